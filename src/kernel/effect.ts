@@ -1,0 +1,74 @@
+import type { Reason } from "./errors.ts";
+import type { FaultPoint } from "./fault-points.ts";
+
+/** Something outside that should be under way. It is plain JSON. */
+export interface Effect {
+  /** The same for as long as the effect is owed, and never used again in its run. */
+  readonly key: string;
+  readonly kind: string;
+  readonly spec: unknown;
+  /** Held from before the effect starts until it ends. */
+  readonly needs?: Need;
+}
+
+/** One of `capacity` places in a resource that all runs share. */
+export interface Need {
+  readonly resource: string;
+  readonly capacity: number;
+}
+
+/** Ties the name of an effect to its types, for the machine that owes it and for its performer. */
+export interface EffectKind<Spec, Result, Report = never> {
+  readonly kind: string;
+  owe(key: string, spec: Spec): Effect;
+  spec(effect: Effect): Spec;
+  result(input: { readonly value: unknown }): Result;
+  report(input: { readonly value: unknown }): Report;
+}
+
+export function effectKind<Spec, Result, Report = never>(
+  kind: string,
+): EffectKind<Spec, Result, Report> {
+  return {
+    kind,
+    owe: (key, spec) => ({ key, kind, spec }),
+    spec: (effect) => effect.spec as Spec,
+    result: (input) => input.value as Result,
+    report: (input) => input.value as Report,
+  };
+}
+
+/** What the outside world says of an effect that may have run. `unknown` parks the run. */
+export type Lookup<Result> =
+  | { readonly found: "done" | "interrupted"; readonly value: Result }
+  | { readonly found: "absent" }
+  | { readonly found: "unknown"; readonly reason: Reason };
+
+export interface EffectContext<Report = never> {
+  readonly run: string;
+  readonly key: string;
+  readonly signal: AbortSignal;
+  /** Hands the machine a fact so far. Resolves once it is committed. */
+  report(value: Report): Promise<void>;
+  /** Records a fallback or an omission, for `drover show`. */
+  note(note: Reason): Promise<void>;
+  /** Tells whoever watches what is happening. It goes to the log, never to the journal. */
+  say(text: string, level?: "action" | "output"): void;
+  /** Runs `work` while no other effect, in any process, holds `resource`. */
+  exclusively<T>(resource: string, work: () => Promise<T>): Promise<T>;
+  faultPoint(name: FaultPoint): void;
+}
+
+export interface Performer<Spec = unknown, Result = unknown, Report = unknown> {
+  perform(spec: Spec, context: EffectContext<Report>): Promise<Result>;
+  /**
+   * Called in place of `perform` for an effect that an earlier owner, or an earlier attempt, may
+   * have begun. Leave it out only where performing twice is harmless.
+   */
+  recover?(spec: Spec, context: EffectContext<Report>): Promise<Lookup<Result>>;
+}
+
+export type PerformerOf<Kind> =
+  Kind extends EffectKind<infer Spec, infer Result, infer Report>
+    ? Performer<Spec, Result, Report>
+    : never;

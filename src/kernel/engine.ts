@@ -1,0 +1,60 @@
+import type { Command, Event } from "./machine.ts";
+import type { Run, Summary } from "./run.ts";
+
+export interface StoredEvent {
+  readonly seq: number;
+  readonly at: number;
+  readonly event: Event;
+}
+
+/** A run as a list shows it, read without replaying anything. */
+export interface RunListing {
+  readonly id: string;
+  readonly kind: string;
+  readonly createdAt: number;
+  readonly updatedAt: number;
+  readonly summary: Summary;
+  /** The live process that runs it, if any. */
+  readonly ownerPid: number | null;
+}
+
+export interface RunRecord extends RunListing {
+  readonly run: Run;
+  readonly children: readonly string[];
+  /** Read as far as the caller goes, so that the end of a long run is cheap. */
+  newestEvents(): Iterable<StoredEvent>;
+}
+
+/** What a watcher hears while this process runs something. */
+export type Notice = { readonly run: string; readonly at: number } & (
+  | { readonly type: "events"; readonly events: readonly Event[]; readonly summary: Summary }
+  | { readonly type: "action" | "output"; readonly text: string }
+);
+
+export interface DriveOptions {
+  /** Decided before anything else. If it is refused, the drive throws and nothing starts. */
+  readonly command?: Command;
+  /** Aborting ends the effects in flight and lets go of the run, which stays resumable. */
+  readonly signal?: AbortSignal;
+  /** Return, rather than wait, when only timers are left. */
+  readonly skipTimers?: boolean;
+  /** Take the run from a live owner. */
+  readonly force?: boolean;
+}
+
+/** All that use cases know of where runs live. A refusal is thrown as an `InputError`. */
+export interface Engine {
+  /** Stores a new run. The same request again changes nothing; another under its id is refused. */
+  start(request: { id: string; kind: string; params: unknown }): Promise<void>;
+  /** Runs effects in this process until the run ends or needs a person. */
+  drive(id: string, options?: DriveOptions): Promise<void>;
+  /** Has the run decide a command, whoever owns it. A repeated `requestId` gets the first answer. */
+  send(id: string, command: Command, requestId?: string): Promise<void>;
+  /** Keeps every process from running the run while `work` lasts. */
+  withRunHeld<T>(id: string, work: () => Promise<T>): Promise<T>;
+  view(id: string): Promise<RunRecord>;
+  /** Newest first. */
+  list(filter?: { repo?: string; idPrefix?: string }): Promise<RunListing[]>;
+  subscribe(listener: (notice: Notice) => void): () => void;
+  close(): void;
+}

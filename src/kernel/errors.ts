@@ -1,0 +1,56 @@
+/** Why something waits, failed or was refused. The message names the cause and the next step. */
+export interface Reason {
+  readonly code: string;
+  readonly message: string;
+}
+
+/** A failure that a person can act on. An effect that throws one parks its run with that reason. */
+export class DroverError extends Error implements Reason {
+  readonly code: string;
+
+  constructor(code: string, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.code = code;
+  }
+}
+
+/** Bad usage or invalid input: nothing was started and nothing was written. */
+export class InputError extends DroverError {}
+
+export function diskFull(cause: unknown): DroverError {
+  return new DroverError(
+    "disk_full",
+    "The disk is full. Everything recorded so far is safe: free some space, then try again.",
+    { cause },
+  );
+}
+
+/** The `code` of a system error, such as `ENOENT`. */
+export function errorCode(error: unknown): string | undefined {
+  return error instanceof Error && "code" in error ? String(error.code) : undefined;
+}
+
+export function errorMessage(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** Puts anything that was thrown into words for a person. */
+export function explain(error: unknown): Reason {
+  if (error instanceof DroverError) return { code: error.code, message: error.message };
+  const code = errorCode(error);
+  if (code === "ENOSPC" || code === "EDQUOT") return explain(diskFull(error));
+  if (error instanceof Error && "syscall" in error) {
+    return {
+      code: "system_error",
+      message: `The system refused an operation (${error.message}). Check that path and its permissions, then try again.`,
+    };
+  }
+  return {
+    code: "internal_error",
+    message: `Drover hit a bug of its own: ${errorMessage(error)}. Run the command again with DROVER_DEBUG=1 and report what it prints.`,
+  };
+}
+
+export function invariant(condition: unknown, message: string): asserts condition {
+  if (!condition) throw new Error(message);
+}

@@ -1,0 +1,16 @@
+/** The places where a test can have the process killed. A clean change passes every one. */
+export const FAULT_POINTS = [
+  "run.created",
+  "commit.before",
+  "commit.after",
+  "effect.recovered",
+  "run.releasing",
+  "checkout.registered",
+  "agent.started",
+  "agent.exited",
+  "snapshot.written",
+  "ship.staged",
+  "ship.committed",
+] as const;
+
+export type FaultPoint = (typeof FAULT_POINTS)[number];

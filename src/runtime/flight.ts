@@ -1,0 +1,137 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { RunInput } from "../kernel/decide-run.ts";
+import type { Effect, EffectContext, Performer } from "../kernel/effect.ts";
+import { DroverError, explain, type Reason } from "../kernel/errors.ts";
+import type { FaultPoint } from "../kernel/fault-points.ts";
+import { childRun, timer } from "../kernel/waits.ts";
+import type { FaultHook } from "./fault-injection.ts";
+import type { Resources } from "./resources.ts";
+
+/** An input as an effect gives it. The time is added when it is decided. */
+export type Untimed<T = RunInput> = T extends unknown ? Omit<T, "at"> : never;
+
+/** What a flight needs of the loop that started it. */
+export interface Ground {
+  readonly run: string;
+  readonly resources: Resources;
+  readonly faultPoint: FaultHook;
+  now(): number;
+  performer(kind: string): Promise<Performer>;
+  /** Drives a child run until it ends or waits, and says which. */
+  driveChild(effect: Effect, signal: AbortSignal): Promise<Untimed>;
+  submit(input: Untimed): Promise<void>;
+  say(text: string, level: "action" | "output"): void;
+}
+
+/** How an effect may already have been begun. */
+export type Past = "none" | "inherited" | "cleared";
+
+/** A timer looks at the clock this often, because a sleeping machine stops `setTimeout`. */
+const CLOCK_CHECK_MS = 1000;
+
+/** One attempt at one effect, and the context that its performer sees. */
+export class Flight implements EffectContext<unknown> {
+  readonly effect: Effect;
+  readonly #ground: Ground;
+  #controller: AbortController | undefined;
+
+  constructor(ground: Ground, effect: Effect) {
+    this.#ground = ground;
+    this.effect = effect;
+  }
+
+  get run(): string {
+    return this.#ground.run;
+  }
+
+  get key(): string {
+    return this.effect.key;
+  }
+
+  /** Made on first use: a controller costs as much as the rest of a small step. */
+  get signal(): AbortSignal {
+    this.#controller ??= new AbortController();
+    return this.#controller.signal;
+  }
+
+  get aborted(): boolean {
+    return this.#controller?.signal.aborted ?? false;
+  }
+
+  abort(): void {
+    this.#controller ??= new AbortController();
+    this.#controller.abort();
+  }
+
+  report(value: unknown): Promise<void> {
+    return this.#ground.submit({ type: "report", key: this.key, value });
+  }
+
+  note(note: Reason): Promise<void> {
+    return this.#ground.submit({ type: "note", note });
+  }
+
+  say(text: string, level: "action" | "output" = "action"): void {
+    this.#ground.say(text, level);
+  }
+
+  exclusively<T>(resource: string, work: () => Promise<T>): Promise<T> {
+    return this.#ground.resources.holding({ resource, capacity: 1 }, this, work);
+  }
+
+  faultPoint(name: FaultPoint): void {
+    this.#ground.faultPoint(name, this.key);
+  }
+
+  /** Never throws. Gives what the run should hear, or null for a flight that was cut short. */
+  async fly(past: Past): Promise<Untimed | null> {
+    try {
+      return await this.#carryOut(past);
+    } catch (error) {
+      if (this.aborted) return null;
+      if (error instanceof Error && !(error instanceof DroverError)) {
+        this.say(error.stack ?? error.message, "output");
+      }
+      return { type: "fault", key: this.key, reason: explain(error) };
+    }
+  }
+
+  async #carryOut(past: Past): Promise<Untimed> {
+    const { effect, key } = this;
+    if (effect.kind === childRun.kind) return this.#ground.driveChild(effect, this.signal);
+    if (effect.kind === timer.kind) return { type: "result", key, value: await this.#sleep() };
+
+    const performer = await this.#ground.performer(effect.kind);
+    if (past !== "none" && performer.recover) {
+      const lookup = await performer.recover(effect.spec, this);
+      this.faultPoint("effect.recovered");
+      if ("value" in lookup) return { type: "result", key, value: lookup.value };
+      if (lookup.found === "unknown" && past !== "cleared") {
+        return { type: "unknown", key, reason: lookup.reason };
+      }
+    }
+    if (this.aborted) this.signal.throwIfAborted();
+    return { type: "result", key, value: await this.#perform(performer) };
+  }
+
+  #perform(performer: Performer): Promise<unknown> {
+    const { needs, spec, key } = this.effect;
+    if (!needs) return performer.perform(spec, this);
+    const message = `Waiting for one of the ${needs.capacity} places in "${needs.resource}".`;
+    const onWait = (waiting: boolean): Promise<void> =>
+      this.#ground.submit({
+        type: "blocked",
+        key,
+        reason: waiting ? { code: "resource_busy", message } : null,
+      });
+    return this.#ground.resources.holding(needs, { signal: this.signal, onWait }, () =>
+      performer.perform(spec, this),
+    );
+  }
+
+  async #sleep(): Promise<null> {
+    const left = (): number => timer.spec(this.effect).untilMs - this.#ground.now();
+    while (left() > 0) await sleep(Math.min(left(), CLOCK_CHECK_MS), null, { signal: this.signal });
+    return null;
+  }
+}

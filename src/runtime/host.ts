@@ -1,0 +1,243 @@
+import { createHash, randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Effect, Performer } from "../kernel/effect.ts";
+import type { DriveOptions, Engine, Notice, RunListing, RunRecord } from "../kernel/engine.ts";
+import { DroverError, InputError } from "../kernel/errors.ts";
+import { type Command, type Event, isRefusal, type Machine } from "../kernel/machine.ts";
+import { beginRun, evolveRun, hasEnded, type RunStarted, summarize } from "../kernel/run.ts";
+import { childRun } from "../kernel/waits.ts";
+import type { Database } from "./database.ts";
+import type { FaultHook } from "./fault-injection.ts";
+import type { Untimed } from "./flight.ts";
+import { livePid } from "./identity.ts";
+import { Inbox, requestReused } from "./inbox.ts";
+import { Journal, type NewRun, takenOver } from "./journal.ts";
+import { Replay, tooNew } from "./replay.ts";
+import { Resources } from "./resources.ts";
+import { type Reach, RunLoop, type Services } from "./run-loop.ts";
+import { type Lease, type RunRow, RunTable, toListing } from "./run-table.ts";
+
+export interface HostOptions {
+  readonly database: Database;
+  /** Names this build of the machines. State that another build cached is not trusted. */
+  readonly build: string;
+  readonly machines: readonly Machine[];
+  performer(kind: string): Promise<Performer>;
+  /** Ends whatever a dead owner of the run left running. */
+  reclaim?(run: string): Promise<void>;
+  readonly faultPoint?: FaultHook;
+  now?(): number;
+}
+
+const REPLY_POLL_MS = 25;
+const REPLY_TIMEOUT_MS = 30_000;
+
+/** The embedded engine: runs live in one SQLite file, and any process that opens it can own one. */
+export class Host implements Engine {
+  readonly #options: HostOptions;
+  readonly #runs: RunTable;
+  readonly #services: Services;
+  readonly #loops = new Set<RunLoop>();
+  readonly #listeners = new Set<(notice: Notice) => void>();
+  #stopListening: (() => void) | null = null;
+
+  constructor(options: HostOptions) {
+    const { database, build, performer, faultPoint = () => {}, now = Date.now } = options;
+    const inbox = new Inbox(database);
+    this.#options = options;
+    this.#runs = new RunTable(database);
+    this.#services = {
+      build,
+      performer,
+      faultPoint,
+      now,
+      inbox,
+      journal: new Journal(database, inbox),
+      resources: new Resources(database),
+      publish: (notice) => {
+        for (const listener of this.#listeners) listener(notice);
+      },
+      driveChild: (parent, effect, signal) => this.#driveChild(parent, effect, signal),
+      cancelOrphans: (parent, wanted) => this.#cancelOrphans(parent, wanted),
+    };
+  }
+
+  async start(request: { id: string; kind: string; params: unknown }): Promise<void> {
+    this.#create(request, null);
+  }
+
+  async drive(id: string, options: DriveOptions = {}): Promise<void> {
+    const reach = options.skipTimers ? "work" : "all";
+    if (!(await this.#tryDrive(id, reach, options))) throw this.#owned(id);
+  }
+
+  async send(id: string, command: Command, request: string = randomUUID()): Promise<void> {
+    const { inbox } = this.#services;
+    // A run that cannot be read is refused before anything is written to it.
+    this.#replay(this.#runs.get(id)).state(this.#options.build);
+    inbox.post({ request, run: id, command });
+    this.#wakeLoops();
+    for (const deadline = Date.now() + REPLY_TIMEOUT_MS; Date.now() < deadline; ) {
+      const reply = inbox.reply(request);
+      if (reply?.refused) throw new InputError(reply.refused.code, reply.refused.message);
+      if (reply) return;
+      if (!(await this.#tryDrive(id, "none", {}))) await sleep(REPLY_POLL_MS);
+    }
+    throw new DroverError(
+      "owner_silent",
+      `The process that runs ${id} is not answering; it may be suspended. Your command is saved and applies when it wakes, or take the run over with \`drover resume ${id} --force\`.`,
+    );
+  }
+
+  async withRunHeld<T>(id: string, work: () => Promise<T>): Promise<T> {
+    const lease = this.#runs.claim(id, false);
+    if (!lease) throw this.#owned(id);
+    return this.#owning(lease, work);
+  }
+
+  async view(id: string): Promise<RunRecord> {
+    const row = this.#runs.get(id);
+    const replay = this.#replay(row);
+    const run = replay.state(this.#options.build);
+    return {
+      ...toListing(row, summarize(this.#machine(row), run)),
+      run,
+      children: this.#runs.children(id).map((child) => child.id),
+      newestEvents: () => replay.newestEvents(),
+    };
+  }
+
+  async list(filter: { repo?: string; idPrefix?: string } = {}): Promise<RunListing[]> {
+    return this.#runs.list(filter).map((row) => toListing(row));
+  }
+
+  subscribe(listener: (notice: Notice) => void): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  close(): void {
+    this.#options.database.close();
+  }
+
+  #create(request: { id: string; kind: string; params: unknown }, parent: NewRun["parent"]): void {
+    const { id, kind, params } = request;
+    const { journal, now, faultPoint, publish } = this.#services;
+    const machine = this.#machine(request);
+    const at = now();
+    const started: RunStarted = { type: "run.started", id, params };
+    const begun = beginRun(machine, started);
+    const first = machine.decide(begun.state, { type: "start", at });
+    if (isRefusal(first)) throw new InputError(first.refused.code, first.refused.message);
+    const run = first.reduce((state, event) => evolveRun(machine, state, event), begun);
+    const summary = summarize(machine, run);
+    const events: Event[] = [started, ...first];
+
+    if (journal.create({ id, kind, parent, at, format: machine.format, events, summary })) {
+      faultPoint("run.created", id);
+      publish({ type: "events", run: id, at, events, summary });
+    } else if (parent === null) {
+      const row = this.#runs.get(id);
+      const earlier = JSON.stringify([row.kind, this.#replay(row).started()]);
+      if (earlier !== JSON.stringify([kind, started])) throw requestReused(id);
+    }
+  }
+
+  /** Returns false if a live process owns the run. */
+  async #tryDrive(id: string, reach: Reach, options: DriveOptions): Promise<boolean> {
+    const { signal, command, force = false } = options;
+    const seen = this.#runs.get(id);
+    if (!force && livePid(seen.owner) !== null) return false;
+    const { build } = this.#options;
+    let run = this.#replay(seen).state(build);
+    const lease = this.#runs.claim(id, force);
+    if (!lease) return false;
+
+    await this.#owning(lease, async () => {
+      if (lease.row.seq !== seen.seq) run = this.#replay(lease.row).state(build);
+      const loop = new RunLoop(this.#services, this.#machine(seen), lease, run);
+      const stop = (): void => loop.stop();
+      if (signal?.aborted) stop();
+      signal?.addEventListener("abort", stop);
+      this.#loops.add(loop);
+      this.#stopListening ??= this.#services.inbox.listen(() => this.#wakeLoops());
+      try {
+        await loop.drive(reach, command);
+        this.#services.faultPoint("run.releasing", id);
+      } finally {
+        signal?.removeEventListener("abort", stop);
+        this.#loops.delete(loop);
+        if (this.#loops.size === 0) {
+          this.#stopListening?.();
+          this.#stopListening = null;
+        }
+      }
+    });
+    return true;
+  }
+
+  async #owning<T>(lease: Lease, work: () => Promise<T>): Promise<T> {
+    try {
+      if (lease.seized) await this.#options.reclaim?.(lease.row.id);
+      return await work();
+    } finally {
+      try {
+        this.#runs.release(lease);
+      } catch {
+        // The disk has failed, which `work` has reported. The lease ends with this process.
+      }
+    }
+  }
+
+  #wakeLoops(): void {
+    for (const loop of this.#loops) {
+      try {
+        if (!this.#runs.holds(loop.lease)) throw takenOver(loop.lease.row.id);
+        loop.readInbox();
+        loop.stirChildren();
+      } catch (error) {
+        loop.fail(error);
+      }
+    }
+  }
+
+  async #driveChild(parent: string, effect: Effect, signal: AbortSignal): Promise<Untimed> {
+    const { key } = effect;
+    const id = createHash("sha256").update(`${parent}/${key}`).digest("hex").slice(0, 12);
+    this.#create({ id, ...childRun.spec(effect) }, { id: parent, key });
+    while (!(await this.#tryDrive(id, "all", { signal }))) await sleep(250, null, { signal });
+    signal.throwIfAborted();
+    const { status, reason } = toListing(this.#runs.get(id)).summary;
+    if (hasEnded(status)) return { type: "result", key, value: { run: id, status, reason } };
+    const message = `Its child run ${id} is waiting: ${reason?.message ?? "it was interrupted."}`;
+    return { type: "blocked", key, reason: { code: "child_waiting", message } };
+  }
+
+  async #cancelOrphans(parent: string, wanted: readonly Effect[]): Promise<void> {
+    for (const child of this.#runs.children(parent)) {
+      const isWanted = wanted.some(({ key }) => key === child.parent_key);
+      if (isWanted || hasEnded(toListing(child).summary.status)) continue;
+      await this.send(child.id, { type: "cancel" }).catch((error: unknown) => {
+        // A refusal means that the child finished first.
+        if (!(error instanceof InputError)) throw error;
+      });
+    }
+  }
+
+  #machine({ id, kind }: { id: string; kind: string }): Machine {
+    const machine = this.#options.machines.find((candidate) => candidate.kind === kind);
+    if (!machine) throw tooNew(id, `the kind "${kind}"`);
+    return machine;
+  }
+
+  #replay(row: RunRow): Replay {
+    return new Replay(this.#options.database, this.#machine(row), row);
+  }
+
+  #owned(id: string): InputError {
+    return new InputError(
+      "run_owned",
+      `Run ${id} is being run by process ${livePid(this.#runs.get(id).owner)}. Follow it with \`drover logs ${id} --follow\`, or take it over with \`drover resume ${id} --force\`.`,
+    );
+  }
+}

@@ -1,0 +1,80 @@
+import { DroverError } from "../kernel/errors.ts";
+import { Database } from "./database.ts";
+
+/** Entry N takes the schema from version N to N + 1. A released entry is never edited. */
+export const MIGRATIONS: readonly string[] = [
+  `CREATE TABLE runs (
+     num        INTEGER PRIMARY KEY,
+     id         TEXT NOT NULL UNIQUE,
+     kind       TEXT NOT NULL,
+     repo       TEXT,
+     parent     TEXT,
+     parent_key TEXT,
+     created_at INTEGER NOT NULL,
+     updated_at INTEGER NOT NULL,
+     seq        INTEGER NOT NULL,
+     epoch      INTEGER NOT NULL,
+     owner      TEXT,
+     summary    TEXT NOT NULL
+   ) STRICT;
+   CREATE INDEX runs_by_parent ON runs (parent) WHERE parent IS NOT NULL;
+
+   CREATE TABLE events (
+     run    INTEGER NOT NULL,
+     seq    INTEGER NOT NULL,
+     at     INTEGER NOT NULL,
+     format INTEGER NOT NULL,
+     body   TEXT NOT NULL,
+     PRIMARY KEY (run, seq)
+   ) STRICT, WITHOUT ROWID;
+
+   CREATE TABLE snapshots (
+     run   INTEGER PRIMARY KEY,
+     seq   INTEGER NOT NULL,
+     build TEXT NOT NULL,
+     state TEXT NOT NULL
+   ) STRICT;
+
+   CREATE TABLE inbox (
+     num     INTEGER PRIMARY KEY,
+     request TEXT NOT NULL UNIQUE,
+     run     TEXT NOT NULL,
+     command TEXT NOT NULL,
+     reply   TEXT
+   ) STRICT;
+   CREATE INDEX inbox_unanswered ON inbox (run) WHERE reply IS NULL;
+
+   CREATE TABLE tickets (
+     num      INTEGER PRIMARY KEY AUTOINCREMENT,
+     resource TEXT NOT NULL,
+     owner    TEXT NOT NULL
+   ) STRICT;`,
+];
+
+/** Opens the journal's database at the current schema. Each migration commits whole or not at all. */
+export function openDatabase(path: string, migrations: readonly string[] = MIGRATIONS): Database {
+  const database = new Database(path);
+  const version = (): number =>
+    database.get<{ user_version: number }>("PRAGMA user_version")?.user_version ?? 0;
+  try {
+    if (version() > migrations.length) {
+      throw new DroverError(
+        "journal_too_new",
+        `The journal at ${path} was written by a newer Drover (schema ${version()}; this one reads up to ${migrations.length}). Upgrade Drover. Nothing was changed.`,
+      );
+    }
+    database.useWriteAheadLog();
+    while (version() < migrations.length) {
+      database.transaction(() => {
+        // Another process may have migrated while this one waited for the lock.
+        const from = version();
+        const migration = migrations[from];
+        if (migration) database.exec(`${migration}; PRAGMA user_version = ${from + 1}`);
+      });
+    }
+    return database;
+  } catch (error) {
+    database.close();
+    throw error;
+  }
+}

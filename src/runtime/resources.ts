@@ -1,0 +1,56 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Need } from "../kernel/effect.ts";
+import type { Database } from "./database.ts";
+import { livePid, ownIdentity } from "./identity.ts";
+
+const MAX_POLL_MS = 250;
+
+/**
+ * What spans runs and processes. Each asker takes a ticket, and the lowest tickets hold the
+ * places, so nobody starves. A ticket ends with its owner's process.
+ */
+export class Resources {
+  readonly #database: Database;
+
+  constructor(database: Database) {
+    this.#database = database;
+  }
+
+  /** `onWait` hears `true` if there is a line, and `false` when the wait is over. */
+  async holding<T>(
+    need: Need,
+    options: { signal: AbortSignal; onWait?: (waiting: boolean) => Promise<void> },
+    work: () => Promise<T>,
+  ): Promise<T> {
+    const { signal, onWait } = options;
+    const sql = "INSERT INTO tickets (resource, owner) VALUES (?, ?)";
+    const ticket = this.#database.run(sql, need.resource, ownIdentity()).lastInsertRowid;
+    try {
+      if (this.#ahead(need, ticket) >= need.capacity) {
+        await onWait?.(true);
+        for (let ms = 5; this.#ahead(need, ticket) >= need.capacity; ms *= 2) {
+          await sleep(Math.min(ms, MAX_POLL_MS), null, { signal });
+        }
+        await onWait?.(false);
+      }
+      return await work();
+    } finally {
+      this.#discard(ticket);
+    }
+  }
+
+  #ahead(need: Need, ticket: number): number {
+    const earlier = this.#database.all<{ num: number; owner: string }>(
+      "SELECT num, owner FROM tickets WHERE resource = ? AND num < ?",
+      need.resource,
+      ticket,
+    );
+    const dead = earlier.filter(({ owner }) => livePid(owner) === null);
+    for (const { num } of dead) this.#discard(num);
+    return earlier.length - dead.length;
+  }
+
+  #discard(ticket: number): void {
+    this.#database.run("DELETE FROM tickets WHERE num = ?", ticket);
+  }
+}

@@ -1,0 +1,111 @@
+import type { RunListing } from "../kernel/engine.ts";
+import { InputError } from "../kernel/errors.ts";
+import type { Summary } from "../kernel/run.ts";
+import type { Database } from "./database.ts";
+import { livePid, ownIdentity } from "./identity.ts";
+
+export interface RunRow {
+  readonly num: number;
+  readonly id: string;
+  readonly kind: string;
+  readonly repo: string | null;
+  readonly parent_key: string | null;
+  readonly created_at: number;
+  readonly updated_at: number;
+  readonly seq: number;
+  readonly epoch: number;
+  readonly owner: string | null;
+  readonly summary: string;
+}
+
+/** The right to append to one run. It lapses when anyone else raises the epoch. */
+export interface Lease {
+  readonly row: RunRow;
+  readonly epoch: number;
+  /** The last owner did not let go: it died, or the run was taken from it. */
+  readonly seized: boolean;
+}
+
+/** The list of runs, and who owns each. */
+export class RunTable {
+  readonly #database: Database;
+
+  constructor(database: Database) {
+    this.#database = database;
+  }
+
+  find(id: string): RunRow | undefined {
+    return this.#database.get("SELECT * FROM runs WHERE id = ?", id);
+  }
+
+  get(id: string): RunRow {
+    const row = this.find(id);
+    if (row) return row;
+    throw new InputError("unknown_run", `There is no run ${id}. \`drover ls --all\` lists them.`);
+  }
+
+  list({ repo, idPrefix = "" }: { repo?: string; idPrefix?: string }): RunRow[] {
+    return this.#database.all(
+      `SELECT * FROM runs WHERE coalesce(repo = ?, ?) AND substr(id, 1, ?) = ? ORDER BY num DESC`,
+      repo ?? null,
+      Number(repo === undefined),
+      idPrefix.length,
+      idPrefix,
+    );
+  }
+
+  children(id: string): RunRow[] {
+    return this.#database.all("SELECT * FROM runs WHERE parent = ? ORDER BY num", id);
+  }
+
+  /** Takes a run that has no live owner. Returns null if it has one, unless forced. */
+  claim(id: string, force: boolean): Lease | null {
+    return this.#database.transaction(() => {
+      const row = this.get(id);
+      if (!force && livePid(row.owner) !== null) return null;
+      const epoch = row.epoch + 1;
+      const sql = "UPDATE runs SET owner = ?, epoch = ? WHERE num = ?";
+      this.#database.run(sql, ownIdentity(), epoch, row.num);
+      return { row, epoch, seized: row.owner !== null };
+    });
+  }
+
+  holds(lease: Lease): boolean {
+    return this.find(lease.row.id)?.epoch === lease.epoch;
+  }
+
+  release({ row, epoch }: Lease): void {
+    this.#database.run("UPDATE runs SET owner = NULL WHERE num = ? AND epoch = ?", row.num, epoch);
+  }
+}
+
+/** `summary` is what the run last said of itself; with no live owner it cannot be running. */
+export function toListing(row: RunRow, summary: Summary = cachedSummary(row)): RunListing {
+  const ownerPid = livePid(row.owner);
+  const reason = {
+    code: "interrupted",
+    message: "The process that ran it has stopped. Nothing recorded is lost.",
+  };
+  return {
+    id: row.id,
+    kind: row.kind,
+    createdAt: row.created_at,
+    updatedAt: row.updated_at,
+    ownerPid,
+    summary:
+      summary.status === "running" && ownerPid === null
+        ? { ...summary, status: "waiting", reason }
+        : summary,
+  };
+}
+
+function cachedSummary(row: RunRow): Summary {
+  try {
+    const summary = JSON.parse(row.summary) as Summary;
+    if (typeof summary.status === "string" && typeof summary.title === "string") return summary;
+  } catch {
+    // One damaged row must not hide the others.
+  }
+  const message = `Its entry in the list is unreadable. \`drover show ${row.id}\` reads it from its events.`;
+  return { title: "", repo: row.repo, status: "failed", reason: { code: "run_damaged", message } };
+}
