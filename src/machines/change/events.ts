@@ -1,0 +1,81 @@
+import type { BlobHash } from "../../context/prompt.ts";
+import type { CommonEvent } from "../../kernel/common-events.ts";
+import type { Draft, Ending, EventTypes } from "../../kernel/machine.ts";
+import type { Mounted } from "../../kernel/mount.ts";
+import type { Answer } from "../../kernel/waits.ts";
+import type { ErrandEvent } from "../../steps/errand.ts";
+import type { Proof } from "../../steps/proof.ts";
+import type { Publication, Shipped } from "../../steps/ship.ts";
+import type { Base, Snapshot } from "../../steps/workspace.ts";
+import type { ReworkAction } from "./documents/plan.ts";
+import type { Progress, Stage, StatusEvent } from "./stages.ts";
+import type { Brief, ChangeState, Lane, Settings, Todo, Topic, Underway } from "./state.ts";
+import type { DocumentFacts, Review, SurveyFacts } from "./survey.ts";
+
+type OwnEvent =
+  | {
+      readonly type: "stage.moved";
+      readonly event: StatusEvent;
+      readonly stage: Stage;
+      readonly changes: Partial<Progress>;
+      readonly byHand: boolean;
+    }
+  | ({ readonly type: "work.began" } & Underway)
+  | { readonly type: "work.ended" }
+  | { readonly type: "base.resolved"; readonly base: Base }
+  | { readonly type: "worktree.created"; readonly snapshot: Snapshot }
+  | { readonly type: "baseline.taken"; readonly proof: Proof }
+  | { readonly type: "worktree.surveyed"; readonly snapshot: Snapshot; readonly facts: SurveyFacts }
+  | { readonly type: "worktree.exposed"; readonly to: "hook" | "anybody" }
+  | { readonly type: "documents.refreshed"; readonly facts: DocumentFacts }
+  | { readonly type: "confidence.scored"; readonly score: number }
+  | { readonly type: "question.answered"; readonly topic: Topic; readonly answer: Answer }
+  | { readonly type: "settings.changed"; readonly settings: Partial<Settings> }
+  | {
+      readonly type: "lane.chosen";
+      readonly lane: Lane;
+      readonly by: "task_count" | "flag" | "large_intake";
+      readonly tasks: number | null;
+    }
+  | { readonly type: "duty.assigned"; readonly duty: Brief }
+  | {
+      readonly type: "duty.done";
+      readonly reply: BlobHash | null;
+      readonly action: ReworkAction | null;
+    }
+  | { readonly type: "proof.taken"; readonly proof: Proof }
+  | { readonly type: "review.given"; readonly review: Review }
+  | { readonly type: "tree.approved"; readonly tree: string }
+  | { readonly type: "commit.made"; readonly shipped: Shipped }
+  | { readonly type: "branch.published"; readonly publication: Publication }
+  | { readonly type: "change.ended"; readonly ending: Ending; readonly retry: readonly Todo[] }
+  | { readonly type: "change.reopened" };
+
+export type ChangeEvent = OwnEvent | CommonEvent | Mounted<ErrandEvent<SurveyFacts>>;
+
+export type ChangeDraft = Draft<ChangeState, ChangeEvent>;
+
+export const CHANGE_EVENTS: EventTypes<OwnEvent> = {
+  "stage.moved": true,
+  "work.began": true,
+  "work.ended": true,
+  "base.resolved": true,
+  "worktree.created": true,
+  "baseline.taken": true,
+  "worktree.surveyed": true,
+  "worktree.exposed": true,
+  "documents.refreshed": true,
+  "confidence.scored": true,
+  "question.answered": true,
+  "settings.changed": true,
+  "lane.chosen": true,
+  "duty.assigned": true,
+  "duty.done": true,
+  "proof.taken": true,
+  "review.given": true,
+  "tree.approved": true,
+  "commit.made": true,
+  "branch.published": true,
+  "change.ended": true,
+  "change.reopened": true,
+};

@@ -1,0 +1,77 @@
+import type { Effect } from "../../kernel/effect.ts";
+import { invariant } from "../../kernel/errors.ts";
+import { count } from "../../kernel/text.ts";
+import { hold, question } from "../../kernel/waits.ts";
+import { errand } from "../../steps/errand.ts";
+import { prove } from "../../steps/proof.ts";
+import { commitChange, publish } from "../../steps/ship.ts";
+import { createWorktree, resolveBase, runHook } from "../../steps/workspace.ts";
+import { errandSpec } from "./errands.ts";
+import { QUESTIONS } from "./questions.ts";
+import { type ChangeState, siteOf, type Underway, workspaceOf } from "./state.ts";
+import { survey } from "./survey.ts";
+
+export function owed(state: ChangeState): Effect[] {
+  return state.underway ? [effectOf(state, state.underway)] : [];
+}
+
+function effectOf(state: ChangeState, { key, work, recipe }: Underway): Effect {
+  const { params, settings } = state;
+  switch (work.do) {
+    case "ask":
+      return question.owe(key, QUESTIONS[work.topic](state));
+    case "hold":
+      return hold.owe(key, { reason: work.reason });
+    case "base":
+      return resolveBase.owe(key, { repo: params.site.repo, ...params.base });
+    case "worktree":
+      invariant(state.base, "the base is resolved before the worktree is made");
+      return createWorktree.owe(key, { site: siteOf(state), base: state.base });
+    default:
+      break;
+  }
+
+  const workspace = workspaceOf(state);
+  const { base, snapshot, repo, branch } = workspace;
+  const checks = { site: siteOf(state), checks: settings.checks };
+  switch (work.do) {
+    case "baseline":
+      return prove.owe(key, { ...checks, commit: snapshot.commit, base: null });
+    case "proof": {
+      const { commit } = state.shipped ?? snapshot;
+      return prove.owe(key, { ...checks, commit, base: base.commit });
+    }
+    case "sync": {
+      const request = { expect: { for: "nothing" }, mayChange: null } as const;
+      return survey.owe(key, { ...request, workspace, reply: null, completed: true });
+    }
+    case "errand":
+      invariant(recipe, "an errand begins with its recipe");
+      return errand.owe(key, errandSpec(state, { key, brief: work.brief, recipe }));
+    case "hook": {
+      const hook = params.hooks[`${work.stage}.${work.when}`];
+      invariant(hook, "only a configured hook is run");
+      const env = { DROVER_STAGE: work.stage, DROVER_HOOK: work.when };
+      return runHook.owe(key, { workspace, hook, env });
+    }
+    case "commit":
+      return commitChange.owe(key, {
+        workspace,
+        request: params.request,
+        evidence: evidence(state),
+        timeoutMs: params.limits.commitTimeoutMs,
+      });
+    case "publish":
+      invariant(state.shipped, "only a commit is published");
+      return publish.owe(key, { repo, branch, base, commit: state.shipped.commit });
+  }
+}
+
+function evidence({ proof, approved, cycles }: ChangeState): string[] {
+  const ran = proof?.ran.map((command) => `\`${command}\``).join(", ");
+  const rework = cycles === 0 ? "" : ` after ${count(cycles, "rework cycle")}`;
+  return [
+    ran ? `Checked: ${ran} passed in a clean checkout.` : "Not checked: no check is set up.",
+    approved === "by-hand" ? "Review: waived by hand." : `Review: passed by a fresh agent${rework}.`,
+  ];
+}

@@ -1,0 +1,125 @@
+import { noted } from "../../kernel/common-events.ts";
+import { invariant, type Reason } from "../../kernel/errors.ts";
+import type { EffectInput } from "../../kernel/machine.ts";
+import { shortSha } from "../../kernel/text.ts";
+import { question } from "../../kernel/waits.ts";
+import { errand } from "../../steps/errand.ts";
+import { type Proof, prove } from "../../steps/proof.ts";
+import { commitChange, publish } from "../../steps/ship.ts";
+import { createWorktree, resolveBase, runHook } from "../../steps/workspace.ts";
+import { afterAnswer } from "./answers.ts";
+import { afterErrand } from "./errand-results.ts";
+import type { ChangeDraft } from "./events.ts";
+import { repair } from "./next.ts";
+import { endWork, proceed } from "./sequencer.ts";
+import { type Todo, type Work, workspaceOf } from "./state.ts";
+import { survey } from "./survey.ts";
+
+export function decideResult(draft: ChangeDraft, input: EffectInput): void {
+  const { underway } = draft.state;
+  invariant(underway?.key === input.key, `${input.key} is not under way`);
+  proceed(draft, [...absorb(draft, underway.work, input), ...underway.rest]);
+}
+
+/** Records what the work came to, ends it, and returns what must come before the rest. */
+function absorb(draft: ChangeDraft, work: Work, input: EffectInput): Todo[] {
+  switch (work.do) {
+    case "errand":
+      return afterErrand(draft, work.brief, errand.result(input));
+    case "baseline":
+      return afterBaseline(draft, prove.result(input));
+    case "proof":
+      return afterProof(draft, prove.result(input));
+    case "commit":
+      return afterCommit(draft, commitChange.result(input));
+    case "hook":
+      return afterHook(draft, work, runHook.result(input).failure);
+    case "ask":
+      return afterAnswer(draft, work.topic, question.result(input));
+    case "worktree": {
+      draft.add({ type: "worktree.created", snapshot: createWorktree.result(input) });
+      const { branch, base } = workspaceOf(draft.state);
+      endWork(draft, "succeeded", `${branch}, from ${base.name} at ${shortSha(base.commit)}`);
+      return [];
+    }
+    case "base":
+      draft.add({ type: "base.resolved", base: resolveBase.result(input) });
+      break;
+    case "sync":
+      afterSync(draft, survey.result(input));
+      break;
+    case "publish":
+      draft.add({ type: "branch.published", publication: publish.result(input) });
+      break;
+    case "hold":
+      break;
+  }
+  draft.add({ type: "work.ended" });
+  return [];
+}
+
+const holdFor = (reason: Reason): Todo => ({ do: "hold", reason });
+
+function afterSync(draft: ChangeDraft, found: ReturnType<typeof survey.result>): void {
+  const { drift, approved, snapshot, facts } = draft.state;
+  // What the agent said of an untouched tree still stands.
+  const kept = { ...found.facts, noChange: facts.noChange };
+  draft.add({ type: "worktree.surveyed", snapshot: found.snapshot, facts: kept });
+  // The user's own hook may format reviewed code. It is proved again, but not reviewed again.
+  if (drift === "hook" && approved === snapshot?.tree && approved !== found.snapshot.tree) {
+    draft.add({ type: "tree.approved", tree: found.snapshot.tree });
+  }
+}
+
+function describe({ verdict, ran, failure }: Proof): string {
+  if (failure) return `\`${failure.command}\` ${failure.how}`;
+  if (verdict === "unchecked") return "no check is set up, so nothing was run";
+  return `${ran.map((command) => `\`${command}\``).join(", ")} passed`;
+}
+
+function afterBaseline(draft: ChangeDraft, proof: Proof): Todo[] {
+  const { failure } = proof;
+  const { run, settings } = draft.state;
+  endWork(draft, failure ? "failed" : "succeeded", `${describe(proof)} before any change`);
+  if (failure?.couldNotStart && !settings.force) {
+    const message = `The check cannot start on the base, so no agent was called: ${describe(proof)}.\n${failure.lastLines}\nInstall what it needs and resume; or name another with \`drover resume ${run} --check CMD\`; or, if this change is what creates it, add \`--force\`.`;
+    return [holdFor({ code: "check_cannot_start", message })];
+  }
+  draft.add({ type: "baseline.taken", proof });
+  if (failure) {
+    const message = "The check already fails on the base. The change must still leave it passing.";
+    draft.add(noted("base_failing", message));
+  }
+  return [];
+}
+
+function afterProof(draft: ChangeDraft, proof: Proof): Todo[] {
+  const { failure } = proof;
+  draft.add({ type: "proof.taken", proof });
+  const outcome = proof.verdict === "proven" ? "succeeded" : proof.verdict;
+  endWork(draft, outcome, describe(proof));
+  if (!failure) return [];
+  const duty = { for: "repair", what: describe(proof), output: failure.output } as const;
+  return repair(draft, duty, { code: "check_failed", message: failure.lastLines });
+}
+
+function afterCommit(draft: ChangeDraft, result: ReturnType<typeof commitChange.result>): Todo[] {
+  if ("shipped" in result) {
+    const { shipped } = result;
+    draft.add({ type: "commit.made", shipped });
+    endWork(draft, "succeeded", `${shortSha(shipped.commit)} on ${draft.state.params.site.branch}`);
+    return [];
+  }
+  const what = "the repository's commit hook refused the commit";
+  endWork(draft, "failed", what);
+  const duty = { for: "repair", what, output: result.rejected } as const;
+  return repair(draft, duty, { code: "commit_rejected", message: result.lastLines });
+}
+
+function afterHook(draft: ChangeDraft, hook: Work & { do: "hook" }, failure: string | null): Todo[] {
+  endWork(draft, failure === null ? "succeeded" : "failed", failure?.split("\n")[0] ?? "");
+  if (draft.state.drift === "nobody") draft.add({ type: "worktree.exposed", to: "hook" });
+  if (failure === null) return [];
+  const message = `The ${hook.when} hook of ${hook.stage} failed: ${failure}\nResuming runs it again.`;
+  return [holdFor({ code: "hook_failed", message }), hook];
+}

@@ -1,0 +1,98 @@
+import { invariant } from "../../kernel/errors.ts";
+import { isRefusal } from "../../kernel/machine.ts";
+import { agentFor, recipeFor, stepOf } from "./errands.ts";
+import type { ChangeDraft } from "./events.ts";
+import { move, whatNext } from "./next.ts";
+import { activated, type Stage, transition } from "./stages.ts";
+import type { Move, Todo, Work } from "./state.ts";
+
+/** Makes the moves in `todos` until it meets work, which it begins, or the change ends. */
+export function proceed(draft: ChangeDraft, todos: readonly Todo[]): void {
+  let agenda = todos;
+  while (!draft.state.ending) {
+    const [todo, ...rest] = agenda;
+    if (!todo) agenda = whatNext(draft);
+    else if (todo.do === "move") agenda = [...makeMove(draft, todo), ...rest];
+    else {
+      beginWork(draft, todo, rest);
+      return;
+    }
+  }
+}
+
+/** Returns what the move brings with it. A pre hook comes before any activation of its stage. */
+function makeMove(draft: ChangeDraft, todo: Move): Todo[] {
+  const { event, stage } = todo;
+  const { progress, params, settings } = draft.state;
+  const changes = transition(progress, event, stage);
+  invariant(!isRefusal(changes), `${event} ${stage} is not a legal move`);
+  const hook = (of: Stage, when: "pre" | "post"): Work[] =>
+    params.hooks[`${of}.${when}`] ? [{ do: "hook", stage: of, when }] : [];
+  const entered = activated(changes);
+  const guarded = entered && !todo.hooked && hook(entered, "pre").length > 0 ? entered : null;
+  if (guarded === stage) return [...hook(stage, "pre"), { ...todo, hooked: true }];
+
+  // The next stage stays pending until its own hook has passed.
+  const made = guarded ? { [stage]: changes[stage] } : changes;
+  draft.add({ type: "stage.moved", event, stage, changes: made, byHand: todo.byHand ?? false });
+  if (event !== "finish") return [];
+  const message = `Stopped after ${stage}, as you asked.`;
+  const stops = settings.until === stage && !todo.byHand && stage !== "review-pr";
+  return [
+    ...hook(stage, "post"),
+    ...(stops ? [{ do: "hold", reason: { code: "stopped_at_stage", message } } as const] : []),
+    ...(guarded ? [move("start", guarded)] : []),
+  ];
+}
+
+function beginWork(draft: ChangeDraft, work: Work, rest: readonly Todo[]): void {
+  const { state } = draft;
+  const name = stepName(work);
+  const key = `${state.serial + 1}-${name ?? work.do}`;
+  const errand = work.do === "errand" && {
+    agent: agentFor(state, work.brief),
+    recipe: recipeFor(state, work.brief),
+    purpose: work.brief.for,
+  };
+  draft.add({ type: "work.began", key, work, rest, recipe: errand ? errand.recipe : null });
+  if (name === null) return;
+
+  const detail = errand && {
+    purpose: errand.purpose,
+    provider: errand.agent.provider,
+    account: errand.agent.account,
+    // A `command` agent runs as its user wrote it.
+    permissions: errand.agent.driver === "command" ? null : errand.agent.permissions,
+    model: { requested: errand.agent.model, actual: null },
+    context: errand.recipe.record,
+  };
+  const visit = (state.visits[name] ?? 0) + 1;
+  draft.add({ type: "step.began", key, name, visit, ...(detail && { detail }) });
+}
+
+/** Closes the work under way, and its step if it has one. */
+export function endWork(draft: ChangeDraft, outcome: string, summary: string): void {
+  const { underway } = draft.state;
+  if (!underway) return;
+  const name = stepName(underway.work);
+  if (name !== null) draft.add({ type: "step.ended", key: underway.key, name, outcome, summary });
+  draft.add({ type: "work.ended" });
+}
+
+/** The name under which `drover show` lists a piece of work. Waits and bookkeeping have none. */
+function stepName(work: Work): string | null {
+  switch (work.do) {
+    case "errand":
+      return stepOf(work.brief);
+    case "hook":
+      return `${work.when}-${work.stage}`;
+    case "commit":
+      return "ship";
+    case "worktree":
+    case "baseline":
+    case "proof":
+      return work.do;
+    default:
+      return null;
+  }
+}

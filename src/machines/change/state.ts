@@ -1,0 +1,152 @@
+import type { Memory } from "../../context/memory.ts";
+import type { BlobHash } from "../../context/prompt.ts";
+import type { Recipe } from "../../context/recipe.ts";
+import { invariant, type Reason } from "../../kernel/errors.ts";
+import type { Ending } from "../../kernel/machine.ts";
+import type { Agent, Permissions } from "../../steps/agent.ts";
+import type { Check, Proof } from "../../steps/proof.ts";
+import type { Publication, Shipped } from "../../steps/ship.ts";
+import type { Spend, Usage } from "../../steps/usage.ts";
+import type { Base, ShellCommand, Site, Snapshot, Workspace } from "../../steps/workspace.ts";
+import type { ReworkAction } from "./documents/plan.ts";
+import type { Progress, Stage, StatusEvent } from "./stages.ts";
+import type { Review, SurveyFacts } from "./survey.ts";
+
+export type Lane = "light" | "full";
+
+export const ROLES = ["default", "doing", "review", "hydrate"] as const;
+
+export type Role = (typeof ROLES)[number];
+
+/** What a person may still change about a run that has started. */
+export interface Settings {
+  readonly checks: readonly Check[];
+  readonly setup: readonly ShellCommand[];
+  /** Go past the confidence gate, and past a check that cannot start on the base. */
+  readonly force: boolean;
+  readonly until: Stage | null;
+  /** What agents that have no sandbox here run under instead. */
+  readonly sandboxFallback: Exclude<Permissions, "sandboxed"> | null;
+}
+
+/** A change's request and its config, frozen when it starts. */
+export interface ChangeParams {
+  readonly title: string;
+  readonly request: BlobHash;
+  readonly site: Omit<Site, "furnishing">;
+  readonly copy: readonly string[];
+  readonly base: { readonly ref: string | null; readonly includeDirty: boolean };
+  readonly agents: Readonly<Record<Role, Agent>>;
+  /** For each provider whose sandbox cannot run on this machine, why not. */
+  readonly sandboxGaps: Readonly<Record<string, string>>;
+  readonly templates: Readonly<Record<string, BlobHash>>;
+  readonly hooks: Readonly<Partial<Record<`${Stage}.${"pre" | "post"}`, ShellCommand>>>;
+  readonly lane: Lane | null;
+  readonly reviewIntake: boolean;
+  /** Null hydrates where the repository has a memory folder. */
+  readonly hydrate: boolean | null;
+  readonly limits: {
+    readonly lightMaxTasks: number;
+    readonly maxCycles: number;
+    readonly maxRepairs: number;
+    readonly maxAttempts: number;
+    readonly maxAgents: number;
+    readonly retryDelayMs: number;
+    readonly turnTimeoutMs: number;
+    readonly commitTimeoutMs: number;
+  };
+  readonly settings: Settings;
+}
+
+/** What an agent is sent to do. */
+export type Brief =
+  | { readonly for: "intake" | "plan" | "apply" | "review" | "hydrate" }
+  | { readonly for: "clarify" | "insist"; readonly words: string }
+  | { readonly for: "rework"; readonly action: ReworkAction | null; readonly words: string | null }
+  | { readonly for: "repair"; readonly what: string; readonly output: BlobHash };
+
+export type Topic = "sandbox" | "gate" | "rework" | "no-change";
+
+/** Something that takes an effect. A change does one at a time. */
+export type Work =
+  | { readonly do: "base" | "worktree" | "baseline" | "sync" | "proof" | "commit" | "publish" }
+  | { readonly do: "errand"; readonly brief: Brief }
+  | { readonly do: "hook"; readonly stage: Stage; readonly when: "pre" | "post" }
+  | { readonly do: "ask"; readonly topic: Topic }
+  | { readonly do: "hold"; readonly reason: Reason };
+
+export interface Move {
+  readonly do: "move";
+  readonly event: StatusEvent;
+  readonly stage: Stage;
+  readonly byHand?: true;
+  /** The pre hook of the stage that this activates has passed. */
+  readonly hooked?: true;
+}
+
+export type Todo = Work | Move;
+
+export interface Underway {
+  readonly key: string;
+  readonly work: Work;
+  /** What follows it. Once that is used up, the progress map says what is next. */
+  readonly rest: readonly Todo[];
+  /** For an errand. */
+  readonly recipe: Recipe | null;
+}
+
+export interface ChangeState {
+  readonly run: string;
+  readonly params: ChangeParams;
+  readonly settings: Settings;
+
+  readonly progress: Progress;
+  /** How often each stage has become active. */
+  readonly iterations: Readonly<Partial<Record<Stage, number>>>;
+  readonly lane: Lane | null;
+  readonly underway: Underway | null;
+  /** Counts the work begun, for keys. */
+  readonly serial: number;
+  readonly visits: Readonly<Record<string, number>>;
+  readonly ending: Ending | null;
+  /** What `resume --retry` does, for a change that failed. */
+  readonly retry: readonly Todo[];
+
+  readonly base: Base | null;
+  readonly startTree: string | null;
+  readonly baselined: boolean;
+  readonly snapshot: Snapshot | null;
+  readonly facts: SurveyFacts;
+  /** Who may have touched the worktree since the last snapshot. */
+  readonly drift: "nobody" | "hook" | "anybody";
+
+  /** What the author owes before apply can finish; null once the code is ready to be proved. */
+  readonly duty: Brief | null;
+  /** The plan as the latest errand found it. */
+  readonly planBefore: BlobHash | null;
+  readonly proof: Proof | null;
+  readonly reviews: readonly (Review & { readonly response: BlobHash | null })[];
+  /** The tree that review passed, or `by-hand` if a person finished the review stage. */
+  readonly approved: string | null;
+  readonly cycles: number;
+  /** Repairs since the last failed review. */
+  readonly repairs: number;
+  readonly fixCodeStreak: number;
+  readonly shipped: Shipped | null;
+  readonly publication: Publication | null;
+
+  readonly memory: Memory;
+  readonly spend: Spend;
+  /** What the turn in flight has used so far. */
+  readonly spending: Usage | null;
+}
+
+export function siteOf({ params, settings }: ChangeState): Site {
+  return { ...params.site, furnishing: { copy: params.copy, setup: settings.setup } };
+}
+
+export function workspaceOf(state: ChangeState): Workspace {
+  const { base, snapshot } = state;
+  invariant(base && snapshot, "the worktree is made before it is used");
+  return { ...siteOf(state), base, snapshot };
+}

@@ -1,0 +1,55 @@
+import type { BlobHash } from "../../context/prompt.ts";
+import { effectKind } from "../../kernel/effect.ts";
+import type { Inspection, InspectionTarget } from "../../steps/errand.ts";
+import type { IntakeFacts } from "./documents/intake.ts";
+import type { PlanFacts, ReworkAction } from "./documents/plan.ts";
+
+export const DOCUMENTS = { intake: "intake.md", plan: "plan.md", result: "result.json" } as const;
+
+export const MEMORY_DIR = "docs/memory";
+
+/** What a turn should have left behind. */
+export type Expectation =
+  | { readonly for: "nothing" | "intake" | "plan" | "verdict" }
+  | {
+      readonly for: "tasks";
+      /** The tree that the change started from. */
+      readonly startTree: string;
+      /** The plan as it was before this errand. */
+      readonly planBefore: BlobHash | null;
+    };
+
+export interface SurveyRequest {
+  readonly expect: Expectation;
+  /** The only folders that may have changed; other edits are set aside. Null allows any. */
+  readonly mayChange: readonly string[] | null;
+}
+
+export interface Review {
+  readonly passed: boolean;
+  /** All findings, as Markdown. */
+  readonly findings: BlobHash;
+  readonly mustFix: number;
+  readonly others: number;
+  /** The first few must-fix findings, clipped. */
+  readonly headlines: readonly string[];
+}
+
+/** What the documents say. Each is null while its file is missing or malformed. */
+export interface DocumentFacts {
+  readonly intake: IntakeFacts | null;
+  readonly plan: PlanFacts | null;
+}
+
+export interface SurveyFacts extends DocumentFacts {
+  readonly hasMemory: boolean;
+  readonly review: Review | null;
+  /** The agent's reason, if it changed nothing and said that nothing needed changing. */
+  readonly noChange: string | null;
+  readonly action: ReworkAction | null;
+}
+
+/** Snapshots the worktree, reads the documents and judges them against what was expected. */
+export const survey = effectKind<SurveyRequest & InspectionTarget, Inspection<SurveyFacts>>(
+  "survey",
+);

@@ -1,0 +1,235 @@
+import type { Digest, Session } from "../context/memory.ts";
+import { type BlobHash, preamble, type Text } from "../context/prompt.ts";
+import { afresh, type Recipe } from "../context/recipe.ts";
+import { type Effect, effectKind, type Need } from "../kernel/effect.ts";
+import { invariant, type Reason } from "../kernel/errors.ts";
+import type { EffectInput, EventTypes } from "../kernel/machine.ts";
+import type { Step } from "../kernel/mount.ts";
+import { count } from "../kernel/text.ts";
+import { hold, timer } from "../kernel/waits.ts";
+import { type AgentCall, type AgentReport, type AgentResult, agentTurn } from "./agent.ts";
+import { NO_USAGE, type Usage } from "./usage.ts";
+import type { Snapshot, Workspace } from "./workspace.ts";
+
+const MAX_CORRECTIONS = 2;
+
+/** One job for an agent, over as many turns as its retries and corrections take. */
+export interface ErrandSpec {
+  readonly call: AgentCall;
+  readonly recipe: Recipe;
+  readonly goal: Text;
+  readonly steps: readonly Digest[];
+  readonly task: Text;
+  readonly clear: readonly string[];
+  /** The effect that looks at the work after each turn. Its spec gains `InspectionTarget`. */
+  readonly inspector: { readonly kind: string; readonly spec: object };
+  readonly slot: Need;
+  readonly maxAttempts: number;
+  readonly retryDelayMs: number;
+}
+
+export interface InspectionTarget {
+  readonly workspace: Workspace;
+  readonly reply: BlobHash | null;
+  /** The turn ran to its end, so its work can be judged and not only saved. */
+  readonly completed: boolean;
+}
+
+export interface Inspection<Facts = unknown> {
+  readonly snapshot: Snapshot;
+  /** What the agent must put right. */
+  readonly problem: Reason | null;
+  readonly facts: Facts;
+}
+
+export type ErrandOutcome =
+  | { readonly succeeded: true; readonly reply: BlobHash | null; readonly gist: string }
+  | { readonly succeeded: false; readonly reason: Reason };
+
+/** What follows the inspection of a turn. */
+type Next =
+  | { readonly do: "turn"; readonly cause: Cause }
+  | { readonly do: "wait"; readonly cause: Cause; readonly untilMs: number }
+  | { readonly do: "hold"; readonly cause: Cause }
+  | { readonly do: "end"; readonly outcome: ErrandOutcome };
+
+/** Why there is another turn. */
+interface Cause {
+  readonly kind: "retry" | "correction" | "resumption";
+  readonly reason: Reason;
+}
+
+export type ErrandEvent<Facts = unknown> =
+  | { readonly type: "turn.began"; readonly prompt: BlobHash }
+  | { readonly type: "turn.connected"; readonly session: Session }
+  | { readonly type: "turn.progressed"; readonly usage: Usage }
+  | { readonly type: "turn.ended"; readonly result: AgentResult; readonly usage: Usage }
+  | { readonly type: "turn.inspected"; readonly inspection: Inspection<Facts>; readonly next: Next }
+  | { readonly type: "turn.released" };
+
+interface ErrandState {
+  readonly turn: number;
+  readonly next: Next | null;
+  readonly begun: boolean;
+  readonly soFar: Usage;
+  /** The turn that has ended and is not yet inspected. */
+  readonly ended: AgentResult | null;
+  /** Undefined until a turn has told; the recipe's session holds until then. */
+  readonly session?: Session | null;
+  readonly sessionLost: boolean;
+  readonly failures: number;
+  readonly corrections: number;
+}
+
+export const errand = effectKind<ErrandSpec, ErrandOutcome>("errand");
+
+const EVENTS: EventTypes<ErrandEvent> = {
+  "turn.began": true,
+  "turn.connected": true,
+  "turn.progressed": true,
+  "turn.ended": true,
+  "turn.inspected": true,
+  "turn.released": true,
+};
+
+export const errandStep: Step<ErrandSpec, ErrandState, ErrandEvent, ErrandOutcome> = {
+  kind: errand.kind,
+  events: EVENTS,
+  initial: {
+    turn: 1,
+    next: null,
+    begun: false,
+    soFar: NO_USAGE,
+    ended: null,
+    sessionLost: false,
+    failures: 0,
+    corrections: 0,
+  },
+  decide,
+  evolve,
+  owed,
+  outcome: ({ next }) => (next?.do === "end" ? next.outcome : null),
+};
+
+function decide(state: ErrandState, input: EffectInput, spec: ErrandSpec): ErrandEvent[] {
+  if (input.type === "report") return [fromReport(agentTurn.report(input))];
+  if (state.ended) {
+    const inspection = input.value as Inspection;
+    const next = chooseNext(state, state.ended, inspection.problem, spec, input.at);
+    return [{ type: "turn.inspected", inspection, next }];
+  }
+  if (state.next && state.next.do !== "turn") return [{ type: "turn.released" }];
+  const result = agentTurn.result(input);
+  return [{ type: "turn.ended", result, usage: result.usage ?? state.soFar }];
+}
+
+function fromReport(report: AgentReport): ErrandEvent {
+  if ("began" in report) return { type: "turn.began", prompt: report.began.prompt };
+  if ("session" in report) return { type: "turn.connected", session: report.session };
+  return { type: "turn.progressed", usage: report.soFar };
+}
+
+function chooseNext(
+  state: ErrandState,
+  turn: AgentResult,
+  problem: Reason | null,
+  spec: ErrandSpec,
+  at: number,
+): Next {
+  const giveUp = ({ code }: Reason, message: string): Next => ({
+    do: "end",
+    outcome: { succeeded: false, reason: { code, message } },
+  });
+  if (turn.end === "completed") {
+    const { reply, gist } = turn;
+    if (!problem) return { do: "end", outcome: { succeeded: true, reply, gist } };
+    if (state.corrections < MAX_CORRECTIONS) {
+      return { do: "turn", cause: { kind: "correction", reason: problem } };
+    }
+    const tries = count(MAX_CORRECTIONS, "correction");
+    return giveUp(problem, `The ${spec.call.step} step failed after ${tries}: ${problem.message}`);
+  }
+
+  const { reason } = turn;
+  invariant(reason, "a turn that did not complete has a reason");
+  if (turn.end === "limited" || turn.end === "blocked") {
+    return { do: "hold", cause: { kind: "resumption", reason } };
+  }
+  if (turn.end !== "failed") return { do: "turn", cause: { kind: "resumption", reason } };
+  if (state.failures >= spec.maxAttempts) {
+    const attempts = count(state.failures, "attempt");
+    return giveUp(reason, `The ${spec.call.step} step failed after ${attempts}: ${reason.message}`);
+  }
+  const untilMs = at + spec.retryDelayMs * 2 ** (state.failures - 1);
+  return { do: "wait", cause: { kind: "retry", reason }, untilMs };
+}
+
+function evolve(state: ErrandState, event: ErrandEvent): ErrandState {
+  switch (event.type) {
+    case "turn.began":
+      return { ...state, begun: true };
+    case "turn.connected":
+      return { ...state, session: event.session };
+    case "turn.progressed":
+      return { ...state, soFar: event.usage };
+    case "turn.ended": {
+      const { end, session } = event.result;
+      const ended = { ...state, ended: event.result, begun: false, soFar: NO_USAGE };
+      if (end === "lost") return { ...ended, session: null, sessionLost: true };
+      const failures = state.failures + Number(end === "failed");
+      return { ...ended, failures, ...(session && { session }) };
+    }
+    case "turn.inspected": {
+      const { next } = event;
+      const corrects = next.do === "turn" && next.cause.kind === "correction";
+      const corrections = state.corrections + Number(corrects);
+      return { ...state, ended: null, next, corrections, turn: state.turn + 1 };
+    }
+    case "turn.released":
+      invariant(state.next && "cause" in state.next, "only a wait or a hold is released");
+      return { ...state, next: { do: "turn", cause: state.next.cause } };
+  }
+}
+
+function owed(state: ErrandState, spec: ErrandSpec): Effect[] {
+  const { turn, next, ended } = state;
+  if (ended) {
+    const target: InspectionTarget = {
+      workspace: spec.call.workspace,
+      reply: ended.reply,
+      completed: ended.end === "completed",
+    };
+    const { kind, spec: own } = spec.inspector;
+    return [{ key: `inspect-${turn}`, kind, spec: { ...own, ...target } }];
+  }
+  switch (next?.do) {
+    case "end":
+      return [];
+    case "hold":
+      return [hold.owe(`hold-${turn}`, { reason: next.cause.reason })];
+    case "wait": {
+      const attempt = `attempt ${state.failures + 1} of ${spec.maxAttempts}`;
+      const message = `Waiting before ${attempt}. ${next.cause.reason.message}`;
+      const reason = { code: "retry_backoff", message };
+      return [timer.owe(`wait-${turn}`, { untilMs: next.untilMs, reason })];
+    }
+    default: {
+      const effect = agentTurn.owe(`turn-${turn}`, {
+        ...spec.call,
+        session: state.session === undefined ? spec.recipe.session : state.session,
+        prompt: prompt(state, spec, next?.cause ?? null),
+        clear: turn === 1 ? spec.clear : [],
+        begun: state.begun,
+      });
+      return [{ ...effect, needs: spec.slot }];
+    }
+  }
+}
+
+/** A turn that was cut short may never have reached the model, so the next says it all again. */
+function prompt(state: ErrandState, spec: ErrandSpec, cause: Cause | null): Text[] {
+  const notice = cause ? [{ template: cause.kind, values: { cause: cause.reason.message } }] : [];
+  if (cause?.kind === "correction") return notice;
+  const recipe = state.sessionLost ? afresh(spec.recipe.record, "session_lost") : spec.recipe;
+  return [...preamble(recipe, spec.goal, spec.steps), spec.task, ...notice];
+}

@@ -1,0 +1,78 @@
+import type { BlobHash } from "../context/prompt.ts";
+import { effectKind } from "../kernel/effect.ts";
+
+export interface Repository {
+  /** The user's checkout. Drover reads it and never changes it. */
+  readonly root: string;
+  /** Git's common folder, which all worktrees share. */
+  readonly gitDir: string;
+}
+
+export interface ShellCommand {
+  readonly command: string;
+  /** Relative to the top of a checkout; empty for the top itself. */
+  readonly dir: string;
+  readonly timeoutMs: number;
+}
+
+/** What makes a checkout as complete as a working clone. */
+export interface Furnishing {
+  /** Patterns of untracked files to copy from the user's checkout. */
+  readonly copy: readonly string[];
+  readonly setup: readonly ShellCommand[];
+}
+
+/** Where a run works. All of it is fixed when the run starts. */
+export interface Site {
+  readonly repo: Repository;
+  readonly branch: string;
+  readonly worktree: string;
+  /** The folder that agents know as `DROVER_DIR`. */
+  readonly documentsDir: string;
+  readonly furnishing: Furnishing;
+}
+
+export interface Base {
+  /** As a person would name it, such as `origin/main`. */
+  readonly name: string;
+  /** The local branch that the work is meant for, if there is one. */
+  readonly branch: string | null;
+  readonly commit: string;
+  readonly tree: string;
+  /** A commit on top of the user's HEAD that holds their uncommitted edits, if asked for. */
+  readonly dirty: string | null;
+}
+
+/** The worktree and the documents at one moment. A ref keeps its commit alive. */
+export interface Snapshot {
+  readonly commit: string;
+  readonly tree: string;
+  readonly documents: Readonly<Record<string, BlobHash>>;
+  /** Untracked paths that set-up or copying made, which no snapshot takes in. */
+  readonly furniture: readonly string[];
+}
+
+/** Enough to use a run's worktree, or to rebuild it. */
+export interface Workspace extends Site {
+  readonly base: Base;
+  readonly snapshot: Snapshot;
+}
+
+export const resolveBase = effectKind<
+  { readonly repo: Repository; readonly ref: string | null; readonly includeDirty: boolean },
+  Base
+>("base");
+
+export const createWorktree = effectKind<{ readonly site: Site; readonly base: Base }, Snapshot>(
+  "worktree",
+);
+
+/** Runs a user's command in the worktree. It is not assumed safe to repeat. */
+export const runHook = effectKind<
+  {
+    readonly workspace: Workspace;
+    readonly hook: ShellCommand;
+    readonly env: Readonly<Record<string, string>>;
+  },
+  { readonly failure: string | null }
+>("hook");
