@@ -17,7 +17,9 @@ export function preamble(recipe: Recipe, goal: Text, steps: readonly Digest[]): 
   const { stepsAfter } = recipe;
   const told = stepsAfter === null ? [] : steps.filter(({ serial }) => serial > stepsAfter);
   const list = told
-    .map(({ name, visit, outcome, summary }) => `- ${name} (visit ${visit}): ${outcome}. ${summary}`)
+    .map(
+      ({ name, visit, outcome, summary }) => `- ${name} (visit ${visit}): ${outcome}. ${summary}`,
+    )
     .join("\n");
   const template = recipe.goal ? "steps-so-far" : "steps-since";
   return [

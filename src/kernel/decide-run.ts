@@ -83,7 +83,10 @@ function decideCommand(machine: Machine, run: Run, received: Command, at: number
       return stop(run, { how: "paused", reason: { code: "paused", message: "Paused by you." } });
     case "cancel": {
       if (ending?.status === "succeeded") {
-        return refuse("run_ended", `Run ${run.id} has already succeeded, so nothing is left to stop.`);
+        return refuse(
+          "run_ended",
+          `Run ${run.id} has already succeeded, so nothing is left to stop.`,
+        );
       }
       const reason = { code: "cancelled", message: "Cancelled by you. Its work is kept." };
       return ending ? [] : [stopped({ how: "cancelled", reason })];

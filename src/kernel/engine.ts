@@ -11,6 +11,7 @@ export interface StoredEvent {
 export interface RunListing {
   readonly id: string;
   readonly kind: string;
+  readonly children: readonly string[];
   readonly createdAt: number;
   readonly updatedAt: number;
   readonly summary: Summary;
@@ -20,7 +21,6 @@ export interface RunListing {
 
 export interface RunRecord extends RunListing {
   readonly run: Run;
-  readonly children: readonly string[];
   /** Read as far as the caller goes, so that the end of a long run is cheap. */
   newestEvents(): Iterable<StoredEvent>;
 }

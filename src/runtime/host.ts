@@ -102,7 +102,6 @@ export class Host implements Engine {
     return {
       ...toListing(row, summarize(this.#machine(row), run)),
       run,
-      children: this.#runs.children(id).map((child) => child.id),
       newestEvents: () => replay.newestEvents(),
     };
   }

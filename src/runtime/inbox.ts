@@ -30,7 +30,8 @@ export class Inbox {
   post({ request, run, command }: Letter): void {
     const body = JSON.stringify(command);
     const first = this.#database.transaction(() => {
-      const sql = "INSERT INTO inbox (request, run, command) VALUES (?, ?, ?) ON CONFLICT DO NOTHING";
+      const sql =
+        "INSERT INTO inbox (request, run, command) VALUES (?, ?, ?) ON CONFLICT DO NOTHING";
       this.#database.run(sql, request, run, body);
       return this.#database.get<{ run: string; command: string }>(
         "SELECT run, command FROM inbox WHERE request = ?",

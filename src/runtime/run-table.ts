@@ -16,7 +16,12 @@ export interface RunRow {
   readonly epoch: number;
   readonly owner: string | null;
   readonly summary: string;
+  /** Their ids, with spaces between. */
+  readonly children: string | null;
 }
+
+const SELECT = `SELECT *, (SELECT group_concat(id, ' ') FROM runs WHERE parent = run.id) AS children
+                FROM runs AS run`;
 
 /** The right to append to one run. It lapses when anyone else raises the epoch. */
 export interface Lease {
@@ -35,7 +40,7 @@ export class RunTable {
   }
 
   find(id: string): RunRow | undefined {
-    return this.#database.get("SELECT * FROM runs WHERE id = ?", id);
+    return this.#database.get(`${SELECT} WHERE id = ?`, id);
   }
 
   get(id: string): RunRow {
@@ -46,7 +51,7 @@ export class RunTable {
 
   list({ repo, idPrefix = "" }: { repo?: string; idPrefix?: string }): RunRow[] {
     return this.#database.all(
-      `SELECT * FROM runs WHERE coalesce(repo = ?, ?) AND substr(id, 1, ?) = ? ORDER BY num DESC`,
+      `${SELECT} WHERE coalesce(repo = ?, ?) AND substr(id, 1, ?) = ? ORDER BY num DESC`,
       repo ?? null,
       Number(repo === undefined),
       idPrefix.length,
@@ -55,7 +60,7 @@ export class RunTable {
   }
 
   children(id: string): RunRow[] {
-    return this.#database.all("SELECT * FROM runs WHERE parent = ? ORDER BY num", id);
+    return this.#database.all(`${SELECT} WHERE parent = ? ORDER BY num`, id);
   }
 
   /** Takes a run that has no live owner. Returns null if it has one, unless forced. */
@@ -89,6 +94,7 @@ export function toListing(row: RunRow, summary: Summary = cachedSummary(row)): R
   return {
     id: row.id,
     kind: row.kind,
+    children: row.children?.split(" ") ?? [],
     createdAt: row.created_at,
     updatedAt: row.updated_at,
     ownerPid,

@@ -22,7 +22,8 @@ export function addTurn(spend: Spend, usage: Usage): Spend {
     inputTokens: spend.inputTokens + usage.inputTokens,
     cachedTokens: spend.cachedTokens + usage.cachedTokens,
     outputTokens: spend.outputTokens + usage.outputTokens,
-    costUsd: usage.costUsd === null ? spend.costUsd : roundUsd((spend.costUsd ?? 0) + usage.costUsd),
+    costUsd:
+      usage.costUsd === null ? spend.costUsd : roundUsd((spend.costUsd ?? 0) + usage.costUsd),
     turns: spend.turns + 1,
     unpricedTurns: spend.unpricedTurns + Number(usage.costUsd === null),
   };

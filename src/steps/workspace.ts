@@ -50,6 +50,8 @@ export interface Snapshot {
   readonly documents: Readonly<Record<string, BlobHash>>;
   /** Untracked paths that set-up or copying made, which no snapshot takes in. */
   readonly furniture: readonly string[];
+  /** Other untracked paths that were kept out, such as an agent's `.env`. */
+  readonly leftOut: readonly string[];
 }
 
 /** Enough to use a run's worktree, or to rebuild it. */

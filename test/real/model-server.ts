@@ -16,7 +16,9 @@ function conversation(body) {
       .filter((message) => message.role === "user")
       .flatMap(({ content }) => (typeof content === "string" ? [{ text: content }] : content))
       .map((part) =>
-        part.type === "tool_result" ? { result: textOf(part.content) } : { prompt: part.text ?? "" },
+        part.type === "tool_result"
+          ? { result: textOf(part.content) }
+          : { prompt: part.text ?? "" },
       );
   }
   return body.input.flatMap((item) => {
@@ -36,7 +38,14 @@ function anthropicEvents(reply, model, id) {
         { type: "text_delta", text: reply.say },
       ];
   const usage = { input_tokens: TOKENS_PER_REQUEST.input, output_tokens: 1 };
-  const message = { id: `msg_${id}`, type: "message", role: "assistant", model, content: [], usage };
+  const message = {
+    id: `msg_${id}`,
+    type: "message",
+    role: "assistant",
+    model,
+    content: [],
+    usage,
+  };
   return [
     { type: "message_start", message },
     { type: "content_block_start", index: 0, content_block: block },
@@ -89,7 +98,12 @@ export async function startModelServer({ script, isPrompt }) {
     const results = entries
       .slice(entries.indexOf(prompts.at(-1)) + 1)
       .flatMap((entry) => entry.result ?? []);
-    const turn = { model: body.model, prompts: prompts.map((entry) => entry.prompt), results, body };
+    const turn = {
+      model: body.model,
+      prompts: prompts.map((entry) => entry.prompt),
+      results,
+      body,
+    };
     const id = requests.push(turn);
     const reply = prompts.length > 0 ? await script(turn) : { say: "ok" };
 

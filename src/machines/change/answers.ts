@@ -19,7 +19,9 @@ export function afterAnswer(draft: ChangeDraft, topic: Topic, answer: Answer): T
       return [];
     }
     case "gate": {
-      const clarify: Todo[] = text ? [{ do: "errand", brief: { for: "clarify", words: text } }] : [];
+      const clarify: Todo[] = text
+        ? [{ do: "errand", brief: { for: "clarify", words: text } }]
+        : [];
       return option ? [...clarify, move("finish", "intake")] : clarify;
     }
     case "rework":

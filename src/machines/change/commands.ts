@@ -16,7 +16,12 @@ export interface Resume {
 
 export type ChangeCommand =
   | Resume
-  | { readonly type: "move"; readonly event: StatusEvent; readonly stage: Stage; readonly wakes: true }
+  | {
+      readonly type: "move";
+      readonly event: StatusEvent;
+      readonly stage: Stage;
+      readonly wakes: true;
+    }
   | { readonly type: "refresh"; readonly facts: DocumentFacts };
 
 export function decideCommand(draft: ChangeDraft, command: ChangeCommand): Refusal | null {

@@ -44,7 +44,10 @@ function placement(state: ChangeState, brief: Brief): { role: Role; context: Con
 }
 
 export function agentFor(state: ChangeState, brief: Brief): Agent {
-  const agent = state.params.agents[placement(state, brief).role];
+  const frozen = state.params.agents[placement(state, brief).role];
+  // Whatever else it may not do, an agent can always run the check and read its own diff.
+  const checks = state.settings.checks.map(({ command }) => command);
+  const agent = { ...frozen, allow: [...checks, "git diff", "git status", ...frozen.allow] };
   if (!Object.hasOwn(state.params.sandboxGaps, agent.provider)) return agent;
   const permissions = state.settings.sandboxFallback;
   invariant(permissions, "a missing sandbox is settled before any agent runs");

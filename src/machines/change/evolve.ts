@@ -25,7 +25,14 @@ export function begin(params: ChangeParams, run: string): ChangeState {
     startTree: null,
     baselined: false,
     snapshot: null,
-    facts: { intake: null, plan: null, hasMemory: false, review: null, noChange: null, action: null },
+    facts: {
+      intake: null,
+      plan: null,
+      hasMemory: false,
+      review: null,
+      noChange: null,
+      action: null,
+    },
     drift: "nobody",
     duty: { for: "apply" },
     planBefore: null,
@@ -152,7 +159,10 @@ function moved(state: ChangeState, move: EventOf<"stage.moved">): Partial<Change
   };
 }
 
-function reworked(state: ChangeState, { reply, action }: EventOf<"duty.done">): Partial<ChangeState> {
+function reworked(
+  state: ChangeState,
+  { reply, action }: EventOf<"duty.done">,
+): Partial<ChangeState> {
   const last = state.reviews.at(-1);
   return {
     fixCodeStreak: action === "fix-code" ? state.fixCodeStreak + 1 : 0,

@@ -52,7 +52,8 @@ const IN_STAGE: Readonly<Record<Stage, (draft: ChangeDraft) => Todo[]>> = {
     }
     const { state } = draft;
     const { tree } = workspaceOf(state).snapshot;
-    if (tree === state.startTree && state.facts.noChange) return [{ do: "ask", topic: "no-change" }];
+    if (tree === state.startTree && state.facts.noChange)
+      return [{ do: "ask", topic: "no-change" }];
     return isProved(state, tree) ? [move("finish", "apply")] : [{ do: "proof" }];
   },
 

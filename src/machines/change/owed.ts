@@ -72,6 +72,8 @@ function evidence({ proof, approved, cycles }: ChangeState): string[] {
   const rework = cycles === 0 ? "" : ` after ${count(cycles, "rework cycle")}`;
   return [
     ran ? `Checked: ${ran} passed in a clean checkout.` : "Not checked: no check is set up.",
-    approved === "by-hand" ? "Review: waived by hand." : `Review: passed by a fresh agent${rework}.`,
+    approved === "by-hand"
+      ? "Review: waived by hand."
+      : `Review: passed by a fresh agent${rework}.`,
   ];
 }

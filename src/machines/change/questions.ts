@@ -8,7 +8,10 @@ export const QUESTIONS: Readonly<Record<Topic, (state: ChangeState) => Question>
   sandbox({ params }) {
     const isCodex = (provider: string): boolean =>
       Object.values(params.agents).some((a) => a.provider === provider && a.driver === "codex");
-    const allowlist = { id: "allowlist", label: "Let it edit, and run only the check and listed commands" };
+    const allowlist = {
+      id: "allowlist",
+      label: "Let it edit, and run only the check and listed commands",
+    };
     return {
       reason: {
         code: "sandbox_unavailable",

@@ -116,7 +116,11 @@ function afterCommit(draft: ChangeDraft, result: ReturnType<typeof commitChange.
   return repair(draft, duty, { code: "commit_rejected", message: result.lastLines });
 }
 
-function afterHook(draft: ChangeDraft, hook: Work & { do: "hook" }, failure: string | null): Todo[] {
+function afterHook(
+  draft: ChangeDraft,
+  hook: Work & { do: "hook" },
+  failure: string | null,
+): Todo[] {
   endWork(draft, failure === null ? "succeeded" : "failed", failure?.split("\n")[0] ?? "");
   if (draft.state.drift === "nobody") draft.add({ type: "worktree.exposed", to: "hook" });
   if (failure === null) return [];

@@ -41,7 +41,9 @@ export function readAssumptions(lines: readonly string[]): {
     .filter((cells) => !cells.some((cell) => /^\W*scores\W*$/i.test(cell)));
   const assumptions = rows.flatMap((cells) => {
     const composite = cells.map(readComposite).findLast((value) => value !== null);
-    return typeof composite === "number" ? [{ decision: clip(cells[2] ?? "", 200), composite }] : [];
+    return typeof composite === "number"
+      ? [{ decision: clip(cells[2] ?? "", 200), composite }]
+      : [];
   });
   return { assumptions, unscored: rows.length - assumptions.length };
 }
@@ -49,7 +51,9 @@ export function readAssumptions(lines: readonly string[]): {
 function readComposite(cell: string): number | null {
   let tenths = 0;
   for (const [letter, weight] of Object.entries(WEIGHTS)) {
-    const value = Number(new RegExp(`\\b${letter}\\s*[:=]\\s*(\\d+(?:\\.\\d+)?)`, "i").exec(cell)?.[1]);
+    const value = Number(
+      new RegExp(`\\b${letter}\\s*[:=]\\s*(\\d+(?:\\.\\d+)?)`, "i").exec(cell)?.[1],
+    );
     if (!(value <= 100)) return null;
     tenths += weight * value;
   }

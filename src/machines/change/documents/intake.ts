@@ -43,7 +43,8 @@ export function readIntake(source: string): Intake | string {
   const text = plainText(source);
   const table = section(text, "Assumptions");
   const changes = section(text, "What Changes");
-  if (!table && !changes) return "it has neither a `## What Changes` nor an `## Assumptions` section";
+  if (!table && !changes)
+    return "it has neither a `## What Changes` nor an `## Assumptions` section";
 
   const { assumptions, unscored } = readAssumptions(table ?? []);
   const heading = title(text, "Intake");

@@ -1,0 +1,33 @@
+import type { RunCommand } from "../kernel/decide-run.ts";
+import { InputError } from "../kernel/errors.ts";
+import type { Answer } from "../kernel/waits.ts";
+import type { App } from "./app.ts";
+import { refuseWorkers } from "./change/status-events.ts";
+import { editSetting } from "./config/settings.ts";
+import type { RunView } from "./views/run.ts";
+
+type Asked = NonNullable<RunView["question"]>;
+
+export function openQuestion({ id, question }: RunView): Asked {
+  if (question) return question;
+  const message = `Run ${id} is not asking anything. See where it stands with \`drover show ${id}\`.`;
+  throw new InputError("no_question", message);
+}
+
+/** A first word that is an option's id picks it. The rest, or else all of it, is free text. */
+export function readAnswer({ options }: Asked, words: readonly string[]): Answer {
+  const option = options.find(({ id }) => id === words[0]?.trim().toLowerCase())?.id ?? null;
+  return { option, text: (option ? words.slice(1) : words).join(" ").trim() || null };
+}
+
+/** Names the question, so that an answer can never land on a later one. */
+export async function sendAnswer(app: App, run: RunView, answer: Answer): Promise<void> {
+  await refuseWorkers(app, "`answer`");
+  const { key, reason } = openQuestion(run);
+  const command: RunCommand = { type: "answer", key, ...answer };
+  await app.engine.send(run.id, command);
+  // This is a fact about the machine, so it is asked once and not once per run.
+  if (reason.code === "sandbox_unavailable") {
+    await editSetting(app, { key: "sandbox_fallback", text: answer.option, user: true });
+  }
+}

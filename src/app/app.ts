@@ -1,0 +1,56 @@
+import { readFileSync } from "node:fs";
+import { Blobs } from "../effects/files/blobs.ts";
+import type { World } from "../effects/files/world.ts";
+import { endTagged } from "../effects/process/tags.ts";
+import type { Performer } from "../kernel/effect.ts";
+import type { Engine } from "../kernel/engine.ts";
+import { changeMachine } from "../machines/change/machine.ts";
+import { faultHook } from "../runtime/fault-injection.ts";
+import { Host } from "../runtime/host.ts";
+import { openDatabase } from "../runtime/migrations.ts";
+import { Resources } from "../runtime/resources.ts";
+import { Home, packageFile } from "./home.ts";
+import { RunLog } from "./run-log.ts";
+
+/** Where a command was given. */
+export interface Place {
+  readonly cwd: string;
+  readonly env: NodeJS.ProcessEnv;
+}
+
+/** What use cases work with. */
+export interface App extends Place {
+  readonly home: Home;
+  readonly world: World;
+  readonly engine: Engine;
+  readonly log: RunLog;
+  exclusively<T>(resource: string, work: () => Promise<T>): Promise<T>;
+}
+
+export function openApp({ cwd, env }: Place): App {
+  const home = new Home(env);
+  const world: World = {
+    env,
+    blobs: new Blobs(home.blobs),
+    promptsDir: packageFile("prompts"),
+    runDir: (run) => home.runDir(run),
+  };
+  const database = openDatabase(home.journal);
+  // Commands that only read never pay for loading the performers.
+  let performers: Promise<(kind: string) => Performer> | undefined;
+  const engine = new Host({
+    database,
+    build: readFileSync(packageFile("dist", "build-id"), "utf8"),
+    machines: [changeMachine],
+    faultPoint: faultHook(env),
+    reclaim: endTagged,
+    async performer(kind) {
+      performers ??= import("./performers.ts").then((module) => module.performers(world));
+      return (await performers)(kind);
+    },
+  });
+  const { signal } = new AbortController();
+  const exclusively: App["exclusively"] = (resource, work) =>
+    new Resources(database).holding({ resource, capacity: 1 }, { signal }, work);
+  return { cwd, env, home, world, engine, log: new RunLog(home, engine), exclusively };
+}

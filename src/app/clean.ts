@@ -1,0 +1,46 @@
+import { existsSync } from "node:fs";
+import { removeCheckouts } from "../effects/workspace/clean.ts";
+import { explain, type Reason } from "../kernel/errors.ts";
+import { hasEnded } from "../kernel/run.ts";
+import { siteOf } from "../machines/change/state.ts";
+import type { App } from "./app.ts";
+import { listRuns } from "./runs.ts";
+import { changeState } from "./views/run.ts";
+
+export interface Cleaning {
+  /** `saved` is the ref that holds what the worktree had and no other ref did. */
+  readonly cleaned: { id: string; worktree: string; saved: string | null }[];
+  readonly refused: { id: string; reason: Reason }[];
+}
+
+/** The runs that have ended and still have a worktree. */
+export async function cleanable(app: App, everywhere: boolean): Promise<string[]> {
+  const runs = await listRuns(app, everywhere);
+  return runs.filter(({ status, worktree }) => hasEnded(status) && worktree).map(({ id }) => id);
+}
+
+/** Branches, snapshots, logs and the journal stay, so a cleaned run can still be resumed. */
+export async function cleanRuns(
+  app: App,
+  ids: readonly string[],
+  dryRun: boolean,
+): Promise<Cleaning> {
+  const { engine, world, exclusively } = app;
+  const cleaning: Cleaning = { cleaned: [], refused: [] };
+  for (const id of ids) {
+    try {
+      const site = siteOf(changeState(await engine.view(id)));
+      const { worktree } = site;
+      const existed = existsSync(worktree);
+      const saved = dryRun
+        ? null
+        : await engine.withRunHeld(id, () =>
+            removeCheckouts(world, site, { run: id, exclusively }),
+          );
+      if (existed) cleaning.cleaned.push({ id, worktree, saved });
+    } catch (error) {
+      cleaning.refused.push({ id, reason: explain(error) });
+    }
+  }
+  return cleaning;
+}

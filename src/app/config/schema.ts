@@ -1,0 +1,126 @@
+import { z } from "zod";
+import { STAGES } from "../../machines/change/stages.ts";
+import { ROLES } from "../../machines/change/state.ts";
+
+const UNIT_MS: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
+const MAX_DURATION_MS = 240 * 3_600_000;
+
+const DURATION_HINT = "must be a time with its unit, such as 90s, 30m or 2h, of at most 240h";
+
+const duration = z
+  .string(DURATION_HINT)
+  .regex(/^\d+(\.\d+)? ?(ms|s|m|h)$/, DURATION_HINT)
+  .transform((text) => Number.parseFloat(text) * (UNIT_MS[text.replace(/^[\d. ]+/, "")] ?? 0))
+  .refine((ms) => ms <= MAX_DURATION_MS, DURATION_HINT);
+
+/** YAML reads `true` and `5` as values, but in a command they are words. */
+const word = z.preprocess(
+  (value) => (typeof value === "number" || typeof value === "boolean" ? String(value) : value),
+  z.string("must be text"),
+);
+const words = z.array(word, "must be a list, such as [one, two]");
+const whole = (least: number): z.ZodInt =>
+  z.int("must be a whole number").min(least, `must be ${least} or more`);
+const inside = word.refine(
+  (path) => !path.startsWith("/") && !path.split("/").includes(".."),
+  "must be a path inside the repository",
+);
+
+const tuning = { model: word.optional(), effort: word.optional() };
+
+/** An object with the same kind of value under each of a few names. */
+function keyed<Name extends string, Value extends z.ZodType>(
+  names: readonly Name[],
+  value: Value,
+): z.ZodObject<Record<Name, z.ZodOptional<Value>>, z.core.$strict> {
+  const shape = Object.fromEntries(names.map((name) => [name, value.optional()]));
+  return z.strictObject(shape as Record<Name, z.ZodOptional<Value>>);
+}
+
+const provider = z.strictObject({
+  driver: z.enum(["claude", "codex", "command"]).optional(),
+  command: z.array(word, "must be a list, such as [/path/to/program, --flag]").min(1).optional(),
+  ...tuning,
+  profiles: keyed(ROLES, z.strictObject(tuning)).optional(),
+  account: word.optional(),
+  env: z.record(z.string(), word).optional(),
+  pass_env: words.optional(),
+});
+
+const price = z.number("must be dollars per million tokens").min(0);
+
+export const configSchema = z.strictObject({
+  check: word.optional(),
+  checks: z.record(inside, word).optional(),
+  setup: word.optional(),
+  worktree: z.strictObject({ copy: z.array(inside, "must be a list, such as [.env]") }),
+  agent: z.strictObject({
+    session: word.optional(),
+    workers: word.optional(),
+    profiles: keyed(ROLES, z.strictObject({ provider: word.optional(), ...tuning })).optional(),
+    max_attempts: whole(1),
+    max_concurrent: whole(1),
+    retry_delay: duration,
+  }),
+  providers: z.record(z.string(), provider).optional(),
+  prices: z
+    .record(z.string(), z.strictObject({ input: price, output: price, cached: price.optional() }))
+    .optional(),
+  permissions: z.enum(["sandboxed", "allowlist", "full"]),
+  sandbox_fallback: z.enum(["allowlist", "full"]).optional(),
+  allow: words.optional(),
+  pipeline: z.strictObject({
+    light_max_tasks: whole(0),
+    max_cycles: whole(0),
+    max_repairs: whole(0),
+    hydrate: z.boolean("must be true or false").optional(),
+  }),
+  stage_hooks: keyed(
+    STAGES,
+    z.strictObject({ pre: word.optional(), post: word.optional() }),
+  ).optional(),
+  timeouts: z.strictObject({
+    turn: duration,
+    check: duration,
+    setup: duration,
+    hook: duration,
+    commit: duration,
+  }),
+  engine: z.enum(["embedded", "temporal"]),
+  temporal: z.strictObject({ address: word.optional() }).optional(),
+});
+
+export type Config = z.output<typeof configSchema>;
+
+export const DEFAULTS = {
+  worktree: { copy: [".env", ".env.test"] },
+  agent: { max_attempts: 3, max_concurrent: 8, retry_delay: "1s" },
+  permissions: "sandboxed",
+  pipeline: { light_max_tasks: 5, max_cycles: 3, max_repairs: 3 },
+  timeouts: { turn: "2h", check: "30m", setup: "30m", hook: "30m", commit: "10m" },
+  engine: "embedded",
+} satisfies z.input<typeof configSchema>;
+
+/** The schema of the value at a path, or null if the config has no such key. */
+export function schemaAt(path: readonly PropertyKey[]): z.ZodType | null {
+  let schema: z.ZodType | undefined = configSchema;
+  for (const key of path) {
+    if (schema instanceof z.ZodRecord) schema = schema.valueType as z.ZodType;
+    else if (!(schema instanceof z.ZodObject) || !Object.hasOwn(schema.shape, key)) return null;
+    else schema = schema.shape[String(key)] as z.ZodType;
+    if (schema instanceof z.ZodOptional) schema = schema.unwrap() as z.ZodType;
+  }
+  return schema;
+}
+
+/** The keys that may stand under a path. Empty for a value, and for a map of the user's names. */
+export function keysAt(path: readonly PropertyKey[]): string[] {
+  const schema = schemaAt(path);
+  return schema instanceof z.ZodObject ? Object.keys(schema.shape) : [];
+}
+
+/** The path of every setting that has a fixed name. */
+export function settingPaths(under: readonly string[] = []): string[][] {
+  const keys = keysAt(under);
+  return keys.length === 0 ? [[...under]] : keys.flatMap((key) => settingPaths([...under, key]));
+}

@@ -1,0 +1,47 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { pathToFileURL } from "node:url";
+import { FIRST_ATTEMPT, INTAKE, PLAN, REWORK } from "./project.ts";
+
+// The demo's scripted agent. It is an ordinary `command` agent, and no model is behind it.
+
+const { DROVER_STEP: step = "", DROVER_DIR: dir = "." } = process.env;
+const prompt = readFileSync(0, "utf8");
+
+const STEPS: Readonly<Record<string, () => Promise<string>>> = {
+  async intake() {
+    writeFileSync(join(dir, "intake.md"), INTAKE);
+    return "Wrote the intake.";
+  },
+
+  async plan() {
+    writeFileSync(join(dir, "plan.md"), PLAN);
+    return "Wrote the plan.";
+  },
+
+  async apply() {
+    const reworking = prompt.includes("<findings>");
+    for (const [name, text] of Object.entries(reworking ? REWORK : FIRST_ATTEMPT)) {
+      writeFileSync(name, text);
+    }
+    writeFileSync(join(dir, "plan.md"), PLAN.replaceAll("[ ] T", "[x] T"));
+    return reworking ? "Spelt out ß, ø, æ and ł, with a test." : "Dropped accents, with a test.";
+  },
+
+  async review() {
+    const { slugify } = (await import(pathToFileURL(resolve("slugify.js")).href)) as {
+      slugify(title: string): string;
+    };
+    const slug = slugify("Straße");
+    const must_fix = slug === "strasse" ? [] : [`slugify.js: "Straße" becomes "${slug}"`];
+    const verdict = must_fix.length === 0 ? "pass" : "fail";
+    const findings = { must_fix, should_fix: [], nice_to_have: [] };
+    writeFileSync(join(dir, "result.json"), JSON.stringify({ verdict, findings }));
+    return `Verdict: ${verdict}.`;
+  },
+};
+
+// On a terminal the demo passes a pause, so that each step can be seen.
+await sleep(Number(process.argv[2] ?? 0));
+console.log((await STEPS[step]?.()) ?? "Nothing to do.");

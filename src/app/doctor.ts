@@ -1,0 +1,115 @@
+import { Git } from "../effects/git/git.ts";
+import { findRepository, type Location } from "../effects/git/repository.ts";
+import { namespacePrefix } from "../effects/process/namespace.ts";
+import { which } from "../effects/process/which.ts";
+import { DroverError, explain } from "../kernel/errors.ts";
+import { openDatabase } from "../runtime/migrations.ts";
+import { resolveAgents, sandboxGaps } from "./agents.ts";
+import type { Place } from "./app.ts";
+import { loadConfig } from "./config/load.ts";
+import type { Config } from "./config/schema.ts";
+import { Home } from "./home.ts";
+import { describeCommands, resolveToolchain } from "./toolchain/resolve.ts";
+
+export interface Finding {
+  readonly name: string;
+  /** `failed` would stop a change. `warning` would not. */
+  readonly status: "ok" | "warning" | "failed";
+  readonly message: string;
+}
+
+type Verdict = Omit<Finding, "name">;
+
+const ok = (message: string): Verdict => ({ status: "ok", message });
+const warning = (message: string): Verdict => ({ status: "warning", message });
+
+/** Looks at everything that a change needs. It calls no model and runs no check. */
+export async function diagnose({ cwd, env }: Place): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  async function examine<T>(
+    name: string,
+    look: () => Promise<[Verdict, T?]>,
+  ): Promise<T | undefined> {
+    try {
+      const [verdict, found] = await look();
+      findings.push({ name, ...verdict });
+      return found;
+    } catch (error) {
+      findings.push({ name, status: "failed", message: explain(error).message });
+      return undefined;
+    }
+  }
+
+  await examine("node", async () => [ok(process.versions.node)]);
+  await examine("git", async () => [await gitVersion(env)]);
+  await examine("journal", async () => [journal(new Home(env).journal)]);
+  const location = await examine("repository", () => repository({ cwd, env }));
+  const root = location?.root ?? null;
+  const config = await examine("config", async () => [ok("valid"), await loadConfig(env, root)]);
+  if (config && location) await examine("check", async () => [check(location, config, env)]);
+  if (config) await examine("agents", async () => [agents(config, env, root ?? cwd)]);
+  await examine("processes", async () => [
+    namespacePrefix(env).length > 0
+      ? ok("each agent gets a PID namespace, so nothing outlives its turn")
+      : warning(
+          "No PID namespace here, so a process that detaches and clears its environment can outlive its turn.",
+        ),
+  ]);
+  return findings;
+}
+
+async function gitVersion(env: NodeJS.ProcessEnv): Promise<Verdict> {
+  const version = /\d+\.\d+\S*/.exec(await Git.at("/", env).run(["version"]))?.[0] ?? "0";
+  if (version.localeCompare("2.36", "en", { numeric: true }) >= 0) return ok(version);
+  throw new DroverError("git_too_old", `git ${version} is too old. Install 2.36 or later.`);
+}
+
+function journal(path: string): Verdict {
+  const database = openDatabase(path);
+  const result = database.get<{ quick_check: string }>("PRAGMA quick_check")?.quick_check;
+  database.close();
+  if (result === "ok") return ok(path);
+  throw new DroverError(
+    "journal_damaged",
+    `${path} is damaged (${result}). Restore it from a backup.`,
+  );
+}
+
+async function repository({ cwd, env }: Place): Promise<[Verdict, Location?]> {
+  const location = await findRepository(cwd, env);
+  if (!location) return [warning("Not inside a git repository. Run this in one to see its check.")];
+  if (await Git.at(location.root, env).commitOf("HEAD")) return [ok(location.root), location];
+  return [
+    { status: "failed", message: `${location.root} has no commits. Make a first one.` },
+    location,
+  ];
+}
+
+function check(location: Location, config: Config, env: NodeJS.ProcessEnv): Verdict {
+  const { checks, setup } = resolveToolchain(location, config);
+  if (checks.length === 0) {
+    return warning(
+      "None was found, so changes end unchecked. Name one with `drover config set check CMD`.",
+    );
+  }
+  const programs = [...setup, ...checks].flatMap(
+    ({ command }) => /^[\w.-]+(?=\s|$)/.exec(command) ?? [],
+  );
+  const missing = programs.find(
+    (name) => !/^(cd|exit|set|export|if|for)$/.test(name) && !which(name, env),
+  );
+  if (missing) return warning(`${missing} is not on PATH, so the check may not start. Install it.`);
+  return ok(
+    describeCommands(checks) + (setup.length > 0 ? `, after ${describeCommands(setup)}` : ""),
+  );
+}
+
+function agents(config: Config, env: NodeJS.ProcessEnv, root: string): Verdict {
+  const all = Object.values(resolveAgents({ config, env, root, flags: {} }));
+  const lines = all.map(
+    ({ provider, command, account }) => `${provider} at ${command[0]}, as ${account}`,
+  );
+  const gaps = Object.values(sandboxGaps(all, env));
+  const message = [...new Set(lines), ...gaps].join("\n");
+  return gaps.length > 0 ? warning(message) : ok(message);
+}

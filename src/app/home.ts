@@ -1,0 +1,51 @@
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, isAbsolute, join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+
+/** Where Drover keeps its own files. */
+export class Home {
+  readonly dir: string;
+  readonly configFile: string;
+
+  constructor(env: NodeJS.ProcessEnv) {
+    const xdg = (name: string, fallback: string): string => {
+      const dir = env[name];
+      return join(dir && isAbsolute(dir) ? dir : join(env.HOME || homedir(), fallback), "drover");
+    };
+    const own = env.DROVER_HOME ? resolve(env.DROVER_HOME) : null;
+    this.dir = own ?? xdg("XDG_STATE_HOME", ".local/state");
+    this.configFile = join(own ?? xdg("XDG_CONFIG_HOME", ".config"), "config.yaml");
+  }
+
+  get journal(): string {
+    return join(this.dir, "journal.db");
+  }
+
+  get blobs(): string {
+    return join(this.dir, "blobs");
+  }
+
+  runDir(run: string): string {
+    return join(this.dir, "runs", run);
+  }
+
+  log(run: string): string {
+    return join(this.runDir(run), "log.jsonl");
+  }
+
+  documentsDir(run: string): string {
+    return join(this.runDir(run), "documents");
+  }
+
+  worktree(run: string): string {
+    return join(this.dir, "worktrees", run);
+  }
+}
+
+/** A file that ships with Drover, whether it runs bundled or from source. */
+export function packageFile(...path: string[]): string {
+  let dir = dirname(fileURLToPath(import.meta.url));
+  while (!existsSync(join(dir, "package.json")) && dir !== dirname(dir)) dir = dirname(dir);
+  return join(dir, ...path);
+}

@@ -1,0 +1,50 @@
+import { existsSync } from "node:fs";
+import { stringify } from "yaml";
+import { writeDurably } from "../effects/files/durable.ts";
+import { requireRepository } from "../effects/git/repository.ts";
+import { installedAgent } from "./agents.ts";
+import type { Place } from "./app.ts";
+import { loadConfig, repoConfigFile } from "./config/load.ts";
+import { detectCheck, detectSetup } from "./toolchain/detect.ts";
+
+export interface Initialised {
+  readonly file: string;
+  /** False if the file was there already. It is never overwritten. */
+  readonly created: boolean;
+  readonly check: string | null;
+  readonly setup: string | null;
+  readonly agent: string | null;
+}
+
+/** Writes down what would be detected anyway, as a place to start editing. */
+export async function initRepository({ cwd, env }: Place): Promise<Initialised> {
+  const { root } = await requireRepository(cwd, env);
+  const file = repoConfigFile(root);
+  const config = await loadConfig(env, root);
+  const top = { root, dir: "" };
+  const found = {
+    check: config.check ?? detectCheck(top)?.command ?? null,
+    setup: config.setup ?? detectSetup(top)?.command ?? null,
+    agent: config.agent.session ?? installedAgent(env) ?? null,
+  };
+  if (existsSync(file)) return { file, created: false, ...found };
+
+  const line = (key: string, value: string | null, example: string): string =>
+    value === null ? `# ${key}: ${example}` : stringify({ [key]: value }, { lineWidth: 0 }).trim();
+  const text = `# Drover's settings for this repository. \`drover config\` lists them all.
+
+# What must pass, in a clean checkout, before a change counts as done.
+${line("check", found.check, "make test")}
+
+# What makes a fresh checkout ready to work in.
+${line("setup", found.setup, "make deps")}
+
+# Left out, Drover uses whichever agent is installed. This has one write and another review:
+# agent:
+#   session: claude
+#   profiles:
+#     review: { provider: codex }
+`;
+  await writeDurably(file, text);
+  return { file, created: true, ...found };
+}

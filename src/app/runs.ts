@@ -1,0 +1,44 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { findRepository } from "../effects/git/repository.ts";
+import { InputError } from "../kernel/errors.ts";
+import { some } from "../kernel/text.ts";
+import type { App, Place } from "./app.ts";
+import { briefOf, type RunBrief } from "./views/run.ts";
+
+const STOP_TIMEOUT_MS = 10_000;
+
+/** The one run whose id starts with `prefix`, in whichever repository. */
+export async function findRun({ engine }: App, prefix: string): Promise<string> {
+  const idPrefix = prefix.trim().toLowerCase();
+  const ids = idPrefix === "" ? [] : (await engine.list({ idPrefix })).map(({ id }) => id);
+  const [only] = ids.includes(idPrefix) ? [idPrefix] : ids;
+  if (only === undefined) {
+    throw new InputError(
+      "unknown_run",
+      `No run's id starts with "${prefix}". \`drover ls --all\` lists them.`,
+    );
+  }
+  if (ids.length === 1 || only === idPrefix) return only;
+  throw new InputError("ambiguous_run", `"${prefix}" could be ${some(ids)}. Type more of the id.`);
+}
+
+/** This repository's runs, newest first. Outside any repository, all of them. */
+export async function listRuns(app: App, everywhere: boolean): Promise<RunBrief[]> {
+  const location = everywhere ? null : await findRepository(app.cwd, app.env);
+  const listings = await app.engine.list(location ? { repo: location.gitDir } : {});
+  return listings.map((listing) => briefOf(app.home, listing));
+}
+
+/** Waits, within a bound, for whichever process has the run to let go of it. */
+export async function untilReleased({ engine }: App, id: string): Promise<boolean> {
+  for (const deadline = Date.now() + STOP_TIMEOUT_MS; Date.now() < deadline; await sleep(50)) {
+    const [listing] = await engine.list({ idPrefix: id });
+    if (!listing?.ownerPid) return true;
+  }
+  return false;
+}
+
+/** Whether a git command typed in this process's own folder would reach the run's repository. */
+export async function isInRepo({ env }: Place, { repo }: RunBrief): Promise<boolean> {
+  return (await findRepository(process.cwd(), env))?.root === repo;
+}

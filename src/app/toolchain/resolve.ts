@@ -1,0 +1,52 @@
+import { posix } from "node:path";
+import type { Location } from "../../effects/git/repository.ts";
+import type { Check } from "../../steps/proof.ts";
+import type { ShellCommand } from "../../steps/workspace.ts";
+import type { Config } from "../config/schema.ts";
+import { type Detected, detectCheck, detectSetup } from "./detect.ts";
+
+/** The value of `check` or `setup` that turns detection off. */
+const NONE = "none";
+
+export interface Toolchain {
+  readonly checks: readonly Check[];
+  readonly setup: readonly ShellCommand[];
+}
+
+/** A flag's command runs where it was typed. A config's runs at the root, or in its own path. */
+export function resolveToolchain(
+  location: Location,
+  config: Config,
+  flags: { check?: string | undefined; setup?: string | undefined } = {},
+): Toolchain {
+  const here = (command: string): Detected => ({ command, dir: location.dir });
+  const atRoot = (command: string): Detected => ({ command, dir: "" });
+  const perPath = Object.entries(flags.check ? {} : (config.checks ?? {}))
+    .map(([path, command]) => ({
+      command,
+      dir: posix.normalize(`${path}/`).replace(/^\.\/|\/$/g, ""),
+    }))
+    .sort((a, b) => b.dir.length - a.dir.length);
+  const own = perPath.find(({ dir }) => dir === "" || `${location.dir}/`.startsWith(`${dir}/`));
+  const main = flags.check
+    ? here(flags.check)
+    : (own ?? (config.check ? atRoot(config.check) : detectCheck(location)));
+
+  const timeoutMs = config.timeouts.check;
+  const checks = [
+    ...(main ? [{ ...main, timeoutMs, onlyIfTouched: false }] : []),
+    ...perPath.filter((it) => it !== main).map((it) => ({ ...it, timeoutMs, onlyIfTouched: true })),
+  ].filter(({ command }) => command !== NONE);
+
+  const stated = flags.setup ? here(flags.setup) : config.setup && atRoot(config.setup);
+  const dirs = [location.dir, ...checks.map(({ dir }) => dir)];
+  const setups = stated ? [stated] : dirs.flatMap((dir) => detectSetup({ ...location, dir }) ?? []);
+  const setup = [...new Map(setups.map((it) => [it.dir, it])).values()]
+    .filter(({ command }) => command !== NONE)
+    .map((it) => ({ ...it, timeoutMs: config.timeouts.setup }));
+  return { checks, setup };
+}
+
+export function describeCommands(commands: readonly Detected[]): string {
+  return commands.map(({ command, dir }) => (dir ? `${command} (in ${dir})` : command)).join(", ");
+}

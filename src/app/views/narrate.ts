@@ -1,0 +1,77 @@
+import type { ContextRecord } from "../../context/recipe.ts";
+import type { Event } from "../../kernel/machine.ts";
+import type { RunEvent } from "../../kernel/run.ts";
+import { count } from "../../kernel/text.ts";
+import type { ChangeEvent } from "../../machines/change/events.ts";
+
+export interface Line {
+  readonly kind: "began" | "succeeded" | "failed" | "info" | "note" | "action" | "output";
+  readonly step: string | null;
+  readonly text: string;
+}
+
+const WHY_NEW: Readonly<Record<string, string>> = {
+  first_entry: "new conversation",
+  fresh_by_design: "fresh conversation",
+  session_lost: "new conversation, as the old one was lost",
+};
+
+export function describeContext({ reused, reason, fidelity }: ContextRecord): string {
+  if (reused)
+    return fidelity === "full:delta"
+      ? "same conversation, brought up to date"
+      : "same conversation";
+  return WHY_NEW[reason ?? ""] ?? `new conversation (${reason?.replaceAll("_", " ")})`;
+}
+
+/** What a person would want told of an event. Most events have nothing. */
+export function narrate(stored: Event): Line[] {
+  const event = stored as ChangeEvent | RunEvent;
+  const say = (kind: Line["kind"], text: string, step: string | null = null): Line[] => [
+    { kind, step, text },
+  ];
+  switch (event.type) {
+    case "step.began": {
+      const { provider, context } = event.detail ?? {};
+      const how = context ? `${provider}, ${describeContext(context as ContextRecord)}` : "";
+      return say("began", how, event.name);
+    }
+    case "step.ended": {
+      const kind =
+        event.outcome === "succeeded" || event.outcome === "failed" ? event.outcome : "info";
+      return say(kind, event.summary, event.name);
+    }
+    case "lane.chosen": {
+      const why = {
+        task_count: `for ${count(event.tasks ?? 0, "task")}`,
+        flag: "as you asked",
+        large_intake: "as the intake is plainly large",
+      };
+      return say("info", `${event.lane}, ${why[event.by]}`, "lane");
+    }
+    case "turn.inspected": {
+      const { next } = event;
+      if (next.do === "end" || next.do === "hold") return [];
+      const lead = { retry: "Trying again", correction: "Sent back", resumption: "Carrying on" };
+      return say("note", `${lead[next.cause.kind]}: ${next.cause.reason.message}`);
+    }
+    case "stage.moved":
+      return event.byHand ? say("info", `${event.event}, by hand`, event.stage) : [];
+    case "question.answered": {
+      const { option, text } = event.answer;
+      return say("info", [option, text].filter(Boolean).join(": "), "answer");
+    }
+    case "run.noted":
+      return say("note", event.note.message);
+    case "effect.blocked":
+      return say("note", event.reason.message);
+    case "run.stopped":
+      return say("info", event.stop.reason.message, event.stop.how);
+    case "run.resumed":
+      return say("info", "", "resumed");
+    case "run.recovered":
+      return say("note", "The last process to run this died. Carrying on from the journal.");
+    default:
+      return [];
+  }
+}

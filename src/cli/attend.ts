@@ -1,0 +1,90 @@
+import { constants } from "node:os";
+import { sendAnswer } from "../app/answer.ts";
+import type { App } from "../app/app.ts";
+import { writeStatusFiles } from "../app/change/status-files.ts";
+import { isInRepo } from "../app/runs.ts";
+import { type RunView, viewRun } from "../app/views/run.ts";
+import type { DriveOptions } from "../kernel/engine.ts";
+import { DroverError, explain, InputError } from "../kernel/errors.ts";
+import { hasEnded } from "../kernel/run.ts";
+import { EXIT, type Invocation } from "./invocation.ts";
+import { showProgress } from "./render/progress.ts";
+import { verdict } from "./render/run.ts";
+
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+type Signal = (typeof SIGNALS)[number];
+
+export interface Attended {
+  readonly run: RunView;
+  readonly exitCode: number;
+}
+
+const exitCodeOf = (signal: Signal): number => 128 + constants.signals[signal];
+
+/** Runs a run in the foreground, asking its questions if a person is there, until it must be left. */
+export async function attend(
+  invocation: Invocation,
+  app: App,
+  id: string,
+  first: Omit<DriveOptions, "signal">,
+): Promise<Attended> {
+  for (let options = first; ; options = { skipTimers: first.skipTimers }) {
+    const signal = await drive(invocation, app, id, options);
+    const run = await viewRun(app, id);
+    if (signal && !hasEnded(run.status)) return { run, exitCode: exitCodeOf(signal) };
+    if (!run.question || !invocation.interactive) return { run, exitCode: EXIT[run.status] };
+    const exitCode = await askPerson(app, run);
+    if (exitCode !== null) return { run, exitCode };
+  }
+}
+
+/** Returns an exit code if the question was left open. */
+export async function askPerson(app: App, run: RunView): Promise<number | null> {
+  const answer = run.question ? await (await import("./ask.ts")).ask(run.question) : "later";
+  if (answer === "later") return EXIT.waiting;
+  if (answer === "interrupted") return exitCodeOf("SIGINT");
+  await sendAnswer(app, run, answer);
+  return null;
+}
+
+export async function report(invocation: Invocation, { run, exitCode }: Attended): Promise<number> {
+  const here = await isInRepo(invocation, run);
+  invocation.print(run, (style) => ["", ...verdict(style, run, here)]);
+  return exitCode;
+}
+
+/** Returns the signal that cut it short, if one did. A second signal exits at once. */
+export async function drive(
+  invocation: Invocation,
+  app: App,
+  id: string,
+  options: Omit<DriveOptions, "signal">,
+): Promise<Signal | null> {
+  const controller = new AbortController();
+  const onSignal = (signal: Signal): void => {
+    if (controller.signal.aborted && signal === "SIGINT") process.exit(exitCodeOf(signal));
+    controller.abort(signal);
+  };
+  for (const signal of SIGNALS) process.on(signal, onSignal);
+  const stopShowing = showProgress(app, id, invocation.progressStyle);
+  try {
+    await app.engine.drive(id, { ...options, signal: controller.signal });
+    const signal = (controller.signal.reason as Signal | undefined) ?? null;
+    // Only a person pauses a run. After any other signal it is free to be adopted.
+    if (signal === "SIGINT") await app.engine.send(id, { type: "pause" });
+    await writeStatusFiles(app, id);
+    return signal;
+  } catch (error) {
+    const { code, message } = explain(error);
+    if (error instanceof InputError || code.startsWith("run_")) throw error;
+    throw new DroverError(
+      code,
+      `${message}\nThe run is saved: \`drover resume ${id}\` carries it on.`,
+      { cause: error },
+    );
+  } finally {
+    stopShowing();
+    for (const signal of SIGNALS) process.off(signal, onSignal);
+  }
+}

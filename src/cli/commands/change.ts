@@ -1,0 +1,68 @@
+import { openApp } from "../../app/app.ts";
+import { historyOf } from "../../app/change/history.ts";
+import { moveStage, refreshChange } from "../../app/change/status-events.ts";
+import { findRun, isInRepo, untilReleased } from "../../app/runs.ts";
+import { type RunView, viewRun } from "../../app/views/run.ts";
+import type { Stage, StatusEvent } from "../../machines/change/stages.ts";
+import { drive } from "../attend.ts";
+import { EXIT, type Invocation } from "../invocation.ts";
+import { verdict } from "../render/run.ts";
+import { track } from "../render/words.ts";
+
+export function statusEvent(
+  event: StatusEvent,
+): (invocation: Invocation, prefix: string, stage: Stage) => Promise<number> {
+  return async (invocation, prefix, stage) => {
+    const app = openApp(invocation);
+    const id = await findRun(app, prefix);
+    await moveStage(app, id, event, stage);
+    // The move's hooks run now, here or in the process that has the run.
+    if (await untilReleased(app, id)) await drive(invocation, app, id, { skipTimers: true });
+    const run = await viewRun(app, id);
+    await printProgress(invocation, run);
+    return run.status === "waiting" && run.reason?.code !== "moved_by_hand"
+      ? EXIT.failed
+      : EXIT.succeeded;
+  };
+}
+
+export async function refresh(invocation: Invocation, prefix: string): Promise<number> {
+  const app = openApp(invocation);
+  const id = await findRun(app, prefix);
+  await refreshChange(app, id);
+  const run = await viewRun(app, id);
+  const { type, confidence, tasks } = run.change ?? {};
+  invocation.print(run, (style) =>
+    style.table([
+      ["type", type ?? "unknown"],
+      ["confidence", confidence?.toFixed(1) ?? "unknown"],
+      ["tasks", tasks ? `${tasks.done} of ${tasks.total} done` : "no plan yet"],
+    ]),
+  );
+  return EXIT.succeeded;
+}
+
+export async function history(invocation: Invocation, prefix: string): Promise<number> {
+  const app = openApp(invocation);
+  const entries = historyOf(await app.engine.view(await findRun(app, prefix)));
+  invocation.print({ history: entries }, (style) =>
+    style.table(
+      entries.map(({ ts, event, ...rest }) => [
+        style.dim(ts),
+        event,
+        Object.entries(rest)
+          .map(([key, value]) => `${style.dim(`${key}=`)}${value}`)
+          .join(" "),
+      ]),
+    ),
+  );
+  return EXIT.succeeded;
+}
+
+async function printProgress(invocation: Invocation, run: RunView): Promise<void> {
+  const here = await isInRepo(invocation, run);
+  invocation.print(run, (style) => [
+    ...(run.change ? [track(style, run.change.progress), ""] : []),
+    ...verdict(style, run, here),
+  ]);
+}

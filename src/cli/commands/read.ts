@@ -1,0 +1,44 @@
+import { openApp } from "../../app/app.ts";
+import type { LogEntry } from "../../app/run-log.ts";
+import { findRun, isInRepo, listRuns } from "../../app/runs.ts";
+import { viewRun } from "../../app/views/run.ts";
+import { EXIT, type Invocation } from "../invocation.ts";
+import { logLines } from "../render/progress.ts";
+import { details, listing } from "../render/run.ts";
+
+export async function ls(invocation: Invocation, flags: { all?: boolean }): Promise<number> {
+  const runs = await listRuns(openApp(invocation), flags.all ?? false);
+  invocation.print({ runs }, (style) => listing(style, runs));
+  return EXIT.succeeded;
+}
+
+export async function show(
+  invocation: Invocation,
+  prefix: string,
+  flags: { all?: boolean },
+): Promise<number> {
+  const app = openApp(invocation);
+  const run = await viewRun(app, await findRun(app, prefix), flags.all);
+  const here = await isInRepo(invocation, run);
+  invocation.print(run, (style) => details(style, run, here));
+  return EXIT.succeeded;
+}
+
+/** With `--json`, what is followed goes to stderr as it comes, and the document follows at the end. */
+export async function logs(
+  invocation: Invocation,
+  prefix: string,
+  flags: { follow?: boolean },
+): Promise<number> {
+  const app = openApp(invocation);
+  const id = await findRun(app, prefix);
+  const entries: LogEntry[] = [];
+  for await (const entry of app.log.read(id, flags.follow ?? false)) {
+    if (!invocation.json) invocation.print(entry, (style) => logLines(style, entry));
+    else if (entries.push(entry) && flags.follow)
+      invocation.tell(logLines(invocation.progressStyle, entry));
+  }
+  const dated = entries.map((entry) => ({ ...entry, at: new Date(entry.at).toISOString() }));
+  if (invocation.json) invocation.print({ id, entries: dated }, () => []);
+  return EXIT.succeeded;
+}

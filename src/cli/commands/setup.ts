@@ -1,0 +1,37 @@
+import { diagnose } from "../../app/doctor.ts";
+import { initRepository } from "../../app/init.ts";
+import { EXIT, type Invocation } from "../invocation.ts";
+import { safe } from "../render/style.ts";
+import { mark } from "../render/words.ts";
+
+export async function init(invocation: Invocation): Promise<number> {
+  const result = await initRepository(invocation);
+  const { file, created, check, setup, agent } = result;
+  invocation.print(result, (style) => [
+    safe(created ? `Wrote ${file}` : `${file} is there already, and was left as it is.`),
+    ...style.table([
+      [style.dim("  check"), safe(check ?? "none found: name one in that file")],
+      [style.dim("  setup"), safe(setup ?? "none needed")],
+      [style.dim("  agent"), safe(agent ?? "none installed: `drover doctor` says how to get one")],
+    ]),
+    "",
+    `Next: ${style.cyan('drover do "what you want changed"')}`,
+  ]);
+  return EXIT.succeeded;
+}
+
+export async function doctor(invocation: Invocation): Promise<number> {
+  const checks = await diagnose(invocation);
+  const ok = checks.every(({ status }) => status !== "failed");
+  invocation.print({ ok, checks }, (style) => {
+    const signs = {
+      ok: mark(style, "succeeded"),
+      warning: style.yellow("!"),
+      failed: mark(style, "failed"),
+    };
+    return checks.flatMap(({ name, status, message }) =>
+      style.hanging(`${signs[status]} ${name.padEnd(10)}  `, message),
+    );
+  });
+  return ok ? EXIT.succeeded : EXIT.failed;
+}

@@ -1,0 +1,59 @@
+import { openQuestion, readAnswer, sendAnswer } from "../../app/answer.ts";
+import { openApp } from "../../app/app.ts";
+import { type ResumeRequest, resumeCommand } from "../../app/change/resume.ts";
+import { refuseWorkers } from "../../app/change/status-events.ts";
+import { findRun, untilReleased } from "../../app/runs.ts";
+import { viewRun } from "../../app/views/run.ts";
+import { askPerson, attend, report } from "../attend.ts";
+import { EXIT, type Invocation } from "../invocation.ts";
+import { heading } from "../render/run.ts";
+import { laneOf, type RunFlags } from "../run-flags.ts";
+import { wordsOrStdin } from "../stdin.ts";
+
+export async function resume(
+  invocation: Invocation,
+  prefix: string,
+  flags: Omit<ResumeRequest, "lane"> & RunFlags,
+): Promise<number> {
+  const app = openApp(invocation);
+  const id = await findRun(app, prefix);
+  await refuseWorkers(app, "`resume`");
+  const command = await resumeCommand(app, id, { ...flags, lane: laneOf(flags) });
+  invocation.tell(heading(invocation.progressStyle, await viewRun(app, id)));
+  const options = { command, force: flags.force, skipTimers: !flags.wait };
+  return report(invocation, await attend(invocation, app, id, options));
+}
+
+export async function answer(
+  invocation: Invocation,
+  prefix: string,
+  words: string[],
+  flags: { resume: boolean; wait: boolean },
+): Promise<number> {
+  const app = openApp(invocation);
+  const id = await findRun(app, prefix);
+  const run = await viewRun(app, id);
+  const question = openQuestion(run);
+  if (words.length > 0) await sendAnswer(app, run, readAnswer(question, await wordsOrStdin(words)));
+  else {
+    const exitCode = invocation.interactive ? await askPerson(app, run) : EXIT.waiting;
+    if (exitCode !== null) return report(invocation, { run, exitCode });
+  }
+
+  const ownedElsewhere = (await app.engine.view(id)).ownerPid !== null;
+  if (!flags.resume || ownedElsewhere) {
+    const next = ownedElsewhere ? "The run goes on." : `\`drover resume ${id}\` carries on.`;
+    invocation.print(await viewRun(app, id), () => [`Answered. ${next}`]);
+    return EXIT.succeeded;
+  }
+  invocation.tell(heading(invocation.progressStyle, run));
+  return report(invocation, await attend(invocation, app, id, { skipTimers: !flags.wait }));
+}
+
+export async function cancel(invocation: Invocation, prefix: string): Promise<number> {
+  const app = openApp(invocation);
+  const id = await findRun(app, prefix);
+  await app.engine.send(id, { type: "cancel" });
+  await untilReleased(app, id);
+  return report(invocation, { run: await viewRun(app, id), exitCode: EXIT.succeeded });
+}

@@ -1,0 +1,124 @@
+import type { App } from "../../app/app.ts";
+import type { LogEntry } from "../../app/run-log.ts";
+import type { Summary } from "../../kernel/run.ts";
+import { clip } from "../../kernel/text.ts";
+import type { ChangeOutline } from "../../machines/change/outline.ts";
+import { type Style, safe, width } from "./style.ts";
+import { cost, duration, joined, label, mark, tokens, track } from "./words.ts";
+
+const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
+const FRAME_MS = 100;
+
+/** One log entry as plain lines, each with its time. */
+export function logLines(style: Style, { at, kind, step, text }: LogEntry): string[] {
+  const time = style.dim(new Date(at).toTimeString().slice(0, 8));
+  if (kind === "output") {
+    return safe(text)
+      .trimEnd()
+      .split("\n")
+      .map((line) => `${time}   ${label("")}${style.dim(`| ${line}`)}`);
+  }
+  const sign =
+    { began: ">", note: style.yellow("!"), action: " " }[kind as string] ?? mark(style, kind);
+  const words = kind === "began" ? joined(["started", text]) : text;
+  return style.hanging(`${time} ${sign} ${label(step ?? (kind === "note" ? "note" : ""))}`, words);
+}
+
+/** Shows a run's progress on stderr until the returned function is called. */
+export function showProgress(app: App, run: string, style: Style): () => void {
+  const live = style.live ? new LiveView(style) : null;
+  const stops = [
+    app.log.subscribe((id, entry) => {
+      if (id !== run) return;
+      if (live) live.hear(entry);
+      else if (entry.kind !== "output")
+        process.stderr.write(`${logLines(style, entry).join("\n")}\n`);
+    }),
+    app.engine.subscribe((notice) => {
+      if (notice.run === run && notice.type === "events") live?.update(notice.summary);
+    }),
+    () => live?.close(),
+  ];
+  return () => {
+    for (const stop of stops) stop();
+  };
+}
+
+/** Finished steps scroll by, above a footer that is drawn again in place. */
+class LiveView {
+  readonly #style: Style;
+  readonly #began = Date.now();
+  readonly #ticker = setInterval(() => this.#draw([]), FRAME_MS).unref();
+  #summary: (Summary & Partial<Pick<ChangeOutline, "change" | "spend">>) | null = null;
+  #step: { name: string; at: number } | null = null;
+  #action = "";
+  #footerLines = 0;
+
+  constructor(style: Style) {
+    this.#style = style;
+  }
+
+  update(summary: Summary): void {
+    this.#summary = summary;
+  }
+
+  hear({ at, kind, step, text }: LogEntry): void {
+    const style = this.#style;
+    if (kind === "began") {
+      this.#step = { name: step ?? "", at };
+      this.#action = text;
+    } else if (kind === "action" || kind === "output") {
+      this.#action = safe(text.slice(-2000)).trimEnd().split("\n").at(-1) || this.#action;
+    } else if (kind === "note") {
+      this.#draw(style.hanging(`  ${style.yellow("!")} `, text, style.dim));
+    } else {
+      const ended = this.#step?.name === step ? this.#step : null;
+      const took = ended ? duration(at - ended.at) : "";
+      if (ended) [this.#step, this.#action] = [null, ""];
+      const lead = `  ${mark(style, kind)} ${label(step ?? "")}${style.dim(took.padStart(6))}  `;
+      // The reason for a stop is printed in full once the run is left.
+      if (step !== "parked" && step !== "paused") this.#draw(style.hanging(lead, text));
+    }
+  }
+
+  close(): void {
+    clearInterval(this.#ticker);
+    process.stderr.write(this.#erase());
+  }
+
+  /** Wrapping is off for the footer, so that it always takes the rows that are erased. */
+  #draw(lines: readonly string[]): void {
+    const footer = this.#footer();
+    const above = lines.map((line) => `${line}\n`).join("");
+    process.stderr.write(`${this.#erase()}${above}\x1b[?7l${footer.join("\n")}\x1b[?7h\n`);
+    this.#footerLines = footer.length;
+  }
+
+  #erase(): string {
+    return this.#footerLines > 0 ? `\r\x1b[${this.#footerLines}A\x1b[J` : "";
+  }
+
+  #footer(): string[] {
+    const style = this.#style;
+    const now = Date.now();
+    const { change, spend, reason } = this.#summary ?? {};
+    const spinner = style.cyan(SPINNER.charAt(Math.floor(now / FRAME_MS) % SPINNER.length));
+    const took = this.#step ? duration(now - this.#step.at) : "";
+    const lead = `  ${spinner} ${style.bold(label(this.#step?.name ?? change?.stage ?? ""))}${took.padStart(6)}  `;
+    const action = clip(
+      safe(reason?.message ?? this.#action),
+      Math.max(10, style.columns - width(lead) - 1),
+    );
+    const figures = joined([
+      duration(now - this.#began),
+      spend && cost(spend),
+      spend && tokens(spend),
+    ]);
+    return [
+      lead + style.dim(action),
+      "",
+      ...(change ? [`  ${track(style, change.progress)}`] : []),
+      `  ${style.dim(joined([figures, "Ctrl-C pauses"]))}`,
+    ];
+  }
+}

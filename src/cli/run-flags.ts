@@ -1,0 +1,13 @@
+import type { Lane } from "../machines/change/state.ts";
+
+/** The flags that `do` and `resume` share. */
+export interface RunFlags {
+  readonly light?: boolean;
+  readonly full?: boolean;
+  readonly wait: boolean;
+}
+
+export function laneOf({ light, full }: RunFlags): Lane | undefined {
+  if (light) return "light";
+  return full ? "full" : undefined;
+}

@@ -1,0 +1,39 @@
+import { shellWord } from "../../kernel/text.ts";
+import type { Agent } from "../../steps/agent.ts";
+import type { Git } from "../git/git.ts";
+import { withoutTokens } from "../process/environment.ts";
+
+/** Git looks for a helper of this name, finds none, and prints the name as its reason. */
+const NOWHERE = "only-drover-pushes::";
+
+const NETWORK_PREFIXES = ["https://", "http://", "ssh://", "git://", "git@"];
+
+const BEDROCK_KEYS = ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"];
+
+/** The user's environment without its tokens, but with whatever the agent signs in by. */
+export function agentEnv(
+  agent: Pick<Agent, "env" | "passEnv">,
+  env: NodeJS.ProcessEnv,
+): NodeJS.ProcessEnv {
+  const onBedrock = agent.env.CLAUDE_CODE_USE_BEDROCK ?? env.CLAUDE_CODE_USE_BEDROCK;
+  const keep = [...agent.passEnv, ...(onBedrock ? BEDROCK_KEYS : [])];
+  return { ...withoutTokens(env, keep), ...agent.env };
+}
+
+/**
+ * Git settings that send every push to a remote nowhere, and leave fetching alone. They are given
+ * in git's own packed form, because Codex withholds variables with KEY in their names.
+ */
+export async function noPushEnv(git: Git): Promise<NodeJS.ProcessEnv> {
+  const listed = await git.ask(["config", "-z", "--get-regexp", "^remote\\..*\\.(push)?url$"]);
+  const remotes = (listed ?? "").split("\0").flatMap((entry) => {
+    const [name, url] = entry.split("\n");
+    // Git does not apply `pushInsteadOf` to an explicit push address.
+    return url ? [`${name?.endsWith(".pushurl") ? "insteadOf" : "pushInsteadOf"}=${url}`] : [];
+  });
+  const settings = [...NETWORK_PREFIXES.map((prefix) => `pushInsteadOf=${prefix}`), ...remotes]
+    .map((setting) => `url.${NOWHERE}.${setting}`)
+    .map((setting) => (shellWord(setting) === setting ? `'${setting}'` : shellWord(setting)));
+  const inherited = git.env.GIT_CONFIG_PARAMETERS;
+  return { GIT_CONFIG_PARAMETERS: [...(inherited ? [inherited] : []), ...settings].join(" ") };
+}

@@ -1,0 +1,26 @@
+import { join } from "node:path";
+import { readIntake } from "../../machines/change/documents/intake.ts";
+import { readPlan } from "../../machines/change/documents/plan.ts";
+import { DOCUMENTS, type DocumentFacts } from "../../machines/change/survey.ts";
+import { readText } from "../files/durable.ts";
+
+/** Each is null if its file is missing. */
+export type Documents = Readonly<Record<keyof typeof DOCUMENTS, string | null>>;
+
+export async function readDocuments(dir: string): Promise<Documents> {
+  const read = (name: string): Promise<string | null> => readText(join(dir, name));
+  return {
+    intake: await read(DOCUMENTS.intake),
+    plan: await read(DOCUMENTS.plan),
+    result: await read(DOCUMENTS.result),
+  };
+}
+
+export function documentFacts(documents: Documents): DocumentFacts {
+  const intake = readIntake(documents.intake ?? "");
+  const plan = readPlan(documents.plan ?? "");
+  return {
+    intake: typeof intake === "string" ? null : intake.facts,
+    plan: typeof plan === "string" ? null : plan.facts,
+  };
+}

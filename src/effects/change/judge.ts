@@ -1,0 +1,94 @@
+import { join } from "node:path";
+import type { BlobHash } from "../../context/prompt.ts";
+import type { Reason } from "../../kernel/errors.ts";
+import { clip, count, some } from "../../kernel/text.ts";
+import { readIntake } from "../../machines/change/documents/intake.ts";
+import { readPlan, reworkAction } from "../../machines/change/documents/plan.ts";
+import { findingsAsMarkdown, readVerdict } from "../../machines/change/documents/verdict.ts";
+import { DOCUMENTS, type Expectation, type SurveyFacts } from "../../machines/change/survey.ts";
+import type { World } from "../files/world.ts";
+import type { Documents } from "./documents.ts";
+
+const NO_CHANGE = /^\W*no changes? (?:is |are )?needed\b[\s*_:.,;—–-]*(\S.*)/ims;
+
+/** What a turn left behind. */
+interface Remains {
+  readonly dir: string;
+  readonly documents: Documents;
+  readonly tree: string;
+  readonly reply: BlobHash | null;
+}
+
+type Judgement = Partial<Pick<SurveyFacts, "review" | "noChange" | "action"> & { problem: Reason }>;
+
+/** Measures a turn's work against what was expected of it. The agent's word counts for nothing. */
+export async function judge(world: World, expect: Expectation, left: Remains): Promise<Judgement> {
+  switch (expect.for) {
+    case "nothing":
+      return {};
+    case "intake":
+    case "plan": {
+      const parsed = (expect.for === "plan" ? readPlan : readIntake)(
+        left.documents[expect.for] ?? "",
+      );
+      return typeof parsed === "string" ? unusable(left, expect.for, parsed) : {};
+    }
+    case "tasks":
+      return judgeTasks(world, expect, left);
+    case "verdict":
+      return judgeVerdict(world, left);
+  }
+}
+
+async function judgeTasks(
+  world: World,
+  { startTree, planBefore }: Expectation & { for: "tasks" },
+  left: Remains,
+): Promise<Judgement> {
+  if (left.tree === startTree) {
+    const reason = NO_CHANGE.exec(left.reply ? await world.blobs.get(left.reply) : "")?.[1];
+    if (reason) return { noChange: clip(reason, 500) };
+    const message =
+      "No file in the worktree has changed. Make the change, or reply with a line that starts `No change needed:` and gives the reason.";
+    return { problem: { code: "no_change", message } };
+  }
+  const plan = readPlan(left.documents.plan ?? "");
+  if (typeof plan === "string") return unusable(left, "plan", plan);
+  const { openTasks } = plan;
+  if (openTasks.length > 0) {
+    const message = `${join(left.dir, DOCUMENTS.plan)} still has ${count(openTasks.length, "unticked task")}: ${some(openTasks)}. Finish each one, and tick it.`;
+    return { problem: { code: "tasks_unfinished", message } };
+  }
+  const before = readPlan(planBefore ? await world.blobs.get(planBefore) : "");
+  return { action: typeof before === "string" ? null : reworkAction(before, plan) };
+}
+
+async function judgeVerdict(world: World, left: Remains): Promise<Judgement> {
+  const verdict = readVerdict(left.documents.result ?? "");
+  if (typeof verdict === "string") return unusable(left, "result", verdict);
+  const { must_fix, should_fix, nice_to_have } = verdict.findings;
+  return {
+    review: {
+      passed: verdict.passed,
+      findings: await world.blobs.put(findingsAsMarkdown(verdict.findings)),
+      mustFix: must_fix.length,
+      others: should_fix.length + nice_to_have.length,
+      headlines: must_fix.slice(0, 5).map((finding) => clip(finding, 200)),
+    },
+  };
+}
+
+function unusable({ dir, documents }: Remains, kind: keyof Documents, why: string): Judgement {
+  const path = join(dir, DOCUMENTS[kind]);
+  return documents[kind] === null
+    ? { problem: { code: `missing_${kind}`, message: `${path} was not written.` } }
+    : { problem: { code: `malformed_${kind}`, message: `${path} is malformed: ${why}.` } };
+}
+
+export function onlyTicksAcceptance(planBefore: string, planAfter: string): boolean {
+  const before = readPlan(planBefore);
+  const after = readPlan(planAfter);
+  if (typeof before === "string" || typeof after === "string") return false;
+  const sameTicks = before.facts.tasksDone === after.facts.tasksDone;
+  return sameTicks && reworkAction(before, after) === "fix-code";
+}

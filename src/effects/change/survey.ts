@@ -1,0 +1,63 @@
+import { statSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import type { BlobHash } from "../../context/prompt.ts";
+import type { PerformerOf } from "../../kernel/effect.ts";
+import { DOCUMENTS, MEMORY_DIR, type survey } from "../../machines/change/survey.ts";
+import type { Workspace } from "../../steps/workspace.ts";
+import type { World } from "../files/world.ts";
+import { Checkout } from "../workspace/checkout.ts";
+import { removePlaceholders, takeSnapshot } from "../workspace/snapshot.ts";
+import { openWorktree } from "../workspace/worktree.ts";
+import { type Documents, documentFacts, readDocuments } from "./documents.ts";
+import { judge, onlyTicksAcceptance } from "./judge.ts";
+
+/** It reads files and writes refs, so after a crash it is simply done again. */
+export function surveyPerformer(world: World): PerformerOf<typeof survey> {
+  return {
+    async perform({ workspace, expect, mayChange, reply, completed }, context) {
+      const worktree = await openWorktree(world, workspace, context);
+      if (!completed) await removePlaceholders(worktree);
+      const files = await takeSnapshot(worktree, workspace, context, mayChange);
+      if (expect.for === "verdict") await undoReviewersEdits(world, workspace);
+
+      const documents = await readDocuments(workspace.documentsDir);
+      const snapshot = { ...files, documents: await store(world, documents) };
+      const judged = await judge(world, completed ? expect : { for: "nothing" }, {
+        dir: workspace.documentsDir,
+        documents,
+        tree: snapshot.tree,
+        reply,
+      });
+      if (judged.review)
+        await new Checkout(world, workspace, context.run, "review").remove(context);
+
+      const memory = statSync(join(worktree.path, MEMORY_DIR), { throwIfNoEntry: false });
+      const { problem = null, review = null, noChange = null, action = null } = judged;
+      const facts = { ...documentFacts(documents), hasMemory: memory?.isDirectory() ?? false };
+      return { snapshot, problem, facts: { ...facts, review, noChange, action } };
+    },
+  };
+}
+
+async function store(world: World, documents: Documents): Promise<Record<string, BlobHash>> {
+  const stored: Record<string, BlobHash> = {};
+  for (const kind of ["intake", "plan"] as const) {
+    const text = documents[kind];
+    if (text !== null) stored[DOCUMENTS[kind]] = await world.blobs.put(text);
+  }
+  return stored;
+}
+
+/** A reviewer may tick acceptance items. It may not move the goalposts. */
+async function undoReviewersEdits(world: World, workspace: Workspace): Promise<void> {
+  const { documentsDir, snapshot } = workspace;
+  const now = await readDocuments(documentsDir);
+  for (const kind of ["intake", "plan"] as const) {
+    const hash = snapshot.documents[DOCUMENTS[kind]];
+    const before = hash && (await world.blobs.get(hash));
+    if (!before || before === now[kind]) continue;
+    if (kind === "plan" && onlyTicksAcceptance(before, now.plan ?? "")) continue;
+    await writeFile(join(documentsDir, DOCUMENTS[kind]), before);
+  }
+}

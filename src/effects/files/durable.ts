@@ -1,0 +1,45 @@
+import { randomUUID } from "node:crypto";
+import { mkdir, open, readFile, rename, rm } from "node:fs/promises";
+import { dirname } from "node:path";
+import { errorCode } from "../../kernel/errors.ts";
+
+/** After a crash or a power cut the file holds all of `text`, or is as it was. */
+export async function writeDurably(path: string, text: string): Promise<void> {
+  await mkdir(dirname(path), { recursive: true });
+  const temporary = `${path}.${randomUUID()}.tmp`;
+  try {
+    await synced(temporary, "w", text);
+    await rename(temporary, path);
+    await synced(dirname(path), "r");
+  } catch (error) {
+    await rm(temporary, { force: true });
+    throw error;
+  }
+}
+
+async function synced(path: string, flags: string, text?: string): Promise<void> {
+  const file = await open(path, flags);
+  try {
+    if (text !== undefined) await file.writeFile(text);
+    await file.sync();
+  } finally {
+    await file.close();
+  }
+}
+
+/** Null if there is no such file. */
+export async function readText(path: string): Promise<string | null> {
+  try {
+    return decodeText(await readFile(path));
+  } catch (error) {
+    if (["ENOENT", "ENOTDIR", "EISDIR"].includes(errorCode(error) ?? "")) return null;
+    throw error;
+  }
+}
+
+/** UTF-8, or UTF-16 where a byte-order mark says so, as Windows editors save it. */
+export function decodeText(bytes: Uint8Array): string {
+  const mark = Buffer.from(bytes.subarray(0, 2)).toString("hex");
+  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[mark] ?? "utf-8";
+  return new TextDecoder(encoding).decode(bytes);
+}

@@ -1,0 +1,30 @@
+import { join } from "node:path";
+import type { Blobs } from "./blobs.ts";
+import { readText, writeDurably } from "./durable.ts";
+
+/** What performers know of this machine. None of them reads `process.env` for itself. */
+export interface World {
+  readonly env: NodeJS.ProcessEnv;
+  readonly blobs: Blobs;
+  /** The prompt templates that ship with Drover. */
+  readonly promptsDir: string;
+  runDir(run: string): string;
+}
+
+/** What an effect writes down for its own `recover`, in case the journal never hears of it. */
+export class Receipt<T> {
+  readonly #path: string;
+
+  constructor(world: World, { run, key }: { run: string; key: string }) {
+    this.#path = join(world.runDir(run), "receipts", `${key.replaceAll("/", "_")}.json`);
+  }
+
+  write(value: T): Promise<void> {
+    return writeDurably(this.#path, JSON.stringify(value));
+  }
+
+  async read(): Promise<T | null> {
+    const text = await readText(this.#path);
+    return text === null ? null : (JSON.parse(text) as T);
+  }
+}

@@ -1,0 +1,137 @@
+import { execFile } from "node:child_process";
+import { existsSync } from "node:fs";
+import { DroverError, errorCode } from "../../kernel/errors.ts";
+import { throwIfDiskFull } from "../process/command.ts";
+import { childEnv } from "../process/environment.ts";
+import { lastLines } from "../process/output.ts";
+import { tagName } from "../process/tags.ts";
+
+/** Drover's own bookkeeping depends on none of the user's hooks, monitors or background jobs. */
+const BOOKKEEPING = [
+  "core.hooksPath=/dev/null",
+  "core.fsmonitor=false",
+  "core.splitIndex=false",
+  "core.safecrlf=false",
+  "core.fsync=loose-object,reference",
+  "core.quotePath=false",
+  "submodule.recurse=false",
+  "gc.auto=0",
+].flatMap((setting) => ["-c", setting]);
+
+export const DROVER_IDENTITY = {
+  GIT_AUTHOR_NAME: "Drover",
+  GIT_AUTHOR_EMAIL: "drover@localhost",
+  GIT_COMMITTER_NAME: "Drover",
+  GIT_COMMITTER_EMAIL: "drover@localhost",
+};
+
+interface Output {
+  readonly ok: boolean;
+  readonly stdout: string;
+  readonly stderr: string;
+}
+
+/** Local git commands in one folder, with a fixed locale and no prompts. */
+export class Git {
+  readonly cwd: string;
+  readonly env: NodeJS.ProcessEnv;
+
+  private constructor(cwd: string, env: NodeJS.ProcessEnv) {
+    this.cwd = cwd;
+    this.env = env;
+  }
+
+  /** With `run`, a command that outlives a crash is ended when that run is adopted. */
+  static at(cwd: string, env: NodeJS.ProcessEnv, run?: string): Git {
+    const fixed = { LC_ALL: "C", GIT_TERMINAL_PROMPT: "0", GIT_OPTIONAL_LOCKS: "0" };
+    return new Git(cwd, { ...childEnv(env), ...fixed, ...(run && { [tagName(run)]: "git" }) });
+  }
+
+  in(cwd: string): Git {
+    return new Git(cwd, this.env);
+  }
+
+  with(env: NodeJS.ProcessEnv): Git {
+    return new Git(this.cwd, { ...this.env, ...env });
+  }
+
+  /** Gives stdout without its last newline. */
+  async run(args: readonly string[], stdin?: string): Promise<string> {
+    const { ok, stdout, stderr } = await this.#exec(args, stdin);
+    if (ok) return stdout;
+    const message = `\`git ${args.find((arg) => /^[a-z-]+$/.test(arg) && arg !== "-c")}\` failed in ${this.cwd}:\n${lastLines(stderr)}\nPut that right, then try again.`;
+    throw new DroverError("git_failed", message);
+  }
+
+  /** For a question that git answers by failing. Gives null then. */
+  async ask(args: readonly string[]): Promise<string | null> {
+    const { ok, stdout } = await this.#exec(args);
+    return ok ? stdout : null;
+  }
+
+  /** For a command that was given `-z`. */
+  async list(args: readonly string[]): Promise<string[]> {
+    return (await this.run(args)).split("\0").filter(Boolean);
+  }
+
+  commitOf(revision: string): Promise<string | null> {
+    return this.ask([
+      "rev-parse",
+      "--verify",
+      "--quiet",
+      "--end-of-options",
+      `${revision}^{commit}`,
+    ]);
+  }
+
+  treeOf(commit: string): Promise<string> {
+    return this.run(["rev-parse", `${commit}^{tree}`]);
+  }
+
+  /** Stores a tree under one of Drover's refs, unsigned and under Drover's name. */
+  async keep(
+    ref: string,
+    what: { tree: string; parents: readonly string[]; message: string },
+  ): Promise<string> {
+    const parents = [...new Set(what.parents)].flatMap((parent) => ["-p", parent]);
+    const args = ["commit-tree", "--no-gpg-sign", ...parents, "-m", what.message, what.tree];
+    const commit = await this.with(DROVER_IDENTITY).run(args);
+    await this.run(["update-ref", ref, commit]);
+    return commit;
+  }
+
+  async #exec(args: readonly string[], stdin?: string): Promise<Output> {
+    const { cwd, env } = this;
+    const output = await new Promise<Output>((resolve, reject) => {
+      const options = { cwd, env, maxBuffer: 2 ** 29 };
+      const child = execFile("git", [...BOOKKEEPING, ...args], options, (error, stdout, stderr) => {
+        if (errorCode(error) === "ENOENT") reject(cannotStart(cwd));
+        // A command that Ctrl-C reached has not answered "no".
+        else if (error?.signal) reject(new DroverError("git_killed", "git was killed. Try again."));
+        else resolve({ ok: !error, stdout: stdout.replace(/\n$/, ""), stderr });
+      });
+      child.stdin?.on("error", () => {}).end(stdin);
+    });
+    if (!output.ok) throwIfDiskFull(output.stderr);
+    return output;
+  }
+}
+
+function cannotStart(cwd: string): DroverError {
+  return existsSync(cwd)
+    ? new DroverError(
+        "git_missing",
+        "git is not installed, or not on PATH. Install git 2.36 or later.",
+      )
+    : new DroverError("folder_missing", `The folder ${cwd} is gone. Put it back, then try again.`);
+}
+
+/** Everything that Drover keeps for a run lives under `refs/drover/<run>/`. */
+export function runRef(run: string, name: string): string {
+  return `refs/drover/${run}/${name}`;
+}
+
+/** Git's own locks fail rather than wait, so changes to what worktrees share take this one. */
+export function repositoryLock({ gitDir }: { gitDir: string }): string {
+  return `git:${gitDir}`;
+}

@@ -1,0 +1,32 @@
+import { existsSync } from "node:fs";
+import { InputError } from "../../kernel/errors.ts";
+import type { Repository } from "../../steps/workspace.ts";
+import { Git } from "./git.ts";
+
+export interface Location extends Repository {
+  /** Where the command was given, relative to the root; empty at the root. */
+  readonly dir: string;
+}
+
+export async function findRepository(
+  cwd: string,
+  env: NodeJS.ProcessEnv,
+): Promise<Location | null> {
+  if (!existsSync(cwd)) {
+    throw new InputError(
+      "no_repository",
+      `There is no folder ${cwd}. Check the path after --repo.`,
+    );
+  }
+  const asked = ["--show-toplevel", "--git-common-dir", "--show-prefix"];
+  const answer = await Git.at(cwd, env).ask(["rev-parse", "--path-format=absolute", ...asked]);
+  const [root, gitDir, prefix = ""] = answer?.split("\n") ?? [];
+  return root && gitDir ? { root, gitDir, dir: prefix.replace(/\/$/, "") } : null;
+}
+
+export async function requireRepository(cwd: string, env: NodeJS.ProcessEnv): Promise<Location> {
+  const location = await findRepository(cwd, env);
+  if (location) return location;
+  const message = `${cwd} is not inside a git repository that you can use. Go to one, pass --repo DIR, or make one with \`git init\`.`;
+  throw new InputError("no_repository", message);
+}

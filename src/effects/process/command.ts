@@ -1,0 +1,60 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { stripVTControlCharacters } from "node:util";
+import type { EffectContext } from "../../kernel/effect.ts";
+import { diskFull } from "../../kernel/errors.ts";
+import type { ShellCommand } from "../../steps/workspace.ts";
+import { boundedLog, Tail } from "./output.ts";
+import { describeExit, type Exit, type Launch, supervise } from "./supervise.ts";
+
+const KEPT_CHARS = 24_000;
+
+export interface Finished extends Exit {
+  readonly ok: boolean;
+  /** Such as "exited 1". */
+  readonly how: string;
+  /** The end of both streams together. */
+  readonly output: string;
+}
+
+type Place = Pick<Launch, "cwd" | "env" | "namespaced">;
+
+/** Runs a program for an effect, logging its output. Throws if the effect is aborted. */
+export async function runProgram(
+  context: EffectContext,
+  launch: Place & Pick<Launch, "argv" | "timeoutMs" | "stdin">,
+): Promise<Finished> {
+  const tail = new Tail(KEPT_CHARS);
+  const log = boundedLog((text) => context.say(text, "output"));
+  const onOutput = (text: string): void => {
+    tail.add(text);
+    log(text);
+  };
+  const exit = await supervise({ ...launch, run: context.run, signal: context.signal, onOutput });
+  context.signal.throwIfAborted();
+  const output = stripVTControlCharacters(String(tail));
+  const ok = exit.code === 0 && exit.cut === null;
+  return { ...exit, ok, how: describeExit(exit, launch.timeoutMs), output };
+}
+
+/** Runs a command from the user's config. `place.cwd` is the top of a checkout. */
+export async function runShell(
+  context: EffectContext,
+  { command, dir, timeoutMs }: ShellCommand,
+  place: Place,
+): Promise<Finished> {
+  const cwd = join(place.cwd, dir);
+  if (!existsSync(cwd)) {
+    const output = `The folder ${dir} is not in this commit.`;
+    return { code: 127, cut: null, ok: false, how: "could not start", output };
+  }
+  context.say(`$ ${command}`);
+  return runProgram(context, { ...place, cwd, timeoutMs, argv: ["/bin/sh", "-c", command] });
+}
+
+/** A program that ran out of disk says nothing of the code, so nobody is sent to repair it. */
+export function throwIfDiskFull(output: string): void {
+  if (/No space left on device|Disk quota exceeded|Out of diskspace/i.test(output)) {
+    throw diskFull(output);
+  }
+}

@@ -1,0 +1,33 @@
+import { spawnSync } from "node:child_process";
+import { which } from "./which.ts";
+
+let probed: readonly string[] | undefined;
+
+/**
+ * The words that put a command in a PID namespace of its own, which dies whole with the command or
+ * with this process. Empty where there is none, or under `DROVER_NO_NAMESPACE`.
+ */
+export function namespacePrefix(env: NodeJS.ProcessEnv): readonly string[] {
+  if (env.DROVER_NO_NAMESPACE || process.platform !== "linux") return [];
+  probed ??= probe({ PATH: `/usr/bin:/bin:${env.PATH ?? ""}` });
+  return probed;
+}
+
+function probe(env: NodeJS.ProcessEnv): readonly string[] {
+  const setpriv = which("setpriv", env);
+  const unshare = which("unshare", env);
+  if (!setpriv || !unshare) return [];
+  const asUser = ["--user", "--map-current-user"];
+  // Root keeps its rights over other users' files only outside a user namespace.
+  const ways = process.getuid?.() === 0 ? [[], asUser] : [asUser];
+  const prefixes = ways.map((way) => [
+    ...["--pdeathsig", "KILL", unshare, ...way, "--pid", "--fork", "--kill-child", "--mount-proc"],
+    // A shell is process 1, because process 1 ignores signals that it has no handler for. It
+    // outlasts SIGTERM, so that the command gets its time to wind down.
+    ...["/bin/sh", "-c", 'trap : TERM; "$@"; exit $?', "drover"],
+  ]);
+  const working = prefixes.find(
+    (args) => spawnSync(setpriv, [...args, "true"], { env, stdio: "ignore" }).status === 0,
+  );
+  return working ? [setpriv, ...working] : [];
+}

@@ -1,0 +1,119 @@
+import { existsSync } from "node:fs";
+import { cp, rm, writeFile } from "node:fs/promises";
+import { dirname, join, resolve } from "node:path";
+import type { EffectContext } from "../../kernel/effect.ts";
+import { DroverError } from "../../kernel/errors.ts";
+import { some } from "../../kernel/text.ts";
+import type { ShellCommand, Site } from "../../steps/workspace.ts";
+import { readText } from "../files/durable.ts";
+import type { World } from "../files/world.ts";
+import { Git, repositoryLock } from "../git/git.ts";
+import { type Finished, runShell, throwIfDiskFull } from "../process/command.ts";
+import { childEnv } from "../process/environment.ts";
+import { lastLines } from "../process/output.ts";
+
+const READY_FILE = "drover-ready";
+
+export type CheckoutName = "worktree" | "review" | "proof";
+
+export type CheckoutContext = Pick<EffectContext, "run" | "exclusively">;
+
+/** One of a run's git worktrees: the author's, a reviewer's or a proof's. */
+export class Checkout {
+  readonly path: string;
+  readonly git: Git;
+  readonly #world: World;
+  readonly #site: Site;
+  readonly #repoGit: Git;
+
+  constructor(world: World, site: Site, run: string, name: CheckoutName) {
+    this.#world = world;
+    this.#site = site;
+    // Git names a worktree for its folder, so each folder's name is unique.
+    this.path = name === "worktree" ? site.worktree : `${site.worktree}-${name}`;
+    this.#repoGit = Git.at(site.repo.root, world.env, run);
+    // If `.git` goes missing, git must not wander up into some other repository.
+    this.git = this.#repoGit.in(this.path).with({ GIT_CEILING_DIRECTORIES: dirname(this.path) });
+  }
+
+  /** Git's folder for this worktree, or null if the link to it is broken. */
+  async adminDir(): Promise<string | null> {
+    const link = /^gitdir: (.+)$/m.exec((await readText(join(this.path, ".git"))) ?? "")?.[1];
+    const dir = link && resolve(this.path, link);
+    return dir && existsSync(join(dir, "HEAD")) ? dir : null;
+  }
+
+  /** What it was made ready for. Null if it is missing or was left half made. */
+  async readyFor(): Promise<string | null> {
+    const dir = await this.adminDir();
+    return dir === null ? null : readText(join(dir, READY_FILE));
+  }
+
+  async markReady(purpose: string): Promise<void> {
+    await writeFile(await this.adminFile(READY_FILE), purpose);
+  }
+
+  async adminFile(name: string): Promise<string> {
+    const dir = await this.adminDir();
+    if (dir !== null) return join(dir, name);
+    throw new DroverError(
+      "worktree_broken",
+      `${this.path} vanished while in use. Resume to rebuild it.`,
+    );
+  }
+
+  /** Replaces whatever is there with `commit`, on a detached HEAD. */
+  async create(commit: string, context: EffectContext): Promise<void> {
+    await rm(this.path, { recursive: true, force: true });
+    // Forcing twice takes over the record of a worktree that a crash left missing or locked.
+    const add = ["worktree", "add", "--force", "--force", "--no-checkout", "--detach"];
+    await context.exclusively(repositoryLock(this.#site.repo), () =>
+      this.#repoGit.run(["-c", "core.sparseCheckout=false", ...add, this.path, commit]),
+    );
+    context.faultPoint("checkout.registered");
+    await this.git.run(["reset", "--quiet", "--hard"]);
+    if (existsSync(join(this.path, ".gitmodules"))) {
+      await this.git.run(["submodule", "update", "--init", "--recursive"]);
+    }
+  }
+
+  /** Copies the listed files and runs set-up. Returns the first command that failed, if any. */
+  async furnish(context: EffectContext): Promise<SetupFailure | null> {
+    const { repo, furnishing } = this.#site;
+    const patterns = furnishing.copy.flatMap((path) => [`:(glob)${path}`, `:(glob)${path}/**`]);
+    const files = patterns.length
+      ? await this.#repoGit.list(["ls-files", "--others", "-z", "--", ...patterns])
+      : [];
+    if (files.length > 0) context.say(`Copying ${some(files)} from your checkout`);
+    for (const file of files) {
+      const options = { recursive: true, force: false, dereference: true };
+      await cp(join(repo.root, file), join(this.path, file), options);
+    }
+    const env = { ...childEnv(this.#world.env), DROVER_RUN: context.run, DROVER_REPO: repo.root };
+    for (const command of furnishing.setup) {
+      const finished = await runShell(context, command, { cwd: this.path, env });
+      if (finished.ok) continue;
+      throwIfDiskFull(finished.output);
+      return { command, finished };
+    }
+    return null;
+  }
+
+  async remove(context: CheckoutContext): Promise<void> {
+    await rm(this.path, { recursive: true, force: true });
+    // `prune` would also forget the user's own worktrees on a disk that is not mounted.
+    await context.exclusively(repositoryLock(this.#site.repo), () =>
+      this.#repoGit.ask(["worktree", "remove", "--force", "--force", this.path]),
+    );
+  }
+}
+
+export interface SetupFailure {
+  readonly command: ShellCommand;
+  readonly finished: Finished;
+}
+
+export function setupFailed({ command, finished }: SetupFailure, run: string): DroverError {
+  const message = `Set-up failed: \`${command.command}\` ${finished.how}.\n${lastLines(finished.output)}\nPut that right and resume, or name another with \`drover resume ${run} --setup CMD\`.`;
+  return new DroverError("setup_failed", message);
+}

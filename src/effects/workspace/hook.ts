@@ -1,0 +1,38 @@
+import type { PerformerOf } from "../../kernel/effect.ts";
+import type { runHook } from "../../steps/workspace.ts";
+import { Receipt, type World } from "../files/world.ts";
+import { runShell } from "../process/command.ts";
+import { childEnv } from "../process/environment.ts";
+import { lastLines } from "../process/output.ts";
+import { openWorktree } from "./worktree.ts";
+
+type Trace = "begun" | ReturnType<typeof runHook.result>;
+
+export function hookPerformer(world: World): PerformerOf<typeof runHook> {
+  return {
+    async perform({ workspace, hook, env: own }, context) {
+      const { path } = await openWorktree(world, workspace, context);
+      const env = {
+        ...childEnv(world.env),
+        ...own,
+        DROVER_RUN: context.run,
+        DROVER_DIR: workspace.documentsDir,
+        DROVER_REPO: workspace.repo.root,
+      };
+      const receipt = new Receipt<Trace>(world, context);
+      await receipt.write("begun");
+      const { ok, how, output } = await runShell(context, hook, { cwd: path, env });
+      const failure = ok ? null : `\`${hook.command}\` ${how}.\n${lastLines(output)}`.trim();
+      await receipt.write({ failure });
+      return { failure };
+    },
+
+    async recover({ hook }, context) {
+      const trace = await new Receipt<Trace>(world, context).read();
+      if (trace === null) return { found: "absent" };
+      if (trace !== "begun") return { found: "done", value: trace };
+      const message = `The hook \`${hook.command}\` was interrupted, and may have done part of its work. Resume once it is safe to run again.`;
+      return { found: "unknown", reason: { code: "hook_interrupted", message } };
+    },
+  };
+}

@@ -1,0 +1,85 @@
+import { lstat, rm } from "node:fs/promises";
+import { join } from "node:path";
+import type { EffectContext } from "../../kernel/effect.ts";
+import { some } from "../../kernel/text.ts";
+import type { Snapshot, Workspace } from "../../steps/workspace.ts";
+import { captureTree, neverShipped } from "../git/capture.ts";
+import { type Git, runRef } from "../git/git.ts";
+import type { Checkout } from "./checkout.ts";
+
+export const SNAPSHOT_INDEX = "drover-index";
+
+const MAX_LEFT_OUT = 50;
+
+/**
+ * Saves the worktree's files under the run's snapshot ref, without touching its HEAD or index.
+ * Edits outside `mayChange` are saved under a ref of their own and then undone.
+ */
+export async function takeSnapshot(
+  checkout: Checkout,
+  { base, snapshot: last }: Workspace,
+  context: EffectContext,
+  mayChange: readonly string[] | null = null,
+): Promise<Snapshot> {
+  const index = await checkout.adminFile(SNAPSHOT_INDEX);
+  await rm(`${index}.lock`, { force: true });
+  const git = checkout.git.with({ GIT_INDEX_FILE: index });
+  // From the base each time, so that a file which has since been ignored drops out.
+  await git.run(["read-tree", "--reset", base.commit]);
+  const furniture = new Set(last.furniture);
+  const captured = await captureTree(git, (path) =>
+    furniture.has(path) ? "" : neverShipped(path),
+  );
+
+  const leftOut = captured.leftOut.slice(0, MAX_LEFT_OUT);
+  const newlyLeftOut = leftOut.filter((path) => !last.leftOut.includes(path));
+  if (newlyLeftOut.length > 0) {
+    const message = `Kept out of the change, although nothing ignores them: ${some(newlyLeftOut)}.`;
+    await context.note({ code: "files_left_out", message });
+  }
+  const tree = mayChange
+    ? await undoStrayEdits(git, context, { last, tree: captured.tree, mayChange })
+    : captured.tree;
+  if (tree === last.tree) return { ...last, leftOut };
+
+  const what = { tree, parents: [last.commit], message: `Snapshot at ${context.key}` };
+  const commit = await git.keep(runRef(context.run, "snapshot"), what);
+  context.faultPoint("snapshot.written");
+  return { ...last, commit, tree, leftOut };
+}
+
+async function undoStrayEdits(
+  git: Git,
+  context: EffectContext,
+  edits: { last: Snapshot; tree: string; mayChange: readonly string[] },
+): Promise<string> {
+  const { last, tree, mayChange } = edits;
+  if (tree === last.tree) return tree;
+  const changed = await git.list(["diff-tree", "-r", "--name-only", "-z", last.tree, tree]);
+  const strays = changed.filter((path) => !mayChange.some((dir) => path.startsWith(`${dir}/`)));
+  if (strays.length === 0) return tree;
+
+  const ref = runRef(context.run, `set-aside-${tree.slice(0, 8)}`);
+  await git.keep(ref, { tree, parents: [last.commit], message: `Set aside at ${context.key}` });
+  const message = `${some(strays)} changed during a step that may not edit code. That was undone, and saved as ${ref}.`;
+  await context.note({ code: "edits_set_aside", message });
+  const restore = ["restore", `--source=${last.tree}`, "--staged", "--worktree"];
+  await git
+    .with({ GIT_LITERAL_PATHSPECS: "1" })
+    .run([...restore, "--pathspec-from-file=-", "--pathspec-file-nul"], strays.join("\0"));
+  return git.run(["write-tree"]);
+}
+
+/**
+ * Claude Code's sandbox masks dotfiles with empty read-only stand-ins, and leaves them behind when
+ * it is killed. Nothing else makes files of that shape.
+ */
+export async function removePlaceholders(checkout: Checkout): Promise<void> {
+  // A stand-in may have a name that git ignores, so nothing is excluded.
+  const where = [":(glob).*", ":(glob).claude/*"];
+  for (const path of await checkout.git.list(["ls-files", "--others", "-z", "--", ...where])) {
+    const stats = await lstat(join(checkout.path, path)).catch(() => null);
+    const isStandIn = stats?.isFile() && stats.size === 0 && (stats.mode & 0o777) === 0o444;
+    if (isStandIn) await rm(join(checkout.path, path));
+  }
+}
