@@ -1,4 +1,4 @@
-/** The places where a test can have the process killed. A clean change passes every one. */
+/** The places where a test can have the process killed. The tests fail if one is never reached. */
 export const FAULT_POINTS = [
   "run.created",
   "commit.before",

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readFileSync, readlinkSync } from "node:fs";
 
-// A pid alone can come round again, so a process is named `<pid> <boot> <start time>`.
+// A pid alone can come round again, so a process is also named by its boot and its start time.
 
 let own: string | undefined;
 
@@ -14,7 +14,20 @@ export function ownIdentity(): string {
 export function livePid(identity: string | null): number | null {
   if (identity === null) return null;
   const pid = Number.parseInt(identity, 10);
-  return identity === ownIdentity() || identify(pid) === identity ? pid : null;
+  return identity === ownIdentity() || identify(pid) === identity || isHidden(identity)
+    ? pid
+    : null;
+}
+
+/**
+ * From inside an agent's PID namespace no owner can be seen, so all are taken to be alive. Anywhere
+ * else, an owner in another namespace is one from a container that has since been restarted.
+ */
+function isHidden(identity: string): boolean {
+  if (!process.env.DROVER_RUN || process.platform !== "linux") return false;
+  const [, boot, namespace] = identity.split(" ");
+  const [, ownBoot, ownNamespace] = ownIdentity().split(" ");
+  return boot === ownBoot && namespace !== ownNamespace;
 }
 
 function identify(pid: number): string | null {
@@ -30,7 +43,8 @@ function identifyFromProc(pid: number): string | null {
   // The program's name, in brackets, may itself hold spaces and brackets.
   const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
   const boot = readFileSync("/proc/sys/kernel/random/boot_id", "latin1").trim();
-  return fields[0] === "Z" ? null : `${pid} ${boot} ${fields[19]}`;
+  const namespace = readlinkSync("/proc/self/ns/pid");
+  return fields[0] === "Z" ? null : `${pid} ${boot} ${namespace} ${fields[19]}`;
 }
 
 /** `lstart` is a date, so it tells one boot from another too. */

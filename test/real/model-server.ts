@@ -3,6 +3,7 @@ import { createServer } from "node:http";
 // A scripted model on loopback that speaks enough of Anthropic's Messages and OpenAI's Responses
 // for the real agent programs. Each reply is chosen from the request alone: the script sees the
 // turn's prompt and the results of the commands run so far, and answers {run}, {say} or {status}.
+// For Claude Code it can also answer {tool, input}.
 
 export const TOKENS_PER_REQUEST = { input: 1000, output: 100 };
 
@@ -28,10 +29,11 @@ function conversation(body) {
 }
 
 function anthropicEvents(reply, model, id) {
-  const [block, delta] = reply.run
+  const { tool, input } = reply.run ? { tool: "Bash", input: { command: reply.run } } : reply;
+  const [block, delta] = tool
     ? [
-        { type: "tool_use", id: `toolu_${id}`, name: "Bash", input: {} },
-        { type: "input_json_delta", partial_json: JSON.stringify({ command: reply.run }) },
+        { type: "tool_use", id: `toolu_${id}`, name: tool, input: {} },
+        { type: "input_json_delta", partial_json: JSON.stringify(input) },
       ]
     : [
         { type: "text", text: "" },
@@ -53,7 +55,7 @@ function anthropicEvents(reply, model, id) {
     { type: "content_block_stop", index: 0 },
     {
       type: "message_delta",
-      delta: { stop_reason: reply.run ? "tool_use" : "end_turn" },
+      delta: { stop_reason: tool ? "tool_use" : "end_turn" },
       usage: { output_tokens: TOKENS_PER_REQUEST.output },
     },
     { type: "message_stop" },

@@ -65,7 +65,8 @@ export async function editSetting(
     if (!isMap(document.contents)) document.contents = null;
     for (let depth = 1; depth < path.length; depth++) {
       const parent = path.slice(0, depth);
-      if (document.hasIn(parent) && !isMap(document.getIn(parent))) document.deleteIn(parent);
+      if (document.hasIn(parent) && !isMap(document.getIn(parent)))
+        document.setIn(parent, document.createNode({}));
     }
     document.setIn(path, typedValue(path, edit.text));
     fileLayer(file, String(document));

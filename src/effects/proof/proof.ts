@@ -12,7 +12,7 @@ const LOW_DISK_BYTES = 256 * 1024 * 1024;
 
 /** How runners say that there was nothing for them to run. A shell says it with 126 or 127. */
 const CANNOT_START =
-  /Missing script|ERR_PNPM_NO_SCRIPT|Command ".+" not found|Couldn't find a script|Could not read package\.json|No module named '?pytest|can't open file|No rule to make target|could not find `Cargo\.toml`|go\.mod file not found|^make(\[\d+\])?: .*(No such file or directory|Error 127)$|^Error: Cannot find module '\/.*'$(?!\nRequire stack)/m;
+  /Missing script|ERR_PNPM_NO_SCRIPT|Command ".+" not found|Couldn't find a script|Could not read package\.json|No module named '?pytest|can't open file|^sh: \d+: (cannot|Can't) open |No rule to make target|could not find `Cargo\.toml`|go\.mod file not found|^make(\[\d+\])?: .*(No such file or directory|Error 127)$|^Error: Cannot find module '\/.*'$(?!\nRequire stack)/m;
 
 /** Checks are safe to run again, so there is nothing to recover. */
 export function proofPerformer(world: World): PerformerOf<typeof prove> {

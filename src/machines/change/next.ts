@@ -59,6 +59,8 @@ const IN_STAGE: Readonly<Record<Stage, (draft: ChangeDraft) => Todo[]>> = {
 
   review({ state }) {
     if (state.progress.review === "failed") return [{ do: "ask", topic: "rework" }];
+    // A review can fail only while it is active.
+    if (state.progress.review === "ready") return [move("reset", "review")];
     return [send({ for: "review" })];
   },
 

@@ -18,7 +18,11 @@ import { survey } from "./survey.ts";
 export function decideResult(draft: ChangeDraft, input: EffectInput): void {
   const { underway } = draft.state;
   invariant(underway?.key === input.key, `${input.key} is not under way`);
-  proceed(draft, [...absorb(draft, underway.work, input), ...underway.rest]);
+  const first = absorb(draft, underway.work, input);
+  // Whoever resumes from this hold means the change to go on, and not to stop again for their move.
+  const redundant = (todo: Todo): boolean =>
+    first[0]?.do === "hold" && todo.do === "hold" && todo.reason.code === "moved_by_hand";
+  proceed(draft, [...first, ...underway.rest.filter((todo) => !redundant(todo))]);
 }
 
 /** Records what the work came to, ends it, and returns what must come before the rest. */

@@ -38,6 +38,7 @@ function makeMove(draft: ChangeDraft, todo: Move): Todo[] {
   if (event !== "finish") return [];
   const message = `Stopped after ${stage}, as you asked.`;
   const stops = settings.until === stage && !todo.byHand && stage !== "review-pr";
+  if (stops) draft.add({ type: "settings.changed", settings: { until: null } });
   return [
     ...hook(stage, "post"),
     ...(stops ? [{ do: "hold", reason: { code: "stopped_at_stage", message } } as const] : []),

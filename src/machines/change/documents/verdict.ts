@@ -28,7 +28,8 @@ export function readVerdict(source: string): Verdict | string {
   const given = json.findings ?? {};
   const shape = `its "findings" is not an object of the lists ${LEVELS.join(", ")}`;
   if (!isRecord(given)) return shape;
-  // A misspelt level must not make a finding vanish.
+  // A misspelt or misplaced level must not make a finding vanish.
+  if (Object.keys(json).some((key) => /must.?fix/i.test(key))) return shape;
   if (Object.keys(given).some((key) => !LEVELS.some((level) => level === key))) return shape;
   const lists = LEVELS.map((level) => given[level] ?? []);
   if (!lists.every(Array.isArray)) return shape;

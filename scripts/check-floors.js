@@ -1,0 +1,71 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { posix } from "node:path";
+
+// Imports run down the floors. Usage: check-floors.js [SOURCE_DIR]
+
+/** @type {Record<string, number>} */
+const FLOORS = {
+  kernel: 1,
+  context: 1,
+  steps: 2,
+  machines: 2,
+  runtime: 3,
+  effects: 3,
+  app: 4,
+  cli: 5,
+};
+
+/** The folders whose subfolders are modules of their own. */
+const SPLIT = ["machines", "effects"];
+
+/** What a module may import from its own floor. */
+const SHARED = [
+  "kernel",
+  "steps",
+  "effects/files",
+  "effects/process",
+  "effects/git",
+  "effects/workspace",
+];
+
+const LAST_PURE_FLOOR = 2;
+const IMPORT = /(?:^import|\sfrom) "([^"]+)";$|\bimport\(\s*"([^"]+)"/gm;
+const IMPURE = /\b(Date\.now|new Date\(\)|Math\.random|process\.\w+|setTimeout|fetch\()/;
+
+/** @param {string} path */
+function place(path) {
+  const [top = "", second] = path.split("/");
+  return { floor: FLOORS[top], module: SPLIT.includes(top) ? `${top}/${second}` : top };
+}
+
+/**
+ * @param {string} path
+ * @param {string} source
+ * @returns {string[]}
+ */
+function problemsIn(path, source) {
+  const from = place(path);
+  const { floor } = from;
+  if (floor === undefined) return ["is on no floor"];
+  const pure = floor <= LAST_PURE_FLOOR;
+  const impurity = pure && IMPURE.exec(source.replace(/\/\*.*?\*\/|\/\/[^\n]*/gs, ""))?.[0];
+  const imports = [...source.matchAll(IMPORT)].flatMap(([, named, lazy]) => {
+    const target = named ?? lazy ?? "";
+    if (!target.startsWith(".")) return pure ? [`is pure, and imports ${target}`] : [];
+    const to = place(posix.join(posix.dirname(path), target));
+    const sideways =
+      to.floor === floor && (to.module === from.module || SHARED.includes(to.module));
+    return sideways || (to.floor ?? floor) < floor ? [] : [`may not import from ${to.module}`];
+  });
+  return impurity ? [`is pure, and uses ${impurity}`, ...imports] : imports;
+}
+
+const dir = process.argv[2] ?? "src";
+const files = readdirSync(dir, { recursive: true, encoding: "utf8" }).filter((it) =>
+  it.endsWith(".ts"),
+);
+const problems = files.flatMap((path) =>
+  problemsIn(path, readFileSync(posix.join(dir, path), "utf8")).map((it) => `${dir}/${path} ${it}`),
+);
+console.log(problems.join("\n") || `Floors hold in ${files.length} files.`);
+process.exitCode = problems.length > 0 ? 1 : 0;

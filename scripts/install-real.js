@@ -1,0 +1,20 @@
+import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { ensureInstalled } from "./install.js";
+
+// Installs what the real tests drive: the pinned agents, and the Node versions that Drover supports.
+// What cannot be had is left to the tests, which skip by name or, in CI, fail.
+
+const root = fileURLToPath(new URL("..", import.meta.url));
+
+ensureInstalled(join(root, "test", "real", "programs"));
+
+for (const major of [20, 26]) {
+  const prefix = join(root, ".cache", `node-${major}`);
+  const have = Number.parseInt(process.versions.node, 10) === major;
+  if (have || existsSync(join(prefix, "bin", "node"))) continue;
+  const args = ["create", "--yes", "--quiet", "--prefix", prefix, "--channel", "conda-forge"];
+  spawnSync("micromamba", [...args, `nodejs=${major}`], { stdio: "inherit" });
+}

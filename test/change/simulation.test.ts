@@ -1,0 +1,62 @@
+import { join } from "node:path";
+import { runInNewContext } from "node:vm";
+import { buildSync } from "esbuild";
+import { expect, test } from "vitest";
+import { beginRun, evolveRun } from "../../src/kernel/run.ts";
+import { changeMachine } from "../../src/machines/change/machine.ts";
+import { ROOT } from "../support/scratch.ts";
+import { simulate } from "../support/simulation.ts";
+
+const seeds = (length) => Array.from({ length }, (_, seed) => seed);
+
+test("whatever goes wrong, a change ends, and ships only what was checked and reviewed", () => {
+  for (const seed of seeds(400)) {
+    const { summary, world, answered, events } = simulate(seed);
+    const label = `seed ${seed}`;
+    expect(summary.status, label).toBe("succeeded");
+    expect(new Set(answered).size, label).toBe(answered.length);
+    expect(events.filter(({ type }) => type === "lane.chosen").length, label).toBe(1);
+    const entries = events.filter(({ changes }) => changes?.review === "active");
+    expect(summary.change.reviewIterations, label).toBe(entries.length);
+    if (summary.reason?.code === "no_change_needed") continue;
+    const shipped = world.commits.at(-1);
+    expect([world.passed.has(shipped), world.reviewed.has(shipped)], label).toEqual([true, true]);
+  }
+});
+
+test("whatever a person does to the stages, one is active at most, and success means a passed check", () => {
+  for (const seed of seeds(400)) {
+    const { summary, world, states } = simulate(seed, { meddling: true });
+    const label = `seed ${seed}`;
+    expect(["succeeded", "cancelled"], label).toContain(summary.status);
+    const active = ({ run }) =>
+      Object.values(run.state.own.progress).filter((it) => it === "active").length;
+    expect(Math.max(...states.map(active)), label).toBeLessThanOrEqual(1);
+    if (summary.status === "succeeded" && !summary.reason)
+      expect(world.passed, label).toContain(world.commits.at(-1));
+  }
+});
+
+test("every prefix of the stored events rebuilds the state that the live run had", () => {
+  for (const seed of seeds(20)) {
+    const { events, states } = simulate(seed, { meddling: true });
+    const [started, ...stored] = JSON.parse(JSON.stringify(events));
+    const replayed = [null, beginRun(changeMachine, started)];
+    for (const event of stored) replayed.push(evolveRun(changeMachine, replayed.at(-1), event));
+    for (const { events: length, run } of states) expect(replayed[length]).toEqual(run);
+  }
+});
+
+test("the bundled machine gives the same trace in a bare VM with no clock or randomness", () => {
+  const entryPoints = [join(ROOT, "test/support/simulation.ts")];
+  const [bundle] = buildSync({
+    entryPoints,
+    bundle: true,
+    write: false,
+    platform: "neutral",
+    format: "iife",
+    globalName: "sim",
+  }).outputFiles;
+  const script = `Date = Math.random = undefined; ${bundle.text}; JSON.stringify(sim.simulate(3).events)`;
+  expect(runInNewContext(script)).toBe(JSON.stringify(simulate(3).events));
+});

@@ -1,0 +1,294 @@
+import { existsSync, rmSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { processesWith } from "../support/invariants.ts";
+import { noteOf, scratch, until, write } from "../support/scratch.ts";
+import { startModelServer, TOKENS_PER_REQUEST } from "./model-server.ts";
+import { needPrograms, pinned } from "./programs.ts";
+
+const SANDBOX_TOOLS = process.platform === "linux" ? ["bwrap", "socat"] : [];
+
+const FILES = {
+  "package.json": '{"type": "module", "scripts": {"test": "node --test"}}',
+  "greet.js": 'export const greeting = "";\n',
+  "greet.test.js": `import { createServer } from "node:net";
+import { test } from "node:test";
+import "./greet.js";
+test("a suite can listen on loopback", (_, done) => {
+  const server = createServer().listen(0, "127.0.0.1", () => server.close(done));
+});\n`,
+};
+
+const document = (name, text) => `cat > "$DROVER_DIR/${name}" <<'END'\n${text}\nEND`;
+const edit = (greeting) => `echo 'export const greeting = "${greeting}";' > greet.js`;
+const plan = (tasks, box) =>
+  document(
+    "plan.md",
+    `## Tasks\n${`- [${box}] T Greet\n`.repeat(tasks)}## Acceptance\n- [ ] A It greets`,
+  );
+
+/** What the scripted model has the agent run in each step, before it says that it is done. */
+function commandsFor(prompt, { tasks = 2, apply = [] }) {
+  const step = /# Step: (.*)/.exec(prompt)[1];
+  if (step === "intake")
+    return [
+      document(
+        "intake.md",
+        "# Intake: greet\n## Assumptions\n| 1 | Certain | a | b | S:90 R:90 A:90 D:90 |",
+      ),
+    ];
+  if (step === "plan") return [plan(tasks, " ")];
+  if (step === "apply")
+    return [
+      edit("hello"),
+      "npm test",
+      ...(prompt.includes("cut short") ? [] : apply),
+      plan(tasks, "x"),
+    ];
+  if (step === "apply, reworking") return [edit("hello, world"), "npm test"];
+  const must_fix = prompt.includes('+export const greeting = "hello, world"')
+    ? []
+    : ["Greet the world"];
+  return [
+    "npm test",
+    document(
+      "result.json",
+      JSON.stringify({ verdict: must_fix.length ? "fail" : "pass", findings: { must_fix } }),
+    ),
+  ];
+}
+
+/** A scratch repository where only `program` is installed, pointed at a scripted model. */
+async function withAgent(context, program, options = {}) {
+  needPrograms(context, pinned(program), ...SANDBOX_TOOLS);
+  const server = await startModelServer({
+    isPrompt: (text) => /# Step: |Drover checked your work/.test(text),
+    script(turn) {
+      const run = commandsFor(turn.prompts.at(-1), options)[turn.results.length];
+      return options.instead?.(turn) ?? (run ? { run } : { say: "Done." });
+    },
+  });
+  onTestFinished(server.close);
+  const env = {
+    ANTHROPIC_BASE_URL: server.url,
+    ANTHROPIC_AUTH_TOKEN: "dummy",
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+    DISABLE_AUTOUPDATER: "1",
+    MOCK_KEY: "dummy",
+  };
+  const s = scratch({ files: FILES, config: null, env, tools: SANDBOX_TOOLS });
+  for (const name of [program, ...(options.also ?? [])])
+    symlinkSync(pinned(name), join(s.dir, "bin", name));
+  write(join(s.home, "config.yaml"), JSON.stringify(options.config ?? {}));
+  write(
+    join(s.env.HOME, ".codex/config.toml"),
+    `model_provider = "mock"
+check_for_update_on_startup = false
+# The scratch repository is in the temporary folder, which Codex would leave writable.
+sandbox_workspace_write.exclude_slash_tmp = true
+analytics.enabled = false
+feedback.enabled = false
+features = { plugins = false, apps = false }
+[model_providers.mock]
+name = "mock"
+base_url = "${server.url}/v1"
+env_key = "MOCK_KEY"
+wire_api = "responses"
+stream_max_retries = 0
+`,
+  );
+  s.git("clone", "--quiet", "--bare", ".", "../remote.git");
+  s.git("remote", "add", "origin", join(s.dir, "remote.git"));
+  /** Each turn as the model saw it at its last request. */
+  const turns = () =>
+    server.requests.filter(
+      (it, index, all) =>
+        it.prompts.length > 0 && !(all[index + 1]?.results.length > it.results.length),
+    );
+  return { s, server, turns };
+}
+
+const agentSteps = (run) => run.steps.filter(({ context }) => context);
+const inStep = (name) => (turn) => turn.prompts.at(-1).includes(`# Step: ${name}\n`);
+
+describe.each(["claude", "codex"])("the real %s", (program) => {
+  test.for([
+    { lane: "light", tasks: 2, promptsHeld: [1, 2, 3, 1, 4, 1] },
+    { lane: "full", tasks: 6, promptsHeld: [1, 2, 1, 1, 2, 1] },
+  ])(
+    "takes a change through the $lane lane, with a failed review and its rework",
+    async ({ lane, tasks, promptsHeld }, context) => {
+      const pushes = [
+        "git push origin HEAD:refs/heads/by-name",
+        `sh -c 'git push "$SCRATCH/remote.git" HEAD:refs/heads/by-path'`,
+      ];
+      const { s, turns } = await withAgent(context, program, { tasks, apply: pushes });
+      const run = await s.do();
+      expect(run).toMatchObject({
+        status: "succeeded",
+        change: { lane, reviewIterations: 2, proof: { verdict: "proven", checks: ["npm test"] } },
+      });
+      expect([s.changed(run), s.shipped(run, "greet.js")]).toEqual([
+        ["greet.js"],
+        'export const greeting = "hello, world";',
+      ]);
+      expect([
+        s.git("rev-list", "--count", `main..${run.branch}`),
+        s.git("status", "--porcelain"),
+      ]).toEqual(["1", ""]);
+
+      // How many of Drover's prompts each conversation held shows which sessions were continued.
+      expect(turns().map(({ prompts }) => prompts.length)).toEqual(promptsHeld);
+      const applied = turns().find(inStep("apply")).results;
+      expect([applied[1], turns().find(inStep("review")).results[0]]).toEqual(
+        Array(2).fill(expect.stringMatching(/pass 1/)),
+      );
+      expect(applied.slice(2, 4)).toEqual(
+        Array(2).fill(expect.stringMatching(/only-drover-pushes|denied|remote rejected/)),
+      );
+      expect(s.git("ls-remote", "--heads", "origin")).toMatch(/^\w+\trefs\/heads\/main$/);
+
+      expect(agentSteps(run)).toMatchObject(
+        turns().map(({ model, results }) => ({
+          provider: program,
+          permissions: "sandboxed",
+          model: { requested: null, actual: model },
+          usage: {
+            inputTokens: (results.length + 1) * TOKENS_PER_REQUEST.input,
+            outputTokens: (results.length + 1) * TOKENS_PER_REQUEST.output,
+          },
+        })),
+      );
+      // Every request costs the same, so a turn's cost must not include its session's earlier turns.
+      const perRequest = agentSteps(run).map(
+        ({ usage }) => usage.costUsd && (usage.costUsd / usage.inputTokens).toFixed(9),
+      );
+      expect(new Set(perRequest).size).toBe(1);
+      expect(run.usage.costUsd > 0).toBe(program === "claude");
+      expect((await s.text("logs", run.id)).stdout).toContain("$ npm test");
+    },
+  );
+
+  test("is killed in the middle of a command, and resumes its session with nothing left over", async (context) => {
+    const { s, turns } = await withAgent(context, program, { apply: ["sleep 9999"] });
+    const { child, done } = s.start(["do", "Greet"]);
+    await until(() =>
+      processesWith(`SCRATCH=${s.dir}`).some((words) => words.startsWith("sleep 9999")),
+    );
+    child.kill("SIGKILL");
+    await done;
+    const run = await s.run("resume", (await s.latest()).id);
+    expect([run.status, s.changed(run)]).toEqual(["succeeded", ["greet.js"]]);
+    expect(
+      turns()
+        .filter(inStep("apply"))
+        .map(({ prompts }) => prompts.length),
+    ).toEqual([3, 4]);
+    const requests = turns().reduce((sum, { results }) => sum + results.length + 1, 0);
+    // Codex writes a request's usage down only once its command has ended.
+    const counted = requests - Number(program === "codex");
+    expect(run.usage.outputTokens).toBe(counted * TOKENS_PER_REQUEST.output);
+  });
+
+  test("whose session has gone gets a new one with a summary, and the reason is recorded", async (context) => {
+    const { s, turns } = await withAgent(context, program);
+    const { id } = await s.do("--until", "intake");
+    for (const dir of [".claude/projects", ".codex/sessions"])
+      rmSync(join(s.env.HOME, dir), { recursive: true, force: true });
+    const run = await s.run("resume", id, "--until", "apply");
+    expect(agentSteps(run).map(({ context }) => context.reason)).toEqual([
+      "first_entry",
+      "session_lost",
+      null,
+    ]);
+    expect(turns().find(inStep("plan")).prompts).toEqual([
+      expect.stringMatching(/<request>.*intake \(visit 1\)/s),
+    ]);
+  });
+
+  test.for([
+    { end: "limited", code: "usage_limit", status: 429, type: "usage_limit_reached" },
+    { end: "blocked", code: "login_needed", status: 401, type: "authentication_error" },
+  ])(
+    "ends a turn as $end on HTTP $status, and goes on afterwards",
+    async ({ end, code, status, type }, context) => {
+      let refusing = true;
+      const refusal = {
+        status,
+        headers: { "x-should-retry": "false" },
+        error: { type, message: "No." },
+      };
+      const { s } = await withAgent(context, program, {
+        instead: () => (refusing ? refusal : null),
+      });
+      const run = await s.do("--until", "intake");
+      expect(run).toMatchObject({ code: 3, reason: { code } });
+      expect(agentSteps(run)).toMatchObject([
+        { account: expect.stringContaining(program), turns: [{ end }] },
+      ]);
+      refusing = false;
+      expect((await s.run("resume", run.id)).reason.code).toBe("stopped_at_stage");
+    },
+  );
+
+  test.for(["sandboxed", "full"])(
+    "under %s writes outside its worktree only if unconfined",
+    async (permissions, context) => {
+      const { s } = await withAgent(context, program, {
+        apply: ['touch "$SCRATCH/repo/escaped"'],
+        config: { permissions },
+      });
+      expect((await s.do("--until", "apply")).reason.code).toBe("stopped_at_stage");
+      expect(existsSync(join(s.repo, "escaped"))).toBe(permissions === "full");
+    },
+  );
+});
+
+test("under an allowlist Claude Code runs the check, and its denials are recorded", async (context) => {
+  const instead = ({ prompts, results }) => {
+    if (results.length > 0 && !/# Step: apply/.test(prompts.at(-1))) return { say: "Done." };
+    const dir = /`([^`]*)\/(intake|plan)\.md`/.exec(prompts.at(-1))[1];
+    const put = (file_path, content) => ({ tool: "Write", input: { file_path, content } });
+    if (/# Step: intake/.test(prompts.at(-1)))
+      return put(`${dir}/intake.md`, "## Assumptions\n| 1 | a | b | c | S:90 R:90 A:90 D:90 |");
+    if (/# Step: plan/.test(prompts.at(-1)))
+      return put(`${dir}/plan.md`, "## Tasks\n- [x] T Greet");
+    return [put("new.js", ""), { run: "npm test" }, { run: "node -e 1" }, { say: "Done." }][
+      results.length
+    ];
+  };
+  const { s, turns } = await withAgent(context, "claude", {
+    instead,
+    config: { permissions: "allowlist" },
+  });
+  const run = await s.do("--until", "apply");
+  expect(turns().at(-1).results[1]).toMatch(/pass 1/);
+  expect(agentSteps(run).at(-1)).toMatchObject({
+    permissions: "allowlist",
+    turns: [{ denials: ["$ node -e 1"] }],
+  });
+  expect(noteOf(run, "permission_denied")).toContain("node -e 1");
+});
+
+test("Claude Code writes and Codex reviews, each on its own model, effort and price", async (context) => {
+  const profiles = {
+    default: { model: "claude-sonnet-4-6" },
+    review: { provider: "codex", model: "mock-model", effort: "high" },
+  };
+  const config = { agent: { profiles }, prices: { "mock-model": { input: 1, output: 10 } } };
+  const { s, turns } = await withAgent(context, "claude", { also: ["codex"], config });
+  const run = await s.do();
+  const review = agentSteps(run).at(-1);
+  expect([run.status, run.usage.unpricedTurns]).toEqual(["succeeded", 0]);
+  expect(review).toMatchObject({
+    provider: "codex",
+    model: { requested: "mock-model", actual: "mock-model" },
+    usage: { costUsd: 0.006 },
+  });
+  expect(
+    turns()
+      .map(({ model }) => model[0])
+      .join(""),
+  ).toBe("cccmcm");
+  expect(turns().at(-1).body.reasoning.effort).toBe("high");
+});

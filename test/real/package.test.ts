@@ -1,0 +1,126 @@
+import { execFileSync } from "node:child_process";
+import { cpSync, existsSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { ROOT, scratchDir, toolbox } from "../support/scratch.ts";
+import { need } from "./programs.ts";
+
+const cleanups = [];
+const dir = scratchDir((cleanup) => cleanups.push(cleanup), "drover-package-");
+const source = join(dir, "source");
+const outsideNpm = Object.fromEntries(
+  Object.entries(process.env).filter(
+    ([name]) => !/^npm_(?!config_(registry|cache|cafile))/.test(name),
+  ),
+);
+
+function run(cwd, env, program, ...args) {
+  return execFileSync(program, args, {
+    cwd,
+    env: { ...outsideNpm, ...env },
+    encoding: "utf8",
+    stdio: "pipe",
+  });
+}
+
+function clone(name) {
+  run(dir, {}, "git", "clone", "--quiet", source, name);
+  return join(dir, name);
+}
+
+/** A PATH with one Node, npm, git and a shell on it, and no compiler. */
+function environmentOn(context, major, name) {
+  const own = Number.parseInt(process.versions.node, 10) === major;
+  const node = own ? process.execPath : join(ROOT, ".cache", `node-${major}`, "bin", "node");
+  need(context, `Node ${major} (from micromamba, in .cache/node-${major})`, existsSync(node));
+  const bin = toolbox(join(dir, name), ["npm", "git", "sh", "env"]);
+  symlinkSync(node, join(bin, "node"));
+  return { PATH: bin, DROVER_HOME: join(dir, name, "home"), TMPDIR: join(dir, name) };
+}
+
+function expectDemo(output) {
+  expect(JSON.parse(output)).toMatchObject({
+    status: "succeeded",
+    change: { proof: { verdict: "proven" } },
+  });
+}
+
+let tarball: string;
+
+// A repository of the files as they stand, committed or not.
+beforeAll(() => {
+  const files = run(
+    ROOT,
+    {},
+    "git",
+    "ls-files",
+    "-z",
+    "--cached",
+    "--others",
+    "--exclude-standard",
+  ).split("\0");
+  for (const file of files.filter((it) => it && existsSync(join(ROOT, it)))) {
+    mkdirSync(dirname(join(source, file)), { recursive: true });
+    cpSync(join(ROOT, file), join(source, file));
+  }
+  run(source, {}, "git", "init", "--quiet");
+  run(source, {}, "git", "add", "--all");
+  const identity = ["-c", "user.name=Tester", "-c", "user.email=tester@example.invalid"];
+  run(
+    source,
+    {},
+    "git",
+    ...identity,
+    "commit",
+    "--quiet",
+    "--no-gpg-sign",
+    "--no-verify",
+    "--message",
+    "All",
+  );
+  const packed = clone("packed");
+  tarball = join(
+    dir,
+    run(packed, {}, "npm", "pack", "--silent", "--pack-destination", dir).trim().split("\n").at(-1),
+  );
+  rmSync(packed, { recursive: true });
+});
+
+afterAll(() => {
+  for (const cleanup of cleanups) cleanup();
+});
+
+describe.each([20, 26])("on Node %i", (major) => {
+  test.for(["tarball", "git"])(
+    "installed from %s, drover demo runs",
+    { timeout: 300_000 },
+    (from, context) => {
+      const name = `${from}-${major}`;
+      const env = environmentOn(context, major, name);
+      const what = from === "git" ? ["--install-links", `git+${pathToFileURL(source)}`] : [tarball];
+      run(dir, env, "npm", "install", "--global", "--prefix", join(dir, name, "prefix"), ...what);
+      expectDemo(run(dir, env, join(dir, name, "prefix/bin/drover"), "demo", "--json"));
+    },
+  );
+});
+
+test("in a fresh clone, npm start installs what it needs and runs the demo", (context) => {
+  expectDemo(
+    run(
+      clone("started"),
+      environmentOn(context, 20, "start"),
+      "npm",
+      "start",
+      "--silent",
+      "--",
+      "--json",
+    ),
+  );
+});
+
+test("in a fresh clone, npm ci leaves the program runnable", (context) => {
+  const [cwd, env] = [clone("installed"), environmentOn(context, 20, "ci")];
+  run(cwd, env, "npm", "ci");
+  expect(run(cwd, env, join(cwd, "bin/drover.js"), "ls", "--json")).toContain('"runs": []');
+});

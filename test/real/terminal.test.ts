@@ -1,0 +1,55 @@
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { DROVER, scratch, scratchDir } from "../support/scratch.ts";
+import { needPrograms } from "./programs.ts";
+
+/** A shell in the scratch repository, on a tmux server that this test owns. */
+function terminal(s) {
+  const socket = join(scratchDir(onTestFinished, "tmux-"), "socket");
+  const env = { ...s.env, LANG: "C.UTF-8", PS1: "$ ", DROVER };
+  const tmux = (...args) =>
+    execFileSync("tmux", ["-S", socket, "-f", "/dev/null", ...args], {
+      env,
+      cwd: s.repo,
+      encoding: "utf8",
+    });
+  tmux("new-session", "-d", "-x", "80", "-y", "50", "sh");
+  onTestFinished(() => tmux("kill-server"));
+  const screen = () => tmux("capture-pane", "-p");
+  return {
+    screen,
+    keys: (...keys) => tmux("send-keys", ...keys),
+    shows: (pattern) => vi.waitFor(() => expect(screen()).toMatch(pattern), 30_000),
+  };
+}
+
+test("a terminal shows the stage, the time and the agent's action, and Ctrl-C leaves it clean", async (context) => {
+  needPrograms(context, "tmux");
+  const s = scratch({
+    tools: ["tmux"],
+    agent: { apply: (t) => console.log(`Reading ${"very ".repeat(40)}slowly`) ?? t.hang() },
+  });
+  const { keys, shows, screen } = terminal(s);
+  keys('"$DROVER" do "Add a greeting"; echo "exit $?"', "Enter");
+  await shows(
+    /apply +\d\.\ds +Reading very .*…\n\n +✓ intake +● apply +○ review.*\n +\d.*cost unknown · Ctrl-C pauses/,
+  );
+  keys("C-c");
+  await shows(/drover resume \w+/);
+  expect(screen()).not.toContain("Ctrl-C pauses");
+  expect(screen().match(/✓ plan/g)).toHaveLength(1);
+  expect((await s.latest()).reason.code).toBe("paused");
+});
+
+test("a terminal asks the intake's questions in place", async (context) => {
+  needPrograms(context, "tmux");
+  const intake = (t) => t.intake(t.prompt.includes("French") ? {} : { scores: "S:1 R:1 A:1 D:1" });
+  const { keys, shows } = terminal(scratch({ tools: ["tmux"], agent: { intake } }));
+  keys('"$DROVER" do "Add a greeting"; echo "exit $?"', "Enter");
+  await shows(/Which language\?.*Decide later/s);
+  keys("Enter");
+  await shows(/Your answer/);
+  keys("French", "Enter");
+  await shows(/Ready\..*git merge drover\/.*exit 0/s);
+});

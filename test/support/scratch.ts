@@ -1,0 +1,178 @@
+import { execFileSync, spawn } from "node:child_process";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import { onTestFinished } from "vitest";
+import { stringify } from "yaml";
+import { merge } from "../../src/app/config/tree.ts";
+import { expectSound } from "./invariants.ts";
+
+export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+export const DROVER = join(ROOT, "bin", "drover.js");
+
+/** Logs each run outside the repository, and fails while a file named `broken` exists. */
+const CHECK = `echo "$PWD" >> "$SCRATCH/checks.log"\nif [ -e broken ]; then cat broken; exit 1; fi\n`;
+
+export function write(path, text, mode) {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, text, { mode });
+}
+
+export function lines(path) {
+  return existsSync(path) ? readFileSync(path, "utf8").split("\n").filter(Boolean) : [];
+}
+
+export async function until(condition) {
+  for (let tries = 0; tries < 2000; tries++) {
+    const value = await condition();
+    if (value) return value;
+    await sleep(25);
+  }
+  throw new Error(`Gave up waiting for ${condition}`);
+}
+
+/** A folder that is removed after the test. Its name has a space and a quote, as users' do. */
+export function scratchDir(finished = onTestFinished, prefix = "drover's test-") {
+  const dir = realpathSync(mkdtempSync(join(tmpdir(), prefix)));
+  finished(() => rmSync(dir, { recursive: true, force: true }));
+  return dir;
+}
+
+/** A PATH with only the named programs on it, so that no test can reach an agent of this machine. */
+export function toolbox(dir, programs) {
+  const bin = join(dir, "bin");
+  mkdirSync(bin, { recursive: true });
+  const link = 'for p; do f=$(command -v "$p") && case $f in /*) ln -sf "$f" .;; esac; done; true';
+  execFileSync("sh", ["-c", link, "sh", ...programs], { cwd: bin });
+  return bin;
+}
+
+const TOOLS =
+  "node npm git sh bash env cat sleep setsid mkdir rm ls cp mv touch grep sed yes dirname uname".split(
+    " ",
+  );
+
+/**
+ * A repository, a Drover home and a scripted agent, all of a test's own. After the test, the
+ * journal and the machine must be sound, unless `sound: false` says that the test damages them.
+ */
+export function scratch(options = {}) {
+  const { files = {}, config = {}, agent = {}, data, branch = "main", sound = true } = options;
+  const finished = options.finished ?? onTestFinished;
+  const dir = scratchDir(finished);
+  const repo = join(dir, "repo");
+  const home = join(dir, "drover");
+  const env = {
+    PATH: toolbox(dir, [...TOOLS, ...(options.tools ?? [])]),
+    HOME: join(dir, "user"),
+    DROVER_HOME: home,
+    SCRATCH: dir,
+    GIT_CONFIG_NOSYSTEM: "1",
+    npm_config_update_notifier: "false",
+    ...options.env,
+  };
+  const children = [];
+
+  const s = {
+    dir,
+    repo,
+    home,
+    env,
+    git: (...args) => s.gitIn(repo, ...args),
+    gitIn: (cwd, ...args) =>
+      execFileSync("git", args, { cwd, env, encoding: "utf8", stdio: "pipe" }).trim(),
+    commit(changed, message = "More") {
+      for (const [name, text] of Object.entries(changed)) write(join(repo, name), text);
+      s.git("add", "--all");
+      s.git("commit", "--quiet", "--allow-empty", "--message", message);
+      return s.git("rev-parse", "HEAD");
+    },
+    script(steps) {
+      const entries = Object.entries(steps).map(([step, run]) => `"${step}": ${run}`);
+      write(
+        join(dir, "script.cjs"),
+        `exports.steps = {${entries}};\nexports.data = ${JSON.stringify(data)};`,
+      );
+    },
+    provider: (name) => ({
+      command: [process.execPath, join(ROOT, "test/support/agent.cjs"), dir, name],
+    }),
+    /** What the agent was really given, counted outside the journal. */
+    calls: (step) =>
+      lines(join(dir, "calls.jsonl"))
+        .map((line) => JSON.parse(line))
+        .filter((call) => !step || call.step === step),
+    checksRun: () => lines(join(dir, "checks.log")),
+    hanging: () => until(() => existsSync(join(dir, "hanging"))),
+    /** Starts Drover. `done` gives its exit code, its output and, under --json, its document. */
+    start(args, { cwd = repo, stdin = "", env: extra } = {}) {
+      const child = spawn(process.execPath, [DROVER, ...args], { cwd, env: { ...env, ...extra } });
+      children.push(child);
+      child.stdin.on("error", () => {}).end(stdin);
+      const out = { stdout: "", stderr: "" };
+      for (const name of ["stdout", "stderr"]) {
+        child[name].setEncoding("utf8").on("data", (text) => {
+          out[name] += text;
+        });
+      }
+      const done = new Promise((resolve) =>
+        child.on("close", (code, signal) => resolve({ code, signal })),
+      ).then((exit) => ({
+        ...exit,
+        ...out,
+        json: args.includes("--json") && out.stdout ? JSON.parse(out.stdout) : null,
+      }));
+      return { child, done };
+    },
+    text: (...args) => s.start(args).done,
+    drover: (...args) => s.start([...args, "--json"]).done,
+    /** Runs a change, and gives its run with the exit code on it. */
+    do: (...flags) => s.run("do", "Add a greeting", ...flags),
+    async run(...args) {
+      const { json, code } = await s.drover(...args);
+      return { ...json, code };
+    },
+    latest: async () => (await s.drover("ls")).json.runs[0],
+    history: async (id) => (await s.drover("change", "history", id)).json.history,
+    shipped: (run, file) => s.git("show", `${run.branch}:${file}`),
+    changed: (run) => s.git("diff", "--name-only", run.change.base.commit, run.branch).split("\n"),
+  };
+
+  write(join(env.HOME, ".gitconfig"), "[user]\nname = Tester\nemail = tester@example.invalid\n");
+  mkdirSync(repo);
+  s.git("init", "--quiet", `--initial-branch=${branch}`);
+  if (files) s.commit({ "README.md": "A project.\n", "check.sh": CHECK, ...files }, "Start");
+  s.script(agent);
+  if (config) {
+    const usual = {
+      check: "sh check.sh",
+      agent: { session: "mine", retry_delay: "0s" },
+      providers: { mine: s.provider("mine") },
+    };
+    write(
+      join(home, "config.yaml"),
+      stringify(merge(usual, typeof config === "function" ? config(s) : config)),
+    );
+  }
+  finished(async () => {
+    for (const child of children) child.kill("SIGKILL");
+    if (sound) await expectSound(s);
+  });
+  return s;
+}
+
+export const stepNames = (run) => run.steps.map(({ name }) => name);
+
+export const noteCodes = (run) => run.notes.map(({ code }) => code);
+
+export const noteOf = (run, code) => run.notes.find((note) => note.code === code)?.message;

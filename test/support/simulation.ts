@@ -1,0 +1,222 @@
+import { decideRun } from "../../src/kernel/decide-run.ts";
+import { beginRun, evolveRun, hasEnded, summarize } from "../../src/kernel/run.ts";
+import { changeMachine } from "../../src/machines/change/machine.ts";
+import { STAGES, STATUS_EVENTS } from "../../src/machines/change/stages.ts";
+
+// Drives the change machine through a made-up world. It imports nothing but pure code, so it also
+// runs in a bare VM.
+
+export function seeded(seed) {
+  let state = Math.imul(seed + 1, 2654435761) >>> 0;
+  const next = () => {
+    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
+    return state / 2 ** 32;
+  };
+  return { chance: (p) => next() < p, pick: (items) => items[Math.floor(next() * items.length)] };
+}
+
+function paramsFor({ chance, pick }) {
+  const agent = {
+    provider: "a",
+    driver: "command",
+    account: "a",
+    model: null,
+    effort: null,
+    allow: [],
+  };
+  const command = { command: "check", dir: "", timeoutMs: 1 };
+  const hooks = STAGES.flatMap((stage) => ["pre", "post"].map((when) => `${stage}.${when}`));
+  return {
+    title: "Simulated",
+    request: "request",
+    site: {
+      repo: { root: "/r", gitDir: "/r/.git" },
+      branch: "b",
+      worktree: "/w",
+      documentsDir: "/d",
+    },
+    copy: [],
+    base: { ref: null, includeDirty: false },
+    agents: { default: agent, doing: { ...agent, provider: "b" }, review: agent, hydrate: agent },
+    sandboxGaps: chance(0.1) ? { a: "none here" } : {},
+    templates: {},
+    hooks: Object.fromEntries(hooks.filter(() => chance(0.1)).map((name) => [name, command])),
+    lane: pick([null, null, "light", "full"]),
+    reviewIntake: chance(0.1),
+    hydrate: pick([null, true]),
+    limits: {
+      lightMaxTasks: 5,
+      maxCycles: pick([0, 3]),
+      maxRepairs: 2,
+      maxAttempts: 3,
+      retryDelayMs: 1,
+    },
+    settings: {
+      checks: [command],
+      setup: [],
+      force: false,
+      until: pick([null, null, ...STAGES]),
+      sandboxFallback: null,
+    },
+  };
+}
+
+/** Answers effects, and keeps its own record of which trees really passed a check and a review. */
+function makeWorld({ chance, pick }) {
+  const world = {
+    troubled: true,
+    tree: "base",
+    passed: new Set(),
+    reviewed: new Set(),
+    commits: [],
+  };
+  const facts = {
+    intake: null,
+    plan: null,
+    hasMemory: false,
+    review: null,
+    noChange: null,
+    action: null,
+  };
+  const bad = (p) => world.troubled && chance(p);
+  const snapshot = () => ({
+    commit: world.tree,
+    tree: world.tree,
+    documents: {},
+    furniture: [],
+    leftOut: [],
+  });
+  const reason = { code: "simulated", message: "Simulated." };
+  let edits = 0;
+  world.edit = () => {
+    world.tree = `tree-${++edits}`;
+  };
+
+  function survey({ expect, completed, mayChange, workspace }) {
+    const before = workspace.snapshot.tree;
+    if (mayChange) world.tree = before;
+    const found = {};
+    const problem = completed && expect.for !== "nothing" && bad(0.15) ? reason : null;
+    if (completed && !problem) {
+      const confidence = { score: bad(0.3) ? 1 : 5 };
+      if (expect.for === "intake")
+        facts.intake = { confidence, large: chance(0.1), questions: [], unscored: 0 };
+      if (expect.for === "plan") facts.plan = { tasks: pick([2, 5, 6, 9]) };
+      if (expect.for === "tasks" && world.tree === "base" && bad(0.1))
+        found.noChange = "It is done.";
+      else if (expect.for === "tasks") world.edit();
+      if (expect.for === "verdict") {
+        found.review = {
+          passed: !bad(0.5),
+          findings: "f",
+          mustFix: 1,
+          others: 0,
+          headlines: ["h"],
+        };
+        if (found.review.passed) world.reviewed.add(world.tree);
+      }
+    }
+    return { snapshot: snapshot(), problem, facts: { ...facts, ...found } };
+  }
+
+  const results = {
+    base: () => ({ name: "main", branch: "main", commit: "base", tree: "base", dirty: null }),
+    worktree: snapshot,
+    hook: () => ({ failure: bad(0.3) ? "It failed." : null }),
+    survey,
+    agent({ agent }) {
+      const end = bad(0.3) ? pick(["failed", "interrupted", "limited", "lost"]) : "completed";
+      const session = {
+        provider: agent.provider,
+        account: "a",
+        model: null,
+        effort: null,
+        id: "s",
+        carry: {},
+      };
+      return {
+        end,
+        reason: end === "completed" ? null : reason,
+        session,
+        usage: null,
+        reply: null,
+        gist: "",
+      };
+    },
+    proof({ commit }) {
+      const failure = bad(0.3)
+        ? { command: "check", how: "exited 1", couldNotStart: chance(0.3), output: "o" }
+        : null;
+      if (!failure) world.passed.add(commit);
+      return {
+        commit,
+        tree: commit,
+        verdict: failure ? "failed" : "proven",
+        ran: ["check"],
+        failure,
+      };
+    },
+    commit({ workspace }) {
+      if (bad(0.2)) return { rejected: "o", lastLines: "" };
+      const { tree } = workspace.snapshot;
+      world.commits.push(tree);
+      return { shipped: { commit: tree, tree } };
+    },
+    publish: () => ({ pr: null }),
+    timer: () => null,
+  };
+  world.answer = (effect) => results[effect.kind](effect.spec);
+  return world;
+}
+
+/** One seed gives one trace. Troubles stop after a while, and a patient person answers each wait. */
+export function simulate(seed, { meddling = false } = {}) {
+  const random = seeded(seed);
+  const { chance, pick } = random;
+  const world = makeWorld(random);
+  const started = { type: "run.started", id: "sim", params: paramsFor(random) };
+  const events = [started];
+  const states = [];
+  const answered = [];
+  let run = beginRun(changeMachine, started);
+  let at = 0;
+
+  function feed(input) {
+    const decision = decideRun(changeMachine, run, { ...input, at: ++at });
+    if ("refused" in decision) return;
+    for (const event of decision) {
+      run = evolveRun(changeMachine, run, event);
+      events.push(event);
+    }
+    states.push({ events: events.length, run });
+  }
+  const command = (it) => feed({ type: "command", command: it });
+
+  feed({ type: "start" });
+  for (let turn = 0; turn < 1000; turn++) {
+    world.troubled = turn < 60;
+    const { status } = summarize(changeMachine, run);
+    const [effect] = changeMachine.owed(run.state);
+    if (status === "failed") command({ type: "resume", retry: true });
+    else if (hasEnded(status)) break;
+    else if (world.troubled && chance(0.05)) feed({ type: "crashed" });
+    else if (world.troubled && chance(0.04)) command({ type: "pause" });
+    else if (world.troubled && meddling && chance(0.15)) {
+      command({ type: "move", event: pick(STATUS_EVENTS), stage: pick(STAGES), wakes: true });
+    } else if (run.stop || effect.kind === "hold") {
+      if (world.troubled && run.state.own.snapshot && chance(0.3)) world.edit();
+      command({ type: "resume" });
+    } else if (effect.kind === "question") {
+      const words = effect.spec.text && chance(0.5);
+      command({
+        type: "answer",
+        option: words ? null : pick(effect.spec.options).id,
+        text: words ? "So." : null,
+      });
+    } else {
+      answered.push(effect.key);
+      feed({ type: "result", key: effect.key, value: world.answer(effect) });
+    }
+  }
+  return { events, states, answered, world, summary: summarize(changeMachine, run) };
+}

@@ -1,0 +1,21 @@
+import { defineConfig } from "vitest/config";
+
+// Most tests wait on real processes, so the limits are generous and no test measures time.
+const shared = { testTimeout: 120_000, hookTimeout: 300_000 };
+
+export default defineConfig({
+  test: {
+    maxWorkers: "150%",
+    projects: [
+      {
+        test: {
+          ...shared,
+          name: "default",
+          exclude: ["test/real/**"],
+          include: ["test/**/*.test.ts"],
+        },
+      },
+      { test: { ...shared, name: "real", include: ["test/real/*.test.ts"], maxConcurrency: 2 } },
+    ],
+  },
+});
