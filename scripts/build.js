@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
@@ -22,11 +22,15 @@ const { outputFiles } = await build({
   write: false,
 });
 
-rmSync(dist, { recursive: true, force: true });
-mkdirSync(dist);
 const hash = createHash("sha256");
-for (const { path, contents } of outputFiles) {
-  writeFileSync(path, contents);
-  hash.update(contents);
+for (const { contents } of outputFiles) hash.update(contents);
+const id = hash.digest("hex").slice(0, 16);
+const idFile = join(dist, "build-id");
+
+// A Drover that is running from this folder may yet load a chunk, so the same build is left alone.
+if (!existsSync(idFile) || readFileSync(idFile, "utf8") !== id) {
+  rmSync(dist, { recursive: true, force: true });
+  mkdirSync(dist);
+  for (const { path, contents } of outputFiles) writeFileSync(path, contents);
+  writeFileSync(idFile, id);
 }
-writeFileSync(join(dist, "build-id"), hash.digest("hex").slice(0, 16));

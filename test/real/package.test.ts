@@ -34,7 +34,7 @@ function environmentOn(context, major, name) {
   const own = Number.parseInt(process.versions.node, 10) === major;
   const node = own ? process.execPath : join(ROOT, ".cache", `node-${major}`, "bin", "node");
   need(context, `Node ${major} (from micromamba, in .cache/node-${major})`, existsSync(node));
-  const bin = toolbox(join(dir, name), ["npm", "git", "sh", "env"]);
+  const bin = toolbox(join(dir, name), ["npm", "git", "sh", "env", "basename", "sed", "uname"]);
   symlinkSync(node, join(bin, "node"));
   return { PATH: bin, DROVER_HOME: join(dir, name, "home"), TMPDIR: join(dir, name) };
 }
