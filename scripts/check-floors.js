@@ -7,6 +7,7 @@ import { posix } from "node:path";
 const FLOORS = {
   kernel: 1,
   context: 1,
+  dot: 1,
   steps: 2,
   machines: 2,
   runtime: 3,
@@ -21,6 +22,7 @@ const SPLIT = ["machines", "effects"];
 /** What a module may import from its own floor. */
 const SHARED = [
   "kernel",
+  "context",
   "steps",
   "effects/files",
   "effects/process",
@@ -29,6 +31,10 @@ const SHARED = [
 ];
 
 const LAST_PURE_FLOOR = 2;
+
+/** Linear-time regular expressions, in plain JavaScript that touches nothing. */
+const PURE_PACKAGE = "re2js";
+
 const IMPORT = /(?:^import|\sfrom) "([^"]+)";$|\bimport\(\s*"([^"]+)"/gm;
 const IMPURE = /\b(Date\.now|new Date\(\)|Math\.random|process\.\w+|setTimeout|fetch\()/;
 
@@ -51,7 +57,8 @@ function problemsIn(path, source) {
   const impurity = pure && IMPURE.exec(source.replace(/\/\*.*?\*\/|\/\/[^\n]*/gs, ""))?.[0];
   const imports = [...source.matchAll(IMPORT)].flatMap(([, named, lazy]) => {
     const target = named ?? lazy ?? "";
-    if (!target.startsWith(".")) return pure ? [`is pure, and imports ${target}`] : [];
+    if (!target.startsWith("."))
+      return pure && target !== PURE_PACKAGE ? [`is pure, and imports ${target}`] : [];
     const to = place(posix.join(posix.dirname(path), target));
     const sideways =
       to.floor === floor && (to.module === from.module || SHARED.includes(to.module));

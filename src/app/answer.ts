@@ -14,18 +14,24 @@ export function openQuestion({ id, question }: RunView): Asked {
   throw new InputError("no_question", message);
 }
 
-/** A first word that is an option's id picks it. The rest, or else all of it, is free text. */
+/** An option's label picks it, and so does its id as the first word. The rest, or else all of it, is free text. */
 export function readAnswer({ options }: Asked, words: readonly string[]): Answer {
-  const option = options.find(({ id }) => id === words[0]?.trim().toLowerCase())?.id ?? null;
+  const whole = words.join(" ").trim().toLowerCase();
+  const named = options.find(({ label }) => label.toLowerCase() === whole);
+  if (named) return { option: named.id, text: null };
+  // A one-letter id is also a word that a sentence can start with, so it must stand alone.
+  const option =
+    options.find(({ id }) => id === (id.length > 2 ? words[0]?.trim().toLowerCase() : whole))?.id ??
+    null;
   return { option, text: (option ? words.slice(1) : words).join(" ").trim() || null };
 }
 
 /** Names the question, so that an answer can never land on a later one. */
 export async function sendAnswer(app: App, run: RunView, answer: Answer): Promise<void> {
   await refuseWorkers(app, "`answer`");
-  const { key, reason } = openQuestion(run);
+  const { run: asker, key, reason } = openQuestion(run);
   const command: RunCommand = { type: "answer", key, ...answer };
-  await app.engine.send(run.id, command);
+  await app.engine.send(asker, command);
   // This is a fact about the machine, so it is asked once and not once per run.
   if (reason.code === "sandbox_unavailable") {
     await editSetting(app, { key: "sandbox_fallback", text: answer.option, user: true });

@@ -4,12 +4,12 @@ import type { World } from "../effects/files/world.ts";
 import { endTagged } from "../effects/process/tags.ts";
 import type { Performer } from "../kernel/effect.ts";
 import type { Engine } from "../kernel/engine.ts";
-import { changeMachine } from "../machines/change/machine.ts";
 import { faultHook } from "../runtime/fault-injection.ts";
 import { Host } from "../runtime/host.ts";
 import { openDatabase } from "../runtime/migrations.ts";
 import { Resources } from "../runtime/resources.ts";
 import { Home, packageFile } from "./home.ts";
+import { MACHINES } from "./machines.ts";
 import { RunLog } from "./run-log.ts";
 
 /** Where a command was given. */
@@ -41,7 +41,7 @@ export function openApp({ cwd, env }: Place): App {
   const engine = new Host({
     database,
     build: readFileSync(packageFile("dist", "build-id"), "utf8"),
-    machines: [changeMachine],
+    machines: MACHINES,
     faultPoint: faultHook(env),
     reclaim: endTagged,
     async performer(kind) {

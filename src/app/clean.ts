@@ -2,10 +2,9 @@ import { existsSync } from "node:fs";
 import { removeCheckouts } from "../effects/workspace/clean.ts";
 import { explain, type Reason } from "../kernel/errors.ts";
 import { hasEnded } from "../kernel/run.ts";
-import { siteOf } from "../machines/change/state.ts";
 import type { App } from "./app.ts";
+import { workOf } from "./machines.ts";
 import { listRuns } from "./runs.ts";
-import { changeState } from "./views/run.ts";
 
 export interface Cleaning {
   /** `saved` is the ref that holds what the worktree had and no other ref did. */
@@ -29,13 +28,14 @@ export async function cleanRuns(
   const cleaning: Cleaning = { cleaned: [], refused: [] };
   for (const id of ids) {
     try {
-      const site = siteOf(changeState(await engine.view(id)));
-      const { worktree } = site;
+      const work = workOf(await engine.view(id));
+      if (!work) continue;
+      const { worktree } = work.site;
       const existed = existsSync(worktree);
       const saved = dryRun
         ? null
         : await engine.withRunHeld(id, () =>
-            removeCheckouts(world, site, { run: id, exclusively }),
+            removeCheckouts(world, work, { run: id, exclusively }),
           );
       if (existed) cleaning.cleaned.push({ id, worktree, saved });
     } catch (error) {

@@ -60,8 +60,8 @@ export async function diagnose({ cwd, env }: Place): Promise<Finding[]> {
 
 async function gitVersion(env: NodeJS.ProcessEnv): Promise<Verdict> {
   const version = /\d+\.\d+\S*/.exec(await Git.at("/", env).run(["version"]))?.[0] ?? "0";
-  if (version.localeCompare("2.36", "en", { numeric: true }) >= 0) return ok(version);
-  throw new DroverError("git_too_old", `git ${version} is too old. Install 2.36 or later.`);
+  if (version.localeCompare("2.38", "en", { numeric: true }) >= 0) return ok(version);
+  throw new DroverError("git_too_old", `git ${version} is too old. Install 2.38 or later.`);
 }
 
 function journal(path: string): Verdict {

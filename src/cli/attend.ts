@@ -8,7 +8,7 @@ import type { DriveOptions } from "../kernel/engine.ts";
 import { DroverError, explain, InputError } from "../kernel/errors.ts";
 import { hasEnded } from "../kernel/run.ts";
 import { EXIT, type Invocation } from "./invocation.ts";
-import { showProgress } from "./render/progress.ts";
+import { showLogged, showProgress } from "./render/progress.ts";
 import { verdict } from "./render/run.ts";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
@@ -27,8 +27,9 @@ export async function attend(
   invocation: Invocation,
   app: App,
   id: string,
-  first: Omit<DriveOptions, "signal">,
+  { fromStart, ...first }: Omit<DriveOptions, "signal"> & { fromStart?: boolean },
 ): Promise<Attended> {
+  if (fromStart) await showLogged(app, id, invocation.progressStyle);
   for (let options = first; ; options = { skipTimers: first.skipTimers }) {
     const signal = await drive(invocation, app, id, options);
     const run = await viewRun(app, id);

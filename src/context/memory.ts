@@ -1,3 +1,5 @@
+import { own } from "../kernel/record.ts";
+
 /** Who holds a conversation. A session continues only under the same four. */
 export interface Speaker {
   readonly provider: string;
@@ -22,6 +24,14 @@ export interface Digest {
   readonly visit: number;
   readonly outcome: string;
   readonly summary: string;
+  // The rest are for preambles that go into detail. Each is already clipped.
+  readonly script?: string;
+  readonly output?: string;
+  readonly reply?: string;
+  /** What each branch of a fan-out came to. */
+  readonly results?: string;
+  /** The context values that it set, a line each. */
+  readonly updates?: string;
 }
 
 /** A named line of conversation that steps return to. */
@@ -48,14 +58,14 @@ export function remember(
 ): Memory {
   const serial = memory.serial + 1;
   const latest = { ...memory.latest, [step.name]: { ...step, serial } };
-  const own = thread === null ? undefined : memory.threads[thread];
-  if (thread === null || !own) return { ...memory, serial, latest };
-  return { serial, latest, threads: { ...memory.threads, [thread]: { ...own, heard: serial } } };
+  const its = thread === null ? undefined : own(memory.threads, thread);
+  if (thread === null || !its) return { ...memory, serial, latest };
+  return { serial, latest, threads: { ...memory.threads, [thread]: { ...its, heard: serial } } };
 }
 
 /** Ties a thread to its session, or with null records that the session is lost. */
 export function bindSession(memory: Memory, thread: string, session: Session | null): Memory {
-  const heard = memory.threads[thread]?.heard ?? 0;
+  const heard = own(memory.threads, thread)?.heard ?? 0;
   return { ...memory, threads: { ...memory.threads, [thread]: { session, heard } } };
 }
 

@@ -1,17 +1,31 @@
+import { own } from "../kernel/record.ts";
 import type { Memory, Session, Speaker } from "./memory.ts";
 
-/**
- * How much a step inherits. `full` continues its thread's session. `full:delta` also hears what
- * happened elsewhere since that thread's last turn. `truncate` starts afresh with only the goal.
- */
-export type ContextRequest =
-  | { readonly fidelity: "full" | "full:delta"; readonly thread: string }
-  | { readonly fidelity: "truncate" };
+/** How much a new session is told of the steps before it. */
+const DETAILS = ["truncate", "compact", "summary:low", "summary:medium", "summary:high"] as const;
+
+/** `full` continues a thread's session. `full:delta` also tells it what it has missed. */
+export const FIDELITIES = ["full", "full:delta", ...DETAILS] as const;
+
+export type Detail = (typeof DETAILS)[number];
+
+export type Fidelity = (typeof FIDELITIES)[number];
+
+export function continues(fidelity: Fidelity): fidelity is Exclude<Fidelity, Detail> {
+  return fidelity === "full" || fidelity === "full:delta";
+}
+
+export interface ContextRequest {
+  readonly fidelity: Fidelity;
+  /** Null unless the fidelity continues a session. */
+  readonly thread: string | null;
+  /** Where each of those was set, for a machine that lets users set them. */
+  readonly fidelitySource?: string;
+  readonly threadSource?: string | null;
+}
 
 /** What `drover show` says of an agent step's context. */
-export interface ContextRecord {
-  readonly fidelity: ContextRequest["fidelity"];
-  readonly thread: string | null;
+export interface ContextRecord extends ContextRequest {
   readonly reused: boolean;
   /** Why no session was reused. */
   readonly reason: string | null;
@@ -25,28 +39,43 @@ export interface Recipe {
   readonly goal: boolean;
   /** It is told of the steps with a later serial than this, or of none. */
   readonly stepsAfter: number | null;
+  /** Left out, each of those steps gets one line. */
+  readonly detail?: Detail;
 }
 
-export function chooseRecipe(request: ContextRequest, speaker: Speaker, memory: Memory): Recipe {
+/** `opening` is the detail for first entry to a thread. Without it, preambles are outlines. */
+export function chooseRecipe(
+  request: ContextRequest,
+  speaker: Speaker,
+  memory: Memory,
+  opening?: Detail,
+): Recipe {
   const { fidelity } = request;
-  if (fidelity === "truncate") {
-    const record = { fidelity, thread: null, reused: false, reason: "fresh_by_design" };
-    return { record, session: null, goal: true, stepsAfter: null };
+  if (!continues(fidelity) || request.thread === null) {
+    const record = { ...request, reused: false, reason: "fresh_by_design" };
+    const detail = continues(fidelity) || fidelity === "truncate" ? undefined : fidelity;
+    return { record, session: null, goal: true, stepsAfter: detail ? 0 : null, detail };
   }
-  const record = { fidelity, thread: request.thread, reused: true, reason: null };
-  const thread = memory.threads[request.thread];
-  if (!thread) return afresh(record, "first_entry");
-  if (!thread.session) return afresh(record, "session_lost");
-  const { session, heard } = thread;
+  const thread = own(memory.threads, request.thread);
+  const continued: Recipe = {
+    record: { ...request, reused: true, reason: null },
+    session: thread?.session ?? null,
+    goal: false,
+    stepsAfter: fidelity === "full:delta" ? (thread?.heard ?? 0) : null,
+    detail: opening && "summary:high",
+  };
+  if (!thread) return { ...afresh(continued, "first_entry"), detail: opening };
+  const { session } = thread;
+  if (!session) return afresh(continued, "session_lost");
   const changed = SPEAKER_FIELDS.find((field) => session[field] !== speaker[field]);
-  if (changed) return afresh(record, `${changed}_changed`);
-  return { record, session, goal: false, stepsAfter: fidelity === "full:delta" ? heard : null };
+  return changed ? afresh(continued, `${changed}_changed`) : continued;
 }
 
 /** The recipe for a new session, which must be told what the old one would have known. */
-export function afresh(record: ContextRecord, reason: string): Recipe {
-  const stepsAfter = record.thread === null ? null : 0;
-  return { record: { ...record, reused: false, reason }, session: null, goal: true, stepsAfter };
+export function afresh(recipe: Recipe, reason: string): Recipe {
+  const record = { ...recipe.record, reused: false, reason };
+  const stepsAfter = record.thread === null ? recipe.stepsAfter : 0;
+  return { ...recipe, record, session: null, goal: true, stepsAfter };
 }
 
 const SPEAKER_FIELDS = ["provider", "account", "model", "effort"] as const;

@@ -41,6 +41,8 @@ export function isRefusal(value: object): value is Refusal {
 export interface Ending {
   readonly status: "succeeded" | "failed" | "cancelled";
   readonly reason: Reason | null;
+  /** What a child run hands to its parent. */
+  readonly output?: unknown;
 }
 
 /** The few facts about a run that a list shows. */

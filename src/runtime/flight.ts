@@ -124,8 +124,10 @@ export class Flight implements EffectContext<unknown> {
         key,
         reason: waiting ? { code: "resource_busy", message } : null,
       });
-    return this.#ground.resources.holding(needs, { signal: this.signal, onWait }, () =>
-      performer.perform(spec, this),
+    return this.#ground.resources.holding(
+      needs,
+      { run: this.run, signal: this.signal, onWait },
+      () => performer.perform(spec, this),
     );
   }
 

@@ -1,14 +1,13 @@
-import { createHash, randomUUID } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Effect, Performer } from "../kernel/effect.ts";
+import type { Performer } from "../kernel/effect.ts";
 import type { DriveOptions, Engine, Notice, RunListing, RunRecord } from "../kernel/engine.ts";
 import { DroverError, InputError } from "../kernel/errors.ts";
 import { type Command, type Event, isRefusal, type Machine } from "../kernel/machine.ts";
-import { beginRun, evolveRun, hasEnded, type RunStarted, summarize } from "../kernel/run.ts";
-import { childRun } from "../kernel/waits.ts";
+import { beginRun, evolveRun, type RunStarted, summarize } from "../kernel/run.ts";
+import { Children } from "./children.ts";
 import type { Database } from "./database.ts";
 import type { FaultHook } from "./fault-injection.ts";
-import type { Untimed } from "./flight.ts";
 import { livePid } from "./identity.ts";
 import { Inbox, requestReused } from "./inbox.ts";
 import { Journal, type NewRun, takenOver } from "./journal.ts";
@@ -31,6 +30,8 @@ export interface HostOptions {
 
 const REPLY_POLL_MS = 25;
 const REPLY_TIMEOUT_MS = 30_000;
+
+const reachOf = ({ skipTimers }: DriveOptions): Reach => (skipTimers ? "work" : "all");
 
 /** The embedded engine: runs live in one SQLite file, and any process that opens it can own one. */
 export class Host implements Engine {
@@ -57,8 +58,11 @@ export class Host implements Engine {
       publish: (notice) => {
         for (const listener of this.#listeners) listener(notice);
       },
-      driveChild: (parent, effect, signal) => this.#driveChild(parent, effect, signal),
-      cancelOrphans: (parent, wanted) => this.#cancelOrphans(parent, wanted),
+      children: new Children(this.#runs, {
+        create: (request, parent) => this.#create(request, parent),
+        tryDrive: (id, options) => this.#tryDrive(id, reachOf(options), options),
+        send: (id, command) => this.send(id, command),
+      }),
     };
   }
 
@@ -67,8 +71,7 @@ export class Host implements Engine {
   }
 
   async drive(id: string, options: DriveOptions = {}): Promise<void> {
-    const reach = options.skipTimers ? "work" : "all";
-    if (!(await this.#tryDrive(id, reach, options))) throw this.#owned(id);
+    if (!(await this.#tryDrive(id, reachOf(options), options))) throw this.#owned(id);
   }
 
   async send(id: string, command: Command, request: string = randomUUID()): Promise<void> {
@@ -135,7 +138,7 @@ export class Host implements Engine {
     if (journal.create({ id, kind, parent, at, format: machine.format, events, summary })) {
       faultPoint("run.created", id);
       publish({ type: "events", run: id, at, events, summary });
-    } else if (parent === null) {
+    } else {
       const row = this.#runs.get(id);
       const earlier = JSON.stringify([row.kind, this.#replay(row).started()]);
       if (earlier !== JSON.stringify([kind, started])) throw requestReused(id);
@@ -197,29 +200,6 @@ export class Host implements Engine {
       } catch (error) {
         loop.fail(error);
       }
-    }
-  }
-
-  async #driveChild(parent: string, effect: Effect, signal: AbortSignal): Promise<Untimed> {
-    const { key } = effect;
-    const id = createHash("sha256").update(`${parent}/${key}`).digest("hex").slice(0, 12);
-    this.#create({ id, ...childRun.spec(effect) }, { id: parent, key });
-    while (!(await this.#tryDrive(id, "all", { signal }))) await sleep(250, null, { signal });
-    signal.throwIfAborted();
-    const { status, reason } = toListing(this.#runs.get(id)).summary;
-    if (hasEnded(status)) return { type: "result", key, value: { run: id, status, reason } };
-    const message = `Its child run ${id} is waiting: ${reason?.message ?? "it was interrupted."}`;
-    return { type: "blocked", key, reason: { code: "child_waiting", message } };
-  }
-
-  async #cancelOrphans(parent: string, wanted: readonly Effect[]): Promise<void> {
-    for (const child of this.#runs.children(parent)) {
-      const isWanted = wanted.some(({ key }) => key === child.parent_key);
-      if (isWanted || hasEnded(toListing(child).summary.status)) continue;
-      await this.send(child.id, { type: "cancel" }).catch((error: unknown) => {
-        // A refusal means that the child finished first.
-        if (!(error instanceof InputError)) throw error;
-      });
     }
   }
 

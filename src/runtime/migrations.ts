@@ -47,6 +47,7 @@ export const MIGRATIONS: readonly string[] = [
    CREATE TABLE tickets (
      num      INTEGER PRIMARY KEY AUTOINCREMENT,
      resource TEXT NOT NULL,
+     run      TEXT,
      owner    TEXT NOT NULL
    ) STRICT;`,
 ];

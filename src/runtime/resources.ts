@@ -19,12 +19,17 @@ export class Resources {
   /** `onWait` hears `true` if there is a line, and `false` when the wait is over. */
   async holding<T>(
     need: Need,
-    options: { signal: AbortSignal; onWait?: (waiting: boolean) => Promise<void> },
+    options: { run?: string; signal: AbortSignal; onWait?: (waiting: boolean) => Promise<void> },
     work: () => Promise<T>,
   ): Promise<T> {
     const { signal, onWait } = options;
-    const sql = "INSERT INTO tickets (resource, owner) VALUES (?, ?)";
-    const ticket = this.#database.run(sql, need.resource, ownIdentity()).lastInsertRowid;
+    const sql = "INSERT INTO tickets (resource, run, owner) VALUES (?, ?, ?)";
+    const ticket = this.#database.run(
+      sql,
+      need.resource,
+      options.run ?? null,
+      ownIdentity(),
+    ).lastInsertRowid;
     try {
       if (this.#ahead(need, ticket) >= need.capacity) {
         await onWait?.(true);

@@ -5,6 +5,7 @@ import { explain, InputError, invariant, type Reason } from "../kernel/errors.ts
 import { type Command, Draft, type Event, isRefusal, type Machine } from "../kernel/machine.ts";
 import { evolveRun, intended, type Run, type RunEvent, summarize } from "../kernel/run.ts";
 import { childRun, needsPerson, timer } from "../kernel/waits.ts";
+import type { Children } from "./children.ts";
 import { Flight, type Ground, type Past, type Untimed } from "./flight.ts";
 import type { Inbox, Reply } from "./inbox.ts";
 import type { Journal } from "./journal.ts";
@@ -18,9 +19,7 @@ export interface Services extends Pick<Ground, "resources" | "faultPoint" | "now
   readonly inbox: Inbox;
   readonly build: string;
   publish(notice: Notice): void;
-  driveChild(parent: string, effect: Effect, signal: AbortSignal): Promise<Untimed>;
-  /** Cancels the children of a run that it no longer wants. */
-  cancelOrphans(parent: string, wanted: readonly Effect[]): Promise<void>;
+  readonly children: Children;
 }
 
 /** `none` only decides commands. `work` also performs effects, and `all` waits for timers too. */
@@ -50,6 +49,8 @@ export class RunLoop {
   /** Child runs that wait for a person, and so are not driven. */
   readonly #dormant = new Set<string>();
   readonly #requests = new Set<string>();
+  #toResume = new Set<string>();
+  #reach: Reach = "none";
   #children: readonly Effect[] | null = null;
   #run: Run;
   #seq: number;
@@ -62,13 +63,22 @@ export class RunLoop {
     this.#services = services;
     this.#machine = machine;
     this.lease = lease;
-    this.#run = run;
+    // A person's leave to repeat an effect holds only for the process that they gave it to.
+    this.#run = { ...run, cleared: null };
     this.#seq = lease.row.seq;
     this.#inherited = new Set(intended(machine, run).map(({ key }) => key));
     this.#ground = {
       ...services,
       run: run.id,
-      driveChild: (effect, signal) => services.driveChild(run.id, effect, signal),
+      driveChild: (effect, signal) => {
+        // Resuming a run resumes each child that it had, once.
+        const command = this.#toResume.delete(effect.key) ? { type: "resume" } : undefined;
+        return services.children.drive(run.id, effect, {
+          signal,
+          command,
+          skipTimers: this.#reach === "work",
+        });
+      },
       say: (text, type) => services.publish({ type, run: run.id, at: services.now(), text }),
       submit: (input) =>
         new Promise((resolve, reject) => {
@@ -80,6 +90,8 @@ export class RunLoop {
 
   /** Resolves when the run has ended, waits for someone or was stopped, with nothing in flight. */
   async drive(reach: Reach, command?: Command): Promise<void> {
+    this.#reach = reach;
+    if (command?.type === "resume") this.#toResume = new Set(this.#inherited);
     this.readInbox();
     if (command) {
       const done = (refused: Reason | null): void => {
@@ -96,7 +108,11 @@ export class RunLoop {
         if (this.#queue.length > 0) continue;
         const wanted = intended(this.#machine, this.#run);
         this.#reconcile(this.#due(wanted, reach));
-        if (this.#childrenChanged(wanted)) await this.#services.cancelOrphans(this.#run.id, wanted);
+        if (this.#childrenChanged(wanted)) {
+          await this.#services.children.cancelOrphans(this.#run.id, wanted);
+          // A dropped flight may have landed meanwhile, and made way for the next.
+          continue;
+        }
       } catch (error) {
         this.fail(error);
       }

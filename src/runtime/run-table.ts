@@ -71,6 +71,8 @@ export class RunTable {
       const epoch = row.epoch + 1;
       const sql = "UPDATE runs SET owner = ?, epoch = ? WHERE num = ?";
       this.#database.run(sql, ownIdentity(), epoch, row.num);
+      // An owner that is only suspended would otherwise keep its places from its successor.
+      if (row.owner !== null) this.#database.run("DELETE FROM tickets WHERE run = ?", id);
       return { row, epoch, seized: row.owner !== null };
     });
   }

@@ -1,5 +1,6 @@
 import type { Digest, Session } from "../context/memory.ts";
-import { type BlobHash, preamble, type Text } from "../context/prompt.ts";
+import { preamble } from "../context/preamble.ts";
+import type { BlobHash, Text } from "../context/prompt.ts";
 import { afresh, type Recipe } from "../context/recipe.ts";
 import { type Effect, effectKind, type Need } from "../kernel/effect.ts";
 import { invariant, type Reason } from "../kernel/errors.ts";
@@ -11,20 +12,21 @@ import { type AgentCall, type AgentReport, type AgentResult, agentTurn } from ".
 import { NO_USAGE, type Usage } from "./usage.ts";
 import type { Snapshot, Workspace } from "./workspace.ts";
 
-const MAX_CORRECTIONS = 2;
-
 /** One job for an agent, over as many turns as its retries and corrections take. */
 export interface ErrandSpec {
   readonly call: AgentCall;
   readonly recipe: Recipe;
   readonly goal: Text;
   readonly steps: readonly Digest[];
+  /** The run's context values, a line each, for a preamble that lists them. */
+  readonly values?: readonly string[];
   readonly task: Text;
   readonly clear: readonly string[];
   /** The effect that looks at the work after each turn. Its spec gains `InspectionTarget`. */
   readonly inspector: { readonly kind: string; readonly spec: object };
   readonly slot: Need;
   readonly maxAttempts: number;
+  readonly maxCorrections: number;
   readonly retryDelayMs: number;
 }
 
@@ -119,7 +121,10 @@ function decide(state: ErrandState, input: EffectInput, spec: ErrandSpec): Erran
     return [{ type: "turn.inspected", inspection, next }];
   }
   if (state.next && state.next.do !== "turn") return [{ type: "turn.released" }];
-  const result = agentTurn.result(input);
+  const told = agentTurn.result(input);
+  // An agent that loses even a new session is failing, and must not be tried without end.
+  const result: AgentResult =
+    told.end === "lost" && state.sessionLost ? { ...told, end: "failed" } : told;
   return [{ type: "turn.ended", result, usage: result.usage ?? state.soFar }];
 }
 
@@ -143,10 +148,10 @@ function chooseNext(
   if (turn.end === "completed") {
     const { reply, gist } = turn;
     if (!problem) return { do: "end", outcome: { succeeded: true, reply, gist } };
-    if (state.corrections < MAX_CORRECTIONS) {
+    if (state.corrections < spec.maxCorrections) {
       return { do: "turn", cause: { kind: "correction", reason: problem } };
     }
-    const tries = count(MAX_CORRECTIONS, "correction");
+    const tries = count(spec.maxCorrections, "correction");
     return giveUp(problem, `The ${spec.call.step} step failed after ${tries}: ${problem.message}`);
   }
 
@@ -218,7 +223,8 @@ function owed(state: ErrandState, spec: ErrandSpec): Effect[] {
         ...spec.call,
         session: state.session === undefined ? spec.recipe.session : state.session,
         prompt: prompt(state, spec, next?.cause ?? null),
-        clear: turn === 1 ? spec.clear : [],
+        // What a turn that did not finish has written is no answer.
+        clear: next?.cause.kind === "correction" ? [] : spec.clear,
         begun: state.begun,
       });
       return [{ ...effect, needs: spec.slot }];
@@ -230,6 +236,6 @@ function owed(state: ErrandState, spec: ErrandSpec): Effect[] {
 function prompt(state: ErrandState, spec: ErrandSpec, cause: Cause | null): Text[] {
   const notice = cause ? [{ template: cause.kind, values: { cause: cause.reason.message } }] : [];
   if (cause?.kind === "correction") return notice;
-  const recipe = state.sessionLost ? afresh(spec.recipe.record, "session_lost") : spec.recipe;
-  return [...preamble(recipe, spec.goal, spec.steps), spec.task, ...notice];
+  const recipe = state.sessionLost ? afresh(spec.recipe, "session_lost") : spec.recipe;
+  return [...preamble(recipe, spec), spec.task, ...notice];
 }

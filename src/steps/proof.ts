@@ -14,13 +14,15 @@ export interface Proof {
   /** The commands that were run, in order. */
   readonly ran: readonly string[];
   readonly failure: ProofFailure | null;
+  /** For a baseline, the untracked paths that running the check leaves behind. */
+  readonly litter: readonly string[];
 }
 
 export interface ProofFailure {
   readonly command: string;
   /** Such as "exited 1". */
   readonly how: string;
-  /** The command could not even start, so it says nothing of the code. */
+  /** The command could not start or never ended, so it says nothing of the code. */
   readonly couldNotStart: boolean;
   readonly lastLines: string;
   readonly output: BlobHash;

@@ -20,12 +20,16 @@ export interface Furnishing {
   /** Patterns of untracked files to copy from the user's checkout. */
   readonly copy: readonly string[];
   readonly setup: readonly ShellCommand[];
+  /** Tokens that set-up, checks and commit hooks may have. */
+  readonly passEnv: readonly string[];
 }
 
 /** Where a run works. All of it is fixed when the run starts. */
 export interface Site {
   readonly repo: Repository;
   readonly branch: string;
+  /** Names one of several worktrees in a run. It has no branch, and its own snapshot ref. */
+  readonly offshoot?: string;
   readonly worktree: string;
   /** The folder that agents know as `DROVER_DIR`. */
   readonly documentsDir: string;
@@ -48,9 +52,9 @@ export interface Snapshot {
   readonly commit: string;
   readonly tree: string;
   readonly documents: Readonly<Record<string, BlobHash>>;
-  /** Untracked paths that set-up or copying made, which no snapshot takes in. */
+  /** Untracked paths that copying, set-up or the check makes, which no snapshot takes in. */
   readonly furniture: readonly string[];
-  /** Other untracked paths that were kept out, such as an agent's `.env`. */
+  /** Other untracked paths that were kept out, such as an agent's `.env` or an ignored file. */
   readonly leftOut: readonly string[];
 }
 

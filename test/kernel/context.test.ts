@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { bindSession, digests, EMPTY_MEMORY, remember } from "../../src/context/memory.ts";
-import { preamble } from "../../src/context/prompt.ts";
+import { preamble } from "../../src/context/preamble.ts";
 import { chooseRecipe } from "../../src/context/recipe.ts";
 
 const speaker = { provider: "claude", account: "work", model: "large", effort: null };
@@ -13,7 +13,7 @@ memory = remember(memory, step("lint"), null);
 
 function told(request, who = speaker, from = memory) {
   const recipe = chooseRecipe(request, who, from);
-  const text = JSON.stringify(preamble(recipe, "the goal", digests(from)));
+  const text = JSON.stringify(preamble(recipe, { goal: "the goal", steps: digests(from) }));
   return {
     ...recipe.record,
     session: recipe.session?.id,
@@ -45,7 +45,7 @@ test("a continuation hears nothing, and a return hears only what it missed", () 
 });
 
 test("a step with no thread hears only the goal", () => {
-  expect(told({ fidelity: "truncate" })).toMatchObject({
+  expect(told({ fidelity: "truncate", thread: null })).toMatchObject({
     thread: null,
     reused: false,
     hears: ["the goal"],

@@ -35,7 +35,7 @@ function paramsFor({ chance, pick }) {
       worktree: "/w",
       documentsDir: "/d",
     },
-    copy: [],
+    furnishing: { copy: [], passEnv: [] },
     base: { ref: null, includeDirty: false },
     agents: { default: agent, doing: { ...agent, provider: "b" }, review: agent, hydrate: agent },
     sandboxGaps: chance(0.1) ? { a: "none here" } : {},
@@ -153,6 +153,7 @@ function makeWorld({ chance, pick }) {
         tree: commit,
         verdict: failure ? "failed" : "proven",
         ran: ["check"],
+        litter: [],
         failure,
       };
     },

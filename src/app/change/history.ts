@@ -1,6 +1,7 @@
 import type { RunRecord } from "../../kernel/engine.ts";
 import type { ChangeEvent } from "../../machines/change/events.ts";
 import { activated, type Stage } from "../../machines/change/stages.ts";
+import { requireChange } from "../machines.ts";
 
 /** One line of `.history.jsonl`. */
 export type HistoryEntry = { readonly ts: string } & (
@@ -12,6 +13,7 @@ export type HistoryEntry = { readonly ts: string } & (
 );
 
 export function historyOf(record: RunRecord): HistoryEntry[] {
+  requireChange(record);
   const history: HistoryEntry[] = [];
   const entered = new Set<Stage>();
   let lastScore = 0;

@@ -1,11 +1,15 @@
 import { findRepository } from "../../effects/git/repository.ts";
+import type { RunRecord } from "../../kernel/engine.ts";
+import { InputError } from "../../kernel/errors.ts";
 import type { Resume } from "../../machines/change/commands.ts";
 import type { Stage } from "../../machines/change/stages.ts";
-import type { Lane } from "../../machines/change/state.ts";
+import type { Lane, Reloadable } from "../../machines/change/state.ts";
+import type { ShellCommand } from "../../steps/workspace.ts";
 import type { App } from "../app.ts";
 import { loadConfig } from "../config/load.ts";
+import { changeState } from "../machines.ts";
 import { resolveToolchain } from "../toolchain/resolve.ts";
-import { changeState } from "../views/run.ts";
+import { reloadable } from "./start.ts";
 
 export interface ResumeRequest {
   readonly retry?: boolean | undefined;
@@ -13,23 +17,38 @@ export interface ResumeRequest {
   readonly check?: string | undefined;
   readonly setup?: string | undefined;
   readonly force?: boolean | undefined;
+  readonly reloadConfig?: boolean | undefined;
   readonly until?: Stage | undefined;
 }
 
 /** A run keeps its frozen config. Only what the person names now is changed. */
 export async function resumeCommand(app: App, id: string, request: ResumeRequest): Promise<Resume> {
-  const { retry, lane, check, setup, force, until } = request;
+  const { retry, lane, check, setup, force, until, reloadConfig } = request;
   const record = await app.engine.view(id);
-  const { repo } = changeState(record).params.site;
+  if (record.kind !== "change") return resumeOther(record, request);
+  const { params, settings: frozen } = changeState(record);
+  const { repo } = params.site;
   let toolchain = {};
-  if (check || setup) {
+  let config: Reloadable | undefined;
+  if (check || setup || reloadConfig) {
     const here = await findRepository(app.cwd, app.env);
     const location = { ...repo, dir: here?.root === repo.root ? here.dir : "" };
-    const resolved = resolveToolchain(location, await loadConfig(app.env, repo.root), request);
+    const current = await loadConfig(app.env, repo.root);
+    const resolved = resolveToolchain(location, current, request);
+    // What the config does not name came from a flag or from detection, and it stays.
+    const kept = <T extends ShellCommand>(commands: readonly T[], timeoutMs: number): T[] =>
+      commands.map((it) => ({ ...it, timeoutMs }));
+    const namesCheck = check || (reloadConfig && (current.check || current.checks));
+    const namesSetup = setup || (reloadConfig && current.setup);
     toolchain = {
-      ...(check && { checks: resolved.checks }),
-      ...(setup && { setup: resolved.setup }),
+      ...((check || reloadConfig) && {
+        checks: namesCheck ? resolved.checks : kept(frozen.checks, current.timeouts.check),
+      }),
+      ...((setup || reloadConfig) && {
+        setup: namesSetup ? resolved.setup : kept(frozen.setup, current.timeouts.setup),
+      }),
     };
+    if (reloadConfig) config = reloadable(location, current);
   }
   // `--force` overrides what is in the way now: a live owner, or else a gate.
   const atGate = ["low_confidence", "intake_review", "check_cannot_start"];
@@ -39,6 +58,16 @@ export async function resumeCommand(app: App, id: string, request: ResumeRequest
     type: "resume",
     ...(retry && { retry }),
     ...(lane && { lane }),
+    ...(config && { config }),
     ...(Object.keys(settings).length > 0 && { settings }),
   };
+}
+
+function resumeOther(
+  { id, kind }: RunRecord,
+  { retry, lane, check, setup, until, reloadConfig }: ResumeRequest,
+): Resume {
+  if (![retry, lane, check, setup, until, reloadConfig].some(Boolean)) return { type: "resume" };
+  const message = `Run ${id} is a ${kind}, and those flags are for changes. Resume it without them, or use \`drover fork\`.`;
+  throw new InputError("not_a_change", message);
 }

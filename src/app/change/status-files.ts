@@ -4,12 +4,14 @@ import { writeDurably } from "../../effects/files/durable.ts";
 import type { RunRecord } from "../../kernel/engine.ts";
 import { errorCode } from "../../kernel/errors.ts";
 import type { App } from "../app.ts";
-import { changeState, HISTORY_FILE, STATUS_FILE } from "../views/run.ts";
+import { changeState } from "../machines.ts";
+import { HISTORY_FILE, STATUS_FILE } from "../views/run.ts";
 import { historyOf } from "./history.ts";
 
 /** Writes a change's status and history beside its documents. They are copies, and never read. */
 export async function writeStatusFiles(app: App, id: string): Promise<void> {
   const record = await app.engine.view(id);
+  if (record.kind !== "change") return;
   const dir = app.home.documentsDir(id);
   const lines = historyOf(record).map((entry) => `${JSON.stringify(entry)}\n`);
   try {

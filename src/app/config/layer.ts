@@ -2,9 +2,10 @@ import { distance } from "fastest-levenshtein";
 import { isMap, isScalar, LineCounter, parse, parseDocument } from "yaml";
 import { z } from "zod";
 import { errorMessage, InputError } from "../../kernel/errors.ts";
+import { isRecord } from "../../kernel/record.ts";
 import { plainText } from "../../machines/change/documents/markdown.ts";
 import { configSchema, DEFAULTS, keysAt, schemaAt } from "./schema.ts";
-import { isTree, merge, type Tree } from "./tree.ts";
+import { merge, type Tree } from "./tree.ts";
 
 /** One source of settings. */
 export interface Layer {
@@ -30,7 +31,7 @@ export function fileLayer(file: string, text: string): Layer {
   } catch (error) {
     throw invalid([`${file}: not valid YAML: ${errorMessage(error)}`]);
   }
-  if (!isTree(tree)) throw invalid([`${file}: it must hold lines of the form \`key: value\``]);
+  if (!isRecord(tree)) throw invalid([`${file}: it must hold lines of the form \`key: value\``]);
 
   const locate = (path: Path): string => {
     const parent = path.length > 1 ? document.getIn(path.slice(0, -1), true) : document.contents;

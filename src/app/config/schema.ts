@@ -53,7 +53,10 @@ export const configSchema = z.strictObject({
   check: word.optional(),
   checks: z.record(inside, word).optional(),
   setup: word.optional(),
-  worktree: z.strictObject({ copy: z.array(inside, "must be a list, such as [.env]") }),
+  worktree: z.strictObject({
+    copy: z.array(inside, "must be a list, such as [.env]"),
+    pass_env: words.optional(),
+  }),
   agent: z.strictObject({
     session: word.optional(),
     workers: word.optional(),

@@ -7,10 +7,10 @@ import { plainText } from "../../machines/change/documents/markdown.ts";
 import type { Place } from "../app.ts";
 import { Home } from "../home.ts";
 import { detectCheck, detectSetup } from "../toolchain/detect.ts";
-import { fileLayer, type Layer, typedValue, unknownKey } from "./layer.ts";
+import { checked, fileLayer, type Layer, typedValue, unknownKey } from "./layer.ts";
 import { loadLayers, repoConfigFile } from "./load.ts";
 import { schemaAt } from "./schema.ts";
-import { leaves, merge } from "./tree.ts";
+import { leaves, merge, type Tree } from "./tree.ts";
 
 export interface Setting {
   readonly key: string;
@@ -69,7 +69,7 @@ export async function editSetting(
         document.setIn(parent, document.createNode({}));
     }
     document.setIn(path, typedValue(path, edit.text));
-    fileLayer(file, String(document));
+    checked({ source: "Nothing was written", tree: document.toJS() as Tree });
   }
   // A config file is often a link into a folder of dotfiles.
   await writeDurably(await realpath(file).catch(() => file), String(document));

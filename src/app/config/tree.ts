@@ -1,9 +1,7 @@
+import { isRecord } from "../../kernel/record.ts";
+
 /** Config as it is written, before it is checked. */
 export type Tree = Readonly<Record<string, unknown>>;
-
-export function isTree(value: unknown): value is Tree {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
 
 /** Maps merge by key. Lists and values replace. An empty value leaves what is under it. */
 export function merge(under: Tree, over: Tree): Tree {
@@ -11,7 +9,7 @@ export function merge(under: Tree, over: Tree): Tree {
     .filter(([, value]) => value !== null && value !== undefined && value !== "")
     .map(([key, value]) => {
       const below = under[key];
-      return [key, isTree(value) ? merge(isTree(below) ? below : {}, value) : value];
+      return [key, isRecord(value) ? merge(isRecord(below) ? below : {}, value) : value];
     });
   return { ...under, ...Object.fromEntries(merged) };
 }
@@ -22,6 +20,6 @@ export function nest(path: readonly string[], value: unknown): Tree {
 
 export function leaves(tree: Tree, under: readonly string[] = []): [string[], unknown][] {
   return Object.entries(tree).flatMap(([key, value]): [string[], unknown][] =>
-    isTree(value) ? leaves(value, [...under, key]) : [[[...under, key], value]],
+    isRecord(value) ? leaves(value, [...under, key]) : [[[...under, key], value]],
   );
 }

@@ -29,6 +29,23 @@ const STEPS: Readonly<Record<string, () => Promise<string>>> = {
     return reworking ? "Spelt out ß, ø, æ and ł, with a test." : "Dropped accents, with a test.";
   },
 
+  async implement() {
+    const told = prompt.includes("probe (visit 1): failed");
+    for (const [name, text] of Object.entries(told ? REWORK : FIRST_ATTEMPT))
+      writeFileSync(name, text);
+    return told
+      ? "The probe showed that ß was lost. Spelt it out."
+      : "Dropped accents, with a test.";
+  },
+
+  async document() {
+    writeFileSync(
+      "README.md",
+      "# slugs\n\n`slugify` spells a title in lower-case ASCII, joined by hyphens.\n",
+    );
+    return "Wrote README.md.";
+  },
+
   async review() {
     const { slugify } = (await import(pathToFileURL(resolve("slugify.js")).href)) as {
       slugify(title: string): string;

@@ -7,6 +7,7 @@ import { toConfig } from "../config/load.ts";
 import { type Config, DEFAULTS } from "../config/schema.ts";
 import { packageFile } from "../home.ts";
 import { PROJECT, REQUEST } from "./project.ts";
+import { WORKFLOW, WORKFLOW_FILE } from "./workflow.ts";
 
 /** Makes the demo's scratch repository. The user's config and git settings play no part in it. */
 export async function prepareDemo(
@@ -20,7 +21,8 @@ export async function prepareDemo(
     GIT_CONFIG_GLOBAL: "/dev/null",
     GIT_CONFIG_NOSYSTEM: "1",
   };
-  for (const [name, text] of Object.entries(PROJECT)) await writeFile(join(cwd, name), text);
+  for (const [name, text] of Object.entries({ ...PROJECT, [WORKFLOW_FILE]: WORKFLOW }))
+    await writeFile(join(cwd, name), text);
   const git = Git.at(cwd, env);
   await git.run(["init", "--quiet", "--initial-branch=main"]);
   await git.run(["add", "--all"]);

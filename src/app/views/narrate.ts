@@ -39,7 +39,11 @@ export function narrate(stored: Event): Line[] {
     case "step.ended": {
       const kind =
         event.outcome === "succeeded" || event.outcome === "failed" ? event.outcome : "info";
-      return say(kind, event.summary, event.name);
+      return say(
+        kind,
+        kind === "info" ? `${event.outcome.replaceAll("_", " ")}: ${event.summary}` : event.summary,
+        event.name,
+      );
     }
     case "lane.chosen": {
       const why = {

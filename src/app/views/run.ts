@@ -2,16 +2,15 @@ import { existsSync } from "node:fs";
 import { join, parse } from "node:path";
 import type { RunListing, RunRecord } from "../../kernel/engine.ts";
 import type { Reason } from "../../kernel/errors.ts";
-import type { WithSteps } from "../../kernel/mount.ts";
-import { intended, type Run, type Status } from "../../kernel/run.ts";
+import { hasEnded, intended, type Status } from "../../kernel/run.ts";
 import { type Question, question } from "../../kernel/waits.ts";
-import { changeMachine } from "../../machines/change/machine.ts";
 import type { ChangeFacts, ChangeOutline } from "../../machines/change/outline.ts";
-import type { ChangeState } from "../../machines/change/state.ts";
+import type { WorkflowFacts } from "../../machines/workflow/outline.ts";
 import type { Publication } from "../../steps/ship.ts";
 import { NO_SPEND, type Spend } from "../../steps/usage.ts";
 import type { App } from "../app.ts";
 import type { Home } from "../home.ts";
+import { changeState, MACHINES } from "../machines.ts";
 import { RECENT_STEPS, type StepView, stepsOf } from "./steps.ts";
 
 export const STATUS_FILE = ".status.yaml";
@@ -32,6 +31,7 @@ export interface RunBrief {
   readonly updatedAt: string;
   readonly usage: Spend;
   readonly change: ChangeFacts | null;
+  readonly workflow: WorkflowFacts | null;
   readonly children: readonly string[];
   readonly files: Readonly<Record<string, string>>;
 }
@@ -40,7 +40,7 @@ export interface RunBrief {
 export interface RunView extends RunBrief {
   readonly steps: readonly StepView[];
   readonly notes: readonly Reason[];
-  readonly question: (Question & { readonly key: string }) | null;
+  readonly question: (Question & { readonly run: string; readonly key: string }) | null;
   readonly shipped: Publication | null;
 }
 
@@ -63,11 +63,11 @@ export function briefOf(home: Home, listing: RunListing): RunBrief {
     updatedAt: new Date(listing.updatedAt).toISOString(),
     usage: outline.spend ?? NO_SPEND,
     change: outline.change ?? null,
+    workflow: (summary.workflow as WorkflowFacts | undefined) ?? null,
     children,
     files: {
       ...Object.fromEntries(documents),
-      status: join(dir, STATUS_FILE),
-      history: join(dir, HISTORY_FILE),
+      ...(outline.change && { status: join(dir, STATUS_FILE), history: join(dir, HISTORY_FILE) }),
       log: home.log(id),
     },
   };
@@ -76,20 +76,27 @@ export function briefOf(home: Home, listing: RunListing): RunBrief {
 export async function viewRun(app: App, id: string, allSteps = false): Promise<RunView> {
   const record = await app.engine.view(id);
   const limit = allSteps ? Number.POSITIVE_INFINITY : RECENT_STEPS;
-  const asked = intended(changeMachine, changeRun(record)).find((it) => it.kind === question.kind);
-  const { publication, ending } = changeState(record);
+  const change = record.kind === "change" ? changeState(record) : null;
+  const brief = briefOf(app.home, record);
+  const findings = change?.reviews.at(-1)?.findings;
   return {
-    ...briefOf(app.home, record),
+    ...brief,
+    files: { ...brief.files, ...(findings && { review: app.world.blobs.path(findings) }) },
     ...stepsOf(record, { limit, blobPath: (hash) => app.world.blobs.path(hash) }),
-    question: asked ? { key: asked.key, ...question.spec(asked) } : null,
-    shipped: ending?.status === "failed" ? null : publication,
+    question: await firstQuestion(app, record),
+    shipped: change?.ending?.status === "failed" ? null : (change?.publication ?? null),
   };
 }
 
-function changeRun(record: RunRecord): Run<WithSteps<ChangeState>> {
-  return record.run as Run<WithSteps<ChangeState>>;
-}
-
-export function changeState(record: RunRecord): ChangeState {
-  return changeRun(record).state.own;
+/** A child run's question is its parent's too, since the parent waits on the answer. */
+async function firstQuestion(app: App, record: RunRecord): Promise<RunView["question"]> {
+  const machine = MACHINES.find(({ kind }) => kind === record.kind);
+  if (!machine || hasEnded(record.summary.status)) return null;
+  const asked = intended(machine, record.run).find(({ kind }) => kind === question.kind);
+  if (asked) return { run: record.id, key: asked.key, ...question.spec(asked) };
+  for (const child of record.children) {
+    const found = await firstQuestion(app, await app.engine.view(child));
+    if (found) return found;
+  }
+  return null;
 }

@@ -1,4 +1,4 @@
-import { afresh, type ContextRecord } from "../../context/recipe.ts";
+import type { ContextRecord } from "../../context/recipe.ts";
 import type { CommonEvent } from "../../kernel/common-events.ts";
 import type { RunRecord, StoredEvent } from "../../kernel/engine.ts";
 import type { Reason } from "../../kernel/errors.ts";
@@ -18,6 +18,9 @@ export interface StepView {
   summary: string;
   startedAt: string;
   endedAt: string | null;
+  /** For a workflow's step: its kind of node, and the parallel branch that it ran in. */
+  kind?: string;
+  branch?: string;
   // The rest are for agent steps.
   purpose?: string;
   provider?: string;
@@ -76,7 +79,7 @@ export function stepsOf(
       const { outcome, summary } = event;
       Object.assign(steps.get(event.key) ?? {}, { outcome, summary, endedAt: time });
     } else if ("path" in event) {
-      const step = steps.get(event.path);
+      const step = steps.get(event.path.replace(/~\d+$/, ""));
       if (step) addTurnEvent(step, event, options.blobPath);
     }
   }
@@ -126,6 +129,7 @@ function addTurnEvent(
     });
     step.usage = addTurn(step.usage ?? NO_SPEND, event.usage);
     if (step.model && model) step.model = { ...step.model, actual: model };
-    if (step.context && end === "lost") step.context = afresh(step.context, "session_lost").record;
+    if (step.context && end === "lost")
+      step.context = { ...step.context, reused: false, reason: "session_lost" };
   }
 }

@@ -1,25 +1,35 @@
+import { join } from "node:path";
 import { openApp } from "../../app/app.ts";
 import { startChange } from "../../app/change/start.ts";
 import { prepareDemo } from "../../app/demo/prepare.ts";
+import { WORKFLOW_FILE } from "../../app/demo/workflow.ts";
 import { packageFile } from "../../app/home.ts";
+import { load } from "../../app/workflow/load.ts";
+import { startWorkflow } from "../../app/workflow/start.ts";
 import { shellWord } from "../../kernel/text.ts";
 import { attend, report } from "../attend.ts";
 import type { Invocation } from "../invocation.ts";
-import { opening } from "../render/run.ts";
+import { heading, opening } from "../render/run.ts";
 import type { Style } from "../render/style.ts";
 
 const PAUSE_MS = 700;
 
-export async function demo(invocation: Invocation): Promise<number> {
+export async function demo(invocation: Invocation, what: "change" | "workflow"): Promise<number> {
   const style = invocation.progressStyle;
   const { place, config, request } = await prepareDemo(invocation.env, style.live ? PAUSE_MS : 0);
   const app = openApp(place);
-  const { id, params } = await startChange(app, { text: request }, config);
+  const change = what === "change" && (await startChange(app, { text: request }, config));
+  const id = change
+    ? change.id
+    : await startWorkflow(app, await load(place, join(place.cwd, WORKFLOW_FILE), {}), {}, config);
+  const intro = change
+    ? opening(style, id, change.params)
+    : heading(style, { id, title: `${request} (${WORKFLOW_FILE})` });
   const preface =
     "This demo's agent is scripted: it calls no model and needs no account. The engine, git and the tests are real, in a scratch repository.";
-  invocation.tell([...style.hanging("", preface, style.dim), "", ...opening(style, id, params)]);
+  invocation.tell([...style.hanging("", preface, style.dim), "", ...intro]);
 
-  const exitCode = await report(invocation, await attend(invocation, app, id, {}));
+  const exitCode = await report(invocation, await attend(invocation, app, id, { fromStart: true }));
   if (invocation.json) invocation.tell(closing(style, id));
   else invocation.print(null, (out) => closing(out, id));
   return exitCode;

@@ -2,9 +2,11 @@ import { openApp } from "../../app/app.ts";
 import type { LogEntry } from "../../app/run-log.ts";
 import { findRun, isInRepo, listRuns } from "../../app/runs.ts";
 import { viewRun } from "../../app/views/run.ts";
+import { viewStep } from "../../app/views/step.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
+import { listing } from "../render/listing.ts";
 import { logLines } from "../render/progress.ts";
-import { details, listing } from "../render/run.ts";
+import { details, stepDetails } from "../render/show.ts";
 
 export async function ls(invocation: Invocation, flags: { all?: boolean }): Promise<number> {
   const runs = await listRuns(openApp(invocation), flags.all ?? false);
@@ -15,10 +17,15 @@ export async function ls(invocation: Invocation, flags: { all?: boolean }): Prom
 export async function show(
   invocation: Invocation,
   prefix: string,
-  flags: { all?: boolean },
+  flags: { all?: boolean; step?: string },
 ): Promise<number> {
   const app = openApp(invocation);
-  const run = await viewRun(app, await findRun(app, prefix), flags.all);
+  const run = await viewRun(app, await findRun(app, prefix), flags.all || flags.step !== undefined);
+  if (flags.step !== undefined) {
+    const step = await viewStep(run, flags.step);
+    invocation.print({ ...run, step }, (style) => stepDetails(style, step));
+    return EXIT.succeeded;
+  }
   const here = await isInRepo(invocation, run);
   invocation.print(run, (style) => details(style, run, here));
   return EXIT.succeeded;

@@ -4,6 +4,7 @@ import { type ResumeRequest, resumeCommand } from "../../app/change/resume.ts";
 import { refuseWorkers } from "../../app/change/status-events.ts";
 import { findRun, untilReleased } from "../../app/runs.ts";
 import { viewRun } from "../../app/views/run.ts";
+import { steerAgent } from "../../app/workflow/steer.ts";
 import { askPerson, attend, report } from "../attend.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
 import { heading } from "../render/run.ts";
@@ -56,4 +57,17 @@ export async function cancel(invocation: Invocation, prefix: string): Promise<nu
   await app.engine.send(id, { type: "cancel" });
   await untilReleased(app, id);
   return report(invocation, { run: await viewRun(app, id), exitCode: EXIT.succeeded });
+}
+
+export async function steer(
+  invocation: Invocation,
+  prefix: string,
+  words: string[],
+  flags: { step?: string },
+): Promise<number> {
+  const app = openApp(invocation);
+  const id = await findRun(app, prefix);
+  await steerAgent(app, id, (await wordsOrStdin(words)).join(" "), flags.step ?? null);
+  invocation.print(await viewRun(app, id), () => ["The agent goes on with your words."]);
+  return EXIT.succeeded;
 }

@@ -24,12 +24,23 @@ export function logLines(style: Style, { at, kind, step, text }: LogEntry): stri
   return style.hanging(`${time} ${sign} ${label(step ?? (kind === "note" ? "note" : ""))}`, words);
 }
 
+/** Shows what a new run decided before any effect, which for a dry run is all of it. */
+export async function showLogged(app: App, run: string, style: Style): Promise<void> {
+  const live = style.live ? new LiveView(style) : null;
+  for await (const entry of app.log.read(run, false)) {
+    if (live) live.hear(entry);
+    else process.stderr.write(`${logLines(style, entry).join("\n")}\n`);
+  }
+  live?.close();
+}
+
 /** Shows a run's progress on stderr until the returned function is called. */
 export function showProgress(app: App, run: string, style: Style): () => void {
   const live = style.live ? new LiveView(style) : null;
   const stops = [
     app.log.subscribe((id, entry) => {
-      if (id !== run) return;
+      // Whatever else this process runs is a child of that run.
+      if (id !== run && entry.kind === "info") return;
       if (live) live.hear(entry);
       else if (entry.kind !== "output")
         process.stderr.write(`${logLines(style, entry).join("\n")}\n`);
@@ -50,7 +61,8 @@ class LiveView {
   readonly #began = Date.now();
   readonly #ticker = setInterval(() => this.#draw([]), FRAME_MS).unref();
   #summary: (Summary & Partial<Pick<ChangeOutline, "change" | "spend">>) | null = null;
-  #step: { name: string; at: number } | null = null;
+  /** Those under way, oldest first. */
+  #steps: { name: string; at: number }[] = [];
   #action = "";
   #footerLines = 0;
 
@@ -65,16 +77,16 @@ class LiveView {
   hear({ at, kind, step, text }: LogEntry): void {
     const style = this.#style;
     if (kind === "began") {
-      this.#step = { name: step ?? "", at };
+      this.#steps.push({ name: step ?? "", at });
       this.#action = text;
     } else if (kind === "action" || kind === "output") {
       this.#action = safe(text.slice(-2000)).trimEnd().split("\n").at(-1) || this.#action;
     } else if (kind === "note") {
       this.#draw(style.hanging(`  ${style.yellow("!")} `, text, style.dim));
     } else {
-      const ended = this.#step?.name === step ? this.#step : null;
+      const ended = this.#steps.find(({ name }) => name === step);
       const took = ended ? duration(at - ended.at) : "";
-      if (ended) [this.#step, this.#action] = [null, ""];
+      if (ended) [this.#steps, this.#action] = [this.#steps.filter((it) => it !== ended), ""];
       const lead = `  ${mark(style, kind)} ${label(step ?? "")}${style.dim(took.padStart(6))}  `;
       // The reason for a stop is printed in full once the run is left.
       if (step !== "parked" && step !== "paused") this.#draw(style.hanging(lead, text));
@@ -103,8 +115,10 @@ class LiveView {
     const now = Date.now();
     const { change, spend, reason } = this.#summary ?? {};
     const spinner = style.cyan(SPINNER.charAt(Math.floor(now / FRAME_MS) % SPINNER.length));
-    const took = this.#step ? duration(now - this.#step.at) : "";
-    const lead = `  ${spinner} ${style.bold(label(this.#step?.name ?? change?.stage ?? ""))}${took.padStart(6)}  `;
+    const latest = this.#steps.at(-1);
+    const took = latest ? duration(now - latest.at) : "";
+    const names = [...new Set(this.#steps.map(({ name }) => name))].slice(-3).join(", ");
+    const lead = `  ${spinner} ${style.bold(label(names || (change?.stage ?? "")))}${took.padStart(6)}  `;
     const action = clip(
       safe(reason?.message ?? this.#action),
       Math.max(10, style.columns - width(lead) - 1),

@@ -2,7 +2,7 @@ import type { Status } from "../../kernel/run.ts";
 import { count } from "../../kernel/text.ts";
 import { type Progress, STAGES } from "../../machines/change/stages.ts";
 import type { Spend } from "../../steps/usage.ts";
-import type { Style } from "./style.ts";
+import { type Style, safe } from "./style.ts";
 
 export function duration(ms: number): string {
   const seconds = Math.floor(ms / 1000);
@@ -56,6 +56,7 @@ export function paintStatus(style: Style, status: Status, text: string = status)
 
 export function mark(style: Style, outcome: string): string {
   if (outcome === "succeeded") return style.green("✓");
+  if (outcome === "partially_succeeded") return style.yellow("◐");
   return outcome === "failed" ? style.red("✗") : style.dim("·");
 }
 
@@ -77,5 +78,5 @@ export function track(style: Style, progress: Progress): string {
 
 /** A label in the column where step names stand. */
 export function label(name: string): string {
-  return `${name.padEnd(9)} `;
+  return `${safe(name).padEnd(9)} `;
 }

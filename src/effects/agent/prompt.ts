@@ -36,10 +36,15 @@ export async function renderPrompt(
 }
 
 async function renderDiff(
-  git: Git,
+  inCheckout: Git,
   range: { from: string; to: string },
   dir: string,
 ): Promise<string> {
+  // Away from any checkout, no `.gitattributes` can mark a file as not to be shown.
+  const gitDir = await inCheckout.run(["rev-parse", "--absolute-git-dir"]);
+  const git = inCheckout
+    .in(dir)
+    .with({ GIT_DIR: gitDir, GIT_WORK_TREE: dir, GIT_INDEX_FILE: join(dir, "no-index") });
   const compare = ["diff-tree", "-r", "--find-renames", range.from, range.to];
   const diff = await git.run([...compare, "--patch"]);
   if (diff.length <= MAX_INLINE_DIFF_CHARS) return diff;

@@ -1,15 +1,18 @@
 import { existsSync } from "node:fs";
 import { rm, writeFile } from "node:fs/promises";
+import { resolve } from "node:path";
 import type { EffectContext, PerformerOf } from "../../kernel/effect.ts";
 import { DroverError } from "../../kernel/errors.ts";
+import { some } from "../../kernel/text.ts";
 import { DOCUMENTS } from "../../machines/change/survey.ts";
 import type { commitChange, Shipped } from "../../steps/ship.ts";
 import type { Workspace } from "../../steps/workspace.ts";
 import type { World } from "../files/world.ts";
 import { DROVER_IDENTITY, type Git, runRef } from "../git/git.ts";
 import { runProgram, throwIfDiskFull } from "../process/command.ts";
-import { childEnv } from "../process/environment.ts";
+import { forRepositoryCode } from "../process/environment.ts";
 import { lastLines } from "../process/output.ts";
+import { claimBranch } from "../workspace/branch.ts";
 import type { Checkout } from "../workspace/checkout.ts";
 import { openWorktree } from "../workspace/worktree.ts";
 import { commitMessage } from "./message.ts";
@@ -32,9 +35,12 @@ export function commitPerformer(world: World): PerformerOf<typeof commitChange> 
   return {
     async perform({ workspace, request, evidence, timeoutMs }, context) {
       const worktree = await openWorktree(world, workspace, context);
-      const env = { ...childEnv(world.env), ...(await identity(worktree.git, context)) };
+      const env = {
+        ...forRepositoryCode(world.env, workspace.furnishing.passEnv),
+        ...(await identity(worktree.git, context)),
+      };
       const place = { cwd: worktree.path, env };
-      await requireBranch(worktree, workspace, context.run);
+      await claimBranch(worktree.git, workspace, context);
       await requireSigner(worktree.git, context, {
         ...place,
         tree: workspace.snapshot.tree,
@@ -52,7 +58,13 @@ export function commitPerformer(world: World): PerformerOf<typeof commitChange> 
       });
       const file = await worktree.adminFile("drover-message");
       await writeFile(file, message);
-      const quiet = ["-c", "gc.auto=0", "-c", "maintenance.auto=false"];
+      const quiet = [
+        "-c",
+        "gc.auto=0",
+        "-c",
+        "maintenance.auto=false",
+        ...(await hooksSetting(worktree, workspace)),
+      ];
       const argv = ["git", ...quiet, "commit", "--quiet", "--cleanup=verbatim", "--file", file];
       const { ok, code, cut, how, output } = await runProgram(context, {
         ...place,
@@ -60,7 +72,7 @@ export function commitPerformer(world: World): PerformerOf<typeof commitChange> 
         timeoutMs,
       });
       context.faultPoint("ship.committed");
-      if (ok) return { shipped: await handOver(worktree.git, workspace, context.run) };
+      if (ok) return { shipped: await handOver(worktree.git, workspace, context, "HEAD") };
 
       throwIfDiskFull(output);
       // Git exits 1 when a hook refuses, and 128 when it fails itself.
@@ -77,11 +89,18 @@ export function commitPerformer(world: World): PerformerOf<typeof commitChange> 
 
     async recover({ workspace }, context) {
       const { git } = await openWorktree(world, workspace, context);
-      const tip = await git.ask(["cat-file", "commit", `refs/heads/${workspace.branch}`]);
-      const isOurs =
-        tip?.includes(`\nparent ${workspace.base.commit}\n`) && tip.includes(trailerOf(context));
-      if (!isOurs) return { found: "absent" };
-      return { found: "done", value: { shipped: await handOver(git, workspace, context.run) } };
+      for (const ref of [`refs/heads/${workspace.branch}`, runRef(context.run, "shipped")]) {
+        const text = await git.ask(["cat-file", "commit", ref]);
+        const isOurs =
+          text?.includes(`\nparent ${workspace.base.commit}\n`) &&
+          text.includes(trailerOf(context));
+        if (isOurs)
+          return {
+            found: "done",
+            value: { shipped: await handOver(git, workspace, context, ref) },
+          };
+      }
+      return { found: "absent" };
     },
   };
 }
@@ -96,26 +115,21 @@ async function identity(git: Git, context: EffectContext): Promise<NodeJS.Proces
   return DROVER_IDENTITY;
 }
 
-/** A branch that was shipped once may since have been taken up by a person. */
-async function requireBranch(
-  worktree: Checkout,
-  { branch, base }: Workspace,
-  run: string,
-): Promise<void> {
-  const { git } = worktree;
-  const shipped = await git.commitOf(runRef(run, "shipped"));
-  if (shipped === null) return;
-  const ref = `refs/heads/${branch}`;
-  const tip = await git.commitOf(ref);
-  if (tip !== null && tip !== shipped && tip !== base.commit) {
-    const message = `${branch} has commits that Drover did not make, and it will not overwrite them. Rename that branch with \`git branch -m\`, then resume.`;
-    throw new DroverError("branch_moved", message);
-  }
-  const usedIn = await git.run(["for-each-ref", "--format=%(worktreepath)", ref]);
-  if (usedIn !== "" && (await git.ask(["symbolic-ref", "--quiet", "HEAD"])) !== ref) {
-    const message = `${branch} is checked out in ${usedIn}. Switch that checkout to another branch, then resume.`;
-    throw new DroverError("branch_in_use", message);
-  }
+/** A tool such as husky keeps its hooks in an ignored folder, which a new worktree does not have. */
+async function hooksSetting({ git, path }: Checkout, { repo }: Workspace): Promise<string[]> {
+  const configured = await git.ask([
+    "config",
+    "--show-scope",
+    "--type=path",
+    "--get-all",
+    "core.hooksPath",
+  ]);
+  const dir = configured
+    ?.split("\n")
+    .findLast((line) => !line.startsWith("command"))
+    ?.split("\t")[1];
+  const onlyTheirs = dir && !existsSync(resolve(path, dir)) && existsSync(resolve(repo.root, dir));
+  return onlyTheirs ? ["-c", `core.hooksPath=${resolve(repo.root, dir)}`] : [];
 }
 
 /** Tried by itself first, so that a stuck signer is never taken for a failing hook. */
@@ -146,10 +160,26 @@ async function stage(worktree: Checkout, { branch, base, snapshot }: Workspace):
   await git.run(["read-tree", "--reset", snapshot.tree]);
 }
 
-/** The worktree steps off the branch, so that the user can check it out. */
-async function handOver(git: Git, { branch }: Workspace, run: string): Promise<Shipped> {
-  const commit = await git.run(["rev-parse", `refs/heads/${branch}`]);
-  await git.run(["update-ref", runRef(run, "shipped"), commit]);
+/**
+ * The worktree steps off the branch, so that the user can check it out. A commit that a hook has
+ * rewritten is not yet proved, so it stays off the branch until it is published.
+ */
+async function handOver(
+  git: Git,
+  workspace: Workspace,
+  context: EffectContext,
+  ref: string,
+): Promise<Shipped> {
+  const { branch, base, snapshot } = workspace;
+  const commit = await git.run(["rev-parse", ref]);
+  const tree = await git.treeOf(commit);
+  await git.run(["update-ref", runRef(context.run, "shipped"), commit]);
   await git.run(["update-ref", "--no-deref", "HEAD", commit]);
-  return { commit, tree: await git.treeOf(commit) };
+  if (tree !== snapshot.tree) {
+    await git.ask(["update-ref", `refs/heads/${branch}`, base.commit, commit]);
+    const paths = await git.list(["diff-tree", "-r", "--name-only", "-z", snapshot.tree, tree]);
+    const message = `A commit hook changed ${some(paths)}. That is checked again, but the reviewer has not seen it.`;
+    await context.note({ code: "hook_rewrote", message });
+  }
+  return { commit, tree };
 }

@@ -17,9 +17,13 @@ interface Remains {
   readonly documents: Documents;
   readonly tree: string;
   readonly reply: BlobHash | null;
+  /** Those with work in them that exists nowhere else. */
+  readonly submodules: readonly string[];
 }
 
-type Judgement = Partial<Pick<SurveyFacts, "review" | "noChange" | "action"> & { problem: Reason }>;
+type Judgement = Partial<
+  Pick<SurveyFacts, "review" | "noChange" | "action"> & { problem: Reason; note: Reason }
+>;
 
 /** Measures a turn's work against what was expected of it. The agent's word counts for nothing. */
 export async function judge(world: World, expect: Expectation, left: Remains): Promise<Judgement> {
@@ -45,6 +49,10 @@ async function judgeTasks(
   { startTree, planBefore }: Expectation & { for: "tasks" },
   left: Remains,
 ): Promise<Judgement> {
+  if (left.submodules.length > 0) {
+    const message = `The submodule ${some(left.submodules)} has edits or commits that a change to this repository cannot carry. Undo them, and say in your reply what that repository needs.`;
+    return { problem: { code: "submodule_edited", message } };
+  }
   if (left.tree === startTree) {
     const reason = NO_CHANGE.exec(left.reply ? await world.blobs.get(left.reply) : "")?.[1];
     if (reason) return { noChange: clip(reason, 500) };
@@ -60,7 +68,13 @@ async function judgeTasks(
     return { problem: { code: "tasks_unfinished", message } };
   }
   const before = readPlan(planBefore ? await world.blobs.get(planBefore) : "");
-  return { action: typeof before === "string" ? null : reworkAction(before, plan) };
+  if (typeof before === "string") return {};
+  const dropped = before.facts.tasks - plan.facts.tasks;
+  const message = `The agent took ${count(dropped, "task")} out of its plan while carrying it out.`;
+  return {
+    action: reworkAction(before, plan),
+    ...(dropped > 0 && { note: { code: "tasks_dropped", message } }),
+  };
 }
 
 async function judgeVerdict(world: World, left: Remains): Promise<Judgement> {
@@ -73,7 +87,9 @@ async function judgeVerdict(world: World, left: Remains): Promise<Judgement> {
       findings: await world.blobs.put(findingsAsMarkdown(verdict.findings)),
       mustFix: must_fix.length,
       others: should_fix.length + nice_to_have.length,
-      headlines: must_fix.slice(0, 5).map((finding) => clip(finding, 200)),
+      headlines: (verdict.passed ? [...should_fix, ...nice_to_have] : must_fix)
+        .slice(0, 5)
+        .map((finding) => clip(finding, 200)),
     },
   };
 }

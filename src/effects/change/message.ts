@@ -4,6 +4,9 @@ import { readIntake } from "../../machines/change/documents/intake.ts";
 const WIDTH = 72;
 const MAX_REQUEST_CHARS = 4000;
 
+/** A ticket or a type that the title already leads with, as a repository's own rules may demand. */
+const OWN_PREFIX = /^(\[?[A-Z]+-\d+|[a-z]+(\(.+?\))?!?: )/;
+
 interface Parts {
   readonly intake: string;
   readonly request: string;
@@ -16,10 +19,10 @@ export function commitMessage({ intake: source, request, evidence, trailer }: Pa
   const read = readIntake(source);
   const intake = typeof read === "string" ? null : read;
   const type = intake?.facts.type ?? "feat";
-  const title = (intake?.facts.title ?? request).replace(new RegExp(`^${type}:\\s*`, "i"), "");
+  const title = intake?.facts.title ?? request;
   const guesses = (intake?.assumptions ?? []).filter(({ composite }) => composite < 80);
   const paragraphs = [
-    clip(`${type}: ${title}`, WIDTH),
+    clip(OWN_PREFIX.test(title) ? title : `${type}: ${title}`, WIDTH),
     wrap(clip(intake?.why ?? "", 1200)),
     bulleted(intake?.changes.slice(0, 12) ?? []),
     guesses.length > 0 ? `Assumed:\n${bulleted(guesses.map(({ decision }) => decision))}` : "",

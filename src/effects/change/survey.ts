@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { BlobHash } from "../../context/prompt.ts";
@@ -6,6 +6,7 @@ import type { PerformerOf } from "../../kernel/effect.ts";
 import { DOCUMENTS, MEMORY_DIR, type survey } from "../../machines/change/survey.ts";
 import type { Workspace } from "../../steps/workspace.ts";
 import type { World } from "../files/world.ts";
+import { unsavedSubmodules } from "../git/capture.ts";
 import { Checkout } from "../workspace/checkout.ts";
 import { removePlaceholders, takeSnapshot } from "../workspace/snapshot.ts";
 import { openWorktree } from "../workspace/worktree.ts";
@@ -28,9 +29,15 @@ export function surveyPerformer(world: World): PerformerOf<typeof survey> {
         documents,
         tree: snapshot.tree,
         reply,
+        submodules:
+          expect.for === "tasks" && existsSync(join(worktree.path, ".gitmodules"))
+            ? await unsavedSubmodules(worktree.git)
+            : [],
       });
       if (judged.review)
         await new Checkout(world, workspace, context.run, "review").remove(context);
+
+      if (judged.note) await context.note(judged.note);
 
       const memory = statSync(join(worktree.path, MEMORY_DIR), { throwIfNoEntry: false });
       const { problem = null, review = null, noChange = null, action = null } = judged;

@@ -1,46 +1,98 @@
 import { copyFile, rm, stat, utimes } from "node:fs/promises";
+import { dirname } from "node:path";
 import type { Git } from "./git.ts";
 
-/** Secrets, dependencies and caches. Untracked ones stay out even where nothing ignores them. */
-const NEVER_SHIPPED =
-  /^(?:.*?\/)??(?:node_modules|__pycache__|\.venv|\.pytest_cache|\.mypy_cache|\.ruff_cache|\.DS_Store|\.env(?:\.(?!example$|sample$|template$|dist$)[^/]+)?)(?=\/|$)/;
+const CACHES = /^(node_modules|__pycache__|\.venv|\.(pytest|mypy|ruff)_cache|\.DS_Store)$/;
+const SECRETS = /^\.env(\..+)?$/;
+const NOT_SECRETS = /\.(example|sample|template|dist|defaults|schema|[cm]?[jt]s)$/;
 
 export interface Captured {
   readonly tree: string;
-  readonly leftOut: readonly string[];
+  /** Repositories inside the checkout. Git cannot store their files. */
+  readonly nested: readonly string[];
+  /** The untracked files that were not wanted. */
+  readonly skipped: readonly string[];
 }
 
 /**
- * Writes a checkout's files, untracked ones included, as a tree. `git` must be set to a private
- * index, so that whatever is staged in the checkout stays as it is. `keepOut` gives null to take
- * an untracked file in, or else the name to report it under, which may be empty.
+ * Writes a checkout's files as a tree, with those untracked ones that are wanted. `git` must be
+ * set to a private index, so that whatever is staged in the checkout stays as it is.
  */
-export async function captureTree(
-  git: Git,
-  keepOut: (path: string) => string | null,
-): Promise<Captured> {
+export async function captureTree(git: Git, wanted: (path: string) => boolean): Promise<Captured> {
   await git.run(["add", "--update"]);
-  const leftOut = new Set<string>();
-  const added = (await untracked(git)).filter((path) => {
-    // Git lists a repository inside the checkout as a folder, and cannot store its files.
-    const reason = path.endsWith("/") ? path : keepOut(path);
-    if (reason) leftOut.add(reason);
-    return reason === null;
-  });
+  const found = await untracked(git);
+  // A Python environment can have any name, but it always holds this file.
+  const environments = found
+    .filter((path) => path.endsWith("/pyvenv.cfg"))
+    .map((path) => `${dirname(path)}/`);
+  const files = found.filter(
+    (path) => !path.endsWith("/") && !environments.some((dir) => path.startsWith(dir)),
+  );
+  const added = files.filter(wanted);
   if (added.length > 0) {
     await git.run(["update-index", "--add", "--replace", "-z", "--stdin"], added.join("\0"));
   }
-  return { tree: await git.run(["write-tree"]), leftOut: [...leftOut] };
+  return {
+    tree: await git.run(["write-tree"]),
+    nested: found.filter((path) => path.endsWith("/") && !isCache(path)),
+    skipped: [...files.filter((path) => !wanted(path)), ...environments],
+  };
 }
 
 export function untracked(git: Git): Promise<string[]> {
   return git.list(["ls-files", "--others", "--exclude-standard", "-z"]);
 }
 
-/** The part of an untracked path that keeps it from being shipped, if any. */
-export function neverShipped(path: string): string | null {
-  return NEVER_SHIPPED.exec(path)?.[0] ?? null;
+/** What git ignores in a checkout, with a wholly ignored folder as one entry. Caches are left out. */
+export async function ignored(git: Git): Promise<string[]> {
+  const flags = [
+    "--others",
+    "--ignored",
+    "--exclude-standard",
+    "--directory",
+    "--no-empty-directory",
+  ];
+  const all = await git.list(["ls-files", ...flags, "-z"]);
+  // Git lists an untracked folder that holds only ignored things, and then those things too.
+  const innermost = all.filter(
+    (path, index) => !all[index + 1]?.startsWith(path) || !path.endsWith("/"),
+  );
+  return innermost.filter((path) => !isCache(path));
 }
+
+export function isCache(path: string): boolean {
+  return path.split("/").some((part) => CACHES.test(part));
+}
+
+export function isSecret(path: string): boolean {
+  return path.split("/").some((part) => SECRETS.test(part) && !NOT_SECRETS.test(part));
+}
+
+/** Untracked secrets, dependencies and caches stay out of a change even where nothing ignores them. */
+export function isShippable(path: string): boolean {
+  return !isCache(path) && !isSecret(path);
+}
+
+/** A path as a person would name it: a cache by its folder, and not by each file in it. */
+export function outermost(path: string): string {
+  const parts = path.split("/");
+  const cache = parts.findIndex((part) => CACHES.test(part));
+  return cache < 0 ? path : parts.slice(0, cache + 1).join("/");
+}
+
+/** Submodules whose files, or whose commits, exist only in this checkout. */
+export async function unsavedSubmodules(git: Git): Promise<string[]> {
+  const status = await git.list([
+    "submodule",
+    "--quiet",
+    "foreach",
+    "--recursive",
+    SUBMODULE_PROBE,
+  ]);
+  return status.map((path) => path.trim()).filter(Boolean);
+}
+
+const SUBMODULE_PROBE = `if [ -n "$(git status --porcelain)$(git rev-list -1 HEAD --not --remotes --tags $sha1)" ]; then printf '%s\\0' "$displaypath"; fi`;
 
 /** Starts a private index from the checkout's own, whose file times spare git from hashing. */
 export async function privateIndex(git: Git, path: string): Promise<Git> {

@@ -18,6 +18,8 @@ const BOOKKEEPING = [
   "gc.auto=0",
 ].flatMap((setting) => ["-c", setting]);
 
+const TIMEOUT_MS = 3_600_000;
+
 export const DROVER_IDENTITY = {
   GIT_AUTHOR_NAME: "Drover",
   GIT_AUTHOR_EMAIL: "drover@localhost",
@@ -36,7 +38,10 @@ export class Git {
   readonly cwd: string;
   readonly env: NodeJS.ProcessEnv;
 
-  private constructor(cwd: string, env: NodeJS.ProcessEnv) {
+  readonly #signal: AbortSignal | undefined;
+
+  private constructor(cwd: string, env: NodeJS.ProcessEnv, signal?: AbortSignal) {
+    this.#signal = signal;
     this.cwd = cwd;
     this.env = env;
   }
@@ -48,16 +53,21 @@ export class Git {
   }
 
   in(cwd: string): Git {
-    return new Git(cwd, this.env);
+    return new Git(cwd, this.env, this.#signal);
   }
 
   with(env: NodeJS.ProcessEnv): Git {
-    return new Git(this.cwd, { ...this.env, ...env });
+    return new Git(this.cwd, { ...this.env, ...env }, this.#signal);
+  }
+
+  /** For commands that can run a filter or reach the network, and so take long. */
+  until(signal: AbortSignal): Git {
+    return new Git(this.cwd, this.env, signal);
   }
 
   /** Gives stdout without its last newline. */
   async run(args: readonly string[], stdin?: string): Promise<string> {
-    const { ok, stdout, stderr } = await this.#exec(args, stdin);
+    const { ok, stdout, stderr } = await this.attempt(args, stdin);
     if (ok) return stdout;
     const message = `\`git ${args.find((arg) => /^[a-z-]+$/.test(arg) && arg !== "-c")}\` failed in ${this.cwd}:\n${lastLines(stderr)}\nPut that right, then try again.`;
     throw new DroverError("git_failed", message);
@@ -65,7 +75,7 @@ export class Git {
 
   /** For a question that git answers by failing. Gives null then. */
   async ask(args: readonly string[]): Promise<string | null> {
-    const { ok, stdout } = await this.#exec(args);
+    const { ok, stdout } = await this.attempt(args);
     return ok ? stdout : null;
   }
 
@@ -100,14 +110,15 @@ export class Git {
     return commit;
   }
 
-  async #exec(args: readonly string[], stdin?: string): Promise<Output> {
+  /** For a command whose failure has output of its own to read. */
+  async attempt(args: readonly string[], stdin?: string): Promise<Output> {
     const { cwd, env } = this;
     const output = await new Promise<Output>((resolve, reject) => {
-      const options = { cwd, env, maxBuffer: 2 ** 29 };
+      const options = { cwd, env, maxBuffer: 2 ** 29, signal: this.#signal, timeout: TIMEOUT_MS };
       const child = execFile("git", [...BOOKKEEPING, ...args], options, (error, stdout, stderr) => {
         if (errorCode(error) === "ENOENT") reject(cannotStart(cwd));
         // A command that Ctrl-C reached has not answered "no".
-        else if (error?.signal) reject(new DroverError("git_killed", "git was killed. Try again."));
+        else if (error?.signal || error?.name === "AbortError") reject(killed(cwd));
         else resolve({ ok: !error, stdout: stdout.replace(/\n$/, ""), stderr });
       });
       child.stdin?.on("error", () => {}).end(stdin);
@@ -117,11 +128,16 @@ export class Git {
   }
 }
 
+function killed(cwd: string): DroverError {
+  const message = `git was stopped in ${cwd}, by a signal or for running over an hour. A filter or a remote may be hanging. Try again.`;
+  return new DroverError("git_killed", message);
+}
+
 function cannotStart(cwd: string): DroverError {
   return existsSync(cwd)
     ? new DroverError(
         "git_missing",
-        "git is not installed, or not on PATH. Install git 2.36 or later.",
+        "git is not installed, or not on PATH. Install git 2.38 or later.",
       )
     : new DroverError("folder_missing", `The folder ${cwd} is gone. Put it back, then try again.`);
 }

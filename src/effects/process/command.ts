@@ -22,9 +22,9 @@ type Place = Pick<Launch, "cwd" | "env" | "namespaced">;
 /** Runs a program for an effect, logging its output. Throws if the effect is aborted. */
 export async function runProgram(
   context: EffectContext,
-  launch: Place & Pick<Launch, "argv" | "timeoutMs" | "stdin">,
+  launch: Place & Pick<Launch, "argv" | "timeoutMs" | "stdin"> & { readonly keptChars?: number },
 ): Promise<Finished> {
-  const tail = new Tail(KEPT_CHARS);
+  const tail = new Tail(launch.keptChars ?? KEPT_CHARS);
   const log = boundedLog((text) => context.say(text, "output"));
   const onOutput = (text: string): void => {
     tail.add(text);

@@ -18,3 +18,11 @@ export function withoutTokens(
   const entries = Object.entries(childEnv(env));
   return Object.fromEntries(entries.filter(([name]) => keep.includes(name) || !TOKENS.test(name)));
 }
+
+/** For set-up and commit hooks. An agent can edit those, yet they must install and sign. */
+export function forRepositoryCode(
+  env: NodeJS.ProcessEnv,
+  keep: readonly string[],
+): NodeJS.ProcessEnv {
+  return withoutTokens(env, ["NPM_TOKEN", "NODE_AUTH_TOKEN", "SSH_AUTH_SOCK", ...keep]);
+}

@@ -5,7 +5,7 @@ import { DroverError } from "../../kernel/errors.ts";
 import { count, shortSha, some } from "../../kernel/text.ts";
 import type { Base, Repository, resolveBase } from "../../steps/workspace.ts";
 import type { World } from "../files/world.ts";
-import { captureTree, neverShipped, privateIndex } from "../git/capture.ts";
+import { captureTree, isShippable, privateIndex } from "../git/capture.ts";
 import { Git, repositoryLock, runRef } from "../git/git.ts";
 import { type Finished, runProgram, throwIfDiskFull } from "../process/command.ts";
 import { lastLines } from "../process/output.ts";
@@ -135,7 +135,7 @@ async function saveDirty(git: Git, world: World, context: EffectContext): Promis
   await mkdir(dir, { recursive: true });
   const { tree } = await captureTree(
     await privateIndex(git, join(dir, "dirty-index")),
-    neverShipped,
+    isShippable,
   );
   if (tree === (await git.treeOf("HEAD"))) return null;
   const message = "Uncommitted edits from the checkout";

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
-import { cp, rm, writeFile } from "node:fs/promises";
-import { dirname, join, resolve } from "node:path";
+import { cp, readdir, rm, writeFile } from "node:fs/promises";
+import { basename, dirname, join, resolve } from "node:path";
 import type { EffectContext } from "../../kernel/effect.ts";
 import { DroverError } from "../../kernel/errors.ts";
 import { some } from "../../kernel/text.ts";
@@ -9,12 +9,10 @@ import { readText } from "../files/durable.ts";
 import type { World } from "../files/world.ts";
 import { Git, repositoryLock } from "../git/git.ts";
 import { type Finished, runShell, throwIfDiskFull } from "../process/command.ts";
-import { childEnv } from "../process/environment.ts";
+import { forRepositoryCode } from "../process/environment.ts";
 import { lastLines } from "../process/output.ts";
 
 const READY_FILE = "drover-ready";
-
-export type CheckoutName = "worktree" | "review" | "proof";
 
 export type CheckoutContext = Pick<EffectContext, "run" | "exclusively">;
 
@@ -26,7 +24,7 @@ export class Checkout {
   readonly #site: Site;
   readonly #repoGit: Git;
 
-  constructor(world: World, site: Site, run: string, name: CheckoutName) {
+  constructor(world: World, site: Site, run: string, name: string) {
     this.#world = world;
     this.#site = site;
     // Git names a worktree for its folder, so each folder's name is unique.
@@ -71,9 +69,10 @@ export class Checkout {
       this.#repoGit.run(["-c", "core.sparseCheckout=false", ...add, this.path, commit]),
     );
     context.faultPoint("checkout.registered");
-    await this.git.run(["reset", "--quiet", "--hard"]);
+    const git = this.git.until(context.signal);
+    await git.run(["reset", "--quiet", "--hard"]);
     if (existsSync(join(this.path, ".gitmodules"))) {
-      await this.git.run(["submodule", "update", "--init", "--recursive"]);
+      await git.run(["submodule", "update", "--init", "--recursive"]);
     }
   }
 
@@ -89,7 +88,11 @@ export class Checkout {
       const options = { recursive: true, force: false, dereference: true };
       await cp(join(repo.root, file), join(this.path, file), options);
     }
-    const env = { ...childEnv(this.#world.env), DROVER_RUN: context.run, DROVER_REPO: repo.root };
+    const env = {
+      ...forRepositoryCode(this.#world.env, furnishing.passEnv),
+      DROVER_RUN: context.run,
+      DROVER_REPO: repo.root,
+    };
     for (const command of furnishing.setup) {
       const finished = await runShell(context, command, { cwd: this.path, env });
       if (finished.ok) continue;
@@ -105,6 +108,21 @@ export class Checkout {
     await context.exclusively(repositoryLock(this.#site.repo), () =>
       this.#repoGit.ask(["worktree", "remove", "--force", "--force", this.path]),
     );
+  }
+}
+
+/** Removes those of a run's other checkouts whose names match. */
+export async function removeBeside(
+  world: World,
+  site: Site,
+  context: CheckoutContext,
+  names: RegExp,
+): Promise<void> {
+  const prefix = `${basename(site.worktree)}-`;
+  for (const folder of await readdir(dirname(site.worktree)).catch(() => [])) {
+    const name = folder.startsWith(prefix) ? folder.slice(prefix.length) : null;
+    if (name && names.test(name))
+      await new Checkout(world, site, context.run, name).remove(context);
   }
 }
 

@@ -2,12 +2,26 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { DroverError } from "../../kernel/errors.ts";
 import { some } from "../../kernel/text.ts";
-import type { Site } from "../../steps/workspace.ts";
+import type { Site, Snapshot } from "../../steps/workspace.ts";
 import { readText } from "../files/durable.ts";
 import type { World } from "../files/world.ts";
-import { captureTree, neverShipped, privateIndex } from "../git/capture.ts";
+import {
+  captureTree,
+  ignored,
+  isCache,
+  isSecret,
+  privateIndex,
+  unsavedSubmodules,
+} from "../git/capture.ts";
 import { Git, runRef } from "../git/git.ts";
-import { Checkout, type CheckoutContext } from "./checkout.ts";
+import { Checkout, type CheckoutContext, removeBeside } from "./checkout.ts";
+
+/** An ignored folder with more files than this is taken for build output, and is not saved. */
+const MAX_IGNORED_FILES = 200;
+
+/** Holds what clean-up saved on top of a snapshot, for a rebuild from that snapshot to start from. */
+export const rescuedRef = (run: string, { commit }: Snapshot): string =>
+  runRef(run, `after-${commit.slice(0, 12)}`);
 
 /**
  * Removes a run's checkouts. Whatever the worktree holds that no ref does is saved first, and the
@@ -15,17 +29,17 @@ import { Checkout, type CheckoutContext } from "./checkout.ts";
  */
 export async function removeCheckouts(
   world: World,
-  site: Site,
+  { site, snapshot }: { site: Site; snapshot: Snapshot | null },
   context: CheckoutContext,
 ): Promise<string | null> {
   const { run } = context;
   const worktree = new Checkout(world, site, run, "worktree");
-  const saved = existsSync(worktree.path) ? await rescue(worktree, run) : null;
-  for (const name of ["review", "proof", "worktree"] as const) {
-    await new Checkout(world, site, run, name).remove(context);
-  }
-
   const git = Git.at(site.repo.root, world.env, run);
+  const saved = existsSync(worktree.path) ? await rescue(worktree, { site, snapshot, run }) : null;
+  if (saved && snapshot) await git.run(["update-ref", rescuedRef(run, snapshot), saved]);
+  await removeBeside(world, site, context, /^(?!broken)/);
+  await worktree.remove(context);
+
   const tip = await git.commitOf(`refs/heads/${site.branch}`);
   const isEmpty = tip !== null && tip === (await git.commitOf(runRef(run, "base")));
   // Git refuses if the user has the branch checked out, and then it stays.
@@ -33,7 +47,10 @@ export async function removeCheckouts(
   return saved;
 }
 
-async function rescue(worktree: Checkout, run: string): Promise<string | null> {
+async function rescue(
+  worktree: Checkout,
+  { site, snapshot, run }: { site: Site; snapshot: Snapshot | null; run: string },
+): Promise<string | null> {
   const refuse = (why: string): DroverError =>
     new DroverError(
       "unsafe_to_clean",
@@ -44,18 +61,20 @@ async function rescue(worktree: Checkout, run: string): Promise<string | null> {
 
   const git = await privateIndex(worktree.git, join(admin, "drover-rescue-index"));
   const staged = await git.ask(["write-tree"]);
-  // An `.env` is saved too: the ref stays in this repository, and it may be the only copy.
-  const { tree, leftOut } = await captureTree(git, (path) =>
-    neverShipped(path)?.includes(".env") ? null : neverShipped(path) && "",
+  const furniture = snapshot?.furniture ?? [];
+  await addIgnoredWork(git, site, furniture);
+  // Secrets are saved too: the ref stays in this repository, and this may be the only copy.
+  const { tree, nested } = await captureTree(
+    git,
+    (path) => !isCache(path) && !furniture.includes(path),
   );
-  const submodules = await git.list(["status", "--porcelain=2", "--ignore-submodules=none", "-z"]);
-  const nested = [
-    ...leftOut,
-    ...submodules
-      .filter((line) => /^1 .. S/.test(line))
-      .map((line) => line.split(" ").at(-1) ?? ""),
+  const inner = [
+    ...nested,
+    ...(existsSync(join(worktree.path, ".gitmodules"))
+      ? await unsavedSubmodules(worktree.git)
+      : []),
   ];
-  if (nested.length > 0) throw refuse(`holds work in another repository (${some(nested)})`);
+  if (inner.length > 0) throw refuse(`holds work in another repository (${some(inner)})`);
 
   const head = await git.commitOf("HEAD");
   const rebased = await Promise.all(
@@ -68,10 +87,27 @@ async function rescue(worktree: Checkout, run: string): Promise<string | null> {
   if (tree === headTree && onRef && !stagedOnly && parents.length === 1) return null;
 
   const ref = runRef(run, `rescued-${Date.now()}`);
-  if (stagedOnly) {
+  if (stagedOnly)
     parents.push(await git.keep(ref, { tree: staged, parents, message: "What was staged" }));
-  }
   await git.keep(ref, { tree, parents, message: "The worktree as it was before clean-up" });
   if ((await git.treeOf(ref)) !== tree) throw refuse(`could not be verified under ${ref}`);
   return ref;
+}
+
+/** Ignored files are work too, unless set-up or the check made them or they are the user's copies. */
+async function addIgnoredWork(
+  git: Git,
+  { repo }: Site,
+  furniture: readonly string[],
+): Promise<void> {
+  const literal = git.with({ GIT_LITERAL_PATHSPECS: "1" });
+  for (const entry of await ignored(git)) {
+    const [here, theirs] = isSecret(entry)
+      ? await Promise.all([git.cwd, repo.root].map((dir) => readText(join(dir, entry))))
+      : [];
+    if (isSecret(entry) ? here === theirs : furniture.includes(entry)) continue;
+    const files = await literal.list(["ls-files", "--others", "-z", "--", entry]);
+    if (files.length <= MAX_IGNORED_FILES)
+      await git.run(["update-index", "--add", "-z", "--stdin"], files.join("\0"));
+  }
 }

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { EffectContext } from "../../kernel/effect.ts";
 import { some } from "../../kernel/text.ts";
 import type { Snapshot, Workspace } from "../../steps/workspace.ts";
-import { captureTree, neverShipped } from "../git/capture.ts";
+import { captureTree, ignored, isShippable, outermost } from "../git/capture.ts";
 import { type Git, runRef } from "../git/git.ts";
 import type { Checkout } from "./checkout.ts";
 
@@ -17,33 +17,44 @@ const MAX_LEFT_OUT = 50;
  */
 export async function takeSnapshot(
   checkout: Checkout,
-  { base, snapshot: last }: Workspace,
+  { base, snapshot: last, offshoot }: Workspace,
   context: EffectContext,
   mayChange: readonly string[] | null = null,
 ): Promise<Snapshot> {
   const index = await checkout.adminFile(SNAPSHOT_INDEX);
   await rm(`${index}.lock`, { force: true });
-  const git = checkout.git.with({ GIT_INDEX_FILE: index });
+  const git = checkout.git.until(context.signal).with({ GIT_INDEX_FILE: index });
   // From the base each time, so that a file which has since been ignored drops out.
   await git.run(["read-tree", "--reset", base.commit]);
   const furniture = new Set(last.furniture);
-  const captured = await captureTree(git, (path) =>
-    furniture.has(path) ? "" : neverShipped(path),
-  );
+  const captured = await captureTree(git, (path) => !furniture.has(path) && isShippable(path));
 
-  const leftOut = captured.leftOut.slice(0, MAX_LEFT_OUT);
-  const newlyLeftOut = leftOut.filter((path) => !last.leftOut.includes(path));
-  if (newlyLeftOut.length > 0) {
-    const message = `Kept out of the change, although nothing ignores them: ${some(newlyLeftOut)}.`;
-    await context.note({ code: "files_left_out", message });
+  const strays = (paths: readonly string[]): string[] =>
+    [...new Set(paths.filter((path) => !furniture.has(path)).map(outermost))]
+      .filter((path) => !furniture.has(path))
+      .sort()
+      .slice(0, MAX_LEFT_OUT);
+  const kinds = [
+    {
+      paths: strays([...captured.skipped, ...captured.nested]),
+      code: "files_left_out",
+      why: "although nothing ignores them",
+    },
+    { paths: strays(await ignored(git)), code: "files_ignored", why: "because git ignores them" },
+  ];
+  for (const { paths, code, why } of kinds) {
+    const fresh = paths.filter((path) => !last.leftOut.includes(path));
+    if (fresh.length > 0)
+      await context.note({ code, message: `Kept out of the change, ${why}: ${some(fresh)}.` });
   }
+  const leftOut = kinds.flatMap(({ paths }) => paths);
   const tree = mayChange
     ? await undoStrayEdits(git, context, { last, tree: captured.tree, mayChange })
     : captured.tree;
   if (tree === last.tree) return { ...last, leftOut };
 
   const what = { tree, parents: [last.commit], message: `Snapshot at ${context.key}` };
-  const commit = await git.keep(runRef(context.run, "snapshot"), what);
+  const commit = await git.keep(runRef(context.run, offshoot ?? "snapshot"), what);
   context.faultPoint("snapshot.written");
   return { ...last, commit, tree, leftOut };
 }

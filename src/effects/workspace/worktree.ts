@@ -3,12 +3,14 @@ import { mkdir, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { EffectContext, PerformerOf } from "../../kernel/effect.ts";
 import { DroverError } from "../../kernel/errors.ts";
-import { shortSha } from "../../kernel/text.ts";
+import { shortSha, some } from "../../kernel/text.ts";
 import type { Base, createWorktree, Site, Workspace } from "../../steps/workspace.ts";
 import type { World } from "../files/world.ts";
-import { neverShipped, privateIndex, untracked } from "../git/capture.ts";
+import { ignored, isShippable, outermost, privateIndex, untracked } from "../git/capture.ts";
 import { DROVER_IDENTITY, runRef } from "../git/git.ts";
+import { attachIfFree } from "./branch.ts";
 import { Checkout, setupFailed } from "./checkout.ts";
+import { rescuedRef } from "./clean.ts";
 import { SNAPSHOT_INDEX, takeSnapshot } from "./snapshot.ts";
 
 const MAX_FURNITURE = 200;
@@ -22,19 +24,9 @@ export function worktreePerformer(world: World): PerformerOf<typeof createWorktr
       if (base.dirty) await applyDirty(checkout, base.dirty, base);
       await privateIndex(checkout.git, await checkout.adminFile(SNAPSHOT_INDEX));
 
-      const before = new Set(await untracked(checkout.git));
-      const failure = await checkout.furnish(context);
-      if (failure) throw setupFailed(failure, context.run);
-      const made = (await untracked(checkout.git)).filter((path) => !before.has(path));
-      const furniture = made.filter((path) => neverShipped(path) === null);
-      if (furniture.length > MAX_FURNITURE) {
-        const message = `Set-up made ${furniture.length} files that git does not ignore, such as ${furniture[0]}. Ignore them in .git/info/exclude and resume, so that they are not shipped.`;
-        throw new DroverError("setup_litters", message);
-      }
-
+      const furniture = await furnishFirst(checkout, context);
       const { commit, tree } = base;
-      const leftOut = [...new Set(made.flatMap((path) => neverShipped(path) ?? []))];
-      const empty = { commit, tree, documents: {}, furniture, leftOut };
+      const empty = { commit, tree, documents: {}, furniture, leftOut: [] };
       const snapshot = await takeSnapshot(checkout, { ...site, base, snapshot: empty }, context);
       await prepareDocuments(world, { ...site, base, snapshot }, "missing");
       await checkout.markReady("work");
@@ -55,17 +47,37 @@ export async function openWorktree(
     return checkout;
   }
 
-  const { snapshot } = workspace;
+  const { snapshot, repo } = workspace;
+  // If the repository itself has moved, this says so before anything is touched.
+  const ref = rescuedRef(context.run, snapshot);
+  const rescued = await checkout.git.in(repo.root).commitOf(ref);
   const rebuilt = `was rebuilt from its last snapshot, ${shortSha(snapshot.commit)}`;
-  let message = `The worktree was gone, and ${rebuilt}. Any edits made after that snapshot are lost, and the step under way makes them again.`;
+  let message = rescued
+    ? `The worktree had been cleaned away, and was rebuilt from what clean-up saved as ${ref}.`
+    : `The worktree was gone, and ${rebuilt}. Any edits made after that snapshot are lost, and the step under way makes them again.`;
   if (existsSync(checkout.path) && (await checkout.adminDir()) === null) {
     const aside = `${checkout.path}-broken-${Date.now()}`;
     await rename(checkout.path, aside);
     message = `The worktree had lost its link to git, and ${rebuilt}. Its files, with any later edits, are now in ${aside}.`;
   }
   await context.note({ code: "worktree_rebuilt", message });
+  return buildWorktree(
+    world,
+    { ...workspace, snapshot: { ...snapshot, commit: rescued ?? snapshot.commit } },
+    context,
+  );
+}
+
+/** Makes a worktree that holds the workspace's snapshot. */
+export async function buildWorktree(
+  world: World,
+  workspace: Workspace,
+  context: EffectContext,
+): Promise<Checkout> {
+  const { snapshot } = workspace;
+  const checkout = new Checkout(world, workspace, context.run, "worktree");
   await checkOutBranch(checkout, workspace, context);
-  await checkout.git.run(["read-tree", "--reset", "-u", snapshot.commit]);
+  await checkout.git.until(context.signal).run(["read-tree", "--reset", "-u", snapshot.commit]);
   await privateIndex(checkout.git, await checkout.adminFile(SNAPSHOT_INDEX));
   await checkout.git.run(["reset", "--quiet"]);
   const failure = await checkout.furnish(context);
@@ -76,22 +88,43 @@ export async function openWorktree(
   return checkout;
 }
 
+/** Furnishes a new worktree, and gives what that left in it. */
+async function furnishFirst(checkout: Checkout, context: EffectContext): Promise<string[]> {
+  const { git } = checkout;
+  const edited = (): Promise<string[]> => git.list(["diff", "--name-only", "-z"]);
+  const before = new Set([...(await untracked(git)), ...(await edited())]);
+  const failure = await checkout.furnish(context);
+  if (failure) throw setupFailed(failure, context.run);
+  const made = (await untracked(git)).filter((path) => !before.has(path));
+  const plain = made.filter(isShippable);
+  if (plain.length > MAX_FURNITURE) {
+    const message = `Set-up made ${plain.length} files that git does not ignore, such as ${plain[0]}. Ignore them in .git/info/exclude and resume, so that they are not shipped.`;
+    throw new DroverError("setup_litters", message);
+  }
+  if (plain.length > 0) {
+    const message = `Set-up made ${some(plain)}, which the change will not hold even if they are edited.`;
+    await context.note({ code: "setup_files_left_out", message });
+  }
+  const rewritten = (await edited()).filter((path) => !before.has(path));
+  if (rewritten.length > 0) {
+    const message = `Set-up rewrote ${some(rewritten)}, so the change will hold those edits.`;
+    await context.note({ code: "setup_edits", message });
+  }
+  return [...new Set([...made.map(outermost), ...(await ignored(git))])].slice(
+    0,
+    2 * MAX_FURNITURE,
+  );
+}
+
 /** Once a commit is shipped the branch is the user's, and a worktree stays off it. */
 async function checkOutBranch(
   checkout: Checkout,
-  { branch, base }: Site & { base: Base },
+  site: Site & { base: Base },
   context: EffectContext,
 ): Promise<void> {
-  const { git } = checkout;
-  await checkout.create(base.commit, context);
-  if (await git.commitOf(runRef(context.run, "shipped"))) return;
-  const ref = `refs/heads/${branch}`;
-  const tip = await git.commitOf(ref);
-  if (tip && tip !== base.commit) {
-    await git.run(["update-ref", runRef(context.run, `branch-${shortSha(tip)}`), tip]);
-  }
-  await git.run(["update-ref", ref, base.commit]);
-  await git.run(["symbolic-ref", "HEAD", ref]);
+  await checkout.create(site.base.commit, context);
+  const shipped = await checkout.git.commitOf(runRef(context.run, "shipped"));
+  if (!site.offshoot && !shipped) await attachIfFree(checkout.git, site);
 }
 
 async function applyDirty({ git }: Checkout, dirty: string, base: Base): Promise<void> {

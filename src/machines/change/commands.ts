@@ -3,7 +3,7 @@ import { grantCycle } from "./answers.ts";
 import type { ChangeDraft } from "./events.ts";
 import { endWork, proceed } from "./sequencer.ts";
 import { type Stage, type StatusEvent, transitionInOrder } from "./stages.ts";
-import type { Lane, Settings, Todo } from "./state.ts";
+import type { Lane, Reloadable, Settings, Todo } from "./state.ts";
 import type { DocumentFacts } from "./survey.ts";
 
 export interface Resume {
@@ -12,6 +12,7 @@ export interface Resume {
   readonly retry?: boolean;
   readonly lane?: Lane;
   readonly settings?: Partial<Settings>;
+  readonly config?: Reloadable;
 }
 
 export type ChangeCommand =
@@ -48,6 +49,12 @@ function resume(draft: ChangeDraft, command: Resume): Refusal | null {
     return refuse("lane_fixed", message);
   }
 
+  // Work that was begun under the old settings is begun again under the new.
+  const outdated =
+    (command.config || command.settings?.checks) &&
+    ["commit", "hook"].includes(underway?.work.do ?? "");
+  if (outdated) endWork(draft, "cancelled", "its settings were replaced");
+  if (command.config) draft.add({ type: "config.reloaded", config: command.config });
   if (command.settings) draft.add({ type: "settings.changed", settings: command.settings });
   if (newLane) {
     const tasks = draft.state.facts.plan?.tasks ?? null;
@@ -57,6 +64,8 @@ function resume(draft: ChangeDraft, command: Resume): Refusal | null {
   if (retrying) {
     draft.add({ type: "change.reopened" });
     proceed(draft, retry);
+  } else if (outdated && underway) {
+    proceed(draft, underway.work.do === "hook" ? [underway.work, ...underway.rest] : []);
   } else if (topic === "rework" && (command.lane || command.retry)) {
     draft.add({ type: "work.ended" });
     proceed(draft, grantCycle(draft, null, null));

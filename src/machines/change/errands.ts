@@ -10,6 +10,8 @@ import { DOCUMENTS, MEMORY_DIR, type SurveyRequest, survey } from "./survey.ts";
 /** After this many reworks in a row that only fixed code, the plan itself must be questioned. */
 export const MAX_FIX_CODE_STREAK = 2;
 
+const MAX_CORRECTIONS = 2;
+
 type StepName = "intake" | "plan" | "apply" | "review" | "hydrate";
 
 const STEP_OF: Readonly<Record<Brief["for"], StepName>> = {
@@ -31,7 +33,7 @@ export function stepOf(brief: Brief): StepName {
 /** Who does a step, and in which conversation. This is all that the lanes differ in. */
 function placement(state: ChangeState, brief: Brief): { role: Role; context: ContextRequest } {
   const step = stepOf(brief);
-  if (step === "review") return { role: "review", context: { fidelity: "truncate" } };
+  if (step === "review") return { role: "review", context: { fidelity: "truncate", thread: null } };
   const returns = ["rework", "repair", "hydrate"].includes(brief.for);
   const fidelity = returns ? "full:delta" : "full";
   // The lane is still open while the plan is written, unless the intake was plainly large.
@@ -82,6 +84,7 @@ export function errandSpec(
     inspector: { kind: survey.kind, spec: surveyRequest(state, step) },
     slot: { resource: "agents", capacity: limits.maxAgents },
     maxAttempts: limits.maxAttempts,
+    maxCorrections: MAX_CORRECTIONS,
     retryDelayMs: limits.retryDelayMs,
   };
 }

@@ -9,7 +9,16 @@ import type { Publication, Shipped } from "../../steps/ship.ts";
 import type { Base, Snapshot } from "../../steps/workspace.ts";
 import type { ReworkAction } from "./documents/plan.ts";
 import type { Progress, Stage, StatusEvent } from "./stages.ts";
-import type { Brief, ChangeState, Lane, Settings, Todo, Topic, Underway } from "./state.ts";
+import type {
+  Brief,
+  ChangeState,
+  Lane,
+  Reloadable,
+  Settings,
+  Todo,
+  Topic,
+  Underway,
+} from "./state.ts";
 import type { DocumentFacts, Review, SurveyFacts } from "./survey.ts";
 
 type OwnEvent =
@@ -30,6 +39,7 @@ type OwnEvent =
   | { readonly type: "documents.refreshed"; readonly facts: DocumentFacts }
   | { readonly type: "confidence.scored"; readonly score: number }
   | { readonly type: "question.answered"; readonly topic: Topic; readonly answer: Answer }
+  | { readonly type: "config.reloaded"; readonly config: Reloadable }
   | { readonly type: "settings.changed"; readonly settings: Partial<Settings> }
   | {
       readonly type: "lane.chosen";
@@ -67,6 +77,7 @@ export const CHANGE_EVENTS: EventTypes<OwnEvent> = {
   "documents.refreshed": true,
   "confidence.scored": true,
   "question.answered": true,
+  "config.reloaded": true,
   "settings.changed": true,
   "lane.chosen": true,
   "duty.assigned": true,

@@ -3,7 +3,7 @@ import { addTurn, NO_SPEND, NO_USAGE } from "../../steps/usage.ts";
 import type { Snapshot } from "../../steps/workspace.ts";
 import type { ChangeEvent } from "./events.ts";
 import { ALL_PENDING, activated } from "./stages.ts";
-import type { ChangeParams, ChangeState } from "./state.ts";
+import { type ChangeParams, type ChangeState, workspaceOf } from "./state.ts";
 import { DOCUMENTS, type SurveyFacts } from "./survey.ts";
 
 type EventOf<Type extends ChangeEvent["type"]> = Extract<ChangeEvent, { type: Type }>;
@@ -80,8 +80,14 @@ function changed(state: ChangeState, event: ChangeEvent): Partial<ChangeState> {
       return { base: event.base };
     case "worktree.created":
       return { snapshot: event.snapshot, startTree: event.snapshot.tree };
-    case "baseline.taken":
-      return { baselined: true };
+    case "baseline.taken": {
+      // An agent that only runs the check has not thereby changed anything.
+      const { snapshot } = workspaceOf(state);
+      const furniture = [...new Set([...snapshot.furniture, ...event.proof.litter])];
+      return { baselined: true, snapshot: { ...snapshot, furniture } };
+    }
+    case "config.reloaded":
+      return { params: { ...state.params, ...event.config } };
     case "worktree.surveyed":
       return surveyed(event);
     case "worktree.exposed":

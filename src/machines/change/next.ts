@@ -73,14 +73,15 @@ const IN_STAGE: Readonly<Record<Stage, (draft: ChangeDraft) => Todo[]>> = {
   ship(draft) {
     const { state } = draft;
     const { snapshot, base } = workspaceOf(state);
-    if (state.shipped) {
-      if (!isProved(state, state.shipped.tree)) return [{ do: "proof" }];
-      return state.publication ? [move("finish", "ship")] : [{ do: "publish" }];
-    }
-    if (state.approved !== snapshot.tree && state.approved !== "by-hand") {
+    const { approved, shipped } = state;
+    if (approved !== "by-hand" && approved !== snapshot.tree && shipped?.tree !== snapshot.tree) {
       const message = "The code was edited after its review, so it is reviewed again.";
       draft.add(noted("edited_after_review", message));
       return [move("reset", "review")];
+    }
+    if (shipped) {
+      if (!isProved(state, shipped.tree)) return [{ do: "proof" }];
+      return state.publication ? [move("finish", "ship")] : [{ do: "publish" }];
     }
     if (snapshot.tree === base.tree) {
       const reason = { code: "no_change", message: "The worktree does not differ from the base." };

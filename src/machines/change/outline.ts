@@ -16,6 +16,8 @@ export interface ChangeFacts {
   readonly base: { readonly name: string; readonly commit: string } | null;
   readonly commit: string | null;
   readonly pr: string | null;
+  /** The gravest findings of the latest review: what failed it, or else what it suggested. */
+  readonly findings: readonly string[];
   readonly proof: {
     readonly commit: string;
     readonly verdict: Proof["verdict"];
@@ -58,6 +60,7 @@ export function outline(state: ChangeState): ChangeOutline {
       base: base && { name: base.name, commit: base.commit },
       commit: state.shipped?.commit ?? null,
       pr: state.publication?.pr ?? null,
+      findings: state.reviews.at(-1)?.headlines ?? [],
       proof: currentProof(state),
     },
   };

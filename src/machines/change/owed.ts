@@ -71,7 +71,7 @@ function evidence({ proof, approved, cycles }: ChangeState): string[] {
   const ran = proof?.ran.map((command) => `\`${command}\``).join(", ");
   const rework = cycles === 0 ? "" : ` after ${count(cycles, "rework cycle")}`;
   return [
-    ran ? `Checked: ${ran} passed in a clean checkout.` : "Not checked: no check is set up.",
+    ran ? `Checked: ${ran} passed in a clean checkout.` : "Not checked: no check covers it.",
     approved === "by-hand"
       ? "Review: waived by hand."
       : `Review: passed by a fresh agent${rework}.`,

@@ -77,7 +77,7 @@ function afterSync(draft: ChangeDraft, found: ReturnType<typeof survey.result>):
 
 function describe({ verdict, ran, failure }: Proof): string {
   if (failure) return `\`${failure.command}\` ${failure.how}`;
-  if (verdict === "unchecked") return "no check is set up, so nothing was run";
+  if (verdict === "unchecked") return "no check covers it, so nothing was run";
   return `${ran.map((command) => `\`${command}\``).join(", ")} passed`;
 }
 
@@ -86,7 +86,7 @@ function afterBaseline(draft: ChangeDraft, proof: Proof): Todo[] {
   const { run, settings } = draft.state;
   endWork(draft, failure ? "failed" : "succeeded", `${describe(proof)} before any change`);
   if (failure?.couldNotStart && !settings.force) {
-    const message = `The check cannot start on the base, so no agent was called: ${describe(proof)}.\n${failure.lastLines}\nInstall what it needs and resume; or name another with \`drover resume ${run} --check CMD\`; or, if this change is what creates it, add \`--force\`.`;
+    const message = `The check cannot be run on the base, so no agent was called: ${describe(proof)}.\n${failure.lastLines}\nInstall what it needs and resume (with \`--reload-config\` if you edit the config); or name another with \`drover resume ${run} --check CMD\`; or, if this change is what creates it, add \`--force\`.`;
     return [holdFor({ code: "check_cannot_start", message })];
   }
   draft.add({ type: "baseline.taken", proof });
@@ -128,6 +128,6 @@ function afterHook(
   endWork(draft, failure === null ? "succeeded" : "failed", failure?.split("\n")[0] ?? "");
   if (draft.state.drift === "nobody") draft.add({ type: "worktree.exposed", to: "hook" });
   if (failure === null) return [];
-  const message = `The ${hook.when} hook of ${hook.stage} failed: ${failure}\nResuming runs it again.`;
+  const message = `The ${hook.when} hook of ${hook.stage} failed: ${failure}\nResuming runs it again. If you change it in the config, resume with --reload-config.`;
   return [holdFor({ code: "hook_failed", message }), hook];
 }

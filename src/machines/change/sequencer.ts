@@ -13,6 +13,8 @@ export function proceed(draft: ChangeDraft, todos: readonly Todo[]): void {
     const [todo, ...rest] = agenda;
     if (!todo) agenda = whatNext(draft);
     else if (todo.do === "move") agenda = [...makeMove(draft, todo), ...rest];
+    else if (todo.do === "hook" && !draft.state.params.hooks[`${todo.stage}.${todo.when}`])
+      agenda = rest;
     else {
       beginWork(draft, todo, rest);
       return;

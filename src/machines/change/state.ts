@@ -7,7 +7,14 @@ import type { Agent, Permissions } from "../../steps/agent.ts";
 import type { Check, Proof } from "../../steps/proof.ts";
 import type { Publication, Shipped } from "../../steps/ship.ts";
 import type { Spend, Usage } from "../../steps/usage.ts";
-import type { Base, ShellCommand, Site, Snapshot, Workspace } from "../../steps/workspace.ts";
+import type {
+  Base,
+  Furnishing,
+  ShellCommand,
+  Site,
+  Snapshot,
+  Workspace,
+} from "../../steps/workspace.ts";
 import type { ReworkAction } from "./documents/plan.ts";
 import type { Progress, Stage, StatusEvent } from "./stages.ts";
 import type { Review, SurveyFacts } from "./survey.ts";
@@ -34,7 +41,7 @@ export interface ChangeParams {
   readonly title: string;
   readonly request: BlobHash;
   readonly site: Omit<Site, "furnishing">;
-  readonly copy: readonly string[];
+  readonly furnishing: Omit<Furnishing, "setup">;
   readonly base: { readonly ref: string | null; readonly includeDirty: boolean };
   readonly agents: Readonly<Record<Role, Agent>>;
   /** For each provider whose sandbox cannot run on this machine, why not. */
@@ -57,6 +64,9 @@ export interface ChangeParams {
   };
   readonly settings: Settings;
 }
+
+/** What `resume --reload-config` replaces, besides the checks and set-up. */
+export type Reloadable = Pick<ChangeParams, "hooks" | "limits" | "furnishing">;
 
 /** What an agent is sent to do. */
 export type Brief =
@@ -142,7 +152,7 @@ export interface ChangeState {
 }
 
 export function siteOf({ params, settings }: ChangeState): Site {
-  return { ...params.site, furnishing: { copy: params.copy, setup: settings.setup } };
+  return { ...params.site, furnishing: { ...params.furnishing, setup: settings.setup } };
 }
 
 export function workspaceOf(state: ChangeState): Workspace {

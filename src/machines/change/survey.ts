@@ -31,7 +31,7 @@ export interface Review {
   readonly findings: BlobHash;
   readonly mustFix: number;
   readonly others: number;
-  /** The first few must-fix findings, clipped. */
+  /** The first few of its gravest findings, clipped. */
   readonly headlines: readonly string[];
 }
 

@@ -20,6 +20,12 @@ export interface Confidence {
 /** In tenths, so that a composite of exactly 80 is not lost to rounding. */
 const WEIGHTS = { S: 2, R: 3, A: 3, D: 2 } as const;
 
+/** The middle of each doubtful grade. */
+const DOUBTS = [
+  [/unresolved/i, 10],
+  [/tentative/i, 35],
+] as const;
+
 /**
  * Reads the rows of an Assumptions table, and counts those that have no usable scores. Scores are
  * found by their form and not their column, because a `|` in a cell would shift the columns.
@@ -40,7 +46,9 @@ export function readAssumptions(lines: readonly string[]): {
     .filter((cells) => cells.length > 2 && !cells.every((cell) => /^:?-*:?$/.test(cell)))
     .filter((cells) => !cells.some((cell) => /^\W*scores\W*$/i.test(cell)));
   const assumptions = rows.flatMap((cells) => {
-    const composite = cells.map(readComposite).findLast((value) => value !== null);
+    const scored = cells.map(readComposite).findLast((value) => value !== null);
+    // A row that owns up to doubt must not pass the gate because its scores cannot be read.
+    const composite = scored ?? DOUBTS.find(([grade]) => grade.test(cells[1] ?? ""))?.[1];
     return typeof composite === "number"
       ? [{ decision: clip(cells[2] ?? "", 200), composite }]
       : [];
@@ -48,7 +56,10 @@ export function readAssumptions(lines: readonly string[]): {
   return { assumptions, unscored: rows.length - assumptions.length };
 }
 
-function readComposite(cell: string): number | null {
+function readComposite(written: string): number | null {
+  const cell = written
+    .replace(/[*_`]/g, "")
+    .replace(/^(\d+)\/(\d+)\/(\d+)\/(\d+)$/, "S:$1 R:$2 A:$3 D:$4");
   let tenths = 0;
   for (const [letter, weight] of Object.entries(WEIGHTS)) {
     const value = Number(

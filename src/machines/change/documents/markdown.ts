@@ -34,11 +34,11 @@ export interface Checkbox {
   readonly text: string;
 }
 
-/** Only unindented boxes count: an indented one is a detail of the item above it. */
+/** An indented box is a detail of the item above it. Any other mark, such as `[~]`, is not done. */
 export function checkboxes(lines: readonly string[]): Checkbox[] {
   return lines.flatMap((line) => {
-    const match = /^(?:[-*+]|\d+[.)])\s+\[([\sxX])\](.*)$/.exec(line);
-    return match ? [{ ticked: /x/i.test(match[1] ?? ""), text: match[2]?.trim() ?? "" }] : [];
+    const match = /^(?:[-*+]|\d+[.)])\s+\[(.)\](?!\()(.*)$/u.exec(line);
+    return match ? [{ ticked: /[x✓✔]/i.test(match[1] ?? ""), text: match[2]?.trim() ?? "" }] : [];
   });
 }
 

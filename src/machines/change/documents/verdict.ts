@@ -1,4 +1,5 @@
 import { errorMessage } from "../../../kernel/errors.ts";
+import { isRecord } from "../../../kernel/record.ts";
 import { plainText } from "./markdown.ts";
 
 const LEVELS = ["must_fix", "should_fix", "nice_to_have"] as const;
@@ -47,8 +48,4 @@ export function findingsAsMarkdown(findings: Findings): string {
     findings[level].map((finding) => `- **${level.replaceAll("_", " ")}**: ${finding}`),
   );
   return lines.join("\n") || "No findings.";
-}
-
-function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }

@@ -1,10 +1,10 @@
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
-import type { BlobHash } from "../../context/prompt.ts";
-import { PLACEHOLDER } from "../../effects/agent/prompt.ts";
-import { readText } from "../../effects/files/durable.ts";
-import type { World } from "../../effects/files/world.ts";
-import { InputError } from "../../kernel/errors.ts";
+import type { BlobHash } from "../context/prompt.ts";
+import { PLACEHOLDER } from "../effects/agent/prompt.ts";
+import { readText } from "../effects/files/durable.ts";
+import type { World } from "../effects/files/world.ts";
+import { InputError } from "../kernel/errors.ts";
 
 /** Stores the repository's own prompts, so that editing one cannot change a run under way. */
 export async function freezeTemplates(

@@ -1,0 +1,32 @@
+import type { RunRecord } from "../kernel/engine.ts";
+import { InputError } from "../kernel/errors.ts";
+import type { Machine } from "../kernel/machine.ts";
+import type { WithSteps } from "../kernel/mount.ts";
+import { changeMachine } from "../machines/change/machine.ts";
+import { type ChangeState, siteOf } from "../machines/change/state.ts";
+import { workflowMachine } from "../machines/workflow/machine.ts";
+import { cursorOf, MAIN, type WorkflowState } from "../machines/workflow/state.ts";
+import type { Site, Snapshot } from "../steps/workspace.ts";
+
+export const MACHINES: readonly Machine[] = [changeMachine, workflowMachine];
+
+export function requireChange({ id, kind }: RunRecord): void {
+  if (kind === changeMachine.kind) return;
+  throw new InputError("not_a_change", `Run ${id} is a ${kind}, and that command is for changes.`);
+}
+
+export function changeState(record: RunRecord): ChangeState {
+  requireChange(record);
+  return (record.run.state as WithSteps<ChangeState>).own;
+}
+
+/** Null for a run with no worktree of its own, such as a dry run or a sub-workflow. */
+export function workOf(record: RunRecord): { site: Site; snapshot: Snapshot | null } | null {
+  if (record.kind === changeMachine.kind) {
+    const state = changeState(record);
+    return { site: siteOf(state), snapshot: state.snapshot };
+  }
+  const state = (record.run.state as WithSteps<WorkflowState>).own;
+  const { site, from } = state.params;
+  return site && !from?.parent ? { site, snapshot: cursorOf(state, MAIN).snapshot } : null;
+}

@@ -1,0 +1,66 @@
+import { randomInt } from "node:crypto";
+import { posix } from "node:path";
+import type { Git } from "../effects/git/git.ts";
+import type { Location } from "../effects/git/repository.ts";
+import { InputError } from "../kernel/errors.ts";
+import type { Furnishing, Site } from "../steps/workspace.ts";
+import type { Config } from "./config/schema.ts";
+import type { Home } from "./home.ts";
+
+// What every new run that works in a repository needs.
+
+export function newSite(
+  home: Home,
+  { root, gitDir }: Location,
+  run: { id: string; title: string },
+): Omit<Site, "furnishing"> {
+  const { id, title } = run;
+  return {
+    repo: { root, gitDir },
+    branch: `drover/${slug(title)}-${id}`,
+    worktree: home.worktree(id),
+    documentsDir: home.documentsDir(id),
+  };
+}
+
+export function requireEngine({ engine }: Config): void {
+  if (engine === "embedded") return;
+  const message = `This Drover has only the embedded engine. Remove \`engine: ${engine}\` from the config.`;
+  throw new InputError("engine_unavailable", message);
+}
+
+export async function requireBase(git: Git, ref: string | undefined): Promise<void> {
+  if ((await git.commitOf("HEAD")) === null) {
+    const message = `${git.cwd} has no commits yet. Make a first one: git add -A && git commit -m "Start".`;
+    throw new InputError("no_commits", message);
+  }
+  if (ref === undefined || (await git.commitOf(ref))) return;
+  // A remote's branch may be one that has not been fetched yet.
+  for (const remote of (await git.run(["remote"])).split("\n").filter(Boolean)) {
+    if (ref.startsWith(`${remote}/`) || (await git.commitOf(`refs/remotes/${remote}/${ref}`)))
+      return;
+  }
+  const message = `--base ${ref} is no branch, tag or commit here. \`git branch --all\` lists the branches.`;
+  throw new InputError("unknown_base", message);
+}
+
+/** It starts with a letter, so that nothing takes it for a number, and has no look-alikes. */
+export function newId(): string {
+  const letters = "abcdefghjkmnpqrstvwxyz";
+  const pick = (from: string): string => from.charAt(randomInt(from.length));
+  return pick(letters) + Array.from({ length: 7 }, () => pick(`${letters}23456789`)).join("");
+}
+
+function slug(text: string): string {
+  const plain = text.slice(0, 200).normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+  const words = (plain.match(/[a-z0-9]+/g) ?? []).filter((word) => !/^(a|an|the)$/.test(word));
+  return words.slice(0, 4).join("-").slice(0, 32).replace(/-$/, "") || "change";
+}
+
+/** A pattern with no folder in it also applies where the command was given, as in a monorepo. */
+export function furnishingOf({ dir }: Location, { worktree }: Config): Omit<Furnishing, "setup"> {
+  const patterns = worktree.copy.map((pattern) => pattern.replace(/\/+$/, ""));
+  const local = patterns.filter((it) => dir !== "" && !it.includes("/"));
+  const copy = [...patterns, ...local.map((pattern) => posix.join(dir, pattern))];
+  return { copy, passEnv: worktree.pass_env ?? [] };
+}

@@ -1,0 +1,129 @@
+import type { Graph, Node } from "../../dot/graph.ts";
+import type { Blobs } from "../../effects/files/blobs.ts";
+import { Git } from "../../effects/git/git.ts";
+import { findRepository, type Location, requireRepository } from "../../effects/git/repository.ts";
+import type { Loaded } from "../../effects/workflow/load.ts";
+import type { Reason } from "../../kernel/errors.ts";
+import { workflowMachine } from "../../machines/workflow/machine.ts";
+import type { WorkflowParams } from "../../machines/workflow/state.ts";
+import { searchesOf } from "../../machines/workflow/values.ts";
+import type { App } from "../app.ts";
+import { loadConfig } from "../config/load.ts";
+import type { Config } from "../config/schema.ts";
+import { furnishingOf, newId, newSite, requireBase, requireEngine } from "../site.ts";
+import { freezeTemplates } from "../templates.ts";
+import { resolveToolchain } from "../toolchain/resolve.ts";
+import { agentsFor } from "./agents.ts";
+import { InvalidWorkflow, type LoadFlags, requireGraph } from "./load.ts";
+
+const MAX_INLINE_PROMPT_CHARS = 500;
+
+export interface WorkflowRequest extends LoadFlags {
+  readonly agent?: string | undefined;
+  readonly base?: string | undefined;
+  readonly includeDirty?: boolean | undefined;
+  readonly dryRun?: boolean | undefined;
+  readonly autoApprove?: boolean | undefined;
+  readonly ignoreUnsupported?: boolean | undefined;
+}
+
+/** Freezes a loaded workflow with its config, and stores the run. Nothing runs yet. */
+export async function startWorkflow(
+  app: App,
+  loaded: Loaded,
+  request: WorkflowRequest,
+  givenConfig?: Config,
+): Promise<string> {
+  const graph = requireGraph(loaded);
+  const { settings } = loaded;
+  const isDry = request.dryRun || settings.dryRun;
+  const skipped = isDry ? [] : requireRunnable(loaded, request);
+  const location = await (isDry ? findRepository : requireRepository)(app.cwd, app.env);
+  const config = givenConfig ?? (await loadConfig(app.env, location?.root ?? null));
+  requireEngine(config);
+  const id = newId();
+  const dry: WorkflowParams = {
+    graph: await withStoredPrompts(graph, app.world.blobs),
+    site: null,
+    repo: location && { root: location.root, gitDir: location.gitDir },
+    // A workflow is most often run on what its user has checked out.
+    base: { ref: request.base ?? "HEAD", includeDirty: request.includeDirty ?? false },
+    agents: {},
+    templates: {},
+    hooks: settings.hooks,
+    searches: searchesOf(graph),
+    autoApprove: request.autoApprove || settings.autoApprove,
+    maxAgents: config.agent.max_concurrent,
+    turnTimeoutMs: config.timeouts.turn,
+    notes: skipped,
+  };
+  const params =
+    isDry || !location ? dry : await forReal(app, dry, { id, location, config, loaded, request });
+  await app.engine.start({ id, kind: workflowMachine.kind, params });
+  return id;
+}
+
+async function forReal(
+  { env, home, world }: App,
+  params: WorkflowParams,
+  start: {
+    id: string;
+    location: Location;
+    config: Config;
+    loaded: Loaded;
+    request: WorkflowRequest;
+  },
+): Promise<WorkflowParams> {
+  const { id, location, config, loaded, request } = start;
+  const { root } = location;
+  await requireBase(Git.at(root, env), request.base);
+  const { agents, notes } = agentsFor(params.graph, { config, env, root, agent: request.agent });
+  const setup = [...resolveToolchain(location, config).setup, ...loaded.settings.prepare];
+  return {
+    ...params,
+    site: {
+      ...newSite(home, location, { id, title: params.graph.name }),
+      furnishing: { ...furnishingOf(location, config), setup },
+    },
+    agents,
+    templates: await freezeTemplates(world, root),
+    notes: [...params.notes, ...notes],
+  };
+}
+
+/** Some warnings are harmless on paper and not in a real run. Gives notes of what the user waived. */
+function requireRunnable(
+  { diagnostics }: Loaded,
+  { ignoreUnsupported }: WorkflowRequest,
+): Reason[] {
+  const missing = diagnostics.filter(({ rule }) => rule === "template_undefined_variable");
+  if (missing.length > 0) throw new InvalidWorkflow("missing_input", missing);
+  const unsupported = diagnostics.filter(({ rule }) => rule === "unsupported_setting");
+  if (unsupported.length > 0 && !ignoreUnsupported)
+    throw new InvalidWorkflow("unsupported_setting", unsupported);
+  return unsupported.map(({ rule, message }) => ({
+    code: rule,
+    message: `${message} You chose to run without it.`,
+  }));
+}
+
+/** A run's state holds its graph, so long prompts go into blobs. */
+async function withStoredPrompts(graph: Graph, blobs: Blobs): Promise<Graph> {
+  const nodes: [string, Node][] = [];
+  for (const node of Object.values(graph.nodes)) {
+    const { ask, child } = node;
+    const long =
+      typeof ask?.prompt === "string" && ask.prompt.length > MAX_INLINE_PROMPT_CHARS
+        ? ask.prompt
+        : null;
+    nodes.push([
+      node.id,
+      {
+        ...node,
+        ...(ask && long && { ask: { ...ask, prompt: { blob: await blobs.put(long) } } }),
+        ...(child && { child: { ...child, graph: await withStoredPrompts(child.graph, blobs) } }),
+      },
+    ]);
+  }
+  return { ...graph, nodes: Object.fromEntries(nodes) };
+}

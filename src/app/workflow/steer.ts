@@ -1,0 +1,27 @@
+import { InputError } from "../../kernel/errors.ts";
+import type { WorkflowCommand } from "../../machines/workflow/machine.ts";
+import type { App } from "../app.ts";
+import { refuseWorkers } from "../change/status-events.ts";
+
+/** Stops the turn of a workflow's agent, which goes on in the same conversation with these words. */
+export async function steerAgent(
+  app: App,
+  id: string,
+  text: string,
+  node: string | null,
+): Promise<void> {
+  await refuseWorkers(app, "`steer`");
+  if (text.trim() === "")
+    throw new InputError(
+      "usage",
+      "There is nothing to tell the agent. Give the words after the run's id.",
+    );
+  if ((await app.engine.view(id)).kind !== "workflow") {
+    throw new InputError(
+      "cannot_steer",
+      `Run ${id} is no workflow. A change is steered by its answers and its documents.`,
+    );
+  }
+  const command: WorkflowCommand = { type: "steer", text, node };
+  await app.engine.send(id, command);
+}

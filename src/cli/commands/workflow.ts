@@ -1,0 +1,113 @@
+import { writeFile } from "node:fs/promises";
+import { relative } from "node:path";
+import { openApp } from "../../app/app.ts";
+import { findRun } from "../../app/runs.ts";
+import { viewRun } from "../../app/views/run.ts";
+import { forkWorkflow } from "../../app/workflow/fork.ts";
+import { type LoadFlags, load, requireGraph } from "../../app/workflow/load.ts";
+import { startWorkflow, type WorkflowRequest } from "../../app/workflow/start.ts";
+import { toGraphviz, toMermaid } from "../../dot/draw.ts";
+import type { Loaded } from "../../effects/workflow/load.ts";
+import { count } from "../../kernel/text.ts";
+import { attend, report } from "../attend.ts";
+import { EXIT, type Invocation } from "../invocation.ts";
+import { heading } from "../render/run.ts";
+import { type Style, safe } from "../render/style.ts";
+import { mark } from "../render/words.ts";
+
+const EXCERPT_COLUMNS = 70;
+
+export async function validate(
+  invocation: Invocation,
+  paths: string[],
+  flags: LoadFlags,
+): Promise<number> {
+  const files: { path: string; ok: boolean; diagnostics: Loaded["diagnostics"] }[] = [];
+  for (const path of paths) {
+    const { graph, diagnostics } = await load(invocation, path, flags);
+    files.push({ path, ok: graph !== null, diagnostics });
+  }
+  invocation.print({ files }, (style) =>
+    files.flatMap(({ path, ok, diagnostics }) => {
+      const errors = diagnostics.filter(({ severity }) => severity === "error").length;
+      const tally = [
+        errors > 0 && count(errors, "error"),
+        diagnostics.length > errors && count(diagnostics.length - errors, "warning"),
+      ];
+      const verdict = `${mark(style, ok ? "succeeded" : "failed")} ${safe(path)}  ${style.dim(tally.filter(Boolean).join(", "))}`;
+      return [...diagnostics.flatMap((it) => diagnosticLines(style, it)), verdict.trimEnd()];
+    }),
+  );
+  return files.every(({ ok }) => ok) ? EXIT.succeeded : EXIT.usage;
+}
+
+function diagnosticLines(style: Style, found: Loaded["diagnostics"][number]): string[] {
+  const { file, line, column, severity, rule, message, fix, excerpt } = found;
+  const paint = severity === "error" ? style.red : style.yellow;
+  const from = Math.max(0, column - EXCERPT_COLUMNS + 20);
+  const shown = safe(excerpt.replaceAll("\t", " ").slice(from, from + EXCERPT_COLUMNS));
+  return [
+    `${safe(relative(process.cwd(), file))}:${line}:${column}  ${paint(severity)}  ${style.dim(rule)}`,
+    ...style.hanging("  ", message),
+    ...(shown
+      ? [
+          `  ${style.dim("|")} ${shown}`,
+          `  ${style.dim("|")} ${" ".repeat(column - 1 - from)}${paint("^")}`,
+        ]
+      : []),
+    ...style.hanging("  ", fix, style.cyan),
+    "",
+  ];
+}
+
+export async function graph(
+  invocation: Invocation,
+  path: string,
+  flags: LoadFlags & { format?: "svg" | "mermaid"; output?: string },
+): Promise<number> {
+  const { output, format = /\.(mmd|md)$/.test(output ?? "") ? "mermaid" : "svg" } = flags;
+  const loaded = requireGraph(await load(invocation, path, flags));
+  const viz = format === "svg" && (await (await import("@viz-js/viz")).instance());
+  const text = viz
+    ? viz.renderString(toGraphviz(loaded), { format: "svg" }).trimEnd()
+    : toMermaid(loaded);
+  if (output) await writeFile(output, `${text}\n`);
+  invocation.print({ format, text }, () => [safe(output ? `Wrote ${output}` : text)]);
+  return EXIT.succeeded;
+}
+
+export async function run(
+  invocation: Invocation,
+  path: string,
+  flags: WorkflowRequest & { wait: boolean },
+): Promise<number> {
+  const loaded = await load(invocation, path, flags);
+  const app = openApp(invocation);
+  const id = await startWorkflow(app, loaded, flags);
+  const warnings = loaded.diagnostics.length;
+  const hint = `${count(warnings, "warning")}: \`drover validate\` lists them.`;
+  const style = invocation.progressStyle;
+  invocation.tell([
+    ...heading(style, await viewRun(app, id)),
+    ...(warnings > 0 ? [`  ${style.dim(hint)}`] : []),
+  ]);
+  return report(
+    invocation,
+    await attend(invocation, app, id, { skipTimers: !flags.wait, fromStart: true }),
+  );
+}
+
+export async function fork(
+  invocation: Invocation,
+  prefix: string,
+  step: string,
+  flags: { wait: boolean },
+): Promise<number> {
+  const app = openApp(invocation);
+  const id = await forkWorkflow(app, await findRun(app, prefix), step);
+  invocation.tell(heading(invocation.progressStyle, await viewRun(app, id)));
+  return report(
+    invocation,
+    await attend(invocation, app, id, { skipTimers: !flags.wait, fromStart: true }),
+  );
+}

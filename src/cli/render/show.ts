@@ -1,0 +1,86 @@
+import { describeContext } from "../../app/views/narrate.ts";
+import type { RunView } from "../../app/views/run.ts";
+import type { StepView } from "../../app/views/steps.ts";
+import { count } from "../../kernel/text.ts";
+import { heading, verdict } from "./run.ts";
+import { type Style, safe, width } from "./style.ts";
+import { ago, cost, duration, joined, label, mark, track } from "./words.ts";
+
+/** All of `drover show`. */
+export function details(style: Style, run: RunView, here: boolean): string[] {
+  const { change, files, notes, steps } = run;
+  const facts = joined([
+    change?.lane && `${change.lane} lane`,
+    change?.type,
+    typeof change?.confidence === "number" && `confidence ${change.confidence.toFixed(1)}`,
+    change?.tasks && `${change.tasks.done} of ${count(change.tasks.total, "task")}`,
+    cost(run.usage),
+    `started ${ago(run.createdAt)}`,
+  ]);
+  return [
+    ...heading(style, run),
+    ...(change ? [`  ${track(style, change.progress)}`] : []),
+    ...style.hanging("  ", facts, style.dim),
+    "",
+    ...steps.flatMap((step) => stepLines(style, step)),
+    ...(notes.length > 0 ? [""] : []),
+    ...notes.flatMap(({ message }) => style.hanging(`  ${style.yellow("!")} `, message)),
+    "",
+    ...(["intake", "plan", "review"] as const).flatMap((name) =>
+      files[name] ? [`  ${style.dim(label(name))}${safe(files[name])}`] : [],
+    ),
+    ...(files.intake ? [""] : []),
+    ...verdict(style, run, here),
+  ];
+}
+
+function stepLines(style: Style, step: StepView): string[] {
+  const { name, outcome, startedAt, endedAt, context, model, usage, turns = [] } = step;
+  const took = endedAt ? duration(Date.parse(endedAt) - Date.parse(startedAt)) : "";
+  const lead = `  ${mark(style, outcome)} ${label(name)}${style.dim(took.padStart(6))}  `;
+  const indent = " ".repeat(width(lead));
+  const lines = style.hanging(lead, endedAt ? step.summary : outcome);
+  if (!context) return lines;
+  const asked = model?.requested && model.actual && model.requested !== model.actual;
+  const who = joined([
+    step.provider,
+    asked ? `${model.actual} (asked for ${model.requested})` : (model?.actual ?? model?.requested),
+    describeContext(context),
+    usage && usage.costUsd !== null && cost(usage),
+  ]);
+  const setbacks = turns.flatMap(({ reason, problem }, index) => {
+    const why = reason ?? problem;
+    return why ? [`turn ${index + 1}: ${why.message}`] : [];
+  });
+  return [
+    ...lines,
+    ...[who, ...setbacks].flatMap((text) => style.hanging(indent, text, style.dim)),
+  ];
+}
+
+/** All of `drover show --step`. */
+export function stepDetails(
+  style: Style,
+  step: StepView & { prompts: readonly string[] },
+): string[] {
+  const { context, prompts } = step;
+  const from = (value: string | null | undefined, source: string | null | undefined): string =>
+    safe(value ?? "none") +
+    (source ? style.dim(` (${source === "default" ? "by default" : `from the ${source}`})`) : "");
+  const facts = context && [
+    ["fidelity", from(context.fidelity, context.fidelitySource)],
+    ["thread", from(context.thread, context.threadSource)],
+    ["session", context.reused ? "reused" : `new: ${context.reason?.replaceAll("_", " ")}`],
+  ];
+  return [
+    ...stepLines(style, step),
+    ...(facts
+      ? ["", ...facts.map(([name = "", text]) => `  ${style.dim(label(name))}${text}`)]
+      : []),
+    ...prompts.flatMap((prompt, index) => [
+      "",
+      style.bold(`Prompt of turn ${index + 1}`),
+      safe(prompt),
+    ]),
+  ];
+}

@@ -1,0 +1,163 @@
+import { FIDELITIES } from "../context/recipe.ts";
+import { compileNode, type NodeExtras } from "./compile-node.ts";
+import type { Report } from "./diagnostics.ts";
+import { distances, type Edge, type Graph, type ModelChoice, type Node } from "./graph.ts";
+import { kindsOf } from "./kinds.ts";
+import { Reader } from "./reader.ts";
+import { checkRules } from "./rules.ts";
+import type { SourceEdge, SourceGraph } from "./source.ts";
+import { applyStylesheet } from "./stylesheet.ts";
+import { checkThreads } from "./threads.ts";
+
+/** Attributes that only say how to draw, or that were used before this point. */
+const HARMLESS =
+  /^(x\..*|shape|type|handler|node_type|class|label|xlabel|backend|is_codergen|question_type|description|comment|tooltip|style|(fill|font|bg|pen|label)?color|font(name|size)|penwidth|width|height|margin|rank|group|arrow(head|tail|size)|dir|constraint|minlen|peripheries|fixedsize|human\.(description|preview))$/;
+
+/** Attributes that guard or confine. A run that went on without one would not be the run asked for. */
+const UNSUPPORTED = /^(tool_hooks\.(pre|post)|sensitive|allowed_tools|stack\.child_workdir)$/;
+
+export interface CompileOptions {
+  readonly extras: ReadonlyMap<string, NodeExtras>;
+  readonly runChoice: Partial<ModelChoice>;
+}
+
+/** Types and checks a graph whose imports, files and templates are already in place. */
+export function compile(source: SourceGraph, options: CompileOptions, report: Report): Graph {
+  const kinds = kindsOf(source, report);
+  applyStylesheet(source, kinds, report);
+  const graphReader = new Reader(source.attributes, report);
+  const outgoing = new Map<string, Edge[]>([...source.nodes.keys()].map((id) => [id, []]));
+  for (const edge of source.edges) outgoing.get(edge.from)?.push(compileEdge(edge, report));
+  const retryTargets = (reader: Reader): string[] =>
+    ["retry_target", "fallback_retry_target"].flatMap((name) => {
+      const target = reader.attribute(name);
+      if (!target || source.nodes.has(target.value)) return target?.value ?? [];
+      report.warn(
+        "retry_target_exists",
+        target.at,
+        `${name} names ${target.value}, which is no node.`,
+        "Correct the name, or remove it.",
+      );
+      return [];
+    });
+  const graphTargets = retryTargets(graphReader);
+
+  const nodes = new Map<string, Node>();
+  for (const node of source.nodes.values()) {
+    const own = new Reader(node.attributes, report);
+    const kind = kinds.get(node.id) ?? "agent";
+    const extras = options.extras.get(node.id) ?? {};
+    const compiled = compileNode({
+      source: node,
+      kind,
+      own,
+      graph: graphReader,
+      extras,
+      runChoice: options.runChoice,
+      report,
+    });
+    const retryTarget = [...retryTargets(own), ...graphTargets][0] ?? null;
+    nodes.set(node.id, { ...compiled, retryTarget, edges: outgoing.get(node.id) ?? [] });
+    // A default for all nodes reaches some that have no use for it, and that is no mistake.
+    reportUnread(
+      own,
+      report,
+      (line) => line >= node.at.line && kind !== "start" && kind !== "exit",
+      `a ${kind} node`,
+    );
+  }
+  for (const node of nodes.values()) {
+    if (node.fork)
+      nodes.set(node.id, { ...node, fork: { ...node.fork, join: findJoin(node, nodes) } });
+  }
+
+  const graph: Graph = {
+    name: graphReader.text("label") ?? source.name,
+    goal: graphReader.text("goal") ?? "",
+    start: [...nodes.values()].find(({ kind }) => kind === "start")?.id ?? "",
+    nodes: Object.fromEntries(nodes),
+    attributes: Object.fromEntries(
+      [...source.attributes].flatMap(([key, { value }]) =>
+        value.length > 2000 ? [] : [[key, value]],
+      ),
+    ),
+    defaults: {
+      fidelity: graphReader.choice("default_fidelity", FIDELITIES),
+      thread: graphReader.text("default_thread"),
+    },
+    maxVisits: graphReader.bound("max_node_visits"),
+    signatureLimit: graphReader.bound("loop_restart_signature_limit") ?? 3,
+    gatesMustRun: source.at.file.endsWith(".fabro"),
+  };
+  // A graph's other attributes are its own business: conditions and prompts can read them.
+  reportUnread(graphReader, report, () => false, "a graph");
+  checkRules(source, graph, report);
+  checkThreads(source, graph, report);
+  return graph;
+}
+
+function compileEdge(edge: SourceEdge, report: Report): Edge {
+  const read = new Reader(edge.attributes, report);
+  const compiled = {
+    to: edge.to,
+    label: read.text("label"),
+    condition: read.condition("condition"),
+    when: read.text("condition"),
+    weight: read.integer("weight") ?? 0,
+    restarts: read.flag("loop_restart"),
+    freeform: read.flag("freeform"),
+    maxUses: read.bound("max_visits"),
+    fidelity: read.choice("fidelity", FIDELITIES),
+    thread: read.text("thread_id"),
+  };
+  reportUnread(read, report, () => true, "an edge");
+  return compiled;
+}
+
+function reportUnread(
+  reader: Reader,
+  report: Report,
+  isMistake: (line: number) => boolean,
+  what: string,
+): void {
+  for (const [key, { at, value }] of reader.unread) {
+    if (UNSUPPORTED.test(key) && value !== "false") {
+      report.warn(
+        "unsupported_setting",
+        at,
+        `Drover cannot honour ${key}.`,
+        "Remove it, or run with --ignore-unsupported.",
+      );
+    } else if (!HARMLESS.test(key) && isMistake(at.line)) {
+      report.warn(
+        "inert_attribute",
+        at,
+        `${key} does nothing on ${what}.`,
+        "Correct its name, or remove it.",
+      );
+    }
+  }
+}
+
+/** The nearest node that every branch can reach without coming round through the fork. */
+function findJoin(fork: Node, nodes: ReadonlyMap<string, Node>): string | null {
+  const next = (id: string): string[] =>
+    id === fork.id ? [] : (nodes.get(id)?.edges.map(({ to }) => to) ?? []);
+  const heads = [...new Set(fork.edges.map(({ to }) => to))];
+  const reaches = heads.map((head) => distances([head], next));
+  const isJoin = (id: string): boolean => nodes.get(id)?.kind === "join";
+  const common = [...(reaches[0]?.keys() ?? [])]
+    .filter((id) => id !== fork.id && (isJoin(id) || !heads.includes(id)))
+    .map((id) => ({
+      id,
+      far: Math.max(...reaches.map((it) => it.get(id) ?? Number.POSITIVE_INFINITY)),
+    }))
+    .filter(({ far }) => Number.isFinite(far))
+    .sort((a, b) => a.far - b.far)
+    .map(({ id }) => id);
+  // Branches that share a way out on failure meet there too, but that is not their join. A join
+  // beyond another fork is that fork's.
+  const stopsAtForks = (id: string): string[] => (nodes.get(id)?.fork ? [] : next(id));
+  const ours = distances(heads, stopsAtForks);
+  return common.find((id) => isJoin(id) && ours.has(id)) ?? common[0] ?? null;
+}

@@ -1,0 +1,42 @@
+export interface Position {
+  readonly file: string;
+  readonly line: number;
+  readonly column: number;
+}
+
+export interface Diagnostic extends Position {
+  readonly rule: string;
+  readonly severity: "error" | "warning";
+  readonly message: string;
+  /** What to do about it. */
+  readonly fix: string;
+}
+
+export const LIMITS = { bytes: 5 * 1024 * 1024, nodes: 10_000, edges: 100_000, depth: 64 } as const;
+
+/** Collects every problem of a workflow, so that they can be reported at once. */
+export class Report {
+  readonly #found = new Map<string, Diagnostic>();
+
+  get diagnostics(): Diagnostic[] {
+    return [...this.#found.values()].sort((a, b) => a.line - b.line || a.column - b.column);
+  }
+
+  get failed(): boolean {
+    return [...this.#found.values()].some(({ severity }) => severity === "error");
+  }
+
+  error(rule: string, at: Position, message: string, fix: string): void {
+    this.#add({ rule, severity: "error", ...at, message, fix });
+  }
+
+  warn(rule: string, at: Position, message: string, fix: string): void {
+    this.#add({ rule, severity: "warning", ...at, message, fix });
+  }
+
+  /** A default that many nodes take is still one place in the file. */
+  #add(found: Diagnostic): void {
+    const key = [found.rule, found.file, found.line, found.column].join("\0");
+    if (!this.#found.has(key)) this.#found.set(key, found);
+  }
+}

@@ -1,0 +1,139 @@
+import { Validator } from "@cfworker/json-schema";
+import { asText, compare } from "../../dot/condition.ts";
+import { errorMessage } from "../../kernel/errors.ts";
+import { isRecord } from "../../kernel/record.ts";
+import { clip } from "../../kernel/text.ts";
+import type { Reading, ReadingRules } from "../../machines/workflow/contracts.ts";
+import type { Value } from "../../machines/workflow/values.ts";
+import type { Blobs } from "../files/blobs.ts";
+
+const MAX_INLINE_CHARS = 4000;
+const EXCERPT_CHARS = 4000;
+const MAX_UPDATES = 200;
+
+/** Objects are looked for only this far from the end, which bounds the search. */
+const SEARCHED_CHARS = 1_000_000;
+
+const ROUTING_FIELDS = [
+  "outcome",
+  "failure_reason",
+  "preferred_next_label",
+  "preferred_label",
+  "suggested_next_ids",
+  "context_updates",
+];
+
+type Json = Record<string, unknown>;
+
+/** The outermost `{…}` in a text that are valid JSON, in order. Prose and fences around them are fine. */
+export function objectsIn(whole: string): Json[] {
+  const text = whole.slice(-SEARCHED_CHARS);
+  const found: Json[] = [];
+  const opening = /\{\s*["}]/g;
+  for (
+    let tries = 0, start = opening.exec(text);
+    start && tries < 200;
+    start = opening.exec(text)
+  ) {
+    const end = closingBrace(text, start.index);
+    try {
+      found.push(JSON.parse(text.slice(start.index, end)) as Json);
+      opening.lastIndex = end;
+    } catch {
+      tries++;
+    }
+  }
+  return found;
+}
+
+function closingBrace(text: string, start: number): number {
+  let depth = 0;
+  let quoted = false;
+  for (let index = start; index < text.length; index++) {
+    const mark = text[index];
+    if (mark === "\\") index++;
+    else if (mark === '"') quoted = !quoted;
+    else if (!quoted && mark === "{") depth++;
+    else if (!quoted && mark === "}" && --depth === 0) return index + 1;
+  }
+  return text.length;
+}
+
+export const isRouting = (object: Json): boolean => ROUTING_FIELDS.some((field) => field in object);
+
+/**
+ * Reads what a step said. `routes` is whether a routing object counts where no schema asks for one,
+ * and `own` is the context values that its kind of step always sets.
+ */
+export async function read(
+  blobs: Blobs,
+  { node, schema, searches }: ReadingRules,
+  said: { text: string; routes: boolean; own: Json },
+): Promise<{ reading: Reading; problem: string | null }> {
+  const { text } = said;
+  const custom = schema !== null && schema !== "routing";
+  const objects = schema !== null || said.routes ? objectsIn(text) : [];
+  const routing = custom ? undefined : objects.findLast(isRouting);
+  const output = custom ? objects.at(-1) : undefined;
+  const problem = custom ? schemaProblem(schema, output) : schema && routingProblem(routing);
+
+  const {
+    outcome,
+    failure_reason,
+    notes,
+    suggested_next_ids: ids,
+    context_updates: given,
+  } = routing ?? {};
+  const word = (value: unknown): string | null =>
+    typeof value === "string" && value.trim() ? clip(value, 500) : null;
+  const values = {
+    ...Object.fromEntries(Object.entries(isRecord(given) ? given : {}).slice(0, MAX_UPDATES)),
+    ...(output && !problem && { [`output.${node}`]: output }),
+    ...said.own,
+  };
+  const updates: [string, Value][] = [];
+  for (const [key, json] of Object.entries(values)) {
+    const stored = asText(json);
+    if (stored.length <= MAX_INLINE_CHARS) updates.push([key, { json }]);
+    else {
+      const passes = searches.filter((test) => compare(json, test));
+      updates.push([key, { blob: await blobs.put(stored), preview: clip(stored, 300), passes }]);
+    }
+  }
+  const reading = {
+    word: word(outcome),
+    why: word(failure_reason) ?? word(notes),
+    label: word(routing?.preferred_next_label ?? routing?.preferred_label),
+    suggested: Array.isArray(ids) ? ids.slice(0, 20).flatMap((id) => word(id) ?? []) : [],
+    updates: Object.fromEntries(updates),
+    excerpt: text.trimEnd().slice(-EXCERPT_CHARS),
+  };
+  return { reading, problem };
+}
+
+function routingProblem(routing: Json | undefined): string | null {
+  if (!routing) return `it has no JSON object with one of the fields ${ROUTING_FIELDS.join(", ")}`;
+  const fits = (field: string, value: unknown): boolean => {
+    if (field === "context_updates") return isRecord(value);
+    return field === "suggested_next_ids" ? Array.isArray(value) : typeof value === "string";
+  };
+  const wrong = ROUTING_FIELDS.find(
+    (field) => (routing[field] ?? null) !== null && !fits(field, routing[field]),
+  );
+  return wrong ? `its "${wrong}" has the wrong type` : null;
+}
+
+function schemaProblem(schema: string, output: Json | undefined): string | null {
+  if (!output) return "it has no JSON object";
+  try {
+    const { errors } = new Validator(JSON.parse(schema), "2020-12", false).validate(output);
+    const said = errors
+      .slice(0, 5)
+      .map(({ instanceLocation, error }) => `${instanceLocation}: ${error}`);
+    return errors.length === 0
+      ? null
+      : `its last JSON object does not fit the schema (${said.join(" ")})`;
+  } catch (error) {
+    return `the schema cannot be applied (${errorMessage(error)})`;
+  }
+}

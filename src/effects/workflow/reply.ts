@@ -1,0 +1,53 @@
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
+import type { PerformerOf } from "../../kernel/effect.ts";
+import type { readReply } from "../../machines/workflow/contracts.ts";
+import { readText } from "../files/durable.ts";
+import { Receipt, type World } from "../files/world.ts";
+import type { Checkout } from "../workspace/checkout.ts";
+import { removePlaceholders, takeSnapshot } from "../workspace/snapshot.ts";
+import { openWorktree } from "../workspace/worktree.ts";
+import { isRouting, objectsIn, read } from "./reading.ts";
+
+const STATUS_FILE = "status.json";
+
+export function replyPerformer(world: World): PerformerOf<typeof readReply> {
+  return {
+    async perform(spec, context) {
+      const { workspace, node, completed, readOnly } = spec;
+      const worktree = await openWorktree(world, workspace, context);
+      if (!completed) await removePlaceholders(worktree);
+      const status = await takeStatus(worktree, new Receipt<string>(world, context));
+      const snapshot = await takeSnapshot(worktree, workspace, context, readOnly ? [] : null);
+
+      const reply = spec.reply ? await world.blobs.get(spec.reply) : "";
+      const own = {
+        last_stage: node,
+        last_response: reply.slice(0, 200),
+        [`response.${node}`]: reply,
+      };
+      const text = status && !objectsIn(reply).some(isRouting) ? `${reply}\n${status}` : reply;
+      const { reading, problem } = await read(world.blobs, spec, { text, routes: true, own });
+      const message = `The reply cannot be used: ${problem}. End your reply with the JSON object.`;
+      return {
+        snapshot,
+        facts: reading,
+        problem: problem ? { code: "output_invalid", message } : null,
+      };
+    },
+  };
+}
+
+/** An agent may report in a file. It is taken away, so that no later step can be read from it. */
+async function takeStatus(
+  { path, git }: Checkout,
+  receipt: Receipt<string>,
+): Promise<string | null> {
+  const file = join(path, STATUS_FILE);
+  const text = await readText(file);
+  if (text === null || !objectsIn(text).some(isRouting)) return receipt.read();
+  if (await git.run(["ls-files", "--", STATUS_FILE])) return null;
+  await receipt.write(text);
+  await rm(file);
+  return text;
+}

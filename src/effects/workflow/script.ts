@@ -1,0 +1,94 @@
+import { asText } from "../../dot/condition.ts";
+import type { PerformerOf } from "../../kernel/effect.ts";
+import { DroverError } from "../../kernel/errors.ts";
+import type { runScript } from "../../machines/workflow/contracts.ts";
+import { Receipt, type World } from "../files/world.ts";
+import { type Finished, runProgram } from "../process/command.ts";
+import { childEnv } from "../process/environment.ts";
+import { which } from "../process/which.ts";
+import { takeSnapshot } from "../workspace/snapshot.ts";
+import { openWorktree } from "../workspace/worktree.ts";
+import { read } from "./reading.ts";
+
+const KEPT_CHARS = 5 * 1024 * 1024;
+
+const INTERPRETERS = { shell: "bash", python: "python3" } as const;
+
+type Spec = ReturnType<typeof runScript.spec>;
+type Performer = Required<PerformerOf<typeof runScript>>;
+type Context = Parameters<Performer["perform"]>[1];
+
+/** A pause is a person's own doing, so the script that it stopped may simply run again. */
+type Trace = "begun" | "paused" | Finished;
+
+export function scriptPerformer(world: World): Performer {
+  async function conclude(
+    spec: Spec,
+    context: Context,
+    finished: Finished,
+  ): ReturnType<Performer["perform"]> {
+    const { ok, how, cut, output } = finished;
+    const snapshot = await takeSnapshot(
+      await openWorktree(world, spec.workspace, context),
+      spec.workspace,
+      context,
+    );
+    const own = { "command.output": output, "tool.output": output, tool_stdout: output };
+    const rules = { ...spec, schema: ok ? spec.schema : null };
+    const { reading, problem } = await read(world.blobs, rules, {
+      text: output,
+      routes: false,
+      own,
+    });
+    const failure = ok ? problem && `its output cannot be used: ${problem}` : `it ${how}`;
+    return { snapshot, reading, failure, timedOut: cut === "timeout" };
+  }
+
+  return {
+    async perform(spec, context) {
+      const { workspace, script, stdin: value, timeoutMs } = spec;
+      const program = INTERPRETERS[script.language];
+      if (!which(program, world.env)) {
+        throw new DroverError(
+          "program_missing",
+          `${spec.node} needs ${program}, which is not on PATH. Install it, then resume.`,
+        );
+      }
+      const { path: cwd } = await openWorktree(world, workspace, context);
+      const stdin =
+        value && "blob" in value ? await world.blobs.get(value.blob) : asText(value?.json);
+      const known = {
+        DROVER_RUN: context.run,
+        DROVER_STEP: spec.node,
+        DROVER_DIR: workspace.documentsDir,
+      };
+      const env = { ...childEnv(world.env), ...script.env, ...known };
+      const receipt = new Receipt<Trace>(world, context);
+      await receipt.write("begun");
+      context.say(`$ ${script.text.trim().split("\n")[0]}`);
+      const launch = {
+        argv: [program, "-c", script.text],
+        cwd,
+        env,
+        stdin,
+        timeoutMs,
+        keptChars: KEPT_CHARS,
+      };
+      const finished = await runProgram(context, launch).catch(async (error: unknown) => {
+        if (context.signal.aborted) await receipt.write("paused");
+        throw error;
+      });
+      await receipt.write(finished);
+      return conclude(spec, context, finished);
+    },
+
+    async recover(spec, context) {
+      const trace = await new Receipt<Trace>(world, context).read();
+      if (trace && typeof trace === "object")
+        return { found: "done", value: await conclude(spec, context, trace) };
+      if (trace !== "begun" || spec.idempotent) return { found: "absent" };
+      const message = `The script of ${spec.node} was interrupted, and may have done part of its work. Resume once it is safe to run again. A node with idempotent=true is run again unasked.`;
+      return { found: "unknown", reason: { code: "script_interrupted", message } };
+    },
+  };
+}

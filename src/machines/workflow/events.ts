@@ -1,0 +1,64 @@
+import type { Digest } from "../../context/memory.ts";
+import type { Via } from "../../dot/graph.ts";
+import type { CommonEvent } from "../../kernel/common-events.ts";
+import type { Draft, Ending, EventTypes } from "../../kernel/machine.ts";
+import type { Mounted } from "../../kernel/mount.ts";
+import type { ErrandEvent } from "../../steps/errand.ts";
+import type { Base, Snapshot } from "../../steps/workspace.ts";
+import type { Reading } from "./contracts.ts";
+import type { Branch, BranchResult, Result, Todo, Work, WorkflowState } from "./state.ts";
+
+type CursorEvent = { readonly cursor: string } & (
+  | {
+      readonly type: "work.began";
+      readonly key: string;
+      readonly work: Work;
+      readonly rest: readonly Todo[];
+    }
+  | { readonly type: "work.ended" }
+  | { readonly type: "checkpoint.taken"; readonly snapshot: Snapshot }
+  | {
+      readonly type: "node.entered";
+      readonly node: string;
+      readonly via: Via | null;
+      readonly step: string;
+    }
+  | {
+      readonly type: "node.finished";
+      readonly result: Result;
+      readonly signature: string | null;
+      readonly digest: Omit<Digest, "serial"> | null;
+      readonly thread: string | null;
+    }
+  | { readonly type: "edge.taken"; readonly edge: string; readonly restarts: boolean }
+  | { readonly type: "fan.spread"; readonly branches: readonly Branch[] }
+  | { readonly type: "branch.opened"; readonly branch: string }
+  | { readonly type: "branch.closed"; readonly result: BranchResult | null }
+);
+
+type OwnEvent =
+  | CursorEvent
+  | { readonly type: "base.resolved"; readonly base: Base }
+  | { readonly type: "failure.passed"; readonly node: string; readonly why: string }
+  | { readonly type: "branch.landed"; readonly commit: string }
+  | { readonly type: "workflow.ended"; readonly ending: Ending };
+
+export type WorkflowEvent = OwnEvent | CommonEvent | Mounted<ErrandEvent<Reading>>;
+
+export type WorkflowDraft = Draft<WorkflowState, WorkflowEvent>;
+
+export const WORKFLOW_EVENTS: EventTypes<OwnEvent> = {
+  "work.began": true,
+  "work.ended": true,
+  "checkpoint.taken": true,
+  "node.entered": true,
+  "node.finished": true,
+  "edge.taken": true,
+  "fan.spread": true,
+  "branch.opened": true,
+  "branch.closed": true,
+  "base.resolved": true,
+  "failure.passed": true,
+  "branch.landed": true,
+  "workflow.ended": true,
+};

@@ -1,0 +1,236 @@
+import { bindSession, EMPTY_MEMORY, remember, type Session } from "../../context/memory.ts";
+import { invariant } from "../../kernel/errors.ts";
+import type { Mounted } from "../../kernel/mount.ts";
+import { incremented, without } from "../../kernel/record.ts";
+import type { ErrandEvent } from "../../steps/errand.ts";
+import { addTurn, NO_SPEND, NO_USAGE } from "../../steps/usage.ts";
+import type { Reading } from "./contracts.ts";
+import type { WorkflowEvent } from "./events.ts";
+import {
+  type Cursor,
+  cursorOf,
+  MAIN,
+  nodeOf,
+  type WorkflowParams,
+  type WorkflowState,
+} from "./state.ts";
+import { plain } from "./values.ts";
+
+type EventOf<Type extends WorkflowEvent["type"]> = Extract<WorkflowEvent, { type: Type }>;
+
+const IDLE = {
+  node: null,
+  via: null,
+  step: null,
+  doing: null,
+  session: null,
+  reading: null,
+  fan: null,
+  changed: {},
+  visits: {},
+};
+
+export function begin(params: WorkflowParams, run: string): WorkflowState {
+  const { from } = params;
+  const main: Cursor = {
+    ...IDLE,
+    id: MAIN,
+    branch: null,
+    snapshot: from?.snapshot ?? null,
+    context: from?.context ?? {},
+    // A session belongs to the run and the worktree that it was begun in.
+    memory: { ...(from?.memory ?? EMPTY_MEMORY), threads: {} },
+    last: from?.fork?.last ?? null,
+  };
+  return {
+    run,
+    params,
+    base: from?.base ?? null,
+    cursors: { [MAIN]: main },
+    serial: 0,
+    visits: from?.fork?.visits ?? {},
+    edgeUses: {},
+    outcomes: from?.fork?.outcomes ?? {},
+    signatures: {},
+    unrouted: from?.fork?.unrouted ?? {},
+    spend: NO_SPEND,
+    spending: {},
+    commit: null,
+    ending: null,
+  };
+}
+
+function patch(state: WorkflowState, id: string, changes: Partial<Cursor>): WorkflowState {
+  return { ...state, cursors: { ...state.cursors, [id]: { ...cursorOf(state, id), ...changes } } };
+}
+
+export function evolve(state: WorkflowState, event: WorkflowEvent): WorkflowState {
+  if ("path" in event) return observed(state, event);
+  switch (event.type) {
+    case "work.began": {
+      const { key, work, rest } = event;
+      return patch({ ...state, serial: state.serial + 1 }, event.cursor, {
+        doing: { key, work, rest },
+      });
+    }
+    case "work.ended":
+      return patch(paidFor(state, cursorOf(state, event.cursor).doing?.key ?? ""), event.cursor, {
+        doing: null,
+      });
+    case "checkpoint.taken":
+      return patch(state, event.cursor, { snapshot: event.snapshot });
+    case "node.entered": {
+      const { node, via, step } = event;
+      const counted = {
+        ...state,
+        serial: state.serial + 1,
+        visits: incremented(state.visits, node),
+      };
+      const visits = incremented(cursorOf(state, event.cursor).visits, node);
+      return patch(counted, event.cursor, {
+        node,
+        via,
+        step,
+        visits,
+        session: null,
+        reading: null,
+      });
+    }
+    case "node.finished":
+      return finished(state, event);
+    case "edge.taken": {
+      const counted = { ...state, edgeUses: incremented(state.edgeUses, event.edge) };
+      if (!event.restarts) return counted;
+      const { memory } = cursorOf(state, event.cursor);
+      const cleared = {
+        context: {},
+        last: null,
+        memory: { ...EMPTY_MEMORY, serial: memory.serial },
+      };
+      const restarts = incremented(counted.edgeUses, "restart");
+      return patch(
+        { ...counted, edgeUses: restarts, outcomes: {}, unrouted: {} },
+        event.cursor,
+        cleared,
+      );
+    }
+    case "fan.spread":
+      return patch(state, event.cursor, {
+        fan: { branches: event.branches, opened: 0, results: [] },
+      });
+    case "branch.opened":
+      return opened(state, event);
+    case "branch.closed": {
+      const parent = cursorOf(state, cursorOf(state, event.cursor).branch?.parent ?? MAIN);
+      const rest = { ...state, cursors: without(state.cursors, event.cursor) };
+      if (!parent.fan || !event.result) return rest;
+      return patch(rest, parent.id, {
+        fan: { ...parent.fan, results: [...parent.fan.results, event.result] },
+      });
+    }
+    case "base.resolved":
+      return { ...state, base: event.base };
+    case "failure.passed":
+      return { ...state, unrouted: { ...state.unrouted, [event.node]: event.why } };
+    case "branch.landed":
+      return { ...state, commit: event.commit };
+    case "workflow.ended":
+      return { ...state, ending: event.ending };
+    case "step.began":
+    case "step.ended":
+    case "run.noted":
+      return state;
+  }
+}
+
+function finished(state: WorkflowState, event: EventOf<"node.finished">): WorkflowState {
+  const { result, signature, digest, thread } = event;
+  const cursor = cursorOf(state, event.cursor);
+  const { id, goalGate, kind } = nodeOf(state, cursor.node);
+  const counted = {
+    ...state,
+    outcomes: goalGate ? { ...state.outcomes, [id]: result.outcome } : state.outcomes,
+    signatures: signature ? incremented(state.signatures, signature) : state.signatures,
+    unrouted: result.outcome === "failed" ? state.unrouted : without(state.unrouted, id),
+  };
+  const standing = plain({ failure_signature: signature ?? "" });
+  // A diamond passes on the step before it, and that is still the step to blame.
+  const node = kind === "conditional" ? (cursor.last?.node ?? id) : id;
+  return patch(counted, cursor.id, {
+    step: null,
+    fan: null,
+    last: { ...result, updates: {}, node },
+    context: { ...cursor.context, ...result.updates, ...(kind !== "conditional" && standing) },
+    changed: { ...cursor.changed, ...result.updates },
+    memory: digest ? remember(cursor.memory, digest, thread) : cursor.memory,
+  });
+}
+
+function opened(state: WorkflowState, event: EventOf<"branch.opened">): WorkflowState {
+  const { id, fan, snapshot, context, memory, node } = cursorOf(state, event.cursor);
+  const join = nodeOf(state, node).fork?.join;
+  invariant(fan && join, "a branch opens from a fork that has spread");
+  const item = fan.branches[fan.opened]?.item ?? cursorOf(state, id).branch?.item ?? null;
+  const branch: Cursor = {
+    ...IDLE,
+    id: event.branch,
+    branch: { parent: id, index: fan.opened, join, item, since: memory.serial },
+    snapshot,
+    context,
+    memory: { ...memory, threads: {} },
+    last: null,
+  };
+  const grown = {
+    ...state,
+    serial: state.serial + 1,
+    cursors: { ...state.cursors, [branch.id]: branch },
+  };
+  return patch(grown, id, { fan: { ...fan, opened: fan.opened + 1 } });
+}
+
+function observed(state: WorkflowState, event: Mounted<ErrandEvent<Reading>>): WorkflowState {
+  const cursor = Object.values(state.cursors).find(({ doing }) => doing?.key === event.path);
+  invariant(cursor?.doing?.work.do === "errand", "a turn belongs to an errand under way");
+  const { thread } = cursor.doing.work.recipe.record;
+  const bound = (to: WorkflowState, session: Session | null): WorkflowState =>
+    patch(to, cursor.id, {
+      session,
+      memory: thread === null ? cursor.memory : bindSession(cursor.memory, thread, session),
+    });
+  switch (event.type) {
+    case "turn.began":
+    case "turn.progressed":
+      return {
+        ...state,
+        spending: { ...state.spending, [event.path]: "usage" in event ? event.usage : NO_USAGE },
+      };
+    case "turn.connected":
+      return bound(state, event.session);
+    case "turn.ended": {
+      const paid = {
+        ...state,
+        spend: addTurn(state.spend, event.usage),
+        spending: without(state.spending, event.path),
+      };
+      const { end, session } = event.result;
+      return end === "lost"
+        ? bound(paid, null)
+        : bound(paid, session ?? cursor.session ?? cursor.doing.work.recipe.session);
+    }
+    case "turn.inspected":
+      return patch(state, cursor.id, {
+        snapshot: event.inspection.snapshot,
+        reading: event.inspection.facts,
+      });
+    case "turn.released":
+      return state;
+  }
+}
+
+/** A turn that was dropped midway has still been paid for. */
+function paidFor(state: WorkflowState, key: string): WorkflowState {
+  const usage = state.spending[key];
+  return usage
+    ? { ...state, spend: addTurn(state.spend, usage), spending: without(state.spending, key) }
+    : state;
+}

@@ -1,0 +1,119 @@
+import type { Effect } from "../../kernel/effect.ts";
+import { invariant } from "../../kernel/errors.ts";
+import { childRun, question, timer } from "../../kernel/waits.ts";
+import { errand } from "../../steps/errand.ts";
+import { createWorktree, resolveBase } from "../../steps/workspace.ts";
+import {
+  callHook,
+  closeBranch,
+  landBranch,
+  mergeBranches,
+  openBranch,
+  runScript,
+  splitItems,
+} from "./contracts.ts";
+import { errandSpec } from "./errands.ts";
+import { toMerge } from "./fan.ts";
+import { gateQuestion } from "./gates.ts";
+import { lookUp } from "./routing.ts";
+import {
+  type Cursor,
+  nodeOf,
+  type Work,
+  type WorkflowParams,
+  type WorkflowState,
+  workspaceOf,
+} from "./state.ts";
+
+const SCRIPT_TIMEOUT_MS = 600_000;
+
+/** Follows the key of a gate or a sub-workflow, for the timer that runs beside it. */
+export const DEADLINE = "+deadline";
+
+export function owed(state: WorkflowState): Effect[] {
+  return Object.values(state.cursors).flatMap((cursor) => {
+    if (!cursor.doing) return [];
+    const { key, work } = cursor.doing;
+    const effect = effectOf(state, cursor, key, work);
+    if ((work.do !== "gate" && work.do !== "child") || work.untilMs === null) return [effect];
+    const reason = { code: "deadline", message: `${cursor.node} has a time limit.` };
+    return [effect, timer.owe(key + DEADLINE, { untilMs: work.untilMs, reason })];
+  });
+}
+
+function effectOf(state: WorkflowState, cursor: Cursor, key: string, work: Work): Effect {
+  const { params, base } = state;
+  const { site } = params;
+  switch (work.do) {
+    case "sleep":
+      return timer.owe(key, { untilMs: work.untilMs, reason: work.reason });
+    case "base":
+      invariant(site, "a dry run has no base");
+      return resolveBase.owe(key, { repo: site.repo, ...params.base });
+    case "worktree":
+      invariant(site && base, "the base is resolved before the worktree is made");
+      return createWorktree.owe(key, { site, base });
+    case "child":
+      return childRun.owe(key, { kind: "workflow", params: childParams(state, cursor) });
+    default:
+      break;
+  }
+
+  const workspace = workspaceOf(state, cursor);
+  switch (work.do) {
+    case "open":
+      return openBranch.owe(key, workspace);
+    case "close":
+      return closeBranch.owe(key, workspace);
+    case "land":
+      return landBranch.owe(key, workspace);
+    case "merge":
+      return mergeBranches.owe(key, {
+        workspace,
+        commits: toMerge(state, cursor).flatMap(({ commit }) => commit ?? []),
+      });
+    case "errand":
+      return errand.owe(key, errandSpec(state, cursor, work));
+    case "gate":
+      return question.owe(key, gateQuestion(nodeOf(state, cursor.node), cursor));
+    case "split": {
+      const list = nodeOf(state, cursor.node).fork?.forEach ?? "";
+      return splitItems.owe(key, { value: lookUp(state, cursor, list) ?? null });
+    }
+    case "hook": {
+      const hook = params.hooks[work.index];
+      invariant(hook, "only a configured hook is called");
+      return callHook.owe(key, { workspace, hook, about: work.about });
+    }
+    case "script": {
+      const { id, schema, command, timeoutMs } = nodeOf(state, cursor.node);
+      invariant(command, `${id} has no script`);
+      return runScript.owe(key, {
+        ...command,
+        workspace,
+        node: id,
+        schema,
+        searches: params.searches,
+        stdin: command.stdin === null ? null : (lookUp(state, cursor, command.stdin) ?? null),
+        timeoutMs: timeoutMs ?? SCRIPT_TIMEOUT_MS,
+      });
+    }
+  }
+}
+
+function childParams(state: WorkflowState, cursor: Cursor): WorkflowParams {
+  const { params, base } = state;
+  const { snapshot, context, memory } = cursor;
+  const { child } = nodeOf(state, cursor.node);
+  invariant(child, `${cursor.node} has no graph`);
+  const site = params.site && workspaceOf(state, cursor);
+  return {
+    ...params,
+    graph: { ...child.graph, goal: child.graph.goal || params.graph.goal },
+    site: params.site &&
+      site && { ...params.site, worktree: site.worktree, offshoot: site.offshoot },
+    hooks: params.hooks.filter(({ event }) => !/^(run|sandbox)_/.test(event)),
+    notes: [],
+    from: { base, snapshot, context, memory, parent: { stopWhen: child.stopWhen } },
+  };
+}

@@ -1,0 +1,77 @@
+import type { Digest } from "../../context/memory.ts";
+import { type FailurePolicy, type Node, outcomeOf } from "../../dot/graph.ts";
+import { clip } from "../../kernel/text.ts";
+import type { Reading } from "./contracts.ts";
+import { failureClass } from "./routing.ts";
+import type { Result } from "./state.ts";
+import { listed } from "./values.ts";
+
+export const NOTHING_SAID: Reading = {
+  word: null,
+  why: null,
+  label: null,
+  suggested: [],
+  updates: {},
+  excerpt: "",
+};
+
+export function succeeded(reading: Reading = NOTHING_SAID): Result {
+  return { ...reading, outcome: "succeeded", transient: false };
+}
+
+export function failed(why: string, transient: boolean, reading: Reading = NOTHING_SAID): Result {
+  return { ...reading, word: null, why, outcome: "failed", transient };
+}
+
+/** A step that ran to its end has succeeded, unless it says otherwise. */
+export function asReported(reading: Reading): Result {
+  const asksAgain = reading.word?.toLowerCase() === "retry";
+  const outcome = asksAgain ? "failed" : (outcomeOf(reading.word ?? "") ?? "succeeded");
+  const why = outcome === "failed" ? (reading.why ?? `it reported ${reading.word}`) : null;
+  return { ...reading, why, outcome, transient: asksAgain };
+}
+
+export function underPolicy(result: Result, policy: FailurePolicy): Result {
+  if (result.outcome !== "failed" || policy === "route" || policy === "exit") return result;
+  return {
+    ...result,
+    word: null,
+    outcome: policy === "succeed" ? "succeeded" : "partially_succeeded",
+  };
+}
+
+/** What makes two failures the same one: their words, without the numbers that vary. */
+export function signatureOf(
+  { id, kind }: Node,
+  { outcome, transient, why, excerpt }: Result,
+): string | null {
+  if (outcome !== "failed" || transient || kind === "conditional") return null;
+  const words = `${why} ${kind === "command" ? excerpt.slice(-400) : ""}`
+    .toLowerCase()
+    .replace(/\b[0-9a-f]{7,64}\b/g, "<hex>")
+    .replace(/\d+/g, "<n>");
+  return `${id}|${failureClass(transient)}|${clip(words, 440)}`;
+}
+
+/** A model's reply is kept out of the summary, because only some fidelities show replies. */
+export function digestOf(node: Node, visit: number, result: Result): Omit<Digest, "serial"> | null {
+  const { id, kind, ask, command } = node;
+  const { outcome, why, excerpt } = result;
+  if (kind === "start" || kind === "conditional" || (kind === "join" && !ask)) return null;
+  const answer =
+    kind === "human" &&
+    excerpt &&
+    `Asked "${clip(node.label, 200)}", a person answered: ${excerpt}`;
+  const field =
+    { parallel: "results", agent: "reply", prompt: "reply", join: "reply" }[kind as string] ??
+    "output";
+  return {
+    name: id,
+    visit,
+    outcome,
+    summary: answer || clip(why ?? "", 300),
+    ...(command && { script: clip(command.script.text, 300) }),
+    ...(excerpt && !answer && { [field]: excerpt }),
+    updates: listed(result.updates).join("\n").slice(0, 3000),
+  };
+}

@@ -1,0 +1,176 @@
+import { clausesOf } from "../../dot/condition.ts";
+import type { Node, Via } from "../../dot/graph.ts";
+import { noted } from "../../kernel/common-events.ts";
+import { own } from "../../kernel/record.ts";
+import { clip } from "../../kernel/text.ts";
+import { agentFor, recipeFor } from "./errands.ts";
+import { spread } from "./fan.ts";
+import { approval, gateResult } from "./gates.ts";
+import { hooksFor } from "./hooks.ts";
+import { arrive } from "./onward.ts";
+import { digestOf, failed, NOTHING_SAID, signatureOf, succeeded, underPolicy } from "./result.ts";
+import { lookUp } from "./routing.ts";
+import { nodeOf, type Result, type Todo } from "./state.ts";
+import type { Walker } from "./walker.ts";
+
+/** How often a node may be entered where neither it nor its graph says. */
+const DEFAULT_MAX_VISITS = 50;
+const DRY_MAX_VISITS = 10;
+const MAX_RETRY_DELAY_MS = 60_000;
+
+export function enter(walker: Walker, id: string, via: Via | null): void {
+  const { state, cursor, draft } = walker;
+  const node = nodeOf(state, id);
+  if (node.kind === "exit" || cursor.branch?.join === id) return arrive(walker);
+
+  const visit = (own(state.visits, id) ?? 0) + 1;
+  const limit = walker.isDry
+    ? DRY_MAX_VISITS
+    : (node.maxVisits ?? state.params.graph.maxVisits ?? DEFAULT_MAX_VISITS);
+  if ((own(cursor.visits, id) ?? 0) >= limit) {
+    const setting = node.maxVisits ? "its max_visits" : "the graph's max_node_visits";
+    const message = `${id} has been entered ${limit} times, which is its limit. Raise ${setting} if the loop should go on.`;
+    return walker.fail({ code: "visit_limit", message });
+  }
+  const step = String(state.serial + 1);
+  draft.add({ type: "node.entered", cursor: cursor.id, node: id, via, step });
+  if (node.kind === "start") return walker.next({ do: "settle", result: succeeded(), attempt: 1 });
+
+  const detail = {
+    kind: node.kind,
+    ...(cursor.branch && { branch: cursor.id }),
+    ...modelDetail(walker, node),
+  };
+  draft.add({ type: "step.began", key: step, name: id, visit, detail });
+  walker.next(...hooksFor(state, ["stage_start"], { node }), { do: "attempt", attempt: 1 });
+}
+
+function modelDetail({ state, cursor, isDry }: Walker, node: Node): object {
+  if (!node.ask || isDry) return {};
+  const { provider, account, driver, permissions, model } = agentFor(state, node);
+  return {
+    provider,
+    account,
+    permissions: driver === "command" ? null : permissions,
+    model: { requested: model, actual: null },
+    context: recipeFor(state, cursor, node).record,
+  };
+}
+
+export function attempt(walker: Walker, number: number): void {
+  const outcome = undertake(walker, number);
+  if (outcome)
+    walker.next(
+      ...("outcome" in outcome
+        ? [{ do: "settle", result: outcome, attempt: number } as const]
+        : outcome),
+    );
+}
+
+/** Gives the result if it is known at once, and else what will bring it. */
+function undertake(walker: Walker, attempt: number): Result | Todo[] | null {
+  const { state, cursor, node, at, isDry } = walker;
+  const simulated = succeeded({ ...NOTHING_SAID, excerpt: "(simulated)" });
+  const within = (ms: number | null): number | null => (ms === null ? null : at + ms);
+  if (node.ask)
+    return isDry ? simulated : [{ do: "errand", attempt, recipe: recipeFor(state, cursor, node) }];
+  switch (node.kind) {
+    case "command": {
+      if (isDry) return simulated;
+      const key = node.command?.stdin;
+      const value = key ? lookUp(state, cursor, key) : null;
+      if (value && "json" in value && value.json === undefined)
+        return failed(`its stdin_source, ${key}, is not set`, false);
+      return [{ do: "script", attempt, untilMs: null }];
+    }
+    case "human":
+      if (isDry || state.params.autoApprove) return gateResult(node, approval(node));
+      return [{ do: "gate", attempt, untilMs: within(node.timeoutMs) }];
+    case "child":
+      return [
+        {
+          do: "child",
+          attempt,
+          untilMs: isDry ? null : within(node.timeoutMs ?? node.child?.limitMs ?? null),
+        },
+      ];
+    case "wait": {
+      const reason = { code: "wait", message: `${node.id} is waiting out its time.` };
+      const settle = { do: "settle", result: succeeded(), attempt } as const;
+      return isDry
+        ? simulated
+        : [{ do: "sleep", untilMs: at + (node.waitMs ?? 0), reason }, settle];
+    }
+    case "parallel":
+      if (node.fork?.forEach && !isDry) return [{ do: "split" }];
+      spread(walker, null);
+      return null;
+    default: {
+      // A diamond, and a join that asks no model, pass on how the step before them came out.
+      const { jump: _jump, ...last } = cursor.last ?? succeeded();
+      return { ...last, excerpt: "" };
+    }
+  }
+}
+
+export function settle(walker: Walker, attempted: Result, number: number): void {
+  const { state, cursor, node, draft } = walker;
+  const passesOn = node.kind === "conditional" || (node.kind === "join" && !node.ask);
+  const retriable = attempted.outcome === "failed" && attempted.transient && !passesOn;
+  if (retriable && number < node.retry.attempts && !routesOn(node, attempted.word)) {
+    return retry(walker, attempted, number);
+  }
+
+  const result = passesOn
+    ? attempted
+    : underPolicy(attempted, retriable ? node.onExhausted : node.onFailure);
+  const signature = passesOn ? null : signatureOf(node, result);
+  const digest = digestOf(node, own(cursor.visits, node.id) ?? 1, result);
+  const thread = node.ask && !walker.isDry ? recipeFor(state, cursor, node).record.thread : null;
+  draft.add({ type: "node.finished", cursor: cursor.id, result, signature, digest, thread });
+  if (node.kind === "start") return walker.next({ do: "route" });
+
+  const said = node.kind === "command" ? result.excerpt.trim().split("\n").at(-1) : result.excerpt;
+  const summary = passesOn
+    ? ""
+    : clip([result.why, node.fork ? "" : said].filter(Boolean).join(": "), 200);
+  draft.add({
+    type: "step.ended",
+    key: cursor.step ?? "",
+    name: node.id,
+    outcome: result.outcome,
+    summary,
+  });
+  const { signatureLimit } = state.params.graph;
+  if (signature && (walker.state.signatures[signature] ?? 0) >= signatureLimit) {
+    const message = `${node.id} has failed ${signatureLimit} times in the same way (${summary}). Raise loop_restart_signature_limit to allow more.`;
+    return walker.fail({ code: "repeated_failure", message });
+  }
+  const event = result.outcome === "failed" ? "stage_failed" : "stage_complete";
+  const events = [
+    ...(node.fork ? (["parallel_complete"] as const) : []),
+    event,
+    "checkpoint_saved",
+  ] as const;
+  walker.next(...hooksFor(state, events, { node }), { do: "route" });
+}
+
+/** An author who draws an edge for `outcome=retry` means it to be taken. */
+function routesOn({ edges }: Node, word: string | null): boolean {
+  const clauses = edges.flatMap(({ condition }) => clausesOf(condition));
+  return clauses.some(({ key, op, value }) => key === "outcome" && op === "=" && value === word);
+}
+
+function retry(walker: Walker, result: Result, number: number): void {
+  const { node, state } = walker;
+  const { attempts, delayMs, factor } = node.retry;
+  const waitMs = Math.min(delayMs * factor ** (number - 1), MAX_RETRY_DELAY_MS);
+  const message = `Attempt ${number} of ${attempts} at ${node.id} failed (${clip(result.why ?? "", 200)}). The next is in ${waitMs / 1000} s.`;
+  walker.draft.add(noted("retrying", message));
+  walker.next(
+    ...hooksFor(state, ["stage_retrying"], { node }),
+    { do: "sleep", untilMs: walker.at + waitMs, reason: { code: "retry_backoff", message } },
+    ...hooksFor(state, ["stage_start"], { node }),
+    { do: "attempt", attempt: number + 1 },
+  );
+}

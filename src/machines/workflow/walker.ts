@@ -1,0 +1,87 @@
+import type { Node } from "../../dot/graph.ts";
+import type { Reason } from "../../kernel/errors.ts";
+import type { Ending } from "../../kernel/machine.ts";
+import type { WorkflowDraft } from "./events.ts";
+import { hooksFor } from "./hooks.ts";
+import { type Cursor, cursorOf, MAIN, nodeOf, type Todo, type WorkflowState } from "./state.ts";
+
+/** What each cursor has still to do in this decision. */
+export type Agenda = Map<string, readonly Todo[]>;
+
+/** One cursor, during one decision. */
+export class Walker {
+  readonly draft: WorkflowDraft;
+  readonly agenda: Agenda;
+  readonly id: string;
+  readonly at: number;
+
+  constructor(draft: WorkflowDraft, agenda: Agenda, id: string, at: number) {
+    this.draft = draft;
+    this.agenda = agenda;
+    this.id = id;
+    this.at = at;
+  }
+
+  get state(): WorkflowState {
+    return this.draft.state;
+  }
+
+  get cursor(): Cursor {
+    return cursorOf(this.state, this.id);
+  }
+
+  get node(): Node {
+    return nodeOf(this.state, this.cursor.node);
+  }
+
+  get isDry(): boolean {
+    return this.state.params.site === null;
+  }
+
+  /** Puts `todos` ahead of whatever this cursor had to do. */
+  next(...todos: readonly Todo[]): void {
+    this.agenda.set(this.id, [...todos, ...(this.agenda.get(this.id) ?? [])]);
+  }
+
+  /** Puts `todos` in its place. */
+  instead(...todos: readonly Todo[]): void {
+    this.agenda.set(this.id, todos);
+  }
+
+  /** Drops a cursor's work, its open step and every branch under it. */
+  halt(id: string): void {
+    for (const { id: child, branch } of Object.values(this.state.cursors)) {
+      if (branch?.parent !== id) continue;
+      this.halt(child);
+      this.draft.add({ type: "branch.closed", cursor: child, result: null });
+    }
+    const { doing, step, node } = cursorOf(this.state, id);
+    if (doing) this.draft.add({ type: "work.ended", cursor: id });
+    if (step && node)
+      this.draft.add({
+        type: "step.ended",
+        key: step,
+        name: node,
+        outcome: "cancelled",
+        summary: "",
+      });
+    this.agenda.delete(id);
+  }
+
+  fail(reason: Reason): void {
+    this.finish({ status: "failed", reason });
+  }
+
+  /** Ends the whole run, from whichever cursor. What it has done so far lands on its branch. */
+  finish(ending: Ending): void {
+    this.halt(MAIN);
+    const { params } = this.state;
+    const lands = params.site && !params.from?.parent;
+    const event = ending.status === "succeeded" ? "run_complete" : "run_failed";
+    this.agenda.set(MAIN, [
+      ...(lands ? [{ do: "land" } as const] : []),
+      ...hooksFor(this.state, [event, "sandbox_cleanup"]),
+      { do: "end", ending },
+    ]);
+  }
+}
