@@ -11,7 +11,11 @@ const dist = join(root, "dist");
 
 const { outputFiles } = await build({
   absWorkingDir: root,
-  entryPoints: { drover: "src/cli/main.ts", "demo-agent": "src/app/demo/agent.ts" },
+  entryPoints: {
+    drover: "src/cli/main.ts",
+    "demo-agent": "src/app/demo/agent.ts",
+    "api-agent": "src/effects/agent/api/main.ts",
+  },
   outdir: dist,
   bundle: true,
   splitting: true,

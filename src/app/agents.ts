@@ -3,18 +3,25 @@ import { agentEnv } from "../effects/agent/environment.ts";
 import { which } from "../effects/process/which.ts";
 import { InputError } from "../kernel/errors.ts";
 import { ROLES, type Role } from "../machines/change/state.ts";
-import type { Agent } from "../steps/agent.ts";
-import type { Config } from "./config/schema.ts";
+import type { Agent, DriverName } from "../steps/agent.ts";
+import { resolveApi } from "./agent-api.ts";
+import type { Config, Provider } from "./config/schema.ts";
+
+interface BuiltIn {
+  readonly driver: DriverName;
+  readonly command: readonly string[];
+  readonly package: string;
+}
 
 /** In the order in which they are looked for when none is configured. */
-const INSTALL = {
-  claude: "npm install --global @anthropic-ai/claude-code",
-  codex: "npm install --global @openai/codex",
-} as const;
+const BUILT_IN: ReadonlyMap<string, BuiltIn> = new Map([
+  ["claude", { driver: "claude", command: ["claude"], package: "@anthropic-ai/claude-code" }],
+  ["codex", { driver: "codex", command: ["codex"], package: "@openai/codex" }],
+  ["opencode", { driver: "acp", command: ["opencode", "acp"], package: "opencode-ai" }],
+  ["gemini", { driver: "acp", command: ["gemini", "--acp"], package: "@google/gemini-cli" }],
+]);
 
-type BuiltIn = keyof typeof INSTALL;
-
-const BUILT_IN = Object.keys(INSTALL) as BuiltIn[];
+const install = (it: BuiltIn): string => `npm install --global ${it.package}`;
 
 export interface AgentFlags {
   readonly agent?: string | undefined;
@@ -31,7 +38,7 @@ interface Setting {
 }
 
 export function installedAgent(env: NodeJS.ProcessEnv): string | undefined {
-  return BUILT_IN.find((name) => which(name, env));
+  return [...BUILT_IN.keys()].find((name) => which(name, env));
 }
 
 export function resolveAgents(setting: Setting): Record<Role, Agent> {
@@ -60,18 +67,13 @@ function resolveAgent(role: Role, setting: Setting): Agent {
   const entry = Object.hasOwn(config.providers ?? {}, provider)
     ? config.providers?.[provider]
     : undefined;
-  const driver = entry?.driver ?? BUILT_IN.find((name) => name === provider) ?? "command";
-  const [program, ...args] = entry?.command ?? (driver === "command" ? [] : [driver]);
-  if (!program) throw unknownProvider(provider, config);
-  const path = which(program, env, setting.root);
-  if (!path) {
-    const next =
-      driver === "command"
-        ? `Install it or make it executable, or correct providers.${provider}.command.`
-        : `Install it with \`${INSTALL[driver]}\`, or choose another with --agent NAME.`;
-    const message = `The agent program ${program} was not found, or cannot be run. ${next}`;
-    throw new InputError("agent_missing", message);
+  const driver =
+    entry?.driver ?? (entry?.api ? "api" : BUILT_IN.get(provider)?.driver) ?? "command";
+  if (entry?.api && driver !== "api") {
+    const message = `providers.${provider}.api is for the api driver, but the driver is ${driver}. Remove one of the two.`;
+    throw new InputError("invalid_config", message);
   }
+  const command = driver === "api" ? [] : resolveCommand(provider, driver, entry, setting);
   if (driver === "codex" && config.permissions === "allowlist") {
     const message =
       "Codex has no allowlist of commands. Set `permissions` to sandboxed or full, or use another agent.";
@@ -82,13 +84,15 @@ function resolveAgent(role: Role, setting: Setting): Agent {
   const profile = config.agent.profiles?.[role];
   const ownProfile = (profile?.provider ?? provider) === provider ? profile : undefined;
   const sources = [flags, ownProfile, entry?.profiles?.[role], entry?.profiles?.default, entry];
-  const own = { env: entry?.env ?? {}, passEnv: entry?.pass_env ?? [] };
-  const credential = DRIVERS[driver].credential(agentEnv(own, env));
+  const model = sources.find((source) => source?.model)?.model ?? null;
+  const api = entry && driver === "api" ? resolveApi(provider, entry, model, setting) : undefined;
+  const own = { env: entry?.env ?? {}, passEnv: entry?.pass_env ?? [], ...(api && { api }) };
+  const credential = DRIVERS[driver].credential(agentEnv(own, env), api);
   return {
     provider,
     driver,
-    command: [path, ...args],
-    model: sources.find((source) => source?.model)?.model ?? null,
+    command,
+    model,
     effort: sources.find((source) => source?.effort)?.effort ?? null,
     account: entry?.account ?? (driver === "command" ? provider : `${provider}:${credential}`),
     credential,
@@ -97,6 +101,26 @@ function resolveAgent(role: Role, setting: Setting): Agent {
     prices: config.prices ?? {},
     ...own,
   };
+}
+
+function resolveCommand(
+  provider: string,
+  driver: DriverName,
+  entry: Provider | undefined,
+  { config, env, root }: Setting,
+): string[] {
+  const builtIn = [BUILT_IN.get(provider), BUILT_IN.get(driver)].find(
+    (it) => it?.driver === driver,
+  );
+  const [program, ...args] = entry?.command ?? builtIn?.command ?? [];
+  if (!program) throw unknownProvider(provider, config);
+  const path = which(program, env, root);
+  if (path) return [path, ...args];
+  const next = builtIn
+    ? `Install it with \`${install(builtIn)}\`, or choose another with --agent NAME.`
+    : `Install it or make it executable, or correct providers.${provider}.command.`;
+  const message = `The agent program ${program} was not found, or cannot be run. ${next}`;
+  throw new InputError("agent_missing", message);
 }
 
 function providerName(role: Role, { config, env, flags }: Setting): string {
@@ -110,14 +134,14 @@ function providerName(role: Role, { config, env, flags }: Setting): string {
     "no_agent",
     [
       "No coding agent is installed or chosen. Install one, and sign in to it:",
-      ...Object.values(INSTALL).map((command) => `  ${command}`),
+      ...[...BUILT_IN.values()].map((it) => `  ${install(it)}`),
       "Or name any program with `agent` and `providers` in .drover/config.yaml. `drover demo` needs none.",
     ].join("\n"),
   );
 }
 
 function unknownProvider(name: string, config: Config): InputError {
-  const known = [...new Set([...BUILT_IN, ...Object.keys(config.providers ?? {})])];
+  const known = [...new Set([...BUILT_IN.keys(), ...Object.keys(config.providers ?? {})])];
   const message = `There is no agent "${name}" with a program. Choose among ${known.filter((it) => it !== name).join(", ")}, or set providers.${name}.command.`;
   return new InputError("unknown_agent", message);
 }

@@ -107,7 +107,7 @@ function check(location: Location, config: Config, env: NodeJS.ProcessEnv): Verd
 function agents(config: Config, env: NodeJS.ProcessEnv, root: string): Verdict {
   const all = Object.values(resolveAgents({ config, env, root, flags: {} }));
   const lines = all.map(
-    ({ provider, command, account }) => `${provider} at ${command[0]}, as ${account}`,
+    ({ provider, command, account }) => `${provider} at ${command[0] ?? "its API"}, as ${account}`,
   );
   const gaps = Object.values(sandboxGaps(all, env));
   const message = [...new Set(lines), ...gaps].join("\n");

@@ -5,7 +5,7 @@ import type { Reason } from "../kernel/errors.ts";
 import type { Usage } from "./usage.ts";
 import type { Workspace } from "./workspace.ts";
 
-export type DriverName = "claude" | "codex" | "command";
+export type DriverName = "claude" | "codex" | "acp" | "api" | "command";
 
 export type Permissions = "sandboxed" | "allowlist" | "full";
 
@@ -16,11 +16,27 @@ export interface Price {
   readonly cached?: number | undefined;
 }
 
+export type McpServer = { readonly command: readonly string[] } | { readonly url: string };
+
+/** What the `api` driver talks to. */
+export interface Api {
+  readonly protocol: "anthropic" | "openai" | "openai-compatible";
+  /** Null is the vendor's own address. */
+  readonly baseUrl: string | null;
+  /** The name of the variable that holds the key. Null if the endpoint needs none. */
+  readonly keyEnv: string | null;
+  readonly fallbackModels: readonly string[];
+  /** In tokens. */
+  readonly contextWindow: number;
+  readonly mcp: Readonly<Record<string, McpServer>>;
+}
+
 /** One agent, fully resolved when its run starts. */
 export interface Agent extends Speaker {
   readonly driver: DriverName;
-  /** The program's absolute path, then its arguments. */
+  /** The program's absolute path, then its arguments. Empty for `api`, which is part of Drover. */
   readonly command: readonly string[];
+  readonly api?: Api;
   readonly permissions: Permissions;
   /** The command prefixes that `allowlist` permits. */
   readonly allow: readonly string[];

@@ -37,14 +37,46 @@ function keyed<Name extends string, Value extends z.ZodType>(
   return z.strictObject(shape as Record<Name, z.ZodOptional<Value>>);
 }
 
+const command = z.array(word, "must be a list, such as [/path/to/program, --flag]").min(1);
+
+/** It is stored in the journal, so it may hold no password. */
+const address = word.refine(
+  (url) => /^https?:\/\/[^/@]+(\/|$)/.test(url) && URL.canParse(url),
+  "must be an http or https address, with no user or password in it",
+);
+
+const mcpServer = z
+  .strictObject({ command: command.optional(), url: address.optional() })
+  .refine((it) => !it.command !== !it.url, "must have either `command` or `url`");
+
 const provider = z.strictObject({
-  driver: z.enum(["claude", "codex", "command"]).optional(),
-  command: z.array(word, "must be a list, such as [/path/to/program, --flag]").min(1).optional(),
+  driver: z.enum(["claude", "codex", "acp", "api", "command"]).optional(),
+  command: command.optional(),
   ...tuning,
   profiles: keyed(ROLES, z.strictObject(tuning)).optional(),
   account: word.optional(),
   env: z.record(z.string(), word).optional(),
   pass_env: words.optional(),
+  api: z
+    .strictObject({
+      protocol: z.enum(["anthropic", "openai", "openai-compatible"]).optional(),
+      base_url: address.optional(),
+      key_env: word
+        .refine(
+          (name) => /^[A-Z_][A-Z\d_]*$/.test(name),
+          "must name a variable in capitals, such as MY_API_KEY, and not be the key",
+        )
+        .optional(),
+      fallback_models: words.optional(),
+      context_window: whole(4000).optional(),
+      mcp: z
+        .record(
+          z.string().regex(/^[\w-]{1,24}$/, "must be named by at most 24 letters, digits, _ or -"),
+          mcpServer,
+        )
+        .optional(),
+    })
+    .optional(),
 });
 
 const price = z.number("must be dollars per million tokens").min(0);
@@ -91,6 +123,8 @@ export const configSchema = z.strictObject({
 });
 
 export type Config = z.output<typeof configSchema>;
+
+export type Provider = z.output<typeof provider>;
 
 export const DEFAULTS = {
   worktree: { copy: [".env", ".env.test"] },

@@ -125,7 +125,7 @@ class CodexDialogue implements Dialogue {
     switch (line.type) {
       case "thread.started":
         this.sessionId = line.thread_id;
-        listener.connected(line.thread_id);
+        void listener.connected(line.thread_id);
         break;
       case "turn.completed":
         this.#failure = null;

@@ -1,29 +1,39 @@
 import type { Session } from "../../context/memory.ts";
+import type { Text } from "../../context/prompt.ts";
 import type { Reason } from "../../kernel/errors.ts";
-import type { Agent, TurnEnd } from "../../steps/agent.ts";
+import type { Agent, Api, TurnEnd } from "../../steps/agent.ts";
 import type { Usage } from "../../steps/usage.ts";
+import type { Launch } from "../process/supervise.ts";
 
-/** How to run one agent program. It starts no process and writes no file. */
+/** How to run one agent program. The turn starts that program, and ends it. */
 export interface Driver {
   /** How the program will sign in under this environment. It names a secret and never holds one. */
-  credential(env: NodeJS.ProcessEnv): string;
+  credential(env: NodeJS.ProcessEnv, api?: Api): string;
   /** Why the program's own sandbox cannot run on this machine, or null if it can. */
   sandboxGap(command: readonly string[], env: NodeJS.ProcessEnv): string | null;
-  open(turn: Turn): Dialogue;
+  open(turn: Turn): Dialogue | Promise<Dialogue>;
 }
 
 export interface Turn {
   readonly agent: Agent;
   /** The session to continue, if any. */
   readonly session: Session | null;
+  readonly prompt: string;
+  readonly run: string;
+  readonly cwd: string;
   readonly documentsDir: string;
+  /** For a driver whose program has nowhere of its own to keep a conversation. */
+  readonly sessionsDir: string;
   readonly env: NodeJS.ProcessEnv;
+  readonly signal: AbortSignal;
   readonly listener: Listener;
+  render(text: Text): Promise<string>;
 }
 
 /** What a driver tells while the turn runs. */
 export interface Listener {
-  connected(sessionId: string): void;
+  /** Resolves once the session is on record. */
+  connected(sessionId: string): Promise<void>;
   action(text: string): void;
   output(text: string): void;
   usage(soFar: Usage, model: string | null): void;
@@ -35,6 +45,12 @@ export interface Dialogue {
   /** Null if only the program can tell. */
   readonly sessionId: string | null;
   readonly args: readonly string[];
+  /** Laid over the turn's environment. Undefined withholds a variable. */
+  readonly env?: NodeJS.ProcessEnv;
+  /** The prompt, if absent. */
+  readonly stdin?: Launch["stdin"];
+  /** It prices each request itself, because one turn may use several models. */
+  readonly pricesItself?: boolean;
   hear(stdout: string): void;
   conclude(exit: { code: number | null; stderr: string }): Promise<Conclusion>;
 }

@@ -12,11 +12,12 @@ const BEDROCK_KEYS = ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION
 
 /** The user's environment without its tokens, but with whatever the agent signs in by. */
 export function agentEnv(
-  agent: Pick<Agent, "env" | "passEnv">,
+  agent: Pick<Agent, "env" | "passEnv" | "api">,
   env: NodeJS.ProcessEnv,
 ): NodeJS.ProcessEnv {
   const onBedrock = agent.env.CLAUDE_CODE_USE_BEDROCK ?? env.CLAUDE_CODE_USE_BEDROCK;
-  const keep = [...agent.passEnv, ...(onBedrock ? BEDROCK_KEYS : [])];
+  const key = agent.api?.keyEnv;
+  const keep = [...agent.passEnv, ...(key ? [key] : []), ...(onBedrock ? BEDROCK_KEYS : [])];
   return { ...withoutTokens(env, keep), ...agent.env };
 }
 

@@ -1,20 +1,22 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Session } from "../../context/memory.ts";
+import type { Text } from "../../context/prompt.ts";
 import type { EffectContext, PerformerOf } from "../../kernel/effect.ts";
 import { DroverError } from "../../kernel/errors.ts";
 import { clip, some } from "../../kernel/text.ts";
 import type { Agent, AgentReport, AgentResult, AgentSpec, agentTurn } from "../../steps/agent.ts";
-import { roundUsd, type Usage } from "../../steps/usage.ts";
+import type { Usage } from "../../steps/usage.ts";
 import { Receipt, type World } from "../files/world.ts";
 import { boundedLog, Tail } from "../process/output.ts";
 import { supervise } from "../process/supervise.ts";
 import { isProgram } from "../process/which.ts";
 import { Checkout, setupFailed } from "../workspace/checkout.ts";
 import { openWorktree } from "../workspace/worktree.ts";
-import type { Listener } from "./driver.ts";
+import type { Listener, Turn } from "./driver.ts";
 import { DRIVERS } from "./drivers.ts";
 import { agentEnv, noPushEnv } from "./environment.ts";
+import { priced } from "./price.ts";
 import { renderPrompt } from "./prompt.ts";
 import { INTERRUPTED, turnEnding } from "./turn-ending.ts";
 
@@ -29,11 +31,13 @@ export function agentPerformer(world: World): PerformerOf<typeof agentTurn> {
       const { documentsDir } = spec.workspace;
       for (const name of spec.clear)
         await rm(join(documentsDir, name), { force: true, recursive: true });
-      const prompt = await renderPrompt(spec.prompt, { world, call: spec, git: checkout.git });
+      const render = (text: Text): Promise<string> =>
+        renderPrompt(text, { world, call: spec, git: checkout.git });
+      const prompt = await render(spec.prompt);
       const noPush = await noPushEnv(checkout.git);
       await context.report({ began: { prompt: await world.blobs.put(prompt) } });
 
-      const launch = { cwd: checkout.path, env: { ...env, ...noPush }, prompt: `${prompt}\n` };
+      const launch = { cwd: checkout.path, env: { ...env, ...noPush }, prompt, render };
       const result = await runTurn(world, spec, context, launch);
       await new Receipt<AgentResult>(world, context).write(result);
       context.faultPoint("agent.exited");
@@ -60,12 +64,12 @@ export function agentPerformer(world: World): PerformerOf<typeof agentTurn> {
 
 /** A run keeps the program and the account that it started with. */
 function requireAgent(agent: Agent, env: NodeJS.ProcessEnv): void {
-  const [program = ""] = agent.command;
-  if (!isProgram(program)) {
+  const [program] = agent.command;
+  if (program !== undefined && !isProgram(program)) {
     const message = `The agent program ${program} is gone. Install it there again, then resume.`;
     throw new DroverError("agent_missing", message);
   }
-  const credential = DRIVERS[agent.driver].credential(env);
+  const credential = DRIVERS[agent.driver].credential(env, agent.api);
   if (credential !== agent.credential) {
     const message = `This run signs ${agent.provider} in by ${agent.credential}, but here it would use ${credential}, which may bill another account. Resume it from a shell like the one that started it.`;
     throw new DroverError("account_changed", message);
@@ -89,7 +93,7 @@ async function runTurn(
   world: World,
   spec: AgentSpec,
   context: Context,
-  { cwd, env, prompt }: { cwd: string; env: NodeJS.ProcessEnv; prompt: string },
+  launch: Pick<Turn, "cwd" | "env" | "prompt" | "render">,
 ): Promise<AgentResult> {
   const { agent, timeoutMs } = spec;
   const { documentsDir } = spec.workspace;
@@ -98,12 +102,17 @@ async function runTurn(
     ...{ provider, account, model, effort },
     ...{ id, carry },
   });
-  const listener = listen(agent, context, session);
-  const dialogue = DRIVERS[agent.driver].open({
+  const price = (usage: Usage, ran: string | null): Usage =>
+    dialogue.pricesItself ? usage : priced(agent, usage, ran);
+  const listener = listen(context, session, price);
+  const dialogue = await DRIVERS[agent.driver].open({
+    ...launch,
     agent,
     session: spec.session,
+    run: context.run,
     documentsDir,
-    env,
+    sessionsDir: join(world.runDir(context.run), "sessions"),
+    signal: context.signal,
     listener,
   });
   // Recorded before the program starts, so that no crash can leave a session unaccounted for.
@@ -114,16 +123,17 @@ async function runTurn(
   const exit = await supervise({
     run: context.run,
     argv: [...agent.command, ...dialogue.args],
-    cwd,
+    cwd: launch.cwd,
     env: {
-      ...env,
+      ...launch.env,
+      ...dialogue.env,
       DROVER_RUN: context.run,
       DROVER_STEP: spec.step,
       DROVER_DIR: documentsDir,
       ...(dialogue.sessionId && { DROVER_SESSION: dialogue.sessionId }),
       ...(model && { DROVER_MODEL: model }),
     },
-    stdin: prompt,
+    stdin: dialogue.stdin ?? `${launch.prompt}\n`,
     signal: context.signal,
     timeoutMs,
     namespaced: true,
@@ -145,7 +155,7 @@ async function runTurn(
   return {
     ...turnEnding(spec, ended, told.trouble),
     session: dialogue.sessionId ? session(dialogue.sessionId, told.carry) : null,
-    usage: told.usage && priced(agent, told.usage, told.model),
+    usage: told.usage && price(told.usage, told.model),
     model: told.model,
     reply: told.reply.trim() ? await world.blobs.put(told.reply) : null,
     gist: clip(told.reply, 200),
@@ -153,25 +163,18 @@ async function runTurn(
   };
 }
 
-function listen(agent: Agent, context: Context, session: (id: string) => Session): Listener {
+function listen(
+  context: Context,
+  session: (id: string) => Session,
+  price: (usage: Usage, model: string | null) => Usage,
+): Listener {
   // If a report cannot be committed the host aborts this turn, so there is nothing to handle here.
-  const tell = (committed: Promise<void>): void => void committed.catch(() => {});
+  const tell = (committed: Promise<void>): Promise<void> => committed.catch(() => {});
   return {
     connected: (id) => tell(context.report({ session: session(id) })),
-    usage: (usage, model) => tell(context.report({ soFar: priced(agent, usage, model) })),
+    usage: (usage, model) => tell(context.report({ soFar: price(usage, model) })),
     note: (note) => tell(context.note(note)),
     action: (text) => context.say(text),
     output: boundedLog((text) => context.say(text, "output")),
   };
-}
-
-/** The program's own figure comes first; then the user's price list; else the cost is unknown. */
-function priced({ prices, model: requested }: Agent, usage: Usage, model: string | null): Usage {
-  const price = Object.entries(prices).find(([name]) => name === (model ?? requested))?.[1];
-  if (usage.costUsd !== null || !price) return usage;
-  const perMillion =
-    usage.inputTokens * price.input +
-    usage.cachedTokens * (price.cached ?? price.input) +
-    usage.outputTokens * price.output;
-  return { ...usage, costUsd: roundUsd(perMillion / 1e6) };
 }

@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
+import type { Writable } from "node:stream";
 import { namespacePrefix } from "./namespace.ts";
 import { endTagged, signal as send, tagName } from "./tags.ts";
 
@@ -13,7 +14,11 @@ export interface Launch {
   readonly argv: readonly string[];
   readonly cwd: string;
   readonly env: NodeJS.ProcessEnv;
-  readonly stdin?: string;
+  /**
+   * All of its input, or a conversation with it. A program that outstays a finished conversation
+   * is dismissed, and that counts as exit 0.
+   */
+  readonly stdin?: string | ((pipe: Writable) => Promise<void>);
   readonly signal: AbortSignal;
   readonly timeoutMs: number;
   /**
@@ -50,11 +55,14 @@ export async function supervise(launch: Launch): Promise<Exit> {
 
   let cut: Exit["cut"] = null;
   let killer: NodeJS.Timeout | undefined;
+  const stop = (): void => {
+    send(group, "SIGTERM");
+    killer ??= setTimeout(send, GRACE_MS, group, "SIGKILL");
+  };
   const end = (why: Exit["cut"]): void => {
     if (cut) return;
     cut = why;
-    send(group, "SIGTERM");
-    killer = setTimeout(send, GRACE_MS, group, "SIGKILL");
+    stop();
   };
   const abort = (): void => end("aborted");
   const deadline = setTimeout(end, launch.timeoutMs, "timeout");
@@ -69,8 +77,20 @@ export async function supervise(launch: Launch): Promise<Exit> {
       else launch.onOutput(text, stream);
     });
   }
+  let dismissed = false;
+  const dismiss = (): void => {
+    if (child.exitCode !== null || child.signalCode !== null) return;
+    dismissed = true;
+    stop();
+  };
   // A program is free to exit without reading its input.
-  child.stdin.on("error", () => {}).end(launch.stdin);
+  child.stdin.on("error", () => {});
+  if (typeof launch.stdin === "function") {
+    void launch.stdin(child.stdin).finally(() => {
+      child.stdin.end();
+      setTimeout(dismiss, GRACE_MS).unref();
+    });
+  } else child.stdin.end(launch.stdin);
   launch.onStart?.();
 
   const [code] = (await once(child, "exit")) as [number | null];
@@ -86,7 +106,7 @@ export async function supervise(launch: Launch): Promise<Exit> {
   await closed;
   clearTimeout(giveUp);
   clearTimeout(killer);
-  return { code, cut };
+  return { code: dismissed ? 0 : code, cut };
 }
 
 export function describeExit({ code, cut }: Exit, timeoutMs: number): string {

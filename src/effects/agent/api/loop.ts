@@ -1,0 +1,77 @@
+import type { ToolResultPart, ToolSet, TypedToolCall } from "ai";
+import { errorMessage } from "../../../kernel/errors.ts";
+import { clip } from "../../../kernel/text.ts";
+import { compact, isNearlyFull } from "./compaction.ts";
+import { Conversation } from "./conversation.ts";
+import { fileTools } from "./file-tools.ts";
+import { Instructions } from "./instructions.ts";
+import { mcpTools } from "./mcp.ts";
+import { type Answer, isOverflow, Model } from "./model.ts";
+import type { Job, Tell } from "./protocol.ts";
+import { shellTools } from "./shell-tools.ts";
+import { Denied, MAX_RESULT_CHARS, shorten, type Tools } from "./tool.ts";
+
+const MAX_REQUESTS = 500;
+
+/** One turn: asks the model, and runs the tools that it calls, until it calls none. */
+export async function runLoop(job: Job, tell: Tell): Promise<void> {
+  const conversation = await Conversation.open(job.session);
+  if (!conversation)
+    return tell({ type: "lost", detail: `${job.session.file} is missing or damaged` });
+  await conversation.add({ role: "user", content: job.prompt });
+
+  const instructions = new Instructions(job);
+  const system = job.texts.system + (await instructions.unseenFor(job.cwd));
+  const tools = { ...fileTools(job, instructions), ...shellTools(job), ...(await mcpTools(job)) };
+  const model = new Model(job, tell);
+  const ask = (): Promise<Answer> => model.ask({ system, tools, messages: conversation.messages });
+  const makeRoom = async (): Promise<void> => {
+    await compact(conversation, model, job);
+    instructions.forgetNested();
+    tell({
+      type: "note",
+      code: "compacted",
+      message: "The conversation filled the context window, so a summary replaced it.",
+    });
+  };
+
+  for (let request = 0; request < MAX_REQUESTS; request++) {
+    if (isNearlyFull(conversation, job)) await makeRoom();
+    const answer = await ask().catch(async (error: unknown) => {
+      if (!isOverflow(error) || conversation.messages.length === 1) throw error;
+      await makeRoom();
+      return ask();
+    });
+    if (answer.message) await conversation.add(answer.message, answer.tokens);
+    if (answer.text) tell({ type: "output", text: answer.text });
+    if (answer.calls.length === 0) {
+      if (answer.cutBy) throw new Error(`the model's reply was cut off (${answer.cutBy})`);
+      return tell({ type: "reply", text: answer.text });
+    }
+    for (const call of answer.calls) {
+      await conversation.answer(call, await runTool(call, tools, tell));
+    }
+  }
+  throw new Error(`the model was still calling tools after ${MAX_REQUESTS} requests`);
+}
+
+/** A tool's failure goes to the model, which can often put it right. */
+async function runTool(
+  call: TypedToolCall<ToolSet>,
+  tools: Tools,
+  tell: Tell,
+): Promise<ToolResultPart["output"]> {
+  const tool = tools[call.toolName];
+  if (!tool || call.invalid) return { type: "error-text", value: errorMessage(call.error) };
+  const label = clip(tool.label(call.input), 200);
+  tell({ type: "action", text: label });
+  try {
+    return {
+      type: "text",
+      value: shorten(await tool.run(call.input), MAX_RESULT_CHARS) || "(empty)",
+    };
+  } catch (error) {
+    if (error instanceof Denied) tell({ type: "denial", text: label });
+    return { type: "error-text", value: shorten(errorMessage(error), MAX_RESULT_CHARS) };
+  }
+}

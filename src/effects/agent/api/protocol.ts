@@ -1,0 +1,41 @@
+import { z } from "zod";
+import type { Api, Permissions } from "../../../steps/agent.ts";
+
+// What passes between the driver and the loop that it starts: a job in, and JSON lines out.
+
+export interface Job {
+  readonly api: Api;
+  /** It travels on stdin, so that no process has it in its environment. */
+  readonly key: string | null;
+  readonly model: string;
+  readonly effort: string | null;
+  readonly permissions: Permissions;
+  readonly allow: readonly string[];
+  readonly run: string;
+  readonly cwd: string;
+  readonly documentsDir: string;
+  readonly session: { readonly id: string; readonly file: string; readonly resumed: boolean };
+  readonly prompt: string;
+  readonly texts: { readonly system: string; readonly compact: string; readonly compacted: string };
+}
+
+export const lineSchema = z.discriminatedUnion("type", [
+  z.object({ type: z.literal(["action", "output", "denial", "reply"]), text: z.string() }),
+  z.object({ type: z.literal("note"), code: z.string(), message: z.string() }),
+  z.object({
+    type: z.literal("request"),
+    asked: z.string(),
+    answered: z.string(),
+    tokens: z.object({
+      inputTokens: z.number(),
+      cachedTokens: z.number(),
+      outputTokens: z.number(),
+    }),
+  }),
+  z.object({ type: z.literal("failure"), detail: z.string(), status: z.number().nullable() }),
+  z.object({ type: z.literal("lost"), detail: z.string() }),
+]);
+
+export type Line = z.infer<typeof lineSchema>;
+
+export type Tell = (line: Line) => void;
