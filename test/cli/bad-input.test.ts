@@ -11,7 +11,13 @@ test.each([
   ["an unknown base", {}, ["--base", "nope"], "unknown_base", /nope is no branch/],
   ["both lanes", {}, ["--light", "--full"], "usage", /--light.*--full.*drover do --help/s],
   ["an unknown stage", {}, ["--until", "lunch"], "usage", /intake, apply/],
-  ["an unknown agent", {}, ["--agent", "constructor"], "unknown_agent", /claude, codex, mine/],
+  [
+    "an unknown agent",
+    {},
+    ["--agent", "constructor"],
+    "unknown_agent",
+    /claude, codex, opencode, gemini, mine/,
+  ],
   [
     "no agent at all",
     { config: null },

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { sandboxGap } from "../../src/effects/agent/api/sandbox.ts";
 import { processesWith } from "../support/invariants.ts";
+import { answer } from "../support/mcp-server.cjs";
 import { noteOf, ROOT, scratch, until, write } from "../support/scratch.ts";
 import { agentSteps, scriptedChange, stepOf } from "../support/scripted-change.ts";
 
@@ -114,14 +115,22 @@ test("its tools work inside the worktree, follow the project's instructions, and
   expect(existsSync(join(s.dir, "escaped"))).toBe(false);
 });
 
-test("an MCP server on HTTP that does not answer as one fails the turn by name", async () => {
-  const broken = createServer((_, response) => response.writeHead(500).end());
-  await new Promise((resolve) => broken.listen(0, "127.0.0.1", resolve));
-  onTestFinished(() => broken.close());
-  const url = `http://127.0.0.1:${broken.address().port}/mcp`;
+test("an MCP server on HTTP fails the turn by name while it is down, and then offers its tools", async () => {
+  let down = true;
+  const mcp = createServer(async (request, response) => {
+    if (down || request.method !== "POST") return response.writeHead(down ? 500 : 405).end();
+    const reply = answer(Buffer.concat(await request.toArray()).toString());
+    response.writeHead(reply ? 200 : 202, { "content-type": "application/json" }).end(reply);
+  });
+  await new Promise((resolve) => mcp.listen(0, "127.0.0.1", resolve));
+  onTestFinished(() => mcp.close());
+  const url = `http://127.0.0.1:${mcp.address().port}/mcp`;
   const { s, server } = await withApi({ api: { mcp: { docs: { url } } } });
-  expect((await s.do()).reason.message).toMatch(/MCP server docs did not start.*500/);
-  expect(server.requests).toEqual([]);
+  const failed = await s.do("--until", "intake");
+  expect(failed.reason.message).toMatch(/MCP server docs did not start.*500/);
+  down = false;
+  await s.run("resume", failed.id, "--retry", "--until", "intake");
+  expect(server.requests[0].tools).toContain("docs__say");
 });
 
 test.skipIf(sandboxGap(process.env))(

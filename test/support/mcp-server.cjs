@@ -1,6 +1,6 @@
 const { createInterface } = require("node:readline");
 
-// An MCP server on stdio with one tool, which says back what it was given and what keys it can see.
+// An MCP server with one tool, which says back what it was given and what keys it can see.
 
 const RESULTS = {
   initialize: ({ protocolVersion }) => ({
@@ -18,8 +18,17 @@ const RESULTS = {
   }),
 };
 
-createInterface({ input: process.stdin }).on("line", (line) => {
-  const { id, method, params } = JSON.parse(line);
-  if (id !== undefined)
-    console.log(JSON.stringify({ jsonrpc: "2.0", id, result: RESULTS[method](params) }));
-});
+/** The reply to a message, or nothing for a notification. */
+exports.answer = (text) => {
+  const { id, method, params } = JSON.parse(text);
+  return id === undefined
+    ? ""
+    : JSON.stringify({ jsonrpc: "2.0", id, result: RESULTS[method](params) });
+};
+
+if (require.main === module) {
+  createInterface({ input: process.stdin }).on("line", (line) => {
+    const reply = exports.answer(line);
+    if (reply) console.log(reply);
+  });
+}

@@ -20,17 +20,22 @@ const requestSchema = z.object({
 
 const exportSchema = z.object({ messages: z.array(z.object({ info: z.unknown() })) });
 
+const settingsSchema = z.looseObject({ experimental: z.looseObject({}).optional() });
+
 type Request = z.infer<typeof requestSchema>;
 
 export const opencode: Quirks = {
   /** Left alone it asks about nothing inside its folder, so no list could be applied. */
-  env({ agent, documentsDir }) {
+  env({ agent, documentsDir, env }) {
     if (agent.permissions === "full") return {};
     const permission = {
       ...{ bash: "ask", edit: "ask", webfetch: "ask", websearch: "ask" },
       external_directory: { "*": "ask", [`${documentsDir}/*`]: "allow" },
     };
-    return { OPENCODE_PERMISSION: JSON.stringify(permission) };
+    return {
+      OPENCODE_PERMISSION: JSON.stringify(permission),
+      OPENCODE_CONFIG_CONTENT: goingOnAfterRefusal(env.OPENCODE_CONFIG_CONTENT || "{}"),
+    };
   },
 
   /** Its reply counts only the turn's last request. Its export of the session has them all. */
@@ -61,6 +66,17 @@ export const opencode: Quirks = {
     };
   },
 };
+
+/** It would end its turn at the first refusal. Settings that are not plain JSON stay as they are. */
+function goingOnAfterRefusal(settings: string): string {
+  try {
+    const own = settingsSchema.parse(JSON.parse(settings));
+    const experimental = { continue_loop_on_deny: true, ...own.experimental };
+    return JSON.stringify({ ...own, experimental });
+  } catch {
+    return settings;
+  }
+}
 
 async function exportRequests(turn: Turn, sessionId: string): Promise<Request[] | null> {
   const { run, cwd, env, signal, agent } = turn;
