@@ -80,7 +80,13 @@ function particulars(setting: NodeSetting): Partial<Node> {
     case "command":
       return { command: command(setting) };
     case "human":
-      return { gate: { defaultChoice: own.text("human.default_choice") } };
+      return {
+        label:
+          [own.text("label"), own.text("prompt") ?? own.text("question")]
+            .filter(Boolean)
+            .join("\n") || source.id,
+        gate: { defaultChoice: own.text("human.default_choice") },
+      };
     case "parallel": {
       const most = own.integer("max_parallel") ?? 4;
       const firstSuccess =
@@ -178,8 +184,11 @@ function acpCommand(
 
 function command({ own, source, extras, report }: NodeSetting): NonNullable<Node["command"]> {
   const text = own.text("script");
+  // Attractor allows a bare placeholder, which can be drawn and dry-run but never run for real.
+  const isPlaceholder =
+    !source.at.file.endsWith(".fabro") && !own.text("max_retries") && !own.text("retry_policy");
   if (text === null)
-    report.error(
+    report[isPlaceholder ? "warn" : "error"](
       "command_requires_script",
       source.at,
       `${source.id} is a command with nothing to run.`,

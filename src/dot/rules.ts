@@ -63,6 +63,12 @@ export function checkRules(source: SourceGraph, graph: Graph, report: Report): v
       `Add an edge to ${exits[0]}.`,
     );
   }
+  const trap =
+    exits.some((id) => reached.has(id)) && trapped(nodes, onward).find((id) => reached.has(id));
+  if (trap) {
+    const message = `No path leads from ${trap} to an exit, so a run that gets there goes round for ever.`;
+    report.error("exit_reachable", at(trap), message, "Add an edge out of that loop.");
+  }
   for (const node of nodes) {
     const where = at(node.id);
     if (starts.length === 1 && !reached.has(node.id) && node.kind !== "exit") {
@@ -85,6 +91,17 @@ export function checkRules(source: SourceGraph, graph: Graph, report: Report): v
     if (node.gate) checkGate(node, where, report);
     if (node.fork) checkFork(node, where, report);
   }
+}
+
+/** The nodes from which no end can be reached. */
+function trapped(nodes: readonly Node[], onward: (id: string) => string[]): string[] {
+  const sources = new Map<string, string[]>(nodes.map(({ id }) => [id, []]));
+  for (const { id } of nodes) for (const to of onward(id)) sources.get(to)?.push(id);
+  const ends = nodes
+    .filter(({ kind, edges }) => kind === "exit" || edges.length === 0)
+    .map(({ id }) => id);
+  const escapes = distances(ends, (id) => sources.get(id) ?? []);
+  return nodes.map(({ id }) => id).filter((id) => !escapes.has(id));
 }
 
 function checkEdges(

@@ -67,6 +67,12 @@ const turn = {
   hydrate: () => write("docs/memory/greeting.md", "It greets.\n"),
 };
 
-Promise.resolve(steps[step] ? steps[step](turn) : turn[step]()).then((reply) => {
+function act() {
+  if (Object.hasOwn(steps, step)) return steps[step](turn);
+  if (["intake", "plan", "apply", "review", "hydrate"].includes(step)) return turn[step]();
+  return `Reply of ${step}.`;
+}
+
+Promise.resolve(act()).then((reply) => {
   console.log(typeof reply === "string" ? reply : "Done.");
 });

@@ -98,6 +98,8 @@ function requireRunnable(
 ): Reason[] {
   const missing = diagnostics.filter(({ rule }) => rule === "template_undefined_variable");
   if (missing.length > 0) throw new InvalidWorkflow("missing_input", missing);
+  const empty = diagnostics.filter(({ rule }) => rule === "command_requires_script");
+  if (empty.length > 0) throw new InvalidWorkflow("invalid_workflow", empty);
   const unsupported = diagnostics.filter(({ rule }) => rule === "unsupported_setting");
   if (unsupported.length > 0 && !ignoreUnsupported)
     throw new InvalidWorkflow("unsupported_setting", unsupported);
