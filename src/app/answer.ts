@@ -4,13 +4,17 @@ import type { Answer } from "../kernel/waits.ts";
 import type { App } from "./app.ts";
 import { refuseWorkers } from "./change/status-events.ts";
 import { editSetting } from "./config/settings.ts";
-import type { RunView } from "./views/run.ts";
+import type { Asked, RunView } from "./views/run.ts";
 
-type Asked = NonNullable<RunView["question"]>;
+/** The run as it is with only the question that `step` asks. */
+export function askedBy(run: RunView, step: string | undefined): RunView {
+  if (step === undefined) return run;
+  return { ...run, question: run.questions.find((it) => it.step === step) ?? null };
+}
 
 export function openQuestion({ id, question }: RunView): Asked {
   if (question) return question;
-  const message = `Run ${id} is not asking anything. See where it stands with \`drover show ${id}\`.`;
+  const message = `Run ${id} has no such question. See where it stands with \`drover show ${id}\`.`;
   throw new InputError("no_question", message);
 }
 

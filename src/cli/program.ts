@@ -165,6 +165,7 @@ export function buildProgram(
     .description("answer a run's question, and carry on with it")
     .addArgument(runId())
     .argument("[answer...]", "an option's name, your own words, or - to read stdin")
+    .option("--step <name>", "which gate, if several wait")
     .option("--no-resume", "only record the answer")
     .addOption(noWait())
     .action(run(async () => (await import("./commands/steer.ts")).answer));

@@ -45,10 +45,10 @@ export function compileNode(setting: NodeSetting): Omit<Node, "edges" | "retryTa
     "retry_policy",
     Object.keys(RETRY_POLICIES) as (keyof typeof RETRY_POLICIES)[],
   );
-  const onFailure = inherited("on_failure", POLICIES) ?? "route";
+  // In Attractor this only lets a step that says nothing succeed, as every step here does.
+  const alwaysSucceeds = own.flag("auto_status") && source.at.file.endsWith(".fabro");
+  const onFailure = inherited("on_failure", POLICIES) ?? (alwaysSucceeds ? "succeed" : "route");
   const allowsPartial = own.flag("allow_partial");
-  // A step that says nothing has succeeded anyway, and one that says it failed is believed.
-  own.flag("auto_status");
   return {
     id: source.id,
     kind,
@@ -104,9 +104,11 @@ function particulars(setting: NodeSetting): Partial<Node> {
         );
       return { waitMs: own.duration("duration") ?? 0 };
     case "child": {
-      const limitMs =
-        (own.duration("manager.poll_interval") || 45_000) *
-        (own.bound("manager.max_cycles") ?? 1000);
+      const [pollMs, cycles] = [
+        own.duration("manager.poll_interval"),
+        own.bound("manager.max_cycles"),
+      ];
+      const limitMs = cycles && cycles * (pollMs || 45_000);
       const stopWhen = own.condition("manager.stop_condition");
       for (const name of ["stack.child_workflow", "stack.child_dot_source"]) own.attribute(name);
       return extras.child ? { child: { graph: extras.child, stopWhen, limitMs } } : {};

@@ -1,7 +1,8 @@
 import { FIDELITIES } from "../context/recipe.ts";
 import { compileNode, type NodeExtras } from "./compile-node.ts";
 import type { Report } from "./diagnostics.ts";
-import { distances, type Edge, type Graph, type ModelChoice, type Node } from "./graph.ts";
+import type { Edge, Graph, ModelChoice, Node } from "./graph.ts";
+import { findJoins } from "./joins.ts";
 import { kindsOf } from "./kinds.ts";
 import { Reader } from "./reader.ts";
 import { checkRules } from "./rules.ts";
@@ -66,9 +67,10 @@ export function compile(source: SourceGraph, options: CompileOptions, report: Re
       `a ${kind} node`,
     );
   }
+  const joins = findJoins(nodes);
   for (const node of nodes.values()) {
     if (node.fork)
-      nodes.set(node.id, { ...node, fork: { ...node.fork, join: findJoin(node, nodes) } });
+      nodes.set(node.id, { ...node, fork: { ...node.fork, join: joins.get(node.id) ?? null } });
   }
 
   const graph: Graph = {
@@ -137,27 +139,4 @@ function reportUnread(
       );
     }
   }
-}
-
-/** The nearest node that every branch can reach without coming round through the fork. */
-function findJoin(fork: Node, nodes: ReadonlyMap<string, Node>): string | null {
-  const next = (id: string): string[] =>
-    id === fork.id ? [] : (nodes.get(id)?.edges.map(({ to }) => to) ?? []);
-  const heads = [...new Set(fork.edges.map(({ to }) => to))];
-  const reaches = heads.map((head) => distances([head], next));
-  const isJoin = (id: string): boolean => nodes.get(id)?.kind === "join";
-  const common = [...(reaches[0]?.keys() ?? [])]
-    .filter((id) => id !== fork.id && (isJoin(id) || !heads.includes(id)))
-    .map((id) => ({
-      id,
-      far: Math.max(...reaches.map((it) => it.get(id) ?? Number.POSITIVE_INFINITY)),
-    }))
-    .filter(({ far }) => Number.isFinite(far))
-    .sort((a, b) => a.far - b.far)
-    .map(({ id }) => id);
-  // Branches that share a way out on failure meet there too, but that is not their join. A join
-  // beyond another fork is that fork's.
-  const stopsAtForks = (id: string): string[] => (nodes.get(id)?.fork ? [] : next(id));
-  const ours = distances(heads, stopsAtForks);
-  return common.find((id) => isJoin(id) && ours.has(id)) ?? common[0] ?? null;
 }

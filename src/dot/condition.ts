@@ -26,6 +26,25 @@ interface Token {
 
 /** Returns what is wrong, if the text is no condition. */
 export function parseCondition(text: string): Condition | string {
+  const parsed = parseStrictly(text);
+  return typeof parsed === "string" ? (parseLoosely(text) ?? parsed) : parsed;
+}
+
+/** Neither dialect has brackets, so in their files a `(` or a `!` can be part of a bare value. */
+function parseLoosely(text: string): Condition | null {
+  const any = text
+    .split("||")
+    .map((part) => part.split("&&").map((it) => /^([\w.-]+)\s*(!?=)([^=&|"]*)$/.exec(it.trim())));
+  if (any.flat().includes(null)) return null;
+  const clause = (found: RegExpExecArray | null): Clause => ({
+    key: found?.[1] ?? "",
+    op: found?.[2] === "=" ? "=" : "!=",
+    value: found?.[3]?.trim() ?? "",
+  });
+  return { any: any.map((all) => ({ all: all.map(clause) })) };
+}
+
+function parseStrictly(text: string): Condition | string {
   try {
     const tokens = tokenize(text.trim());
     const condition = new ConditionParser(tokens).any(0);

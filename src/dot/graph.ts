@@ -108,7 +108,7 @@ export interface Node {
   readonly child?: {
     readonly graph: Graph;
     readonly stopWhen: Condition | null;
-    readonly limitMs: number;
+    readonly limitMs: number | null;
   };
 }
 

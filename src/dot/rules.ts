@@ -125,7 +125,7 @@ function checkEdges(
       "Add retry_target to try again instead.",
     );
   }
-  const plain = edges.filter(({ condition, label, freeform }) => !condition && !label && !freeform);
+  const plain = edges.filter(({ when, label, freeform }) => !when && !label && !freeform);
   if (
     plain.length > 1 &&
     kind !== "parallel" &&

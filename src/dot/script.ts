@@ -40,7 +40,8 @@ function inertIn(delimiter: string, value: string): string {
     .join("\n");
 }
 
-const SHELL_MARK = /\\.|\$\(|[()'"\n]|(?<!\S)#|(?<!<)<<-?\s*(['"\\]?)(\w+)['"]?/gs;
+const SHELL_MARK =
+  /\\.|\$?\(\([^()]*\)\)|\$\(|[()'"\n]|(?<!\S)#|(?<!<)<<-?\s*(['"\\]?)([^\s'";|&()<>]+)['"]?/gs;
 
 /** How the shell reads what comes after `before`. */
 function shellPlace(before: string): "bare" | "expanding" | "single" | { delimiter: string } {
@@ -63,7 +64,7 @@ function shellPlace(before: string): "bare" | "expanding" | "single" | { delimit
       if (!skipTo(/(?=\n)/)) return "bare";
     } else if (delimiter) document = { delimiter, quoted: quote !== "" };
     else if (mark === "\n" && document) {
-      if (!skipTo(new RegExp(`^\\t*${document.delimiter}\\n`, "m")))
+      if (!skipTo(new RegExp(`^\\t*${document.delimiter.replace(/\W/g, "\\$&")}\\n`, "m")))
         return document.quoted ? document : "expanding";
       document = null;
     } else if (mark === ")") open.pop();

@@ -5,6 +5,8 @@ import type { Ending } from "./machine.ts";
 // The effects that a host provides itself.
 
 export interface Question {
+  /** The step that asks, where several can at once. */
+  readonly step?: string;
   readonly reason: Reason;
   /** What to read before answering, a line each. */
   readonly details: readonly string[];

@@ -192,6 +192,7 @@ describe("a value in a script stays one word, and never runs", () => {
   const value = `a b'"; $(echo ran) \`echo ran\` \\ *\nEOF\necho ran`;
   test.each([
     "printf %s {{ goal }}",
+    ": $((1<<2))\n: <<'A-1'\nit's\nA-1\nprintf %s {{ goal }}",
     'printf %s "{{ goal }}"',
     "printf %s '{{ goal }}'",
     '# it\'s a comment\nprintf %s "$(printf %s {{ goal }})"',

@@ -196,7 +196,7 @@ describe("a sub-workflow", () => {
       'a [script="touch first"] sub [shape=house, stack.child_workflow="child.dot"] b [script="cp second third"] start -> a -> sub sub -> b [condition=made] sub -> exit b -> exit',
       { beside: { "child.dot": child } },
     );
-    const waiting = await s.go("--no-wait");
+    const waiting = await s.go();
     expect(waiting).toMatchObject({ code: 3, question: { run: waiting.children[0] } });
     expect(filesOn(s, await s.run("answer", waiting.id, "w"))).toEqual([
       "first",
@@ -297,4 +297,56 @@ test("the workflow demo runs", async () => {
     "succeeded",
     expect.stringMatching(/^implement probe:failed implement probe split/),
   ]);
+});
+
+test.each([
+  [
+    "a branch that leads back to its fork",
+    'f [shape=component] j [shape=tripleoctagon] a [script="false"] b [script="true"] start -> f f -> a -> j f -> b b -> f [condition="outcome=succeeded"] b -> j j -> exit',
+    [],
+  ],
+  [
+    "branches that all fail before a join that asks a model",
+    'f [shape=component] j [shape=tripleoctagon, prompt="Sum up"] a [script="false"] b [script="false"] start -> f f -> a -> j f -> b -> j j -> exit',
+    [],
+  ],
+  [
+    "a failure beside an unrelated condition",
+    'a [script="false"] b [script="true"] start -> a -> b -> exit a -> exit [condition="foo=Bar (baz)!"]',
+    [],
+  ],
+  [
+    "a failure before a gate that nobody is asked",
+    'a [script="false"] g [shape=hexagon] start -> a -> g -> exit',
+    ["--auto-approve"],
+  ],
+  [
+    "a goal gate that one item fails",
+    'l [script="echo [1,2]"] f [shape=component, for_each="command.output", max_parallel=1] a [script="! mkdir \\"$SCRATCH/once\\"", goal_gate=true] j [shape=tripleoctagon] start -> l -> f -> a -> j -> exit',
+    [],
+  ],
+])("%s is no success", async (_, body, flags) => {
+  expect(await flow(body).go(...flags)).toMatchObject({ code: 1, status: "failed" });
+});
+
+test("a fork inside a branch has its own join, and a branch that meets its limit fails alone", async () => {
+  const s =
+    flow(`f [shape=component] g [shape=component] j [shape=tripleoctagon] j2 [shape=tripleoctagon]
+    x [script="touch x"] y [script="touch y"] both [script="cat x y > both"] loop [script="true", max_visits=2]
+    start -> f f -> g g -> x -> j2 g -> y -> j2 j2 -> both -> j f -> loop -> loop loop -> j [condition=never] j -> exit`);
+  const { stdout } = await s.text("run", s.file);
+  expect([filesOn(s, await s.latest()), stdout]).toEqual([
+    ["both", "x", "y"],
+    expect.stringMatching(/partly +f: loop failed/),
+  ]);
+});
+
+test("gates in parallel branches are all shown, and each can be answered", async () => {
+  const s = flow(
+    "f [shape=component] a [shape=hexagon] b [shape=hexagon] j [shape=tripleoctagon] start -> f f -> a -> j f -> b -> j j -> exit",
+  );
+  const { id } = await s.go();
+  expect((await s.text("show", id)).stdout).toMatch(/Also waiting/);
+  expect((await s.run("answer", id, "--step", "b", "j")).questions).toMatchObject([{ step: "a" }]);
+  expect((await s.run("answer", id, "j")).status).toBe("succeeded");
 });

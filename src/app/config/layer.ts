@@ -1,6 +1,6 @@
 import { distance } from "fastest-levenshtein";
 import { isMap, isScalar, LineCounter, parse, parseDocument } from "yaml";
-import { z } from "zod";
+import type { z } from "zod";
 import { errorMessage, InputError } from "../../kernel/errors.ts";
 import { isRecord } from "../../kernel/record.ts";
 import { plainText } from "../../machines/change/documents/markdown.ts";
@@ -17,8 +17,12 @@ type Path = readonly PropertyKey[];
 
 /** Reads a config file's text, and reports everything that is wrong with it at once. */
 export function fileLayer(file: string, text: string): Layer {
+  // A no-break space comes with text that was copied from a web page.
   const lineCounter = new LineCounter();
-  const document = parseDocument(plainText(text), { lineCounter, prettyErrors: false });
+  const document = parseDocument(plainText(text).replace(/:\u00A0/g, ": "), {
+    lineCounter,
+    prettyErrors: false,
+  });
   const at = (offset: number): string => `${file}:${lineCounter.linePos(offset).line}`;
   if (document.errors.length > 0) {
     throw invalid(
@@ -78,7 +82,7 @@ export function unknownKey(under: Path, key: string): string {
 /** A value typed on a command line or in a variable. Text is taken as it is, not as YAML. */
 export function typedValue(path: Path, text: string): unknown {
   const schema = schemaAt(path);
-  if (schema instanceof z.ZodPipe || schema?.safeParse(text).success) return text;
+  if (typeof schema?.safeParse(text).data === "string") return text;
   try {
     return parse(text);
   } catch {

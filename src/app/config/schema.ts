@@ -19,8 +19,11 @@ const word = z.preprocess(
   z.string("must be text"),
 );
 const words = z.array(word, "must be a list, such as [one, two]");
-const whole = (least: number): z.ZodInt =>
-  z.int("must be a whole number").min(least, `must be ${least} or more`);
+const whole = (least: number): z.ZodType<number> =>
+  z.preprocess(
+    (value) => (typeof value === "string" && /^-?\d+$/.test(value) ? Number(value) : value),
+    z.int("must be a whole number").min(least, `must be ${least} or more`),
+  );
 const inside = word.refine(
   (path) => !path.startsWith("/") && !path.split("/").includes(".."),
   "must be a path inside the repository",

@@ -41,7 +41,9 @@ export function narrate(stored: Event): Line[] {
         event.outcome === "succeeded" || event.outcome === "failed" ? event.outcome : "info";
       return say(
         kind,
-        kind === "info" ? `${event.outcome.replaceAll("_", " ")}: ${event.summary}` : event.summary,
+        kind === "info"
+          ? [event.outcome.replaceAll("_", " "), event.summary].filter(Boolean).join(": ")
+          : event.summary,
         event.name,
       );
     }

@@ -36,11 +36,15 @@ export interface RunBrief {
   readonly files: Readonly<Record<string, string>>;
 }
 
+export type Asked = Question & { readonly run: string; readonly key: string };
+
 /** A run as `do`, `resume` and `show` print it. */
 export interface RunView extends RunBrief {
   readonly steps: readonly StepView[];
   readonly notes: readonly Reason[];
-  readonly question: (Question & { readonly run: string; readonly key: string }) | null;
+  /** The first of `questions`. */
+  readonly question: Asked | null;
+  readonly questions: readonly Asked[];
   readonly shipped: Publication | null;
 }
 
@@ -78,25 +82,26 @@ export async function viewRun(app: App, id: string, allSteps = false): Promise<R
   const limit = allSteps ? Number.POSITIVE_INFINITY : RECENT_STEPS;
   const change = record.kind === "change" ? changeState(record) : null;
   const brief = briefOf(app.home, record);
+  const questions = await questionsOf(app, record);
   const findings = change?.reviews.at(-1)?.findings;
   return {
     ...brief,
     files: { ...brief.files, ...(findings && { review: app.world.blobs.path(findings) }) },
     ...stepsOf(record, { limit, blobPath: (hash) => app.world.blobs.path(hash) }),
-    question: await firstQuestion(app, record),
+    question: questions[0] ?? null,
+    questions,
     shipped: change?.ending?.status === "failed" ? null : (change?.publication ?? null),
   };
 }
 
 /** A child run's question is its parent's too, since the parent waits on the answer. */
-async function firstQuestion(app: App, record: RunRecord): Promise<RunView["question"]> {
+async function questionsOf(app: App, record: RunRecord): Promise<Asked[]> {
   const machine = MACHINES.find(({ kind }) => kind === record.kind);
-  if (!machine || hasEnded(record.summary.status)) return null;
-  const asked = intended(machine, record.run).find(({ kind }) => kind === question.kind);
-  if (asked) return { run: record.id, key: asked.key, ...question.spec(asked) };
-  for (const child of record.children) {
-    const found = await firstQuestion(app, await app.engine.view(child));
-    if (found) return found;
-  }
-  return null;
+  if (!machine || hasEnded(record.summary.status)) return [];
+  const asked = intended(machine, record.run)
+    .filter(({ kind }) => kind === question.kind)
+    .map((effect) => ({ run: record.id, key: effect.key, ...question.spec(effect) }));
+  for (const child of record.children)
+    asked.push(...(await questionsOf(app, await app.engine.view(child))));
+  return asked;
 }

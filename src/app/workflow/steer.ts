@@ -1,5 +1,7 @@
 import { InputError } from "../../kernel/errors.ts";
+import { hasEnded } from "../../kernel/run.ts";
 import type { WorkflowCommand } from "../../machines/workflow/machine.ts";
+import type { WorkflowFacts } from "../../machines/workflow/outline.ts";
 import type { App } from "../app.ts";
 import { refuseWorkers } from "../change/status-events.ts";
 
@@ -23,5 +25,17 @@ export async function steerAgent(
     );
   }
   const command: WorkflowCommand = { type: "steer", text, node };
-  await app.engine.send(id, command);
+  await app.engine.send((await workingRun(app, id, node)) ?? id, command);
+}
+
+/** The run, or the sub-workflow under it, in which the step is under way. */
+async function workingRun(app: App, id: string, node: string | null): Promise<string | null> {
+  const { summary, children } = await app.engine.view(id);
+  if (hasEnded(summary.status)) return null;
+  for (const child of children) {
+    const found = await workingRun(app, child, node);
+    if (found) return found;
+  }
+  const { at } = summary.workflow as WorkflowFacts;
+  return at.some((it) => it === (node ?? it)) ? id : null;
 }

@@ -1,4 +1,4 @@
-import { openQuestion, readAnswer, sendAnswer } from "../../app/answer.ts";
+import { askedBy, openQuestion, readAnswer, sendAnswer } from "../../app/answer.ts";
 import { openApp } from "../../app/app.ts";
 import { type ResumeRequest, resumeCommand } from "../../app/change/resume.ts";
 import { refuseWorkers } from "../../app/change/status-events.ts";
@@ -29,11 +29,11 @@ export async function answer(
   invocation: Invocation,
   prefix: string,
   words: string[],
-  flags: { resume: boolean; wait: boolean },
+  flags: { resume: boolean; wait: boolean; step?: string },
 ): Promise<number> {
   const app = openApp(invocation);
   const id = await findRun(app, prefix);
-  const run = await viewRun(app, id);
+  const run = askedBy(await viewRun(app, id), flags.step);
   const question = openQuestion(run);
   if (words.length > 0) await sendAnswer(app, run, readAnswer(question, await wordsOrStdin(words)));
   else {

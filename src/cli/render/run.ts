@@ -60,6 +60,11 @@ export function verdict(style: Style, run: RunView, here: boolean): string[] {
     const again = run.steps.findLast(({ outcome }) => outcome === "failed") ?? run.steps.at(-1);
     return [
       ...lines,
+      ...run.steps
+        .filter(({ outcome }) => outcome === "partially_succeeded")
+        .flatMap(({ name, summary }) =>
+          summary ? field(style, "partly", `${name}: ${summary}`) : [],
+        ),
       ...field(style, "branch", run.branch),
       ...(spent ? field(style, "spent", spent) : []),
       command(style, "look", `${cd}git diff ...${shellWord(run.branch)}`),
@@ -97,6 +102,16 @@ export function verdict(style: Style, run: RunView, here: boolean): string[] {
       ...style.table(
         answers.map(([how = "", what = ""]) => [`  ${style.cyan(how)}`, style.dim(safe(what))]),
       ),
+      ...run.questions
+        .slice(1)
+        .flatMap(({ step = "", reason: { message }, options }) => [
+          "",
+          ...style.hanging("Also waiting: ", message),
+          ...options.map(
+            (it) =>
+              `  ${style.cyan(safe(`drover answer ${id} --step ${shellWord(step)} ${it.id}`))}  ${style.dim(safe(it.label))}`,
+          ),
+        ]),
     ];
   }
   const next = {

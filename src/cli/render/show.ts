@@ -23,6 +23,9 @@ export function details(style: Style, run: RunView, here: boolean): string[] {
     ...style.hanging("  ", facts, style.dim),
     "",
     ...steps.flatMap((step) => stepLines(style, step)),
+    ...run.children.map(
+      (child) => `  ${style.dim(label("child"))}${style.cyan(`drover show ${child}`)}`,
+    ),
     ...(notes.length > 0 ? [""] : []),
     ...notes.flatMap(({ message }) => style.hanging(`  ${style.yellow("!")} `, message)),
     "",

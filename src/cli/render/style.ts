@@ -10,8 +10,12 @@ export function safe(text: string): string {
     .replace(/(?!\n)[\p{Cc}\u202A-\u202E\u2066-\u2069]/gu, "");
 }
 
+const WIDE =
+  /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}\p{Emoji_Presentation}]/gu;
+
+/** In a terminal's columns. */
 export function width(text: string): number {
-  return [...stripVTControlCharacters(text)].length;
+  return [...stripVTControlCharacters(text).replace(/\p{M}/gu, "").replace(WIDE, "  ")].length;
 }
 
 /** Colour and layout for one stream. A pipe gets neither colour nor wrapping. */

@@ -109,7 +109,11 @@ export function evolve(state: WorkflowState, event: WorkflowEvent): WorkflowStat
       };
       const restarts = incremented(counted.edgeUses, "restart");
       return patch(
-        { ...counted, edgeUses: restarts, outcomes: {}, unrouted: {} },
+        {
+          ...counted,
+          edgeUses: restarts,
+          ...(event.cursor === MAIN && { outcomes: {}, unrouted: {} }),
+        },
         event.cursor,
         cleared,
       );
@@ -149,7 +153,12 @@ function finished(state: WorkflowState, event: EventOf<"node.finished">): Workfl
   const { id, goalGate, kind } = nodeOf(state, cursor.node);
   const counted = {
     ...state,
-    outcomes: goalGate ? { ...state.outcomes, [id]: result.outcome } : state.outcomes,
+    outcomes: goalGate
+      ? {
+          ...state.outcomes,
+          [cursor.branch?.item ? `${id}\n${cursor.branch.index}` : id]: result.outcome,
+        }
+      : state.outcomes,
     signatures: signature ? incremented(state.signatures, signature) : state.signatures,
     unrouted: result.outcome === "failed" ? state.unrouted : without(state.unrouted, id),
   };

@@ -61,7 +61,7 @@ export function tend(walker: Walker): void {
 }
 
 /** Hands a finished branch's work to its fork. */
-export function rejoin({ cursor, draft, agenda, state }: Walker): void {
+export function rejoin({ cursor, draft, agenda, state }: Walker, failure?: string): void {
   const { id, branch, last, snapshot, memory, changed } = cursor;
   invariant(branch, "only a branch rejoins");
   const share = Math.max(
@@ -75,7 +75,7 @@ export function rejoin({ cursor, draft, agenda, state }: Walker): void {
       return `${name}: ${said.slice(-Math.max(50, share / steps.length))}`;
     })
     .join("\n");
-  const outcome = last?.outcome ?? "succeeded";
+  const outcome = failure ? "failed" : (last?.outcome ?? "succeeded");
   const result = {
     index: branch.index,
     outcome,

@@ -28,6 +28,7 @@ export function gateQuestion(node: Node, { memory }: Cursor): Question {
   const latest = Object.values(memory.latest).find(({ serial }) => serial === memory.serial);
   const shown = latest?.reply ?? latest?.results ?? latest?.output;
   return {
+    step: node.id,
     reason: { code: "human_gate", message: node.label },
     details: shown ? [`${latest?.name}: ${shown}`] : [],
     options: optionsOf(node).map(({ id, label }) => ({ id, label })),

@@ -68,7 +68,7 @@ function carryOut(walker: Walker, todo: Todo, rest: readonly Todo[]): void {
     case "fan":
       return tend(walker);
     case "rejoin":
-      return rejoin(walker);
+      return rejoin(walker, todo.failure);
     case "end": {
       const { snapshot, changed, memory } = cursor;
       const output: ChildOutput = {

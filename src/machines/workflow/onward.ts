@@ -1,9 +1,9 @@
-import type { Edge, Node } from "../../dot/graph.ts";
+import { distances, type Edge, type Node } from "../../dot/graph.ts";
 import { noted } from "../../kernel/common-events.ts";
 import { own } from "../../kernel/record.ts";
 import { hooksFor } from "./hooks.ts";
 import { type Choice, chooseEdge, edgeName, holds, towardsExit } from "./routing.ts";
-import { nodeOf } from "./state.ts";
+import { cursorOf, nodeOf } from "./state.ts";
 import type { Walker } from "./walker.ts";
 
 /** Leaves a node that has finished. */
@@ -14,19 +14,30 @@ export function route(walker: Walker): void {
   if (stopWhen && !cursor.branch && holds(state, cursor, stopWhen)) {
     return walker.finish({ status: "succeeded", reason: null });
   }
-  if (last?.jump) return walker.next({ do: "enter", node: last.jump, via: null });
+  if (last?.jump) {
+    const join = nodeOf(state, last.jump);
+    const passesOn = join.kind === "join" && !join.ask;
+    if (!passesOn && !walkPast(walker, join)) return;
+    return walker.next({ do: "enter", node: join.id, via: null });
+  }
 
   const choice = walker.isDry ? dryChoice(walker) : chooseEdge(state, cursor, node);
   const hasFailed = last?.outcome === "failed";
   // A failure goes to its retry target rather than straight out of the graph.
   const leaves = !choice || (!choice.deliberate && nodeOf(state, choice.edge.to).kind === "exit");
-  if (hasFailed && leaves && node.retryTarget && !cursor.branch && node.onFailure !== "exit") {
+  if (
+    hasFailed &&
+    leaves &&
+    node.retryTarget &&
+    isWithinReach(walker, node.retryTarget) &&
+    node.onFailure !== "exit"
+  ) {
     return walker.next({ do: "enter", node: node.retryTarget, via: null });
   }
   if (choice) return take(walker, choice);
   if (hasFailed || node.edges.length === 0) return arrive(walker);
   const message = `${node.id} ${last?.outcome.replace("_", " ")}, and none of its edges' conditions holds. Add an edge with no condition.`;
-  walker.fail({ code: "no_route", message });
+  walker.giveUp({ code: "no_route", message });
 }
 
 function dryChoice({ state, cursor, node }: Walker): Choice | null {
@@ -38,16 +49,7 @@ function dryChoice({ state, cursor, node }: Walker): Choice | null {
 
 function take(walker: Walker, { edge, deliberate }: Choice): void {
   const { state, cursor, node, draft } = walker;
-  const { last } = cursor;
-  if (
-    last?.outcome === "failed" &&
-    !deliberate &&
-    !isLookedAt(nodeOf(state, last.node), nodeOf(state, edge.to))
-  ) {
-    if (!cursor.branch) draft.add({ type: "failure.passed", node: last.node, why: last.why ?? "" });
-    // A branch that has failed, and has no edge for that, has nothing more to add.
-    else return arrive(walker);
-  }
+  if (!deliberate && !walkPast(walker, nodeOf(state, edge.to))) return;
   if (edge.restarts || edge.maxUses !== null) {
     draft.add({
       type: "edge.taken",
@@ -67,25 +69,50 @@ export function viaOf({ fidelity, thread }: Edge): Pick<Edge, "fidelity" | "thre
   return fidelity || thread ? { fidelity, thread } : null;
 }
 
-/** A diamond or a person looks at any failure, and a model at a failed command's output. */
-function isLookedAt(failing: Node, next: Node): boolean {
-  if (next.kind === "conditional" || next.kind === "human") return true;
-  return failing.kind === "command" && next.ask !== undefined;
+/** A branch can go back only to one of its own steps. */
+function isWithinReach({ state, cursor, node }: Walker, target: string): boolean {
+  const { branch } = cursor;
+  if (!branch) return true;
+  const bounds = [branch.join, cursorOf(state, branch.parent).node];
+  const next = (id: string): string[] =>
+    bounds.includes(id) ? [] : nodeOf(state, id).edges.map(({ to }) => to);
+  return distances([target], next).has(node.id);
+}
+
+/**
+ * Goes on to `next` with no edge having asked how the last step came out. A failure that nothing
+ * there will look at is held against the run. A branch ends on it, and then this gives false.
+ */
+function walkPast(walker: Walker, next: Node): boolean {
+  const { state, cursor, draft } = walker;
+  const { last } = cursor;
+  if (last?.outcome !== "failed") return true;
+  const asksPerson = next.kind === "human" && !state.params.autoApprove;
+  const readsOutput = nodeOf(state, last.node).kind === "command" && next.ask !== undefined;
+  if (next.kind === "conditional" || asksPerson || readsOutput) return true;
+  if (cursor.branch) walker.leave();
+  else draft.add({ type: "failure.passed", node: last.node, why: last.why ?? "" });
+  return !cursor.branch;
 }
 
 /** The cursor has reached its join, an exit or a dead end. Getting there is not yet success. */
 export function arrive(walker: Walker): void {
   const { state, cursor, draft } = walker;
-  if (cursor.branch)
-    return walker.instead(...(walker.isDry ? [] : [{ do: "close" } as const]), { do: "rejoin" });
+  if (cursor.branch) return walker.leave();
 
   const { graph } = state.params;
+  const outcomesOf = (gate: string): string[] =>
+    Object.entries(state.outcomes).flatMap(([key, outcome]) =>
+      key.split("\n")[0] === gate ? outcome : [],
+    );
   const unmet = Object.values(graph.nodes).find(({ id, goalGate }) => {
-    const outcome = goalGate ? own(state.outcomes, id) : "succeeded";
-    return outcome ? !outcome.endsWith("succeeded") : graph.gatesMustRun && !walker.isDry;
+    if (!goalGate) return false;
+    const outcomes = outcomesOf(id);
+    if (outcomes.length === 0) return graph.gatesMustRun && !walker.isDry;
+    return outcomes.some((outcome) => !outcome.endsWith("succeeded"));
   });
   if (unmet) {
-    const cause = `The goal gate ${unmet.id} ${own(state.outcomes, unmet.id) ? "was not met" : "never ran"}`;
+    const cause = `The goal gate ${unmet.id} ${outcomesOf(unmet.id).length > 0 ? "was not met" : "never ran"}`;
     const target = unmet.retryTarget;
     if (target === null || nodeOf(state, target).kind === "exit") {
       return walker.fail({ code: "goal_gate", message: `${cause}, and it has no retry_target.` });

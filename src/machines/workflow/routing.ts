@@ -1,4 +1,4 @@
-import { type Clause, type Condition, evaluate } from "../../dot/condition.ts";
+import { type Clause, type Condition, clausesOf, evaluate } from "../../dot/condition.ts";
 import { distances, type Edge, type Node, outcomeOf } from "../../dot/graph.ts";
 import { own } from "../../kernel/record.ts";
 import { type Cursor, nodeOf, type WorkflowState } from "./state.ts";
@@ -61,6 +61,10 @@ export function holds(state: WorkflowState, cursor: Cursor, condition: Condition
 export const edgeName = (node: Node, edge: Edge): string =>
   `${node.id} ${node.edges.indexOf(edge)}`;
 
+/** The keys by which a condition asks how the step came out. */
+const ABOUT_THE_STEP =
+  /^(context\.)?(outcome$|failure_|preferred_label$|command\.output$|tool[._])/;
+
 export interface Choice {
   readonly edge: Edge;
   /** The graph asked how the step came out, and did not just walk on. */
@@ -80,13 +84,16 @@ export function chooseEdge(state: WorkflowState, cursor: Cursor, node: Node): Ch
     plain.find((edge) => label && edge.label && sameLabel(edge.label, label)) ??
     suggested.flatMap((id) => plain.filter(({ to }) => to === id))[0];
   const edge = node.kind === "human" ? (named ?? met) : (met ?? named);
-  if (edge) return { edge, deliberate: true };
+  const deliberate = node.edges
+    .flatMap(({ condition }) => clausesOf(condition))
+    .some(({ key }) => ABOUT_THE_STEP.test(key));
+  if (edge) return { edge, deliberate: deliberate || edge === named };
 
   const failed = outcome === "failed";
   if (failed && (node.kind === "human" || node.kind === "parallel" || node.onFailure === "exit"))
     return null;
   const fallback = node.random ? weighted(plain, `${state.run} ${state.serial}`) : best(plain);
-  return fallback ? { edge: fallback, deliberate: open.length > plain.length } : null;
+  return fallback ? { edge: fallback, deliberate } : null;
 }
 
 function best(edges: readonly Edge[]): Edge | undefined {

@@ -85,7 +85,8 @@ export type Turn =
   | { readonly do: "enter"; readonly node: string; readonly via: Via | null }
   | { readonly do: "attempt"; readonly attempt: number }
   | { readonly do: "settle"; readonly result: Result; readonly attempt: number }
-  | { readonly do: "route" | "fan" | "rejoin" }
+  | { readonly do: "route" | "fan" }
+  | { readonly do: "rejoin"; readonly failure?: string }
   | { readonly do: "end"; readonly ending: Ending };
 
 export type Todo = Work | Turn;
@@ -152,7 +153,7 @@ export interface WorkflowState {
   /** Over all cursors, for numbering steps. */
   readonly visits: Readonly<Record<string, number>>;
   readonly edgeUses: Readonly<Record<string, number>>;
-  /** The latest outcome of each goal gate. */
+  /** The latest outcome of each goal gate. Under `for_each` a line with the item's index follows its id. */
   readonly outcomes: Readonly<Record<string, Outcome>>;
   readonly signatures: Readonly<Record<string, number>>;
   /** Failures that the graph walked past without a look, and that no later visit has made good. */

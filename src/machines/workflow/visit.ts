@@ -10,7 +10,7 @@ import { hooksFor } from "./hooks.ts";
 import { arrive } from "./onward.ts";
 import { digestOf, failed, NOTHING_SAID, signatureOf, succeeded, underPolicy } from "./result.ts";
 import { lookUp } from "./routing.ts";
-import { nodeOf, type Result, type Todo } from "./state.ts";
+import { cursorOf, nodeOf, type Result, type Todo } from "./state.ts";
 import type { Walker } from "./walker.ts";
 
 /** How often a node may be entered where neither it nor its graph says. */
@@ -23,6 +23,10 @@ export function enter(walker: Walker, id: string, via: Via | null): void {
   const node = nodeOf(state, id);
   if (node.kind === "exit" || cursor.branch?.join === id) return arrive(walker);
 
+  if (isInside(walker, id)) {
+    const message = `A branch of ${id} leads back to ${id}. Lead it to the join, and loop from there.`;
+    return walker.isDry ? walker.leave() : walker.giveUp({ code: "fork_reentered", message });
+  }
   const visit = (own(state.visits, id) ?? 0) + 1;
   const limit = walker.isDry
     ? DRY_MAX_VISITS
@@ -30,7 +34,7 @@ export function enter(walker: Walker, id: string, via: Via | null): void {
   if ((own(cursor.visits, id) ?? 0) >= limit) {
     const setting = node.maxVisits ? "its max_visits" : "the graph's max_node_visits";
     const message = `${id} has been entered ${limit} times, which is its limit. Raise ${setting} if the loop should go on.`;
-    return walker.fail({ code: "visit_limit", message });
+    return walker.giveUp({ code: "visit_limit", message });
   }
   const step = String(state.serial + 1);
   draft.add({ type: "node.entered", cursor: cursor.id, node: id, via, step });
@@ -43,6 +47,14 @@ export function enter(walker: Walker, id: string, via: Via | null): void {
   };
   draft.add({ type: "step.began", key: step, name: id, visit, detail });
   walker.next(...hooksFor(state, ["stage_start"], { node }), { do: "attempt", attempt: 1 });
+}
+
+/** Whether the cursor is a branch, at any depth, of that fork. */
+function isInside({ state, cursor }: Walker, fork: string): boolean {
+  for (let { branch } = cursor; branch; { branch } = cursorOf(state, branch.parent)) {
+    if (cursorOf(state, branch.parent).node === fork) return true;
+  }
+  return false;
 }
 
 function modelDetail({ state, cursor, isDry }: Walker, node: Node): object {
@@ -124,7 +136,9 @@ export function settle(walker: Walker, attempted: Result, number: number): void 
   const result = passesOn
     ? attempted
     : underPolicy(attempted, retriable ? node.onExhausted : node.onFailure);
-  const signature = passesOn ? null : signatureOf(node, result);
+  const shape = passesOn ? null : signatureOf(node, result);
+  // Items of a list that fail alike are not one failure coming round again.
+  const signature = shape && (cursor.branch ? `${shape}|${cursor.id}` : shape);
   const digest = digestOf(node, own(cursor.visits, node.id) ?? 1, result);
   const thread = node.ask && !walker.isDry ? recipeFor(state, cursor, node).record.thread : null;
   draft.add({ type: "node.finished", cursor: cursor.id, result, signature, digest, thread });
@@ -144,7 +158,7 @@ export function settle(walker: Walker, attempted: Result, number: number): void 
   const { signatureLimit } = state.params.graph;
   if (signature && (walker.state.signatures[signature] ?? 0) >= signatureLimit) {
     const message = `${node.id} has failed ${signatureLimit} times in the same way (${summary}). Raise loop_restart_signature_limit to allow more.`;
-    return walker.fail({ code: "repeated_failure", message });
+    return walker.giveUp({ code: "repeated_failure", message });
   }
   const event = result.outcome === "failed" ? "stage_failed" : "stage_complete";
   const events = [

@@ -1,4 +1,5 @@
 import type { Node } from "../../dot/graph.ts";
+import { noted } from "../../kernel/common-events.ts";
 import type { Reason } from "../../kernel/errors.ts";
 import type { Ending } from "../../kernel/machine.ts";
 import type { WorkflowDraft } from "./events.ts";
@@ -66,6 +67,18 @@ export class Walker {
         summary: "",
       });
     this.agenda.delete(id);
+  }
+
+  /** Ends a branch, and hands it to its fork. */
+  leave(failure?: string): void {
+    this.instead(...(this.isDry ? [] : [{ do: "close" } as const]), { do: "rejoin", failure });
+  }
+
+  /** This cursor cannot go on. A branch fails alone, so that its siblings' work is still merged. */
+  giveUp(reason: Reason): void {
+    if (!this.cursor.branch) return this.fail(reason);
+    this.draft.add(noted(reason.code, reason.message));
+    this.leave(reason.message);
   }
 
   fail(reason: Reason): void {
