@@ -9,6 +9,7 @@ import { ensureInstalled } from "./install.js";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 
+// These have no lockfile: one cannot be made where a registry lacks some platforms' builds.
 ensureInstalled(join(root, "test", "real", "programs"));
 
 for (const major of [20, 26]) {

@@ -7,22 +7,27 @@ const GLOBAL_MODE =
   /^npm_config_(global|prefix|local_prefix|location|install_links|omit|dry_run)$/i;
 
 /**
- * Runs `npm ci` in a folder unless each package that it asks for is there at its locked version.
+ * Installs a folder's packages unless each is there already: at its locked version, or where there
+ * is no lockfile at the exact version that it is pinned to.
  * @param {string} dir
  * @param {readonly string[]} flags
  */
 export function ensureInstalled(dir, flags = []) {
-  const { packages } = readJson(join(dir, "package-lock.json"));
-  const wanted = Object.keys({ ...packages[""]?.dependencies, ...packages[""]?.devDependencies });
-  const isCurrent = wanted.every((name) => {
-    const manifest = join(dir, "node_modules", name, "package.json");
-    const locked = packages[`node_modules/${name}`]?.version;
-    return existsSync(manifest) && readJson(manifest).version === locked;
-  });
+  const lockfile = join(dir, "package-lock.json");
+  const locked = existsSync(lockfile) ? readJson(lockfile).packages : null;
+  const { dependencies, devDependencies } = readJson(join(dir, "package.json"));
+  const isCurrent = Object.entries({ ...dependencies, ...devDependencies }).every(
+    ([name, pinned]) => {
+      const manifest = join(dir, "node_modules", name, "package.json");
+      const wanted = locked?.[`node_modules/${name}`]?.version ?? pinned;
+      return existsSync(manifest) && readJson(manifest).version === wanted;
+    },
+  );
   if (isCurrent) return;
+  const install = locked ? ["ci"] : ["install", "--no-package-lock"];
   const env = Object.entries(process.env).filter(([name]) => !GLOBAL_MODE.test(name));
   // Its output goes to stderr, so that `npm start -- --json` still prints one document.
-  execFileSync("npm", ["ci", "--include=dev", "--no-audit", "--no-fund", ...flags], {
+  execFileSync("npm", [...install, "--include=dev", "--no-audit", "--no-fund", ...flags], {
     cwd: dir,
     env: Object.fromEntries(env),
     stdio: ["ignore", 2, 2],
