@@ -117,3 +117,12 @@ test("a suspended owner's place among the agents goes to whoever takes the run",
   child.kill("SIGSTOP");
   expect((await s.run("resume", (await s.latest()).id, "--force")).status).toBe("succeeded");
 });
+
+test("a sandbox's empty read-only stand-ins are not shipped, even after a turn that ended well", async () => {
+  const apply = (t) => {
+    for (const name of [".bashrc", ".gitmodules"]) t.fs.writeFileSync(name, "", { mode: 0o444 });
+    return t.write(".gitkeep", "") ?? t.apply();
+  };
+  const s = scratch({ agent: { apply } });
+  expect(s.changed(await s.do())).toEqual([".gitkeep", "greeting.txt"]);
+});

@@ -8,7 +8,7 @@ import type { Workspace } from "../../steps/workspace.ts";
 import type { World } from "../files/world.ts";
 import { unsavedSubmodules } from "../git/capture.ts";
 import { Checkout } from "../workspace/checkout.ts";
-import { removePlaceholders, takeSnapshot } from "../workspace/snapshot.ts";
+import { takeSnapshot } from "../workspace/snapshot.ts";
 import { openWorktree } from "../workspace/worktree.ts";
 import { type Documents, documentFacts, readDocuments } from "./documents.ts";
 import { judge, onlyTicksAcceptance } from "./judge.ts";
@@ -18,7 +18,6 @@ export function surveyPerformer(world: World): PerformerOf<typeof survey> {
   return {
     async perform({ workspace, expect, mayChange, reply, completed }, context) {
       const worktree = await openWorktree(world, workspace, context);
-      if (!completed) await removePlaceholders(worktree);
       const files = await takeSnapshot(worktree, workspace, context, mayChange);
       if (expect.for === "verdict") await undoReviewersEdits(world, workspace);
 

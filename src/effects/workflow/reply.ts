@@ -5,7 +5,7 @@ import type { readReply } from "../../machines/workflow/contracts.ts";
 import { readText } from "../files/durable.ts";
 import { Receipt, type World } from "../files/world.ts";
 import type { Checkout } from "../workspace/checkout.ts";
-import { removePlaceholders, takeSnapshot } from "../workspace/snapshot.ts";
+import { takeSnapshot } from "../workspace/snapshot.ts";
 import { openWorktree } from "../workspace/worktree.ts";
 import { isRouting, objectsIn, read } from "./reading.ts";
 
@@ -14,9 +14,8 @@ const STATUS_FILE = "status.json";
 export function replyPerformer(world: World): PerformerOf<typeof readReply> {
   return {
     async perform(spec, context) {
-      const { workspace, node, completed, readOnly } = spec;
+      const { workspace, node, readOnly } = spec;
       const worktree = await openWorktree(world, workspace, context);
-      if (!completed) await removePlaceholders(worktree);
       const status = await takeStatus(worktree, new Receipt<string>(world, context));
       const snapshot = await takeSnapshot(worktree, workspace, context, readOnly ? [] : null);
 

@@ -21,6 +21,7 @@ export async function takeSnapshot(
   context: EffectContext,
   mayChange: readonly string[] | null = null,
 ): Promise<Snapshot> {
+  await removePlaceholders(checkout);
   const index = await checkout.adminFile(SNAPSHOT_INDEX);
   await rm(`${index}.lock`, { force: true });
   const git = checkout.git.until(context.signal).with({ GIT_INDEX_FILE: index });
@@ -82,10 +83,10 @@ async function undoStrayEdits(
 }
 
 /**
- * Claude Code's sandbox masks dotfiles with empty read-only stand-ins, and leaves them behind when
- * it is killed. Nothing else makes files of that shape.
+ * Claude Code's sandbox masks dotfiles with empty read-only stand-ins, and can leave them behind, above
+ * all when it is killed. Nothing else makes files of that shape.
  */
-export async function removePlaceholders(checkout: Checkout): Promise<void> {
+async function removePlaceholders(checkout: Checkout): Promise<void> {
   // A stand-in may have a name that git ignores, so nothing is excluded.
   const where = [":(glob).*", ":(glob).claude/*"];
   for (const path of await checkout.git.list(["ls-files", "--others", "-z", "--", ...where])) {
