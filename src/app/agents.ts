@@ -2,6 +2,7 @@ import { DRIVERS } from "../effects/agent/drivers.ts";
 import { agentEnv } from "../effects/agent/environment.ts";
 import { which } from "../effects/process/which.ts";
 import { InputError } from "../kernel/errors.ts";
+import { own } from "../kernel/record.ts";
 import { ROLES, type Role } from "../machines/change/state.ts";
 import type { Agent, DriverName } from "../steps/agent.ts";
 import { resolveApi } from "./agent-api.ts";
@@ -64,9 +65,7 @@ export function sandboxGaps(
 export function resolveAgent(role: Role, setting: Setting): Agent {
   const { config, env, flags } = setting;
   const provider = providerName(role, setting);
-  const entry = Object.hasOwn(config.providers ?? {}, provider)
-    ? config.providers?.[provider]
-    : undefined;
+  const entry = own(config.providers ?? {}, provider);
   const driver =
     entry?.driver ?? (entry?.api ? "api" : BUILT_IN.get(provider)?.driver) ?? "command";
   if (entry?.api && driver !== "api") {
@@ -86,8 +85,8 @@ export function resolveAgent(role: Role, setting: Setting): Agent {
   const sources = [flags, ownProfile, entry?.profiles?.[role], entry?.profiles?.default, entry];
   const model = sources.find((source) => source?.model)?.model ?? null;
   const api = entry && driver === "api" ? resolveApi(provider, entry, model, setting) : undefined;
-  const own = { env: entry?.env ?? {}, passEnv: entry?.pass_env ?? [], ...(api && { api }) };
-  const credential = DRIVERS[driver].credential(agentEnv(own, env), api);
+  const passed = { env: entry?.env ?? {}, passEnv: entry?.pass_env ?? [], ...(api && { api }) };
+  const credential = DRIVERS[driver].credential(agentEnv(passed, env), api);
   return {
     provider,
     driver,
@@ -99,7 +98,7 @@ export function resolveAgent(role: Role, setting: Setting): Agent {
     permissions: config.permissions,
     allow: config.allow ?? [],
     prices: config.prices ?? {},
-    ...own,
+    ...passed,
   };
 }
 

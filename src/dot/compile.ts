@@ -124,12 +124,7 @@ function reportUnread(
 ): void {
   for (const [key, { at, value }] of reader.unread) {
     if (UNSUPPORTED.test(key) && value !== "false") {
-      report.warn(
-        "unsupported_setting",
-        at,
-        `Drover cannot honour ${key}.`,
-        "Remove it, or run with --ignore-unsupported.",
-      );
+      report.unsupported(at, key);
     } else if (!HARMLESS.test(key) && isMistake(at.line)) {
       report.warn(
         "inert_attribute",

@@ -34,6 +34,16 @@ export class Report {
     this.#add({ rule, severity: "warning", ...at, message, fix });
   }
 
+  /** A setting that a real run goes on without only if the user says so. */
+  unsupported(at: Position, what: string): void {
+    this.warn(
+      "unsupported_setting",
+      at,
+      `Drover cannot honour ${what}.`,
+      "Remove it, or run with --ignore-unsupported.",
+    );
+  }
+
   /** A default that many nodes take is still one place in the file. */
   #add(found: Diagnostic): void {
     const key = [found.rule, found.file, found.line, found.column].join("\0");

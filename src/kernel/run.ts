@@ -2,6 +2,7 @@ import type { CommonEvent } from "./common-events.ts";
 import type { Effect } from "./effect.ts";
 import type { Reason } from "./errors.ts";
 import type { Event, EventTypes, Machine, Outline } from "./machine.ts";
+import { without } from "./record.ts";
 import { waitReason } from "./waits.ts";
 
 /** A machine's state, inside what all runs share: pausing, parking, cancelling and crashes. */
@@ -82,10 +83,8 @@ export function evolveRun<State>(
       return { ...run, crashes: run.crashes + 1, cleared: null, blocked: {} };
     case "effect.blocked":
       return { ...run, blocked: { ...run.blocked, [event.key]: event.reason } };
-    case "effect.unblocked": {
-      const { [event.key]: _reason, ...blocked } = run.blocked;
-      return { ...run, blocked };
-    }
+    case "effect.unblocked":
+      return { ...run, blocked: without(run.blocked, event.key) };
     case "step.ended":
       return { ...run, crashes: 0, state: machine.evolve(run.state, event) };
     default:

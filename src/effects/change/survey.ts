@@ -1,4 +1,4 @@
-import { existsSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { BlobHash } from "../../context/prompt.ts";
@@ -28,10 +28,7 @@ export function surveyPerformer(world: World): PerformerOf<typeof survey> {
         documents,
         tree: snapshot.tree,
         reply,
-        submodules:
-          expect.for === "tasks" && existsSync(join(worktree.path, ".gitmodules"))
-            ? await unsavedSubmodules(worktree.git)
-            : [],
+        submodules: expect.for === "tasks" ? await unsavedSubmodules(worktree.git) : [],
       });
       if (judged.review)
         await new Checkout(world, workspace, context.run, "review").remove(context);

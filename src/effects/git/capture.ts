@@ -1,5 +1,6 @@
+import { existsSync } from "node:fs";
 import { copyFile, rm, stat, utimes } from "node:fs/promises";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import type { Git } from "./git.ts";
 
 const CACHES = /^(node_modules|__pycache__|\.venv|\.(pytest|mypy|ruff)_cache|\.DS_Store)$/;
@@ -82,6 +83,7 @@ export function outermost(path: string): string {
 
 /** Submodules whose files, or whose commits, exist only in this checkout. */
 export async function unsavedSubmodules(git: Git): Promise<string[]> {
+  if (!existsSync(join(git.cwd, ".gitmodules"))) return [];
   const status = await git.list([
     "submodule",
     "--quiet",

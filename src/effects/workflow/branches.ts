@@ -14,7 +14,7 @@ import { Receipt, type World } from "../files/world.ts";
 import { type Git, runRef } from "../git/git.ts";
 import { claimBranch } from "../workspace/branch.ts";
 import { Checkout, removeBeside } from "../workspace/checkout.ts";
-import { SNAPSHOT_INDEX, takeSnapshot } from "../workspace/snapshot.ts";
+import { SNAPSHOT_INDEX, snapshotRef, takeSnapshot } from "../workspace/snapshot.ts";
 import { buildWorktree, openWorktree } from "../workspace/worktree.ts";
 
 const MAX_ITEMS = 1000;
@@ -50,7 +50,7 @@ export function openPerformer(world: World): PerformerOf<typeof openBranch> {
       const { git } = await buildWorktree(world, workspace, context);
       await git.run([
         "update-ref",
-        runRef(context.run, workspace.offshoot ?? "snapshot"),
+        snapshotRef(context.run, workspace.offshoot),
         workspace.snapshot.commit,
       ]);
       return null;
@@ -90,7 +90,7 @@ export function mergePerformer(world: World): PerformerOf<typeof mergeBranches> 
           snapshot = {
             ...snapshot,
             tree,
-            commit: await git.keep(runRef(context.run, workspace.offshoot ?? "snapshot"), what),
+            commit: await git.keep(snapshotRef(context.run, workspace.offshoot), what),
           };
         }
       }

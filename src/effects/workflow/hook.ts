@@ -8,6 +8,7 @@ import { Receipt, type World } from "../files/world.ts";
 import { type Finished, runProgram } from "../process/command.ts";
 import { childEnv } from "../process/environment.ts";
 import { lastLines } from "../process/output.ts";
+import { recoverHook } from "../workspace/hook.ts";
 import { openWorktree } from "../workspace/worktree.ts";
 import { objectsIn } from "./reading.ts";
 
@@ -46,13 +47,7 @@ export function workflowHookPerformer(world: World): PerformerOf<typeof callHook
       return decision;
     },
 
-    async recover({ hook }, context) {
-      const trace = await new Receipt<"begun" | HookDecision>(world, context).read();
-      if (trace === null) return { found: "absent" };
-      if (trace !== "begun") return { found: "done", value: trace };
-      const message = `The hook "${hook.name}" was interrupted, and may have done part of its work. Resume once it is safe to run again.`;
-      return { found: "unknown", reason: { code: "hook_interrupted", message } };
-    },
+    recover: ({ hook }, context) => recoverHook(world, context, `"${hook.name}"`),
   };
 }
 

@@ -112,8 +112,7 @@ export function loadSettings(path: string, files: Files, report: Report): Settin
   for (const [name, harmless] of [...UNSUPPORTED, ...chosen]) {
     const found = find(name);
     if (found && !harmless(found.value))
-      unsupported(
-        report,
+      report.unsupported(
         found.layer.at(name.split(".").at(-1) ?? ""),
         `${name}${text(found.value) ? ` = "${found.value}"` : ""}`,
       );
@@ -163,15 +162,6 @@ function argvOf({ script, command }: Record<string, unknown>): string[] {
   return line ? ["bash", "-c", line] : [];
 }
 
-function unsupported(report: Report, at: Position, what: string): void {
-  report.warn(
-    "unsupported_setting",
-    at,
-    `Drover cannot honour ${what}.`,
-    "Remove it, or run with --ignore-unsupported.",
-  );
-}
-
 /** The project's come first, and one of the workflow's with the same id takes its place. */
 function hooksOf(layers: readonly Layer[], report: Report): Hook[] {
   const hooks = new Map<unknown, Hook>();
@@ -190,7 +180,7 @@ function hooksOf(layers: readonly Layer[], report: Report): Hook[] {
         );
       } else if (argv.length === 0 || !HOOK_EVENTS.some((it) => it === event)) {
         const why = argv.length === 0 ? "which is no script or command" : `on the event ${event}`;
-        unsupported(report, layer.at(name), `the hook "${name}", ${why}`);
+        report.unsupported(layer.at(name), `the hook "${name}", ${why}`);
       } else {
         const blocking =
           typeof entry.blocking === "boolean" ? entry.blocking : BLOCKING_EVENTS.includes(event);

@@ -68,12 +68,7 @@ async function rescue(
     git,
     (path) => !isCache(path) && !furniture.includes(path),
   );
-  const inner = [
-    ...nested,
-    ...(existsSync(join(worktree.path, ".gitmodules"))
-      ? await unsavedSubmodules(worktree.git)
-      : []),
-  ];
+  const inner = [...nested, ...(await unsavedSubmodules(worktree.git))];
   if (inner.length > 0) throw refuse(`holds work in another repository (${some(inner)})`);
 
   const head = await git.commitOf("HEAD");

@@ -1,4 +1,4 @@
-import type { PerformerOf } from "../../kernel/effect.ts";
+import type { EffectContext, Lookup, PerformerOf } from "../../kernel/effect.ts";
 import type { runHook } from "../../steps/workspace.ts";
 import { Receipt, type World } from "../files/world.ts";
 import { runShell } from "../process/command.ts";
@@ -27,12 +27,19 @@ export function hookPerformer(world: World): PerformerOf<typeof runHook> {
       return { failure };
     },
 
-    async recover({ hook }, context) {
-      const trace = await new Receipt<Trace>(world, context).read();
-      if (trace === null) return { found: "absent" };
-      if (trace !== "begun") return { found: "done", value: trace };
-      const message = `The hook \`${hook.command}\` was interrupted, and may have done part of its work. Resume once it is safe to run again.`;
-      return { found: "unknown", reason: { code: "hook_interrupted", message } };
-    },
+    recover: ({ hook }, context) => recoverHook(world, context, `\`${hook.command}\``),
   };
+}
+
+/** For a hook whose receipt says `begun` until it holds the result. It is never assumed safe to repeat. */
+export async function recoverHook<Result extends object>(
+  world: World,
+  context: EffectContext,
+  name: string,
+): Promise<Lookup<Result>> {
+  const trace = await new Receipt<"begun" | Result>(world, context).read();
+  if (trace === null) return { found: "absent" };
+  if (trace !== "begun") return { found: "done", value: trace };
+  const message = `The hook ${name} was interrupted, and may have done part of its work. Resume once it is safe to run again.`;
+  return { found: "unknown", reason: { code: "hook_interrupted", message } };
 }

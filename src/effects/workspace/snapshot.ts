@@ -11,6 +11,10 @@ export const SNAPSHOT_INDEX = "drover-index";
 
 const MAX_LEFT_OUT = 50;
 
+export function snapshotRef(run: string, offshoot: string | undefined): string {
+  return runRef(run, offshoot ?? "snapshot");
+}
+
 /**
  * Saves the worktree's files under the run's snapshot ref, without touching its HEAD or index.
  * Edits outside `mayChange` are saved under a ref of their own and then undone.
@@ -55,7 +59,7 @@ export async function takeSnapshot(
   if (tree === last.tree) return { ...last, leftOut };
 
   const what = { tree, parents: [last.commit], message: `Snapshot at ${context.key}` };
-  const commit = await git.keep(runRef(context.run, offshoot ?? "snapshot"), what);
+  const commit = await git.keep(snapshotRef(context.run, offshoot), what);
   context.faultPoint("snapshot.written");
   return { ...last, commit, tree, leftOut };
 }
