@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { Blobs } from "../effects/files/blobs.ts";
+import { Secrets } from "../effects/files/secrets.ts";
 import type { World } from "../effects/files/world.ts";
 import { endTagged } from "../effects/process/tags.ts";
 import type { Performer } from "../kernel/effect.ts";
@@ -29,11 +30,16 @@ export interface App extends Place {
 
 export function openApp({ cwd, env }: Place): App {
   const home = new Home(env);
+  const secrets = new Secrets(env);
   const world: World = {
     env,
     blobs: new Blobs(home.blobs),
     promptsDir: packageFile("prompts"),
+    cacheDir: home.cache,
+    privatePaths: home.privatePaths,
     runDir: (run) => home.runDir(run),
+    secrets,
+    redact: (text) => secrets.redact(text),
   };
   const database = openDatabase(home.journal);
   // Commands that only read never pay for loading the performers.

@@ -26,6 +26,16 @@ export class Home {
     return join(this.dir, "blobs");
   }
 
+  get cache(): string {
+    return join(this.dir, "cache");
+  }
+
+  get privatePaths(): string[] {
+    const journal = ["", "-wal", "-shm"].map((end) => this.journal + end);
+    const folders = [this.blobs, this.cache, this.runDir(""), this.worktree("")];
+    return [...journal, ...folders, this.configFile];
+  }
+
   runDir(run: string): string {
     return join(this.dir, "runs", run);
   }

@@ -57,6 +57,8 @@ export interface AgentCall {
   /** The repository's own versions of prompt templates, frozen at the start. */
   readonly templates: Readonly<Record<string, BlobHash>>;
   readonly timeoutMs: number;
+  /** In place of the agent's own bound on silence. */
+  readonly stallMs?: number | undefined;
 }
 
 export interface AgentSpec extends AgentCall {

@@ -1,21 +1,56 @@
 import type { BlobHash } from "../context/prompt.ts";
 import { effectKind } from "../kernel/effect.ts";
-import type { ShellCommand, Site } from "./workspace.ts";
+import type { Reason } from "../kernel/errors.ts";
+import { count, some } from "../kernel/text.ts";
+import type { Sandbox, ShellCommand, Site } from "./workspace.ts";
 
 export interface Check extends ShellCommand {
   /** Run it only for a commit that differs from the base under `dir`. */
   readonly onlyIfTouched: boolean;
+  /** Absent or null, it runs unconfined. */
+  readonly sandbox?: Sandbox | null;
+  /** Checks that name the same lock run one at a time, in every repository. */
+  readonly lock?: string | null;
+  /** Patterns of the JUnit XML files that it writes, besides the usual places. */
+  readonly reports?: readonly string[];
+}
+
+/** `held` passes, but a person must look at its findings. `unchecked` had no check to run. */
+export type Verdict = "proven" | "held" | "failed" | "unchecked";
+
+/** Something that a person must look at. The line is in the new file, or in the old if it is gone. */
+export interface Finding extends Reason {
+  readonly file: string | null;
+  readonly line: number | null;
+}
+
+/** What the runner told of single tests. The lists hold names, and at most 50. */
+export interface TestFacts {
+  readonly passed: number;
+  readonly failed: number;
+  readonly skipped: number;
+  /** Tests that the base does not have. */
+  readonly added: number;
+  readonly addedFailingOnBase: number;
+  /** These fail on the base too, so the change is not blamed for them. */
+  readonly alreadyFailing: readonly string[];
+  /** These failed, and then passed twice on the same code. */
+  readonly flaky: readonly string[];
 }
 
 export interface Proof {
   readonly commit: string;
   readonly tree: string;
-  readonly verdict: "proven" | "failed" | "unchecked";
+  readonly verdict: Verdict;
   /** The commands that were run, in order. */
   readonly ran: readonly string[];
   readonly failure: ProofFailure | null;
   /** For a baseline, the untracked paths that running the check leaves behind. */
   readonly litter: readonly string[];
+  /** Absent if there are none. */
+  readonly findings?: readonly Finding[];
+  /** Absent if only the exit code could be read. */
+  readonly tests?: TestFacts;
 }
 
 export interface ProofFailure {
@@ -28,14 +63,52 @@ export interface ProofFailure {
   readonly output: BlobHash;
 }
 
-/** Runs the checks on one commit, in a clean checkout that no agent has had. */
+/** Runs the checks on one commit, in clean checkouts that no agent has had, and judges the result. */
 export const prove = effectKind<
   {
     readonly site: Site;
     readonly checks: readonly Check[];
     readonly commit: string;
-    /** Null to run every check, whatever was touched. */
+    /** Null takes a baseline: every check is run, and nothing is compared. */
     readonly base: string | null;
+    /** What was asked for. A failing test that it asks to have fixed is not excused. */
+    readonly request?: BlobHash;
   },
   Proof
 >("proof");
+
+/** A proof as a run's JSON gives it. Scripts read it, so it only ever gains fields. */
+export interface ProofFacts {
+  readonly commit: string;
+  readonly verdict: Verdict;
+  readonly checks: readonly string[];
+  readonly findings: readonly Finding[];
+  readonly tests: TestFacts | null;
+}
+
+export function proofFacts(proof: Proof): ProofFacts {
+  const { commit, verdict, ran, failure, findings = [], tests = null } = proof;
+  const message = failure && `\`${failure.command}\` ${failure.how}.\n${failure.lastLines}`;
+  const failed = message ? [{ code: "check_failed", message, file: null, line: null }] : [];
+  return { commit, verdict, checks: ran, findings: [...failed, ...findings], tests };
+}
+
+export function describeProof({ verdict, ran, failure, findings = [], tests }: Proof): string {
+  if (failure) return `\`${failure.command}\` ${failure.how}`;
+  if (verdict === "unchecked") return "no check covers it, so nothing was run";
+  const old = tests?.alreadyFailing.length
+    ? `, but for ${count(tests.failed, "test")} that the base fails too`
+    : "";
+  const passed = `${ran.map((command) => `\`${command}\``).join(", ")} passed${old}`;
+  return verdict === "held" ? `${passed}, with ${count(findings.length, "finding")}` : passed;
+}
+
+export function describeFailingBase({ tests }: Proof): string {
+  return tests && tests.passed > 0 && tests.alreadyFailing.length > 0
+    ? `These tests already fail on the base, and count against the change only if it was asked to fix them: ${some(tests.alreadyFailing)}.`
+    : "The check already fails on the base. The change must still leave it passing.";
+}
+
+export function describeFinding({ file, line, message }: Finding): string {
+  return file === null ? message : `${file}${line === null ? "" : `:${line}`}: ${message}`;
+}

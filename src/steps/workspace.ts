@@ -15,6 +15,15 @@ export interface ShellCommand {
   readonly timeoutMs: number;
 }
 
+/** What a confined command may reach besides its own folder. A path may start with `~/`. */
+export interface Sandbox {
+  readonly network: boolean;
+  /** Folders that it may write to, besides the usual caches. */
+  readonly write: readonly string[];
+  /** Paths to hide, besides the usual credentials. */
+  readonly hide: readonly string[];
+}
+
 /** What makes a checkout as complete as a working clone. */
 export interface Furnishing {
   /** Patterns of untracked files to copy from the user's checkout. */
@@ -22,6 +31,8 @@ export interface Furnishing {
   readonly setup: readonly ShellCommand[];
   /** Tokens that set-up, checks and commit hooks may have. */
   readonly passEnv: readonly string[];
+  /** Patterns of the only files that set-up depends on, where the user has said so. */
+  readonly setupInputs?: readonly string[];
 }
 
 /** Where a run works. All of it is fixed when the run starts. */

@@ -1,52 +1,20 @@
 import { z } from "zod";
-import { STAGES } from "../../machines/change/stages.ts";
 import { ROLES } from "../../machines/change/state.ts";
-
-const UNIT_MS: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
-const MAX_DURATION_MS = 240 * 3_600_000;
-
-const DURATION_HINT = "must be a time with its unit, such as 90s, 30m or 2h, of at most 240h";
-
-const duration = z
-  .string(DURATION_HINT)
-  .regex(/^\d+(\.\d+)? ?(ms|s|m|h)$/, DURATION_HINT)
-  .transform((text) => Number.parseFloat(text) * (UNIT_MS[text.replace(/^[\d. ]+/, "")] ?? 0))
-  .refine((ms) => ms <= MAX_DURATION_MS, DURATION_HINT);
-
-/** YAML reads `true` and `5` as values, but in a command they are words. */
-const word = z.preprocess(
-  (value) => (typeof value === "number" || typeof value === "boolean" ? String(value) : value),
-  z.string("must be text"),
-);
-const words = z.array(word, "must be a list, such as [one, two]");
-const whole = (least: number): z.ZodType<number> =>
-  z.preprocess(
-    (value) => (typeof value === "string" && /^-?\d+$/.test(value) ? Number(value) : value),
-    z.int("must be a whole number").min(least, `must be ${least} or more`),
-  );
-const inside = word.refine(
-  (path) => !path.startsWith("/") && !path.split("/").includes(".."),
-  "must be a path inside the repository",
-);
+import { CHANGE_DEFAULTS, changeSettings } from "./forge.ts";
+import {
+  address,
+  command,
+  duration,
+  inside,
+  keyed,
+  place,
+  whole,
+  word,
+  words,
+  yesOrNo,
+} from "./values.ts";
 
 const tuning = { model: word.optional(), effort: word.optional() };
-
-/** An object with the same kind of value under each of a few names. */
-function keyed<Name extends string, Value extends z.ZodType>(
-  names: readonly Name[],
-  value: Value,
-): z.ZodObject<Record<Name, z.ZodOptional<Value>>, z.core.$strict> {
-  const shape = Object.fromEntries(names.map((name) => [name, value.optional()]));
-  return z.strictObject(shape as Record<Name, z.ZodOptional<Value>>);
-}
-
-const command = z.array(word, "must be a list, such as [/path/to/program, --flag]").min(1);
-
-/** It is stored in the journal, so it may hold no password. */
-const address = word.refine(
-  (url) => /^https?:\/\/[^/@]+(\/|$)/.test(url) && URL.canParse(url),
-  "must be an http or https address, with no user or password in it",
-);
 
 const mcpServer = z
   .strictObject({ command: command.optional(), url: address.optional() })
@@ -107,16 +75,13 @@ export const configSchema = z.strictObject({
   permissions: z.enum(["sandboxed", "allowlist", "full"]),
   sandbox_fallback: z.enum(["allowlist", "full"]).optional(),
   allow: words.optional(),
-  pipeline: z.strictObject({
-    light_max_tasks: whole(0),
-    max_cycles: whole(0),
-    max_repairs: whole(0),
-    hydrate: z.boolean("must be true or false").optional(),
+  sandbox: z.strictObject({
+    checks: yesOrNo,
+    network: yesOrNo.optional(),
+    write: z.array(place, "must be a list, such as [~/.local/share/tool]").optional(),
+    hide: z.array(place, "must be a list, such as [~/secrets]").optional(),
   }),
-  stage_hooks: keyed(
-    STAGES,
-    z.strictObject({ pre: word.optional(), post: word.optional() }),
-  ).optional(),
+  ...changeSettings,
   timeouts: z.strictObject({
     turn: duration,
     check: duration,
@@ -136,7 +101,8 @@ export const DEFAULTS = {
   worktree: { copy: [".env", ".env.test"] },
   agent: { max_attempts: 3, max_concurrent: 8, retry_delay: "1s" },
   permissions: "sandboxed",
-  pipeline: { light_max_tasks: 5, max_cycles: 3, max_repairs: 3 },
+  sandbox: { checks: true },
+  ...CHANGE_DEFAULTS,
   timeouts: { turn: "2h", check: "30m", setup: "30m", hook: "30m", commit: "10m" },
   engine: "embedded",
 } satisfies z.input<typeof configSchema>;

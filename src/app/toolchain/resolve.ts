@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { Location } from "../../effects/git/repository.ts";
 import type { Check } from "../../steps/proof.ts";
-import type { ShellCommand } from "../../steps/workspace.ts";
+import type { Sandbox, ShellCommand } from "../../steps/workspace.ts";
 import type { Config } from "../config/schema.ts";
 import { type Detected, detectCheck, detectSetup } from "./detect.ts";
 
@@ -45,6 +45,12 @@ export function resolveToolchain(
     .filter(({ command }) => command !== NONE)
     .map((it) => ({ ...it, timeoutMs: config.timeouts.setup }));
   return { checks, setup };
+}
+
+/** The sandbox for checks and builds, or null if the config turns it off. */
+export function checkSandbox({ sandbox }: Config): Sandbox | null {
+  const { checks, network = true, write = [], hide = [] } = sandbox;
+  return checks ? { network, write, hide } : null;
 }
 
 export function describeCommands(commands: readonly Detected[]): string {

@@ -9,7 +9,8 @@ import { startWorkflow } from "../../app/workflow/start.ts";
 import { shellWord } from "../../kernel/text.ts";
 import { attend, report } from "../attend.ts";
 import type { Invocation } from "../invocation.ts";
-import { heading, opening } from "../render/run.ts";
+import { opening } from "../render/change.ts";
+import { heading } from "../render/fields.ts";
 import type { Style } from "../render/style.ts";
 
 const PAUSE_MS = 700;

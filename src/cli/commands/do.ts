@@ -2,7 +2,7 @@ import { openApp } from "../../app/app.ts";
 import { type ChangeRequest, startChange } from "../../app/change/start.ts";
 import { attend, report } from "../attend.ts";
 import type { Invocation } from "../invocation.ts";
-import { opening } from "../render/run.ts";
+import { opening } from "../render/change.ts";
 import { laneOf, type RunFlags } from "../run-flags.ts";
 import { wordsOrStdin } from "../stdin.ts";
 

@@ -7,7 +7,7 @@ import { viewRun } from "../../app/views/run.ts";
 import { steerAgent } from "../../app/workflow/steer.ts";
 import { askPerson, attend, report } from "../attend.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
-import { heading } from "../render/run.ts";
+import { heading } from "../render/fields.ts";
 import { laneOf, type RunFlags } from "../run-flags.ts";
 import { wordsOrStdin } from "../stdin.ts";
 

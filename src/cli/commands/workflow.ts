@@ -11,7 +11,7 @@ import type { Loaded } from "../../effects/workflow/load.ts";
 import { count } from "../../kernel/text.ts";
 import { attend, report } from "../attend.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
-import { heading } from "../render/run.ts";
+import { heading } from "../render/fields.ts";
 import { type Style, safe } from "../render/style.ts";
 import { mark } from "../render/words.ts";
 

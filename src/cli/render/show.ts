@@ -2,7 +2,8 @@ import { describeContext } from "../../app/views/narrate.ts";
 import type { RunView } from "../../app/views/run.ts";
 import type { StepView } from "../../app/views/steps.ts";
 import { count } from "../../kernel/text.ts";
-import { heading, verdict } from "./run.ts";
+import { heading } from "./fields.ts";
+import { verdict } from "./run.ts";
 import { type Style, safe, width } from "./style.ts";
 import { ago, cost, duration, joined, label, mark, track } from "./words.ts";
 

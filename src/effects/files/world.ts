@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { Blobs } from "./blobs.ts";
 import { readText, writeDurably } from "./durable.ts";
+import type { Secrets } from "./secrets.ts";
 
 /** What performers know of this machine. None of them reads `process.env` for itself. */
 export interface World {
@@ -8,7 +9,14 @@ export interface World {
   readonly blobs: Blobs;
   /** The prompt templates that ship with Drover. */
   readonly promptsDir: string;
+  /** For what can be made again. */
+  readonly cacheDir: string;
+  /** Drover's own files, which no confined command may see. */
+  readonly privatePaths: readonly string[];
+  readonly secrets: Secrets;
   runDir(run: string): string;
+  /** Takes the secrets out of text that is to be stored or sent. */
+  redact(text: string): string;
 }
 
 /** What an effect writes down for its own `recover`, in case the journal never hears of it. */

@@ -3,8 +3,10 @@ import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import type { EffectContext } from "../../kernel/effect.ts";
 import { diskFull } from "../../kernel/errors.ts";
-import type { ShellCommand } from "../../steps/workspace.ts";
+import type { Sandbox, ShellCommand } from "../../steps/workspace.ts";
+import type { World } from "../files/world.ts";
 import { boundedLog, Tail } from "./output.ts";
+import { type Confinement, confined, sandboxGap } from "./sandbox.ts";
 import { describeExit, type Exit, type Launch, supervise } from "./supervise.ts";
 
 const KEPT_CHARS = 24_000;
@@ -17,7 +19,12 @@ export interface Finished extends Exit {
   readonly output: string;
 }
 
-type Place = Pick<Launch, "cwd" | "env" | "namespaced">;
+type Place = Pick<Launch, "cwd" | "env" | "namespaced"> & {
+  /** Where the machine has no sandbox, the run is told so and the program runs without. */
+  readonly sandbox?: Confinement | null;
+  /** Hears all of stdout and stderr, where the result keeps only their end. */
+  onOutput?(text: string): void;
+};
 
 /** Runs a program for an effect, logging its output. Throws if the effect is aborted. */
 export async function runProgram(
@@ -29,12 +36,42 @@ export async function runProgram(
   const onOutput = (text: string): void => {
     tail.add(text);
     log(text);
+    launch.onOutput?.(text);
   };
-  const exit = await supervise({ ...launch, run: context.run, signal: context.signal, onOutput });
+  const { run, signal } = context;
+  const exit = await supervise({
+    ...launch,
+    ...(await confine(context, launch)),
+    run,
+    signal,
+    onOutput,
+  });
   context.signal.throwIfAborted();
   const output = stripVTControlCharacters(String(tail));
   const ok = exit.code === 0 && exit.cut === null;
   return { ...exit, ok, how: describeExit(exit, launch.timeoutMs), output };
+}
+
+async function confine(
+  context: EffectContext,
+  { sandbox, argv, env }: Place & Pick<Launch, "argv">,
+): Promise<Partial<Launch>> {
+  if (!sandbox) return {};
+  const gap = sandboxGap(env);
+  // Bubblewrap brings a PID namespace of its own.
+  if (gap === null) return { argv: confined(argv, sandbox, env), namespaced: false };
+  const message = `Checks run with no sandbox, so they can do whatever you can. ${gap}`;
+  await context.note({ code: "checks_unconfined", message });
+  return {};
+}
+
+/** What keeps a command's writes to `folders`, and Drover's own files from it. */
+export function confinement(
+  { privatePaths }: World,
+  sandbox: Sandbox | null | undefined,
+  paths: Pick<Confinement, "folders" | "readOnly">,
+): Confinement | null {
+  return sandbox ? { ...sandbox, ...paths, hide: [...privatePaths, ...sandbox.hide] } : null;
 }
 
 /** Runs a command from the user's config. `place.cwd` is the top of a checkout. */

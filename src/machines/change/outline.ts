@@ -1,5 +1,4 @@
-import type { Reason } from "../../kernel/errors.ts";
-import type { Proof } from "../../steps/proof.ts";
+import { type ProofFacts, proofFacts } from "../../steps/proof.ts";
 import { addTurn, type Spend } from "../../steps/usage.ts";
 import { currentStage, type Progress, type Stage } from "./stages.ts";
 import type { ChangeState, Lane } from "./state.ts";
@@ -18,12 +17,7 @@ export interface ChangeFacts {
   readonly pr: string | null;
   /** The gravest findings of the latest review: what failed it, or else what it suggested. */
   readonly findings: readonly string[];
-  readonly proof: {
-    readonly commit: string;
-    readonly verdict: Proof["verdict"];
-    readonly checks: readonly string[];
-    readonly findings: readonly Reason[];
-  } | null;
+  readonly proof: ProofFacts | null;
 }
 
 export type ChangeOutline = {
@@ -70,8 +64,5 @@ export function outline(state: ChangeState): ChangeOutline {
 function currentProof({ proof, shipped, snapshot }: ChangeState): ChangeFacts["proof"] {
   const code = shipped ?? snapshot;
   if (!proof || proof.tree !== code?.tree) return null;
-  const { verdict, ran, failure } = proof;
-  const message = failure && `\`${failure.command}\` ${failure.how}.\n${failure.lastLines}`;
-  const findings = message ? [{ code: "check_failed", message }] : [];
-  return { commit: shipped?.commit ?? proof.commit, verdict, checks: ran, findings };
+  return { ...proofFacts(proof), commit: shipped?.commit ?? proof.commit };
 }

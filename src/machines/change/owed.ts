@@ -39,7 +39,7 @@ function effectOf(state: ChangeState, { key, work, recipe }: Underway): Effect {
       return prove.owe(key, { ...checks, commit: snapshot.commit, base: null });
     case "proof": {
       const { commit } = state.shipped ?? snapshot;
-      return prove.owe(key, { ...checks, commit, base: base.commit });
+      return prove.owe(key, { ...checks, commit, base: base.commit, request: params.request });
     }
     case "sync": {
       const request = { expect: { for: "nothing" }, mayChange: null } as const;

@@ -4,7 +4,7 @@ import type { EffectInput } from "../../kernel/machine.ts";
 import { shortSha } from "../../kernel/text.ts";
 import { question } from "../../kernel/waits.ts";
 import { errand } from "../../steps/errand.ts";
-import { type Proof, prove } from "../../steps/proof.ts";
+import { describeFailingBase, describeProof, type Proof, prove } from "../../steps/proof.ts";
 import { commitChange, publish } from "../../steps/ship.ts";
 import { createWorktree, resolveBase, runHook } from "../../steps/workspace.ts";
 import { afterAnswer } from "./answers.ts";
@@ -75,24 +75,17 @@ function afterSync(draft: ChangeDraft, found: ReturnType<typeof survey.result>):
   }
 }
 
-function describe({ verdict, ran, failure }: Proof): string {
-  if (failure) return `\`${failure.command}\` ${failure.how}`;
-  if (verdict === "unchecked") return "no check covers it, so nothing was run";
-  return `${ran.map((command) => `\`${command}\``).join(", ")} passed`;
-}
-
 function afterBaseline(draft: ChangeDraft, proof: Proof): Todo[] {
   const { failure } = proof;
   const { run, settings } = draft.state;
-  endWork(draft, failure ? "failed" : "succeeded", `${describe(proof)} before any change`);
+  endWork(draft, failure ? "failed" : "succeeded", `${describeProof(proof)} before any change`);
   if (failure?.couldNotStart && !settings.force) {
-    const message = `The check cannot be run on the base, so no agent was called: ${describe(proof)}.\n${failure.lastLines}\nInstall what it needs and resume (with \`--reload-config\` if you edit the config); or name another with \`drover resume ${run} --check CMD\`; or, if this change is what creates it, add \`--force\`.`;
+    const message = `The check cannot be run on the base, so no agent was called: ${describeProof(proof)}.\n${failure.lastLines}\nInstall what it needs and resume (with \`--reload-config\` if you edit the config); or name another with \`drover resume ${run} --check CMD\`; or, if this change is what creates it, add \`--force\`.`;
     return [holdFor({ code: "check_cannot_start", message })];
   }
   draft.add({ type: "baseline.taken", proof });
   if (failure) {
-    const message = "The check already fails on the base. The change must still leave it passing.";
-    draft.add(noted("base_failing", message));
+    draft.add(noted("base_failing", describeFailingBase(proof)));
   }
   return [];
 }
@@ -101,9 +94,9 @@ function afterProof(draft: ChangeDraft, proof: Proof): Todo[] {
   const { failure } = proof;
   draft.add({ type: "proof.taken", proof });
   const outcome = proof.verdict === "proven" ? "succeeded" : proof.verdict;
-  endWork(draft, outcome, describe(proof));
+  endWork(draft, outcome, describeProof(proof));
   if (!failure) return [];
-  const duty = { for: "repair", what: describe(proof), output: failure.output } as const;
+  const duty = { for: "repair", what: describeProof(proof), output: failure.output } as const;
   return repair(draft, duty, { code: "check_failed", message: failure.lastLines });
 }
 

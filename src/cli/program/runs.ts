@@ -1,0 +1,59 @@
+import type { Command } from "commander";
+import { type Lazily, lane, noWait, runId, until } from "./parts.ts";
+
+export function addRunCommands(program: Command, run: Lazily): void {
+  program.commandsGroup("Follow and steer runs:");
+  program
+    .command("ls")
+    .description("list this repository's runs, newest first")
+    .option("--all", "those of every repository")
+    .action(run(async () => (await import("../commands/read.ts")).ls));
+  program
+    .command("show")
+    .description("say where a run stands, what it did and what to do next")
+    .addArgument(runId())
+    .option("--all", "every step, not just the latest 200")
+    .option("--step <name>", "one step's context and exact prompt; NAME@2 picks a visit")
+    .action(run(async () => (await import("../commands/read.ts")).show));
+  program
+    .command("logs")
+    .description("print a run's steps, its agents' actions and its commands' output")
+    .addArgument(runId())
+    .option("-f, --follow", "keep printing while it runs")
+    .action(run(async () => (await import("../commands/read.ts")).logs));
+  program
+    .command("answer")
+    .description("answer a run's question, and carry on with it")
+    .addArgument(runId())
+    .argument("[answer...]", "an option's name, your own words, or - to read stdin")
+    .option("--step <name>", "which gate, if several wait")
+    .option("--no-resume", "only record the answer")
+    .addOption(noWait())
+    .action(run(async () => (await import("../commands/steer.ts")).answer));
+  program
+    .command("resume")
+    .description("carry on with a paused, parked or interrupted run")
+    .addArgument(runId())
+    .option("--retry", "give a failed change another go")
+    .addOption(lane("light", "full", "re-enter a spent change in the light lane"))
+    .addOption(lane("full", "light", "re-enter a spent change in the full lane"))
+    .option("--check <cmd>", "replace the run's check")
+    .option("--setup <cmd>", "replace the run's set-up")
+    .option("--reload-config", "take checks, set-up, hooks and limits from the config as it is now")
+    .option("--force", "take it from a live process, or go past the gate that it waits at")
+    .addOption(until())
+    .addOption(noWait())
+    .action(run(async () => (await import("../commands/steer.ts")).resume));
+  program
+    .command("cancel")
+    .description("stop a run for good, keeping its work")
+    .addArgument(runId())
+    .action(run(async () => (await import("../commands/steer.ts")).cancel));
+  program
+    .command("clean")
+    .description("remove ended runs' worktrees, saving any unsaved work to a ref")
+    .argument("[run...]", "these runs, ended or not")
+    .option("--all", "those of every repository")
+    .option("--dry-run", "only list them")
+    .action(run(async () => (await import("../commands/clean.ts")).clean));
+}

@@ -1,0 +1,46 @@
+import { Argument, type Command, Option } from "commander";
+import type { Lazily } from "./parts.ts";
+
+export function addSetupCommands(program: Command, run: Lazily): void {
+  program.commandsGroup("Try and set up:");
+  program
+    .command("demo")
+    .description("watch a run on a scratch repository, with a scripted agent")
+    .addArgument(
+      new Argument("[what]", "which demo").choices(["change", "workflow"]).default("change"),
+    )
+    .action(run(async () => (await import("../commands/demo.ts")).demo));
+  program
+    .command("init")
+    .description("write .drover/config.yaml with what is detected here")
+    .action(run(async () => (await import("../commands/setup.ts")).init));
+  program
+    .command("doctor")
+    .description("check that a change could run here")
+    .action(run(async () => (await import("../commands/setup.ts")).doctor));
+  const config = program.command("config").description("list, read and write settings");
+  const user = (): Option => new Option("--user", "in your own config, not the repository's");
+  config
+    .command("list", { isDefault: true })
+    .description("list the settings in force, and where each comes from")
+    .argument("[key]", "only those at or under this key")
+    .action(run(async () => (await import("../commands/config.ts")).list));
+  config
+    .command("get")
+    .description("print one setting")
+    .argument("<key>", "such as pipeline.max_cycles")
+    .action(run(async () => (await import("../commands/config.ts")).get));
+  config
+    .command("set")
+    .description("write one setting")
+    .argument("<key>")
+    .argument("<value>")
+    .addOption(user())
+    .action(run(async () => (await import("../commands/config.ts")).set));
+  config
+    .command("unset")
+    .description("remove one setting")
+    .argument("<key>")
+    .addOption(user())
+    .action(run(async () => (await import("../commands/config.ts")).unset));
+}

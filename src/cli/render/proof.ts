@@ -1,0 +1,34 @@
+import { count, shortSha, some } from "../../kernel/text.ts";
+import { describeFinding, type ProofFacts } from "../../steps/proof.ts";
+import { field } from "./fields.ts";
+import type { Style } from "./style.ts";
+
+/** What a proof came to, in a sentence. */
+export function proofSentence({ verdict, checks, commit, findings, tests }: ProofFacts): string {
+  if (verdict === "unchecked") return "It is unchecked: no check covers it, so nothing was run.";
+  const ran = `Drover ran ${checks.map((check) => `\`${check}\``).join(", ")} on the code in ${shortSha(commit)}`;
+  if (verdict === "failed") return `${ran}, and it failed.`;
+  const passed = tests?.alreadyFailing.length ? "nothing new failed" : "it passed";
+  if (verdict === "proven") return `${ran}, and ${passed}.`;
+  return `${ran}, and ${passed}, but it is held: look at ${count(findings.length, "finding")} before you merge it.`;
+}
+
+/** A proof's findings first, then what its tests showed. */
+export function proofDetails(style: Style, { verdict, findings, tests }: ProofFacts): string[] {
+  const lines = findings.flatMap((it, index) =>
+    field(style, index === 0 ? verdict : "", describeFinding(it)),
+  );
+  if (!tests) return lines;
+  const { passed, skipped, added, addedFailingOnBase, alreadyFailing, flaky } = tests;
+  const counts = `${passed} passed${skipped > 0 ? `, ${skipped} skipped` : ""}`;
+  const fresh =
+    added > 0 ? `; ${added} new, of which ${addedFailingOnBase} fail without the change` : "";
+  return [
+    ...lines,
+    ...field(style, "tests", counts + fresh),
+    ...(alreadyFailing.length > 0
+      ? field(style, "", `failing on the base too: ${some(alreadyFailing)}`)
+      : []),
+    ...(flaky.length > 0 ? field(style, "", `flaky: ${some(flaky)}`) : []),
+  ];
+}
