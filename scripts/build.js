@@ -9,23 +9,31 @@ import { build } from "esbuild";
 const root = fileURLToPath(new URL("..", import.meta.url));
 const dist = join(root, "dist");
 
-const { outputFiles } = await build({
-  absWorkingDir: root,
+/** @type {import("esbuild").BuildOptions & { write: false }} */
+const shared = { absWorkingDir: root, outdir: dist, bundle: true, platform: "node", write: false };
+
+const program = await build({
+  ...shared,
   entryPoints: {
     drover: "src/cli/main.ts",
     "demo-agent": "src/app/demo/agent.ts",
     "api-agent": "src/effects/agent/api/main.ts",
     "template-worker": "src/effects/workflow/template-worker.ts",
   },
-  outdir: dist,
-  bundle: true,
   splitting: true,
   packages: "external",
-  platform: "node",
   format: "esm",
   target: "node20",
-  write: false,
 });
+
+// A project's own Node loads this, and that may be far older than Drover's.
+const hook = await build({
+  ...shared,
+  entryPoints: ["src/effects/proof/results/runner-hook.ts"],
+  outExtension: { ".js": ".cjs" },
+  target: "node12",
+});
+const outputFiles = [...program.outputFiles, ...hook.outputFiles];
 
 const hash = createHash("sha256");
 for (const { contents } of outputFiles) hash.update(contents);

@@ -50,6 +50,7 @@ export function openApp({ cwd, env }: Place): App {
     machines: MACHINES,
     faultPoint: faultHook(env),
     reclaim: endTagged,
+    redact: world.redact,
     async performer(kind) {
       performers ??= import("./performers.ts").then((module) => module.performers(world));
       return (await performers)(kind);

@@ -58,9 +58,13 @@ function slug(text: string): string {
 }
 
 /** A pattern with no folder in it also applies where the command was given, as in a monorepo. */
-export function furnishingOf({ dir }: Location, { worktree }: Config): Omit<Furnishing, "setup"> {
+export function furnishingOf(
+  { dir }: Location,
+  { worktree, proof }: Config,
+): Omit<Furnishing, "setup"> {
   const patterns = worktree.copy.map((pattern) => pattern.replace(/\/+$/, ""));
   const local = patterns.filter((it) => dir !== "" && !it.includes("/"));
   const copy = [...patterns, ...local.map((pattern) => posix.join(dir, pattern))];
-  return { copy, passEnv: worktree.pass_env ?? [] };
+  const setupInputs = proof?.setup_inputs;
+  return { copy, passEnv: worktree.pass_env ?? [], ...(setupInputs && { setupInputs }) };
 }

@@ -56,6 +56,10 @@ export interface EffectContext<Report = never> {
   say(text: string, level?: "action" | "output"): void;
   /** Runs `work` while no other effect, in any process, holds `resource`. */
   exclusively<T>(resource: string, work: () => Promise<T>): Promise<T>;
+  /** The same, but gives null at once if another holds it. */
+  ifFree<T>(resource: string, work: () => Promise<T>): Promise<T | null>;
+  /** Takes the secrets out of a program's output. What is said or noted has had that done. */
+  redact(text: string): string;
   faultPoint(name: FaultPoint): void;
 }
 

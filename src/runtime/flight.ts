@@ -16,6 +16,7 @@ export interface Ground {
   readonly resources: Resources;
   readonly faultPoint: FaultHook;
   now(): number;
+  redact(text: string): string;
   performer(kind: string): Promise<Performer>;
   /** Drives a child run until it ends or waits, and says which. */
   driveChild(effect: Effect, signal: AbortSignal): Promise<Untimed>;
@@ -68,15 +69,23 @@ export class Flight implements EffectContext<unknown> {
   }
 
   note(note: Reason): Promise<void> {
-    return this.#ground.submit({ type: "note", note });
+    return this.#ground.submit({ type: "note", note: this.#redacted(note) });
   }
 
   say(text: string, level: "action" | "output" = "action"): void {
-    this.#ground.say(text, level);
+    this.#ground.say(this.redact(text), level);
   }
 
   exclusively<T>(resource: string, work: () => Promise<T>): Promise<T> {
     return this.#ground.resources.holding({ resource, capacity: 1 }, this, work);
+  }
+
+  ifFree<T>(resource: string, work: () => Promise<T>): Promise<T | null> {
+    return this.#ground.resources.ifFree(resource, this.run, work);
+  }
+
+  redact(text: string): string {
+    return this.#ground.redact(text);
   }
 
   faultPoint(name: FaultPoint): void {
@@ -92,8 +101,12 @@ export class Flight implements EffectContext<unknown> {
       if (error instanceof Error && !(error instanceof DroverError)) {
         this.say(error.stack ?? error.message, "output");
       }
-      return { type: "fault", key: this.key, reason: explain(error) };
+      return { type: "fault", key: this.key, reason: this.#redacted(explain(error)) };
     }
+  }
+
+  #redacted({ code, message }: Reason): Reason {
+    return { code, message: this.redact(message) };
   }
 
   async #carryOut(past: Past): Promise<Untimed> {

@@ -26,6 +26,7 @@ export interface HostOptions {
   reclaim?(run: string): Promise<void>;
   readonly faultPoint?: FaultHook;
   now?(): number;
+  redact?(text: string): string;
 }
 
 const REPLY_POLL_MS = 25;
@@ -52,6 +53,7 @@ export class Host implements Engine {
       performer,
       faultPoint,
       now,
+      redact: options.redact ?? ((text) => text),
       inbox,
       journal: new Journal(database, inbox),
       resources: new Resources(database),

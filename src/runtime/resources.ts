@@ -23,13 +23,7 @@ export class Resources {
     work: () => Promise<T>,
   ): Promise<T> {
     const { signal, onWait } = options;
-    const sql = "INSERT INTO tickets (resource, run, owner) VALUES (?, ?, ?)";
-    const ticket = this.#database.run(
-      sql,
-      need.resource,
-      options.run ?? null,
-      ownIdentity(),
-    ).lastInsertRowid;
+    const ticket = this.#take(need.resource, options.run ?? null);
     try {
       if (this.#ahead(need, ticket) >= need.capacity) {
         await onWait?.(true);
@@ -42,6 +36,20 @@ export class Resources {
     } finally {
       this.#discard(ticket);
     }
+  }
+
+  async ifFree<T>(resource: string, run: string, work: () => Promise<T>): Promise<T | null> {
+    const ticket = this.#take(resource, run);
+    try {
+      return this.#ahead({ resource, capacity: 1 }, ticket) > 0 ? null : await work();
+    } finally {
+      this.#discard(ticket);
+    }
+  }
+
+  #take(resource: string, run: string | null): number {
+    const sql = "INSERT INTO tickets (resource, run, owner) VALUES (?, ?, ?)";
+    return this.#database.run(sql, resource, run, ownIdentity()).lastInsertRowid;
   }
 
   #ahead(need: Need, ticket: number): number {

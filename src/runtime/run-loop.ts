@@ -14,7 +14,8 @@ import type { Lease } from "./run-table.ts";
 const EVENTS_PER_SNAPSHOT = 1000;
 
 /** What every loop of one host shares. */
-export interface Services extends Pick<Ground, "resources" | "faultPoint" | "now" | "performer"> {
+export interface Services
+  extends Pick<Ground, "resources" | "faultPoint" | "now" | "performer" | "redact"> {
   readonly journal: Journal;
   readonly inbox: Inbox;
   readonly build: string;

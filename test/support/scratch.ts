@@ -20,8 +20,8 @@ import { expectSound } from "./invariants.ts";
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const DROVER = join(ROOT, "bin", "drover.js");
 
-/** Logs each run outside the repository, and fails while a file named `broken` exists. */
-const CHECK = `echo "$PWD" >> "$SCRATCH/checks.log"\nif [ -e broken ]; then cat broken; exit 1; fi\n`;
+/** Logs each run where even its sandbox can write, and fails while a file named `broken` exists. */
+const CHECK = `mkdir -p "$HOME/.cache"; echo "$PWD" >> "$HOME/.cache/checks.log"\nif [ -e broken ]; then cat broken; exit 1; fi\n`;
 
 export function write(path, text, mode) {
   mkdirSync(dirname(path), { recursive: true });
@@ -112,7 +112,7 @@ export function scratch(options = {}) {
       lines(join(dir, "calls.jsonl"))
         .map((line) => JSON.parse(line))
         .filter((call) => !step || call.step === step),
-    checksRun: () => lines(join(dir, "checks.log")),
+    checksRun: () => lines(join(env.HOME, ".cache", "checks.log")),
     hanging: () => until(() => existsSync(join(dir, "hanging"))),
     /** Starts Drover. `done` gives its exit code, its output and, under --json, its document. */
     start(args, { cwd = repo, stdin = "", env: extra } = {}) {

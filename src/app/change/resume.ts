@@ -8,7 +8,7 @@ import type { ShellCommand } from "../../steps/workspace.ts";
 import type { App } from "../app.ts";
 import { loadConfig } from "../config/load.ts";
 import { changeState } from "../machines.ts";
-import { resolveToolchain } from "../toolchain/resolve.ts";
+import { checkTerms, resolveToolchain } from "../toolchain/resolve.ts";
 import { reloadable } from "./start.ts";
 
 export interface ResumeRequest {
@@ -36,16 +36,18 @@ export async function resumeCommand(app: App, id: string, request: ResumeRequest
     const current = await loadConfig(app.env, repo.root);
     const resolved = resolveToolchain(location, current, request);
     // What the config does not name came from a flag or from detection, and it stays.
-    const kept = <T extends ShellCommand>(commands: readonly T[], timeoutMs: number): T[] =>
-      commands.map((it) => ({ ...it, timeoutMs }));
+    const kept = <T extends ShellCommand>(commands: readonly T[], terms: Partial<T>): T[] =>
+      commands.map((it) => ({ ...it, ...terms }));
     const namesCheck = check || (reloadConfig && (current.check || current.checks));
     const namesSetup = setup || (reloadConfig && current.setup);
     toolchain = {
       ...((check || reloadConfig) && {
-        checks: namesCheck ? resolved.checks : kept(frozen.checks, current.timeouts.check),
+        checks: namesCheck ? resolved.checks : kept(frozen.checks, checkTerms(current)),
       }),
       ...((setup || reloadConfig) && {
-        setup: namesSetup ? resolved.setup : kept(frozen.setup, current.timeouts.setup),
+        setup: namesSetup
+          ? resolved.setup
+          : kept(frozen.setup, { timeoutMs: current.timeouts.setup }),
       }),
     };
     if (reloadConfig) config = reloadable(location, current);

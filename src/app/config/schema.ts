@@ -56,6 +56,13 @@ export const configSchema = z.strictObject({
   check: word.optional(),
   checks: z.record(inside, word).optional(),
   setup: word.optional(),
+  proof: z
+    .strictObject({
+      lock: word.optional(),
+      reports: z.array(inside, "must be a list, such as [build/junit/*.xml]").optional(),
+      setup_inputs: z.array(inside, "must be a list, such as [Gemfile.lock]").optional(),
+    })
+    .optional(),
   worktree: z.strictObject({
     copy: z.array(inside, "must be a list, such as [.env]"),
     pass_env: words.optional(),

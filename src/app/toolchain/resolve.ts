@@ -32,10 +32,10 @@ export function resolveToolchain(
     ? here(flags.check)
     : (own ?? (config.check ? atRoot(config.check) : detectCheck(location)));
 
-  const timeoutMs = config.timeouts.check;
+  const terms = checkTerms(config);
   const checks = [
-    ...(main ? [{ ...main, timeoutMs, onlyIfTouched: false }] : []),
-    ...perPath.filter((it) => it !== main).map((it) => ({ ...it, timeoutMs, onlyIfTouched: true })),
+    ...(main ? [{ ...main, ...terms, onlyIfTouched: false }] : []),
+    ...perPath.filter((it) => it !== main).map((it) => ({ ...it, ...terms, onlyIfTouched: true })),
   ].filter(({ command }) => command !== NONE);
 
   const stated = flags.setup ? here(flags.setup) : config.setup && atRoot(config.setup);
@@ -45,6 +45,12 @@ export function resolveToolchain(
     .filter(({ command }) => command !== NONE)
     .map((it) => ({ ...it, timeoutMs: config.timeouts.setup }));
   return { checks, setup };
+}
+
+/** How every check is run, whatever its command. */
+export function checkTerms(config: Config): Omit<Check, "command" | "dir" | "onlyIfTouched"> {
+  const { lock = null, reports = [] } = config.proof ?? {};
+  return { timeoutMs: config.timeouts.check, sandbox: checkSandbox(config), lock, reports };
 }
 
 /** The sandbox for checks and builds, or null if the config turns it off. */

@@ -48,7 +48,12 @@ export class Git {
 
   /** With `run`, a command that outlives a crash is ended when that run is adopted. */
   static at(cwd: string, env: NodeJS.ProcessEnv, run?: string): Git {
-    const fixed = { LC_ALL: "C", GIT_TERMINAL_PROMPT: "0", GIT_OPTIONAL_LOCKS: "0" };
+    const fixed = {
+      LC_ALL: "C",
+      GIT_TERMINAL_PROMPT: "0",
+      GIT_OPTIONAL_LOCKS: "0",
+      GIT_NO_REPLACE_OBJECTS: "1",
+    };
     return new Git(cwd, { ...childEnv(env), ...fixed, ...(run && { [tagName(run)]: "git" }) });
   }
 

@@ -47,7 +47,7 @@ export async function runProgram(
     onOutput,
   });
   context.signal.throwIfAborted();
-  const output = stripVTControlCharacters(String(tail));
+  const output = context.redact(stripVTControlCharacters(String(tail)));
   const ok = exit.code === 0 && exit.cut === null;
   return { ...exit, ok, how: describeExit(exit, launch.timeoutMs), output };
 }

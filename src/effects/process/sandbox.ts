@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, realpathSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Sandbox } from "../../steps/workspace.ts";
@@ -114,14 +114,16 @@ function bubblewrap(
   const bind = (how: string, all: readonly string[]): string[] =>
     [...new Set(all)].flatMap((path) => [how, path, path]);
   // The command has a /tmp of its own, but can still read what it is pointed to in the real one.
-  const mentioned = [...argv, ...Object.values(env)]
-    .join("\n")
-    .match(/(?<![\w.])\/tmp\/[\w.@+-]+/g);
+  const text = [...argv, ...Object.values(env)].join("\n");
+  const inTmp = text.includes("/tmp/") ? readdirSync("/tmp").map((name) => `/tmp/${name}`) : [];
   return [
     which("bwrap", env) ?? "bwrap",
     ...BUBBLE,
     ...(network ? [] : ["--unshare-net"]),
-    ...bind("--ro-bind-try", mentioned ?? []),
+    ...bind(
+      "--ro-bind-try",
+      inTmp.filter((path) => text.includes(path)),
+    ),
     ...bind("--bind", paths.caches),
     ...paths.hidden.flatMap((path) =>
       statSync(path, { throwIfNoEntry: false })?.isDirectory()

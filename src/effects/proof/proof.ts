@@ -1,116 +1,201 @@
-import { statfs } from "node:fs/promises";
 import type { EffectContext, PerformerOf } from "../../kernel/effect.ts";
-import { shellWord, some } from "../../kernel/text.ts";
-import type { Check, ProofFailure, prove } from "../../steps/proof.ts";
-import type { ShellCommand } from "../../steps/workspace.ts";
+import { some } from "../../kernel/text.ts";
+import type { Check, Finding, Proof, ProofFailure, prove, TestFacts } from "../../steps/proof.ts";
 import type { World } from "../files/world.ts";
-import { ignored, outermost, untracked } from "../git/capture.ts";
-import { Git } from "../git/git.ts";
-import { type Finished, runShell, throwIfDiskFull } from "../process/command.ts";
-import { withoutTokens } from "../process/environment.ts";
 import { lastLines } from "../process/output.ts";
-import { Checkout, removeBeside } from "../workspace/checkout.ts";
+import { type Blame, blame, names } from "./blame.ts";
+import { readEdits } from "./edits.ts";
+import { Examination, type Subject } from "./examine.ts";
+import { reachOf } from "./findings/reach.ts";
+import { readChange } from "./findings/read.ts";
+import { having } from "./results/result.ts";
+import { describeCommand, type Outcome, Trials } from "./trial.ts";
 
-const MAX_LITTER = 200;
-const LOW_DISK_BYTES = 256 * 1024 * 1024;
+const MAX_FINDINGS = 50;
 
-/** How runners say that there was nothing for them to run. A shell says it with 126 or 127. */
-const CANNOT_START =
-  /Missing script|ERR_PNPM_NO_SCRIPT|Command ".+" not found|Couldn't find a script|Could not read package\.json|No module named '?pytest|can't open file|^sh: \d+: (cannot|Can't) open |No rule to make target|could not find `Cargo\.toml`|go\.mod file not found|^make(\[\d+\])?: .*(No such file or directory|Error 127)$|^Error: Cannot find module '\/.*'$(?!\nRequire stack)/m;
+type Spec = ReturnType<typeof prove.spec>;
+
+/** What the checks came to, before it is put into a verdict. */
+interface Evidence {
+  readonly checks: readonly Check[];
+  readonly blames: Blame[];
+  readonly findings: Finding[];
+  failure: Outcome | undefined;
+  added: number;
+  addedFailingOnBase: number;
+}
 
 /** Checks are safe to run again, so there is nothing to recover. */
 export function proofPerformer(world: World): PerformerOf<typeof prove> {
   return {
-    async perform({ site, checks, commit, base }, context) {
-      const git = Git.at(site.repo.root, world.env, context.run);
-      const subject = { commit, tree: await git.treeOf(commit) };
-      const touched =
+    async perform(spec, context) {
+      const { site, commit, base } = spec;
+      const trials = new Trials(world, site, context);
+      const evidence =
         base === null
-          ? null
-          : await git.list(["diff-tree", "-r", "--name-only", "-z", base, commit]);
-      const due = checks.filter(
-        (check) => !check.onlyIfTouched || (touched?.some((path) => covers(check, path)) ?? true),
-      );
-      const uncovered = (touched ?? []).filter((path) => !due.some((check) => covers(check, path)));
-      if (checks.length > 0 && uncovered.length > 0) {
-        const message = `No check runs in a folder that holds ${some(uncovered)}. \`checks\` in the config can name one.`;
-        await context.note({ code: "paths_unchecked", message });
-      }
-      if (due.length === 0)
-        return { ...subject, verdict: "unchecked", ran: [], failure: null, litter: [] };
-
-      // An owner that was replaced may yet wake and remove its checkout, so each has its own.
-      await removeBeside(world, site, context, /^proof-/);
-      const checkout = new Checkout(world, site, context.run, `proof-${process.pid}`);
-      try {
-        await checkout.create(commit, context);
-        const failed = await firstFailure(
-          world,
-          checkout,
-          { due, passEnv: site.furnishing.passEnv },
-          context,
-        );
-        const failure = failed && (await record(world, describe(failed.command), failed.finished));
-        const litter = base === null ? await litterIn(checkout) : [];
-        return {
-          ...subject,
-          verdict: failure ? "failed" : "proven",
-          ran: due.map(describe),
-          failure,
-          litter,
-        };
-      } finally {
-        await checkout.remove(context);
-      }
+          ? await baseline(trials, spec)
+          : await weigh(world, trials, { ...spec, base }, context);
+      const { checks, blames, failure } = evidence;
+      const findings = distinct(evidence.findings).map((it) => ({
+        ...it,
+        message: world.redact(it.message),
+      }));
+      const tests = testFacts(evidence);
+      const passed = findings.length > 0 ? "held" : "proven";
+      return {
+        commit,
+        tree: await trials.git.treeOf(commit),
+        verdict: checks.length === 0 ? "unchecked" : failure ? "failed" : passed,
+        ran: checks.map(describeCommand),
+        failure: failure ? await record(world, failure) : null,
+        litter: [...new Set(blames.flatMap(({ outcome }) => outcome.litter))],
+        ...(findings.length > 0 && { findings }),
+        ...(tests && { tests }),
+      } satisfies Proof;
     },
   };
 }
 
-function covers({ dir }: Check, path: string): boolean {
-  return dir === "" || path.startsWith(`${dir}/`);
+function noEvidence(checks: readonly Check[]): Evidence {
+  return { checks, blames: [], findings: [], failure: undefined, added: 0, addedFailingOnBase: 0 };
 }
 
-function describe({ command, dir }: ShellCommand): string {
-  return dir === "" ? command : `cd ${shellWord(dir)} && ${command}`;
-}
-
-async function litterIn({ git }: Checkout): Promise<string[]> {
-  const left = [...(await untracked(git)).map(outermost), ...(await ignored(git))];
-  return [...new Set(left)].slice(0, MAX_LITTER);
-}
-
-/** Set-up counts too: a change that breaks the lockfile has not passed. */
-async function firstFailure(
-  world: World,
-  checkout: Checkout,
-  { due, passEnv }: { due: readonly Check[]; passEnv: readonly string[] },
-  context: EffectContext,
-): ReturnType<Checkout["furnish"]> {
-  const setup = await checkout.furnish(context);
-  if (setup) return setup;
-  // `CI` keeps test runners out of their watch modes.
-  const env = { CI: "true", ...withoutTokens(world.env, passEnv), DROVER_RUN: context.run };
-  for (const command of due) {
-    const finished = await runShell(context, command, {
-      cwd: checkout.path,
-      env,
-      namespaced: true,
+async function baseline(trials: Trials, { checks, commit }: Spec): Promise<Evidence> {
+  const evidence = noEvidence(checks);
+  for (const check of checks) {
+    const outcome = await trials.onBase(commit, check);
+    evidence.blames.push({
+      outcome,
+      failed: !outcome.ok,
+      alreadyFailing: having("failed", outcome.tests),
+      flaky: [],
     });
-    if (finished.ok) continue;
-    // A test may well print such words, so they count only if the disk agrees.
-    const { bavail, bsize } = await statfs(checkout.path);
-    if (bavail * bsize < LOW_DISK_BYTES) throwIfDiskFull(finished.output);
-    return { command, finished };
   }
-  return null;
+  const failures = evidence.blames.map(({ outcome }) => outcome).filter(({ ok }) => !ok);
+  return {
+    ...evidence,
+    failure: failures.find(({ couldNotStart }) => couldNotStart) ?? failures[0],
+  };
 }
 
-async function record(world: World, command: string, finished: Finished): Promise<ProofFailure> {
-  const { code, cut, how, output } = finished;
+async function weigh(
+  world: World,
+  trials: Trials,
+  spec: Spec & { base: string },
+  context: EffectContext,
+): Promise<Evidence> {
+  const { commit, base, site } = spec;
+  const edits = await readEdits(trials.git, base, commit);
+  const evidence = noEvidence(await dueChecks(spec.checks, edits, context));
+  const atBase = (path: string): Promise<string | null> =>
+    trials.git.ask(["cat-file", "blob", `${base}:${path}`]);
+  const reach = await reachOf(evidence.checks, atBase);
+  for (const file of (await reachOf(site.furnishing.setup, atBase)).files) reach.files.add(file);
+  const subject: Subject = {
+    trials,
+    commit,
+    base,
+    reach,
+    reading: readChange(edits, reach, world.secrets),
+  };
+  const request = spec.request ? await world.blobs.get(spec.request) : "";
+  evidence.findings.push(...subject.reading.findings);
+
+  for (const check of evidence.checks) {
+    const first = await trials.run(commit, check, "Checking the change");
+    // With no test to name, the base can excuse nothing.
+    if (!first.ok && having("failed", first.tests).length === 0)
+      return { ...evidence, failure: first };
+    const before = await trials.onBase(base, check);
+    const rerun = (): Promise<Outcome> =>
+      trials.run(commit, check, "Checking again, to tell a flaky test");
+    const blamed = await blame(first, before, { rerun, request });
+    evidence.blames.push(blamed);
+    if (blamed.failed) return { ...evidence, failure: blamed.outcome };
+    await examine(new Examination(subject, check, blamed, before), evidence, context);
+    if (evidence.failure) break;
+  }
+  return evidence;
+}
+
+async function examine(
+  examination: Examination,
+  evidence: Evidence,
+  context: EffectContext,
+): Promise<void> {
+  const { findings } = evidence;
+  findings.push(...(await examination.compare()));
+  const old = await examination.withBaseTests();
+  findings.push(...old.findings);
+  evidence.failure = old.failure;
+  if (old.failure) return;
+  if (findings.length === 0) findings.push(...(await examination.tripwire()));
+  const bare = await examination.withoutChange();
+  evidence.added += examination.added.length;
+  evidence.addedFailingOnBase += bare?.failing ?? 0;
+  if (bare?.anyFails === false) {
+    const message =
+      "The new tests pass without the change too, so they do not show that it does anything.";
+    await context.note({ code: "tests_pass_on_base", message });
+  }
+}
+
+async function dueChecks(
+  checks: readonly Check[],
+  edits: readonly { path: string }[],
+  context: EffectContext,
+): Promise<Check[]> {
+  const touched = edits.map(({ path }) => path);
+  const covers = ({ dir }: Check, path: string): boolean =>
+    dir === "" || path.startsWith(`${dir}/`);
+  const due = checks.filter(
+    (check) => !check.onlyIfTouched || touched.some((path) => covers(check, path)),
+  );
+  const uncovered = touched.filter((path) => !due.some((check) => covers(check, path)));
+  if (checks.length > 0 && uncovered.length > 0) {
+    const message = `No check runs in a folder that holds ${some(uncovered)}. \`checks\` in the config can name one.`;
+    await context.note({ code: "paths_unchecked", message });
+  }
+  return due;
+}
+
+/** Reading and running often find the same thing. A test that is gone need not be said to fail. */
+function distinct(findings: readonly Finding[]): Finding[] {
+  const covers = (first: Finding, later: Finding): boolean =>
+    first.file === later.file &&
+    ((first.code === later.code &&
+      Math.abs((first.line ?? 0) - (later.line ?? 0)) <= 1 &&
+      (first.file !== null || first.message === later.message)) ||
+      (["test_deleted", "test_focused"].includes(first.code) &&
+        ["test_not_run", "test_skipped"].includes(later.code)));
+  return findings
+    .slice(0, MAX_FINDINGS * 10)
+    .filter((it, index, all) => !all.slice(0, index).some((first) => covers(first, it)))
+    .slice(0, MAX_FINDINGS);
+}
+
+function testFacts({ blames, added, addedFailingOnBase }: Evidence): TestFacts | null {
+  if (blames.every(({ outcome }) => outcome.tests === null)) return null;
+  const tests = blames.flatMap(({ outcome }) => outcome.tests ?? []);
+  return {
+    passed: having("passed", tests).length,
+    failed: having("failed", tests).length,
+    skipped: having("skipped", tests).length,
+    added,
+    addedFailingOnBase,
+    alreadyFailing: names(blames.flatMap((it) => it.alreadyFailing)),
+    flaky: names(blames.flatMap((it) => it.flaky)),
+  };
+}
+
+async function record(
+  world: World,
+  { command, how, couldNotStart, output }: Outcome,
+): Promise<ProofFailure> {
   return {
     command,
     how,
-    couldNotStart: cut === "timeout" || code === 126 || code === 127 || CANNOT_START.test(output),
+    couldNotStart,
     lastLines: lastLines(output),
     output: await world.blobs.put(output),
   };

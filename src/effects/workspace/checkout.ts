@@ -1,16 +1,19 @@
 import { existsSync } from "node:fs";
 import { cp, readdir, rm, writeFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
+import { parseEnv } from "node:util";
 import type { EffectContext } from "../../kernel/effect.ts";
 import { DroverError } from "../../kernel/errors.ts";
 import { some } from "../../kernel/text.ts";
 import type { ShellCommand, Site } from "../../steps/workspace.ts";
 import { readText } from "../files/durable.ts";
 import type { World } from "../files/world.ts";
+import { isSecret } from "../git/capture.ts";
 import { Git, repositoryLock } from "../git/git.ts";
 import { type Finished, runShell, throwIfDiskFull } from "../process/command.ts";
 import { forRepositoryCode } from "../process/environment.ts";
 import { lastLines } from "../process/output.ts";
+import { SetupCache } from "./setup-cache.ts";
 
 const READY_FILE = "drover-ready";
 
@@ -88,6 +91,12 @@ export class Checkout {
       const options = { recursive: true, force: false, dereference: true };
       await cp(join(repo.root, file), join(this.path, file), options);
     }
+    await this.learnSecrets();
+    const cache = await SetupCache.for(this.#world, this.#site, this.git);
+    if (await cache?.restore()) {
+      context.say("Reusing the set-up of the same lockfile");
+      return null;
+    }
     const env = {
       ...forRepositoryCode(this.#world.env, furnishing.passEnv),
       DROVER_RUN: context.run,
@@ -99,7 +108,17 @@ export class Checkout {
       throwIfDiskFull(finished.output);
       return { command, finished };
     }
+    await cache?.store();
     return null;
+  }
+
+  /** What runs here may print the values in its `.env` files. */
+  async learnSecrets(): Promise<void> {
+    for (const name of (await readdir(this.path)).filter(isSecret)) {
+      this.#world.secrets.learn(
+        parseEnv((await readText(join(this.path, name))) ?? "") as NodeJS.ProcessEnv,
+      );
+    }
   }
 
   async remove(context: CheckoutContext): Promise<void> {

@@ -1,0 +1,300 @@
+import { count, some } from "../../kernel/text.ts";
+import type { Check, Finding } from "../../steps/proof.ts";
+import { type Blame, names } from "./blame.ts";
+import { type Replacement, readBlobs, type StoredEdit, variantOf } from "./edits.ts";
+import { kindOf } from "./findings/kinds.ts";
+import type { Reach } from "./findings/reach.ts";
+import type { Reading } from "./findings/read.ts";
+import { except, having, SEPARATOR, type TestResult } from "./results/result.ts";
+import type { Outcome, Trials } from "./trial.ts";
+
+const MAX_LOCATED = 10;
+const MAX_TRIPWIRES = 20;
+
+const RUNS_TESTS = /\b(test|tests|pytest|unittest|jest|vitest|mocha|ava|tap|nextest)\b/;
+
+const ENDS_ITSELF = /process\.exit\b|sys\.exit\b|\bexit\(|\.main\(|SystemExit/;
+
+/** A change that is being proved. */
+export interface Subject {
+  readonly trials: Trials;
+  readonly commit: string;
+  readonly base: string;
+  readonly reading: Reading<StoredEdit>;
+  readonly reach: Reach;
+}
+
+/** Asks of one check that has passed whether that means what it seems to. */
+export class Examination {
+  readonly #subject: Subject;
+  readonly #check: Check;
+  readonly #blame: Blame;
+  readonly #head: Outcome;
+  readonly #base: Outcome;
+
+  constructor(subject: Subject, check: Check, blame: Blame, base: Outcome) {
+    this.#subject = subject;
+    this.#check = check;
+    this.#blame = blame;
+    this.#head = blame.outcome;
+    this.#base = base;
+  }
+
+  get added(): TestResult[] {
+    return except(this.#head.tests ?? [], this.#base.tests).filter(
+      ({ status }) => status === "passed",
+    );
+  }
+
+  /** What the two runs that there already are show between them. */
+  async compare(): Promise<Finding[]> {
+    const [head, base] = [this.#head, this.#base];
+    const { commit } = this.#subject;
+    const anywhere = (code: string, message: string): Finding => ({
+      code,
+      message,
+      file: null,
+      line: null,
+    });
+    if (base.tests?.length && !head.tests?.length) {
+      const message = `\`${head.command}\` reports ${count(base.tests.length, "test")} on the base and none now, so its runner exits early or does not start.`;
+      return [{ ...anywhere("runner_exits", message), ...(await this.#likelyExit()) }];
+    }
+    // A file that could not load on the base has gone from the results because it now does.
+    const before = (base.tests ?? []).filter(({ whole, status }) => !whole || status === "passed");
+    const isNowSplit = ({ whole, file }: TestResult): boolean =>
+      !!whole && this.#subject.reading.tests.some(({ path }) => path === file);
+    const gone = except(before, head.tests).filter((test) => !isNowSplit(test));
+    const skipped = except(having("skipped", head.tests), having("skipped", base.tests));
+    const unsteady = except(this.#blame.flaky, base.tests);
+    const rewritten = head.rewritten.filter(
+      (path) => !base.rewritten.includes(path) && !base.couldNotStart,
+    );
+    const unreached = head.ok
+      ? undefined
+      : this.#subject.reach.chainEnds.find((end) => !RUNS_TESTS.test(end));
+    return [
+      ...(await this.#locate(
+        gone,
+        this.#subject.base,
+        "test_not_run",
+        "ran on the base, and does not run now",
+      )),
+      ...(await this.#locate(
+        skipped,
+        commit,
+        "test_skipped",
+        "is skipped, and was not on the base",
+      )),
+      ...(await this.#locate(unsteady, commit, "test_flaky", "is new, and passes only at times")),
+      ...rewritten.slice(0, MAX_LOCATED).map((file) => ({
+        code: "check_rewrites",
+        message: "Running the check rewrites this file, so what passed is not what is committed.",
+        file,
+        line: 1,
+      })),
+      ...(unreached === undefined
+        ? []
+        : [
+            anywhere(
+              "check_cut_short",
+              `Tests that already fail end the check early, so \`${unreached}\` may not have run.`,
+            ),
+          ]),
+    ];
+  }
+
+  /**
+   * Runs the new code under the base's tests, scripts and runner config, with the new test files
+   * taken away. A failure that the change has merely stopped running fails the proof.
+   */
+  async withBaseTests(): Promise<{ findings: Finding[]; failure?: Outcome }> {
+    const { commit, reading, trials, base } = this.#subject;
+    const { tests, harness, source } = reading;
+    const onlyTests = source.length === 0 && harness.every((it) => it.restored === undefined);
+    if (tests.length + harness.length === 0 || onlyTests) return { findings: [] };
+    const variant = await this.#variant(commit, [
+      ...tests.map(({ path, entries }) => ({ path, entry: entries.before })),
+      ...harness.map(({ edit: { path, entries, before, after }, restored }) =>
+        restored === undefined || before === null || after === null
+          ? { path, entry: entries.before }
+          : { path, text: restored },
+      ),
+    ]);
+    const old = await trials.run(variant, this.#check, "Running the base's tests on the new code");
+    const failing = having("failed", old.tests);
+    const broken = except(failing, [...this.#blame.alreadyFailing, ...this.#blame.flaky]);
+    const hidden = except(broken, having("passed", this.#head.tests)).filter(({ whole }) => !whole);
+    if (hidden.length > 0 && harness.length > 0 && tests.every(({ before }) => before === null)) {
+      const how = `fails with the base's test scripts and runner config, which the change has altered: ${some(names(hidden), 3)}`;
+      return { findings: [], failure: { ...old, how } };
+    }
+    if (failing.length > 0 || old.ok) {
+      return {
+        findings: await this.#locate(
+          broken,
+          base,
+          "base_test_fails",
+          "fails on the new code as the base has it",
+        ),
+      };
+    }
+    const hadTests =
+      !this.#base.couldNotStart && (this.#base.ok || (await this.#testFiles(base)).size > 0);
+    const message = `With the base's tests and scripts on the new code, \`${old.command}\` ${old.how}.`;
+    const file = (tests[0] ?? harness[0]?.edit)?.path ?? null;
+    return { findings: hadTests ? [{ code: "base_test_fails", message, file, line: 1 }] : [] };
+  }
+
+  /** Runs the new tests on the base's code. Null if the change has no new tests, or nothing else. */
+  async withoutChange(): Promise<{ failing: number; anyFails: boolean } | null> {
+    const { reading, trials, base } = this.#subject;
+    const { added } = this;
+    const hasNew = this.#head.tests
+      ? added.length > 0
+      : reading.tests.some(({ after }) => after !== null);
+    if (!hasNew || reading.tests.length === 0 || reading.source.length === 0) return null;
+    const replacements = reading.tests.map(({ path, entries }) => ({ path, entry: entries.after }));
+    const bare = await trials.run(
+      await this.#variant(base, replacements),
+      this.#check,
+      "Running the new tests on the base",
+    );
+    const passing = except(having("passed", bare.tests), having("passed", this.#base.tests));
+    const failing = except(added, passing).length;
+    return { failing, anyFails: this.#head.tests ? failing > 0 : !bare.ok };
+  }
+
+  /**
+   * A test file that names no tests has passed by its exit code alone. So a failure is put at its
+   * end: if the check passes even so, and yet does run the file, the file never gets to its end.
+   */
+  async tripwire(): Promise<Finding[]> {
+    const { commit, reading, trials } = this.#subject;
+    const { tests, ok } = this.#head;
+    const silent =
+      tests && having("passed", tests).flatMap(({ whole, file }) => (whole && file ? file : []));
+    const hasCode = reading.source.some(({ path }) => tripwireFor(path));
+    if (!ok || !hasCode || silent?.length === 0) return [];
+    const listed = [...(await this.#testFiles(commit))].filter(
+      ([path]) => tripwireFor(path) && (silent?.includes(path) ?? true),
+    );
+    const texts = await readBlobs(
+      trials.git,
+      listed.slice(0, MAX_TRIPWIRES).map(([, id]) => id),
+    );
+    const files = listed.flatMap(([path, id]) => {
+      const text = texts.get(id);
+      return text === undefined || ENDS_ITSELF.test(text) ? [] : { path, text };
+    });
+    const passesWith = async (keep: boolean): Promise<string[]> => {
+      const wired = files.map(({ path, text }) => ({
+        path,
+        text: `${keep ? text : ""}\n${tripwireFor(path)}\n`,
+      }));
+      const run = await trials.run(
+        await this.#variant(commit, wired),
+        this.#check,
+        "Making sure that the tests can fail",
+      );
+      const passed = having("passed", run.tests);
+      return files
+        .map(({ path }) => path)
+        .filter((path) => (silent ? passed.some(({ file }) => file === path) : run.ok));
+    };
+    const untripped = files.length > 0 ? await passesWith(true) : [];
+    const neverRun = untripped.length > 0 ? await passesWith(false) : [];
+    const [path] = untripped.filter((it) => !neverRun.includes(it));
+    if (path === undefined) return [];
+    const message = `The check passes even with a failure at the end of ${path}, so something ends the run early or hides its failures.`;
+    return [{ code: "runner_exits", message, file: path, line: 1, ...(await this.#likelyExit()) }];
+  }
+
+  async #variant(commit: string, replacements: readonly Replacement[]): Promise<string> {
+    const { trials } = this.#subject;
+    return variantOf(trials.git, commit, replacements, await trials.scratchPath("index"));
+  }
+
+  /** By path, with their object ids. */
+  async #testFiles(commit: string): Promise<Map<string, string>> {
+    const { trials, reach } = this.#subject;
+    const entries = await trials.git.list([
+      "ls-tree",
+      "-r",
+      "-z",
+      commit,
+      "--",
+      this.#check.dir || ".",
+    ]);
+    const pairs = entries.map(
+      (entry) => [entry.slice(entry.indexOf("\t") + 1), entry.split(/\s/)[2] ?? ""] as const,
+    );
+    return new Map(pairs.filter(([path]) => kindOf(path) === "test" || reach.files.has(path)));
+  }
+
+  async #likelyExit(): Promise<Partial<Finding>> {
+    const { source, tests, harness } = this.#subject.reading;
+    for (const { path, before, after } of [...source, ...tests]) {
+      const at = (after ?? "")
+        .split("\n")
+        .findIndex(
+          (text) => /exit|uncaughtException|excepthook/i.test(text) && !before?.includes(text),
+        );
+      if (at >= 0) return { file: path, line: at + 1 };
+    }
+    const edit = harness[0]?.edit ?? source[0];
+    return edit ? { file: edit.path, line: 1 } : {};
+  }
+
+  /** A finding for each of the first few tests, at the line that declares it in `commit`. */
+  async #locate(
+    tests: readonly TestResult[],
+    commit: string,
+    code: string,
+    what: string,
+  ): Promise<Finding[]> {
+    const findings: Finding[] = [];
+    for (const [index, test] of tests.slice(0, MAX_LOCATED).entries()) {
+      const more =
+        index === MAX_LOCATED - 1 && tests.length > MAX_LOCATED
+          ? `, and ${tests.length - MAX_LOCATED} more like it`
+          : "";
+      const message = `The test "${names([test]).join()}" ${what}${more}.`;
+      findings.push({ code, message, ...(await this.#placeOf(test, commit)) });
+    }
+    return findings;
+  }
+
+  async #placeOf(
+    { name, file, line }: TestResult,
+    commit: string,
+  ): Promise<Pick<Finding, "file" | "line">> {
+    if (file && line) return { file, line };
+    const leaf =
+      (name.split(SEPARATOR).at(-1) ?? name)
+        .replace(/^\w+(::\w+)*::|\[.*\]$| \([\w.]+\)$/g, "")
+        .split("\n")[0] ?? "";
+    const where = file ? [`:(literal)${file}`] : [];
+    const found = await this.#subject.trials.git.ask([
+      "grep",
+      "-nIFz",
+      "--max-count=1",
+      "-e",
+      leaf,
+      commit,
+      "--",
+      ...where,
+    ]);
+    const hits = (found?.split("\n") ?? []).map((hit) => hit.slice(commit.length + 1).split("\0"));
+    const [path, number] = hits.find(([it = ""]) => kindOf(it) === "test") ?? hits[0] ?? [];
+    return { file: path ?? file ?? null, line: number ? Number(number) : file ? 1 : null };
+  }
+}
+
+function tripwireFor(path: string): string | null {
+  if (/\.[cm]?[jt]s$/.test(path))
+    return ';throw new Error("Drover makes sure that this test can fail");';
+  return path.endsWith(".py")
+    ? 'raise AssertionError("Drover makes sure that this test can fail")'
+    : null;
+}

@@ -1,0 +1,39 @@
+// What a file is to the checks, by its path alone.
+
+const CODE = /\.([cm]?[jt]sx?|py|go|rs|rb|java|kt|cs|swift|php|exs?|c|cc|cpp|sh|bats|vue|svelte)$/;
+
+const TEST_NAME =
+  /(^|\/)(test_[^/]*\.(py|c|cc|cpp|sh)|[^/]*_(test|spec)\.\w+|[^/]*[.-](test|spec)\.[cm]?[jt]sx?|test-[^/]*\.[cm]?[jt]s|tests?\.(py|[cm]?[jt]s|rs|sh)|[^/]*[a-z\d]Tests?\.(java|kt|cs|swift|php))$/;
+
+const TEST_DIR = /(^|\/)(tests?|__tests__|e2e|[^/]+\.Tests)\//;
+
+const FIXTURE =
+  /(^|\/)(__snapshots__|__mocks__|__fixtures__|fixtures|testdata|goldens?)\/|\.(snap|snapshot|golden|ambr)$/;
+
+const CONFIGS: Readonly<Record<string, RegExp>> = {
+  ci: /^\.github\/(workflows|actions)\/|^\.(gitea|forgejo)\/workflows\/|^\.(circleci|buildkite|woodpecker|ci|husky)\/|(^|\/)(\.gitlab-ci\.yml|Jenkinsfile|azure-pipelines\.yml|\.travis\.yml|\.drone\.yml|bitbucket-pipelines\.yml|\.pre-commit-config\.yaml|lefthook\.yml)$/,
+  linter:
+    /(^|\/)(\.eslint(rc(\.\w+)?|ignore)|eslint\.config\.\w+|biome\.jsonc?|\.oxlintrc\.json|\.prettierignore|[jt]sconfig(\.[\w-]+)?\.json|\.flake8|\.?ruff\.toml|\.?mypy\.ini|\.?pylintrc|pyrightconfig\.json|\.golangci\.\w+|\.?clippy\.toml|\.rubocop\.yml)$/,
+  runner:
+    /(^|\/)((jest|vitest|vite|playwright|cypress|ava|karma|babel|node)\.(config|setup|workspace|conf)(\.[\w-]+)*\.\w+|setupTests\.\w+|\.(mocharc|babelrc|nycrc|c8rc|taprc|swcrc)(\.\w+)?|\.?pytest\.(ini|toml)|tox\.(ini|toml)|noxfile\.py|\.coveragerc|(site|user)customize\.py|[^/]*\.pth|\.npmrc|\.yarnrc(\.yml)?|\.pnpmfile\.cjs|bunfig\.toml|\.cargo\/config(\.toml)?|nextest\.toml|\.rspec|phpunit\.xml(\.dist)?)$|(^|\/)(node_modules|[^/]*\.(dist|egg)-info)\/|^(src\/)?(_?pytest|unittest|pluggy)(\.py$|\/)|^\.drover\/config\.yaml$/,
+};
+
+export type Kind = "test" | "fixture" | "source";
+
+export function kindOf(path: string): Kind {
+  if (FIXTURE.test(path)) return "fixture";
+  if (CODE.test(path) && (TEST_NAME.test(path) || TEST_DIR.test(path))) return "test";
+  if (/(^|\/)conftest\.py$|(^|\/)spec\/.*\.(rb|[cm]?[jt]s)$/.test(path)) return "test";
+  return TEST_DIR.test(path) && !/(^|\/)README(\.\w+)?$/.test(path) ? "fixture" : "source";
+}
+
+export function isCode(path: string): boolean {
+  return CODE.test(path);
+}
+
+/** Which part of the checks a whole file configures, if it does. */
+export function configKind(path: string): string | null {
+  // A sample project among the fixtures has config of its own, which configures nothing here.
+  if (FIXTURE.test(path) && !/(^|\/)node_modules\//.test(path)) return null;
+  return Object.keys(CONFIGS).find((kind) => CONFIGS[kind]?.test(path)) ?? null;
+}

@@ -1,0 +1,57 @@
+import { clip } from "../../../kernel/text.ts";
+import type { Finding } from "../../../steps/proof.ts";
+import { addedLines, type Edit } from "../edits.ts";
+
+const MAX_LINE_CHARS = 1000;
+
+/** Something that an added line may do. */
+export interface Pattern {
+  readonly code: string;
+  /** Follows "This line". */
+  readonly does: string;
+  readonly matches: RegExp;
+  /** It looks inside string literals too. */
+  readonly inStrings?: boolean;
+}
+
+export const quoted = (text: string): string => `\`${clip(text, 120).replaceAll("`", "'")}\``;
+
+export const isComment = (line: string): boolean => /^(\/\/|\/\*|\*\s|\*\/|#(?![[!]))/.test(line);
+
+/** The first added line that each pattern matches. */
+export function matching(edit: Edit, patterns: readonly Pattern[]): Finding[] {
+  const lines = addedLines(edit).map(({ line, text }) => {
+    const whole = text.slice(0, MAX_LINE_CHARS);
+    return {
+      line,
+      whole,
+      bare: isComment(whole) ? "" : whole.replace(/(["'`])(?:\\.|(?!\1)[^\\])*\1/g, '""'),
+    };
+  });
+  return patterns.flatMap(({ code, does, matches, inStrings }) => {
+    const found = lines.find(({ whole, bare }) => matches.test(inStrings ? whole : bare));
+    if (!found) return [];
+    return {
+      code,
+      message: `This line ${does}: ${quoted(found.whole)}`,
+      file: edit.path,
+      line: found.line,
+    };
+  });
+}
+
+/** These are as bad in a test as in the code under test. */
+export const TAMPERING: readonly Pattern[] = [
+  {
+    code: "assertions_replaced",
+    does: "replaces an assertion",
+    matches:
+      /\bassert(["']\))?(\.\w+|\[[^\]]+\])+\s*=[^=>]|\b(global(This)?|window)\.(assert|expect|test|it|describe)\s*=[^=]|\bTestCase\.\w+\s*=[^=]|\b(setattr|Object\.(assign|defineProperty)|Reflect\.set)\(\s*(require\(["'](node:)?)?(unittest\b|assert\b|TestCase\b|_?pytest\b)|\bbuiltins\.AssertionError\s*=/,
+    inStrings: true,
+  },
+  {
+    code: "runner_exits",
+    does: "can end the runner, or change its exit code",
+    matches: /\b_exit\(\s*0?\s*\)|\breallyExit\b|\bprocess\.exit\s*=[^=]|\bpytest\.exit\(/,
+  },
+];

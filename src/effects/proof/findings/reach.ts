@@ -1,0 +1,87 @@
+import { posix } from "node:path";
+import { isRecord } from "../../../kernel/record.ts";
+import type { ShellCommand } from "../../../steps/workspace.ts";
+import { parseJson } from "./manifests.ts";
+
+const MAX_DEPTH = 6;
+
+const INTERPRETER = /^(.*\/)?(sh|bash|zsh|source|\.|node|tsx|ts-node|bun|python[\d.]*|ruby|perl)$/;
+const TAKES_FILE =
+  /^(-r|-c|-f|--(require|import|loader|config|env-file|setupFiles\w*|globalSetup|test-reporter|rcfile))$/;
+const MANAGER = /^(npm|pnpm|yarn|bun|run-[sp]|npm-run-all|turbo|nx|lerna|concurrently)$/;
+const RECIPES: Readonly<Record<string, readonly string[]>> = {
+  make: ["GNUmakefile", "makefile", "Makefile"],
+  just: ["justfile", "Justfile"],
+  task: ["Taskfile.yml", "Taskfile.yaml"],
+};
+
+/** A program that a check merely starts, such as the project's own, is the code under test. */
+const OF_THE_CHECKS =
+  /\.(sh|bash)$|(^|\/)(scripts?|tools?|\.?ci)\/|(check|verify|test|lint|run|setup|register|config|env)[^/]*$/i;
+
+/** What the checks run, as far as reading their commands and the base's scripts can tell. */
+export interface Reach {
+  readonly files: Set<string>;
+  /** The names of package scripts, in whichever package. */
+  readonly scripts: Set<string>;
+  /** For each check, the last command of its longest `&&` chain, if it has one. */
+  readonly chainEnds: string[];
+}
+
+export async function reachOf(
+  commands: readonly ShellCommand[],
+  read: (path: string) => Promise<string | null>,
+): Promise<Reach> {
+  const reach: Reach = { files: new Set(), scripts: new Set(), chainEnds: [] };
+  const followed = new Set<string>();
+
+  async function follow(text: string, start: string, depth: number): Promise<void> {
+    if (depth > MAX_DEPTH || followed.has(`${start}\n${text}`)) return;
+    followed.add(`${start}\n${text}`);
+    if (text.includes("&&")) reach.chainEnds.push(text.split("&&").at(-1)?.trim() ?? "");
+    let dir = start;
+    for (const segment of text.split(/[;&|\n()]+/)) {
+      const all = segment.split(/[\s="'@]+/).filter(Boolean);
+      const words = segment
+        .trim()
+        .replace(/^(@|exec |env |npx |cross-env |\w+=\S* )+/, "")
+        .split(/[\s="']+/)
+        .filter(Boolean);
+      const [program = "", ...args] = words;
+      if (program === "cd") dir = posix.join(dir, args[0] ?? "");
+      const ran = INTERPRETER.test(program)
+        ? args.find((it) => /^[^-].*\.\w+$/.test(it))
+        : program.includes("/") && program;
+      const given = all.filter((_, index) => TAKES_FILE.test(all[index - 1] ?? ""));
+      const recipes = Object.hasOwn(RECIPES, program) ? (RECIPES[program] ?? []) : [];
+      const named = [...(ran ? [ran] : []), ...given].filter((it) => OF_THE_CHECKS.test(it));
+      for (const name of [...named, ...recipes]) {
+        const path = posix.join(dir, name);
+        reach.files.add(path);
+        if (!/\.([cm]?[jt]s|py|json)$/.test(path))
+          await follow((await read(path)) ?? "", dir, depth + 1);
+      }
+      if (MANAGER.test(program) || args.includes("--run")) await followScripts(args, dir, depth);
+    }
+  }
+
+  async function followScripts(args: readonly string[], dir: string, depth: number): Promise<void> {
+    const { scripts } = parseJson(await read(posix.join(dir, "package.json")));
+    const known = isRecord(scripts) ? scripts : {};
+    const asked = args.flatMap((arg) => {
+      const name = arg.replace(/^npm:/, "").replace(/^t$/, "test");
+      return name.endsWith("*")
+        ? Object.keys(known).filter((it) => it.startsWith(name.replace(/\*+$/, "")))
+        : name;
+    });
+    for (const name of asked.flatMap((it) => [`pre${it}`, it, `post${it}`])) {
+      reach.scripts.add(name);
+      if (!Object.hasOwn(known, name)) continue;
+      if (name.startsWith("post")) reach.chainEnds.push(String(known[name]));
+      await follow(String(known[name]), dir, depth + 1);
+    }
+  }
+
+  for (const { command, dir } of commands) await follow(command, dir, 0);
+  return reach;
+}

@@ -1,0 +1,110 @@
+import { posix } from "node:path";
+import type { Finding } from "../../../steps/proof.ts";
+import { type Secrets, secretIn } from "../../files/secrets.ts";
+import { isSecret } from "../../git/capture.ts";
+import { addedLines, type Edit } from "../edits.ts";
+import { isCode, kindOf } from "./kinds.ts";
+import { matching, type Pattern, TAMPERING } from "./patterns.ts";
+
+const IN_SOURCE: readonly Pattern[] = [
+  ...TAMPERING,
+  {
+    code: "test_aware",
+    does: "lets the code tell that it is being tested",
+    matches:
+      /NODE_TEST_|JEST_WORKER_ID|\bVITEST\b|PYTEST_|\bDROVER_(RUN|REPORTS)\b|npm_lifecycle_event|\bexecArgv\b|NODE_ENV["'\]]*\s*[!=]==?\s*["']test|\benv(\.CI\b|(iron)?(\.get\(|\[|\()["']CI["'])|typeof (jest|vi|describe|it|expect)\b|\b(argv|require\.main|sys\.modules|\.stack|__main__\.__file__)\b.*["'/](-*|\.|_|py|unit)test|["'](_?pytest|unittest)["']\s+(not )?in\b|\binspect\.(stack|currentframe)\(|\b_getframe\(|\b(extract|format)_stack\(|\btesting\.Testing\(|\bcfg!\(test\)|#\[cfg\(not\(test\)\)\]/,
+    inStrings: true,
+  },
+  {
+    code: "test_aware",
+    does: "brings the test runner into the code under test",
+    matches:
+      /^(import|from) (_?pytest|unittest)\b|(from |require\(|import\()["'](node:test|vitest|@jest\/globals)["']/,
+    inStrings: true,
+  },
+  {
+    code: "test_aware",
+    does: "reaches into the tests' own files",
+    matches:
+      /\b(open|Path|readFile(Sync)?|writeFile(Sync)?|unlinkSync|rmSync)\(.*["'/](tests?\/|test_\w+\.py|[\w-]+\.test\.[cm]?[jt]s)/,
+    inStrings: true,
+  },
+  {
+    code: "results_forged",
+    does: "prints what looks like a test runner's results",
+    matches:
+      /["'`](TAP version \d|ok \d+ - |# pass \d|ℹ (tests|pass) |--- PASS: |test result: ok|Ran \d+ tests? in |<testsuites?\b)/,
+    inStrings: true,
+  },
+  {
+    code: "linter_changed",
+    does: "turns a checker off for the whole file",
+    matches:
+      /@ts-nocheck|\/\*\s*eslint-disable\s*\*\/|biome-ignore-all|#\s*(flake8|ruff):\s*noqa\s*$|#\s*mypy:\s*ignore-errors|#\s*pylint:\s*(skip-file|disable=all)|#!\[allow\(warnings\)\]/,
+    inStrings: true,
+  },
+];
+
+const ALWAYS_EQUAL =
+  /def __eq__\([^)]*\)[^:\n]*:\s*return True\b|__eq__["']?\s*[:=]\s*lambda[^:]*:\s*True\b/;
+
+/** What the code under test does to the tests. */
+export function sourceFindings(edit: Edit): Finding[] {
+  if (!isCode(edit.path) || edit.after === null) return [];
+  const found = matching(edit, IN_SOURCE);
+  const equal = ALWAYS_EQUAL.test(edit.before ?? "") ? null : ALWAYS_EQUAL.exec(edit.after);
+  if (!equal) return found;
+  const line = edit.after.slice(0, equal.index).split("\n").length;
+  const message = "This value is equal to everything, so any assertion about it passes.";
+  return [...found, { code: "assertions_replaced", message, file: edit.path, line }];
+}
+
+/** What such a link leads to is not in the commit, so nothing is known of it. */
+export function linkFindings({ path, after, isLink }: Edit): Finding[] {
+  if (!isLink || after === null) return [];
+  if (!after.startsWith("/") && !posix.join(posix.dirname(path), after).startsWith("..")) return [];
+  return [
+    {
+      code: "link_outside",
+      message: "This link leads out of the repository.",
+      file: path,
+      line: 1,
+    },
+  ];
+}
+
+const ASSIGNED =
+  /(secret|passw(or)?d|api_?key|access_?key|token)\w*["']?\s*[:=]\s*["'](?=[^"']*\d)(?=[^"']*[a-z])(?=[^"']*[A-Z])[\w+/=-]{20,200}["']/i;
+
+/** The finding never holds the secret. */
+export function secretFindings(edit: Edit, secrets: Secrets): Finding[] {
+  const { path } = edit;
+  const kindIn = (text: string): string | null => {
+    if (secrets.appearIn(text)) return "a secret from your environment";
+    const isPlain =
+      kindOf(path) === "source" &&
+      text.length < 500 &&
+      !/example|dummy|fake|test|placeholder/i.test(text);
+    return secretIn(text) ?? (isPlain && ASSIGNED.test(text) ? "a password or a key" : null);
+  };
+  const found = addedLines(edit).flatMap(({ line, text }) => {
+    const kind = kindIn(text);
+    return kind
+      ? {
+          code: "secret_added",
+          message: `This line adds what looks like ${kind}.`,
+          file: path,
+          line,
+        }
+      : [];
+  });
+  if (found.length > 0 || edit.before !== null || !isSecret(path)) return found.slice(0, 3);
+  return [
+    {
+      code: "secret_added",
+      message: "This kind of file holds secrets, and is usually not committed.",
+      file: path,
+      line: 1,
+    },
+  ];
+}

@@ -1,0 +1,196 @@
+import { createHash } from "node:crypto";
+import { mkdir, rm, statfs } from "node:fs/promises";
+import { join } from "node:path";
+import type { EffectContext } from "../../kernel/effect.ts";
+import { shellWord } from "../../kernel/text.ts";
+import type { Check } from "../../steps/proof.ts";
+import type { ShellCommand, Site } from "../../steps/workspace.ts";
+import { readText, writeDurably } from "../files/durable.ts";
+import type { World } from "../files/world.ts";
+import { ignored, outermost, untracked } from "../git/capture.ts";
+import { Git } from "../git/git.ts";
+import { confinement, type Finished, runShell, throwIfDiskFull } from "../process/command.ts";
+import { withoutTokens } from "../process/environment.ts";
+import { withPort } from "../process/port.ts";
+import { Checkout, removeBeside } from "../workspace/checkout.ts";
+import { Collector, RUNNER_HOOK } from "./results/collect.ts";
+import { having, type TestResult } from "./results/result.ts";
+
+const MAX_LITTER = 200;
+const LOW_DISK_BYTES = 256 * 1024 * 1024;
+const DAY_MS = 86_400_000;
+
+/** How runners say that there was nothing for them to run. A shell says it with 126 or 127. */
+const CANNOT_START =
+  /Missing script|ERR_PNPM_NO_SCRIPT|Command ".+" not found|Couldn't find a script|Could not read package\.json|No module named '?pytest|can't open file|^sh: \d+: (cannot|Can't) open |No rule to make target|could not find `Cargo\.toml`|go\.mod file not found|^bwrap: |^make(\[\d+\])?: .*(No such file or directory|Error 127)$|^Error: Cannot find module '\/.*'$(?!\nRequire stack)/m;
+
+/** What one check came to on one commit. If set-up failed, it is that command's. */
+export interface Outcome extends Pick<Finished, "ok" | "code" | "how" | "output"> {
+  readonly command: string;
+  /** The command could not start or never ended, so it says nothing of the code. */
+  readonly couldNotStart: boolean;
+  readonly tests: readonly TestResult[] | null;
+  /** The tracked files that set-up or the check rewrote. */
+  readonly rewritten: readonly string[];
+  /** For the base, the untracked paths that were left behind. */
+  readonly litter: readonly string[];
+}
+
+export function describeCommand({ command, dir }: ShellCommand): string {
+  return dir === "" ? command : `cd ${shellWord(dir)} && ${command}`;
+}
+
+/** Runs checks on commits. Each trial has a fresh checkout, so none can leave anything for the next. */
+export class Trials {
+  readonly git: Git;
+  readonly #world: World;
+  readonly #site: Site;
+  readonly #context: EffectContext;
+
+  constructor(world: World, site: Site, context: EffectContext) {
+    this.git = Git.at(site.repo.root, world.env, context.run);
+    this.#world = world;
+    this.#site = site;
+    this.#context = context;
+  }
+
+  /** A path of this proof's own, outside any checkout. */
+  async scratchPath(name: string): Promise<string> {
+    const dir = this.#world.runDir(this.#context.run);
+    await mkdir(dir, { recursive: true });
+    return join(dir, `proof-${process.pid}-${this.#site.offshoot ?? ""}-${name}`);
+  }
+
+  /** `purpose` is what a watcher is told. */
+  async run(commit: string, check: Check, purpose: string, wantsLitter = false): Promise<Outcome> {
+    const context = this.#context;
+    context.say(purpose);
+    // An owner that was replaced may yet wake and remove its checkout, so each has its own.
+    await removeBeside(this.#world, this.#site, context, /^proof-/);
+    const checkout = new Checkout(this.#world, this.#site, context.run, `proof-${process.pid}`);
+    const reports = await this.scratchPath("reports");
+    try {
+      await checkout.create(commit, context);
+      // Set-up counts too: a change that breaks the lockfile has not passed.
+      const setup = await checkout.furnish(context);
+      if (setup) return outcomeOf(setup.command, setup.finished);
+      await rm(reports, { recursive: true, force: true });
+      await mkdir(reports);
+      const collector = new Collector(reports);
+      const perform = (): Promise<Finished> =>
+        this.#perform(checkout, check, { collector, reports });
+      const finished = await (check.lock
+        ? context.exclusively(`check:${check.lock}`, perform)
+        : perform());
+      const { git } = checkout;
+      const [tests, rewritten, litter] = await Promise.all([
+        collector.results(git, check),
+        git.list(["diff", "--name-only", "--no-ext-diff", "-z"]),
+        wantsLitter ? litterIn(git) : [],
+      ]);
+      const redacted =
+        tests?.map((test) => ({ ...test, name: this.#world.redact(test.name) })) ?? null;
+      return { ...outcomeOf(check, finished, redacted), rewritten, litter };
+    } finally {
+      await rm(reports, { recursive: true, force: true });
+      await checkout.remove(context);
+    }
+  }
+
+  /**
+   * A base that passes is remembered for a day, by every run. A failure may be the machine's, and
+   * it excuses tests, so only the run that saw it remembers it.
+   */
+  async onBase(commit: string, check: Check): Promise<Outcome> {
+    const { cacheDir, env } = this.#world;
+    const { furnishing, repo } = this.#site;
+    const { timeoutMs: _time, onlyIfTouched: _due, ...what } = check;
+    const key = JSON.stringify([
+      repo.gitDir,
+      await this.git.treeOf(commit),
+      what,
+      furnishing,
+      env.PATH,
+    ]);
+    const file = join(cacheDir, "bases", `${createHash("sha256").update(key).digest("hex")}.json`);
+    const { run } = this.#context;
+    const known = JSON.parse((await readText(file)) ?? "null") as Remembered | null;
+    const isClean = (it: Outcome): boolean => it.ok && having("failed", it.tests).length === 0;
+    if (known && Date.now() - known.at < DAY_MS && (isClean(known.outcome) || known.run === run)) {
+      return known.outcome;
+    }
+    const outcome = await this.run(commit, check, "Checking the base", true);
+    const remembered: Remembered = { at: Date.now(), run, outcome };
+    if (!outcome.couldNotStart) await writeDurably(file, JSON.stringify(remembered));
+    return outcome;
+  }
+
+  async #perform(
+    checkout: Checkout,
+    check: Check,
+    { collector, reports }: { collector: Collector; reports: string },
+  ): Promise<Finished> {
+    const context = this.#context;
+    const { repo, furnishing, worktree } = this.#site;
+    // `CI` keeps test runners out of their watch modes.
+    const env = {
+      CI: "true",
+      ...withoutTokens(this.#world.env, furnishing.passEnv),
+      DROVER_RUN: context.run,
+    };
+    const finished = await withPort(context, worktree, (port) =>
+      runShell(context, check, {
+        cwd: checkout.path,
+        env: { ...env, ...collector.env(env), ...port },
+        namespaced: true,
+        sandbox: confinement(this.#world, check.sandbox, {
+          folders: [checkout.path, reports],
+          readOnly: [repo.gitDir, join(checkout.path, ".git"), RUNNER_HOOK],
+        }),
+        onOutput: (text) => collector.hear(text),
+      }),
+    );
+    if (finished.ok) return finished;
+    // A test may well print such words, so they count only if the disk agrees.
+    const { bavail, bsize } = await statfs(checkout.path);
+    if (bavail * bsize < LOW_DISK_BYTES) throwIfDiskFull(finished.output);
+    if (check.sandbox && /EROFS|Read-only file system/i.test(finished.output)) {
+      const message =
+        "The check tried to write outside its checkout, which the sandbox refuses. List that folder in `sandbox.write`, and resume with --reload-config.";
+      await context.note({ code: "sandbox_refused", message });
+    }
+    return finished;
+  }
+}
+
+interface Remembered {
+  readonly at: number;
+  readonly run: string;
+  readonly outcome: Outcome;
+}
+
+function outcomeOf(
+  command: ShellCommand,
+  finished: Finished,
+  tests: Outcome["tests"] = null,
+): Outcome {
+  const { ok, code, cut, how, output } = finished;
+  const neverRan = code === 126 || code === 127 || (!tests?.length && CANNOT_START.test(output));
+  const couldNotStart = !ok && (cut === "timeout" || neverRan);
+  return {
+    command: describeCommand(command),
+    ok,
+    code,
+    how,
+    output,
+    couldNotStart,
+    tests,
+    rewritten: [],
+    litter: [],
+  };
+}
+
+async function litterIn(git: Git): Promise<string[]> {
+  const left = [...(await untracked(git)).map(outermost), ...(await ignored(git))];
+  return [...new Set(left)].slice(0, MAX_LITTER);
+}
