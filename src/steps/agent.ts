@@ -2,8 +2,11 @@ import type { Session, Speaker } from "../context/memory.ts";
 import type { BlobHash, Text } from "../context/prompt.ts";
 import { effectKind } from "../kernel/effect.ts";
 import type { Reason } from "../kernel/errors.ts";
+import type { Equipment, McpServer } from "./equipment.ts";
 import type { Usage } from "./usage.ts";
 import type { Workspace } from "./workspace.ts";
+
+export type { McpServer };
 
 export type DriverName = "claude" | "codex" | "acp" | "api" | "command";
 
@@ -15,8 +18,6 @@ export interface Price {
   readonly output: number;
   readonly cached?: number | undefined;
 }
-
-export type McpServer = { readonly command: readonly string[] } | { readonly url: string };
 
 /** What the `api` driver talks to. */
 export interface Api {
@@ -37,6 +38,7 @@ export interface Agent extends Speaker {
   /** The program's absolute path, then its arguments. Empty for `api`, which is part of Drover. */
   readonly command: readonly string[];
   readonly api?: Api;
+  readonly equipment?: Equipment;
   readonly permissions: Permissions;
   /** The command prefixes that `allowlist` permits. */
   readonly allow: readonly string[];

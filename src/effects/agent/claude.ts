@@ -6,6 +6,7 @@ import type { Agent } from "../../steps/agent.ts";
 import { NO_USAGE, roundUsd, type Usage } from "../../steps/usage.ts";
 import { lastLines } from "../process/output.ts";
 import { which } from "../process/which.ts";
+import { claudeArgs, claudeEnv } from "./claude-equipment.ts";
 import {
   apiTrouble,
   type Conclusion,
@@ -97,7 +98,7 @@ function permissionArgs({ permissions, allow }: Agent): string[] {
   const edits = ["--permission-mode", "acceptEdits", "--allowedTools"];
   switch (permissions) {
     case "sandboxed":
-      return [...edits, "Bash", "--settings", JSON.stringify({ sandbox: SANDBOX })];
+      return [...edits, "Bash"];
     case "allowlist":
       return [
         ...edits,
@@ -115,6 +116,7 @@ function permissionArgs({ permissions, allow }: Agent): string[] {
 class ClaudeDialogue implements Dialogue {
   readonly sessionId: string;
   readonly args: readonly string[];
+  readonly env: NodeJS.ProcessEnv;
   readonly #turn: Turn;
   readonly #lines = new JsonLines(lineSchema, (line) => this.#read(line));
   #result: z.infer<typeof resultSchema> | null = null;
@@ -125,6 +127,7 @@ class ClaudeDialogue implements Dialogue {
     const { agent, session, documentsDir } = turn;
     this.#turn = turn;
     this.sessionId = session?.id ?? randomUUID();
+    this.env = claudeEnv(turn);
     this.args = [
       ...["--print", "--output-format", "stream-json", "--verbose", "--include-partial-messages"],
       ...[session ? "--resume" : "--session-id", this.sessionId],
@@ -132,6 +135,7 @@ class ClaudeDialogue implements Dialogue {
       ...(agent.effort ? ["--effort", agent.effort] : []),
       ...["--add-dir", documentsDir],
       ...permissionArgs(agent),
+      ...claudeArgs(turn, agent.permissions === "sandboxed" ? { sandbox: SANDBOX } : {}),
       ...["--disallowedTools", "AskUserQuestion", "Bash(git push)", "Bash(git push *)"],
     ];
   }

@@ -4,6 +4,7 @@ import { clip, some } from "../../kernel/text.ts";
 import type { Agent } from "../../steps/agent.ts";
 import type { Usage } from "../../steps/usage.ts";
 import { lastLines } from "../process/output.ts";
+import { equipCodex } from "./codex-equipment.ts";
 import { readRollout, type Totals, totalsSchema } from "./codex-rollout.ts";
 import {
   apiTrouble,
@@ -48,7 +49,8 @@ export const codexDriver: Driver = {
 };
 
 /** Without the network, a test that opens a loopback port fails inside the sandbox. */
-function permissionArgs({ permissions }: Agent): string[] {
+function permissionArgs({ permissions, equipment }: Agent): string[] {
+  if (equipment?.tools?.length === 0) return ["--sandbox", "read-only"];
   return permissions === "full"
     ? ["--sandbox", "danger-full-access"]
     : ["--sandbox", "workspace-write", "-c", "sandbox_workspace_write.network_access=true"];
@@ -56,6 +58,7 @@ function permissionArgs({ permissions }: Agent): string[] {
 
 class CodexDialogue implements Dialogue {
   readonly args: readonly string[];
+  readonly env: NodeJS.ProcessEnv;
   readonly #turn: Turn;
   readonly #lines = new JsonLines(lineSchema, (line) => this.#read(line));
   readonly #denials: string[] = [];
@@ -71,9 +74,12 @@ class CodexDialogue implements Dialogue {
     this.sessionId = session?.id ?? null;
     // A resumed thread goes to today's default model unless it is told its own.
     const model = agent.model ?? session?.carry.model;
+    const equipped = equipCodex(turn);
+    this.env = equipped.env;
     this.args = [
       ...["exec", "--json", "--add-dir", documentsDir, "-c", 'approval_policy="never"'],
       ...permissionArgs(agent),
+      ...equipped.args,
       ...(agent.effort ? ["-c", `model_reasoning_effort=${JSON.stringify(agent.effort)}`] : []),
       ...(session ? ["resume", session.id] : []),
       ...(model ? ["--model", String(model)] : []),

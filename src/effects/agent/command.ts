@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { Tail } from "../process/output.ts";
 import { apiTrouble, type Driver } from "./driver.ts";
+import { equippedEnv } from "./equipment.ts";
 
 const MAX_REPLY_CHARS = 200_000;
 
@@ -12,11 +13,13 @@ export const commandDriver: Driver = {
   credential: () => "own",
   sandboxGap: () => null,
 
-  open({ session, listener }) {
+  open(turn) {
+    const { session, listener } = turn;
     const tail = new Tail(MAX_REPLY_CHARS);
     return {
       sessionId: session?.id ?? randomUUID(),
       args: [],
+      env: equippedEnv(turn),
       hear(stdout) {
         tail.add(stdout);
         listener.output(stdout);

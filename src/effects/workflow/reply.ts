@@ -4,10 +4,11 @@ import type { PerformerOf } from "../../kernel/effect.ts";
 import type { readReply } from "../../machines/workflow/contracts.ts";
 import { readText } from "../files/durable.ts";
 import { Receipt, type World } from "../files/world.ts";
+import { objectsIn } from "../process/objects.ts";
 import type { Checkout } from "../workspace/checkout.ts";
 import { takeSnapshot } from "../workspace/snapshot.ts";
 import { openWorktree } from "../workspace/worktree.ts";
-import { isRouting, objectsIn, read } from "./reading.ts";
+import { isRouting, read } from "./reading.ts";
 
 const STATUS_FILE = "status.json";
 

@@ -14,8 +14,10 @@ import { z } from "zod";
 import { errorMessage } from "../../../kernel/errors.ts";
 import { some } from "../../../kernel/text.ts";
 import { apiTrouble, type Conclusion, type Dialogue, type Trouble, type Turn } from "../driver.ts";
+import { equippedEnv } from "../equipment.ts";
 import { JsonLines } from "../json-lines.ts";
 import { protocolAccount } from "./account.ts";
+import { mcpServers } from "./mcp.ts";
 import { type Quirks, quirksOf } from "./quirks.ts";
 import { ToolCalls } from "./tool-calls.ts";
 
@@ -46,6 +48,8 @@ export class AcpDialogue implements Dialogue {
   #sessionCostUsd: number | null = null;
   /** What it has said since its last tool call. */
   #reply = "";
+  /** What it said before that, which is its reply if it ends on a call. */
+  #earlier = "";
 
   constructor(turn: Turn) {
     this.#turn = turn;
@@ -53,7 +57,7 @@ export class AcpDialogue implements Dialogue {
     this.#calls = new ToolCalls(turn);
     this.sessionId = turn.session?.id ?? null;
     this.args = this.#quirks.args?.(turn) ?? [];
-    this.env = this.#quirks.env?.(turn) ?? {};
+    this.env = { ...equippedEnv(turn), ...this.#quirks.env?.(turn) };
   }
 
   readonly stdin = (pipe: Writable): Promise<void> => {
@@ -98,7 +102,7 @@ export class AcpDialogue implements Dialogue {
       ...protocolAccount(turn, { response, model, sessionCostUsd: this.#sessionCostUsd }),
       ...truer,
       trouble: this.#failure ?? (response ? stoppedEarly(response) : noResult),
-      reply: this.#reply,
+      reply: this.#reply.trim() ? this.#reply : this.#earlier,
       denials: this.#calls.denials,
     };
   }
@@ -126,7 +130,7 @@ export class AcpDialogue implements Dialogue {
     const more = can?.sessionCapabilities?.additionalDirectories;
     const place: NewSessionRequest = {
       cwd,
-      mcpServers: [],
+      mcpServers: mcpServers(this.#turn, can?.mcpCapabilities?.http ?? false),
       ...(more && { additionalDirectories: [documentsDir] }),
     };
     if (!session) {
@@ -190,6 +194,7 @@ export class AcpDialogue implements Dialogue {
         break;
       case "tool_call":
         if (this.#reply) this.#turn.listener.output(this.#reply);
+        this.#earlier = this.#reply.trim() ? this.#reply : this.#earlier;
         this.#reply = "";
         this.#calls.follow(update);
         break;

@@ -27,6 +27,7 @@ type Request = z.infer<typeof requestSchema>;
 export const opencode: Quirks = {
   /** Left alone it asks about nothing inside its folder, so no list could be applied. */
   env({ agent, documentsDir, env }) {
+    if (agent.equipment?.tools?.length === 0) return { OPENCODE_PERMISSION: '{"*": "deny"}' };
     if (agent.permissions === "full") return {};
     const permission = {
       ...{ bash: "ask", edit: "ask", webfetch: "ask", websearch: "ask" },

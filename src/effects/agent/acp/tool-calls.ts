@@ -36,7 +36,8 @@ export class ToolCalls {
     const call = this.#merge(update);
     if (update.status && update.status !== "pending") this.#log(call);
     const ran = update.status === "completed" && call.kind === "execute";
-    if (ran && !call.asked && !this.#permits(call)) this.unasked.push(describe(call));
+    const isListing = this.#turn.agent.permissions !== "full";
+    if (ran && isListing && !call.asked && !this.#permits(call)) this.unasked.push(describe(call));
   }
 
   answer({ toolCall, options }: RequestPermissionRequest): RequestPermissionResponse {
@@ -54,9 +55,14 @@ export class ToolCalls {
   }
 
   #permits({ kind, title, command, paths }: Call): boolean {
-    const { permissions, allow } = this.#turn.agent;
+    const { permissions, allow, equipment } = this.#turn.agent;
+    if (equipment?.tools?.length === 0) return false;
     if (permissions === "full" || kind === "think") return true;
     if (kind === "execute") return isListed(command ?? title, allow);
+    // The protocol has no kind for a server's tool, and only its title says whose it is.
+    const servers = Object.keys(equipment?.mcp ?? {});
+    if (kind === "other" && servers.some((name) => title.endsWith(`(${name} MCP Server)`)))
+      return true;
     const onFiles = ["read", "search", "edit", "delete", "move"].includes(kind ?? "");
     return onFiles && paths.length > 0 && paths.every((path) => confine(path, this.#turn));
   }

@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { InputError, invariant } from "../../../kernel/errors.ts";
 import type { Api } from "../../../steps/agent.ts";
 import { addTurn, NO_SPEND, type Usage } from "../../../steps/usage.ts";
@@ -12,6 +11,7 @@ import {
   type Trouble,
   type Turn,
 } from "../driver.ts";
+import { equippedEnv, HELPER } from "../equipment.ts";
 import { JsonLines } from "../json-lines.ts";
 import { priced } from "../price.ts";
 import { type Job, type Line, lineSchema } from "./protocol.ts";
@@ -21,6 +21,9 @@ export const VENDOR_KEYS: Readonly<Partial<Record<Api["protocol"], string>>> = {
   anthropic: "ANTHROPIC_API_KEY",
   openai: "OPENAI_API_KEY",
 };
+
+/** Anthropic bills a token that it writes to its five-minute cache at 1.25 times plain input. */
+const CACHE_WRITE_PREMIUM = 0.25;
 
 /**
  * Drover's own tool loop. It is a program apart, bundled beside this code, so that it is timed,
@@ -41,15 +44,24 @@ export const apiDriver: Driver = {
 
 async function jobFor(turn: Turn): Promise<Job> {
   const { agent, session, run, cwd, documentsDir, prompt, render } = turn;
-  const { api, model, effort, permissions, allow } = agent;
+  const { api, model, effort, permissions, allow, equipment = {} } = agent;
   invariant(api && model, "an api agent is resolved with its endpoint and its model");
   const id = session?.id ?? randomUUID();
   return {
-    ...{ api, model, effort, permissions, allow, run, cwd, documentsDir, prompt },
+    ...{ equipment, model, effort, permissions, allow, run, cwd, documentsDir, prompt },
+    api: {
+      ...api,
+      mcp: equipment.tools?.length === 0 ? {} : { ...api.mcp, ...equipment.mcp },
+      fallbackModels: [...new Set([...(equipment.fallbackModels ?? []), ...api.fallbackModels])],
+    },
     key: (api.keyEnv && turn.env[api.keyEnv]) ?? null,
     session: { id, file: join(turn.sessionsDir, `${id}.json`), resumed: session !== null },
     texts: {
-      system: await render({ template: "api-system", values: { cwd, dir: documentsDir } }),
+      system: await render(
+        equipment.tools?.length === 0
+          ? { template: "api-answer" }
+          : { template: "api-system", values: { cwd, dir: documentsDir } },
+      ),
       compact: await render({ template: "api-compact" }),
       compacted: await render({ template: "api-compacted" }),
     },
@@ -57,7 +69,7 @@ async function jobFor(turn: Turn): Promise<Job> {
 }
 
 class ApiDialogue implements Dialogue {
-  readonly args = [process.execPath, fileURLToPath(new URL("api-agent.js", import.meta.url))];
+  readonly args = HELPER;
   readonly pricesItself = true;
   readonly sessionId: string;
   readonly env: NodeJS.ProcessEnv;
@@ -76,7 +88,10 @@ class ApiDialogue implements Dialogue {
     this.stdin = JSON.stringify(job);
     const keys = [job.api.keyEnv ?? [], Object.values(VENDOR_KEYS)].flat();
     const withheld = keys.filter((name) => !turn.agent.passEnv.includes(name));
-    this.env = Object.fromEntries(withheld.map((name) => [name, undefined]));
+    this.env = {
+      ...equippedEnv(turn),
+      ...Object.fromEntries(withheld.map((name) => [name, undefined])),
+    };
   }
 
   hear(stdout: string): void {
@@ -115,8 +130,10 @@ class ApiDialogue implements Dialogue {
         break;
       case "request": {
         // An API may answer under a dated name for the model that the price list knows.
-        const exact = priced(agent, { ...line.tokens, costUsd: null }, line.answered);
-        this.#spend = addTurn(this.#spend, priced(agent, exact, line.asked));
+        const inputTokens = line.tokens.inputTokens + line.written * CACHE_WRITE_PREMIUM;
+        const exact = priced(agent, { ...line.tokens, inputTokens, costUsd: null }, line.answered);
+        const { costUsd } = priced(agent, exact, line.asked);
+        this.#spend = addTurn(this.#spend, { ...line.tokens, costUsd });
         this.#model = line.answered;
         listener.usage(this.#usage(), this.#model);
         break;
@@ -126,6 +143,9 @@ class ApiDialogue implements Dialogue {
         break;
       case "failure":
         this.#failure = apiTrouble(line.detail, line.status);
+        break;
+      case "fault":
+        this.#failure = { end: "failed", code: "agent_error", detail: line.detail };
         break;
       case "lost":
         this.#failure = { end: "lost", code: "session_lost", detail: line.detail };

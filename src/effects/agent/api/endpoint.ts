@@ -13,7 +13,7 @@ export interface Endpoint {
 
 /** Loads only the library that this protocol needs. */
 export async function endpointFor(
-  { api, key, effort, session }: Job,
+  { api, key, effort, session, equipment: { fast } }: Job,
   name: string,
 ): Promise<Endpoint> {
   const access = { baseURL: api.baseUrl ?? undefined, apiKey: key ?? undefined };
@@ -23,7 +23,7 @@ export async function endpointFor(
       const { createAnthropic } = await import("@ai-sdk/anthropic");
       return {
         model: createAnthropic(access)(name),
-        options: effort ? { anthropic: { effort } } : {},
+        options: { anthropic: { ...(effort && { effort }), ...(fast && { speed: "fast" }) } },
         cacheMark: { anthropic: { cacheControl: { type: "ephemeral" } } },
       };
     }
@@ -33,7 +33,7 @@ export async function endpointFor(
       const own = { store: false, promptCacheKey: session.id, strictJsonSchema: false };
       return {
         model: createOpenAI(access).responses(name),
-        options: { openai: { ...own, ...reasoning } },
+        options: { openai: { ...own, ...reasoning, ...(fast && { serviceTier: "priority" }) } },
       };
     }
     case "openai-compatible": {

@@ -4,6 +4,7 @@ import { clip } from "../../../kernel/text.ts";
 import { compact, isNearlyFull } from "./compaction.ts";
 import { Conversation } from "./conversation.ts";
 import { fileTools } from "./file-tools.ts";
+import { guarded } from "./guarded.ts";
 import { Instructions } from "./instructions.ts";
 import { mcpTools } from "./mcp.ts";
 import { type Answer, isOverflow, Model } from "./model.ts";
@@ -22,7 +23,8 @@ export async function runLoop(job: Job, tell: Tell): Promise<void> {
 
   const instructions = new Instructions(job);
   const system = job.texts.system + (await instructions.unseenFor(job.cwd));
-  const tools = { ...fileTools(job, instructions), ...shellTools(job), ...(await mcpTools(job)) };
+  const all = { ...fileTools(job, instructions), ...shellTools(job), ...(await mcpTools(job)) };
+  const tools = guarded(all, job, tell);
   const model = new Model(job, tell);
   const ask = (): Promise<Answer> => model.ask({ system, tools, messages: conversation.messages });
   const makeRoom = async (): Promise<void> => {

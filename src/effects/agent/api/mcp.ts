@@ -1,7 +1,8 @@
 import { jsonSchema } from "ai";
 import { z } from "zod";
 import { errorMessage } from "../../../kernel/errors.ts";
-import type { McpServer } from "../../../steps/agent.ts";
+import type { McpServer } from "../../../steps/equipment.ts";
+import { filled } from "../../process/variables.ts";
 import type { Job } from "./protocol.ts";
 import type { Tool, Tools } from "./tool.ts";
 
@@ -21,7 +22,7 @@ export async function mcpTools({ api, cwd }: Job): Promise<Tools> {
   const lists = Object.entries(api.mcp).map(([name, server]) =>
     connect(name, server, cwd).catch((error: unknown) => {
       throw new Error(
-        `the MCP server ${name} did not start (${errorMessage(error)}). Mend it, or remove it from api.mcp.`,
+        `the MCP server ${name} did not start (${errorMessage(error)}). Mend it, or remove it from the settings.`,
       );
     }),
   );
@@ -32,12 +33,15 @@ async function connect(name: string, server: McpServer, cwd: string): Promise<[s
   const { createMCPClient } = await import("@ai-sdk/mcp");
   const { Experimental_StdioMCPTransport: Stdio } = await import("@ai-sdk/mcp/mcp-stdio");
   const [command = "", ...args] = "command" in server ? server.command : [];
-  const env = process.env as Record<string, string>;
+  const own = filled("url" in server ? server.headers : server.env, process.env);
+  const env = { ...(process.env as Record<string, string>), ...own };
   const options = { signal: AbortSignal.timeout(START_TIMEOUT_MS) };
   const client = await createMCPClient({
     clientName: "drover",
     transport:
-      "url" in server ? { type: "http", url: server.url } : new Stdio({ command, args, cwd, env }),
+      "url" in server
+        ? { type: "http", url: server.url, headers: own }
+        : new Stdio({ command, args, cwd, env }),
     initializationOptions: options,
   });
 
@@ -47,19 +51,23 @@ async function connect(name: string, server: McpServer, cwd: string): Promise<[s
     const page = await client.listTools({ params: cursor ? { cursor } : undefined, options });
     cursor = page.nextCursor;
     const remotes = client.toolsFromDefinitions(page);
-    for (const { name: own, description = "", inputSchema } of page.tools) {
+    for (const { name: remote, description = "", inputSchema } of page.tools) {
       const tool: Tool = {
         description,
         inputSchema: jsonSchema({ properties: {}, ...inputSchema } as object),
-        label: () => `${name} ${own}`,
+        label: () => `${name} ${remote}`,
         async run(input) {
           const abortSignal = AbortSignal.timeout(CALL_TIMEOUT_MS);
           return textOf(
-            await remotes[own]?.execute(input, { toolCallId: own, messages: [], abortSignal }),
+            await remotes[remote]?.execute(input, {
+              toolCallId: remote,
+              messages: [],
+              abortSignal,
+            }),
           );
         },
       };
-      tools.push([`${name}__${own}`.replace(/[^\w-]/g, "_").slice(0, MAX_NAME_CHARS), tool]);
+      tools.push([`${name}__${remote}`.replace(/[^\w-]/g, "_").slice(0, MAX_NAME_CHARS), tool]);
     }
   } while (cursor);
   return tools;

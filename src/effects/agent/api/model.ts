@@ -86,6 +86,7 @@ export class Model {
       ),
       tools,
       providerOptions: options,
+      maxOutputTokens: this.#job.equipment.maxTokens,
       maxRetries: 0,
       // Errors are read from the stream. Left alone, the library would print them too.
       onError() {},
@@ -104,7 +105,8 @@ export class Model {
     const { inputTokens = 0, outputTokens = 0 } = usage;
     const cachedTokens = usage.inputTokenDetails.cacheReadTokens ?? 0;
     const tokens = { inputTokens: inputTokens - cachedTokens, cachedTokens, outputTokens };
-    this.#tell({ type: "request", asked: this.#name, answered: response.modelId, tokens });
+    const written = cacheMark ? (usage.inputTokenDetails.cacheWriteTokens ?? 0) : 0;
+    this.#tell({ type: "request", asked: this.#name, answered: response.modelId, tokens, written });
     return {
       message: response.messages.find(({ role }) => role === "assistant"),
       text: step.text,
@@ -113,6 +115,10 @@ export class Model {
       cutBy: finishReason === "length" || finishReason === "content-filter" ? finishReason : null,
     };
   }
+}
+
+export function isFromApi(error: unknown): boolean {
+  return error instanceof BrokenStream || APICallError.isInstance(error);
 }
 
 export function statusOf(error: unknown): number | null {
@@ -139,6 +145,7 @@ function isPassing(error: unknown): boolean {
 
 function askedDelayMs(error: unknown): number | null {
   const header = APICallError.isInstance(error) && error.responseHeaders?.["retry-after"];
-  const seconds = header ? Number(header) : Number.NaN;
-  return seconds >= 0 ? seconds * 1000 : null;
+  if (!header) return null;
+  const ms = /^[\d.]+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
+  return Number.isNaN(ms) ? null : Math.max(0, ms);
 }

@@ -1,10 +1,12 @@
 import { z } from "zod";
 import type { Api, Permissions } from "../../../steps/agent.ts";
+import type { Equipment } from "../../../steps/equipment.ts";
 
 // What passes between the driver and the loop that it starts: a job in, and JSON lines out.
 
 export interface Job {
   readonly api: Api;
+  readonly equipment: Equipment;
   /** It travels on stdin, so that no process has it in its environment. */
   readonly key: string | null;
   readonly model: string;
@@ -31,9 +33,12 @@ export const lineSchema = z.discriminatedUnion("type", [
       cachedTokens: z.number(),
       outputTokens: z.number(),
     }),
+    /** Those of the input tokens that were written to the cache. */
+    written: z.number(),
   }),
   z.object({ type: z.literal("failure"), detail: z.string(), status: z.number().nullable() }),
-  z.object({ type: z.literal("lost"), detail: z.string() }),
+  // A fault is not the API's, so its words say nothing of limits or logins.
+  z.object({ type: z.literal(["lost", "fault"]), detail: z.string() }),
 ]);
 
 export type Line = z.infer<typeof lineSchema>;
