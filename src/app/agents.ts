@@ -6,6 +6,8 @@ import { own } from "../kernel/record.ts";
 import { ROLES, type Role } from "../machines/change/state.ts";
 import type { Agent, DriverName } from "../steps/agent.ts";
 import { resolveApi } from "./agent-api.ts";
+import { billingOf } from "./billing.ts";
+import { toBudget } from "./config/budget.ts";
 import type { Config, Provider } from "./config/schema.ts";
 
 interface BuiltIn {
@@ -21,6 +23,8 @@ const BUILT_IN: ReadonlyMap<string, BuiltIn> = new Map([
   ["opencode", { driver: "acp", command: ["opencode", "acp"], package: "opencode-ai" }],
   ["gemini", { driver: "acp", command: ["gemini", "--acp"], package: "@google/gemini-cli" }],
 ]);
+
+const USUAL_STALL_MS = 15 * 60_000;
 
 const install = (it: BuiltIn): string => `npm install --global ${it.package}`;
 
@@ -52,17 +56,25 @@ export function sandboxGaps(
   agents: readonly Agent[],
   env: NodeJS.ProcessEnv,
 ): Record<string, string> {
+  // Whoever stands in for an agent runs under its permissions, so a gap in either is the agent's.
+  const gapOf = (agent: Agent | null | undefined): string | null =>
+    agent
+      ? (DRIVERS[agent.driver].sandboxGap(agent.command, agentEnv(agent, env)) ??
+        gapOf(agent.terms?.failover))
+      : null;
   const byProvider = new Map(agents.map((agent) => [agent.provider, agent]));
   const gaps = [...byProvider.values()]
     .filter(({ permissions }) => permissions === "sandboxed")
-    .map((agent) => [
-      agent.provider,
-      DRIVERS[agent.driver].sandboxGap(agent.command, agentEnv(agent, env)),
-    ]);
+    .map((agent) => [agent.provider, gapOf(agent)]);
   return Object.fromEntries(gaps.filter(([, gap]) => gap !== null));
 }
 
-export function resolveAgent(role: Role, setting: Setting): Agent {
+/** `passedOver` names the providers that this one would stand in for. */
+export function resolveAgent(
+  role: Role,
+  setting: Setting,
+  passedOver: readonly string[] = [],
+): Agent {
   const { config, env, flags } = setting;
   const provider = providerName(role, setting);
   const entry = own(config.providers ?? {}, provider);
@@ -85,7 +97,13 @@ export function resolveAgent(role: Role, setting: Setting): Agent {
   const sources = [flags, ownProfile, entry?.profiles?.[role], entry?.profiles?.default, entry];
   const model = sources.find((source) => source?.model)?.model ?? null;
   const api = entry && driver === "api" ? resolveApi(provider, entry, model, setting) : undefined;
-  const passed = { env: entry?.env ?? {}, passEnv: entry?.pass_env ?? [], ...(api && { api }) };
+  const { withheld, describe } = billingOf(provider, driver, entry, env);
+  const passed = {
+    env: entry?.env ?? {},
+    passEnv: entry?.pass_env ?? [],
+    withheld,
+    ...(api && { api }),
+  };
   const credential = DRIVERS[driver].credential(agentEnv(passed, env), api);
   return {
     provider,
@@ -99,7 +117,40 @@ export function resolveAgent(role: Role, setting: Setting): Agent {
     allow: config.allow ?? [],
     prices: config.prices ?? {},
     ...passed,
+    terms: {
+      budget: toBudget(config.budget),
+      billed: describe(credential),
+      allowOverage: entry?.allow_overage ?? false,
+      failover: resolveFailover(role, setting, [...passedOver, provider]),
+      // A `command` agent may well print nothing until its reply.
+      stallMs: config.timeouts.stall ?? (driver === "command" ? null : USUAL_STALL_MS),
+      toolMs: config.timeouts.tool,
+      sandbox: {
+        network: config.sandbox.network ?? false,
+        write: config.sandbox.write ?? [],
+        hide: config.sandbox.hide ?? [],
+      },
+    },
   };
+}
+
+/** Two providers may name each other. A flag's model is for the first of them alone. */
+function resolveFailover(role: Role, setting: Setting, chain: readonly string[]): Agent | null {
+  const name = own(setting.config.providers ?? {}, chain.at(-1) ?? "")?.failover;
+  if (name === undefined || chain.includes(name)) return null;
+  const { config } = setting;
+  const profiles = {
+    [role]: config.agent.profiles?.[role]?.provider === name ? config.agent.profiles[role] : {},
+  };
+  return resolveAgent(
+    role,
+    {
+      ...setting,
+      config: { ...config, agent: { ...config.agent, profiles } },
+      flags: { agent: name },
+    },
+    chain,
+  );
 }
 
 function resolveCommand(

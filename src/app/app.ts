@@ -5,8 +5,10 @@ import type { World } from "../effects/files/world.ts";
 import { endTagged } from "../effects/process/tags.ts";
 import type { Performer } from "../kernel/effect.ts";
 import type { Engine } from "../kernel/engine.ts";
+import { SqliteBreakers } from "../runtime/breakers.ts";
 import { faultHook } from "../runtime/fault-injection.ts";
 import { Host } from "../runtime/host.ts";
+import { SqliteMeter } from "../runtime/meter.ts";
 import { openDatabase } from "../runtime/migrations.ts";
 import { Resources } from "../runtime/resources.ts";
 import { Home, packageFile } from "./home.ts";
@@ -31,6 +33,7 @@ export interface App extends Place {
 export function openApp({ cwd, env }: Place): App {
   const home = new Home(env);
   const secrets = new Secrets(env);
+  const database = openDatabase(home.journal);
   const world: World = {
     env,
     blobs: new Blobs(home.blobs),
@@ -39,9 +42,10 @@ export function openApp({ cwd, env }: Place): App {
     privatePaths: home.privatePaths,
     runDir: (run) => home.runDir(run),
     secrets,
+    meter: new SqliteMeter(database),
+    breakers: new SqliteBreakers(database),
     redact: (text) => secrets.redact(text),
   };
-  const database = openDatabase(home.journal);
   // Commands that only read never pay for loading the performers.
   let performers: Promise<(kind: string) => Performer> | undefined;
   const engine = new Host({

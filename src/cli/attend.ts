@@ -3,6 +3,7 @@ import { sendAnswer } from "../app/answer.ts";
 import type { App } from "../app/app.ts";
 import { writeStatusFiles } from "../app/change/status-files.ts";
 import { isInRepo } from "../app/runs.ts";
+import { stayAwake } from "../app/stay-awake.ts";
 import { type RunView, viewRun } from "../app/views/run.ts";
 import type { DriveOptions } from "../kernel/engine.ts";
 import { DroverError, explain, InputError } from "../kernel/errors.ts";
@@ -12,6 +13,9 @@ import { showLogged, showProgress } from "./render/progress.ts";
 import { verdict } from "./render/run.ts";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+const MAY_SLEEP =
+  "This machine would not let Drover keep it awake. If it sleeps, the run goes on when it wakes.";
 
 type Signal = (typeof SIGNALS)[number];
 
@@ -69,6 +73,7 @@ export async function drive(
   };
   for (const signal of SIGNALS) process.on(signal, onSignal);
   const stopShowing = showProgress(app, id, invocation.progressStyle);
+  const letSleep = await stayAwake(app, () => invocation.tell([MAY_SLEEP]));
   try {
     await app.engine.drive(id, { ...options, signal: controller.signal });
     const signal = (controller.signal.reason as Signal | undefined) ?? null;
@@ -85,6 +90,7 @@ export async function drive(
       { cause: error },
     );
   } finally {
+    letSleep();
     stopShowing();
     for (const signal of SIGNALS) process.off(signal, onSignal);
   }

@@ -11,14 +11,16 @@ import {
   refuse,
 } from "./machine.ts";
 import { evolveRun, type Run, type RunEvent, type Stop } from "./run.ts";
-import { type Answer, hold, type Question, question } from "./waits.ts";
+import { type Answer, hold, type Question, question, timer } from "./waits.ts";
 
 /** A run whose owner dies this often with no step ended is parked. */
 export const MAX_CRASHES = 5;
 
 /** The commands that every run takes. Its machine also hears `resume`, and any other command. */
 export type RunCommand =
-  | { readonly type: "pause" | "cancel" | "resume" }
+  | { readonly type: "pause" | "cancel" }
+  /** `now` also ends the run's timers. */
+  | { readonly type: "resume"; readonly now?: boolean }
   | ({ readonly type: "answer"; readonly key?: string } & Answer);
 
 /** What only a host can know. */
@@ -102,8 +104,14 @@ function decideCommand(machine: Machine, run: Run, received: Command, at: number
   }
 }
 
-function decideResume(machine: Machine, run: Run, command: Command, at: number): Decision {
-  const holds = machine.owed(run.state).filter(({ kind }) => kind === hold.kind);
+function decideResume(
+  machine: Machine,
+  run: Run,
+  command: RunCommand & { type: "resume" },
+  at: number,
+): Decision {
+  const ends = command.now ? [hold.kind, timer.kind] : [hold.kind];
+  const holds = machine.owed(run.state).filter(({ kind }) => ends.includes(kind));
   const own = machine.decide(run.state, { type: "command", at, command });
   if (isRefusal(own)) return own;
   const draft = new Draft(run, (state, event) => evolveRun(machine, state, event));

@@ -3,7 +3,7 @@ import type { Effect } from "./effect.ts";
 import type { Reason } from "./errors.ts";
 import type { Event, EventTypes, Machine, Outline } from "./machine.ts";
 import { without } from "./record.ts";
-import { waitReason } from "./waits.ts";
+import { needsPerson, timer, waitReason } from "./waits.ts";
 
 /** A machine's state, inside what all runs share: pausing, parking, cancelling and crashes. */
 export interface Run<State = unknown> {
@@ -53,6 +53,8 @@ export type Status = "running" | "waiting" | "succeeded" | "failed" | "cancelled
 export interface Summary extends Outline {
   readonly status: Status;
   readonly reason: Reason | null;
+  /** For a run that waits on a clock, and on no person, when it next has something to do. */
+  readonly wakesAt?: number;
 }
 
 export function hasEnded(status: Status): boolean {
@@ -104,14 +106,16 @@ export function summarize<State>(machine: Machine<State>, run: Run<State>): Summ
 function standing<State>(
   machine: Machine<State>,
   run: Run<State>,
-): Pick<Summary, "status" | "reason"> {
+): Pick<Summary, "status" | "reason" | "wakesAt"> {
   if (run.stop?.how === "cancelled") return { status: "cancelled", reason: run.stop.reason };
   const ending = machine.ending(run.state);
   if (ending) return ending;
   if (run.stop) return { status: "waiting", reason: run.stop.reason };
-  const reasons = machine
-    .owed(run.state)
-    .map((effect) => waitReason(effect) ?? run.blocked[effect.key]);
+  const owed = machine.owed(run.state);
+  const reasons = owed.map((effect) => waitReason(effect) ?? run.blocked[effect.key]);
   const reason = reasons.includes(undefined) ? undefined : reasons[0];
-  return reason ? { status: "waiting", reason } : { status: "running", reason: null };
+  if (!reason) return { status: "running", reason: null };
+  const times = owed.filter(({ kind }) => kind === timer.kind).map((it) => timer.spec(it).untilMs);
+  const onClock = times.length > 0 && !owed.some(needsPerson);
+  return { status: "waiting", reason, ...(onClock && { wakesAt: Math.min(...times) }) };
 }

@@ -50,6 +50,26 @@ export const MIGRATIONS: readonly string[] = [
      run      TEXT,
      owner    TEXT NOT NULL
    ) STRICT;`,
+
+  `CREATE TABLE spend (
+     run     TEXT NOT NULL,
+     key     TEXT NOT NULL,
+     payer   TEXT NOT NULL,
+     day     TEXT NOT NULL,
+     at      INTEGER NOT NULL,
+     account TEXT NOT NULL,
+     usd     REAL,
+     tokens  REAL NOT NULL,
+     turns   INTEGER NOT NULL,
+     time_ms INTEGER NOT NULL,
+     PRIMARY KEY (run, key)
+   ) STRICT, WITHOUT ROWID;
+   CREATE INDEX spend_by_payer ON spend (payer);
+   CREATE INDEX spend_by_day ON spend (day);
+
+   CREATE TABLE raises (scope TEXT PRIMARY KEY, limits TEXT NOT NULL) STRICT;
+
+   CREATE TABLE breakers (account TEXT PRIMARY KEY, body TEXT NOT NULL) STRICT;`,
 ];
 
 /** Opens the journal's database at the current schema. Each migration commits whole or not at all. */

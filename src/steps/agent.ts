@@ -3,8 +3,9 @@ import type { BlobHash, Text } from "../context/prompt.ts";
 import { effectKind } from "../kernel/effect.ts";
 import type { Reason } from "../kernel/errors.ts";
 import type { Equipment, McpServer } from "./equipment.ts";
+import type { Budget } from "./terms.ts";
 import type { Usage } from "./usage.ts";
-import type { Workspace } from "./workspace.ts";
+import type { Sandbox, Workspace } from "./workspace.ts";
 
 export type { McpServer };
 
@@ -32,6 +33,21 @@ export interface Api {
   readonly mcp: Readonly<Record<string, McpServer>>;
 }
 
+/** The bounds within which an agent works unattended. */
+export interface Terms {
+  readonly budget: Budget;
+  /** Who pays, in words. Null if Drover cannot know. */
+  readonly billed: string | null;
+  readonly allowOverage: boolean;
+  /** Who works in its place while its account cannot. */
+  readonly failover: Agent | null;
+  /** How long it may be silent, or null for any time; and how long while a tool call is open. */
+  readonly stallMs: number | null;
+  readonly toolMs: number;
+  /** For the commands of an agent that Drover itself confines. */
+  readonly sandbox: Sandbox;
+}
+
 /** One agent, fully resolved when its run starts. */
 export interface Agent extends Speaker {
   readonly driver: DriverName;
@@ -48,6 +64,9 @@ export interface Agent extends Speaker {
   /** How it signs in, such as `login`. A turn under another way would bill someone else. */
   readonly credential: string;
   readonly prices: Readonly<Record<string, Price>>;
+  /** Variables that it must not see, because it would bill them. */
+  readonly withheld?: readonly string[];
+  readonly terms?: Terms;
 }
 
 export interface AgentCall {
@@ -70,10 +89,24 @@ export interface AgentSpec extends AgentCall {
   readonly clear: readonly string[];
   /** The journal has this turn as begun, so its program may have run. */
   readonly begun: boolean;
+  /** The prompt for an agent that takes over, and so has no conversation. */
+  readonly handover?: Text;
+  /** When a person last said to try the account, whatever is known of it. */
+  readonly insistedAt?: number;
+}
+
+/** Who took a turn, where failover made it another than the step's own agent. */
+export type StandIn = Pick<Speaker, "provider" | "account" | "model">;
+
+/** No turn was started, because the budget or the account does not allow one. */
+export interface Deferral {
+  readonly deferred: Reason;
+  /** When to ask again. Null if only a person can help. */
+  readonly untilMs: number | null;
 }
 
 export type AgentReport =
-  | { readonly began: { readonly prompt: BlobHash } }
+  | { readonly began: { readonly prompt: BlobHash; readonly standIn?: StandIn } }
   | { readonly session: Session }
   | { readonly soFar: Usage };
 
@@ -100,4 +133,4 @@ export interface AgentResult {
 }
 
 /** One turn of one agent: one process, from its prompt to its exit. */
-export const agentTurn = effectKind<AgentSpec, AgentResult, AgentReport>("agent");
+export const agentTurn = effectKind<AgentSpec, AgentResult | Deferral, AgentReport>("agent");

@@ -8,7 +8,14 @@ import type { EffectInput, EventTypes } from "../kernel/machine.ts";
 import type { Step } from "../kernel/mount.ts";
 import { count } from "../kernel/text.ts";
 import { hold, timer } from "../kernel/waits.ts";
-import { type AgentCall, type AgentReport, type AgentResult, agentTurn } from "./agent.ts";
+import {
+  type AgentCall,
+  type AgentReport,
+  type AgentResult,
+  agentTurn,
+  type Deferral,
+  type StandIn,
+} from "./agent.ts";
 import { NO_USAGE, type Usage } from "./usage.ts";
 import type { Snapshot, Workspace } from "./workspace.ts";
 
@@ -52,7 +59,6 @@ export type ErrandOutcome =
 type Next =
   | { readonly do: "turn"; readonly cause: Cause }
   | { readonly do: "wait"; readonly cause: Cause; readonly untilMs: number }
-  | { readonly do: "hold"; readonly cause: Cause }
   | { readonly do: "end"; readonly outcome: ErrandOutcome };
 
 /** Why there is another turn. */
@@ -62,12 +68,14 @@ interface Cause {
 }
 
 export type ErrandEvent<Facts = unknown> =
-  | { readonly type: "turn.began"; readonly prompt: BlobHash }
+  | { readonly type: "turn.began"; readonly prompt: BlobHash; readonly standIn?: StandIn }
+  /** `again` is for the same wait going on. */
+  | ({ readonly type: "turn.deferred"; readonly again: boolean } & Deferral)
   | { readonly type: "turn.connected"; readonly session: Session }
   | { readonly type: "turn.progressed"; readonly usage: Usage }
   | { readonly type: "turn.ended"; readonly result: AgentResult; readonly usage: Usage }
   | { readonly type: "turn.inspected"; readonly inspection: Inspection<Facts>; readonly next: Next }
-  | { readonly type: "turn.released" };
+  | { readonly type: "turn.released"; readonly insistedAt?: number };
 
 interface ErrandState {
   readonly turn: number;
@@ -81,12 +89,16 @@ interface ErrandState {
   readonly sessionLost: boolean;
   readonly failures: number;
   readonly corrections: number;
+  /** What keeps the next turn from starting. `over` once it is time to ask again. */
+  readonly deferral: (Deferral & { readonly over: boolean }) | null;
+  readonly insistedAt: number;
 }
 
 export const errand = effectKind<ErrandSpec, ErrandOutcome>("errand");
 
 const EVENTS: EventTypes<ErrandEvent> = {
   "turn.began": true,
+  "turn.deferred": true,
   "turn.connected": true,
   "turn.progressed": true,
   "turn.ended": true,
@@ -106,6 +118,8 @@ export const errandStep: Step<ErrandSpec, ErrandState, ErrandEvent, ErrandOutcom
     sessionLost: false,
     failures: 0,
     corrections: 0,
+    deferral: null,
+    insistedAt: 0,
   },
   decide,
   evolve,
@@ -120,8 +134,23 @@ function decide(state: ErrandState, input: EffectInput, spec: ErrandSpec): Erran
     const next = chooseNext(state, state.ended, inspection.problem, spec, input.at);
     return [{ type: "turn.inspected", inspection, next }];
   }
-  if (state.next && state.next.do !== "turn") return [{ type: "turn.released" }];
+  const { deferral } = state;
+  if (deferral && !deferral.over) {
+    // Only a person ends a hold, or a timer before its time.
+    const byPerson = deferral.untilMs === null || input.at < deferral.untilMs;
+    return [{ type: "turn.released", ...(byPerson && { insistedAt: input.at }) }];
+  }
+  if (state.next?.do === "wait") return [{ type: "turn.released" }];
   const told = agentTurn.result(input);
+  if ("deferred" in told) {
+    return [
+      {
+        type: "turn.deferred",
+        ...told,
+        again: told.deferred.message === deferral?.deferred.message,
+      },
+    ];
+  }
   // An agent that loses even a new session is failing, and must not be tried without end.
   const result: AgentResult =
     told.end === "lost" && state.sessionLost ? { ...told, end: "failed" } : told;
@@ -129,7 +158,7 @@ function decide(state: ErrandState, input: EffectInput, spec: ErrandSpec): Erran
 }
 
 function fromReport(report: AgentReport): ErrandEvent {
-  if ("began" in report) return { type: "turn.began", prompt: report.began.prompt };
+  if ("began" in report) return { type: "turn.began", ...report.began };
   if ("session" in report) return { type: "turn.connected", session: report.session };
   return { type: "turn.progressed", usage: report.soFar };
 }
@@ -157,9 +186,7 @@ function chooseNext(
 
   const { reason } = turn;
   invariant(reason, "a turn that did not complete has a reason");
-  if (turn.end === "limited" || turn.end === "blocked") {
-    return { do: "hold", cause: { kind: "resumption", reason } };
-  }
+  // After a limit, the next turn is deferred for as long as the account's breaker says.
   if (turn.end !== "failed") return { do: "turn", cause: { kind: "resumption", reason } };
   if (state.failures >= spec.maxAttempts) {
     const attempts = count(state.failures, "attempt");
@@ -172,7 +199,11 @@ function chooseNext(
 function evolve(state: ErrandState, event: ErrandEvent): ErrandState {
   switch (event.type) {
     case "turn.began":
-      return { ...state, begun: true };
+      return { ...state, begun: true, deferral: null };
+    case "turn.deferred": {
+      const deferral = { deferred: event.deferred, untilMs: event.untilMs, over: false };
+      return { ...state, deferral, turn: state.turn + 1 };
+    }
     case "turn.connected":
       return { ...state, session: event.session };
     case "turn.progressed":
@@ -191,13 +222,17 @@ function evolve(state: ErrandState, event: ErrandEvent): ErrandState {
       return { ...state, ended: null, next, corrections, turn: state.turn + 1 };
     }
     case "turn.released":
-      invariant(state.next && "cause" in state.next, "only a wait or a hold is released");
+      if (state.deferral && !state.deferral.over) {
+        const insistedAt = event.insistedAt ?? state.insistedAt;
+        return { ...state, deferral: { ...state.deferral, over: true }, insistedAt };
+      }
+      invariant(state.next && "cause" in state.next, "only a wait is released");
       return { ...state, next: { do: "turn", cause: state.next.cause } };
   }
 }
 
 function owed(state: ErrandState, spec: ErrandSpec): Effect[] {
-  const { turn, next, ended } = state;
+  const { turn, next, ended, deferral } = state;
   if (ended) {
     const target: InspectionTarget = {
       workspace: spec.call.workspace,
@@ -207,11 +242,14 @@ function owed(state: ErrandState, spec: ErrandSpec): Effect[] {
     const { kind, spec: own } = spec.inspector;
     return [{ key: `inspect-${turn}`, kind, spec: { ...own, ...target } }];
   }
+  if (deferral && !deferral.over) {
+    const { deferred: reason, untilMs } = deferral;
+    const key = `deferral-${turn}`;
+    return [untilMs === null ? hold.owe(key, { reason }) : timer.owe(key, { untilMs, reason })];
+  }
   switch (next?.do) {
     case "end":
       return [];
-    case "hold":
-      return [hold.owe(`hold-${turn}`, { reason: next.cause.reason })];
     case "wait": {
       const attempt = `attempt ${state.failures + 1} of ${spec.maxAttempts}`;
       const message = `Waiting before ${attempt}. ${next.cause.reason.message}`;
@@ -226,6 +264,8 @@ function owed(state: ErrandState, spec: ErrandSpec): Effect[] {
         // What a turn that did not finish has written is no answer.
         clear: next?.cause.kind === "correction" ? [] : spec.clear,
         begun: state.begun,
+        insistedAt: state.insistedAt,
+        ...(spec.call.agent.terms?.failover && { handover: handover(spec, next?.cause ?? null) }),
       });
       return [{ ...effect, needs: spec.slot }];
     }
@@ -238,4 +278,17 @@ function prompt(state: ErrandState, spec: ErrandSpec, cause: Cause | null): Text
   if (cause?.kind === "correction") return notice;
   const recipe = state.sessionLost ? afresh(spec.recipe, "session_lost") : spec.recipe;
   return [...preamble(recipe, spec), spec.task, ...notice];
+}
+
+function handover(spec: ErrandSpec, cause: Cause | null): Text[] {
+  const problem =
+    cause?.kind === "correction"
+      ? [{ template: cause.kind, values: { cause: cause.reason.message } }]
+      : [];
+  return [
+    ...preamble(afresh(spec.recipe, "failover"), spec),
+    spec.task,
+    { template: "handover" },
+    ...problem,
+  ];
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { ROLES } from "../../machines/change/state.ts";
+import { budgetSetting, DEFAULT_BUDGET } from "./budget.ts";
 import { CHANGE_DEFAULTS, changeSettings } from "./forge.ts";
 import {
   address,
@@ -26,6 +27,9 @@ const provider = z.strictObject({
   ...tuning,
   profiles: keyed(ROLES, z.strictObject(tuning)).optional(),
   account: word.optional(),
+  billing: z.enum(["subscription", "key"]).optional(),
+  allow_overage: yesOrNo.optional(),
+  failover: word.optional(),
   env: z.record(z.string(), word).optional(),
   pass_env: words.optional(),
   api: z
@@ -79,6 +83,8 @@ export const configSchema = z.strictObject({
   prices: z
     .record(z.string(), z.strictObject({ input: price, output: price, cached: price.optional() }))
     .optional(),
+  budget: budgetSetting,
+  keep_awake: yesOrNo,
   permissions: z.enum(["sandboxed", "allowlist", "full"]),
   sandbox_fallback: z.enum(["allowlist", "full"]).optional(),
   allow: words.optional(),
@@ -91,6 +97,8 @@ export const configSchema = z.strictObject({
   ...changeSettings,
   timeouts: z.strictObject({
     turn: duration,
+    stall: duration.optional(),
+    tool: duration,
     check: duration,
     setup: duration,
     hook: duration,
@@ -107,10 +115,12 @@ export type Provider = z.output<typeof provider>;
 export const DEFAULTS = {
   worktree: { copy: [".env", ".env.test"] },
   agent: { max_attempts: 3, max_concurrent: 8, retry_delay: "1s" },
+  budget: DEFAULT_BUDGET,
+  keep_awake: true,
   permissions: "sandboxed",
   sandbox: { checks: true },
   ...CHANGE_DEFAULTS,
-  timeouts: { turn: "2h", check: "30m", setup: "30m", hook: "30m", commit: "10m" },
+  timeouts: { turn: "2h", tool: "1h", check: "30m", setup: "30m", hook: "30m", commit: "10m" },
   engine: "embedded",
 } satisfies z.input<typeof configSchema>;
 

@@ -10,9 +10,12 @@ export interface Line {
   readonly text: string;
 }
 
+const DEFERRING = ["usage_limit", "login_needed", "budget_spent"];
+
 const WHY_NEW: Readonly<Record<string, string>> = {
   first_entry: "new conversation",
   fresh_by_design: "fresh conversation",
+  failover: "new conversation, taken over from another agent",
   session_lost: "new conversation, as the old one was lost",
 };
 
@@ -57,10 +60,13 @@ export function narrate(stored: Event): Line[] {
     }
     case "turn.inspected": {
       const { next } = event;
-      if (next.do === "end" || next.do === "hold") return [];
+      // What follows a limit is told by the deferral or the failover that comes next.
+      if (next.do === "end" || DEFERRING.includes(next.cause.reason.code)) return [];
       const lead = { retry: "Trying again", correction: "Sent back", resumption: "Carrying on" };
       return say("note", `${lead[next.cause.kind]}: ${next.cause.reason.message}`);
     }
+    case "turn.deferred":
+      return event.again || event.untilMs === null ? [] : say("note", event.deferred.message);
     case "stage.moved":
       return event.byHand ? say("info", `${event.event}, by hand`, event.stage) : [];
     case "question.answered": {

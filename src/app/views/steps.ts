@@ -33,8 +33,9 @@ export interface StepView {
 }
 
 interface TurnView {
-  /** The file that holds exactly what the agent was given. */
+  /** The file that holds exactly what the agent was given, but for any secret. */
   prompt: string;
+  provider: string | null;
   session: string | null;
   end: TurnEnd | null;
   reason: Reason | null;
@@ -111,7 +112,18 @@ function addTurnEvent(
       usage: null,
       denials: [],
     };
-    step.turns.push({ prompt: blobPath(event.prompt), ...open });
+    const provider = event.standIn?.provider ?? step.provider ?? null;
+    step.turns.push({ prompt: blobPath(event.prompt), provider, ...open });
+    if (event.standIn && step.context) {
+      const { account, model } = event.standIn;
+      const context = { ...step.context, reused: false, reason: "failover" };
+      Object.assign(step, {
+        provider,
+        account,
+        context,
+        model: { requested: model, actual: null },
+      });
+    }
   }
   const turn = step.turns.at(-1);
   if (!turn) return;

@@ -2,6 +2,7 @@ import { askedBy, openQuestion, readAnswer, sendAnswer } from "../../app/answer.
 import { openApp } from "../../app/app.ts";
 import { type ResumeRequest, resumeCommand } from "../../app/change/resume.ts";
 import { refuseWorkers } from "../../app/change/status-events.ts";
+import { parseRaise } from "../../app/config/budget.ts";
 import { findRun, untilReleased } from "../../app/runs.ts";
 import { viewRun } from "../../app/views/run.ts";
 import { steerAgent } from "../../app/workflow/steer.ts";
@@ -14,13 +15,19 @@ import { wordsOrStdin } from "../stdin.ts";
 export async function resume(
   invocation: Invocation,
   prefix: string,
-  flags: Omit<ResumeRequest, "lane"> & RunFlags,
+  flags: Omit<ResumeRequest, "lane"> & RunFlags & { budget?: string },
 ): Promise<number> {
   const app = openApp(invocation);
   const id = await findRun(app, prefix);
   await refuseWorkers(app, "`resume`");
-  const command = await resumeCommand(app, id, { ...flags, lane: laneOf(flags) });
-  invocation.tell(heading(invocation.progressStyle, await viewRun(app, id)));
+  const resumption = await resumeCommand(app, id, { ...flags, lane: laneOf(flags) });
+  if (flags.budget !== undefined) await app.world.meter.raise(id, parseRaise(flags.budget));
+  const run = await viewRun(app, id);
+  const command = {
+    ...resumption,
+    ...(flags.force && run.reason?.code === "usage_limit" && { now: true }),
+  };
+  invocation.tell(heading(invocation.progressStyle, run));
   const options = { command, force: flags.force, skipTimers: !flags.wait };
   return report(invocation, await attend(invocation, app, id, options));
 }

@@ -40,7 +40,14 @@ export function addRunCommands(program: Command, run: Lazily): void {
     .option("--check <cmd>", "replace the run's check")
     .option("--setup <cmd>", "replace the run's set-up")
     .option("--reload-config", "take checks, set-up, hooks and limits from the config as it is now")
-    .option("--force", "take it from a live process, or go past the gate that it waits at")
+    .option(
+      "--budget <limits>",
+      "raise its budget: dollars, or such as usd=80,turns=300,day.usd=400",
+    )
+    .option(
+      "--force",
+      "take it from a live process, or go past the gate or the limit that it waits at",
+    )
     .addOption(until())
     .addOption(noWait())
     .action(run(async () => (await import("../commands/steer.ts")).resume));

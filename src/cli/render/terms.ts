@@ -1,6 +1,7 @@
 import { describeCommands } from "../../app/toolchain/resolve.ts";
 import type { Agent } from "../../steps/agent.ts";
 import type { Check } from "../../steps/proof.ts";
+import { type Amounts, describeAmount, MEASURES } from "../../steps/terms.ts";
 import { field } from "./fields.ts";
 import type { Style } from "./style.ts";
 import { joined } from "./words.ts";
@@ -18,9 +19,26 @@ export function describeAgent(
   return joined([agent.provider, agent.model ?? "its default model", mode, agent.account]);
 }
 
-/** Who is billed, and within what budget. */
-export function termFields(_style: Style, _agents: readonly Agent[]): string[] {
-  return [];
+/** Who is billed, within what budget, and who takes over at a limit. */
+export function termFields(style: Style, agents: readonly Agent[]): string[] {
+  const terms = agents.flatMap((agent) => agent.terms ?? []);
+  const [budget] = terms.map((it) => it.budget);
+  if (!budget) return [];
+  const lines = (name: string, texts: readonly (string | null)[]): string[] =>
+    [...new Set(texts)].flatMap((text) => (text ? field(style, name, text) : []));
+  const amounts = (of: Amounts): string =>
+    MEASURES.map((it) => describeAmount(it, of[it])).join(", ");
+  return [
+    ...lines(
+      "billed",
+      terms.map(({ billed }) => billed),
+    ),
+    ...lines(
+      "failover",
+      terms.map(({ failover }) => failover && joined([failover.provider, failover.terms?.billed])),
+    ),
+    ...field(style, "budget", `${amounts(budget.run)}; a day, ${amounts(budget.day)}`),
+  ];
 }
 
 export function checkField(style: Style, checks: readonly Check[]): string[] {

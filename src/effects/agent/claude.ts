@@ -16,6 +16,7 @@ import {
   type Turn,
 } from "./driver.ts";
 import { JsonLines } from "./json-lines.ts";
+import { claudeLogin } from "./login.ts";
 
 /** In the order in which Claude Code prefers them. */
 const CREDENTIALS = [
@@ -45,6 +46,7 @@ const toolInput = z.record(z.string(), z.unknown()).default({});
 
 const resultSchema = z.object({
   type: z.literal("result"),
+  subtype: z.string().nullish(),
   is_error: z.boolean(),
   result: z.string().nullish(),
   errors: z.array(z.string()).nullish(),
@@ -63,8 +65,25 @@ const lineSchema = z.discriminatedUnion("type", [
     message: z.object({
       model: z.string(),
       content: z.array(
-        z.object({ text: z.string().optional(), name: z.string().optional(), input: toolInput }),
+        z.object({
+          id: z.string().optional(),
+          text: z.string().optional(),
+          name: z.string().optional(),
+          input: toolInput,
+        }),
       ),
+    }),
+  }),
+  z.object({
+    type: z.literal("user"),
+    message: z.object({ content: z.array(z.object({ tool_use_id: z.string().optional() })) }),
+  }),
+  z.object({
+    type: z.literal("rate_limit_event"),
+    rate_limit_info: z.object({
+      status: z.string().nullish(),
+      resetsAt: z.number().nullish(),
+      isUsingOverage: z.boolean().nullish(),
     }),
   }),
   z.object({
@@ -78,6 +97,8 @@ const lineSchema = z.discriminatedUnion("type", [
 
 export const claudeDriver: Driver = {
   credential: (env) => CREDENTIALS.find((name) => env[name]) ?? "login",
+
+  login: claudeLogin,
 
   sandboxGap(_command, env) {
     if (process.platform !== "linux") return null;
@@ -122,9 +143,11 @@ class ClaudeDialogue implements Dialogue {
   #result: z.infer<typeof resultSchema> | null = null;
   #model: string | null = null;
   #soFar = NO_USAGE;
+  #limitedUntilMs: number | undefined;
+  readonly #tools = new Set<string>();
 
   constructor(turn: Turn) {
-    const { agent, session, documentsDir } = turn;
+    const { agent, session, documentsDir, maxUsd } = turn;
     this.#turn = turn;
     this.sessionId = session?.id ?? randomUUID();
     this.env = claudeEnv(turn);
@@ -133,11 +156,17 @@ class ClaudeDialogue implements Dialogue {
       ...[session ? "--resume" : "--session-id", this.sessionId],
       ...(agent.model ? ["--model", agent.model] : []),
       ...(agent.effort ? ["--effort", agent.effort] : []),
+      // Its cost is told only at the end, so only it can stop a turn at a sum of money.
+      ...(maxUsd === null ? [] : ["--max-budget-usd", String(Math.max(1e-6, roundUsd(maxUsd)))]),
       ...["--add-dir", documentsDir],
       ...permissionArgs(agent),
       ...claudeArgs(turn, agent.permissions === "sandboxed" ? { sandbox: SANDBOX } : {}),
       ...["--disallowedTools", "AskUserQuestion", "Bash(git push)", "Bash(git push *)"],
     ];
+  }
+
+  get openTools(): number {
+    return this.#tools.size;
   }
 
   hear(stdout: string): void {
@@ -153,6 +182,7 @@ class ClaudeDialogue implements Dialogue {
     const costUsd = total === null ? null : roundUsd(total >= before ? total - before : total);
     return {
       trouble: this.#trouble(noResult, stderr),
+      finished: result?.is_error === false,
       reply: result?.result ?? "",
       usage: result?.usage ? { ...add(NO_USAGE, result.usage), costUsd } : null,
       model: this.#model,
@@ -171,7 +201,11 @@ class ClaudeDialogue implements Dialogue {
       ? (result.result ?? result.errors?.join("; ") ?? "")
       : lastLines(stderr, 3);
     if (/No conversation found/.test(detail)) return { end: "lost", code: "session_lost", detail };
-    return result ? apiTrouble(detail, result.api_error_status) : noResult;
+    if (result?.subtype === "error_max_budget_usd")
+      return { end: "interrupted", code: "budget_spent", detail };
+    if (!result) return noResult;
+    const status = this.#limitedUntilMs ? 429 : result.api_error_status;
+    return { ...apiTrouble(detail, status), untilMs: this.#limitedUntilMs };
   }
 
   #read(line: z.infer<typeof lineSchema>): void {
@@ -193,9 +227,34 @@ class ClaudeDialogue implements Dialogue {
       case "assistant": {
         const { model, content } = line.message;
         if (model !== "<synthetic>" && !line.parent_tool_use_id) this.#model = model;
-        for (const { text, name, input } of content) {
+        for (const { id, text, name, input } of content) {
+          if (id && name) this.#tools.add(id);
           if (name) listener.action(describe(name, input));
           else if (text) listener.output(text);
+        }
+        break;
+      }
+      case "user":
+        for (const { tool_use_id = "" } of line.message.content) this.#tools.delete(tool_use_id);
+        break;
+      case "rate_limit_event": {
+        const { status, resetsAt, isUsingOverage } = line.rate_limit_info;
+        const untilMs = resetsAt ? resetsAt * 1000 : undefined;
+        this.#limitedUntilMs = status === "rejected" && !isUsingOverage ? untilMs : undefined;
+        if (!isUsingOverage) break;
+        if (this.#turn.agent.terms?.allowOverage) {
+          listener.note({
+            code: "overage",
+            message: "The account is past its plan, and pays for overage as the config allows.",
+          });
+        } else {
+          listener.stop({
+            end: "limited",
+            code: "usage_limit",
+            detail: "it would now pay for overage",
+            untilMs,
+            overage: true,
+          });
         }
         break;
       }

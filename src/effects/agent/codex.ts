@@ -15,8 +15,10 @@ import {
   type Turn,
 } from "./driver.ts";
 import { JsonLines } from "./json-lines.ts";
+import { codexLogin } from "./login.ts";
 
 const item = z.object({
+  id: z.string().optional(),
   type: z.string(),
   text: z.string().optional(),
   message: z.string().optional(),
@@ -35,6 +37,8 @@ const lineSchema = z.discriminatedUnion("type", [
 
 export const codexDriver: Driver = {
   credential: (env) => (env.CODEX_API_KEY ? "CODEX_API_KEY" : "login"),
+
+  login: codexLogin,
 
   sandboxGap([program = ""], env) {
     if (process.platform !== "linux") return null;
@@ -62,6 +66,8 @@ class CodexDialogue implements Dialogue {
   readonly #turn: Turn;
   readonly #lines = new JsonLines(lineSchema, (line) => this.#read(line));
   readonly #denials: string[] = [];
+  readonly #tools = new Set<string>();
+  #polled = "";
   sessionId: string | null;
   #reply = "";
   #totals: Totals | null = null;
@@ -87,6 +93,18 @@ class CodexDialogue implements Dialogue {
     ];
   }
 
+  get openTools(): number {
+    return this.#tools.size;
+  }
+
+  async poll(): Promise<void> {
+    if (this.sessionId === null) return;
+    const { totals, model } = await readRollout(this.#turn.env, this.sessionId);
+    if (!totals || this.#failure !== undefined || JSON.stringify(totals) === this.#polled) return;
+    this.#polled = JSON.stringify(totals);
+    this.#turn.listener.usage(this.#since(totals), model);
+  }
+
   hear(stdout: string): void {
     this.#lines.add(stdout);
   }
@@ -99,6 +117,7 @@ class CodexDialogue implements Dialogue {
     const model = rollout?.model ?? null;
     return {
       trouble: this.#trouble(noResult, stderr),
+      finished: this.#failure === null,
       reply: this.#reply,
       usage: totals && this.#since(totals),
       model,
@@ -151,6 +170,8 @@ class CodexDialogue implements Dialogue {
   #readItem(it: z.infer<typeof item>, completed: boolean): void {
     const { listener } = this.#turn;
     const command = it.command?.replace(/^\S*sh -l?c (['"]?)(.*)\1$/s, "$2");
+    if (completed) this.#tools.delete(it.id ?? "");
+    else if (it.type !== "todo_list") this.#tools.add(it.id ?? "");
     if (command && !completed) listener.action(clip(`$ ${command}`, 200));
     if (!completed) return;
     if (it.status === "declined") this.#denials.push(clip(command ?? it.type, 200));

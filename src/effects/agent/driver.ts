@@ -3,7 +3,9 @@ import type { Text } from "../../context/prompt.ts";
 import type { Reason } from "../../kernel/errors.ts";
 import type { Agent, Api, TurnEnd } from "../../steps/agent.ts";
 import type { Usage } from "../../steps/usage.ts";
+import type { Confinement } from "../process/sandbox.ts";
 import type { Launch } from "../process/supervise.ts";
+import type { Login } from "./login.ts";
 
 /** How to run one agent program. The turn starts that program, and ends it. */
 export interface Driver {
@@ -11,6 +13,8 @@ export interface Driver {
   credential(env: NodeJS.ProcessEnv, api?: Api): string;
   /** Why the program's own sandbox cannot run on this machine, or null if it can. */
   sandboxGap(command: readonly string[], env: NodeJS.ProcessEnv): string | null;
+  /** Its subscription on this machine, for a program that can have one. */
+  login?(env: NodeJS.ProcessEnv): Login | null;
   open(turn: Turn): Dialogue | Promise<Dialogue>;
 }
 
@@ -27,6 +31,10 @@ export interface Turn {
   readonly env: NodeJS.ProcessEnv;
   readonly signal: AbortSignal;
   readonly listener: Listener;
+  /** What is left of the budget, for a program that can hold itself to it. */
+  readonly maxUsd: number | null;
+  /** For a driver that runs the agent's commands itself. */
+  readonly confinement: Confinement | null;
   render(text: Text): Promise<string>;
 }
 
@@ -38,6 +46,8 @@ export interface Listener {
   output(text: string): void;
   usage(soFar: Usage, model: string | null): void;
   note(note: Reason): void;
+  /** Ends the turn now, because going on would do harm. */
+  stop(trouble: Trouble): void;
 }
 
 /** One turn as its driver follows it. */
@@ -51,13 +61,19 @@ export interface Dialogue {
   readonly stdin?: Launch["stdin"];
   /** It prices each request itself, because one turn may use several models. */
   readonly pricesItself?: boolean;
+  /** While a tool call is open, silence is no stall. */
+  readonly openTools?: number;
   hear(stdout: string): void;
+  /** Called every few seconds, for a program that tells its usage only elsewhere. */
+  poll?(): Promise<void>;
   conclude(exit: { code: number | null; stderr: string }): Promise<Conclusion>;
 }
 
 export interface Conclusion {
   /** Null if the program's own account is that all went well. */
   readonly trouble: Trouble | null;
+  /** It said in so many words that the turn was complete, so its exit does not matter. */
+  readonly finished?: boolean;
   readonly reply: string;
   readonly usage: Usage | null;
   readonly model: string | null;
@@ -70,6 +86,9 @@ export interface Trouble {
   readonly code: string;
   /** In the program's own words, where it has any. */
   readonly detail: string;
+  /** For a limit, when the program says that it lifts. */
+  readonly untilMs?: number | undefined;
+  readonly overage?: boolean;
 }
 
 /** Sorts an error that a program gave, by its HTTP status or else by its words. */
@@ -79,7 +98,9 @@ export function apiTrouble(detail: string, status: number | null = null): Troubl
   }
   if (
     status === 401 ||
-    /\b401\b|not logged in|\/login|(log|sign) in again|credit balance/i.test(detail)
+    /\b401\b|not logged in|\/login|(log|sign) in again|credit balance|token (has )?expired|invalid api key/i.test(
+      detail,
+    )
   ) {
     return { end: "blocked", code: "login_needed", detail };
   }

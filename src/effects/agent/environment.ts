@@ -12,13 +12,14 @@ const BEDROCK_KEYS = ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION
 
 /** The user's environment without its tokens, but with whatever the agent signs in by. */
 export function agentEnv(
-  agent: Pick<Agent, "env" | "passEnv" | "api">,
+  agent: Pick<Agent, "env" | "passEnv" | "api" | "withheld">,
   env: NodeJS.ProcessEnv,
 ): NodeJS.ProcessEnv {
   const onBedrock = agent.env.CLAUDE_CODE_USE_BEDROCK ?? env.CLAUDE_CODE_USE_BEDROCK;
   const key = agent.api?.keyEnv;
   const keep = [...agent.passEnv, ...(key ? [key] : []), ...(onBedrock ? BEDROCK_KEYS : [])];
-  return { ...withoutTokens(env, keep), ...agent.env };
+  const all = Object.entries({ ...withoutTokens(env, keep), ...agent.env });
+  return Object.fromEntries(all.filter(([name]) => !agent.withheld?.includes(name)));
 }
 
 /**

@@ -2,20 +2,36 @@ import { clip } from "../../kernel/text.ts";
 import type { AgentCall, AgentResult } from "../../steps/agent.ts";
 import { lastLines } from "../process/output.ts";
 import { describeExit, type Exit } from "../process/supervise.ts";
-import type { Trouble } from "./driver.ts";
+import { apiTrouble, type Conclusion, type Trouble } from "./driver.ts";
 
 type Ending = Pick<AgentResult, "end" | "reason">;
+
+type Ended = Exit & { readonly stderr: string };
 
 export const INTERRUPTED: Ending = {
   end: "interrupted",
   reason: { code: "interrupted", message: "The turn was interrupted." },
 };
 
+/** A provider's own notice, as all that was said. A reply that only mentions limits is not one. */
+const NOTICE =
+  /^(?:error: )?(You['’]ve (hit|reached) your [\w -]*limit\b|You['’]re out of (extra )?usage\b|Claude (AI )?usage limit reached\b|(5-hour|Weekly|Session|Opus weekly) limit reached\b|API Error: (429|401)\b|Credit balance is too low$|[^\n]{0,80}[·.] Please run \/login$|OAuth token has expired\b|Your (access token|session) (could not be refreshed|has expired)[^\n]*(log|sign) in again\b)[^\n]{0,400}$/i;
+
+/** What the program's structured output says comes first. Its words count only as a notice. */
+export function troubleOf({ trouble, reply }: Conclusion, exit: Ended): Trouble | null {
+  if (trouble && trouble.code !== "no_result") return trouble;
+  const said = (reply.trim() || (exit.code === 0 ? "" : lastLines(exit.stderr, 1))).trim();
+  if (!NOTICE.test(said)) return trouble;
+  const signIn = /\b401\b|login|token|credit balance|in again/i.test(said) && !/limit/i.test(said);
+  return apiTrouble(said, signIn ? 401 : 429);
+}
+
 /** Weighs how the process ended against what its driver read, and puts the result in words. */
 export function turnEnding(
   { agent, timeoutMs }: AgentCall,
-  exit: Exit & { readonly stderr: string },
+  exit: Ended,
   trouble: Trouble | null,
+  cut: Trouble | null,
 ): Ending {
   const { provider, account } = agent;
   const as = (end: Ending["end"], code: string, message: string): Ending => ({
@@ -23,38 +39,31 @@ export function turnEnding(
     reason: { code, message: message.trim() },
   });
   const how = `The agent ${provider} ${describeExit(exit, timeoutMs)}.`;
-  if (exit.cut === "aborted") return INTERRUPTED;
   if (exit.cut === "timeout")
     return as("failed", "turn_timeout", `${how} The setting is timeouts.turn.`);
   if (exit.cut === "output") return as("failed", "output_limit", how);
+  const cause = exit.cut === "aborted" ? cut : trouble;
+  if (exit.cut === "aborted" && !cause) return INTERRUPTED;
 
-  const detail = clip(trouble?.detail ?? "", 500);
-  switch (trouble?.end) {
+  const detail = clip(cause?.detail ?? "", 500);
+  switch (cause?.end) {
     case "limited":
-      return as(
-        "limited",
-        trouble.code,
-        `The account ${account} has met a usage limit (${detail}). Resume once it has lifted.`,
-      );
+      return as("limited", cause.code, `The account ${account} has met a usage limit (${detail}).`);
     case "blocked":
-      return as(
-        "blocked",
-        trouble.code,
-        `The account ${account} was refused (${detail}). Sign in to ${provider} again, then resume.`,
-      );
+      return as("blocked", cause.code, `The account ${account} was refused (${detail}).`);
     case "lost":
-      return as(
-        "lost",
-        trouble.code,
-        `The agent ${provider} no longer has the session (${detail}).`,
-      );
+      return as("lost", cause.code, `The agent ${provider} no longer has the session (${detail}).`);
+    case "interrupted":
+      return as("interrupted", cause.code, "The turn was stopped at the end of its budget.");
     default:
       break;
   }
+  if (cause && cause === cut)
+    return as("failed", cause.code, `The agent ${provider} was stopped: ${detail}.`);
   // A bad exit code explains a missing result, but the program's own error explains more.
-  if (exit.code !== 0 && trouble?.code !== "agent_error") {
+  if (exit.code !== 0 && cause?.code !== "agent_error") {
     return as("failed", "agent_failed", `${how}\n${lastLines(exit.stderr, 5)}`);
   }
-  if (trouble) return as("failed", trouble.code, `The agent ${provider} failed: ${detail}`);
+  if (cause) return as("failed", cause.code, `The agent ${provider} failed: ${detail}`);
   return { end: "completed", reason: null };
 }

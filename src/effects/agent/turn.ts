@@ -1,44 +1,31 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import type { Session } from "../../context/memory.ts";
 import type { Text } from "../../context/prompt.ts";
 import type { EffectContext, PerformerOf } from "../../kernel/effect.ts";
 import { DroverError } from "../../kernel/errors.ts";
-import { clip, some } from "../../kernel/text.ts";
 import type { Agent, AgentReport, AgentResult, AgentSpec, agentTurn } from "../../steps/agent.ts";
-import type { Usage } from "../../steps/usage.ts";
 import { Receipt, type World } from "../files/world.ts";
-import { boundedLog, Tail } from "../process/output.ts";
-import { supervise } from "../process/supervise.ts";
+import { confinement } from "../process/command.ts";
+import { withPort } from "../process/port.ts";
 import { isProgram } from "../process/which.ts";
 import { Checkout, setupFailed } from "../workspace/checkout.ts";
 import { openWorktree } from "../workspace/worktree.ts";
-import type { Listener, Turn } from "./driver.ts";
+import { type Pass, whenAdmitted } from "./admission.ts";
+import { converse } from "./converse.ts";
 import { DRIVERS } from "./drivers.ts";
 import { agentEnv, noPushEnv } from "./environment.ts";
-import { priced } from "./price.ts";
 import { renderPrompt } from "./prompt.ts";
-import { INTERRUPTED, turnEnding } from "./turn-ending.ts";
+import { INTERRUPTED } from "./turn-ending.ts";
 
 type Context = EffectContext<AgentReport>;
 
 export function agentPerformer(world: World): PerformerOf<typeof agentTurn> {
   return {
     async perform(spec, context) {
-      const env = agentEnv(spec.agent, world.env);
-      requireAgent(spec.agent, env);
-      const checkout = await openCheckout(world, spec, context);
-      const { documentsDir } = spec.workspace;
-      for (const name of spec.clear)
-        await rm(join(documentsDir, name), { force: true, recursive: true });
-      const render = (text: Text): Promise<string> =>
-        renderPrompt(text, { world, call: spec, git: checkout.git });
-      const prompt = await render(spec.prompt);
-      const noPush = await noPushEnv(checkout.git);
-      await context.report({ began: { prompt: await world.blobs.put(prompt) } });
-
-      const launch = { cwd: checkout.path, env: { ...env, ...noPush }, prompt, render };
-      const result = await runTurn(world, spec, context, launch);
+      const result = await whenAdmitted(world, spec, context, (pass) =>
+        takeTurn(world, spec, context, pass),
+      );
+      if ("deferred" in result) return result;
       await new Receipt<AgentResult>(world, context).write(result);
       context.faultPoint("agent.exited");
       return result;
@@ -60,6 +47,53 @@ export function agentPerformer(world: World): PerformerOf<typeof agentTurn> {
       return { found: "interrupted", value: { ...INTERRUPTED, ...unknown } };
     },
   };
+}
+
+async function takeTurn(
+  world: World,
+  asked: AgentSpec,
+  context: Context,
+  pass: Pass,
+): Promise<AgentResult> {
+  const spec = await handedTo(pass, asked, context);
+  const { agent, workspace } = spec;
+  const env = agentEnv(agent, world.env);
+  requireAgent(agent, env);
+  const checkout = await openCheckout(world, spec, context);
+  await checkout.learnSecrets();
+  const { documentsDir, repo } = workspace;
+  for (const name of spec.clear)
+    await rm(join(documentsDir, name), { force: true, recursive: true });
+  const render = (text: Text): Promise<string> =>
+    renderPrompt(text, { world, call: spec, git: checkout.git });
+  const prompt = await render(spec.prompt);
+  const noPush = await noPushEnv(checkout.git);
+  const { provider, account, model } = agent;
+  const standIn = spec === asked ? {} : { standIn: { provider, account, model } };
+  await context.report({
+    began: { prompt: await world.blobs.put(world.redact(prompt)), ...standIn },
+  });
+
+  const cwd = checkout.path;
+  const reach = { folders: [cwd, documentsDir], readOnly: [repo.gitDir, join(cwd, ".git")] };
+  const sandbox = agent.terms?.sandbox ?? { network: false, write: [], hide: [] };
+  const launch = { cwd, prompt, render, pass, confinement: confinement(world, sandbox, reach) };
+  return withPort(context, workspace.worktree, (port) =>
+    converse(world, spec, context, { ...launch, env: { ...env, ...port, ...noPush } }),
+  );
+}
+
+/** An agent that takes over from another cannot have its conversation, so it is told all afresh. */
+async function handedTo(
+  { agent, because }: Pass,
+  spec: AgentSpec,
+  context: Context,
+): Promise<AgentSpec> {
+  const holder = spec.session?.provider ?? spec.agent.provider;
+  if (holder === agent.provider) return agent === spec.agent ? spec : { ...spec, agent };
+  const message = `${agent.provider} takes ${spec.step} over from ${holder}, and is told what has happened so far. ${because?.message ?? ""}`;
+  await context.note({ code: "failover", message: message.trim() });
+  return { ...spec, agent, session: null, prompt: spec.handover ?? spec.prompt };
 }
 
 /** A run keeps the program and the account that it started with. */
@@ -87,94 +121,4 @@ async function openCheckout(world: World, spec: AgentSpec, context: Context): Pr
   if (failure) throw setupFailed(failure, context.run);
   await checkout.markReady(throwaway);
   return checkout;
-}
-
-async function runTurn(
-  world: World,
-  spec: AgentSpec,
-  context: Context,
-  launch: Pick<Turn, "cwd" | "env" | "prompt" | "render">,
-): Promise<AgentResult> {
-  const { agent, timeoutMs } = spec;
-  const { documentsDir } = spec.workspace;
-  const { provider, account, model, effort } = agent;
-  const session = (id: string, carry = spec.session?.carry ?? {}): Session => ({
-    ...{ provider, account, model, effort },
-    ...{ id, carry },
-  });
-  const price = (usage: Usage, ran: string | null): Usage =>
-    dialogue.pricesItself ? usage : priced(agent, usage, ran);
-  const listener = listen(context, session, price);
-  const dialogue = await DRIVERS[agent.driver].open({
-    ...launch,
-    agent,
-    session: spec.session,
-    run: context.run,
-    documentsDir,
-    sessionsDir: join(world.runDir(context.run), "sessions"),
-    signal: context.signal,
-    listener,
-  });
-  // Recorded before the program starts, so that no crash can leave a session unaccounted for.
-  if (dialogue.sessionId && !spec.session)
-    await context.report({ session: session(dialogue.sessionId) });
-
-  const stderr = new Tail(8000);
-  const exit = await supervise({
-    run: context.run,
-    argv: [...agent.command, ...dialogue.args],
-    cwd: launch.cwd,
-    env: {
-      ...launch.env,
-      ...dialogue.env,
-      DROVER_RUN: context.run,
-      DROVER_STEP: spec.step,
-      DROVER_DIR: documentsDir,
-      ...(dialogue.sessionId && { DROVER_SESSION: dialogue.sessionId }),
-      ...(model && { DROVER_MODEL: model }),
-    },
-    stdin: dialogue.stdin ?? `${launch.prompt}\n`,
-    signal: context.signal,
-    timeoutMs,
-    namespaced: true,
-    onStart: () => context.faultPoint("agent.started"),
-    onOutput(text, stream) {
-      if (stream === "stdout") return dialogue.hear(text);
-      stderr.add(text);
-      listener.output(text);
-    },
-  });
-
-  const ended = { ...exit, stderr: String(stderr) };
-  const told = await dialogue.conclude(ended);
-  const denials = told.denials.slice(0, 20);
-  if (denials.length > 0) {
-    const message = `In ${spec.step}, ${provider} was not permitted: ${some(denials, 3)}`;
-    await context.note({ code: "permission_denied", message });
-  }
-  return {
-    ...turnEnding(spec, ended, told.trouble),
-    session: dialogue.sessionId ? session(dialogue.sessionId, told.carry) : null,
-    usage: told.usage && price(told.usage, told.model),
-    model: told.model,
-    reply: told.reply.trim() ? await world.blobs.put(told.reply) : null,
-    gist: clip(told.reply, 200),
-    denials,
-  };
-}
-
-function listen(
-  context: Context,
-  session: (id: string) => Session,
-  price: (usage: Usage, model: string | null) => Usage,
-): Listener {
-  // If a report cannot be committed the host aborts this turn, so there is nothing to handle here.
-  const tell = (committed: Promise<void>): Promise<void> => committed.catch(() => {});
-  return {
-    connected: (id) => tell(context.report({ session: session(id) })),
-    usage: (usage, model) => tell(context.report({ soFar: price(usage, model) })),
-    note: (note) => tell(context.note(note)),
-    action: (text) => context.say(text),
-    output: boundedLog((text) => context.say(text, "output")),
-  };
 }

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import type { Breakers, Meter } from "../../steps/terms.ts";
 import type { Blobs } from "./blobs.ts";
 import { readText, writeDurably } from "./durable.ts";
 import type { Secrets } from "./secrets.ts";
@@ -14,6 +15,8 @@ export interface World {
   /** Drover's own files, which no confined command may see. */
   readonly privatePaths: readonly string[];
   readonly secrets: Secrets;
+  readonly meter: Meter;
+  readonly breakers: Breakers;
   runDir(run: string): string;
   /** Takes the secrets out of text that is to be stored or sent. */
   redact(text: string): string;

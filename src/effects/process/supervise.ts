@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import type { Writable } from "node:stream";
+import { countAwake } from "./awake.ts";
 import { namespacePrefix } from "./namespace.ts";
 import { endTagged, signal as send, tagName } from "./tags.ts";
 
@@ -20,6 +21,7 @@ export interface Launch {
    */
   readonly stdin?: string | ((pipe: Writable) => Promise<void>);
   readonly signal: AbortSignal;
+  /** Time that this machine or this process spends asleep does not count. */
   readonly timeoutMs: number;
   /**
    * Use a PID namespace where there is one. `sudo` and some `ssh` set-ups do not work inside it,
@@ -65,7 +67,7 @@ export async function supervise(launch: Launch): Promise<Exit> {
     stop();
   };
   const abort = (): void => end("aborted");
-  const deadline = setTimeout(end, launch.timeoutMs, "timeout");
+  const stopCounting = countAwake((awakeMs) => awakeMs >= launch.timeoutMs && end("timeout"));
   signal.addEventListener("abort", abort);
   if (signal.aborted) abort();
 
@@ -94,7 +96,7 @@ export async function supervise(launch: Launch): Promise<Exit> {
   launch.onStart?.();
 
   const [code] = (await once(child, "exit")) as [number | null];
-  clearTimeout(deadline);
+  stopCounting();
   clearTimeout(killer);
   signal.removeEventListener("abort", abort);
   send(group, "SIGKILL");

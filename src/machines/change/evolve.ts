@@ -138,6 +138,7 @@ function changed(state: ChangeState, event: ChangeEvent): Partial<ChangeState> {
     case "turn.inspected":
       return { ...surveyed(event.inspection), ...hydrated(state, event.inspection.snapshot) };
 
+    case "turn.deferred":
     case "turn.released":
     case "confidence.scored":
     case "question.answered":

@@ -231,6 +231,7 @@ function observed(state: WorkflowState, event: Mounted<ErrandEvent<Reading>>): W
         snapshot: event.inspection.snapshot,
         reading: event.inspection.facts,
       });
+    case "turn.deferred":
     case "turn.released":
       return state;
   }

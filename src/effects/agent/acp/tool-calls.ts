@@ -25,6 +25,7 @@ export class ToolCalls {
   readonly denials: string[] = [];
   /** Commands that the allowlist would have refused, had the agent asked. */
   readonly unasked: string[] = [];
+  readonly open = new Set<string>();
   readonly #turn: Turn;
   readonly #calls = new Map<string, Call>();
 
@@ -34,6 +35,9 @@ export class ToolCalls {
 
   follow(update: ToolCallUpdate): void {
     const call = this.#merge(update);
+    if (update.status === "completed" || update.status === "failed")
+      this.open.delete(update.toolCallId);
+    else if (update.status || !call.logged) this.open.add(update.toolCallId);
     if (update.status && update.status !== "pending") this.#log(call);
     const ran = update.status === "completed" && call.kind === "execute";
     const isListing = this.#turn.agent.permissions !== "full";

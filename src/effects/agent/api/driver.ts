@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { InputError, invariant } from "../../../kernel/errors.ts";
 import type { Api } from "../../../steps/agent.ts";
 import { addTurn, NO_SPEND, type Usage } from "../../../steps/usage.ts";
+import { sandboxGap } from "../../process/sandbox.ts";
 import {
   apiTrouble,
   type Conclusion,
@@ -15,7 +16,6 @@ import { equippedEnv, HELPER } from "../equipment.ts";
 import { JsonLines } from "../json-lines.ts";
 import { priced } from "../price.ts";
 import { type Job, type Line, lineSchema } from "./protocol.ts";
-import { sandboxGap } from "./sandbox.ts";
 
 export const VENDOR_KEYS: Readonly<Partial<Record<Api["protocol"], string>>> = {
   anthropic: "ANTHROPIC_API_KEY",
@@ -54,6 +54,7 @@ async function jobFor(turn: Turn): Promise<Job> {
       mcp: equipment.tools?.length === 0 ? {} : { ...api.mcp, ...equipment.mcp },
       fallbackModels: [...new Set([...(equipment.fallbackModels ?? []), ...api.fallbackModels])],
     },
+    confinement: permissions === "sandboxed" ? turn.confinement : null,
     key: (api.keyEnv && turn.env[api.keyEnv]) ?? null,
     session: { id, file: join(turn.sessionsDir, `${id}.json`), resumed: session !== null },
     texts: {
@@ -77,6 +78,8 @@ class ApiDialogue implements Dialogue {
   readonly #turn: Turn;
   readonly #lines = new JsonLines(lineSchema, (line) => this.#read(line));
   readonly #denials: string[] = [];
+  /** A call counts as open until the next request is answered. */
+  openTools = 0;
   #spend = NO_SPEND;
   #model: string | null = null;
   #reply: string | null = null;
@@ -120,6 +123,7 @@ class ApiDialogue implements Dialogue {
     switch (line.type) {
       case "action":
       case "output":
+        if (line.type === "action") this.openTools = 1;
         listener[line.type](line.text);
         break;
       case "denial":
@@ -135,6 +139,7 @@ class ApiDialogue implements Dialogue {
         const { costUsd } = priced(agent, exact, line.asked);
         this.#spend = addTurn(this.#spend, { ...line.tokens, costUsd });
         this.#model = line.answered;
+        this.openTools = 0;
         listener.usage(this.#usage(), this.#model);
         break;
       }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Api, Permissions } from "../../../steps/agent.ts";
 import type { Equipment } from "../../../steps/equipment.ts";
+import type { Confinement } from "../../process/sandbox.ts";
 
 // What passes between the driver and the loop that it starts: a job in, and JSON lines out.
 
@@ -15,6 +16,8 @@ export interface Job {
   readonly allow: readonly string[];
   readonly run: string;
   readonly cwd: string;
+  /** Null where its commands run unconfined. */
+  readonly confinement: Confinement | null;
   readonly documentsDir: string;
   readonly session: { readonly id: string; readonly file: string; readonly resumed: boolean };
   readonly prompt: string;

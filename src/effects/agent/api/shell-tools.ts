@@ -1,11 +1,11 @@
 import { stripVTControlCharacters } from "node:util";
 import { z } from "zod";
 import { Tail } from "../../process/output.ts";
+import { confined } from "../../process/sandbox.ts";
 import { describeExit, type Exit, supervise } from "../../process/supervise.ts";
 import { which } from "../../process/which.ts";
 import { isListed } from "../confinement.ts";
 import type { Job } from "./protocol.ts";
-import { sandboxPrefix } from "./sandbox.ts";
 import { Denied, defineTool, MAX_RESULT_CHARS, type Tools } from "./tool.ts";
 
 const DEFAULT_SECONDS = 600;
@@ -51,12 +51,12 @@ export function shellTools(job: Job): Tools {
       async run({ command, timeout_seconds = DEFAULT_SECONDS }) {
         if (job.permissions === "allowlist" && !isListed(command, job.allow))
           throw new Denied(listed);
-        const prefix = job.permissions === "sandboxed" ? sandboxPrefix(job) : [];
         const shell = which("bash", process.env) ?? "/bin/sh";
+        const argv = [shell, "-c", command];
         const timeoutMs = timeout_seconds * 1000;
         const { output, ...exit } = await execute(
           job,
-          [...prefix, shell, "-c", command],
+          job.confinement ? confined(argv, job.confinement, process.env) : argv,
           timeoutMs,
         );
         return `${output}[The command ${describeExit(exit, timeoutMs)}.]`;

@@ -1,0 +1,128 @@
+import { join } from "node:path";
+import type { Session } from "../../context/memory.ts";
+import type { EffectContext } from "../../kernel/effect.ts";
+import { clip, some } from "../../kernel/text.ts";
+import type { AgentReport, AgentResult, AgentSpec } from "../../steps/agent.ts";
+import type { Usage } from "../../steps/usage.ts";
+import type { World } from "../files/world.ts";
+import { boundedLog, Tail } from "../process/output.ts";
+import { supervise } from "../process/supervise.ts";
+import type { Pass } from "./admission.ts";
+import type { Listener, Trouble, Turn } from "./driver.ts";
+import { DRIVERS } from "./drivers.ts";
+import { priced } from "./price.ts";
+import { troubleOf, turnEnding } from "./turn-ending.ts";
+import { Watch } from "./watch.ts";
+
+type Context = EffectContext<AgentReport>;
+
+export type Launch = Pick<Turn, "cwd" | "env" | "prompt" | "render" | "confinement"> & {
+  readonly pass: Pass;
+};
+
+/** Starts the agent's program, follows it to its exit, and says what the turn came to. */
+export async function converse(
+  world: World,
+  spec: AgentSpec,
+  context: Context,
+  { pass, ...launch }: Launch,
+): Promise<AgentResult> {
+  const { agent, timeoutMs } = spec;
+  const { documentsDir } = spec.workspace;
+  const { provider, account, model, effort } = agent;
+  const session = (id: string, carry = spec.session?.carry ?? {}): Session => ({
+    ...{ provider, account, model, effort },
+    ...{ id, carry },
+  });
+  const price = (usage: Usage, ran: string | null): Usage =>
+    dialogue.pricesItself ? usage : priced(agent, usage, ran);
+  const watch = new Watch(world, spec, context);
+  const signal = AbortSignal.any([context.signal, watch.signal]);
+  // If a report cannot be committed the host aborts this turn, so there is nothing to handle here.
+  const tell = (committed: Promise<void>): Promise<void> => committed.catch(() => {});
+  const listener: Listener = {
+    connected: (id) => tell(context.report({ session: session(id) })),
+    usage(usage, ran) {
+      const soFar = price(usage, ran);
+      watch.used(soFar);
+      if (soFar.outputTokens > 0 && !watch.cut) pass.answered();
+      void tell(context.report({ soFar }));
+    },
+    stop: (trouble) => watch.stop(trouble),
+    note: (note) => tell(context.note(note)),
+    action: (text) => context.say(text),
+    output: boundedLog((text) => context.say(text, "output")),
+  };
+  const dialogue = await DRIVERS[agent.driver].open({
+    ...launch,
+    ...{ agent, documentsDir, signal, listener },
+    session: spec.session,
+    run: context.run,
+    sessionsDir: join(world.runDir(context.run), "sessions"),
+    maxUsd: await watch.open(),
+  });
+  // Recorded before the program starts, so that no crash can leave a session unaccounted for.
+  if (dialogue.sessionId && !spec.session)
+    await context.report({ session: session(dialogue.sessionId) });
+
+  const stderr = new Tail(8000);
+  const exit = await supervise({
+    run: context.run,
+    argv: [...agent.command, ...dialogue.args],
+    cwd: launch.cwd,
+    env: {
+      ...launch.env,
+      ...dialogue.env,
+      DROVER_RUN: context.run,
+      DROVER_STEP: spec.step,
+      DROVER_DIR: documentsDir,
+      ...(dialogue.sessionId && { DROVER_SESSION: dialogue.sessionId }),
+      ...(model && { DROVER_MODEL: model }),
+    },
+    stdin: dialogue.stdin ?? `${launch.prompt}\n`,
+    ...{ signal, timeoutMs },
+    namespaced: true,
+    onStart: () => context.faultPoint("agent.started"),
+    onOutput(text, stream) {
+      watch.heard();
+      if (stream === "stdout") return dialogue.hear(text);
+      stderr.add(text);
+      listener.output(text);
+    },
+  }).finally(watch.follow(dialogue));
+
+  const told = await dialogue.conclude({ ...exit, stderr: String(stderr) });
+  // A turn that gave its result before it could be stopped has been paid for, and is kept.
+  const finished = watch.cut?.end !== "failed" && watch.cut !== null && told.finished === true;
+  const ended = {
+    ...exit,
+    ...(finished && { code: 0, cut: null }),
+    stderr: world.redact(String(stderr)),
+  };
+  const redacted = (it: Trouble | null): Trouble | null =>
+    it && { ...it, detail: clip(world.redact(it.detail), 500) };
+  const trouble = redacted(troubleOf(told, ended));
+  const ending = turnEnding(spec, ended, trouble, watch.cut);
+  const usage = told.usage && price(told.usage, told.model);
+  await watch.close(usage, ending.end === "limited" || ending.end === "blocked");
+  await pass.settle(
+    watch.cut?.end === "limited" ? watch.cut : exit.cut ? null : trouble,
+    ending.reason,
+  );
+
+  const denials = told.denials.slice(0, 20).map(world.redact);
+  if (denials.length > 0) {
+    const message = `In ${spec.step}, ${provider} was not permitted: ${some(denials, 3)}`;
+    await context.note({ code: "permission_denied", message });
+  }
+  const reply = world.redact(told.reply);
+  return {
+    ...ending,
+    session: dialogue.sessionId ? session(dialogue.sessionId, told.carry) : null,
+    usage,
+    model: told.model,
+    reply: reply.trim() ? await world.blobs.put(reply) : null,
+    gist: clip(reply, 200),
+    denials,
+  };
+}
