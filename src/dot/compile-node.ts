@@ -1,10 +1,17 @@
-import { FIDELITIES } from "../context/recipe.ts";
+import { compileAsk } from "./compile-ask.ts";
 import type { Report } from "./diagnostics.ts";
-import type { Ask, FailurePolicy, Graph, ModelChoice, Node, NodeKind, Script } from "./graph.ts";
-import type { Reader } from "./reader.ts";
+import {
+  type FailurePolicy,
+  type Graph,
+  type Node,
+  type NodeKind,
+  QUESTION_TYPES,
+  type RunChoice,
+  type Script,
+} from "./graph.ts";
+import { folderInside, type Reader } from "./reader.ts";
 import { fillScript } from "./script.ts";
 import type { SourceNode } from "./source.ts";
-import { classesOf } from "./stylesheet.ts";
 
 /** Attempts, the first delay, and the factor by which it grows. */
 const RETRY_POLICIES = {
@@ -30,7 +37,7 @@ export interface NodeSetting {
   readonly graph: Reader;
   readonly extras: NodeExtras;
   /** The run's model, which outranks the graph's default and nothing else. */
-  readonly runChoice: Partial<ModelChoice>;
+  readonly runChoice: RunChoice;
   readonly report: Report;
 }
 
@@ -74,9 +81,9 @@ function particulars(setting: NodeSetting): Partial<Node> {
   switch (kind) {
     case "agent":
     case "prompt":
-      return { ask: ask(setting) };
+      return { ask: compileAsk(setting) };
     case "join":
-      return own.text("prompt") ? { ask: ask(setting) } : {};
+      return own.text("prompt") ? { ask: compileAsk(setting) } : {};
     case "command":
       return { command: command(setting) };
     case "human":
@@ -85,7 +92,7 @@ function particulars(setting: NodeSetting): Partial<Node> {
           [own.text("label"), own.text("prompt") ?? own.text("question")]
             .filter(Boolean)
             .join("\n") || source.id,
-        gate: { defaultChoice: own.text("human.default_choice") },
+        gate: gate(setting),
       };
     case "parallel": {
       const most = own.integer("max_parallel") ?? 4;
@@ -111,77 +118,36 @@ function particulars(setting: NodeSetting): Partial<Node> {
       const limitMs = cycles && cycles * (pollMs || 45_000);
       const stopWhen = own.condition("manager.stop_condition");
       for (const name of ["stack.child_workflow", "stack.child_dot_source"]) own.attribute(name);
-      return extras.child ? { child: { graph: extras.child, stopWhen, limitMs } } : {};
+      const dir = childDir(setting);
+      return extras.child ? { child: { graph: extras.child, stopWhen, limitMs, dir } } : {};
     }
     default:
       return {};
   }
 }
 
-function ask({ kind, own, graph, source, runChoice, report }: NodeSetting): Ask {
-  const prompt = own.text("prompt") ?? own.text("label");
-  if (prompt === null) {
+function gate({ own, report }: NodeSetting): NonNullable<Node["gate"]> {
+  const written = own.attribute("question_type");
+  const type = QUESTION_TYPES.find((it) => it === written?.value.toLowerCase());
+  if (written && !type) {
+    const message = `The question type "${written.value}" is unknown, so the gate offers its edges.`;
     report.warn(
-      "prompt_on_llm_nodes",
-      source.at,
-      `${source.id} has no prompt or label, so its agent is told only its name.`,
-      'Add prompt="…".',
+      "question_type_known",
+      written.at,
+      message,
+      `Use one of ${QUESTION_TYPES.join(", ")}.`,
     );
   }
-  if (own.text("prompt") && own.text("script")) {
-    report.error(
-      "script_prompt_conflict",
-      source.at,
-      `${source.id} has both a script and a prompt.`,
-      "Make it two nodes.",
-    );
-  }
-  const permissions = [own, graph].map((it, index) =>
-    it.choice(index ? "default_permissions" : "permissions", ["read-only", "read-write", "full"]),
-  );
-  const byClass = graph.flag("class_threads") ? classesOf(source)[0] : undefined;
-  return {
-    prompt: prompt ?? source.id,
-    choice: {
-      provider: own.text("provider") ?? runChoice.provider ?? graph.text("default_provider"),
-      model: own.text("model") ?? runChoice.model ?? graph.text("default_model"),
-      effort: own.text("reasoning_effort") ?? runChoice.effort ?? null,
-      acp: acpCommand(own, graph, source, report),
-    },
-    fidelity: own.choice("fidelity", FIDELITIES),
-    thread: own.text("thread_id") ?? (graph.text("default_thread") ? null : (byClass ?? null)),
-    readOnly: kind !== "agent" || permissions.find(Boolean) === "read-only",
-    corrections: Math.max(0, own.integer("output_retries") ?? 2),
-  };
+  const reviews = own.flag("review_target") || undefined;
+  return { defaultChoice: own.text("human.default_choice"), type, reviews };
 }
 
-function acpCommand(
-  own: Reader,
-  graph: Reader,
-  source: SourceNode,
-  report: Report,
-): string[] | null {
-  const either = (name: string): string | null =>
-    [own.text(name), graph.text(name)].find(Boolean) ?? null;
-  const [backend, line, config] = ["backend", "acp.command", "acp.config"].map(either);
-  if (backend !== "acp") return null;
-  if (line) return ["sh", "-c", `exec ${line}`];
-  try {
-    const { command, args = [] } = JSON.parse(config ?? "") as {
-      command?: unknown;
-      args?: unknown[];
-    };
-    if (typeof command === "string") return [command, ...args.map(String)];
-  } catch {
-    // It is reported below.
-  }
-  report.error(
-    "backend_valid",
-    source.at,
-    `${source.id} uses the acp backend, and names no program.`,
-    'Add acp.command="opencode acp".',
-  );
-  return null;
+function childDir({ own, graph, report }: NodeSetting): string | undefined {
+  const written = own.attribute("stack.child_workdir") ?? graph.attribute("stack.child_workdir");
+  const dir = folderInside(written?.value ?? "");
+  if (written && dir === null)
+    report.unsupported(written.at, "a stack.child_workdir outside the repository");
+  return dir || undefined;
 }
 
 function command({ own, source, extras, report }: NodeSetting): NonNullable<Node["command"]> {

@@ -1,7 +1,7 @@
 import { FIDELITIES } from "../context/recipe.ts";
 import { compileNode, type NodeExtras } from "./compile-node.ts";
 import type { Report } from "./diagnostics.ts";
-import type { Edge, Graph, ModelChoice, Node } from "./graph.ts";
+import type { Edge, Graph, Node, RunChoice } from "./graph.ts";
 import { findJoins } from "./joins.ts";
 import { kindsOf } from "./kinds.ts";
 import { Reader } from "./reader.ts";
@@ -12,14 +12,11 @@ import { checkThreads } from "./threads.ts";
 
 /** Attributes that only say how to draw, or that were used before this point. */
 const HARMLESS =
-  /^(x\..*|shape|type|handler|node_type|class|label|xlabel|backend|is_codergen|question_type|description|comment|tooltip|style|(fill|font|bg|pen|label)?color|font(name|size)|penwidth|width|height|margin|rank|group|arrow(head|tail|size)|dir|constraint|minlen|peripheries|fixedsize|human\.(description|preview))$/;
-
-/** Attributes that guard or confine. A run that went on without one would not be the run asked for. */
-const UNSUPPORTED = /^(tool_hooks\.(pre|post)|sensitive|allowed_tools|stack\.child_workdir)$/;
+  /^(x\..*|shape|type|handler|node_type|class|label|xlabel|backend|is_codergen|description|comment|tooltip|style|(fill|font|bg|pen|label)?color|font(name|size)|penwidth|width|height|margin|rank|group|arrow(head|tail|size)|dir|constraint|minlen|peripheries|fixedsize|human\.(description|preview))$/;
 
 export interface CompileOptions {
   readonly extras: ReadonlyMap<string, NodeExtras>;
-  readonly runChoice: Partial<ModelChoice>;
+  readonly runChoice: RunChoice;
 }
 
 /** Types and checks a graph whose imports, files and templates are already in place. */
@@ -89,6 +86,7 @@ export function compile(source: SourceGraph, options: CompileOptions, report: Re
     },
     maxVisits: graphReader.bound("max_node_visits"),
     signatureLimit: graphReader.bound("loop_restart_signature_limit") ?? 3,
+    stallMs: graphReader.duration("stall_timeout") ?? undefined,
     gatesMustRun: source.at.file.endsWith(".fabro"),
   };
   // A graph's other attributes are its own business: conditions and prompts can read them.
@@ -123,8 +121,9 @@ function reportUnread(
   what: string,
 ): void {
   for (const [key, { at, value }] of reader.unread) {
-    if (UNSUPPORTED.test(key) && value !== "false") {
-      report.unsupported(at, key);
+    if (key === "sensitive") {
+      if (value !== "false")
+        report.unsupported(at, "sensitive: every answer is stored with its run");
     } else if (!HARMLESS.test(key) && isMistake(at.line)) {
       report.warn(
         "inert_attribute",

@@ -60,12 +60,30 @@ export interface ModelChoice {
   readonly acp: readonly string[] | null;
 }
 
+/** What a run's flags and settings say of every step's model. */
+export type RunChoice = Partial<ModelChoice> & { readonly speed?: string | undefined };
+
+export const QUESTION_TYPES = [
+  "multiple_choice",
+  "multi_select",
+  "yes_no",
+  "confirmation",
+  "freeform",
+] as const;
+
 /** What a model is asked. Agent and prompt nodes have it, and a join may. */
 export interface Ask extends Via {
   readonly prompt: string | { readonly blob: BlobHash };
   readonly choice: ModelChoice;
   readonly readOnly: boolean;
   readonly corrections: number;
+  readonly noShell?: boolean;
+  /** The only tools that it may use, in Claude Code's notation. */
+  readonly tools?: readonly string[];
+  /** Scripts to run around each tool call. */
+  readonly toolHooks?: { readonly pre?: string; readonly post?: string };
+  readonly maxTokens?: number;
+  readonly fast?: boolean;
 }
 
 export interface Script {
@@ -97,7 +115,12 @@ export interface Node {
     readonly stdin: string | null;
     readonly idempotent: boolean;
   };
-  readonly gate?: { readonly defaultChoice: string | null };
+  readonly gate?: {
+    readonly defaultChoice: string | null;
+    readonly type?: (typeof QUESTION_TYPES)[number];
+    /** It asks about the link in the context value `review_target`. */
+    readonly reviews?: boolean;
+  };
   readonly fork?: {
     readonly join: string | null;
     readonly maxParallel: number;
@@ -109,6 +132,8 @@ export interface Node {
     readonly graph: Graph;
     readonly stopWhen: Condition | null;
     readonly limitMs: number | null;
+    /** Where it works, under its parent's folder. */
+    readonly dir?: string;
   };
 }
 
@@ -122,6 +147,8 @@ export interface Graph {
   readonly defaults: Via;
   readonly maxVisits: number | null;
   readonly signatureLimit: number;
+  /** How long an agent may be silent. Zero is for ever. */
+  readonly stallMs?: number;
   /** Fabro holds a goal gate that never ran against the run, and Attractor does not. */
   readonly gatesMustRun: boolean;
 }

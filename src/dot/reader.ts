@@ -16,6 +16,7 @@ const ALIASES: ReadonlyMap<string, readonly string[]> = new Map(
     default_fidelity: ["context_fidelity_default"],
     default_thread: ["context_thread_default"],
     "human.default_choice": ["default_choice"],
+    question_type: ["mode"],
     "acp.command": ["acp_command"],
     "stack.child_workflow": ["stack.child_dotfile", "graph_ref"],
   }),
@@ -40,6 +41,16 @@ export function parseDuration(text: string): number | null {
     (sum, [, amount, unit]) => sum + Number(amount) * (UNIT_MS[unit ?? ""] ?? 0),
     0,
   );
+}
+
+/** A folder with no `.` or `..` in it, and empty for the top. Null if it leads out of the top. */
+export function folderInside(path: string): string | null {
+  const names: string[] = [];
+  for (const name of path.trim().split(/[/\\]/)) {
+    if (name === ".." && names.pop() === undefined) return null;
+    if (!["", ".", ".."].includes(name)) names.push(name);
+  }
+  return /^\s*([/\\~]|\w:)/.test(path) ? null : names.join("/");
 }
 
 /** Reads attributes as their types, whether or not they were quoted. A bad one is reported. */

@@ -23,12 +23,25 @@ export function pickStep<Step extends { name: string; visit: number }>(
   );
 }
 
-/** One step, with the exact text of each turn's prompt. */
+/** Gives a run with all its steps. */
+type ViewRun = (id: string) => Promise<RunView>;
+
+async function stepsUnder({ children }: RunView, view: ViewRun): Promise<StepView[]> {
+  const runs = await Promise.all(children.map(view));
+  const steps = await Promise.all(
+    runs.map(async (run) => [...run.steps, ...(await stepsUnder(run, view))]),
+  );
+  return steps.flat().sort((a, b) => a.startedAt.localeCompare(b.startedAt));
+}
+
+/** One step, with the exact text of each turn's prompt. The run's own come before its children's. */
 export async function viewStep(
   run: RunView,
   wanted: string,
+  viewChild?: ViewRun,
 ): Promise<StepView & { prompts: string[] }> {
-  const step = pickStep(run.id, run.steps, wanted);
+  const inner = viewChild && !wanted.startsWith("@") ? await stepsUnder(run, viewChild) : [];
+  const step = pickStep(run.id, [...inner, ...run.steps], wanted);
   const prompts = await Promise.all(
     (step.turns ?? []).map(({ prompt }) => readFile(prompt, "utf8")),
   );

@@ -1,9 +1,11 @@
 import { allNodes, type Graph, type ModelChoice } from "../../dot/graph.ts";
 import { which } from "../../effects/process/which.ts";
-import { InputError, type Reason } from "../../kernel/errors.ts";
+import type { Settings } from "../../effects/workflow/settings.ts";
+import type { Reason } from "../../kernel/errors.ts";
 import { own } from "../../kernel/record.ts";
-import { choiceKey } from "../../machines/workflow/state.ts";
-import type { Agent } from "../../steps/agent.ts";
+import { equipped } from "../../machines/workflow/equipment.ts";
+import { choiceKey, type WorkflowParams } from "../../machines/workflow/state.ts";
+import type { Agent, DriverName } from "../../steps/agent.ts";
 import { resolveAgent, sandboxGaps } from "../agents.ts";
 import type { Config } from "../config/schema.ts";
 
@@ -26,69 +28,115 @@ interface Setting {
   readonly config: Config;
   readonly env: NodeJS.ProcessEnv;
   readonly root: string;
+  readonly settings: Settings;
+  /** The commands that `allowlist` permits besides those in the config. */
+  readonly allow: readonly string[];
   /** From `--agent`. It takes every step. */
   readonly agent: string | undefined;
 }
 
+/** The drivers that can change model within a turn, and so keep its conversation. */
+const FALL_BACK_THEMSELVES: readonly DriverName[] = ["claude", "api"];
+
+/** Who takes a workflow's steps. */
+export type Cast = Required<
+  Pick<WorkflowParams, "agents" | "fallbacks" | "sandboxGaps" | "sandboxFallback">
+>;
+
 /** An agent for each choice of model in a graph, with a note for each that is not as asked. */
-export function agentsFor(
-  graph: Graph,
-  setting: Setting,
-): { agents: Record<string, Agent>; notes: Reason[] } {
+export function agentsFor(graph: Graph, setting: Setting): Cast & { notes: Reason[] } {
+  const askers = [...allNodes(graph), ...setting.settings.hooks.filter((hook) => "ask" in hook)];
   const choices = new Map(
-    allNodes(graph).flatMap(({ ask }) =>
-      ask ? [[choiceKey(ask.choice), ask.choice] as const] : [],
-    ),
+    askers.flatMap(({ ask }) => (ask ? [[choiceKey(ask.choice), ask.choice] as const] : [])),
   );
   const notes: Reason[] = [];
-  const agents = [...choices].map(
-    ([key, choice]) => [key, agentFor(choice, setting, notes)] as const,
-  );
+  const agents: Record<string, Agent> = {};
+  const fallbacks: Record<string, Agent[]> = {};
+  for (const [key, choice] of choices) {
+    const first = agentFor(choice, setting, notes);
+    const rest = choice.acp ? [] : fallbacksFor(first, setting, notes);
+    const isOwn = ({ provider, driver, model }: Agent): boolean =>
+      provider === first.provider && model !== null && FALL_BACK_THEMSELVES.includes(driver);
+    const fallbackModels = rest.filter(isOwn).flatMap(({ model }) => model ?? []);
+    agents[key] = equipped(first, { fallbackModels });
+    fallbacks[key] = rest.filter((it) => !isOwn(it));
+  }
+
   const gaps = sandboxGaps(
-    agents.map(([, agent]) => agent),
+    [Object.values(agents), ...Object.values(fallbacks)].flat(),
     setting.env,
   );
-  const fallback = setting.config.sandbox_fallback;
-  for (const gap of Object.values(gaps)) {
-    if (!fallback) {
-      const message = `${gap}\nOr say how agents run here without one: \`drover config set sandbox_fallback allowlist --user\`, or \`full\`.`;
-      throw new InputError("sandbox_unavailable", message);
-    }
-    notes.push({ code: "sandbox_fallback", message: `${gap} It runs under ${fallback} instead.` });
-  }
-  const settled = agents.map(([key, it]) => [
-    key,
-    fallback && own(gaps, it.provider) ? { ...it, permissions: fallback } : it,
-  ]);
-  return { agents: Object.fromEntries(settled), notes };
+  const sandboxFallback = setting.config.sandbox_fallback ?? null;
+  for (const gap of sandboxFallback ? Object.values(gaps) : [])
+    notes.push({
+      code: "sandbox_fallback",
+      message: `${gap} It runs under ${sandboxFallback} instead.`,
+    });
+  return { agents, fallbacks, sandboxGaps: gaps, sandboxFallback, notes };
 }
 
-function agentFor(
-  { provider, model, effort, acp }: ModelChoice,
-  setting: Setting,
-  notes: Reason[],
-): Agent {
-  const { config, env, root } = setting;
-  const flags = { model: model ?? undefined, effort: effort ?? undefined };
-  const resolve = (agent: string | undefined, within = config): Agent =>
-    resolveAgent("default", { config: within, env, root, flags: { ...flags, agent } });
-  if (setting.agent) return resolve(setting.agent);
-  if (acp)
-    return resolve("acp", { ...config, providers: { acp: { driver: "acp", command: [...acp] } } });
+/** A fallback whose provider is not here is left out: the usual agent would only fail again. */
+function fallbacksFor(first: Agent, setting: Setting, notes: Reason[]): Agent[] {
+  const { fallbacks } = setting.settings;
+  const isProvider = (name: string): boolean =>
+    Boolean(own(PROGRAMS, name) ?? providerFor(name, setting));
+  return (own(fallbacks, first.model ?? "") ?? fallbacks["*"] ?? []).flatMap((name) => {
+    // A model's own name may have a colon or a slash in it.
+    const [, prefix = "", rest] = /^([^:/]+)(?:[:/](.+))?$/.exec(name) ?? [];
+    const [named, model] = isProvider(prefix) ? [prefix, rest ?? null] : [null, name];
+    const maker =
+      named ?? (makerOf(model) === makerOf(first.model) ? undefined : guess(model, setting));
+    const provider = maker && !setting.agent ? providerFor(maker, setting) : first.provider;
+    if (provider) return resolve(provider, { model, effort: first.effort }, setting);
+    const message = `The fallback ${name} is left out, because no such provider is installed or configured.`;
+    notes.push({ code: "fallback_unavailable", message });
+    return [];
+  });
+}
 
-  const configured = (name: string): boolean => own(config.providers ?? {}, name) !== undefined;
-  const guessed = config.agent.session
-    ? undefined
-    : MAKERS.find(([pattern]) => pattern.test(model ?? ""))?.[1];
-  const maker = provider ?? guessed;
-  const names = maker ? [maker, own(PROGRAMS, maker) ?? maker] : [];
-  const name = names.find(
-    (it) => configured(it) || (Object.values(PROGRAMS).includes(it) && which(it, env)),
-  );
-  const agent = resolve(name);
+function agentFor(choice: ModelChoice, setting: Setting, notes: Reason[]): Agent {
+  const { provider, model, acp } = choice;
+  if (setting.agent) return resolve(setting.agent, choice, setting);
+  if (acp) {
+    const providers = { acp: { driver: "acp" as const, command: [...acp] } };
+    return resolve("acp", choice, { ...setting, config: { ...setting.config, providers } });
+  }
+  const maker = provider ?? guess(model, setting);
+  const name = maker && providerFor(maker, setting);
+  const agent = resolve(name, choice, setting);
   if (maker && !name) {
     const message = `The workflow asks for ${[maker, model].filter(Boolean).join(" ")}, and no such provider is installed or configured, so ${agent.provider} is asked instead.`;
     notes.push({ code: "provider_substituted", message });
   }
   return agent;
+}
+
+function resolve(
+  provider: string | undefined,
+  { model, effort }: Pick<ModelChoice, "model" | "effort">,
+  { config, env, root, settings, allow }: Setting,
+): Agent {
+  const flags = { agent: provider, model: model ?? undefined, effort: effort ?? undefined };
+  const agent = resolveAgent("default", { config, env, root, flags });
+  return equipped(
+    { ...agent, allow: [...allow, ...agent.allow] },
+    { env: settings.env, mcp: settings.mcp },
+  );
+}
+
+function makerOf(model: string | null): string | undefined {
+  return MAKERS.find(([pattern]) => pattern.test(model ?? ""))?.[1];
+}
+
+/** A user who has chosen an agent gets it for every model. */
+function guess(model: string | null, { config }: Setting): string | undefined {
+  return config.agent.session ? undefined : makerOf(model);
+}
+
+/** The configured or installed provider that a name stands for. */
+function providerFor(name: string, { config, env }: Setting): string | undefined {
+  const isHere = (it: string): boolean =>
+    own(config.providers ?? {}, it) !== undefined ||
+    ([...Object.values(PROGRAMS), "opencode"].includes(it) && which(it, env) !== null);
+  return [name, own(PROGRAMS, name) ?? name].find(isHere);
 }

@@ -57,6 +57,10 @@ export async function forkWorkflow(
       message: `Forked from run ${source} at ${from.fork?.node}. Its conversations start afresh.`,
     },
   ];
-  await engine.start({ id, kind: workflowMachine.kind, params: { ...params, site, from, notes } });
+  await engine.start({
+    id,
+    kind: workflowMachine.kind,
+    params: { ...params, site, from, notes, sandboxFallback: state.sandboxFallback },
+  });
   return id;
 }

@@ -3,7 +3,7 @@ import type { Blobs } from "../../effects/files/blobs.ts";
 import { Git } from "../../effects/git/git.ts";
 import { findRepository, type Location, requireRepository } from "../../effects/git/repository.ts";
 import type { Loaded } from "../../effects/workflow/load.ts";
-import type { Reason } from "../../kernel/errors.ts";
+import { InputError, type Reason } from "../../kernel/errors.ts";
 import { workflowMachine } from "../../machines/workflow/machine.ts";
 import type { WorkflowParams } from "../../machines/workflow/state.ts";
 import { searchesOf } from "../../machines/workflow/values.ts";
@@ -15,6 +15,7 @@ import { freezeTemplates } from "../templates.ts";
 import { resolveToolchain } from "../toolchain/resolve.ts";
 import { agentsFor } from "./agents.ts";
 import { InvalidWorkflow, type LoadFlags, requireGraph } from "./load.ts";
+import { requireVariables, shortfalls } from "./shortfalls.ts";
 
 const MAX_INLINE_PROMPT_CHARS = 500;
 
@@ -77,17 +78,35 @@ async function forReal(
   const { id, location, config, loaded, request } = start;
   const { root } = location;
   await requireBase(Git.at(root, env), request.base);
-  const { agents, notes } = agentsFor(params.graph, { config, env, root, agent: request.agent });
-  const setup = [...resolveToolchain(location, config).setup, ...loaded.settings.prepare];
+  const { settings } = loaded;
+  requireVariables(settings, env);
+  const { checks, setup: usual } = resolveToolchain(location, config);
+  const setup = [...usual, ...settings.prepare];
+  const allow = [...checks.map(({ command }) => command), "git diff", "git status"];
+  const { notes, ...cast } = agentsFor(params.graph, {
+    config,
+    env,
+    root,
+    settings,
+    allow,
+    agent: request.agent,
+  });
+  const { unsupported, ignored } = shortfalls(params.graph, settings, cast, env);
+  if (unsupported.length > 0 && !request.ignoreUnsupported) {
+    const fix = "Choose an agent that can with --agent, or run with --ignore-unsupported.";
+    throw new InputError("unsupported_setting", [...unsupported, fix].join("\n"));
+  }
   return {
     ...params,
     site: {
       ...newSite(home, location, { id, title: params.graph.name }),
       furnishing: { ...furnishingOf(location, config), setup },
     },
-    agents,
+    ...cast,
+    dir: settings.dir,
+    env: settings.env,
     templates: await freezeTemplates(world, root),
-    notes: [...params.notes, ...notes],
+    notes: [...params.notes, ...unsupported.map(waived), ...notes, ...ignored],
   };
 }
 
@@ -103,10 +122,11 @@ function requireRunnable(
   const unsupported = diagnostics.filter(({ rule }) => rule === "unsupported_setting");
   if (unsupported.length > 0 && !ignoreUnsupported)
     throw new InvalidWorkflow("unsupported_setting", unsupported);
-  return unsupported.map(({ rule, message }) => ({
-    code: rule,
-    message: `${message} You chose to run without it.`,
-  }));
+  return unsupported.map(({ message }) => waived(message));
+}
+
+function waived(message: string): Reason {
+  return { code: "unsupported_setting", message: `${message} You chose to run without it.` };
 }
 
 /** A run's state holds its graph, so long prompts go into blobs. */

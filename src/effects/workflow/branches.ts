@@ -6,16 +6,17 @@ import type {
   closeBranch,
   Item,
   landBranch,
-  mergeBranches,
   openBranch,
   splitItems,
 } from "../../machines/workflow/contracts.ts";
-import { Receipt, type World } from "../files/world.ts";
-import { type Git, runRef } from "../git/git.ts";
+import type { World } from "../files/world.ts";
+import { runRef } from "../git/git.ts";
 import { claimBranch } from "../workspace/branch.ts";
 import { Checkout, removeBeside } from "../workspace/checkout.ts";
-import { SNAPSHOT_INDEX, snapshotRef, takeSnapshot } from "../workspace/snapshot.ts";
+import { snapshotRef, takeSnapshot } from "../workspace/snapshot.ts";
 import { buildWorktree, openWorktree } from "../workspace/worktree.ts";
+
+export { mergePerformer } from "./merge.ts";
 
 const MAX_ITEMS = 1000;
 
@@ -53,6 +54,8 @@ export function openPerformer(world: World): PerformerOf<typeof openBranch> {
         snapshotRef(context.run, workspace.offshoot),
         workspace.snapshot.commit,
       ]);
+      const { head } = workspace.snapshot;
+      if (head) await git.run(["reset", "--quiet", head]);
       return null;
     },
   };
@@ -61,56 +64,19 @@ export function openPerformer(world: World): PerformerOf<typeof openBranch> {
 export function closePerformer(world: World): PerformerOf<typeof closeBranch> {
   return {
     async perform(workspace, context) {
-      await new Checkout(world, workspace, context.run, "worktree").remove(context);
-      return null;
+      const { diff, snapshot, repo } = workspace;
+      const checkout = new Checkout(world, workspace, context.run, "worktree");
+      await checkout.remove(context);
+      if (!diff) return null;
+      const patch = await checkout.git
+        .in(repo.root)
+        .run(["diff-tree", "-r", "--patch", "--find-renames", diff.since, snapshot.commit]);
+      if (patch.length <= diff.chars) return patch ? world.blobs.put(patch) : null;
+      return world.blobs.put(
+        `${patch.slice(0, diff.chars)}\n[The rest of its edits are left out.]`,
+      );
     },
   };
-}
-
-export function mergePerformer(world: World): PerformerOf<typeof mergeBranches> {
-  return {
-    async perform({ workspace, commits }, context) {
-      const worktree = await openWorktree(world, workspace, context);
-      const { git } = worktree;
-      // A merge that a crash cut short has begun to change the files, so its start is written down.
-      const receipt = new Receipt<typeof workspace.snapshot>(world, context);
-      let snapshot = (await receipt.read()) ?? (await takeSnapshot(worktree, workspace, context));
-      await receipt.write(snapshot);
-
-      const conflicts: { commit: string; paths: string[] }[] = [];
-      for (const commit of commits) {
-        const { clean, tree, paths } = await mergeTrees(git, snapshot.commit, commit);
-        if (!clean) conflicts.push({ commit, paths });
-        else if (tree !== snapshot.tree) {
-          const what = {
-            tree,
-            parents: [snapshot.commit, commit],
-            message: "Merge a parallel branch",
-          };
-          snapshot = {
-            ...snapshot,
-            tree,
-            commit: await git.keep(snapshotRef(context.run, workspace.offshoot), what),
-          };
-        }
-      }
-      const index = git.with({ GIT_INDEX_FILE: await worktree.adminFile(SNAPSHOT_INDEX) });
-      await index.run(["read-tree", "--reset", "-u", snapshot.tree]);
-      return { snapshot, conflicts };
-    },
-  };
-}
-
-async function mergeTrees(
-  git: Git,
-  ours: string,
-  theirs: string,
-): Promise<{ clean: boolean; tree: string; paths: string[] }> {
-  const args = ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs];
-  const { ok, stdout } = await git.attempt(args);
-  // It exits 1 for a conflict as for an error, and prints a tree only for the first.
-  const [tree = await git.run(args), ...paths] = stdout.split("\0").filter(Boolean);
-  return { clean: ok, tree, paths: paths.slice(0, 20) };
 }
 
 /** Commits that the workflow's own steps made are kept, with the rest of its work on top. */
@@ -130,14 +96,9 @@ export function landPerformer(world: World): PerformerOf<typeof landBranch> {
           message: "What the workflow left uncommitted",
         });
       }
-      const ref = `refs/heads/${workspace.branch}`;
-      const tip = await git.commitOf(ref);
-      const isBehind =
-        tip !== null && (await git.ask(["merge-base", "--is-ancestor", tip, commit])) !== null;
-      await git.run(["update-ref", shipped, isBehind ? tip : commit]);
-      await claimBranch(git, workspace, context);
+      await claimBranch(git, { ...workspace, next: commit }, context);
       await git.run(["update-ref", "--no-deref", "HEAD", commit]);
-      await git.run(["update-ref", ref, commit]);
+      await git.run(["update-ref", `refs/heads/${workspace.branch}`, commit]);
       await git.run(["update-ref", shipped, commit]);
       await git.ask(["reset", "--quiet"]);
       // Those of branches that lost a race, or that the end of the run cut short.

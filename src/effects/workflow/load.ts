@@ -44,7 +44,7 @@ export async function loadWorkflow(path: string, options: LoadOptions): Promise<
   const files = new Files(options.userHome);
   const renderer = new Renderer(options.templateWorker);
   try {
-    const settings = loadSettings(path, files, report);
+    const settings = loadSettings(path, { files, report, inputs: options.inputs });
     const loader = new Loader({
       files,
       report,

@@ -29,7 +29,7 @@ export const isRouting = (object: Json): boolean => ROUTING_FIELDS.some((field) 
  */
 export async function read(
   blobs: Blobs,
-  { node, schema, searches }: ReadingRules,
+  { node, schema, searches, candidates }: ReadingRules,
   said: { text: string; routes: boolean; own: Json },
 ): Promise<{ reading: Reading; problem: string | null }> {
   const { text } = said;
@@ -37,7 +37,11 @@ export async function read(
   const objects = schema !== null || said.routes ? objectsIn(text) : [];
   const routing = custom ? undefined : objects.findLast(isRouting);
   const output = custom ? objects.at(-1) : undefined;
-  const problem = custom ? schemaProblem(schema, output) : schema && routingProblem(routing);
+  const named = candidates && winnerIn(text, objects, candidates);
+  const winner = candidates?.find((name) => name === named);
+  const problem =
+    (custom ? schemaProblem(schema, output) : schema && routingProblem(routing)) ??
+    (named && !winner ? `its winner is none of the branches ${JSON.stringify(candidates)}` : null);
 
   const {
     outcome,
@@ -68,9 +72,19 @@ export async function read(
     label: word(routing?.preferred_next_label ?? routing?.preferred_label),
     suggested: Array.isArray(ids) ? ids.slice(0, 20).flatMap((id) => word(id) ?? []) : [],
     updates: Object.fromEntries(updates),
+    winner,
     excerpt: text.trimEnd().slice(-EXCERPT_CHARS),
   };
   return { reading, problem };
+}
+
+/** Attractor's joins name the winner in a context value, and a terse model says only its name. */
+function winnerIn(text: string, objects: readonly Json[], candidates: readonly string[]): string {
+  const said = objects.map(
+    ({ winner, context_updates: given }) =>
+      winner ?? (isRecord(given) ? given["parallel.fan_in.best_id"] : null),
+  );
+  return asText(said.findLast(Boolean) ?? candidates.find((name) => name === text.trim()));
 }
 
 function routingProblem(routing: Json | undefined): string | null {

@@ -6,8 +6,8 @@ import { readText } from "../files/durable.ts";
 import { Receipt, type World } from "../files/world.ts";
 import { objectsIn } from "../process/objects.ts";
 import type { Checkout } from "../workspace/checkout.ts";
-import { takeSnapshot } from "../workspace/snapshot.ts";
 import { openWorktree } from "../workspace/worktree.ts";
+import { takeCheckpoint } from "./checkpoint.ts";
 import { isRouting, read } from "./reading.ts";
 
 const STATUS_FILE = "status.json";
@@ -17,8 +17,12 @@ export function replyPerformer(world: World): PerformerOf<typeof readReply> {
     async perform(spec, context) {
       const { workspace, node, readOnly } = spec;
       const worktree = await openWorktree(world, workspace, context);
-      const status = await takeStatus(worktree, new Receipt<string>(world, context));
-      const snapshot = await takeSnapshot(worktree, workspace, context, readOnly ? [] : null);
+      const status = await takeStatus(
+        worktree,
+        workspace.dir ?? "",
+        new Receipt<string>(world, context),
+      );
+      const snapshot = await takeCheckpoint(worktree, workspace, context, readOnly ? [] : null);
 
       const reply = spec.reply ? await world.blobs.get(spec.reply) : "";
       const own = {
@@ -41,12 +45,13 @@ export function replyPerformer(world: World): PerformerOf<typeof readReply> {
 /** An agent may report in a file. It is taken away, so that no later step can be read from it. */
 async function takeStatus(
   { path, git }: Checkout,
+  dir: string,
   receipt: Receipt<string>,
 ): Promise<string | null> {
-  const file = join(path, STATUS_FILE);
+  const file = join(path, dir, STATUS_FILE);
   const text = await readText(file);
   if (text === null || !objectsIn(text).some(isRouting)) return receipt.read();
-  if (await git.run(["ls-files", "--", STATUS_FILE])) return null;
+  if (await git.run(["ls-files", "--", join(dir, STATUS_FILE)])) return null;
   await receipt.write(text);
   await rm(file);
   return text;

@@ -5,9 +5,10 @@ import type { runScript } from "../../machines/workflow/contracts.ts";
 import { Receipt, type World } from "../files/world.ts";
 import { type Finished, runProgram } from "../process/command.ts";
 import { childEnv } from "../process/environment.ts";
+import { filled } from "../process/variables.ts";
 import { which } from "../process/which.ts";
-import { takeSnapshot } from "../workspace/snapshot.ts";
 import { openWorktree } from "../workspace/worktree.ts";
+import { takeCheckpoint, workingDir } from "./checkpoint.ts";
 import { read } from "./reading.ts";
 
 const KEPT_CHARS = 5 * 1024 * 1024;
@@ -28,7 +29,7 @@ export function scriptPerformer(world: World): Performer {
     finished: Finished,
   ): ReturnType<Performer["perform"]> {
     const { ok, how, cut, output } = finished;
-    const snapshot = await takeSnapshot(
+    const snapshot = await takeCheckpoint(
       await openWorktree(world, spec.workspace, context),
       spec.workspace,
       context,
@@ -54,7 +55,7 @@ export function scriptPerformer(world: World): Performer {
           `${spec.node} needs ${program}, which is not on PATH. Install it, then resume.`,
         );
       }
-      const { path: cwd } = await openWorktree(world, workspace, context);
+      const cwd = workingDir(await openWorktree(world, workspace, context), workspace);
       const stdin =
         value && "blob" in value ? await world.blobs.get(value.blob) : asText(value?.json);
       const known = {
@@ -62,7 +63,12 @@ export function scriptPerformer(world: World): Performer {
         DROVER_STEP: spec.node,
         DROVER_DIR: workspace.documentsDir,
       };
-      const env = { ...childEnv(world.env), ...script.env, ...known };
+      const env = {
+        ...childEnv(world.env),
+        ...filled(workspace.env, world.env),
+        ...script.env,
+        ...known,
+      };
       const receipt = new Receipt<Trace>(world, context);
       await receipt.write("begun");
       context.say(`$ ${script.text.trim().split("\n")[0]}`);

@@ -1,30 +1,21 @@
-import { basename, dirname, join, resolve } from "node:path";
-import { parse, TomlError } from "smol-toml";
-import { parseCondition } from "../../dot/condition.ts";
+import { dirname, join, resolve } from "node:path";
 import type { Position, Report } from "../../dot/diagnostics.ts";
-import type { ModelChoice } from "../../dot/graph.ts";
-import { parseDuration } from "../../dot/reader.ts";
-import { type Attribute, within } from "../../dot/source.ts";
-import { isRecord } from "../../kernel/record.ts";
+import type { RunChoice } from "../../dot/graph.ts";
+import { folderInside, parseDuration } from "../../dot/reader.ts";
+import type { Attribute } from "../../dot/source.ts";
+import { own } from "../../kernel/record.ts";
 import { shellWord } from "../../kernel/text.ts";
 import type { Hook } from "../../machines/workflow/contracts.ts";
-import { HOOK_EVENTS } from "../../machines/workflow/hooks.ts";
+import type { McpServer, Variables } from "../../steps/equipment.ts";
 import type { ShellCommand } from "../../steps/workspace.ts";
+import { exported } from "../process/variables.ts";
 import { type Files, isFile } from "./files.ts";
+import { hooksOf } from "./hook-settings.ts";
+import { checkKeys } from "./keys.ts";
+import { argvOf, type Found, Layer, Layers, table, tables, text } from "./layer.ts";
 
-const BLOCKING_EVENTS = ["run_start", "sandbox_ready", "stage_start", "edge_selected"];
-
-/** Settings that change where or how a run works, each with the values that need nothing of Drover. */
-const UNSUPPORTED: readonly (readonly [path: string, harmless: (value: unknown) => boolean])[] = [
-  ["run.sandbox.provider", (it) => it === "local"],
-  ["sandbox.provider", (it) => it === "local"],
-  ["run.sandbox.env", () => false],
-  ["sandbox.env", () => false],
-  ["run.pull_request.enabled", (it) => it === false],
-  ["run.agent.mcps", () => false],
-  ["run.model.fallbacks", () => false],
-  ["run.working_dir", (it) => it === "."],
-];
+/** In a list of fallbacks, this stands for the list of the next weaker file. */
+const INHERITED = "...";
 
 /** What `workflow.toml` and the project's `.fabro/project.toml` say. */
 export interface Settings {
@@ -32,122 +23,84 @@ export interface Settings {
   readonly goal: Attribute | null;
   readonly inputs: Readonly<Record<string, unknown>>;
   readonly vars: Readonly<Record<string, unknown>>;
-  readonly choice: Partial<ModelChoice>;
+  readonly choice: RunChoice;
+  /** By model, with `*` for any. Each is a model, a provider, or `provider:model`. */
+  readonly fallbacks: Readonly<Record<string, readonly string[]>>;
   readonly dryRun: boolean;
   readonly autoApprove: boolean;
+  /** Where in the worktree the run works. Empty for its top. */
+  readonly dir: string;
+  readonly env: Variables;
+  readonly mcp: Readonly<Record<string, McpServer>>;
   readonly prepare: readonly ShellCommand[];
   readonly hooks: readonly Hook[];
 }
 
-/** One TOML file. */
-class Layer {
-  readonly file: string;
-  readonly #whole: Attribute;
-  readonly #table: unknown;
-
-  constructor(file: string, files: Files, report: Report) {
-    const found = files.read(file);
-    const at = { file, line: 1, column: 1 };
-    const text = "text" in found ? found.text : "";
-    this.file = file;
-    this.#whole = { value: text, raw: text, at };
-    if ("problem" in found)
-      report.error("unreadable", at, `${basename(file)} ${found.problem}.`, "Check the path.");
-    try {
-      this.#table = parse(text);
-    } catch (error) {
-      if (!(error instanceof TomlError)) throw error;
-      const { line, column, message } = error;
-      report.error(
-        "toml_syntax",
-        { file, line, column },
-        `${message.split("\n")[0]}.`,
-        "Correct the TOML.",
-      );
-    }
-  }
-
-  get(path: string): unknown {
-    return path
-      .split(".")
-      .reduce((value, key) => (isRecord(value) ? value[key] : undefined), this.#table);
-  }
-
-  /** TOML keeps no positions, so this is where the words first stand. */
-  at(words: string): Position {
-    return within(this.#whole, words);
-  }
+interface Tools {
+  readonly files: Files;
+  readonly report: Report;
+  /** From the command line. */
+  readonly inputs: Readonly<Record<string, unknown>>;
 }
 
-const text = (value: unknown): string | undefined =>
-  typeof value === "string" && value ? value : undefined;
-const table = (value: unknown): Record<string, unknown> => (isRecord(value) ? value : {});
-const tables = (value: unknown): Record<string, unknown>[] =>
-  Array.isArray(value) ? value.filter(isRecord) : [];
+type ReadVariables = (table: unknown, at: Position) => Variables;
 
 /** `path` is a graph, which takes a `workflow.toml` beside it that points at it, or such a file. */
-export function loadSettings(path: string, files: Files, report: Report): Settings {
-  const isToml = path.endsWith(".toml");
-  const file = isToml ? path : join(dirname(path), "workflow.toml");
-  const graphOf = (layer: Layer): string =>
-    resolve(
-      dirname(file),
-      text(layer.get("workflow.graph") ?? layer.get("graph")) ?? "workflow.fabro",
-    );
-  const beside = isToml || isFile(file) ? new Layer(file, files, report) : null;
-  const own = beside && (isToml || graphOf(beside) === path) ? [beside] : [];
-  const project = projectFile(dirname(path));
-  const layers = [...own, ...(project ? [new Layer(project, files, report)] : [])];
-  const find = (...paths: string[]): { layer: Layer; value: unknown } | undefined =>
-    layers
-      .flatMap((layer) => paths.map((it) => ({ layer, value: layer.get(it) })))
-      .find(({ value }) => value !== undefined);
-  const get = (...paths: string[]): unknown => find(...paths)?.value;
+export function loadSettings(path: string, tools: Tools): Settings {
+  const { report } = tools;
+  const { graphFile, layers } = openLayers(path, tools);
+  for (const layer of layers.all) checkKeys(layer, report);
+  const [pullRequest] = layers.every("run.pull_request.enabled");
+  if (pullRequest?.value === true) report.unsupported(pullRequest.at, pullRequest.name);
 
-  const environment = `environments.${text(get("run.environment.id")) ?? "default"}`;
-  const chosen: typeof UNSUPPORTED = [
-    [`${environment}.provider`, (it) => it === "local"],
-    [`${environment}.env`, () => false],
-  ];
-  for (const [name, harmless] of [...UNSUPPORTED, ...chosen]) {
-    const found = find(name);
-    if (found && !harmless(found.value))
-      report.unsupported(
-        found.layer.at(name.split(".").at(-1) ?? ""),
-        `${name}${text(found.value) ? ` = "${found.value}"` : ""}`,
-      );
-  }
-
-  const goal = find("run.goal", "goal");
-  const goalText =
-    text(goal?.value) ?? (text(table(goal?.value).file) && `@${table(goal?.value).file}`);
-  const declared = tables(get("inputs"))
+  const declared = tables(layers.get("inputs"))
     .filter((it) => it.default !== undefined)
     .map((it) => [it.name, it.default]);
-  return {
-    graphFile: isToml && beside ? graphOf(beside) : path,
-    goal: goal && goalText ? { value: goalText, raw: "", at: goal.layer.at("goal") } : null,
-    inputs: { ...Object.fromEntries(declared), ...table(get("run.inputs", "vars")) },
-    vars: table(get("vars")),
-    choice: {
-      model: text(get("run.model.name", "llm.model")),
-      provider: text(get("run.model.provider", "llm.provider")),
-      effort: text(get("run.model.controls.reasoning_effort")),
-    },
-    dryRun: get("run.execution.mode") === "dry_run",
-    autoApprove: get("run.execution.approval") === "auto",
-    prepare: tables(get("run.prepare.steps")).map((step) => ({
-      command: [
-        ...Object.entries(table(step.env)).map(
-          ([name, value]) => `export ${shellWord(`${name}=${value}`)};`,
-        ),
-        ...argvOf(step).map(shellWord),
-      ].join(" "),
-      dir: "",
-      timeoutMs: parseDuration(String(get("run.prepare.timeout"))) ?? 300_000,
-    })),
-    hooks: hooksOf(layers, report),
+  const inputs = { ...Object.fromEntries(declared), ...table(layers.get("run.inputs", "vars")) };
+  const vars = table(layers.get("vars"));
+  const variables = variableReader({ ...vars, ...inputs, ...tools.inputs }, report);
+  const choice = {
+    model: text(layers.get("run.model.name", "llm.model")),
+    provider: text(layers.get("run.model.provider", "llm.provider")),
+    effort: text(layers.get("run.model.controls.reasoning_effort")),
+    speed: text(layers.get("run.model.controls.speed")),
   };
+  const dir = workingDir(layers, report);
+  const env = environment(layers, variables, report);
+  const [steps] = layers.every("run.prepare.steps");
+  const prepare = tables(steps?.value).map((step) => ({
+    command: [
+      ...exported({ ...env, ...(steps && variables(step.env, steps.at)) }),
+      ...argvOf(step).map(shellWord),
+    ].join(" "),
+    dir,
+    timeoutMs: parseDuration(String(layers.get("run.prepare.timeout"))) ?? 300_000,
+  }));
+  return {
+    ...{ graphFile, inputs, vars, choice, dir, env, prepare },
+    goal: goalOf(layers.every("run.goal", "goal")[0]),
+    fallbacks: fallbacksOf(layers),
+    dryRun: layers.get("run.execution.mode") === "dry_run",
+    autoApprove: layers.get("run.execution.approval") === "auto",
+    mcp: serversOf(layers, variables, report),
+    hooks: hooksOf(layers, { report, choice, variables }),
+  };
+}
+
+function openLayers(path: string, { files, report }: Tools): { graphFile: string; layers: Layers } {
+  const isToml = path.endsWith(".toml");
+  const file = isToml ? path : join(dirname(path), "workflow.toml");
+  const beside = new Layers(isToml || isFile(file) ? [new Layer(file, files, report)] : []);
+  const named = resolve(
+    dirname(file),
+    text(beside.get("workflow.graph", "graph")) ?? "workflow.fabro",
+  );
+  const project = projectFile(dirname(path));
+  const layers = new Layers([
+    ...(isToml || named === path ? beside.all : []),
+    ...(project ? [new Layer(project, files, report)] : []),
+  ]);
+  return { graphFile: isToml ? named : path, layers };
 }
 
 function projectFile(dir: string): string | null {
@@ -156,38 +109,95 @@ function projectFile(dir: string): string | null {
   return dirname(dir) === dir ? null : projectFile(dirname(dir));
 }
 
-function argvOf({ script, command }: Record<string, unknown>): string[] {
-  if (Array.isArray(command)) return command.map(String);
-  const line = text(script) ?? text(command);
-  return line ? ["bash", "-c", line] : [];
+function goalOf(found: Found | undefined): Attribute | null {
+  const file = text(table(found?.value).file);
+  const value = text(found?.value) ?? (file && `@${file}`);
+  return found && value ? { value, raw: "", at: found.at } : null;
 }
 
-/** The project's come first, and one of the workflow's with the same id takes its place. */
-function hooksOf(layers: readonly Layer[], report: Report): Hook[] {
-  const hooks = new Map<unknown, Hook>();
-  for (const layer of layers.toReversed()) {
-    for (const entry of tables(layer.get("run.hooks") ?? layer.get("hooks"))) {
-      const event = String(entry.event);
-      const name = text(entry.name) ?? text(entry.id) ?? event;
-      const [argv, matcher] = [argvOf(entry), text(entry.matcher) ?? null];
-      const problem = matcher && parseCondition(`it matches ${JSON.stringify(matcher)}`);
-      if (typeof problem === "string" && problem) {
-        report.error(
-          "hook_matcher",
-          layer.at("matcher"),
-          `The matcher of the hook "${name}" is not valid: ${problem}.`,
-          "Correct it.",
-        );
-      } else if (argv.length === 0 || !HOOK_EVENTS.some((it) => it === event)) {
-        const why = argv.length === 0 ? "which is no script or command" : `on the event ${event}`;
-        report.unsupported(layer.at(name), `the hook "${name}", ${why}`);
-      } else {
-        const blocking =
-          typeof entry.blocking === "boolean" ? entry.blocking : BLOCKING_EVENTS.includes(event);
-        const timeoutMs = parseDuration(String(entry.timeout)) ?? 60_000;
-        hooks.set(entry.id ?? entry, { name, event, matcher, argv, blocking, timeoutMs });
-      }
+/** Puts inputs into a table's values. `{{ env.NAME }}` stays, to be filled in where it is used. */
+function variableReader(known: Readonly<Record<string, unknown>>, report: Report): ReadVariables {
+  const fill = (value: unknown, at: Position): string =>
+    String(value).replace(/\{\{\s*((?:inputs|vars)\.(\w+))\s*\}\}/g, (_all, name, key: string) => {
+      const fix = `Pass it with --input ${key}=VALUE, or set it in workflow.toml.`;
+      if (!Object.hasOwn(known, key))
+        report.warn("template_undefined_variable", at, `${name} has no value.`, fix);
+      return String(own(known, key) ?? "");
+    });
+  return (given, at) =>
+    Object.fromEntries(Object.entries(table(given)).map(([name, it]) => [name, fill(it, at)]));
+}
+
+function workingDir(layers: Layers, report: Report): string {
+  const [found] = layers.every("run.working_dir");
+  const dir = folderInside(text(found?.value) ?? "");
+  if (found && dir === null)
+    report.unsupported(found.at, "a run.working_dir outside the repository");
+  return dir ?? "";
+}
+
+/** The variables of a sandbox elsewhere, such as its PATH, would be wrong here. */
+function environment(layers: Layers, variables: ReadVariables, report: Report): Variables {
+  const id = text(layers.get("run.environment.id")) ?? "default";
+  const places = [["run", "environment"], ["environments", id], ["run", "sandbox"], ["sandbox"]];
+  const under = (key: string): string[][] => places.map((place) => [...place, key]);
+  const [provider] = layers.every(...under("provider"));
+  const [named] = layers.every("run.environment.id");
+  if (provider && provider.value !== "local") {
+    report.unsupported(
+      provider.at,
+      `${provider.name} = "${provider.value}", or that sandbox's variables`,
+    );
+    return {};
+  }
+  if (named && !["default", "local"].includes(id) && !layers.get(["environments", id]))
+    report.unsupported(named.at, `the environment "${id}", which these files do not define`);
+  const [network] = layers.every(...under("network"));
+  if (network && (table(network.value).mode ?? network.value) !== "allow_all")
+    report.unsupported(network.at, network.name);
+  const entries = [...layers.entries(...under("env"))];
+  return Object.assign(
+    {},
+    ...entries.map(([name, { value, at }]) => variables({ [name]: value }, at)),
+  );
+}
+
+function fallbacksOf(layers: Layers): Record<string, string[]> {
+  const lists = new Map<string, string[]>();
+  for (const { value } of layers.every("run.model.fallbacks").reverse()) {
+    for (const [model, list] of Object.entries(
+      Array.isArray(value) ? { "*": value } : table(value),
+    )) {
+      const names = Array.isArray(list) ? list.map(String) : [];
+      lists.set(
+        model,
+        names.flatMap((name) => (name === INHERITED ? (lists.get(model) ?? []) : name)),
+      );
     }
   }
-  return [...hooks.values()];
+  return Object.fromEntries(lists);
+}
+
+function serversOf(
+  layers: Layers,
+  variables: ReadVariables,
+  report: Report,
+): Record<string, McpServer> {
+  const servers = new Map<string, McpServer>();
+  for (const [name, { value, at }] of layers.entries("run.agent.mcps")) {
+    const entry = table(value);
+    const [command, url] = [argvOf(entry), text(entry.url)];
+    if (entry.enabled === false) continue;
+    if (entry.port !== undefined || url?.includes("{{")) {
+      report.unsupported(
+        at,
+        `the MCP server ${name}, which has a port or a template for its address`,
+      );
+    } else if (!/^[\w-]{1,24}$/.test(name) || !url === !command[0]) {
+      const fix = "Name it by at most 24 letters, digits, _ or -, and give it a command or a url.";
+      report.error("mcp_valid", at, `The MCP server ${name} cannot be used.`, fix);
+    } else if (url) servers.set(name, { url, headers: variables(entry.headers, at) });
+    else servers.set(name, { command, env: variables(entry.env, at) });
+  }
+  return Object.fromEntries(servers);
 }

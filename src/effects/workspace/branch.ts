@@ -22,19 +22,20 @@ export async function attachIfFree(git: Git, { branch, base }: Line): Promise<vo
 }
 
 /**
- * Throws unless Drover may move the branch. It may replace its own commit, and commits that were
- * made in its worktree, whose files are in the snapshot. Those are kept under a ref.
+ * Throws unless Drover may move the branch. It may replace its own commit, one that `next` builds
+ * on, and commits that were made in its worktree, whose files are in the snapshot. Those are kept
+ * under a ref.
  */
 export async function claimBranch(
   git: Git,
-  { branch, base }: Line,
+  { branch, base, next }: Line & { readonly next?: string },
   context: EffectContext,
 ): Promise<void> {
   const ref = `refs/heads/${branch}`;
   const tip = await git.commitOf(ref);
-  const isOurs = [null, base.commit, await git.commitOf(runRef(context.run, "shipped"))].includes(
-    tip,
-  );
+  const builtOn = tip && next ? await git.ask(["merge-base", tip, next]) : null;
+  const shipped = await git.commitOf(runRef(context.run, "shipped"));
+  const isOurs = [null, base.commit, shipped, builtOn].includes(tip);
   const elsewhere = await usedElsewhere(git, ref);
   if (tip && !isOurs && (elsewhere || !(await wasMadeHere(git, ref, tip)))) {
     const message = `${branch} has commits that were not made in this run's worktree, and Drover will not overwrite them. Rename that branch with \`git branch -m\`, then resume.`;

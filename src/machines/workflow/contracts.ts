@@ -1,9 +1,22 @@
 import type { BlobHash } from "../../context/prompt.ts";
-import type { Script } from "../../dot/graph.ts";
+import type { ModelChoice, Script } from "../../dot/graph.ts";
 import { effectKind } from "../../kernel/effect.ts";
+import type { HookDecision, HookRules, PlainHook, Variables } from "../../steps/equipment.ts";
 import type { Inspection, InspectionTarget } from "../../steps/errand.ts";
 import type { Snapshot, Workspace } from "../../steps/workspace.ts";
 import type { Test, Value, Values } from "./values.ts";
+
+export interface Checkpoint extends Snapshot {
+  /** The last commit that the workflow's own steps made, if they made any. */
+  readonly head?: string;
+}
+
+/** A workspace, with where in it and under which variables the workflow's programs run. */
+export interface Place extends Workspace {
+  readonly snapshot: Checkpoint;
+  readonly dir?: string;
+  readonly env?: Variables;
+}
 
 /** How to read what a step printed or replied. */
 export interface ReadingRules {
@@ -11,6 +24,8 @@ export interface ReadingRules {
   /** `routing`, or a JSON Schema. */
   readonly schema: string | null;
   readonly searches: readonly Test[];
+  /** The branches among which it may name a winner. */
+  readonly candidates?: readonly string[];
 }
 
 /** What a step said of itself. */
@@ -21,19 +36,20 @@ export interface Reading {
   readonly label: string | null;
   readonly suggested: readonly string[];
   readonly updates: Values;
+  readonly winner?: string;
   /** The end of its output or reply. */
   readonly excerpt: string;
 }
 
 /** Snapshots the worktree after an agent's turn, and reads its reply. */
 export const readReply = effectKind<
-  ReadingRules & InspectionTarget & { readonly readOnly: boolean },
+  ReadingRules & InspectionTarget & { readonly workspace: Place; readonly readOnly: boolean },
   Inspection<Reading>
 >("reply");
 
 export const runScript = effectKind<
   ReadingRules & {
-    readonly workspace: Workspace;
+    readonly workspace: Place;
     readonly script: Script;
     readonly stdin: Value | null;
     readonly timeoutMs: number;
@@ -41,7 +57,7 @@ export const runScript = effectKind<
     readonly idempotent: boolean;
   },
   {
-    readonly snapshot: Snapshot;
+    readonly snapshot: Checkpoint;
     readonly reading: Reading;
     /** Such as "exited 1". Null if it succeeded. */
     readonly failure: string | null;
@@ -60,15 +76,19 @@ export const splitItems = effectKind<{ readonly value: Value | null }, readonly 
   "split",
 );
 
-/** Makes a branch's worktree, or removes it. Its snapshot stays under a ref. */
-export const openBranch = effectKind<Workspace, null>("branch-open");
-export const closeBranch = effectKind<Workspace, null>("branch-close");
+export const openBranch = effectKind<Place, null>("branch-open");
 
-/** Merges branches' snapshots into the worktree, in order. One that conflicts is left out whole. */
+/** Removes a branch's worktree. Its snapshot stays under a ref. Gives its edits, if asked to. */
+export const closeBranch = effectKind<
+  Place & { readonly diff: { readonly since: string; readonly chars: number } | null },
+  BlobHash | null
+>("branch-close");
+
+/** Merges branches' checkpoints into the worktree, in order. One that conflicts is left out whole. */
 export const mergeBranches = effectKind<
-  { readonly workspace: Workspace; readonly commits: readonly string[] },
+  { readonly workspace: Place; readonly branches: readonly Pick<Checkpoint, "commit" | "head">[] },
   {
-    readonly snapshot: Snapshot;
+    readonly snapshot: Checkpoint;
     readonly conflicts: readonly { readonly commit: string; readonly paths: readonly string[] }[];
   }
 >("merge");
@@ -76,26 +96,22 @@ export const mergeBranches = effectKind<
 /** Puts the run's branch at its last checkpoint, and gives that commit. */
 export const landBranch = effectKind<Workspace, string>("land");
 
-export interface Hook {
-  readonly name: string;
-  readonly event: string;
-  readonly matcher: string | null;
-  readonly argv: readonly string[];
-  readonly blocking: boolean;
-  readonly timeoutMs: number;
-}
-
-export interface HookDecision {
-  readonly decision: "proceed" | "skip" | "block" | "override";
-  readonly reason: string | null;
-  readonly edgeTo: string | null;
-}
+/** A hook is a program, an address, or a question to a model. */
+export type Hook =
+  | PlainHook
+  | (HookRules & {
+      readonly ask: {
+        readonly prompt: string;
+        readonly choice: ModelChoice;
+        readonly hasTools: boolean;
+      };
+    });
 
 export const callHook = effectKind<
   {
-    readonly workspace: Workspace;
-    readonly hook: Hook;
+    readonly workspace: Place;
+    readonly hook: PlainHook;
     readonly about: Readonly<Record<string, string>>;
   },
-  HookDecision
+  HookDecision & { readonly snapshot?: Checkpoint }
 >("workflow-hook");

@@ -2,40 +2,27 @@ import { digests } from "../../context/memory.ts";
 import type { Text } from "../../context/prompt.ts";
 import { chooseRecipe, continues, type Recipe } from "../../context/recipe.ts";
 import { clausesOf } from "../../dot/condition.ts";
-import type { Ask, Edge, Node } from "../../dot/graph.ts";
+import type { Edge, Node } from "../../dot/graph.ts";
 import { resolveContext } from "../../dot/threads.ts";
-import { invariant } from "../../kernel/errors.ts";
 import type { Agent } from "../../steps/agent.ts";
 import type { ErrandSpec } from "../../steps/errand.ts";
-import { readReply } from "./contracts.ts";
-import {
-  type Cursor,
-  choiceKey,
-  nodeOf,
-  type Work,
-  type WorkflowState,
-  workspaceOf,
-} from "./state.ts";
+import { type Hook, type ReadingRules, readReply } from "./contracts.ts";
+import { agentFor, agentsOf, askOf, equipped } from "./equipment.ts";
+import { type Cursor, nodeOf, type Work, type WorkflowState, workspaceOf } from "./state.ts";
 import { listed } from "./values.ts";
 
-function askOf({ id, ask }: Node): Ask {
-  invariant(ask, `${id} asks no model`);
-  return ask;
-}
+/** What the model of a hook is called, where a step's name is wanted. */
+export const JUDGE = "hook";
 
-export function agentFor({ params }: WorkflowState, node: Node): Agent {
-  const agent = params.agents[choiceKey(askOf(node).choice)];
-  invariant(agent, `${node.id} was given no agent`);
-  return agent;
-}
+const JUDGEMENT = JSON.stringify({ required: ["ok"], properties: { ok: { type: "boolean" } } });
 
-export function recipeFor(state: WorkflowState, cursor: Cursor, node: Node): Recipe {
+export function recipeFor(state: WorkflowState, cursor: Cursor, node: Node, fallback = 0): Recipe {
   const { graph } = state.params;
   const request = resolveContext(graph, node.id, askOf(node), cursor.via);
   const usual = graph.defaults.fidelity ?? "compact";
   return chooseRecipe(
     request,
-    agentFor(state, node),
+    agentFor(state, node, fallback),
     cursor.memory,
     continues(usual) ? "compact" : usual,
   );
@@ -46,11 +33,12 @@ export function errandSpec(
   cursor: Cursor,
   work: Work & { do: "errand" },
 ): ErrandSpec {
-  const { graph, templates, searches, maxAgents, turnTimeoutMs } = state.params;
+  const { dir, turnTimeoutMs } = state.params;
   const node = nodeOf(state, cursor.node);
   const { prompt, readOnly, corrections } = askOf(node);
   const item = cursor.branch?.item;
   const task: Text[] = [
+    dir ? { template: "workflow-folder", values: { dir } } : "",
     prompt,
     item
       ? {
@@ -58,34 +46,85 @@ export function errandSpec(
           values: { tag: item.blob.slice(0, 12), item: { blob: item.blob } },
         }
       : "",
+    node.kind === "join" ? branchesFor(cursor, work.recipe) : "",
     answerFormat(state, node),
     work.steer ? { template: "workflow-steer", values: { words: work.steer } } : "",
   ];
+  const candidates = cursor.last?.candidates?.map(({ name }) => name);
+  return specOf(state, cursor, {
+    agent: agentFor(state, node, work.fallback),
+    timeoutMs: node.timeoutMs ?? turnTimeoutMs,
+    rules: { node: node.id, schema: node.schema, readOnly, candidates },
+    ...{ recipe: work.recipe, task, corrections },
+  });
+}
+
+/** The errand of a hook that asks a model. */
+export function judgeSpec(
+  state: WorkflowState,
+  cursor: Cursor,
+  { ask, timeoutMs }: Extract<Hook, { ask: unknown }>,
+  about: object,
+): ErrandSpec {
+  const [agent] = agentsOf(state, ask);
+  return specOf(state, cursor, {
+    agent: ask.hasTools ? agent : equipped(agent, { tools: [] }),
+    timeoutMs,
+    rules: { node: JUDGE, schema: JUDGEMENT, readOnly: true },
+    recipe: chooseRecipe({ fidelity: "summary:medium", thread: null }, agent, cursor.memory),
+    task: {
+      template: "workflow-hook",
+      values: { prompt: ask.prompt, event: JSON.stringify(about) },
+    },
+    corrections: 1,
+  });
+}
+
+interface Brief {
+  readonly agent: Agent;
+  readonly timeoutMs: number;
+  readonly rules: Omit<ReadingRules, "searches"> & { readonly readOnly: boolean };
+  readonly recipe: Recipe;
+  readonly task: Text;
+  readonly corrections: number;
+}
+
+function specOf(state: WorkflowState, cursor: Cursor, brief: Brief): ErrandSpec {
+  const { graph, templates, searches, maxAgents } = state.params;
+  const { agent, timeoutMs, rules, recipe, task, corrections } = brief;
   return {
     call: {
-      step: node.id,
-      agent: agentFor(state, node),
+      step: rules.node,
+      agent,
       workspace: workspaceOf(state, cursor),
       throwaway: null,
       templates,
-      timeoutMs: node.timeoutMs ?? turnTimeoutMs,
+      timeoutMs,
     },
-    recipe: work.recipe,
+    recipe,
     goal: { template: "workflow-goal", values: { goal: graph.goal || graph.name, run: state.run } },
     steps: digests(cursor.memory),
     values: listed(cursor.context),
     task,
     clear: [],
-    inspector: {
-      kind: readReply.kind,
-      spec: { node: node.id, schema: node.schema, searches, readOnly },
-    },
+    inspector: { kind: readReply.kind, spec: { ...rules, searches } },
     slot: { resource: "agents", capacity: maxAgents },
     // Every kind of node is retried in one place, by its own policy.
     maxAttempts: 1,
     maxCorrections: corrections,
     retryDelayMs: 0,
   };
+}
+
+/** A join has no tools to look with, so it is told what its preamble leaves out, and shown the edits. */
+function branchesFor({ last }: Cursor, { stepsAfter }: Recipe): Text {
+  const accounts = last?.jump && stepsAfter === null ? last.excerpt : "";
+  if (!last?.candidates) return accounts;
+  const branches = last.candidates.flatMap(({ name, outcome, diff }): Text[] => [
+    `## ${JSON.stringify(name)}: ${outcome.replace("_", " ")}`,
+    diff ? { blob: diff } : "It changed no file.",
+  ]);
+  return [accounts, { template: "workflow-join", values: { branches } }];
 }
 
 /** An agent can steer the run only if it is told how, so it is told wherever its word would count. */

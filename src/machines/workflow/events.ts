@@ -3,9 +3,10 @@ import type { Via } from "../../dot/graph.ts";
 import type { CommonEvent } from "../../kernel/common-events.ts";
 import type { Draft, Ending, EventTypes } from "../../kernel/machine.ts";
 import type { Mounted } from "../../kernel/mount.ts";
+import type { Permissions } from "../../steps/agent.ts";
 import type { ErrandEvent } from "../../steps/errand.ts";
-import type { Base, Snapshot } from "../../steps/workspace.ts";
-import type { Reading } from "./contracts.ts";
+import type { Base } from "../../steps/workspace.ts";
+import type { Checkpoint, Reading } from "./contracts.ts";
 import type { Branch, BranchResult, Result, Todo, Work, WorkflowState } from "./state.ts";
 
 type CursorEvent = { readonly cursor: string } & (
@@ -16,7 +17,7 @@ type CursorEvent = { readonly cursor: string } & (
       readonly rest: readonly Todo[];
     }
   | { readonly type: "work.ended" }
-  | { readonly type: "checkpoint.taken"; readonly snapshot: Snapshot }
+  | { readonly type: "checkpoint.taken"; readonly snapshot: Checkpoint }
   | {
       readonly type: "node.entered";
       readonly node: string;
@@ -38,6 +39,7 @@ type CursorEvent = { readonly cursor: string } & (
 
 type OwnEvent =
   | CursorEvent
+  | { readonly type: "sandbox.waived"; readonly permissions: Permissions }
   | { readonly type: "base.resolved"; readonly base: Base }
   | { readonly type: "failure.passed"; readonly node: string; readonly why: string }
   | { readonly type: "branch.landed"; readonly commit: string }
@@ -57,6 +59,7 @@ export const WORKFLOW_EVENTS: EventTypes<OwnEvent> = {
   "fan.spread": true,
   "branch.opened": true,
   "branch.closed": true,
+  "sandbox.waived": true,
   "base.resolved": true,
   "failure.passed": true,
   "branch.landed": true,

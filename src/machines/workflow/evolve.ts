@@ -9,6 +9,7 @@ import type { WorkflowEvent } from "./events.ts";
 import {
   type Cursor,
   cursorOf,
+  type GateOutcome,
   MAIN,
   nodeOf,
   type WorkflowParams,
@@ -50,7 +51,9 @@ export function begin(params: WorkflowParams, run: string): WorkflowState {
     serial: 0,
     visits: from?.fork?.visits ?? {},
     edgeUses: {},
-    outcomes: from?.fork?.outcomes ?? {},
+    restarts: 0,
+    outcomes: from?.fork?.outcomes ?? [],
+    sandboxFallback: params.sandboxFallback ?? null,
     signatures: {},
     unrouted: from?.fork?.unrouted ?? {},
     spend: NO_SPEND,
@@ -71,6 +74,7 @@ export function evolve(state: WorkflowState, event: WorkflowEvent): WorkflowStat
       const { key, work, rest } = event;
       return patch({ ...state, serial: state.serial + 1 }, event.cursor, {
         doing: { key, work, rest },
+        ...(work.do === "errand" && { session: work.recipe.session }),
       });
     }
     case "work.ended":
@@ -107,21 +111,21 @@ export function evolve(state: WorkflowState, event: WorkflowEvent): WorkflowStat
         last: null,
         memory: { ...EMPTY_MEMORY, serial: memory.serial },
       };
-      const restarts = incremented(counted.edgeUses, "restart");
+      const forgotten = event.cursor === MAIN && { outcomes: [], unrouted: {} };
       return patch(
-        {
-          ...counted,
-          edgeUses: restarts,
-          ...(event.cursor === MAIN && { outcomes: {}, unrouted: {} }),
-        },
+        { ...counted, ...forgotten, restarts: state.restarts + 1 },
         event.cursor,
         cleared,
       );
     }
-    case "fan.spread":
-      return patch(state, event.cursor, {
+    case "fan.spread": {
+      // The list may be shorter this time, and an item that is gone has no say.
+      const { node } = cursorOf(state, event.cursor);
+      const outcomes = state.outcomes.filter(({ item }) => item?.fork !== node);
+      return patch({ ...state, outcomes }, event.cursor, {
         fan: { branches: event.branches, opened: 0, results: [] },
       });
+    }
     case "branch.opened":
       return opened(state, event);
     case "branch.closed": {
@@ -132,6 +136,8 @@ export function evolve(state: WorkflowState, event: WorkflowEvent): WorkflowStat
         fan: { ...parent.fan, results: [...parent.fan.results, event.result] },
       });
     }
+    case "sandbox.waived":
+      return { ...state, sandboxFallback: event.permissions };
     case "base.resolved":
       return { ...state, base: event.base };
     case "failure.passed":
@@ -154,10 +160,7 @@ function finished(state: WorkflowState, event: EventOf<"node.finished">): Workfl
   const counted = {
     ...state,
     outcomes: goalGate
-      ? {
-          ...state.outcomes,
-          [cursor.branch?.item ? `${id}\n${cursor.branch.index}` : id]: result.outcome,
-        }
+      ? withOutcome(state, { gate: id, item: itemOf(state, cursor), outcome: result.outcome })
       : state.outcomes,
     signatures: signature ? incremented(state.signatures, signature) : state.signatures,
     unrouted: result.outcome === "failed" ? state.unrouted : without(state.unrouted, id),
@@ -173,6 +176,20 @@ function finished(state: WorkflowState, event: EventOf<"node.finished">): Workfl
     changed: { ...cursor.changed, ...result.updates },
     memory: digest ? remember(cursor.memory, digest, thread) : cursor.memory,
   });
+}
+
+function withOutcome({ outcomes }: WorkflowState, latest: GateOutcome): GateOutcome[] {
+  const isSame = ({ gate, item }: GateOutcome): boolean =>
+    gate === latest.gate && item?.fork === latest.item?.fork && item?.index === latest.item?.index;
+  return [...outcomes.filter((it) => !isSame(it)), latest];
+}
+
+/** The item of the nearest `for_each` that the cursor is under. */
+function itemOf(state: WorkflowState, { branch }: Cursor): GateOutcome["item"] {
+  if (!branch) return null;
+  const parent = cursorOf(state, branch.parent);
+  const { id, fork } = nodeOf(state, parent.node);
+  return fork?.forEach ? { fork: id, index: branch.index } : itemOf(state, parent);
 }
 
 function opened(state: WorkflowState, event: EventOf<"branch.opened">): WorkflowState {
@@ -199,13 +216,17 @@ function opened(state: WorkflowState, event: EventOf<"branch.opened">): Workflow
 
 function observed(state: WorkflowState, event: Mounted<ErrandEvent<Reading>>): WorkflowState {
   const cursor = Object.values(state.cursors).find(({ doing }) => doing?.key === event.path);
-  invariant(cursor?.doing?.work.do === "errand", "a turn belongs to an errand under way");
-  const { thread } = cursor.doing.work.recipe.record;
+  invariant(cursor?.doing, "a turn belongs to an errand under way");
+  // The model of a hook has a session of its own, which nothing returns to.
+  const recipe = cursor.doing.work.do === "errand" ? cursor.doing.work.recipe : null;
+  const thread = recipe?.record.thread ?? null;
   const bound = (to: WorkflowState, session: Session | null): WorkflowState =>
-    patch(to, cursor.id, {
-      session,
-      memory: thread === null ? cursor.memory : bindSession(cursor.memory, thread, session),
-    });
+    recipe === null
+      ? to
+      : patch(to, cursor.id, {
+          session,
+          memory: thread === null ? cursor.memory : bindSession(cursor.memory, thread, session),
+        });
   switch (event.type) {
     case "turn.began":
     case "turn.progressed":
@@ -224,7 +245,7 @@ function observed(state: WorkflowState, event: Mounted<ErrandEvent<Reading>>): W
       const { end, session } = event.result;
       return end === "lost"
         ? bound(paid, null)
-        : bound(paid, session ?? cursor.session ?? cursor.doing.work.recipe.session);
+        : bound(paid, session ?? cursor.session ?? recipe?.session ?? null);
     }
     case "turn.inspected":
       return patch(state, cursor.id, {

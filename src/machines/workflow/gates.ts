@@ -1,20 +1,36 @@
 import type { Edge, Node } from "../../dot/graph.ts";
+import { type Refusal, refuse } from "../../kernel/machine.ts";
+import { isRecord } from "../../kernel/record.ts";
+import { clip } from "../../kernel/text.ts";
 import type { Answer, Question } from "../../kernel/waits.ts";
-import { NOTHING_SAID, succeeded } from "./result.ts";
+import { failed, NOTHING_SAID, succeeded } from "./result.ts";
 import { accelerator, sameLabel } from "./routing.ts";
 import type { Cursor, Result } from "./state.ts";
 import { plain } from "./values.ts";
 
+/** An http or https address with no login in it. */
+const LINK = /^https?:\/\/[^\s/@\\]+(\/\S{0,2000})?$/;
+
 interface Option {
   readonly id: string;
   readonly label: string;
-  readonly edge: Edge;
+  /** Undefined for a "no" that has nowhere to go, which fails the gate. */
+  readonly edge: Edge | undefined;
 }
 
 /** An option's id is its key, else its first letter. One that would clash gets a number. */
-function optionsOf({ edges }: Node): Option[] {
+function optionsOf(node: Node): Option[] {
+  const edges = node.edges.filter((edge) => edge !== wordsEdge(node));
+  const [only, second] = edges;
+  const isYesNo = node.gate?.type === "yes_no" || node.gate?.type === "confirmation";
+  if (isYesNo && only && !second && !/^no\b/i.test(accelerator(only.label ?? "").text)) {
+    return [
+      { id: "y", label: "Yes", edge: only },
+      { id: "n", label: "No", edge: wordsEdge(node) },
+    ];
+  }
   const options: Option[] = [];
-  for (const edge of edges.filter(({ freeform }) => !freeform)) {
+  for (const edge of edges) {
     const { key, text } = accelerator(edge.label ?? edge.to);
     const wanted = (key ?? /[\p{L}\p{N}]/u.exec(text)?.[0] ?? "").toLowerCase();
     let id = wanted;
@@ -24,15 +40,59 @@ function optionsOf({ edges }: Node): Option[] {
   return options;
 }
 
-export function gateQuestion(node: Node, { memory }: Cursor): Question {
+/** The edge that takes typed words, if one does. */
+function wordsEdge({ edges, gate }: Node): Edge | undefined {
+  const unmarked =
+    gate?.type === "freeform" ? edges.find(({ condition }) => !condition) : undefined;
+  return edges.find(({ freeform }) => freeform) ?? unmarked;
+}
+
+/** The options that an answer picks. A `multi_select` takes several, as words. */
+function picked(node: Node, { option, text }: Answer): Option[] {
+  const options = optionsOf(node);
+  if (option !== null || node.gate?.type !== "multi_select")
+    return options.filter(({ id }) => id === option);
+  const find = (word: string): Option | undefined =>
+    options.find(({ id, label }) => id === word.trim().toLowerCase() || sameLabel(label, word));
+  const parts = (text ?? "").split(",").filter((part) => part.trim());
+  const found = parts.flatMap((part) => find(part) ?? part.trim().split(/\s+/).map(find));
+  return found.every((it) => it !== undefined) ? [...new Set(found)] : [];
+}
+
+export function misfit(node: Node, answer: Answer): Refusal | null {
+  if (picked(node, answer).length > 0 || wordsEdge(node)) return null;
+  const ids = optionsOf(node).map(({ id }) => id);
+  return refuse(
+    "bad_answer",
+    `That does not answer the question. Answer with one or more of: ${ids.join(", ")}.`,
+  );
+}
+
+/** The link that a gate with `review_target` asks about, or null if the context holds none. */
+export function reviewTarget({ context }: Cursor): string | null {
+  const value = context.review_target;
+  const { label, url } = value && "json" in value && isRecord(value.json) ? value.json : {};
+  const fits = typeof label === "string" && typeof url === "string" && LINK.test(url);
+  return fits ? `${clip(label, 200)}: ${url}` : null;
+}
+
+export function gateQuestion(node: Node, cursor: Cursor): Question {
+  const { memory } = cursor;
   const latest = Object.values(memory.latest).find(({ serial }) => serial === memory.serial);
   const shown = latest?.reply ?? latest?.results ?? latest?.output;
+  const link = node.gate?.reviews && reviewTarget(cursor);
+  const options = optionsOf(node).map(({ id, label }) => ({ id, label }));
+  const example = options.slice(0, 2).map(({ id }) => id);
+  const ways = [
+    node.gate?.type === "multi_select" && `several keys, such as ${example.join(",")}`,
+    wordsEdge(node) && "your own words",
+  ];
   return {
     step: node.id,
     reason: { code: "human_gate", message: node.label },
-    details: shown ? [`${latest?.name}: ${shown}`] : [],
-    options: optionsOf(node).map(({ id, label }) => ({ id, label })),
-    text: node.edges.some(({ freeform }) => freeform) ? "your own words" : null,
+    details: [...(link ? [link] : []), ...(shown ? [`${latest?.name}: ${shown}`] : [])],
+    options,
+    text: ways.filter(Boolean).join(", or ") || null,
   };
 }
 
@@ -48,32 +108,34 @@ export function defaultAnswer(node: Node): Answer | null {
   if (!choice) return null;
   const options = optionsOf(node);
   const found =
-    options.find(({ edge }) => edge.to === choice) ??
+    options.find(({ edge }) => edge?.to === choice) ??
     options.find(({ id, label }) => id === choice.toLowerCase() || sameLabel(label, choice));
   if (found) return { option: found.id, text: null };
-  return node.edges.some(({ freeform, to }) => freeform && to === choice)
-    ? { option: null, text: "" }
-    : null;
+  return wordsEdge(node)?.to === choice ? { option: null, text: "" } : null;
 }
 
-export function gateResult(node: Node, { option, text }: Answer): Result {
-  const chosen = optionsOf(node).find(({ id }) => id === option);
-  const edge = chosen?.edge ?? node.edges.find(({ freeform }) => freeform);
-  const label = edge?.label ?? chosen?.label ?? null;
-  const answer = [chosen?.label, text].filter(Boolean).join(": ");
-  const updates = plain({
-    "human.gate.selected": chosen?.id.toUpperCase() ?? "freeform",
-    "human.gate.label": label,
-    "human.gate.text": text,
-    [`human.gate.${node.id}.question`]: node.label,
-    [`human.gate.${node.id}.answer`]: text ?? chosen?.id.toUpperCase(),
-    [`human.gate.${node.id}.label`]: label,
-  });
-  return succeeded({
+/** Of several options the first is followed, and all are recorded. */
+export function gateResult(node: Node, answer: Answer): Result {
+  const chosen = picked(node, answer);
+  const edge = chosen[0] ? chosen[0].edge : wordsEdge(node);
+  const text = chosen[0] && answer.option === null ? null : answer.text;
+  const keys = chosen.map(({ id }) => id.toUpperCase()).join(",");
+  const labels = chosen.map((it) => it.edge?.label ?? it.label).join(", ") || (edge?.label ?? null);
+  const reading = {
     ...NOTHING_SAID,
-    label,
+    label: edge?.label ?? chosen[0]?.label ?? null,
     suggested: edge ? [edge.to] : [],
-    updates,
-    excerpt: answer,
-  });
+    excerpt: [chosen.map(({ label }) => label).join(", "), text].filter(Boolean).join(": "),
+    updates: plain({
+      "human.gate.selected": keys || "freeform",
+      "human.gate.label": labels,
+      "human.gate.text": text,
+      [`human.gate.${node.id}.question`]: node.label,
+      [`human.gate.${node.id}.answer`]: text ?? keys,
+      [`human.gate.${node.id}.label`]: labels,
+    }),
+  };
+  return edge
+    ? succeeded(reading)
+    : failed("the answer was no", false, { ...reading, label: null });
 }

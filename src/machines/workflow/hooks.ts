@@ -1,6 +1,8 @@
 import { compare } from "../../dot/condition.ts";
 import type { Node } from "../../dot/graph.ts";
 import { KINDS } from "../../dot/kinds.ts";
+import type { PlainHook } from "../../steps/equipment.ts";
+import type { Hook } from "./contracts.ts";
 import type { Work, WorkflowState } from "./state.ts";
 
 export const HOOK_EVENTS = [
@@ -18,6 +20,8 @@ export const HOOK_EVENTS = [
   "run_failed",
   "sandbox_cleanup",
 ] as const;
+
+export const TOOL_EVENTS = ["pre_tool_use", "post_tool_use", "post_tool_use_failure"] as const;
 
 type HookEvent = (typeof HOOK_EVENTS)[number];
 
@@ -42,4 +46,9 @@ export function hooksFor(
       return hook.event === event && matches(hook.matcher) ? [{ do: "hook", index, about }] : [];
     }),
   );
+}
+
+/** An agent's driver calls these, and the machine calls the rest. */
+export function isToolHook(hook: Hook): hook is PlainHook {
+  return TOOL_EVENTS.some((event) => event === hook.event);
 }

@@ -10,15 +10,18 @@ import {
 } from "../../kernel/machine.ts";
 import { mount } from "../../kernel/mount.ts";
 import { clip } from "../../kernel/text.ts";
+import { question } from "../../kernel/waits.ts";
 import { errandStep } from "../../steps/errand.ts";
 import { WORKFLOW_EVENTS, type WorkflowDraft, type WorkflowEvent } from "./events.ts";
 import { begin, evolve } from "./evolve.ts";
 import { rejoin, tend } from "./fan.ts";
+import { misfit } from "./gates.ts";
 import { hooksFor } from "./hooks.ts";
 import { route } from "./onward.ts";
 import { outline } from "./outline.ts";
 import { DEADLINE, owed } from "./owed.ts";
 import { absorb } from "./results.ts";
+import { conclude, settle } from "./settle.ts";
 import {
   type ChildOutput,
   MAIN,
@@ -26,7 +29,7 @@ import {
   type WorkflowParams,
   type WorkflowState,
 } from "./state.ts";
-import { attempt, enter, settle } from "./visit.ts";
+import { attempt, enter } from "./visit.ts";
 import { type Agenda, Walker } from "./walker.ts";
 
 /** A walk that meets no effect commits this often, so that one decision is never long. */
@@ -63,12 +66,14 @@ function carryOut(walker: Walker, todo: Todo, rest: readonly Todo[]): void {
       return attempt(walker, todo.attempt);
     case "settle":
       return settle(walker, todo.result, todo.attempt);
+    case "conclude":
+      return conclude(walker, todo.result);
     case "route":
       return route(walker);
     case "fan":
       return tend(walker);
     case "rejoin":
-      return rejoin(walker, todo.failure);
+      return rejoin(walker, todo);
     case "end": {
       const { snapshot, changed, memory } = cursor;
       const output: ChildOutput = {
@@ -91,23 +96,30 @@ function carryOut(walker: Walker, todo: Todo, rest: readonly Todo[]): void {
 }
 
 function opening(state: WorkflowState): Todo[] {
-  const { site, from, graph } = state.params;
+  const { site, from, graph, sandboxGaps = {} } = state.params;
   const prepare: Todo[] = from ? [{ do: "open" }] : [{ do: "base" }, { do: "worktree" }];
   const { node = graph.start, via = null } = from?.fork ?? {};
+  const mustAsk = Object.keys(sandboxGaps).length > 0 && !state.sandboxFallback;
   return [
+    ...(mustAsk ? [{ do: "sandbox" } as const] : []),
     ...(site && !from?.parent ? prepare : []),
     ...hooksFor(state, ["sandbox_ready", "run_start"]),
     { do: "enter", node, via },
   ];
 }
 
-function decideResult(draft: WorkflowDraft, agenda: Agenda, input: EffectInput): void {
+function decideResult(draft: WorkflowDraft, agenda: Agenda, input: EffectInput): Refusal | null {
   const key = input.key.replace(DEADLINE, "");
   const cursor = Object.values(draft.state.cursors).find(({ doing }) => doing?.key === key);
   invariant(cursor?.doing, `${input.key} is not under way`);
+  const walker = new Walker(draft, agenda, cursor.id, input.at);
+  const isAnswer = cursor.doing.work.do === "gate" && key === input.key;
+  const refusal = isAnswer ? misfit(walker.node, question.result(input)) : null;
+  if (refusal) return refusal;
   draft.add({ type: "work.ended", cursor: cursor.id });
   agenda.set(cursor.id, cursor.doing.rest);
-  absorb(new Walker(draft, agenda, cursor.id, input.at), cursor.doing.work, input);
+  absorb(walker, cursor.doing.work, input);
+  return null;
 }
 
 /** Cuts the agent's turn short, and goes on in the same conversation with the person's words. */
@@ -152,8 +164,10 @@ const workflow: Machine<WorkflowState, WorkflowEvent, WorkflowParams, WorkflowCo
   decide(state, input) {
     const draft = new Draft(state, evolve);
     const agenda: Agenda = new Map();
-    if (input.type === "result") decideResult(draft, agenda, input);
-    else if (input.type === "start") {
+    if (input.type === "result") {
+      const refusal = decideResult(draft, agenda, input);
+      if (refusal) return refusal;
+    } else if (input.type === "start") {
       draft.add(...state.params.notes.map(({ code, message }) => noted(code, message)));
       agenda.set(MAIN, opening(state));
     } else if (input.type === "command" && input.command.type !== "resume") {

@@ -11,7 +11,7 @@ export function route(walker: Walker): void {
   const { state, cursor, node } = walker;
   const { last } = cursor;
   const stopWhen = state.params.from?.parent?.stopWhen;
-  if (stopWhen && !cursor.branch && holds(state, cursor, stopWhen)) {
+  if (stopWhen && !cursor.branch && !last?.candidates && holds(state, cursor, stopWhen)) {
     return walker.finish({ status: "succeeded", reason: null });
   }
   if (last?.jump) {
@@ -101,10 +101,8 @@ export function arrive(walker: Walker): void {
   if (cursor.branch) return walker.leave();
 
   const { graph } = state.params;
-  const outcomesOf = (gate: string): string[] =>
-    Object.entries(state.outcomes).flatMap(([key, outcome]) =>
-      key.split("\n")[0] === gate ? outcome : [],
-    );
+  const outcomesOf = (id: string): string[] =>
+    state.outcomes.filter(({ gate }) => gate === id).map(({ outcome }) => outcome);
   const unmet = Object.values(graph.nodes).find(({ id, goalGate }) => {
     if (!goalGate) return false;
     const outcomes = outcomesOf(id);

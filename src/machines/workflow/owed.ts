@@ -2,6 +2,7 @@ import type { Effect } from "../../kernel/effect.ts";
 import { invariant } from "../../kernel/errors.ts";
 import { childRun, question, timer } from "../../kernel/waits.ts";
 import { errand } from "../../steps/errand.ts";
+import { sandboxQuestion } from "../../steps/sandbox.ts";
 import { createWorktree, resolveBase } from "../../steps/workspace.ts";
 import {
   callHook,
@@ -12,9 +13,9 @@ import {
   runScript,
   splitItems,
 } from "./contracts.ts";
-import { errandSpec } from "./errands.ts";
-import { toMerge } from "./fan.ts";
+import { errandSpec, judgeSpec } from "./errands.ts";
 import { gateQuestion } from "./gates.ts";
+import { diffWanted, toMerge } from "./join.ts";
 import { lookUp } from "./routing.ts";
 import {
   type Cursor,
@@ -47,6 +48,13 @@ function effectOf(state: WorkflowState, cursor: Cursor, key: string, work: Work)
   switch (work.do) {
     case "sleep":
       return timer.owe(key, { untilMs: work.untilMs, reason: work.reason });
+    case "sandbox": {
+      const agents = [
+        Object.values(params.agents),
+        ...Object.values(params.fallbacks ?? {}),
+      ].flat();
+      return question.owe(key, sandboxQuestion(params.sandboxGaps ?? {}, agents));
+    }
     case "base":
       invariant(site, "a dry run has no base");
       return resolveBase.owe(key, { repo: site.repo, ...params.base });
@@ -64,13 +72,15 @@ function effectOf(state: WorkflowState, cursor: Cursor, key: string, work: Work)
     case "open":
       return openBranch.owe(key, workspace);
     case "close":
-      return closeBranch.owe(key, workspace);
+      return closeBranch.owe(key, { ...workspace, diff: diffWanted(state, cursor) });
     case "land":
       return landBranch.owe(key, workspace);
     case "merge":
       return mergeBranches.owe(key, {
         workspace,
-        commits: toMerge(state, cursor).flatMap(({ commit }) => commit ?? []),
+        branches: toMerge(state, cursor, work.verdict).flatMap(({ commit, head }) =>
+          commit ? [{ commit, head }] : [],
+        ),
       });
     case "errand":
       return errand.owe(key, errandSpec(state, cursor, work));
@@ -83,6 +93,7 @@ function effectOf(state: WorkflowState, cursor: Cursor, key: string, work: Work)
     case "hook": {
       const hook = params.hooks[work.index];
       invariant(hook, "only a configured hook is called");
+      if ("ask" in hook) return errand.owe(key, judgeSpec(state, cursor, hook, work.about));
       return callHook.owe(key, { workspace, hook, about: work.about });
     }
     case "script": {
@@ -109,11 +120,17 @@ function childParams(state: WorkflowState, cursor: Cursor): WorkflowParams {
   const site = params.site && workspaceOf(state, cursor);
   return {
     ...params,
-    graph: { ...child.graph, goal: child.graph.goal || params.graph.goal },
+    graph: {
+      ...child.graph,
+      goal: child.graph.goal || params.graph.goal,
+      stallMs: child.graph.stallMs ?? params.graph.stallMs,
+    },
     site: params.site &&
       site && { ...params.site, worktree: site.worktree, offshoot: site.offshoot },
     hooks: params.hooks.filter(({ event }) => !/^(run|sandbox)_/.test(event)),
     notes: [],
+    sandboxFallback: state.sandboxFallback,
+    dir: [params.dir, child.dir].filter(Boolean).join("/"),
     from: { base, snapshot, context, memory, parent: { stopWhen: child.stopWhen } },
   };
 }

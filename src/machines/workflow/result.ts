@@ -1,9 +1,9 @@
 import type { Digest } from "../../context/memory.ts";
 import { type FailurePolicy, type Node, outcomeOf } from "../../dot/graph.ts";
-import { clip } from "../../kernel/text.ts";
+import { clip, shortSha, some } from "../../kernel/text.ts";
 import type { Reading } from "./contracts.ts";
 import { failureClass } from "./routing.ts";
-import type { Result } from "./state.ts";
+import type { Candidate, Result } from "./state.ts";
 import { listed } from "./values.ts";
 
 export const NOTHING_SAID: Reading = {
@@ -38,6 +38,10 @@ export function underPolicy(result: Result, policy: FailurePolicy): Result {
     word: null,
     outcome: policy === "succeed" ? "succeeded" : "partially_succeeded",
   };
+}
+
+export function whereKept(branches: readonly Candidate[]): string {
+  return some(branches.map(({ name, commit }) => `${name} is in commit ${shortSha(commit ?? "")}`));
 }
 
 /** What makes two failures the same one: their words, without the numbers that vary. */

@@ -1,19 +1,25 @@
 import { noted } from "../../kernel/common-events.ts";
+import type { Reason } from "../../kernel/errors.ts";
 import type { EffectInput } from "../../kernel/machine.ts";
-import { own } from "../../kernel/record.ts";
 import { childRun, question } from "../../kernel/waits.ts";
-import { errand } from "../../steps/errand.ts";
-import { createWorktree, resolveBase, type Snapshot } from "../../steps/workspace.ts";
+import type { Permissions } from "../../steps/agent.ts";
+import { type ErrandOutcome, errand } from "../../steps/errand.ts";
+import { createWorktree, resolveBase } from "../../steps/workspace.ts";
 import {
+  type Checkpoint,
   callHook,
-  type HookDecision,
+  closeBranch,
   landBranch,
   mergeBranches,
   runScript,
   splitItems,
 } from "./contracts.ts";
-import { joined, spread } from "./fan.ts";
+import { agentsOf, askOf } from "./equipment.ts";
+import { recipeFor } from "./errands.ts";
+import { spread } from "./fan.ts";
 import { defaultAnswer, gateResult } from "./gates.ts";
+import { afterHook, judgement } from "./hook-results.ts";
+import { joined, judged } from "./join.ts";
 import { DEADLINE } from "./owed.ts";
 import { asReported, failed, NOTHING_SAID, succeeded } from "./result.ts";
 import type { ChildOutput, Result, Work } from "./state.ts";
@@ -32,10 +38,22 @@ export function absorb(walker: Walker, work: Work, input: EffectInput): void {
       return checkpoint(walker, createWorktree.result(input));
     case "land":
       return draft.add({ type: "branch.landed", commit: landBranch.result(input) });
-    case "hook":
-      return afterHook(walker, work, callHook.result(input));
-    case "errand":
-      return settle(afterErrand(walker, errand.result(input)));
+    case "sandbox":
+      return draft.add({
+        type: "sandbox.waived",
+        permissions: question.result(input).option as Permissions,
+      });
+    case "hook": {
+      if ("ask" in (walker.state.params.hooks[work.index] ?? {}))
+        return afterHook(walker, work, judgement(errand.result(input), walker.cursor.reading));
+      const decision = callHook.result(input);
+      checkpoint(walker, decision.snapshot ?? null);
+      return afterHook(walker, work, decision);
+    }
+    case "errand": {
+      const outcome = errand.result(input);
+      return fallsBack(walker, work, outcome) ? undefined : settle(afterErrand(walker, outcome));
+    }
     case "script": {
       const { snapshot, reading, failure, timedOut: transient } = runScript.result(input);
       checkpoint(walker, snapshot);
@@ -69,30 +87,34 @@ export function absorb(walker: Walker, work: Work, input: EffectInput): void {
     case "merge": {
       const { snapshot, conflicts } = mergeBranches.result(input);
       checkpoint(walker, snapshot);
-      return settle(joined(walker, conflicts));
+      if (!work.verdict) return settle(joined(walker, conflicts));
+      return walker.next({ do: "conclude", result: judged(walker, work.verdict, conflicts) });
+    }
+    case "close": {
+      const diff = closeBranch.result(input);
+      const rest = walker.agenda.get(walker.id) ?? [];
+      return walker.instead(
+        ...rest.map((todo) => (todo.do === "rejoin" ? { ...todo, diff } : todo)),
+      );
     }
     case "open":
-    case "close":
     case "sleep":
       return;
   }
 }
 
-function checkpoint({ cursor, draft }: Walker, snapshot: Snapshot | null): void {
-  if (snapshot && snapshot.commit !== cursor.snapshot?.commit) {
+function checkpoint({ cursor, draft }: Walker, snapshot: Checkpoint | null): void {
+  const { commit, head } = cursor.snapshot ?? {};
+  if (snapshot && (snapshot.commit !== commit || snapshot.head !== head)) {
     draft.add({ type: "checkpoint.taken", cursor: cursor.id, snapshot });
   }
 }
 
-function afterErrand({ cursor }: Walker, outcome: ReturnType<typeof errand.result>): Result {
+function afterErrand({ cursor }: Walker, outcome: ErrandOutcome): Result {
   const reading = cursor.reading ?? NOTHING_SAID;
   if (outcome.succeeded) return asReported(reading);
   // The agent was already corrected over its output, and another attempt would add nothing.
-  const { code, message } = outcome.reason;
-  return failed(
-    message.replace(/^The .*? step failed after 1 attempt: /, ""),
-    code !== "output_invalid",
-  );
+  return failed(causeOf(outcome.reason), outcome.reason.code !== "output_invalid");
 }
 
 function afterChild(
@@ -111,26 +133,19 @@ function afterChild(
       );
 }
 
-function afterHook(
-  walker: Walker,
-  { index, about }: Work & { do: "hook" },
-  { decision, reason, edgeTo }: HookDecision,
-): void {
-  const { hooks, graph } = walker.state.params;
-  const { name, blocking } = hooks[index] ?? {};
-  if (decision === "proceed") return;
-  const said = `The ${about.event} hook "${name}" said ${decision}${reason ? `: ${reason}` : "."}`;
-  const isLate = /^(run_complete|run_failed|sandbox_cleanup)$/.test(about.event ?? "");
-  if (blocking && decision === "block" && !isLate)
-    return walker.fail({ code: "hook_blocked", message: said });
-  walker.draft.add(noted("hook_decision", said));
-  if (!blocking) return;
-  if (decision === "skip" && about.event === "stage_start") {
-    walker.instead({ do: "settle", result: { ...succeeded(), outcome: "skipped" }, attempt: 1 });
-  } else if (decision === "override" && about.event === "edge_selected") {
-    if (edgeTo && own(graph.nodes, edgeTo))
-      walker.instead({ do: "enter", node: edgeTo, via: null });
-    else
-      walker.fail({ code: "hook_blocked", message: `${said} Its edge_to, ${edgeTo}, is no node.` });
-  }
+/** A model that fails gives way to the next, if there is one. Gives whether there was. */
+function fallsBack(walker: Walker, work: Work & { do: "errand" }, outcome: ErrandOutcome): boolean {
+  const { state, cursor, node, draft } = walker;
+  if (outcome.succeeded || outcome.reason.code !== "agent_error") return false;
+  const fallback = (work.fallback ?? 0) + 1;
+  const next = agentsOf(state, askOf(node))[fallback];
+  if (!next) return false;
+  const name = [next.provider, next.model].filter(Boolean).join(" ");
+  draft.add(noted("model_fallback", `${name} takes over ${node.id}. ${causeOf(outcome.reason)}`));
+  walker.next({ ...work, fallback, recipe: recipeFor(state, cursor, node, fallback) });
+  return true;
+}
+
+function causeOf({ message }: Reason): string {
+  return message.replace(/^The .*? step failed after 1 attempt: /, "");
 }

@@ -1,6 +1,7 @@
 import { type Clause, type Condition, clausesOf, evaluate } from "../../dot/condition.ts";
 import { distances, type Edge, type Node, outcomeOf } from "../../dot/graph.ts";
 import { own } from "../../kernel/record.ts";
+import { chance } from "./chance.ts";
 import { type Cursor, nodeOf, type WorkflowState } from "./state.ts";
 import { passes, type Value } from "./values.ts";
 
@@ -26,9 +27,9 @@ export function lookUp(state: WorkflowState, cursor: Cursor, written: string): V
     current_node: node,
     failure_class: last?.outcome === "failed" ? failureClass(last.transient) : "",
     "internal.run_id": state.run,
-    "internal.work_dir": state.params.site?.worktree,
+    "internal.work_dir": [state.params.site?.worktree, state.params.dir].filter(Boolean).join("/"),
     "internal.node_visit_count": own(cursor.visits, node ?? ""),
-    "internal.loop_restart_count": state.edgeUses.restart ?? 0,
+    "internal.loop_restart_count": state.restarts,
   };
   return { json: own(known, key) };
 }
@@ -92,7 +93,7 @@ export function chooseEdge(state: WorkflowState, cursor: Cursor, node: Node): Ch
   const failed = outcome === "failed";
   if (failed && (node.kind === "human" || node.kind === "parallel" || node.onFailure === "exit"))
     return null;
-  const fallback = node.random ? weighted(plain, `${state.run} ${state.serial}`) : best(plain);
+  const fallback = node.random ? weighted(plain, chance(state)) : best(plain);
   return fallback ? { edge: fallback, deliberate } : null;
 }
 
@@ -100,13 +101,9 @@ function best(edges: readonly Edge[]): Edge | undefined {
   return edges.toSorted((a, b) => b.weight - a.weight || (a.to < b.to ? -1 : 1))[0];
 }
 
-/** The draw is a hash of the run and the moment, so that deciding stays pure. */
-function weighted(edges: readonly Edge[], seed: string): Edge | undefined {
-  let hash = [...seed].reduce((sum, it) => Math.imul(sum ^ it.charCodeAt(0), 16777619), 2166136261);
-  hash = Math.imul(hash ^ (hash >>> 15), 2246822507);
+function weighted(edges: readonly Edge[], drawn: number): Edge | undefined {
   const share = ({ weight }: Edge): number => Math.max(1, weight);
-  let left =
-    (((hash ^ (hash >>> 13)) >>> 0) / 2 ** 32) * edges.reduce((sum, edge) => sum + share(edge), 0);
+  let left = drawn * edges.reduce((sum, edge) => sum + share(edge), 0);
   return edges.find((edge) => {
     left -= share(edge);
     return left < 0;

@@ -6,10 +6,11 @@ import type { Graph, ModelChoice, Node, Outcome, Via } from "../../dot/graph.ts"
 import { invariant, type Reason } from "../../kernel/errors.ts";
 import type { Ending } from "../../kernel/machine.ts";
 import { own } from "../../kernel/record.ts";
-import type { Agent } from "../../steps/agent.ts";
+import type { Agent, Permissions } from "../../steps/agent.ts";
+import type { Variables } from "../../steps/equipment.ts";
 import type { Spend, Usage } from "../../steps/usage.ts";
-import type { Base, Site, Snapshot, Workspace } from "../../steps/workspace.ts";
-import type { Hook, Item, Reading } from "./contracts.ts";
+import type { Base, Site } from "../../steps/workspace.ts";
+import type { Checkpoint, Hook, Item, Place, Reading } from "./contracts.ts";
 import type { Test, Values } from "./values.ts";
 
 export const MAIN = "main";
@@ -24,6 +25,14 @@ export interface WorkflowParams {
   readonly base: { readonly ref: string | null; readonly includeDirty: boolean };
   /** By `choiceKey`. */
   readonly agents: Readonly<Record<string, Agent>>;
+  /** By `choiceKey`: who is asked next, in order, when an agent's model fails. */
+  readonly fallbacks?: Readonly<Record<string, readonly Agent[]>>;
+  /** Why a provider's sandbox cannot run, and how it runs without one. Null is to ask. */
+  readonly sandboxGaps?: Readonly<Record<string, string>>;
+  readonly sandboxFallback?: Permissions | null;
+  /** Where in the worktree scripts and hooks run, and the variables that they get. */
+  readonly dir?: string;
+  readonly env?: Variables;
   readonly templates: Readonly<Record<string, BlobHash>>;
   readonly hooks: readonly Hook[];
   readonly searches: readonly Test[];
@@ -37,7 +46,7 @@ export interface WorkflowParams {
 /** Where a sub-workflow or a fork begins. */
 export interface Origin {
   readonly base: Base | null;
-  readonly snapshot: Snapshot | null;
+  readonly snapshot: Checkpoint | null;
   readonly context: Values;
   readonly memory: Memory;
   /** A sub-workflow works in its parent's worktree, and ends early if `stopWhen` holds. */
@@ -57,11 +66,15 @@ export interface Result extends Reading {
   readonly transient: boolean;
   /** The node that must come next, whatever the edges say. */
   readonly jump?: string;
+  /** A fork's branches, while they wait unmerged for its join to choose among them. */
+  readonly candidates?: readonly Candidate[];
 }
 
 /** Something that takes an effect. A cursor does one at a time. */
 export type Work =
-  | { readonly do: "base" | "worktree" | "open" | "close" | "split" | "merge" | "land" }
+  | { readonly do: "sandbox" | "base" | "worktree" | "open" | "close" | "split" | "land" }
+  /** With `verdict`, it follows the join that gave that result. */
+  | { readonly do: "merge"; readonly verdict?: Result }
   | {
       readonly do: "script" | "child" | "gate";
       readonly attempt: number;
@@ -72,6 +85,8 @@ export type Work =
       readonly attempt: number;
       readonly recipe: Recipe;
       readonly steer?: string;
+      /** How many agents have failed this attempt. */
+      readonly fallback?: number;
     }
   | { readonly do: "sleep"; readonly untilMs: number; readonly reason: Reason }
   | {
@@ -85,8 +100,9 @@ export type Turn =
   | { readonly do: "enter"; readonly node: string; readonly via: Via | null }
   | { readonly do: "attempt"; readonly attempt: number }
   | { readonly do: "settle"; readonly result: Result; readonly attempt: number }
+  | { readonly do: "conclude"; readonly result: Result }
   | { readonly do: "route" | "fan" }
-  | { readonly do: "rejoin"; readonly failure?: string }
+  | { readonly do: "rejoin"; readonly failure?: string; readonly diff?: BlobHash | null }
   | { readonly do: "end"; readonly ending: Ending };
 
 export type Todo = Work | Turn;
@@ -101,9 +117,24 @@ export interface BranchResult {
   readonly index: number;
   readonly outcome: Outcome;
   readonly commit: string | null;
+  readonly head?: string;
+  /** Its edits, for a join that asks a model. */
+  readonly diff?: BlobHash | null;
   /** What its steps said, for the nodes after the join. */
   readonly account: string;
   readonly updates: Values;
+}
+
+/** A finished branch, under a name that none of its siblings has. */
+export interface Candidate extends BranchResult {
+  readonly name: string;
+}
+
+/** How a goal gate last came out. Under `for_each` each item has its own. */
+export interface GateOutcome {
+  readonly gate: string;
+  readonly item: { readonly fork: string; readonly index: number } | null;
+  readonly outcome: Outcome;
 }
 
 /** One place in the graph. A run has the main one, and one more for each branch under way. */
@@ -116,7 +147,7 @@ export interface Cursor {
     readonly item: Item | null;
     readonly since: number;
   } | null;
-  readonly snapshot: Snapshot | null;
+  readonly snapshot: Checkpoint | null;
   readonly context: Values;
   /** What this cursor has set itself, for the join or the parent run. */
   readonly changed: Values;
@@ -153,8 +184,9 @@ export interface WorkflowState {
   /** Over all cursors, for numbering steps. */
   readonly visits: Readonly<Record<string, number>>;
   readonly edgeUses: Readonly<Record<string, number>>;
-  /** The latest outcome of each goal gate. Under `for_each` a line with the item's index follows its id. */
-  readonly outcomes: Readonly<Record<string, Outcome>>;
+  readonly restarts: number;
+  readonly outcomes: readonly GateOutcome[];
+  readonly sandboxFallback: Permissions | null;
   readonly signatures: Readonly<Record<string, number>>;
   /** Failures that the graph walked past without a look, and that no later visit has made good. */
   readonly unrouted: Readonly<Record<string, string>>;
@@ -167,7 +199,7 @@ export interface WorkflowState {
 
 /** What a sub-workflow hands back. */
 export interface ChildOutput {
-  readonly snapshot: Snapshot | null;
+  readonly snapshot: Checkpoint | null;
   readonly updates: Values;
   readonly last: Pick<Digest, "output" | "reply"> | null;
 }
@@ -184,17 +216,13 @@ export function nodeOf({ params }: WorkflowState, id: string | null): Node {
   return node;
 }
 
-export function workspaceOf(
-  { params, base, run }: WorkflowState,
-  { id, snapshot }: Cursor,
-): Workspace {
-  const { site } = params;
+export function workspaceOf({ params, base, run }: WorkflowState, { id, snapshot }: Cursor): Place {
+  const { site, dir, env } = params;
   invariant(site && base && snapshot, "the worktree is made before it is used");
-  if (id === MAIN) return { ...site, base, snapshot };
+  const place = { ...site, base, snapshot, dir, env };
+  if (id === MAIN) return place;
   return {
-    ...site,
-    base,
-    snapshot,
+    ...place,
     offshoot: id,
     worktree: `${site.worktree}-${run.slice(0, 4)}-${id}`,
   };

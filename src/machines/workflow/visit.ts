@@ -1,14 +1,12 @@
-import { clausesOf } from "../../dot/condition.ts";
 import type { Node, Via } from "../../dot/graph.ts";
-import { noted } from "../../kernel/common-events.ts";
 import { own } from "../../kernel/record.ts";
-import { clip } from "../../kernel/text.ts";
-import { agentFor, recipeFor } from "./errands.ts";
+import { agentFor } from "./equipment.ts";
+import { recipeFor } from "./errands.ts";
 import { spread } from "./fan.ts";
-import { approval, gateResult } from "./gates.ts";
+import { approval, gateResult, reviewTarget } from "./gates.ts";
 import { hooksFor } from "./hooks.ts";
 import { arrive } from "./onward.ts";
-import { digestOf, failed, NOTHING_SAID, signatureOf, succeeded, underPolicy } from "./result.ts";
+import { failed, NOTHING_SAID, succeeded } from "./result.ts";
 import { lookUp } from "./routing.ts";
 import { cursorOf, nodeOf, type Result, type Todo } from "./state.ts";
 import type { Walker } from "./walker.ts";
@@ -16,7 +14,6 @@ import type { Walker } from "./walker.ts";
 /** How often a node may be entered where neither it nor its graph says. */
 const DEFAULT_MAX_VISITS = 50;
 const DRY_MAX_VISITS = 10;
-const MAX_RETRY_DELAY_MS = 60_000;
 
 export function enter(walker: Walker, id: string, via: Via | null): void {
   const { state, cursor, draft } = walker;
@@ -96,6 +93,11 @@ function undertake(walker: Walker, attempt: number): Result | Todo[] | null {
       return [{ do: "script", attempt, untilMs: null }];
     }
     case "human":
+      if (node.gate?.reviews && !isDry && !reviewTarget(cursor))
+        return failed(
+          "the context value review_target is no label with an http or https url",
+          false,
+        );
       if (isDry || state.params.autoApprove) return gateResult(node, approval(node));
       return [{ do: "gate", attempt, untilMs: within(node.timeoutMs) }];
     case "child":
@@ -123,68 +125,4 @@ function undertake(walker: Walker, attempt: number): Result | Todo[] | null {
       return { ...last, excerpt: "" };
     }
   }
-}
-
-export function settle(walker: Walker, attempted: Result, number: number): void {
-  const { state, cursor, node, draft } = walker;
-  const passesOn = node.kind === "conditional" || (node.kind === "join" && !node.ask);
-  const retriable = attempted.outcome === "failed" && attempted.transient && !passesOn;
-  if (retriable && number < node.retry.attempts && !routesOn(node, attempted.word)) {
-    return retry(walker, attempted, number);
-  }
-
-  const result = passesOn
-    ? attempted
-    : underPolicy(attempted, retriable ? node.onExhausted : node.onFailure);
-  const shape = passesOn ? null : signatureOf(node, result);
-  // Items of a list that fail alike are not one failure coming round again.
-  const signature = shape && (cursor.branch ? `${shape}|${cursor.id}` : shape);
-  const digest = digestOf(node, own(cursor.visits, node.id) ?? 1, result);
-  const thread = node.ask && !walker.isDry ? recipeFor(state, cursor, node).record.thread : null;
-  draft.add({ type: "node.finished", cursor: cursor.id, result, signature, digest, thread });
-  if (node.kind === "start") return walker.next({ do: "route" });
-
-  const said = node.kind === "command" ? result.excerpt.trim().split("\n").at(-1) : result.excerpt;
-  const summary = passesOn
-    ? ""
-    : clip([result.why, node.fork ? "" : said].filter(Boolean).join(": "), 200);
-  draft.add({
-    type: "step.ended",
-    key: cursor.step ?? "",
-    name: node.id,
-    outcome: result.outcome,
-    summary,
-  });
-  const { signatureLimit } = state.params.graph;
-  if (signature && (walker.state.signatures[signature] ?? 0) >= signatureLimit) {
-    const message = `${node.id} has failed ${signatureLimit} times in the same way (${summary}). Raise loop_restart_signature_limit to allow more.`;
-    return walker.giveUp({ code: "repeated_failure", message });
-  }
-  const event = result.outcome === "failed" ? "stage_failed" : "stage_complete";
-  const events = [
-    ...(node.fork ? (["parallel_complete"] as const) : []),
-    event,
-    "checkpoint_saved",
-  ] as const;
-  walker.next(...hooksFor(state, events, { node }), { do: "route" });
-}
-
-/** An author who draws an edge for `outcome=retry` means it to be taken. */
-function routesOn({ edges }: Node, word: string | null): boolean {
-  const clauses = edges.flatMap(({ condition }) => clausesOf(condition));
-  return clauses.some(({ key, op, value }) => key === "outcome" && op === "=" && value === word);
-}
-
-function retry(walker: Walker, result: Result, number: number): void {
-  const { node, state } = walker;
-  const { attempts, delayMs, factor } = node.retry;
-  const waitMs = Math.min(delayMs * factor ** (number - 1), MAX_RETRY_DELAY_MS);
-  const message = `Attempt ${number} of ${attempts} at ${node.id} failed (${clip(result.why ?? "", 200)}). The next is in ${waitMs / 1000} s.`;
-  walker.draft.add(noted("retrying", message));
-  walker.next(
-    ...hooksFor(state, ["stage_retrying"], { node }),
-    { do: "sleep", untilMs: walker.at + waitMs, reason: { code: "retry_backoff", message } },
-    ...hooksFor(state, ["stage_start"], { node }),
-    { do: "attempt", attempt: number + 1 },
-  );
 }

@@ -4,6 +4,7 @@ import type { Reason } from "../../kernel/errors.ts";
 import type { Ending } from "../../kernel/machine.ts";
 import type { WorkflowDraft } from "./events.ts";
 import { hooksFor } from "./hooks.ts";
+import { whereKept } from "./result.ts";
 import { type Cursor, cursorOf, MAIN, nodeOf, type Todo, type WorkflowState } from "./state.ts";
 
 /** What each cursor has still to do in this decision. */
@@ -78,6 +79,7 @@ export class Walker {
   giveUp(reason: Reason): void {
     if (!this.cursor.branch) return this.fail(reason);
     this.draft.add(noted(reason.code, reason.message));
+    this.#noteUnmerged();
     this.leave(reason.message);
   }
 
@@ -87,6 +89,7 @@ export class Walker {
 
   /** Ends the whole run, from whichever cursor. What it has done so far lands on its branch. */
   finish(ending: Ending): void {
+    this.#noteUnmerged();
     this.halt(MAIN);
     const { params } = this.state;
     const lands = params.site && !params.from?.parent;
@@ -96,5 +99,13 @@ export class Walker {
       ...hooksFor(this.state, [event, "sandbox_cleanup"]),
       { do: "end", ending },
     ]);
+  }
+
+  /** A limit or a hook can stop a cursor between a fork and the join that was to choose. */
+  #noteUnmerged(): void {
+    const { candidates = [], jump } = this.cursor.last ?? {};
+    if (candidates.length === 0) return;
+    const message = `${jump} never finished, so its branches were not merged: ${whereKept(candidates)}.`;
+    this.draft.add(noted("branches_unmerged", message));
   }
 }

@@ -1,0 +1,34 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { EffectContext } from "../../kernel/effect.ts";
+import { DroverError } from "../../kernel/errors.ts";
+import type { Checkpoint, Place } from "../../machines/workflow/contracts.ts";
+import { type Git, runRef } from "../git/git.ts";
+import type { Checkout } from "../workspace/checkout.ts";
+import { takeSnapshot } from "../workspace/snapshot.ts";
+
+/** A snapshot, with the commits that steps have made. Edits outside `mayChange` are undone. */
+export async function takeCheckpoint(
+  worktree: Checkout,
+  workspace: Place,
+  context: EffectContext,
+  mayChange: readonly string[] | null = null,
+): Promise<Checkpoint> {
+  const snapshot = await takeSnapshot(worktree, workspace, context, mayChange);
+  const head = await worktree.git.commitOf("HEAD");
+  if (head === null || head === (workspace.snapshot.head ?? workspace.base.commit)) return snapshot;
+  await keepHead(worktree.git, context.run, head);
+  return { ...snapshot, head };
+}
+
+/** A later step may amend it away, and a fork may yet start from it. */
+export async function keepHead(git: Git, run: string, head: string): Promise<void> {
+  await git.run(["update-ref", runRef(run, `head-${head.slice(0, 12)}`), head]);
+}
+
+/** Where scripts and hooks run. */
+export function workingDir({ path }: Checkout, { dir = "" }: Place): string {
+  if (existsSync(join(path, dir))) return join(path, dir);
+  const message = `The workflow works in ${dir}, and its worktree has no such folder. Make ${join(path, dir)} and resume, or correct the name and run it again.`;
+  throw new DroverError("folder_missing", message);
+}
