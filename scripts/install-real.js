@@ -12,10 +12,21 @@ const root = fileURLToPath(new URL("..", import.meta.url));
 // These have no lockfile: one cannot be made where a registry lacks some platforms' builds.
 ensureInstalled(join(root, "test", "real", "programs"));
 
-for (const major of [20, 26]) {
-  const prefix = join(root, ".cache", `node-${major}`);
-  const have = Number.parseInt(process.versions.node, 10) === major;
-  if (have || existsSync(join(prefix, "bin", "node"))) continue;
+/**
+ * @param {string} name The folder in .cache.
+ * @param {string} program One that it must then hold.
+ * @param {string[]} packages
+ */
+function fromCondaForge(name, program, packages) {
+  const prefix = join(root, ".cache", name);
+  if (existsSync(join(prefix, "bin", program))) return;
   const args = ["create", "--yes", "--quiet", "--prefix", prefix, "--channel", "conda-forge"];
-  spawnSync("micromamba", [...args, `nodejs=${major}`], { stdio: "inherit" });
+  spawnSync("micromamba", [...args, ...packages], { stdio: "inherit" });
+}
+
+fromCondaForge("runners", "pytest", ["python=3.12", "pytest", "go-nocgo"]);
+
+for (const major of [20, 26]) {
+  const have = Number.parseInt(process.versions.node, 10) === major;
+  if (!have) fromCondaForge(`node-${major}`, "node", [`nodejs=${major}`]);
 }

@@ -1,31 +1,35 @@
 import { Git } from "../effects/git/git.ts";
 import { findRepository, type Location } from "../effects/git/repository.ts";
 import { namespacePrefix } from "../effects/process/namespace.ts";
+import { sandboxGap } from "../effects/process/sandbox.ts";
 import { which } from "../effects/process/which.ts";
 import { DroverError, explain } from "../kernel/errors.ts";
+import { shellWord } from "../kernel/text.ts";
 import { openDatabase } from "../runtime/migrations.ts";
+import type { Agent } from "../steps/agent.ts";
 import { resolveAgents, sandboxGaps } from "./agents.ts";
 import type { Place } from "./app.ts";
 import { loadConfig } from "./config/load.ts";
 import type { Config } from "./config/schema.ts";
 import { Home } from "./home.ts";
+import { detectLesserChecks } from "./toolchain/detect.ts";
 import { describeCommands, resolveToolchain } from "./toolchain/resolve.ts";
 
-export interface Finding {
+export interface Diagnosis {
   readonly name: string;
   /** `failed` would stop a change. `warning` would not. */
   readonly status: "ok" | "warning" | "failed";
   readonly message: string;
 }
 
-type Verdict = Omit<Finding, "name">;
+type Verdict = Omit<Diagnosis, "name">;
 
 const ok = (message: string): Verdict => ({ status: "ok", message });
 const warning = (message: string): Verdict => ({ status: "warning", message });
 
 /** Looks at everything that a change needs. It calls no model and runs no check. */
-export async function diagnose({ cwd, env }: Place): Promise<Finding[]> {
-  const findings: Finding[] = [];
+export async function diagnose({ cwd, env }: Place): Promise<Diagnosis[]> {
+  const findings: Diagnosis[] = [];
   async function examine<T>(
     name: string,
     look: () => Promise<[Verdict, T?]>,
@@ -48,6 +52,7 @@ export async function diagnose({ cwd, env }: Place): Promise<Finding[]> {
   const config = await examine("config", async () => [ok("valid"), await loadConfig(env, root)]);
   if (config && location) await examine("check", async () => [check(location, config, env)]);
   if (config) await examine("agents", async () => [agents(config, env, root ?? cwd)]);
+  if (config) await examine("sandbox", async () => [sandbox(config, env)]);
   await examine("processes", async () => [
     namespacePrefix(env).length > 0
       ? ok("each agent gets a PID namespace, so nothing outlives its turn")
@@ -88,8 +93,9 @@ async function repository({ cwd, env }: Place): Promise<[Verdict, Location?]> {
 function check(location: Location, config: Config, env: NodeJS.ProcessEnv): Verdict {
   const { checks, setup } = resolveToolchain(location, config);
   if (checks.length === 0) {
+    const offer = shellWord(detectLesserChecks(location)[0] ?? "CMD");
     return warning(
-      "None was found, so changes end unchecked. Name one with `drover config set check CMD`.",
+      `None was found, so changes end unchecked. Name one with \`drover config set check ${offer}\`.`,
     );
   }
   const programs = [...setup, ...checks].flatMap(
@@ -104,11 +110,21 @@ function check(location: Location, config: Config, env: NodeJS.ProcessEnv): Verd
   );
 }
 
+function sandbox(config: Config, env: NodeJS.ProcessEnv): Verdict {
+  const gap = config.sandbox.checks ? sandboxGap(env) : "`sandbox.checks` is off.";
+  return gap === null
+    ? ok("checks can write only to their checkout and to caches, and cannot read your credentials")
+    : warning(`Checks run unconfined, so they can do whatever you can. ${gap}`);
+}
+
 function agents(config: Config, env: NodeJS.ProcessEnv, root: string): Verdict {
   const all = Object.values(resolveAgents({ config, env, root, flags: {} }));
-  const lines = all.map(
-    ({ provider, command, account }) => `${provider} at ${command[0] ?? "its API"}, as ${account}`,
-  );
+  const withStandIns = (agent: Agent | null | undefined): Agent[] =>
+    agent ? [agent, ...withStandIns(agent.terms?.failover)] : [];
+  const lines = all.flatMap(withStandIns).map(({ provider, command, account, terms }) => {
+    const billed = terms?.billed ? `, billed to ${terms.billed}` : "";
+    return `${provider} at ${command[0] ?? "its API"}, as ${account}${billed}`;
+  });
   const gaps = Object.values(sandboxGaps(all, env));
   const message = [...new Set(lines), ...gaps].join("\n");
   return gaps.length > 0 ? warning(message) : ok(message);

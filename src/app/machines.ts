@@ -4,11 +4,12 @@ import type { Machine } from "../kernel/machine.ts";
 import type { WithSteps } from "../kernel/mount.ts";
 import { changeMachine } from "../machines/change/machine.ts";
 import { type ChangeState, siteOf } from "../machines/change/state.ts";
+import { type ProofState, proofMachine } from "../machines/proof/machine.ts";
 import { workflowMachine } from "../machines/workflow/machine.ts";
 import { cursorOf, MAIN, type WorkflowState } from "../machines/workflow/state.ts";
 import type { Site, Snapshot } from "../steps/workspace.ts";
 
-export const MACHINES: readonly Machine[] = [changeMachine, workflowMachine];
+export const MACHINES: readonly Machine[] = [changeMachine, workflowMachine, proofMachine];
 
 export function requireChange({ id, kind }: RunRecord): void {
   if (kind === changeMachine.kind) return;
@@ -25,6 +26,9 @@ export function workOf(record: RunRecord): { site: Site; snapshot: Snapshot | nu
   if (record.kind === changeMachine.kind) {
     const state = changeState(record);
     return { site: siteOf(state), snapshot: state.snapshot };
+  }
+  if (record.kind === proofMachine.kind) {
+    return { site: (record.run.state as ProofState).params.site, snapshot: null };
   }
   const state = (record.run.state as WithSteps<WorkflowState>).own;
   const { site, from } = state.params;

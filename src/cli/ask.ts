@@ -25,3 +25,19 @@ export async function ask(question: Question): Promise<Answer | "later" | "inter
   });
   return isCancel(words) ? "interrupted" : { option: null, text: words.trim() };
 }
+
+/** Gives nothing for a person who would rather go unchecked. */
+export async function chooseCheck(
+  lead: string,
+  commands: readonly string[],
+): Promise<string | undefined> {
+  const choice = await select({
+    message: `${lead} What should a change have to pass?`,
+    options: [
+      ...commands.map((value) => ({ value, label: value })),
+      { value: "", label: "Nothing: let it end unchecked" },
+    ],
+  });
+  if (isCancel(choice)) process.exit(130);
+  return choice || undefined;
+}

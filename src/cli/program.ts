@@ -3,6 +3,7 @@ import { Command } from "commander";
 import { packageFile } from "../app/home.ts";
 import { addChangeCommands } from "./program/change.ts";
 import type { Lazily } from "./program/parts.ts";
+import { addProofCommand } from "./program/proof.ts";
 import { addRunCommands } from "./program/runs.ts";
 import { addSetupCommands } from "./program/setup.ts";
 import { addWorkflowCommands } from "./program/workflow.ts";
@@ -21,6 +22,7 @@ export function buildProgram(run: Lazily): Command {
     .exitOverride()
     .addHelpText("after", '\nStart with `drover demo`, then `drover do "what you want changed"`.');
   addChangeCommands(program, run);
+  addProofCommand(program, run);
   addWorkflowCommands(program, run);
   addRunCommands(program, run);
   addSetupCommands(program, run);

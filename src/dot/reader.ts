@@ -1,3 +1,4 @@
+import { parseDuration } from "../kernel/duration.ts";
 import { type Condition, parseCondition } from "./condition.ts";
 import type { Report } from "./diagnostics.ts";
 import type { Attribute, Attributes } from "./source.ts";
@@ -22,25 +23,12 @@ const ALIASES: ReadonlyMap<string, readonly string[]> = new Map(
   }),
 );
 
-const UNIT_MS: Readonly<Record<string, number>> = { ms: 1, s: 1e3, m: 6e4, h: 36e5, d: 864e5 };
-
 /** The longest that a process can be timed. */
 const MAX_DURATION_MS = 24 * 864e5;
 
 /** The name under which an attribute was written, if it was. */
 export function writtenAs(attributes: Attributes, name: string): string | undefined {
   return [name, ...(ALIASES.get(name) ?? [])].find((key) => attributes.has(key));
-}
-
-/** In milliseconds, or null if the text is no duration. A bare number is seconds. */
-export function parseDuration(text: string): number | null {
-  if (/^\d+$/.test(text)) return Number(text) * 1000;
-  const parts = [...text.matchAll(/(\d+(?:\.\d+)?) ?(ms|s|m|h|d) ?/gy)];
-  if (parts.length === 0 || parts.map(([whole]) => whole).join("") !== text) return null;
-  return parts.reduce(
-    (sum, [, amount, unit]) => sum + Number(amount) * (UNIT_MS[unit ?? ""] ?? 0),
-    0,
-  );
 }
 
 /** A folder with no `.` or `..` in it, and empty for the top. Null if it leads out of the top. */

@@ -69,8 +69,10 @@ export const prove = effectKind<
     readonly site: Site;
     readonly checks: readonly Check[];
     readonly commit: string;
-    /** Null takes a baseline: every check is run, and nothing is compared. */
+    /** It is compared with where it left this. Null takes a baseline, which runs every check. */
     readonly base: string | null;
+    /** A baseline is taken again even if an earlier one is remembered. */
+    readonly afresh?: boolean;
     /** What was asked for. A failing test that it asks to have fixed is not excused. */
     readonly request?: BlobHash;
   },

@@ -76,7 +76,13 @@ export interface Workspace extends Site {
 }
 
 export const resolveBase = effectKind<
-  { readonly repo: Repository; readonly ref: string | null; readonly includeDirty: boolean },
+  {
+    readonly repo: Repository;
+    readonly ref: string | null;
+    readonly includeDirty: boolean;
+    /** No work will start from it, so what the user's checkout has besides is not noted. */
+    readonly quiet?: boolean;
+  },
   Base
 >("base");
 

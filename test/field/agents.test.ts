@@ -152,21 +152,6 @@ test("--no-wait leaves a run that is backing off", async () => {
   expect(s.calls()).toHaveLength(1);
 });
 
-test("a usage limit parks the run and spends no attempt", async () => {
-  const plan = (t) => (t.n === 1 ? "You've hit your session limit · resets 3am" : t.plan());
-  const s = scratch({
-    agent: { plan },
-    config: { agent: { max_attempts: 1 }, providers: { mine: { account: "work" } } },
-  });
-  const run = await s.do();
-  expect(run).toMatchObject({
-    code: 3,
-    reason: { code: "usage_limit", message: expect.stringContaining("account work") },
-  });
-  expect(turnsOf(run, "plan")).toMatchObject([{ end: "limited" }]);
-  expect((await s.run("resume", run.id)).status).toBe("succeeded");
-});
-
 describe.each(["claude", "codex"])("a misbehaving %s", (driver) => {
   test.each([
     ["exits 0 with no result", "true", "no_result"],

@@ -197,7 +197,7 @@ test.each([
   ["login_needed", refusal(401, `${KEY} is wrong`)],
 ])("a refusal parks the run as %s, and stores no key", async (code, reply) => {
   const { s, server } = await withApi({ instead: () => reply });
-  expect(await s.do()).toMatchObject({ code: 3, reason: { code } });
+  expect(await s.do("--no-wait")).toMatchObject({ code: 3, reason: { code } });
   expect([server.requests.length, holdsKey(s.home)]).toEqual([1, false]);
 });
 

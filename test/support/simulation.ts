@@ -125,6 +125,7 @@ function makeWorld({ chance, pick }) {
     hook: () => ({ failure: bad(0.3) ? "It failed." : null }),
     survey,
     agent({ agent }) {
+      if (bad(0.1)) return { deferred: reason, untilMs: pick([null, 1e9]) };
       const end = bad(0.3) ? pick(["failed", "interrupted", "limited", "lost"]) : "completed";
       const session = {
         provider: agent.provider,

@@ -1,16 +1,16 @@
 import { z } from "zod";
+import { parseDuration } from "../../kernel/duration.ts";
 
 // The kinds of value that settings take.
 
-const UNIT_MS: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 const MAX_DURATION_MS = 240 * 3_600_000;
 
 const DURATION_HINT = "must be a time with its unit, such as 90s, 30m or 2h, of at most 240h";
 
 export const duration = z
   .string(DURATION_HINT)
-  .regex(/^\d+(\.\d+)? ?(ms|s|m|h)$/, DURATION_HINT)
-  .transform((text) => Number.parseFloat(text) * (UNIT_MS[text.replace(/^[\d. ]+/, "")] ?? 0))
+  .regex(/[a-z]$/, DURATION_HINT)
+  .transform((text) => parseDuration(text) ?? Number.POSITIVE_INFINITY)
   .refine((ms) => ms <= MAX_DURATION_MS, DURATION_HINT);
 
 /** YAML reads `true` and `5` as values, but in a command they are words. */

@@ -150,3 +150,28 @@ export function detectSetup(start: Start): Detected | null {
   const command = manager === "npm" ? "npm install --no-package-lock" : `${manager} install`;
   return { command, dir: unlocked.dir };
 }
+
+/** For a project with no tests: its build, type check and linter, any of which is better than nothing. */
+export function detectLesserChecks(start: Start): string[] {
+  const folder = new Folder(start);
+  const manager = folder.nearest(NODE_LOCKFILES)?.manager ?? declaredManager(folder);
+  const scripts = Object.keys(folder.manifest.scripts ?? {});
+  const named = ["check", "typecheck", "type-check", "build", "lint"].filter((name) =>
+    scripts.includes(name),
+  );
+  const python = folder.text("pyproject.toml");
+  const configures = (tool: string, ...files: string[]): boolean =>
+    python.includes(`[tool.${tool}`) || files.some((it) => folder.has(it));
+  const targets = ["build", "lint", "all"].filter((name) =>
+    new RegExp(`^${name}\\s*:(?!=)`, "m").test(folder.text("Makefile")),
+  );
+  return [
+    ...named.map((name) => `${manager} run ${name}`),
+    ...(named.length === 0 && folder.has("tsconfig.json") ? ["npx --no-install tsc --noEmit"] : []),
+    ...(configures("mypy", "mypy.ini") ? ["mypy ."] : []),
+    ...(configures("ruff", "ruff.toml", ".ruff.toml") ? ["ruff check ."] : []),
+    ...(folder.has(".flake8") ? ["flake8"] : []),
+    ...targets.map((name) => `make ${name}`),
+    ...(folder.names(".").some((name) => /\.(sln|csproj)$/.test(name)) ? ["dotnet build"] : []),
+  ];
+}

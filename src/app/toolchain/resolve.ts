@@ -1,9 +1,12 @@
 import { posix } from "node:path";
-import type { Location } from "../../effects/git/repository.ts";
+import { findRepository, type Location } from "../../effects/git/repository.ts";
+import { sandboxGap } from "../../effects/process/sandbox.ts";
 import type { Check } from "../../steps/proof.ts";
 import type { Sandbox, ShellCommand } from "../../steps/workspace.ts";
+import type { Place } from "../app.ts";
+import { loadConfig } from "../config/load.ts";
 import type { Config } from "../config/schema.ts";
-import { type Detected, detectCheck, detectSetup } from "./detect.ts";
+import { type Detected, detectCheck, detectLesserChecks, detectSetup } from "./detect.ts";
 
 /** The value of `check` or `setup` that turns detection off. */
 const NONE = "none";
@@ -57,6 +60,20 @@ export function checkTerms(config: Config): Omit<Check, "command" | "dir" | "onl
 export function checkSandbox({ sandbox }: Config): Sandbox | null {
   const { checks, network = true, write = [], hide = [] } = sandbox;
   return checks ? { network, write, hide } : null;
+}
+
+export function hasSandbox(env: NodeJS.ProcessEnv): boolean {
+  return sandboxGap(env) === null;
+}
+
+/** What could stand in for tests. Empty if there is a check, or if the config says that there is none. */
+export async function lesserChecks({ cwd, env }: Place): Promise<string[]> {
+  const location = await findRepository(cwd, env);
+  if (!location) return [];
+  const config = await loadConfig(env, location.root);
+  const settled =
+    config.check !== undefined || resolveToolchain(location, config).checks.length > 0;
+  return settled ? [] : detectLesserChecks(location);
 }
 
 export function describeCommands(commands: readonly Detected[]): string {

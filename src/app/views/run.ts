@@ -5,6 +5,7 @@ import type { Reason } from "../../kernel/errors.ts";
 import { hasEnded, intended, type Status } from "../../kernel/run.ts";
 import { type Question, question } from "../../kernel/waits.ts";
 import type { ChangeFacts, ChangeOutline } from "../../machines/change/outline.ts";
+import type { ProofOutline } from "../../machines/proof/machine.ts";
 import type { WorkflowFacts } from "../../machines/workflow/outline.ts";
 import type { Publication } from "../../steps/ship.ts";
 import { NO_SPEND, type Spend } from "../../steps/usage.ts";
@@ -32,6 +33,8 @@ export interface RunBrief {
   readonly usage: Spend;
   readonly change: ChangeFacts | null;
   readonly workflow: WorkflowFacts | null;
+  /** For a run of `drover prove`. */
+  readonly proof: ProofOutline["proof"];
   readonly children: readonly string[];
   readonly files: Readonly<Record<string, string>>;
 }
@@ -68,6 +71,7 @@ export function briefOf(home: Home, listing: RunListing): RunBrief {
     usage: outline.spend ?? NO_SPEND,
     change: outline.change ?? null,
     workflow: (summary.workflow as WorkflowFacts | undefined) ?? null,
+    proof: (summary as Partial<ProofOutline>).proof ?? null,
     children,
     files: {
       ...Object.fromEntries(documents),

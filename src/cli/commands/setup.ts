@@ -1,5 +1,8 @@
+import { openApp } from "../../app/app.ts";
 import { diagnose } from "../../app/doctor.ts";
 import { initRepository } from "../../app/init.ts";
+import { rehearse } from "../../app/proof/rehearse.ts";
+import { drive } from "../attend.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
 import { safe } from "../render/style.ts";
 import { mark } from "../render/words.ts";
@@ -20,8 +23,16 @@ export async function init(invocation: Invocation): Promise<number> {
   return EXIT.succeeded;
 }
 
-export async function doctor(invocation: Invocation): Promise<number> {
+export async function doctor(
+  invocation: Invocation,
+  flags: { rehearse?: boolean },
+): Promise<number> {
   const checks = await diagnose(invocation);
+  const canRehearse = checks.every(({ name, status }) => status !== "failed" || name === "agents");
+  if (flags.rehearse && canRehearse) {
+    const app = openApp(invocation);
+    checks.push(...(await rehearse(app, (id) => drive(invocation, app, id, {}))));
+  }
   const ok = checks.every(({ status }) => status !== "failed");
   invocation.print({ ok, checks }, (style) => {
     const signs = {

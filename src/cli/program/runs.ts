@@ -4,6 +4,11 @@ import { type Lazily, lane, noWait, runId, until } from "./parts.ts";
 export function addRunCommands(program: Command, run: Lazily): void {
   program.commandsGroup("Follow and steer runs:");
   program
+    .command("report")
+    .description("say what needs you, what is ready and what was spent, in every repository")
+    .option("--since <time>", "how far back to list what has ended", "24h")
+    .action(run(async () => (await import("../commands/report.ts")).report));
+  program
     .command("ls")
     .description("list this repository's runs, newest first")
     .option("--all", "those of every repository")

@@ -17,6 +17,7 @@ export function addSetupCommands(program: Command, run: Lazily): void {
   program
     .command("doctor")
     .description("check that a change could run here")
+    .option("--rehearse", "also run set-up and the checks, sign a commit and dry-run a push")
     .action(run(async () => (await import("../commands/setup.ts")).doctor));
   const config = program.command("config").description("list, read and write settings");
   const user = (): Option => new Option("--user", "in your own config, not the repository's");

@@ -1,6 +1,6 @@
 import { count, shortSha, some } from "../../kernel/text.ts";
 import { describeFinding, type ProofFacts } from "../../steps/proof.ts";
-import { field } from "./fields.ts";
+import { command, field } from "./fields.ts";
 import type { Style } from "./style.ts";
 
 /** What a proof came to, in a sentence. */
@@ -30,5 +30,22 @@ export function proofDetails(style: Style, { verdict, findings, tests }: ProofFa
       ? field(style, "", `failing on the base too: ${some(alreadyFailing)}`)
       : []),
     ...(flaky.length > 0 ? field(style, "", `flaky: ${some(flaky)}`) : []),
+  ];
+}
+
+/** All that `drover prove` has to say. */
+export function proofVerdict(style: Style, run: string, proof: ProofFacts): string[] {
+  const { verdict } = proof;
+  const paint = {
+    proven: style.green,
+    failed: style.red,
+    held: style.yellow,
+    unchecked: style.yellow,
+  }[verdict];
+  const word = style.bold(paint(`${verdict.charAt(0).toUpperCase()}${verdict.slice(1)}.`));
+  return [
+    ...style.hanging(`${word} `, proofSentence(proof)),
+    ...proofDetails(style, proof),
+    ...(verdict === "failed" ? [command(style, "log", `drover logs ${run}`)] : []),
   ];
 }

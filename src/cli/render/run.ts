@@ -2,13 +2,14 @@ import type { RunView } from "../../app/views/run.ts";
 import { shellWord } from "../../kernel/text.ts";
 import { shippedFields } from "./change.ts";
 import { command, field, spent } from "./fields.ts";
-import { proofSentence } from "./proof.ts";
+import { proofSentence, proofVerdict } from "./proof.ts";
 import { type Style, safe } from "./style.ts";
 import { paintStatus } from "./words.ts";
 
 /** Where a run stands, and what a person can do about it. `here` is whether they are in its repository. */
 export function verdict(style: Style, run: RunView, here: boolean): string[] {
   const { id, status, reason, question, shipped } = run;
+  if (run.proof) return proofVerdict(style, id, run.proof);
   const word =
     shipped && status === "succeeded" ? "Ready" : status.charAt(0).toUpperCase() + status.slice(1);
   const lead = `${style.bold(paintStatus(style, status, `${word}.`))} `;

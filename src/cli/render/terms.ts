@@ -1,4 +1,4 @@
-import { describeCommands } from "../../app/toolchain/resolve.ts";
+import { describeCommands, hasSandbox } from "../../app/toolchain/resolve.ts";
 import type { Agent } from "../../steps/agent.ts";
 import type { Check } from "../../steps/proof.ts";
 import { type Amounts, describeAmount, MEASURES } from "../../steps/terms.ts";
@@ -42,6 +42,12 @@ export function termFields(style: Style, agents: readonly Agent[]): string[] {
 }
 
 export function checkField(style: Style, checks: readonly Check[]): string[] {
-  const unchecked = "none was found, so this change will end unchecked. `--check CMD` names one.";
-  return field(style, "check", describeCommands(checks) || unchecked);
+  const unchecked = "none was found, so this will end unchecked. `--check CMD` names one.";
+  if (checks.length === 0) return field(style, "check", unchecked);
+  const confinement = !checks[0]?.sandbox
+    ? "unconfined"
+    : hasSandbox(process.env)
+      ? "sandboxed"
+      : "no sandbox here, so unconfined";
+  return field(style, "check", joined([describeCommands(checks), confinement]));
 }

@@ -60,10 +60,10 @@ function noEvidence(checks: readonly Check[]): Evidence {
   return { checks, blames: [], findings: [], failure: undefined, added: 0, addedFailingOnBase: 0 };
 }
 
-async function baseline(trials: Trials, { checks, commit }: Spec): Promise<Evidence> {
+async function baseline(trials: Trials, { checks, commit, afresh }: Spec): Promise<Evidence> {
   const evidence = noEvidence(checks);
   for (const check of checks) {
-    const outcome = await trials.onBase(commit, check);
+    const outcome = await trials.onBase(commit, check, afresh);
     evidence.blames.push({
       outcome,
       failed: !outcome.ok,
@@ -84,7 +84,8 @@ async function weigh(
   spec: Spec & { base: string },
   context: EffectContext,
 ): Promise<Evidence> {
-  const { commit, base, site } = spec;
+  const { commit, site } = spec;
+  const base = (await trials.git.ask(["merge-base", spec.base, commit])) ?? spec.base;
   const edits = await readEdits(trials.git, base, commit);
   const evidence = noEvidence(await dueChecks(spec.checks, edits, context));
   const atBase = (path: string): Promise<string | null> =>
@@ -100,11 +101,12 @@ async function weigh(
   };
   const request = spec.request ? await world.blobs.get(spec.request) : "";
   evidence.findings.push(...subject.reading.findings);
+  if (subject.reading.harness.length > 0) trials.distrustSetup();
 
   for (const check of evidence.checks) {
     const first = await trials.run(commit, check, "Checking the change");
-    // With no test to name, the base can excuse nothing.
-    if (!first.ok && having("failed", first.tests).length === 0)
+    // With no test to name, or no change to clear of blame, the base can excuse nothing.
+    if (!first.ok && (having("failed", first.tests).length === 0 || edits.length === 0))
       return { ...evidence, failure: first };
     const before = await trials.onBase(base, check);
     const rerun = (): Promise<Outcome> =>

@@ -20,6 +20,8 @@ const MAX_LITTER = 200;
 const LOW_DISK_BYTES = 256 * 1024 * 1024;
 const DAY_MS = 86_400_000;
 
+const REGISTRY_LOGINS = ["~/.npmrc", "~/.netrc"];
+
 /** How runners say that there was nothing for them to run. A shell says it with 126 or 127. */
 const CANNOT_START =
   /Missing script|ERR_PNPM_NO_SCRIPT|Command ".+" not found|Couldn't find a script|Could not read package\.json|No module named '?pytest|can't open file|^sh: \d+: (cannot|Can't) open |No rule to make target|could not find `Cargo\.toml`|go\.mod file not found|^bwrap: |^make(\[\d+\])?: .*(No such file or directory|Error 127)$|^Error: Cannot find module '\/.*'$(?!\nRequire stack)/m;
@@ -46,12 +48,18 @@ export class Trials {
   readonly #world: World;
   readonly #site: Site;
   readonly #context: EffectContext;
+  #trustsSetup = true;
 
   constructor(world: World, site: Site, context: EffectContext) {
     this.git = Git.at(site.repo.root, world.env, context.run);
     this.#world = world;
     this.#site = site;
     this.#context = context;
+  }
+
+  /** For a change that alters what set-up or the checks run. Its set-up is then confined too. */
+  distrustSetup(): void {
+    this.#trustsSetup = false;
   }
 
   /** A path of this proof's own, outside any checkout. */
@@ -62,7 +70,7 @@ export class Trials {
   }
 
   /** `purpose` is what a watcher is told. */
-  async run(commit: string, check: Check, purpose: string, wantsLitter = false): Promise<Outcome> {
+  async run(commit: string, check: Check, purpose: string, isBase = false): Promise<Outcome> {
     const context = this.#context;
     context.say(purpose);
     // An owner that was replaced may yet wake and remove its checkout, so each has its own.
@@ -72,7 +80,13 @@ export class Trials {
     try {
       await checkout.create(commit, context);
       // Set-up counts too: a change that breaks the lockfile has not passed.
-      const setup = await checkout.furnish(context);
+      const reach = {
+        folders: [checkout.path],
+        readOnly: [this.#site.repo.gitDir, ...REGISTRY_LOGINS],
+      };
+      const confined =
+        isBase || this.#trustsSetup ? null : confinement(this.#world, check.sandbox, reach);
+      const setup = await checkout.furnish(context, confined);
       if (setup) return outcomeOf(setup.command, setup.finished);
       await rm(reports, { recursive: true, force: true });
       await mkdir(reports);
@@ -86,7 +100,7 @@ export class Trials {
       const [tests, rewritten, litter] = await Promise.all([
         collector.results(git, check),
         git.list(["diff", "--name-only", "--no-ext-diff", "-z"]),
-        wantsLitter ? litterIn(git) : [],
+        isBase ? litterIn(git) : [],
       ]);
       const redacted =
         tests?.map((test) => ({ ...test, name: this.#world.redact(test.name) })) ?? null;
@@ -101,7 +115,7 @@ export class Trials {
    * A base that passes is remembered for a day, by every run. A failure may be the machine's, and
    * it excuses tests, so only the run that saw it remembers it.
    */
-  async onBase(commit: string, check: Check): Promise<Outcome> {
+  async onBase(commit: string, check: Check, afresh = false): Promise<Outcome> {
     const { cacheDir, env } = this.#world;
     const { furnishing, repo } = this.#site;
     const { timeoutMs: _time, onlyIfTouched: _due, ...what } = check;
@@ -114,7 +128,9 @@ export class Trials {
     ]);
     const file = join(cacheDir, "bases", `${createHash("sha256").update(key).digest("hex")}.json`);
     const { run } = this.#context;
-    const known = JSON.parse((await readText(file)) ?? "null") as Remembered | null;
+    const known = afresh
+      ? null
+      : (JSON.parse((await readText(file)) ?? "null") as Remembered | null);
     const isClean = (it: Outcome): boolean => it.ok && having("failed", it.tests).length === 0;
     if (known && Date.now() - known.at < DAY_MS && (isClean(known.outcome) || known.run === run)) {
       return known.outcome;

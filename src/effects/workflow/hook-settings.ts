@@ -1,7 +1,7 @@
 import { parseCondition } from "../../dot/condition.ts";
 import type { Position, Report } from "../../dot/diagnostics.ts";
 import type { ModelChoice } from "../../dot/graph.ts";
-import { parseDuration } from "../../dot/reader.ts";
+import { parseDuration } from "../../kernel/duration.ts";
 import type { Hook } from "../../machines/workflow/contracts.ts";
 import { TOOL_EVENTS } from "../../machines/workflow/hooks.ts";
 import type { Variables } from "../../steps/equipment.ts";

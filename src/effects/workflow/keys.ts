@@ -1,6 +1,6 @@
 import { closest, distance } from "fastest-levenshtein";
 import type { Report } from "../../dot/diagnostics.ts";
-import { parseDuration } from "../../dot/reader.ts";
+import { parseDuration } from "../../kernel/duration.ts";
 import { isRecord, own } from "../../kernel/record.ts";
 import { HOOK_EVENTS, TOOL_EVENTS } from "../../machines/workflow/hooks.ts";
 import type { Layer, Path } from "./layer.ts";

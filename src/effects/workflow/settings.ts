@@ -1,8 +1,9 @@
 import { dirname, join, resolve } from "node:path";
 import type { Position, Report } from "../../dot/diagnostics.ts";
 import type { RunChoice } from "../../dot/graph.ts";
-import { folderInside, parseDuration } from "../../dot/reader.ts";
+import { folderInside } from "../../dot/reader.ts";
 import type { Attribute } from "../../dot/source.ts";
+import { parseDuration } from "../../kernel/duration.ts";
 import { own } from "../../kernel/record.ts";
 import { shellWord } from "../../kernel/text.ts";
 import type { Hook } from "../../machines/workflow/contracts.ts";

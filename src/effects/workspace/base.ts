@@ -17,7 +17,7 @@ type Named = Pick<Base, "name" | "branch">;
 
 export function basePerformer(world: World): PerformerOf<typeof resolveBase> {
   return {
-    async perform({ repo, ref, includeDirty }, context) {
+    async perform({ repo, ref, includeDirty, quiet }, context) {
       const git = Git.at(repo.root, world.env, context.run);
       const current = await git.ask(["symbolic-ref", "--quiet", "--short", "HEAD"]);
       const finder = new BaseFinder(git, repo, context, current);
@@ -33,7 +33,8 @@ export function basePerformer(world: World): PerformerOf<typeof resolveBase> {
 
       const dirty = includeDirty ? await saveDirty(git, world, context) : null;
       const base = { ...named, commit, tree: await git.treeOf(commit), dirty };
-      await noteLeftOut(git, context, { base, current, includeDirty, chosen: ref !== null });
+      if (!quiet)
+        await noteLeftOut(git, context, { base, current, includeDirty, chosen: ref !== null });
       return base;
     },
   };

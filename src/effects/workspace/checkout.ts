@@ -13,6 +13,7 @@ import { Git, repositoryLock } from "../git/git.ts";
 import { type Finished, runShell, throwIfDiskFull } from "../process/command.ts";
 import { forRepositoryCode } from "../process/environment.ts";
 import { lastLines } from "../process/output.ts";
+import type { Confinement } from "../process/sandbox.ts";
 import { SetupCache } from "./setup-cache.ts";
 
 const READY_FILE = "drover-ready";
@@ -80,7 +81,10 @@ export class Checkout {
   }
 
   /** Copies the listed files and runs set-up. Returns the first command that failed, if any. */
-  async furnish(context: EffectContext): Promise<SetupFailure | null> {
+  async furnish(
+    context: EffectContext,
+    sandbox: Confinement | null = null,
+  ): Promise<SetupFailure | null> {
     const { repo, furnishing } = this.#site;
     const patterns = furnishing.copy.flatMap((path) => [`:(glob)${path}`, `:(glob)${path}/**`]);
     const files = patterns.length
@@ -103,7 +107,7 @@ export class Checkout {
       DROVER_REPO: repo.root,
     };
     for (const command of furnishing.setup) {
-      const finished = await runShell(context, command, { cwd: this.path, env });
+      const finished = await runShell(context, command, { cwd: this.path, env, sandbox });
       if (finished.ok) continue;
       throwIfDiskFull(finished.output);
       return { command, finished };

@@ -4,6 +4,7 @@ import { type ContextRequest, chooseRecipe, type Recipe } from "../../context/re
 import { invariant } from "../../kernel/errors.ts";
 import type { Agent } from "../../steps/agent.ts";
 import type { ErrandSpec } from "../../steps/errand.ts";
+import { describeFinding } from "../../steps/proof.ts";
 import { type Brief, type ChangeState, type Role, workspaceOf } from "./state.ts";
 import { DOCUMENTS, MEMORY_DIR, type SurveyRequest, survey } from "./survey.ts";
 
@@ -150,6 +151,7 @@ function briefValues(state: ChangeState, brief: Brief): Record<string, Text> {
         base: base.commit,
         plan: document(DOCUMENTS.plan),
         diff: { diff: { from: base.commit, to: snapshot.commit } },
+        proof: proofFindings(state),
         earlier: earlierReviews(state),
       };
   }
@@ -162,6 +164,13 @@ function direction(state: ChangeState, { action, words }: Brief & { for: "rework
     words ? `They add: ${words}` : "",
     mustRevise ? "Fixing code alone has not been enough, so choose one of the other two." : "",
   ];
+}
+
+function proofFindings({ proof, snapshot }: ChangeState): Text {
+  const findings = proof?.tree === snapshot?.tree ? proof?.findings : undefined;
+  return findings
+    ? { template: "proof-findings", values: { findings: list(findings.map(describeFinding)) } }
+    : "";
 }
 
 function earlierReviews({ reviews }: ChangeState): Text {

@@ -77,6 +77,10 @@ export class AcpDialogue implements Dialogue {
     return this.#conversation;
   };
 
+  get openTools(): number {
+    return this.#calls.open.size;
+  }
+
   hear(stdout: string): void {
     this.#lines.add(stdout);
   }

@@ -147,7 +147,10 @@ class ApiDialogue implements Dialogue {
         this.#reply = line.text;
         break;
       case "failure":
-        this.#failure = apiTrouble(line.detail, line.status);
+        this.#failure = {
+          ...apiTrouble(line.detail, line.status),
+          untilMs: line.retryAfterMs ? Date.now() + line.retryAfterMs : undefined,
+        };
         break;
       case "fault":
         this.#failure = { end: "failed", code: "agent_error", detail: line.detail };

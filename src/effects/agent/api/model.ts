@@ -143,7 +143,7 @@ function isPassing(error: unknown): boolean {
   return error instanceof BrokenStream || (APICallError.isInstance(error) && error.isRetryable);
 }
 
-function askedDelayMs(error: unknown): number | null {
+export function askedDelayMs(error: unknown): number | null {
   const header = APICallError.isInstance(error) && error.responseHeaders?.["retry-after"];
   if (!header) return null;
   const ms = /^[\d.]+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();

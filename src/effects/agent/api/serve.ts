@@ -1,6 +1,6 @@
 import { errorMessage } from "../../../kernel/errors.ts";
 import { runLoop } from "./loop.ts";
-import { isFromApi, statusOf } from "./model.ts";
+import { askedDelayMs, isFromApi, statusOf } from "./model.ts";
 import type { Job, Tell } from "./protocol.ts";
 
 /** Anything shorter is a placeholder for a local server, and would match ordinary words. */
@@ -22,7 +22,7 @@ export async function serve(job: Job): Promise<void> {
     const detail = errorMessage(error);
     tell(
       isFromApi(error)
-        ? { type: "failure", detail, status: statusOf(error) }
+        ? { type: "failure", detail, status: statusOf(error), retryAfterMs: askedDelayMs(error) }
         : { type: "fault", detail },
     );
   }

@@ -1,0 +1,42 @@
+import { shellWord } from "../../kernel/text.ts";
+import type { RunView } from "./run.ts";
+
+/** Something that a person can do about a run, as a command that works from any folder. */
+export interface Choice {
+  readonly label: string;
+  readonly command: string;
+}
+
+export function choicesFor(run: RunView): Choice[] {
+  const { id, status, reason, questions, change } = run;
+  if (status === "running") return [{ label: "follow", command: `drover logs ${id} --follow` }];
+  if (status === "failed") {
+    const retry = change ? [{ label: "retry", command: `drover resume ${id} --retry` }] : [];
+    return [{ label: "log", command: `drover logs ${id}` }, ...retry];
+  }
+  if (status !== "waiting") return [];
+  if (questions.length === 0) {
+    // A reason that names its own way on, such as a raise of the budget, knows best.
+    const named = /`(drover resume \S+ --budget [^`]+)`/.exec(reason?.message ?? "")?.[1];
+    return [{ label: "resume", command: named ?? `drover resume ${id}` }];
+  }
+  return questions.flatMap(({ step = "", options, text }, index) => {
+    const answer = `drover answer ${id}${index > 0 ? ` --step ${shellWord(step)}` : ""}`;
+    return [
+      ...options.map(({ id: option, label }) => ({
+        label,
+        command: `${answer} ${shellWord(option)}`,
+      })),
+      ...(text ? [{ label: `Give ${text}`, command: `${answer} "…"` }] : []),
+    ];
+  });
+}
+
+export function mergeChoices({ id, shipped, repo }: RunView): Choice[] {
+  if (!shipped) return [{ label: "look", command: `drover show ${id}` }];
+  const cd = `cd ${shellWord(repo ?? ".")} && `;
+  return [
+    { label: "look", command: cd + shipped.look },
+    { label: "merge", command: cd + shipped.merge },
+  ];
+}

@@ -1,0 +1,35 @@
+import { openApp } from "../../app/app.ts";
+import { type ProofRequest, startProof } from "../../app/proof/start.ts";
+import { attend, report } from "../attend.ts";
+import { EXIT, type Invocation } from "../invocation.ts";
+import { field, heading } from "../render/fields.ts";
+import { proofVerdict } from "../render/proof.ts";
+import { checkField } from "../render/terms.ts";
+
+const EXITS = {
+  proven: EXIT.succeeded,
+  failed: EXIT.failed,
+  held: EXIT.waiting,
+  unchecked: EXIT.waiting,
+};
+
+export async function prove(
+  invocation: Invocation,
+  branch: string | undefined,
+  flags: ProofRequest,
+): Promise<number> {
+  const app = openApp(invocation);
+  const { id, params, leavesEditsOut } = await startProof(app, branch, flags);
+  const style = invocation.progressStyle;
+  invocation.tell([
+    ...heading(style, { id, title: params.title }),
+    ...checkField(style, params.checks),
+    ...(leavesEditsOut ? field(style, "note", "Your uncommitted edits are no part of it.") : []),
+    "",
+  ]);
+  const attended = await attend(invocation, app, id, {});
+  const { proof, notes } = attended.run;
+  if (!proof) return report(invocation, attended);
+  invocation.print({ ...proof, run: id, notes }, (out) => ["", ...proofVerdict(out, id, proof)]);
+  return EXITS[proof.verdict];
+}

@@ -1,0 +1,93 @@
+import type { Report, ReportItem } from "../../app/report.ts";
+import { count } from "../../kernel/text.ts";
+import { type AccountSpend, describeAmount } from "../../steps/terms.ts";
+import { type Style, safe } from "./style.ts";
+import { cost, joined } from "./words.ts";
+
+const MAX_DETAILS = 6;
+
+export function reportPage(style: Style, report: Report): string[] {
+  const { decisions, ready, failed, waiting, running, limits, spend } = report;
+  const section = (
+    title: string,
+    paint: (text: string) => string,
+    lines: readonly string[],
+  ): string[] => (lines.length === 0 ? [] : [style.bold(paint(title)), ...lines, ""]);
+  const runs = (
+    title: string,
+    paint: (text: string) => string,
+    items: readonly ReportItem[],
+  ): string[] =>
+    section(
+      `${title} (${items.length})`,
+      paint,
+      items.flatMap((item, index) => [...(index > 0 ? [""] : []), ...itemLines(style, item)]),
+    );
+  const told = new Set([...decisions, ...waiting].map(({ reason }) => reason?.message));
+  const since = new Date(report.since).toLocaleString("en-GB", {
+    weekday: "short",
+    day: "numeric",
+    month: "short",
+    hour: "2-digit",
+    minute: "2-digit",
+  });
+  const page = [
+    ...runs("Needs you", style.yellow, decisions),
+    ...runs("Ready", style.green, ready),
+    ...runs("Failed", style.red, failed),
+    ...runs("Waiting", style.cyan, waiting),
+    ...runs("Running", style.cyan, running),
+    ...section(
+      "Limits",
+      style.yellow,
+      limits.flatMap(({ reason }) =>
+        told.has(reason.message) ? [] : style.hanging("  ", reason.message),
+      ),
+    ),
+    ...section(`Spent since ${since}`, (text) => text, style.table(spend.map(spendRow))),
+  ];
+  return page.length > 0
+    ? page.slice(0, -1)
+    : [`Nothing needs you, and nothing has run since ${since}.`];
+}
+
+function itemLines(
+  style: Style,
+  { id, title, repo, usage, reason, details, choices }: ReportItem,
+): string[] {
+  const where = joined([repo?.split("/").at(-1), cost(usage)]);
+  const more =
+    details.length > MAX_DETAILS
+      ? [`and ${details.length - MAX_DETAILS} more: drover show ${id}`]
+      : [];
+  const said = reason?.message.split("\n").slice(0, 4).join("\n");
+  return [
+    ...style.hanging(`  ${style.bold(id)}  `, where ? `${title} (${where})` : title),
+    ...(said ? style.hanging("    ", said) : []),
+    ...[...details.slice(0, MAX_DETAILS), ...more].flatMap((detail) =>
+      style.hanging("    - ", detail),
+    ),
+    // A command is never wrapped, and its label is a comment, so the line can be pasted whole.
+    ...choices.map(
+      ({ label, command }) =>
+        `    ${style.cyan(safe(command))}  ${style.dim(`# ${safe(label).replace(/\s+/g, " ")}`)}`,
+    ),
+  ];
+}
+
+function spendRow({ account, usd, tokens, turns, timeMs, unpricedTurns }: AccountSpend): string[] {
+  const known = unpricedTurns < turns;
+  const money = known
+    ? describeAmount("usd", usd) +
+      (unpricedTurns > 0 ? `, and ${count(unpricedTurns, "turn")} of unknown cost` : "")
+    : "cost unknown";
+  return [
+    `  ${safe(account)}`,
+    joined([
+      money,
+      tokens > 0 && describeAmount("tokens", tokens),
+      count(turns, "turn"),
+      describeAmount("timeMs", timeMs),
+    ]),
+  ];
+}

@@ -1,0 +1,108 @@
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { afterEach, expect, onTestFinished, test, vi } from "vitest";
+import { whenAdmitted } from "../../src/effects/agent/admission.ts";
+import { SqliteBreakers } from "../../src/runtime/breakers.ts";
+import { SqliteMeter } from "../../src/runtime/meter.ts";
+import { openDatabase } from "../../src/runtime/migrations.ts";
+import { Resources } from "../../src/runtime/resources.ts";
+import { scratchDir } from "../support/scratch.ts";
+
+const AMPLE = { usd: 10, tokens: 1e6, turns: 100, timeMs: 1e6 };
+const MINUTE = 60_000;
+
+afterEach(() => vi.useRealTimers());
+
+/** Turns that need no process: `answer` says what the account does with each call. */
+function account(answer, budget = { run: AMPLE, day: AMPLE }) {
+  vi.useFakeTimers({ toFake: ["Date"], now: new Date(2027, 2, 12, 22) });
+  const database = openDatabase(join(scratchDir(), "journal.db"));
+  onTestFinished(() => database.close());
+  const world = {
+    meter: new SqliteMeter(database, () => Date.now()),
+    breakers: new SqliteBreakers(database),
+  };
+  const agent = { provider: "mine", account: "work", terms: { budget, failover: null } };
+  const { signal } = new AbortController();
+  const exclusively = (resource, work) =>
+    new Resources(database).holding({ resource, capacity: 1 }, { signal }, work);
+  const calls = [];
+  const turn = (run = "a") =>
+    whenAdmitted(world, { agent, session: null }, { run, exclusively }, async (pass) => {
+      const detail = answer(calls.push(Date.now()));
+      await sleep(5);
+      await pass.settle(detail && { end: "limited", code: "usage_limit", detail }, null);
+      return detail ? "limited" : "completed";
+    });
+  return { world, calls, turn };
+}
+
+test("twenty runs share one breaker, and only one of them tries the account after its reset", async () => {
+  const { calls, turn } = account((call) =>
+    call === 3 || call === 4 ? "try again in 2 hours" : null,
+  );
+  const runs = Array.from({ length: 20 }, (_, index) => `run-${index}`);
+  for (const run of runs) await turn(run);
+  expect(calls).toHaveLength(3);
+
+  const all = () => Promise.all(runs.map(turn));
+  vi.setSystemTime(Date.now() + 119 * MINUTE);
+  expect(await all()).toMatchObject(Array(20).fill({ deferred: { code: "usage_limit" } }));
+  vi.setSystemTime(Date.now() + MINUTE);
+  expect((await all()).filter((it) => it.deferred)).toHaveLength(19);
+  expect(calls).toHaveLength(4);
+  vi.setSystemTime(Date.now() + 120 * MINUTE);
+  expect(await all()).toEqual(Array(20).fill("completed"));
+});
+
+test("a limit with no time is tried ever less often, and then left to a person", async () => {
+  const { calls, turn } = account(() => "Try again later.");
+  let result = await turn();
+  while (result.untilMs !== null) {
+    if (result.untilMs) vi.setSystemTime(result.untilMs);
+    result = await turn();
+  }
+  const gaps = calls.slice(1).map((time, index) => (time - calls[index]) / MINUTE);
+  expect(gaps).toEqual([1, 2, 4, 8, 16, 32, ...Array(10).fill(60)]);
+  expect(result.deferred.message).toMatch(/still limited after 16 more attempts/);
+});
+
+test.for([
+  ["usd", 10, "usd=20"],
+  ["tokens", 1e6, "tokens=2M"],
+  ["turns", 100, "turns=200"],
+  ["timeMs", 1e6, "time=33.3m"],
+])(
+  "a run may go on just under its budget of %s, and not at it",
+  async ([measure, limit, raise]) => {
+    const day = { usd: 1e9, tokens: 1e9, turns: 1e9, timeMs: 1e9 };
+    const { world, turn } = account(() => null, { run: AMPLE, day });
+    const use = (amount) =>
+      world.meter.record({ run: "a", key: "k" }, "work", {
+        usd: null,
+        tokens: 0,
+        turns: 0,
+        timeMs: 0,
+        [measure]: amount,
+      });
+    await use(limit - 1);
+    expect(await turn()).toBe("completed");
+    await use(limit);
+    expect(await turn()).toMatchObject({
+      untilMs: null,
+      deferred: { code: "budget_spent", message: expect.stringContaining(`--budget ${raise}\``) },
+    });
+    expect(await turn("b")).toBe("completed");
+    await world.meter.raise("a", { run: { [measure]: limit + 1 } });
+    expect(await turn()).toBe("completed");
+  },
+);
+
+test("the day's budget is for all runs, and begins again at midnight", async () => {
+  const { world, turn } = account(() => null);
+  for (const run of ["a", "b"])
+    await world.meter.record({ run, key: "k" }, "work", { usd: 5, tokens: 0, turns: 1, timeMs: 0 });
+  expect((await turn("c")).deferred.message).toMatch(/^Today's budget.*\$10 of \$10.*day\.usd=20/);
+  vi.setSystemTime(new Date(2027, 2, 13, 0, 0, 1));
+  expect(await turn("c")).toBe("completed");
+});
