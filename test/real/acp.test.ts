@@ -1,77 +1,28 @@
-import { existsSync, rmSync, symlinkSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { processesWith } from "../support/invariants.ts";
-import { noteCodes, scratch, until, write } from "../support/scratch.ts";
+import { noteCodes, scratch, until } from "../support/scratch.ts";
 import { agentSteps, scriptedChange, stepOf } from "../support/scripted-change.ts";
+import { install, PROGRAMS } from "./installed.ts";
 import { TOKENS_PER_REQUEST } from "./model-server.ts";
 import { needPrograms, pinned } from "./programs.ts";
 
 const CACHED = 500;
 
-const PROGRAMS = {
-  opencode: {
-    model: "mock/second",
-    sessions: ".local/share/opencode",
-    put: (filePath, content) => ({ tool: "write", input: { filePath, content } }),
-    env: () => ({
-      OPENCODE_DISABLE_AUTOUPDATE: "1",
-      OPENCODE_DISABLE_MODELS_FETCH: "1",
-      OPENCODE_DISABLE_LSP_DOWNLOAD: "1",
-      OPENCODE_DISABLE_DEFAULT_PLUGINS: "1",
-      npm_config_offline: "true",
-    }),
-    settings: (url) => [
-      ".config/opencode/opencode.json",
-      {
-        autoupdate: false,
-        share: "disabled",
-        model: "mock/first",
-        enabled_providers: ["mock"],
-        provider: {
-          mock: {
-            npm: "@ai-sdk/openai-compatible",
-            options: { baseURL: `${url}/v1`, apiKey: "dummy" },
-            models: { first: {}, second: { cost: { input: 3, output: 15 } } },
-          },
-        },
-      },
-    ],
-  },
-  gemini: {
-    model: "gemini-2.5-pro",
-    sessions: ".gemini/tmp",
-    put: (file_path, content) => ({ tool: "write_file", input: { file_path, content } }),
-    env: (url) => ({ GEMINI_API_KEY: "dummy", GOOGLE_GEMINI_BASE_URL: url }),
-    settings: () => [
-      ".gemini/settings.json",
-      {
-        security: { auth: { selectedType: "gemini-api-key" } },
-        privacy: { usageStatisticsEnabled: false },
-        telemetry: { enabled: false },
-        general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
-      },
-    ],
-  },
-};
-
 /** A scratch repository where only `program` is installed, pointed at a scripted model. */
 async function withAgent(context, program, { config, ...options }) {
   needPrograms(context, pinned(program));
-  const { model, put, env, settings } = PROGRAMS[program];
+  const { put, env } = PROGRAMS[program];
   const server = await scriptedChange({ put, cached: CACHED, ...options });
   const s = scratch({ config: null, env: env(server.url) });
-  symlinkSync(pinned(program), join(s.dir, "bin", program));
-  const own = { check: "sh check.sh", providers: { [program]: { model } }, ...config };
-  write(join(s.home, "config.yaml"), JSON.stringify(own));
-  const [file, content] = settings(server.url);
-  write(join(s.env.HOME, file), JSON.stringify(content));
+  install(s, program, server.url, config);
   s.git("clone", "--quiet", "--bare", ".", "../remote.git");
   s.git("remote", "add", "origin", join(s.dir, "remote.git"));
   return { s, server };
 }
 
-describe.each(Object.keys(PROGRAMS))("the real %s", (program) => {
+describe.each(["opencode", "gemini"])("the real %s", (program) => {
   test("asks how to run, then takes a change through under an allowlist in one resumed session", async (context) => {
     const { s, server } = await withAgent(context, program, {
       apply: [{ run: "sh check.sh" }, { run: "touch unlisted" }],

@@ -2,11 +2,11 @@ import type { World } from "../../effects/files/world.ts";
 import {
   closePerformer,
   landPerformer,
-  mergePerformer,
   openPerformer,
   splitPerformer,
 } from "../../effects/workflow/branches.ts";
 import { workflowHookPerformer } from "../../effects/workflow/hook.ts";
+import { mergePerformer } from "../../effects/workflow/merge.ts";
 import { replyPerformer } from "../../effects/workflow/reply.ts";
 import { scriptPerformer } from "../../effects/workflow/script.ts";
 import type { Performer } from "../../kernel/effect.ts";

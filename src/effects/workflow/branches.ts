@@ -16,8 +16,6 @@ import { Checkout, removeBeside } from "../workspace/checkout.ts";
 import { snapshotRef, takeSnapshot } from "../workspace/snapshot.ts";
 import { buildWorktree, openWorktree } from "../workspace/worktree.ts";
 
-export { mergePerformer } from "./merge.ts";
-
 const MAX_ITEMS = 1000;
 
 export function splitPerformer({ blobs }: World): PerformerOf<typeof splitItems> {

@@ -110,11 +110,13 @@ function checkpoint({ cursor, draft }: Walker, snapshot: Checkpoint | null): voi
   }
 }
 
-function afterErrand({ cursor }: Walker, outcome: ErrandOutcome): Result {
+function afterErrand({ cursor, node }: Walker, outcome: ErrandOutcome): Result {
   const reading = cursor.reading ?? NOTHING_SAID;
   if (outcome.succeeded) return asReported(reading);
   // The agent was already corrected over its output, and another attempt would add nothing.
-  return failed(causeOf(outcome.reason), outcome.reason.code !== "output_invalid");
+  const cause = causeOf(outcome.reason);
+  const why = node.timeoutMs ? cause.replace("timeouts.turn", "the node's timeout") : cause;
+  return failed(why, outcome.reason.code !== "output_invalid");
 }
 
 function afterChild(

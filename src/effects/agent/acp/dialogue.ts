@@ -18,7 +18,7 @@ import { equippedEnv } from "../equipment.ts";
 import { JsonLines } from "../json-lines.ts";
 import { protocolAccount } from "./account.ts";
 import { mcpServers } from "./mcp.ts";
-import { type Quirks, quirksOf } from "./quirks.ts";
+import { type Quirks, quirksOf, type Watch } from "./quirks.ts";
 import { ToolCalls } from "./tool-calls.ts";
 
 const AUTH_REQUIRED = -32000;
@@ -32,6 +32,7 @@ export class AcpDialogue implements Dialogue {
   sessionId: string | null;
   readonly #turn: Turn;
   readonly #quirks: Quirks;
+  readonly #watch: Watch | null;
   readonly #calls: ToolCalls;
   readonly #incoming = new TransformStream<AnyMessage, AnyMessage>();
   readonly #heard = this.#incoming.writable.getWriter();
@@ -51,12 +52,18 @@ export class AcpDialogue implements Dialogue {
   /** What it said before that, which is its reply if it ends on a call. */
   #earlier = "";
 
-  constructor(turn: Turn) {
+  static async open(turn: Turn): Promise<AcpDialogue> {
+    const quirks = quirksOf(turn.agent.command);
+    return new AcpDialogue(turn, quirks, (await quirks.watch?.(turn)) ?? null);
+  }
+
+  private constructor(turn: Turn, quirks: Quirks, watch: Watch | null) {
     this.#turn = turn;
-    this.#quirks = quirksOf(turn.agent.command);
+    this.#quirks = quirks;
+    this.#watch = watch;
     this.#calls = new ToolCalls(turn);
     this.sessionId = turn.session?.id ?? null;
-    this.args = this.#quirks.args?.(turn) ?? [];
+    this.args = [...(quirks.args?.(turn) ?? []), ...(watch?.args ?? [])];
     this.env = { ...equippedEnv(turn), ...this.#quirks.env?.(turn) };
   }
 
@@ -113,7 +120,12 @@ export class AcpDialogue implements Dialogue {
     await this.#tune(agent, sessionId);
     this.#prompted = true;
     const prompt = [{ type: "text" as const, text: this.#turn.prompt }];
-    this.#response = await agent.request("session/prompt", { sessionId, prompt });
+    const answer: Promise<PromptResponse> = agent.request("session/prompt", { sessionId, prompt });
+    const watching = new AbortController();
+    const stuck = this.#watch ? [this.#watch.untilStuck(watching.signal)] : [];
+    const first = await Promise.race([answer, ...stuck]).finally(() => watching.abort());
+    if ("stopReason" in first) this.#response = first;
+    else this.#failure = first;
   }
 
   /** Null if the turn cannot go on. */

@@ -9,6 +9,6 @@ export const acpDriver: Driver = {
 
   async open(turn) {
     const { AcpDialogue } = await import("./dialogue.ts");
-    return new AcpDialogue(turn);
+    return AcpDialogue.open(turn);
   },
 };

@@ -1,15 +1,23 @@
 import { basename } from "node:path";
-import type { Conclusion, Turn } from "../driver.ts";
+import type { Conclusion, Trouble, Turn } from "../driver.ts";
 import { gemini } from "./gemini.ts";
 import { opencode } from "./opencode.ts";
 
 /** What a turn used, and what its session must carry for the next one to tell its own share. */
 export type Account = Pick<Conclusion, "usage" | "model" | "carry">;
 
+/** A way to learn of trouble that the program keeps out of the protocol. */
+export interface Watch {
+  readonly args: readonly string[];
+  /** Rejects once it is aborted. */
+  untilStuck(signal: AbortSignal): Promise<Trouble>;
+}
+
 /** What one program needs beyond the protocol. */
 export interface Quirks {
   args?(turn: Turn): string[];
   env?(turn: Turn): NodeJS.ProcessEnv;
+  watch?(turn: Turn): Promise<Watch | null>;
   /** A truer account than the protocol's. `response` is the prompt's, or null if it gave none. */
   account?(turn: Turn, sessionId: string, response: unknown): Promise<Partial<Account>>;
 }

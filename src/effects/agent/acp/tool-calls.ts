@@ -10,12 +10,19 @@ import type { Turn } from "../driver.ts";
 
 const inputSchema = z.object({ command: z.string() });
 
+/** The protocol does not say whose a tool is. Gemini CLI does, and OpenCode does not ask about them. */
+const metaSchema = z.object({
+  "gemini-cli": z.object({ mcp: z.object({ server_name: z.string() }) }),
+});
+
 /** An agent tells of a call in pieces. This is what is known of one so far. */
 interface Call {
   kind: ToolCallUpdate["kind"];
   title: string;
   command: string | null;
   paths: string[];
+  /** The MCP server whose tool it is. */
+  server: string | null;
   asked: boolean;
   logged: boolean;
 }
@@ -58,20 +65,17 @@ export class ToolCalls {
     };
   }
 
-  #permits({ kind, title, command, paths }: Call): boolean {
+  #permits({ kind, title, command, paths, server }: Call): boolean {
     const { permissions, allow, equipment } = this.#turn.agent;
     if (equipment?.tools?.length === 0) return false;
     if (permissions === "full" || kind === "think") return true;
     if (kind === "execute") return isListed(command ?? title, allow);
-    // The protocol has no kind for a server's tool, and only its title says whose it is.
-    const servers = Object.keys(equipment?.mcp ?? {});
-    if (kind === "other" && servers.some((name) => title.endsWith(`(${name} MCP Server)`)))
-      return true;
+    if (server !== null && Object.hasOwn(equipment?.mcp ?? {}, server)) return true;
     const onFiles = ["read", "search", "edit", "delete", "move"].includes(kind ?? "");
     return onFiles && paths.length > 0 && paths.every((path) => confine(path, this.#turn));
   }
 
-  #merge({ toolCallId, kind, title, rawInput, locations, content }: ToolCallUpdate): Call {
+  #merge({ toolCallId, kind, title, rawInput, locations, content, _meta }: ToolCallUpdate): Call {
     const known = this.#calls.get(toolCallId);
     const diffs = (content ?? []).filter((part) => part.type === "diff");
     const paths = [...(locations ?? []), ...diffs].map(({ path }) => path);
@@ -80,6 +84,8 @@ export class ToolCalls {
       kind: kind ?? known?.kind,
       title: title ?? known?.title ?? "",
       command: inputSchema.safeParse(rawInput).data?.command ?? known?.command ?? null,
+      server:
+        metaSchema.safeParse(_meta).data?.["gemini-cli"].mcp.server_name ?? known?.server ?? null,
       paths: paths.length > 0 ? paths : (known?.paths ?? []),
     };
     this.#calls.set(toolCallId, call);

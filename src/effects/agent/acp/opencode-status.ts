@@ -1,0 +1,50 @@
+import { once } from "node:events";
+import { type AddressInfo, createServer } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
+import { z } from "zod";
+import { apiTrouble, type Trouble, type Turn } from "../driver.ts";
+import type { Watch } from "./quirks.ts";
+
+const POLL_MS = 1000;
+/** A longer wait is a usage limit, which is not sat out while holding an agent's slot. */
+const MAX_WAIT_MS = 60_000;
+
+const statusSchema = z.record(
+  z.string(),
+  z.object({ message: z.string().optional(), next: z.number().optional() }),
+);
+
+/**
+ * OpenCode sits out a limit for as long as the API asks, and says nothing of it over the protocol.
+ * The server that it runs beside the protocol does.
+ */
+export async function watchStatus({ agent, cwd, env }: Turn): Promise<Watch | null> {
+  if (agent.command.some((word) => /^--(port|hostname)\b/.test(word))) return null;
+  const port = await freePort();
+  const url = `http://127.0.0.1:${port}/session/status?directory=${encodeURIComponent(cwd)}`;
+  const login = `${env.OPENCODE_SERVER_USERNAME ?? "opencode"}:${env.OPENCODE_SERVER_PASSWORD ?? ""}`;
+  const headers = { authorization: `Basic ${Buffer.from(login).toString("base64")}` };
+  return {
+    args: ["--hostname", "127.0.0.1", "--port", String(port)],
+    async untilStuck(signal): Promise<Trouble> {
+      for (;;) {
+        await sleep(POLL_MS, null, { signal });
+        const told = await fetch(url, { headers, signal })
+          .then((response) => response.json())
+          .catch(() => null);
+        const stuck = Object.values(statusSchema.safeParse(told).data ?? {}).find(
+          ({ next = 0 }) => next - Date.now() > MAX_WAIT_MS,
+        );
+        if (stuck) return apiTrouble(stuck.message ?? "", 429);
+      }
+    },
+  };
+}
+
+async function freePort(): Promise<number> {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), "close");
+  return port;
+}
