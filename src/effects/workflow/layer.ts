@@ -47,12 +47,11 @@ export class Layer {
     } catch (error) {
       if (!(error instanceof TomlError)) throw error;
       const { line, column, message } = error;
-      report.error(
-        "toml_syntax",
-        { file, line, column },
-        `${message.split("\n")[0]}.`,
-        "Correct the TOML.",
-      );
+      const isPasted = /[\u00a0\u200b\u2018-\u201d]/.test(files.line({ file, line, column }));
+      const fix = isPasted
+        ? "Retype this line: it has a curly quote, or a space that only looks like one."
+        : "Correct the TOML.";
+      report.error("toml_syntax", { file, line, column }, `${message.split("\n")[0]}.`, fix);
     }
   }
 

@@ -86,6 +86,7 @@ class Loader {
   async main(): Promise<Graph | null> {
     const { settings, options, files, report } = this.#tools;
     const file = settings.graphFile;
+    if (file === null) return null;
     const at = { file, line: 1, column: 1 };
     const found = files.read(file);
     if ("problem" in found) {

@@ -19,7 +19,8 @@ const INHERITED = "...";
 
 /** What `workflow.toml` and the project's `.fabro/project.toml` say. */
 export interface Settings {
-  readonly graphFile: string;
+  /** Null if the settings name none that exists, which has been reported. */
+  readonly graphFile: string | null;
   readonly goal: Attribute | null;
   readonly inputs: Readonly<Record<string, unknown>>;
   readonly vars: Readonly<Record<string, unknown>>;
@@ -87,8 +88,11 @@ export function loadSettings(path: string, tools: Tools): Settings {
   };
 }
 
-function openLayers(path: string, { files, report }: Tools): { graphFile: string; layers: Layers } {
-  const isToml = path.endsWith(".toml");
+function openLayers(
+  path: string,
+  { files, report }: Tools,
+): { graphFile: string | null; layers: Layers } {
+  const isToml = /\.toml$/i.test(path);
   const file = isToml ? path : join(dirname(path), "workflow.toml");
   const beside = new Layers(isToml || isFile(file) ? [new Layer(file, files, report)] : []);
   const named = resolve(
@@ -100,7 +104,12 @@ function openLayers(path: string, { files, report }: Tools): { graphFile: string
     ...(isToml || named === path ? beside.all : []),
     ...(project ? [new Layer(project, files, report)] : []),
   ]);
-  return { graphFile: isToml ? named : path, layers };
+  if (!isToml || isFile(named)) return { graphFile: isToml ? named : path, layers };
+  const at = beside.every("workflow.graph", "graph")[0]?.at ?? { file, line: 1, column: 1 };
+  const fix = 'Name it under [workflow], as graph = "flow.dot".';
+  // A file that cannot be read may well have named one.
+  if (!report.failed) report.error("unreadable", at, `Its graph, ${named}, does not exist.`, fix);
+  return { graphFile: null, layers };
 }
 
 function projectFile(dir: string): string | null {
