@@ -37,8 +37,8 @@ export interface Equipment {
   readonly about?: Readonly<Record<string, string>> | undefined;
   readonly mcp?: Readonly<Record<string, McpServer>> | undefined;
   readonly env?: Variables | undefined;
-  /** For a driver that can change model within a turn. */
-  readonly fallbackModels?: readonly string[] | undefined;
+  /** By provider, for a driver that can change model within a turn. */
+  readonly fallbackModels?: Readonly<Record<string, readonly string[]>> | undefined;
   readonly maxTokens?: number | undefined;
   readonly fast?: boolean | undefined;
 }

@@ -77,7 +77,7 @@ test("its tools work inside the worktree, follow the project's instructions, and
     [call("search", { path: "lib" }), /lib\/a\.txt/],
     [call("read", { path: "long.txt" }), /from_line \d+, of 20001/],
     [call("read", { file: 1 }), /path/],
-    [call("fly", {}), /unavailable tool/],
+    [call("constructor", {}), /unavailable tool/],
     [call("echo__say", { word: "hi" }), /^hi, with no key$/],
     [{ run: "env" }, /^(?!.*MY_KEY).*DROVER_DIR/s],
     [{ run: "env; touch chained" }, /Only these commands/],

@@ -65,10 +65,10 @@ test("scripts, set-up and a sub-workflow get the run's folder and variables, and
   const env = { WORD: "{{ inputs.word }} {{ env.OUTER }}", SNEAKED: "{{ secrets.GH_TOKEN }}" };
   const prepare = { steps: [{ script: 'echo "$WORD $(ls)" > "$SCRATCH/prepared"' }] };
   const s = flow(
-    'a [script="echo $WORD $SNEAKED > made"] sub [shape=house, stack.child_workflow="child.dot", stack.child_workdir=deep] b; start -> a -> sub -> b -> exit',
+    'a [script="echo $WORD $SNEAKED > made; echo $SNEAKED"] sub [shape=house, stack.child_workflow="child.dot", stack.child_workdir=deep] b; start -> a -> sub -> b -> exit',
     {
       files: { "app/deep/keep": "" },
-      env: { OUTER: "outer", GH_TOKEN: "token" },
+      env: { OUTER: "outer", GH_TOKEN: "token-123" },
       beside: {
         ...toml({ working_dir: "./app", inputs: { word: "it's" }, environment: { env }, prepare }),
         "child.dot": graphOf('c [script="touch inner"] start -> c -> exit'),
@@ -80,10 +80,10 @@ test("scripts, set-up and a sub-workflow get the run's folder and variables, and
     s.shipped(run, "app/made"),
     s.shipped(run, "app/deep/inner"),
     lines(join(s.dir, "prepared")),
-  ]).toEqual(["it's outer token", "", ["it's outer deep"]]);
+  ]).toEqual(["it's outer token-123", "", ["it's outer deep"]]);
   expect(s.calls("b")[0]).toMatchObject({
     env: { WORD: "it's outer", SNEAKED: "" },
-    prompt: expect.stringContaining("`app`"),
+    prompt: expect.stringMatching(/Output:\s+\[redacted\].*`app`/s),
   });
   expect(noteOf(run, "setting_ignored")).toContain("GH_TOKEN");
 });
@@ -181,4 +181,17 @@ test("the api driver asks about its sandbox, keeps to a step's tools and hooks, 
     "small",
   ]);
   expect(noteOf(run, "fallback_unavailable")).toContain("openai:gpt");
+});
+
+test("a fallback on another provider stands in during a usage limit, and silence is bounded", async () => {
+  const s = flow('stall_timeout="1s" a; start -> a -> exit', {
+    config: ({ provider }) => ({ providers: { other: provider("other") } }),
+    beside: toml({ model: { fallbacks: ["other"] } }),
+    agent: { a: (t) => (t.provider === "mine" ? "You've hit your usage limit" : t.hang()) },
+  });
+  const { reason } = await s.go("--no-wait");
+  expect([s.calls().map(({ provider }) => provider), reason.message]).toEqual([
+    ["mine", "other"],
+    expect.stringMatching(/silent.*stall_timeout/),
+  ]);
 });

@@ -58,7 +58,9 @@ export function agentsFor(graph: Graph, setting: Setting): Cast & { notes: Reaso
     const isOwn = ({ provider, driver, model }: Agent): boolean =>
       provider === first.provider && model !== null && FALL_BACK_THEMSELVES.includes(driver);
     const fallbackModels = rest.filter(isOwn).flatMap(({ model }) => model ?? []);
-    agents[key] = equipped(first, { fallbackModels });
+    agents[key] = equipped(failingOver(first, rest), {
+      fallbackModels: { [first.provider]: fallbackModels },
+    });
     fallbacks[key] = rest.filter((it) => !isOwn(it));
   }
 
@@ -73,6 +75,13 @@ export function agentsFor(graph: Graph, setting: Setting): Cast & { notes: Reaso
       message: `${gap} It runs under ${sandboxFallback} instead.`,
     });
   return { agents, fallbacks, sandboxGaps: gaps, sandboxFallback, notes };
+}
+
+/** Another provider also stands in during a usage limit, unless the config names one for that. */
+function failingOver(agent: Agent, fallbacks: readonly Agent[]): Agent {
+  const [next, ...rest] = fallbacks.filter(({ provider }) => provider !== agent.provider);
+  if (!next || !agent.terms || agent.terms.failover) return agent;
+  return { ...agent, terms: { ...agent.terms, failover: failingOver(next, rest) } };
 }
 
 /** A fallback whose provider is not here is left out: the usual agent would only fail again. */

@@ -5,6 +5,7 @@ import type { Diagnostic } from "../../dot/diagnostics.ts";
 import type { Graph } from "../../dot/graph.ts";
 import { isFile } from "../../effects/workflow/files.ts";
 import { type Loaded, loadWorkflow } from "../../effects/workflow/load.ts";
+import { GRAPH_NAMES } from "../../effects/workflow/settings.ts";
 import { InputError } from "../../kernel/errors.ts";
 import type { Place } from "../app.ts";
 import { packageFile } from "../home.ts";
@@ -53,11 +54,7 @@ function locate(cwd: string, name: string): string {
     candidates.push(join(dir, ".fabro", "workflows", name));
   const path = candidates.find((it) => existsSync(it)) ?? resolve(name);
   if (!existsSync(path) || !statSync(path).isDirectory()) return path;
-  return (
-    ["workflow.toml", "workflow.fabro", "workflow.dot"]
-      .map((file) => join(path, file))
-      .find(isFile) ?? path
-  );
+  return ["workflow.toml", ...GRAPH_NAMES].map((file) => join(path, file)).find(isFile) ?? path;
 }
 
 /** A value is a number or a boolean only if it reads back exactly as it was typed. */

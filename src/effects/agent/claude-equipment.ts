@@ -10,7 +10,8 @@ const HOOK_MARGIN_SECONDS = 60;
 
 /** A step's equipment as Claude Code's flags. It takes one `--settings`, so `settings` joins it. */
 export function claudeArgs(turn: Turn, settings: object): string[] {
-  const { tools, mcp = {}, fallbackModels = [] } = turn.agent.equipment ?? {};
+  const { tools, mcp = {} } = turn.agent.equipment ?? {};
+  const fallbackModels = turn.agent.equipment?.fallbackModels?.[turn.agent.provider] ?? [];
   const all = { ...settings, ...hookSettings(turn) };
   const servers = Object.entries(tools?.length === 0 ? {} : mcp);
   const mcpServers = Object.fromEntries(servers.map(([name, it]) => [name, serverSettings(it)]));

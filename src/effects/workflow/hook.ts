@@ -32,7 +32,8 @@ export function workflowHookPerformer(world: World): Performer {
       const onOutput = boundedLog((text) => context.say(text, "output"));
       const receipt = new Receipt<"begun" | HookDecision>(world, context);
       await receipt.write("begun");
-      const decision = await consult(hook, about, { run, cwd, env, signal, onOutput });
+      const said = await consult(hook, about, { run, cwd, env, signal, onOutput });
+      const decision = { ...said, reason: said.reason && world.redact(said.reason) };
       await receipt.write(decision);
       return conclude([spec, context], decision);
     },

@@ -84,8 +84,14 @@ export function scriptPerformer(world: World): Performer {
         if (context.signal.aborted) await receipt.write("paused");
         throw error;
       });
-      await receipt.write(finished);
-      return conclude(spec, context, finished);
+      // The output is stored, and agents are told of it.
+      const output = world.redact(finished.output);
+      if (output !== finished.output) {
+        const message = `${spec.node} printed a secret. Later steps get its output without it.`;
+        await context.note({ code: "output_redacted", message });
+      }
+      await receipt.write({ ...finished, output });
+      return conclude(spec, context, { ...finished, output });
     },
 
     async recover(spec, context) {

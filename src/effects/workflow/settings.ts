@@ -17,6 +17,9 @@ import { argvOf, type Found, Layer, Layers, table, tables, text } from "./layer.
 /** In a list of fallbacks, this stands for the list of the next weaker file. */
 const INHERITED = "...";
 
+/** What a folder's graph is called, where nothing names it. */
+export const GRAPH_NAMES = ["workflow.fabro", "workflow.dot", "graph.dot"];
+
 /** What `workflow.toml` and the project's `.fabro/project.toml` say. */
 export interface Settings {
   /** Null if the settings name none that exists, which has been reported. */
@@ -95,10 +98,9 @@ function openLayers(
   const isToml = /\.toml$/i.test(path);
   const file = isToml ? path : join(dirname(path), "workflow.toml");
   const beside = new Layers(isToml || isFile(file) ? [new Layer(file, files, report)] : []);
-  const named = resolve(
-    dirname(file),
-    text(beside.get("workflow.graph", "graph")) ?? "workflow.fabro",
-  );
+  const stated = text(beside.get("workflow.graph", "graph"));
+  const graphs = (stated ? [stated] : GRAPH_NAMES).map((name) => resolve(dirname(file), name));
+  const named = graphs.find(isFile) ?? graphs[0] ?? path;
   const project = projectFile(dirname(path));
   const layers = new Layers([
     ...(isToml || named === path ? beside.all : []),

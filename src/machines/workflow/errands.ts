@@ -100,7 +100,7 @@ function specOf(state: WorkflowState, cursor: Cursor, brief: Brief): ErrandSpec 
       throwaway: null,
       templates,
       timeoutMs,
-      stallMs: graph.stallMs === 0 ? timeoutMs : graph.stallMs,
+      stallMs: graph.stallMs,
     },
     recipe,
     goal: { template: "workflow-goal", values: { goal: graph.goal || graph.name, run: state.run } },

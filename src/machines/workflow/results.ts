@@ -110,12 +110,14 @@ function checkpoint({ cursor, draft }: Walker, snapshot: Checkpoint | null): voi
   }
 }
 
-function afterErrand({ cursor, node }: Walker, outcome: ErrandOutcome): Result {
+function afterErrand({ state, cursor, node }: Walker, outcome: ErrandOutcome): Result {
   const reading = cursor.reading ?? NOTHING_SAID;
   if (outcome.succeeded) return asReported(reading);
   // The agent was already corrected over its output, and another attempt would add nothing.
-  const cause = causeOf(outcome.reason);
-  const why = node.timeoutMs ? cause.replace("timeouts.turn", "the node's timeout") : cause;
+  const why = causeOf(outcome.reason).replace(/timeouts\.(turn|stall)/, (setting, which) => {
+    if (which === "turn") return node.timeoutMs ? "the node's timeout" : setting;
+    return state.params.graph.stallMs ? "stall_timeout" : setting;
+  });
   return failed(why, outcome.reason.code !== "output_invalid");
 }
 

@@ -18,7 +18,7 @@ import { equippedEnv } from "../equipment.ts";
 import { JsonLines } from "../json-lines.ts";
 import { protocolAccount } from "./account.ts";
 import { mcpServers } from "./mcp.ts";
-import { type Quirks, quirksOf, type Watch } from "./quirks.ts";
+import { type Lookout, type Quirks, quirksOf } from "./quirks.ts";
 import { ToolCalls } from "./tool-calls.ts";
 
 const AUTH_REQUIRED = -32000;
@@ -32,7 +32,7 @@ export class AcpDialogue implements Dialogue {
   sessionId: string | null;
   readonly #turn: Turn;
   readonly #quirks: Quirks;
-  readonly #watch: Watch | null;
+  readonly #lookout: Lookout | null;
   readonly #calls: ToolCalls;
   readonly #incoming = new TransformStream<AnyMessage, AnyMessage>();
   readonly #heard = this.#incoming.writable.getWriter();
@@ -51,19 +51,20 @@ export class AcpDialogue implements Dialogue {
   #reply = "";
   /** What it said before that, which is its reply if it ends on a call. */
   #earlier = "";
+  #didAnything = false;
 
   static async open(turn: Turn): Promise<AcpDialogue> {
     const quirks = quirksOf(turn.agent.command);
-    return new AcpDialogue(turn, quirks, (await quirks.watch?.(turn)) ?? null);
+    return new AcpDialogue(turn, quirks, (await quirks.lookout?.(turn)) ?? null);
   }
 
-  private constructor(turn: Turn, quirks: Quirks, watch: Watch | null) {
+  private constructor(turn: Turn, quirks: Quirks, lookout: Lookout | null) {
     this.#turn = turn;
     this.#quirks = quirks;
-    this.#watch = watch;
+    this.#lookout = lookout;
     this.#calls = new ToolCalls(turn);
     this.sessionId = turn.session?.id ?? null;
-    this.args = [...(quirks.args?.(turn) ?? []), ...(watch?.args ?? [])];
+    this.args = [...(quirks.args?.(turn) ?? []), ...(lookout?.args ?? [])];
     this.env = { ...equippedEnv(turn), ...this.#quirks.env?.(turn) };
   }
 
@@ -88,6 +89,15 @@ export class AcpDialogue implements Dialogue {
     this.#lines.add(stdout);
   }
 
+  get openTools(): number {
+    return this.#calls.open.size;
+  }
+
+  async poll(): Promise<void> {
+    const trouble = this.#prompted ? await this.#lookout?.trouble() : null;
+    if (trouble) this.#turn.listener.stop(trouble);
+  }
+
   async conclude(): Promise<Conclusion> {
     const noResult = this.#lines.finish();
     await this.#heard.close().catch(() => {});
@@ -108,7 +118,7 @@ export class AcpDialogue implements Dialogue {
     return {
       ...protocolAccount(turn, { response, model, sessionCostUsd: this.#sessionCostUsd }),
       ...truer,
-      trouble: this.#failure ?? (response ? stoppedEarly(response) : noResult),
+      trouble: this.#failure ?? (response ? stoppedEarly(response, this.#didAnything) : noResult),
       reply: this.#reply.trim() ? this.#reply : this.#earlier,
       denials: this.#calls.denials,
     };
@@ -120,12 +130,7 @@ export class AcpDialogue implements Dialogue {
     await this.#tune(agent, sessionId);
     this.#prompted = true;
     const prompt = [{ type: "text" as const, text: this.#turn.prompt }];
-    const answer: Promise<PromptResponse> = agent.request("session/prompt", { sessionId, prompt });
-    const watching = new AbortController();
-    const stuck = this.#watch ? [this.#watch.untilStuck(watching.signal)] : [];
-    const first = await Promise.race([answer, ...stuck]).finally(() => watching.abort());
-    if ("stopReason" in first) this.#response = first;
-    else this.#failure = first;
+    this.#response = await agent.request("session/prompt", { sessionId, prompt });
   }
 
   /** Null if the turn cannot go on. */
@@ -200,6 +205,7 @@ export class AcpDialogue implements Dialogue {
 
   #read(update: SessionUpdate): void {
     if (!this.#prompted) return;
+    this.#didAnything ||= /^(agent_message_chunk|tool_call)$/.test(update.sessionUpdate);
     switch (update.sessionUpdate) {
       case "agent_message_chunk":
         if (update.content.type === "text") this.#reply += update.content.text;
@@ -225,9 +231,11 @@ export class AcpDialogue implements Dialogue {
   }
 }
 
-function stoppedEarly({ stopReason }: PromptResponse): Trouble | null {
-  if (stopReason === "end_turn") return null;
-  return { end: "failed", code: "agent_error", detail: `it stopped early (${stopReason})` };
+function stoppedEarly({ stopReason }: PromptResponse, didAnything: boolean): Trouble | null {
+  if (stopReason === "end_turn" && didAnything) return null;
+  const detail =
+    stopReason === "end_turn" ? "it said and did nothing" : `it stopped early (${stopReason})`;
+  return { end: "failed", code: "agent_error", detail };
 }
 
 /** Some agents give the model's HTTP status as the error's code. */

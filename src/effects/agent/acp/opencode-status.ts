@@ -1,11 +1,10 @@
 import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
-import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { apiTrouble, type Trouble, type Turn } from "../driver.ts";
-import type { Watch } from "./quirks.ts";
+import type { Lookout } from "./quirks.ts";
 
-const POLL_MS = 1000;
+const TIMEOUT_MS = 2000;
 /** A longer wait is a usage limit, which is not sat out while holding an agent's slot. */
 const MAX_WAIT_MS = 60_000;
 
@@ -18,7 +17,7 @@ const statusSchema = z.record(
  * OpenCode sits out a limit for as long as the API asks, and says nothing of it over the protocol.
  * The server that it runs beside the protocol does.
  */
-export async function watchStatus({ agent, cwd, env }: Turn): Promise<Watch | null> {
+export async function statusLookout({ agent, cwd, env }: Turn): Promise<Lookout | null> {
   if (agent.command.some((word) => /^--(port|hostname)\b/.test(word))) return null;
   const port = await freePort();
   const url = `http://127.0.0.1:${port}/session/status?directory=${encodeURIComponent(cwd)}`;
@@ -26,17 +25,11 @@ export async function watchStatus({ agent, cwd, env }: Turn): Promise<Watch | nu
   const headers = { authorization: `Basic ${Buffer.from(login).toString("base64")}` };
   return {
     args: ["--hostname", "127.0.0.1", "--port", String(port)],
-    async untilStuck(signal): Promise<Trouble> {
-      for (;;) {
-        await sleep(POLL_MS, null, { signal });
-        const told = await fetch(url, { headers, signal })
-          .then((response) => response.json())
-          .catch(() => null);
-        const stuck = Object.values(statusSchema.safeParse(told).data ?? {}).find(
-          ({ next = 0 }) => next - Date.now() > MAX_WAIT_MS,
-        );
-        if (stuck) return apiTrouble(stuck.message ?? "", 429);
-      }
+    async trouble(): Promise<Trouble | null> {
+      const response = await fetch(url, { headers, signal: AbortSignal.timeout(TIMEOUT_MS) });
+      const sessions = Object.values(statusSchema.parse(await response.json()));
+      const stuck = sessions.find(({ next = 0 }) => next - Date.now() > MAX_WAIT_MS);
+      return stuck ? { ...apiTrouble(stuck.message ?? "", 429), untilMs: stuck.next } : null;
     },
   };
 }

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { roundUsd } from "../../../steps/usage.ts";
 import { supervise } from "../../process/supervise.ts";
 import type { Turn } from "../driver.ts";
-import { watchStatus } from "./opencode-status.ts";
+import { statusLookout } from "./opencode-status.ts";
 import type { Quirks } from "./quirks.ts";
 
 const EXPORT_TIMEOUT_MS = 60_000;
@@ -26,7 +26,7 @@ const settingsSchema = z.looseObject({ experimental: z.looseObject({}).optional(
 type Request = z.infer<typeof requestSchema>;
 
 export const opencode: Quirks = {
-  watch: watchStatus,
+  lookout: statusLookout,
 
   /** Left alone it asks about nothing inside its folder, so no list could be applied. */
   env({ agent, documentsDir, env }) {

@@ -7,17 +7,16 @@ import { opencode } from "./opencode.ts";
 export type Account = Pick<Conclusion, "usage" | "model" | "carry">;
 
 /** A way to learn of trouble that the program keeps out of the protocol. */
-export interface Watch {
+export interface Lookout {
   readonly args: readonly string[];
-  /** Rejects once it is aborted. */
-  untilStuck(signal: AbortSignal): Promise<Trouble>;
+  trouble(): Promise<Trouble | null>;
 }
 
 /** What one program needs beyond the protocol. */
 export interface Quirks {
   args?(turn: Turn): string[];
   env?(turn: Turn): NodeJS.ProcessEnv;
-  watch?(turn: Turn): Promise<Watch | null>;
+  lookout?(turn: Turn): Promise<Lookout | null>;
   /** A truer account than the protocol's. `response` is the prompt's, or null if it gave none. */
   account?(turn: Turn, sessionId: string, response: unknown): Promise<Partial<Account>>;
 }

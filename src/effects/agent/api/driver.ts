@@ -52,7 +52,9 @@ async function jobFor(turn: Turn): Promise<Job> {
     api: {
       ...api,
       mcp: equipment.tools?.length === 0 ? {} : { ...api.mcp, ...equipment.mcp },
-      fallbackModels: [...new Set([...(equipment.fallbackModels ?? []), ...api.fallbackModels])],
+      fallbackModels: [
+        ...new Set([...(equipment.fallbackModels?.[agent.provider] ?? []), ...api.fallbackModels]),
+      ],
     },
     confinement: permissions === "sandboxed" ? turn.confinement : null,
     key: (api.keyEnv && turn.env[api.keyEnv]) ?? null,
@@ -147,10 +149,12 @@ class ApiDialogue implements Dialogue {
         this.#reply = line.text;
         break;
       case "failure":
-        this.#failure = apiTrouble(line.detail, line.status);
+        this.#failure = { ...apiTrouble(line.detail, line.status), untilMs: line.untilMs };
         break;
       case "fault":
         this.#failure = { end: "failed", code: "agent_error", detail: line.detail };
+        break;
+      case "alive":
         break;
       case "lost":
         this.#failure = { end: "lost", code: "session_lost", detail: line.detail };

@@ -1,5 +1,6 @@
 import type { ToolResultPart, ToolSet, TypedToolCall } from "ai";
 import { errorMessage } from "../../../kernel/errors.ts";
+import { own } from "../../../kernel/record.ts";
 import { clip } from "../../../kernel/text.ts";
 import { compact, isNearlyFull } from "./compaction.ts";
 import { Conversation } from "./conversation.ts";
@@ -13,6 +14,11 @@ import { shellTools } from "./shell-tools.ts";
 import { Denied, MAX_RESULT_CHARS, shorten, type Tools } from "./tool.ts";
 
 const MAX_REQUESTS = 500;
+
+const CUT_OFF = {
+  type: "error-text",
+  value: "Your reply met its length limit in the middle of this call. Do it in smaller pieces.",
+} as const;
 
 /** One turn: asks the model, and runs the tools that it calls, until it calls none. */
 export async function runLoop(job: Job, tell: Tell): Promise<void> {
@@ -48,10 +54,12 @@ export async function runLoop(job: Job, tell: Tell): Promise<void> {
     if (answer.text) tell({ type: "output", text: answer.text });
     if (answer.calls.length === 0) {
       if (answer.cutBy) throw new Error(`the model's reply was cut off (${answer.cutBy})`);
+      if (request === 0 && !answer.text.trim()) throw new Error("the model said and did nothing");
       return tell({ type: "reply", text: answer.text });
     }
     for (const call of answer.calls) {
-      await conversation.answer(call, await runTool(call, tools, tell));
+      const isCut = call.invalid && answer.cutBy === "length";
+      await conversation.answer(call, isCut ? CUT_OFF : await runTool(call, tools, tell));
     }
   }
   throw new Error(`the model was still calling tools after ${MAX_REQUESTS} requests`);
@@ -63,8 +71,10 @@ async function runTool(
   tools: Tools,
   tell: Tell,
 ): Promise<ToolResultPart["output"]> {
-  const tool = tools[call.toolName];
-  if (!tool || call.invalid) return { type: "error-text", value: errorMessage(call.error) };
+  const tool = own(tools, call.toolName);
+  if (!tool) return { type: "error-text", value: `${call.toolName} is an unavailable tool.` };
+  if (call.invalid)
+    return { type: "error-text", value: shorten(errorMessage(call.error), MAX_RESULT_CHARS) };
   const label = clip(tool.label(call.input), 200);
   tell({ type: "action", text: label });
   try {

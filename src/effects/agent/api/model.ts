@@ -3,13 +3,16 @@ import { APICallError, type ModelMessage, streamText, type ToolSet, type TypedTo
 import { errorMessage } from "../../../kernel/errors.ts";
 import { clip } from "../../../kernel/text.ts";
 import { endpointFor } from "./endpoint.ts";
-import type { Job, Tell } from "./protocol.ts";
+import type { Job, Line, Tell } from "./protocol.ts";
 import type { Tools } from "./tool.ts";
 
 const MAX_RETRIES = 4;
 const FIRST_DELAY_MS = 1000;
 /** A longer wait is a usage limit, which parks the run and does not hold its slot. */
 const MAX_DELAY_MS = 60_000;
+
+/** A long reply is no stall, so the driver hears that it is still coming. */
+const ALIVE_EVERY_MS = 1000;
 
 interface Question {
   readonly system: string;
@@ -92,7 +95,13 @@ export class Model {
       onError() {},
     });
     try {
-      for await (const part of result.fullStream) if (part.type === "error") throw part.error;
+      let toldAt = Date.now();
+      for await (const part of result.fullStream) {
+        if (part.type === "error") throw part.error;
+        if (Date.now() - toldAt < ALIVE_EVERY_MS) continue;
+        this.#tell({ type: "alive" });
+        toldAt = Date.now();
+      }
     } catch (error) {
       throw asFailure(error);
     }
@@ -117,11 +126,22 @@ export class Model {
   }
 }
 
-export function isFromApi(error: unknown): boolean {
-  return error instanceof BrokenStream || APICallError.isInstance(error);
+/** How the error that ended a turn is told to the driver. */
+export function failureOf(error: unknown): Line {
+  const detail = errorMessage(error);
+  if (error instanceof BrokenStream) return { type: "failure", detail, status: null };
+  if (!APICallError.isInstance(error)) return { type: "fault", detail };
+  const [status, delayMs] = [statusOf(error), askedDelayMs(error)];
+  return {
+    type: "failure",
+    // A wrong base_url gets only "Not Found" from most servers.
+    detail: status === 404 ? `${detail} (from ${error.url.replace(/\?.*/, "")})` : detail,
+    status,
+    untilMs: delayMs ? Date.now() + delayMs : undefined,
+  };
 }
 
-export function statusOf(error: unknown): number | null {
+function statusOf(error: unknown): number | null {
   return APICallError.isInstance(error) ? (error.statusCode ?? null) : null;
 }
 

@@ -39,7 +39,13 @@ export const lineSchema = z.discriminatedUnion("type", [
     /** Those of the input tokens that were written to the cache. */
     written: z.number(),
   }),
-  z.object({ type: z.literal("failure"), detail: z.string(), status: z.number().nullable() }),
+  z.object({
+    type: z.literal("failure"),
+    detail: z.string(),
+    status: z.number().nullable(),
+    untilMs: z.number().optional(),
+  }),
+  z.object({ type: z.literal("alive") }),
   // A fault is not the API's, so its words say nothing of limits or logins.
   z.object({ type: z.literal(["lost", "fault"]), detail: z.string() }),
 ]);

@@ -1,6 +1,5 @@
-import { errorMessage } from "../../../kernel/errors.ts";
 import { runLoop } from "./loop.ts";
-import { isFromApi, statusOf } from "./model.ts";
+import { failureOf } from "./model.ts";
 import type { Job, Tell } from "./protocol.ts";
 
 /** Anything shorter is a placeholder for a local server, and would match ordinary words. */
@@ -19,11 +18,6 @@ export async function serve(job: Job): Promise<void> {
   try {
     await runLoop(job, tell);
   } catch (error) {
-    const detail = errorMessage(error);
-    tell(
-      isFromApi(error)
-        ? { type: "failure", detail, status: statusOf(error) }
-        : { type: "fault", detail },
-    );
+    tell(failureOf(error));
   }
 }
