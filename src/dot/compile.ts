@@ -90,7 +90,12 @@ export function compile(source: SourceGraph, options: CompileOptions, report: Re
     gatesMustRun: source.at.file.endsWith(".fabro"),
   };
   // A graph's other attributes are its own business: conditions and prompts can read them.
-  reportUnread(graphReader, report, () => false, "a graph");
+  reportUnread(
+    graphReader,
+    report,
+    (_line, key) => key.startsWith("tool_hooks."),
+    "a graph with no agent to take it",
+  );
   checkRules(source, graph, report);
   checkThreads(source, graph, report);
   return graph;
@@ -117,14 +122,14 @@ function compileEdge(edge: SourceEdge, report: Report): Edge {
 function reportUnread(
   reader: Reader,
   report: Report,
-  isMistake: (line: number) => boolean,
+  isMistake: (line: number, key: string) => boolean,
   what: string,
 ): void {
   for (const [key, { at, value }] of reader.unread) {
     if (key === "sensitive") {
       if (value !== "false")
         report.unsupported(at, "sensitive: every answer is stored with its run");
-    } else if (!HARMLESS.test(key) && isMistake(at.line)) {
+    } else if (!HARMLESS.test(key) && isMistake(at.line, key)) {
       report.warn(
         "inert_attribute",
         at,

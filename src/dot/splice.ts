@@ -10,6 +10,9 @@ const PASSED_ON =
     " ",
   );
 
+/** What restricts an agent is never dropped: it also passes from the imported graph to its nodes. */
+const GUARDS = ["permissions", "allowed_tools", "tool_hooks.pre", "tool_hooks.post"];
+
 const ROUTING = "condition label weight fidelity thread_id loop_restart freeform".split(" ");
 
 const routes = (edge: SourceEdge): boolean => ROUTING.some((name) => edge.attributes.has(name));
@@ -41,6 +44,13 @@ export function splice(
     for (const name of PASSED_ON) {
       const given = placeholder.attributes.get(writtenAs(placeholder.attributes, name) ?? name);
       if (given && !writtenAs(attributes, name)) attributes.set(name, given);
+    }
+    for (const name of kinds.get(node.id) === "agent" ? GUARDS : []) {
+      const inGraph = imported.attributes.get(
+        name === "permissions" ? "default_permissions" : name,
+      );
+      const given = attributes.get(name) ?? inGraph ?? placeholder.attributes.get(name);
+      if (given) attributes.set(name, given);
     }
     for (const name of ["retry_target", "fallback_retry_target", "human.default_choice"]) {
       const target = attributes.get(name);

@@ -9,7 +9,9 @@ function withAgent(command) {
 
 test("an ACP agent that meets a limit parks the run, is dismissed, and has its unasked command noted", async () => {
   const ending = JSON.stringify({ error: { code: 429, message: "Later." } });
-  const run = await withAgent(["node", join(ROOT, "test/support/acp-agent.cjs"), ending]).do();
+  const run = await withAgent(["node", join(ROOT, "test/support/acp-agent.cjs"), ending]).do(
+    "--no-wait",
+  );
   expect(run).toMatchObject({ code: 3, reason: { code: "usage_limit" } });
   expect(noteOf(run, "allowlist_bypassed")).toContain("$ make");
 });

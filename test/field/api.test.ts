@@ -3,7 +3,8 @@ import { existsSync, rmSync, symlinkSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { sandboxGap } from "../../src/effects/agent/api/sandbox.ts";
+import { apiDriver } from "../../src/effects/agent/api/driver.ts";
+import { sandboxGap } from "../../src/effects/process/sandbox.ts";
 import { processesWith } from "../support/invariants.ts";
 import { answer } from "../support/mcp-server.cjs";
 import { noteOf, ROOT, scratch, until, write } from "../support/scratch.ts";
@@ -197,8 +198,26 @@ test.each([
   ["login_needed", refusal(401, `${KEY} is wrong`)],
 ])("a refusal parks the run as %s, and stores no key", async (code, reply) => {
   const { s, server } = await withApi({ instead: () => reply });
-  expect(await s.do()).toMatchObject({ code: 3, reason: { code } });
+  expect(await s.do("--no-wait")).toMatchObject({ code: 3, reason: { code } });
   expect([server.requests.length, holdsKey(s.home)]).toEqual([1, false]);
+});
+
+test("a model that says and does nothing has not succeeded", async () => {
+  const { s } = await withApi({ instead: () => ({ say: "" }) });
+  expect((await s.do()).reason.message).toContain("said and did nothing");
+});
+
+test("tokens that are written to the cache cost a quarter more", async () => {
+  const api = { keyEnv: null, mcp: {}, fallbackModels: [] };
+  const dialogue = await apiDriver.open({
+    agent: { api, model: "big", passEnv: [], prices: { big: { input: 1, output: 0 } } },
+    ...{ session: null, sessionsDir: "", env: {}, render: () => "", listener: { usage() {} } },
+  });
+  const tokens = { inputTokens: 5000, cachedTokens: 0, outputTokens: 0 };
+  dialogue.hear(
+    JSON.stringify({ type: "request", asked: "big", answered: "big", tokens, written: 4000 }),
+  );
+  expect((await dialogue.conclude()).usage).toEqual({ ...tokens, costUsd: 0.006 });
 });
 
 test.each([

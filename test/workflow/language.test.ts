@@ -153,12 +153,13 @@ test("an import takes its placeholder's place, name and defaults", async () => {
     'one [prompt="@p.md"] two [model=own, retry_target=one] start -> one -> two -> exit',
   );
   const { graph } = await loaded(
-    graphOf('x [import="sub/b.dot", model=given] start -> x -> exit'),
+    graphOf('x [import="sub/b.dot", model=given, allowed_tools=Read] start -> x -> exit'),
     { "sub/b.dot": inner, "sub/p.md": "Beside $goal" },
   );
   expect(graph.nodes["x.one"].ask).toMatchObject({
     prompt: "Beside The big goal",
     choice: { model: "given" },
+    tools: ["Read"],
   });
   expect(graph.nodes["x.two"]).toMatchObject({
     retryTarget: "x.one",

@@ -51,7 +51,7 @@ export function agentFor(state: WorkflowState, node: Node, fallback = 0): Agent 
 }
 
 /** Undefined leaves the agent all that it has. */
-export function toolsOf(
+function toolsOf(
   { tools, readOnly, noShell }: Pick<Ask, "tools" | "readOnly" | "noShell">,
   { equipment, api }: Agent,
 ): readonly string[] | undefined {

@@ -22,5 +22,7 @@ export function guarded(tools: Tools, job: Job, tell: Tell): Tools {
     },
   });
   const offered = Object.entries(tools).filter(([name]) => guard.offers(name));
-  return Object.fromEntries(offered.map(([name, tool]) => [name, wrapped(name, tool)]));
+  const entries = offered.map(([name, tool]) => [name, wrapped(name, tool)]);
+  // The library looks up whatever name the model says, and `constructor` must not be found.
+  return Object.setPrototypeOf(Object.fromEntries(entries), null) as Tools;
 }

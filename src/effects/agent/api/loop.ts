@@ -1,6 +1,5 @@
 import type { ToolResultPart, ToolSet, TypedToolCall } from "ai";
 import { errorMessage } from "../../../kernel/errors.ts";
-import { own } from "../../../kernel/record.ts";
 import { clip } from "../../../kernel/text.ts";
 import { compact, isNearlyFull } from "./compaction.ts";
 import { Conversation } from "./conversation.ts";
@@ -71,9 +70,8 @@ async function runTool(
   tools: Tools,
   tell: Tell,
 ): Promise<ToolResultPart["output"]> {
-  const tool = own(tools, call.toolName);
-  if (!tool) return { type: "error-text", value: `${call.toolName} is an unavailable tool.` };
-  if (call.invalid)
+  const tool = tools[call.toolName];
+  if (!tool || call.invalid)
     return { type: "error-text", value: shorten(errorMessage(call.error), MAX_RESULT_CHARS) };
   const label = clip(tool.label(call.input), 200);
   tell({ type: "action", text: label });
