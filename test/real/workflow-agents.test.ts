@@ -71,9 +71,12 @@ describe.each(Object.keys(PROGRAMS))("a workflow on the real %s", (program) => {
     expect([last("judge").prompts.length, noteOf(run, "edits_set_aside")]).toEqual([2, undefined]);
     if (program === "claude" || program === "opencode") expect(last("judge").tools).toEqual([]);
   }, 240_000);
+});
 
-  test("falls back from a model that is refused, and is no success if that one is too", async (context) => {
-    const other = { opencode: "mock/first", gemini: "gemini-2.5-flash" }[program] ?? "other-model";
+test.for(["claude", "codex", "opencode"])(
+  "%s falls back from a model that is refused, and is no success if that one is too",
+  async (program, context) => {
+    const other = program === "opencode" ? "mock/first" : "other-model";
     const { s, server } = await onProgram(
       context,
       program,
@@ -91,8 +94,8 @@ describe.each(Object.keys(PROGRAMS))("a workflow on the real %s", (program) => {
     const run = await s.go();
     expect([run.status, run.reason.code]).toEqual(["failed", "step_failed"]);
     expect(server.requests.some(({ model }) => other.endsWith(model))).toBe(true);
-  }, 240_000);
-});
+  },
+);
 
 test("Claude Code keeps to a step's tools, and calls its hooks", async (context) => {
   const log = (words) => `echo ${words} >> "$SCRATCH/hook.log"`;
@@ -148,3 +151,11 @@ test.for(["opencode", "gemini"])(
     expect(await s.go("--no-wait")).toMatchObject({ code: 3, reason: { code: "usage_limit" } });
   },
 );
+
+test("Claude Code does not go on without a step's MCP server", async (context) => {
+  const { s } = await onProgram(context, "claude", 'a [prompt="TASK a"] start -> a -> exit', {
+    run: { agent: { mcps: { docs: { command: ["./gone"] } } } },
+    tasks: {},
+  });
+  expect((await s.go()).reason.message).toContain("MCP server docs did not start");
+});

@@ -1,3 +1,4 @@
+import { own } from "../../kernel/record.ts";
 import { shellWord } from "../../kernel/text.ts";
 import type { McpServer } from "../../steps/equipment.ts";
 import { rewritten } from "../process/variables.ts";
@@ -28,6 +29,19 @@ export function claudeArgs(turn: Turn, settings: object): string[] {
 export function claudeEnv(turn: Turn): NodeJS.ProcessEnv {
   const most = turn.agent.equipment?.maxTokens;
   return { ...equippedEnv(turn), ...(most && { CLAUDE_CODE_MAX_OUTPUT_TOKENS: String(most) }) };
+}
+
+/** Claude Code would go on without a server that the step was to have. */
+export function requireServers(
+  { agent, listener }: Turn,
+  servers: readonly { name: string; status: string }[],
+): void {
+  const down = servers.find(
+    ({ name, status }) => status === "failed" && own(agent.equipment?.mcp ?? {}, name),
+  );
+  if (!down) return;
+  const detail = `the MCP server ${down.name} did not start. Mend it, or remove it from the settings`;
+  listener.stop({ end: "failed", code: "mcp_failed", detail });
 }
 
 /** Claude Code fills in the variables itself, which keeps their values off its command line. */

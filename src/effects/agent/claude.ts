@@ -6,7 +6,7 @@ import type { Agent } from "../../steps/agent.ts";
 import { NO_USAGE, roundUsd, type Usage } from "../../steps/usage.ts";
 import { lastLines } from "../process/output.ts";
 import { which } from "../process/which.ts";
-import { claudeArgs, claudeEnv } from "./claude-equipment.ts";
+import { claudeArgs, claudeEnv, requireServers } from "./claude-equipment.ts";
 import {
   apiTrouble,
   type Conclusion,
@@ -58,7 +58,12 @@ const resultSchema = z.object({
 
 const lineSchema = z.discriminatedUnion("type", [
   resultSchema,
-  z.object({ type: z.literal("system"), subtype: z.string(), model: z.string().nullish() }),
+  z.object({
+    type: z.literal("system"),
+    subtype: z.string(),
+    model: z.string().nullish(),
+    mcp_servers: z.array(z.object({ name: z.string(), status: z.string() })).catch([]),
+  }),
   z.object({
     type: z.literal("assistant"),
     parent_tool_use_id: z.string().nullish(),
@@ -215,6 +220,7 @@ class ClaudeDialogue implements Dialogue {
         this.#result = line;
         break;
       case "system":
+        requireServers(this.#turn, line.mcp_servers);
         if (line.subtype === "api_retry")
           listener.action("The API failed; Claude Code is retrying");
         if (line.subtype === "model_fallback") {
