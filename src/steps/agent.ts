@@ -7,8 +7,6 @@ import type { Budget } from "./terms.ts";
 import type { Usage } from "./usage.ts";
 import type { Sandbox, Workspace } from "./workspace.ts";
 
-export type { McpServer };
-
 export type DriverName = "claude" | "codex" | "acp" | "api" | "command";
 
 export type Permissions = "sandboxed" | "allowlist" | "full";

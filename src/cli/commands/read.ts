@@ -22,7 +22,7 @@ export async function show(
   const app = openApp(invocation);
   const run = await viewRun(app, await findRun(app, prefix), flags.all || flags.step !== undefined);
   if (flags.step !== undefined) {
-    const step = await viewStep(run, flags.step);
+    const step = await viewStep(run, flags.step, (id) => viewRun(app, id, true));
     invocation.print({ ...run, step }, (style) => stepDetails(style, step));
     return EXIT.succeeded;
   }

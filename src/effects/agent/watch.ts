@@ -117,6 +117,6 @@ export class Watch {
   }
 }
 
-export function outOfBudget({ code, message }: Reason): Trouble {
+function outOfBudget({ code, message }: Reason): Trouble {
   return { end: "interrupted", code, detail: message };
 }

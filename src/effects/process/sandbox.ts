@@ -137,7 +137,7 @@ function bubblewrap(
 }
 
 /** In Seatbelt's language the last rule that matches decides. */
-export function seatbeltProfile(paths: Paths, network: boolean, env: NodeJS.ProcessEnv): string {
+function seatbeltProfile(paths: Paths, network: boolean, env: NodeJS.ProcessEnv): string {
   const rule = (what: string, all: readonly string[]): string[] =>
     all.map((path) => `(${what} (subpath "${path.replace(/["\\]/g, "\\$&")}"))`);
   const temporary = ["/dev", "/private/tmp", ...(env.TMPDIR ? [realpathSync(env.TMPDIR)] : [])];

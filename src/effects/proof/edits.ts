@@ -26,7 +26,7 @@ export interface NumberedLine {
 }
 
 /** The lines of `text` that `other` does not have, wherever it has them and however indented. */
-export function linesOnlyIn(text: string | null, other: string | null): NumberedLine[] {
+function linesOnlyIn(text: string | null, other: string | null): NumberedLine[] {
   const left = new Map<string, number>();
   for (const line of (other ?? "").split("\n")) {
     left.set(line.trim(), (left.get(line.trim()) ?? 0) + 1);

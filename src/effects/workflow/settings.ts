@@ -18,9 +18,13 @@ import { argvOf, type Found, Layer, Layers, table, tables, text } from "./layer.
 /** In a list of fallbacks, this stands for the list of the next weaker file. */
 const INHERITED = "...";
 
+/** What a folder's graph is called, where nothing names it. */
+export const GRAPH_NAMES = ["workflow.fabro", "workflow.dot", "graph.dot"];
+
 /** What `workflow.toml` and the project's `.fabro/project.toml` say. */
 export interface Settings {
-  readonly graphFile: string;
+  /** Null if the settings name none that exists, which has been reported. */
+  readonly graphFile: string | null;
   readonly goal: Attribute | null;
   readonly inputs: Readonly<Record<string, unknown>>;
   readonly vars: Readonly<Record<string, unknown>>;
@@ -88,20 +92,27 @@ export function loadSettings(path: string, tools: Tools): Settings {
   };
 }
 
-function openLayers(path: string, { files, report }: Tools): { graphFile: string; layers: Layers } {
-  const isToml = path.endsWith(".toml");
+function openLayers(
+  path: string,
+  { files, report }: Tools,
+): { graphFile: string | null; layers: Layers } {
+  const isToml = /\.toml$/i.test(path);
   const file = isToml ? path : join(dirname(path), "workflow.toml");
   const beside = new Layers(isToml || isFile(file) ? [new Layer(file, files, report)] : []);
-  const named = resolve(
-    dirname(file),
-    text(beside.get("workflow.graph", "graph")) ?? "workflow.fabro",
-  );
+  const stated = text(beside.get("workflow.graph", "graph"));
+  const graphs = (stated ? [stated] : GRAPH_NAMES).map((name) => resolve(dirname(file), name));
+  const named = graphs.find(isFile) ?? graphs[0] ?? path;
   const project = projectFile(dirname(path));
   const layers = new Layers([
     ...(isToml || named === path ? beside.all : []),
     ...(project ? [new Layer(project, files, report)] : []),
   ]);
-  return { graphFile: isToml ? named : path, layers };
+  if (!isToml || isFile(named)) return { graphFile: isToml ? named : path, layers };
+  const at = beside.every("workflow.graph", "graph")[0]?.at ?? { file, line: 1, column: 1 };
+  const fix = 'Name it under [workflow], as graph = "flow.dot".';
+  // A file that cannot be read may well have named one.
+  if (!report.failed) report.error("unreadable", at, `Its graph, ${named}, does not exist.`, fix);
+  return { graphFile: null, layers };
 }
 
 function projectFile(dir: string): string | null {

@@ -1,30 +1,12 @@
 import { count } from "../../kernel/text.ts";
 import type { Question } from "../../kernel/waits.ts";
+import { sandboxQuestion } from "../../steps/sandbox.ts";
 import { GATE } from "./documents/confidence.ts";
 import type { ChangeState, Topic } from "./state.ts";
 import { DOCUMENTS } from "./survey.ts";
 
 export const QUESTIONS: Readonly<Record<Topic, (state: ChangeState) => Question>> = {
-  sandbox({ params }) {
-    const isCodex = (provider: string): boolean =>
-      Object.values(params.agents).some((a) => a.provider === provider && a.driver === "codex");
-    const allowlist = {
-      id: "allowlist",
-      label: "Let it edit, and run only the check and listed commands",
-    };
-    return {
-      reason: {
-        code: "sandbox_unavailable",
-        message: "The agent's sandbox cannot run on this machine. How should it run here?",
-      },
-      details: Object.values(params.sandboxGaps),
-      options: [
-        ...(Object.keys(params.sandboxGaps).some(isCodex) ? [] : [allowlist]),
-        { id: "full", label: "Let it run any command as you, unconfined" },
-      ],
-      text: null,
-    };
-  },
+  sandbox: ({ params }) => sandboxQuestion(params.sandboxGaps, Object.values(params.agents)),
 
   gate({ facts, params }) {
     const score = facts.intake?.confidence.score ?? 0;

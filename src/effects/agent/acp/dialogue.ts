@@ -18,7 +18,7 @@ import { equippedEnv } from "../equipment.ts";
 import { JsonLines } from "../json-lines.ts";
 import { protocolAccount } from "./account.ts";
 import { mcpServers } from "./mcp.ts";
-import { type Quirks, quirksOf } from "./quirks.ts";
+import { type Lookout, type Quirks, quirksOf } from "./quirks.ts";
 import { ToolCalls } from "./tool-calls.ts";
 
 const AUTH_REQUIRED = -32000;
@@ -32,6 +32,7 @@ export class AcpDialogue implements Dialogue {
   sessionId: string | null;
   readonly #turn: Turn;
   readonly #quirks: Quirks;
+  readonly #lookout: Lookout | null;
   readonly #calls: ToolCalls;
   readonly #incoming = new TransformStream<AnyMessage, AnyMessage>();
   readonly #heard = this.#incoming.writable.getWriter();
@@ -50,13 +51,20 @@ export class AcpDialogue implements Dialogue {
   #reply = "";
   /** What it said before that, which is its reply if it ends on a call. */
   #earlier = "";
+  #didAnything = false;
 
-  constructor(turn: Turn) {
+  static async open(turn: Turn): Promise<AcpDialogue> {
+    const quirks = quirksOf(turn.agent.command);
+    return new AcpDialogue(turn, quirks, (await quirks.lookout?.(turn)) ?? null);
+  }
+
+  private constructor(turn: Turn, quirks: Quirks, lookout: Lookout | null) {
     this.#turn = turn;
-    this.#quirks = quirksOf(turn.agent.command);
+    this.#quirks = quirks;
+    this.#lookout = lookout;
     this.#calls = new ToolCalls(turn);
     this.sessionId = turn.session?.id ?? null;
-    this.args = this.#quirks.args?.(turn) ?? [];
+    this.args = [...(quirks.args?.(turn) ?? []), ...(lookout?.args ?? [])];
     this.env = { ...equippedEnv(turn), ...this.#quirks.env?.(turn) };
   }
 
@@ -77,12 +85,17 @@ export class AcpDialogue implements Dialogue {
     return this.#conversation;
   };
 
+  hear(stdout: string): void {
+    this.#lines.add(stdout);
+  }
+
   get openTools(): number {
     return this.#calls.open.size;
   }
 
-  hear(stdout: string): void {
-    this.#lines.add(stdout);
+  async poll(): Promise<void> {
+    const trouble = this.#prompted ? await this.#lookout?.trouble() : null;
+    if (trouble) this.#turn.listener.stop(trouble);
   }
 
   async conclude(): Promise<Conclusion> {
@@ -105,7 +118,7 @@ export class AcpDialogue implements Dialogue {
     return {
       ...protocolAccount(turn, { response, model, sessionCostUsd: this.#sessionCostUsd }),
       ...truer,
-      trouble: this.#failure ?? (response ? stoppedEarly(response) : noResult),
+      trouble: this.#failure ?? (response ? stoppedEarly(response, this.#didAnything) : noResult),
       reply: this.#reply.trim() ? this.#reply : this.#earlier,
       denials: this.#calls.denials,
     };
@@ -192,6 +205,7 @@ export class AcpDialogue implements Dialogue {
 
   #read(update: SessionUpdate): void {
     if (!this.#prompted) return;
+    this.#didAnything ||= /^(agent_message_chunk|tool_call)$/.test(update.sessionUpdate);
     switch (update.sessionUpdate) {
       case "agent_message_chunk":
         if (update.content.type === "text") this.#reply += update.content.text;
@@ -217,9 +231,11 @@ export class AcpDialogue implements Dialogue {
   }
 }
 
-function stoppedEarly({ stopReason }: PromptResponse): Trouble | null {
-  if (stopReason === "end_turn") return null;
-  return { end: "failed", code: "agent_error", detail: `it stopped early (${stopReason})` };
+function stoppedEarly({ stopReason }: PromptResponse, didAnything: boolean): Trouble | null {
+  if (stopReason === "end_turn" && didAnything) return null;
+  const detail =
+    stopReason === "end_turn" ? "it said and did nothing" : `it stopped early (${stopReason})`;
+  return { end: "failed", code: "agent_error", detail };
 }
 
 /** Some agents give the model's HTTP status as the error's code. */

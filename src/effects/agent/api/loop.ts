@@ -14,6 +14,11 @@ import { Denied, MAX_RESULT_CHARS, shorten, type Tools } from "./tool.ts";
 
 const MAX_REQUESTS = 500;
 
+const CUT_OFF = {
+  type: "error-text",
+  value: "Your reply met its length limit in the middle of this call. Do it in smaller pieces.",
+} as const;
+
 /** One turn: asks the model, and runs the tools that it calls, until it calls none. */
 export async function runLoop(job: Job, tell: Tell): Promise<void> {
   const conversation = await Conversation.open(job.session);
@@ -48,10 +53,12 @@ export async function runLoop(job: Job, tell: Tell): Promise<void> {
     if (answer.text) tell({ type: "output", text: answer.text });
     if (answer.calls.length === 0) {
       if (answer.cutBy) throw new Error(`the model's reply was cut off (${answer.cutBy})`);
+      if (request === 0 && !answer.text.trim()) throw new Error("the model said and did nothing");
       return tell({ type: "reply", text: answer.text });
     }
     for (const call of answer.calls) {
-      await conversation.answer(call, await runTool(call, tools, tell));
+      const isCut = call.invalid && answer.cutBy === "length";
+      await conversation.answer(call, isCut ? CUT_OFF : await runTool(call, tools, tell));
     }
   }
   throw new Error(`the model was still calling tools after ${MAX_REQUESTS} requests`);
@@ -64,7 +71,8 @@ async function runTool(
   tell: Tell,
 ): Promise<ToolResultPart["output"]> {
   const tool = tools[call.toolName];
-  if (!tool || call.invalid) return { type: "error-text", value: errorMessage(call.error) };
+  if (!tool || call.invalid)
+    return { type: "error-text", value: shorten(errorMessage(call.error), MAX_RESULT_CHARS) };
   const label = clip(tool.label(call.input), 200);
   tell({ type: "action", text: label });
   try {

@@ -43,8 +43,9 @@ export const lineSchema = z.discriminatedUnion("type", [
     type: z.literal("failure"),
     detail: z.string(),
     status: z.number().nullable(),
-    retryAfterMs: z.number().nullable(),
+    untilMs: z.number().optional(),
   }),
+  z.object({ type: z.literal("alive") }),
   // A fault is not the API's, so its words say nothing of limits or logins.
   z.object({ type: z.literal(["lost", "fault"]), detail: z.string() }),
 ]);
