@@ -9,6 +9,12 @@ import { build } from "esbuild";
 const root = fileURLToPath(new URL("..", import.meta.url));
 const dist = join(root, "dist");
 
+/** Nearly every command loads these, and as hundreds of small files they took a third of its start. */
+const BUNDLED = ["commander", "zod", "yaml", "smol-toml", "fastest-levenshtein"];
+
+/** @type {{ dependencies: Record<string, string> }} */
+const { dependencies } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+
 /** @type {import("esbuild").BuildOptions & { write: false }} */
 const shared = { absWorkingDir: root, outdir: dist, bundle: true, platform: "node", write: false };
 
@@ -21,7 +27,11 @@ const program = await build({
     "template-worker": "src/effects/workflow/template-worker.ts",
   },
   splitting: true,
-  packages: "external",
+  external: Object.keys(dependencies).filter((name) => !BUNDLED.includes(name)),
+  // Some of those are CommonJS, and ask for Node's modules by `require`.
+  banner: {
+    js: 'import { createRequire as __requireFrom } from "node:module"; const require = __requireFrom(import.meta.url);',
+  },
   format: "esm",
   target: "node20",
 });

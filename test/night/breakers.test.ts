@@ -23,9 +23,8 @@ function account(answer, budget = { run: AMPLE, day: AMPLE }) {
     breakers: new SqliteBreakers(database),
   };
   const agent = { provider: "mine", account: "work", terms: { budget, failover: null } };
-  const { signal } = new AbortController();
   const exclusively = (resource, work) =>
-    new Resources(database).holding({ resource, capacity: 1 }, { signal }, work);
+    new Resources(database).holding({ resource, capacity: 1 }, new AbortController(), work);
   const calls = [];
   const turn = (run = "a") =>
     whenAdmitted(world, { agent, session: null }, { run, exclusively }, async (pass) => {
