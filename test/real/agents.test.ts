@@ -1,115 +1,10 @@
-import { existsSync, rmSync, symlinkSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { processesWith } from "../support/invariants.ts";
-import { noteOf, scratch, until, write } from "../support/scratch.ts";
-import { startModelServer, TOKENS_PER_REQUEST } from "./model-server.ts";
-import { needPrograms, pinned } from "./programs.ts";
-
-const SANDBOX_TOOLS = process.platform === "linux" ? ["bwrap", "socat"] : [];
-
-const FILES = {
-  "package.json": '{"type": "module", "scripts": {"test": "node --test"}}',
-  "greet.js": 'export const greeting = "";\n',
-  "greet.test.js": `import { createServer } from "node:net";
-import { test } from "node:test";
-import "./greet.js";
-test("a suite can listen on loopback", (_, done) => {
-  const server = createServer().listen(0, "127.0.0.1", () => server.close(done));
-});\n`,
-};
-
-const document = (name, text) => `cat > "$DROVER_DIR/${name}" <<'END'\n${text}\nEND`;
-const edit = (greeting) => `echo 'export const greeting = "${greeting}";' > greet.js`;
-const plan = (tasks, box) =>
-  document(
-    "plan.md",
-    `## Tasks\n${`- [${box}] T Greet\n`.repeat(tasks)}## Acceptance\n- [ ] A It greets`,
-  );
-
-/** What the scripted model has the agent run in each step, before it says that it is done. */
-function commandsFor(prompt, { tasks = 2, apply = [] }) {
-  const step = /# Step: (.*)/.exec(prompt)[1];
-  if (step === "intake")
-    return [
-      document(
-        "intake.md",
-        "# Intake: greet\n## Assumptions\n| 1 | Certain | a | b | S:90 R:90 A:90 D:90 |",
-      ),
-    ];
-  if (step === "plan") return [plan(tasks, " ")];
-  if (step === "apply")
-    return [
-      edit("hello"),
-      "npm test",
-      ...(prompt.includes("cut short") ? [] : apply),
-      plan(tasks, "x"),
-    ];
-  if (step === "apply, reworking") return [edit("hello, world"), "npm test"];
-  const must_fix = prompt.includes('+export const greeting = "hello, world"')
-    ? []
-    : ["Greet the world"];
-  return [
-    "npm test",
-    document(
-      "result.json",
-      JSON.stringify({ verdict: must_fix.length ? "fail" : "pass", findings: { must_fix } }),
-    ),
-  ];
-}
-
-/** A scratch repository where only `program` is installed, pointed at a scripted model. */
-async function withAgent(context, program, options = {}) {
-  needPrograms(context, pinned(program), ...SANDBOX_TOOLS);
-  const server = await startModelServer({
-    isPrompt: (text) => /# Step: |Drover checked your work/.test(text),
-    script(turn) {
-      const run = commandsFor(turn.prompts.at(-1), options)[turn.results.length];
-      return options.instead?.(turn) ?? (run ? { run } : { say: "Done." });
-    },
-  });
-  onTestFinished(server.close);
-  const env = {
-    ANTHROPIC_BASE_URL: server.url,
-    ANTHROPIC_AUTH_TOKEN: "dummy",
-    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
-    DISABLE_AUTOUPDATER: "1",
-    MOCK_KEY: "dummy",
-  };
-  const s = scratch({ files: FILES, config: null, env, tools: SANDBOX_TOOLS });
-  for (const name of [program, ...(options.also ?? [])])
-    symlinkSync(pinned(name), join(s.dir, "bin", name));
-  write(join(s.home, "config.yaml"), JSON.stringify(options.config ?? {}));
-  write(
-    join(s.env.HOME, ".codex/config.toml"),
-    `model_provider = "mock"
-check_for_update_on_startup = false
-# The scratch repository is in the temporary folder, which Codex would leave writable.
-sandbox_workspace_write.exclude_slash_tmp = true
-analytics.enabled = false
-feedback.enabled = false
-features = { plugins = false, apps = false }
-[model_providers.mock]
-name = "mock"
-base_url = "${server.url}/v1"
-env_key = "MOCK_KEY"
-wire_api = "responses"
-stream_max_retries = 0
-`,
-  );
-  s.git("clone", "--quiet", "--bare", ".", "../remote.git");
-  s.git("remote", "add", "origin", join(s.dir, "remote.git"));
-  /** Each turn as the model saw it at its last request. */
-  const turns = () =>
-    server.requests.filter(
-      (it, index, all) =>
-        it.prompts.length > 0 && !(all[index + 1]?.results.length > it.results.length),
-    );
-  return { s, server, turns };
-}
-
-const agentSteps = (run) => run.steps.filter(({ context }) => context);
-const inStep = (name) => (turn) => turn.prompts.at(-1).includes(`# Step: ${name}\n`);
+import { noteOf, until } from "../support/scratch.ts";
+import { TOKENS_PER_REQUEST } from "./model-server.ts";
+import { agentSteps, inStep, withAgent } from "./with-agent.ts";
 
 describe.each(["claude", "codex"])("the real %s", (program) => {
   test.for([
@@ -205,31 +100,6 @@ describe.each(["claude", "codex"])("the real %s", (program) => {
       expect.stringMatching(/<request>.*intake \(visit 1\)/s),
     ]);
   });
-
-  test.for([
-    { end: "limited", code: "usage_limit", status: 429, type: "usage_limit_reached" },
-    { end: "blocked", code: "login_needed", status: 401, type: "authentication_error" },
-  ])(
-    "ends a turn as $end on HTTP $status, and goes on afterwards",
-    async ({ end, code, status, type }, context) => {
-      let refusing = true;
-      const refusal = {
-        status,
-        headers: { "x-should-retry": "false" },
-        error: { type, message: "No." },
-      };
-      const { s } = await withAgent(context, program, {
-        instead: () => (refusing ? refusal : null),
-      });
-      const run = await s.do("--until", "intake");
-      expect(run).toMatchObject({ code: 3, reason: { code } });
-      expect(agentSteps(run)).toMatchObject([
-        { account: expect.stringContaining(program), turns: [{ end }] },
-      ]);
-      refusing = false;
-      expect((await s.run("resume", run.id)).reason.code).toBe("stopped_at_stage");
-    },
-  );
 
   test.for(["sandboxed", "full"])(
     "under %s writes outside its worktree only if unconfined",

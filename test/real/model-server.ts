@@ -184,7 +184,7 @@ export async function startModelServer({ script, isPrompt }) {
       response.writeHead(reply.status, { "content-type": "application/json", ...reply.headers });
       return response.end(JSON.stringify({ type: "error", error: reply.error }));
     }
-    response.writeHead(200, { "content-type": "text/event-stream" });
+    response.writeHead(200, { "content-type": "text/event-stream", ...reply.headers });
     const said = { ...reply, ...(reply.run && shellCall(reply.run, turn)) };
     const events = eventsFor(request.url, body)(said, turn.model, id);
     for (const event of reply.cut ? events.slice(0, Math.ceil(events.length / 2)) : events) {

@@ -1,8 +1,8 @@
 import { createReadStream } from "node:fs";
 import { readdir } from "node:fs/promises";
-import { homedir } from "node:os";
 import { join } from "node:path";
 import { z } from "zod";
+import { codexHome } from "./codex-home.ts";
 import { JsonLines } from "./json-lines.ts";
 
 export const totalsSchema = z.object({
@@ -33,8 +33,7 @@ export async function readRollout(env: NodeJS.ProcessEnv, thread: string): Promi
     if (line.type === "turn_context") rollout.model = line.payload.model;
     else rollout.totals = line.payload.info.total_token_usage;
   });
-  const home = env.CODEX_HOME ?? join(env.HOME ?? homedir(), ".codex");
-  const path = await find(join(home, "sessions"), `${thread}.jsonl`);
+  const path = await find(join(codexHome(env), "sessions"), `${thread}.jsonl`);
   if (path) for await (const text of createReadStream(path, "utf8")) lines.add(text as string);
   return rollout;
 }

@@ -5,6 +5,7 @@ import type { Agent } from "../../steps/agent.ts";
 import type { Usage } from "../../steps/usage.ts";
 import { lastLines } from "../process/output.ts";
 import { equipCodex } from "./codex-equipment.ts";
+import { codexTemporary } from "./codex-home.ts";
 import { readRollout, type Totals, totalsSchema } from "./codex-rollout.ts";
 import {
   apiTrouble,
@@ -42,7 +43,12 @@ export const codexDriver: Driver = {
 
   sandboxGap([program = ""], env) {
     if (process.platform !== "linux") return null;
-    const options = { encoding: "utf8", env, cwd: "/", timeout: 20_000 } as const;
+    const options = {
+      encoding: "utf8",
+      env: { ...env, ...codexTemporary(env) },
+      cwd: "/",
+      timeout: 20_000,
+    } as const;
     const { status, stderr } = spawnSync(program, ["sandbox", "--", "/bin/true"], options);
     // Exit 2 is an older Codex that has no such trial, which says nothing of its sandbox.
     if (status === 0 || status === 2) return null;
@@ -81,7 +87,7 @@ class CodexDialogue implements Dialogue {
     // A resumed thread goes to today's default model unless it is told its own.
     const model = agent.model ?? session?.carry.model;
     const equipped = equipCodex(turn);
-    this.env = equipped.env;
+    this.env = { ...codexTemporary(turn.env), ...equipped.env };
     this.args = [
       ...["exec", "--json", "--add-dir", documentsDir, "-c", 'approval_policy="never"'],
       ...permissionArgs(agent),

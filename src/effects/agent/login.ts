@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { z } from "zod";
+import { codexHome } from "./codex-home.ts";
 
 /** A program's own sign-in to a subscription. Only its presence and its name are read. */
 export interface Login {
@@ -31,7 +32,6 @@ export function claudeLogin(env: NodeJS.ProcessEnv): Login | null {
 }
 
 export function codexLogin(env: NodeJS.ProcessEnv): Login | null {
-  const dir = env.CODEX_HOME ?? join(env.HOME || homedir(), ".codex");
-  const signedIn = read(z.object({ tokens: z.object({}) }), dir, "auth.json");
+  const signedIn = read(z.object({ tokens: z.object({}) }), codexHome(env), "auth.json");
   return signedIn ? { who: null } : null;
 }
