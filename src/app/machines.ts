@@ -21,6 +21,10 @@ export function changeState(record: RunRecord): ChangeState {
   return (record.run.state as WithSteps<ChangeState>).own;
 }
 
+export function workflowState(record: RunRecord): WorkflowState {
+  return (record.run.state as WithSteps<WorkflowState>).own;
+}
+
 /** Null for a run with no worktree of its own, such as a dry run or a sub-workflow. */
 export function workOf(record: RunRecord): { site: Site; snapshot: Snapshot | null } | null {
   if (record.kind === changeMachine.kind) {
@@ -30,7 +34,7 @@ export function workOf(record: RunRecord): { site: Site; snapshot: Snapshot | nu
   if (record.kind === proofMachine.kind) {
     return { site: (record.run.state as ProofState).params.site, snapshot: null };
   }
-  const state = (record.run.state as WithSteps<WorkflowState>).own;
+  const state = workflowState(record);
   const { site, from } = state.params;
   return site && !from?.parent ? { site, snapshot: cursorOf(state, MAIN).snapshot } : null;
 }

@@ -10,6 +10,7 @@ const MERMAID_SHAPES: Readonly<Record<NodeKind, readonly [string, string]>> = {
   agent: ["[", "]"],
   prompt: ["(", ")"],
   command: ["[/", "/]"],
+  proof: ["[/", "/]"],
   human: ["{{", "}}"],
   conditional: ["{", "}"],
   parallel: ["[/", "\\]"],

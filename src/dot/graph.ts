@@ -10,6 +10,7 @@ export type NodeKind =
   | "agent"
   | "prompt"
   | "command"
+  | "proof"
   | "human"
   | "conditional"
   | "parallel"

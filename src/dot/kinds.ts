@@ -10,6 +10,7 @@ export const KINDS: Readonly<Record<NodeKind, readonly [shape: string, ...types:
   agent: ["box", "agent", "codergen"],
   prompt: ["tab", "prompt"],
   command: ["parallelogram", "command", "tool"],
+  proof: ["signature", "proof"],
   human: ["hexagon", "human", "wait.human"],
   conditional: ["diamond", "conditional"],
   parallel: ["component", "parallel"],

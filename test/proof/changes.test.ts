@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { flow, trace } from "../support/flow.ts";
 import { lines, noteOf, scratch, write } from "../support/scratch.ts";
 
 const FILES = {
@@ -192,4 +193,16 @@ test("a rehearsal runs the check, makes a commit and tries a push, and says whic
   s.git("remote", "set-url", "--push", "origin", join(s.dir, "gone.git"));
   write(join(s.repo, ".drover/config.yaml"), "check: no-such-runner\n");
   expect(await rehearse()).toEqual(["worktree failed", "commit failed", "push failed"]);
+});
+
+test("a workflow's proof sends a faked pass back to its agent, with the findings", async () => {
+  const body = `start -> work -> prove -> exit
+work [prompt="Work"]
+prove [type=proof, goal_gate=true]
+prove -> work [condition="proof.verdict=held"]`;
+  const work = (t) =>
+    t.sh(t.n === 1 ? "echo 'exit 0' > check.sh" : "git checkout main check.sh && touch made");
+  const s = flow(body, { agent: { work } });
+  expect(trace(await s.go())).toBe("work prove:failed work prove");
+  expect(s.calls("work")[1].prompt).toContain("check.sh:1: This file changes what the check runs");
 });

@@ -1,4 +1,4 @@
-import type { Graph, Node } from "../../dot/graph.ts";
+import { allNodes, type Graph, type Node } from "../../dot/graph.ts";
 import type { Blobs } from "../../effects/files/blobs.ts";
 import { Git } from "../../effects/git/git.ts";
 import { findRepository, type Location, requireRepository } from "../../effects/git/repository.ts";
@@ -81,6 +81,11 @@ async function forReal(
   const { settings } = loaded;
   requireVariables(settings, env);
   const { checks, setup: usual } = resolveToolchain(location, config);
+  const proves = allNodes(params.graph).find(({ kind }) => kind === "proof");
+  if (proves && checks.length === 0) {
+    const message = `${proves.id} is a proof, and this repository has no check. Name one with \`drover config set check CMD\`.`;
+    throw new InputError("no_check", message);
+  }
   const setup = [...usual, ...settings.prepare];
   const allow = [...checks.map(({ command }) => command), "git diff", "git status"];
   const { notes, ...cast } = agentsFor(params.graph, {
@@ -103,6 +108,7 @@ async function forReal(
       furnishing: { ...furnishingOf(location, config), setup },
     },
     ...cast,
+    ...(proves && { checks }),
     dir: settings.dir,
     env: settings.env,
     templates: await freezeTemplates(world, root),

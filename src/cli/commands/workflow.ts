@@ -1,6 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { relative } from "node:path";
 import { openApp } from "../../app/app.ts";
+import { workflowState } from "../../app/machines.ts";
 import { findRun } from "../../app/runs.ts";
 import { viewRun } from "../../app/views/run.ts";
 import { forkWorkflow } from "../../app/workflow/fork.ts";
@@ -13,6 +14,7 @@ import { attend, report } from "../attend.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
 import { heading } from "../render/fields.ts";
 import { type Style, safe } from "../render/style.ts";
+import { termFields } from "../render/terms.ts";
 import { mark } from "../render/words.ts";
 
 const EXCERPT_COLUMNS = 70;
@@ -89,6 +91,7 @@ export async function run(
   const style = invocation.progressStyle;
   invocation.tell([
     ...heading(style, await viewRun(app, id)),
+    ...termFields(style, Object.values(workflowState(await app.engine.view(id)).params.agents)),
     ...(warnings > 0 ? [`  ${style.dim(hint)}`] : []),
   ]);
   return report(

@@ -2,6 +2,7 @@ import { distances, type Edge, type Node } from "../../dot/graph.ts";
 import { noted } from "../../kernel/common-events.ts";
 import { own } from "../../kernel/record.ts";
 import { hooksFor } from "./hooks.ts";
+import { prints } from "./result.ts";
 import { type Choice, chooseEdge, edgeName, holds, towardsExit } from "./routing.ts";
 import { cursorOf, nodeOf } from "./state.ts";
 import type { Walker } from "./walker.ts";
@@ -88,7 +89,7 @@ function walkPast(walker: Walker, next: Node): boolean {
   const { last } = cursor;
   if (last?.outcome !== "failed") return true;
   const asksPerson = next.kind === "human" && !state.params.autoApprove;
-  const readsOutput = nodeOf(state, last.node).kind === "command" && next.ask !== undefined;
+  const readsOutput = prints(nodeOf(state, last.node)) && next.ask !== undefined;
   if (next.kind === "conditional" || asksPerson || readsOutput) return true;
   if (cursor.branch) walker.leave();
   else draft.add({ type: "failure.passed", node: last.node, why: last.why ?? "" });

@@ -2,6 +2,7 @@ import type { Effect } from "../../kernel/effect.ts";
 import { invariant } from "../../kernel/errors.ts";
 import { childRun, question, timer } from "../../kernel/waits.ts";
 import { errand } from "../../steps/errand.ts";
+import { prove } from "../../steps/proof.ts";
 import { sandboxQuestion } from "../../steps/sandbox.ts";
 import { createWorktree, resolveBase } from "../../steps/workspace.ts";
 import {
@@ -84,6 +85,15 @@ function effectOf(state: WorkflowState, cursor: Cursor, key: string, work: Work)
       });
     case "errand":
       return errand.owe(key, errandSpec(state, cursor, work));
+    case "proof": {
+      const { commit } = workspace.snapshot;
+      return prove.owe(key, {
+        site: workspace,
+        checks: params.checks ?? [],
+        commit,
+        base: workspace.base.commit,
+      });
+    }
     case "gate":
       return question.owe(key, gateQuestion(nodeOf(state, cursor.node), cursor));
     case "split": {

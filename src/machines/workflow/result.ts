@@ -1,10 +1,11 @@
 import type { Digest } from "../../context/memory.ts";
 import { type FailurePolicy, type Node, outcomeOf } from "../../dot/graph.ts";
 import { clip, shortSha, some } from "../../kernel/text.ts";
+import { describeFinding, describeProof, type Proof, proofFacts } from "../../steps/proof.ts";
 import type { Reading } from "./contracts.ts";
 import { failureClass } from "./routing.ts";
 import type { Candidate, Result } from "./state.ts";
-import { listed } from "./values.ts";
+import { listed, plain } from "./values.ts";
 
 export const NOTHING_SAID: Reading = {
   word: null,
@@ -31,6 +32,21 @@ export function asReported(reading: Reading): Result {
   return { ...reading, why, outcome, transient: asksAgain };
 }
 
+/** Only `proven` succeeds. Held and unchecked work fail too, so that no goal gate can pass on them. */
+export function asProved(proof: Proof): Result {
+  const { verdict, findings } = proofFacts(proof);
+  const excerpt = [...findings.map(describeFinding), describeProof(proof)].join("\n").slice(-4000);
+  const reading = { ...NOTHING_SAID, excerpt, updates: plain({ "proof.verdict": verdict }) };
+  return verdict === "proven"
+    ? succeeded(reading)
+    : failed(`the verdict is ${verdict}`, false, reading);
+}
+
+/** What such a step prints is its evidence, and the next agent is there to read it. */
+export function prints({ kind }: Node): boolean {
+  return kind === "command" || kind === "proof";
+}
+
 export function underPolicy(result: Result, policy: FailurePolicy): Result {
   if (result.outcome !== "failed" || policy === "route" || policy === "exit") return result;
   return {
@@ -46,11 +62,12 @@ export function whereKept(branches: readonly Candidate[]): string {
 
 /** What makes two failures the same one: their words, without the numbers that vary. */
 export function signatureOf(
-  { id, kind }: Node,
+  node: Node,
   { outcome, transient, why, excerpt }: Result,
 ): string | null {
+  const { id, kind } = node;
   if (outcome !== "failed" || transient || kind === "conditional") return null;
-  const words = `${why} ${kind === "command" ? excerpt.slice(-400) : ""}`
+  const words = `${why} ${prints(node) ? excerpt.slice(-400) : ""}`
     .toLowerCase()
     .replace(/\b[0-9a-f]{7,64}\b/g, "<hex>")
     .replace(/\d+/g, "<n>");

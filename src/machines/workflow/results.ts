@@ -4,6 +4,7 @@ import type { EffectInput } from "../../kernel/machine.ts";
 import { childRun, question } from "../../kernel/waits.ts";
 import type { Permissions } from "../../steps/agent.ts";
 import { type ErrandOutcome, errand } from "../../steps/errand.ts";
+import { prove } from "../../steps/proof.ts";
 import { createWorktree, resolveBase } from "../../steps/workspace.ts";
 import {
   type Checkpoint,
@@ -21,7 +22,7 @@ import { defaultAnswer, gateResult } from "./gates.ts";
 import { afterHook, judgement } from "./hook-results.ts";
 import { joined, judged } from "./join.ts";
 import { DEADLINE } from "./owed.ts";
-import { asReported, failed, NOTHING_SAID, succeeded } from "./result.ts";
+import { asProved, asReported, failed, NOTHING_SAID, succeeded } from "./result.ts";
 import type { ChildOutput, Result, Work } from "./state.ts";
 import type { Walker } from "./walker.ts";
 
@@ -59,6 +60,8 @@ export function absorb(walker: Walker, work: Work, input: EffectInput): void {
       checkpoint(walker, snapshot);
       return settle(failure === null ? asReported(reading) : failed(failure, transient, reading));
     }
+    case "proof":
+      return settle(asProved(prove.result(input)));
     case "gate": {
       const answer = timedOut ? defaultAnswer(walker.node) : question.result(input);
       if (timedOut && answer)

@@ -64,7 +64,7 @@ export const edgeName = (node: Node, edge: Edge): string =>
 
 /** The keys by which a condition asks how the step came out. */
 const ABOUT_THE_STEP =
-  /^(context\.)?(outcome$|failure_|preferred_label$|command\.output$|tool[._])/;
+  /^(context\.)?(outcome$|failure_|preferred_label$|command\.output$|proof\.verdict$|tool[._])/;
 
 export interface Choice {
   readonly edge: Edge;

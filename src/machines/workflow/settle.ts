@@ -6,7 +6,7 @@ import { clip } from "../../kernel/text.ts";
 import { chance } from "./chance.ts";
 import { recipeFor } from "./errands.ts";
 import { hooksFor } from "./hooks.ts";
-import { digestOf, signatureOf, underPolicy } from "./result.ts";
+import { digestOf, prints, signatureOf, underPolicy } from "./result.ts";
 import type { Result } from "./state.ts";
 import type { Walker } from "./walker.ts";
 
@@ -43,7 +43,7 @@ export function conclude(walker: Walker, result: Result): void {
   draft.add({ type: "node.finished", cursor: cursor.id, result, signature, digest, thread });
   if (node.kind === "start") return walker.next({ do: "route" });
 
-  const said = node.kind === "command" ? result.excerpt.trim().split("\n").at(-1) : result.excerpt;
+  const said = prints(node) ? result.excerpt.trim().split("\n").at(-1) : result.excerpt;
   const summary = passesOn
     ? ""
     : clip([result.why, node.fork ? "" : said].filter(Boolean).join(": "), 200);

@@ -8,6 +8,7 @@ import type { Ending } from "../../kernel/machine.ts";
 import { own } from "../../kernel/record.ts";
 import type { Agent, Permissions } from "../../steps/agent.ts";
 import type { Variables } from "../../steps/equipment.ts";
+import type { Check } from "../../steps/proof.ts";
 import type { Spend, Usage } from "../../steps/usage.ts";
 import type { Base, Site } from "../../steps/workspace.ts";
 import type { Checkpoint, Hook, Item, Place, Reading } from "./contracts.ts";
@@ -33,6 +34,8 @@ export interface WorkflowParams {
   /** Where in the worktree scripts and hooks run, and the variables that they get. */
   readonly dir?: string;
   readonly env?: Variables;
+  /** For a graph that has a proof node. */
+  readonly checks?: readonly Check[];
   readonly templates: Readonly<Record<string, BlobHash>>;
   readonly hooks: readonly Hook[];
   readonly searches: readonly Test[];
@@ -76,7 +79,7 @@ export type Work =
   /** With `verdict`, it follows the join that gave that result. */
   | { readonly do: "merge"; readonly verdict?: Result }
   | {
-      readonly do: "script" | "child" | "gate";
+      readonly do: "script" | "proof" | "child" | "gate";
       readonly attempt: number;
       readonly untilMs: number | null;
     }

@@ -92,6 +92,8 @@ function undertake(walker: Walker, attempt: number): Result | Todo[] | null {
         return failed(`its stdin_source, ${key}, is not set`, false);
       return [{ do: "script", attempt, untilMs: null }];
     }
+    case "proof":
+      return isDry ? simulated : [{ do: "proof", attempt, untilMs: null }];
     case "human":
       if (node.gate?.reviews && !isDry && !reviewTarget(cursor))
         return failed(
