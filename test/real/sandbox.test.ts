@@ -19,14 +19,14 @@ const found = {
 const end = (network) => { console.log(Object.keys(found).filter((it) => found[it]).join(" ") + (network ? " network" : "")); process.exit(1); };
 require("net").connect(SERVER, "127.0.0.1", () => end(true)).on("error", () => end(false));`;
 
-async function probed(config, tools) {
+async function probed(sandbox, tools) {
   const server = createServer((socket) => socket.on("error", () => {}));
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
   onTestFinished(() => server.close());
   const env = { SERVER: String(server.address().port), TMPDIR: "/tmp" };
   const s = scratch({
     files: { "probe.cjs": PROBE },
-    config: { check: "node probe.cjs", ...config },
+    config: { check: "node probe.cjs", sandbox: { checks: true, ...sandbox } },
     tools,
     env,
   });
@@ -47,7 +47,7 @@ test("a check writes only to its checkout and to caches, and sees no credentials
 test("the config opens a folder, hides another and closes the network", async (context) => {
   needPrograms(context, "bwrap");
   const sandbox = { write: ["~/tool"], hide: ["~/notes"], network: false };
-  expect((await probed({ sandbox }, ["bwrap"])).reached).toBe("checkout temporary cache listed");
+  expect((await probed(sandbox, ["bwrap"])).reached).toBe("checkout temporary cache listed");
 });
 
 test.runIf(process.platform === "linux")(

@@ -156,6 +156,8 @@ export function scratch(options = {}) {
   if (config) {
     const usual = {
       check: "sh check.sh",
+      // Bubblewrap is not among the usual tools, and every run would have a note of that.
+      sandbox: { checks: false },
       agent: { session: "mine", retry_delay: "0s" },
       providers: { mine: s.provider("mine") },
     };
