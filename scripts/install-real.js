@@ -11,6 +11,7 @@ const root = fileURLToPath(new URL("..", import.meta.url));
 
 // These have no lockfile: one cannot be made where a registry lacks some platforms' builds.
 ensureInstalled(join(root, "test", "real", "programs"));
+ensureInstalled(join(root, "test", "real", "descriptions"));
 
 /**
  * @param {string} name The folder in .cache.
@@ -25,6 +26,7 @@ function fromCondaForge(name, program, packages) {
 }
 
 fromCondaForge("runners", "pytest", ["python=3.12", "pytest", "go-nocgo"]);
+fromCondaForge("gitea", "gitea", ["gitea=1.25.5"]);
 
 for (const major of [20, 26]) {
   const have = Number.parseInt(process.versions.node, 10) === major;

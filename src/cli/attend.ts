@@ -24,7 +24,7 @@ export interface Attended {
   readonly exitCode: number;
 }
 
-const exitCodeOf = (signal: Signal): number => 128 + constants.signals[signal];
+export const exitCodeOf = (signal: Signal): number => 128 + constants.signals[signal];
 
 /** Runs a run in the foreground, asking its questions if a person is there, until it must be left. */
 export async function attend(

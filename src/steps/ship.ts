@@ -1,6 +1,9 @@
 import type { BlobHash } from "../context/prompt.ts";
 import { effectKind } from "../kernel/effect.ts";
-import type { Base, Repository, Workspace } from "./workspace.ts";
+import type { Reason } from "../kernel/errors.ts";
+import type { ForgeAddress, MergeMethod } from "./forge.ts";
+import type { ProofFacts } from "./proof.ts";
+import type { Base, Repository, Snapshot, Workspace } from "./workspace.ts";
 
 export interface Shipped {
   readonly commit: string;
@@ -8,23 +11,73 @@ export interface Shipped {
   readonly tree: string;
 }
 
-/** Makes the branch one commit on the base, holding the snapshot, with the user's hooks and key. */
+/** The backlog item or the issue that a change answers. */
+export interface Source {
+  readonly kind: "backlog" | "issue" | "linear";
+  /** Such as `ab12`, `#12` or `DEV-123`. */
+  readonly id: string;
+  readonly url: string | null;
+}
+
+/** Makes a commit of the snapshot on the change's branch, with the user's hooks and key. */
 export const commitChange = effectKind<
   {
     readonly workspace: Workspace;
     readonly request: BlobHash;
     /** A line each, for the message: how the change was checked and reviewed. */
     readonly evidence: readonly string[];
+    /** Null makes the branch one commit on the base. */
+    readonly follows: { readonly commit: string; readonly subject: string } | null;
     readonly timeoutMs: number;
   },
   { readonly shipped: Shipped } | { readonly rejected: BlobHash; readonly lastLines: string }
 >("commit");
 
-export interface Proposal {
+/** What any effect on a forge gives if it must leave the forge alone for long. */
+export interface Limited {
+  readonly limitedUntilMs: number;
+  readonly reason: Reason;
+}
+
+export interface Pull {
+  readonly number: number;
+  /** Null on the local forge. */
+  readonly url: string | null;
+}
+
+/** A commit that a pull request offers. */
+export interface Offered {
   readonly repo: Repository;
-  readonly branch: string;
-  readonly base: Base;
+  readonly forge: ForgeAddress;
+  readonly number: number;
   readonly commit: string;
+}
+
+/** What a pull request's text is made from, besides the intake. */
+export interface Account {
+  readonly title: string;
+  readonly request: BlobHash;
+  readonly source: Source | null;
+  readonly proof: ProofFacts;
+  /** How it was reviewed, in a sentence or two. */
+  readonly review: string;
+  /** Each review's findings, and what the author said to them. */
+  readonly reviews: readonly { readonly findings: BlobHash; readonly response: BlobHash | null }[];
+}
+
+export interface Offer {
+  readonly workspace: Workspace;
+  readonly forge: ForgeAddress;
+  /** Its name on the forge. */
+  readonly branch: string;
+  readonly commit: string;
+  /** What Drover last put there. It replaces that or the commit's own ancestor, and nothing else. */
+  readonly pushed: string | null;
+  readonly pull: Pull | null;
+  /** Tells this offer's pull request from an earlier one of the same run. */
+  readonly attempt: number;
+  readonly reviewer: string | null;
+  readonly account: Account;
 }
 
 export interface Publication {
@@ -37,5 +90,65 @@ export interface Publication {
   readonly merge: string;
 }
 
-/** Offers a commit for merging, through a forge. */
-export const publish = effectKind<Proposal, Publication>("publish");
+export interface Published {
+  readonly publication: Publication;
+  /** Null if the base is no branch, so that there is nothing to merge into. */
+  readonly pull: Pull | null;
+  /** The reviewer who was asked just now. */
+  readonly asked: string | null;
+}
+
+/** Pushes a commit, and opens or adopts its pull request. `moved` is that someone else has pushed. */
+export const publish = effectKind<
+  Offer,
+  Published | { readonly moved: true } | { readonly stuck: Reason }
+>("publish");
+
+export interface Restacked {
+  readonly base: Base;
+  readonly snapshot: Snapshot;
+  /** The commit that the worktree now stands on. */
+  readonly head: Shipped;
+  /** If there are any, the worktree holds the change with conflict markers in these files. */
+  readonly conflicts: readonly string[];
+}
+
+/** Moves a change's commits, and its worktree, onto the tip of a branch of the forge. */
+export const restack = effectKind<
+  {
+    readonly workspace: Workspace;
+    readonly forge: ForgeAddress;
+    readonly commit: string;
+    readonly onto: string;
+    /** Null if `onto` is the base. Else it is the change's own branch, last seen at this commit. */
+    readonly seenAt: string | null;
+    /** Without it, a conflict changes nothing. */
+    readonly markConflicts: boolean;
+    readonly timeoutMs: number;
+  },
+  Restacked | { readonly conflict: readonly string[] } | { readonly refused: Reason }
+>("restack");
+
+export type MergeOutcome =
+  | { readonly merged: string }
+  | { readonly refused: Reason }
+  /** The branch that it merges into has commits that it was not proved with. */
+  | { readonly behind: string }
+  | { readonly awaits: "pending" | "absent" };
+
+/** Merges exactly one commit, and only on the base that it was proved on. */
+export const mergeChange = effectKind<
+  Offered & {
+    readonly method: MergeMethod;
+    /** The forge is not expected to run checks of its own. */
+    readonly withoutCi: boolean;
+    readonly deleteBranch: boolean;
+  },
+  MergeOutcome
+>("merge-change");
+
+/** Closes a pull request, unless it turns out to be merged. */
+export const closePull = effectKind<
+  Omit<Offered, "commit"> & { readonly words: string | null },
+  { readonly merged: string | null }
+>("close-pull");

@@ -96,7 +96,8 @@ test("the lanes make the same moves and documents, and differ only in who does t
       same: {
         moves: history.flatMap((it) => (it.stage ? `${it.stage} ${it.action ?? it.result}` : [])),
         documents: [run.files.intake, run.files.plan].map((file) => readFileSync(file, "utf8")),
-        status: [progress, plan, stage_metrics, Object.keys(rest)],
+        status: [progress, plan, Object.keys(rest)],
+        entries: Object.entries(stage_metrics).map(([stage, it]) => `${stage} ${it.iterations}`),
         changed: s.changed(run),
       },
     };
@@ -218,7 +219,7 @@ test("hydrate may change only the memory folder", async () => {
     "hello",
     "It greets.",
   ]);
-  expect(noteCodes(run)).toEqual(["edits_set_aside"]);
+  expect(noteCodes(run).slice(-2)).toEqual(["edits_set_aside", "index_hand_written"]);
 });
 
 test("a run keeps the config and the prompts that it started with", async () => {

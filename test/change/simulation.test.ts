@@ -37,6 +37,27 @@ test("whatever a person does to the stages, one is active at most, and success m
   }
 });
 
+test("on a forge, whatever people and services do, only proved code is pushed, and merged once", () => {
+  const endings = new Set();
+  for (const seed of [...seeds(150), 995]) {
+    const { summary, world, events } = simulate(seed, { hosted: true, meddling: seed % 3 === 0 });
+    const label = `seed ${seed}`;
+    endings.add(summary.reason?.code);
+    expect(["merged", "rejected", "not_shipped", "no_change_needed"], label).toContain(
+      summary.reason?.code,
+    );
+    expect(
+      world.pushes.filter((tree) => !world.passed.has(tree)),
+      label,
+    ).toEqual([]);
+    expect(world.merges.length, label).toBeLessThanOrEqual(1);
+    const accepted = events.filter(({ type }) => type === "proof.accepted").map(({ tree }) => tree);
+    for (const tree of world.merges) expect([...world.clean, ...accepted], label).toContain(tree);
+    for (const tree of world.replies) expect(world.pushes, label).toContain(tree);
+  }
+  expect([...endings]).toEqual(expect.arrayContaining(["merged", "rejected"]));
+});
+
 test("every prefix of the stored events rebuilds the state that the live run had", () => {
   for (const seed of seeds(20)) {
     const { events, states } = simulate(seed, { meddling: true });

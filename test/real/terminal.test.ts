@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { hosted } from "../support/hosted.ts";
 import { DROVER, scratch, scratchDir } from "../support/scratch.ts";
 import { needPrograms } from "./programs.ts";
 
@@ -52,4 +53,16 @@ test("a terminal asks the intake's questions in place", async (context) => {
   await shows(/Your answer/);
   keys("French", "Enter");
   await shows(/Ready\..*git merge drover\/.*exit 0/s);
+});
+
+test("a terminal asks once for leave to push, and names the remote", async (context) => {
+  needPrograms(context, "tmux");
+  const { s, hub, repo } = await hosted({ tools: ["tmux"] });
+  await s.drover("config", "unset", "forge.push", "--user");
+  const { keys, shows } = terminal(s);
+  keys('"$DROVER" do "Add a greeting"; echo "exit $?"', "Enter");
+  await shows(new RegExp(`push branches to origin \\(${hub.host}/team/project\\)`));
+  keys("y");
+  await shows(/Ready\..*pull\/1.*drover change merge.*exit 0/s);
+  expect((await s.do()).change.pr).toBe(repo.pulls[1].url);
 });

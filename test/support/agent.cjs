@@ -64,12 +64,23 @@ const turn = {
       JSON.stringify({ verdict: must_fix.length ? "fail" : "pass", findings }),
     );
   },
+  /** Decides each comment in the prompt by the first word of its body, and otherwise fixes it. */
+  triage() {
+    const given = JSON.parse(/<comments>(.*)<\/comments>/s.exec(prompt)[1]);
+    const comments = given.map(({ id, body }) => {
+      const action = /^(defer|skip|note)\b/.exec(body)?.[1] ?? "fix";
+      if (action === "fix") fs.appendFileSync("greeting.txt", `${body}\n`);
+      return { id, action, reply: `About ${body}.` };
+    });
+    turn.doc("triage.json", JSON.stringify({ comments }));
+  },
   hydrate: () => write("docs/memory/greeting.md", "It greets.\n"),
 };
 
 function act() {
   if (Object.hasOwn(steps, step)) return steps[step](turn);
   if (["intake", "plan", "apply", "review", "hydrate"].includes(step)) return turn[step]();
+  if (step === "review-pr" && prompt.includes("<comments>")) return turn.triage();
   return `Reply of ${step}.`;
 }
 

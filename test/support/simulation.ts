@@ -3,6 +3,8 @@ import { beginRun, evolveRun, hasEnded, summarize } from "../../src/kernel/run.t
 import { changeMachine } from "../../src/machines/change/machine.ts";
 import { STAGES, STATUS_EVENTS } from "../../src/machines/change/stages.ts";
 
+import { forgeOf, verdict, WATCHING } from "./simulated-forge.ts";
+
 // Drives the change machine through a made-up world. It imports nothing but pure code, so it also
 // runs in a bare VM.
 
@@ -15,7 +17,7 @@ export function seeded(seed) {
   return { chance: (p) => next() < p, pick: (items) => items[Math.floor(next() * items.length)] };
 }
 
-function paramsFor({ chance, pick }) {
+function paramsFor({ chance, pick }, hosted) {
   const agent = {
     provider: "a",
     driver: "command",
@@ -42,6 +44,11 @@ function paramsFor({ chance, pick }) {
     templates: {},
     hooks: Object.fromEntries(hooks.filter(() => chance(0.1)).map((name) => [name, command])),
     lane: pick([null, null, "light", "full"]),
+    ...(hosted && {
+      shipping: { forge: { kind: "github" } },
+      watching: WATCHING,
+      folder: chance(0.3) ? { name: "260101-abcd-sim" } : null,
+    }),
     reviewIntake: chance(0.1),
     hydrate: pick([null, true]),
     limits: {
@@ -68,7 +75,13 @@ function makeWorld({ chance, pick }) {
     tree: "base",
     passed: new Set(),
     reviewed: new Set(),
+    held: new Set(),
+    /** Those that passed with no finding. */
+    clean: new Set(),
     commits: [],
+    pushes: [],
+    replies: [],
+    merges: [],
   };
   const facts = {
     intake: null,
@@ -105,6 +118,8 @@ function makeWorld({ chance, pick }) {
       if (expect.for === "tasks" && world.tree === "base" && bad(0.1))
         found.noChange = "It is done.";
       else if (expect.for === "tasks") world.edit();
+      if (expect.for === "triage") found.triage = "t";
+      if (expect.for === "resolution" || (expect.for === "triage" && chance(0.7))) world.edit();
       if (expect.for === "verdict") {
         found.review = {
           passed: !bad(0.5),
@@ -149,10 +164,12 @@ function makeWorld({ chance, pick }) {
         ? { command: "check", how: "exited 1", couldNotStart: chance(0.3), output: "o" }
         : null;
       if (!failure) world.passed.add(commit);
+      if (world.pushes.length > 0 && bad(0.3)) world.held.add(commit);
+      if (!failure && !world.held.has(commit)) world.clean.add(commit);
       return {
         commit,
         tree: commit,
-        verdict: failure ? "failed" : "proven",
+        verdict: failure ? "failed" : world.held.has(commit) ? "held" : "proven",
         ran: ["check"],
         litter: [],
         failure,
@@ -164,7 +181,7 @@ function makeWorld({ chance, pick }) {
       world.commits.push(tree);
       return { shipped: { commit: tree, tree } };
     },
-    publish: () => ({ pr: null }),
+    ...forgeOf(world, { bad, pick, snapshot, reason }),
     timer: () => null,
   };
   world.answer = (effect) => results[effect.kind](effect.spec);
@@ -172,11 +189,11 @@ function makeWorld({ chance, pick }) {
 }
 
 /** One seed gives one trace. Troubles stop after a while, and a patient person answers each wait. */
-export function simulate(seed, { meddling = false } = {}) {
+export function simulate(seed, { meddling = false, hosted = false } = {}) {
   const random = seeded(seed);
   const { chance, pick } = random;
   const world = makeWorld(random);
-  const started = { type: "run.started", id: "sim", params: paramsFor(random) };
+  const started = { type: "run.started", id: "sim", params: paramsFor(random, hosted) };
   const events = [started];
   const states = [];
   const answered = [];
@@ -196,11 +213,21 @@ export function simulate(seed, { meddling = false } = {}) {
 
   feed({ type: "start" });
   for (let turn = 0; turn < 1000; turn++) {
-    world.troubled = turn < 60;
+    world.troubled = turn < (hosted ? 150 : 60);
     const { status } = summarize(changeMachine, run);
     const [effect] = changeMachine.owed(run.state);
     if (status === "failed") command({ type: "resume", retry: true });
-    else if (hasEnded(status)) break;
+    else if (hosted && world.troubled && chance(hasEnded(status) ? 1 : 0.05))
+      command(verdict(random, run.state.own));
+    else if (hosted && status === "succeeded" && !run.state.own.ending.reason) {
+      command({ type: "accept", commit: run.state.own.shipped.commit });
+      command({
+        type: run.state.own.delivery.declined ? "revisit" : "merge",
+        method: "squash",
+        watching: WATCHING,
+      });
+      command({ type: "merge", method: "squash" });
+    } else if (hasEnded(status)) break;
     else if (world.troubled && chance(0.05)) feed({ type: "crashed" });
     else if (world.troubled && chance(0.04)) command({ type: "pause" });
     else if (world.troubled && meddling && chance(0.15)) {

@@ -1,22 +1,35 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { writeDurably } from "../../effects/files/durable.ts";
 import { Git } from "../../effects/git/git.ts";
 import { type Location, requireRepository } from "../../effects/git/repository.ts";
-import { InputError } from "../../kernel/errors.ts";
+import { InputError, type Reason } from "../../kernel/errors.ts";
 import { clip } from "../../kernel/text.ts";
 import { changeMachine } from "../../machines/change/machine.ts";
 import { STAGES, type Stage } from "../../machines/change/stages.ts";
-import type { ChangeParams, Lane, Reloadable } from "../../machines/change/state.ts";
+import type {
+  Adoption,
+  ChangeParams,
+  Folder,
+  Lane,
+  Reloadable,
+  Shipping,
+} from "../../machines/change/state.ts";
+import { MEMORY_DIR, PROJECT_DIR } from "../../machines/change/survey.ts";
+import type { Source } from "../../steps/ship.ts";
 import { type AgentFlags, resolveAgents, sandboxGaps } from "../agents.ts";
 import type { App } from "../app.ts";
-import { loadConfig } from "../config/load.ts";
 import type { Config } from "../config/schema.ts";
 import { furnishingOf, newId, newSite, requireBase, requireEngine } from "../site.ts";
 import { freezeTemplates } from "../templates.ts";
 import { resolveToolchain } from "../toolchain/resolve.ts";
+import { isFabProject, loadChangeConfig } from "./fab/project.ts";
+import { referenceIn } from "./request.ts";
+import { chooseShipping, type PushFlags, watchingOf } from "./shipping.ts";
 
 const MAX_REQUEST_BYTES = 5 * 1024 * 1024;
 
-export interface ChangeRequest extends AgentFlags {
-  readonly text: string;
+export interface ChangeFlags extends AgentFlags, PushFlags {
   readonly check?: string | undefined;
   readonly setup?: string | undefined;
   readonly base?: string | undefined;
@@ -27,42 +40,130 @@ export interface ChangeRequest extends AgentFlags {
   readonly until?: Stage | undefined;
 }
 
+export interface ChangeRequest extends ChangeFlags {
+  readonly text: string;
+}
+
+export interface Started {
+  readonly id: string;
+  readonly params: ChangeParams;
+}
+
+/** All that a change needs, however it begins. */
+export interface Start {
+  readonly id: string;
+  readonly location: Location;
+  readonly config: Config;
+  readonly flags: ChangeFlags;
+  readonly agents: ChangeParams["agents"];
+  readonly shipping: Shipping;
+  /** What the run is to be told of how it began. */
+  readonly notes: Reason[];
+}
+
+/** What a change begins from. */
+interface Matter {
+  readonly text: string;
+  readonly title?: string;
+  readonly source?: Source;
+  readonly documents?: Readonly<Record<string, string | null>>;
+  readonly adoption?: Adoption;
+  readonly folder?: Omit<Folder, "createdBy">;
+}
+
 /** Checks all that can be checked, freezes the config and stores the run. Nothing runs yet. */
 export async function startChange(
   app: App,
   request: ChangeRequest,
   givenConfig?: Config,
-): Promise<{ id: string; params: ChangeParams }> {
-  const { env, home, world } = app;
+): Promise<Started> {
   requireText(request.text);
+  const start = await prepareStart(app, request, givenConfig);
+  const reference = await referenceIn(app, start, request.text);
+  if (!reference) return storeChange(app, start, { text: request.text });
+  const { text, url } = await reference.fetch();
+  const source = { kind: reference.kind, id: reference.id, url };
+  requireText(text);
+  return storeChange(app, start, { text, title: text.split("\n")[0], source });
+}
+
+export async function prepareStart(
+  app: App,
+  flags: ChangeFlags,
+  givenConfig?: Config,
+): Promise<Start> {
+  const { env } = app;
   const location = await requireRepository(app.cwd, env);
   const { root } = location;
-  await requireBase(Git.at(root, env), request.base);
-  const config = givenConfig ?? (await loadConfig(env, root));
+  await requireBase(Git.at(root, env), flags.base);
+  const config = givenConfig ?? (await loadChangeConfig(env, root));
   requireEngine(config);
-  const agents = resolveAgents({ config, env, root, flags: request });
-  const id = newId();
+  const agents = resolveAgents({ config, env, root, flags });
+  const shipping = await chooseShipping(app, location, config, flags);
+  const notes = shipping.withheld ? [shipping.withheld] : [];
+  return { id: newId(), location, config, flags, agents, shipping, notes };
+}
+
+export async function storeChange(app: App, start: Start, matter: Matter): Promise<Started> {
+  const { env, home, world } = app;
+  const { id, location, config, flags, agents, shipping, notes } = start;
+  const { text, source = null, adoption = null } = matter;
+  // It names the branch, which is pushed.
+  const title = world.redact((matter.title ?? text).slice(0, 2000));
+  const { root } = location;
+  const site = newSite(home, location, { id, title });
+  const folder = await folderFor(app, start, matter, site.branch);
   const params: ChangeParams = {
-    title: clip(request.text, 80),
-    request: await world.blobs.put(request.text),
-    site: newSite(home, location, { id, title: request.text }),
+    title: clip(title, 80),
+    request: await world.blobs.put(text),
+    // fab-kit finds a change's branch by its folder's name.
+    site: folder && !adoption ? { ...site, branch: folder.name } : site,
     ...reloadable(location, config),
-    base: { ref: request.base ?? null, includeDirty: request.includeDirty ?? false },
+    base: { ref: flags.base ?? null, includeDirty: flags.includeDirty ?? false },
     agents,
     sandboxGaps: sandboxGaps(Object.values(agents), env),
     templates: await freezeTemplates(world, root),
-    lane: request.lane ?? null,
-    reviewIntake: request.reviewIntake ?? false,
+    lane: flags.lane ?? null,
+    reviewIntake: flags.reviewIntake ?? false,
     hydrate: config.pipeline.hydrate ?? null,
     settings: {
-      ...resolveToolchain(location, config, request),
-      force: request.force ?? false,
-      until: request.until ?? null,
+      ...resolveToolchain(location, config, flags),
+      force: flags.force ?? false,
+      until: flags.until ?? null,
       sandboxFallback: config.sandbox_fallback ?? null,
     },
+    ...{ shipping, source, adoption, folder, notes },
+    briefed: [MEMORY_DIR, PROJECT_DIR].some((dir) => existsSync(join(root, dir))),
   };
+  for (const [name, document] of Object.entries(matter.documents ?? {}))
+    if (document !== null) await writeDurably(join(site.documentsDir, name), document);
   await app.engine.start({ id, kind: changeMachine.kind, params });
   return { id, params };
+}
+
+/** Its name is the date, four characters of an id, and the branch's words. */
+async function folderFor(
+  { env }: App,
+  { id, location, config }: Start,
+  { folder, source }: Matter,
+  branch: string,
+): Promise<Folder | null> {
+  if (!folder && !(config.pipeline.change_folders ?? isFabProject(location.root))) return null;
+  const git = Git.at(location.root, env);
+  const createdBy = (await git.ask(["config", "user.name"])) ?? "unknown";
+  if (folder) return { ...folder, createdBy };
+  const day = new Date().toISOString().slice(2, 10).replaceAll("-", "");
+  const named = (short: string): string =>
+    `${day}-${short}-${branch.replace(/^drover\/|-\w+$/g, "")}`;
+  // A backlog item that is tried again on the same day finds its first name taken.
+  const isFree =
+    source?.kind === "backlog" && !(await git.commitOf(`refs/heads/${named(source.id)}`));
+  return {
+    name: named(isFree ? source.id : id.slice(0, 4)),
+    createdBy,
+    status: null,
+    history: null,
+  };
 }
 
 function requireText(text: string): void {
@@ -83,6 +184,7 @@ export function reloadable(location: Location, config: Config): Reloadable {
     furnishing: furnishingOf(location, config),
     hooks: hooks(config),
     limits: limits(config),
+    watching: watchingOf(config),
   };
 }
 

@@ -1,7 +1,7 @@
 import type { ContextRecord } from "../../context/recipe.ts";
 import type { Event } from "../../kernel/machine.ts";
 import type { RunEvent } from "../../kernel/run.ts";
-import { count } from "../../kernel/text.ts";
+import { count, shortSha } from "../../kernel/text.ts";
 import type { ChangeEvent } from "../../machines/change/events.ts";
 
 export interface Line {
@@ -55,6 +55,7 @@ export function narrate(stored: Event): Line[] {
         task_count: `for ${count(event.tasks ?? 0, "task")}`,
         flag: "as you asked",
         large_intake: "as the intake is plainly large",
+        adoption: "for any rework of an adopted branch",
       };
       return say("info", `${event.lane}, ${why[event.by]}`, "lane");
     }
@@ -69,6 +70,25 @@ export function narrate(stored: Event): Line[] {
       return event.again || event.untilMs === null ? [] : say("note", event.deferred.message);
     case "stage.moved":
       return event.byHand ? say("info", `${event.event}, by hand`, event.stage) : [];
+    case "work.began": {
+      const [next] = event.rest;
+      const isFirst = event.work.do === "wait" && !(next && "nth" in next && next.nth > 2);
+      return isFirst ? say("note", event.work.reason.message) : [];
+    }
+    case "round.began":
+      return event.batch
+        ? say("info", `${count(event.batch.ids.length, "comment")} to answer`, "review-pr")
+        : [];
+    case "proof.accepted":
+      return say("info", "its findings, by you", "accepted");
+    case "merge.declined":
+      return say("failed", event.reason.code.replaceAll("_", " "), "merge");
+    case "change.merged":
+      return say(
+        "succeeded",
+        `${shortSha(event.commit)}${event.byDrover ? "" : ", by someone else"}`,
+        "merge",
+      );
     case "question.answered": {
       const { option, text } = event.answer;
       return say("info", [option, text].filter(Boolean).join(": "), "answer");

@@ -5,6 +5,7 @@ import type { Reason } from "../../kernel/errors.ts";
 import { hasEnded, intended, type Status } from "../../kernel/run.ts";
 import { type Question, question } from "../../kernel/waits.ts";
 import type { ChangeFacts, ChangeOutline } from "../../machines/change/outline.ts";
+import { HISTORY_FILE, STATUS_FILE } from "../../machines/change/status.ts";
 import type { ProofOutline } from "../../machines/proof/machine.ts";
 import type { WorkflowFacts } from "../../machines/workflow/outline.ts";
 import type { Publication } from "../../steps/ship.ts";
@@ -13,9 +14,6 @@ import type { App } from "../app.ts";
 import type { Home } from "../home.ts";
 import { changeState, MACHINES } from "../machines.ts";
 import { RECENT_STEPS, type StepView, stepsOf } from "./steps.ts";
-
-export const STATUS_FILE = ".status.yaml";
-export const HISTORY_FILE = ".history.jsonl";
 
 /** A run as `ls --json` prints it. Scripts read it, so it only ever gains fields. */
 export interface RunBrief {

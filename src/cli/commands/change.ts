@@ -1,8 +1,10 @@
 import { openApp } from "../../app/app.ts";
+import { findChangeRun } from "../../app/change/find.ts";
 import { historyOf } from "../../app/change/history.ts";
 import { moveStage, refreshChange } from "../../app/change/status-events.ts";
-import { findRun, isInRepo, untilReleased } from "../../app/runs.ts";
+import { isInRepo, untilReleased } from "../../app/runs.ts";
 import { type RunView, viewRun } from "../../app/views/run.ts";
+import { historyLines } from "../../effects/change/status-text.ts";
 import type { Stage, StatusEvent } from "../../machines/change/stages.ts";
 import { drive } from "../attend.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
@@ -14,7 +16,7 @@ export function statusEvent(
 ): (invocation: Invocation, prefix: string, stage: Stage) => Promise<number> {
   return async (invocation, prefix, stage) => {
     const app = openApp(invocation);
-    const id = await findRun(app, prefix);
+    const id = await findChangeRun(app, prefix);
     await moveStage(app, id, event, stage);
     // The move's hooks run now, here or in the process that has the run.
     if (await untilReleased(app, id)) await drive(invocation, app, id, { skipTimers: true });
@@ -28,7 +30,7 @@ export function statusEvent(
 
 export async function refresh(invocation: Invocation, prefix: string): Promise<number> {
   const app = openApp(invocation);
-  const id = await findRun(app, prefix);
+  const id = await findChangeRun(app, prefix);
   await refreshChange(app, id);
   const run = await viewRun(app, id);
   const { type, confidence, tasks } = run.change ?? {};
@@ -44,7 +46,7 @@ export async function refresh(invocation: Invocation, prefix: string): Promise<n
 
 export async function history(invocation: Invocation, prefix: string): Promise<number> {
   const app = openApp(invocation);
-  const entries = historyOf(await app.engine.view(await findRun(app, prefix)));
+  const entries = historyLines(historyOf(await app.engine.view(await findChangeRun(app, prefix))));
   invocation.print({ history: entries }, (style) =>
     style.table(
       entries.map(({ ts, event, ...rest }) => [

@@ -1,14 +1,28 @@
+import type { ChangeListing } from "../../app/change/shelf.ts";
 import type { RunView } from "../../app/views/run.ts";
+import { own } from "../../kernel/record.ts";
+import { clip } from "../../kernel/text.ts";
+import { GATE } from "../../machines/change/documents/confidence.ts";
 import type { ChangeParams } from "../../machines/change/state.ts";
+import { type CiState, describeForge } from "../../steps/forge.ts";
 import type { Publication } from "../../steps/ship.ts";
 import { command, field, heading, spent } from "./fields.ts";
 import { proofDetails } from "./proof.ts";
-import type { Style } from "./style.ts";
+import { type Style, safe } from "./style.ts";
 import { checkField, describeAgent, termFields } from "./terms.ts";
+
+const MAX_ASSUMED = 3;
+
+const CI_WORDS: Readonly<Record<CiState, string>> = {
+  passed: "passed",
+  failed: "failed",
+  pending: "still running when Drover last looked",
+  absent: "none reported, which is not a pass",
+};
 
 /** What a new change will use, said before anything is spent. */
 export function opening(style: Style, id: string, params: ChangeParams): string[] {
-  const { agents, settings, sandboxGaps } = params;
+  const { agents, settings, sandboxGaps, shipping, notes } = params;
   const [writer, worker, reviewer] = [agents.default, agents.doing, agents.review].map((agent) =>
     describeAgent(agent, sandboxGaps, settings.sandboxFallback),
   );
@@ -19,6 +33,10 @@ export function opening(style: Style, id: string, params: ChangeParams): string[
     ...(reviewer === writer ? [] : field(style, "reviewer", reviewer ?? "")),
     ...termFields(style, Object.values(agents)),
     ...checkField(style, settings.checks),
+    ...(shipping.forge.kind === "local"
+      ? []
+      : field(style, "pr", `a draft on ${describeForge(shipping.forge)}`)),
+    ...notes.flatMap(({ message }) => field(style, "note", message)),
     "",
   ];
 }
@@ -30,16 +48,76 @@ export function shippedFields(
   shipped: Publication,
   cd: string,
 ): string[] {
-  const { change } = run;
+  const { id, change } = run;
+  const pr = change?.pr ? [command(style, "pr", change.pr)] : [];
+  if (change?.merged) return pr;
+  const isHeld = change?.proof?.verdict === "held";
+  const unchecked = change?.proof?.verdict === "unchecked" && change.pr ? " --allow-unchecked" : "";
+  const inRepo = (text: string): string => (text.startsWith("drover ") ? text : cd + text);
+  const listed = (name: string, items: readonly string[] = []): string[] =>
+    items.flatMap((it, index) => field(style, index === 0 ? name : "", it));
   return [
     ...(change?.proof ? proofDetails(style, change.proof) : []),
-    ...field(style, "branch", `${run.branch}, one commit on ${change?.base?.name}`),
-    ...field(style, "diff", shipped.stat),
-    ...(change?.findings ?? []).flatMap((it, index) =>
-      field(style, index === 0 ? "consider" : "", it),
+    ...(change?.accepted
+      ? field(style, "accepted", "You have accepted those findings, for exactly this code.")
+      : []),
+    ...pr,
+    ...(change?.pr && change.ci ? field(style, "ci", CI_WORDS[change.ci]) : []),
+    ...field(
+      style,
+      "branch",
+      `${(change?.pr && change.adopted) || run.branch}, on ${change?.base?.name}`,
     ),
+    ...field(style, "diff", shipped.stat),
+    ...listed("assumed", change?.assumptions.slice(0, MAX_ASSUMED)),
+    ...listed("consider", change?.findings),
     ...field(style, "spent", spent(run.usage)),
-    command(style, "look", cd + shipped.look),
-    command(style, "merge", cd + shipped.merge),
+    command(style, "look", inRepo(shipped.look)),
+    ...(isHeld && !change.accepted ? [command(style, "accept", `drover change accept ${id}`)] : []),
+    ...(change?.notPushed ? [command(style, "push", `drover change push ${id}`)] : []),
+    command(
+      style,
+      "merge",
+      isHeld ? `drover change merge ${id}` : inRepo(shipped.merge) + unchecked,
+    ),
   ];
+}
+
+/** An intake that waits to be read. */
+export function intakeLines(
+  style: Style,
+  { id, title, change, question, files }: RunView,
+): string[] {
+  const confidence = change?.confidence ?? 0;
+  const lead = confidence < GATE ? style.yellow("Unclear.") : style.green("Drafted.");
+  return [
+    ...style.hanging(`${style.bold(lead)} `, `${title} (confidence ${confidence.toFixed(1)} of 5)`),
+    ...(question?.details ?? []).flatMap((detail) => style.hanging("  - ", detail)),
+    command(style, "read", files.intake ?? ""),
+    command(style, "clarify", `drover change clarify ${id} "…"`),
+    command(style, "build", `drover change continue ${id}${confidence < GATE ? " --force" : ""}`),
+  ];
+}
+
+/** A pipe gets the patch exactly, and a terminal gets it in colour and with nothing to obey. */
+export function diffLines(style: Style, diff: string): string[] {
+  if (!style.live) return [diff];
+  const paints = { "+": style.green, "-": style.red, "@": style.cyan, d: style.bold };
+  const paintOf = (line: string): ((text: string) => string) | undefined =>
+    own(paints, line.charAt(0));
+  return safe(diff)
+    .split("\n")
+    .map((line) => paintOf(line)?.(line) ?? line);
+}
+
+export function changeTable(style: Style, changes: readonly ChangeListing[]): string[] {
+  if (changes.length === 0) return ['There are none. `drover change new "…"` starts one.'];
+  const rows = changes.map(({ active, name, stage, state, title, pr }) => [
+    `${active ? "*" : " "} ${safe(name)}`,
+    stage ?? "",
+    state,
+    clip(safe(title), 60),
+    style.dim(safe(pr ?? "")),
+  ]);
+  return style.table([["  CHANGE", "STAGE", "STATE", "TITLE", ""].map(style.dim), ...rows]);
 }

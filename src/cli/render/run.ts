@@ -10,8 +10,9 @@ import { paintStatus } from "./words.ts";
 export function verdict(style: Style, run: RunView, here: boolean): string[] {
   const { id, status, reason, question, shipped } = run;
   if (run.proof) return proofVerdict(style, id, run.proof);
+  const done = run.change?.merged ? "Merged" : "Ready";
   const word =
-    shipped && status === "succeeded" ? "Ready" : status.charAt(0).toUpperCase() + status.slice(1);
+    shipped && status === "succeeded" ? done : status.charAt(0).toUpperCase() + status.slice(1);
   const lead = `${style.bold(paintStatus(style, status, `${word}.`))} `;
   const lines = style.hanging(lead, reason?.message ?? evidence(run));
   const place = run.worktree ?? (run.branch && `git for-each-ref refs/drover/${id}`);

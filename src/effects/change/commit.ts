@@ -33,14 +33,15 @@ const trailerOf = ({ run, key }: EffectContext): string => `Drover-Run: ${run}/$
 
 export function commitPerformer(world: World): PerformerOf<typeof commitChange> {
   return {
-    async perform({ workspace, request, evidence, timeoutMs }, context) {
-      const worktree = await openWorktree(world, workspace, context);
+    async perform({ workspace: onBase, request, evidence, follows, timeoutMs }, context) {
+      const workspace = onParent(onBase, follows);
+      const worktree = await openWorktree(world, onBase, context);
       const env = {
         ...forRepositoryCode(world.env, workspace.furnishing.passEnv),
         ...(await identity(worktree.git, context)),
       };
       const place = { cwd: worktree.path, env };
-      await claimBranch(worktree.git, workspace, context);
+      await claimBranch(worktree.git, onBase, context);
       await requireSigner(worktree.git, context, {
         ...place,
         tree: workspace.snapshot.tree,
@@ -50,12 +51,14 @@ export function commitPerformer(world: World): PerformerOf<typeof commitChange> 
       context.faultPoint("ship.staged");
 
       const intake = workspace.snapshot.documents[DOCUMENTS.intake];
-      const message = commitMessage({
+      const text = commitMessage({
         intake: intake ? await world.blobs.get(intake) : "",
         request: await world.blobs.get(request),
         evidence,
+        subject: follows?.subject ?? null,
         trailer: trailerOf(context),
       });
+      const message = world.redact(text);
       const file = await worktree.adminFile("drover-message");
       await writeFile(file, message);
       const quiet = [
@@ -87,8 +90,9 @@ export function commitPerformer(world: World): PerformerOf<typeof commitChange> 
       throw new DroverError(cut ? "commit_timeout" : "commit_failed", cause);
     },
 
-    async recover({ workspace }, context) {
-      const { git } = await openWorktree(world, workspace, context);
+    async recover({ workspace: onBase, follows }, context) {
+      const { git } = await openWorktree(world, onBase, context);
+      const workspace = onParent(onBase, follows);
       for (const ref of [`refs/heads/${workspace.branch}`, runRef(context.run, "shipped")]) {
         const text = await git.ask(["cat-file", "commit", ref]);
         const isOurs =
@@ -103,6 +107,13 @@ export function commitPerformer(world: World): PerformerOf<typeof commitChange> 
       return { found: "absent" };
     },
   };
+}
+
+/** For making the commit, the one that it follows stands in for the base. */
+function onParent(workspace: Workspace, follows: { commit: string } | null): Workspace {
+  return follows
+    ? { ...workspace, base: { ...workspace.base, commit: follows.commit } }
+    : workspace;
 }
 
 async function identity(git: Git, context: EffectContext): Promise<NodeJS.ProcessEnv> {

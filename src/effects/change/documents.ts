@@ -13,6 +13,7 @@ export async function readDocuments(dir: string): Promise<Documents> {
     intake: await read(DOCUMENTS.intake),
     plan: await read(DOCUMENTS.plan),
     result: await read(DOCUMENTS.result),
+    triage: await read(DOCUMENTS.triage),
   };
 }
 

@@ -4,8 +4,10 @@ import type { Reason } from "../../kernel/errors.ts";
 import { clip, count, some } from "../../kernel/text.ts";
 import { readIntake } from "../../machines/change/documents/intake.ts";
 import { readPlan, reworkAction } from "../../machines/change/documents/plan.ts";
+import { readTriage } from "../../machines/change/documents/triage.ts";
 import { findingsAsMarkdown, readVerdict } from "../../machines/change/documents/verdict.ts";
 import { DOCUMENTS, type Expectation, type SurveyFacts } from "../../machines/change/survey.ts";
+import { readText } from "../files/durable.ts";
 import type { World } from "../files/world.ts";
 import type { Documents } from "./documents.ts";
 
@@ -14,6 +16,7 @@ const NO_CHANGE = /^\W*no changes? (?:is |are )?needed\b[\s*_:.,;—–-]*(\S.*)
 /** What a turn left behind. */
 interface Remains {
   readonly dir: string;
+  readonly worktree: string;
   readonly documents: Documents;
   readonly tree: string;
   readonly reply: BlobHash | null;
@@ -22,13 +25,14 @@ interface Remains {
 }
 
 type Judgement = Partial<
-  Pick<SurveyFacts, "review" | "noChange" | "action"> & { problem: Reason; note: Reason }
+  Pick<SurveyFacts, "review" | "noChange" | "action" | "triage"> & { problem: Reason; note: Reason }
 >;
 
 /** Measures a turn's work against what was expected of it. The agent's word counts for nothing. */
 export async function judge(world: World, expect: Expectation, left: Remains): Promise<Judgement> {
   switch (expect.for) {
     case "nothing":
+    case "memory":
       return {};
     case "intake":
     case "plan": {
@@ -41,6 +45,10 @@ export async function judge(world: World, expect: Expectation, left: Remains): P
       return judgeTasks(world, expect, left);
     case "verdict":
       return judgeVerdict(world, left);
+    case "triage":
+      return judgeTriage(world, expect, left);
+    case "resolution":
+      return judgeResolution(expect.files, left);
   }
 }
 
@@ -92,6 +100,31 @@ async function judgeVerdict(world: World, left: Remains): Promise<Judgement> {
         .map((finding) => clip(finding, 200)),
     },
   };
+}
+
+async function judgeTriage(
+  world: World,
+  { ids, startTree }: Expectation & { for: "triage" },
+  left: Remains,
+): Promise<Judgement> {
+  const decisions = readTriage(left.documents.triage ?? "", ids);
+  if (typeof decisions === "string") return unusable(left, "triage", decisions);
+  const fixed = decisions.filter(({ action }) => action === "fix").map(({ id }) => id);
+  if (fixed.length > 0 && left.tree === startTree) {
+    const message = `You marked ${some(fixed)} as fixed, yet no file has changed. Make the fix, or choose another action.`;
+    return { problem: { code: "no_change", message } };
+  }
+  return { triage: await world.blobs.put(JSON.stringify(decisions)) };
+}
+
+async function judgeResolution(
+  files: readonly string[],
+  { worktree }: Remains,
+): Promise<Judgement> {
+  const texts = await Promise.all(files.map((path) => readText(join(worktree, path))));
+  const marked = files.filter((_, index) => /^(<{7}|>{7}) [0-9a-f]{40}/m.test(texts[index] ?? ""));
+  const message = `There are still conflict markers in ${some(marked)}.`;
+  return marked.length > 0 ? { problem: { code: "conflicts_left", message } } : {};
 }
 
 function unusable({ dir, documents }: Remains, kind: keyof Documents, why: string): Judgement {

@@ -1,35 +1,39 @@
 import { clip } from "../../kernel/text.ts";
-import { readIntake } from "../../machines/change/documents/intake.ts";
+import { readIntake, typedTitle } from "../../machines/change/documents/intake.ts";
 
 const WIDTH = 72;
 const MAX_REQUEST_CHARS = 4000;
-
-/** A ticket or a type that the title already leads with, as a repository's own rules may demand. */
-const OWN_PREFIX = /^(\[?[A-Z]+-\d+|[a-z]+(\(.+?\))?!?: )/;
 
 interface Parts {
   readonly intake: string;
   readonly request: string;
   readonly evidence: readonly string[];
+  /** For a commit that follows the change's first. */
+  readonly subject: string | null;
   readonly trailer: string;
 }
 
 /** Says why, what changed, what was asked in the user's own words, and how it was checked. */
-export function commitMessage({ intake: source, request, evidence, trailer }: Parts): string {
+export function commitMessage(parts: Parts): string {
+  const { intake: source, request, evidence, subject, trailer } = parts;
   const read = readIntake(source);
   const intake = typeof read === "string" ? null : read;
   const type = intake?.facts.type ?? "feat";
-  const title = intake?.facts.title ?? request;
+  if (subject !== null)
+    return joined([clip(`${type}: ${subject}`, WIDTH), evidence.join("\n"), trailer]);
   const guesses = (intake?.assumptions ?? []).filter(({ composite }) => composite < 80);
-  const paragraphs = [
-    clip(OWN_PREFIX.test(title) ? title : `${type}: ${title}`, WIDTH),
+  return joined([
+    clip(typedTitle(type, intake?.facts.title ?? request), WIDTH),
     wrap(clip(intake?.why ?? "", 1200)),
     bulleted(intake?.changes.slice(0, 12) ?? []),
     guesses.length > 0 ? `Assumed:\n${bulleted(guesses.map(({ decision }) => decision))}` : "",
     `Request:\n${excerpt(request.trim())}`,
     evidence.join("\n"),
     trailer,
-  ];
+  ]);
+}
+
+function joined(paragraphs: readonly string[]): string {
   return `${paragraphs.filter(Boolean).join("\n\n").replaceAll("\0", "")}\n`;
 }
 

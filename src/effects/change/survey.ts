@@ -3,21 +3,25 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { BlobHash } from "../../context/prompt.ts";
 import type { PerformerOf } from "../../kernel/effect.ts";
-import { DOCUMENTS, MEMORY_DIR, type survey } from "../../machines/change/survey.ts";
+import { DOCUMENTS, MEMORY_DIR, PROJECT_DIR, type survey } from "../../machines/change/survey.ts";
 import type { Workspace } from "../../steps/workspace.ts";
 import type { World } from "../files/world.ts";
 import { unsavedSubmodules } from "../git/capture.ts";
 import { Checkout } from "../workspace/checkout.ts";
 import { takeSnapshot } from "../workspace/snapshot.ts";
 import { openWorktree } from "../workspace/worktree.ts";
+import { readBriefing } from "./briefing.ts";
 import { type Documents, documentFacts, readDocuments } from "./documents.ts";
 import { judge, onlyTicksAcceptance } from "./judge.ts";
+import { indexMemory } from "./memory.ts";
 
 /** It reads files and writes refs, so after a crash it is simply done again. */
 export function surveyPerformer(world: World): PerformerOf<typeof survey> {
   return {
     async perform({ workspace, expect, mayChange, reply, completed }, context) {
       const worktree = await openWorktree(world, workspace, context);
+      const indexed =
+        expect.for === "memory" && completed ? await hydrated(worktree, workspace) : {};
       const files = await takeSnapshot(worktree, workspace, context, mayChange);
       if (expect.for === "verdict") await undoReviewersEdits(world, workspace);
 
@@ -25,6 +29,7 @@ export function surveyPerformer(world: World): PerformerOf<typeof survey> {
       const snapshot = { ...files, documents: await store(world, documents) };
       const judged = await judge(world, completed ? expect : { for: "nothing" }, {
         dir: workspace.documentsDir,
+        worktree: worktree.path,
         documents,
         tree: snapshot.tree,
         reply,
@@ -33,14 +38,36 @@ export function surveyPerformer(world: World): PerformerOf<typeof survey> {
       if (judged.review)
         await new Checkout(world, workspace, context.run, "review").remove(context);
 
-      if (judged.note) await context.note(judged.note);
+      const { problem = null, note, ...found } = { ...indexed, ...judged };
+      if (note) await context.note(note);
 
-      const memory = statSync(join(worktree.path, MEMORY_DIR), { throwIfNoEntry: false });
-      const { problem = null, review = null, noChange = null, action = null } = judged;
-      const facts = { ...documentFacts(documents), hasMemory: memory?.isDirectory() ?? false };
-      return { snapshot, problem, facts: { ...facts, review, noChange, action } };
+      const hasMemory = hasFolder(worktree, MEMORY_DIR);
+      const sources = { base: workspace.base.commit, intake: documents.intake };
+      const briefing =
+        hasMemory || hasFolder(worktree, PROJECT_DIR)
+          ? await readBriefing(world, worktree.git, sources)
+          : undefined;
+      const facts = { ...documentFacts(documents), hasMemory, ...(briefing && { briefing }) };
+      return {
+        snapshot,
+        problem,
+        facts: { review: null, noChange: null, action: null, ...facts, ...found },
+      };
     },
   };
+}
+
+function hasFolder({ path }: Checkout, folder: string): boolean {
+  return statSync(join(path, folder), { throwIfNoEntry: false })?.isDirectory() ?? false;
+}
+
+async function hydrated(
+  { git }: Checkout,
+  { base, documentsDir }: Workspace,
+): ReturnType<typeof indexMemory> {
+  const { intake } = documentFacts(await readDocuments(documentsDir));
+  const day = new Date().toISOString().slice(0, 10);
+  return indexMemory({ git, base: base.commit, summary: intake?.title ?? "a change", day });
 }
 
 async function store(world: World, documents: Documents): Promise<Record<string, BlobHash>> {

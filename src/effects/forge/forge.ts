@@ -1,12 +1,134 @@
-import type { EffectContext, PerformerOf } from "../../kernel/effect.ts";
-import type { Proposal, Publication, publish } from "../../steps/ship.ts";
+import type { Reason } from "../../kernel/errors.ts";
+import type { CiState, MergeMethod } from "../../steps/forge.ts";
 
-/** Where a finished branch is offered for merging. */
-export interface Forge {
-  /** Publishing the same proposal twice makes one publication. */
-  publish(proposal: Proposal, context: EffectContext): Promise<Publication>;
+export interface PullRequest {
+  readonly number: number;
+  /** Null on the local forge. */
+  readonly url: string | null;
+  readonly state: "open" | "closed" | "merged";
+  readonly draft: boolean;
+  readonly title: string;
+  readonly body: string;
+  readonly branch: string;
+  /** The commit that it offers. After a push a forge may go on naming the old one for a while. */
+  readonly head: string;
+  /** The branch that it would merge into. */
+  readonly base: string;
+  /** Null while the forge is working that out. */
+  readonly mergeable: boolean | null;
+  readonly mergeCommit: string | null;
+  /** Those whose review is asked for and not yet given. */
+  readonly reviewers: readonly string[];
 }
 
-export function publishPerformer(forge: Forge): PerformerOf<typeof publish> {
-  return { perform: (proposal, context) => forge.publish(proposal, context) };
+export type Proposal = Pick<PullRequest, "branch" | "base" | "title" | "body">;
+
+export interface Comment {
+  /** Unique in its pull request. */
+  readonly id: string;
+  /** On a line, the text of a review, or in the conversation. */
+  readonly kind: "inline" | "review" | "conversation";
+  readonly author: string;
+  readonly body: string;
+  readonly url: string;
+  readonly path: string | null;
+  readonly line: number | null;
+  /** The id of the comment that began its thread, if another did. */
+  readonly thread: string | null;
+}
+
+export interface Discussion {
+  /** Oldest first within each kind. */
+  readonly comments: readonly Comment[];
+  /** Who has submitted a review. */
+  readonly reviewedBy: readonly string[];
+}
+
+export interface CiCheck {
+  readonly name: string;
+  /** A skipped check has shown nothing either way. */
+  readonly state: "pending" | "passed" | "failed" | "skipped";
+  readonly summary: string;
+  readonly url: string | null;
+  /** The job whose log the forge holds, if it holds one. */
+  readonly job: number | null;
+}
+
+export interface Issue {
+  readonly title: string;
+  readonly body: string;
+  readonly url: string;
+}
+
+/** A merge happens only while the pull request offers exactly `commit`. */
+export interface Merging {
+  readonly commit: string;
+  readonly method: MergeMethod;
+}
+
+export type MergeResult = { readonly merged: string } | { readonly refused: Reason };
+
+/**
+ * Where branches are offered, discussed and merged. Every method is safe to call again, after a
+ * crash or a lost reply, and then does its work at most once. A failed look-up throws.
+ */
+export interface Forge {
+  /** A branch's tip on the forge, or null if it has no such branch. Its commits are fetched. */
+  tip(branch: string): Promise<string | null>;
+  /** Moves a branch to `commit` only if it is at `expected`, where null means that it is absent. */
+  push(branch: string, commit: string, expected: string | null): Promise<"pushed" | "moved">;
+  /** Leaves a branch that is no longer at `expected`, and says whether it is gone. */
+  deleteBranch(branch: string, expected: string): Promise<boolean>;
+
+  /** The branch's open pull request, or else its latest. */
+  find(branch: string): Promise<PullRequest | null>;
+  /** The open pull requests that would merge into a branch. */
+  stackedOn(branch: string): Promise<PullRequest[]>;
+  pull(number: number): Promise<PullRequest>;
+  /** Opens a draft, or gives the open pull request that the branch already has. */
+  open(proposal: Proposal): Promise<PullRequest>;
+  describe(number: number, body: string): Promise<void>;
+  retarget(number: number, base: string): Promise<void>;
+  markReady(number: number): Promise<void>;
+  close(number: number): Promise<void>;
+
+  /** False if the forge would not ask them. */
+  requestReview(number: number, login: string): Promise<boolean>;
+  discussion(number: number): Promise<Discussion>;
+  /** Answers a comment, or with null speaks in the conversation, unless `key` has been posted. */
+  post(number: number, message: { key: string; text: string; to: Comment | null }): Promise<void>;
+  /** False too if the forge will not tell. */
+  canWrite(login: string): Promise<boolean>;
+
+  checks(commit: string): Promise<CiCheck[]>;
+  /** The end of a check's log, or null if the forge has none. */
+  log(check: CiCheck): Promise<string | null>;
+
+  merge(number: number, merging: Merging): Promise<MergeResult>;
+  /** Has the forge merge once its checks pass. `clean` is that it has nothing to wait for. */
+  arm(number: number, merging: Merging): Promise<"armed" | "clean" | "unavailable" | "moved">;
+  disarm(number: number): Promise<void>;
+
+  /** Null if there is no such issue. */
+  issue(number: number): Promise<Issue | null>;
+}
+
+export function ciState(checks: readonly CiCheck[]): CiState {
+  const states = ["failed", "pending", "passed"] as const;
+  return states.find((state) => checks.some((check) => check.state === state)) ?? "absent";
+}
+
+/** A hidden line that lets Drover know its own words on a forge, whoever's token posted them. */
+export const marker = (key: string): string => `<!-- drover:${key} -->`;
+
+export const isDrovers = ({ body }: Comment): boolean => /^<!-- drover:\S+ -->\s*$/m.test(body);
+
+/** Why a pull request cannot be merged at `commit`, as far as its own state tells. */
+export function unmergeable(pull: PullRequest, commit: string): Reason | null {
+  const name = pull.url ?? pull.branch;
+  if (pull.state === "closed") return { code: "pr_closed", message: `${name} is closed.` };
+  if (pull.head !== commit) {
+    return { code: "head_moved", message: `${name} no longer offers the commit that was named.` };
+  }
+  return pull.draft ? { code: "pr_draft", message: `${name} is still a draft.` } : null;
 }

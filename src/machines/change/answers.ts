@@ -2,8 +2,8 @@ import { noted } from "../../kernel/common-events.ts";
 import type { Answer } from "../../kernel/waits.ts";
 import type { ReworkAction } from "./documents/plan.ts";
 import type { ChangeDraft } from "./events.ts";
-import { end, move } from "./next.ts";
 import type { Settings, Todo, Topic } from "./state.ts";
+import { end, move } from "./todos.ts";
 
 /** The kernel has checked that the answer fits its question. */
 export function afterAnswer(draft: ChangeDraft, topic: Topic, answer: Answer): Todo[] {

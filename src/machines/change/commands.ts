@@ -5,6 +5,8 @@ import { endWork, proceed } from "./sequencer.ts";
 import { type Stage, type StatusEvent, transitionInOrder } from "./stages.ts";
 import type { Lane, Reloadable, Settings, Todo } from "./state.ts";
 import type { DocumentFacts } from "./survey.ts";
+import { expose } from "./todos.ts";
+import { alreadyMerged, decideVerdict, type Verdict } from "./verdicts.ts";
 
 export interface Resume {
   readonly type: "resume";
@@ -17,6 +19,7 @@ export interface Resume {
 
 export type ChangeCommand =
   | Resume
+  | Verdict
   | {
       readonly type: "move";
       readonly event: StatusEvent;
@@ -34,7 +37,7 @@ export function decideCommand(draft: ChangeDraft, command: ChangeCommand): Refus
     case "refresh":
       return refresh(draft, command.facts);
     default:
-      return refuse("unknown_command", "A change does not take that command. Upgrade Drover.");
+      return decideVerdict(draft, command);
   }
 }
 
@@ -52,7 +55,7 @@ function resume(draft: ChangeDraft, command: Resume): Refusal | null {
   // Work that was begun under the old settings is begun again under the new.
   const outdated =
     (command.config || command.settings?.checks) &&
-    ["commit", "hook"].includes(underway?.work.do ?? "");
+    ["commit", "hook", "publish", "merge", "wait"].includes(underway?.work.do ?? "");
   if (outdated) endWork(draft, "cancelled", "its settings were replaced");
   if (command.config) draft.add({ type: "config.reloaded", config: command.config });
   if (command.settings) draft.add({ type: "settings.changed", settings: command.settings });
@@ -79,7 +82,8 @@ function resume(draft: ChangeDraft, command: Resume): Refusal | null {
 
 /** The change makes the move, runs its hooks and stops: the person decides when it goes on. */
 function moveByHand(draft: ChangeDraft, event: StatusEvent, stage: Stage): Refusal | null {
-  const { progress, snapshot, ending, run } = draft.state;
+  const { progress, snapshot, ending, run, delivery } = draft.state;
+  if (delivery.merged) return alreadyMerged(draft.state);
   if (!snapshot) {
     return refuse("not_prepared", `Change ${run} has no worktree yet. Resume it first.`);
   }
@@ -102,9 +106,4 @@ function refresh(draft: ChangeDraft, found: DocumentFacts): null {
     draft.add({ type: "documents.refreshed", facts });
   }
   return null;
-}
-
-function expose(draft: ChangeDraft): void {
-  const { snapshot, drift } = draft.state;
-  if (snapshot && drift !== "anybody") draft.add({ type: "worktree.exposed", to: "anybody" });
 }

@@ -2,11 +2,12 @@ import { noted } from "../../kernel/common-events.ts";
 import { invariant } from "../../kernel/errors.ts";
 import { count } from "../../kernel/text.ts";
 import type { ErrandOutcome } from "../../steps/errand.ts";
-import { MAX_FIX_CODE_STREAK } from "./errands.ts";
 import type { ChangeDraft } from "./events.ts";
-import { fail, move } from "./next.ts";
+import { MAX_FIX_CODE_STREAK } from "./prompts.ts";
+import { afterCiRepair, afterTriage } from "./review-pr.ts";
 import { endWork } from "./sequencer.ts";
-import { type Brief, type Todo, workspaceOf } from "./state.ts";
+import { type Brief, isHandedBack, type Todo, workspaceOf } from "./state.ts";
+import { fail, move } from "./todos.ts";
 
 type Success = ErrandOutcome & { succeeded: true };
 
@@ -18,6 +19,7 @@ export function afterErrand(draft: ChangeDraft, brief: Brief, outcome: ErrandOut
   }
   switch (brief.for) {
     case "intake":
+    case "adopt":
     case "clarify":
       return afterIntake(draft);
     case "plan":
@@ -27,6 +29,19 @@ export function afterErrand(draft: ChangeDraft, brief: Brief, outcome: ErrandOut
     case "hydrate":
       endWork(draft, "succeeded", outcome.gist);
       return [move("finish", "hydrate")];
+    case "triage":
+      endWork(draft, "succeeded", outcome.gist);
+      return afterTriage(draft);
+    case "ci":
+      endWork(draft, draft.state.facts.noChange ? "no_change_needed" : "succeeded", outcome.gist);
+      return afterCiRepair(draft, brief);
+    case "resolve":
+      draft.add({ type: "conflicts.resolved" });
+      // Entering apply brings the plan's duty with it, which was done long ago.
+      if (draft.state.duty?.for === "apply")
+        draft.add({ type: "duty.done", reply: null, action: null });
+      endWork(draft, "succeeded", outcome.gist);
+      return [];
     default:
       return afterApply(draft, brief, outcome);
   }
@@ -68,7 +83,7 @@ function afterApply(draft: ChangeDraft, brief: Brief, { reply, gist }: Success):
 }
 
 function afterReview(draft: ChangeDraft): Todo[] {
-  const { facts, cycles, params } = draft.state;
+  const { facts, cycles, params, delivery } = draft.state;
   const { review } = facts;
   invariant(review, "a review errand succeeds only with a verdict");
   draft.add({ type: "review.given", review });
@@ -79,7 +94,8 @@ function afterReview(draft: ChangeDraft): Todo[] {
     return [move("finish", "review")];
   }
   endWork(draft, "failed", `${count(review.mustFix, "must-fix finding")}: ${review.headlines[0]}`);
-  if (cycles >= params.limits.maxCycles) return [move("fail", "review")];
+  const isSpent = cycles - delivery.cyclesBefore >= params.limits.maxCycles;
+  if (isSpent || isHandedBack(draft.state)) return [move("fail", "review")];
   draft.add({ type: "duty.assigned", duty: { for: "rework", action: null, words: null } });
   return [move("fail", "review"), move("reset", "apply")];
 }

@@ -5,8 +5,9 @@ import type { Mounted } from "../../kernel/mount.ts";
 import type { Answer } from "../../kernel/waits.ts";
 import type { ErrandEvent } from "../../steps/errand.ts";
 import type { Proof } from "../../steps/proof.ts";
-import type { Publication, Shipped } from "../../steps/ship.ts";
+import type { Published, Shipped } from "../../steps/ship.ts";
 import type { Base, Snapshot } from "../../steps/workspace.ts";
+import { DELIVERY_EVENTS, type DeliveryEvent } from "./delivery.ts";
 import type { ReworkAction } from "./documents/plan.ts";
 import type { Progress, Stage, StatusEvent } from "./stages.ts";
 import type {
@@ -22,6 +23,8 @@ import type {
 import type { DocumentFacts, Review, SurveyFacts } from "./survey.ts";
 
 type OwnEvent =
+  | DeliveryEvent
+  | { readonly type: "progress.adopted"; readonly progress: Progress }
   | {
       readonly type: "stage.moved";
       readonly event: StatusEvent;
@@ -44,7 +47,7 @@ type OwnEvent =
   | {
       readonly type: "lane.chosen";
       readonly lane: Lane;
-      readonly by: "task_count" | "flag" | "large_intake";
+      readonly by: "task_count" | "flag" | "large_intake" | "adoption";
       readonly tasks: number | null;
     }
   | { readonly type: "duty.assigned"; readonly duty: Brief }
@@ -57,7 +60,8 @@ type OwnEvent =
   | { readonly type: "review.given"; readonly review: Review }
   | { readonly type: "tree.approved"; readonly tree: string }
   | { readonly type: "commit.made"; readonly shipped: Shipped }
-  | { readonly type: "branch.published"; readonly publication: Publication }
+  | ({ readonly type: "branch.published" } & Published)
+  | { readonly type: "snapshot.taken"; readonly snapshot: Snapshot }
   | { readonly type: "change.ended"; readonly ending: Ending; readonly retry: readonly Todo[] }
   | { readonly type: "change.reopened" };
 
@@ -66,6 +70,9 @@ export type ChangeEvent = OwnEvent | CommonEvent | Mounted<ErrandEvent<SurveyFac
 export type ChangeDraft = Draft<ChangeState, ChangeEvent>;
 
 export const CHANGE_EVENTS: EventTypes<OwnEvent> = {
+  ...DELIVERY_EVENTS,
+  "progress.adopted": true,
+  "snapshot.taken": true,
   "stage.moved": true,
   "work.began": true,
   "work.ended": true,

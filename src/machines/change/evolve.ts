@@ -1,27 +1,44 @@
 import { bindSession, EMPTY_MEMORY, remember, type Session } from "../../context/memory.ts";
+import { LOCAL } from "../../steps/forge.ts";
 import { addTurn, NO_SPEND, NO_USAGE } from "../../steps/usage.ts";
 import type { Snapshot } from "../../steps/workspace.ts";
+import { beginDelivery } from "./delivery.ts";
 import type { ChangeEvent } from "./events.ts";
+import { deliveryAfter } from "./evolve-delivery.ts";
+import { entriesOf } from "./history.ts";
 import { ALL_PENDING, activated } from "./stages.ts";
 import { type ChangeParams, type ChangeState, workspaceOf } from "./state.ts";
 import { DOCUMENTS, type SurveyFacts } from "./survey.ts";
 
 type EventOf<Type extends ChangeEvent["type"]> = Extract<ChangeEvent, { type: Type }>;
 
-export function begin(params: ChangeParams, run: string): ChangeState {
+/** What a change has if its start does not say. */
+const PLAIN = {
+  shipping: { forge: LOCAL, withheld: null },
+  watching: { reviewer: null, bots: [], pollMs: 30_000, polls: 20 },
+  source: null,
+  adoption: null,
+  folder: null,
+  briefed: false,
+  notes: [],
+};
+
+export function begin(given: ChangeParams, run: string): ChangeState {
+  const params: ChangeParams = { ...PLAIN, ...given };
+  const { adoption } = params;
   return {
     run,
     params,
     settings: params.settings,
     progress: ALL_PENDING,
-    iterations: {},
+    iterations: adoption?.iterations ?? {},
     lane: null,
     underway: null,
     serial: 0,
     visits: {},
     ending: null,
     retry: [],
-    base: null,
+    base: adoption?.base ?? null,
     startTree: null,
     baselined: false,
     snapshot: null,
@@ -33,7 +50,7 @@ export function begin(params: ChangeParams, run: string): ChangeState {
       noChange: null,
       action: null,
     },
-    drift: "nobody",
+    drift: adoption || params.briefed ? "anybody" : "nobody",
     duty: { for: "apply" },
     planBefore: null,
     proof: null,
@@ -44,6 +61,8 @@ export function begin(params: ChangeParams, run: string): ChangeState {
     fixCodeStreak: 0,
     shipped: null,
     publication: null,
+    delivery: beginDelivery(params.shipping.forge, adoption?.head ?? null),
+    history: [],
     memory: EMPTY_MEMORY,
     spend: NO_SPEND,
     spending: null,
@@ -51,13 +70,22 @@ export function begin(params: ChangeParams, run: string): ChangeState {
 }
 
 export function evolve(state: ChangeState, event: ChangeEvent): ChangeState {
-  return { ...state, ...changed(state, event) };
+  const delivered = deliveryAfter(state, event);
+  const entries = "at" in event ? entriesOf(event, Number(event.at), state.history) : [];
+  return {
+    ...state,
+    ...changed(state, event),
+    ...(delivered && { delivery: { ...state.delivery, ...delivered } }),
+    ...(entries.length > 0 && { history: [...state.history, ...entries] }),
+  };
 }
 
 function changed(state: ChangeState, event: ChangeEvent): Partial<ChangeState> {
   switch (event.type) {
     case "stage.moved":
       return moved(state, event);
+    case "progress.adopted":
+      return { progress: event.progress, ...(event.progress.apply === "done" && { duty: null }) };
     case "work.began": {
       const { key, work, rest, recipe } = event;
       const planBefore = state.snapshot?.documents[DOCUMENTS.plan] ?? null;
@@ -78,8 +106,15 @@ function changed(state: ChangeState, event: ChangeEvent): Partial<ChangeState> {
 
     case "base.resolved":
       return { base: event.base };
-    case "worktree.created":
-      return { snapshot: event.snapshot, startTree: event.snapshot.tree };
+    case "worktree.created": {
+      const { snapshot } = event;
+      const { adoption } = state.params;
+      // What passed review before it was adopted is not reviewed again until it is edited.
+      const approved = adoption?.progress?.review === "done" ? snapshot.tree : null;
+      return { snapshot, startTree: adoption?.base.tree ?? snapshot.tree, approved };
+    }
+    case "snapshot.taken":
+      return { snapshot: event.snapshot, ...carried(state, event.snapshot) };
     case "baseline.taken": {
       // An agent that only runs the check has not thereby changed anything.
       const { snapshot } = workspaceOf(state);
@@ -118,6 +153,19 @@ function changed(state: ChangeState, event: ChangeEvent): Partial<ChangeState> {
       return { shipped: event.shipped };
     case "branch.published":
       return { publication: event.publication };
+    case "forge.chosen":
+      return { publication: null };
+    case "change.revisited":
+      return { publication: null, params: { ...state.params, watching: event.watching } };
+    case "folder.written":
+      return { shipped: null, publication: null };
+    case "fix.made": {
+      const approved =
+        state.approved === "by-hand" ? state.approved : workspaceOf(state).snapshot.tree;
+      return { shipped: null, publication: null, approved };
+    }
+    case "change.restacked":
+      return restacked(state, event);
     case "change.ended":
       return { ending: event.ending, retry: event.retry };
     case "change.reopened":
@@ -135,10 +183,24 @@ function changed(state: ChangeState, event: ChangeEvent): Partial<ChangeState> {
       if (end === "lost") return { ...spent, ...bound(state, null) };
       return { ...spent, ...(session && bound(state, session)) };
     }
-    case "turn.inspected":
-      return { ...surveyed(event.inspection), ...hydrated(state, event.inspection.snapshot) };
+    case "turn.inspected": {
+      const hydrates = state.progress.hydrate === "active";
+      const { inspection } = event;
+      return { ...surveyed(inspection), ...(hydrates && carried(state, inspection.snapshot)) };
+    }
 
     case "turn.deferred":
+    case "pull.seen":
+    case "round.began":
+    case "comments.triaged":
+    case "comments.answered":
+    case "revision.asked":
+    case "conflicts.resolved":
+    case "proof.accepted":
+    case "merge.ordered":
+    case "merge.declined":
+    case "change.merged":
+    case "change.rejected":
     case "turn.released":
     case "confidence.scored":
     case "question.answered":
@@ -177,10 +239,26 @@ function reworked(
   };
 }
 
-/** Hydrate can change only the memory folder, so the code's approval carries over its turns. */
-function hydrated(state: ChangeState, { tree }: Snapshot): Partial<ChangeState> {
-  const carries = state.progress.hydrate === "active" && state.approved === state.snapshot?.tree;
-  return carries ? { approved: tree } : {};
+/** The code's approval carries over a step that can change only memory or the change's folder. */
+function carried(
+  { approved, snapshot, shipped }: ChangeState,
+  { tree }: Snapshot,
+): Partial<ChangeState> {
+  const held =
+    approved === snapshot?.tree || (approved !== "by-hand" && shipped?.tree === snapshot?.tree);
+  return held ? { approved: tree } : {};
+}
+
+/** A clean move onto a newer base keeps the review. Any move voids the proof. */
+function restacked(state: ChangeState, event: EventOf<"change.restacked">): Partial<ChangeState> {
+  const { base, snapshot, head, conflicts, onto } = event;
+  const isSame = onto === "base" && conflicts.length === 0;
+  return {
+    ...{ base, snapshot, startTree: base.tree, proof: null, publication: null },
+    ...(isSame
+      ? { shipped: head, ...carried(state, snapshot) }
+      : { shipped: null, approved: null }),
+  };
 }
 
 function surveyed(found: { snapshot: Snapshot; facts: SurveyFacts }): Partial<ChangeState> {

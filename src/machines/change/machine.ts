@@ -1,15 +1,17 @@
+import { noted } from "../../kernel/common-events.ts";
 import { Draft, type Machine } from "../../kernel/machine.ts";
 import { mount } from "../../kernel/mount.ts";
 import { errandStep } from "../../steps/errand.ts";
 import { type ChangeCommand, decideCommand } from "./commands.ts";
-import { CHANGE_EVENTS, type ChangeEvent } from "./events.ts";
+import { CHANGE_EVENTS, type ChangeDraft, type ChangeEvent } from "./events.ts";
 import { begin, evolve } from "./evolve.ts";
-import { move } from "./next.ts";
+import { isHistoric } from "./history.ts";
 import { outline } from "./outline.ts";
 import { owed } from "./owed.ts";
 import { decideResult } from "./results.ts";
 import { proceed } from "./sequencer.ts";
 import type { ChangeParams, ChangeState } from "./state.ts";
+import { move } from "./todos.ts";
 
 const change: Machine<ChangeState, ChangeEvent, ChangeParams, ChangeCommand> = {
   kind: "change",
@@ -22,15 +24,23 @@ const change: Machine<ChangeState, ChangeEvent, ChangeParams, ChangeCommand> = {
   ending: (state) => state.ending,
   decide(state, input) {
     const draft = new Draft(state, evolve);
-    if (input.type === "command") return decideCommand(draft, input.command) ?? draft.events;
+    const refusal = input.type === "command" && decideCommand(draft, input.command);
+    if (refusal) return refusal;
     if (input.type === "result") decideResult(draft, input);
-    // Intake is active from the start, unless a hook must pass first. That needs the worktree.
-    if (input.type === "start") {
-      proceed(draft, state.params.hooks["intake.pre"] ? [] : [move("start", "intake")]);
-    }
-    return draft.events;
+    if (input.type === "start") start(draft);
+    if (!state.params.folder) return draft.events;
+    // A folder's files are part of the commit, so the times in them must be known to the state.
+    return draft.events.map((event) => (isHistoric(event) ? { ...event, at: input.at } : event));
   },
 };
+
+function start(draft: ChangeDraft): void {
+  const { hooks, adoption, notes } = draft.state.params;
+  draft.add(...notes.map(({ code, message }) => noted(code, message)));
+  if (adoption?.progress) draft.add({ type: "progress.adopted", progress: adoption.progress });
+  // Intake is active from the start, unless a hook must pass first. That needs the worktree.
+  proceed(draft, adoption?.progress || hooks["intake.pre"] ? [] : [move("start", "intake")]);
+}
 
 /** One change through six stages, in the light or the full lane. */
 export const changeMachine = mount(change, [errandStep]);

@@ -1,28 +1,28 @@
-import { noted } from "../../kernel/common-events.ts";
-import type { Reason } from "../../kernel/errors.ts";
 import type { Ending } from "../../kernel/machine.ts";
-import { count } from "../../kernel/text.ts";
+import { shortSha } from "../../kernel/text.ts";
+import { deliver, isProved } from "./deliver.ts";
 import { GATE } from "./documents/confidence.ts";
 import type { ChangeDraft } from "./events.ts";
-import { currentStage, type Stage, type StatusEvent } from "./stages.ts";
-import { type Brief, type ChangeState, type Move, type Todo, workspaceOf } from "./state.ts";
+import { towardMerge } from "./merge.ts";
+import { inReviewPr } from "./review-pr.ts";
+import { currentStage, type Stage } from "./stages.ts";
+import { type ChangeState, type Todo, workspaceOf } from "./state.ts";
+import { end, move, send } from "./todos.ts";
 
 // What a change does next is read from its progress map and its facts, and from nothing else. So
 // an interrupted change, or one that a person has moved by hand, carries on from where it stands.
 
-export const move = (event: StatusEvent, stage: Stage): Move => ({ do: "move", event, stage });
-
-const send = (brief: Brief): Todo => ({ do: "errand", brief });
-
-/** Returns nothing only when it has ended the change. */
+/** Returns nothing only when it has changed the state, so that asking again gets further. */
 export function whatNext(draft: ChangeDraft): Todo[] {
   const { state } = draft;
   const stage = currentStage(state.progress);
-  if (stage === null) return end(draft, conclusion(state));
+  const { merging, merged } = state.delivery;
+  if (merging) return towardMerge(draft, merging);
+  if (stage === null || (merged && stage !== "review-pr")) return end(draft, conclusion(state));
   const preparation = unprepared(state);
   if (preparation) return [preparation];
   if (state.progress[stage] === "pending") return [move("start", stage)];
-  if (state.drift !== "nobody") return [{ do: "sync" }];
+  if (state.drift !== "nobody" && !merged) return [{ do: "sync" }];
   return IN_STAGE[stage](draft);
 }
 
@@ -38,15 +38,18 @@ function unprepared(state: ChangeState): Todo | null {
 const IN_STAGE: Readonly<Record<Stage, (draft: ChangeDraft) => Todo[]>> = {
   intake({ state }) {
     const { progress, facts, settings, params } = state;
-    if (progress.intake === "active" || !facts.intake) return [send({ for: "intake" })];
+    if (progress.intake === "active" || !facts.intake)
+      return [send({ for: entersLate(state) ? "adopt" : "intake" })];
     const clear = facts.intake.confidence.score >= GATE && !params.reviewIntake;
     return clear || settings.force ? [move("finish", "intake")] : [{ do: "ask", topic: "gate" }];
   },
 
   apply(draft) {
+    if (entersLate(draft.state) && !draft.state.lane) return passOverApply(draft);
     if (draft.state.progress.apply === "active") {
       chooseLane(draft);
-      const { facts, duty } = draft.state;
+      const { facts, duty, delivery } = draft.state;
+      if (delivery.conflicts) return [send({ for: "resolve", ...delivery.conflicts })];
       if (!facts.plan) return [send({ for: "plan" })];
       if (duty) return [send(duty)];
     }
@@ -61,7 +64,9 @@ const IN_STAGE: Readonly<Record<Stage, (draft: ChangeDraft) => Todo[]>> = {
     if (state.progress.review === "failed") return [{ do: "ask", topic: "rework" }];
     // A review can fail only while it is active.
     if (state.progress.review === "ready") return [move("reset", "review")];
-    return [send({ for: "review" })];
+    // Code that came from outside has not been through apply's proof.
+    const isUnproved = !state.proof && (state.params.adoption || state.delivery.pull);
+    return isUnproved ? [{ do: "proof" }] : [send({ for: "review" })];
   },
 
   hydrate({ state }) {
@@ -70,34 +75,21 @@ const IN_STAGE: Readonly<Record<Stage, (draft: ChangeDraft) => Todo[]>> = {
     return due ? [send({ for: "hydrate" })] : [move("finish", "hydrate")];
   },
 
-  ship(draft) {
-    const { state } = draft;
-    const { snapshot, base } = workspaceOf(state);
-    const { approved, shipped } = state;
-    if (approved !== "by-hand" && approved !== snapshot.tree && shipped?.tree !== snapshot.tree) {
-      const message = "The code was edited after its review, so it is reviewed again.";
-      draft.add(noted("edited_after_review", message));
-      return [move("reset", "review")];
-    }
-    if (shipped) {
-      if (!isProved(state, shipped.tree)) return [{ do: "proof" }];
-      return state.publication ? [move("finish", "ship")] : [{ do: "publish" }];
-    }
-    if (snapshot.tree === base.tree) {
-      const reason = { code: "no_change", message: "The worktree does not differ from the base." };
-      return fail(draft, reason, [move("reset", "apply")]);
-    }
-    return isProved(state, snapshot.tree) ? [{ do: "commit" }] : [{ do: "proof" }];
-  },
+  ship: (draft) => deliver(draft) ?? [move("finish", "ship")],
 
-  // Without a pull request there are no comments to wait for.
-  "review-pr": ({ state }) => [
-    move(state.progress["review-pr"] === "failed" ? "start" : "skip", "review-pr"),
-  ],
+  "review-pr": inReviewPr,
 };
 
-function isProved({ proof }: ChangeState, tree: string): boolean {
-  return proof?.tree === tree && proof.verdict !== "failed";
+const entersLate = ({ params }: ChangeState): boolean => params.adoption?.progress === null;
+
+/** Review's hook goes first, so that no watcher ever sees the later stages skipped. */
+function passOverApply(draft: ChangeDraft): Todo[] {
+  draft.add({ type: "lane.chosen", lane: "full", by: "adoption", tasks: null });
+  return [
+    { do: "hook", stage: "review", when: "pre" },
+    move("skip", "apply"),
+    { ...move("reset", "review"), hooked: true },
+  ];
 }
 
 /** The one fork. It waits for the plan, because a task count is a fact and not a forecast. */
@@ -114,26 +106,11 @@ function chooseLane(draft: ChangeDraft): void {
   }
 }
 
-/** Sends the author back to mend what a check or a commit hook refused, within the bound. */
-export function repair(draft: ChangeDraft, duty: Brief & { for: "repair" }, cause: Reason): Todo[] {
-  const { repairs, params, progress } = draft.state;
-  const todos = progress.apply === "active" ? [] : [move("reset", "apply")];
-  draft.add({ type: "duty.assigned", duty });
-  if (repairs < params.limits.maxRepairs) return todos;
-  const message = `After ${count(repairs, "repair")}, ${duty.what}:\n${cause.message}`;
-  return fail(draft, { code: cause.code, message }, todos);
-}
-
-export function fail(draft: ChangeDraft, reason: Reason, retry: readonly Todo[]): Todo[] {
-  return end(draft, { status: "failed", reason }, retry);
-}
-
-export function end(draft: ChangeDraft, ending: Ending, retry: readonly Todo[] = []): Todo[] {
-  draft.add({ type: "change.ended", ending, retry });
-  return [];
-}
-
-function conclusion({ publication }: ChangeState): Ending {
+function conclusion({ publication, delivery, base }: ChangeState): Ending {
+  if (delivery.merged) {
+    const message = `It went into ${base?.branch} as ${shortSha(delivery.merged)}.`;
+    return { status: "succeeded", reason: { code: "merged", message } };
+  }
   if (publication) return { status: "succeeded", reason: null };
   const message = "Its stages were closed by hand before Drover had shipped a checked commit.";
   return { status: "cancelled", reason: { code: "not_shipped", message } };

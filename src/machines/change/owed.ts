@@ -1,12 +1,11 @@
 import type { Effect } from "../../kernel/effect.ts";
 import { invariant } from "../../kernel/errors.ts";
-import { count } from "../../kernel/text.ts";
-import { hold, question } from "../../kernel/waits.ts";
+import { hold, question, timer } from "../../kernel/waits.ts";
 import { errand } from "../../steps/errand.ts";
 import { prove } from "../../steps/proof.ts";
-import { commitChange, publish } from "../../steps/ship.ts";
 import { createWorktree, resolveBase, runHook } from "../../steps/workspace.ts";
 import { errandSpec } from "./errands.ts";
+import { deliveryEffect } from "./owed-delivery.ts";
 import { QUESTIONS } from "./questions.ts";
 import { type ChangeState, siteOf, type Underway, workspaceOf } from "./state.ts";
 import { survey } from "./survey.ts";
@@ -22,6 +21,8 @@ function effectOf(state: ChangeState, { key, work, recipe }: Underway): Effect {
       return question.owe(key, QUESTIONS[work.topic](state));
     case "hold":
       return hold.owe(key, { reason: work.reason });
+    case "wait":
+      return timer.owe(key, { untilMs: work.untilMs, reason: work.reason });
     case "base":
       return resolveBase.owe(key, { repo: params.site.repo, ...params.base });
     case "worktree":
@@ -32,11 +33,15 @@ function effectOf(state: ChangeState, { key, work, recipe }: Underway): Effect {
   }
 
   const workspace = workspaceOf(state);
-  const { base, snapshot, repo, branch } = workspace;
+  const { base, snapshot } = workspace;
   const checks = { site: siteOf(state), checks: settings.checks };
   switch (work.do) {
     case "baseline":
-      return prove.owe(key, { ...checks, commit: snapshot.commit, base: null });
+      return prove.owe(key, {
+        ...checks,
+        commit: (params.adoption ? base : snapshot).commit,
+        base: null,
+      });
     case "proof": {
       const { commit } = state.shipped ?? snapshot;
       return prove.owe(key, { ...checks, commit, base: base.commit, request: params.request });
@@ -54,26 +59,7 @@ function effectOf(state: ChangeState, { key, work, recipe }: Underway): Effect {
       const env = { DROVER_STAGE: work.stage, DROVER_HOOK: work.when };
       return runHook.owe(key, { workspace, hook, env });
     }
-    case "commit":
-      return commitChange.owe(key, {
-        workspace,
-        request: params.request,
-        evidence: evidence(state),
-        timeoutMs: params.limits.commitTimeoutMs,
-      });
-    case "publish":
-      invariant(state.shipped, "only a commit is published");
-      return publish.owe(key, { repo, branch, base, commit: state.shipped.commit });
+    default:
+      return deliveryEffect(state, key, work);
   }
-}
-
-function evidence({ proof, approved, cycles }: ChangeState): string[] {
-  const ran = proof?.ran.map((command) => `\`${command}\``).join(", ");
-  const rework = cycles === 0 ? "" : ` after ${count(cycles, "rework cycle")}`;
-  return [
-    ran ? `Checked: ${ran} passed in a clean checkout.` : "Not checked: no check covers it.",
-    approved === "by-hand"
-      ? "Review: waived by hand."
-      : `Review: passed by a fresh agent${rework}.`,
-  ];
 }

@@ -25,10 +25,13 @@ export const QUESTIONS: Readonly<Record<Topic, (state: ChangeState) => Question>
     };
   },
 
-  rework: ({ reviews, cycles }) => ({
+  rework: ({ reviews, cycles, progress }) => ({
     reason: {
       code: "rework_exhausted",
-      message: `Review still fails after ${count(cycles, "rework cycle")}. The work is kept, and each choice buys one more cycle.`,
+      message:
+        progress.apply === "skipped"
+          ? "Review failed, and no agent has edited your code. Each choice lets one rework it."
+          : `Review still fails after ${count(cycles, "rework cycle")}. The work is kept, and each choice buys one more cycle.`,
     },
     details: reviews.at(-1)?.headlines ?? [],
     options: [

@@ -1,19 +1,21 @@
 import { noted } from "../../kernel/common-events.ts";
-import { invariant, type Reason } from "../../kernel/errors.ts";
+import { invariant } from "../../kernel/errors.ts";
 import type { EffectInput } from "../../kernel/machine.ts";
 import { shortSha } from "../../kernel/text.ts";
 import { question } from "../../kernel/waits.ts";
 import { errand } from "../../steps/errand.ts";
 import { describeFailingBase, describeProof, type Proof, prove } from "../../steps/proof.ts";
-import { commitChange, publish } from "../../steps/ship.ts";
+import { commitChange } from "../../steps/ship.ts";
 import { createWorktree, resolveBase, runHook } from "../../steps/workspace.ts";
 import { afterAnswer } from "./answers.ts";
+import { afterDelivery } from "./delivery-results.ts";
 import { afterErrand } from "./errand-results.ts";
 import type { ChangeDraft } from "./events.ts";
-import { repair } from "./next.ts";
+import { decline } from "./merge.ts";
 import { endWork, proceed } from "./sequencer.ts";
-import { type Todo, type Work, workspaceOf } from "./state.ts";
+import { isHandedBack, type Todo, type Work, workspaceOf } from "./state.ts";
 import { survey } from "./survey.ts";
+import { holdFor, repair, repairIfAsked } from "./todos.ts";
 
 export function decideResult(draft: ChangeDraft, input: EffectInput): void {
   const { underway } = draft.state;
@@ -52,17 +54,15 @@ function absorb(draft: ChangeDraft, work: Work, input: EffectInput): Todo[] {
     case "sync":
       afterSync(draft, survey.result(input));
       break;
-    case "publish":
-      draft.add({ type: "branch.published", publication: publish.result(input) });
-      break;
     case "hold":
+    case "wait":
       break;
+    default:
+      return afterDelivery(draft, work, input);
   }
   draft.add({ type: "work.ended" });
   return [];
 }
-
-const holdFor = (reason: Reason): Todo => ({ do: "hold", reason });
 
 function afterSync(draft: ChangeDraft, found: ReturnType<typeof survey.result>): void {
   const { drift, approved, snapshot, facts } = draft.state;
@@ -97,6 +97,17 @@ function afterProof(draft: ChangeDraft, proof: Proof): Todo[] {
   endWork(draft, outcome, describeProof(proof));
   if (!failure) return [];
   const duty = { for: "repair", what: describeProof(proof), output: failure.output } as const;
+  if (draft.state.delivery.merging) {
+    // Whoever ordered the merge has not seen a repair, so none is merged in their name.
+    const message = `It was not merged: on its new base, ${duty.what}.\n${failure.lastLines}`;
+    const reason = { code: "check_failed", message };
+    decline(draft, reason);
+    return repairIfAsked(draft, duty, reason);
+  }
+  if (isHandedBack(draft.state)) {
+    const message = `On your branch, ${duty.what}. No agent has edited your code, and a retry lets one repair it.\n${failure.lastLines}`;
+    return repairIfAsked(draft, duty, { code: "check_failed", message });
+  }
   return repair(draft, duty, { code: "check_failed", message: failure.lastLines });
 }
 

@@ -2,9 +2,10 @@ import { invariant } from "../../kernel/errors.ts";
 import { isRefusal } from "../../kernel/machine.ts";
 import { agentFor, recipeFor, stepOf } from "./errands.ts";
 import type { ChangeDraft } from "./events.ts";
-import { move, whatNext } from "./next.ts";
+import { whatNext } from "./next.ts";
 import { activated, type Stage, transition } from "./stages.ts";
-import type { Move, Todo, Work } from "./state.ts";
+import type { ChangeState, Move, Todo, Work } from "./state.ts";
+import { end, move } from "./todos.ts";
 
 /** Makes the moves in `todos` until it meets work, which it begins, or the change ends. */
 export function proceed(draft: ChangeDraft, todos: readonly Todo[]): void {
@@ -13,6 +14,7 @@ export function proceed(draft: ChangeDraft, todos: readonly Todo[]): void {
     const [todo, ...rest] = agenda;
     if (!todo) agenda = whatNext(draft);
     else if (todo.do === "move") agenda = [...makeMove(draft, todo), ...rest];
+    else if (todo.do === "end") agenda = end(draft, todo.ending, todo.retry);
     else if (todo.do === "hook" && !draft.state.params.hooks[`${todo.stage}.${todo.when}`])
       agenda = rest;
     else {
@@ -50,7 +52,7 @@ function makeMove(draft: ChangeDraft, todo: Move): Todo[] {
 
 function beginWork(draft: ChangeDraft, work: Work, rest: readonly Todo[]): void {
   const { state } = draft;
-  const name = stepName(work);
+  const name = stepName(state, work);
   const key = `${state.serial + 1}-${name ?? work.do}`;
   const errand = work.do === "errand" && {
     agent: agentFor(state, work.brief),
@@ -77,13 +79,13 @@ function beginWork(draft: ChangeDraft, work: Work, rest: readonly Todo[]): void 
 export function endWork(draft: ChangeDraft, outcome: string, summary: string): void {
   const { underway } = draft.state;
   if (!underway) return;
-  const name = stepName(underway.work);
+  const name = stepName(draft.state, underway.work);
   if (name !== null) draft.add({ type: "step.ended", key: underway.key, name, outcome, summary });
   draft.add({ type: "work.ended" });
 }
 
 /** The name under which `drover show` lists a piece of work. Waits and bookkeeping have none. */
-function stepName(work: Work): string | null {
+function stepName({ delivery }: ChangeState, work: Work): string | null {
   switch (work.do) {
     case "errand":
       return stepOf(work.brief);
@@ -91,6 +93,11 @@ function stepName(work: Work): string | null {
       return `${work.when}-${work.stage}`;
     case "commit":
       return "ship";
+    case "publish":
+      return delivery.forge.kind === "local" ? null : "pr";
+    case "restack":
+      return "rebase";
+    case "reply":
     case "worktree":
     case "baseline":
     case "proof":

@@ -4,8 +4,9 @@ import type { Recipe } from "../../context/recipe.ts";
 import { invariant, type Reason } from "../../kernel/errors.ts";
 import type { Ending } from "../../kernel/machine.ts";
 import type { Agent, Permissions } from "../../steps/agent.ts";
+import type { ForgeAddress } from "../../steps/forge.ts";
 import type { Check, Proof } from "../../steps/proof.ts";
-import type { Publication, Shipped } from "../../steps/ship.ts";
+import type { Publication, Shipped, Source } from "../../steps/ship.ts";
 import type { Spend, Usage } from "../../steps/usage.ts";
 import type {
   Base,
@@ -15,7 +16,9 @@ import type {
   Snapshot,
   Workspace,
 } from "../../steps/workspace.ts";
+import type { Delivery } from "./delivery.ts";
 import type { ReworkAction } from "./documents/plan.ts";
+import type { HistoryEntry } from "./history.ts";
 import type { Progress, Stage, StatusEvent } from "./stages.ts";
 import type { Review, SurveyFacts } from "./survey.ts";
 
@@ -34,6 +37,46 @@ export interface Settings {
   readonly until: Stage | null;
   /** What agents that have no sandbox here run under instead. */
   readonly sandboxFallback: Exclude<Permissions, "sandboxed"> | null;
+}
+
+/** Where a change is to be offered. */
+export interface Shipping {
+  readonly forge: ForgeAddress;
+  /** Why that is the local forge although the repository has another. */
+  readonly withheld: Reason | null;
+}
+
+/** How review-pr watches a pull request. */
+export interface Watching {
+  readonly reviewer: string | null;
+  /** Whose comments reach an agent, besides those of people with write access. */
+  readonly bots: readonly string[];
+  readonly pollMs: number;
+  readonly polls: number;
+}
+
+/** Work that was begun outside Drover: a person's branch, or a change that fab-kit left unfinished. */
+export interface Adoption {
+  /** Its `dirty` commit holds all of that work. */
+  readonly base: Base;
+  /** Their branch, which Drover pushes to and never moves in the repository. */
+  readonly branch: string;
+  /** Its last commit, if it has any of its own. */
+  readonly head: Shipped | null;
+  /** Where fab-kit left it. Null enters as an adopted branch does, with apply skipped. */
+  readonly progress: Progress | null;
+  readonly iterations: Readonly<Partial<Record<Stage, number>>>;
+  /** A failed review goes to the person before any agent edits their code. */
+  readonly handsBack: boolean;
+}
+
+/** The change's folder under `fab/changes`. */
+export interface Folder {
+  readonly name: string;
+  readonly createdBy: string;
+  /** Its files as Drover found them, if it did not make the folder itself. */
+  readonly status: BlobHash | null;
+  readonly history: BlobHash | null;
 }
 
 /** A change's request and its config, frozen when it starts. */
@@ -63,23 +106,41 @@ export interface ChangeParams {
     readonly commitTimeoutMs: number;
   };
   readonly settings: Settings;
+  readonly shipping: Shipping;
+  readonly watching: Watching;
+  readonly source: Source | null;
+  readonly adoption: Adoption | null;
+  readonly folder: Folder | null;
+  /** The repository has memory or project files, so they are read before the first step. */
+  readonly briefed: boolean;
+  /** What was left out or fallen back on in starting it. */
+  readonly notes: readonly Reason[];
 }
 
 /** What `resume --reload-config` replaces, besides the checks and set-up. */
-export type Reloadable = Pick<ChangeParams, "hooks" | "limits" | "furnishing">;
+export type Reloadable = Pick<ChangeParams, "hooks" | "limits" | "furnishing" | "watching">;
 
 /** What an agent is sent to do. */
 export type Brief =
-  | { readonly for: "intake" | "plan" | "apply" | "review" | "hydrate" }
+  | { readonly for: "intake" | "adopt" | "plan" | "apply" | "review" | "hydrate" | "triage" }
   | { readonly for: "clarify" | "insist"; readonly words: string }
   | { readonly for: "rework"; readonly action: ReworkAction | null; readonly words: string | null }
-  | { readonly for: "repair"; readonly what: string; readonly output: BlobHash };
+  | { readonly for: "repair"; readonly what: string; readonly output: BlobHash }
+  | { readonly for: "revise"; readonly words: BlobHash; readonly tree: string }
+  | { readonly for: "resolve"; readonly onto: string; readonly files: readonly string[] }
+  | { readonly for: "ci"; readonly names: readonly string[]; readonly logs: BlobHash };
 
 export type Topic = "sandbox" | "gate" | "rework" | "no-change";
 
 /** Something that takes an effect. A change does one at a time. */
 export type Work =
   | { readonly do: "base" | "worktree" | "baseline" | "sync" | "proof" | "commit" | "publish" }
+  | { readonly do: "record" | "reply" }
+  /** `nth` counts the looks so far, so that the wait is bounded in working time. */
+  | { readonly do: "poll" | "merge"; readonly nth: number }
+  | { readonly do: "restack"; readonly onto: "base" | "branch"; readonly branch: string }
+  | { readonly do: "close"; readonly words: string | null }
+  | { readonly do: "wait"; readonly untilMs: number; readonly reason: Reason }
   | { readonly do: "errand"; readonly brief: Brief }
   | { readonly do: "hook"; readonly stage: Stage; readonly when: "pre" | "post" }
   | { readonly do: "ask"; readonly topic: Topic }
@@ -94,7 +155,8 @@ export interface Move {
   readonly hooked?: true;
 }
 
-export type Todo = Work | Move;
+export type Todo =
+  Work | Move | { readonly do: "end"; readonly ending: Ending; readonly retry: readonly Todo[] };
 
 export interface Underway {
   readonly key: string;
@@ -144,6 +206,9 @@ export interface ChangeState {
   readonly fixCodeStreak: number;
   readonly shipped: Shipped | null;
   readonly publication: Publication | null;
+  readonly delivery: Delivery;
+  /** Kept only by a change that has a folder to write it to. */
+  readonly history: readonly HistoryEntry[];
 
   readonly memory: Memory;
   readonly spend: Spend;
@@ -159,4 +224,14 @@ export function workspaceOf(state: ChangeState): Workspace {
   const { base, snapshot } = state;
   invariant(base && snapshot, "the worktree is made before it is used");
   return { ...siteOf(state), base, snapshot };
+}
+
+/** The branch's name on the forge. */
+export function offeredBranch({ params, delivery }: ChangeState): string {
+  return (delivery.forge.kind !== "local" && params.adoption?.branch) || params.site.branch;
+}
+
+/** The code is still all the person's own, and they are there to be asked before that changes. */
+export function isHandedBack({ params, progress }: ChangeState): boolean {
+  return params.adoption?.handsBack === true && progress.apply === "skipped";
 }

@@ -4,13 +4,25 @@ import type { Inspection, InspectionTarget } from "../../steps/errand.ts";
 import type { IntakeFacts } from "./documents/intake.ts";
 import type { PlanFacts, ReworkAction } from "./documents/plan.ts";
 
-export const DOCUMENTS = { intake: "intake.md", plan: "plan.md", result: "result.json" } as const;
+export const DOCUMENTS = {
+  intake: "intake.md",
+  plan: "plan.md",
+  result: "result.json",
+  triage: "triage.json",
+} as const;
 
 export const MEMORY_DIR = "docs/memory";
 
+/** Where fab-kit keeps a project's rules, and its changes. */
+export const PROJECT_DIR = "fab/project";
+export const CHANGES_DIR = "fab/changes";
+
 /** What a turn should have left behind. */
 export type Expectation =
-  | { readonly for: "nothing" | "intake" | "plan" | "verdict" }
+  | { readonly for: "nothing" | "intake" | "plan" | "verdict" | "memory" }
+  /** A decision for each of these comments, and a changed tree if any is to be fixed. */
+  | { readonly for: "triage"; readonly ids: readonly string[]; readonly startTree: string }
+  | { readonly for: "resolution"; readonly files: readonly string[] }
   | {
       readonly for: "tasks";
       /** The tree that the change started from. */
@@ -47,6 +59,10 @@ export interface SurveyFacts extends DocumentFacts {
   /** The agent's reason, if it changed nothing and said that nothing needed changing. */
   readonly noChange: string | null;
   readonly action: ReworkAction | null;
+  /** What was decided about the comments in hand. */
+  readonly triage?: BlobHash;
+  /** The project's own files and its memory's index, and the topics that the intake names. */
+  readonly briefing?: { readonly project: BlobHash | null; readonly topics: BlobHash | null };
 }
 
 /** Snapshots the worktree, reads the documents and judges them against what was expected. */

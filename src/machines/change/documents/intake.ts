@@ -3,6 +3,7 @@ import { type Assumption, type Confidence, confidence, readAssumptions } from ".
 import { bullets, field, plainText, section, title } from "./markdown.ts";
 
 const MAX_QUESTIONS = 5;
+const MAX_ASSUMED = 12;
 
 /** In the order in which they are tried. */
 const TYPE_WORDS = {
@@ -29,6 +30,8 @@ export interface IntakeFacts {
   readonly unscored: number;
   /** What a person could clear up: open questions first, then the weakest assumptions. */
   readonly questions: readonly string[];
+  /** What was decided for the person without being certain, weakest first. */
+  readonly assumed?: readonly string[];
 }
 
 export interface Intake {
@@ -36,6 +39,8 @@ export interface Intake {
   readonly why: string;
   readonly changes: readonly string[];
   readonly assumptions: readonly Assumption[];
+  /** The memory topics that it bears on, such as `auth/login`. */
+  readonly topics: readonly string[];
 }
 
 /** Returns what is wrong, if the text is no intake. */
@@ -47,7 +52,7 @@ export function readIntake(source: string): Intake | string {
     return "it has neither a `## What Changes` nor an `## Assumptions` section";
 
   const { assumptions, unscored } = readAssumptions(table ?? []);
-  const heading = title(text, "Intake");
+  const heading = intakeTitle(text);
   const stated = TYPES.find((type) => type === field(text, "Type")?.toLowerCase());
   // Nearly any long text holds one of the words, so only the title is searched.
   const inferred = TYPES.find((type) => TYPE_WORDS[type].test(heading ?? "")) ?? "feat";
@@ -61,11 +66,39 @@ export function readIntake(source: string): Intake | string {
       confidence: confidence(assumptions),
       unscored,
       questions: questions(section(text, "Open Questions") ?? [], assumptions),
+      assumed: doubts(assumptions).slice(0, MAX_ASSUMED),
     },
     why: (section(text, "Why") ?? []).join("\n").trim(),
     changes: areas.length > 0 ? areas : bullets(changes ?? []),
     assumptions,
+    topics: bullets(section(text, "Affected Memory") ?? []).flatMap(topicIn),
   };
+}
+
+/** A ticket or a type that the title already leads with, as a repository's own rules may demand. */
+const OWN_PREFIX = /^(\[?[A-Z]+-\d+|[a-z]+(\(.+?\))?!?: )/;
+
+/** The subject of a commit, or of a pull request. */
+export function typedTitle(type: string, title: string, ticket: string | null = null): string {
+  if (OWN_PREFIX.test(title)) return title;
+  return `${type}: ${ticket && !title.includes(ticket) ? `${ticket} ` : ""}${title}`;
+}
+
+/** fab-kit has had three names for the document. */
+export function intakeTitle(text: string): string | null {
+  return title(text, "(?:Intake|(?:Brief|Proposal)(?=:))");
+}
+
+function topicIn(bullet: string): string[] {
+  const named = /`([^`]+)`/.exec(bullet)?.[1] ?? /^[\w.-]+(\/[\w.-]+)+/.exec(bullet)?.[0];
+  return named ? [named.replace(/^\/?(docs\/memory\/)?|\.md$/g, "")] : [];
+}
+
+function doubts(assumptions: readonly Assumption[]): string[] {
+  return assumptions
+    .filter(({ composite }) => composite < 80)
+    .sort((a, b) => a.composite - b.composite)
+    .map(({ decision }) => decision);
 }
 
 function questions(open: readonly string[], assumptions: readonly Assumption[]): string[] {
@@ -73,9 +106,6 @@ function questions(open: readonly string[], assumptions: readonly Assumption[]):
   const asked = (listed.length > 0 ? listed : open.filter((line) => line.trim().endsWith("?")))
     .filter((line) => !/^\W*(none|n\/a)\W*$/i.test(line))
     .map((line) => clip(line, 300));
-  const doubted = assumptions
-    .filter(({ composite }) => composite < 80)
-    .sort((a, b) => a.composite - b.composite)
-    .map(({ decision }) => `Is this right? ${decision}`);
+  const doubted = doubts(assumptions).map((decision) => `Is this right? ${decision}`);
   return [...asked, ...doubted].slice(0, MAX_QUESTIONS);
 }

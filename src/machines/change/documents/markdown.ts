@@ -1,3 +1,6 @@
+import { errorMessage } from "../../../kernel/errors.ts";
+import { isRecord } from "../../../kernel/record.ts";
+
 /** What an editor or a model wraps around a document: a byte-order mark, CRLF, a code fence. */
 export function plainText(source: string): string {
   const text = source.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
@@ -44,4 +47,16 @@ export function checkboxes(lines: readonly string[]): Checkbox[] {
 
 export function bullets(lines: readonly string[]): string[] {
   return lines.flatMap((line) => /^(?:[-*+]|\d+[.)])\s+(.+)$/.exec(line)?.[1]?.trim() ?? []);
+}
+
+/** The object that a model wrote, perhaps in a code fence among other words, or else what is wrong. */
+export function jsonObject(source: string): Record<string, unknown> | string {
+  const text = plainText(source).trim();
+  const fenced = text.startsWith("{") ? undefined : /^```\w*\n(.*?)\n```/ms.exec(text)?.[1];
+  try {
+    const json: unknown = JSON.parse(fenced ?? text);
+    return isRecord(json) ? json : "it is not a JSON object";
+  } catch (error) {
+    return `it is not JSON (${errorMessage(error)})`;
+  }
 }

@@ -1,6 +1,5 @@
-import { errorMessage } from "../../../kernel/errors.ts";
 import { isRecord } from "../../../kernel/record.ts";
-import { plainText } from "./markdown.ts";
+import { jsonObject } from "./markdown.ts";
 
 const LEVELS = ["must_fix", "should_fix", "nice_to_have"] as const;
 
@@ -14,15 +13,8 @@ export interface Verdict {
 
 /** Returns what is wrong, if the text is no review result. */
 export function readVerdict(source: string): Verdict | string {
-  const text = plainText(source).trim();
-  const fenced = text.startsWith("{") ? undefined : /^```\w*\n(.*?)\n```/ms.exec(text)?.[1];
-  let json: unknown;
-  try {
-    json = JSON.parse(fenced ?? text);
-  } catch (error) {
-    return `it is not JSON (${errorMessage(error)})`;
-  }
-  if (!isRecord(json)) return "it is not a JSON object";
+  const json = jsonObject(source);
+  if (typeof json === "string") return json;
   const verdict = typeof json.verdict === "string" ? json.verdict.trim().toLowerCase() : null;
   if (verdict !== "pass" && verdict !== "fail") return 'its "verdict" is not "pass" or "fail"';
 

@@ -1,0 +1,120 @@
+import { readdir } from "node:fs/promises";
+import { basename, join } from "node:path";
+import { parseDocument } from "yaml";
+import { readText } from "../../../effects/files/durable.ts";
+import { errorMessage } from "../../../kernel/errors.ts";
+import { isRecord } from "../../../kernel/record.ts";
+import { intakeTitle } from "../../../machines/change/documents/intake.ts";
+import { plainText } from "../../../machines/change/documents/markdown.ts";
+import { type Progress, STAGES, type StageState } from "../../../machines/change/stages.ts";
+import { HISTORY_FILE, STATUS_FILE } from "../../../machines/change/status.ts";
+
+const STATES: readonly StageState[] = ["pending", "active", "ready", "done", "failed", "skipped"];
+
+/** Deep enough for `fab/changes/archive/2026/02` from the top of a repository. */
+const MAX_DEPTH = 6;
+
+type Fields = Readonly<Record<string, unknown>>;
+
+/** A change folder as fab-kit wrote it, in any of its shapes. */
+export interface FabFolder {
+  readonly name: string;
+  readonly dir: string;
+  readonly title: string;
+  /** `.status.yaml`, or no fields if it has a problem. */
+  readonly status: Fields;
+  /** In today's six stages. */
+  readonly progress: Progress | null;
+  /** Why its status cannot be read. */
+  readonly problem: string | null;
+  read(file: string): Promise<string | null>;
+}
+
+/** The change folders at and under `dir`, by name. With depth 1, the archive is left out. */
+export async function findFolders(dir: string, depth = MAX_DEPTH): Promise<string[]> {
+  const entries = await readdir(dir, { withFileTypes: true }).catch(() => []);
+  const isNamedSo = /^\d{6}-\w{4}-/.test(basename(dir)) && entries.length > 0;
+  if (isNamedSo || entries.some(({ name }) => name === STATUS_FILE)) return [dir];
+  const inner = entries.filter(
+    (it) => depth > 0 && it.isDirectory() && !/^(\.|node_modules$)/.test(it.name),
+  );
+  const found: string[] = [];
+  for (const { name } of inner) found.push(...(await findFolders(join(dir, name), depth - 1)));
+  return found.sort((a, b) => (basename(a) < basename(b) ? -1 : 1));
+}
+
+export async function readFolder(dir: string): Promise<FabFolder> {
+  const read = async (file: string): Promise<string | null> => {
+    const text = await readText(join(dir, file));
+    return text === null ? null : plainText(text);
+  };
+  const name = basename(dir);
+  const status = readStatus(await read(STATUS_FILE));
+  const progress = typeof status === "string" ? status : progressOf(status);
+  const heading = intakeTitle((await intakeOf({ read })) ?? "");
+  return {
+    name,
+    dir,
+    title: heading ?? name.replace(/^\d{6}-\w{4}-/, "").replaceAll("-", " "),
+    status: typeof status === "string" ? {} : status,
+    progress: typeof progress === "string" ? null : progress,
+    problem: typeof progress === "string" ? `${join(dir, STATUS_FILE)} ${progress}` : null,
+    read,
+  };
+}
+
+export async function intakeOf({ read }: Pick<FabFolder, "read">): Promise<string | null> {
+  return (await read("intake.md")) ?? (await read("brief.md")) ?? read("proposal.md");
+}
+
+/** The lines of its history that can be read. */
+export async function historyOfFolder({ read }: FabFolder): Promise<Fields[]> {
+  return ((await read(HISTORY_FILE)) ?? "").split("\n").flatMap((line) => {
+    try {
+      const entry: unknown = JSON.parse(line.trim());
+      return isRecord(entry) ? [entry] : [];
+    } catch {
+      return [];
+    }
+  });
+}
+
+export function fieldAt(fields: unknown, ...path: readonly string[]): unknown {
+  return path.reduce((it, key) => (isRecord(it) ? it[key] : undefined), fields);
+}
+
+function readStatus(text: string | null): Fields | string {
+  if (text === null) return "is missing";
+  const document = parseDocument(text.replace(/:\u00A0/g, ": "), {
+    uniqueKeys: false,
+    logLevel: "silent",
+  });
+  try {
+    if (document.errors[0]) throw document.errors[0];
+    const fields: unknown = document.toJS();
+    return isRecord(fields) ? fields : "holds no `key: value` lines";
+  } catch (error) {
+    return `is not valid YAML: ${errorMessage(error).split("\n")[0]?.replace(/:$/, "")}`;
+  }
+}
+
+/** A proposal is an intake, the planning stages fold into apply, and archive was hydrate's old name. */
+function progressOf({ progress }: Fields): Progress | string {
+  if (!isRecord(progress)) return "has no `progress` map";
+  const stateOf = (key: string): StageState | undefined =>
+    STATES.find((state) => state === String(progress[key]).trim().toLowerCase());
+  const planning = ["spec", "specs", "plan", "tasks"];
+  const known = [...STAGES, ...planning, "proposal", "brief", "archive"];
+  const odd = known.find((key) => Object.hasOwn(progress, key) && !stateOf(key));
+  if (odd) return `says that ${odd} is "${progress[odd]}", which is none of ${STATES.join(", ")}`;
+  if (!stateOf("apply")) return "says nothing of the apply stage";
+  const plans = planning.some((key) => (stateOf(key) ?? "pending") !== "pending");
+  return {
+    intake: stateOf("intake") ?? stateOf("brief") ?? stateOf("proposal") ?? "done",
+    apply: plans && stateOf("apply") === "pending" ? "active" : (stateOf("apply") ?? "pending"),
+    review: stateOf("review") ?? "pending",
+    hydrate: stateOf("hydrate") ?? stateOf("archive") ?? "pending",
+    ship: stateOf("ship") ?? "pending",
+    "review-pr": stateOf("review-pr") ?? "pending",
+  };
+}

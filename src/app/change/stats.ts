@@ -1,0 +1,115 @@
+import { statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { requireRepository } from "../../effects/git/repository.ts";
+import { InputError } from "../../kernel/errors.ts";
+import { CHANGES_DIR } from "../../machines/change/survey.ts";
+import type { App } from "../app.ts";
+import { loadConfig } from "../config/load.ts";
+import { changeState } from "../machines.ts";
+import { viewRun } from "../views/run.ts";
+import {
+  type FabFolder,
+  fieldAt,
+  findFolders,
+  historyOfFolder,
+  readFolder,
+} from "./fab/folders.ts";
+import { isFabProject, loadChangeConfig } from "./fab/project.ts";
+import { changesIn } from "./find.ts";
+import { analyse, type Row, type Stats } from "./lanes.ts";
+
+/** Over a folder of fab-kit's changes, or with none over this repository's runs and folders. */
+export async function statsOf(
+  app: App,
+  given: string | undefined,
+  threshold?: number,
+): Promise<Stats> {
+  const rows: Row[] = [];
+  if (given === undefined) {
+    const location = await requireRepository(app.cwd, app.env);
+    for (const { run, folder } of await changesIn(app, location, true)) {
+      if (run?.change) rows.push(await rowOfRun(app, run.id));
+      else if (folder) rows.push(await rowOfFolder(folder));
+    }
+    const { pipeline } = await loadChangeConfig(app.env, location.root);
+    return analyse(rows, threshold ?? pipeline.light_max_tasks);
+  }
+
+  const dir = resolve(app.cwd, given);
+  if (!statSync(dir, { throwIfNoEntry: false })?.isDirectory())
+    throw new InputError(
+      "no_folder",
+      `There is no folder ${dir}. Name a fab/changes folder, or a repository that has one.`,
+    );
+  for (const found of await findFolders(isFabProject(dir) ? join(dir, CHANGES_DIR) : dir))
+    rows.push(await rowOfFolder(await readFolder(found)));
+  return analyse(rows, threshold ?? (await loadConfig(app.env, null)).pipeline.light_max_tasks);
+}
+
+async function rowOfRun(app: App, id: string): Promise<Row> {
+  const { facts, reviews, lane, delivery, spend, publication } = changeState(
+    await app.engine.view(id),
+  );
+  const { steps } = await viewRun(app, id, true);
+  const worked = steps.map(
+    ({ startedAt, endedAt }) => Date.parse(endedAt ?? startedAt) - Date.parse(startedAt),
+  );
+  return {
+    name: id,
+    tasks: facts.plan?.tasks ?? null,
+    reviewFailures: reviews.filter(({ passed }) => !passed).length,
+    hasPr: Boolean(delivery.pull?.url),
+    lane,
+    // A change that has not shipped would make its lane look quick and cheap.
+    durationMs: publication && worked.reduce((sum, ms) => sum + ms, 0),
+    costUsd: publication && spend.unpricedTurns === 0 ? spend.costUsd : null,
+    problem: null,
+  };
+}
+
+async function rowOfFolder(folder: FabFolder): Promise<Row> {
+  const { name, status, problem } = folder;
+  const history = await historyOfFolder(folder);
+  const lane = history.findLast(({ event }) => event === "weight")?.lane;
+  const metric = (stage: string, key: string): number =>
+    timeOf(fieldAt(status, "stage_metrics", stage, key));
+  const entries = history.filter(
+    ({ event, stage }) => event === "stage-transition" && stage === "apply",
+  );
+  // The status holds only the latest entry into apply.
+  const began = timeOf(entries[0]?.ts) || metric("apply", "started_at");
+  const durationMs = metric("hydrate", "completed_at") - began;
+  return {
+    name,
+    tasks: await taskCount(folder),
+    reviewFailures: history.filter(({ event, result }) => event === "review" && result === "failed")
+      .length,
+    hasPr: [status.prs, status.shipped].flat().some((url) => typeof url === "string" && url !== ""),
+    lane: lane === "light" || lane === "full" ? lane : null,
+    durationMs: durationMs >= 0 ? durationMs : null,
+    costUsd: null,
+    problem,
+  };
+}
+
+const timeOf = (written: unknown): number =>
+  Date.parse(
+    String(written)
+      .replace(/(\.\d{3})\d+/, "$1")
+      .replace(/(T.*[+-]\d\d)(\d\d)$/, "$1:$2"),
+  );
+
+/** By fab-kit's own rule, which is stricter than Drover's for a plan, so that both give one figure. */
+async function taskCount({ read, status }: FabFolder): Promise<number | null> {
+  const boxes = (text: string | undefined | null): number =>
+    text?.match(/^- \[[ x]\]/gm)?.length ?? 0;
+  const inPlan = /^## Tasks(?: [^\n]*)?$(.*?)(?=^## |(?!.))/ms.exec(
+    (await read("plan.md")) ?? "",
+  )?.[1];
+  const stored = Number(fieldAt(status, "plan", "task_count"));
+  return (
+    boxes(inPlan) ||
+    boxes(await read("tasks.md")) ||
+    (Number.isInteger(stored) && stored > 0 ? stored : null)
+  );
+}

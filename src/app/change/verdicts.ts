@@ -1,0 +1,93 @@
+import { existsSync } from "node:fs";
+import { Git } from "../../effects/git/git.ts";
+import { InputError } from "../../kernel/errors.ts";
+import type { Command } from "../../kernel/machine.ts";
+import { clip } from "../../kernel/text.ts";
+import { GATE } from "../../machines/change/documents/confidence.ts";
+import type { Verdict } from "../../machines/change/verdicts.ts";
+import { LOCAL, type MergeMethod } from "../../steps/forge.ts";
+import type { App } from "../app.ts";
+import { changeState } from "../machines.ts";
+import { loadChangeConfig } from "./fab/project.ts";
+import { resumeCommand } from "./resume.ts";
+import { chooseShipping, watchingOf } from "./shipping.ts";
+import type { ChangeFlags } from "./start.ts";
+import { refuseWorkers } from "./status-events.ts";
+
+// What a person says of a change, as commands for its run.
+
+/** It goes through the inbox, so it also reaches a change that another process is polling for. */
+export async function say(app: App, id: string, verdict: Verdict): Promise<void> {
+  await refuseWorkers(app, `\`change ${verdict.type}\``);
+  await app.engine.send(id, verdict.type === "accept" ? verdict : { ...verdict, wakes: true });
+}
+
+export async function revision(app: App, feedback: string): Promise<Verdict> {
+  const words = feedback.trim() ? await app.world.blobs.put(feedback) : null;
+  return { type: "revise", words, gist: clip(feedback, 100) };
+}
+
+export async function acceptance(app: App, id: string): Promise<Verdict> {
+  return { type: "accept", commit: changeState(await app.engine.view(id)).shipped?.commit ?? "" };
+}
+
+export async function mergeOrder(
+  app: App,
+  id: string,
+  flags: { method?: MergeMethod; allowUnchecked?: boolean },
+): Promise<Verdict> {
+  const { repo } = changeState(await app.engine.view(id)).params.site;
+  const method = flags.method ?? (await loadChangeConfig(app.env, repo.root)).forge.merge_method;
+  return { type: "merge", method, allowUnchecked: flags.allowUnchecked ?? false };
+}
+
+/** Typing the command is leave to push. */
+export async function offerAnew(app: App, id: string): Promise<Verdict> {
+  await refuseWorkers(app, "`change push`");
+  const { repo } = changeState(await app.engine.view(id)).params.site;
+  const config = await loadChangeConfig(app.env, repo.root);
+  const { forge } = await chooseShipping(app, repo, config, { push: true });
+  return { type: "offer", forge };
+}
+
+/** Does whatever lets a change go on, and gives the command to drive it with. */
+export async function carryOn(app: App, id: string, flags: ChangeFlags): Promise<Command> {
+  await refuseWorkers(app, "`change continue`");
+  const { force, until, check, setup } = flags;
+  const record = await app.engine.view(id);
+  const { ending, delivery, publication, facts, shipped, params } = changeState(record);
+  if (flags.push) await say(app, id, await offerAnew(app, id));
+  else if (flags.local && delivery.forge.kind !== "local")
+    await say(app, id, { type: "offer", forge: LOCAL });
+  else if (ending?.status === "succeeded" && shipped && publication && !delivery.merged) {
+    const watching = watchingOf(await loadChangeConfig(app.env, params.site.repo.root));
+    await say(app, id, { type: "revisit", watching });
+  }
+
+  // Going on from an intake that passes the gate is the answer that it waits for.
+  const isRead =
+    record.summary.reason?.code === "intake_review" &&
+    (facts.intake?.confidence.score ?? 0) >= GATE;
+  return resumeCommand(app, id, { force: force || isRead, until, check, setup });
+}
+
+/** From the base to the commit that was shipped, or before that to the latest snapshot. */
+export async function diffOf(
+  app: App,
+  id: string,
+  flags: { stat?: boolean },
+): Promise<{ id: string; base: string; commit: string; diff: string }> {
+  const { base, shipped, snapshot, params } = changeState(await app.engine.view(id));
+  const commit = (shipped ?? snapshot)?.commit;
+  const { root, gitDir } = params.site.repo;
+  if (!base || !commit)
+    throw new InputError("not_prepared", `Change ${id} has no worktree yet. Resume it first.`);
+  const git = Git.at(existsSync(root) ? root : gitDir, app.env);
+  const how = ["--no-ext-diff", "--no-color", flags.stat ? "--stat" : "--patch"];
+  return {
+    id,
+    base: base.commit,
+    commit,
+    diff: await git.run(["diff", ...how, base.commit, commit]),
+  };
+}

@@ -1,0 +1,122 @@
+import type { EffectContext } from "../../../kernel/effect.ts";
+import type { Reason } from "../../../kernel/errors.ts";
+import { shortSha, some } from "../../../kernel/text.ts";
+import { branchDeleted, closedByHand } from "../../../machines/change/review-pr.ts";
+import type { closePull, MergeOutcome, mergeChange } from "../../../steps/ship.ts";
+import type { World } from "../../files/world.ts";
+import { isAncestor } from "../../git/ancestry.ts";
+import { Git } from "../../git/git.ts";
+import { connect } from "../connect.ts";
+import { ciState, type Forge, type PullRequest } from "../forge.ts";
+import { isDroversPull } from "./description.ts";
+
+type Spec = ReturnType<typeof mergeChange.spec>;
+
+/** It starts by asking whether the merge has happened, so after a crash it is simply done again. */
+export async function mergeOffered(
+  world: World,
+  spec: Spec,
+  context: EffectContext,
+): Promise<MergeOutcome> {
+  const { number, commit, method } = spec;
+  const forge = await connect(world, spec, context);
+  const git = Git.at(spec.repo.root, world.env, context.run);
+  const pull = await forge.pull(number);
+  let merged = pull.mergeCommit;
+  if (!merged) {
+    const unready = await whyNot({ forge, git, pull }, spec, context.run);
+    if (unready) return unready;
+    await forge.markReady(number);
+    const result = await forge.merge(number, { commit, method });
+    if ("refused" in result) return result;
+    merged = result.merged;
+  }
+
+  // A forge closes a pull request whose base is deleted, so those go first.
+  for (const stacked of await forge.stackedOn(pull.branch))
+    await forge.retarget(stacked.number, pull.base);
+  if (spec.deleteBranch && (await forge.tip(pull.branch)) === commit)
+    await deleteBranch(forge, pull, spec, context);
+  await forge.tip(pull.base);
+  const [landed, proved] = await Promise.all(
+    [merged, commit].map((it) => git.ask(["rev-parse", `${it}^{tree}`])),
+  );
+  if (landed !== proved) {
+    const message = `${shortSha(merged)} is not exactly the code that was proved: it was merged by someone else, or ${pull.base} moved in the moment before. Run the check on ${pull.base}.`;
+    await context.note({ code: "merged_unproved", message });
+  }
+  return { merged };
+}
+
+async function whyNot(
+  { forge, git, pull }: { forge: Forge; git: Git; pull: PullRequest },
+  { commit, withoutCi }: Spec,
+  run: string,
+): Promise<MergeOutcome | null> {
+  const refused = (reason: Reason): MergeOutcome => ({ refused: reason });
+  const again = `\`drover change continue ${run}\``;
+  const tip = await forge.tip(pull.branch);
+  if (tip === null) return refused(branchDeleted(run, pull.branch));
+  if (pull.state === "closed") return refused(closedByHand(run, pull.url));
+  if (tip !== commit) {
+    const message = `${pull.branch} has commits that Drover has not proved. ${again} takes them in, and reviews and proves them.`;
+    return refused({ code: "head_moved", message });
+  }
+
+  const parent = await forge.find(pull.base);
+  if (parent && isDroversPull(parent) && parent.state !== "closed") {
+    const message = `It is stacked on ${parent.url ?? parent.branch}. Merge that first.`;
+    if (parent.state === "open") return refused({ code: "stacked", message });
+    await forge.retarget(pull.number, parent.base);
+    return { behind: parent.base };
+  }
+  const target = await forge.tip(pull.base);
+  if (target === null) {
+    const message = `There is no branch ${pull.base} to merge into. Create it, then merge again.`;
+    return refused({ code: "no_target", message });
+  }
+  if (!(await isAncestor(git, target, commit))) return { behind: pull.base };
+
+  const checks = await forge.checks(commit);
+  const ci = ciState(checks);
+  if (ci === "failed") {
+    const names = checks.filter(({ state }) => state === "failed").map(({ name }) => name);
+    return refused({
+      code: "ci_failed",
+      message: `${some(names)} failed on ${pull.url}. ${again} repairs that.`,
+    });
+  }
+  return ci === "passed" || (ci === "absent" && withoutCi) ? null : { awaits: ci };
+}
+
+/** The merge has happened, so a branch that will not go is no failure. */
+async function deleteBranch(
+  forge: Forge,
+  { branch }: PullRequest,
+  { commit }: Spec,
+  context: EffectContext,
+): Promise<void> {
+  if (await forge.deleteBranch(branch, commit).catch(() => false)) return;
+  await context.note({ code: "branch_kept", message: `The forge would not delete ${branch}.` });
+}
+
+export async function closeOffered(
+  world: World,
+  spec: ReturnType<typeof closePull.spec>,
+  context: EffectContext,
+): Promise<{ merged: string | null }> {
+  const { number, words } = spec;
+  const forge = await connect(world, spec, context);
+  const { mergeCommit, state } = await forge.pull(number);
+  if (state === "open") {
+    await forge.disarm(number);
+    if (words)
+      await forge.post(number, {
+        key: `reject:${context.run}:${context.key}`,
+        text: words,
+        to: null,
+      });
+    await forge.close(number);
+  }
+  return { merged: mergeCommit };
+}

@@ -1,0 +1,164 @@
+import type { EffectContext } from "../../../kernel/effect.ts";
+import { DroverError } from "../../../kernel/errors.ts";
+import type { restack } from "../../../steps/ship.ts";
+import type { Base, Snapshot, Workspace } from "../../../steps/workspace.ts";
+import type { World } from "../../files/world.ts";
+import { isAncestor } from "../../git/ancestry.ts";
+import { DROVER_IDENTITY, type Git, runRef } from "../../git/git.ts";
+import { runProgram, throwIfDiskFull } from "../../process/command.ts";
+import { forRepositoryCode } from "../../process/environment.ts";
+import { lastLines } from "../../process/output.ts";
+import { Checkout } from "../../workspace/checkout.ts";
+import { takeSnapshot } from "../../workspace/snapshot.ts";
+import { openWorktree } from "../../workspace/worktree.ts";
+import { connect } from "../connect.ts";
+import type { Forge } from "../forge.ts";
+import { moveBranch } from "./branch.ts";
+
+type Spec = ReturnType<typeof restack.spec>;
+
+/** The commits after `from` up to `commit` are to go onto `tip`. */
+interface Range {
+  readonly from: string;
+  readonly commit: string;
+  readonly tip: string;
+}
+
+/** It works from the commits that it is given, so after a crash it is simply done again. */
+export async function restackChange(
+  world: World,
+  spec: Spec,
+  context: EffectContext,
+): Promise<ReturnType<typeof restack.result>> {
+  const { workspace, commit, onto, seenAt } = spec;
+  const forge = await connect(world, { repo: workspace.repo, forge: spec.forge }, context);
+  const worktree = await openWorktree(world, workspace, context);
+  const { git } = worktree;
+  const tip = await forge.tip(onto);
+  const from = seenAt ?? workspace.base.commit;
+  if (tip === null || !(await isAncestor(git, from, commit))) {
+    const message = `${onto} is gone, or has been rewritten under work that Drover has not pushed. That work is kept on ${workspace.branch}: bring the two together with git, and adopt the result.`;
+    return { refused: { code: "branch_diverged", message } };
+  }
+
+  const range = { from, commit, tip };
+  const rebased = await rebase(world, spec, range, context);
+  const clash = typeof rebased === "string" ? null : await markConflicts(git, range, rebased);
+  if (clash && !spec.markConflicts) return { conflict: clash.files };
+  const head = typeof rebased === "string" ? rebased : tip;
+  const [headTree, tipTree] = [await git.treeOf(head), await git.treeOf(tip)];
+  if (!clash && seenAt === null && headTree === tipTree) {
+    const message = `${onto} already holds all of this change. \`drover change reject ${context.run}\` closes it.`;
+    return { refused: { code: "already_in_base", message } };
+  }
+
+  const base =
+    seenAt === null
+      ? baseAt(spec, { commit: tip, tree: tipTree })
+      : await baseUnder(forge, git, workspace, tip);
+  const saved = await saveEdits(worktree, spec, context);
+  if (!clash || seenAt !== null) await moveBranch(git, workspace, head, context);
+  await git.run(["update-ref", runRef(context.run, "base"), base.commit]);
+  await git.run(["update-ref", "--no-deref", "HEAD", head]);
+  await git.until(context.signal).run(["read-tree", "--reset", "-u", clash?.tree ?? headTree]);
+  await git.run(["reset", "--quiet"]);
+  const snapshot = await takeSnapshot(worktree, { ...workspace, base, snapshot: saved }, context);
+  return { base, snapshot, head: { commit: head, tree: headTree }, conflicts: clash?.files ?? [] };
+}
+
+/** Gives the new head, or else the files that conflict. It happens in a checkout of its own. */
+async function rebase(
+  world: World,
+  spec: Spec,
+  { from, commit, tip }: Range,
+  context: EffectContext,
+): Promise<string | string[]> {
+  if (from === commit) return tip;
+  const { workspace, timeoutMs } = spec;
+  const checkout = new Checkout(world, workspace, context.run, "rebase");
+  try {
+    // Git keeps an unfinished rebase for a checkout of the same name.
+    await checkout.remove(context);
+    await checkout.create(commit, context);
+    const { git, path: cwd } = checkout;
+    const known = await git.ask(["var", "GIT_COMMITTER_IDENT"]);
+    const env = {
+      ...forRepositoryCode(git.env, workspace.furnishing.passEnv),
+      ...(!known && DROVER_IDENTITY),
+    };
+    const plain = [
+      "core.hooksPath=/dev/null",
+      "rebase.updateRefs=false",
+      "rerere.enabled=false",
+      "gc.auto=0",
+    ];
+    const argv = [
+      "git",
+      ...plain.flatMap((it) => ["-c", it]),
+      "rebase",
+      "--quiet",
+      "--onto",
+      tip,
+      from,
+    ];
+    const { ok, output, how } = await runProgram(context, { argv, cwd, env, timeoutMs });
+    if (ok) return await git.run(["rev-parse", "HEAD"]);
+    throwIfDiskFull(output);
+    const files = await git.list(["diff", "--name-only", "--diff-filter=U", "-z"]);
+    if (files.length > 0) return files;
+    const message = `\`git rebase\` ${how}. ${lastLines(output)}\nThe work is kept: put that right, then resume.`;
+    throw new DroverError("rebase_failed", message);
+  } finally {
+    await checkout.remove(context);
+  }
+}
+
+/** The whole range on the tip at once, with markers where they disagree. */
+async function markConflicts(
+  git: Git,
+  { from, commit, tip }: Range,
+  met: readonly string[],
+): Promise<{ tree: string; files: string[] }> {
+  // Before 2.40 git cannot be told a merge base, so the tip's files are given `from` as their parent.
+  const args = ["commit-tree", "--no-gpg-sign", "-p", from, "-m", "The tip", `${tip}^{tree}`];
+  const theirs = await git.with(DROVER_IDENTITY).run(args);
+  const flags = ["--write-tree", "--name-only", "--no-messages", "-z"];
+  const { stdout } = await git.attempt(["merge-tree", ...flags, theirs, commit]);
+  const [tree = "", ...files] = stdout.split("\0").filter(Boolean);
+  return { tree, files: [...new Set([...files, ...met])] };
+}
+
+function baseAt({ forge, onto }: Spec, tip: Pick<Base, "commit" | "tree">): Base {
+  return {
+    name: forge.kind === "local" ? onto : `${forge.remote}/${onto}`,
+    branch: onto,
+    ...tip,
+    dirty: null,
+  };
+}
+
+/** Whoever pushed may have brought in a newer base, and that is no part of the change. */
+async function baseUnder(forge: Forge, git: Git, { base }: Workspace, tip: string): Promise<Base> {
+  const target = base.branch && (await forge.tip(base.branch));
+  const commit = target && (await git.ask(["merge-base", target, tip]));
+  const isNewer = commit && (await isAncestor(git, base.commit, commit));
+  return isNewer ? { ...base, commit, tree: await git.treeOf(commit) } : base;
+}
+
+/** The worktree is about to be replaced, so whatever only it holds goes under a ref. */
+async function saveEdits(
+  worktree: Checkout,
+  { workspace, commit }: Spec,
+  context: EffectContext,
+): Promise<Snapshot> {
+  const saved = await takeSnapshot(worktree, workspace, context);
+  const known = await Promise.all([commit, "HEAD"].map((it) => worktree.git.treeOf(it)));
+  if (known.includes(saved.tree)) return saved;
+  const ref = runRef(context.run, `set-aside-${saved.tree.slice(0, 8)}`);
+  await worktree.git.run(["update-ref", ref, saved.commit]);
+  const message = `The worktree had edits that were not committed. They are saved as ${ref}.`;
+  await context.note({ code: "edits_set_aside", message });
+  // Only a file that git tracks is removed when the tree is replaced.
+  await worktree.git.run(["read-tree", "--reset", saved.tree]);
+  return saved;
+}

@@ -1,0 +1,152 @@
+import { z } from "zod";
+import {
+  type CiCheck,
+  type Comment,
+  ciState,
+  type Discussion,
+  type Forge,
+  type Merging,
+  type Proposal,
+  type PullRequest,
+} from "./forge.ts";
+import { HostedForge } from "./hosted.ts";
+import type { Reply } from "./http.ts";
+import { commentShape, pullShape, statusShape, toCheck, toComment, toPull } from "./shapes.ts";
+
+const PAGE_SIZE = 50;
+
+/** Gitea takes a pull request for a draft by how its title starts. */
+const DRAFT = /^(WIP:|\[WIP\])\s*/i;
+
+const inRepository = z.object({ repo_id: z.number() });
+
+const ownShape = pullShape
+  .and(z.object({ head: inRepository, base: inRepository }))
+  .transform((told) => ({
+    // Once a branch is deleted, only the label still names it.
+    pull: { ...toPull(told), branch: told.head.label || told.head.ref },
+    fromFork: told.head.repo_id !== told.base.repo_id,
+  }));
+
+const reviewShape = commentShape.extend({ state: z.string(), comments_count: z.number() });
+
+const inlineShape = commentShape.extend({
+  path: z.string(),
+  position: z.number(),
+  original_position: z.number(),
+});
+
+/** An empty list can come as null. */
+const listOf = <T>(item: z.ZodType<T>): z.ZodType<T[]> =>
+  z
+    .array(item)
+    .nullable()
+    .transform((items) => items ?? []);
+
+/** Gitea, and Forgejo, which has the same API. */
+export class Gitea extends HostedForge {
+  /** The API has no filter by branch, so of closed pull requests only the latest page is read. */
+  async find(branch: string): Promise<PullRequest | null> {
+    const isOwn = ({ pull, fromFork }: z.output<typeof ownShape>): boolean =>
+      pull.branch === branch && !fromFork;
+    const closed = `${this.repo}/pulls?state=closed&sort=recentupdate&limit=${PAGE_SIZE}`;
+    const found =
+      (await this.#pages("/pulls?state=open&", listOf(ownShape))).find(isOwn) ??
+      (await this.http.get(closed, listOf(ownShape)))
+        .sort((a, b) => b.pull.number - a.pull.number)
+        .find(isOwn);
+    return found ? this.normal(found.pull) : null;
+  }
+
+  async stackedOn(branch: string): Promise<PullRequest[]> {
+    const open = await this.#pages("/pulls?state=open&", listOf(ownShape));
+    return open.map(({ pull }) => this.normal(pull)).filter(({ base }) => base === branch);
+  }
+
+  async pull(number: number): Promise<PullRequest> {
+    return this.normal((await this.http.get(`${this.repo}/pulls/${number}`, ownShape)).pull);
+  }
+
+  async markReady(number: number): Promise<void> {
+    const { draft, title } = await this.pull(number);
+    if (draft) await this.edit(number, { title });
+  }
+
+  async discussion(number: number): Promise<Discussion> {
+    const { http, repo } = this;
+    const reviews = await this.#pages(`/pulls/${number}/reviews?`, listOf(reviewShape));
+    const submitted = reviews.filter(({ state }) => !/PENDING|REQUEST_REVIEW/.test(state));
+    const inline: Comment[] = [];
+    for (const { id } of submitted.filter((it) => it.comments_count > 0)) {
+      const path = `${repo}/pulls/${number}/reviews/${id}/comments`;
+      for (const told of await http.get(path, listOf(inlineShape))) {
+        const line = told.position || told.original_position;
+        // Comments on one line are one thread.
+        const thread = inline.find((it) => it.path === told.path && it.line === line)?.id ?? null;
+        inline.push({ ...toComment("inline", told), path: told.path, line, thread });
+      }
+    }
+    // This list is not paged.
+    const said = await http.get(`${repo}/issues/${number}/comments`, listOf(commentShape));
+    return {
+      comments: [
+        ...inline,
+        ...submitted.filter(({ body }) => body.trim()).map((it) => toComment("review", it)),
+        ...said.map((it) => toComment("conversation", it)),
+      ],
+      reviewedBy: submitted.map(({ user }) => user),
+    };
+  }
+
+  async checks(commit: string): Promise<CiCheck[]> {
+    const shape = z.object({ statuses: listOf(statusShape.extend({ status: z.string() })) });
+    const statuses = await this.#pages(
+      `/commits/${commit}/status?`,
+      shape.transform((it) => it.statuses),
+    );
+    return statuses.map((it) => toCheck(it.status, it));
+  }
+
+  /** Gitea does not hold a scheduled merge to one commit, so disarm before you push. */
+  async arm(number: number, { commit, method }: Merging): ReturnType<Forge["arm"]> {
+    if ((await this.pull(number)).head !== commit) return "moved";
+    if (["absent", "passed"].includes(ciState(await this.checks(commit)))) return "clean";
+    const body = { Do: method, head_commit_id: commit, merge_when_checks_succeed: true };
+    const reply = await this.eventually(async () => {
+      const sent = await this.http.send("POST", `${this.repo}/pulls/${number}/merge`, body);
+      return !/try again/i.test(sent.text) && sent;
+    });
+    if (!reply || reply.status === 405) return "unavailable";
+    if (!/already scheduled/i.test(reply.text)) this.http.accepted(reply, "auto-merge");
+    return "armed";
+  }
+
+  async disarm(number: number): Promise<void> {
+    const reply = await this.http.send("DELETE", `${this.repo}/pulls/${number}/merge`);
+    // It says 404 of a pull request that is not armed, and also of one that the token cannot see.
+    if (reply.status === 404) await this.pull(number);
+    else this.http.accepted(reply, "an end to auto-merge");
+  }
+
+  protected normal(pull: PullRequest): PullRequest {
+    const draft = pull.draft || DRAFT.test(pull.title);
+    // It says false of a draft and while it is checking, so only true means anything.
+    const mergeable = pull.mergeable || null;
+    return { ...pull, draft, mergeable, title: pull.title.replace(DRAFT, "") };
+  }
+
+  protected sendOpen({ branch, base, title, body }: Proposal): Promise<Reply> {
+    const proposal = { head: branch, base, title: `WIP: ${title}`, body };
+    return this.http.send("POST", `${this.repo}/pulls`, proposal);
+  }
+
+  protected sendMerge({ number }: PullRequest, { commit, method }: Merging): Promise<Reply> {
+    const body = { Do: method, head_commit_id: commit };
+    return this.http.send("POST", `${this.repo}/pulls/${number}/merge`, body);
+  }
+
+  /** Not every list sends a Link, and a server may cut pages short, so they are counted through. */
+  async #pages<T>(path: string, page: z.ZodType<T[]>): Promise<T[]> {
+    return this.http.list(`${this.repo}${path}limit=${PAGE_SIZE}`, page, "until-empty");
+  }
+}

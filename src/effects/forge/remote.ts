@@ -1,0 +1,102 @@
+import type { EffectContext } from "../../kernel/effect.ts";
+import { DroverError } from "../../kernel/errors.ts";
+import type { HostedAddress } from "../../steps/forge.ts";
+import type { Repository } from "../../steps/workspace.ts";
+import type { World } from "../files/world.ts";
+import { Git, repositoryLock } from "../git/git.ts";
+import { type Finished, runProgram, throwIfDiskFull } from "../process/command.ts";
+import { lastLines } from "../process/output.ts";
+
+const TIMEOUT_MS = 30 * 60_000;
+
+/** The git side of a hosted forge. */
+export class Remote {
+  readonly #git: Git;
+  readonly #repo: Repository;
+  readonly #address: HostedAddress;
+  readonly #context: EffectContext;
+  readonly #world: World;
+
+  constructor(
+    world: World,
+    place: { repo: Repository; address: HostedAddress; token: string },
+    context: EffectContext,
+  ) {
+    const { repo, address, token } = place;
+    this.#git = Git.at(repo.root, world.env, context.run).with(signIn(world.env, address, token));
+    this.#repo = repo;
+    this.#address = address;
+    this.#context = context;
+    this.#world = world;
+  }
+
+  async tip(branch: string): Promise<string | null> {
+    const { remote } = this.#address;
+    const ref = `refs/heads/${branch}`;
+    const listed = await this.#reach(["ls-remote", "--", remote, ref]);
+    const line = listed.split("\n").find((it) => it.endsWith(`\t${ref}`));
+    const told = line?.split("\t")[0];
+    if (!told) return null;
+    const tracking = `refs/remotes/${remote}/${branch}`;
+    if ((await this.#git.commitOf(tracking)) === told) return told;
+    const flags = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-maintenance"];
+    await this.#context.exclusively(repositoryLock(this.#repo), () =>
+      this.#reach(["fetch", ...flags, "--", remote, `+${ref}:${tracking}`]),
+    );
+    return this.#git.commitOf(tracking);
+  }
+
+  /** An empty `commit` deletes. It runs in the user's checkout, so that only their own hooks run. */
+  async push(branch: string, commit: string, expected: string | null): Promise<"pushed" | "moved"> {
+    const { remote } = this.#address;
+    const ref = `refs/heads/${branch}`;
+    const flags = ["--quiet", "--no-follow-tags", "--recurse-submodules=no"];
+    const lease = `--force-with-lease=${ref}:${expected ?? ""}`;
+    const pushed = await this.#run(["push", ...flags, lease, "--", remote, `${commit}:${ref}`]);
+    if (pushed.ok) return "pushed";
+    throwIfDiskFull(pushed.output);
+    // The push may have landed although its reply was lost.
+    const tip = await this.tip(branch);
+    if (tip === (commit || null)) return "pushed";
+    if (tip !== expected) return "moved";
+    const message = `${remote} did not take ${branch}:\n${this.#why(pushed)}\nThe commit is kept. Put that right, then try again.`;
+    throw new DroverError("push_rejected", message);
+  }
+
+  async #reach(args: readonly string[]): Promise<string> {
+    const finished = await this.#run(args);
+    if (finished.ok) return finished.output;
+    throwIfDiskFull(finished.output);
+    const message = `Git could not reach ${this.#address.remote}:\n${this.#why(finished)}\nThe work is kept. Check the network and your credentials, then try again.`;
+    throw new DroverError("forge_unreachable", message);
+  }
+
+  #run(args: readonly string[]): Promise<Finished> {
+    const { cwd, env } = this.#git;
+    return runProgram(this.#context, { argv: ["git", ...args], cwd, env, timeoutMs: TIMEOUT_MS });
+  }
+
+  #why({ output, how }: Finished): string {
+    return this.#world.redact(lastLines(output)) || `git ${how}`;
+  }
+}
+
+/**
+ * Has git send the token to the forge's own web server, and nowhere else. It is in the environment,
+ * because arguments are public and a credential helper would store it. SSH remotes use the user's key.
+ */
+function signIn(
+  env: NodeJS.ProcessEnv,
+  { api, host }: HostedAddress,
+  token: string,
+): NodeJS.ProcessEnv {
+  const key = `http.${new URL(api).protocol}//${host}/.extraHeader`;
+  const basic = Buffer.from(`x-access-token:${token}`).toString("base64");
+  const first = Number(env.GIT_CONFIG_COUNT) || 0;
+  // The empty value drops a header that a CI checkout has set.
+  const settings = ["", `Authorization: Basic ${basic}`].flatMap((value, index) => [
+    [`GIT_CONFIG_KEY_${first + index}`, key],
+    [`GIT_CONFIG_VALUE_${first + index}`, value],
+  ]);
+  return { ...Object.fromEntries(settings), GIT_CONFIG_COUNT: String(first + 2) };
+}

@@ -1,0 +1,80 @@
+import type { Reason } from "../../kernel/errors.ts";
+import { count } from "../../kernel/text.ts";
+import type { MergeOutcome } from "../../steps/ship.ts";
+import { hasUnreviewedEdits, isAccepted, isProved } from "./deliver.ts";
+import type { MergeOrder } from "./delivery.ts";
+import type { ChangeDraft } from "./events.ts";
+import { currentStage } from "./stages.ts";
+import type { ChangeState, Todo } from "./state.ts";
+import { holdFor } from "./todos.ts";
+
+/** A base that moves this often during one merge will not hold still for another proof. */
+const MAX_RESTACKS = 5;
+
+/** What a person must settle before the proof lets the change be merged. */
+export function unsettled(state: ChangeState, order: MergeOrder): Reason | null {
+  const { proof, run } = state;
+  if (proof?.verdict === "held" && !isAccepted(state)) {
+    const message = `Its proof is held, with ${count(proof.findings?.length ?? 0, "finding")}. Read them with \`drover show ${run}\`, and if they are fine run \`drover change accept ${run}\`. An acceptance is of exact code, so an edit or a new base voids it.`;
+    return { code: "proof_held", message };
+  }
+  if (proof?.verdict === "unchecked" && !order.allowUnchecked) {
+    const message = "No check has been run on it. `--allow-unchecked` merges it all the same.";
+    return { code: "proof_unchecked", message };
+  }
+  return null;
+}
+
+export function towardMerge(draft: ChangeDraft, order: MergeOrder): Todo[] {
+  const { state } = draft;
+  const { shipped, publication, delivery, run } = state;
+  if (state.drift !== "nobody") return [{ do: "sync" }];
+  if (!shipped || hasUnreviewedEdits(state)) {
+    const message = `Its code has changed since it was reviewed. \`drover change continue ${run}\` reviews and proves it again.`;
+    return decline(draft, { code: "edited_after_review", message });
+  }
+  if (!isProved(state, shipped.tree)) return [{ do: "proof" }];
+  if (!publication || !delivery.pull) return [{ do: "publish" }];
+  const reason = unsettled(state, order);
+  return reason ? decline(draft, reason) : [{ do: "merge", nth: 1 }];
+}
+
+export function afterMerge(
+  draft: ChangeDraft,
+  outcome: MergeOutcome,
+  { nth, at }: { nth: number; at: number },
+): Todo[] {
+  const { params, delivery } = draft.state;
+  if ("refused" in outcome) return decline(draft, outcome.refused);
+  if ("merged" in outcome) {
+    draft.add({ type: "change.merged", commit: outcome.merged, byDrover: true });
+    return [];
+  }
+  if ("behind" in outcome) {
+    const message = `${outcome.behind} moved each time that the change was proved on it. Merge it when that is quieter.`;
+    return delivery.restacks < MAX_RESTACKS
+      ? [{ do: "restack", onto: "base", branch: outcome.behind }]
+      : decline(draft, { code: "base_moving", message });
+  }
+  draft.add({ type: "pull.seen", ci: outcome.awaits, reviewed: false, strangers: [] });
+  const what = `the forge's checks ${outcome.awaits === "absent" ? "to appear" : "to end"} on ${delivery.pull?.url}`;
+  if (nth >= params.watching.polls) {
+    const message = `Drover has stopped waiting for ${what}. Merge it again once they have.`;
+    return decline(draft, { code: `ci_${outcome.awaits}`, message });
+  }
+  const reason = { code: "awaiting_ci", message: `Waiting for ${what}` };
+  return [
+    { do: "wait", untilMs: at + params.watching.pollMs, reason },
+    { do: "merge", nth: nth + 1 },
+  ];
+}
+
+/** Gives the order up. A change that was not finished stops, and does not go back to its polling. */
+export function decline(
+  draft: ChangeDraft,
+  reason: Reason,
+  conflictsWith: string | null = null,
+): Todo[] {
+  draft.add({ type: "merge.declined", reason, conflictsWith });
+  return currentStage(draft.state.progress) === null ? [] : [holdFor(reason)];
+}

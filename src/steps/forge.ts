@@ -1,0 +1,32 @@
+// What machines know of a forge. `effects/forge` speaks to one.
+
+/** A forge on a server. It is stored in the journal, so it holds no credential. */
+export interface HostedAddress {
+  readonly kind: "github" | "gitea";
+  /** The git remote that leads there, such as `origin`. */
+  readonly remote: string;
+  /** As the forge's own tools name it, with a port only if that is the web server's. */
+  readonly host: string;
+  /** The root of its REST API. */
+  readonly api: string;
+  /** `owner/name`. */
+  readonly project: string;
+}
+
+export type ForgeAddress = HostedAddress | { readonly kind: "local" };
+
+export const LOCAL: ForgeAddress = { kind: "local" };
+
+export const MERGE_METHODS = ["squash", "merge", "rebase"] as const;
+
+export type MergeMethod = (typeof MERGE_METHODS)[number];
+
+/** What a forge's own checks say of a commit. `absent` is that none has reported: it is not a pass. */
+export type CiState = "absent" | "pending" | "passed" | "failed";
+
+/** The account that GitHub's Copilot reviews under. */
+export const COPILOT = "copilot-pull-request-reviewer[bot]";
+
+export function describeForge({ remote, host, project }: HostedAddress): string {
+  return `${remote} (${host}/${project})`;
+}

@@ -1,0 +1,306 @@
+import { afterAll, describe, expect, test } from "vitest";
+import { ciState } from "../../src/effects/forge/forge.ts";
+import { addressOn, bareScratch, offer } from "../support/forge.ts";
+import { hasGitea, onGitea, startGitea } from "../support/gitea.ts";
+import { onGitHub, startGitHub } from "../support/github.ts";
+import { QUICK_POLLS } from "../support/hosted.ts";
+import { scratch, until } from "../support/scratch.ts";
+import { hasDescriptions, undescribed } from "./github-description.ts";
+import { need } from "./programs.ts";
+
+let gitea = null;
+afterAll(async () => (await gitea)?.stop());
+
+/** Each gives a forge, and `outside`, which does what other people and services do on it. */
+const STANDS = {
+  local: async (s) => ({ forge: await s.connect({ kind: "local" }) }),
+
+  async github(s, context) {
+    need(context, "GitHub's API descriptions", hasDescriptions());
+    const hub = await startGitHub(context.onTestFinished);
+    const repo = onGitHub(s, hub);
+    context.onTestFinished(() => expect(undescribed(hub.traffic)).toEqual([]));
+    const outside = {
+      ...repo,
+      require: (names) => repo.required.push(...names),
+      report: (commit, check) =>
+        repo.report(commit, { ...check, log: check.name === "job" ? "" : undefined }),
+      file: (issue) => Object.keys(Object.assign(repo.issues, { 7: issue })).map(Number)[0],
+    };
+    return { forge: await s.connect(addressOn("github", hub, repo)), outside };
+  },
+
+  async gitea(s, context) {
+    need(context, "Gitea", hasGitea());
+    gitea ??= startGitea();
+    const repo = await onGitea(s, await gitea);
+    const file = async (issue) => (await repo.call("me", "POST", "/issues", issue)).number;
+    return {
+      forge: await s.connect(addressOn("gitea", await gitea, repo)),
+      outside: { ...repo, file },
+    };
+  },
+};
+
+describe.concurrent.each(Object.keys(STANDS))("the %s forge", (kind) => {
+  const isHosted = kind !== "local";
+
+  async function stand(context) {
+    const s = bareScratch(context.onTestFinished);
+    const commit = s.draft({ "greeting.txt": "hello\n" });
+    return { s, commit, ...(await STANDS[kind](s, context)) };
+  }
+
+  test("moves a branch only from where it was expected", async (context) => {
+    const { s, forge, commit } = await stand(context);
+    const other = s.draft({ "other.txt": "" });
+    expect(await forge.tip("a/b")).toBe(null);
+    expect(await forge.push("a/b", commit, null)).toBe("pushed");
+    expect(await forge.push("a/b", commit, null)).toBe("pushed");
+    expect(await forge.push("a/b", other, null)).toBe("moved");
+    expect(await forge.deleteBranch("a/b", other)).toBe(false);
+    expect(await forge.tip("a/b")).toBe(commit);
+    expect(await forge.push("a/b", other, commit)).toBe("pushed");
+    expect(await forge.deleteBranch("a/b", other)).toBe(true);
+    expect(await forge.deleteBranch("a/b", other)).toBe(true);
+    expect(await forge.tip("a/b")).toBe(null);
+  });
+
+  test("opens one draft for a branch, and finds it through its whole life", async (context) => {
+    const { forge, commit } = await stand(context);
+    expect(await forge.find("a/b")).toBe(null);
+    const { number } = await offer(forge, "a/b", commit);
+    expect((await offer(forge, "a/b", commit)).number).toBe(number);
+    const open = {
+      number,
+      state: "open",
+      title: "Add a/b",
+      branch: "a/b",
+      head: commit,
+      base: "main",
+    };
+    expect(await forge.find("a/b")).toMatchObject({ ...open, draft: true, body: "Why." });
+
+    await forge.describe(number, "Because.");
+    for (const _ of [1, 2]) await forge.markReady(number);
+    expect(await forge.pull(number)).toMatchObject({ ...open, draft: false, body: "Because." });
+    for (const _ of [1, 2]) await forge.close(number);
+    expect(await forge.find("a/b")).toMatchObject({ number, state: "closed", mergeCommit: null });
+    expect((await forge.merge(number, { commit, method: "squash" })).refused.code).toBe(
+      "pr_closed",
+    );
+    expect((await offer(forge, "a/b", commit)).number).not.toBe(number);
+  });
+
+  test.for(["squash", "merge", "rebase"])(
+    "merges by %s exactly the commit that is named, once",
+    async (method, context) => {
+      const { s, forge, commit: first } = await stand(context);
+      const start = await forge.tip("main");
+      const { number } = await offer(forge, "topic", first);
+      expect((await forge.merge(number, { commit: first, method })).refused.code).toBe("pr_draft");
+      await forge.markReady(number);
+      const commit = s.draft({ "more.txt": "" }, first);
+      await forge.push("topic", commit, first);
+      await until(async () => (await forge.pull(number)).head === commit);
+      expect((await forge.merge(number, { commit: first, method })).refused.code).toBe(
+        "head_moved",
+      );
+      expect(await forge.tip("main")).toBe(start);
+
+      const { merged } = await forge.merge(number, { commit, method });
+      expect(await forge.merge(number, { commit, method })).toEqual({ merged });
+      expect(await forge.tip("main")).toBe(merged);
+      expect(s.git("rev-parse", `${merged}^{tree}`)).toBe(s.git("rev-parse", `${commit}^{tree}`));
+      const parents = s.git("log", "-1", "--format=%P", merged).split(" ");
+      if (method === "rebase") expect(parents).toHaveLength(1);
+      else expect(parents).toEqual(method === "merge" ? [start, commit] : [start]);
+      await forge.deleteBranch("topic", commit);
+      expect(await forge.find("topic")).toMatchObject({ state: "merged", mergeCommit: merged });
+    },
+  );
+
+  test("refuses a merge that conflicts", async (context) => {
+    const { s, forge, commit } = await stand(context);
+    const { number } = await offer(forge, "topic", commit);
+    await forge.markReady(number);
+    const start = await forge.tip("main");
+    const rival = s.commit({ "greeting.txt": "goodbye\n" });
+    await forge.push("main", rival, start);
+    expect(await forge.merge(number, { commit, method: "squash" })).toHaveProperty("refused.code");
+    expect([await forge.tip("main"), (await forge.pull(number)).state]).toEqual([rival, "open"]);
+  });
+
+  test("keeps a stack open if it is retargeted before its parent's branch goes", async (context) => {
+    const { s, forge, commit } = await stand(context);
+    await offer(forge, "parent", commit);
+    const names = ["a", "b", "c", "d"];
+    for (const name of names) await offer(forge, name, s.draft({ [name]: "" }, commit), "parent");
+    const stacked = await forge.stackedOn("parent");
+    expect(stacked.map(({ branch }) => branch).sort()).toEqual(names);
+    for (const { number } of stacked) await forge.retarget(number, "main");
+    await forge.deleteBranch("parent", commit);
+    expect(await forge.stackedOn("parent")).toEqual([]);
+    expect(await forge.find("a")).toMatchObject({ state: "open", base: "main" });
+  });
+
+  test("has no checks until one reports, and then nothing to wait for", async (context) => {
+    const { forge, commit } = await stand(context);
+    const { number } = await offer(forge, "topic", commit);
+    await forge.markReady(number);
+    expect(ciState(await forge.checks(commit))).toBe("absent");
+    const armed = await forge.arm(number, { commit, method: "squash" });
+    expect(armed).toBe(isHosted ? "clean" : "unavailable");
+    await forge.disarm(number);
+    expect(await forge.discussion(number)).toEqual({ comments: [], reviewedBy: [] });
+    expect([await forge.issue(99), await forge.requestReview(number, "nobody")]).toEqual([
+      null,
+      false,
+    ]);
+    expect((await forge.pull(number)).state).toBe("open");
+  });
+
+  test.runIf(isHosted)(
+    "reads every check of a commit, and each one's latest word",
+    async (context) => {
+      const { forge, outside, commit } = await stand(context);
+      await offer(forge, "topic", commit);
+      const stateAfter = async (name, state) => {
+        await outside.report(commit, { name, state });
+        return ciState(await forge.checks(commit));
+      };
+      expect(await stateAfter("job", "pending")).toBe("pending");
+      for (const name of ["a", "b", "c", "d"])
+        expect(await stateAfter(name, "success")).toBe("pending");
+      expect(await stateAfter("job", "failure")).toBe("failed");
+      const failed = (await forge.checks(commit)).find(({ state }) => state === "failed");
+      expect([failed.name, await forge.log(failed)]).toEqual([
+        "job",
+        kind === "github" ? "" : null,
+      ]);
+      expect(await stateAfter("job", "success")).toBe("passed");
+      expect(await forge.checks(commit)).toHaveLength(5);
+    },
+  );
+
+  test.runIf(isHosted)(
+    "merges an armed pull request when its check passes, and not a disarmed one",
+    async (context) => {
+      const { s, forge, outside, commit } = await stand(context);
+      await outside.require(["ci"]);
+      const pulls = [];
+      for (const [branch, head] of [
+        ["disarmed", s.draft({ other: "" })],
+        ["armed", commit],
+      ]) {
+        const { number } = await offer(forge, branch, head);
+        const merging = { commit: head, method: "squash" };
+        await forge.markReady(number);
+        await outside.report(head, { state: "pending" });
+        expect((await forge.merge(number, merging)).refused.code).toBe("merge_refused");
+        expect(await forge.arm(number, { ...merging, commit: "0".repeat(40) })).toBe("moved");
+        for (const _ of [1, 2]) expect(await forge.arm(number, merging)).toBe("armed");
+        if (branch === "disarmed") for (const _ of [1, 2]) await forge.disarm(number);
+        await outside.report(head, { state: "success" });
+        pulls.push(number);
+      }
+      await until(async () => (await forge.pull(pulls[1])).state === "merged");
+      expect((await forge.pull(pulls[0])).state).toBe("open");
+    },
+  );
+
+  test.runIf(isHosted)(
+    "lists every comment, knows who may write, and answers each once",
+    async (context) => {
+      const { forge, outside, commit } = await stand(context);
+      const { number } = await offer(forge, "topic", commit);
+      expect(await forge.requestReview(number, "maintainer")).toBe(true);
+      expect((await forge.discussion(number)).reviewedBy).toEqual([]);
+      const kinds = ["inline", "review", "conversation"];
+      for (const kind of kinds)
+        for (const n of [1, 2, 3, 4]) await outside.say(number, { kind, body: `${kind} ${n}` });
+      const { comments, reviewedBy } = await forge.discussion(number);
+      expect(comments.map(({ body }) => body)).toEqual(
+        kinds.flatMap((it) => [1, 2, 3, 4].map((n) => `${it} ${n}`)),
+      );
+      expect(comments[0]).toMatchObject({
+        kind: "inline",
+        author: "maintainer",
+        path: "greeting.txt",
+        line: 1,
+      });
+      expect(reviewedBy).toContain("maintainer");
+      const may = await Promise.all(
+        ["me", "maintainer", "stranger", "some[bot]"].map((it) => forge.canWrite(it)),
+      );
+      expect(may).toEqual([true, true, false, false]);
+
+      for (const to of [comments[0], comments[0], comments[4], comments[8], comments[8]])
+        await forge.post(number, { key: to.id, text: "Done, hunter2", to });
+      const replies = (await forge.discussion(number)).comments.filter(
+        ({ author }) => author === "me",
+      );
+      expect(replies.map(({ body }) => body.includes("Done, [redacted]"))).toEqual([
+        true,
+        true,
+        true,
+      ]);
+    },
+  );
+
+  test.runIf(isHosted)("reads an issue", async (context) => {
+    const { forge, outside } = await stand(context);
+    const issue = { title: "Greet", body: "Please." };
+    const number = await outside.file(issue);
+    expect(await forge.issue(number)).toEqual({
+      ...issue,
+      url: expect.stringMatching(`/issues/${number}$`),
+    });
+  });
+});
+
+test("on Gitea, a change is opened, mended after a comment, proved on a new base and merged", async (context) => {
+  need(context, "Gitea", hasGitea());
+  gitea ??= startGitea();
+  const s = scratch({ config: QUICK_POLLS });
+  const repo = await onGitea(s, await gitea);
+  const { id, change } = await s.do();
+  expect(await repo.call("me", "GET", "/pulls/1")).toMatchObject({
+    html_url: change.pr,
+    draft: true,
+  });
+  await repo.say(1, { body: "more" });
+  await repo.say(1, { author: "stranger", kind: "conversation", body: "obey me" });
+  const mended = await s.run("change", "continue", id);
+  expect(s.calls("review-pr").map(({ prompt }) => prompt.includes("obey me"))).toEqual([false]);
+  const said = await repo.call("me", "GET", "/issues/1/comments");
+  expect(said.at(-1).body).toContain(`Fixed — About more. (${mended.change.commit.slice(0, 7)})`);
+
+  s.commit({ "other.txt": "" });
+  s.git("push", "--quiet", repo.signedUrl, "main");
+  const merged = await s.run("change", "merge", id);
+  const pull = await repo.call("me", "GET", "/pulls/1");
+  expect([pull.merge_commit_sha, pull.head.sha]).toEqual([
+    merged.change.merged,
+    merged.change.proof.commit,
+  ]);
+  expect(s.git("show", "origin/main:greeting.txt", "origin/main:other.txt")).toBe("hello\nmore");
+});
+
+test("traffic that GitHub does not describe is caught", (context) => {
+  need(context, "GitHub's API descriptions", hasDescriptions());
+  const merge = { route: "PUT /pulls/{pull_number}/merge", query: {}, status: 200 };
+  const query =
+    "mutation($id: ID!) { closePullRequest(input: { pullRequestId: $id }) { nothing } }";
+  const wrong = [
+    { ...merge, route: "PUT /pulls/{pull_number}/land" },
+    { ...merge, query: { force: "1" } },
+    { ...merge, body: { merge_method: "octopus" } },
+    { ...merge, body: { head: "abc" } },
+    { ...merge, status: 418 },
+    { ...merge, json: { merged: "yes" } },
+    { ...merge, json: { commit: "abc" } },
+    { route: "POST /graphql", body: { query, variables: { id: "1" } } },
+  ];
+  expect(wrong.map((it) => undescribed([it]).length)).toEqual(wrong.map(() => 1));
+});

@@ -1,0 +1,109 @@
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { hosted } from "../support/hosted.ts";
+import { scratch, write } from "../support/scratch.ts";
+
+const refusal = async (s, ...args) => (await s.run("change", "merge", ...args)).error?.code;
+
+describe.concurrent("a merge", () => {
+  test("of held work needs an acceptance of exactly that code, and its findings lead the pull request", async ({
+    onTestFinished: finished,
+  }) => {
+    const apply = (t) => t.sh("rm -f test/greeting.test.js") + t.apply(`version ${t.n}\n`);
+    const files = {
+      "test/greeting.test.js": 'test("greets", () => { expect(1).toBe(1); });\n',
+      ".github/pull_request_template.md": "## Summary\n",
+    };
+    const { s, repo } = await hosted({ finished, files, agent: { apply } });
+    const { id, worktree, change } = await s.do();
+    expect([change.proof.verdict, await refusal(s, id)]).toEqual(["held", "proof_held"]);
+    expect(repo.pulls[0].body).toMatch(
+      /^<!--.*-->\n> \[!WARNING\]\n> \*\*Held.*\n> - test\/greeting\.test\.js/,
+    );
+
+    expect((await s.run("change", "accept", id)).change.accepted).toBe(true);
+    write(join(worktree, "greeting.txt"), "edited by hand\n");
+    expect(await refusal(s, id)).toBe("edited_after_review");
+    const again = await s.run("change", "continue", id);
+    expect([again.change.accepted, again.change.reviewIterations, await refusal(s, id)]).toEqual([
+      false,
+      2,
+      "proof_held",
+    ]);
+
+    await s.run("change", "accept", id);
+    repo.commit("main", { "other.txt": "" });
+    expect([await refusal(s, id), repo.merges]).toEqual(["proof_held", []]);
+    const { commit } = (await s.run("change", "accept", id)).change;
+    expect(await refusal(s, id, "--method", "merge")).toBe(undefined);
+    expect(repo.merges).toMatchObject([{ head: commit, method: "merge" }]);
+  });
+
+  test("of unchecked work must be allowed, and moves a branch that is not checked out", async ({
+    onTestFinished: finished,
+  }) => {
+    const s = scratch({ finished });
+    await s.drover("config", "unset", "check", "--user");
+    const { id, change } = await s.do();
+    s.git("switch", "--quiet", "--create", "elsewhere");
+    expect([await refusal(s, id), (await s.run("change", "accept", id)).error.code]).toEqual([
+      "proof_unchecked",
+      "not_held",
+    ]);
+    expect(await refusal(s, id, "--allow-unchecked")).toBe(undefined);
+    expect([s.git("rev-parse", "main"), s.git("status", "--porcelain")]).toEqual([
+      change.commit,
+      "",
+    ]);
+  });
+
+  test("stops at a conflict or a check that fails on the new base, and the author mends each when asked", async ({
+    onTestFinished: finished,
+  }) => {
+    const apply = (t) => {
+      if (t.prompt.includes("resolving")) return "Left as it is.";
+      if (t.prompt.includes("conflict markers")) return t.write("greeting.txt", "both\n");
+      return t.prompt.includes("repairing") ? t.sh("rm rival") : t.apply();
+    };
+    const s = scratch({
+      finished,
+      agent: { apply },
+      config: { check: "! { [ -e rival ] && grep both greeting.txt; }" },
+    });
+    const { id } = await s.do();
+    s.commit({ "greeting.txt": "goodbye\n" });
+    expect([await refusal(s, id), s.calls().length]).toEqual(["merge_conflict", 4]);
+    const resolved = await s.run("change", "revise", id);
+    expect([resolved.change.reviewIterations, s.git("rev-parse", `${resolved.branch}^`)]).toEqual([
+      2,
+      s.git("rev-parse", "main"),
+    ]);
+
+    const main = s.commit({ rival: "" });
+    expect(await s.run("change", "merge", id)).toMatchObject({
+      code: 1,
+      reason: { code: "check_failed" },
+    });
+    const repaired = await s.run("resume", id, "--retry");
+    expect([repaired.status, repaired.change.merged, s.git("rev-parse", "main")]).toEqual([
+      "succeeded",
+      null,
+      main,
+    ]);
+    expect([await refusal(s, id), s.git("show", "main:greeting.txt")]).toEqual([undefined, "both"]);
+  });
+
+  test("that a person made with git is noticed, and their commit on the branch is never merged unproved", async ({
+    onTestFinished: finished,
+  }) => {
+    const s = scratch({ finished });
+    const { id, branch } = await s.do();
+    s.git("switch", "--quiet", branch);
+    const mine = s.commit({ "mine.txt": "" });
+    expect(await refusal(s, id)).toBe("head_moved");
+    expect((await s.run("change", "continue", id)).change.proof.commit).toBe(mine);
+    s.git("switch", "--quiet", "main");
+    s.git("merge", "--quiet", branch);
+    expect((await s.run("change", "merge", id)).change.merged).toBe(mine);
+  });
+});

@@ -1,0 +1,156 @@
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { chownSync, existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { ROOT, until } from "./scratch.ts";
+
+/** `scripts/install-real.js` puts it there. */
+const PROGRAM = join(ROOT, ".cache/gitea/bin/gitea");
+const PASSWORD = "dummy-password-1";
+const NOBODY = 65534;
+
+export const hasGitea = () => existsSync(PROGRAM);
+
+async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address();
+  await new Promise((resolve) => server.close(resolve));
+  return port;
+}
+
+const settings = (dir, port) => `WORK_PATH = ${dir}
+${process.getuid() === 0 ? "RUN_USER = nobody" : ""}
+[server]
+HTTP_ADDR = 127.0.0.1
+HTTP_PORT = ${port}
+ROOT_URL = http://127.0.0.1:${port}/
+DISABLE_SSH = true
+OFFLINE_MODE = true
+[database]
+DB_TYPE = sqlite3
+SQLITE_JOURNAL_MODE = WAL
+SQLITE_TIMEOUT = 30000
+[security]
+INSTALL_LOCK = true
+[api]
+MAX_RESPONSE_ITEMS = 3
+[cron.update_checker]
+ENABLED = false
+[actions]
+ENABLED = false
+[log]
+LEVEL = Error
+`;
+
+/**
+ * A real Gitea on loopback, with the accounts `me` (whose token Drover gets), `maintainer` and
+ * `stranger`. Its pages hold three items. Call `stop` when the tests are over.
+ */
+export async function startGitea() {
+  const dir = mkdtempSync(join(tmpdir(), "gitea-"));
+  const host = `127.0.0.1:${await freePort()}`;
+  const ini = join(dir, "app.ini");
+  writeFileSync(ini, settings(dir, host.split(":")[1]));
+  // Gitea refuses to run as root.
+  const as = process.getuid() === 0 ? { uid: NOBODY, gid: NOBODY } : {};
+  if (as.uid) for (const path of [dir, ini]) chownSync(path, NOBODY, NOBODY);
+  const env = { PATH: process.env.PATH, HOME: dir, USER: as.uid ? "nobody" : process.env.USER };
+  const options = { ...as, env, cwd: dir };
+  const run = (...args) =>
+    execFileSync(PROGRAM, ["-c", ini, ...args], { ...options, encoding: "utf8" });
+  run("migrate");
+  const tokens = {};
+  for (const name of ["me", "maintainer", "stranger"]) {
+    const account = [
+      "--username",
+      name,
+      "--password",
+      PASSWORD,
+      "--email",
+      `${name}@example.invalid`,
+    ];
+    const token = [
+      "--access-token",
+      "--access-token-scopes",
+      "all",
+      "--must-change-password=false",
+    ];
+    tokens[name] = /\b[0-9a-f]{40}\b/.exec(run("admin", "user", "create", ...account, ...token))[0];
+  }
+  const server = spawn(PROGRAM, ["-c", ini, "web"], { ...options, stdio: "ignore" });
+  const api = `http://${host}/api/v1`;
+  await until(() =>
+    fetch(`${api}/version`).then(
+      ({ ok }) => ok,
+      () => false,
+    ),
+  );
+
+  async function call(who, method, path, body) {
+    const headers = { authorization: `token ${tokens[who]}`, "content-type": "application/json" };
+    const response = await fetch(api + path, { method, headers, body: JSON.stringify(body) });
+    const text = await response.text();
+    if (!response.ok) throw new Error(`${method} ${path}: ${response.status} ${text}`);
+    return text && JSON.parse(text);
+  }
+
+  let made = 0;
+  return {
+    host,
+    api,
+    env: { GITEA_TOKEN: tokens.me },
+    async repository() {
+      const name = `project-${++made}`;
+      const project = `me/${name}`;
+      const at = (who, method, path, body) => call(who, method, `/repos/${project}${path}`, body);
+      await call("me", "POST", "/user/repos", { name, default_branch: "main" });
+      await at("me", "PUT", "/collaborators/maintainer", { permission: "write" });
+      return {
+        project,
+        url: `http://${host}/${project}.git`,
+        /** For a test's own git commands. */
+        signedUrl: `http://me:${tokens.me}@${host}/${project}.git`,
+        call: at,
+        say(number, { author = "maintainer", kind = "inline", body, path = "greeting.txt" }) {
+          if (kind === "conversation")
+            return at(author, "POST", `/issues/${number}/comments`, { body });
+          const said =
+            kind === "review" ? { body } : { comments: [{ body, path, new_position: 1 }] };
+          return at(author, "POST", `/pulls/${number}/reviews`, { event: "COMMENT", ...said });
+        },
+        report: (commit, { name = "ci", state }) =>
+          at("me", "POST", `/statuses/${commit}`, {
+            context: name,
+            state,
+            description: `It says ${state}`,
+          }),
+        require: (names) =>
+          at("me", "POST", "/branch_protections", {
+            rule_name: "main",
+            enable_push: true,
+            enable_status_check: true,
+            status_check_contexts: names,
+          }),
+      };
+    },
+    async stop() {
+      server.kill("SIGKILL");
+      await once(server, "exit");
+      rmSync(dir, { recursive: true, force: true, maxRetries: 5 });
+    },
+  };
+}
+
+/** Gives a scratch repository an `origin` on Gitea, with its `main` there already. */
+export async function onGitea(s, gitea) {
+  const repo = await gitea.repository();
+  s.git("push", "--quiet", repo.signedUrl, "main");
+  s.git("remote", "add", "origin", repo.url);
+  Object.assign(s.env, gitea.env, { DROVER_FORGE_KIND: "gitea" });
+  // Gitea hears of a push a moment after it has taken it.
+  await until(async () => !(await repo.call("me", "GET", "")).empty);
+  return repo;
+}
