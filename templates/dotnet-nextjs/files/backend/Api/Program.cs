@@ -1,0 +1,1 @@
+Api.Application.Build(args).Run();

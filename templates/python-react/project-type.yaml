@@ -1,0 +1,62 @@
+description: FastAPI and SQLAlchemy on SQLite, with React and Vite
+include:
+  frontend/src/ui: ../react-ui
+names:
+  json: snake
+  code: snake
+  reserved: >-
+    and as assert async await break class continue def del elif else except finally for from global
+    if import in is lambda nonlocal not or pass raise return try while with yield
+    bool float int str dt sa shapes mapped_column metadata registry
+    construct copy dict json schema schema_json validate from_orm parse_obj parse_raw parse_file
+    update_forward_refs model_config model_fields model_fields_set model_extra model_copy model_dump
+    model_construct model_validate model_rebuild
+
+requires:
+  - name: Python 3.10 or later, with venv
+    run: python3 -c "import ensurepip, sys; sys.exit(sys.version_info < (3, 10))"
+    install: Get it from python.org, or on Debian with `apt-get install python3 python3-venv`.
+  - name: npm
+    run: npm --version
+    install: It comes with Node.js, from nodejs.org.
+
+build:
+  - name: pip
+    dir: backend
+    run: python3 -m venv .venv && .venv/bin/python -I -m pip install -r requirements-dev.txt
+    fallback: >-
+      python3 -m venv --without-pip --system-site-packages .venv &&
+      .venv/bin/python -I -m pip install --no-index -r requirements-dev.txt
+    installs: [backend/requirements*.txt]
+    errors: pip
+  - name: flake8
+    dir: backend
+    run: .venv/bin/python -I -m flake8
+    errors: flake8
+  - name: pytest
+    dir: backend
+    run: .venv/bin/python -I -m pytest --quiet --tb=short
+    expect: " passed"
+    errors: pytest
+  - name: npm
+    dir: frontend
+    run: npm install --include=dev --ignore-scripts --no-audit --no-fund --prefer-offline
+    installs: [frontend/package.json]
+    errors: npm
+  - name: eslint
+    dir: frontend
+    run: node_modules/.bin/eslint --max-warnings 0
+    errors: eslint
+  - name: tsc
+    dir: frontend
+    run: node_modules/.bin/tsc --pretty false
+    errors: tsc
+
+output: [.venv, node_modules, __pycache__, .pytest_cache, frontend/dist, "*.db"]
+protected: [.flake8, setup.cfg, tox.ini, pytest.ini, .pytest.ini, pytest.toml, .pytest.toml, conftest.py, eslint.config.*, eslint-suppressions.json, tsconfig*.json]
+show: [backend/app/**, backend/tests/**, backend/requirements.txt, frontend/src/App.tsx, frontend/src/ui/resources.ts, frontend/src/ui/model.ts, frontend/src/ui/api.ts, README.md]
+guidance: |
+  Each entity has one module in backend/app/resources. Its `check` function is the place for its
+  rules, and further routes go on its `router`. backend/tests/samples.json holds the records that
+  the tests create, so keep them valid under your rules. The pages are built from
+  frontend/src/ui/resources.ts, and show the API's refusals by field.
