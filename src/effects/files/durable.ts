@@ -1,10 +1,12 @@
 import { randomUUID } from "node:crypto";
-import { mkdir, open, readFile, rename, rm } from "node:fs/promises";
+import { mkdir, open, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { errorCode } from "../../kernel/errors.ts";
 
+type Content = string | AsyncIterable<Uint8Array>;
+
 /** After a crash or a power cut the file holds all of `text`, or is as it was. */
-export async function writeDurably(path: string, text: string): Promise<void> {
+export async function writeDurably(path: string, text: Content): Promise<void> {
   await mkdir(dirname(path), { recursive: true });
   const temporary = `${path}.${randomUUID()}.tmp`;
   try {
@@ -17,10 +19,10 @@ export async function writeDurably(path: string, text: string): Promise<void> {
   }
 }
 
-async function synced(path: string, flags: string, text?: string): Promise<void> {
+async function synced(path: string, flags: string, text?: Content): Promise<void> {
   const file = await open(path, flags);
   try {
-    if (text !== undefined) await file.writeFile(text);
+    if (text !== undefined) await writeFile(file, text);
     await file.sync();
   } finally {
     await file.close();

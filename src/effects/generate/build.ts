@@ -1,0 +1,124 @@
+import { realpath } from "node:fs/promises";
+import { join } from "node:path";
+import type { EffectContext, PerformerOf } from "../../kernel/effect.ts";
+import { DroverError } from "../../kernel/errors.ts";
+import type { buildProject } from "../../machines/generate/contracts.ts";
+import { readText, writeDurably } from "../files/durable.ts";
+import type { World } from "../files/world.ts";
+import { confinement, type Finished, runProgram, throwIfDiskFull } from "../process/command.ts";
+import { withoutTokens } from "../process/environment.ts";
+import { lastLines } from "../process/output.ts";
+import { type Failed, failureOf, type Scene } from "./failure.ts";
+import { matches } from "./paths.ts";
+import { Project } from "./project.ts";
+import { type BuildStep, missingToolchain, type ProjectType, thaw } from "./project-type.ts";
+
+type Spec = ReturnType<typeof buildProject.spec>;
+
+const KEPT_CHARS = 200_000;
+
+const OFFLINE =
+  /\b(ENOTFOUND|EAI_AGAIN|ECONNREFUSED|ECONNRESET|ETIMEDOUT|NU1301|NewConnectionError|ConnectTimeoutError|ProxyError|SSLError)\b/;
+
+/**
+ * Builds the latest commit in a folder that no agent has had. Dependencies stay there from one
+ * build to the next. A failed step skips the rest in its folder, and the other folders go on, so
+ * that one patch can mend both halves.
+ */
+export function buildPerformer(world: World): PerformerOf<typeof buildProject> {
+  return {
+    async perform(spec, context) {
+      const type = await thaw(world, spec.type);
+      const project = new Project(world, spec.workspace, context);
+      const dir = join(`${spec.workspace.worktree}-build`, "project");
+      const git = await project.checkOut(dir);
+      await git.run(["clean", "-ffdxq", ...type.output.map((it) => `--exclude=${it}`)]);
+      const range = [spec.rendered, spec.workspace.snapshot.commit];
+      const edited = await project.git.list(["diff-tree", "-r", "--name-only", "-z", ...range]);
+      const scene = { world, project, dir: await realpath(dir), edited };
+      const builder = new Builder({ ...scene, spec, type, context });
+
+      const passed: string[] = [];
+      const failed: Failed[] = [];
+      for (const step of type.build) {
+        if (failed.some((it) => it.step.dir === step.dir)) continue;
+        const finished = await (step.installs ? builder.install(step) : builder.check(step));
+        if (finished) failed.push({ step, finished });
+        else passed.push(step.name);
+      }
+      return { passed, failure: failed.length > 0 ? await failureOf(failed, scene) : null };
+    },
+  };
+}
+
+interface Bench extends Scene {
+  readonly spec: Spec;
+  readonly type: ProjectType;
+  readonly context: EffectContext;
+}
+
+/** Each method gives how a step failed, or null. What no patch could mend is thrown, and parks the job. */
+class Builder {
+  readonly #bench: Bench;
+
+  constructor(bench: Bench) {
+    this.#bench = bench;
+  }
+
+  async check(step: BuildStep): Promise<Finished | null> {
+    const finished = await this.#attempt(step);
+    if (!finished.ok) return finished;
+    if (!step.expect || finished.output.includes(step.expect)) return null;
+    return { ...finished, how: `exited 0 without printing "${step.expect.trim()}"` };
+  }
+
+  async install(step: BuildStep): Promise<Finished | null> {
+    const { world, type, project, dir, edited } = this.#bench;
+    const isInput = (path: string): boolean => matches(path, step.installs ?? []);
+    const inputs = JSON.stringify([...(await project.files())].filter(([path]) => isInput(path)));
+    const stamp = `${dir}.installed-${type.build.indexOf(step)}`;
+    if ((await readText(stamp)) === inputs) return null;
+    await writeDurably(stamp, "");
+    const finished = await this.check(step);
+    if (!finished) return writeDurably(stamp, inputs).then(() => null);
+
+    if (edited.some(isInput) && !OFFLINE.test(finished.output)) return finished;
+    const message = `The step ${step.name} ${finished.how}, so the project's dependencies are not installed:\n${world.redact(lastLines(finished.output, 4))}\nSee that this machine can reach the package registry, then resume.`;
+    throw new DroverError("install_failed", message);
+  }
+
+  async #attempt(step: BuildStep): Promise<Finished> {
+    const { world, type, context } = this.#bench;
+    const finished = await this.#run(step, step.run);
+    if (finished.ok) return finished;
+    throwIfDiskFull(finished.output);
+    const missing = await missingToolchain(type, { ...context, env: world.env });
+    if (missing) throw new DroverError("toolchain_missing", `${missing}\nThen resume.`);
+    const second = step.fallback ? await this.#run(step, step.fallback) : null;
+    if (!second?.ok) return finished;
+    const message = `The step ${step.name} ${finished.how}, and its fallback served instead: ${step.fallback}`;
+    await context.note({ code: "build_fallback", message });
+    return second;
+  }
+
+  #run(step: BuildStep, command: string): Promise<Finished> {
+    const { world, spec, type, dir, context } = this.#bench;
+    const installs = step.installs !== undefined;
+    const sandbox = spec.sandbox && { ...spec.sandbox, network: installs || spec.sandbox.network };
+    // A build runs what a model wrote, and needs no key of any kind.
+    const env = Object.entries(withoutTokens(world.env)).filter(
+      ([, value = ""]) => !world.secrets.appearIn(value),
+    );
+    context.say(`$ ${command}`);
+    return runProgram(context, {
+      // The shell changes folder, because that may be missing or be a link.
+      argv: ["/bin/sh", "-c", `cd "$1" || exit\n${command}`, "sh", join(dir, step.dir)],
+      cwd: dir,
+      env: { ...Object.fromEntries(env), CI: "true", NO_COLOR: "1", ...type.env },
+      timeoutMs: installs ? spec.installTimeoutMs : spec.checkTimeoutMs,
+      keptChars: KEPT_CHARS,
+      namespaced: true,
+      sandbox: confinement(world, sandbox, { folders: [dir], readOnly: [] }),
+    });
+  }
+}

@@ -1,0 +1,64 @@
+import { EMPTY_MEMORY } from "../../context/memory.ts";
+import type { Text } from "../../context/prompt.ts";
+import { chooseRecipe, type Recipe } from "../../context/recipe.ts";
+import type { ErrandSpec } from "../../steps/errand.ts";
+import { parseReply } from "./contracts.ts";
+import {
+  type GenerateState,
+  known,
+  type ModelStep,
+  type ModelTerms,
+  patchesOf,
+  workspaceOf,
+} from "./state.ts";
+import { MAX_PATCHES } from "./table.ts";
+
+const MAX_CORRECTIONS = 2;
+
+const EXPECTS = { design: "schema", write: "files", patch: "patch" } as const;
+
+/** Each request stands alone, so a model with no tools and no memory serves as well as any. */
+export function recipeFor({ agent }: ModelTerms): Recipe {
+  return chooseRecipe({ fidelity: "truncate", thread: null }, agent, EMPTY_MEMORY);
+}
+
+export function errandSpec(state: GenerateState, step: ModelStep): ErrandSpec {
+  const { params, received } = state;
+  const model = known(params.model);
+  const request = params.description ? { blob: params.description } : "See the schema.";
+  return {
+    call: {
+      step,
+      agent: model.agent,
+      workspace: workspaceOf(state),
+      throwaway: null,
+      templates: model.templates,
+      timeoutMs: model.turnTimeoutMs,
+    },
+    recipe: recipeFor(model),
+    goal: { template: "generate-goal", values: { request } },
+    steps: [],
+    task: [task(state, step), { template: "generate-blocks" }],
+    clear: [],
+    inspector: {
+      kind: parseReply.kind,
+      spec: { type: params.type.blob, expect: EXPECTS[step], earlier: received },
+    },
+    slot: { resource: "agents", capacity: model.maxAgents },
+    maxAttempts: model.maxAttempts,
+    maxCorrections: MAX_CORRECTIONS,
+    retryDelayMs: model.retryDelayMs,
+  };
+}
+
+function task(state: GenerateState, step: ModelStep): Text {
+  const template = `generate-${step}`;
+  if (step === "design") return { template };
+  if (step === "write") {
+    const [schema, project] = [known(state.schema), known(state.rendering).tour];
+    return { template, values: { schema: { blob: schema }, project: { blob: project } } };
+  }
+  const { report } = known(known(state.build).failure);
+  const number = `${patchesOf(state) + 1} of at most ${MAX_PATCHES}`;
+  return { template, values: { number, report: { blob: report } } };
+}

@@ -1,0 +1,36 @@
+import { noted } from "../../kernel/common-events.ts";
+import { Draft, type Machine, refuse } from "../../kernel/machine.ts";
+import { mount } from "../../kernel/mount.ts";
+import { errandStep } from "../../steps/errand.ts";
+import { begin, evolve, GENERATE_EVENTS, type GenerateEvent } from "./evolve.ts";
+import { outline } from "./outline.ts";
+import { owed } from "./owed.ts";
+import { decideResult } from "./results.ts";
+import type { GenerateParams, GenerateState } from "./state.ts";
+
+const generate: Machine<GenerateState, GenerateEvent, GenerateParams> = {
+  kind: "generate",
+  format: 1,
+  events: GENERATE_EVENTS,
+  begin,
+  evolve,
+  owed,
+  outline,
+  ending({ phase, failure }) {
+    if (failure) return { status: "failed", reason: failure.reason };
+    return phase === "Success" ? { status: "succeeded", reason: null } : null;
+  },
+  decide(state, input) {
+    const draft = new Draft(state, evolve);
+    if (input.type === "command" && input.command.type !== "resume") {
+      return refuse("wrong_kind", `Run ${state.run} is a generation job, and cannot take that.`);
+    }
+    if (input.type === "start")
+      draft.add(...state.params.notes.map(({ code, message }) => noted(code, message)));
+    if (input.type === "result") decideResult(draft, input);
+    return draft.events;
+  },
+};
+
+/** From a description or a schema to a project that builds, zipped and uploaded. */
+export const generateMachine = mount(generate, [errandStep]);

@@ -1,0 +1,138 @@
+import type { Reason } from "../../kernel/errors.ts";
+import type { Draft, EffectInput } from "../../kernel/machine.ts";
+import { own } from "../../kernel/record.ts";
+import { count, some } from "../../kernel/text.ts";
+import { errand } from "../../steps/errand.ts";
+import {
+  applyEdits,
+  type Build,
+  type BuildError,
+  buildProject,
+  loadTemplates,
+  packProject,
+  pickUp,
+  renderTemplates,
+  uploadArchive,
+} from "./contracts.ts";
+import { recipeFor } from "./errands.ts";
+import type { GenerateEvent } from "./evolve.ts";
+import { type GenerateState, known, type ModelStep, patchesOf, type StepName } from "./state.ts";
+import { MAX_PATCHES, phaseAfter, type Trigger } from "./table.ts";
+
+type Job = Draft<GenerateState, GenerateEvent>;
+
+/** Each result ends the step under way and begins the next, in the commit that moves the job. */
+export function decideResult(job: Job, input: EffectInput): void {
+  const { params, step } = job.state;
+  switch (step?.name) {
+    case undefined:
+      job.add({ type: "tree.written", snapshot: pickUp.result(input) });
+      move(job, "EnginePickedUp");
+      return beginStep(job, "load");
+    case "load":
+      endStep(job, `${params.type.name}, ${count(loadTemplates.result(input).templates, "template")}`);
+      return params.schema ? beginStep(job, "render") : ask(job, "design");
+    case "design":
+    case "write":
+    case "patch":
+      return answered(job, step.name, input);
+    case "render": {
+      const rendering = renderTemplates.result(input);
+      job.add({ type: "templates.rendered", rendering });
+      endStep(job, `${count(rendering.files, "file")} for ${some(rendering.entities)}`);
+      if (params.model) return ask(job, "write");
+      move(job, "CodeReconstructed");
+      return beginStep(job, "build");
+    }
+    case "assemble":
+    case "apply": {
+      const { snapshot, stat } = applyEdits.result(input);
+      job.add({ type: "tree.written", snapshot });
+      endStep(job, stat);
+      if (step.name === "assemble") move(job, "CodeReconstructed");
+      return beginStep(job, "build");
+    }
+    case "build":
+      return built(job, buildProject.result(input));
+    case "pack": {
+      const archive = packProject.result(input);
+      job.add({ type: "archive.packed", archive });
+      endStep(job, `${count(archive.files, "file")}, ${Math.ceil(archive.bytes / 1000)} kB`);
+      move(job, "ZipCreated");
+      return beginStep(job, "upload");
+    }
+    case "upload": {
+      const upload = uploadArchive.result(input);
+      job.add({ type: "archive.uploaded", upload });
+      endStep(job, upload.location);
+      return move(job, "UploadedToR2");
+    }
+  }
+}
+
+function answered(job: Job, step: ModelStep, input: EffectInput): void {
+  const outcome = errand.result(input);
+  if (!outcome.succeeded) {
+    endStep(job, "no reply could be used", "failed");
+    return move(job, "BuildFailed", outcome.reason);
+  }
+  const { blob, summary } = known(job.state.received);
+  endStep(job, summary);
+  if (step === "design") job.add({ type: "schema.designed", schema: blob });
+  beginStep(job, ({ design: "render", write: "assemble", patch: "apply" } as const)[step]);
+}
+
+function built(job: Job, build: Build): void {
+  job.add({ type: "build.finished", build });
+  if (!build.failure) {
+    endStep(job, build.passed.join(", "));
+    move(job, "BuildPassed");
+    return beginStep(job, "pack");
+  }
+  const { errors, total } = build.failure;
+  const others = total > 1 ? ` (and ${total - 1} more)` : "";
+  endStep(job, errors.slice(0, 1).map(describeError).join("") + others, "failed");
+  const { model } = job.state.params;
+  if (model && patchesOf(job.state) < MAX_PATCHES) {
+    move(job, "BuildFailed");
+    return ask(job, "patch");
+  }
+  const message = model
+    ? `The project still has ${count(total, "error")} after ${MAX_PATCHES} patches. Its files and logs are kept.`
+    : `The templates gave a project with ${count(total, "error")}, and there is no model to patch it. Its files and logs are kept.`;
+  move(job, "BuildFailed", { code: "build_failed", message });
+}
+
+export function describeError({ step, file, line, code, message }: BuildError): string {
+  const place = file === null ? step : `${file}${line === null ? "" : `:${line}`}`;
+  return `${place}: ${code} ${message}`;
+}
+
+/** With a reason, nothing more can be tried. */
+function move(job: Job, on: Trigger, reason?: Reason): void {
+  const to = phaseAfter(job.state.phase, on, !reason);
+  job.add({ type: "job.moved", on, to, ...(reason && { reason }) });
+}
+
+function ask(job: Job, step: ModelStep): void {
+  const model = known(job.state.params.model);
+  const { provider, account, driver, permissions, model: requested } = model.agent;
+  beginStep(job, step, {
+    provider,
+    account,
+    permissions: driver === "command" ? null : permissions,
+    model: { requested, actual: null },
+    context: recipeFor(model).record,
+  });
+}
+
+function beginStep(job: Job, name: StepName, detail: Record<string, unknown> = {}): void {
+  const { visits, phase } = job.state;
+  const visit = (own(visits, name) ?? 0) + 1;
+  const key = `${name}-${visit}`;
+  job.add({ type: "step.began", key, name, visit, detail: { state: phase, ...detail } });
+}
+
+function endStep(job: Job, summary: string, outcome = "succeeded"): void {
+  job.add({ type: "step.ended", ...known(job.state.step), outcome, summary });
+}
