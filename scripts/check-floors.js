@@ -27,6 +27,7 @@ const SHARED = [
   "effects/files",
   "effects/process",
   "effects/git",
+  "effects/proof",
   "effects/workspace",
 ];
 

@@ -23,6 +23,7 @@ env:
   DOTNET_GENERATE_ASPNET_CERTIFICATE: "false"
   DOTNET_NOLOGO: "1"
   NEXT_TELEMETRY_DISABLED: "1"
+caches: [~/.dotnet, ~/.nuget, ~/.local/share/NuGet]
 
 build:
   - name: dotnet restore
@@ -43,6 +44,7 @@ build:
     dir: frontend
     run: npm install --include=dev --ignore-scripts --no-audit --no-fund --prefer-offline
     installs: [frontend/package.json]
+    reads: [~/.npmrc]
     errors: npm
   - name: next build
     dir: frontend

@@ -42,6 +42,7 @@ build:
     dir: frontend
     run: npm install --include=dev --ignore-scripts --no-audit --no-fund --prefer-offline
     installs: [frontend/package.json]
+    reads: [~/.npmrc]
     errors: npm
   - name: eslint
     dir: frontend

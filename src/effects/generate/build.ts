@@ -1,4 +1,5 @@
-import { realpath } from "node:fs/promises";
+import { mkdir, realpath } from "node:fs/promises";
+import { homedir } from "node:os";
 import { join } from "node:path";
 import type { EffectContext, PerformerOf } from "../../kernel/effect.ts";
 import { DroverError } from "../../kernel/errors.ts";
@@ -101,7 +102,7 @@ class Builder {
     return second;
   }
 
-  #run(step: BuildStep, command: string): Promise<Finished> {
+  async #run(step: BuildStep, command: string): Promise<Finished> {
     const { world, spec, type, dir, context } = this.#bench;
     const installs = step.installs !== undefined;
     const sandbox = spec.sandbox && { ...spec.sandbox, network: installs || spec.sandbox.network };
@@ -109,6 +110,10 @@ class Builder {
     const env = Object.entries(withoutTokens(world.env)).filter(
       ([, value = ""]) => !world.secrets.appearIn(value),
     );
+    const atHome = (path: string): string => join(world.env.HOME || homedir(), path.slice(2));
+    const caches = type.caches.map(atHome);
+    for (const cache of caches) await mkdir(cache, { recursive: true });
+    const reach = { folders: [dir, ...caches], readOnly: step.reads.map(atHome) };
     context.say(`$ ${command}`);
     return runProgram(context, {
       // The shell changes folder, because that may be missing or be a link.
@@ -118,7 +123,7 @@ class Builder {
       timeoutMs: installs ? spec.installTimeoutMs : spec.checkTimeoutMs,
       keptChars: KEPT_CHARS,
       namespaced: true,
-      sandbox: confinement(world, sandbox, { folders: [dir], readOnly: [] }),
+      sandbox: confinement(world, sandbox, reach),
     });
   }
 }

@@ -1,38 +1,61 @@
-const TEST_FILE = /(^|\/)(test_[^/]*|[^/]*(_test|\.test|\.spec|Tests?)\.\w+)$/;
+import type { Secrets } from "../files/secrets.ts";
+import type { Edit } from "../proof/edits.ts";
+import { kindOf } from "../proof/findings/kinds.ts";
+import { readChange } from "../proof/findings/read.ts";
 
 /** What a test file may not have fewer of. */
 const KEPT: Readonly<Record<string, RegExp>> = {
-  tests: /^\s*(async )?def test|\[(Test|Fact|Theory|TestMethod)\b|\b(it|test)\(|^func Test|#\[test\]/gm,
+  tests: /^\s*(async )?def test|\[(Test|Fact|Theory)\b|\b(it|test)\(|^func Test|#\[test\]/gm,
   assertions: /\bassert\b(?! True\b)|\b(Assert|Expect)\.\w|\bexpect\(|\bpytest\.raises\(/g,
 };
 
-/** What no file may have more of. */
+/** What no file may have more of. A proof lets one line be silenced, and a patch may not. */
 const SILENCERS = [
-  /#\s*(flake8[:=]\s*)?noqa\b/gi,
-  /\beslint-disable|\/\*\s*eslint\s|@ts-(ignore|nocheck|expect-error)/g,
+  /#\s*noqa\b/gi,
+  /\beslint-disable|\/\*\s*eslint\s|@ts-(ignore|expect-error)/g,
   /#pragma\s+warning\s+disable|#nullable\s+disable|#if\s+false|\bSuppressMessage\b/g,
   /<(NoWarn|WarningsNotAsErrors|WarningLevel|TreatWarningsAsErrors|Nullable)\b|<Compile\s+Remove/gi,
-  /\bpytest\.(mark\.)?(skip|skipif|xfail|importorskip|exit)\b|\bunittest\.skip|\b__test__\b/g,
-  /\b(it|test|describe)\.(skip|only|todo)\b|\bSkip\s*=\s*"/g,
 ];
 
 const COMMENTS = /^\s*(#(?!\[)|\/\/).*$|\/\*[\s\S]*?\*\/|"""[\s\S]*?"""/gm;
 
-const found = (text: string | null, pattern: RegExp): string[] => text?.match(pattern) ?? [];
+const NO_REACH = { files: new Set<string>(), scripts: new Set<string>() };
 
-/** How an edit would let a broken project pass, or null. It reads the text, so it can be fooled. */
-export function loosening(path: string, before: string | null, after: string | null): string | null {
-  if (path.endsWith(".md")) return null;
-  for (const pattern of SILENCERS) {
-    const now = found(after, pattern);
-    if (now.length > found(before, pattern).length)
-      return `switches off a check with \`${now.at(-1)?.trim()}\``;
-  }
-  if (!TEST_FILE.test(path)) return null;
-  const [earlier = null, later = null] = [before, after].map((it) => it?.replace(COMMENTS, ""));
+export interface Loosening {
+  /** How the edit would let a broken project pass. */
+  readonly fault: string | null;
+  /** How it rewrites a test without removing any, which may be a fair correction. */
+  readonly rewrite: string | null;
+}
+
+/** It reads text and runs nothing, so a determined model can get past it. */
+export function loosening(edit: Edit, secrets: Secrets): Loosening {
+  const findings = readChange([edit], NO_REACH, secrets).findings.filter(
+    // Sample records must follow the rules that a model adds.
+    ({ code }) => code !== "fixture_changed" && code !== "secret_added",
+  );
+  const said = (isRewrite: boolean): string | null =>
+    findings.find(({ code }) => (code === "test_changed") === isRewrite)?.message ?? null;
+  return { fault: said(false) ?? silenced(edit) ?? thinned(edit), rewrite: said(true) };
+}
+
+const found = (text: string | null | undefined, pattern: RegExp): string[] =>
+  text?.match(pattern) ?? [];
+
+function silenced({ path, before, after }: Edit): string | null {
+  const grown = SILENCERS.find((it) => found(after, it).length > found(before, it).length);
+  return grown && !path.endsWith(".md")
+    ? `It silences a check with \`${found(after, grown).at(-1)?.trim()}\`.`
+    : null;
+}
+
+function thinned({ path, before, after }: Edit): string | null {
+  if (kindOf(path) !== "test") return null;
   for (const [what, pattern] of Object.entries(KEPT)) {
-    const [had, has] = [found(earlier, pattern).length, found(later, pattern).length];
-    if (has < had) return `leaves ${has} of its ${had} ${what}`;
+    const [had = 0, has = 0] = [before, after].map(
+      (text) => found(text?.replace(COMMENTS, ""), pattern).length,
+    );
+    if (has < had) return `It leaves ${has} of its ${had} ${what}.`;
   }
   return null;
 }

@@ -20,6 +20,8 @@ export interface BuildStep {
   readonly fallback?: string | undefined;
   /** The files that list what it installs. Such a step has the network, and runs when they change. */
   readonly installs?: readonly string[] | undefined;
+  /** Files under the home folder that it may read, although the sandbox hides them. */
+  readonly reads: readonly string[];
   /** Text that its output must hold, since a test can end its runner with exit 0. */
   readonly expect?: string | undefined;
   readonly errors: ErrorFormat;
@@ -37,6 +39,8 @@ export interface ProjectType {
   readonly names: Naming;
   readonly requires: readonly { name: string; run: string; install: string }[];
   readonly env: Readonly<Record<string, string>>;
+  /** Folders under the home folder that its tools write to. They are made if they are missing. */
+  readonly caches: readonly string[];
   readonly build: readonly BuildStep[];
   readonly output: readonly string[];
   /** The checks' settings, which no model may add, edit or delete. */

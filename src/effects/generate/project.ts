@@ -47,8 +47,8 @@ export class Project {
   }
 
   /** In git's order, which is the same everywhere. */
-  async files(): Promise<Map<string, { executable: boolean; blob: string }>> {
-    const entries = await this.git.list(["ls-tree", "-r", "-z", this.#workspace.snapshot.commit]);
+  async files(commit = this.#workspace.snapshot.commit): Promise<Map<string, { executable: boolean; blob: string }>> {
+    const entries = await this.git.list(["ls-tree", "-r", "-z", commit]);
     return new Map(
       entries.map((entry) => {
         const [, mode, blob = "", path = ""] = /^(\d+) \w+ (\w+)\t(.*)$/s.exec(entry) ?? [];

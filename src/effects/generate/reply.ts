@@ -64,12 +64,17 @@ async function readEdits(
   blocks: Blocks,
   context: EffectContext,
 ): Promise<Reading> {
-  const { accepted, refused, loosens } = await vet(blocks.edits, {
-    world,
+  const project = new Project(world, spec.workspace, context);
+  const { accepted, refused, loosens, rewrites } = await vet(blocks.edits, {
+    secrets: world.secrets,
     type: await thaw(world, spec.type),
-    project: new Project(world, spec.workspace, context),
+    existing: [...(await project.files()).keys()],
+    read: (path) => project.read(path),
+    // The templates' tests may be fitted to new rules as those are written, but not to get a pass.
+    settled: spec.expect === "patch" && spec.rendered ? [...(await project.files(spec.rendered)).keys()] : [],
     earlier: spec.earlier ? await storedEdits(world, spec.earlier.blob) : [],
   });
+  for (const message of rewrites.slice(0, MAX_TOLD)) await context.note({ code: "test_rewritten", message });
   const paths = accepted.map(({ path }) => path);
   const facts = {
     blob: await world.blobs.put(JSON.stringify(accepted)),

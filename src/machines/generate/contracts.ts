@@ -41,6 +41,8 @@ export const parseReply = effectKind<
     readonly type: BlobHash;
     readonly expect: "schema" | "files" | "patch";
     readonly earlier: Received | null;
+    /** The commit that the templates made. */
+    readonly rendered: string | null;
   },
   Inspection<Received | null>
 >("generate.parse");

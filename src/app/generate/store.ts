@@ -1,0 +1,53 @@
+import { access, constants, mkdir } from "node:fs/promises";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { agentEnv } from "../../effects/agent/environment.ts";
+import { credentialsIn, NO_CREDENTIALS } from "../../effects/storage/s3.ts";
+import { errorMessage, InputError } from "../../kernel/errors.ts";
+import type { Store } from "../../machines/generate/contracts.ts";
+import type { Agent } from "../../steps/agent.ts";
+import type { App } from "../app.ts";
+import type { Config } from "../config/schema.ts";
+
+/** Where the zip will go. All that needs no network is checked now, before anything is spent. */
+export async function resolveStore(
+  { cwd, env, home }: App,
+  { storage }: Config,
+  { out, agent }: { out: string | undefined; agent: Agent | undefined },
+): Promise<Store> {
+  const { bucket, endpoint, prefix, link_ttl: linkTtlMs } = storage;
+  if (out === undefined && endpoint && !bucket)
+    throw new InputError("invalid_config", "storage.endpoint is set, so set storage.bucket too.");
+  if (out !== undefined || !bucket) {
+    const configured = storage.dir?.replace(/^~/, () => env.HOME || homedir());
+    return { kind: "folder", dir: await writable(resolve(cwd, out ?? configured ?? join(home.dir, "archives"))) };
+  }
+
+  const secret = credentialsIn(env)?.secretAccessKey;
+  if (!secret) throw new InputError("storage_credentials", `${NO_CREDENTIALS} Or pass --out DIR.`);
+  const shared = agent && Object.entries(agentEnv(agent, env)).find(([, value]) => value === secret);
+  if (shared) {
+    const message = `The agent would be given the bucket's secret key, in ${shared[0]}. Give the bucket a key of its own, in S3_ACCESS_KEY_ID and S3_SECRET_ACCESS_KEY.`;
+    throw new InputError("storage_credentials", message);
+  }
+  const region = storage.region ?? "us-east-1";
+  return {
+    kind: "s3",
+    endpoint: endpoint ?? `https://s3.${region}.amazonaws.com`,
+    region,
+    bucket,
+    prefix: prefix ? prefix.replace(/\/?$/, "/") : "",
+    linkTtlMs,
+  };
+}
+
+async function writable(dir: string): Promise<string> {
+  try {
+    await mkdir(dir, { recursive: true });
+    await access(dir, constants.W_OK);
+    return dir;
+  } catch (error) {
+    const message = `The zip cannot be put in ${dir} (${errorMessage(error)}). Name another folder with --out.`;
+    throw new InputError("invalid_folder", message);
+  }
+}

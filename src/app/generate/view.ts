@@ -1,0 +1,33 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { Blobs } from "../../effects/files/blobs.ts";
+import type { RunListing } from "../../kernel/engine.ts";
+import { LINK_FILE } from "../../machines/generate/contracts.ts";
+import type { GenerateFacts, GenerateOutline } from "../../machines/generate/outline.ts";
+import type { Home } from "../home.ts";
+
+export type GenerateView = GenerateFacts & {
+  /** Signed for a bucket, and `file:` for a folder. */
+  readonly link: string | null;
+};
+
+/** What a generation job adds to a run's JSON. */
+export function generationOf(
+  home: Home,
+  { id, summary }: RunListing,
+): { generate: GenerateView | null; files: Record<string, string> } {
+  const { generate, archive, schema } = summary as Partial<GenerateOutline>;
+  if (!generate) return { generate: null, files: {} };
+  const { upload } = generate;
+  const link = upload && (upload.expiresAt ? signedLink(home, id) : pathToFileURL(upload.location).href);
+  return {
+    generate: { ...generate, link },
+    files: { ...(archive && { archive }), ...(schema && { schema: new Blobs(home.blobs).path(schema) }) },
+  };
+}
+
+function signedLink(home: Home, id: string): string | null {
+  const file = join(home.runDir(id), LINK_FILE);
+  return existsSync(file) ? readFileSync(file, "utf8") : null;
+}
