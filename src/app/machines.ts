@@ -4,12 +4,19 @@ import type { Machine } from "../kernel/machine.ts";
 import type { WithSteps } from "../kernel/mount.ts";
 import { changeMachine } from "../machines/change/machine.ts";
 import { type ChangeState, siteOf } from "../machines/change/state.ts";
+import { generateMachine } from "../machines/generate/machine.ts";
+import type { GenerateState } from "../machines/generate/state.ts";
 import { type ProofState, proofMachine } from "../machines/proof/machine.ts";
 import { workflowMachine } from "../machines/workflow/machine.ts";
 import { cursorOf, MAIN, type WorkflowState } from "../machines/workflow/state.ts";
 import type { Site, Snapshot } from "../steps/workspace.ts";
 
-export const MACHINES: readonly Machine[] = [changeMachine, workflowMachine, proofMachine];
+export const MACHINES: readonly Machine[] = [
+  changeMachine,
+  workflowMachine,
+  proofMachine,
+  generateMachine,
+];
 
 export function requireChange({ id, kind }: RunRecord): void {
   if (kind === changeMachine.kind) return;
@@ -25,6 +32,11 @@ export function workflowState(record: RunRecord): WorkflowState {
   return (record.run.state as WithSteps<WorkflowState>).own;
 }
 
+/** Null for any other kind of run. */
+export function generateState({ kind, run }: RunRecord): GenerateState | null {
+  return kind === generateMachine.kind ? (run.state as WithSteps<GenerateState>).own : null;
+}
+
 /** Null for a run with no worktree of its own, such as a dry run or a sub-workflow. */
 export function workOf(record: RunRecord): { site: Site; snapshot: Snapshot | null } | null {
   if (record.kind === changeMachine.kind) {
@@ -34,6 +46,8 @@ export function workOf(record: RunRecord): { site: Site; snapshot: Snapshot | nu
   if (record.kind === proofMachine.kind) {
     return { site: (record.run.state as ProofState).params.site, snapshot: null };
   }
+  const job = generateState(record);
+  if (job) return job.snapshot && { site: job.params.site, snapshot: job.snapshot };
   const state = workflowState(record);
   const { site, from } = state.params;
   return site && !from?.parent ? { site, snapshot: cursorOf(state, MAIN).snapshot } : null;

@@ -10,6 +10,7 @@ import { agentTurn } from "../steps/agent.ts";
 import { prove } from "../steps/proof.ts";
 import { createWorktree, resolveBase, runHook } from "../steps/workspace.ts";
 import { changePerformers } from "./change/performers.ts";
+import { generatePerformers } from "./generate/performers.ts";
 import { workflowPerformers } from "./workflow/performers.ts";
 
 export function performers(world: World): (kind: string) => Performer {
@@ -21,6 +22,7 @@ export function performers(world: World): (kind: string) => Performer {
     [prove.kind]: proofPerformer(world),
     ...changePerformers(world),
     ...workflowPerformers(world),
+    ...generatePerformers(world),
   };
   return (kind) => {
     const performer = byKind[kind];

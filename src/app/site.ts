@@ -45,9 +45,9 @@ export async function requireBase(git: Git, ref: string | undefined): Promise<vo
 }
 
 /** It starts with a letter, so that nothing takes it for a number, and has no look-alikes. */
-export function newId(): string {
+export function newId(choose: (choices: number) => number = randomInt): string {
   const letters = "abcdefghjkmnpqrstvwxyz";
-  const pick = (from: string): string => from.charAt(randomInt(from.length));
+  const pick = (from: string): string => from.charAt(choose(from.length));
   return pick(letters) + Array.from({ length: 7 }, () => pick(`${letters}23456789`)).join("");
 }
 

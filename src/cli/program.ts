@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { Command } from "commander";
 import { packageFile } from "../app/home.ts";
 import { addChangeCommands } from "./program/change.ts";
+import { addGenerateCommands } from "./program/generate.ts";
 import type { Lazily } from "./program/parts.ts";
 import { addProofCommand } from "./program/proof.ts";
 import { addRunCommands } from "./program/runs.ts";
@@ -24,6 +25,7 @@ export function buildProgram(run: Lazily): Command {
   addChangeCommands(program, run);
   addProofCommand(program, run);
   addWorkflowCommands(program, run);
+  addGenerateCommands(program, run);
   addRunCommands(program, run);
   addSetupCommands(program, run);
   return program.helpCommand(false);

@@ -12,7 +12,9 @@ export const generateSettings = {
       .refine((name) => /^\w[\w.-]*$/.test(name), "must be a bucket's name alone, such as my-zips")
       .optional(),
     endpoint: address.optional(),
-    region: word.refine((name) => /^[\w-]+$/.test(name), "must be like auto or us-east-1").optional(),
+    region: word
+      .refine((name) => /^[\w-]+$/.test(name), "must be like auto or us-east-1")
+      .optional(),
     prefix: word
       .refine(
         (path) => /^[\w./-]+$/.test(path) && !/(^|\/)\.*\/|(^|\/)\.+$/.test(path),

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { ROLES } from "../../machines/change/state.ts";
 import { budgetSetting, DEFAULT_BUDGET } from "./budget.ts";
 import { CHANGE_DEFAULTS, changeSettings } from "./forge.ts";
+import { GENERATE_DEFAULTS, generateSettings } from "./generate.ts";
 import {
   address,
   command,
@@ -95,6 +96,7 @@ export const configSchema = z.strictObject({
     hide: z.array(place, "must be a list, such as [~/secrets]").optional(),
   }),
   ...changeSettings,
+  ...generateSettings,
   timeouts: z.strictObject({
     turn: duration,
     stall: duration.optional(),
@@ -120,6 +122,7 @@ export const DEFAULTS = {
   permissions: "sandboxed",
   sandbox: { checks: true },
   ...CHANGE_DEFAULTS,
+  ...GENERATE_DEFAULTS,
   timeouts: { turn: "2h", tool: "1h", check: "30m", setup: "30m", hook: "30m", commit: "10m" },
   engine: "embedded",
 } satisfies z.input<typeof configSchema>;

@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
+import { GENERATION } from "./generate.ts";
 import { FIRST_ATTEMPT, INTAKE, PLAN, REWORK } from "./project.ts";
 
 // The demo's scripted agent. It is an ordinary `command` agent, and no model is behind it.
@@ -10,6 +11,8 @@ const { DROVER_STEP: step = "", DROVER_DIR: dir = "." } = process.env;
 const prompt = readFileSync(0, "utf8");
 
 const STEPS: Readonly<Record<string, () => Promise<string>>> = {
+  ...GENERATION,
+
   async intake() {
     writeFileSync(join(dir, "intake.md"), INTAKE);
     return "Wrote the intake.";

@@ -10,7 +10,9 @@ const within = word.refine(
   "must be a path inside the project",
 );
 
-const atHome = z.array(word.refine((path) => path.startsWith("~/"), "must start with ~/")).default([]);
+const atHome = z
+  .array(word.refine((path) => path.startsWith("~/"), "must start with ~/"))
+  .default([]);
 
 const step = z.strictObject({
   name: word,
@@ -33,10 +35,14 @@ const manifest = z.strictObject({
       reserved: z.union([words, word.transform((text) => text.trim().split(/\s+/))]).default([]),
     })
     .prefault({}),
-  requires: z.array(z.strictObject({ name: word, run: word, install: word.default("") })).default([]),
+  requires: z
+    .array(z.strictObject({ name: word, run: word, install: word.default("") }))
+    .default([]),
   env: z.record(z.string(), word).default({}),
   caches: atHome,
-  build: z.array(step, "must be a list of steps").min(1, "must have a step, or nothing would be checked"),
+  build: z
+    .array(step, "must be a list of steps")
+    .min(1, "must have a step, or nothing would be checked"),
   output: words.default([]),
   protected: words.default([]),
   show: words.default(["**"]),
@@ -50,7 +56,10 @@ export function readManifest(file: string, text: string): z.output<typeof manife
   const document = parseDocument(source, { lineCounter, prettyErrors: false });
   const at = (offset = 0): string => `${file}:${lineCounter.linePos(offset).line}`;
   const invalid = (problems: readonly string[]): InputError =>
-    new InputError("invalid_project_type", [...problems, "Correct that, then try again."].join("\n"));
+    new InputError(
+      "invalid_project_type",
+      [...problems, "Correct that, then try again."].join("\n"),
+    );
   if (document.errors.length > 0)
     throw invalid(document.errors.map(({ pos, message }) => `${at(pos[0])}: ${message}`));
 
@@ -68,7 +77,10 @@ export function readManifest(file: string, text: string): z.output<typeof manife
   };
   throw invalid(
     parsed.error.issues.map((issue) => {
-      const path = [...issue.path, ...(issue.code === "unrecognized_keys" ? issue.keys.slice(0, 1) : [])];
+      const path = [
+        ...issue.path,
+        ...(issue.code === "unrecognized_keys" ? issue.keys.slice(0, 1) : []),
+      ];
       return `${locate(path)}: ${path.join(".")}: ${issue.message}`;
     }),
   );

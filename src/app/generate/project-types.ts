@@ -26,7 +26,9 @@ export async function findProjectType(
     packageFile("templates"),
   ];
   const named = await Promise.all(
-    shelves.map(async (shelf) => (await readdir(shelf).catch(() => [])).map((it) => join(shelf, it))),
+    shelves.map(async (shelf) =>
+      (await readdir(shelf).catch(() => [])).map((it) => join(shelf, it)),
+    ),
   );
   const isType = (dir: string): boolean => existsSync(join(dir, MANIFEST));
   const known = named.flat().filter(isType);
@@ -47,22 +49,29 @@ export async function loadProjectType(dir: string): Promise<ProjectType> {
   for (const [to, from] of [...Object.entries(include), ["", "files"] as const]) {
     const source = resolve(dir, from);
     if (!existsSync(source)) throw invalid(`${file} needs the folder ${source}, which is missing.`);
-    for await (const template of templatesIn(source, to, room)) templates.set(template.path, template);
+    for await (const template of templatesIn(source, to, room))
+      templates.set(template.path, template);
   }
   return { ...manifest, name: basename(dir), templates: [...templates.values()] };
 }
 
-async function* templatesIn(dir: string, under: string, room: { bytes: number }): AsyncIterable<Template> {
+async function* templatesIn(
+  dir: string,
+  under: string,
+  room: { bytes: number },
+): AsyncIterable<Template> {
   const entries = await readdir(dir, { withFileTypes: true });
   for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
     const [source, path] = [join(dir, entry.name), posix.join(under, entry.name)];
     if (entry.name === ".git" || isCache(entry.name)) continue;
     if (entry.isDirectory()) yield* templatesIn(source, path, room);
-    else if (!entry.isFile()) throw invalid(`${source} is a link or a device. Put a plain file there.`);
+    else if (!entry.isFile())
+      throw invalid(`${source} is a link or a device. Put a plain file there.`);
     else {
       const { mode, size } = await stat(source);
       room.bytes -= size;
-      if (room.bytes < 0) throw invalid(`With ${source}, the templates come to over 20 MB. Remove some.`);
+      if (room.bytes < 0)
+        throw invalid(`With ${source}, the templates come to over 20 MB. Remove some.`);
       yield { path, base64: await readFile(source, "base64"), executable: (mode & 0o100) !== 0 };
     }
   }

@@ -40,7 +40,8 @@ export async function readRequest(cwd: string, request: GenerateRequest): Promis
       : 'Say what to build: drover generate "a library with books and loans" --type python-react, or give --schema FILE.';
     throw new InputError("empty_request", message);
   }
-  if (key?.trim() === "") throw new InputError("invalid_request", "--key is empty. Give it a value, or leave it out.");
+  if (key?.trim() === "")
+    throw new InputError("invalid_request", "--key is empty. Give it a value, or leave it out.");
   const schema = file === undefined ? null : await loadSchema(resolve(cwd, file), file);
   const parts = JSON.stringify([key, description, schema?.text, type, noModel]);
   return { description, schema, fingerprint: createHash("sha256").update(parts).digest("hex") };
@@ -48,10 +49,14 @@ export async function readRequest(cwd: string, request: GenerateRequest): Promis
 
 async function loadSchema(path: string, file: string): Promise<Wish["schema"]> {
   const text = await readText(path);
-  if (text === null) throw new InputError("invalid_schema", `There is no file ${path}. Check the schema's path.`);
+  if (text === null)
+    throw new InputError("invalid_schema", `There is no file ${path}. Check the schema's path.`);
   const read = readSchema(requireText(text, file), file);
   if (!("problems" in read)) return { text, read };
-  throw new InputError("invalid_schema", [...read.problems, "Correct that, then try again."].join("\n"));
+  throw new InputError(
+    "invalid_schema",
+    [...read.problems, "Correct that, then try again."].join("\n"),
+  );
 }
 
 function requireText(text: string, what: string): string {

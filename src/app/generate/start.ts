@@ -77,7 +77,11 @@ async function paramsFor(
   requireEngine(config);
   const type = await findProjectType(app, root, request.type);
   requireTemplates(type, wish);
-  const missing = await missingToolchain(type, { env, run: id, signal: new AbortController().signal });
+  const missing = await missingToolchain(type, {
+    env,
+    run: id,
+    signal: new AbortController().signal,
+  });
   if (missing) throw new InputError("toolchain_missing", missing);
 
   const notes: Reason[] = [];
@@ -136,7 +140,11 @@ async function modelTerms(
     const message = `${gap}\nOr say how agents run here without one: \`drover config set sandbox_fallback allowlist --user\`, or \`full\`.`;
     throw new InputError("sandbox_unavailable", message);
   }
-  if (gap) notes.push({ code: "sandbox_fallback", message: `${gap} It runs under ${permissions} instead.` });
+  if (gap)
+    notes.push({
+      code: "sandbox_fallback",
+      message: `${gap} It runs under ${permissions} instead.`,
+    });
   return {
     agent: { ...agent, permissions },
     templates: root ? await freezeTemplates(world, root) : {},

@@ -20,12 +20,16 @@ export async function resolveStore(
     throw new InputError("invalid_config", "storage.endpoint is set, so set storage.bucket too.");
   if (out !== undefined || !bucket) {
     const configured = storage.dir?.replace(/^~/, () => env.HOME || homedir());
-    return { kind: "folder", dir: await writable(resolve(cwd, out ?? configured ?? join(home.dir, "archives"))) };
+    return {
+      kind: "folder",
+      dir: await writable(resolve(cwd, out ?? configured ?? join(home.dir, "archives"))),
+    };
   }
 
   const secret = credentialsIn(env)?.secretAccessKey;
   if (!secret) throw new InputError("storage_credentials", `${NO_CREDENTIALS} Or pass --out DIR.`);
-  const shared = agent && Object.entries(agentEnv(agent, env)).find(([, value]) => value === secret);
+  const shared =
+    agent && Object.entries(agentEnv(agent, env)).find(([, value]) => value === secret);
   if (shared) {
     const message = `The agent would be given the bucket's secret key, in ${shared[0]}. Give the bucket a key of its own, in S3_ACCESS_KEY_ID and S3_SECRET_ACCESS_KEY.`;
     throw new InputError("storage_credentials", message);

@@ -17,13 +17,18 @@ export function generationOf(
   home: Home,
   { id, summary }: RunListing,
 ): { generate: GenerateView | null; files: Record<string, string> } {
-  const { generate, archive, schema } = summary as Partial<GenerateOutline>;
+  const { generate, archive, repository, schema } = summary as Partial<GenerateOutline>;
   if (!generate) return { generate: null, files: {} };
   const { upload } = generate;
-  const link = upload && (upload.expiresAt ? signedLink(home, id) : pathToFileURL(upload.location).href);
+  const link =
+    upload && (upload.expiresAt ? signedLink(home, id) : pathToFileURL(upload.location).href);
   return {
     generate: { ...generate, link },
-    files: { ...(archive && { archive }), ...(schema && { schema: new Blobs(home.blobs).path(schema) }) },
+    files: {
+      ...(archive && { archive }),
+      ...(repository && { repository }),
+      ...(schema && { schema: new Blobs(home.blobs).path(schema) }),
+    },
   };
 }
 

@@ -10,6 +10,7 @@ import type { WorkflowFacts } from "../../machines/workflow/outline.ts";
 import type { Publication } from "../../steps/ship.ts";
 import { NO_SPEND, type Spend } from "../../steps/usage.ts";
 import type { App } from "../app.ts";
+import { type GenerateView, generationOf } from "../generate/view.ts";
 import type { Home } from "../home.ts";
 import { changeState, MACHINES } from "../machines.ts";
 import { RECENT_STEPS, type StepView, stepsOf } from "./steps.ts";
@@ -35,6 +36,7 @@ export interface RunBrief {
   readonly workflow: WorkflowFacts | null;
   /** For a run of `drover prove`. */
   readonly proof: ProofOutline["proof"];
+  readonly generate: GenerateView | null;
   readonly children: readonly string[];
   readonly files: Readonly<Record<string, string>>;
 }
@@ -57,6 +59,7 @@ export function briefOf(home: Home, listing: RunListing): RunBrief {
   const outline: Partial<ChangeOutline> = summary as Partial<ChangeOutline>;
   const dir = home.documentsDir(id);
   const documents = (outline.documents ?? []).map((name) => [parse(name).name, join(dir, name)]);
+  const { generate, files } = generationOf(home, listing);
   return {
     id,
     kind,
@@ -72,8 +75,10 @@ export function briefOf(home: Home, listing: RunListing): RunBrief {
     change: outline.change ?? null,
     workflow: (summary.workflow as WorkflowFacts | undefined) ?? null,
     proof: (summary as Partial<ProofOutline>).proof ?? null,
+    generate,
     children,
     files: {
+      ...files,
       ...Object.fromEntries(documents),
       ...(outline.change && { status: join(dir, STATUS_FILE), history: join(dir, HISTORY_FILE) }),
       log: home.log(id),

@@ -21,6 +21,8 @@ export interface StepView {
   /** For a workflow's step: its kind of node, and the parallel branch that it ran in. */
   kind?: string;
   branch?: string;
+  /** For a step of a generation job: the state that it belongs to. */
+  state?: string;
   // The rest are for agent steps.
   purpose?: string;
   provider?: string;

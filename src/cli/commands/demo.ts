@@ -1,8 +1,11 @@
 import { join } from "node:path";
-import { openApp } from "../../app/app.ts";
+import { type App, openApp } from "../../app/app.ts";
 import { startChange } from "../../app/change/start.ts";
+import type { Config } from "../../app/config/schema.ts";
+import { DESCRIPTION } from "../../app/demo/generate.ts";
 import { prepareDemo } from "../../app/demo/prepare.ts";
 import { WORKFLOW_FILE } from "../../app/demo/workflow.ts";
+import { startGeneration } from "../../app/generate/start.ts";
 import { packageFile } from "../../app/home.ts";
 import { load } from "../../app/workflow/load.ts";
 import { startWorkflow } from "../../app/workflow/start.ts";
@@ -11,21 +14,41 @@ import { attend, report } from "../attend.ts";
 import type { Invocation } from "../invocation.ts";
 import { opening } from "../render/change.ts";
 import { heading } from "../render/fields.ts";
+import { generateOpening } from "../render/generate.ts";
 import type { Style } from "../render/style.ts";
 
 const PAUSE_MS = 700;
 
-export async function demo(invocation: Invocation, what: "change" | "workflow"): Promise<number> {
+interface Stage {
+  readonly app: App;
+  readonly config: Config;
+  readonly request: string;
+  readonly style: Style;
+}
+
+/** Each starts its run, and gives what is said of it first. */
+const DEMOS = {
+  async change({ app, config, request, style }) {
+    const { id, params } = await startChange(app, { text: request }, config);
+    return { id, intro: opening(style, id, params) };
+  },
+  async workflow({ app, config, request, style }) {
+    const loaded = await load(app, join(app.cwd, WORKFLOW_FILE), {});
+    const id = await startWorkflow(app, loaded, {}, config);
+    return { id, intro: heading(style, { id, title: `${request} (${WORKFLOW_FILE})` }) };
+  },
+  async generate({ app, config, style }) {
+    const type = packageFile("templates", "python-react");
+    const job = await startGeneration(app, { text: DESCRIPTION, type }, config);
+    return { id: job.id, intro: generateOpening(style, job) };
+  },
+} satisfies Record<string, (stage: Stage) => Promise<{ id: string; intro: string[] }>>;
+
+export async function demo(invocation: Invocation, what: keyof typeof DEMOS): Promise<number> {
   const style = invocation.progressStyle;
   const { place, config, request } = await prepareDemo(invocation.env, style.live ? PAUSE_MS : 0);
   const app = openApp(place);
-  const change = what === "change" && (await startChange(app, { text: request }, config));
-  const id = change
-    ? change.id
-    : await startWorkflow(app, await load(place, join(place.cwd, WORKFLOW_FILE), {}), {}, config);
-  const intro = change
-    ? opening(style, id, change.params)
-    : heading(style, { id, title: `${request} (${WORKFLOW_FILE})` });
+  const { id, intro } = await DEMOS[what]({ app, config, request, style });
   const preface =
     "This demo's agent is scripted: it calls no model and needs no account. The engine, git and the tests are real, in a scratch repository.";
   invocation.tell([...style.hanging("", preface, style.dim), "", ...intro]);

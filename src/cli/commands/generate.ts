@@ -16,17 +16,31 @@ type Flags = Omit<GenerateRequest, "text" | "model" | "noModel"> & {
   readonly wait: boolean;
 };
 
-export async function generate(invocation: Invocation, words: string[], flags: Flags): Promise<number> {
+export async function generate(
+  invocation: Invocation,
+  words: string[],
+  flags: Flags,
+): Promise<number> {
   const text = (await wordsOrStdin(words)).join(" ");
   const app = openApp(invocation);
   const { model, wait } = flags;
-  const job = await startGeneration(app, { ...flags, text, model: model || undefined, noModel: model === false });
+  const job = await startGeneration(app, {
+    ...flags,
+    text,
+    model: model || undefined,
+    noModel: model === false,
+  });
   invocation.tell(generateOpening(invocation.progressStyle, job));
   return report(invocation, await seeThrough(invocation, app, job.id, wait));
 }
 
 /** The same request may be under way in another process. Both then end with its result. */
-async function seeThrough(invocation: Invocation, app: App, id: string, wait: boolean): Promise<Attended> {
+async function seeThrough(
+  invocation: Invocation,
+  app: App,
+  id: string,
+  wait: boolean,
+): Promise<Attended> {
   for (; ; await sleep(OWNER_POLL_MS)) {
     try {
       return await attend(invocation, app, id, { skipTimers: !wait });

@@ -7,7 +7,9 @@ export function addSetupCommands(program: Command, run: Lazily): void {
     .command("demo")
     .description("watch a run on a scratch repository, with a scripted agent")
     .addArgument(
-      new Argument("[what]", "which demo").choices(["change", "workflow"]).default("change"),
+      new Argument("[what]", "which demo")
+        .choices(["change", "workflow", "generate"])
+        .default("change"),
     )
     .action(run(async () => (await import("../commands/demo.ts")).demo));
   program

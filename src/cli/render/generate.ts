@@ -37,7 +37,11 @@ export function buildSentence({ passed, patches }: GenerateFacts): string {
   return `It passed ${passed.join(", ")}${after}.`;
 }
 
-export function archiveFields(style: Style, run: RunView, { upload, link }: GenerateView): string[] {
+export function archiveFields(
+  style: Style,
+  run: RunView,
+  { upload, link }: GenerateView,
+): string[] {
   const expiresAt = upload?.expiresAt;
   const expired = expiresAt && Date.parse(expiresAt) < Date.now();
   return [

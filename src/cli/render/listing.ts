@@ -7,18 +7,24 @@ export function listing(style: Style, runs: readonly RunBrief[]): string[] {
   if (runs.length === 0)
     return ['No runs yet. Start one with `drover do "what you want changed"`.'];
   const several = new Set(runs.map(({ repo }) => repo)).size > 1;
-  const rows = runs.map(({ id, status, reason, change, workflow, usage, updatedAt, repo }) => [
-    id,
-    paintStatus(style, status),
-    status === "running" || !reason
-      ? (change?.stage ??
-        change?.proof?.verdict ??
-        safe(workflow?.dryRun ? "dry run" : (workflow?.at[0] ?? "")))
-      : joined([change?.stage, status !== "cancelled" && reason.code.replaceAll("_", " ")]),
-    usage.costUsd === null ? "" : cost(usage),
-    ago(updatedAt),
-    ...(several ? [safe(repo?.split("/").at(-1) ?? "")] : []),
-  ]);
+  const rows = runs.map(
+    ({ id, status, reason, change, workflow, generate, usage, updatedAt, repo }) => [
+      id,
+      paintStatus(style, status),
+      status === "running" || !reason
+        ? (change?.stage ??
+          change?.proof?.verdict ??
+          generate?.step ??
+          safe(workflow?.dryRun ? "dry run" : (workflow?.at[0] ?? "")))
+        : joined([
+            change?.stage ?? generate?.step,
+            status !== "cancelled" && reason.code.replaceAll("_", " "),
+          ]),
+      usage.costUsd === null ? "" : cost(usage),
+      ago(updatedAt),
+      ...(several ? [safe(repo?.split("/").at(-1) ?? "")] : []),
+    ],
+  );
   const header = ["ID", "STATUS", "AT", "COST", "UPDATED", ...(several ? ["REPO"] : [])];
   const left = style.table([header.map(style.dim), ...rows]);
   const used = left.reduce((most, line) => Math.max(most, width(line)), 0) + 2;

@@ -3,6 +3,8 @@ import type { LogEntry } from "../../app/run-log.ts";
 import type { Summary } from "../../kernel/run.ts";
 import { clip } from "../../kernel/text.ts";
 import type { ChangeOutline } from "../../machines/change/outline.ts";
+import type { GenerateOutline } from "../../machines/generate/outline.ts";
+import { course } from "./generate.ts";
 import { type Style, safe, width } from "./style.ts";
 import { cost, duration, joined, label, mark, tokens, track } from "./words.ts";
 
@@ -60,7 +62,10 @@ class LiveView {
   readonly #style: Style;
   readonly #began = Date.now();
   readonly #ticker = setInterval(() => this.#draw([]), FRAME_MS).unref();
-  #summary: (Summary & Partial<Pick<ChangeOutline, "change" | "spend">>) | null = null;
+  #summary:
+    | (Summary &
+        Partial<Pick<ChangeOutline, "change" | "spend"> & Pick<GenerateOutline, "generate">>)
+    | null = null;
   /** Those under way, oldest first. */
   #steps: { name: string; at: number }[] = [];
   #action = "";
@@ -113,7 +118,7 @@ class LiveView {
   #footer(): string[] {
     const style = this.#style;
     const now = Date.now();
-    const { change, spend, reason } = this.#summary ?? {};
+    const { change, generate, spend, reason } = this.#summary ?? {};
     const spinner = style.cyan(SPINNER.charAt(Math.floor(now / FRAME_MS) % SPINNER.length));
     const latest = this.#steps.at(-1);
     const took = latest ? duration(now - latest.at) : "";
@@ -132,6 +137,7 @@ class LiveView {
       lead + style.dim(action),
       "",
       ...(change ? [`  ${track(style, change.progress)}`] : []),
+      ...(generate ? [`  ${course(style, generate)}`] : []),
       `  ${style.dim(joined([figures, "Ctrl-C pauses"]))}`,
     ];
   }

@@ -2,6 +2,7 @@ import type { RunView } from "../../app/views/run.ts";
 import { shellWord } from "../../kernel/text.ts";
 import { shippedFields } from "./change.ts";
 import { command, field, spent } from "./fields.ts";
+import { archiveFields, buildSentence, errorLines } from "./generate.ts";
 import { proofSentence, proofVerdict } from "./proof.ts";
 import { type Style, safe } from "./style.ts";
 import { paintStatus } from "./words.ts";
@@ -14,7 +15,9 @@ export function verdict(style: Style, run: RunView, here: boolean): string[] {
     shipped && status === "succeeded" ? "Ready" : status.charAt(0).toUpperCase() + status.slice(1);
   const lead = `${style.bold(paintStatus(style, status, `${word}.`))} `;
   const lines = style.hanging(lead, reason?.message ?? evidence(run));
-  const place = run.worktree ?? (run.branch && `git for-each-ref refs/drover/${id}`);
+  const clone =
+    run.files.repository && `git clone --branch main ${shellWord(run.files.repository)}`;
+  const place = run.worktree ?? clone ?? (run.branch && `git for-each-ref refs/drover/${id}`);
   const kept = place ? [command(style, "work", place)] : [];
 
   const cd = here ? "" : `cd ${shellWord(run.repo ?? ".")} && `;
@@ -35,6 +38,8 @@ export function verdict(style: Style, run: RunView, here: boolean): string[] {
         : []),
     ];
   }
+  if (status === "succeeded" && run.generate)
+    return [...lines, ...archiveFields(style, run, run.generate)];
   if (status === "succeeded" && shipped)
     return [...lines, ...shippedFields(style, run, shipped, cd)];
   if (question) {
@@ -68,6 +73,7 @@ export function verdict(style: Style, run: RunView, here: boolean): string[] {
     running: [command(style, "follow", `drover logs ${id} --follow`)],
     waiting: [command(style, "resume", `drover resume ${id}`)],
     failed: [
+      ...(run.generate ? errorLines(style, run.generate) : []),
       ...kept,
       command(style, "log", `drover logs ${id}`),
       ...(run.change ? [command(style, "retry", `drover resume ${id} --retry`)] : []),
@@ -78,7 +84,8 @@ export function verdict(style: Style, run: RunView, here: boolean): string[] {
   return [...lines, ...next[status]];
 }
 
-function evidence({ status, change, workflow }: RunView): string {
+function evidence({ status, change, workflow, generate }: RunView): string {
+  if (generate && status === "succeeded") return buildSentence(generate);
   if (workflow?.dryRun) return "It was a dry run: nothing was executed.";
   const proof = change?.proof;
   return status === "succeeded" && proof ? proofSentence(proof) : "";

@@ -3,16 +3,17 @@ import type { RunView } from "../../app/views/run.ts";
 import type { StepView } from "../../app/views/steps.ts";
 import { count } from "../../kernel/text.ts";
 import { heading } from "./fields.ts";
+import { course } from "./generate.ts";
 import { verdict } from "./run.ts";
 import { type Style, safe, width } from "./style.ts";
 import { ago, cost, duration, joined, label, mark, track } from "./words.ts";
 
 /** All of `drover show`. */
 export function details(style: Style, run: RunView, here: boolean): string[] {
-  const { change, files, notes, steps } = run;
+  const { change, generate, files, notes, steps } = run;
   const facts = joined([
     change?.lane && `${change.lane} lane`,
-    change?.type,
+    change?.type ?? generate?.type,
     typeof change?.confidence === "number" && `confidence ${change.confidence.toFixed(1)}`,
     change?.tasks && `${change.tasks.done} of ${count(change.tasks.total, "task")}`,
     cost(run.usage),
@@ -21,6 +22,7 @@ export function details(style: Style, run: RunView, here: boolean): string[] {
   return [
     ...heading(style, run),
     ...(change ? [`  ${track(style, change.progress)}`] : []),
+    ...(generate ? [`  ${course(style, generate)}`] : []),
     ...style.hanging("  ", facts, style.dim),
     "",
     ...steps.flatMap((step) => stepLines(style, step)),

@@ -126,6 +126,8 @@ function sample(field: FieldContext, variant: 0 | 1): string | number | boolean 
       return address.padStart(min ?? 0, "x");
     }
     default:
-      return `${["first", "other"][variant]}-${kebab}`.padEnd(min ?? 0, "x").slice(0, max ?? undefined);
+      return `${["first", "other"][variant]}-${kebab}`
+        .padEnd(min ?? 0, "x")
+        .slice(0, max ?? undefined);
   }
 }

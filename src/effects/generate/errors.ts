@@ -46,7 +46,8 @@ const nextBuild = matching(
 /** The `stylish` format: a path, and then its problems, indented. */
 const eslint: Reader = (output) =>
   output.split(/\n(?=\S)/).flatMap((section) => {
-    const problem = /^ +(?<line>\d+):\d+ +(?:error|warning) +(?<message>[\s\S]*?)(?: {2,}(?<code>[@\w/-]+))?(?=\n +\d+:\d+ |\s*$(?![\s\S]))/gm;
+    const problem =
+      /^ +(?<line>\d+):\d+ +(?:error|warning) +(?<message>[\s\S]*?)(?: {2,}(?<code>[@\w/-]+))?(?=\n +\d+:\d+ |\s*$(?![\s\S]))/gm;
     const file = section.trim().split("\n")[0] ?? null;
     return matching(problem)(section).map((it) => ({ ...it, file }));
   });
@@ -61,7 +62,8 @@ const pytest: Reader = (output) => {
     const frame = frames.findLast(([text]) => !/-packages\/|\/lib\/python|^</.test(text));
     const said = [...body.matchAll(/^E +(.*)/gm)].map(([, text = ""]) => text);
     const raised = said.find((text) => /^[\w.]+(Error|Exception|Exit|Problem)\b/.test(text));
-    const [, code = "AssertionError", message = said[0] ?? ""] = /^([\w.]+):? ?(.*)/.exec(raised ?? "") ?? [];
+    const [, code = "AssertionError", message = said[0] ?? ""] =
+      /^([\w.]+):? ?(.*)/.exec(raised ?? "") ?? [];
     const line = frame?.[2] ?? frame?.[4];
     return {
       file: frame?.[1] ?? frame?.[3] ?? null,
@@ -85,7 +87,9 @@ const READERS = {
   flake8: matching(/^(?<file>.+?):(?<line>\d+):\d+: (?<code>[A-Z]+\d+) (?<message>.*)/gm),
   pip: matching(/^ERROR: (?<message>.*)/gm, "pip"),
   npm: matching(/^npm (?:error|ERR!) code (?<code>\w+)\n(?:npm (?:error|ERR!) (?<message>.*))?/gm),
-  lines: matching(/^(?<file>[^\s:][^:\n]*\.\w+):(?<line>\d+)(?::\d+)?:? +(?:error:? )?(?<message>.*)/gm),
+  lines: matching(
+    /^(?<file>[^\s:][^:\n]*\.\w+):(?<line>\d+)(?::\d+)?:? +(?:error:? )?(?<message>.*)/gm,
+  ),
 } satisfies Record<string, Reader>;
 
 export type ErrorFormat = keyof typeof READERS;

@@ -4,7 +4,17 @@ const MAX_PATH_BYTES = 240;
 
 const UNPORTABLE = /[\p{C}<>:"|?*\\]|[ .](\/|$)|(^|\/)(con|prn|aux|nul|com\d|lpt\d)(\.|\/|$)/iu;
 const GITS_OWN = /(^|\/)(\.git|git~\d|\.gitmodules)(\/|$)/i;
-const KEY_FILES = ["*.pem", "*.key", "*.p12", "*.pfx", "id_rsa", "id_ed25519", ".npmrc", ".pypirc", ".netrc"];
+const KEY_FILES = [
+  "*.pem",
+  "*.key",
+  "*.p12",
+  "*.pfx",
+  "id_rsa",
+  "id_ed25519",
+  ".npmrc",
+  ".pypirc",
+  ".netrc",
+];
 
 /** As in `.gitignore`: a pattern with no `/` matches at any depth, and a folder's takes in its files. */
 export function matches(path: string, patterns: readonly string[]): boolean {
@@ -27,8 +37,10 @@ export function pathFault(path: string, output: readonly string[]): string | nul
   if (Buffer.byteLength(path) > MAX_PATH_BYTES) return "is too long a path";
   if (UNPORTABLE.test(path)) return "is not a name that every system allows";
   if (GITS_OWN.test(path)) return "belongs to git";
-  if (isSecret(path) || matches(path, KEY_FILES)) return "is a place for secrets, which are not packed";
-  if (isCache(path) || matches(path, output)) return "is build output or a dependency, which are not packed";
+  if (isSecret(path) || matches(path, KEY_FILES))
+    return "is a place for secrets, which are not packed";
+  if (isCache(path) || matches(path, output))
+    return "is build output or a dependency, which are not packed";
   return null;
 }
 

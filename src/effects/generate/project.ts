@@ -26,7 +26,11 @@ export function pickUpPerformer(world: World): PerformerOf<typeof pickUp> {
       await writeFile(join(gitDir, "config"), SETTINGS, { flag: "a" });
       await writeFile(join(gitDir, "info", "attributes"), ATTRIBUTES);
       const tree = await git.run(["mktree"], "");
-      const commit = await git.keep(snapshotRef(run, undefined), { tree, parents: [], message: "Start" });
+      const commit = await git.keep(snapshotRef(run, undefined), {
+        tree,
+        parents: [],
+        message: "Start",
+      });
       return { commit, tree, documents: {}, furniture: [], leftOut: [] };
     },
   };
@@ -47,7 +51,9 @@ export class Project {
   }
 
   /** In git's order, which is the same everywhere. */
-  async files(commit = this.#workspace.snapshot.commit): Promise<Map<string, { executable: boolean; blob: string }>> {
+  async files(
+    commit = this.#workspace.snapshot.commit,
+  ): Promise<Map<string, { executable: boolean; blob: string }>> {
     const entries = await this.git.list(["ls-tree", "-r", "-z", commit]);
     return new Map(
       entries.map((entry) => {
@@ -95,7 +101,14 @@ export class Project {
     const commit = await this.git.keep(snapshotRef(run, undefined), what);
     const worktree = await openWorktree(this.#world, this.#workspace, this.#context);
     await rm(await worktree.adminFile("index.lock"), { force: true });
-    await worktree.git.run(["checkout", "--quiet", "--force", "-B", this.#workspace.branch, commit]);
+    await worktree.git.run([
+      "checkout",
+      "--quiet",
+      "--force",
+      "-B",
+      this.#workspace.branch,
+      commit,
+    ]);
     return { ...snapshot, commit, tree };
   }
 

@@ -44,7 +44,9 @@ function tour(type: ProjectType, files: readonly ProjectFile[]): string {
   const listed = files.map(({ path }) =>
     matches(path, type.protected) ? `- ${path} (may not be changed)` : `- ${path}`,
   );
-  const shown = type.show.flatMap((pattern) => files.filter(({ path }) => matches(path, [pattern])));
+  const shown = type.show.flatMap((pattern) =>
+    files.filter(({ path }) => matches(path, [pattern])),
+  );
   return [
     type.guidance.trim(),
     `These must pass:\n${type.build.map(({ dir, run }) => `- in ${dir || "."}: ${run}`).join("\n")}`,

@@ -71,10 +71,14 @@ async function readEdits(
     existing: [...(await project.files()).keys()],
     read: (path) => project.read(path),
     // The templates' tests may be fitted to new rules as those are written, but not to get a pass.
-    settled: spec.expect === "patch" && spec.rendered ? [...(await project.files(spec.rendered)).keys()] : [],
+    settled:
+      spec.expect === "patch" && spec.rendered
+        ? [...(await project.files(spec.rendered)).keys()]
+        : [],
     earlier: spec.earlier ? await storedEdits(world, spec.earlier.blob) : [],
   });
-  for (const message of rewrites.slice(0, MAX_TOLD)) await context.note({ code: "test_rewritten", message });
+  for (const message of rewrites.slice(0, MAX_TOLD))
+    await context.note({ code: "test_rewritten", message });
   const paths = accepted.map(({ path }) => path);
   const facts = {
     blob: await world.blobs.put(JSON.stringify(accepted)),
@@ -85,14 +89,18 @@ async function readEdits(
     faults.push("The patch changes nothing, so the build would fail as before.");
   if (faults.length === 0) return { facts, problem: null };
 
-  const kept = paths.length > 0 ? [`These are kept, and need not be sent again: ${some(paths, 40)}.`] : [];
+  const kept =
+    paths.length > 0 ? [`These are kept, and need not be sent again: ${some(paths, 40)}.`] : [];
   const message = [...faults.slice(0, MAX_TOLD), ...kept, FORMAT].join("\n");
   return { facts, problem: { code: loosens ? "checks_loosened" : "output_invalid", message } };
 }
 
 function gapsIn({ edits, unclosed, strayEnd, done }: Blocks): string[] {
-  const gaps = unclosed.map((path) => `The block for ${clip(path, 200)} has no \`@@@ end\`, so it was not taken.`);
-  if (strayEnd) gaps.push("A block ended that had not begun. If the reply was very long, its start was lost.");
+  const gaps = unclosed.map(
+    (path) => `The block for ${clip(path, 200)} has no \`@@@ end\`, so it was not taken.`,
+  );
+  if (strayEnd)
+    gaps.push("A block ended that had not begun. If the reply was very long, its start was lost.");
   if (done) return gaps;
   return edits.length + gaps.length === 0
     ? ["The reply holds no file blocks, and edits on disk do not count."]

@@ -113,7 +113,11 @@ function boundsOf(
     const value = /^[-+.\de]+$/i.test(given[key].text ?? "") ? Number(given[key].text) : Number.NaN;
     const least = key === "min" ? 0 : type === "email" ? SHORTEST_EMAIL : 1;
     if (!textual && type !== "integer" && type !== "number") complain(`a ${type} has no ${key}`);
-    else if (type === "number" ? !(Math.abs(value) <= Number.MAX_SAFE_INTEGER) : !Number.isSafeInteger(value))
+    else if (
+      type === "number"
+        ? !(Math.abs(value) <= Number.MAX_SAFE_INTEGER)
+        : !Number.isSafeInteger(value)
+    )
       complain(`${key} must be a ${type === "number" ? "" : "whole "}number, of at most 15 digits`);
     else if (textual && (value < least || value > MAX_LENGTH))
       complain(`${key} must be a length from ${least} to ${MAX_LENGTH}`);

@@ -56,13 +56,16 @@ function readEntity(
   complain: Complain,
 ): Entity {
   const isLong = item.entries?.some(([key, it]) => key === "fields" && it.text === undefined);
-  const long = isLong ? settingsOf(item, ["fields", "label", "plural"], complain) : { fields: item };
+  const long = isLong
+    ? settingsOf(item, ["fields", "label", "plural"], complain)
+    : { fields: item };
   const members = named(long.fields ?? item, complain);
   const read = wellNamed(members, `${name}'s field`, complain).flatMap((member) => {
     const about: Complain = (line, message) => complain(line, `${name}.${member[0]}: ${message}`);
     const field = readField(member, entities, about);
     if (field?.snake !== "id") return field ? [{ field, written: member[0] }] : [];
-    if (field.type !== "integer") about(field.line, "every record gets a whole number as its id. Remove this, or rename it");
+    if (field.type !== "integer")
+      about(field.line, "every record gets a whole number as its id. Remove this, or rename it");
     return [];
   });
   if (members.every(([key]) => key.toLowerCase() === "id"))
@@ -116,7 +119,9 @@ function refuseCycles(entities: readonly Entity[], complain: Complain): void {
   for (let before = -1; before !== stuck.length; ) {
     const rest = stuck;
     before = rest.length;
-    stuck = rest.filter((it) => rest.some((to) => needs(it, to)) && rest.some((by) => needs(by, it)));
+    stuck = rest.filter(
+      (it) => rest.some((to) => needs(it, to)) && rest.some((by) => needs(by, it)),
+    );
   }
   const fields = stuck.flatMap((entity) =>
     entity.fields

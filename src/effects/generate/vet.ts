@@ -46,7 +46,9 @@ export async function vet(edits: readonly Edit[], standard: Standard): Promise<V
     accepted.delete(path);
     if (after === before) continue;
 
-    const others = [...existing, ...accepted.keys()].filter((it) => accepted.get(it)?.text !== null);
+    const others = [...existing, ...accepted.keys()].filter(
+      (it) => accepted.get(it)?.text !== null,
+    );
     const unfit = pathFault(path, type.output) ?? contentFault(edit, others, secrets);
     if (unfit) {
       refuse(path, `It ${unfit}.`);

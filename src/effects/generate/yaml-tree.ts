@@ -52,7 +52,8 @@ export function settingsOf<Key extends string>(
   const found: Partial<Record<Key, Item>> = {};
   for (const [written, value] of item.entries ?? []) {
     const key = known.find((it) => it === written.toLowerCase());
-    if (!key) complain(value.line, `unknown key "${written}". The keys here are ${known.join(", ")}`);
+    if (!key)
+      complain(value.line, `unknown key "${written}". The keys here are ${known.join(", ")}`);
     else if (found[key]) complain(value.line, `"${written}" is given twice`);
     else if (!/^(|~|null)$/.test(value.text ?? "-")) found[key] = value;
   }
@@ -65,7 +66,8 @@ export function named(item: Item, complain: Complain): (readonly [string, Item])
   return item.list.flatMap(({ line, entries = [] }) => {
     const name = entries.find(([key]) => key === "name")?.[1].text;
     if (entries.length === 1 && entries[0]) return [entries[0]];
-    if (name) return [[name, { line, entries: entries.filter(([key]) => key !== "name") }] as const];
+    if (name)
+      return [[name, { line, entries: entries.filter(([key]) => key !== "name") }] as const];
     complain(line, "each item of this list needs a `name`, and its type or its fields");
     return [];
   });

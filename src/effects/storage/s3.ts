@@ -45,7 +45,8 @@ export class Bucket {
 
   constructor(store: S3Store, { env }: Pick<World, "env">, signal: AbortSignal) {
     const credentials = credentialsIn(env);
-    if (!credentials) throw new DroverError("storage_credentials", `${NO_CREDENTIALS} Set them, then resume.`);
+    if (!credentials)
+      throw new DroverError("storage_credentials", `${NO_CREDENTIALS} Set them, then resume.`);
     this.#store = store;
     this.#credentials = credentials;
     this.#signal = signal;
@@ -102,12 +103,14 @@ export class Bucket {
         const { url, headers } = await this.#sign(this.#url(key), request);
         const signal = AbortSignal.any([this.#signal, AbortSignal.timeout(REQUEST_TIMEOUT_MS)]);
         const response = await fetch(url, { ...request, headers, signal, redirect: "manual" });
-        if ((response.status < 500 && response.status !== 429) || attempt === ATTEMPTS) return response;
+        if ((response.status < 500 && response.status !== 429) || attempt === ATTEMPTS)
+          return response;
         await response.body?.cancel();
       } catch (error) {
         this.#signal.throwIfAborted();
         const cause = error instanceof Error ? (error.cause ?? error) : error;
-        if (attempt === ATTEMPTS) throw this.#failed(`could not be reached (${errorMessage(cause)})`);
+        if (attempt === ATTEMPTS)
+          throw this.#failed(`could not be reached (${errorMessage(cause)})`);
       }
       await sleep(RETRY_DELAY_MS, null, { signal: this.#signal });
     }

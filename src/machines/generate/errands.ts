@@ -42,7 +42,12 @@ export function errandSpec(state: GenerateState, step: ModelStep): ErrandSpec {
     clear: [],
     inspector: {
       kind: parseReply.kind,
-      spec: { type: params.type.blob, expect: EXPECTS[step], earlier: received, rendered: state.rendering?.snapshot.commit ?? null },
+      spec: {
+        type: params.type.blob,
+        expect: EXPECTS[step],
+        earlier: received,
+        rendered: state.rendering?.snapshot.commit ?? null,
+      },
     },
     slot: { resource: "agents", capacity: model.maxAgents },
     maxAttempts: model.maxAttempts,

@@ -24,6 +24,7 @@ export type GenerateOutline = {
   readonly repo: string | null;
   readonly root: string | null;
   readonly worktree: string;
+  readonly repository: string | null;
   readonly archive: string | null;
   readonly schema: BlobHash | null;
   readonly spend: Spend;
@@ -38,6 +39,7 @@ export function outline(state: GenerateState): GenerateOutline {
     repo: params.origin?.gitDir ?? null,
     root: params.origin?.root ?? null,
     worktree: params.site.worktree,
+    repository: state.rendering && params.site.repo.root,
     archive: inFolder ?? archive?.path ?? null,
     schema: state.schema,
     spend: spending ? addTurn(spend, spending) : spend,

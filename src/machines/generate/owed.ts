@@ -32,7 +32,8 @@ function effectOf(state: GenerateState, { name, key }: NonNullable<GenerateState
       return errand.owe(key, errandSpec(state, name));
     case "assemble":
     case "apply": {
-      const message = name === "apply" ? `Apply patch ${patchesOf(state)}` : "Add the model's files";
+      const message =
+        name === "apply" ? `Apply patch ${patchesOf(state)}` : "Add the model's files";
       return applyEdits.owe(key, { workspace, edits: known(state.received).blob, message });
     }
     case "build": {

@@ -30,7 +30,10 @@ export function decideResult(job: Job, input: EffectInput): void {
       move(job, "EnginePickedUp");
       return beginStep(job, "load");
     case "load":
-      endStep(job, `${params.type.name}, ${count(loadTemplates.result(input).templates, "template")}`);
+      endStep(
+        job,
+        `${params.type.name}, ${count(loadTemplates.result(input).templates, "template")}`,
+      );
       return params.schema ? beginStep(job, "render") : ask(job, "design");
     case "design":
     case "write":

@@ -43,14 +43,7 @@ export interface GenerateParams {
 export type ModelStep = "design" | "write" | "patch";
 
 export type StepName =
-  | ModelStep
-  | "load"
-  | "render"
-  | "assemble"
-  | "build"
-  | "apply"
-  | "pack"
-  | "upload";
+  ModelStep | "load" | "render" | "assemble" | "build" | "apply" | "pack" | "upload";
 
 export interface GenerateState {
   readonly run: string;
