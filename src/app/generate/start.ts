@@ -77,8 +77,7 @@ async function paramsFor(
   requireEngine(config);
   const type = await findProjectType(app, root, request.type);
   requireTemplates(type, wish);
-  const missing = await missingToolchain(type, {
-    env,
+  const missing = await missingToolchain(type, env, {
     run: id,
     signal: new AbortController().signal,
   });

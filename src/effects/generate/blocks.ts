@@ -39,7 +39,13 @@ export function parseBlocks(reply: string): Blocks {
     unclosed.add(path);
   };
 
-  for (const line of reply.replace(/^\uFEFF/, "").split(/\r?\n/)) {
+  // A last line may have been cut short, and part of a path could name another file.
+  const whole = reply
+    .replace(/^\uFEFF/, "")
+    .trimEnd()
+    .split(/\r?\n/);
+  if (MARKER.exec(whole.at(-1) ?? "")?.[2]?.toLowerCase() === "delete") whole.pop();
+  for (const line of whole) {
     const [, indent = "", word, rest = ""] = MARKER.exec(line) ?? [];
     if (word === undefined) {
       open?.lines.push(line.startsWith(open.indent) ? line.slice(open.indent.length) : line);

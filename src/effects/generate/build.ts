@@ -93,7 +93,7 @@ class Builder {
     const finished = await this.#run(step, step.run);
     if (finished.ok) return finished;
     throwIfDiskFull(finished.output);
-    const missing = await missingToolchain(type, { ...context, env: world.env });
+    const missing = await missingToolchain(type, world.env, context);
     if (missing) throw new DroverError("toolchain_missing", `${missing}\nThen resume.`);
     const second = step.fallback ? await this.#run(step, step.fallback) : null;
     if (!second?.ok) return finished;

@@ -43,18 +43,20 @@ const nextBuild = matching(
   /^(?<file>\.\/[^\n:]+)(?::(?<line>\d+):\d+)?\n(?:Error: )?(?:(?<code>Type error|Module not found): )?(?<message>(?![.\s]).+)/gm,
 );
 
-/** The `stylish` format: a path, and then its problems, indented. */
+/** The `stylish` format: a path, then its problems. A message may take many lines before its rule. */
 const eslint: Reader = (output) =>
-  output.split(/\n(?=\S)/).flatMap((section) => {
-    const problem =
-      /^ +(?<line>\d+):\d+ +(?:error|warning) +(?<message>[\s\S]*?)(?: {2,}(?<code>[@\w/-]+))?(?=\n +\d+:\d+ |\s*$(?![\s\S]))/gm;
-    const file = section.trim().split("\n")[0] ?? null;
-    return matching(problem)(section).map((it) => ({ ...it, file }));
+  output.split(/\n(?=\/)/).flatMap((section) => {
+    const [file = "", ...problems] = section.replace(/\n✖.*/s, "").split(/\n +(?=\d+:\d+ )/);
+    return problems.map((problem) => {
+      const [, line, message = ""] = /^(\d+):\d+ +\w+ +(.*?)(?: {2}|$)/m.exec(problem) ?? [];
+      const code = / {2}([@\w/-]+)$/.exec(problem.trimEnd())?.[1] ?? "error";
+      return { file: file.trim(), line: Number(line), code, message };
+    });
   });
 
 /** With `--tb=short`. Each failure is placed at its innermost frame outside the libraries. */
 const pytest: Reader = (output) => {
-  const [, ...parts] = output.split(/^_+ (.*\w.*) _+$/m);
+  const [, ...parts] = output.split(/^_+ ([^_\s].*) _+$/m);
   return parts.flatMap((title, index) => {
     const body = index % 2 === 0 ? parts[index + 1] : undefined;
     if (body === undefined) return [];

@@ -15,6 +15,9 @@ const MAX_RECORDED = 10;
 const MAX_TOLD = 50;
 const OUTPUT_LINES = 80;
 
+/** A web framework's share of a Python traceback would crowd out the project's. */
+const LIBRARY_FRAME = /^[^\n]{0,500}-packages\/.*\n(?: .*\n)*/gm;
+
 export interface Failed {
   readonly step: BuildStep;
   readonly finished: Finished;
@@ -44,7 +47,10 @@ export async function failureOf(
     const mentioned = paths.filter(
       (path) => output.includes(relative(step.dir, path)) || matches(path, step.installs ?? []),
     );
-    const tail = lastLines(output.replaceAll(`${dir}/`, ""), OUTPUT_LINES);
+    const tail = lastLines(
+      output.replace(LIBRARY_FRAME, "").replaceAll(`${dir}/`, ""),
+      OUTPUT_LINES,
+    );
     const told = `\`${step.run}\` in ${step.dir || "."} ${finished.how}:\n\n<output>\n${tail}\n</output>`;
     return { errors, mentioned, told };
   });

@@ -58,7 +58,8 @@ export async function thaw({ blobs }: World, type: BlobHash): Promise<ProjectTyp
 /** What the type needs and this machine lacks, with how to get it. Null if nothing is missing. */
 export async function missingToolchain(
   type: ProjectType,
-  { env, run, signal }: { env: NodeJS.ProcessEnv; run: string; signal: AbortSignal },
+  env: NodeJS.ProcessEnv,
+  { run, signal }: { run: string; signal: AbortSignal },
 ): Promise<string | null> {
   const launch = { run, signal, cwd: "/", env: { ...withoutTokens(env), ...type.env } };
   const lines = await Promise.all(

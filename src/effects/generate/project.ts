@@ -2,21 +2,23 @@ import { mkdir, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { EffectContext, PerformerOf } from "../../kernel/effect.ts";
 import type { pickUp } from "../../machines/generate/contracts.ts";
+import { workspaceAt } from "../../machines/generate/state.ts";
 import type { Snapshot, Workspace } from "../../steps/workspace.ts";
 import type { World } from "../files/world.ts";
 import { Git } from "../git/git.ts";
 import { snapshotRef } from "../workspace/snapshot.ts";
-import { openWorktree } from "../workspace/worktree.ts";
+import { buildWorktree, openWorktree } from "../workspace/worktree.ts";
 import type { ProjectFile } from "./project-type.ts";
 
 /** Whatever the user's settings or the project's say, git stores and gives back the same bytes. */
 const ATTRIBUTES = "* -text -ident -filter -working-tree-encoding\n";
-const SETTINGS = "[core]\n\texcludesFile = /dev/null\n\tsymlinks = true\n";
+const SETTINGS = "[core]\n\texcludesFile = /dev/null\n";
 
 /** Nothing is in the repository yet, so after a crash it is simply made again. */
 export function pickUpPerformer(world: World): PerformerOf<typeof pickUp> {
   return {
-    async perform({ site }, { run }) {
+    async perform({ site }, context) {
+      const { run } = context;
       const { root, gitDir } = site.repo;
       await rm(root, { recursive: true, force: true });
       await mkdir(join(gitDir, "info"), { recursive: true });
@@ -31,7 +33,9 @@ export function pickUpPerformer(world: World): PerformerOf<typeof pickUp> {
         parents: [],
         message: "Start",
       });
-      return { commit, tree, documents: {}, furniture: [], leftOut: [] };
+      const snapshot = { commit, tree, documents: {}, furniture: [], leftOut: [] };
+      await buildWorktree(world, workspaceAt(site, snapshot), context);
+      return snapshot;
     },
   };
 }

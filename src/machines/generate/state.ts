@@ -75,10 +75,12 @@ export function known<T>(fact: T | null): T {
 }
 
 /** The project has no base but its own latest commit. */
-export function workspaceOf(state: GenerateState): Workspace {
-  const { site } = state.params;
-  const snapshot = known(state.snapshot);
+export function workspaceAt(site: Site, snapshot: Snapshot): Workspace {
   const { commit, tree } = snapshot;
   const base = { name: site.branch, branch: site.branch, commit, tree, dirty: null };
   return { ...site, base, snapshot };
+}
+
+export function workspaceOf({ params, snapshot }: GenerateState): Workspace {
+  return workspaceAt(params.site, known(snapshot));
 }

@@ -1,0 +1,34 @@
+import { spawnSync } from "node:child_process";
+import { existsSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+// Installs what the real tests of `drover generate` build with and upload to, from conda-forge.
+// What cannot be had is left to the tests, which skip by name or, in CI, fail.
+
+const TOOLCHAINS = {
+  dotnet: ["dotnet-sdk=10", "dotnet-aspnetcore=10"],
+  python: [
+    "python=3.12",
+    "pip",
+    "fastapi-core",
+    "uvicorn",
+    "sqlalchemy=2",
+    "pytest=9",
+    "flake8=7",
+    "httpx",
+  ],
+  seaweedfs: ["seaweedfs"],
+};
+
+const root = fileURLToPath(new URL("../.cache/toolchains", import.meta.url));
+
+for (const [name, packages] of Object.entries(TOOLCHAINS)) {
+  const prefix = join(root, name);
+  const stamp = join(prefix, "installed");
+  if (existsSync(stamp)) continue;
+  rmSync(prefix, { recursive: true, force: true });
+  const args = ["create", "--yes", "--quiet", "--prefix", prefix, "--channel", "conda-forge"];
+  const { status } = spawnSync("micromamba", [...args, ...packages], { stdio: "inherit" });
+  if (status === 0) writeFileSync(stamp, "");
+}

@@ -1,0 +1,115 @@
+import { expect, test } from "vitest";
+import { decideRun } from "../../src/kernel/decide-run.ts";
+import { beginRun, evolveRun, hasEnded, summarize } from "../../src/kernel/run.ts";
+import { generateMachine as machine } from "../../src/machines/generate/machine.ts";
+import { TRANSITIONS } from "../../src/machines/generate/table.ts";
+import { seeded } from "../support/simulation.ts";
+
+/** Drives one job through a world where models and builds fail at random. */
+function simulate(seed) {
+  const { chance, pick } = seeded(seed);
+  const agent = { provider: "a", account: "a", model: null, effort: null };
+  const model = chance(0.8) ? { agent, maxAttempts: 2, retryDelayMs: 1 } : null;
+  const params = {
+    title: "t",
+    site: { repo: {} },
+    type: { name: "t" },
+    schema: model && chance(0.5) ? null : "schema",
+    model,
+    store: { kind: "s3" },
+    notes: [],
+  };
+  const log = [];
+  let commits = 0;
+  const snapshot = () => ({ commit: `c${++commits}` });
+  const reason = { code: "simulated", message: "Simulated." };
+  const world = {
+    "generate.pick-up": snapshot,
+    "generate.load": () => ({ templates: 1 }),
+    "generate.render": () => ({ snapshot: snapshot(), entities: ["A"], name: "a", tour: "t" }),
+    "generate.parse": ({ workspace }) => ({
+      snapshot: workspace.snapshot,
+      problem: chance(0.35) ? reason : null,
+      facts: { blob: "b", summary: "s" },
+    }),
+    "generate.apply": () => ({ snapshot: snapshot(), stat: "" }),
+    "generate.build": () => ({
+      passed: [],
+      failure: chance(0.7) ? { errors: [], total: 1, report: "r" } : null,
+    }),
+    "generate.pack": () => ({ files: 1, bytes: 1 }),
+    upload: () => ({ location: "l" }),
+    agent: () => ({
+      end: chance(0.2) ? pick(["failed", "interrupted", "limited"]) : "completed",
+      reason,
+    }),
+    timer: () => null,
+  };
+
+  let run = beginRun(machine, { id: "sim", params });
+  const rows = [];
+  const feed = (input) => {
+    for (const event of decideRun(machine, run, { ...input, at: 0 })) {
+      if (event.type === "job.moved") rows.push(`${run.state.own.phase} ${event.on} ${event.to}`);
+      run = JSON.parse(JSON.stringify(evolveRun(machine, run, event)));
+    }
+  };
+  feed({ type: "start" });
+  while (!hasEnded(summarize(machine, run).status)) {
+    const [effect, ...others] = machine.owed(run.state);
+    expect(others).toEqual([]);
+    if (!world[effect.kind]) feed({ type: "command", command: { type: "resume" } });
+    else {
+      const value = world[effect.kind](effect.spec);
+      log.push({ ...effect, value, shown: summarize(machine, run).generate });
+      feed({ type: "result", key: effect.key, value });
+    }
+  }
+  expect(machine.owed(run.state)).toEqual([]);
+  return { log, rows, summary: summarize(machine, run) };
+}
+
+const jobs = Array.from({ length: 120 }, (_, seed) => simulate(seed));
+const of = ({ log }, kind) => log.filter((it) => it.kind === kind);
+
+test("jobs take every row of the table, and no other", () => {
+  const table = TRANSITIONS.map(({ from, on, to }) => `${from} ${on} ${to}`);
+  expect(new Set(jobs.flatMap(({ rows }) => rows))).toEqual(new Set(table));
+  expect(new Set(TRANSITIONS.flatMap(({ from, to }) => [from, to])).size).toBe(7);
+  expect(new Set(TRANSITIONS.map(({ on }) => on)).size).toBe(6);
+});
+
+test("what is shown is what the worker is doing", () => {
+  const seen = jobs.flatMap(({ log }) => log.filter(({ kind }) => kind !== "timer"));
+  expect(
+    [...new Set(seen.map(({ kind, shown }) => `${shown.state} ${shown.step} ${kind}`))].sort(),
+  ).toEqual([
+    "Building apply generate.apply",
+    "Building build generate.build",
+    "Building parse generate.parse",
+    "Building patch agent",
+    "Generating assemble generate.apply",
+    "Generating design agent",
+    "Generating load generate.load",
+    "Generating parse generate.parse",
+    "Generating render generate.render",
+    "Generating write agent",
+    "Packing pack generate.pack",
+    "Pending null generate.pick-up",
+    "Uploading upload upload",
+  ]);
+});
+
+test("each of at most three patches is built, and only a commit that passed is packed", () => {
+  for (const job of jobs) {
+    const builds = of(job, "generate.build");
+    const { patches, failedIn } = job.summary.generate;
+    expect(builds.length).toBe(failedIn === "Generating" ? 0 : patches + 1);
+    expect(new Set(job.log.map(({ key }) => key)).size).toBe(job.log.length);
+    const commitsOf = (effects) => effects.map(({ spec }) => spec.workspace.snapshot.commit);
+    const passed = commitsOf(builds.filter(({ value }) => !value.failure));
+    expect(commitsOf(of(job, "generate.pack"))).toEqual(passed);
+    expect(job.summary.status).toBe(passed.length === 1 ? "succeeded" : "failed");
+  }
+  expect(Math.max(...jobs.map(({ summary }) => summary.generate.patches))).toBe(3);
+});
