@@ -8,8 +8,17 @@ import { seeded } from "../support/simulation.ts";
 /** Drives one job through a world where models and builds fail at random. */
 function simulate(seed) {
   const { chance, pick } = seeded(seed);
-  const agent = { provider: "a", account: "a", model: null, effort: null };
-  const model = chance(0.8) ? { agent, maxAttempts: 2, retryDelayMs: 1 } : null;
+  const agent = {
+    provider: "a",
+    account: "a",
+    model: null,
+    effort: null,
+    permissions: "sandboxed",
+  };
+  const sandboxGaps = chance(0.2) ? { a: "None here." } : {};
+  const model = chance(0.8)
+    ? { agent, sandboxGaps, sandboxFallback: null, maxAttempts: 2, retryDelayMs: 1 }
+    : null;
   const params = {
     title: "t",
     site: { repo: {} },
@@ -17,7 +26,6 @@ function simulate(seed) {
     schema: model && chance(0.5) ? null : "schema",
     model,
     store: { kind: "s3" },
-    notes: [],
   };
   const log = [];
   let commits = 0;
@@ -58,8 +66,11 @@ function simulate(seed) {
   while (!hasEnded(summarize(machine, run).status)) {
     const [effect, ...others] = machine.owed(run.state);
     expect(others).toEqual([]);
-    if (!world[effect.kind]) feed({ type: "command", command: { type: "resume" } });
+    if (effect.kind === "question")
+      feed({ type: "command", command: { type: "answer", option: "full", text: null } });
     else {
+      if (effect.kind === "agent")
+        expect(effect.spec.agent.permissions).toBe(sandboxGaps.a ? "full" : "sandboxed");
       const value = world[effect.kind](effect.spec);
       log.push({ ...effect, value, shown: summarize(machine, run).generate });
       feed({ type: "result", key: effect.key, value });

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { missingToolchain, type ProjectType } from "../../effects/generate/project-type.ts";
 import { parseTemplates, renderProject } from "../../effects/generate/templates.ts";
 import { findRepository } from "../../effects/git/repository.ts";
-import { DroverError, InputError, type Reason } from "../../kernel/errors.ts";
+import { DroverError, InputError } from "../../kernel/errors.ts";
 import { clip } from "../../kernel/text.ts";
 import { generateMachine } from "../../machines/generate/machine.ts";
 import type { GenerateParams, ModelTerms } from "../../machines/generate/state.ts";
@@ -83,8 +83,7 @@ async function paramsFor(
   });
   if (missing) throw new InputError("toolchain_missing", missing);
 
-  const notes: Reason[] = [];
-  const model = request.noModel ? null : await modelTerms(app, { config, root, request, notes });
+  const model = request.noModel ? null : await modelTerms(app, { config, root, request });
   const sandbox = checkSandbox(config);
   const brief = description ?? (schema?.read.project.description || null);
   return {
@@ -102,7 +101,6 @@ async function paramsFor(
       checkTimeoutMs: config.timeouts.check,
     },
     store: await resolveStore(app, config, { out: request.out, agent: model?.agent }),
-    notes,
   };
 }
 
@@ -129,23 +127,14 @@ function siteOf({ home }: App, id: string): Site {
 
 async function modelTerms(
   { cwd, env, world }: App,
-  setting: { config: Config; root: string | null; request: GenerateRequest; notes: Reason[] },
+  setting: { config: Config; root: string | null; request: GenerateRequest },
 ): Promise<ModelTerms> {
-  const { config, root, request, notes } = setting;
+  const { config, root, request } = setting;
   const agent = resolveAgent("default", { config, env, root: root ?? cwd, flags: request });
-  const [gap] = Object.values(sandboxGaps([agent], env));
-  const permissions = gap ? config.sandbox_fallback : agent.permissions;
-  if (!permissions) {
-    const message = `${gap}\nOr say how agents run here without one: \`drover config set sandbox_fallback allowlist --user\`, or \`full\`.`;
-    throw new InputError("sandbox_unavailable", message);
-  }
-  if (gap)
-    notes.push({
-      code: "sandbox_fallback",
-      message: `${gap} It runs under ${permissions} instead.`,
-    });
   return {
-    agent: { ...agent, permissions },
+    agent,
+    sandboxGaps: sandboxGaps([agent], env),
+    sandboxFallback: config.sandbox_fallback ?? null,
     templates: root ? await freezeTemplates(world, root) : {},
     maxAttempts: config.agent.max_attempts,
     maxAgents: config.agent.max_concurrent,

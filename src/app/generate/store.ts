@@ -28,10 +28,9 @@ export async function resolveStore(
 
   const secret = credentialsIn(env)?.secretAccessKey;
   if (!secret) throw new InputError("storage_credentials", `${NO_CREDENTIALS} Or pass --out DIR.`);
-  const shared =
-    agent && Object.entries(agentEnv(agent, env)).find(([, value]) => value === secret);
+  const shared = variableHolding(secret, agent, env);
   if (shared) {
-    const message = `The agent would be given the bucket's secret key, in ${shared[0]}. Give the bucket a key of its own, in S3_ACCESS_KEY_ID and S3_SECRET_ACCESS_KEY.`;
+    const message = `The agent would be given the bucket's secret key, in ${shared}. Give the bucket a key of its own, in S3_ACCESS_KEY_ID and S3_SECRET_ACCESS_KEY.`;
     throw new InputError("storage_credentials", message);
   }
   const region = storage.region ?? "us-east-1";
@@ -43,6 +42,17 @@ export async function resolveStore(
     prefix: prefix ? prefix.replace(/\/?$/, "/") : "",
     linkTtlMs,
   };
+}
+
+/** An agent on Bedrock is given the AWS keys, and `pass_env` can name any. */
+function variableHolding(
+  secret: string,
+  agent: Agent | null | undefined,
+  env: NodeJS.ProcessEnv,
+): string | undefined {
+  if (!agent) return undefined;
+  const [name] = Object.entries(agentEnv(agent, env)).find(([, it]) => it?.includes(secret)) ?? [];
+  return name ?? variableHolding(secret, agent.terms?.failover, env);
 }
 
 async function writable(dir: string): Promise<string> {

@@ -15,7 +15,11 @@ export function generateOpening(style: Style, { id, params, isNew }: Job): strin
     ...heading(style, { id, title }),
     ...(isNew ? [] : field(style, "key", "has made this job already")),
     ...field(style, "type", type.name),
-    ...field(style, "agent", model ? describeAgent(model.agent, {}, null) : "none"),
+    ...field(
+      style,
+      "agent",
+      model ? describeAgent(model.agent, model.sandboxGaps, model.sandboxFallback) : "none",
+    ),
     ...(model ? termFields(style, [model.agent]) : []),
     ...field(style, "to", store.kind === "s3" ? `${store.bucket} at ${store.endpoint}` : store.dir),
     "",

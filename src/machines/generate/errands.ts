@@ -1,13 +1,14 @@
 import { EMPTY_MEMORY } from "../../context/memory.ts";
 import type { Text } from "../../context/prompt.ts";
 import { chooseRecipe, type Recipe } from "../../context/recipe.ts";
+import type { Agent } from "../../steps/agent.ts";
 import type { ErrandSpec } from "../../steps/errand.ts";
 import { parseReply } from "./contracts.ts";
 import {
+  agentOf,
   type GenerateState,
   known,
   type ModelStep,
-  type ModelTerms,
   patchesOf,
   workspaceOf,
 } from "./state.ts";
@@ -17,25 +18,26 @@ const MAX_CORRECTIONS = 2;
 
 const EXPECTS = { design: "schema", write: "files", patch: "patch" } as const;
 
-/** Each request stands alone, so a model with no tools and no memory serves as well as any. */
-export function recipeFor({ agent }: ModelTerms): Recipe {
+/** Each request carries all that it needs, so a model with no tools serves as well as any. */
+export function recipeFor(agent: Agent): Recipe {
   return chooseRecipe({ fidelity: "truncate", thread: null }, agent, EMPTY_MEMORY);
 }
 
 export function errandSpec(state: GenerateState, step: ModelStep): ErrandSpec {
   const { params, received } = state;
   const model = known(params.model);
+  const agent = agentOf(state);
   const request = params.description ? { blob: params.description } : "See the schema.";
   return {
     call: {
       step,
-      agent: model.agent,
+      agent,
       workspace: workspaceOf(state),
       throwaway: null,
       templates: model.templates,
       timeoutMs: model.turnTimeoutMs,
     },
-    recipe: recipeFor(model),
+    recipe: recipeFor(agent),
     goal: { template: "generate-goal", values: { request } },
     steps: [],
     task: [task(state, step), { template: "generate-blocks" }],

@@ -3,6 +3,7 @@ import { COMMON_EVENTS, type CommonEvent } from "../../kernel/common-events.ts";
 import type { Reason } from "../../kernel/errors.ts";
 import type { EventTypes } from "../../kernel/machine.ts";
 import type { Mounted } from "../../kernel/mount.ts";
+import type { Permissions } from "../../steps/agent.ts";
 import type { ErrandEvent } from "../../steps/errand.ts";
 import { addTurn, NO_SPEND, NO_USAGE } from "../../steps/usage.ts";
 import type { Snapshot } from "../../steps/workspace.ts";
@@ -17,6 +18,7 @@ type OwnEvent =
       readonly to: Phase;
       readonly reason?: Reason;
     }
+  | { readonly type: "permissions.chosen"; readonly permissions: Permissions }
   | { readonly type: "schema.designed"; readonly schema: BlobHash }
   | { readonly type: "templates.rendered"; readonly rendering: Rendering }
   | { readonly type: "tree.written"; readonly snapshot: Snapshot }
@@ -29,6 +31,7 @@ export type GenerateEvent = OwnEvent | CommonEvent | Mounted<ErrandEvent<Receive
 export const GENERATE_EVENTS: EventTypes<OwnEvent | CommonEvent> = {
   ...COMMON_EVENTS,
   "job.moved": true,
+  "permissions.chosen": true,
   "schema.designed": true,
   "templates.rendered": true,
   "tree.written": true,
@@ -38,11 +41,14 @@ export const GENERATE_EVENTS: EventTypes<OwnEvent | CommonEvent> = {
 };
 
 export function begin(params: GenerateParams, run: string): GenerateState {
+  const { model } = params;
+  const lacksSandbox = Object.keys(model?.sandboxGaps ?? {}).length > 0;
   return {
     run,
     params,
     phase: "Pending",
     failure: null,
+    permissions: model && (lacksSandbox ? model.sandboxFallback : model.agent.permissions),
     step: null,
     visits: {},
     snapshot: null,
@@ -74,6 +80,8 @@ function changes(state: GenerateState, event: GenerateEvent): Partial<GenerateSt
     }
     case "step.ended":
       return { step: null };
+    case "permissions.chosen":
+      return { permissions: event.permissions };
     case "schema.designed":
       return { schema: event.schema, received: null };
     case "templates.rendered":

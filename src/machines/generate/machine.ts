@@ -1,4 +1,3 @@
-import { noted } from "../../kernel/common-events.ts";
 import { Draft, type Machine, refuse } from "../../kernel/machine.ts";
 import { mount } from "../../kernel/mount.ts";
 import { errandStep } from "../../steps/errand.ts";
@@ -25,8 +24,6 @@ const generate: Machine<GenerateState, GenerateEvent, GenerateParams> = {
     if (input.type === "command" && input.command.type !== "resume") {
       return refuse("wrong_kind", `Run ${state.run} is a generation job, and cannot take that.`);
     }
-    if (input.type === "start")
-      draft.add(...state.params.notes.map(({ code, message }) => noted(code, message)));
     if (input.type === "result") decideResult(draft, input);
     return draft.events;
   },

@@ -1,5 +1,7 @@
 import type { Effect } from "../../kernel/effect.ts";
+import { question } from "../../kernel/waits.ts";
 import { errand } from "../../steps/errand.ts";
+import { sandboxQuestion } from "../../steps/sandbox.ts";
 import {
   applyEdits,
   buildProject,
@@ -10,9 +12,13 @@ import {
   uploadArchive,
 } from "./contracts.ts";
 import { errandSpec } from "./errands.ts";
-import { type GenerateState, known, patchesOf, workspaceOf } from "./state.ts";
+import { type GenerateState, known, mustAsk, patchesOf, workspaceOf } from "./state.ts";
 
 export function owed(state: GenerateState): Effect[] {
+  if (mustAsk(state)) {
+    const { agent, sandboxGaps } = known(state.params.model);
+    return [question.owe("sandbox", sandboxQuestion(sandboxGaps, [agent]))];
+  }
   if (state.phase === "Pending") return [pickUp.owe("pick-up", { site: state.params.site })];
   return state.step ? [effectOf(state, state.step)] : [];
 }

@@ -2,6 +2,8 @@ import type { Reason } from "../../kernel/errors.ts";
 import type { Draft, EffectInput } from "../../kernel/machine.ts";
 import { own } from "../../kernel/record.ts";
 import { count, some } from "../../kernel/text.ts";
+import { question } from "../../kernel/waits.ts";
+import type { Permissions } from "../../steps/agent.ts";
 import { errand } from "../../steps/errand.ts";
 import {
   applyEdits,
@@ -16,7 +18,15 @@ import {
 } from "./contracts.ts";
 import { recipeFor } from "./errands.ts";
 import type { GenerateEvent } from "./evolve.ts";
-import { type GenerateState, known, type ModelStep, patchesOf, type StepName } from "./state.ts";
+import {
+  agentOf,
+  type GenerateState,
+  known,
+  type ModelStep,
+  mustAsk,
+  patchesOf,
+  type StepName,
+} from "./state.ts";
 import { MAX_PATCHES, phaseAfter, type Trigger } from "./table.ts";
 
 type Job = Draft<GenerateState, GenerateEvent>;
@@ -24,6 +34,10 @@ type Job = Draft<GenerateState, GenerateEvent>;
 /** Each result ends the step under way and begins the next, in the commit that moves the job. */
 export function decideResult(job: Job, input: EffectInput): void {
   const { params, step } = job.state;
+  if (mustAsk(job.state)) {
+    const permissions = question.result(input).option as Permissions;
+    return job.add({ type: "permissions.chosen", permissions });
+  }
   switch (step?.name) {
     case undefined:
       job.add({ type: "tree.written", snapshot: pickUp.result(input) });
@@ -118,14 +132,14 @@ function move(job: Job, on: Trigger, reason?: Reason): void {
 }
 
 function ask(job: Job, step: ModelStep): void {
-  const model = known(job.state.params.model);
-  const { provider, account, driver, permissions, model: requested } = model.agent;
+  const agent = agentOf(job.state);
+  const { provider, account, driver, permissions, model: requested } = agent;
   beginStep(job, step, {
     provider,
     account,
     permissions: driver === "command" ? null : permissions,
     model: { requested, actual: null },
-    context: recipeFor(model).record,
+    context: recipeFor(agent).record,
   });
 }
 

@@ -1,6 +1,6 @@
 import type { BlobHash } from "../../context/prompt.ts";
 import { invariant, type Reason } from "../../kernel/errors.ts";
-import type { Agent } from "../../steps/agent.ts";
+import type { Agent, Permissions } from "../../steps/agent.ts";
 import type { Spend, Usage } from "../../steps/usage.ts";
 import type { Repository, Site, Snapshot, Workspace } from "../../steps/workspace.ts";
 import type {
@@ -16,6 +16,9 @@ import type { Phase } from "./table.ts";
 
 export interface ModelTerms {
   readonly agent: Agent;
+  /** If its sandbox cannot run here, why not, and how it runs instead if that is settled. */
+  readonly sandboxGaps: Readonly<Record<string, string>>;
+  readonly sandboxFallback: Permissions | null;
   readonly templates: Readonly<Record<string, BlobHash>>;
   readonly maxAttempts: number;
   readonly maxAgents: number;
@@ -37,7 +40,6 @@ export interface GenerateParams {
   readonly model: ModelTerms | null;
   readonly build: BuildTerms;
   readonly store: Store;
-  readonly notes: readonly Reason[];
 }
 
 export type ModelStep = "design" | "write" | "patch";
@@ -51,6 +53,8 @@ export interface GenerateState {
   readonly phase: Phase;
   /** For a job that has failed, where and why. */
   readonly failure: { readonly in: Phase; readonly reason: Reason } | null;
+  /** How the agent runs. Null while a person must say, because its sandbox cannot run. */
+  readonly permissions: Permissions | null;
   readonly step: { readonly name: StepName; readonly key: string } | null;
   readonly visits: Readonly<Record<string, number>>;
   readonly snapshot: Snapshot | null;
@@ -83,4 +87,12 @@ export function workspaceAt(site: Site, snapshot: Snapshot): Workspace {
 
 export function workspaceOf({ params, snapshot }: GenerateState): Workspace {
   return workspaceAt(params.site, known(snapshot));
+}
+
+export function mustAsk({ params, permissions }: GenerateState): boolean {
+  return params.model !== null && permissions === null;
+}
+
+export function agentOf({ params, permissions }: GenerateState): Agent {
+  return { ...known(params.model).agent, permissions: known(permissions) };
 }
