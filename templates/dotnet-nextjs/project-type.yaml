@@ -1,4 +1,4 @@
-description: ASP.NET Core on a file store, with Next.js
+# ASP.NET Core on a file store, with Next.js.
 include:
   frontend/src/ui: ../react-ui
 names:

@@ -1,4 +1,4 @@
-description: FastAPI and SQLAlchemy on SQLite, with React and Vite
+# FastAPI and SQLAlchemy on SQLite, with React and Vite.
 include:
   frontend/src/ui: ../react-ui
 names:

@@ -141,14 +141,14 @@ test("dotnet-nextjs fails, is patched, is uploaded, and serves records", LONG, a
   ]);
   const cwd = await download(s, run);
   const dotnet = join(DOTNET, "dotnet");
-  execFileSync(dotnet, ["build", "Api", "--disable-build-servers", "--output", "out"], {
+  execFileSync(dotnet, ["build", "Api", "--disable-build-servers"], {
     cwd,
     env: s.env,
   });
   await expectWorkingApi(
     s,
     cwd,
-    [dotnet, "out/Api.dll", "--urls", "http://127.0.0.1:0"],
+    [dotnet, "Api/bin/Debug/net10.0/Api.dll", "--urls", "http://127.0.0.1:0"],
     "modelName",
   );
 });

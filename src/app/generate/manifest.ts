@@ -26,7 +26,6 @@ const step = z.strictObject({
 });
 
 const manifest = z.strictObject({
-  description: word.default(""),
   include: z.record(within, word).default({}),
   names: z
     .strictObject({

@@ -42,7 +42,7 @@ export async function findProjectType(
 
 export async function loadProjectType(dir: string): Promise<ProjectType> {
   const file = join(dir, MANIFEST);
-  const { include, description: _, ...manifest } = readManifest(file, (await readText(file)) ?? "");
+  const { include, ...manifest } = readManifest(file, (await readText(file)) ?? "");
   const templates = new Map<string, Template>();
   const room = { bytes: MAX_TEMPLATE_BYTES };
   // A type's own files replace those that it includes.

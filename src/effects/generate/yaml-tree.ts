@@ -20,9 +20,12 @@ export function readTree(source: string, complain: Complain): Item | null {
   const options = { lineCounter, schema: "failsafe", uniqueKeys: false, prettyErrors: false };
   const document = parseDocument(source, options);
   const lineAt = (offset = 0): number => lineCounter.linePos(offset).line;
-  for (const { pos, message } of document.errors.slice(0, 5))
-    complain(lineAt(pos[0]), `not valid YAML or JSON: ${message}`);
-  if (document.errors.length > 0) return null;
+  if (document.errors.length > 0) {
+    const tabs = document.errors.filter(({ code }) => code === "TAB_AS_INDENT");
+    for (const { pos, message } of (tabs.length > 0 ? tabs : document.errors).slice(0, 5))
+      complain(lineAt(pos[0]), `not valid YAML or JSON: ${message}`);
+    return null;
+  }
 
   let room = MAX_ITEMS;
   const read = (node: unknown, line: number, depth: number): Item => {

@@ -27,5 +27,6 @@ def install(app: FastAPI) -> None:
     def refuse_request(request: Request, failure: RequestValidationError) -> JSONResponse:
         errors: dict[str, list[str]] = {}
         for error in failure.errors():
-            errors.setdefault(str(error["loc"][-1]), []).append(error["msg"].removeprefix("Value error, "))
+            field = "body" if error["type"] == "json_invalid" else str(error["loc"][-1])
+            errors.setdefault(field, []).append(error["msg"].removeprefix("Value error, "))
         return refuse(request, Problem(422, "Some fields need attention.", errors))
