@@ -23,10 +23,13 @@ requires:
 build:
   - name: pip
     dir: backend
-    run: python3 -m venv .venv && .venv/bin/python -I -m pip install -r requirements-dev.txt
+    run: python3 -m venv --clear .venv && .venv/bin/python -I -m pip install -r requirements-dev.txt
     fallback: >-
-      python3 -m venv --without-pip --system-site-packages .venv &&
+      python3 -m venv --clear --without-pip --system-site-packages .venv &&
       .venv/bin/python -I -m pip install --no-index -r requirements-dev.txt
+    advice: >-
+      Without PyPI, a python3 on your PATH that already has the packages will do, such as
+      conda-forge's with fastapi, uvicorn, sqlalchemy, httpx, pytest and flake8.
     installs: [backend/requirements*.txt]
     errors: pip
   - name: flake8

@@ -19,6 +19,7 @@ const step = z.strictObject({
   dir: within.default(""),
   run: word,
   fallback: word.optional(),
+  advice: word.default(""),
   installs: words.optional(),
   reads: atHome,
   expect: word.optional(),

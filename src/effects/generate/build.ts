@@ -84,8 +84,8 @@ class Builder {
     if (!finished) return writeDurably(stamp, inputs).then(() => null);
 
     if (edited.some(isInput) && !OFFLINE.test(finished.output)) return finished;
-    const message = `The step ${step.name} ${finished.how}, so the project's dependencies are not installed:\n${world.redact(lastLines(finished.output, 4))}\nSee that this machine can reach the package registry, then resume.`;
-    throw new DroverError("install_failed", message);
+    const message = `The step ${step.name} ${finished.how}, so the project's dependencies are not installed:\n${world.redact(lastLines(finished.output, 2))}\nSee that this machine can reach the package registry, then resume. ${step.advice}`;
+    throw new DroverError("install_failed", message.trim());
   }
 
   async #attempt(step: BuildStep): Promise<Finished> {

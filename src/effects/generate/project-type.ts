@@ -18,6 +18,8 @@ export interface BuildStep {
   readonly run: string;
   /** Tried if `run` fails. */
   readonly fallback?: string | undefined;
+  /** For a person, when an install fails through no fault of the model. */
+  readonly advice: string;
   /** The files that list what it installs. Such a step has the network, and runs when they change. */
   readonly installs?: readonly string[] | undefined;
   /** Files under the home folder that it may read, although the sandbox hides them. */
