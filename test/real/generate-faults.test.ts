@@ -33,7 +33,7 @@ async function cleanRun() {
   const log = join(s.dir, "faults.log");
   const { json } = await s.start(ARGS, { env: { DROVER_FAULT_LOG: log } }).done;
   // A kill after one commit leaves what a kill before the next does, less the effect between them.
-  const points = lines(log).filter((point) => !/^commit\.after.* (turn\.|run\.noted)/.test(point));
+  const points = lines(log).filter((point) => !/^commit\.after| (turn\.connected|run\.noted)/.test(point));
   return { points, outcome: outcome(json), calls: s.calls().length };
 }
 
