@@ -89,6 +89,7 @@ test("one key makes one job, and the same project makes the same zip", async () 
   expect(readdirSync(join(s.repo, "zips"))).toHaveLength(2);
   expect(readFileSync(other.json.files.archive)).toEqual(readFileSync(first.files.archive));
   expect(s.calls()).toEqual([]);
+  expect((await toy().generate(...args, "--key", "k")).id).not.toBe(first.id);
 });
 
 test("what is missing or wrong is reported before any model call", async () => {

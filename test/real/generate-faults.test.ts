@@ -25,15 +25,14 @@ const outcome = ({ status, steps, generate }) => ({
   archive: generate.archive,
 });
 
-/** Each job has a prefix of its own, since they share a key and so an id. */
-const prefixOf = (point) => `at-${point.split(" ")[0].replace(/\W/g, "-")}-`;
-
 async function cleanRun() {
   const s = withBucket({ finished: atTheEnd });
   const log = join(s.dir, "faults.log");
   const { json } = await s.start(ARGS, { env: { DROVER_FAULT_LOG: log } }).done;
   // A kill after one commit leaves what a kill before the next does, less the effect between them.
-  const points = lines(log).filter((point) => !/^commit\.after| (turn\.connected|run\.noted)/.test(point));
+  const points = lines(log).filter(
+    (point) => !/^commit\.after| (turn\.connected|run\.noted)/.test(point),
+  );
   return { points, outcome: outcome(json), calls: s.calls().length };
 }
 
@@ -42,18 +41,18 @@ const clean = bucket ? await cleanRun() : { points: ["any point"] };
 describe.concurrent("a generation job resumes to the same zip, uploaded once", () => {
   test.for(clean.points)("after SIGKILL at %s", async (point, context) => {
     need(context, "SeaweedFS", bucket);
-    const prefix = prefixOf(point);
-    const s = withBucket({ finished: context.onTestFinished }, { prefix });
-    const { signal } = await s.start(ARGS, { env: { DROVER_FAULT: point.split(" ")[0] } }).done;
-    expect(signal).toBe("SIGKILL");
+    const s = withBucket({ finished: context.onTestFinished });
+    const { signal, stdout } = await s.start(ARGS, { env: { DROVER_FAULT: point.split(" ")[0] } })
+      .done;
+    expect(signal, stdout).toBe("SIGKILL");
     const { json } = await s.start(ARGS).done;
     expect(outcome(json)).toEqual(clean.outcome);
     // Only a turn that had given no reply yet is asked again.
     expect(s.calls().length - clean.calls).toBeLessThanOrEqual(
       Number(/^agent\.started/.test(point)),
     );
-    expect(bucket.putsOf(prefix)).toHaveLength(1);
-    expect(await bucket.keysOf(prefix)).toHaveLength(1);
+    expect(bucket.putsOf(json.id)).toHaveLength(1);
+    expect(await bucket.keysOf(json.id)).toHaveLength(1);
   });
 });
 

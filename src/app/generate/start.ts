@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { realpathSync } from "node:fs";
 import { join } from "node:path";
 import { missingToolchain, type ProjectType } from "../../effects/generate/project-type.ts";
 import { parseTemplates, renderProject } from "../../effects/generate/templates.ts";
@@ -34,7 +35,7 @@ export async function startGeneration(
   givenConfig?: Config,
 ): Promise<Job> {
   const wish = await readRequest(app.cwd, request);
-  const id = request.key === undefined ? newId() : idOf(request.key);
+  const id = request.key === undefined ? newId() : idOf(app, request.key);
   const earlier = await jobFor(app, id, wish);
   if (earlier) return earlier;
   const params = await paramsFor(app, { id, wish, request, config: givenConfig });
@@ -49,9 +50,14 @@ export async function startGeneration(
   }
 }
 
-/** The journal admits one run for each id, so that is what makes a key unique. */
-function idOf(key: string): string {
-  const digest = createHash("sha256").update(key).digest();
+/**
+ * The journal admits one run for each id, so that is what makes a key unique. Another home gets
+ * another id, because a run's processes are found by it and its object is named after it.
+ */
+function idOf({ home }: App, key: string): string {
+  const digest = createHash("sha256")
+    .update(`${realpathSync(home.dir)}\0${key}`)
+    .digest();
   let used = 0;
   return newId((choices) => digest.readUInt16BE(2 * used++) % choices);
 }
