@@ -1,0 +1,61 @@
+import type { Secrets } from "../files/secrets.ts";
+import type { Edit } from "../proof/edits.ts";
+import { kindOf } from "../proof/findings/kinds.ts";
+import { readChange } from "../proof/findings/read.ts";
+
+/** What a test file may not have fewer of. */
+const KEPT: Readonly<Record<string, RegExp>> = {
+  tests: /^\s*(async )?def test|\[(Test|Fact|Theory)\b|\b(it|test)\(|^func Test|#\[test\]/gm,
+  assertions: /\bassert\b(?! True\b)|\b(Assert|Expect)\.\w|\bexpect\(|\bpytest\.raises\(/g,
+};
+
+/** What no file may have more of. A proof lets one line be silenced, and a patch may not. */
+const SILENCERS = [
+  /#\s*noqa\b/gi,
+  /\beslint-disable|\/\*\s*eslint\s|@ts-(ignore|expect-error)/g,
+  /#pragma\s+warning\s+disable|#nullable\s+disable|#if\s+false|\bSuppressMessage\b/g,
+  /<(NoWarn|WarningsNotAsErrors|WarningLevel|TreatWarningsAsErrors|Nullable)\b|<Compile\s+Remove/gi,
+];
+
+const COMMENTS = /^\s*(#(?!\[)|\/\/).*$|\/\*[\s\S]*?\*\/|"""[\s\S]*?"""/gm;
+
+const NO_REACH = { files: new Set<string>(), scripts: new Set<string>() };
+
+export interface Loosening {
+  /** How the edit would let a broken project pass. */
+  readonly fault: string | null;
+  /** How it rewrites a test without removing any, which may be a fair correction. */
+  readonly rewrite: string | null;
+}
+
+/** It reads text and runs nothing, so a determined model can get past it. */
+export function loosening(edit: Edit, secrets: Secrets): Loosening {
+  const findings = readChange([edit], NO_REACH, secrets).findings.filter(
+    // Sample records must follow the rules that a model adds.
+    ({ code }) => code !== "fixture_changed" && code !== "secret_added",
+  );
+  const said = (isRewrite: boolean): string | null =>
+    findings.find(({ code }) => (code === "test_changed") === isRewrite)?.message ?? null;
+  return { fault: said(false) ?? silenced(edit) ?? thinned(edit), rewrite: said(true) };
+}
+
+const found = (text: string | null | undefined, pattern: RegExp): string[] =>
+  text?.match(pattern) ?? [];
+
+function silenced({ path, before, after }: Edit): string | null {
+  const grown = SILENCERS.find((it) => found(after, it).length > found(before, it).length);
+  return grown && !path.endsWith(".md")
+    ? `It silences a check with \`${found(after, grown).at(-1)?.trim()}\`.`
+    : null;
+}
+
+function thinned({ path, before, after }: Edit): string | null {
+  if (kindOf(path) !== "test") return null;
+  for (const [what, pattern] of Object.entries(KEPT)) {
+    const [had = 0, has = 0] = [before, after].map(
+      (text) => found(text?.replace(COMMENTS, ""), pattern).length,
+    );
+    if (has < had) return `It leaves ${has} of its ${had} ${what}.`;
+  }
+  return null;
+}
