@@ -28,6 +28,8 @@ export interface App extends Place {
   readonly engine: Engine;
   readonly log: RunLog;
   exclusively<T>(resource: string, work: () => Promise<T>): Promise<T>;
+  ifFree<T>(resource: string, work: () => Promise<T>): Promise<T | null>;
+  holdersOf(prefix: string): { resource: string; pid: number }[];
 }
 
 export function openApp({ cwd, env }: Place): App {
@@ -56,12 +58,18 @@ export function openApp({ cwd, env }: Place): App {
     reclaim: endTagged,
     redact: world.redact,
     async performer(kind) {
-      performers ??= import("./performers.ts").then((module) => module.performers(world));
+      performers ??= import("./performers.ts").then((module) => module.performers(app));
       return (await performers)(kind);
     },
   });
   const { signal } = new AbortController();
-  const exclusively: App["exclusively"] = (resource, work) =>
-    new Resources(database).holding({ resource, capacity: 1 }, { signal }, work);
-  return { cwd, env, home, world, engine, log: new RunLog(home, engine), exclusively };
+  const resources = new Resources(database);
+  const app: App = {
+    ...{ cwd, env, home, world, engine },
+    log: new RunLog(home, engine),
+    exclusively: (resource, work) => resources.holding({ resource, capacity: 1 }, { signal }, work),
+    ifFree: (resource, work) => resources.ifFree(resource, null, work),
+    holdersOf: (prefix) => resources.holders(prefix),
+  };
+  return app;
 }

@@ -26,6 +26,10 @@ export class Home {
     return join(this.dir, "blobs");
   }
 
+  get operatorLog(): string {
+    return join(this.dir, "operator.log");
+  }
+
   get cache(): string {
     return join(this.dir, "cache");
   }

@@ -7,6 +7,7 @@ import { type ChangeState, siteOf } from "../machines/change/state.ts";
 import { generateMachine } from "../machines/generate/machine.ts";
 import type { GenerateState } from "../machines/generate/state.ts";
 import { type ProofState, proofMachine } from "../machines/proof/machine.ts";
+import { queueMachine } from "../machines/queue/machine.ts";
 import { workflowMachine } from "../machines/workflow/machine.ts";
 import { cursorOf, MAIN, type WorkflowState } from "../machines/workflow/state.ts";
 import type { Site, Snapshot } from "../steps/workspace.ts";
@@ -16,6 +17,7 @@ export const MACHINES: readonly Machine[] = [
   workflowMachine,
   proofMachine,
   generateMachine,
+  queueMachine,
 ];
 
 export function requireChange({ id, kind }: RunRecord): void {
@@ -46,6 +48,7 @@ export function workOf(record: RunRecord): { site: Site; snapshot: Snapshot | nu
   if (record.kind === proofMachine.kind) {
     return { site: (record.run.state as ProofState).params.site, snapshot: null };
   }
+  if (record.kind === queueMachine.kind) return null;
   const job = generateState(record);
   if (job) return job.snapshot && { site: job.params.site, snapshot: job.snapshot };
   const state = workflowState(record);

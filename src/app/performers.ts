@@ -1,26 +1,32 @@
 import { agentPerformer } from "../effects/agent/turn.ts";
-import type { World } from "../effects/files/world.ts";
 import { proofPerformer } from "../effects/proof/proof.ts";
 import { basePerformer } from "../effects/workspace/base.ts";
 import { hookPerformer } from "../effects/workspace/hook.ts";
+import { refootPerformer } from "../effects/workspace/refoot.ts";
 import { worktreePerformer } from "../effects/workspace/worktree.ts";
 import type { Performer } from "../kernel/effect.ts";
 import { invariant } from "../kernel/errors.ts";
 import { agentTurn } from "../steps/agent.ts";
+import { refoot } from "../steps/footing.ts";
 import { prove } from "../steps/proof.ts";
 import { createWorktree, resolveBase, runHook } from "../steps/workspace.ts";
+import type { App } from "./app.ts";
 import { changePerformers } from "./change/performers.ts";
 import { generatePerformers } from "./generate/performers.ts";
+import { queuePerformers } from "./queue/performers.ts";
 import { workflowPerformers } from "./workflow/performers.ts";
 
-export function performers(world: World): (kind: string) => Performer {
+export function performers(app: App): (kind: string) => Performer {
+  const { world } = app;
   const byKind: Record<string, Performer> = {
     [resolveBase.kind]: basePerformer(world),
     [createWorktree.kind]: worktreePerformer(world),
     [runHook.kind]: hookPerformer(world),
     [agentTurn.kind]: agentPerformer(world),
     [prove.kind]: proofPerformer(world),
+    [refoot.kind]: refootPerformer(world),
     ...changePerformers(world),
+    ...queuePerformers(app),
     ...workflowPerformers(world),
     ...generatePerformers(world),
   };

@@ -1,8 +1,10 @@
 import type { RunListing } from "../kernel/engine.ts";
 import type { Reason } from "../kernel/errors.ts";
+import { hasEnded } from "../kernel/run.ts";
 import { describeFinding } from "../steps/proof.ts";
 import type { AccountSpend, Breaker } from "../steps/terms.ts";
 import type { App } from "./app.ts";
+import { readPreferences } from "./change/preferences.ts";
 import { type Choice, choicesFor, mergeChoices } from "./views/choices.ts";
 import { briefOf, type RunBrief, viewRun } from "./views/run.ts";
 
@@ -45,9 +47,22 @@ export async function buildReport(app: App, sinceMs: number): Promise<Report> {
   const parts = new Set(
     listings.flatMap(({ kind, children }) => (kind === "workflow" ? children : [])),
   );
+  const shelves = new Map<string, Promise<string[]>>();
+  const archivedIn = (gitDir: string): Promise<string[]> => {
+    const shelf =
+      shelves.get(gitDir) ??
+      readPreferences(app, gitDir).then(
+        ({ archived }) => archived,
+        () => [],
+      );
+    shelves.set(gitDir, shelf);
+    return shelf;
+  };
   for (const listing of listings.toReversed()) {
     const run = briefOf(app.home, listing);
-    const section = parts.has(run.id) ? null : sectionOf(listing, run, sinceMs);
+    const isShelved =
+      listing.summary.repo !== null && (await archivedIn(listing.summary.repo)).includes(run.id);
+    const section = parts.has(run.id) || isShelved ? null : sectionOf(listing, run, sinceMs);
     if (section) sections[section].push(await itemOf(app, run, section));
   }
   const isClosed = ({ untilMs }: Breaker): boolean => untilMs === null || untilMs > Date.now();
@@ -69,12 +84,25 @@ function sectionOf(
   run: RunBrief,
   sinceMs: number,
 ): Section | null {
-  const { status, kind, change, workflow } = run;
-  if (kind === "proof" || workflow?.dryRun || status === "cancelled") return null;
+  const { status, reason, kind, change, workflow, queue } = run;
+  if (kind === "proof" || workflow?.dryRun || status === "cancelled" || reason?.code === "queued")
+    return null;
+  // A queue's changes speak for themselves, unless it has shipped some that are still to land.
+  if (queue && (hasEnded(status) || reason?.code === "entries_waiting")) {
+    return queue.entries.filter(({ state }) => state === "done").length > 1 && updatedAt >= sinceMs
+      ? "ready"
+      : null;
+  }
   if (status === "running") return "running";
   if (status === "waiting")
     return summary.wakesAt !== undefined || ownerPid !== null ? "waiting" : "decisions";
-  if (status === "succeeded" && change?.proof?.verdict === "held") return "decisions";
+  if (
+    status === "succeeded" &&
+    change?.proof?.verdict === "held" &&
+    !change.accepted &&
+    !change.merged
+  )
+    return "decisions";
   if (updatedAt < sinceMs) return null;
   return status === "failed" ? "failed" : "ready";
 }
@@ -86,6 +114,16 @@ async function itemOf(app: App, brief: RunBrief, section: Section): Promise<Repo
   const run = await viewRun(app, id).catch(() => null);
   if (!run)
     return { ...item, details: [], choices: [{ label: "look", command: `drover show ${id}` }] };
+  if (run.queue && section === "ready") {
+    const order = run.queue.entries.filter(({ state }) => state === "done").map((it) => it.id);
+    const choices = [{ label: "land them all, in order", command: `drover queue merge ${id}` }];
+    return {
+      ...item,
+      reason: null,
+      details: [`They merge in this order: ${order.join(", ")}`],
+      choices,
+    };
+  }
   if (run.status !== "succeeded") {
     const unattended =
       section === "waiting" && (await app.engine.list({ idPrefix: id }))[0]?.ownerPid === null;
@@ -102,7 +140,10 @@ async function itemOf(app: App, brief: RunBrief, section: Section): Promise<Repo
     ...item,
     reason:
       section === "decisions" ? held : change?.proof?.verdict === "unchecked" ? unchecked : reason,
-    details: section === "decisions" ? findings : [],
+    details:
+      section === "decisions"
+        ? findings
+        : (change?.assumptions ?? []).map((it) => `Assumed: ${it}`),
     choices: mergeChoices(run),
   };
 }

@@ -5,6 +5,7 @@ import { addChangeCommands } from "./program/change.ts";
 import { addGenerateCommands } from "./program/generate.ts";
 import type { Lazily } from "./program/parts.ts";
 import { addProofCommand } from "./program/proof.ts";
+import { addQueueCommands } from "./program/queue.ts";
 import { addRunCommands } from "./program/runs.ts";
 import { addSetupCommands } from "./program/setup.ts";
 import { addWorkflowCommands } from "./program/workflow.ts";
@@ -24,6 +25,7 @@ export function buildProgram(run: Lazily): Command {
     .addHelpText("after", '\nStart with `drover demo`, then `drover do "what you want changed"`.');
   addChangeCommands(program, run);
   addProofCommand(program, run);
+  addQueueCommands(program, run);
   addWorkflowCommands(program, run);
   addGenerateCommands(program, run);
   addRunCommands(program, run);

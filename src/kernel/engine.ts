@@ -42,6 +42,14 @@ export interface DriveOptions {
   readonly force?: boolean;
 }
 
+export interface RunFilter {
+  readonly repo?: string;
+  readonly idPrefix?: string;
+  readonly kind?: string;
+  /** Only those that have not ended. */
+  readonly open?: boolean;
+}
+
 /** All that use cases know of where runs live. A refusal is thrown as an `InputError`. */
 export interface Engine {
   /** Stores a new run. The same request again changes nothing; another under its id is refused. */
@@ -54,7 +62,7 @@ export interface Engine {
   withRunHeld<T>(id: string, work: () => Promise<T>): Promise<T>;
   view(id: string): Promise<RunRecord>;
   /** Newest first. */
-  list(filter?: { repo?: string; idPrefix?: string }): Promise<RunListing[]>;
+  list(filter?: RunFilter): Promise<RunListing[]>;
   subscribe(listener: (notice: Notice) => void): () => void;
   close(): void;
 }

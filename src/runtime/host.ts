@@ -1,7 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Performer } from "../kernel/effect.ts";
-import type { DriveOptions, Engine, Notice, RunListing, RunRecord } from "../kernel/engine.ts";
+import type {
+  DriveOptions,
+  Engine,
+  Notice,
+  RunFilter,
+  RunListing,
+  RunRecord,
+} from "../kernel/engine.ts";
 import { DroverError, InputError } from "../kernel/errors.ts";
 import { type Command, type Event, isRefusal, type Machine } from "../kernel/machine.ts";
 import { beginRun, evolveRun, type RunStarted, summarize } from "../kernel/run.ts";
@@ -111,7 +118,7 @@ export class Host implements Engine {
     };
   }
 
-  async list(filter: { repo?: string; idPrefix?: string } = {}): Promise<RunListing[]> {
+  async list(filter: RunFilter = {}): Promise<RunListing[]> {
     return this.#runs.list(filter).map((row) => toListing(row));
   }
 

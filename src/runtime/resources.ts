@@ -38,13 +38,24 @@ export class Resources {
     }
   }
 
-  async ifFree<T>(resource: string, run: string, work: () => Promise<T>): Promise<T | null> {
+  async ifFree<T>(resource: string, run: string | null, work: () => Promise<T>): Promise<T | null> {
     const ticket = this.#take(resource, run);
     try {
       return this.#ahead({ resource, capacity: 1 }, ticket) > 0 ? null : await work();
     } finally {
       this.#discard(ticket);
     }
+  }
+
+  /** Who holds or waits for each resource whose name starts so, first in line first. */
+  holders(prefix: string): { resource: string; pid: number }[] {
+    const sql = "SELECT resource, owner FROM tickets WHERE instr(resource, ?) = 1 ORDER BY num";
+    return this.#database
+      .all<{ resource: string; owner: string }>(sql, prefix)
+      .flatMap(({ resource, owner }) => {
+        const pid = livePid(owner);
+        return pid === null ? [] : { resource, pid };
+      });
   }
 
   #take(resource: string, run: string | null): number {

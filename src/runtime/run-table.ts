@@ -1,4 +1,4 @@
-import type { RunListing } from "../kernel/engine.ts";
+import type { RunFilter, RunListing } from "../kernel/engine.ts";
 import { InputError } from "../kernel/errors.ts";
 import type { Summary } from "../kernel/run.ts";
 import type { Database } from "./database.ts";
@@ -49,13 +49,18 @@ export class RunTable {
     throw new InputError("unknown_run", `There is no run ${id}. \`drover ls --all\` lists them.`);
   }
 
-  list({ repo, idPrefix = "" }: { repo?: string; idPrefix?: string }): RunRow[] {
+  list({ repo, idPrefix = "", kind, open }: RunFilter): RunRow[] {
+    // A summary that is damaged must not hide the others.
+    const isOpen =
+      "CASE WHEN json_valid(summary) THEN summary ->> 'status' IN ('running', 'waiting') END";
     return this.#database.all(
-      `${SELECT} WHERE coalesce(repo = ?, ?) AND substr(id, 1, ?) = ? ORDER BY num DESC`,
+      `${SELECT} WHERE coalesce(repo = ?, ?) AND substr(id, 1, ?) = ? AND coalesce(kind = ?, 1)
+       AND ${open ? isOpen : 1} ORDER BY num DESC`,
       repo ?? null,
       Number(repo === undefined),
       idPrefix.length,
       idPrefix,
+      kind ?? null,
     );
   }
 

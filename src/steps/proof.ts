@@ -73,6 +73,8 @@ export const prove = effectKind<
     readonly base: string | null;
     /** A baseline is taken again even if an earlier one is remembered. */
     readonly afresh?: boolean;
+    /** What holds the changes that the base carries. It holds this one too. */
+    readonly inherited?: readonly Finding[];
     /** What was asked for. A failing test that it asks to have fixed is not excused. */
     readonly request?: BlobHash;
   },

@@ -143,6 +143,8 @@ export const mergeChange = effectKind<
     /** The forge is not expected to run checks of its own. */
     readonly withoutCi: boolean;
     readonly deleteBranch: boolean;
+    /** While the forge's checks run, have it merge by itself once they pass. */
+    readonly arms: boolean;
   },
   MergeOutcome
 >("merge-change");

@@ -124,7 +124,7 @@ export function overspent(
     const name = `${scope === "day" ? "day." : ""}${measure === "timeMs" ? "time" : measure}`;
     const whose = scope === "day" ? "Today's budget, over all runs," : "This run's budget";
     const message = `${whose} is spent: ${describeAmount(measure, used[measure])} of ${describeAmount(measure, limits[scope][measure])}. The work is kept. \`drover resume ${standing.run} --budget ${name}=${value}\` raises it.`;
-    return { code: "budget_spent", message };
+    return { code: scope === "day" ? "daily_budget_spent" : "budget_spent", message };
   }
   return null;
 }

@@ -32,3 +32,11 @@ export function addTurn(spend: Spend, usage: Usage): Spend {
 export function roundUsd(amount: number): number {
   return Math.round(amount * 1e6) / 1e6;
 }
+
+export function sumSpend(one: Spend, other: Spend): Spend {
+  return {
+    ...addTurn(one, other),
+    turns: one.turns + other.turns,
+    unpricedTurns: one.unpricedTurns + other.unpricedTurns,
+  };
+}

@@ -1,5 +1,6 @@
 import type { BlobHash } from "../context/prompt.ts";
 import { effectKind } from "../kernel/effect.ts";
+import type { Finding } from "./proof.ts";
 
 export interface Repository {
   /** The user's checkout. Drover reads it and never changes it. */
@@ -56,6 +57,11 @@ export interface Base {
   readonly tree: string;
   /** A commit on top of the user's HEAD that holds their uncommitted edits, if asked for. */
   readonly dirty: string | null;
+  /** The other changes that it holds, which must land first, and the branch that they are meant for. */
+  readonly carries?: {
+    readonly target: string | null;
+    readonly changes: readonly { readonly run: string; readonly holds: readonly Finding[] }[];
+  };
 }
 
 /** The worktree and the documents at one moment. A ref keeps its commit alive. */

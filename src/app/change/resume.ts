@@ -70,6 +70,6 @@ function resumeOther(
   { retry, lane, check, setup, until, reloadConfig }: ResumeRequest,
 ): Resume {
   if (![retry, lane, check, setup, until, reloadConfig].some(Boolean)) return { type: "resume" };
-  const message = `Run ${id} is a ${kind}, and those flags are for changes. Resume it without them, or use \`drover fork\`.`;
+  const message = `Run ${id} is a ${kind}, and those flags are for changes. Resume it without them${kind === "workflow" ? ", or use `drover fork`" : ""}.`;
   throw new InputError("not_a_change", message);
 }

@@ -38,6 +38,7 @@ export interface ChangeFlags extends AgentFlags, PushFlags {
   readonly force?: boolean | undefined;
   readonly reviewIntake?: boolean | undefined;
   readonly until?: Stage | undefined;
+  readonly queued?: boolean | undefined;
 }
 
 export interface ChangeRequest extends ChangeFlags {
@@ -130,6 +131,7 @@ export async function storeChange(app: App, start: Start, matter: Matter): Promi
       ...resolveToolchain(location, config, flags),
       force: flags.force ?? false,
       until: flags.until ?? null,
+      ...(flags.queued && { queued: true }),
       sandboxFallback: config.sandbox_fallback ?? null,
     },
     ...{ shipping, source, adoption, folder, notes },

@@ -36,9 +36,14 @@ export async function mergeOrder(
   id: string,
   flags: { method?: MergeMethod; allowUnchecked?: boolean },
 ): Promise<Verdict> {
-  const { repo } = changeState(await app.engine.view(id)).params.site;
+  const { params, base } = changeState(await app.engine.view(id));
+  const { repo } = params.site;
+  const ancestors = await Promise.all(
+    (base?.carries?.changes ?? []).map(({ run }) => app.engine.view(run)),
+  );
+  const ancestorsLanded = ancestors.every((record) => changeState(record).delivery.merged !== null);
   const method = flags.method ?? (await loadChangeConfig(app.env, repo.root)).forge.merge_method;
-  return { type: "merge", method, allowUnchecked: flags.allowUnchecked ?? false };
+  return { type: "merge", method, allowUnchecked: flags.allowUnchecked ?? false, ancestorsLanded };
 }
 
 /** Typing the command is leave to push. */

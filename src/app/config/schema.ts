@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { ROLES } from "../../machines/change/state.ts";
+import { MODES } from "../../machines/queue/state.ts";
 import { budgetSetting, DEFAULT_BUDGET } from "./budget.ts";
 import { CHANGE_DEFAULTS, changeSettings } from "./forge.ts";
 import { GENERATE_DEFAULTS, generateSettings } from "./generate.ts";
@@ -106,6 +107,8 @@ export const configSchema = z.strictObject({
     hook: duration,
     commit: duration,
   }),
+  queue: z.strictObject({ mode: z.enum(MODES).optional() }).optional(),
+  operator: z.strictObject({ tick: duration.refine((ms) => ms >= 100, "must be 100ms or more") }),
   engine: z.enum(["embedded", "temporal"]),
   temporal: z.strictObject({ address: word.optional() }).optional(),
 });
@@ -124,6 +127,7 @@ export const DEFAULTS = {
   ...CHANGE_DEFAULTS,
   ...GENERATE_DEFAULTS,
   timeouts: { turn: "2h", tool: "1h", check: "30m", setup: "30m", hook: "30m", commit: "10m" },
+  operator: { tick: "3m" },
   engine: "embedded",
 } satisfies z.input<typeof configSchema>;
 

@@ -3,6 +3,7 @@ import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { GENERATION } from "./generate.ts";
+import { nightTurn } from "./night-agent.ts";
 import { FIRST_ATTEMPT, INTAKE, PLAN, REWORK } from "./project.ts";
 
 // The demo's scripted agent. It is an ordinary `command` agent, and no model is behind it.
@@ -64,4 +65,5 @@ const STEPS: Readonly<Record<string, () => Promise<string>>> = {
 
 // On a terminal the demo passes a pause, so that each step can be seen.
 await sleep(Number(process.argv[2] ?? 0));
-console.log((await STEPS[step]?.()) ?? "Nothing to do.");
+const reply = process.argv[3] === "night" ? nightTurn(step, prompt, dir) : STEPS[step]?.();
+console.log((await reply) ?? "Nothing to do.");

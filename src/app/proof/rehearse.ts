@@ -87,7 +87,7 @@ async function patiently(
 }
 
 /** The commit is on no branch, and git forgets it in time. */
-async function commits(git: Git, base: string): Promise<Verdict> {
+export async function commits(git: Git, base: string): Promise<Verdict> {
   const signs = (await git.ask(["config", "--type=bool", "commit.gpgsign"])) === "true";
   const made = await patiently(git, [
     "commit-tree",

@@ -32,11 +32,25 @@ export function choicesFor(run: RunView): Choice[] {
   });
 }
 
-export function mergeChoices({ id, shipped, repo }: RunView): Choice[] {
-  if (!shipped) return [{ label: "look", command: `drover show ${id}` }];
-  const cd = `cd ${shellWord(repo ?? ".")} && `;
+/** For a run that has succeeded. A change is merged by Drover, which keeps to its proof. */
+export function mergeChoices({ id, change, shipped, files }: RunView): Choice[] {
+  if (files.archive) return [{ label: "unpack", command: `unzip ${shellWord(files.archive)}` }];
+  if (!change || !shipped) return [{ label: "look", command: `drover show ${id}` }];
+  if (change.merged) return [];
+  const verdict = change.proof?.verdict;
+  const look = { label: change.pr ?? "look", command: `drover change diff ${id}` };
+  if (verdict !== "held" || change.accepted) {
+    return [
+      look,
+      {
+        label: "merge",
+        command: `drover change merge ${id}${verdict === "unchecked" ? " --allow-unchecked" : ""}`,
+      },
+    ];
+  }
   return [
-    { label: "look", command: cd + shipped.look },
-    { label: "merge", command: cd + shipped.merge },
+    look,
+    { label: "the findings are fine", command: `drover change accept ${id}` },
+    { label: "have it put right", command: `drover change revise ${id} "…"` },
   ];
 }

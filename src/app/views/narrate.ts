@@ -10,7 +10,7 @@ export interface Line {
   readonly text: string;
 }
 
-const DEFERRING = ["usage_limit", "login_needed", "budget_spent"];
+const DEFERRING = ["usage_limit", "login_needed", "budget_spent", "daily_budget_spent"];
 
 const WHY_NEW: Readonly<Record<string, string>> = {
   first_entry: "new conversation",
@@ -35,7 +35,8 @@ export function narrate(stored: Event): Line[] {
   ];
   switch (event.type) {
     case "step.began": {
-      const { provider, context } = event.detail ?? {};
+      const { provider, context, change, title } = event.detail ?? {};
+      if (change) return say("began", `${change}: ${title}`, event.name);
       const how = context ? `${provider}, ${describeContext(context as ContextRecord)}` : "";
       return say("began", how, event.name);
     }

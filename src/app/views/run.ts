@@ -7,6 +7,7 @@ import { type Question, question } from "../../kernel/waits.ts";
 import type { ChangeFacts, ChangeOutline } from "../../machines/change/outline.ts";
 import { HISTORY_FILE, STATUS_FILE } from "../../machines/change/status.ts";
 import type { ProofOutline } from "../../machines/proof/machine.ts";
+import type { QueueFacts, QueueOutline } from "../../machines/queue/outline.ts";
 import type { WorkflowFacts } from "../../machines/workflow/outline.ts";
 import type { Publication } from "../../steps/ship.ts";
 import { NO_SPEND, type Spend } from "../../steps/usage.ts";
@@ -35,6 +36,7 @@ export interface RunBrief {
   /** For a run of `drover prove`. */
   readonly proof: ProofOutline["proof"];
   readonly generate: GenerateView | null;
+  readonly queue: QueueFacts | null;
   readonly children: readonly string[];
   readonly files: Readonly<Record<string, string>>;
 }
@@ -57,6 +59,7 @@ export function briefOf(home: Home, listing: RunListing): RunBrief {
   const outline: Partial<ChangeOutline> = summary as Partial<ChangeOutline>;
   const dir = home.documentsDir(id);
   const documents = (outline.documents ?? []).map((name) => [parse(name).name, join(dir, name)]);
+  const queue = (summary as Partial<QueueOutline>).queue ?? null;
   const { generate, files } = generationOf(home, listing);
   return {
     id,
@@ -74,7 +77,8 @@ export function briefOf(home: Home, listing: RunListing): RunBrief {
     workflow: (summary.workflow as WorkflowFacts | undefined) ?? null,
     proof: (summary as Partial<ProofOutline>).proof ?? null,
     generate,
-    children,
+    queue,
+    children: queue?.entries.map((entry) => entry.id) ?? children,
     files: {
       ...files,
       ...Object.fromEntries(documents),

@@ -23,6 +23,8 @@ export interface StepView {
   branch?: string;
   /** For a step of a generation job: the state that it belongs to. */
   state?: string;
+  /** For a queue's step: the change that it was for. */
+  change?: string;
   // The rest are for agent steps.
   purpose?: string;
   provider?: string;

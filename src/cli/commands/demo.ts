@@ -44,7 +44,11 @@ const DEMOS = {
   },
 } satisfies Record<string, (stage: Stage) => Promise<{ id: string; intro: string[] }>>;
 
-export async function demo(invocation: Invocation, what: keyof typeof DEMOS): Promise<number> {
+export async function demo(
+  invocation: Invocation,
+  what: keyof typeof DEMOS | "queue",
+): Promise<number> {
+  if (what === "queue") return (await import("./demo-queue.ts")).demoQueue(invocation);
   const style = invocation.progressStyle;
   const { place, config, request } = await prepareDemo(invocation.env, style.live ? PAUSE_MS : 0);
   const app = openApp(place);

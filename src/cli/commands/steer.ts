@@ -6,6 +6,7 @@ import { parseRaise } from "../../app/config/budget.ts";
 import { findRun, untilReleased } from "../../app/runs.ts";
 import { viewRun } from "../../app/views/run.ts";
 import { steerAgent } from "../../app/workflow/steer.ts";
+import { hasEnded } from "../../kernel/run.ts";
 import { askPerson, attend, report } from "../attend.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
 import { heading } from "../render/fields.ts";
@@ -61,6 +62,10 @@ export async function answer(
 export async function cancel(invocation: Invocation, prefix: string): Promise<number> {
   const app = openApp(invocation);
   const id = await findRun(app, prefix);
+  // A queue has merges to disarm, which a run that is cancelled can no longer do.
+  const { kind, summary } = await app.engine.view(id);
+  if (kind === "queue" && !hasEnded(summary.status))
+    return (await import("./queue.ts")).stopQueue(invocation, app, id, true);
   await app.engine.send(id, { type: "cancel" });
   await untilReleased(app, id);
   return report(invocation, { run: await viewRun(app, id), exitCode: EXIT.succeeded });

@@ -28,7 +28,7 @@ const request = (): Argument =>
   );
 
 /** The flags of every command that can start a change. */
-function starting(command: Command): Command {
+export function starting(command: Command): Command {
   return command
     .option("--agent <name>", "claude, codex or a configured provider, for every role")
     .option("--model <name>", "the model for every role")
@@ -44,7 +44,7 @@ function starting(command: Command): Command {
     .addOption(noWait());
 }
 
-function withLanes(command: Command): Command {
+export function withLanes(command: Command): Command {
   return command
     .addOption(lane("light", "full", "work in one conversation, whatever the plan's size"))
     .addOption(lane("full", "light", "hand the plan to a worker, whatever its size"));

@@ -40,9 +40,13 @@ export async function showLogged(app: App, run: string, style: Style): Promise<v
 export function showProgress(app: App, run: string, style: Style): () => void {
   const live = style.live ? new LiveView(style) : null;
   const stops = [
-    app.log.subscribe((id, entry) => {
-      // Whatever else this process runs is a child of that run.
-      if (id !== run && entry.kind === "info") return;
+    app.log.subscribe((id, logged) => {
+      // Whatever else this process runs is a child of that run, or an entry of that queue.
+      if (id !== run && logged.kind === "info") return;
+      const entry =
+        id === run || logged.kind === "output"
+          ? logged
+          : { ...logged, text: `${id}  ${logged.text}` };
       if (live) live.hear(entry);
       else if (entry.kind !== "output")
         process.stderr.write(`${logLines(style, entry).join("\n")}\n`);

@@ -4,6 +4,7 @@ import { shippedFields } from "./change.ts";
 import { command, field, spent } from "./fields.ts";
 import { archiveFields, buildSentence, errorLines } from "./generate.ts";
 import { proofSentence, proofVerdict } from "./proof.ts";
+import { queueLines } from "./queue.ts";
 import { type Style, safe } from "./style.ts";
 import { paintStatus } from "./words.ts";
 
@@ -43,6 +44,7 @@ export function verdict(style: Style, run: RunView, here: boolean): string[] {
     return [...lines, ...archiveFields(style, run, run.generate)];
   if (status === "succeeded" && shipped)
     return [...lines, ...shippedFields(style, run, shipped, cd)];
+  if (run.queue && !question) return [...lines, ...queueLines(style, run, run.queue)];
   if (question) {
     const answers = [
       ...question.options.map((option) => [`drover answer ${id} ${option.id}`, option.label]),

@@ -26,7 +26,7 @@ export function details(style: Style, run: RunView, here: boolean): string[] {
     ...style.hanging("  ", facts, style.dim),
     "",
     ...steps.flatMap((step) => stepLines(style, step)),
-    ...run.children.map(
+    ...(run.queue ? [] : run.children).map(
       (child) => `  ${style.dim(label("child"))}${style.cyan(`drover show ${child}`)}`,
     ),
     ...(notes.length > 0 ? [""] : []),

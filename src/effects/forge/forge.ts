@@ -77,6 +77,8 @@ export interface Forge {
   tip(branch: string): Promise<string | null>;
   /** Moves a branch to `commit` only if it is at `expected`, where null means that it is absent. */
   push(branch: string, commit: string, expected: string | null): Promise<"pushed" | "moved">;
+  /** Throws if a push would be refused. It sends nothing. */
+  tryPush(): Promise<void>;
   /** Leaves a branch that is no longer at `expected`, and says whether it is gone. */
   deleteBranch(branch: string, expected: string): Promise<boolean>;
 

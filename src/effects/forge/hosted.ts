@@ -54,6 +54,10 @@ export abstract class HostedForge implements Forge {
   protected abstract sendOpen(proposal: Proposal): Promise<Reply>;
   protected abstract sendMerge(pull: PullRequest, merging: Merging): Promise<Reply>;
 
+  tryPush(): Promise<void> {
+    return this.#connection.remote.tryPush();
+  }
+
   tip(branch: string): Promise<string | null> {
     return this.#connection.remote.tip(branch);
   }

@@ -124,6 +124,7 @@ export class LocalForge implements Forge {
     });
   }
 
+  readonly tryPush = async (): Promise<void> => {};
   readonly requestReview = async (): Promise<boolean> => false;
   readonly discussion = async (): Promise<Discussion> => ({ comments: [], reviewedBy: [] });
   readonly post = async (): Promise<void> => {};

@@ -63,6 +63,23 @@ export class Remote {
     throw new DroverError("push_rejected", message);
   }
 
+  async tryPush(): Promise<void> {
+    const { remote } = this.#address;
+    const tried = await this.#run([
+      "push",
+      "--dry-run",
+      "--quiet",
+      "--",
+      remote,
+      "HEAD:refs/heads/drover/rehearsal",
+    ]);
+    if (!tried.ok)
+      throw new DroverError(
+        "push_rejected",
+        `A push to ${remote} would fail:\n${this.#why(tried)}`,
+      );
+  }
+
   async #reach(args: readonly string[]): Promise<string> {
     const finished = await this.#run(args);
     if (finished.ok) return finished.output;

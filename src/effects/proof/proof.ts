@@ -36,7 +36,7 @@ export function proofPerformer(world: World): PerformerOf<typeof prove> {
           ? await baseline(trials, spec)
           : await weigh(world, trials, { ...spec, base }, context);
       const { checks, blames, failure } = evidence;
-      const findings = distinct(evidence.findings).map((it) => ({
+      const findings = [...(spec.inherited ?? []), ...distinct(evidence.findings)].map((it) => ({
         ...it,
         message: world.redact(it.message),
       }));

@@ -6,6 +6,7 @@ import { type Stage, type StatusEvent, transitionInOrder } from "./stages.ts";
 import type { Lane, Reloadable, Settings, Todo } from "./state.ts";
 import type { DocumentFacts } from "./survey.ts";
 import { expose } from "./todos.ts";
+import { decideTurn, type Turn } from "./turns.ts";
 import { alreadyMerged, decideVerdict, type Verdict } from "./verdicts.ts";
 
 export interface Resume {
@@ -20,6 +21,7 @@ export interface Resume {
 export type ChangeCommand =
   | Resume
   | Verdict
+  | Turn
   | {
       readonly type: "move";
       readonly event: StatusEvent;
@@ -36,6 +38,10 @@ export function decideCommand(draft: ChangeDraft, command: ChangeCommand): Refus
       return moveByHand(draft, command.event, command.stage);
     case "refresh":
       return refresh(draft, command.facts);
+    case "enqueue":
+    case "release":
+    case "unmerge":
+      return decideTurn(draft, command);
     default:
       return decideVerdict(draft, command);
   }

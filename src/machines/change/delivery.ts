@@ -9,6 +9,10 @@ import type { Watching } from "./state.ts";
 export interface MergeOrder {
   readonly method: MergeMethod;
   readonly allowUnchecked: boolean;
+  /** Every change that its base carries is seen to be merged. */
+  readonly ancestorsLanded?: boolean;
+  /** A queue gave it, and will disarm the pull request if it comes to nothing. */
+  readonly queued?: boolean;
 }
 
 /** What becomes of a change from its first commit on. */
@@ -45,6 +49,8 @@ export interface Delivery {
 
   /** The tree of the held proof that a person accepted. */
   readonly accepted: string | null;
+  /** The findings that were accepted before a queue moved the change onto a newer base. */
+  readonly forgiven: readonly string[];
   readonly merging: MergeOrder | null;
   /** How often that order has moved the change onto a newer base. */
   readonly restacks: number;
@@ -139,6 +145,7 @@ export function beginDelivery(forge: ForgeAddress, parent: Shipped | null): Deli
     cyclesBefore: 0,
     recorded: null,
     accepted: null,
+    forgiven: [],
     merging: null,
     restacks: 0,
     declined: null,

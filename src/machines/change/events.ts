@@ -34,7 +34,7 @@ type OwnEvent =
     }
   | ({ readonly type: "work.began" } & Underway)
   | { readonly type: "work.ended" }
-  | { readonly type: "base.resolved"; readonly base: Base }
+  | { readonly type: "base.resolved" | "base.replaced"; readonly base: Base }
   | { readonly type: "worktree.created"; readonly snapshot: Snapshot }
   | { readonly type: "baseline.taken"; readonly proof: Proof }
   | { readonly type: "worktree.surveyed"; readonly snapshot: Snapshot; readonly facts: SurveyFacts }
@@ -77,6 +77,7 @@ export const CHANGE_EVENTS: EventTypes<OwnEvent> = {
   "work.began": true,
   "work.ended": true,
   "base.resolved": true,
+  "base.replaced": true,
   "worktree.created": true,
   "baseline.taken": true,
   "worktree.surveyed": true,

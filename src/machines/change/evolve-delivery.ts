@@ -1,3 +1,5 @@
+import type { Proof } from "../../steps/proof.ts";
+import { isAccepted } from "./deliver.ts";
 import { type Delivery, UNOFFERED } from "./delivery.ts";
 import type { ChangeEvent } from "./events.ts";
 import { activated } from "./stages.ts";
@@ -67,6 +69,10 @@ export function deliveryAfter(state: ChangeState, event: ChangeEvent): Partial<D
       return {
         parent: builds ? event.head : null,
         accepted: null,
+        forgiven:
+          isClean && event.onto === "base" && delivery.merging?.queued && isAccepted(state)
+            ? findingKeys(state.proof)
+            : [],
         conflictsWith: null,
         conflicts,
         restacks: delivery.restacks + 1,
@@ -75,6 +81,13 @@ export function deliveryAfter(state: ChangeState, event: ChangeEvent): Partial<D
     case "conflicts.resolved":
       return { conflicts: null };
 
+    case "proof.taken": {
+      const { proof } = event;
+      const isSame =
+        proof.verdict === "held" &&
+        findingKeys(proof).every((key) => delivery.forgiven.includes(key));
+      return { forgiven: [], ...(isSame && { accepted: proof.tree }) };
+    }
     case "proof.accepted":
       return { accepted: event.tree, declined: null };
     case "worktree.surveyed":
@@ -96,6 +109,13 @@ export function deliveryAfter(state: ChangeState, event: ChangeEvent): Partial<D
     default:
       return null;
   }
+}
+
+/** Without their lines, which a newer base moves. */
+function findingKeys(proof: Proof | null): string[] {
+  return (proof?.findings ?? []).map(({ code, file, message }) =>
+    JSON.stringify([code, file, message]),
+  );
 }
 
 /** An edit voids an acceptance for good, even if it is undone later. */

@@ -106,6 +106,8 @@ function changed(state: ChangeState, event: ChangeEvent): Partial<ChangeState> {
 
     case "base.resolved":
       return { base: event.base };
+    case "base.replaced":
+      return { base: event.base, snapshot: null, baselined: false };
     case "worktree.created": {
       const { snapshot } = event;
       const { adoption } = state.params;

@@ -11,7 +11,7 @@ import { owed } from "./owed.ts";
 import { decideResult } from "./results.ts";
 import { proceed } from "./sequencer.ts";
 import type { ChangeParams, ChangeState } from "./state.ts";
-import { move } from "./todos.ts";
+import { AWAITS_TURN, move } from "./todos.ts";
 
 const change: Machine<ChangeState, ChangeEvent, ChangeParams, ChangeCommand> = {
   kind: "change",
@@ -39,7 +39,8 @@ function start(draft: ChangeDraft): void {
   draft.add(...notes.map(({ code, message }) => noted(code, message)));
   if (adoption?.progress) draft.add({ type: "progress.adopted", progress: adoption.progress });
   // Intake is active from the start, unless a hook must pass first. That needs the worktree.
-  proceed(draft, adoption?.progress || hooks["intake.pre"] ? [] : [move("start", "intake")]);
+  const first = adoption?.progress || hooks["intake.pre"] ? [] : [move("start", "intake")];
+  proceed(draft, draft.state.settings.queued ? [AWAITS_TURN, ...first] : first);
 }
 
 /** One change through six stages, in the light or the full lane. */

@@ -1,5 +1,5 @@
 import type { Reason } from "../../kernel/errors.ts";
-import { count } from "../../kernel/text.ts";
+import { count, some } from "../../kernel/text.ts";
 import type { MergeOutcome } from "../../steps/ship.ts";
 import { hasUnreviewedEdits, isAccepted, isProved } from "./deliver.ts";
 import type { MergeOrder } from "./delivery.ts";
@@ -13,7 +13,13 @@ const MAX_RESTACKS = 5;
 
 /** What a person must settle before the proof lets the change be merged. */
 export function unsettled(state: ChangeState, order: MergeOrder): Reason | null {
-  const { proof, run } = state;
+  const { proof, run, base } = state;
+  if (base?.carries) {
+    // Once they have landed it is moved off them and proved again, and that proof is what counts.
+    if (order.ancestorsLanded && base.carries.target) return null;
+    const message = `It builds on ${some(base.carries.changes.map((it) => it.run))}, which must be merged first. \`drover queue merge\` lands them in order.`;
+    return { code: "depends_on_unmerged", message };
+  }
   if (proof?.verdict === "held" && !isAccepted(state)) {
     const message = `Its proof is held, with ${count(proof.findings?.length ?? 0, "finding")}. Read them with \`drover show ${run}\`, and if they are fine run \`drover change accept ${run}\`. An acceptance is of exact code, so an edit or a new base voids it.`;
     return { code: "proof_held", message };
@@ -33,6 +39,8 @@ export function towardMerge(draft: ChangeDraft, order: MergeOrder): Todo[] {
     const message = `Its code has changed since it was reviewed. \`drover change continue ${run}\` reviews and proves it again.`;
     return decline(draft, { code: "edited_after_review", message });
   }
+  const target = order.ancestorsLanded && state.base?.carries?.target;
+  if (target) return [{ do: "restack", onto: "base", branch: target }];
   if (!isProved(state, shipped.tree)) return [{ do: "proof" }];
   if (!publication || !delivery.pull) return [{ do: "publish" }];
   const reason = unsettled(state, order);

@@ -2,6 +2,7 @@ import type { Effect } from "../../kernel/effect.ts";
 import { invariant } from "../../kernel/errors.ts";
 import { hold, question, timer } from "../../kernel/waits.ts";
 import { errand } from "../../steps/errand.ts";
+import { inheritedHolds, refoot } from "../../steps/footing.ts";
 import { prove } from "../../steps/proof.ts";
 import { createWorktree, resolveBase, runHook } from "../../steps/workspace.ts";
 import { errandSpec } from "./errands.ts";
@@ -44,8 +45,16 @@ function effectOf(state: ChangeState, { key, work, recipe }: Underway): Effect {
       });
     case "proof": {
       const { commit } = state.shipped ?? snapshot;
-      return prove.owe(key, { ...checks, commit, base: base.commit, request: params.request });
+      return prove.owe(key, {
+        ...checks,
+        commit,
+        base: base.commit,
+        request: params.request,
+        inherited: inheritedHolds(base),
+      });
     }
+    case "refoot":
+      return refoot.owe(key, { workspace, ref: params.base.ref, footing: work.footing });
     case "sync": {
       const request = { expect: { for: "nothing" }, mayChange: null } as const;
       return survey.owe(key, { ...request, workspace, reply: null, completed: true });

@@ -4,6 +4,7 @@ import type { EffectInput } from "../../kernel/machine.ts";
 import { shortSha } from "../../kernel/text.ts";
 import { question } from "../../kernel/waits.ts";
 import { errand } from "../../steps/errand.ts";
+import { refoot } from "../../steps/footing.ts";
 import { describeFailingBase, describeProof, type Proof, prove } from "../../steps/proof.ts";
 import { commitChange } from "../../steps/ship.ts";
 import { createWorktree, resolveBase, runHook } from "../../steps/workspace.ts";
@@ -16,6 +17,7 @@ import { endWork, proceed } from "./sequencer.ts";
 import { isHandedBack, type Todo, type Work, workspaceOf } from "./state.ts";
 import { survey } from "./survey.ts";
 import { holdFor, repair, repairIfAsked } from "./todos.ts";
+import { afterRefoot } from "./turns.ts";
 
 export function decideResult(draft: ChangeDraft, input: EffectInput): void {
   const { underway } = draft.state;
@@ -48,6 +50,8 @@ function absorb(draft: ChangeDraft, work: Work, input: EffectInput): Todo[] {
       endWork(draft, "succeeded", `${branch}, from ${base.name} at ${shortSha(base.commit)}`);
       return [];
     }
+    case "refoot":
+      return afterRefoot(draft, refoot.result(input));
     case "base":
       draft.add({ type: "base.resolved", base: resolveBase.result(input) });
       break;

@@ -5,7 +5,7 @@ import type { ChangeDraft } from "./events.ts";
 import { whatNext } from "./next.ts";
 import { activated, type Stage, transition } from "./stages.ts";
 import type { ChangeState, Move, Todo, Work } from "./state.ts";
-import { end, move } from "./todos.ts";
+import { AWAITS_TURN, end, move } from "./todos.ts";
 
 /** Makes the moves in `todos` until it meets work, which it begins, or the change ends. */
 export function proceed(draft: ChangeDraft, todos: readonly Todo[]): void {
@@ -28,6 +28,8 @@ export function proceed(draft: ChangeDraft, todos: readonly Todo[]): void {
 function makeMove(draft: ChangeDraft, todo: Move): Todo[] {
   const { event, stage } = todo;
   const { progress, params, settings } = draft.state;
+  if (settings.queued && event === "finish" && stage === "intake" && !todo.byHand)
+    return [AWAITS_TURN, todo];
   const changes = transition(progress, event, stage);
   invariant(!isRefusal(changes), `${event} ${stage} is not a legal move`);
   const hook = (of: Stage, when: "pre" | "post"): Work[] =>

@@ -4,6 +4,7 @@ import type { Recipe } from "../../context/recipe.ts";
 import { invariant, type Reason } from "../../kernel/errors.ts";
 import type { Ending } from "../../kernel/machine.ts";
 import type { Agent, Permissions } from "../../steps/agent.ts";
+import type { Footing } from "../../steps/footing.ts";
 import type { ForgeAddress } from "../../steps/forge.ts";
 import type { Check, Proof } from "../../steps/proof.ts";
 import type { Publication, Shipped, Source } from "../../steps/ship.ts";
@@ -35,6 +36,8 @@ export interface Settings {
   /** Go past the confidence gate, and past a check that cannot start on the base. */
   readonly force: boolean;
   readonly until: Stage | null;
+  /** Wait after the intake until a queue says what to build on. */
+  readonly queued?: boolean;
   /** What agents that have no sandbox here run under instead. */
   readonly sandboxFallback: Exclude<Permissions, "sandboxed"> | null;
 }
@@ -136,6 +139,7 @@ export type Topic = "sandbox" | "gate" | "rework" | "no-change";
 export type Work =
   | { readonly do: "base" | "worktree" | "baseline" | "sync" | "proof" | "commit" | "publish" }
   | { readonly do: "record" | "reply" }
+  | { readonly do: "refoot"; readonly footing: Footing }
   /** `nth` counts the looks so far, so that the wait is bounded in working time. */
   | { readonly do: "poll" | "merge"; readonly nth: number }
   | { readonly do: "restack"; readonly onto: "base" | "branch"; readonly branch: string }

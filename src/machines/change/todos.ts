@@ -11,6 +11,11 @@ export const send = (brief: Brief): Todo => ({ do: "errand", brief });
 
 export const holdFor = (reason: Reason): Todo => ({ do: "hold", reason });
 
+export const AWAITS_TURN = holdFor({
+  code: "queued",
+  message: "It waits for its turn in the queue.",
+});
+
 /** Apply may be under way already, and an adopted change has skipped it. */
 export function backToApply({ state }: ChangeDraft): Todo[] {
   return state.progress.apply === "active" ? [] : [move("reset", "apply")];

@@ -35,8 +35,10 @@ export function decideVerdict(draft: ChangeDraft, verdict: Verdict): Refusal | n
       return accept(draft, verdict.commit);
     case "reject":
       return reject(draft, verdict.words);
-    case "merge":
-      return orderMerge(draft, { method: verdict.method, allowUnchecked: verdict.allowUnchecked });
+    case "merge": {
+      const { type: _type, wakes: _wakes, ...order } = verdict;
+      return orderMerge(draft, order);
+    }
     case "revisit":
       return revisit(draft, verdict.watching);
     case "offer":

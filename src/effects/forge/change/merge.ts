@@ -25,7 +25,10 @@ export async function mergeOffered(
   let merged = pull.mergeCommit;
   if (!merged) {
     const unready = await whyNot({ forge, git, pull }, spec, context.run);
-    if (unready) return unready;
+    if (unready) {
+      if (spec.arms) await armOrDisarm(forge, spec, unready);
+      return unready;
+    }
     await forge.markReady(number);
     const result = await forge.merge(number, { commit, method });
     if ("refused" in result) return result;
@@ -46,6 +49,21 @@ export async function mergeOffered(
     await context.note({ code: "merged_unproved", message });
   }
   return { merged };
+}
+
+/**
+ * Only the forge's checks may stand between an armed pull request and its merge. Neither forge
+ * disarms on a push, so anything else disarms it. Where arming is not to be had, Drover's own looks merge it.
+ */
+async function armOrDisarm(
+  forge: Forge,
+  { number, commit, method }: Spec,
+  unready: MergeOutcome,
+): Promise<void> {
+  if (!("awaits" in unready)) return forge.disarm(number);
+  if (unready.awaits === "absent") return;
+  await forge.markReady(number);
+  await forge.arm(number, { commit, method });
 }
 
 async function whyNot(

@@ -5,6 +5,7 @@ import type { Base, Snapshot, Workspace } from "../../../steps/workspace.ts";
 import type { World } from "../../files/world.ts";
 import { isAncestor } from "../../git/ancestry.ts";
 import { DROVER_IDENTITY, type Git, runRef } from "../../git/git.ts";
+import { type Range, replay } from "../../git/replay.ts";
 import { runProgram, throwIfDiskFull } from "../../process/command.ts";
 import { forRepositoryCode } from "../../process/environment.ts";
 import { lastLines } from "../../process/output.ts";
@@ -16,13 +17,6 @@ import type { Forge } from "../forge.ts";
 import { moveBranch } from "./branch.ts";
 
 type Spec = ReturnType<typeof restack.spec>;
-
-/** The commits after `from` up to `commit` are to go onto `tip`. */
-interface Range {
-  readonly from: string;
-  readonly commit: string;
-  readonly tip: string;
-}
 
 /** It works from the commits that it is given, so after a crash it is simply done again. */
 export async function restackChange(
@@ -113,19 +107,13 @@ async function rebase(
   }
 }
 
-/** The whole range on the tip at once, with markers where they disagree. */
 async function markConflicts(
   git: Git,
-  { from, commit, tip }: Range,
+  range: Range,
   met: readonly string[],
 ): Promise<{ tree: string; files: string[] }> {
-  // Before 2.40 git cannot be told a merge base, so the tip's files are given `from` as their parent.
-  const args = ["commit-tree", "--no-gpg-sign", "-p", from, "-m", "The tip", `${tip}^{tree}`];
-  const theirs = await git.with(DROVER_IDENTITY).run(args);
-  const flags = ["--write-tree", "--name-only", "--no-messages", "-z"];
-  const { stdout } = await git.attempt(["merge-tree", ...flags, theirs, commit]);
-  const [tree = "", ...files] = stdout.split("\0").filter(Boolean);
-  return { tree, files: [...new Set([...files, ...met])] };
+  const { tree, conflicts } = await replay(git, range);
+  return { tree, files: [...new Set([...conflicts, ...met])] };
 }
 
 function baseAt({ forge, onto }: Spec, tip: Pick<Base, "commit" | "tree">): Base {

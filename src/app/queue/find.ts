@@ -1,0 +1,49 @@
+import type { RunListing, RunRecord } from "../../kernel/engine.ts";
+import { InputError } from "../../kernel/errors.ts";
+import { hasEnded } from "../../kernel/run.ts";
+import { queueMachine } from "../../machines/queue/machine.ts";
+import type { QueueOutline } from "../../machines/queue/outline.ts";
+import type { QueueState } from "../../machines/queue/state.ts";
+import type { App } from "../app.ts";
+import { findRun } from "../runs.ts";
+
+// One queue is open at a time, over all repositories. Those that have ended can still be merged.
+
+export function queues({ engine }: App): Promise<RunListing[]> {
+  return engine.list({ kind: queueMachine.kind });
+}
+
+export function entriesOf({ summary }: RunListing): QueueOutline["queue"]["entries"] {
+  return (summary as Partial<QueueOutline>).queue?.entries ?? [];
+}
+
+export function queueState({ run }: RunRecord): QueueState {
+  return run.state as QueueState;
+}
+
+export async function openQueue(app: App): Promise<RunListing | undefined> {
+  return (await queues(app)).find(({ summary }) => !hasEnded(summary.status));
+}
+
+/** The one that is named, else the newest that `fits`, else the open or the newest one. */
+export async function findQueue(
+  app: App,
+  named?: string,
+  fits?: (queue: RunListing) => boolean,
+): Promise<string> {
+  const all = await queues(app);
+  if (named !== undefined) {
+    const id = await findRun(app, named);
+    if (all.some((queue) => queue.id === id)) return id;
+    throw new InputError(
+      "not_a_queue",
+      `Run ${id} is no queue. \`drover ls --all\` lists the queues too.`,
+    );
+  }
+  const queue = (fits && all.find(fits)) ?? (await openQueue(app)) ?? all[0];
+  if (queue) return queue.id;
+  throw new InputError(
+    "no_queue",
+    'There is no queue yet. Begin one with `drover queue add "what to change"`.',
+  );
+}

@@ -1,0 +1,25 @@
+const ITEM = /^( {0,3})(?:[-*+]|\d{1,9}[.)])[ \t]+(?:\[([ xX])\][ \t]+)?(.*)$/;
+
+/**
+ * The open items of a Markdown list, each with what is indented under it. Ticked items, headings,
+ * other prose and whatever is in a fence between items are passed over.
+ */
+export function listItems(markdown: string): string[] {
+  const items: { lines: string[]; ticked: boolean; indent: number }[] = [];
+  let open = false;
+  let fenced = false;
+  for (const line of markdown.replace(/^\uFEFF/, "").split(/\r\n?|\n/)) {
+    const last = items.at(-1);
+    const indent = (/^[ \t]*/.exec(line)?.[0] ?? "").replaceAll("\t", "    ").length;
+    const [, , box, text] = ITEM.exec(line) ?? [];
+    if (open && last && (line.trim() === "" || indent > last.indent + 1))
+      last.lines.push(line.replace(/^( {1,4}|\t)/, ""));
+    else if (/^ {0,3}(```|~~~)/.test(line)) [fenced, open] = [!fenced, false];
+    else if (text !== undefined && !fenced && !/^ {0,3}([-*])( *\1){2,} *$/.test(line)) {
+      items.push({ lines: [text], ticked: box === "x" || box === "X", indent });
+      open = true;
+    } else if (open && last?.lines.at(-1)?.trim() && !line.startsWith("#")) last.lines.push(line);
+    else open = false;
+  }
+  return items.flatMap(({ lines, ticked }) => (ticked ? [] : lines.join("\n").trim() || []));
+}

@@ -1,0 +1,97 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { openApp } from "../../app/app.ts";
+import { MISHAP_FILE, NIGHT } from "../../app/demo/night.ts";
+import { prepareNight } from "../../app/demo/prepare.ts";
+import { operatorArgv } from "../../app/operator/service.ts";
+import { addToQueue } from "../../app/queue/add.ts";
+import { planFor } from "../../app/queue/plan.ts";
+import { buildReport } from "../../app/report.ts";
+import { viewRun } from "../../app/views/run.ts";
+import { DroverError } from "../../kernel/errors.ts";
+import { shellWord } from "../../kernel/text.ts";
+import type { QueueCommand } from "../../machines/queue/commands.ts";
+import { EXIT, type Invocation } from "../invocation.ts";
+import { heading } from "../render/fields.ts";
+import { reportPage } from "../render/report.ts";
+
+/** A night in small: a usage limit, a weakened test and a killed operator, and then the morning's report. */
+export async function demoQueue(invocation: Invocation): Promise<number> {
+  const style = invocation.progressStyle;
+  const began = Date.now();
+  const place = await prepareNight(invocation.env);
+  const app = openApp(place);
+  const remark = (text: string): void =>
+    invocation.tell(["", ...style.hanging("", text, style.bold), ""]);
+  invocation.tell([
+    ...style.hanging(
+      "",
+      "This demo's agent is scripted: it calls no model and needs no account. The operator, git and the tests are real, in two scratch repositories.",
+      style.dim,
+    ),
+    "",
+  ]);
+
+  let queue = "";
+  let slow = "";
+  for (const { repo, request, mishap } of NIGHT) {
+    const added = await addToQueue(
+      { ...app, cwd: join(place.cwd, repo) },
+      { texts: [request], after: [] },
+    );
+    const [id = ""] = added.ids;
+    [queue, slow] = [added.queue, mishap === "slow" ? id : slow];
+    invocation.tell(heading(style, { id, title: `${request} (${repo})` }));
+  }
+  const command: QueueCommand = {
+    type: "start",
+    plan: await planFor(place, {}, null),
+    confirmed: true,
+  };
+  await app.engine.send(queue, command);
+
+  const isOver = async (): Promise<boolean> => {
+    const { summary, ownerPid } = await app.engine.view(queue);
+    return (
+      ownerPid === null && summary.wakesAt === undefined && summary.reason?.code !== "interrupted"
+    );
+  };
+  async function operate(until: () => Promise<boolean>, signal: NodeJS.Signals): Promise<void> {
+    const [program = "", ...args] = operatorArgv(null);
+    const operator = spawn(program, args, {
+      env: place.env,
+      stdio: ["ignore", "ignore", "inherit"],
+    });
+    const exited = once(operator, "exit");
+    while (!(await until())) {
+      if (operator.exitCode !== null)
+        throw new DroverError(
+          "operator_silent",
+          "The demo's operator stopped. Run the demo again.",
+        );
+      await sleep(100);
+    }
+    operator.kill(signal);
+    await exited;
+  }
+  remark("The queue is left to the operator.");
+  await operate(
+    async () => existsSync(join(app.home.documentsDir(slow), MISHAP_FILE)) || isOver(),
+    "SIGKILL",
+  );
+  remark(
+    "The demo has killed the operator in the middle of a turn, with SIGKILL. It starts another.",
+  );
+  await operate(isOver, "SIGTERM");
+
+  remark("In the morning: drover report");
+  const run = await viewRun(app, queue);
+  const page = await buildReport(app, began);
+  const look = `To try those commands: export DROVER_HOME=${shellWord(app.home.dir)}`;
+  if (invocation.json) invocation.tell([...reportPage(style, page), "", look]);
+  invocation.print(run, (out) => [...reportPage(out, page), "", out.dim(look)]);
+  return EXIT[run.status];
+}

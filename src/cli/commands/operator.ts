@@ -1,0 +1,119 @@
+import { execFile } from "node:child_process";
+import { type App, openApp } from "../../app/app.ts";
+import { refuseWorkers } from "../../app/change/status-events.ts";
+import { loadConfig } from "../../app/config/load.ts";
+import { Operator } from "../../app/operator/operator.ts";
+import {
+  ensureOperator,
+  openWindow,
+  operatorPid,
+  seatOf,
+  stopOperator,
+  untilRunning,
+} from "../../app/operator/service.ts";
+import { serviceUnit, type UnitFormat } from "../../app/operator/unit.ts";
+import { stayAwake } from "../../app/stay-awake.ts";
+import { briefOf } from "../../app/views/run.ts";
+import { Tmux } from "../../effects/tmux/tmux.ts";
+import { EXIT, type Invocation } from "../invocation.ts";
+import { listing } from "../render/listing.ts";
+import { logLines } from "../render/progress.ts";
+import { safe } from "../render/style.ts";
+
+interface Flags {
+  readonly tmuxSocket?: string;
+}
+
+export async function open(invocation: Invocation, flags: Flags): Promise<number> {
+  const tmux = Tmux.find(invocation.env, flags.tmuxSocket);
+  // With no terminal there is nowhere to show it, and a script must not be left hanging.
+  if (!tmux) return start(invocation, { ...flags, detach: !invocation.interactive });
+  const app = openApp(invocation);
+  await openWindow(app, tmux);
+  await untilRunning(app, tmux);
+  return status(invocation, flags);
+}
+
+export async function start(
+  invocation: Invocation,
+  flags: Flags & { detach?: boolean },
+): Promise<number> {
+  const app = openApp(invocation);
+  await refuseWorkers(app, "`operator start`");
+  const tmux = Tmux.find(invocation.env, flags.tmuxSocket);
+  const tickMs = (await loadConfig(invocation.env, null)).operator.tick;
+  if (flags.detach) await ensureOperator(app, tmux);
+  else await app.ifFree(seatOf(tmux), () => serve(invocation, app, { tmux, tickMs }));
+  return status(invocation, flags);
+}
+
+async function serve(
+  invocation: Invocation,
+  app: App,
+  { tmux, tickMs }: { tmux: Tmux | null; tickMs: number },
+): Promise<void> {
+  const style = invocation.progressStyle;
+  const say = (text: string): void =>
+    invocation.tell(logLines(style, { at: Date.now(), kind: "info", step: "operator", text }));
+  const controller = new AbortController();
+  for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(name, () => controller.abort());
+  app.log.subscribe((run, entry) => {
+    if (!["action", "output"].includes(entry.kind))
+      invocation.tell(logLines(style, { ...entry, text: `${run}  ${entry.text}` }));
+  });
+  // run-kit pins the window that has this role. Where it is missing or old, nothing is lost.
+  if (tmux && invocation.env.TMUX_PANE)
+    execFile("rk", ["role", "operator"], { env: invocation.env, timeout: 5000 }, () => {});
+
+  let awake: Promise<() => void> | null = null;
+  const onBusy = (busy: boolean): void => {
+    if (!busy) void awake?.then((letSleep) => letSleep());
+    awake = busy
+      ? (awake ?? stayAwake(app, () => say("This machine would not let Drover keep it awake.")))
+      : null;
+  };
+  say(`Ready, as process ${process.pid}${tmux ? `, for the tmux server at ${tmux.socket}` : ""}.`);
+  await new Operator(app, { signal: controller.signal, tickMs, say, onBusy }).run();
+}
+
+export async function stop(invocation: Invocation, flags: Flags): Promise<number> {
+  const app = openApp(invocation);
+  await refuseWorkers(app, "`operator stop`");
+  await stopOperator(app, Tmux.find(invocation.env, flags.tmuxSocket));
+  return status(invocation, flags);
+}
+
+export async function status(invocation: Invocation, flags: Flags): Promise<number> {
+  const app = openApp(invocation);
+  const tmux = Tmux.find(invocation.env, flags.tmuxSocket);
+  const pid = operatorPid(app, tmux);
+  const open = await app.engine.list({ open: true });
+  const its = open.filter(({ ownerPid, summary }) =>
+    ownerPid
+      ? ownerPid === pid
+      : summary.wakesAt !== undefined || summary.reason?.code === "interrupted",
+  );
+  const runs = its.map((it) => briefOf(app.home, it));
+  invocation.print(
+    { running: pid !== null, pid, socket: tmux?.socket ?? null, log: app.home.operatorLog, runs },
+    (style) => [
+      pid === null
+        ? `${style.bold("Stopped.")} ${runs.length > 0 ? "These runs wait for it, and " : ""}\`drover operator start --detach\` starts it.`
+        : safe(
+            `The operator is running, as process ${pid}${tmux ? `, for the tmux server at ${tmux.socket}` : ""}.`,
+          ),
+      ...(runs.length > 0 ? ["", ...listing(style, runs)] : []),
+    ],
+  );
+  return EXIT.succeeded;
+}
+
+export async function unit(
+  invocation: Invocation,
+  flags: { format?: UnitFormat },
+): Promise<number> {
+  const format = flags.format ?? (process.platform === "darwin" ? "launchd" : "systemd");
+  const text = serviceUnit(openApp(invocation), format);
+  invocation.print({ format, text }, () => [text]);
+  return EXIT.succeeded;
+}

@@ -1,0 +1,185 @@
+import { resolve } from "node:path";
+import { text as readAll } from "node:stream/consumers";
+import { type App, openApp } from "../../app/app.ts";
+import { refuseWorkers } from "../../app/change/status-events.ts";
+import { type Addition, addToQueue } from "../../app/queue/add.ts";
+import { entriesOf, findQueue, queueState } from "../../app/queue/find.ts";
+import { listItems } from "../../app/queue/list.ts";
+import { type PlanFlags, planFor } from "../../app/queue/plan.ts";
+import { steerQueue } from "../../app/queue/steer.ts";
+import { findRun, untilReleased } from "../../app/runs.ts";
+import { viewRun } from "../../app/views/run.ts";
+import { readText } from "../../effects/files/durable.ts";
+import { InputError } from "../../kernel/errors.ts";
+import { count } from "../../kernel/text.ts";
+import type { QueueCommand } from "../../machines/queue/commands.ts";
+import { startQuestion } from "../../machines/queue/questions.ts";
+import { attend, report } from "../attend.ts";
+import { EXIT, type Invocation } from "../invocation.ts";
+import { askAtIntake, type HandOver, handOver, rehearseQueue } from "../queue-start.ts";
+import { heading } from "../render/fields.ts";
+import { queueTerms } from "../render/queue.ts";
+import { safe } from "../render/style.ts";
+import { wordsOrStdin } from "../stdin.ts";
+import { changeFlags, type StartFlags } from "./do.ts";
+
+async function opened(invocation: Invocation, verb: string): Promise<App> {
+  const app = openApp(invocation);
+  await refuseWorkers(app, `\`queue ${verb}\``);
+  return app;
+}
+
+async function shown(invocation: Invocation, app: App, id: string): Promise<number> {
+  return report(invocation, { run: await viewRun(app, id), exitCode: EXIT.succeeded });
+}
+
+export async function status(invocation: Invocation): Promise<number> {
+  const app = openApp(invocation);
+  return shown(invocation, app, await findQueue(app));
+}
+
+export async function add(
+  invocation: Invocation,
+  words: string[],
+  flags: StartFlags & { from?: string; after?: string[] },
+): Promise<number> {
+  const app = await opened(invocation, "add");
+  const texts = await textsOf(words, flags.from);
+  const addition: Addition = {
+    ...(await changeFlags(invocation, flags)),
+    texts,
+    after: flags.after ?? [],
+  };
+  const { queue, ids } = await addToQueue(app, addition);
+  const { queue: facts } = await viewRun(app, queue);
+  const entries = facts?.entries ?? [];
+  invocation.print({ id: ids[0], ids, queue }, (style) => [
+    ...entries.filter(({ id }) => ids.includes(id)).flatMap((entry) => heading(style, entry)),
+    style.dim(
+      `The queue holds ${count(entries.length, "change")}.${facts?.mode ? "" : " `drover queue start` runs it."}`,
+    ),
+  ]);
+  return EXIT.succeeded;
+}
+
+async function textsOf(words: string[], from: string | undefined): Promise<string[]> {
+  if (from === undefined) return [(await wordsOrStdin(words)).join(" ")];
+  if (words.length > 0)
+    throw new InputError("usage", "Give a request or --from FILE, and not both.");
+  const list = from === "-" ? await readAll(process.stdin) : await readText(resolve(from));
+  if (list === null)
+    throw new InputError(
+      "unknown_file",
+      `There is no file ${from}. Give the path of a Markdown list.`,
+    );
+  const items = listItems(list);
+  if (items.length > 0) return items;
+  throw new InputError(
+    "empty_request",
+    `${from} has no open list item. Write each change as a line that starts with "- ".`,
+  );
+}
+
+export async function start(
+  invocation: Invocation,
+  flags: PlanFlags & HandOver & { yes?: boolean; rehearse: boolean },
+): Promise<number> {
+  const app = await opened(invocation, "start");
+  const id = await findQueue(app);
+  const state = queueState(await app.engine.view(id));
+  const plan = await planFor(invocation, flags, state.confirmed ? state.plan : null);
+  let confirmed = state.confirmed || flags.yes === true;
+  invocation.tell([
+    ...heading(invocation.progressStyle, await viewRun(app, id)),
+    ...(await queueTerms(invocation.progressStyle, app, state, plan)),
+  ]);
+  if (flags.rehearse) await rehearseQueue(invocation, app, state);
+  if (invocation.interactive) {
+    const { ask } = await import("../ask.ts");
+    const answer = confirmed || (await ask(startQuestion(state, plan)));
+    confirmed = answer === true || (typeof answer === "object" && answer.option === "yes");
+    if (!confirmed) return answer === "interrupted" ? 130 : EXIT.waiting;
+    const exitCode = await askAtIntake(invocation, app, state);
+    if (exitCode !== null) return exitCode;
+  }
+  return handOver(invocation, app, id, {
+    ...flags,
+    command: { type: "start", plan, confirmed, wakes: true },
+  });
+}
+
+export async function merge(
+  invocation: Invocation,
+  named: string | undefined,
+  flags: Pick<PlanFlags, "method" | "allowUnchecked"> &
+    HandOver & { yes?: boolean; only?: string[] },
+): Promise<number> {
+  const app = await opened(invocation, "merge");
+  const only = flags.only
+    ? await Promise.all(flags.only.map((prefix) => findRun(app, prefix)))
+    : null;
+  const id = await findQueue(app, named, (queue) =>
+    entriesOf(queue).some((entry) => (only ? only.includes(entry.id) : entry.branch !== null)),
+  );
+  const terms = { method: flags.method ?? null, allowUnchecked: flags.allowUnchecked ?? false };
+  const command: QueueCommand = {
+    type: "merge",
+    only,
+    ...terms,
+    confirmed: flags.yes === true,
+    wakes: true,
+  };
+  invocation.tell(heading(invocation.progressStyle, await viewRun(app, id)));
+  return handOver(invocation, app, id, { ...flags, command });
+}
+
+export async function resume(invocation: Invocation, flags: { wait: boolean }): Promise<number> {
+  const app = await opened(invocation, "resume");
+  return handOver(invocation, app, await findQueue(app), { ...flags, command: { type: "resume" } });
+}
+
+export async function pause(invocation: Invocation): Promise<number> {
+  const app = await opened(invocation, "pause");
+  const id = await findQueue(app);
+  await steerQueue(app, id, { type: "hold" });
+  invocation.tell(["Paused. No further change begins until `drover queue resume`."]);
+  return shown(invocation, app, id);
+}
+
+export async function skip(invocation: Invocation, prefix: string): Promise<number> {
+  const app = await opened(invocation, "skip");
+  const change = await findRun(app, prefix);
+  const id = await findQueue(app, undefined, (queue) =>
+    entriesOf(queue).some((entry) => entry.id === change),
+  );
+  await steerQueue(app, id, { type: "skip", id: change });
+  invocation.tell([
+    safe(`Skipped ${change}. Its work is kept, and \`drover queue add ${change}\` takes it back.`),
+  ]);
+  return shown(invocation, app, id);
+}
+
+export async function stop(invocation: Invocation, flags: { now?: boolean }): Promise<number> {
+  const app = await opened(invocation, "stop");
+  return stopQueue(invocation, app, await findQueue(app), flags.now ?? false);
+}
+
+/** If nobody runs the queue there is no current change to wait for, and this process disarms its merges. */
+export async function stopQueue(
+  invocation: Invocation,
+  app: App,
+  id: string,
+  now: boolean,
+): Promise<number> {
+  const isRun = (await app.engine.view(id)).ownerPid !== null;
+  const command: QueueCommand = {
+    type: "stop",
+    now: now || !(isRun || app.holdersOf("operator:").length > 0),
+    wakes: true,
+  };
+  await steerQueue(app, id, command);
+  if (command.now && !isRun) await attend(invocation, app, id, { skipTimers: true });
+  else if (command.now) await untilReleased(app, id);
+  else invocation.tell(["The queue ends once what is under way has finished."]);
+  return shown(invocation, app, id);
+}

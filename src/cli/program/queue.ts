@@ -1,0 +1,123 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { UNIT_FORMATS } from "../../app/operator/unit.ts";
+import { MODES, ORDERS } from "../../machines/queue/state.ts";
+import { MERGE_METHODS } from "../../steps/forge.ts";
+import { starting, withLanes } from "./change.ts";
+import { type Lazily, noWait } from "./parts.ts";
+
+const queues = (): Promise<typeof import("../commands/queue.ts")> => import("../commands/queue.ts");
+const operators = (): Promise<typeof import("../commands/operator.ts")> =>
+  import("../commands/operator.ts");
+
+const ids = (flags: string, help: string): Option =>
+  new Option(flags, help).argParser((text, earlier: string[] = []) => [
+    ...earlier,
+    ...text.split(",").map((id) => id.trim()),
+  ]);
+
+const socket = (): Option =>
+  new Option("--tmux-socket <path>", "the tmux server (default: the one that you are in)");
+
+function merging(command: Command): Command {
+  return command
+    .addOption(
+      new Option("--method <method>", "default: forge.merge_method").choices(MERGE_METHODS),
+    )
+    .option("--allow-unchecked", "merge work that no check covers")
+    .option("-y, --yes", "do not ask first")
+    .option("--detach", "leave it to the operator, so that it outlives this terminal")
+    .addOption(socket())
+    .addOption(noWait());
+}
+
+function atLeastOne(text: string): number {
+  if (/^[1-9]\d{0,3}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("It must be a whole number, of 1 or more.");
+}
+
+export function addQueueCommands(program: Command, run: Lazily): void {
+  program.commandsGroup("Leave it running:");
+  const queue = program
+    .command("queue")
+    .description("line changes up over repositories, run them, and land them in order");
+  queue
+    .command("status", { isDefault: true })
+    .description("say where each change of the queue stands")
+    .action(run(async () => (await queues()).status));
+  withLanes(starting(queue.command("add")))
+    .description("put a change on the queue. No agent runs until it is started")
+    .argument(
+      "[text...]",
+      "what to change; a change's id, a backlog id or an issue; or - to read stdin",
+    )
+    .option("--from <file>", "add each open item of a Markdown list; - reads stdin")
+    .addOption(ids("--after <id>", "begin only once that change has shipped; repeat for more"))
+    .option("--force", "go ahead even if confidence is under the gate")
+    .action(run(async () => (await queues()).add));
+  merging(queue.command("start"))
+    .description("rehearse, run every intake, and then run the changes")
+    .addOption(
+      new Option("--mode <mode>", "default: queue.mode, or cherry-pick-ladder").choices(MODES),
+    )
+    .addOption(new Option("--order <order>", "default: given").choices(ORDERS))
+    .option(
+      "--parallel <n>",
+      "run that many at once, none building on another unless told to",
+      atLeastOne,
+    )
+    .option("--deadline <time>", "begin nothing after this, such as 07:00 or 8h")
+    .option("--no-rehearse", "do not try each repository first")
+    .action(run(async () => (await queues()).start));
+  merging(queue.command("merge"))
+    .description("land the queue's changes, each after those that it depends on")
+    .argument("[queue]", "an earlier queue's id")
+    .addOption(ids("--only <ids>", "just these changes"))
+    .action(run(async () => (await queues()).merge));
+  queue
+    .command("pause")
+    .description("begin nothing more; what is under way goes on")
+    .action(run(async () => (await queues()).pause));
+  queue
+    .command("resume")
+    .description("go on after a pause, a halt or an answer")
+    .addOption(noWait())
+    .action(run(async () => (await queues()).resume));
+  queue
+    .command("skip")
+    .description("pass a change over, keeping its work")
+    .argument("<change>", "its id, or the start of one")
+    .action(run(async () => (await queues()).skip));
+  queue
+    .command("stop")
+    .description("end the queue once the current change has finished, and drop any merges")
+    .option("--now", "pause the changes under way too")
+    .action(run(async () => (await queues()).stop));
+
+  const operator = program.command("operator").description("keep runs going with no terminal open");
+  operator
+    .command("open", { isDefault: true })
+    .description("start it or join it; in tmux, in the window named operator")
+    .addOption(socket())
+    .action(run(async () => (await operators()).open));
+  operator
+    .command("start")
+    .description("run it here")
+    .option("--detach", "run it in the background")
+    .addOption(socket())
+    .action(run(async () => (await operators()).start));
+  operator
+    .command("stop")
+    .description("stop it. Its runs go on when it starts again")
+    .addOption(socket())
+    .action(run(async () => (await operators()).stop));
+  operator
+    .command("status")
+    .description("say whether it runs, and what it has under way")
+    .addOption(socket())
+    .action(run(async () => (await operators()).status));
+  operator
+    .command("unit")
+    .description("print a service that keeps it running")
+    .addOption(new Option("--format <format>", "default: this system's").choices(UNIT_FORMATS))
+    .action(run(async () => (await operators()).unit));
+}

@@ -1,0 +1,61 @@
+import type { Reason } from "../../kernel/errors.ts";
+import type { Ending } from "../../kernel/machine.ts";
+import { some } from "../../kernel/text.ts";
+import { lineage, unmerged, unmet } from "./dependencies.ts";
+import { type Entry, inState, type QueueState } from "./state.ts";
+
+const ids = (entries: readonly Entry[]): string =>
+  some(
+    entries.map(({ id }) => id),
+    12,
+  );
+
+/** For a queue that has nothing under way: how it ends, or else why it waits. */
+export function conclusion(state: QueueState): Ending | Reason {
+  const { plan, landing, halt, stopping, entries } = state;
+  if (stopping) {
+    const left = inState(state, "new", "ready");
+    const message = `You stopped it.${left.length > 0 ? ` ${ids(left)} never began, and \`drover queue add ID\` queues one again.` : ""}`;
+    return { status: "cancelled", reason: { code: "stopped", message } };
+  }
+  if (!plan) return { code: "not_started", message: "`drover queue start` starts it." };
+  if (halt) return halt;
+
+  const asked = landing ? entries.filter(({ id }) => landing.ids.includes(id)) : entries;
+  const halted = asked.filter((it) => it.state === "halted");
+  const unlanded = landing
+    ? asked.filter((it) => it.state !== "merged" && it.standing?.work)
+    : halted;
+  if (unlanded.length > 0) {
+    const behind = unlanded.filter((it) => it.state === "done" && unmerged(state, it));
+    const merged = asked.filter((it) => it.state === "merged");
+    const parts = [
+      `Not merged: ${ids(unlanded.filter((it) => !behind.includes(it))) || "what these depend on"}.`,
+      behind.length > 0 && `Halted behind that: ${ids(behind)}.`,
+      merged.length > 0 && `Merged: ${ids(merged)}.`,
+    ];
+    return { code: "merge_halted", message: parts.filter(Boolean).join(" ") };
+  }
+  if (landing) return { status: "succeeded", reason: null };
+
+  const parked = inState(state, "parked");
+  if (parked.length > 0) {
+    return {
+      code: "entries_waiting",
+      message: `${ids(parked)} ${parked.length === 1 ? "needs" : "need"} you. The queue goes on from there.`,
+    };
+  }
+  const failed = inState(state, "failed");
+  const stranded = inState(state, "ready").filter((it) => unmet(state, it));
+  if (failed.length + stranded.length === 0) return { status: "succeeded", reason: null };
+  const causes = lineage(state, stranded).filter((it) => it.state === "skipped");
+  const parts = [
+    failed.length > 0 && `Failed: ${ids(failed)}.`,
+    causes.length > 0 && `Skipped: ${ids(causes)}.`,
+    stranded.length > 0 && `Never begun, as they depend on that: ${ids(stranded)}.`,
+  ];
+  return {
+    status: "failed",
+    reason: { code: "entries_failed", message: parts.filter(Boolean).join(" ") },
+  };
+}

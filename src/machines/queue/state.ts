@@ -1,0 +1,120 @@
+import type { Reason } from "../../kernel/errors.ts";
+import type { Ending } from "../../kernel/machine.ts";
+import type { MergeMethod } from "../../steps/forge.ts";
+import type { Standing, Task } from "./contracts.ts";
+
+export const MODES = ["cherry-pick-ladder", "merge-auto", "stacked-prs"] as const;
+
+export type Mode = (typeof MODES)[number];
+
+export const ORDERS = ["given", "confidence", "hybrid"] as const;
+
+export type Order = (typeof ORDERS)[number];
+
+/** Where an entry stands, and where it can go from there. */
+export const TRANSITIONS = {
+  /** Its intake is still to be run, or it is to be looked at again. */
+  new: ["ready", "running", "done", "merged", "parked", "failed", "skipped"],
+  /** It waits for its turn. */
+  ready: ["running", "new", "skipped"],
+  running: ["ready", "done", "merged", "parked", "failed", "new", "skipped"],
+  /** It has shipped, so that others can build on it. */
+  done: ["merging", "new", "skipped"],
+  merging: ["merged", "halted", "done", "skipped"],
+  merged: [],
+  /** It needs a person. The rest go on. */
+  parked: ["new", "skipped"],
+  failed: ["new", "skipped"],
+  /** Its merge did not happen. */
+  halted: ["new", "skipped"],
+  skipped: ["new"],
+} as const;
+
+export type EntryState = keyof typeof TRANSITIONS;
+
+/** A change as it is put on the queue. */
+export interface Listed {
+  readonly id: string;
+  readonly title: string;
+  /** The root of its repository's checkout. */
+  readonly repo: string;
+  readonly after: readonly string[];
+}
+
+export interface Entry extends Listed {
+  readonly state: EntryState;
+  readonly reason: Reason | null;
+  /** The entry that it was chained to without being asked to be. */
+  readonly chained: string | null;
+  /** What its change last said of itself. */
+  readonly standing: Standing | null;
+  readonly workedMs: number;
+  /** The forge may merge it by itself, until it is told not to. */
+  readonly mayBeArmed: boolean;
+}
+
+/** How a queue is run. The mode is fixed once it has been confirmed. */
+export interface Plan {
+  readonly mode: Mode;
+  readonly modeSource: "flag" | "config" | "default";
+  readonly order: Order;
+  /** Null is one at a time, each chained to the last. */
+  readonly parallel: number | null;
+  readonly deadlineMs: number | null;
+  readonly merge: MergeTerms;
+}
+
+export interface MergeTerms {
+  readonly method: MergeMethod | null;
+  readonly allowUnchecked: boolean;
+}
+
+/** One order to land changes. */
+export interface Landing extends MergeTerms {
+  readonly ids: readonly string[];
+}
+
+/** What the queue has under way for one entry. */
+export interface Job {
+  readonly key: string;
+  /** The step that `show` lists it under, if any. */
+  readonly step: { readonly key: string; readonly name: string } | null;
+  readonly work:
+    | Task
+    | { readonly do: "disarm" }
+    | { readonly do: "wait"; readonly untilMs: number; readonly reason: Reason };
+}
+
+/** Why the queue as a whole waits for a person. */
+export type Rest = { readonly key: string } & (
+  | { readonly for: "start" | "merge" }
+  | { readonly for: "resume"; readonly reason: Reason }
+);
+
+export interface QueueState {
+  readonly run: string;
+  /** In the order in which they were added. */
+  readonly entries: readonly Entry[];
+  readonly plan: Plan | null;
+  readonly confirmed: boolean;
+  readonly landing: (Landing & { readonly confirmed: boolean }) | null;
+  /** Why no entry may begin. Those under way go on. */
+  readonly halt: Reason | null;
+  /** A person has ended the queue. It waits only for what is under way. */
+  readonly stopping: boolean;
+  /** The parked entries have been looked at since another last finished. */
+  readonly looked: boolean;
+  readonly jobs: Readonly<Record<string, Job>>;
+  readonly rest: Rest | null;
+  readonly serial: number;
+  readonly visits: Readonly<Record<string, number>>;
+  readonly ending: Ending | null;
+}
+
+export function entryOf({ entries }: QueueState, id: string): Entry | undefined {
+  return entries.find((entry) => entry.id === id);
+}
+
+export function inState({ entries }: QueueState, ...states: EntryState[]): Entry[] {
+  return entries.filter(({ state }) => states.includes(state));
+}
