@@ -63,7 +63,7 @@ export async function buildReport(app: App, sinceMs: number): Promise<Report> {
     const isShelved =
       listing.summary.repo !== null && (await archivedIn(listing.summary.repo)).includes(run.id);
     const section = parts.has(run.id) || isShelved ? null : sectionOf(listing, run, sinceMs);
-    if (section) sections[section].push(await itemOf(app, run, section));
+    if (section) sections[section][run.queue ? "unshift" : "push"](await itemOf(app, run, section));
   }
   const isClosed = ({ untilMs }: Breaker): boolean => untilMs === null || untilMs > Date.now();
   return {
@@ -115,7 +115,9 @@ async function itemOf(app: App, brief: RunBrief, section: Section): Promise<Repo
   if (!run)
     return { ...item, details: [], choices: [{ label: "look", command: `drover show ${id}` }] };
   if (run.queue && section === "ready") {
-    const order = run.queue.entries.filter(({ state }) => state === "done").map((it) => it.id);
+    const order = run.queue.entries
+      .filter(({ state }) => state === "done")
+      .map((it) => (it.verdict === "held" ? `${it.id} (if you accept it)` : it.id));
     const choices = [{ label: "land them all, in order", command: `drover queue merge ${id}` }];
     return {
       ...item,

@@ -108,6 +108,9 @@ export class Operator {
       try {
         await this.#app.engine.drive(id, { signal, skipTimers: true, ...(command && { command }) });
         await writeStatusFiles(this.#app, id);
+        const { status, reason, wakesAt } = (await this.#app.engine.view(id)).summary;
+        if (wakesAt === undefined && !signal.aborted)
+          say(`${id} ${status === "waiting" ? "waits" : status}. ${reason?.message ?? ""}`.trim());
       } catch (error) {
         const { code, message } = explain(error);
         // A person got there first, and it is theirs.

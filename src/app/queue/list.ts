@@ -1,5 +1,7 @@
 const ITEM = /^( {0,3})(?:[-*+]|\d{1,9}[.)])[ \t]+(?:\[([ xX])\][ \t]+)?(.*)$/;
 
+const RULE = /^ {0,3}([-*_])( *\1){2,} *$/;
+
 /**
  * The open items of a Markdown list, each with what is indented under it. Ticked items, headings,
  * other prose and whatever is in a fence between items are passed over.
@@ -15,10 +17,11 @@ export function listItems(markdown: string): string[] {
     if (open && last && (line.trim() === "" || indent > last.indent + 1))
       last.lines.push(line.replace(/^( {1,4}|\t)/, ""));
     else if (/^ {0,3}(```|~~~)/.test(line)) [fenced, open] = [!fenced, false];
-    else if (text !== undefined && !fenced && !/^ {0,3}([-*])( *\1){2,} *$/.test(line)) {
+    else if (RULE.test(line) || line.startsWith("#")) open = false;
+    else if (text !== undefined && !fenced) {
       items.push({ lines: [text], ticked: box === "x" || box === "X", indent });
       open = true;
-    } else if (open && last?.lines.at(-1)?.trim() && !line.startsWith("#")) last.lines.push(line);
+    } else if (open && last?.lines.at(-1)?.trim()) last.lines.push(line);
     else open = false;
   }
   return items.flatMap(({ lines, ticked }) => (ticked ? [] : lines.join("\n").trim() || []));

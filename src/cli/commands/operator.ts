@@ -57,9 +57,15 @@ async function serve(
     invocation.tell(logLines(style, { at: Date.now(), kind: "info", step: "operator", text }));
   const controller = new AbortController();
   for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(name, () => controller.abort());
+  // Each run's own log has its steps. Here it is enough to see the queue's, and whatever went wrong.
+  const queues = new Set<string>();
+  app.engine.subscribe(
+    (notice) => notice.type === "events" && "queue" in notice.summary && queues.add(notice.run),
+  );
   app.log.subscribe((run, entry) => {
-    if (!["action", "output"].includes(entry.kind))
-      invocation.tell(logLines(style, { ...entry, text: `${run}  ${entry.text}` }));
+    if (queues.has(run)) invocation.tell(logLines(style, entry));
+    else if (entry.kind === "note" || entry.kind === "failed")
+      invocation.tell(logLines(style, { ...entry, text: `${run}: ${entry.text}` }));
   });
   // run-kit pins the window that has this role. Where it is missing or old, nothing is lost.
   if (tmux && invocation.env.TMUX_PANE)

@@ -46,7 +46,7 @@ export function showProgress(app: App, run: string, style: Style): () => void {
       const entry =
         id === run || logged.kind === "output"
           ? logged
-          : { ...logged, text: `${id}  ${logged.text}` };
+          : { ...logged, text: logged.text ? `${id}: ${logged.text}` : id };
       if (live) live.hear(entry);
       else if (entry.kind !== "output")
         process.stderr.write(`${logLines(style, entry).join("\n")}\n`);

@@ -55,7 +55,7 @@ function itemLines(
   style: Style,
   { id, title, repo, usage, reason, details, choices }: ReportItem,
 ): string[] {
-  const where = joined([repo?.split("/").at(-1), cost(usage)]);
+  const where = joined([repo?.split("/").at(-1), usage.costUsd !== null && cost(usage)]);
   const more =
     details.length > MAX_DETAILS
       ? [`and ${details.length - MAX_DETAILS} more: drover show ${id}`]

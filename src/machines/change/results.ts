@@ -1,7 +1,7 @@
 import { noted } from "../../kernel/common-events.ts";
 import { invariant } from "../../kernel/errors.ts";
 import type { EffectInput } from "../../kernel/machine.ts";
-import { shortSha } from "../../kernel/text.ts";
+import { shortSha, some } from "../../kernel/text.ts";
 import { question } from "../../kernel/waits.ts";
 import { errand } from "../../steps/errand.ts";
 import { refoot } from "../../steps/footing.ts";
@@ -47,7 +47,12 @@ function absorb(draft: ChangeDraft, work: Work, input: EffectInput): Todo[] {
     case "worktree": {
       draft.add({ type: "worktree.created", snapshot: createWorktree.result(input) });
       const { branch, base } = workspaceOf(draft.state);
-      endWork(draft, "succeeded", `${branch}, from ${base.name} at ${shortSha(base.commit)}`);
+      const carried = base.carries ? ` with ${some(base.carries.changes.map((it) => it.run))}` : "";
+      endWork(
+        draft,
+        "succeeded",
+        `${branch}, from ${base.name}${carried} at ${shortSha(base.commit)}`,
+      );
       return [];
     }
     case "refoot":

@@ -1,0 +1,81 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { LITERAL_AGENT, withQueue } from "../support/queue.ts";
+import { scratch, write } from "../support/scratch.ts";
+
+const queued = (options) => withQueue(scratch({ agent: LITERAL_AGENT, ...options }));
+
+test("a queue asks once, runs every intake first, and lands in order without touching uncommitted work", async () => {
+  const s = queued();
+  await s.add("a");
+  await s.add("b vaguely");
+  await s.add("c");
+  expect(await s.add("d", { after: ["nowhere"] })).toMatchObject({
+    code: 2,
+    error: { code: "unknown_run" },
+  });
+  const asked = await s.queue("start");
+  expect([asked.code, asked.question.reason.message, s.calls()]).toEqual([
+    3,
+    expect.stringMatching(/3 changes in cherry-pick-ladder \(the default\)/),
+    [],
+  ]);
+
+  const ran = await s.queue("start", "--yes");
+  expect([ran.code, ran.children, s.states(ran)]).toEqual([
+    3,
+    Object.values(s.ids),
+    { a: "done", b: "parked", c: "done" },
+  ]);
+  expect(
+    s
+      .calls()
+      .slice(0, 4)
+      .map(({ step }) => step),
+  ).toEqual(["intake", "intake", "intake", "plan"]);
+  expect((await s.run("change", "merge", s.ids.c)).error.code).toBe("depends_on_unmerged");
+  expect((await s.run("answer", s.ids.b, "proceed")).reason.code).toBe("queued");
+  expect((await s.queue("resume")).status).toBe("succeeded");
+
+  write(join(s.repo, "README.md"), "Mine, and not committed.\n");
+  expect([(await s.queue("merge")).reason.code, s.git("rev-list", "--count", "main")]).toEqual([
+    "confirm_merge",
+    "1",
+  ]);
+  expect(s.states(await s.queue("merge", "--yes", "--only", s.ids.a))).toEqual({
+    a: "merged",
+    b: "done",
+    c: "done",
+  });
+  expect((await s.queue("merge", "--yes")).status).toBe("succeeded");
+  expect(s.git("log", "--format=", "--name-only", "--reverse", "main~3..main")).toBe(
+    "a.txt\nb.txt\nc.txt",
+  );
+  expect([s.git("show", "main:c.txt"), readFileSync(join(s.repo, "README.md"), "utf8")]).toEqual([
+    "a",
+    "Mine, and not committed.\n",
+  ]);
+});
+
+test("a change that builds on held work is held too, and lands only after that is accepted", async () => {
+  const s = queued();
+  await s.add("a cheating");
+  await s.add("b", { after: ["a"] });
+  await s.queue("start", "--yes");
+  expect((await s.run("show", s.ids.b)).change.proof).toMatchObject({
+    verdict: "held",
+    findings: [{ code: "hold_inherited", file: "check.sh" }],
+  });
+  await s.run("change", "accept", s.ids.b);
+  const halted = await s.queue("merge", "--yes");
+  expect([halted.code, s.states(halted), s.git("rev-list", "--count", "main")]).toEqual([
+    3,
+    { a: "halted", b: "done" },
+    "1",
+  ]);
+
+  await s.run("change", "accept", s.ids.a);
+  s.commit({ "other.md": "" });
+  expect(s.states(await s.queue("merge", "--yes"))).toEqual({ a: "merged", b: "merged" });
+});

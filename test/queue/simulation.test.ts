@@ -1,0 +1,313 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { decideRun } from "../../src/kernel/decide-run.ts";
+import { beginRun, evolveRun, summarize } from "../../src/kernel/run.ts";
+import { queueMachine } from "../../src/machines/queue/machine.ts";
+import { MODES, ORDERS } from "../../src/machines/queue/state.ts";
+import { NO_SPEND } from "../../src/steps/usage.ts";
+import { seeded } from "../support/simulation.ts";
+
+const TERMS = { method: null, allowUnchecked: false };
+const because = (code) => ({ code, message: "It went wrong." });
+
+/** A queue over changes and forges that exist only as facts, which are what the rules are held against. */
+function world(entries, { trouble = () => null, confidence = () => 4 } = {}) {
+  const changes = Object.fromEntries(
+    entries.map((it) => [it.id, { ...it, at: "new", released: false, built: [] }]),
+  );
+  const w = { changes, releases: [], merges: [], armed: new Set(), at: 0 };
+  let run = beginRun(queueMachine, { type: "run.started", id: "q", params: null });
+  const heard = new Set();
+
+  w.feed = (input) => {
+    const decision = decideRun(queueMachine, run, { ...input, at: ++w.at });
+    if ("refused" in decision) return decision.refused.code;
+    run = decision.reduce((state, event) => evolveRun(queueMachine, state, event), run);
+    return null;
+  };
+  w.command = (command) => w.feed({ type: "command", command });
+  w.start = (plan) =>
+    w.command({
+      type: "start",
+      confirmed: true,
+      plan: {
+        mode: MODES[0],
+        order: "given",
+        parallel: null,
+        deadlineMs: null,
+        merge: TERMS,
+        ...plan,
+      },
+    });
+  w.merge = (only = null) => w.command({ type: "merge", only, confirmed: true, ...TERMS });
+  w.summary = () => summarize(queueMachine, run);
+  w.states = () =>
+    w
+      .summary()
+      .queue.entries.map(({ id, state }) => `${id}:${state}`)
+      .join(" ");
+  w.owed = () => queueMachine.owed(run.state).filter(({ kind }) => kind !== "hold");
+
+  /** What an effect does outside, which a crash may keep the queue from hearing of. */
+  w.act = ({ key, kind, spec }) => {
+    if (kind === "timer") return null;
+    const change = changes[spec.change];
+    const isNew = !heard.has(key);
+    heard.add(key);
+    if (kind === "disarm") {
+      w.armed.delete(change.id);
+      change.merging = false;
+      return { merged: change.at === "merged" ? "m" : null };
+    }
+    const refused = isNew ? obey(change, spec.task) : null;
+    if (isNew && !refused) advance(change);
+    const { id, at, reason = null, released, held } = change;
+    const work = change.shipped
+      ? {
+          from: "f",
+          commit: id,
+          branch: id,
+          pr: null,
+          verdict: held ? "held" : "proven",
+          holds: held ? [because("held")] : [],
+          merged: at === "merged" ? "m" : null,
+        }
+      : null;
+    const standing = {
+      at,
+      reason,
+      released,
+      work,
+      wakesAt: at === "sleeping" ? 1 : null,
+      title: id,
+      confidence: confidence(id),
+      spend: NO_SPEND,
+    };
+    return { standing, refused, workedMs: 0 };
+  };
+
+  function obey(change, task) {
+    if (task.do === "release") {
+      if (change.at !== "queued") return because("not_queued");
+      if (trouble(change.id, "release"))
+        return void Object.assign(change, { reason: because("pick_conflict") });
+      for (const id of change.after) expect(changes[id].shipped).toBe(true);
+      Object.assign(change, {
+        released: true,
+        at: "working",
+        built: task.footing.ancestors.map((it) => it.run),
+        stack: task.footing.stack?.branch,
+      });
+      w.releases.push(change.id);
+    } else if (task.do === "merge" && change.at !== "merged") {
+      if (change.held) return because("proof_held");
+      change.merging = true;
+    } else if (task.resume && change.at === "waiting")
+      change.at = change.released ? "working" : "new";
+    return null;
+  }
+
+  function advance(change) {
+    const { id, at, merging } = change;
+    const phase = merging ? "merge" : change.released ? "work" : "intake";
+    if (!merging && !["new", "working", "sleeping"].includes(at)) return;
+    const mishap = trouble(id, phase);
+    change.reason = mishap ? because(mishap) : null;
+    if (phase === "merge") {
+      // Nothing is armed or merged before all that it depends on, or beside another of its repository.
+      for (const other of [...change.after, ...change.built])
+        expect(changes[other].at).toBe("merged");
+      expect([...w.armed].filter((it) => it !== id && changes[it].repo === change.repo)).toEqual(
+        [],
+      );
+      w.armed.add(id);
+      change.merging = mishap === "sleeping";
+      change.at = mishap ? (change.merging ? "sleeping" : "shipped") : "merged";
+      if (!mishap) w.merges.push(id) && w.armed.delete(id);
+    } else if (["sleeping", "waiting", "failed"].includes(mishap)) change.at = mishap;
+    else if (mishap === "login_needed") change.at = "waiting";
+    else if (change.shipped) change.at = "shipped";
+    else if (phase === "intake") Object.assign(change, { at: "queued", reason: because("queued") });
+    else Object.assign(change, { at: "shipped", shipped: true, held: mishap === "held" });
+  }
+
+  w.step = (effect) => w.feed({ type: "result", key: effect.key, value: w.act(effect) });
+  w.settle = () => {
+    for (let steps = 0; w.owed().length > 0; steps++) {
+      expect(steps).toBeLessThan(2000);
+      w.step(w.owed()[0]);
+    }
+    return w.summary();
+  };
+  w.feed({ type: "start" });
+  w.refusal = w.command({ type: "add", entries });
+  return w;
+}
+
+/** Such as "a b>a x:c": b follows a, and c is in the repository x. */
+const entriesOf = (text) =>
+  text.split(" ").map((word) => {
+    const [, repo = "r", id, after] = /^(?:(\w):)?(\w)(?:>(\w+))?$/.exec(word);
+    return { id, title: id, repo, after: [...(after ?? "")] };
+  });
+const failing = (table) => ({ trouble: (id, phase) => table[`${id} ${phase}`] ?? null });
+const builtOn = ({ changes }) =>
+  Object.values(changes)
+    .map(({ id, built }) => `${id}<${built.join("")}`)
+    .join(" ");
+
+test("each change builds on the nearest before it in its repository, and another repository's brings no code", () => {
+  const w = world(entriesOf("a x:b c x:d>a e"));
+  w.start({});
+  expect([w.settle().status, builtOn(w), w.merges]).toEqual([
+    "succeeded",
+    "a< b< c<a d<b e<ac",
+    [],
+  ]);
+});
+
+test("the chain passes over what failed, parked or is held, and only a named dependent waits", () => {
+  const w = world(
+    entriesOf("a b c d e f>b g>d"),
+    failing({ "b work": "failed", "c intake": "waiting", "d work": "held" }),
+  );
+  w.start({});
+  expect(w.settle().reason.code).toBe("entries_waiting");
+  expect([w.states(), builtOn(w)]).toEqual([
+    "a:done b:failed c:parked d:done e:done f:ready g:done",
+    "a< b<a c< d<a e<a f< g<ade",
+  ]);
+});
+
+test("a shared ancestor is picked once, and a stack stands on the last of them", () => {
+  const w = world(entriesOf("a b>a c>a d>abc"));
+  w.start({ mode: "stacked-prs", parallel: 2 });
+  w.settle();
+  expect([builtOn(w), w.changes.d.stack]).toEqual(["a< b<a c<a d<abc", "c"]);
+});
+
+test.for([
+  ["given", "abcd"],
+  ["confidence", "adcb"],
+  ["hybrid", "cbad"],
+])("the order %s runs %s", ([order, expected]) => {
+  const w = world(entriesOf("a b c d>a"), {
+    confidence: (id) => ({ a: 3, b: 3.5, c: 4, d: 5 })[id],
+  });
+  w.start({ order });
+  w.settle();
+  expect(w.releases.join("")).toBe(expected);
+});
+
+test("merge-auto begins each change only after the last has merged, and goes past one that will not", () => {
+  const w = world(entriesOf("a b c d>b"), failing({ "b merge": "merge_conflict" }));
+  w.start({ mode: "merge-auto" });
+  expect([w.settle().reason.code, w.states(), builtOn(w)]).toEqual([
+    "merge_halted",
+    "a:merged b:halted c:merged d:ready",
+    "a< b< c< d<",
+  ]);
+});
+
+test("a red check halts its dependents, across repositories too, and no others", () => {
+  const w = world(entriesOf("a b x:c x:d>b y:e y:f>d z:g"), failing({ "b merge": "ci_failed" }));
+  w.start({});
+  w.settle();
+  expect(w.merge(["b"])).toBe("depends_on_unmerged");
+  w.merge();
+  expect(w.settle().reason.message).toMatch(
+    /^Not merged: b\. Halted behind that: d, f\. Merged: a, c, e, g\.$/,
+  );
+  expect([...w.armed]).toEqual([]);
+});
+
+test.for([
+  ["a conflict in picking", { "b release": "conflict" }, "pick_conflict"],
+  ["an expired login", { "b work": "login_needed" }, "login_needed"],
+])("%s halts the whole queue until a person acts", ([, table, code]) => {
+  const w = world(entriesOf("a b c"), failing(table));
+  w.start({});
+  expect([w.settle().reason.code, w.changes.c.released]).toEqual([code, false]);
+  w.command({ type: "skip", id: "b" });
+  w.command({ type: "resume" });
+  expect([w.settle().status, w.states()]).toEqual(["succeeded", "a:done b:skipped c:done"]);
+});
+
+test.for([
+  ["a pause", (w) => w.command({ type: "hold" }), "paused"],
+  ["a stop", (w) => w.command({ type: "stop", now: false }), "stopped"],
+  ["the deadline", (w) => Object.assign(w, { at: 1000 }), "deadline"],
+])("%s lets the current change finish, and begins no other", ([, interrupt, code]) => {
+  const w = world(entriesOf("a b"));
+  w.start({ deadlineMs: 1000 });
+  while (w.states() !== "a:running b:ready") w.step(w.owed()[0]);
+  interrupt(w);
+  expect([w.settle().reason.code, w.states()]).toEqual([code, "a:done b:ready"]);
+  w.command({ type: "resume" });
+  w.settle();
+  expect(w.changes.b.released).toBe(code !== "stopped");
+});
+
+test("cycles, unknown ids and a second mode are refused", () => {
+  const w = world(entriesOf("a b>a c>b"));
+  const add = (text) => w.command({ type: "add", entries: entriesOf(text) });
+  expect([add("a>c"), add("d>d"), add("d e>z")]).toEqual([
+    "dependency_cycle",
+    "dependency_cycle",
+    "unknown_entry",
+  ]);
+  expect([w.start({}), w.start({ mode: "merge-auto" }), w.states()]).toEqual([
+    null,
+    "mode_fixed",
+    "a:new b:new c:new",
+  ]);
+});
+
+test("random queues, faults and interruptions start and merge nothing twice or out of order, and leave nothing armed", () => {
+  const property = fc.property(fc.integer(), (seed) => {
+    const { chance, pick } = seeded(seed);
+    const names = [..."abcdefghij"].slice(0, pick([2, 5, 10]));
+    const entries = names.map((id, index) => ({
+      id,
+      title: id,
+      repo: pick([..."xyz"]),
+      after: names.slice(0, index).filter(() => chance(0.15)),
+    }));
+    let troubled = true;
+    const MISHAPS = {
+      release: ["conflict"],
+      intake: ["waiting", "sleeping"],
+      work: ["sleeping", "waiting", "failed", "held", "login_needed"],
+      merge: ["sleeping", "sleeping", "ci_failed"],
+    };
+    const w = world(entries, {
+      trouble: (_, phase) =>
+        troubled && chance(phase === "merge" ? 0.5 : 0.12) ? pick(MISHAPS[phase]) : null,
+    });
+    const plan = { mode: pick(MODES), order: pick(ORDERS), parallel: pick([null, null, 3]) };
+    w.start(plan);
+    for (let turn = 0; turn < 150; turn++) {
+      const owed = w.owed();
+      if (owed.length === 0) {
+        expect([...w.armed]).toEqual([]);
+        expect(w.summary().reason ?? w.summary().status).not.toBe("running");
+        pick([() => w.command({ type: "resume" }), () => w.merge(), () => w.start(plan)])();
+      } else if (chance(0.1)) w.act(pick(owed));
+      else if (chance(0.03))
+        w.command(
+          pick([
+            { type: "hold" },
+            { type: "look" },
+            { type: "skip", id: pick(names) },
+            { type: "stop", now: chance(0.5) },
+          ]),
+        );
+      else w.step(pick(owed));
+    }
+    troubled = false;
+    expect(w.settle().status).not.toBe("running");
+    expect([...w.armed]).toEqual([]);
+    for (const done of [w.releases, w.merges]) expect(new Set(done).size).toBe(done.length);
+  });
+  fc.assert(property, { seed: 11, numRuns: Number(process.env.SEEDS ?? 40) });
+});

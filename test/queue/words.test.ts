@@ -1,0 +1,61 @@
+import { expect, test } from "vitest";
+import { serviceUnit } from "../../src/app/operator/unit.ts";
+import { listItems } from "../../src/app/queue/list.ts";
+import { deadlineAfter } from "../../src/app/queue/plan.ts";
+
+const LIST = `# Tonight
+
+Some prose.
+
+- [ ] Add a flag
+  that takes a value
+
+  - and a nested point
+- [x] Done already
+* Fix the \`$(thing)\`
+---
+1. Third
+\`\`\`
+- no item
+\`\`\`
+`;
+
+test.for([LIST, `\uFEFF${LIST.replaceAll("\n", "\r\n")}`])(
+  "a list gives its open items, each with what is under it (%#)",
+  (list) => {
+    expect(listItems(list)).toEqual([
+      "Add a flag\nthat takes a value\n\n- and a nested point",
+      "Fix the `$(thing)`",
+      "Third",
+    ]);
+  },
+);
+
+test("a deadline is the next such time, or a while from now", () => {
+  const now = new Date(2030, 0, 31, 22).getTime();
+  const times = ["07:00", "7am", "23:30", "8h", "2030-02-02T07:00"].map((text) =>
+    deadlineAfter(text, now),
+  );
+  expect(times).toEqual(
+    [
+      [1, 1, 7],
+      [1, 1, 7],
+      [0, 31, 23, 30],
+      [1, 1, 6],
+      [1, 2, 7],
+    ].map((parts) => new Date(2030, ...parts).getTime()),
+  );
+  for (const text of ["7", "25:00", "13pm", "soon", ""])
+    expect(() => deadlineAfter(text, now)).toThrow(/is no time/);
+});
+
+test("a unit keeps its paths as text, and holds no secret", () => {
+  const app = {
+    env: { DROVER_HOME: "x", GH_TOKEN: "secret" },
+    home: { dir: '/a "b" 100% <c>', operatorLog: "/log" },
+  };
+  const [systemd, launchd] = ["systemd", "launchd"].map((format) => serviceUnit(app, format));
+  expect(systemd).toContain('Environment="DROVER_HOME=/a \\"b\\" 100%% <c>"');
+  expect(launchd).toContain('<string>/a "b" 100% &lt;c></string>');
+  expect(systemd + launchd).not.toContain("secret");
+});

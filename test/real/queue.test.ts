@@ -1,0 +1,276 @@
+import { execFileSync } from "node:child_process";
+import { cpSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, describe, expect, test } from "vitest";
+import { hasGitea, onGitea, startGitea } from "../support/gitea.ts";
+import { onGitHub, startGitHub } from "../support/github.ts";
+import { hosted, QUICK_POLLS } from "../support/hosted.ts";
+import { LITERAL_AGENT, withQueue } from "../support/queue.ts";
+import { lines, scratch, until } from "../support/scratch.ts";
+import { need } from "./programs.ts";
+
+let gitea = null;
+afterAll(async () => (await gitea)?.stop());
+
+const nameOf = (branch) => /^drover\/add-(\w+?)-/.exec(branch)[1];
+
+/** Each puts a repository on a forge, and tells what that forge itself says of it. */
+const FORGES = {
+  async github(context) {
+    const hub = await startGitHub(context.onTestFinished);
+    return async (view, name) => {
+      const repo = onGitHub(view, hub, `team/${name}`);
+      return {
+        url: repo.dir,
+        redden: (commit) => repo.report(commit, { state: "failure" }),
+        pulls: async () =>
+          repo.pulls.map((it) => ({
+            ...it,
+            name: nameOf(it.branch),
+            merged: it.mergeCommit !== null,
+          })),
+      };
+    };
+  },
+  async gitea(context) {
+    need(context, "gitea", hasGitea());
+    gitea ??= startGitea();
+    const server = await gitea;
+    return async (view) => {
+      const repo = await onGitea(view, server);
+      const page = (number) => repo.call("me", "GET", `/pulls?state=all&page=${number}`);
+      const asPull = ({ number, head, base, merged }) => ({
+        number,
+        merged,
+        name: nameOf(head.label),
+        base: base.ref,
+        head: head.sha,
+      });
+      return {
+        url: repo.signedUrl,
+        redden: (commit) => repo.report(commit, { state: "failure" }),
+        pulls: async () =>
+          [...(await page(1)), ...(await page(2))].map(asPull).sort((a, b) => a.number - b.number),
+      };
+    };
+  },
+};
+
+// c's CI goes red, and someone else's commit conflicts with g. In three repositories, x, y and z.
+const NIGHT = [
+  ["x", "a"],
+  ["y", "e"],
+  ["x", "b", "a"],
+  ["z", "i"],
+  ["x", "c"],
+  ["y", "f", "b"],
+  ["y", "g sharing"],
+  ["z", "j", "f"],
+  ["x", "d", "c"],
+  ["y", "h", "g"],
+  ["z", "k", "d"],
+  ["z", "l"],
+];
+
+const LANDED = {
+  // l is chained to k, which waits for d. Under merge-auto nothing is chained.
+  "cherry-pick-ladder": { x: "a b", y: "e f", z: "i j" },
+  "stacked-prs": { x: "a b", y: "e f", z: "i j" },
+  "merge-auto": { x: "a b", y: "e f", z: "i j l" },
+};
+
+describe.each(Object.keys(FORGES))("twelve changes over three repositories, on %s", (kind) => {
+  test.concurrent.for(Object.keys(LANDED))(
+    "land in order under %s, but for a conflict, a red check and their dependents",
+    { timeout: 400_000 },
+    async (mode, context) => {
+      // Under merge-auto the troubles must come while their changes run, so there a review waits for them.
+      const review = async (t) => {
+        const name = t.read("request").split(" ")[1];
+        if (t.data.isAuto && name === "g") {
+          t.write(`${t.scratch}/hanging`, "");
+          while (!t.fs.existsSync(`${t.scratch}/go`))
+            await new Promise((wake) => setTimeout(wake, 50));
+        }
+        t.review();
+      };
+      const isAuto = mode === "merge-auto";
+      const config = {
+        forge: {
+          ...QUICK_POLLS.forge,
+          copilot: false,
+          poll_interval: "400ms",
+          poll_timeout: "400ms",
+        },
+      };
+      const s = withQueue(
+        scratch({
+          agent: {
+            ...LITERAL_AGENT,
+            review,
+            "review-pr": () => "No change is needed: it is not my doing.",
+          },
+          data: { isAuto },
+          config,
+          finished: context.onTestFinished,
+        }),
+      );
+      const host = await FORGES[kind](context);
+      const repos = {};
+      for (const name of "xyz") {
+        const dir = s.another(name);
+        repos[name] = {
+          dir,
+          ...(await host({ env: s.env, git: (...args) => s.gitIn(dir, ...args) }, name)),
+        };
+      }
+      for (const [repo, request, after] of NIGHT)
+        await s.add(request, { repo: repos[repo].dir, after: after ? [after] : [] });
+
+      const inClone = (name, ...args) => s.gitIn(repos[name].dir, ...args);
+      const conflict = () => {
+        inClone("y", "pull", "--quiet", repos.y.url, "main");
+        execFileSync("sh", ["-c", "echo theirs > shared.txt"], { cwd: repos.y.dir });
+        inClone("y", "add", "shared.txt");
+        inClone("y", "commit", "--quiet", "--message", "Someone else's");
+        inClone("y", "push", "--quiet", repos.y.url, "main");
+      };
+      const redden = async () =>
+        repos.x.redden(
+          (await until(async () => (await repos.x.pulls()).find(({ name }) => name === "c"))).head,
+        );
+
+      const running = s.queue("start", "--yes", "--mode", mode);
+      if (isAuto) {
+        await until(async () => (await repos.x.pulls()).length >= 2);
+        await redden();
+        await s.hanging();
+        conflict();
+        execFileSync("touch", [join(s.dir, "go")]);
+      }
+      let ended = await running;
+      if (!isAuto) {
+        expect([ended.status, new Set(Object.values(s.states(ended)))]).toEqual([
+          "succeeded",
+          new Set(["done"]),
+        ]);
+        const bases = (await repos.x.pulls()).map(({ base }) =>
+          base === "main" ? base : nameOf(base),
+        );
+        expect(bases.join(" ")).toBe(mode === "stacked-prs" ? "main a b c" : "main main main main");
+        await redden();
+        conflict();
+        ended = await s.queue("merge", "--yes");
+      }
+
+      expect([ended.code, ended.reason.code]).toEqual([3, "merge_halted"]);
+      expect(["c", "g"].map((name) => s.entry(ended, name).reason.code)).toEqual([
+        "ci_failed",
+        "merge_conflict",
+      ]);
+      for (const [name, landed] of Object.entries(LANDED[mode])) {
+        const pulls = await repos[name].pulls();
+        expect(new Set(pulls.map((it) => it.name)).size).toBe(pulls.length);
+        expect(pulls.flatMap((it) => (it.merged ? it.name : [])).join(" ")).toBe(landed);
+        inClone(name, "fetch", "--quiet", repos[name].url, "main");
+        const added = inClone(
+          name,
+          "log",
+          "--format=",
+          "--name-only",
+          "--reverse",
+          "FETCH_HEAD",
+        ).split("\n");
+        expect(
+          added
+            .filter((file) => /^\w\.txt$/.test(file))
+            .join(" ")
+            .replaceAll(".txt", ""),
+        ).toBe(landed);
+      }
+    },
+  );
+});
+
+/** Two stacked pull requests on the fake, whose checks are required and start only when `ci` says. */
+async function stackOfTwo(context, ci) {
+  const config = { forge: { copilot: false, poll_interval: "20ms", poll_timeout: "20s" } };
+  const { s, hub, repo } = await hosted({
+    agent: LITERAL_AGENT,
+    config,
+    finished: context.onTestFinished,
+  });
+  withQueue(s);
+  repo.onHead = (commit) => repo.report(commit, { state: "success" });
+  await s.add("a");
+  await s.add("b");
+  await s.queue("start", "--yes", "--mode", "stacked-prs");
+  repo.required = ["ci"];
+  repo.onHead = (commit) => repo.report(commit, { state: "pending" });
+  repo.onHead(repo.pulls[0].head);
+  const timer = setInterval(() => {
+    for (const pull of repo.pulls) if (pull.armed) ci(repo, pull);
+  }, 20);
+  context.onTestFinished(() => clearInterval(timer));
+  return { s, hub, repo };
+}
+
+test.concurrent.for(["its check fails", "the queue is stopped"])(
+  "an armed pull request is disarmed when %s",
+  async (cause, context) => {
+    const { s, repo } = await stackOfTwo(
+      context,
+      (it, pull) => cause === "its check fails" && it.report(pull.head, { state: "failure" }),
+    );
+    const merging = s.queue("merge", "--yes");
+    if (cause !== "its check fails") {
+      await until(() => repo.pulls[0].armed);
+      await s.queue("stop");
+    }
+    expect((await merging).reason.code).toBe(
+      cause === "its check fails" ? "merge_halted" : "stopped",
+    );
+    expect([repo.pulls.map(({ armed }) => armed), repo.merges]).toEqual([[null, null], []]);
+  },
+);
+
+test.concurrent("a merge sequence that is killed at any fault point merges each change once, in order", {
+  timeout: 600_000,
+}, async (context) => {
+  const { s, repo } = await stackOfTwo(context, (it, pull) =>
+    it.report(pull.head, { state: "success" }),
+  );
+  // Everything is put back where it was, since the journal and git both hold absolute paths.
+  const saved = structuredClone({ pulls: repo.pulls, checks: repo.checks, merges: repo.merges });
+  const folders = [s.home, s.repo, repo.dir];
+  const copy = (from, to) => {
+    rmSync(to, { recursive: true, force: true });
+    cpSync(from, to, { recursive: true, preserveTimestamps: true });
+  };
+  for (const dir of folders) copy(dir, `${dir}.saved`);
+  const merge = (env) => s.start(["queue", "merge", "--yes", "--json"], { env }).done;
+  const expectLanded = ({ json }, point) => {
+    expect(s.states(json), point).toEqual({ a: "merged", b: "merged" });
+    expect(
+      repo.merges.map(({ number, base }) => `${number} ${base}`),
+      point,
+    ).toEqual(["1 main", "2 main"]);
+    expect([repo.pulls.map(({ armed }) => armed), repo.git("show", "main:b.txt")], point).toEqual([
+      [null, null],
+      "a",
+    ]);
+  };
+
+  const log = join(s.dir, "faults.log");
+  expectLanded(await merge({ DROVER_FAULT_LOG: log }));
+  let kills = 0;
+  for (const point of lines(log).map((line) => line.split(" ")[0])) {
+    for (const dir of folders) copy(`${dir}.saved`, dir);
+    Object.assign(repo, structuredClone(saved));
+    const first = await merge({ DROVER_FAULT: point });
+    // How often a run looks before the forge has merged depends on timing, so the last points may not come.
+    kills += Number(first.signal === "SIGKILL");
+    expectLanded(first.signal ? await merge({}) : first, point);
+  }
+  expect(kills).toBeGreaterThan(lines(log).length * 0.8);
+});
