@@ -1,18 +1,27 @@
-import { execFileSync } from "node:child_process";
-import { cpSync, rmSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, describe, expect, test } from "vitest";
 import { hasGitea, onGitea, startGitea } from "../support/gitea.ts";
 import { onGitHub, startGitHub } from "../support/github.ts";
 import { hosted, QUICK_POLLS } from "../support/hosted.ts";
 import { LITERAL_AGENT, withQueue } from "../support/queue.ts";
-import { lines, scratch, until } from "../support/scratch.ts";
+import { lines, scratch, until, write } from "../support/scratch.ts";
 import { need } from "./programs.ts";
 
 let gitea = null;
 afterAll(async () => (await gitea)?.stop());
 
-const nameOf = (branch) => /^drover\/add-(\w+?)-/.exec(branch)[1];
+/** A branch's name leaves out the word "a". */
+const nameOf = (branch) => /^drover\/add-(\w)-/.exec(branch)?.[1] ?? "a";
+
+/** A git hook that holds each push of c or g, once it has landed, until the test has made its trouble. */
+const AWAIT_TROUBLE = `#!/bin/sh
+read -r old commit ref
+case "$1 $ref" in "committed refs/remotes/origin/drover/add-"[cg]-*) ;; *) exit 0 ;; esac
+mkdir -p "$SCRATCH/pushed" && touch "$SCRATCH/pushed/$commit"
+while [ -e "$SCRATCH/pushed/$commit" ]; do sleep 0.1; done
+`;
 
 /** Each puts a repository on a forge, and tells what that forge itself says of it. */
 const FORGES = {
@@ -84,37 +93,12 @@ describe.each(Object.keys(FORGES))("twelve changes over three repositories, on %
     "land in order under %s, but for a conflict, a red check and their dependents",
     { timeout: 400_000 },
     async (mode, context) => {
-      // Under merge-auto the troubles must come while their changes run, so there a review waits for them.
-      const review = async (t) => {
-        const name = t.read("request").split(" ")[1];
-        if (t.data.isAuto && name === "g") {
-          t.write(`${t.scratch}/hanging`, "");
-          while (!t.fs.existsSync(`${t.scratch}/go`))
-            await new Promise((wake) => setTimeout(wake, 50));
-        }
-        t.review();
+      const config = { forge: { ...QUICK_POLLS.forge, copilot: false, poll_timeout: "20ms" } };
+      const agent = {
+        ...LITERAL_AGENT,
+        "review-pr": () => "No change is needed: it is not my doing.",
       };
-      const isAuto = mode === "merge-auto";
-      const config = {
-        forge: {
-          ...QUICK_POLLS.forge,
-          copilot: false,
-          poll_interval: "400ms",
-          poll_timeout: "400ms",
-        },
-      };
-      const s = withQueue(
-        scratch({
-          agent: {
-            ...LITERAL_AGENT,
-            review,
-            "review-pr": () => "No change is needed: it is not my doing.",
-          },
-          data: { isAuto },
-          config,
-          finished: context.onTestFinished,
-        }),
-      );
+      const s = withQueue(scratch({ agent, config, finished: context.onTestFinished }));
       const host = await FORGES[kind](context);
       const repos = {};
       for (const name of "xyz") {
@@ -130,27 +114,26 @@ describe.each(Object.keys(FORGES))("twelve changes over three repositories, on %
       const inClone = (name, ...args) => s.gitIn(repos[name].dir, ...args);
       const conflict = () => {
         inClone("y", "pull", "--quiet", repos.y.url, "main");
-        execFileSync("sh", ["-c", "echo theirs > shared.txt"], { cwd: repos.y.dir });
+        write(join(repos.y.dir, "shared.txt"), "theirs\n");
         inClone("y", "add", "shared.txt");
         inClone("y", "commit", "--quiet", "--message", "Someone else's");
         inClone("y", "push", "--quiet", repos.y.url, "main");
       };
-      const redden = async () =>
-        repos.x.redden(
-          (await until(async () => (await repos.x.pulls()).find(({ name }) => name === "c"))).head,
-        );
+      const trouble = async (name, act) => {
+        const hook = join(repos[name].dir, ".git/hooks/reference-transaction");
+        write(hook, AWAIT_TROUBLE, 0o755);
+        const pushed = join(s.dir, "pushed");
+        while (!existsSync(pushed) || readdirSync(pushed).length === 0) await sleep(100);
+        rmSync(hook);
+        const [commit] = readdirSync(pushed);
+        await act(commit);
+        rmSync(join(pushed, commit));
+      };
 
-      const running = s.queue("start", "--yes", "--mode", mode);
-      if (isAuto) {
-        await until(async () => (await repos.x.pulls()).length >= 2);
-        await redden();
-        await s.hanging();
-        conflict();
-        execFileSync("touch", [join(s.dir, "go")]);
-      }
-      let ended = await running;
-      if (!isAuto) {
-        expect([ended.status, new Set(Object.values(s.states(ended)))]).toEqual([
+      const start = () => s.queue("start", "--yes", "--mode", mode);
+      if (mode !== "merge-auto") {
+        const ran = await start();
+        expect([ran.status, new Set(Object.values(s.states(ran)))]).toEqual([
           "succeeded",
           new Set(["done"]),
         ]);
@@ -158,10 +141,13 @@ describe.each(Object.keys(FORGES))("twelve changes over three repositories, on %
           base === "main" ? base : nameOf(base),
         );
         expect(bases.join(" ")).toBe(mode === "stacked-prs" ? "main a b c" : "main main main main");
-        await redden();
         conflict();
-        ended = await s.queue("merge", "--yes");
       }
+      const troubles = trouble("x", repos.x.redden).then(
+        () => mode === "merge-auto" && trouble("y", conflict),
+      );
+      const ended = await (mode === "merge-auto" ? start() : s.queue("merge", "--yes"));
+      await troubles;
 
       expect([ended.code, ended.reason.code]).toEqual([3, "merge_halted"]);
       expect(["c", "g"].map((name) => s.entry(ended, name).reason.code)).toEqual([
