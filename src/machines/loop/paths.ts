@@ -1,0 +1,23 @@
+/** `*` stays within a folder and `**` crosses folders. A folder's name covers all that is in it. */
+function toPattern(glob: string): RegExp {
+  const plain = glob.replace(/^\.\/|\/+$/g, "");
+  const source = (plain === "." || plain === "" ? "**" : plain).replace(
+    /(?:\*{2,}\/)+|\*+|[.+?^${}()|[\]\\]/g,
+    (mark) => {
+      if (!mark.startsWith("*")) return `\\${mark}`;
+      if (mark.endsWith("/")) return "(?:.*/)?";
+      return mark === "*" ? "[^/]*" : ".*";
+    },
+  );
+  return new RegExp(`^${source}(?:/|$)`, "s");
+}
+
+export function within(paths: readonly string[], globs: readonly string[]): string[] {
+  const patterns = globs.map(toPattern);
+  return paths.filter((path) => patterns.some((pattern) => pattern.test(path)));
+}
+
+export function outside(paths: readonly string[], globs: readonly string[]): string[] {
+  const inside = new Set(within(paths, globs));
+  return paths.filter((path) => !inside.has(path));
+}
