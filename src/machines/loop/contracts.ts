@@ -53,6 +53,8 @@ export interface Mandate {
   readonly claim: string | null;
 }
 
+export const RESULT_INVALID = "result_invalid";
+
 export interface Returned {
   readonly writes: Writes | null;
   /** From the last closed round. Null for a node that may not edit. */

@@ -2,7 +2,7 @@ import { own } from "../../kernel/record.ts";
 import { count, shortSha } from "../../kernel/text.ts";
 import { describeFinding, describeProof } from "../../steps/proof.ts";
 import type { FileText } from "./contracts.ts";
-import { BOUNDS, numbered, OWNER, SUPERVISOR } from "./definition.ts";
+import { BOUNDS, numbered, SUPERVISOR } from "./definition.ts";
 import type { Brief, Channel, Directive, Gap, Gate, Round, Slice } from "./edges.ts";
 import { type LoopState, mustConverge, standingOf } from "./state.ts";
 
@@ -32,7 +32,7 @@ export function unfolded({ directives, ledger }: LoopState): Directive[] {
 
 export function liveFiles(state: LoopState): Record<string, FileText> {
   const channels = Object.entries(state.channels).map(([edge, { entries }]) => [
-    edge === OWNER ? "owner.md" : `edges/${edge}.md`,
+    `edge-${edge}.md`,
     page(`# ${edge}`, entriesText(entries)),
   ]);
   const findings = state.briefs.flatMap((brief) =>

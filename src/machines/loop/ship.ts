@@ -15,7 +15,7 @@ import { hasNode, type LoopState, workspaceOf } from "./state.ts";
 export function advanceShipping(draft: LoopDraft): void {
   const { proof, shipped, base, findingsAllowed, ledger } = draft.state;
   invariant(proof, "a closed loop has its proof");
-  if (ledger.cards.some(({ grants }) => grants === "findings")) return;
+  if (ledger.cards.length > 0) return;
   if (proof.verdict === "held" && !findingsAllowed) {
     const findings = (proof.findings ?? []).map(describeFinding);
     const question = `The goal's commands pass, but the proof is held on ${count(findings.length, "finding")}. Does the work stand?`;

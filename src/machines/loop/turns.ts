@@ -4,8 +4,8 @@ import { some } from "../../kernel/text.ts";
 import type { ErrandOutcome } from "../../steps/errand.ts";
 import { abandonRound, archive, changeGap, endWork, halt, raiseCard, recordDecision, registerGap, writeLedger } from "./acts.ts";
 import { acknowledge, unread, writeChannel } from "./channels.ts";
-import { crossRedLine, reopen } from "./claims.ts";
-import type { DirectivesWrite, LedgerWrite } from "./contracts.ts";
+import { confirmStall, crossRedLine, reopen } from "./claims.ts";
+import { type DirectivesWrite, type LedgerWrite, RESULT_INVALID } from "./contracts.ts";
 import { EXECUTOR, OWNER, pauseOf, SCOUT, SUPERVISOR } from "./definition.ts";
 import type { Diff, Findings } from "./edges.ts";
 import type { LoopDraft } from "./events.ts";
@@ -15,8 +15,6 @@ import { beginAttempt, logRound } from "./round.ts";
 import { type Assignment, nodeOf, type Seen, standingOf, type Underway } from "./state.ts";
 
 // What each node's activation writes to its edges.
-
-export const RESULT_INVALID = "result_invalid";
 
 export function afterTurn(draft: LoopDraft, node: string, underway: Underway, { outcome, at }: { outcome: ErrandOutcome; at: number }): void {
   const { work, briefing, returned } = underway;
@@ -117,6 +115,9 @@ function afterSupervisor(draft: LoopDraft, write: DirectivesWrite, seen: Seen): 
   }
   const { state } = draft;
   const doubts = [...unfolded(state), ...state.directives.deferred].some(({ kind }) => kind === "redo");
+  // A full queue must not keep a confirmed stall from halting the loop.
+  const unheard = state.directives.deferred.find((it) => it.kind === "accept" && issued.includes(it));
+  if (unheard && state.ledger.status === "stalled") confirmStall(draft, write.summary);
   if (write.breach) crossRedLine(draft, write.breach);
   else if (!doubts) draft.add({ type: "checkpoint.moved", commit: seen.commit });
 }

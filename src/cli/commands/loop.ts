@@ -1,0 +1,39 @@
+import { openApp } from "../../app/app.ts";
+import { loadLoop } from "../../app/loop/load.ts";
+import { declared, type LoopFlags, startLoop } from "../../app/loop/start.ts";
+import { steerLoop } from "../../app/loop/steer.ts";
+import { findRun } from "../../app/runs.ts";
+import { viewRun } from "../../app/views/run.ts";
+import { attend, report } from "../attend.ts";
+import { EXIT, type Invocation } from "../invocation.ts";
+import { loopOpening } from "../render/loop.ts";
+import { wordsOrStdin } from "../stdin.ts";
+import { askToPush } from "./do.ts";
+import { printValidation, type Validated } from "./workflow.ts";
+
+export async function start(invocation: Invocation, words: string[], flags: LoopFlags & { wait: boolean }): Promise<number> {
+  const app = openApp(invocation);
+  const loop = await declared(app, (await wordsOrStdin(words)).join(" "), flags);
+  const { id, params } = await startLoop(app, loop, { ...flags, askToPush: invocation.interactive ? askToPush : undefined });
+  invocation.tell(loopOpening(invocation.progressStyle, id, params));
+  return report(invocation, await attend(invocation, app, id, { skipTimers: !flags.wait, fromStart: true }));
+}
+
+export async function validate(invocation: Invocation, paths: string[]): Promise<number> {
+  const files: Validated[] = [];
+  for (const path of paths) {
+    const { definition, diagnostics } = await loadLoop(invocation, path);
+    files.push({ path, ok: definition !== null, diagnostics });
+  }
+  return printValidation(invocation, files);
+}
+
+export async function steer(invocation: Invocation, prefix: string, words: string[], flags: { standing?: boolean }): Promise<number> {
+  const app = openApp(invocation);
+  const id = await findRun(app, prefix);
+  await steerLoop(app, id, (await wordsOrStdin(words)).join(" "), flags.standing ?? false);
+  const isRunning = (await app.engine.view(id)).ownerPid !== null;
+  const next = isRunning ? "" : ` \`drover resume ${id}\` carries on.`;
+  invocation.print(await viewRun(app, id), () => [`The executor reads that before its next round.${next}`]);
+  return EXIT.succeeded;
+}
