@@ -6,6 +6,8 @@ import { changeMachine } from "../machines/change/machine.ts";
 import { type ChangeState, siteOf } from "../machines/change/state.ts";
 import { generateMachine } from "../machines/generate/machine.ts";
 import type { GenerateState } from "../machines/generate/state.ts";
+import { loopMachine } from "../machines/loop/machine.ts";
+import type { LoopState } from "../machines/loop/state.ts";
 import { type ProofState, proofMachine } from "../machines/proof/machine.ts";
 import { workflowMachine } from "../machines/workflow/machine.ts";
 import { cursorOf, MAIN, type WorkflowState } from "../machines/workflow/state.ts";
@@ -16,6 +18,7 @@ export const MACHINES: readonly Machine[] = [
   workflowMachine,
   proofMachine,
   generateMachine,
+  loopMachine,
 ];
 
 export function requireChange({ id, kind }: RunRecord): void {
@@ -37,6 +40,11 @@ export function generateState({ kind, run }: RunRecord): GenerateState | null {
   return kind === generateMachine.kind ? (run.state as WithSteps<GenerateState>).own : null;
 }
 
+/** Null for any other kind of run. */
+export function loopState({ kind, run }: RunRecord): LoopState | null {
+  return kind === loopMachine.kind ? (run.state as WithSteps<LoopState>).own : null;
+}
+
 /** Null for a run with no worktree of its own, such as a dry run or a sub-workflow. */
 export function workOf(record: RunRecord): { site: Site; snapshot: Snapshot | null } | null {
   if (record.kind === changeMachine.kind) {
@@ -46,6 +54,8 @@ export function workOf(record: RunRecord): { site: Site; snapshot: Snapshot | nu
   if (record.kind === proofMachine.kind) {
     return { site: (record.run.state as ProofState).params.site, snapshot: null };
   }
+  const loop = loopState(record);
+  if (loop) return { site: loop.params.site, snapshot: loop.snapshot };
   const job = generateState(record);
   if (job) return job.snapshot && { site: job.params.site, snapshot: job.snapshot };
   const state = workflowState(record);

@@ -11,6 +11,7 @@ import { prove } from "../steps/proof.ts";
 import { createWorktree, resolveBase, runHook } from "../steps/workspace.ts";
 import { changePerformers } from "./change/performers.ts";
 import { generatePerformers } from "./generate/performers.ts";
+import { loopPerformers } from "./loop/performers.ts";
 import { workflowPerformers } from "./workflow/performers.ts";
 
 export function performers(world: World): (kind: string) => Performer {
@@ -22,6 +23,7 @@ export function performers(world: World): (kind: string) => Performer {
     [prove.kind]: proofPerformer(world),
     ...changePerformers(world),
     ...workflowPerformers(world),
+    ...loopPerformers(world),
     ...generatePerformers(world),
   };
   return (kind) => {

@@ -69,18 +69,18 @@ function sectionOf(
   run: RunBrief,
   sinceMs: number,
 ): Section | null {
-  const { status, kind, change, workflow } = run;
+  const { status, kind, change, loop, workflow } = run;
   if (kind === "proof" || workflow?.dryRun || status === "cancelled") return null;
   if (status === "running") return "running";
   if (status === "waiting")
     return summary.wakesAt !== undefined || ownerPid !== null ? "waiting" : "decisions";
-  if (status === "succeeded" && change?.proof?.verdict === "held") return "decisions";
+  if (status === "succeeded" && (change ?? loop)?.proof?.verdict === "held") return "decisions";
   if (updatedAt < sinceMs) return null;
   return status === "failed" ? "failed" : "ready";
 }
 
 async function itemOf(app: App, brief: RunBrief, section: Section): Promise<ReportItem> {
-  const { id, kind, title, repo, usage, reason, change } = brief;
+  const { id, kind, title, repo, usage, reason, change, loop } = brief;
   const item = { id, kind, title, repo, usage, reason };
   // One run that cannot be read must not hide the others.
   const run = await viewRun(app, id).catch(() => null);
@@ -92,7 +92,7 @@ async function itemOf(app: App, brief: RunBrief, section: Section): Promise<Repo
     const choices = section === "waiting" && !unattended ? [] : choicesFor(run);
     return { ...item, details: run.question?.details ?? [], choices };
   }
-  const findings = (change?.proof?.findings ?? []).map(describeFinding);
+  const findings = ((change ?? loop)?.proof?.findings ?? []).map(describeFinding);
   const held = {
     code: "held",
     message: "Its check passes, but you must look at what the proof found.",

@@ -3,6 +3,7 @@ import { Command } from "commander";
 import { packageFile } from "../app/home.ts";
 import { addChangeCommands } from "./program/change.ts";
 import { addGenerateCommands } from "./program/generate.ts";
+import { addLoopCommands } from "./program/loop.ts";
 import type { Lazily } from "./program/parts.ts";
 import { addProofCommand } from "./program/proof.ts";
 import { addRunCommands } from "./program/runs.ts";
@@ -25,6 +26,7 @@ export function buildProgram(run: Lazily): Command {
   addChangeCommands(program, run);
   addProofCommand(program, run);
   addWorkflowCommands(program, run);
+  addLoopCommands(program, run);
   addGenerateCommands(program, run);
   addRunCommands(program, run);
   addSetupCommands(program, run);

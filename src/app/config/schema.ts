@@ -3,6 +3,7 @@ import { ROLES } from "../../machines/change/state.ts";
 import { budgetSetting, DEFAULT_BUDGET } from "./budget.ts";
 import { CHANGE_DEFAULTS, changeSettings } from "./forge.ts";
 import { GENERATE_DEFAULTS, generateSettings } from "./generate.ts";
+import { loopSetting } from "./loop.ts";
 import {
   address,
   command,
@@ -97,6 +98,7 @@ export const configSchema = z.strictObject({
   }),
   ...changeSettings,
   ...generateSettings,
+  loop: loopSetting,
   timeouts: z.strictObject({
     turn: duration,
     stall: duration.optional(),

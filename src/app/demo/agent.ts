@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
+import { loopSteps } from "../loop/demo.ts";
 import { GENERATION } from "./generate.ts";
 import { FIRST_ATTEMPT, INTAKE, PLAN, REWORK } from "./project.ts";
 
@@ -12,6 +13,7 @@ const prompt = readFileSync(0, "utf8");
 
 const STEPS: Readonly<Record<string, () => Promise<string>>> = {
   ...GENERATION,
+  ...loopSteps(prompt),
 
   async intake() {
     writeFileSync(join(dir, "intake.md"), INTAKE);

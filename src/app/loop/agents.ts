@@ -6,7 +6,9 @@ import type { Config } from "../config/schema.ts";
 
 type Tier = (typeof TIERS)[number];
 
-export type TierFlags = Pick<AgentFlags, "agent"> & { readonly [tier in Tier]?: string | undefined };
+export type TierFlags = Pick<AgentFlags, "agent"> & {
+  readonly [tier in Tier]?: string | undefined;
+};
 
 /** What each tier means to a program for which the user has chosen nothing. */
 const USUAL: Partial<Record<DriverName, Record<Tier, AgentFlags>>> = {
@@ -23,14 +25,22 @@ export function resolveNodeAgent(
   const tier = named ?? (authority.includes("accept") ? "strong" : "cheap");
   const configured = setting.config.loop?.[tier];
   // A tier's model means nothing to another provider that a flag has put in its place.
-  const chosen = (configured?.provider ?? given.agent) === (given.agent ?? configured?.provider) ? configured : undefined;
+  const chosen =
+    (configured?.provider ?? given.agent) === (given.agent ?? configured?.provider)
+      ? configured
+      : undefined;
   const flags = {
     agent: given.agent ?? chosen?.provider,
     model: named ? (given[tier] ?? chosen?.model) : model,
     effort: chosen?.effort,
   };
   const resolve = (more: AgentFlags = {}): Agent =>
-    resolveAgent(tier === "strong" ? "review" : "doing", { ...setting, flags: { ...flags, ...more } });
+    resolveAgent(tier === "strong" ? "review" : "doing", {
+      ...setting,
+      flags: { ...flags, ...more },
+    });
   const agent = resolve();
-  return agent.model === null && agent.effort === null ? resolve(USUAL[agent.driver]?.[tier]) : agent;
+  return agent.model === null && agent.effort === null
+    ? resolve(USUAL[agent.driver]?.[tier])
+    : agent;
 }

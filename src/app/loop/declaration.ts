@@ -2,7 +2,15 @@ import { own } from "../../kernel/record.ts";
 import { BUILT_IN_NODES, type Definition, type Node } from "../../machines/loop/definition.ts";
 import type { LoopFile, NodeFields } from "./schema.ts";
 
-const BLANK: Node = { prompt: "", model: "cheap", activation: { everyMs: 0 }, reads: [], writes: [], authority: [], stop: "closed" };
+const BLANK: Node = {
+  prompt: "",
+  model: "cheap",
+  activation: { everyMs: 0 },
+  reads: [],
+  writes: [],
+  authority: [],
+  stop: "closed",
+};
 
 /** A loop file with its defaults filled in. The files that it names are read when it starts. */
 export function toDefinition(file: LoopFile): Definition {
@@ -14,14 +22,28 @@ export function toDefinition(file: LoopFile): Definition {
   };
   const nodes = Object.keys({ ...BUILT_IN_NODES, ...file.nodes }).flatMap((name) => {
     const fields = own(file.nodes ?? {}, name);
-    return fields === null ? [] : [[name, toNode(own(BUILT_IN_NODES, name) ?? BLANK, fields ?? {})] as const];
+    return fields === null
+      ? []
+      : [[name, toNode(own(BUILT_IN_NODES, name) ?? BLANK, fields ?? {})] as const];
   });
   return {
     goal: file.goal,
-    rows: Object.entries(file.rows).map(([name, verify]) => ({ name, verify, milestone: milestoneOf(name) })),
+    rows: Object.entries(file.rows).map(([name, verify]) => ({
+      name,
+      verify,
+      milestone: milestoneOf(name),
+    })),
     milestones: named.map(([name]) => name),
-    redLines: (file.red_lines ?? []).map(({ rule, paths = [], verify = null }) => ({ rule, paths, verify })),
-    ownerOnly: Object.entries(file.owner_only ?? {}).map(([name, { paths, evidence = null }]) => ({ name, paths, evidence })),
+    redLines: (file.red_lines ?? []).map(({ rule, paths = [], verify = null }) => ({
+      rule,
+      paths,
+      verify,
+    })),
+    ownerOnly: Object.entries(file.owner_only ?? {}).map(([name, { paths, evidence = null }]) => ({
+      name,
+      paths,
+      evidence,
+    })),
     standing: file.standing ?? [],
     context: file.context ?? {},
     ambient: [],
@@ -45,7 +67,10 @@ function toNode(usual: Node, fields: NodeFields): Node {
   return {
     prompt: fields.prompt ?? usual.prompt,
     model: fields.model ?? usual.model,
-    activation: typeof activation === "object" ? { everyMs: activation.every } : (activation ?? usual.activation),
+    activation:
+      typeof activation === "object"
+        ? { everyMs: activation.every }
+        : (activation ?? usual.activation),
     reads: [...new Set(fields.reads ?? usual.reads)],
     writes: [...new Set(fields.writes ?? usual.writes)],
     authority: fields.authority ?? usual.authority,

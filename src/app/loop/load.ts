@@ -15,7 +15,9 @@ import { loopFile } from "./schema.ts";
 const MAX_AMBIENT_CHARS = 100_000;
 
 const KEYS =
-  "goal rows milestones red_lines owner_only standing context ambient discover nodes edges limits prompt model activation reads writes authority stop rule paths verify evidence rounds rounds_per_fire converge_rounds converge_lines idle_rounds revivals sweep_floor".split(" ");
+  "goal rows milestones red_lines owner_only standing context ambient discover nodes edges limits prompt model activation reads writes authority stop rule paths verify evidence rounds rounds_per_fire converge_rounds converge_lines idle_rounds revivals sweep_floor".split(
+    " ",
+  );
 
 export interface LoadedLoop {
   /** Null if there is an error among the diagnostics. */
@@ -27,19 +29,32 @@ export interface LoadedLoop {
 export async function loadLoop({ cwd, env }: Place, path: string): Promise<LoadedLoop> {
   const file = resolve(cwd, path);
   const source = await readText(file);
-  if (source === null) throw new InputError("file_missing", `There is no loop file at ${file}. Check the path.`);
+  if (source === null)
+    throw new InputError("file_missing", `There is no loop file at ${file}. Check the path.`);
   // A no-break space comes with text that was copied from a web page.
   const text = source.replace(/\r\n?/g, "\n").replace(/(?<=^[ \u00A0]*|[:-])\u00A0/gm, " ");
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, prettyErrors: false });
   const lines = text.split("\n");
-  const placed = ({ path: _path, ...problem }: Problem, offset: number): LoadedLoop["diagnostics"][number] => {
+  const placed = (
+    { path: _path, ...problem }: Problem,
+    offset: number,
+  ): LoadedLoop["diagnostics"][number] => {
     const { line, col: column } = lineCounter.linePos(offset);
     return { ...problem, file, line, column, excerpt: lines[line - 1] ?? "" };
   };
-  const notYaml = (message: string): Problem => error("syntax", [], `This is not valid YAML: ${message}.`, "Put quotes around a command that holds `: ` or starts with a sign.");
+  const notYaml = (message: string): Problem =>
+    error(
+      "syntax",
+      [],
+      `This is not valid YAML: ${message}.`,
+      "Put quotes around a command that holds `: ` or starts with a sign.",
+    );
   if (document.errors.length > 0)
-    return { definition: null, diagnostics: document.errors.map(({ message, pos }) => placed(notYaml(message), pos[0])) };
+    return {
+      definition: null,
+      diagnostics: document.errors.map(({ message, pos }) => placed(notYaml(message), pos[0])),
+    };
   let tree: unknown;
   try {
     tree = document.toJS();
@@ -58,14 +73,23 @@ export async function declare(
   from: { root: string; dir: string },
 ): Promise<{ definition: Definition | null; problems: Problem[] }> {
   const parsed = loopFile.safeParse(tree);
-  if (!parsed.success) return { definition: null, problems: parsed.error.issues.flatMap(fromIssue) };
+  if (!parsed.success)
+    return { definition: null, problems: parsed.error.issues.flatMap(fromIssue) };
   const plain = toDefinition(parsed.data);
   const problems = checkLoop(parsed.data, plain);
   const read = async (file: string, path: Problem["path"]): Promise<string> => {
     const text = await readText(file);
-    if (text === null) problems.push(error("file_missing", path, `There is no file ${file}.`, "Correct the path."));
+    if (text === null)
+      problems.push(error("file_missing", path, `There is no file ${file}.`, "Correct the path."));
     else if (text.length > MAX_AMBIENT_CHARS)
-      problems.push(error("file_too_large", path, `${file} is too large to be in every prompt.`, "Name it under `context`, to be read when it is needed."));
+      problems.push(
+        error(
+          "file_too_large",
+          path,
+          `${file} is too large to be in every prompt.`,
+          "Name it under `context`, to be read when it is needed.",
+        ),
+      );
     return text?.trim() ?? "";
   };
   const ambient: string[] = [];
@@ -74,7 +98,10 @@ export async function declare(
   const nodes = { ...plain.nodes };
   for (const [name, node] of Object.entries(nodes)) {
     if (typeof node.prompt !== "string" || !/^\S+\.md$/.test(node.prompt)) continue;
-    nodes[name] = { ...node, prompt: await read(resolve(from.dir, node.prompt), ["nodes", name, "prompt"]) };
+    nodes[name] = {
+      ...node,
+      prompt: await read(resolve(from.dir, node.prompt), ["nodes", name, "prompt"]),
+    };
   }
   const failed = problems.some(({ severity }) => severity === "error");
   return { definition: failed ? null : { ...plain, ambient, nodes }, problems };
@@ -86,8 +113,14 @@ function fromIssue(issue: z.core.$ZodIssue): Problem[] {
   if (issue.code === "unrecognized_keys") {
     return issue.keys.map((key) => {
       const near = closest(key.toLowerCase(), KEYS);
-      const fix = near !== key && distance(near, key.toLowerCase()) <= 2 ? `Did you mean "${near}"?` : manual;
-      return error("unknown_key", [...path, key], `There is no key "${[...path, key].join(".")}".`, fix);
+      const fix =
+        near !== key && distance(near, key.toLowerCase()) <= 2 ? `Did you mean "${near}"?` : manual;
+      return error(
+        "unknown_key",
+        [...path, key],
+        `There is no key "${[...path, key].join(".")}".`,
+        fix,
+      );
     });
   }
   const message = issue.code === "invalid_key" ? (issue.issues[0]?.message ?? "") : issue.message;

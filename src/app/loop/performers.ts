@@ -3,7 +3,13 @@ import { rollBackPerformer, seatPerformer, sweepPerformer } from "../../effects/
 import { filesPerformer } from "../../effects/loop/files.ts";
 import { resultPerformer } from "../../effects/loop/result.ts";
 import type { Performer } from "../../kernel/effect.ts";
-import { readResult, rollBack, seatNode, sweep, writeFiles } from "../../machines/loop/contracts.ts";
+import {
+  readResult,
+  rollBack,
+  seatNode,
+  sweep,
+  writeFiles,
+} from "../../machines/loop/contracts.ts";
 
 export function loopPerformers(world: World): Record<string, Performer> {
   return {

@@ -10,13 +10,19 @@ const name = z.string(NAME_HINT).regex(/^[A-Za-z][\w-]{0,39}$/, NAME_HINT);
 
 const text = word.transform((it) => it.trim()).refine((it) => it !== "", "must not be empty");
 
-const line = text.refine((it) => !/[\n\0]/.test(it), "must be one line; put anything longer in a script");
+const line = text.refine(
+  (it) => !/[\n\0]/.test(it),
+  "must be one line; put anything longer in a script",
+);
 
 const sentence = text.transform((it) => it.replace(/\s+/g, " "));
 
 /** One entry may stand without its list. */
 const listOf = <T>(entry: z.ZodType<T>): z.ZodType<T[]> =>
-  z.preprocess((it) => (it === null || it === undefined || Array.isArray(it) ? (it ?? undefined) : [it]), z.array(entry, "must be a list"));
+  z.preprocess(
+    (it) => (it === null || it === undefined || Array.isArray(it) ? (it ?? undefined) : [it]),
+    z.array(entry, "must be a list"),
+  );
 
 const mapOf = <T>(value: z.ZodType<T>): z.ZodType<Record<string, T>> =>
   z.record(name, value, "must be a map of `name: value` lines");
@@ -25,12 +31,20 @@ const node = z.strictObject(
   {
     prompt: text.optional(),
     model: line.optional(),
-    activation: z.union([z.literal("brief"), z.strictObject({ every: duration })], "must be `{every: 10m}`, or brief").optional(),
+    activation: z
+      .union(
+        [z.literal("brief"), z.strictObject({ every: duration })],
+        "must be `{every: 10m}`, or brief",
+      )
+      .optional(),
     reads: listOf(name).optional(),
     writes: listOf(name).optional(),
     authority: listOf(z.enum(AUTHORITIES, `must be among ${AUTHORITIES.join(", ")}`)).optional(),
     stop: z
-      .union([z.enum(["closed", "answered"]), z.strictObject({ activations: whole(1) })], "must be closed, answered or `{activations: 5}`")
+      .union(
+        [z.enum(["closed", "answered"]), z.strictObject({ activations: whole(1) })],
+        "must be closed, answered or `{activations: 5}`",
+      )
       .nullish(),
   },
   "must be a map of the node's fields, or off",
@@ -41,20 +55,33 @@ export const loopFile = z.strictObject(
     goal: text,
     rows: mapOf(line)
       .refine((it) => Object.keys(it).length > 0, "must have a row, such as `tests: npm test`")
-      .refine((it) => Object.keys(it).length <= BOUNDS.rows, `must have at most ${BOUNDS.rows} rows`),
+      .refine(
+        (it) => Object.keys(it).length <= BOUNDS.rows,
+        `must have at most ${BOUNDS.rows} rows`,
+      ),
     milestones: mapOf(listOf(name).refine((it) => it.length > 0, "must name a row")).optional(),
     red_lines: listOf(
       z.preprocess(
         (it) => (typeof it === "string" ? { rule: it } : it),
-        z.strictObject({ rule: sentence, paths: listOf(inside).optional(), verify: line.optional() }),
+        z.strictObject({
+          rule: sentence,
+          paths: listOf(inside).optional(),
+          verify: line.optional(),
+        }),
       ),
     ).optional(),
-    owner_only: mapOf(z.strictObject({ paths: listOf(inside), evidence: line.optional() })).optional(),
-    standing: listOf(sentence).refine((it) => it.length <= BOUNDS.standing, `must have at most ${BOUNDS.standing} entries`).optional(),
+    owner_only: mapOf(
+      z.strictObject({ paths: listOf(inside), evidence: line.optional() }),
+    ).optional(),
+    standing: listOf(sentence)
+      .refine((it) => it.length <= BOUNDS.standing, `must have at most ${BOUNDS.standing} entries`)
+      .optional(),
     context: mapOf(sentence).optional(),
     ambient: listOf(inside).optional(),
     discover: line.optional(),
-    nodes: mapOf(z.preprocess((it) => (it === "off" || it === false ? null : (it ?? {})), node.nullable())).optional(),
+    nodes: mapOf(
+      z.preprocess((it) => (it === "off" || it === false ? null : (it ?? {})), node.nullable()),
+    ).optional(),
     edges: mapOf(z.enum(["state", "signal"], "must be state or signal")).optional(),
     limits: z
       .strictObject({

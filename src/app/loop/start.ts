@@ -38,23 +38,40 @@ export interface Declared {
 }
 
 /** With `--verify` the words are a goal, and without it they name a loop file. */
-export async function declared(app: App, words: string, { verify = [] }: LoopFlags): Promise<Declared> {
+export async function declared(
+  app: App,
+  words: string,
+  { verify = [] }: LoopFlags,
+): Promise<Declared> {
   const isFile = /\.ya?ml$/i.test(words) && !words.includes("\n");
   if (verify.length === 0 && isFile) {
     const { definition, diagnostics } = await loadLoop(app, words);
     if (definition) return { definition, warnings: diagnostics, typed: false };
     const errors = diagnostics.filter(({ severity }) => severity === "error");
-    const lines = errors.map((it) => `${it.file}:${it.line}:${it.column}: ${it.message} ${it.fix} [${it.rule}]`);
+    const lines = errors.map(
+      (it) => `${it.file}:${it.line}:${it.column}: ${it.message} ${it.fix} [${it.rule}]`,
+    );
     throw new InputError("invalid_loop", lines.join("\n"));
   }
   if (verify.length === 0 || (isFile && !/\s/.test(words))) {
-    const message = 'Give a goal with a command that passes once it is met, as in `drover loop start "raise coverage to 90%" --verify "npm run coverage"`, or else a loop file alone.';
+    const message =
+      'Give a goal with a command that passes once it is met, as in `drover loop start "raise coverage to 90%" --verify "npm run coverage"`, or else a loop file alone.';
     throw new InputError("usage", message);
   }
-  const rows = Object.fromEntries(verify.map((command, at) => [`verify${at > 0 ? `-${at + 1}` : ""}`, command]));
-  const { definition, problems } = await declare({ goal: words, rows }, { root: app.cwd, dir: app.cwd });
+  const rows = Object.fromEntries(
+    verify.map((command, at) => [`verify${at > 0 ? `-${at + 1}` : ""}`, command]),
+  );
+  const { definition, problems } = await declare(
+    { goal: words, rows },
+    { root: app.cwd, dir: app.cwd },
+  );
   if (definition) return { definition, warnings: [], typed: true };
-  throw new InputError("usage", problems.map(({ message }) => message.replace(/^rows\.\S+/, "--verify").replace(/^goal/, "The goal")).join("\n"));
+  throw new InputError(
+    "usage",
+    problems
+      .map(({ message }) => message.replace(/^rows\.\S+/, "--verify").replace(/^goal/, "The goal"))
+      .join("\n"),
+  );
 }
 
 /** Checks all that can be checked, freezes the config and stores the run. Nothing runs yet. */
@@ -80,10 +97,14 @@ export async function startLoop(
   const stored = async (text: Text): Promise<Text> =>
     typeof text === "string" && text !== "" ? { blob: await world.blobs.put(text) } : text;
   const nodes = await Promise.all(
-    Object.entries(definition.nodes).map(async ([name, node]) => [name, { ...node, prompt: await stored(node.prompt) }] as const),
+    Object.entries(definition.nodes).map(
+      async ([name, node]) => [name, { ...node, prompt: await stored(node.prompt) }] as const,
+    ),
   );
   const inFolder = (command: string): string =>
-    typed && location.dir !== "" ? describeCommand({ command, dir: location.dir, timeoutMs: 0 }) : command;
+    typed && location.dir !== ""
+      ? describeCommand({ command, dir: location.dir, timeoutMs: 0 })
+      : command;
   const id = newId();
   const { agent, timeouts } = config;
   const params: LoopParams = {
@@ -96,18 +117,27 @@ export async function startLoop(
       ambient: await Promise.all(definition.ambient.map(stored)),
       limits: { ...definition.limits, rounds },
     },
-    site: { ...newSite(home, location, { id, title: definition.goal }), furnishing: { ...furnishingOf(location, config), setup } },
+    site: {
+      ...newSite(home, location, { id, title: definition.goal }),
+      furnishing: { ...furnishingOf(location, config), setup },
+    },
     filesDir: join(home.runDir(id), "edges"),
     base: { ref: flags.base ?? null, includeDirty: flags.includeDirty ?? false },
     forge,
     agents: Object.fromEntries(agents),
-    sandboxGaps: sandboxGaps(agents.map(([, it]) => it), env),
+    sandboxGaps: sandboxGaps(
+      agents.map(([, it]) => it),
+      env,
+    ),
     sandboxFallback: config.sandbox_fallback ?? null,
     templates: await freezeTemplates(world, root),
     checks,
     checkTerms: { ...checkTerms(config), dir: "", onlyIfTouched: false },
     cold: flags.cold ?? false,
-    notes: [...warnings.map(({ rule, message }) => ({ code: rule, message })), ...(withheld ? [withheld] : [])],
+    notes: [
+      ...warnings.map(({ rule, message }) => ({ code: rule, message })),
+      ...(withheld ? [withheld] : []),
+    ],
     limits: {
       maxAttempts: agent.max_attempts,
       maxAgents: agent.max_concurrent,

@@ -5,10 +5,16 @@ import type { App } from "../app.ts";
 import { refuseWorkers } from "../change/status-events.ts";
 
 /** Writes to the owner's edge. The executor reads it before its next round. */
-export async function steerLoop(app: App, id: string, text: string, standing: boolean): Promise<void> {
+export async function steerLoop(
+  app: App,
+  id: string,
+  text: string,
+  standing: boolean,
+): Promise<void> {
   await refuseWorkers(app, "`loop steer`");
   const { kind } = await app.engine.view(id);
-  if (kind !== loopMachine.kind) throw new InputError("not_a_loop", `Run ${id} is a ${kind}, and that command is for loops.`);
+  if (kind !== loopMachine.kind)
+    throw new InputError("not_a_loop", `Run ${id} is a ${kind}, and that command is for loops.`);
   if (text.trim() === "" || text.length > MAX_OWNER_CHARS) {
     const message = `Give from 1 to ${MAX_OWNER_CHARS} characters after the run's id.`;
     throw new InputError("usage", message);

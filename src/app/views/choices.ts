@@ -32,8 +32,9 @@ export function choicesFor(run: RunView): Choice[] {
   });
 }
 
-export function mergeChoices({ id, shipped, repo }: RunView): Choice[] {
+export function mergeChoices({ id, shipped, repo, loop }: RunView): Choice[] {
   if (!shipped) return [{ label: "look", command: `drover show ${id}` }];
+  if (loop?.pr) return [{ label: "pr", command: loop.pr }];
   const cd = `cd ${shellWord(repo ?? ".")} && `;
   return [
     { label: "look", command: cd + shipped.look },

@@ -6,6 +6,7 @@ import { hasEnded, intended, type Status } from "../../kernel/run.ts";
 import { type Question, question } from "../../kernel/waits.ts";
 import type { ChangeFacts, ChangeOutline } from "../../machines/change/outline.ts";
 import { HISTORY_FILE, STATUS_FILE } from "../../machines/change/status.ts";
+import type { LoopFacts, LoopOutline } from "../../machines/loop/outline.ts";
 import type { ProofOutline } from "../../machines/proof/machine.ts";
 import type { WorkflowFacts } from "../../machines/workflow/outline.ts";
 import type { Publication } from "../../steps/ship.ts";
@@ -13,7 +14,7 @@ import { NO_SPEND, type Spend } from "../../steps/usage.ts";
 import type { App } from "../app.ts";
 import { type GenerateView, generationOf } from "../generate/view.ts";
 import type { Home } from "../home.ts";
-import { changeState, MACHINES } from "../machines.ts";
+import { changeState, loopState, MACHINES } from "../machines.ts";
 import { RECENT_STEPS, type StepView, stepsOf } from "./steps.ts";
 
 /** A run as `ls --json` prints it. Scripts read it, so it only ever gains fields. */
@@ -35,6 +36,7 @@ export interface RunBrief {
   /** For a run of `drover prove`. */
   readonly proof: ProofOutline["proof"];
   readonly generate: GenerateView | null;
+  readonly loop: LoopFacts | null;
   readonly children: readonly string[];
   readonly files: Readonly<Record<string, string>>;
 }
@@ -58,6 +60,7 @@ export function briefOf(home: Home, listing: RunListing): RunBrief {
   const dir = home.documentsDir(id);
   const documents = (outline.documents ?? []).map((name) => [parse(name).name, join(dir, name)]);
   const { generate, files } = generationOf(home, listing);
+  const { loop = null, edges } = summary as Partial<LoopOutline>;
   return {
     id,
     kind,
@@ -74,9 +77,11 @@ export function briefOf(home: Home, listing: RunListing): RunBrief {
     workflow: (summary.workflow as WorkflowFacts | undefined) ?? null,
     proof: (summary as Partial<ProofOutline>).proof ?? null,
     generate,
+    loop,
     children,
     files: {
       ...files,
+      ...edges,
       ...Object.fromEntries(documents),
       ...(outline.change && { status: join(dir, STATUS_FILE), history: join(dir, HISTORY_FILE) }),
       log: home.log(id),
@@ -97,7 +102,10 @@ export async function viewRun(app: App, id: string, allSteps = false): Promise<R
     ...stepsOf(record, { limit, blobPath: (hash) => app.world.blobs.path(hash) }),
     question: questions[0] ?? null,
     questions,
-    shipped: change?.ending?.status === "failed" ? null : (change?.publication ?? null),
+    shipped:
+      change?.ending?.status === "failed"
+        ? null
+        : ((change ?? loopState(record))?.publication ?? null),
   };
 }
 

@@ -7,14 +7,19 @@ import { prepareDemo } from "../../app/demo/prepare.ts";
 import { WORKFLOW_FILE } from "../../app/demo/workflow.ts";
 import { startGeneration } from "../../app/generate/start.ts";
 import { packageFile } from "../../app/home.ts";
+import { DEMO_LOOP } from "../../app/loop/demo.ts";
+import { declare } from "../../app/loop/load.ts";
+import { startLoop } from "../../app/loop/start.ts";
 import { load } from "../../app/workflow/load.ts";
 import { startWorkflow } from "../../app/workflow/start.ts";
+import { invariant } from "../../kernel/errors.ts";
 import { shellWord } from "../../kernel/text.ts";
 import { attend, report } from "../attend.ts";
 import type { Invocation } from "../invocation.ts";
 import { opening } from "../render/change.ts";
 import { heading } from "../render/fields.ts";
 import { generateOpening } from "../render/generate.ts";
+import { loopOpening } from "../render/loop.ts";
 import type { Style } from "../render/style.ts";
 
 const PAUSE_MS = 700;
@@ -36,6 +41,17 @@ const DEMOS = {
     const loaded = await load(app, join(app.cwd, WORKFLOW_FILE), {});
     const id = await startWorkflow(app, loaded, {}, config);
     return { id, intro: heading(style, { id, title: `${request} (${WORKFLOW_FILE})` }) };
+  },
+  async loop({ app, config, style }) {
+    const { definition } = await declare(DEMO_LOOP, { root: app.cwd, dir: app.cwd });
+    invariant(definition, "the demo's loop is valid");
+    const { id, params } = await startLoop(
+      app,
+      { definition, warnings: [], typed: false },
+      {},
+      config,
+    );
+    return { id, intro: loopOpening(style, id, params) };
   },
   async generate({ app, config, style }) {
     const type = packageFile("templates", "python-react");

@@ -37,7 +37,7 @@ export async function changeFlags(invocation: Invocation, flags: StartFlags): Pr
   };
 }
 
-async function askToPush(where: string): Promise<boolean> {
+export async function askToPush(where: string): Promise<boolean> {
   const { confirm, isCancel } = await import("@clack/prompts");
   const message = safe(
     `May Drover push branches to ${where}, and open draft pull requests there? It asks once.`,

@@ -11,12 +11,22 @@ import { wordsOrStdin } from "../stdin.ts";
 import { askToPush } from "./do.ts";
 import { printValidation, type Validated } from "./workflow.ts";
 
-export async function start(invocation: Invocation, words: string[], flags: LoopFlags & { wait: boolean }): Promise<number> {
+export async function start(
+  invocation: Invocation,
+  words: string[],
+  flags: LoopFlags & { wait: boolean },
+): Promise<number> {
   const app = openApp(invocation);
   const loop = await declared(app, (await wordsOrStdin(words)).join(" "), flags);
-  const { id, params } = await startLoop(app, loop, { ...flags, askToPush: invocation.interactive ? askToPush : undefined });
+  const { id, params } = await startLoop(app, loop, {
+    ...flags,
+    askToPush: invocation.interactive ? askToPush : undefined,
+  });
   invocation.tell(loopOpening(invocation.progressStyle, id, params));
-  return report(invocation, await attend(invocation, app, id, { skipTimers: !flags.wait, fromStart: true }));
+  return report(
+    invocation,
+    await attend(invocation, app, id, { skipTimers: !flags.wait, fromStart: true }),
+  );
 }
 
 export async function validate(invocation: Invocation, paths: string[]): Promise<number> {
@@ -28,12 +38,19 @@ export async function validate(invocation: Invocation, paths: string[]): Promise
   return printValidation(invocation, files);
 }
 
-export async function steer(invocation: Invocation, prefix: string, words: string[], flags: { standing?: boolean }): Promise<number> {
+export async function steer(
+  invocation: Invocation,
+  prefix: string,
+  words: string[],
+  flags: { standing?: boolean },
+): Promise<number> {
   const app = openApp(invocation);
   const id = await findRun(app, prefix);
   await steerLoop(app, id, (await wordsOrStdin(words)).join(" "), flags.standing ?? false);
   const isRunning = (await app.engine.view(id)).ownerPid !== null;
   const next = isRunning ? "" : ` \`drover resume ${id}\` carries on.`;
-  invocation.print(await viewRun(app, id), () => [`The executor reads that before its next round.${next}`]);
+  invocation.print(await viewRun(app, id), () => [
+    `The executor reads that before its next round.${next}`,
+  ]);
   return EXIT.succeeded;
 }

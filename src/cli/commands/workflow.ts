@@ -19,16 +19,26 @@ import { mark } from "../render/words.ts";
 
 const EXCERPT_COLUMNS = 70;
 
+export interface Validated {
+  readonly path: string;
+  readonly ok: boolean;
+  readonly diagnostics: Loaded["diagnostics"];
+}
+
 export async function validate(
   invocation: Invocation,
   paths: string[],
   flags: LoadFlags,
 ): Promise<number> {
-  const files: { path: string; ok: boolean; diagnostics: Loaded["diagnostics"] }[] = [];
+  const files: Validated[] = [];
   for (const path of paths) {
     const { graph, diagnostics } = await load(invocation, path, flags);
     files.push({ path, ok: graph !== null, diagnostics });
   }
+  return printValidation(invocation, files);
+}
+
+export function printValidation(invocation: Invocation, files: readonly Validated[]): number {
   invocation.print({ files }, (style) =>
     files.flatMap(({ path, ok, diagnostics }) => {
       const errors = diagnostics.filter(({ severity }) => severity === "error").length;

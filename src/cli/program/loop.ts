@@ -5,7 +5,9 @@ const commands = (): Promise<typeof import("../commands/loop.ts")> => import("..
 
 export function addLoopCommands(program: Command, run: Lazily): void {
   program.commandsGroup("Work on a long goal:");
-  const loop = program.command("loop").description("an executor, a supervisor and scouts, until a goal is met");
+  const loop = program
+    .command("loop")
+    .description("an executor, a supervisor and scouts, until a goal is met");
   loop
     .command("start")
     .description("work in verified rounds until the goal's commands pass")
@@ -24,7 +26,9 @@ export function addLoopCommands(program: Command, run: Lazily): void {
     .option("--setup <command>", "what makes a fresh checkout ready")
     .option("--base <ref>", "start from here (default: the default branch)")
     .option("--include-dirty", "bring your uncommitted edits")
-    .addOption(new Option("--local", "finish on a local branch, and push nothing").conflicts("push"))
+    .addOption(
+      new Option("--local", "finish on a local branch, and push nothing").conflicts("push"),
+    )
     .option("--push", "let Drover push and open pull requests here, now and from now on")
     .addOption(noWait())
     .action(run(async () => (await commands()).start));

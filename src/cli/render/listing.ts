@@ -1,5 +1,5 @@
 import type { RunBrief } from "../../app/views/run.ts";
-import { clip } from "../../kernel/text.ts";
+import { clip, count } from "../../kernel/text.ts";
 import { type Style, safe, width } from "./style.ts";
 import { ago, cost, joined, paintStatus } from "./words.ts";
 
@@ -8,13 +8,14 @@ export function listing(style: Style, runs: readonly RunBrief[]): string[] {
     return ['No runs yet. Start one with `drover do "what you want changed"`.'];
   const several = new Set(runs.map(({ repo }) => repo)).size > 1;
   const rows = runs.map(
-    ({ id, status, reason, change, workflow, generate, usage, updatedAt, repo }) => [
+    ({ id, status, reason, change, workflow, generate, loop, usage, updatedAt, repo }) => [
       id,
       paintStatus(style, status),
       status === "running" || !reason
         ? (change?.stage ??
           change?.proof?.verdict ??
           generate?.step ??
+          (loop && count(loop.rounds, "round")) ??
           safe(workflow?.dryRun ? "dry run" : (workflow?.at[0] ?? "")))
         : joined([
             change?.stage ?? generate?.step,

@@ -1,7 +1,10 @@
+import type { RunView } from "../../app/views/run.ts";
 import { count } from "../../kernel/text.ts";
 import type { LoopFacts } from "../../machines/loop/outline.ts";
 import type { LoopParams } from "../../machines/loop/state.ts";
-import { field, heading } from "./fields.ts";
+import { describeForge } from "../../steps/forge.ts";
+import { command, field, heading, spent } from "./fields.ts";
+import { proofDetails } from "./proof.ts";
 import type { Style } from "./style.ts";
 import { checkField, describeAgent, termFields } from "./terms.ts";
 import { joined } from "./words.ts";
@@ -11,16 +14,47 @@ export function loopOpening(style: Style, id: string, params: LoopParams): strin
   const { agents, sandboxGaps, sandboxFallback, definition, checks } = params;
   return [
     ...heading(style, { id, title: params.title }),
-    ...Object.entries(agents).flatMap(([node, agent]) => field(style, node, describeAgent(agent, sandboxGaps, sandboxFallback))),
+    ...Object.entries(agents).flatMap(([node, agent]) =>
+      field(style, node, describeAgent(agent, sandboxGaps, sandboxFallback)),
+    ),
     ...termFields(style, Object.values(agents)),
-    ...definition.rows.flatMap(({ name, verify }, at) => field(style, at === 0 ? "goal" : "", `${name}: ${verify}`)),
+    ...definition.rows.flatMap(({ name, verify }, at) =>
+      field(style, at === 0 ? "goal" : "", `${name}: ${verify}`),
+    ),
     ...(checks.length > 0 ? checkField(style, checks) : []),
-    ...field(style, "rounds", `at most ${definition.limits.rounds}${params.cold ? ", each in a new conversation" : ""}`),
+    ...(params.forge.kind === "local"
+      ? []
+      : field(style, "pr", `a draft on ${describeForge(params.forge)}`)),
+    ...field(
+      style,
+      "rounds",
+      `at most ${definition.limits.rounds}${params.cold ? ", each in a new conversation" : ""}`,
+    ),
     "",
   ];
 }
 
 export function describeLoop({ rounds, rows, milestone, gate }: LoopFacts): string {
   const closed = rows.filter((row) => row.closed).length;
-  return joined([count(rounds, "round"), `${closed} of ${count(rows.length, "row")} closed`, `${milestone}: gate ${gate}`]);
+  return joined([
+    count(rounds, "round"),
+    `${closed} of ${count(rows.length, "row")} closed`,
+    `${milestone}: gate ${gate}`,
+  ]);
+}
+
+/** What a loop that has closed came to. `cd` leads each command that needs its repository. */
+export function loopFields(style: Style, run: RunView, loop: LoopFacts, cd: string): string[] {
+  const { shipped, usage, branch } = run;
+
+  if (!shipped) return [];
+  return [
+    ...(loop.proof ? proofDetails(style, loop.proof) : []),
+    ...field(style, "branch", `${branch}, on ${loop.base?.name}`),
+    ...field(style, "diff", shipped.stat),
+    ...field(style, "spent", joined([count(loop.rounds, "round"), spent(usage)])),
+
+    command(style, "look", cd + shipped.look),
+    loop.pr ? command(style, "pr", loop.pr) : command(style, "merge", cd + shipped.merge),
+  ];
 }

@@ -3,6 +3,7 @@ import { shellWord } from "../../kernel/text.ts";
 import { shippedFields } from "./change.ts";
 import { command, field, spent } from "./fields.ts";
 import { archiveFields, buildSentence, errorLines } from "./generate.ts";
+import { loopFields } from "./loop.ts";
 import { proofSentence, proofVerdict } from "./proof.ts";
 import { type Style, safe } from "./style.ts";
 import { paintStatus } from "./words.ts";
@@ -41,6 +42,8 @@ export function verdict(style: Style, run: RunView, here: boolean): string[] {
   }
   if (status === "succeeded" && run.generate)
     return [...lines, ...archiveFields(style, run, run.generate)];
+  if (status === "succeeded" && run.loop)
+    return [...lines, ...loopFields(style, run, run.loop, cd)];
   if (status === "succeeded" && shipped)
     return [...lines, ...shippedFields(style, run, shipped, cd)];
   if (question) {
@@ -85,9 +88,9 @@ export function verdict(style: Style, run: RunView, here: boolean): string[] {
   return [...lines, ...next[status]];
 }
 
-function evidence({ status, change, workflow, generate }: RunView): string {
+function evidence({ status, change, workflow, generate, loop }: RunView): string {
   if (generate && status === "succeeded") return buildSentence(generate);
   if (workflow?.dryRun) return "It was a dry run: nothing was executed.";
-  const proof = change?.proof;
+  const proof = (change ?? loop)?.proof;
   return status === "succeeded" && proof ? proofSentence(proof) : "";
 }

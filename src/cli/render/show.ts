@@ -4,18 +4,20 @@ import type { StepView } from "../../app/views/steps.ts";
 import { count } from "../../kernel/text.ts";
 import { heading } from "./fields.ts";
 import { course } from "./generate.ts";
+import { describeLoop } from "./loop.ts";
 import { verdict } from "./run.ts";
 import { type Style, safe, width } from "./style.ts";
 import { ago, cost, duration, joined, label, mark, track } from "./words.ts";
 
 /** All of `drover show`. */
 export function details(style: Style, run: RunView, here: boolean): string[] {
-  const { change, generate, files, notes, steps } = run;
+  const { change, generate, loop, files, notes, steps } = run;
   const facts = joined([
     change?.lane && `${change.lane} lane`,
     change?.type ?? generate?.type,
     typeof change?.confidence === "number" && `confidence ${change.confidence.toFixed(1)}`,
     change?.tasks && `${change.tasks.done} of ${count(change.tasks.total, "task")}`,
+    loop && describeLoop(loop),
     cost(run.usage),
     `started ${ago(run.createdAt)}`,
   ]);
@@ -32,10 +34,10 @@ export function details(style: Style, run: RunView, here: boolean): string[] {
     ...(notes.length > 0 ? [""] : []),
     ...notes.flatMap(({ message }) => style.hanging(`  ${style.yellow("!")} `, message)),
     "",
-    ...(["intake", "plan", "review"] as const).flatMap((name) =>
+    ...(["intake", "plan", "review", "ledger", "directives"] as const).flatMap((name) =>
       files[name] ? [`  ${style.dim(label(name))}${safe(files[name])}`] : [],
     ),
-    ...(files.intake ? [""] : []),
+    ...(files.intake || loop ? [""] : []),
     ...verdict(style, run, here),
   ];
 }

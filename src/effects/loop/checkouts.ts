@@ -33,7 +33,10 @@ export function rollBackPerformer(world: World): PerformerOf<typeof rollBack> {
       if (tree !== closed.tree) {
         const ref = runRef(context.run, `undone-${tree.slice(0, 8)}`);
         await checkout.git.run(["update-ref", ref, commit]);
-        await context.note({ code: "edits_undone", message: `Edits that closed no round were undone, and saved as ${ref}.` });
+        await context.note({
+          code: "edits_undone",
+          message: `Edits that closed no round were undone, and saved as ${ref}.`,
+        });
         const git = checkout.git.with({ GIT_INDEX_FILE: await checkout.adminFile(SNAPSHOT_INDEX) });
         await git.until(context.signal).run(["read-tree", "--reset", "-u", closed.commit]);
       }
@@ -45,11 +48,19 @@ export function rollBackPerformer(world: World): PerformerOf<typeof rollBack> {
 export function sweepPerformer(world: World): PerformerOf<typeof sweep> {
   return {
     async perform({ site, check, commit }, context) {
-      const { command, how, output, code, couldNotStart } = await new Trials(world, site, context).run(commit, check, "Sweeping");
+      const { command, how, output, code, couldNotStart } = await new Trials(
+        world,
+        site,
+        context,
+      ).run(commit, check, "Sweeping");
       // Searches exit 1 for no finds, and linters for some. Anything else is the detector's own failure.
-      if (couldNotStart || (code !== 0 && code !== 1)) return { failure: `The detector \`${command}\` ${how}.\n${lastLines(output)}` };
+      if (couldNotStart || (code !== 0 && code !== 1))
+        return { failure: `The detector \`${command}\` ${how}.\n${lastLines(output)}` };
       const finds = output.split("\n").filter((line) => line.trim() !== "");
-      return { finds: finds.length, sample: finds.slice(0, MAX_SAMPLE).map((line) => clip(line, 200)) };
+      return {
+        finds: finds.length,
+        sample: finds.slice(0, MAX_SAMPLE).map((line) => clip(line, 200)),
+      };
     },
   };
 }

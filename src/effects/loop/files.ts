@@ -7,7 +7,8 @@ import { readText, writeDurably } from "../files/durable.ts";
 import type { World } from "../files/world.ts";
 import { Git, runRef } from "../git/git.ts";
 
-const hashOf = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 16);
+const hashOf = (text: string): string =>
+  createHash("sha256").update(text).digest("hex").slice(0, 16);
 
 /** The journal holds the edges. These files are copies, and nothing is ever read back from them. */
 export function filesPerformer(world: World): PerformerOf<typeof writeFiles> {
@@ -18,8 +19,15 @@ export function filesPerformer(world: World): PerformerOf<typeof writeFiles> {
       // The archive comes first, so that an entry on its way there is never in neither place.
       const sizes = { ...written.sizes };
       for (const file of new Set(archive.map((it) => it.file))) {
-        const texts = await Promise.all(archive.filter((it) => it.file === file).map((it) => resolve(it.text)));
-        sizes[file] = await appendAt(join(dir, file), sizes[file] ?? 0, `${texts.join("\n")}\n`, context);
+        const texts = await Promise.all(
+          archive.filter((it) => it.file === file).map((it) => resolve(it.text)),
+        );
+        sizes[file] = await appendAt(
+          join(dir, file),
+          sizes[file] ?? 0,
+          `${texts.join("\n")}\n`,
+          context,
+        );
       }
       const hashes: Record<string, string> = {};
       for (const [file, content] of Object.entries(live)) {
@@ -30,13 +38,22 @@ export function filesPerformer(world: World): PerformerOf<typeof writeFiles> {
       for (const file of Object.keys(written.hashes))
         if (!Object.hasOwn(live, file)) await rm(join(dir, file), { force: true });
       if (checkpoint && checkpoint !== written.checkpoint)
-        await Git.at(repo.root, world.env, context.run).run(["update-ref", runRef(context.run, "audited"), checkpoint]);
+        await Git.at(repo.root, world.env, context.run).run([
+          "update-ref",
+          runRef(context.run, "audited"),
+          checkpoint,
+        ]);
       return { hashes, sizes, checkpoint };
     },
   };
 }
 
-async function replace(path: string, text: string, lastHash: string | undefined, context: EffectContext): Promise<void> {
+async function replace(
+  path: string,
+  text: string,
+  lastHash: string | undefined,
+  context: EffectContext,
+): Promise<void> {
   const found = await readText(path);
   if (found === text) return;
   if (lastHash !== undefined && (found === null || hashOf(found) !== lastHash)) {
@@ -48,7 +65,12 @@ async function replace(path: string, text: string, lastHash: string | undefined,
 }
 
 /** Whatever lies beyond `size` is from a try that the journal never heard of, and is cut off. */
-async function appendAt(path: string, size: number, text: string, context: EffectContext): Promise<number> {
+async function appendAt(
+  path: string,
+  size: number,
+  text: string,
+  context: EffectContext,
+): Promise<number> {
   await mkdir(dirname(path), { recursive: true });
   const file = await open(path, "a");
   try {

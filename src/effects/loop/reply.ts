@@ -15,11 +15,15 @@ export async function readWrites(
 ): Promise<{ writes: Writes } | { problems: string[] }> {
   const edges = Object.keys(mandate.writes);
   const objects = objectsIn(reply);
-  const result = objects.findLast((it) => edges.some((edge) => Object.hasOwn(it, edge))) ?? objects.at(-1);
+  const result =
+    objects.findLast((it) => edges.some((edge) => Object.hasOwn(it, edge))) ?? objects.at(-1);
   if (!result) return { problems: ["It holds no JSON object"] };
   const problems = Object.keys(result)
     .filter((edge) => !edges.includes(edge))
-    .map((edge) => `"${edge}" is not in the write-set of ${mandate.node}, which is: ${some(edges, 20)}`);
+    .map(
+      (edge) =>
+        `"${edge}" is not in the write-set of ${mandate.node}, which is: ${some(edges, 20)}`,
+    );
 
   function read<T>(edge: string, shape: z.ZodType<T>): T | undefined {
     if (!result || !edges.includes(edge)) return undefined;
@@ -28,27 +32,40 @@ export async function readWrites(
       return undefined;
     }
     const { data, error } = shape.safeParse(result[edge]);
-    for (const { path, message } of error?.issues ?? []) problems.push(`${[edge, ...path].join(".")}: ${message}`);
+    for (const { path, message } of error?.issues ?? [])
+      problems.push(`${[edge, ...path].join(".")}: ${message}`);
     return data;
   }
 
   const others = Object.entries(mandate.writes).flatMap(([edge, type]) => {
-    const texts = Object.hasOwn(BUILT_IN_EDGES, edge) ? undefined : read(edge, CHANNEL_SHAPES[type]);
+    const texts = Object.hasOwn(BUILT_IN_EDGES, edge)
+      ? undefined
+      : read(edge, CHANNEL_SHAPES[type]);
     return texts ? [[edge, texts] as const] : [];
   });
   const found = read("findings", findingsShape);
   const writes: Writes = {
     ledger: read("ledger", ledgerShape),
     directives: read("directives", directivesShape),
-    findings: found && { status: found.status, answer: found.answer, text: await blobs.put(findingsPage(found)) },
+    findings: found && {
+      status: found.status,
+      answer: found.answer,
+      text: await blobs.put(findingsPage(found)),
+    },
     others: Object.fromEntries(others),
   };
   problems.push(...objections(mandate, writes));
   return problems.length > 0 ? { problems } : { writes };
 }
 
-function findingsPage({ status, answer, options, recommendation }: z.output<typeof findingsShape>): string {
-  const row = (cells: readonly string[]): string => `| ${cells.map((it) => it.replaceAll("|", "\\|")).join(" | ")} |`;
+function findingsPage({
+  status,
+  answer,
+  options,
+  recommendation,
+}: z.output<typeof findingsShape>): string {
+  const row = (cells: readonly string[]): string =>
+    `| ${cells.map((it) => it.replaceAll("|", "\\|")).join(" | ")} |`;
   const table = [
     row(["Option", "Fit", "Trade-off", "Evidence"]),
     "|---|---|---|---|",

@@ -8,27 +8,43 @@ import { BOUNDS } from "../../machines/loop/definition.ts";
 const MAX_STATE_LINES = 150;
 
 const text = (most: number): z.ZodString =>
-  z.string("must be text").trim().min(1, "must not be empty").max(most, `must be at most ${most} characters`);
+  z
+    .string("must be text")
+    .trim()
+    .min(1, "must not be empty")
+    .max(most, `must be at most ${most} characters`);
 
 const line = (most = 600): z.ZodType<string> => text(most).transform((it) => clip(it, most));
 
 const summary = z.string("must be text").transform((it) => clip(it, 300));
 
 const optional = <T>(shape: z.ZodType<T>): z.ZodType<T | null> =>
-  z.preprocess((it) => (it === "" ? null : it), shape.nullish()).transform((it) => it ?? null).default(null);
+  z
+    .preprocess((it) => (it === "" ? null : it), shape.nullish())
+    .transform((it) => it ?? null)
+    .default(null);
 
 const list = <T>(shape: z.ZodType<T>, most: number): z.ZodType<T[]> =>
-  z.array(shape, "must be a list").max(most, `must have at most ${most} entries`).nullish().transform((it) => it ?? []);
+  z
+    .array(shape, "must be a list")
+    .max(most, `must have at most ${most} entries`)
+    .nullish()
+    .transform((it) => it ?? []);
 
 /** It is used exactly as it is given, so it is never reflowed. */
 const exact = (most: number): z.ZodString => text(most).regex(/^[^\n\r\0]*$/, "must be one line");
 
 const path = exact(200)
-  .refine((it) => !it.startsWith("/") && !it.split("/").includes(".."), "must be relative to the top of the repository")
+  .refine(
+    (it) => !it.startsWith("/") && !it.split("/").includes(".."),
+    "must be relative to the top of the repository",
+  )
   .refine((it) => (it.match(/\*+/g) ?? []).length <= 4, "must have at most 4 wildcards");
 
 const work = {
-  paths: z.array(path, "must be a list of paths or globs").max(20, "must have at most 20 entries; use a glob"),
+  paths: z
+    .array(path, "must be a list of paths or globs")
+    .max(20, "must have at most 20 entries; use a glob"),
   verify: exact(500),
   context: list(line(40), 8),
 };
@@ -45,14 +61,21 @@ export const ledgerShape = z
   .strictObject({
     summary,
     next: slice.nullish(),
-    notes: z.array(line(), "must be a list").max(BOUNDS.notes, `must have at most ${BOUNDS.notes} entries`).optional(),
+    notes: z
+      .array(line(), "must be a list")
+      .max(BOUNDS.notes, `must have at most ${BOUNDS.notes} entries`)
+      .optional(),
     gaps: list(slice.extend({ blocking: z.boolean().default(false) }), 2 * BOUNDS.gaps),
     drop_gaps: list(line(40), BOUNDS.gaps),
     decision: optional(line()),
     nothing_to_remove: optional(line()),
     ask: optional(ask),
   })
-  .transform(({ drop_gaps, nothing_to_remove, ...rest }) => ({ ...rest, dropGaps: drop_gaps, nothingToRemove: nothing_to_remove }));
+  .transform(({ drop_gaps, nothing_to_remove, ...rest }) => ({
+    ...rest,
+    dropGaps: drop_gaps,
+    nothingToRemove: nothing_to_remove,
+  }));
 
 const id = optional(line(40));
 
@@ -65,7 +88,14 @@ const order = z.discriminatedUnion(
   [
     z.strictObject({ kind: z.literal("accept"), boundary: line(100), reason: line() }),
     z.strictObject({ kind: z.literal("stop"), action: line(), until: line() }),
-    z.strictObject({ kind: z.enum(["redo", "plan"]), action: line(), reason: line(), ...work, gap: id, supersedes: id }),
+    z.strictObject({
+      kind: z.enum(["redo", "plan"]),
+      action: line(),
+      reason: line(),
+      ...work,
+      gap: id,
+      supersedes: id,
+    }),
     z
       .strictObject({
         kind: z.literal("brief"),
@@ -92,13 +122,19 @@ export const directivesShape = z.strictObject({
 export const findingsShape = z.strictObject({
   status: z.enum(["complete", "partial", "blocked"], "must be complete, partial or blocked"),
   answer: line(1000),
-  options: list(z.strictObject({ option: line(), fit: line(), tradeoff: line(), evidence: line() }), 8),
+  options: list(
+    z.strictObject({ option: line(), fit: line(), tradeoff: line(), evidence: line() }),
+    8,
+  ),
   recommendation: optional(line(1000)),
 });
 
 export const CHANNEL_SHAPES = {
   state: text(12_000)
-    .refine((it) => it.split("\n").length <= MAX_STATE_LINES, `must be at most ${MAX_STATE_LINES} lines`)
+    .refine(
+      (it) => it.split("\n").length <= MAX_STATE_LINES,
+      `must be at most ${MAX_STATE_LINES} lines`,
+    )
     .transform((it) => [it]),
   signal: list(line(), 4 * BOUNDS.signals),
 };

@@ -28,12 +28,23 @@ export function beginStep(
   draft.add({ type: "step.began", key, name, visit, ...(detail && { detail }) });
 }
 
-export function endStep(draft: LoopDraft, key: string, name: string, outcome: string, summary: string): void {
+export function endStep(
+  draft: LoopDraft,
+  key: string,
+  name: string,
+  outcome: string,
+  summary: string,
+): void {
   draft.add({ type: "step.ended", key, name, outcome, summary: clip(summary, 400) });
 }
 
 /** With a name, the work is also a step that `show` lists. */
-export function beginWork(draft: LoopDraft, lane: string, work: Work, name: string | null = null): void {
+export function beginWork(
+  draft: LoopDraft,
+  lane: string,
+  work: Work,
+  name: string | null = null,
+): void {
   const key = `${work.do}-${draft.state.serial + 1}`;
   draft.add({ type: "lane.began", lane, key, work, name });
   if (name !== null && work.do !== "turn") beginStep(draft, key, name);

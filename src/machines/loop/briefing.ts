@@ -6,7 +6,15 @@ import { own } from "../../kernel/record.ts";
 import type { Agent } from "../../steps/agent.ts";
 import { channelOf, channelTypes, roomOn, unread } from "./channels.ts";
 import type { Mandate } from "./contracts.ts";
-import { BOUNDS, BUILT_IN_EDGES, EXECUTOR, isBuiltIn, OWNER, SCOUT, SUPERVISOR } from "./definition.ts";
+import {
+  BOUNDS,
+  BUILT_IN_EDGES,
+  EXECUTOR,
+  isBuiltIn,
+  OWNER,
+  SCOUT,
+  SUPERVISOR,
+} from "./definition.ts";
 import {
   bullets,
   directiveId,
@@ -76,7 +84,9 @@ export function agentFor(state: LoopState, node: string): Agent {
   const commands = [...checks.map((it) => it.command), ...rowsInPlay(state).map((it) => it.verify)];
   const agent = { ...frozen, allow: [...commands, "git diff", "git status", ...frozen.allow] };
   const { permissions } = state;
-  return permissions && Object.hasOwn(sandboxGaps, agent.provider) ? { ...agent, permissions } : agent;
+  return permissions && Object.hasOwn(sandboxGaps, agent.provider)
+    ? { ...agent, permissions }
+    : agent;
 }
 
 function recipeFor(state: LoopState, node: string): Recipe {
@@ -92,7 +102,8 @@ const tagged = (tag: string, body: Text): Text => (body ? [`<${tag}>`, body, `</
 
 function charter({ params }: LoopState): Text {
   const { goal, redLines, ownerOnly, context } = params.definition;
-  const where = (paths: readonly string[]): string => (paths.length > 0 ? ` (${paths.join(", ")})` : "");
+  const where = (paths: readonly string[]): string =>
+    paths.length > 0 ? ` (${paths.join(", ")})` : "";
   return [
     tagged("goal", goal),
     tagged("red-lines", bullets(redLines.map(({ rule, paths }) => rule + where(paths)))),
@@ -101,7 +112,10 @@ function charter({ params }: LoopState): Text {
   ];
 }
 
-function reading(state: LoopState, read: { name: string; edge: string; turn: Turn; commit: string }): Text {
+function reading(
+  state: LoopState,
+  read: { name: string; edge: string; turn: Turn; commit: string },
+): Text {
   const { name, edge, turn, commit } = read;
   switch (edge) {
     case "ledger":
@@ -131,7 +145,8 @@ function reading(state: LoopState, read: { name: string; edge: string; turn: Tur
 function diffStart(state: LoopState, node: string): string {
   const { base, milestoneStart, ledger } = state;
   invariant(base && milestoneStart, "the base is resolved first");
-  if (node !== SUPERVISOR || !ledger.gate) return standingOf(state, node).seen?.commit ?? base.commit;
+  if (node !== SUPERVISOR || !ledger.gate)
+    return standingOf(state, node).seen?.commit ?? base.commit;
   return isLastMilestone(state) ? base.commit : milestoneStart;
 }
 
@@ -157,7 +172,8 @@ function errandText(state: LoopState, node: string, { assignment, brief }: Turn)
 
 function assignmentText(state: LoopState, assignment: Assignment): Text {
   if (assignment.for === "plan") return { template: "loop-plan" };
-  if (assignment.for === "decide") return { template: "loop-decide", values: { brief: assignment.brief } };
+  if (assignment.for === "decide")
+    return { template: "loop-decide", values: { brief: assignment.brief } };
   const { slice, directive, gap } = assignment;
   const failures = state.open?.failures ?? 0;
   const source = directive === null ? gap : directiveId({ number: directive });
@@ -165,7 +181,9 @@ function assignmentText(state: LoopState, assignment: Assignment): Text {
     `Round ${state.ledger.round}${source ? `, for ${source}` : ""}.`,
     assignment.for === "converge" ? { template: "loop-converge" } : "",
     bullets(sliceLines(slice)),
-    state.ledger.gate ? "The milestone is under audit: leave every file that it changed alone." : "",
+    state.ledger.gate
+      ? "The milestone is under audit: leave every file that it changed alone."
+      : "",
     failures > 0
       ? `This is attempt ${failures + 1} of ${BOUNDS.attempts}. The last one's edits are still in the worktree, and the ledger has its red result.`
       : "",

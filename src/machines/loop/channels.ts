@@ -40,7 +40,11 @@ export function writeChannel(draft: LoopDraft, edge: string, texts: readonly str
 }
 
 /** Moves a node's watermarks up to what its activation was shown. */
-export function acknowledge(draft: LoopDraft, node: string, upTo: Readonly<Record<string, number>>): void {
+export function acknowledge(
+  draft: LoopDraft,
+  node: string,
+  upTo: Readonly<Record<string, number>>,
+): void {
   for (const [edge, number] of Object.entries(upTo)) {
     const channel = channelOf(draft.state, edge);
     if (channel.entries.length === 0) continue;

@@ -2,7 +2,17 @@ import { noted } from "../../kernel/common-events.ts";
 import { invariant } from "../../kernel/errors.ts";
 import { count, shortSha } from "../../kernel/text.ts";
 import type { Proof } from "../../steps/proof.ts";
-import { abandonRound, archive, beginStep, endFire, endStep, endWork, halt, raiseCard, writeLedger } from "./acts.ts";
+import {
+  abandonRound,
+  archive,
+  beginStep,
+  endFire,
+  endStep,
+  endWork,
+  halt,
+  raiseCard,
+  writeLedger,
+} from "./acts.ts";
 import { EXECUTOR, SUPERVISOR } from "./definition.ts";
 import type { Ledger } from "./edges.ts";
 import type { LoopDraft } from "./events.ts";
@@ -16,7 +26,11 @@ export function raiseGate(draft: LoopDraft, proof: Proof, at: number): string {
   const { ledger, params } = draft.state;
   const name = params.definition.milestones[ledger.milestone];
   const gate = { boundary: `${name}@${shortSha(proof.tree)}`, proof };
-  writeLedger(draft, { gate, red: null, status: isLastMilestone(draft.state) ? "exit-ready" : "active" });
+  writeLedger(draft, {
+    gate,
+    red: null,
+    status: isLastMilestone(draft.state) ? "exit-ready" : "active",
+  });
   endFire(draft, at);
   if (!hasNode(draft.state, SUPERVISOR)) {
     const why = gateLines(gate).slice(1).join(" ");
@@ -35,7 +49,12 @@ export function passGate(draft: LoopDraft, by: string): void {
   archive(draft, "rounds", `- Gate ${gate.boundary} passed, accepted by ${by}`);
   const reset = { gate: null, refusedTree: null, idle: 0 };
   if (!isLastMilestone(draft.state)) {
-    writeLedger(draft, { ...reset, passed: [...passed, gate.boundary], milestone: milestone + 1, surface: [] });
+    writeLedger(draft, {
+      ...reset,
+      passed: [...passed, gate.boundary],
+      milestone: milestone + 1,
+      surface: [],
+    });
     draft.add({ type: "milestone.began", commit: gate.proof.commit });
     return;
   }
@@ -64,8 +83,15 @@ export function claimStall(draft: LoopDraft, at: number): void {
   const { ledger, params } = draft.state;
   writeLedger(draft, { status: "stalled" });
   endFire(draft, at);
-  const mayRevive = hasNode(draft.state, SUPERVISOR) && ledger.revivals < params.definition.limits.revivals;
-  if (mayRevive) draft.add(noted("stall_claimed", `Round ${ledger.round - 1} moved nothing again, so the supervisor is asked why.`));
+  const mayRevive =
+    hasNode(draft.state, SUPERVISOR) && ledger.revivals < params.definition.limits.revivals;
+  if (mayRevive)
+    draft.add(
+      noted(
+        "stall_claimed",
+        `Round ${ledger.round - 1} moved nothing again, so the supervisor is asked why.`,
+      ),
+    );
   else confirmStall(draft, ledger.red?.what ?? "");
 }
 

@@ -41,7 +41,11 @@ type OwnEvent =
   | { readonly type: "goal.proved"; readonly proof: Proof | null }
   | { readonly type: "findings.allowed" }
   | { readonly type: "commit.made"; readonly shipped: Shipped }
-  | { readonly type: "loop.ended"; readonly ending: Ending; readonly publication: Publication | null };
+  | {
+      readonly type: "loop.ended";
+      readonly ending: Ending;
+      readonly publication: Publication | null;
+    };
 
 export type LoopEvent = OwnEvent | CommonEvent | Mounted<ErrandEvent<Returned>>;
 

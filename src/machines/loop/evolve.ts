@@ -20,7 +20,10 @@ const NEW_LEDGER: Ledger = {
 
 export function begin(params: LoopParams, run: string): LoopState {
   const { limits } = params.definition;
-  const standing = params.definition.standing.map((text, at) => ({ id: numbered("S", at + 1), text }));
+  const standing = params.definition.standing.map((text, at) => ({
+    id: numbered("S", at + 1),
+    text,
+  }));
   return {
     ...{ run, params, permissions: params.sandboxFallback, base: null, snapshot: null },
     ...{ closed: null, milestoneStart: null, checkpoint: null, mustRollBack: false },
@@ -37,7 +40,10 @@ export function evolve(state: LoopState, event: LoopEvent): LoopState {
   return { ...state, ...("path" in event ? afterTurnEvent(state, event) : changes(state, event)) };
 }
 
-function changes(state: LoopState, event: Exclude<LoopEvent, { path: string }>): Partial<LoopState> {
+function changes(
+  state: LoopState,
+  event: Exclude<LoopEvent, { path: string }>,
+): Partial<LoopState> {
   const stale = true;
   switch (event.type) {
     case "lane.began":
@@ -67,7 +73,10 @@ function changes(state: LoopState, event: Exclude<LoopEvent, { path: string }>):
       return { written: event.written };
     case "node.moved": {
       const node = { ...standingOf(state, event.node), ...event.changes };
-      return { nodes: { ...state.nodes, [event.node]: node }, ...("seen" in event.changes && { stale }) };
+      return {
+        nodes: { ...state.nodes, [event.node]: node },
+        ...("seen" in event.changes && { stale }),
+      };
     }
     case "round.advanced":
       return { open: event.open };
@@ -109,13 +118,16 @@ function began(state: LoopState, event: LoopEvent & { type: "lane.began" }): Par
     serial: state.serial + 1,
     lanes: { ...state.lanes, [lane]: { key, work, step, ...more } },
   });
-  if (work.do === "turn") return underway({ briefing: briefingFor(state, lane, work) });
+  if (work.do === "turn") return underway({ briefing: briefingFor(state, lane, work), seat: standingOf(state, lane).seat });
   if (work.do !== "files") return underway({});
   const copy = { live: liveFiles(state), archive: state.outbox, checkpoint: state.checkpoint };
   return { ...underway({ copy }), stale: false, outbox: [] };
 }
 
-function roundEnded(state: LoopState, { round }: LoopEvent & { type: "round.ended" }): Partial<LoopState> {
+function roundEnded(
+  state: LoopState,
+  { round }: LoopEvent & { type: "round.ended" },
+): Partial<LoopState> {
   const audited = hasNode(state, SUPERVISOR)
     ? (standingOf(state, SUPERVISOR).seen?.round ?? 0)
     : round.number;
@@ -128,7 +140,10 @@ function roundEnded(state: LoopState, { round }: LoopEvent & { type: "round.ende
   };
 }
 
-function afterTurnEvent(state: LoopState, event: Mounted<ErrandEvent<Returned>>): Partial<LoopState> {
+function afterTurnEvent(
+  state: LoopState,
+  event: Mounted<ErrandEvent<Returned>>,
+): Partial<LoopState> {
   const found = Object.entries(state.lanes).find(([, { key }]) => key === event.path);
   if (!found) return {};
   const [lane, underway] = found;

@@ -50,6 +50,8 @@ function foldBrief(draft: LoopDraft, { number, ...order }: Directive & { kind: "
   const findings = missing.length > 0 ? ({ status: "blocked", answer, text: null } as const) : null;
   if (findings) draft.add(noted("brief_blocked", `${id}: ${answer}`));
   draft.add({ type: "briefs.written", briefs: [...briefs, { id, order, findings }] });
-  writeLedger(draft, { pointers: [...ledger.pointers, { brief: id, question: order.question ?? "(none)" }] });
+  writeLedger(draft, {
+    pointers: [...ledger.pointers, { brief: id, question: order.question ?? "(none)" }],
+  });
   if (order.gap) changeGap(draft, order.gap, { blockedOn: id });
 }

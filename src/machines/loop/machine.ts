@@ -35,7 +35,10 @@ const loop: Machine<LoopState, LoopEvent, LoopParams, Steer | { readonly type: "
       const refusal =
         command.type === "steer"
           ? steer(draft, command)
-          : refuse("unknown_command", "A loop can be steered, answered, paused, resumed or cancelled.");
+          : refuse(
+              "unknown_command",
+              "A loop can be steered, answered, paused, resumed or cancelled.",
+            );
       if (refusal) return refusal;
     } else if (input.type === "result") decideResult(draft, input);
     proceed(draft, input.at);

@@ -28,12 +28,20 @@ export function objections(mandate: Mandate, { ledger, directives, others }: Wri
 }
 
 function overfull(what: string, wanted: number, room: number, advice: string): Objection {
-  return wanted > room && `${what} has room for ${Math.max(0, room)} more, not ${wanted}. ${advice}`;
+  return (
+    wanted > room && `${what} has room for ${Math.max(0, room)} more, not ${wanted}. ${advice}`
+  );
 }
 
-function unknown(what: string, ids: readonly (string | null)[], known: readonly string[]): Objection {
+function unknown(
+  what: string,
+  ids: readonly (string | null)[],
+  known: readonly string[],
+): Objection {
   const strange = ids.filter((id) => id !== null).filter((id) => !known.includes(id));
-  return strange.length > 0 && `${some(strange)} is no ${what}. There are: ${some(known, 12) || "none"}`;
+  return (
+    strange.length > 0 && `${some(strange)} is no ${what}. There are: ${some(known, 12) || "none"}`
+  );
 }
 
 function toLedger({ owes, room, gaps, contextIds }: Mandate, write: LedgerWrite): Objection[] {
@@ -41,12 +49,26 @@ function toLedger({ owes, room, gaps, contextIds }: Mandate, write: LedgerWrite)
   const droppable = gaps.filter(({ blocking }) => !blocking).map(({ id }) => id);
   const dropped = new Set(write.dropGaps).size;
   return [
-    owes === "next" && write.next === undefined && "ledger.next is missing. Give the next slice, or null",
-    owes === "decision" && !write.decision && "ledger.decision is missing. Say what you decide, and why",
+    owes === "next" &&
+      write.next === undefined &&
+      "ledger.next is missing. Give the next slice, or null",
+    owes === "decision" &&
+      !write.decision &&
+      "ledger.decision is missing. Say what you decide, and why",
     unknown("context id", cited, contextIds),
     unknown("gap that you may drop", write.dropGaps, droppable),
-    overfull("The gap register", write.gaps.length, room.gaps + dropped, "Merge some, or drop others"),
-    overfull("The list of cards", Number(write.ask !== null), room.cards, "Ask when one is answered"),
+    overfull(
+      "The gap register",
+      write.gaps.length,
+      room.gaps + dropped,
+      "Merge some, or drop others",
+    ),
+    overfull(
+      "The list of cards",
+      Number(write.ask !== null),
+      room.cards,
+      "Ask when one is answered",
+    ),
   ];
 }
 
@@ -66,14 +88,37 @@ function toDirectives(mandate: Mandate, write: DirectivesWrite): Objection[] {
         `${boundary} awaits no verdict. ${claim ? `The boundary is ${claim}` : "Sound rounds need no directive"}`,
     ),
     accepts.length > 0 && corrects && "An accept cannot come with a redo or a plan. Choose one",
-    claim !== null && accepts.length === 0 && !corrects && !breach && `${claim} needs a verdict: accept it, or issue a redo`,
-    !mandate.hasScout && issue.some(({ kind }) => kind === "brief") && "This loop has no scout to brief",
-    unknown("context id", issue.flatMap((it) => ("context" in it ? it.context : [])), mandate.contextIds),
-    unknown("open gap", issue.map((it) => ("gap" in it ? it.gap : null)), mandate.gaps.map(({ id }) => id)),
-    unknown("live directive", issue.map((it) => ("supersedes" in it ? it.supersedes : null)), mandate.directives),
+    claim !== null &&
+      accepts.length === 0 &&
+      !corrects &&
+      !breach &&
+      `${claim} needs a verdict: accept it, or issue a redo`,
+    !mandate.hasScout &&
+      issue.some(({ kind }) => kind === "brief") &&
+      "This loop has no scout to brief",
+    unknown(
+      "context id",
+      issue.flatMap((it) => ("context" in it ? it.context : [])),
+      mandate.contextIds,
+    ),
+    unknown(
+      "open gap",
+      issue.map((it) => ("gap" in it ? it.gap : null)),
+      mandate.gaps.map(({ id }) => id),
+    ),
+    unknown(
+      "live directive",
+      issue.map((it) => ("supersedes" in it ? it.supersedes : null)),
+      mandate.directives,
+    ),
     unknown("STANDING entry", retire, mandate.standing),
     overfull("STANDING", standing.length, room.standing + new Set(retire).size, "Retire another"),
-    overfull("The queue", issue.length, Math.max(1, room.directives), `Merge them into ${count(Math.max(1, room.directives), "directive")}`),
+    overfull(
+      "The queue",
+      issue.length,
+      Math.max(1, room.directives),
+      `Merge them into ${count(Math.max(1, room.directives), "directive")}`,
+    ),
     overfull("The list of cards", Number(ask !== null), room.cards, "Ask when one is answered"),
   ];
 }

@@ -19,8 +19,7 @@ export const directiveId = ({ number }: { number: number }): string => numbered(
 export const bullets = (items: readonly string[]): string =>
   items.map((item) => `- ${item}`).join("\n");
 
-export const section = (title: string, body: string): string =>
-  body && `## ${title}\n${body}`;
+export const section = (title: string, body: string): string => body && `## ${title}\n${body}`;
 
 const page = (...parts: string[]): string => `${parts.filter(Boolean).join("\n\n")}\n`;
 
@@ -49,7 +48,9 @@ export const entriesText = (entries: Channel["entries"]): string =>
   entries.map(({ number, text }) => `${number}. ${text}`).join("\n");
 
 export function findingsText({ findings }: Brief): FileText {
-  return findings?.text ? { blob: findings.text } : `Status: ${findings?.status}\n\n${findings?.answer}\n`;
+  return findings?.text
+    ? { blob: findings.text }
+    : `Status: ${findings?.status}\n\n${findings?.answer}\n`;
 }
 
 export function sliceLines({ item, paths, verify, context }: Slice): string[] {
@@ -77,7 +78,9 @@ export function gateLines({ boundary, proof }: Gate): string[] {
 function gapLine({ id, item, paths, verify, blocking, blockedOn, tried }: Gap): string {
   const pointer = blockedOn?.startsWith("B-") ? `findings#${blockedOn}` : blockedOn;
   const marks = [blocking && "blocking", tried && "tried", pointer && `blocked-on: ${pointer}`];
-  return [`${id}: ${item}`, paths.join(", "), `\`${verify}\``, ...marks].filter(Boolean).join(" | ");
+  return [`${id}: ${item}`, paths.join(", "), `\`${verify}\``, ...marks]
+    .filter(Boolean)
+    .join(" | ");
 }
 
 export function ledgerText(state: LoopState): string {
@@ -102,18 +105,26 @@ export function ledgerText(state: LoopState): string {
     const evidence = score ? `${score.evidence} on tree ${shortSha(score.tree)}` : "not measured";
     return `${name} (${milestones[milestone]}): ${score?.closed ? "closed" : "open"} | \`${verify}\` ${evidence}`;
   });
-  const swept = sweep ? [`${count(sweep.finds, "find")}; dry sweeps: ${sweep.dry}`, ...sweep.sample] : [];
+  const swept = sweep
+    ? [`${count(sweep.finds, "find")}; dry sweeps: ${sweep.dry}`, ...sweep.sample]
+    : [];
   return page(
     `# Ledger: ${params.title}`,
     bullets(header),
     section("Current slice", bullets(ledger.slice ? sliceLines(ledger.slice) : [])),
     section("Goal rows", bullets(scoreboard)),
     section("Pending promotion", bullets(gate ? gateLines(gate) : [])),
-    section("Last red result", red ? `${red.what}\n${red.lines.replace(/^/gm, "    ")}`.trimEnd() : ""),
+    section(
+      "Last red result",
+      red ? `${red.what}\n${red.lines.replace(/^/gm, "    ")}`.trimEnd() : "",
+    ),
     section("Last sweep", bullets(swept)),
     section("Notes", bullets(ledger.notes)),
     section("Owner-blocked", bullets(ledger.cards.map(({ id, question }) => `${id}: ${question}`))),
-    section("Research", bullets(ledger.pointers.map((it) => `blocked-on: findings#${it.brief} | ${it.question}`))),
+    section(
+      "Research",
+      bullets(ledger.pointers.map((it) => `blocked-on: findings#${it.brief} | ${it.question}`)),
+    ),
     section("Decisions", bullets(ledger.decisions)),
     section("Gaps", bullets(ledger.gaps.map(gapLine))),
     section("Round log", bullets(rounds.slice(-BOUNDS.rounds).map(roundLine))),

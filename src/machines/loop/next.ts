@@ -46,7 +46,11 @@ export const isWaitingForAnswers = ({ ledger }: LoopState): boolean =>
 const unaudited = (state: LoopState): number =>
   state.ledger.round - 1 - (standingOf(state, SUPERVISOR).seen?.round ?? 0);
 
-const job = (kind: Job["for"], { item, paths, verify, context }: Slice, more?: Partial<Job>): Job => ({
+const job = (
+  kind: Job["for"],
+  { item, paths, verify, context }: Slice,
+  more?: Partial<Job>,
+): Job => ({
   for: kind,
   slice: { item, paths, verify, context },
   gap: null,
@@ -57,7 +61,8 @@ const job = (kind: Job["for"], { item, paths, verify, context }: Slice, more?: P
 const forDirective = (it: Correction): Job =>
   job("directive", { ...it, item: it.action }, { directive: it.number, gap: it.gap });
 
-const forGap = (gap: Gap | undefined): Job | null => (gap ? job("gap", gap, { gap: gap.id }) : null);
+const forGap = (gap: Gap | undefined): Job | null =>
+  gap ? job("gap", gap, { gap: gap.id }) : null;
 
 /** Null if the executor can only wait, which calls no model. */
 export function assignmentFor(state: LoopState): Assignment | null {
@@ -97,12 +102,16 @@ export function hasNews(state: LoopState, name: string): boolean {
   if (name === SUPERVISOR && claimOf(state) !== null) return true;
   const { reads, writes } = nodeOf(state, name);
   const types = channelTypes(state);
-  if (name !== SUPERVISOR && writes.some((edge) => types[edge] === "signal" && roomOn(state, edge) === 0))
+  if (
+    name !== SUPERVISOR &&
+    writes.some((edge) => types[edge] === "signal" && roomOn(state, edge) === 0)
+  )
     return false;
   const { seen } = standingOf(state, name);
   return reads.some((edge) => {
     if (Object.hasOwn(types, edge)) return unread(state, edge, name).length > 0;
-    if (edge === "directives") return name !== SUPERVISOR && directives.last > (seen?.directive ?? 0);
+    if (edge === "directives")
+      return name !== SUPERVISOR && directives.last > (seen?.directive ?? 0);
     return ledger.round - 1 > (seen?.round ?? 0);
   });
 }

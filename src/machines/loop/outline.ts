@@ -12,7 +12,11 @@ export interface LoopFacts {
   readonly rounds: number;
   readonly milestone: string;
   readonly gate: "open" | "pending-audit" | "passed";
-  readonly rows: readonly { readonly name: string; readonly verify: string; readonly closed: boolean }[];
+  readonly rows: readonly {
+    readonly name: string;
+    readonly verify: string;
+    readonly closed: boolean;
+  }[];
   readonly base: { readonly name: string; readonly commit: string } | null;
   /** The latest commit that an audit found nothing to redo in. */
   readonly checkpoint: string | null;
@@ -23,7 +27,8 @@ export interface LoopFacts {
 
 export type LoopOutline = {
   readonly loop: LoopFacts;
-  readonly files: Readonly<Record<string, string>>;
+  /** The paths of their copies, by name. */
+  readonly edges: Readonly<Record<string, string>>;
 };
 
 /** A proof speaks of one tree. It holds for the shipped commit of that tree, and for no other code. */
@@ -39,8 +44,12 @@ export function outline(state: LoopState): Outline & LoopOutline {
   const hasArchive = Object.keys(written.sizes).length > 0;
   return {
     ...{ title, repo: site.repo.gitDir, root: site.repo.root },
-    ...{ branch: site.branch, worktree: site.worktree, spend: spending.reduce(addTurn, state.spend) },
-    files: {
+    ...{
+      branch: site.branch,
+      worktree: site.worktree,
+      spend: spending.reduce(addTurn, state.spend),
+    },
+    edges: {
       ledger: `${filesDir}/${LEDGER_FILE}`,
       directives: `${filesDir}/${DIRECTIVES_FILE}`,
       ...(hasArchive && { archive: `${filesDir}/archive` }),
@@ -50,7 +59,11 @@ export function outline(state: LoopState): Outline & LoopOutline {
       rounds: ledger.round - 1,
       milestone: definition.milestones[ledger.milestone] ?? "",
       gate: ledger.status === "closed" ? "passed" : ledger.gate ? "pending-audit" : "open",
-      rows: definition.rows.map(({ name, verify }) => ({ name, verify, closed: own(ledger.rows, name)?.closed ?? false })),
+      rows: definition.rows.map(({ name, verify }) => ({
+        name,
+        verify,
+        closed: own(ledger.rows, name)?.closed ?? false,
+      })),
       base: base && { name: base.name, commit: base.commit },
       checkpoint: state.checkpoint,
       commit: state.shipped?.commit ?? null,

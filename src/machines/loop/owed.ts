@@ -13,7 +13,15 @@ import { assignmentFor, hasNews } from "./next.ts";
 import { finalProof } from "./outline.ts";
 import { cardQuestion } from "./owner.ts";
 import { auditAccount, offerOf } from "./ship.ts";
-import { closedOf, FILES, type LoopState, rowsInPlay, standingOf, type Underway, workspaceOf } from "./state.ts";
+import {
+  closedOf,
+  FILES,
+  type LoopState,
+  rowsInPlay,
+  standingOf,
+  type Underway,
+  workspaceOf,
+} from "./state.ts";
 
 const MAX_CORRECTIONS = 2;
 
@@ -61,7 +69,9 @@ function effectOf(state: LoopState, lane: string, underway: Underway): Effect {
     case "wait":
       return timer.owe(key, { untilMs: work.untilMs, reason: work.reason });
     case "seat":
-      return seatNode.owe(key, { workspace: workspaceOf(state, lane, standingOf(state, lane).seat) });
+      return seatNode.owe(key, {
+        workspace: workspaceOf(state, lane, standingOf(state, lane).seat),
+      });
     case "rollback":
       return rollBack.owe(key, { workspace: workspaceOf(state, lane, closedOf(state)) });
     case "turn":
@@ -79,10 +89,16 @@ function proving(state: LoopState, { key, work }: Underway): Effect {
   const check = (command: string): Check => ({ ...checkTerms, command });
   const { commit } = closedOf(state);
   const { base, snapshot } = workspaceOf(state);
-  if (work.do === "sweep") return sweep.owe(key, { site, commit, check: check(definition.discover ?? "") });
+  if (work.do === "sweep")
+    return sweep.owe(key, { site, commit, check: check(definition.discover ?? "") });
   if (work.do === "measure") {
     const rows = definition.rows.filter(({ name }) => name === work.row);
-    return prove.owe(key, { site, checks: rows.map(({ verify }) => check(verify)), commit, base: null });
+    return prove.owe(key, {
+      site,
+      checks: rows.map(({ verify }) => check(verify)),
+      commit,
+      base: null,
+    });
   }
   if (work.do === "probe") {
     const probe = state.open?.attempt?.probes[0];
@@ -93,9 +109,17 @@ function proving(state: LoopState, { key, work }: Underway): Effect {
     return prove.owe(key, { site, checks: [check(probe.command)], commit: subject, base: against });
   }
   const own = [...new Set(rowsInPlay(state).map(({ verify }) => verify))].map(check);
-  const others = checks.filter((it) => !own.some(({ command, dir }) => command === it.command && dir === it.dir));
+  const others = checks.filter(
+    (it) => !own.some(({ command, dir }) => command === it.command && dir === it.dir),
+  );
   const subject = state.shipped?.commit ?? commit;
-  return prove.owe(key, { site, checks: [...own, ...others], commit: subject, base: base.commit, request });
+  return prove.owe(key, {
+    site,
+    checks: [...own, ...others],
+    commit: subject,
+    base: base.commit,
+    request,
+  });
 }
 
 function shipping(state: LoopState, { key, work }: Underway): Effect {
@@ -106,12 +130,21 @@ function shipping(state: LoopState, { key, work }: Underway): Effect {
     return publish.owe(key, offerOf(state, facts));
   }
   invariant(state.proof, "only a proved tree is committed");
-  const evidence = [`Checked by Drover: ${describeProof(state.proof)}.`, auditAccount(state)];
+  const evidence = [
+    `Checked by Drover: ${describeProof(state.proof)}.`,
+    `Review ${auditAccount(state)}`,
+  ];
   const workspace = workspaceOf(state, EXECUTOR, closedOf(state));
-  return commitChange.owe(key, { workspace, request, evidence, follows: null, timeoutMs: limits.commitTimeoutMs });
+  return commitChange.owe(key, {
+    workspace,
+    request,
+    evidence,
+    follows: null,
+    timeoutMs: limits.commitTimeoutMs,
+  });
 }
 
-function errandSpec(state: LoopState, node: string, { work, briefing }: Underway): ErrandSpec {
+function errandSpec(state: LoopState, node: string, { work, briefing, seat }: Underway): ErrandSpec {
   invariant(briefing && work.do === "turn", "a turn has its briefing");
   const { limits, templates } = state.params;
   const capMs = state.briefs.find(({ id }) => id === work.brief)?.order.capMs;
@@ -120,7 +153,7 @@ function errandSpec(state: LoopState, node: string, { work, briefing }: Underway
     call: {
       step: node,
       agent: agentFor(state, node),
-      workspace: workspaceOf(state, node, edits ? state.snapshot : standingOf(state, node).seat),
+      workspace: workspaceOf(state, node, edits ? state.snapshot : seat),
       throwaway: null,
       templates,
       timeoutMs: Math.min(capMs ?? limits.turnTimeoutMs, limits.turnTimeoutMs),

@@ -26,7 +26,10 @@ const letter = (index: number): string => "abc".charAt(index);
 export function cardQuestion({ id, question, why, options, grants }: Card): Question {
   return {
     step: id,
-    reason: { code: grants === "findings" ? "held" : "owner_decision", message: `${id}: ${question}` },
+    reason: {
+      code: grants === "findings" ? "held" : "owner_decision",
+      message: `${id}: ${question}`,
+    },
     details: [why],
     options: options.map((label, index) => ({
       id: letter(index),
@@ -39,11 +42,20 @@ export function cardQuestion({ id, question, why, options, grants }: Card): Ques
 export function steer(draft: LoopDraft, { text, standing }: Steer): Refusal | null {
   const { ledger, directives, run, ending } = draft.state;
   if (ending || (ledger.status === "closed" && ledger.cards.length === 0))
-    return refuse("run_ended", `Loop ${run} has passed its final audit. Start another from its branch.`);
+    return refuse(
+      "run_ended",
+      `Loop ${run} has passed its final audit. Start another from its branch.`,
+    );
   if (roomOn(draft.state, OWNER) === 0)
-    return refuse("edge_full", `Loop ${run} has not read your last ${BOUNDS.signals} messages yet. Let it run, then say this again.`);
+    return refuse(
+      "edge_full",
+      `Loop ${run} has not read your last ${BOUNDS.signals} messages yet. Let it run, then say this again.`,
+    );
   if (standing && directives.standing.length >= BOUNDS.standing)
-    return refuse("edge_full", `STANDING already has ${BOUNDS.standing} entries. Steer without --standing, and ask the supervisor to retire one.`);
+    return refuse(
+      "edge_full",
+      `STANDING already has ${BOUNDS.standing} entries. Steer without --standing, and ask the supervisor to retire one.`,
+    );
   const line = clip(text, MAX_OWNER_CHARS);
   if (standing) amendStanding(draft, [`(from the owner) ${line}`], []);
   tell(draft, line);
@@ -81,7 +93,8 @@ export function afterAnswer(draft: LoopDraft, card: Card, { option, text }: Answ
   else if (agrees && grants && typeof grants === "object")
     writeLedger(draft, { permits: [...permits, grants.ownerOnly] });
   else {
-    if (typeof grants === "string") reopen(draft, redResult(`The owner sent it back: ${words}`, card.why));
+    if (typeof grants === "string")
+      reopen(draft, redResult(`The owner sent it back: ${words}`, card.why));
     for (const gap of gaps) if (gap.blockedOn === id) changeGap(draft, gap.id, null);
     tell(draft, `${id} (${question}) is answered: ${words}`);
   }

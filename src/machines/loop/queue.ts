@@ -65,12 +65,18 @@ export function markFolded(draft: LoopDraft, number: number): void {
   writeLedger(draft, { watermark, foldedAhead });
 }
 
-export function amendStanding(draft: LoopDraft, add: readonly string[], retire: readonly string[]): void {
+export function amendStanding(
+  draft: LoopDraft,
+  add: readonly string[],
+  retire: readonly string[],
+): void {
   if (add.length + retire.length === 0) return;
   const { standing, lastStanding } = draft.state.directives;
   const kept = standing.filter(({ id }) => !retire.includes(id));
   const room = BOUNDS.standing - kept.length;
-  const added = add.slice(0, room).map((text, at) => ({ id: numbered("S", lastStanding + at + 1), text }));
+  const added = add
+    .slice(0, room)
+    .map((text, at) => ({ id: numbered("S", lastStanding + at + 1), text }));
   for (const text of add.slice(room))
     draft.add(noted("standing_full", `STANDING is full, so this was not added: ${text}`));
   const changes = { standing: [...kept, ...added], lastStanding: lastStanding + added.length };

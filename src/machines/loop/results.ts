@@ -28,7 +28,11 @@ export function decideResult(draft: LoopDraft, input: EffectInput): void {
   else if (card) afterAnswer(draft, card, question.result(input));
   else if (key === halted?.key) release(draft);
   else if (key.startsWith(PAUSE))
-    draft.add({ type: "node.moved", node: key.slice(PAUSE.length, key.indexOf(".")), changes: { dueAt: 0 } });
+    draft.add({
+      type: "node.moved",
+      node: key.slice(PAUSE.length, key.indexOf(".")),
+      changes: { dueAt: 0 },
+    });
 }
 
 function absorb(draft: LoopDraft, lane: string, underway: Underway, input: EffectInput): void {
@@ -46,7 +50,10 @@ function absorb(draft: LoopDraft, lane: string, underway: Underway, input: Effec
       draft.add({ type: "files.written", written: writeFiles.result(input) });
       break;
     case "sandbox":
-      draft.add({ type: "sandbox.settled", permissions: question.result(input).option as Permissions });
+      draft.add({
+        type: "sandbox.settled",
+        permissions: question.result(input).option as Permissions,
+      });
       break;
     case "base":
       draft.add({ type: "base.resolved", base: resolveBase.result(input) });
@@ -91,7 +98,9 @@ function afterMeasure(draft: LoopDraft, row: string, proof: Proof): void {
   endWork(draft, EXECUTOR, score.closed ? "succeeded" : "open", `${row}: ${describeProof(proof)}`);
   writeLedger(draft, {
     rows: { ...draft.state.ledger.rows, [row]: score },
-    ...(failure && { red: redResult(`${row} is open: ${describeProof(proof)}`, failure.lastLines) }),
+    ...(failure && {
+      red: redResult(`${row} is open: ${describeProof(proof)}`, failure.lastLines),
+    }),
   });
   if (!failure?.couldNotStart || draft.state.ledger.round > 1) return;
   const message = `The command of ${row} cannot be run, so no agent was called: ${describeProof(proof)}.\n${failure.lastLines}\nIf the loop is to create it, resume. If it is misspelt, cancel this run and start another.`;
@@ -123,5 +132,10 @@ function afterGateProof(draft: LoopDraft, proof: Proof, at: number): void {
   // A directive, or a word from the owner, may have come while the proof ran.
   const boundary = isMet(draft.state) ? raiseGate(draft, proof, at) : null;
   const outcome = proof.verdict === "held" ? "held" : "succeeded";
-  endWork(draft, EXECUTOR, outcome, boundary ? `${boundary} awaits its audit: ${summary}` : summary);
+  endWork(
+    draft,
+    EXECUTOR,
+    outcome,
+    boundary ? `${boundary} awaits its audit: ${summary}` : summary,
+  );
 }

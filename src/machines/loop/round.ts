@@ -3,7 +3,16 @@ import { invariant } from "../../kernel/errors.ts";
 import { own } from "../../kernel/record.ts";
 import { clip, count, some } from "../../kernel/text.ts";
 import { describeFinding, type Proof } from "../../steps/proof.ts";
-import { archive, beginStep, changeGap, endFire, endStep, raiseCard, registerGap, writeLedger } from "./acts.ts";
+import {
+  archive,
+  beginStep,
+  changeGap,
+  endFire,
+  endStep,
+  raiseCard,
+  registerGap,
+  writeLedger,
+} from "./acts.ts";
 import { crossRedLine } from "./claims.ts";
 import type { LedgerWrite } from "./contracts.ts";
 import { BOUNDS } from "./definition.ts";
@@ -12,7 +21,14 @@ import type { LoopDraft } from "./events.ts";
 import { directiveId, roundLine } from "./markdown.ts";
 import { outside, within } from "./paths.ts";
 import { markFolded } from "./queue.ts";
-import { type Attempt, type Job, type LoopState, type OpenRound, type Probe, rowsInPlay } from "./state.ts";
+import {
+  type Attempt,
+  type Job,
+  type LoopState,
+  type OpenRound,
+  type Probe,
+  rowsInPlay,
+} from "./state.ts";
 
 // A round, from the executor's turn to its line in the log. Its word counts for nothing here.
 
@@ -77,14 +93,26 @@ export function beginAttempt(draft: LoopDraft, write: LedgerWrite, diff: Diff, a
     writeLedger(draft, { slice: write.next ?? null });
     finish(draft, "idle", write.summary, at);
   } else {
-    const commands = (kind: Probe["for"], all: readonly (readonly [string, string | null])[]): Probe[] =>
+    const commands = (
+      kind: Probe["for"],
+      all: readonly (readonly [string, string | null])[],
+    ): Probe[] =>
       all.flatMap(([name, command]) => (command === null ? [] : { for: kind, name, command }));
     const guards = [
-      ...commands("red-line", redLines.map((it) => [it.rule, it.verify])),
-      ...commands("row", rowsInPlay(draft.state).map((it) => [it.name, it.verify])),
+      ...commands(
+        "red-line",
+        redLines.map((it) => [it.rule, it.verify]),
+      ),
+      ...commands(
+        "row",
+        rowsInPlay(draft.state).map((it) => [it.name, it.verify]),
+      ),
     ];
     advance([
-      ...commands("evidence", reserved.map((it) => [it.name, it.evidence])),
+      ...commands(
+        "evidence",
+        reserved.map((it) => [it.name, it.evidence]),
+      ),
       ...commands("verify", [["verify", job.slice.verify]]),
       ...(paths.length > 0 ? guards : []),
     ]);
@@ -102,7 +130,8 @@ export function afterProbe(draft: LoopDraft, proof: Proof, at: number): void {
   if (how && probe.for === "evidence") askOwner(draft, probe.name, at);
   else if (how && probe.for === "red-line") breach(draft, `${probe.name} (${what})`, at);
   else if (how && probe.for === "verify") red(draft, { what, output }, at);
-  else if (how && regressed) red(draft, { what: `${probe.name} was closed, and now ${what}`, output }, at);
+  else if (how && regressed)
+    red(draft, { what: `${probe.name} was closed, and now ${what}`, output }, at);
   else {
     const { findings, rows } = open.attempt;
     const attempt = {
@@ -121,7 +150,9 @@ function close(draft: LoopDraft, at: number): void {
   const { write, diff, findings } = attempt;
   const { ledger } = draft.state;
   const moved = diff.paths.length > 0;
-  const counted = moved ? { rounds: ledger.since.rounds + 1, net: ledger.since.net + diff.net } : ledger.since;
+  const counted = moved
+    ? { rounds: ledger.since.rounds + 1, net: ledger.since.net + diff.net }
+    : ledger.since;
   const surface = ledger.surface && [...new Set([...ledger.surface, ...diff.paths])];
   const kept = job.for === "slice" ? null : ledger.slice;
   writeLedger(draft, {
@@ -138,14 +169,22 @@ function close(draft: LoopDraft, at: number): void {
   });
   if (job.gap) changeGap(draft, job.gap, null);
   if (job.directive !== null) markFolded(draft, job.directive);
-  const spare = !moved && write.nothingToRemove ? `; nothing to remove: ${write.nothingToRemove}` : "";
+  const spare =
+    !moved && write.nothingToRemove ? `; nothing to remove: ${write.nothingToRemove}` : "";
   const held = findings.length > 0 ? `; held: ${some(findings, 5)}` : "";
-  if (held) draft.add(noted("round_held", `Round ${ledger.round} passed its command, but is${held.slice(1)}`));
+  if (held)
+    draft.add(
+      noted("round_held", `Round ${ledger.round} passed its command, but is${held.slice(1)}`),
+    );
   finish(draft, held ? "held" : "closed", `\`${job.slice.verify}\` passed${spare}${held}`, at);
 }
 
 /** The edits stay for another attempt at the same round, until the attempts are used up. */
-function red(draft: LoopDraft, { what, output }: { what: string; output?: string | undefined }, at: number): void {
+function red(
+  draft: LoopDraft,
+  { what, output }: { what: string; output?: string | undefined },
+  at: number,
+): void {
   const open = verifying(draft.state);
   const failures = open.failures + 1;
   if (failures >= BOUNDS.attempts) {
@@ -161,7 +200,9 @@ function red(draft: LoopDraft, { what, output }: { what: string; output?: string
 
 function giveUp(draft: LoopDraft, what: string, at: number, output = ""): void {
   const { job } = verifying(draft.state);
-  writeLedger(draft, { red: redResult(`Round ${draft.state.ledger.round} was undone: ${what}`, output) });
+  writeLedger(draft, {
+    red: redResult(`Round ${draft.state.ledger.round} was undone: ${what}`, output),
+  });
   shelve(draft, job, { tried: true, blockedOn: null });
   finish(draft, "failed", what, at);
 }
@@ -185,7 +226,11 @@ function askOwner(draft: LoopDraft, name: string, at: number): void {
 }
 
 /** Work that cannot go on becomes a gap. A directive stays in the queue, unless it waits for a card. */
-function shelve(draft: LoopDraft, job: Job, marks: { tried: boolean; blockedOn: string | null }): void {
+function shelve(
+  draft: LoopDraft,
+  job: Job,
+  marks: { tried: boolean; blockedOn: string | null },
+): void {
   const waits = marks.blockedOn !== null;
   if (job.gap) changeGap(draft, job.gap, marks);
   else if (job.for === "slice" || (waits && job.for === "directive"))
@@ -194,18 +239,30 @@ function shelve(draft: LoopDraft, job: Job, marks: { tried: boolean; blockedOn: 
   if (waits && job.directive !== null) markFolded(draft, job.directive);
 }
 
-function finish(draft: LoopDraft, outcome: Round["outcome"], evidence: string, at: number, waits = false): void {
+function finish(
+  draft: LoopDraft,
+  outcome: Round["outcome"],
+  evidence: string,
+  at: number,
+  waits = false,
+): void {
   const { job, attempt } = verifying(draft.state);
   const { paths, added, removed, net } = attempt.diff;
   const isClosed = outcome === "closed" || outcome === "held";
   const isConvergence = job.for === "converge";
   const source = job.directive === null ? job.gap : directiveId({ number: job.directive });
-  const change = paths.length > 0 ? `${some(paths)} +${added} -${removed}, net ${net}` : "no file changed";
+  const change =
+    paths.length > 0 ? `${some(paths)} +${added} -${removed}, net ${net}` : "no file changed";
   const tag = isConvergence ? "CONVERGE" : source;
   const round = { outcome, tag, item: job.slice.item, change, evidence };
   // Waiting for the owner, and finding nothing to remove, are neither progress nor a stall.
   const moved = isClosed && paths.length > 0;
-  const line = logRound(draft, round, moved ? "moved" : (waits && !isConvergence) || (isClosed && isConvergence) ? "neutral" : "idle", at);
+  const line = logRound(
+    draft,
+    round,
+    moved ? "moved" : (waits && !isConvergence) || (isClosed && isConvergence) ? "neutral" : "idle",
+    at,
+  );
   endStep(draft, attempt.step, "verify", outcome === "closed" ? "succeeded" : outcome, line);
   if (!isClosed && paths.length > 0) draft.add({ type: "worktree.spoiled" });
   if (isConvergence && isClosed && draft.state.roundsThisFire > 0) endFire(draft, at);
@@ -218,12 +275,18 @@ export function logRound(
   at: number,
 ): string {
   const { ledger, params } = draft.state;
-  const round = { ...facts, change: clip(facts.change, 400), evidence: clip(facts.evidence, 1000), number: ledger.round };
+  const round = {
+    ...facts,
+    change: clip(facts.change, 400),
+    evidence: clip(facts.evidence, 1000),
+    number: ledger.round,
+  };
   const line = roundLine(round);
   archive(draft, "rounds", `- ${line}`);
   draft.add({ type: "round.ended", round });
   if (progress === "idle") writeLedger(draft, { idle: ledger.idle + 1 });
-  if (progress === "moved" && ledger.idle + ledger.revivals > 0) writeLedger(draft, { idle: 0, revivals: 0 });
+  if (progress === "moved" && ledger.idle + ledger.revivals > 0)
+    writeLedger(draft, { idle: 0, revivals: 0 });
   if (draft.state.roundsThisFire >= params.definition.limits.roundsPerFire) endFire(draft, at);
   return line;
 }

@@ -6,9 +6,24 @@ import { claimStall } from "./claims.ts";
 import { EXECUTOR, SCOUT } from "./definition.ts";
 import type { LoopDraft } from "./events.ts";
 import { foldDirectives } from "./fold.ts";
-import { assignmentFor, hasNews, isMet, isUrgent, isWaitingForAnswers, needsSweep } from "./next.ts";
+import {
+  assignmentFor,
+  hasNews,
+  isMet,
+  isUrgent,
+  isWaitingForAnswers,
+  needsSweep,
+} from "./next.ts";
 import { advanceShipping } from "./ship.ts";
-import { type Assignment, closedOf, FILES, type LoopState, rowsInPlay, standingOf, type Work } from "./state.ts";
+import {
+  type Assignment,
+  closedOf,
+  FILES,
+  type LoopState,
+  rowsInPlay,
+  standingOf,
+  type Work,
+} from "./state.ts";
 
 /** Begins whatever is due. Nothing begins until the files show the edges as they are. */
 export function proceed(draft: LoopDraft, at: number): void {
@@ -22,8 +37,7 @@ export function proceed(draft: LoopDraft, at: number): void {
     if (node === EXECUTOR || Object.hasOwn(state.lanes, node) || !hasNews(state, node)) continue;
     const { dueAt, seat } = standingOf(state, node);
     // A checkout that a round has overtaken is made again, so that the ledger and the code agree.
-    if (seat?.tree === closedOf(state).tree)
-      beginTurn(draft, node, null);
+    if (seat?.tree === closedOf(state).tree) beginTurn(draft, node, null);
     else if (seat || dueAt <= at || isUrgent(state, node)) {
       draft.add({ type: "node.moved", node, changes: { seat: closedOf(state) } });
       beginWork(draft, node, { do: "seat" });
@@ -43,7 +57,8 @@ function advanceExecutor(draft: LoopDraft, at: number): void {
   const start = (work: Work, name?: string): void => beginWork(draft, EXECUTOR, work, name);
   if (state.mustRollBack) start({ do: "rollback" });
   else if (state.halt) return;
-  else if (!state.permissions && Object.keys(params.sandboxGaps).length > 0) start({ do: "sandbox" });
+  else if (!state.permissions && Object.keys(params.sandboxGaps).length > 0)
+    start({ do: "sandbox" });
   else if (!state.base) start({ do: "base" });
   else if (!state.closed) start({ do: "worktree" }, "worktree");
   else if (open?.attempt) start({ do: "probe" });

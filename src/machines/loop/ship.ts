@@ -1,6 +1,6 @@
 import { invariant } from "../../kernel/errors.ts";
 import type { EffectInput } from "../../kernel/machine.ts";
-import { count, shortSha, some } from "../../kernel/text.ts";
+import { count, shellWord, shortSha, some } from "../../kernel/text.ts";
 import { describeFinding, describeProof, type Proof } from "../../steps/proof.ts";
 import { commitChange, type Limited, type Offer, publish } from "../../steps/ship.ts";
 import { beginWork, endWork, halt, raiseCard } from "./acts.ts";
@@ -22,16 +22,20 @@ export function advanceShipping(draft: LoopDraft): void {
     const options = ["It stands: ship it as held", "Send it back"];
     raiseCard(draft, { question, why: some(findings, 10), options }, "findings");
   } else if (proof.tree === base?.tree) {
-    const reason = { code: "no_change_needed", message: "The goal was already met, so nothing was changed." };
+    const reason = {
+      code: "no_change_needed",
+      message: "The goal was already met, so nothing was changed.",
+    };
     draft.add({ type: "loop.ended", ending: { status: "succeeded", reason }, publication: null });
   } else if (!shipped) beginWork(draft, EXECUTOR, { do: "commit" }, "commit");
   else if (shipped.tree !== proof.tree) beginWork(draft, EXECUTOR, { do: "reprove" }, "proof");
   else beginWork(draft, EXECUTOR, { do: "publish" }, "publish");
 }
 
+/** It follows the word "Review". */
 export function auditAccount(state: LoopState): string {
   const by = hasNode(state, SUPERVISOR) ? "the supervisor" : "the owner";
-  return `Made by a loop in ${count(state.ledger.round - 1, "round")}, and accepted by ${by}.`;
+  return `passed: ${by} accepted the work of a loop, after ${count(state.ledger.round - 1, "round")}.`;
 }
 
 export function offerOf(state: LoopState, proof: Offer["account"]["proof"]): Offer {
@@ -48,14 +52,23 @@ export function afterCommit(draft: LoopDraft, input: EffectInput): void {
   if ("shipped" in result) {
     const { shipped } = result;
     draft.add({ type: "commit.made", shipped });
-    endWork(draft, EXECUTOR, "succeeded", `${shortSha(shipped.commit)} on ${draft.state.params.site.branch}`);
+    endWork(
+      draft,
+      EXECUTOR,
+      "succeeded",
+      `${shortSha(shipped.commit)} on ${draft.state.params.site.branch}`,
+    );
   } else sendBack(draft, "The repository's commit hook refused the commit", result.lastLines);
 }
 
 /** A commit hook has rewritten the audited tree. */
 export function afterReproof(draft: LoopDraft, proof: Proof): void {
   if (proof.failure) {
-    sendBack(draft, `After the commit hook's edits, ${describeProof(proof)}`, proof.failure.lastLines);
+    sendBack(
+      draft,
+      `After the commit hook's edits, ${describeProof(proof)}`,
+      proof.failure.lastLines,
+    );
     return;
   }
   endWork(draft, EXECUTOR, proof.verdict === "held" ? "held" : "succeeded", describeProof(proof));
@@ -71,7 +84,10 @@ function sendBack(draft: LoopDraft, what: string, output: string): void {
 export function afterPublish(draft: LoopDraft, input: EffectInput): void {
   const result = publish.result(input) as ReturnType<typeof publish.result> | Limited;
   if ("publication" in result) {
-    const { publication } = result;
+    // A forge's own commands are for changes, so a loop's pull request is merged on its page.
+    const { pr } = result.publication;
+    const look = `git show ${shellWord(draft.state.params.site.branch)}`;
+    const publication = { ...result.publication, ...(pr && { look, merge: pr }) };
     endWork(draft, EXECUTOR, "succeeded", publication.pr ?? publication.stat);
     draft.add({ type: "loop.ended", ending: { status: "succeeded", reason: null }, publication });
     return;
@@ -80,6 +96,7 @@ export function afterPublish(draft: LoopDraft, input: EffectInput): void {
   const moved = { code: "branch_moved", message };
   const reason = "moved" in result ? moved : "stuck" in result ? result.stuck : result.reason;
   endWork(draft, EXECUTOR, "failed", reason.message);
-  if ("limitedUntilMs" in result) beginWork(draft, EXECUTOR, { do: "wait", untilMs: result.limitedUntilMs, reason });
+  if ("limitedUntilMs" in result)
+    beginWork(draft, EXECUTOR, { do: "wait", untilMs: result.limitedUntilMs, reason });
   else halt(draft, reason);
 }

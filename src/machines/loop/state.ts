@@ -35,15 +35,16 @@ export interface LoopParams {
   readonly cold: boolean;
   readonly notes: readonly Reason[];
   readonly limits: Readonly<
-    Record<"maxAttempts" | "maxAgents" | "retryDelayMs" | "turnTimeoutMs" | "commitTimeoutMs", number>
+    Record<
+      "maxAttempts" | "maxAgents" | "retryDelayMs" | "turnTimeoutMs" | "commitTimeoutMs",
+      number
+    >
   >;
 }
 
 /** What the executor's next turn is for. Drover chooses it. */
 export type Assignment =
-  | { readonly for: "plan" }
-  | { readonly for: "decide"; readonly brief: string }
-  | Job;
+  { readonly for: "plan" } | { readonly for: "decide"; readonly brief: string } | Job;
 
 /** An assignment that edits code, and so is a round. */
 export interface Job {
@@ -104,6 +105,8 @@ export interface Underway {
   readonly work: Work;
   readonly step: string | null;
   readonly briefing?: Briefing;
+  /** What the checkout of a node that may not edit holds. */
+  readonly seat?: Snapshot | null;
   readonly copy?: Copy;
   readonly returned?: Returned;
   readonly spending?: Usage | null;
@@ -210,5 +213,7 @@ export function mustConverge({ ledger: { since }, params }: LoopState): boolean 
 
 /** The boundary that awaits a verdict: a gate's, or that of a stall. */
 export function claimOf({ ledger }: LoopState): string | null {
-  return ledger.status === "stalled" ? `stall@${ledger.round - 1}` : (ledger.gate?.boundary ?? null);
+  return ledger.status === "stalled"
+    ? `stall@${ledger.round - 1}`
+    : (ledger.gate?.boundary ?? null);
 }

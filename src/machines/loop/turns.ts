@@ -2,7 +2,17 @@ import { noted } from "../../kernel/common-events.ts";
 import { invariant, type Reason } from "../../kernel/errors.ts";
 import { some } from "../../kernel/text.ts";
 import type { ErrandOutcome } from "../../steps/errand.ts";
-import { abandonRound, archive, changeGap, endWork, halt, raiseCard, recordDecision, registerGap, writeLedger } from "./acts.ts";
+import {
+  abandonRound,
+  archive,
+  changeGap,
+  endWork,
+  halt,
+  raiseCard,
+  recordDecision,
+  registerGap,
+  writeLedger,
+} from "./acts.ts";
 import { acknowledge, unread, writeChannel } from "./channels.ts";
 import { confirmStall, crossRedLine, reopen } from "./claims.ts";
 import { type DirectivesWrite, type LedgerWrite, RESULT_INVALID } from "./contracts.ts";
@@ -16,7 +26,12 @@ import { type Assignment, nodeOf, type Seen, standingOf, type Underway } from ".
 
 // What each node's activation writes to its edges.
 
-export function afterTurn(draft: LoopDraft, node: string, underway: Underway, { outcome, at }: { outcome: ErrandOutcome; at: number }): void {
+export function afterTurn(
+  draft: LoopDraft,
+  node: string,
+  underway: Underway,
+  { outcome, at }: { outcome: ErrandOutcome; at: number },
+): void {
   const { work, briefing, returned } = underway;
   invariant(work.do === "turn" && briefing, "a turn has its briefing");
   const { seen } = briefing;
@@ -25,8 +40,13 @@ export function afterTurn(draft: LoopDraft, node: string, underway: Underway, { 
   // A verdict that was never given is still owed, and so is work on the owner's words.
   const isOwed = !writes && (node === EXECUTOR || node === SUPERVISOR);
   const activations = standingOf(draft.state, node).activations + 1;
-  const rest = node === EXECUTOR ? {} : { seat: null, dueAt: at + pauseOf(nodeOf(draft.state, node)) };
-  draft.add({ type: "node.moved", node, changes: { ...rest, activations, ...(!isOwed && { seen }) } });
+  const rest =
+    node === EXECUTOR ? {} : { seat: null, dueAt: at + pauseOf(nodeOf(draft.state, node)) };
+  draft.add({
+    type: "node.moved",
+    node,
+    changes: { ...rest, activations, ...(!isOwed && { seen }) },
+  });
   if (!isOwed) acknowledge(draft, node, seen.edges);
   if (!outcome.succeeded) {
     afterFailure(draft, node, { reason: outcome.reason, brief: work.brief, at });
@@ -36,16 +56,26 @@ export function afterTurn(draft: LoopDraft, node: string, underway: Underway, { 
   for (const [edge, texts] of Object.entries(writes.others)) writeChannel(draft, edge, texts);
   if (writes.ledger && work.assignment && returned?.diff) {
     endWork(draft, node, "succeeded", writes.ledger.summary);
-    afterExecutor(draft, work.assignment, { write: writes.ledger, diff: returned.diff, wasSteered, at });
+    afterExecutor(draft, work.assignment, {
+      write: writes.ledger,
+      diff: returned.diff,
+      wasSteered,
+      at,
+    });
   } else if (writes.directives) afterSupervisor(draft, writes.directives, seen);
   else if (writes.findings) {
     const { status, answer } = writes.findings;
     endWork(draft, node, status === "complete" ? "succeeded" : status, `${work.brief}: ${answer}`);
     deliver(draft, work.brief, writes.findings);
-  } else endWork(draft, node, "succeeded", `wrote ${some(Object.keys(writes.others)) || "nothing"}`);
+  } else
+    endWork(draft, node, "succeeded", `wrote ${some(Object.keys(writes.others)) || "nothing"}`);
 }
 
-function afterFailure(draft: LoopDraft, node: string, { reason, brief, at }: { reason: Reason; brief: string | null; at: number }): void {
+function afterFailure(
+  draft: LoopDraft,
+  node: string,
+  { reason, brief, at }: { reason: Reason; brief: string | null; at: number },
+): void {
   const isCapped = node === SCOUT && reason.code === "turn_timeout";
   endWork(draft, node, isCapped ? "partial" : "failed", reason.message);
   if (node === SCOUT) {
@@ -55,26 +85,45 @@ function afterFailure(draft: LoopDraft, node: string, { reason, brief, at }: { r
     const item = draft.state.open?.job.slice.item ?? "Plan the next slice";
     abandonRound(draft);
     draft.add({ type: "worktree.spoiled" });
-    logRound(draft, { outcome: "failed", tag: null, item, change: "undone", evidence: reason.message }, "idle", at);
+    logRound(
+      draft,
+      { outcome: "failed", tag: null, item, change: "undone", evidence: reason.message },
+      "idle",
+      at,
+    );
   } else if (node === EXECUTOR || node === SUPERVISOR) {
     // The agent's trouble is not the loop's, so it counts as no round, and the edits stay.
-    halt(draft, { code: reason.code, message: `${reason.message}\nThe work is kept, and resuming tries again.` });
+    halt(draft, {
+      code: reason.code,
+      message: `${reason.message}\nThe work is kept, and resuming tries again.`,
+    });
   } else draft.add(noted("node_failed", reason.message));
 }
 
 function deliver(draft: LoopDraft, id: string | null, findings: Findings): void {
-  const briefs = draft.state.briefs.map((brief) => (brief.id === id ? { ...brief, findings } : brief));
+  const briefs = draft.state.briefs.map((brief) =>
+    brief.id === id ? { ...brief, findings } : brief,
+  );
   draft.add({ type: "briefs.written", briefs });
 }
 
 function afterExecutor(
   draft: LoopDraft,
   assignment: Assignment,
-  { write, diff, wasSteered, at }: { write: LedgerWrite; diff: Diff; wasSteered: boolean; at: number },
+  {
+    write,
+    diff,
+    wasSteered,
+    at,
+  }: { write: LedgerWrite; diff: Diff; wasSteered: boolean; at: number },
 ): void {
   if (write.notes) writeLedger(draft, { notes: write.notes });
   for (const id of write.dropGaps) {
-    archive(draft, "gaps", `- Dropped ${id}: ${draft.state.ledger.gaps.find((gap) => gap.id === id)?.item}`);
+    archive(
+      draft,
+      "gaps",
+      `- Dropped ${id}: ${draft.state.ledger.gaps.find((gap) => gap.id === id)?.item}`,
+    );
     changeGap(draft, id, null);
   }
   for (const gap of write.gaps) registerGap(draft, { ...gap, blockedOn: null, tried: false });
@@ -86,8 +135,18 @@ function afterExecutor(
   if (diff.paths.length > 0) draft.add({ type: "worktree.spoiled" });
   if (write.next !== undefined) writeLedger(draft, { slice: write.next });
   if (assignment.for === "decide") consume(draft, assignment.brief, write.decision ?? "");
-  else if (!write.next && !write.ask && !wasSteered && !write.gaps.some(({ blocking }) => blocking)) {
-    const round = { tag: null, item: "Plan the next slice", change: "no file changed", evidence: write.summary };
+  else if (
+    !write.next &&
+    !write.ask &&
+    !wasSteered &&
+    !write.gaps.some(({ blocking }) => blocking)
+  ) {
+    const round = {
+      tag: null,
+      item: "Plan the next slice",
+      change: "no file changed",
+      evidence: write.summary,
+    };
     logRound(draft, { ...round, outcome: "idle" }, "idle", at);
   }
 }
@@ -114,9 +173,13 @@ function afterSupervisor(draft: LoopDraft, write: DirectivesWrite, seen: Seen): 
     if (draft.state.ledger.stopped) writeLedger(draft, { stopped: null });
   }
   const { state } = draft;
-  const doubts = [...unfolded(state), ...state.directives.deferred].some(({ kind }) => kind === "redo");
+  const doubts = [...unfolded(state), ...state.directives.deferred].some(
+    ({ kind }) => kind === "redo",
+  );
   // A full queue must not keep a confirmed stall from halting the loop.
-  const unheard = state.directives.deferred.find((it) => it.kind === "accept" && issued.includes(it));
+  const unheard = state.directives.deferred.find(
+    (it) => it.kind === "accept" && issued.includes(it),
+  );
   if (unheard && state.ledger.status === "stalled") confirmStall(draft, write.summary);
   if (write.breach) crossRedLine(draft, write.breach);
   else if (!doubts) draft.add({ type: "checkpoint.moved", commit: seen.commit });
