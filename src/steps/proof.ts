@@ -13,6 +13,8 @@ export interface Check extends ShellCommand {
   readonly lock?: string | null;
   /** Patterns of the JUnit XML files that it writes, besides the usual places. */
   readonly reports?: readonly string[];
+  /** It is meant to fail until the work is done, and may need the tests that the work adds. */
+  readonly isGoal?: boolean;
 }
 
 /** `held` passes, but a person must look at its findings. `unchecked` had no check to run. */
@@ -73,6 +75,8 @@ export const prove = effectKind<
     readonly base: string | null;
     /** A baseline is taken again even if an earlier one is remembered. */
     readonly afresh?: boolean;
+    /** What a watcher is told, where a baseline is taken of something other than the base. */
+    readonly purpose?: string;
     /** What was asked for. A failing test that it asks to have fixed is not excused. */
     readonly request?: BlobHash;
   },

@@ -210,7 +210,7 @@ describe("a brief", () => {
     await s.play(() => s.disk["findings/B-001.md"]);
     expect(s.disk["ledger.md"]).toContain("blocked-on: findings#B-001");
     await s.play(() => s.ledger.decisions.length > 0);
-    expect([s.ledger.pointers, s.state.briefs, s.state.outbox.length]).toEqual([[], [], 2]);
+    expect([s.ledger.pointers, s.state.briefs, s.state.lanes["(files)"].copy.archive.length]).toEqual([[], [], 2]);
     await s.play();
     expect(s.of("scout")).toMatchObject([{ timeoutMs: 60_000 }]);
     expect(s.turns.filter(({ prompt }) => prompt.includes("GO LEFT"))).toMatchObject([{ node: "executor" }]);

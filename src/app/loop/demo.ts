@@ -5,7 +5,7 @@ import { writeFile } from "node:fs/promises";
 export const DEMO_LOOP = {
   goal: "Make slugs readable in every Latin alphabet, and keep them short",
   rows: {
-    accents: `node -e "import('./slugify.js').then(m => process.exit(+(m.slugify('Crème') != 'creme')))"`,
+    accents: "node --test accents.test.js",
     short: "node --test short.test.js",
   },
   milestones: { readable: ["accents"], short: ["short"] },
@@ -102,7 +102,7 @@ const MOVES: Readonly<Record<string, readonly Move[]>> = {
       }),
     },
     {
-      when: /"boundary": "((readable|short)@\w+)"/,
+      when: /"boundary": "((readable|short)@[^"]+)"/,
       result: ([, boundary, milestone]) => ({
         directives: {
           summary: "The milestone holds.",

@@ -132,7 +132,7 @@ export async function startLoop(
     sandboxFallback: config.sandbox_fallback ?? null,
     templates: await freezeTemplates(world, root),
     checks,
-    checkTerms: { ...checkTerms(config), dir: "", onlyIfTouched: false },
+    checkTerms: { ...checkTerms(config), dir: "", onlyIfTouched: false, isGoal: true },
     cold: flags.cold ?? false,
     notes: [
       ...warnings.map(({ rule, message }) => ({ code: rule, message })),

@@ -48,7 +48,7 @@ const DEMOS = {
     const { id, params } = await startLoop(
       app,
       { definition, warnings: [], typed: false },
-      {},
+      { check: "none" },
       config,
     );
     return { id, intro: loopOpening(style, id, params) };

@@ -1,7 +1,7 @@
 import { count, some } from "../../kernel/text.ts";
 import type { Check, Finding } from "../../steps/proof.ts";
 import { type Blame, names } from "./blame.ts";
-import { type Replacement, readBlobs, type StoredEdit, variantOf } from "./edits.ts";
+import { type Replacement, readBlobs, removedLines, type StoredEdit, variantOf } from "./edits.ts";
 import { kindOf } from "./findings/kinds.ts";
 import type { Reach } from "./findings/reach.ts";
 import type { Reading } from "./findings/read.ts";
@@ -139,6 +139,8 @@ export class Examination {
         ),
       };
     }
+    const onlyAdds = harness.length === 0 && tests.every((it) => removedLines(it).length === 0);
+    if (this.#check.isGoal && !this.#base.ok && onlyAdds) return { findings: [] };
     const hadTests =
       !this.#base.couldNotStart && (this.#base.ok || (await this.#testFiles(base)).size > 0);
     const message = `With the base's tests and scripts on the new code, \`${old.command}\` ${old.how}.`;

@@ -115,7 +115,7 @@ export class Trials {
    * A base that passes is remembered for a day, by every run. A failure may be the machine's, and
    * it excuses tests, so only the run that saw it remembers it.
    */
-  async onBase(commit: string, check: Check, afresh = false): Promise<Outcome> {
+  async onBase(commit: string, check: Check, afresh = false, purpose = "Checking the base"): Promise<Outcome> {
     const { cacheDir, env } = this.#world;
     const { furnishing, repo } = this.#site;
     const { timeoutMs: _time, onlyIfTouched: _due, ...what } = check;
@@ -135,7 +135,7 @@ export class Trials {
     if (known && Date.now() - known.at < DAY_MS && (isClean(known.outcome) || known.run === run)) {
       return known.outcome;
     }
-    const outcome = await this.run(commit, check, "Checking the base", true);
+    const outcome = await this.run(commit, check, purpose, true);
     const remembered: Remembered = { at: Date.now(), run, outcome };
     if (!outcome.couldNotStart) await writeDurably(file, JSON.stringify(remembered));
     return outcome;

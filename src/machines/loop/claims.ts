@@ -25,9 +25,11 @@ import { closedOf, hasNode, isLastMilestone } from "./state.ts";
 export function raiseGate(draft: LoopDraft, proof: Proof, at: number): string {
   const { ledger, params } = draft.state;
   const name = params.definition.milestones[ledger.milestone];
-  const gate = { boundary: `${name}@${shortSha(proof.tree)}`, proof };
+  const lastGate = ledger.lastGate + 1;
+  const gate = { boundary: `${name}@${shortSha(proof.tree)}#${lastGate}`, proof };
   writeLedger(draft, {
     gate,
+    lastGate,
     red: null,
     status: isLastMilestone(draft.state) ? "exit-ready" : "active",
   });

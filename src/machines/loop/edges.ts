@@ -73,6 +73,8 @@ export interface Ledger {
   readonly idle: number;
   readonly revivals: number;
   readonly gate: Gate | null;
+  /** Counts the gates raised, so that no verdict on a withdrawn one can pass a later. */
+  readonly lastGate: number;
   /** No gate is raised again for this tree. */
   readonly refusedTree: string | null;
   /** The paths changed in this milestone, or null once they are too many to list. */

@@ -13,7 +13,7 @@ import { hasNode, type LoopParams, type LoopState, standingOf, type Underway } f
 const NEW_LEDGER: Ledger = {
   ...{ status: "active", milestone: 0, round: 1, slice: null, rows: {}, lastVerify: null },
   ...{ since: { rounds: 0, net: 0 }, idle: 0, revivals: 0, sweep: null },
-  ...{ gate: null, refusedTree: null, surface: [], passed: [] },
+  ...{ gate: null, lastGate: 0, refusedTree: null, surface: [], passed: [] },
   ...{ watermark: 0, foldedAhead: [], stopped: null, red: null, notes: [] },
   ...{ gaps: [], lastGap: 0, cards: [], lastCard: 0, permits: [], pointers: [], decisions: [] },
 };

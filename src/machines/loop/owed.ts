@@ -98,6 +98,7 @@ function proving(state: LoopState, { key, work }: Underway): Effect {
       checks: rows.map(({ verify }) => check(verify)),
       commit,
       base: null,
+      purpose: `Measuring ${work.row}`,
     });
   }
   if (work.do === "probe") {
@@ -106,7 +107,7 @@ function proving(state: LoopState, { key, work }: Underway): Effect {
     // Evidence is taken from closed work, so a round cannot make its own.
     const subject = probe.for === "evidence" ? commit : snapshot.commit;
     const against = probe.for === "verify" ? commit : null;
-    return prove.owe(key, { site, checks: [check(probe.command)], commit: subject, base: against });
+    return prove.owe(key, { site, checks: [check(probe.command)], commit: subject, base: against, afresh: probe.for === "evidence", purpose: `Measuring ${probe.name}` });
   }
   const own = [...new Set(rowsInPlay(state).map(({ verify }) => verify))].map(check);
   const others = checks.filter(
