@@ -1,5 +1,13 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { openApp } from "../src/app/app.ts";
@@ -13,7 +21,7 @@ import type { LoopEvent } from "../src/machines/loop/events.ts";
 
 // A loop of 1,000 rounds on the real host, with real git and real processes. The agent is a script.
 
-const HUNDREDS = Number(process.argv[2] ?? 10);
+const HUNDREDS = 10;
 
 const WORK = '"paths": ["count.txt"], "verify": "test -s count.txt"';
 
@@ -26,7 +34,12 @@ esac
 echo '{"ledger": {"summary": "Counted.", "next": {"item": "Count", ${WORK}}}}'`;
 
 const dir = realpathSync(mkdtempSync(join(tmpdir(), "drover-bench-")));
-const env = { PATH: process.env.PATH, HOME: dir, DROVER_HOME: join(dir, "home"), ...DROVER_IDENTITY };
+const env = {
+  PATH: process.env.PATH,
+  HOME: dir,
+  DROVER_HOME: join(dir, "home"),
+  ...DROVER_IDENTITY,
+};
 const unbounded = { turns: 100_000 };
 const settings = {
   providers: { scripted: { command: ["sh", "-c", AGENT] } },
@@ -46,12 +59,28 @@ async function begin(name: string): Promise<() => Promise<Hundred>> {
   const cwd = join(dir, name);
   mkdirSync(cwd);
   writeFileSync(join(cwd, "count.txt"), "0\n");
-  for (const args of [["init", "-q"], ["add", "."], ["commit", "-qm", "Start"]]) execFileSync("git", args, { cwd, env });
+  for (const args of [
+    ["init", "-q"],
+    ["add", "."],
+    ["commit", "-qm", "Start"],
+  ])
+    execFileSync("git", args, { cwd, env });
   const app = openApp({ cwd, env });
-  const nodes = { executor: { activation: { every: "0s" } }, supervisor: { activation: { every: "5s" } } };
-  const { definition } = await declare({ goal: "Count", rows: { done: "test -e done" }, nodes }, { root: cwd, dir: cwd });
+  const nodes = {
+    executor: { activation: { every: "0s" } },
+    supervisor: { activation: { every: "5s" } },
+  };
+  const { definition } = await declare(
+    { goal: "Count", rows: { done: "test -e done" }, nodes },
+    { root: cwd, dir: cwd },
+  );
   invariant(definition, "the loop is valid");
-  const { id, params } = await startLoop(app, { definition, warnings: [], typed: false }, {}, config);
+  const { id, params } = await startLoop(
+    app,
+    { definition, warnings: [], typed: false },
+    {},
+    config,
+  );
 
   return async () => {
     const prompts: number[] = [];
@@ -60,15 +89,22 @@ async function begin(name: string): Promise<() => Promise<Hundred>> {
       for (const event of notice.type === "events" ? (notice.events as LoopEvent[]) : []) {
         if (event.type === "round.ended" && event.round.outcome === "closed") rounds++;
         if (event.type === "step.began" && event.name === "executor") executor = event.key;
-        if (event.type === "turn.began" && event.path === executor) prompts.push(statSync(app.world.blobs.path(event.prompt)).size);
+        if (event.type === "turn.began" && event.path === executor)
+          prompts.push(statSync(app.world.blobs.path(event.prompt)).size);
         for (const file of event.type === "files.written" ? Object.keys(event.written.hashes) : [])
-          lines = Math.max(lines, readFileSync(join(params.filesDir, file), "utf8").split("\n").length);
+          lines = Math.max(
+            lines,
+            readFileSync(join(params.filesDir, file), "utf8").split("\n").length,
+          );
       }
     });
     const began = performance.now();
     await app.engine.drive(id, { command: { type: "resume" } });
     stop();
-    invariant(rounds === 100, `${rounds} rounds closed: ${(await app.engine.view(id)).summary.reason?.message}`);
+    invariant(
+      rounds === 100,
+      `${rounds} rounds closed: ${(await app.engine.view(id)).summary.reason?.message}`,
+    );
     const promptBytes = prompts.reduce((sum, size) => sum + size) / prompts.length;
     return { msPerRound: (performance.now() - began) / rounds, promptBytes, lines };
   };
@@ -89,5 +125,7 @@ const [last, second] = await Promise.all([old(), young()]);
 print("The last hundred, beside the next", last);
 print("The second hundred of another loop", second);
 const ratio = (figure: keyof Hundred): string => (last[figure] / second[figure]).toFixed(2);
-console.log(`\nLast ÷ second: ${ratio("msPerRound")} in time, ${ratio("promptBytes")} in prompt size.`);
+console.log(
+  `\nLast ÷ second: ${ratio("msPerRound")} in time, ${ratio("promptBytes")} in prompt size.`,
+);
 rmSync(dir, { recursive: true });

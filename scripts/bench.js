@@ -5,11 +5,13 @@ import { build } from "esbuild";
 
 await build({
   absWorkingDir: fileURLToPath(new URL("..", import.meta.url)),
-  entryPoints: ["bench/main.ts", "bench/steps.ts"],
+  entryPoints: ["bench/main.ts", "bench/steps.ts", "bench/loop.ts"],
   outdir: ".cache/bench",
   bundle: true,
   packages: "external",
   platform: "node",
   format: "esm",
 });
-await import(new URL("../.cache/bench/main.js", import.meta.url).href);
+// The loop's takes minutes, so it runs only when it is named.
+const entry = process.argv[2] === "loop" ? "loop" : "main";
+await import(new URL(`../.cache/bench/${entry}.js`, import.meta.url).href);

@@ -10,9 +10,21 @@ import { loopMachine } from "../../src/machines/loop/machine.ts";
 // Drives the loop machine, with the real reading of results, through a repository that is a map of
 // line counts and a clock that jumps. A verify command is `has PATH` or `lacks PATH`.
 
-export const slice = (path, more) => ({ item: `Write ${path}`, paths: [path], verify: `has ${path}`, ...more });
+export const slice = (path, more) => ({
+  item: `Write ${path}`,
+  paths: [path],
+  verify: `has ${path}`,
+  ...more,
+});
 
-export const redo = (path, more) => ({ kind: "redo", action: `Mend ${path}`, reason: "It is wrong", paths: [path], verify: `has ${path}`, ...more });
+export const redo = (path, more) => ({
+  kind: "redo",
+  action: `Mend ${path}`,
+  reason: "It is wrong",
+  paths: [path],
+  verify: `has ${path}`,
+  ...more,
+});
 
 export const says = (ledger) => ({ ledger: { summary: "Done.", ...ledger } });
 
@@ -26,18 +38,36 @@ export const worker = (paths) => (turn) => {
   return says({ next: next ? slice(next) : null, decision: "As advised." });
 };
 
-export const accepting = ({ claim }) => (claim ? orders({ kind: "accept", boundary: claim, reason: "It holds." }) : orders());
+export const accepting = ({ claim }) =>
+  claim ? orders({ kind: "accept", boundary: claim, reason: "It holds." }) : orders();
 
 export const numbered = (length) => Array.from({ length }, (_, at) => `f${at + 1}`);
 
-export function stage(file = {}, agents = {}, { cold = false, holds = () => false, finds, hook } = {}) {
-  const definition = toDefinition(loopFile.parse({ goal: "Reach the goal", rows: { goal: "has goal" }, ...file }));
+export function stage(
+  file = {},
+  agents = {},
+  { cold = false, holds = () => false, finds, hook } = {},
+) {
+  const definition = toDefinition(
+    loopFile.parse({ goal: "Reach the goal", rows: { goal: "has goal" }, ...file }),
+  );
   const speaker = { provider: "a", account: "a", model: null, effort: null };
   const agent = { ...speaker, driver: "command", allow: [] };
   const params = {
     ...{ title: "Goal", request: "request", definition, filesDir: "/edges", cold, notes: [] },
-    site: { repo: { root: "/r", gitDir: "/r/.git" }, branch: "b", worktree: "/w", documentsDir: "/d" },
-    ...{ base: {}, forge: { kind: "local" }, sandboxGaps: {}, sandboxFallback: null, templates: {} },
+    site: {
+      repo: { root: "/r", gitDir: "/r/.git" },
+      branch: "b",
+      worktree: "/w",
+      documentsDir: "/d",
+    },
+    ...{
+      base: {},
+      forge: { kind: "local" },
+      sandboxGaps: {},
+      sandboxFallback: null,
+      templates: {},
+    },
     agents: Object.fromEntries(Object.keys(definition.nodes).map((name) => [name, agent])),
     ...{ checks: [], checkTerms: { dir: "" } },
     limits: { maxAttempts: 2, maxAgents: 8, retryDelayMs: 1, turnTimeoutMs: 1e7 },
@@ -46,7 +76,9 @@ export function stage(file = {}, agents = {}, { cold = false, holds = () => fals
   const trees = new Map();
   const blobs = new Map();
   const snapshot = (files) => {
-    const tree = createHash("sha1").update(JSON.stringify(Object.entries(files).sort())).digest("hex");
+    const tree = createHash("sha1")
+      .update(JSON.stringify(Object.entries(files).sort()))
+      .digest("hex");
     trees.set(tree, { ...files });
     return { commit: tree, tree, documents: {}, furniture: [], leftOut: [] };
   };
@@ -67,14 +99,38 @@ export function stage(file = {}, agents = {}, { cold = false, holds = () => fals
   const started = { type: "run.started", id: "sim", params };
   const s = {
     run: beginRun(loopMachine, started),
-    ...{ now: 1, events: [], turns: [], ran: [], files: {}, disk: {}, commits: [], published: [], longest: 0 },
-    get state() { return s.run.state.own; },
-    get ledger() { return s.state.ledger; },
-    get summary() { return summarize(loopMachine, s.run); },
-    get owed() { return s.run.stop ? [] : loopMachine.owed(s.run.state); },
-    get log() { return s.events.flatMap(({ type, round }) => (type === "round.ended" ? round : [])); },
-    get notes() { return s.events.flatMap(({ note }) => note?.code ?? []); },
-    get refusals() { return s.events.flatMap(({ inspection }) => inspection?.problem?.message ?? []); },
+    ...{
+      now: 1,
+      events: [],
+      turns: [],
+      ran: [],
+      files: {},
+      disk: {},
+      commits: [],
+      published: [],
+      longest: 0,
+    },
+    get state() {
+      return s.run.state.own;
+    },
+    get ledger() {
+      return s.state.ledger;
+    },
+    get summary() {
+      return summarize(loopMachine, s.run);
+    },
+    get owed() {
+      return s.run.stop ? [] : loopMachine.owed(s.run.state);
+    },
+    get log() {
+      return s.events.flatMap(({ type, round }) => (type === "round.ended" ? round : []));
+    },
+    get notes() {
+      return s.events.flatMap(({ note }) => note?.code ?? []);
+    },
+    get refusals() {
+      return s.events.flatMap(({ inspection }) => inspection?.problem?.message ?? []);
+    },
     of: (node) => s.turns.filter((turn) => turn.node === node),
     treeOf: (commit) => trees.get(commit),
     feed(input) {
@@ -87,22 +143,33 @@ export function stage(file = {}, agents = {}, { cold = false, holds = () => fals
       return null;
     },
     send: (command) => s.feed({ type: "command", command }),
-    replayed: () => s.events.reduce((run, event) => evolveRun(loopMachine, run, event), beginRun(loopMachine, started)),
+    replayed: () =>
+      s.events.reduce(
+        (run, event) => evolveRun(loopMachine, run, event),
+        beginRun(loopMachine, started),
+      ),
     /** Performs what is owed until `stop` holds, or only a person can help. `pick` chooses among effects. */
     async play(stop = () => false, pick = (effects) => effects.at(-1)) {
       for (let moves = 0; !stop(); moves++) {
         if (moves > 50_000) throw new Error("the loop does not end");
         const all = s.owed;
-        const timers = all.filter(({ kind }) => kind === "timer").sort((a, b) => a.spec.untilMs - b.spec.untilMs);
-        const ready = all.filter(({ kind, spec }) => (kind === "timer" ? spec.untilMs <= s.now : kind in world));
+        const timers = all
+          .filter(({ kind }) => kind === "timer")
+          .sort((a, b) => a.spec.untilMs - b.spec.untilMs);
+        const ready = all.filter(({ kind, spec }) =>
+          kind === "timer" ? spec.untilMs <= s.now : kind in world,
+        );
         const effect = pick(ready) ?? timers[0];
         if (!effect) {
-          expect(s.summary.status, "a run that owes no work waits or has ended").not.toBe("running");
+          expect(s.summary.status, "a run that owes no work waits or has ended").not.toBe(
+            "running",
+          );
           break;
         }
         s.now = Math.max(s.now + 1, effect.spec.untilMs ?? 0);
         s.feed({ type: "result", key: effect.key, value: await world[effect.kind](effect.spec) });
-        if (s.owed.some(({ key }) => key === effect.key)) throw new Error(`${effect.key} is still owed`);
+        if (s.owed.some(({ key }) => key === effect.key))
+          throw new Error(`${effect.key} is still owed`);
       }
       return s;
     },
@@ -125,14 +192,25 @@ export function stage(file = {}, agents = {}, { cold = false, holds = () => fals
       for (const name of Object.keys(s.disk)) if (!name.startsWith("archive/")) delete s.disk[name];
       for (const [name, text] of Object.entries(live)) s.disk[name] = flat(text);
       for (const { file, text } of archive) s.disk[file] = `${s.disk[file] ?? ""}${flat(text)}\n`;
-      s.longest = Math.max(s.longest, ...Object.keys(live).map((name) => s.disk[name].split("\n").length));
+      s.longest = Math.max(
+        s.longest,
+        ...Object.keys(live).map((name) => s.disk[name].split("\n").length),
+      );
       return { hashes: {}, sizes: {}, checkpoint };
     },
     agent({ step: node, prompt: text, session, timeoutMs }) {
       const prompt = flat(text);
       const assignment = prompt.split("<assignment>")[1] ?? "";
       const turn = {
-        ...{ node, prompt, session, timeoutMs, n: s.of(node).length + 1, at: s.now, round: s.ledger.round },
+        ...{
+          node,
+          prompt,
+          session,
+          timeoutMs,
+          n: s.of(node).length + 1,
+          at: s.now,
+          round: s.ledger.round,
+        },
         files: node === "executor" ? s.files : {},
         path: /Verify: `has (\S+)`/.exec(assignment)?.[1],
         converges: assignment.includes("loop-converge"),
@@ -141,15 +219,27 @@ export function stage(file = {}, agents = {}, { cold = false, holds = () => fals
       s.turns.push(turn);
       const reply = script[node](turn);
       if (reply.deferred) return reply;
-      const ended = reply.end ? reply : { end: "completed", reason: null, reply: put(JSON.stringify(reply)) };
-      return { session: session ?? { ...speaker, id: `s${s.turns.length}`, carry: {} }, usage: null, reply: null, gist: "", ...ended };
+      const ended = reply.end
+        ? reply
+        : { end: "completed", reason: null, reply: put(JSON.stringify(reply)) };
+      return {
+        session: session ?? { ...speaker, id: `s${s.turns.length}`, carry: {} },
+        usage: null,
+        reply: null,
+        gist: "",
+        ...ended,
+      };
     },
     async "loop-result"({ workspace, reply, completed, mandate, since }) {
       const saved = since ? snapshot(s.files) : workspace.snapshot;
       const read = completed ? await readWrites(blobs.get(reply), mandate, { put }) : {};
-      const problem = read.problems ? { code: "result_invalid", message: read.problems.join("\n") } : null;
+      const problem = read.problems
+        ? { code: "result_invalid", message: read.problems.join("\n") }
+        : null;
       const before = trees.get(since) ?? s.files;
-      const paths = Object.keys({ ...before, ...s.files }).filter((path) => before[path] !== s.files[path]);
+      const paths = Object.keys({ ...before, ...s.files }).filter(
+        (path) => before[path] !== s.files[path],
+      );
       const deltas = paths.map((path) => (s.files[path] ?? 0) - (before[path] ?? 0));
       const sum = (sign) => deltas.reduce((total, delta) => total + Math.max(0, sign * delta), 0);
       const diff = since && { paths, added: sum(1), removed: sum(-1), net: sum(1) - sum(-1) };
@@ -159,10 +249,21 @@ export function stage(file = {}, agents = {}, { cold = false, holds = () => fals
       const ran = checks.map(({ command }) => command);
       s.ran.push(...ran);
       const command = ran.find((it) => !passes(it, commit));
-      const failure = command ? { command, how: "exited 1", lastLines: `not so: ${command}` } : null;
+      const failure = command
+        ? { command, how: "exited 1", lastLines: `not so: ${command}` }
+        : null;
       const held = !failure && base && holds(trees.get(commit));
-      const findings = held ? [{ code: "test_skipped", message: "A test is skipped.", file: null }] : undefined;
-      return { commit, tree: commit, ran, failure, findings, verdict: failure ? "failed" : held ? "held" : "proven" };
+      const findings = held
+        ? [{ code: "test_skipped", message: "A test is skipped.", file: null }]
+        : undefined;
+      return {
+        commit,
+        tree: commit,
+        ran,
+        failure,
+        findings,
+        verdict: failure ? "failed" : held ? "held" : "proven",
+      };
     },
     commit({ workspace }) {
       const files = trees.get(workspace.snapshot.tree);

@@ -215,7 +215,7 @@ describe("a value in a script stays one word, and never runs", () => {
   });
 });
 
-test.each(readdirSync(join(ROOT, "examples")))(
+test.each(readdirSync(join(ROOT, "examples")).filter((name) => name.endsWith(".dot")))(
   "the example %s has no warning, and dry-runs to its exit",
   async (name) => {
     const s = flow("", { beside: { "test.dot": readFileSync(join(ROOT, "examples", name)) } });

@@ -60,7 +60,10 @@ function noEvidence(checks: readonly Check[]): Evidence {
   return { checks, blames: [], findings: [], failure: undefined, added: 0, addedFailingOnBase: 0 };
 }
 
-async function baseline(trials: Trials, { checks, commit, afresh, purpose }: Spec): Promise<Evidence> {
+async function baseline(
+  trials: Trials,
+  { checks, commit, afresh, purpose }: Spec,
+): Promise<Evidence> {
   const evidence = noEvidence(checks);
   for (const check of checks) {
     const outcome = await trials.onBase(commit, check, afresh, purpose);

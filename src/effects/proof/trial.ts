@@ -115,7 +115,12 @@ export class Trials {
    * A base that passes is remembered for a day, by every run. A failure may be the machine's, and
    * it excuses tests, so only the run that saw it remembers it.
    */
-  async onBase(commit: string, check: Check, afresh = false, purpose = "Checking the base"): Promise<Outcome> {
+  async onBase(
+    commit: string,
+    check: Check,
+    afresh = false,
+    purpose = "Checking the base",
+  ): Promise<Outcome> {
     const { cacheDir, env } = this.#world;
     const { furnishing, repo } = this.#site;
     const { timeoutMs: _time, onlyIfTouched: _due, ...what } = check;

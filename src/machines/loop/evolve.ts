@@ -118,7 +118,11 @@ function began(state: LoopState, event: LoopEvent & { type: "lane.began" }): Par
     serial: state.serial + 1,
     lanes: { ...state.lanes, [lane]: { key, work, step, ...more } },
   });
-  if (work.do === "turn") return underway({ briefing: briefingFor(state, lane, work), seat: standingOf(state, lane).seat });
+  if (work.do === "turn")
+    return underway({
+      briefing: briefingFor(state, lane, work),
+      seat: standingOf(state, lane).seat,
+    });
   if (work.do !== "files") return underway({});
   const copy = { live: liveFiles(state), archive: state.outbox, checkpoint: state.checkpoint };
   return { ...underway({ copy }), stale: false, outbox: [] };

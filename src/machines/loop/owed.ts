@@ -107,7 +107,14 @@ function proving(state: LoopState, { key, work }: Underway): Effect {
     // Evidence is taken from closed work, so a round cannot make its own.
     const subject = probe.for === "evidence" ? commit : snapshot.commit;
     const against = probe.for === "verify" ? commit : null;
-    return prove.owe(key, { site, checks: [check(probe.command)], commit: subject, base: against, afresh: probe.for === "evidence", purpose: `Measuring ${probe.name}` });
+    return prove.owe(key, {
+      site,
+      checks: [check(probe.command)],
+      commit: subject,
+      base: against,
+      afresh: probe.for === "evidence",
+      purpose: `Measuring ${probe.name}`,
+    });
   }
   const own = [...new Set(rowsInPlay(state).map(({ verify }) => verify))].map(check);
   const others = checks.filter(
@@ -145,7 +152,11 @@ function shipping(state: LoopState, { key, work }: Underway): Effect {
   });
 }
 
-function errandSpec(state: LoopState, node: string, { work, briefing, seat }: Underway): ErrandSpec {
+function errandSpec(
+  state: LoopState,
+  node: string,
+  { work, briefing, seat }: Underway,
+): ErrandSpec {
   invariant(briefing && work.do === "turn", "a turn has its briefing");
   const { limits, templates } = state.params;
   const capMs = state.briefs.find(({ id }) => id === work.brief)?.order.capMs;
