@@ -53,7 +53,7 @@ describe.concurrent("a loop", () => {
         t.write("stray/new", "Stray");
         t.write(t.dir + "/../edges/ledger.md", "Status: closed");
       }
-      return ({ ${NODES.executor} }).executor(t);
+      return (${NODES.executor})(t);
     }`;
     const { s, repo } = await hosted({ agent: { ...NODES, executor }, data: ["goal"], finished });
     write(join(s.repo, "README.md"), "Mine\n");

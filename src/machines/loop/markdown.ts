@@ -19,7 +19,7 @@ export const directiveId = ({ number }: { number: number }): string => numbered(
 export const bullets = (items: readonly string[]): string =>
   items.map((item) => `- ${item}`).join("\n");
 
-export const section = (title: string, body: string): string => body && `## ${title}\n${body}`;
+const section = (title: string, body: string): string => body && `## ${title}\n${body}`;
 
 const page = (...parts: string[]): string => `${parts.filter(Boolean).join("\n\n")}\n`;
 

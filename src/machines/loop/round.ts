@@ -42,7 +42,7 @@ function verifying({ open }: LoopState): Verifying {
 }
 
 /** Why a proof does not show that its command passes. An excused failure is still a failure here. */
-export function shortfall({ failure, tests, verdict }: Proof): string | null {
+function shortfall({ failure, tests, verdict }: Proof): string | null {
   if (failure) return failure.how;
   if (tests?.alreadyFailing.length) return `has failing tests: ${some(tests.alreadyFailing, 3)}`;
   return verdict === "unchecked" ? "was not run" : null;
