@@ -38,11 +38,15 @@ const clean = await play(
 );
 
 // Just before a commit, an effect is done and unrecorded, which is what recovery must cope with.
-const points = lines(join(clean.s.dir, "faults")).filter((point) =>
-  /^(commit\.before#\d+ (?!turn\.(began|connected))|agent\.started|snapshot|ship\.committed)/.test(
-    point,
-  ),
-);
+// The sweep begins with the first round: the base and the worktree are made as for a change.
+const all = lines(join(clean.s.dir, "faults"));
+const points = all
+  .slice(all.findIndex((point) => point.startsWith("agent.started#2")))
+  .filter((point) =>
+    /^(commit\.before#\d+ (?!turn\.(began|connected))|agent\.started|snapshot|ship\.committed)/.test(
+      point,
+    ),
+  );
 
 describe.concurrent("a loop resumes to the same ledger, archive and branch", () => {
   test.for(points)("after SIGKILL at %s", async (point, { onTestFinished }) => {

@@ -6,6 +6,7 @@ import { readText } from "../../effects/files/durable.ts";
 import { findRepository } from "../../effects/git/repository.ts";
 import type { Loaded } from "../../effects/workflow/load.ts";
 import { errorMessage, InputError } from "../../kernel/errors.ts";
+import { plainText } from "../../machines/change/documents/markdown.ts";
 import type { Definition } from "../../machines/loop/definition.ts";
 import type { Place } from "../app.ts";
 import { toDefinition } from "./declaration.ts";
@@ -32,7 +33,7 @@ export async function loadLoop({ cwd, env }: Place, path: string): Promise<Loade
   if (source === null)
     throw new InputError("file_missing", `There is no loop file at ${file}. Check the path.`);
   // A no-break space comes with text that was copied from a web page.
-  const text = source.replace(/\r\n?/g, "\n").replace(/(?<=^[ \u00A0]*|[:-])\u00A0/gm, " ");
+  const text = plainText(source).replace(/(?<=^[ \u00A0]*|[:-])\u00A0/gm, " ");
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, prettyErrors: false });
   const lines = text.split("\n");
@@ -48,7 +49,7 @@ export async function loadLoop({ cwd, env }: Place, path: string): Promise<Loade
       "syntax",
       [],
       `This is not valid YAML: ${message}.`,
-      "Put quotes around a command that holds `: ` or starts with a sign.",
+      "Indent with spaces, and put quotes around a command that holds `: ` or starts with a sign.",
     );
   if (document.errors.length > 0)
     return {

@@ -8,7 +8,7 @@ import { BOUNDS, EXECUTOR, OWNER } from "./definition.ts";
 import type { Card } from "./edges.ts";
 import type { LoopDraft } from "./events.ts";
 import { amendStanding } from "./queue.ts";
-import { redResult } from "./round.ts";
+import { redResult } from "./round-end.ts";
 
 // The owner's edge: steering, and the answers to cards.
 

@@ -7,7 +7,7 @@ import { beginWork, endWork, halt, raiseCard } from "./acts.ts";
 import { reopen } from "./claims.ts";
 import { EXECUTOR, SUPERVISOR } from "./definition.ts";
 import type { LoopDraft } from "./events.ts";
-import { redResult } from "./round.ts";
+import { redResult } from "./round-end.ts";
 import { hasNode, type LoopState, workspaceOf } from "./state.ts";
 
 // From a passed final audit to a branch or a pull request of exactly the audited tree.

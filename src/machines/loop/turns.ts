@@ -21,7 +21,8 @@ import type { Diff, Findings } from "./edges.ts";
 import type { LoopDraft } from "./events.ts";
 import { directiveId, findingsText, unfolded } from "./markdown.ts";
 import { amendStanding, isCorrection, issue } from "./queue.ts";
-import { beginAttempt, logRound } from "./round.ts";
+import { beginAttempt } from "./round.ts";
+import { logRound } from "./round-end.ts";
 import { type Assignment, nodeOf, type Seen, standingOf, type Underway } from "./state.ts";
 
 // What each node's activation writes to its edges.
