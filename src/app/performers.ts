@@ -13,6 +13,7 @@ import { createWorktree, resolveBase, runHook } from "../steps/workspace.ts";
 import type { App } from "./app.ts";
 import { changePerformers } from "./change/performers.ts";
 import { generatePerformers } from "./generate/performers.ts";
+import { loopPerformers } from "./loop/performers.ts";
 import { queuePerformers } from "./queue/performers.ts";
 import { workflowPerformers } from "./workflow/performers.ts";
 
@@ -28,6 +29,7 @@ export function performers(app: App): (kind: string) => Performer {
     ...changePerformers(world),
     ...queuePerformers(app),
     ...workflowPerformers(world),
+    ...loopPerformers(world),
     ...generatePerformers(world),
   };
   return (kind) => {

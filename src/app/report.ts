@@ -84,7 +84,7 @@ function sectionOf(
   run: RunBrief,
   sinceMs: number,
 ): Section | null {
-  const { status, reason, kind, change, workflow, queue } = run;
+  const { status, reason, kind, change, loop, workflow, queue } = run;
   if (kind === "proof" || workflow?.dryRun || status === "cancelled" || reason?.code === "queued")
     return null;
   // A queue's changes speak for themselves, unless it has shipped some that are still to land.
@@ -98,9 +98,9 @@ function sectionOf(
     return summary.wakesAt !== undefined || ownerPid !== null ? "waiting" : "decisions";
   if (
     status === "succeeded" &&
-    change?.proof?.verdict === "held" &&
-    !change.accepted &&
-    !change.merged
+    (change ?? loop)?.proof?.verdict === "held" &&
+    !change?.accepted &&
+    !change?.merged
   )
     return "decisions";
   if (updatedAt < sinceMs) return null;
@@ -108,7 +108,7 @@ function sectionOf(
 }
 
 async function itemOf(app: App, brief: RunBrief, section: Section): Promise<ReportItem> {
-  const { id, kind, title, repo, usage, reason, change } = brief;
+  const { id, kind, title, repo, usage, reason, change, loop } = brief;
   const item = { id, kind, title, repo, usage, reason };
   // One run that cannot be read must not hide the others.
   const run = await viewRun(app, id).catch(() => null);
@@ -132,7 +132,7 @@ async function itemOf(app: App, brief: RunBrief, section: Section): Promise<Repo
     const choices = section === "waiting" && !unattended ? [] : choicesFor(run);
     return { ...item, details: run.question?.details ?? [], choices };
   }
-  const findings = (change?.proof?.findings ?? []).map(describeFinding);
+  const findings = ((change ?? loop)?.proof?.findings ?? []).map(describeFinding);
   const held = {
     code: "held",
     message: "Its check passes, but you must look at what the proof found.",

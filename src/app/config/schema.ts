@@ -4,6 +4,7 @@ import { MODES } from "../../machines/queue/state.ts";
 import { budgetSetting, DEFAULT_BUDGET } from "./budget.ts";
 import { CHANGE_DEFAULTS, changeSettings } from "./forge.ts";
 import { GENERATE_DEFAULTS, generateSettings } from "./generate.ts";
+import { loopSetting } from "./loop.ts";
 import {
   address,
   command,
@@ -98,6 +99,7 @@ export const configSchema = z.strictObject({
   }),
   ...changeSettings,
   ...generateSettings,
+  loop: loopSetting,
   timeouts: z.strictObject({
     turn: duration,
     stall: duration.optional(),

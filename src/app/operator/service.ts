@@ -12,7 +12,7 @@ import { packageFile } from "../home.ts";
 
 const PATIENCE_MS = 30_000;
 
-export const WINDOW = "operator";
+const WINDOW = "operator";
 
 export const seatOf = (tmux: Tmux | null): string => `operator:${tmux?.socket ?? ""}`;
 

@@ -33,8 +33,16 @@ export function choicesFor(run: RunView): Choice[] {
 }
 
 /** For a run that has succeeded. A change is merged by Drover, which keeps to its proof. */
-export function mergeChoices({ id, change, shipped, files }: RunView): Choice[] {
+export function mergeChoices({ id, repo, change, loop, shipped, files }: RunView): Choice[] {
   if (files.archive) return [{ label: "unpack", command: `unzip ${shellWord(files.archive)}` }];
+  if (loop?.pr) return [{ label: "pr", command: loop.pr }];
+  if (loop && shipped) {
+    const cd = `cd ${shellWord(repo ?? ".")} && `;
+    return [
+      { label: "look", command: cd + shipped.look },
+      { label: "merge", command: cd + shipped.merge },
+    ];
+  }
   if (!change || !shipped) return [{ label: "look", command: `drover show ${id}` }];
   if (change.merged) return [];
   const verdict = change.proof?.verdict;

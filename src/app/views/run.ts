@@ -6,6 +6,7 @@ import { hasEnded, intended, type Status } from "../../kernel/run.ts";
 import { type Question, question } from "../../kernel/waits.ts";
 import type { ChangeFacts, ChangeOutline } from "../../machines/change/outline.ts";
 import { HISTORY_FILE, STATUS_FILE } from "../../machines/change/status.ts";
+import type { LoopFacts, LoopOutline } from "../../machines/loop/outline.ts";
 import type { ProofOutline } from "../../machines/proof/machine.ts";
 import type { QueueFacts, QueueOutline } from "../../machines/queue/outline.ts";
 import type { WorkflowFacts } from "../../machines/workflow/outline.ts";
@@ -14,7 +15,7 @@ import { NO_SPEND, type Spend } from "../../steps/usage.ts";
 import type { App } from "../app.ts";
 import { type GenerateView, generationOf } from "../generate/view.ts";
 import type { Home } from "../home.ts";
-import { changeState, MACHINES } from "../machines.ts";
+import { changeState, loopState, MACHINES } from "../machines.ts";
 import { RECENT_STEPS, type StepView, stepsOf } from "./steps.ts";
 
 /** A run as `ls --json` prints it. Scripts read it, so it only ever gains fields. */
@@ -37,6 +38,7 @@ export interface RunBrief {
   readonly proof: ProofOutline["proof"];
   readonly generate: GenerateView | null;
   readonly queue: QueueFacts | null;
+  readonly loop: LoopFacts | null;
   readonly children: readonly string[];
   readonly files: Readonly<Record<string, string>>;
 }
@@ -61,6 +63,7 @@ export function briefOf(home: Home, listing: RunListing): RunBrief {
   const documents = (outline.documents ?? []).map((name) => [parse(name).name, join(dir, name)]);
   const queue = (summary as Partial<QueueOutline>).queue ?? null;
   const { generate, files } = generationOf(home, listing);
+  const { loop = null, edges } = summary as Partial<LoopOutline>;
   return {
     id,
     kind,
@@ -79,8 +82,10 @@ export function briefOf(home: Home, listing: RunListing): RunBrief {
     generate,
     queue,
     children: queue?.entries.map((entry) => entry.id) ?? children,
+    loop,
     files: {
       ...files,
+      ...edges,
       ...Object.fromEntries(documents),
       ...(outline.change && { status: join(dir, STATUS_FILE), history: join(dir, HISTORY_FILE) }),
       log: home.log(id),
@@ -101,7 +106,10 @@ export async function viewRun(app: App, id: string, allSteps = false): Promise<R
     ...stepsOf(record, { limit, blobPath: (hash) => app.world.blobs.path(hash) }),
     question: questions[0] ?? null,
     questions,
-    shipped: change?.ending?.status === "failed" ? null : (change?.publication ?? null),
+    shipped:
+      change?.ending?.status === "failed"
+        ? null
+        : ((change ?? loopState(record))?.publication ?? null),
   };
 }
 
