@@ -1,8 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { findRepository } from "../effects/git/repository.ts";
 import { InputError } from "../kernel/errors.ts";
+import { hasEnded } from "../kernel/run.ts";
 import { some } from "../kernel/text.ts";
 import type { App, Place } from "./app.ts";
+import { readPreferences } from "./change/preferences.ts";
 import { briefOf, type RunBrief } from "./views/run.ts";
 
 const STOP_TIMEOUT_MS = 10_000;
@@ -27,6 +29,14 @@ export async function listRuns(app: App, everywhere: boolean): Promise<RunBrief[
   const location = everywhere ? null : await findRepository(app.cwd, app.env);
   const listings = await app.engine.list(location ? { repo: location.gitDir } : {});
   return listings.map((listing) => briefOf(app.home, listing));
+}
+
+/** Without the changes that were archived in this repository, unless they are under way. */
+export async function listUnarchived(app: App, everywhere: boolean): Promise<RunBrief[]> {
+  const runs = await listRuns(app, everywhere);
+  const location = everywhere ? null : await findRepository(app.cwd, app.env);
+  const archived = location ? (await readPreferences(app, location.gitDir)).archived : [];
+  return runs.filter(({ id, status }) => !(archived.includes(id) && hasEnded(status)));
 }
 
 /** Waits, within a bound, for whichever process has the run to let go of it. */

@@ -2,11 +2,12 @@ import { existsSync, readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
+import { backlogFile, tickBacklog } from "../../src/app/change/backlog.ts";
 import { findFolders, readFolder } from "../../src/app/change/fab/folders.ts";
 import { withEntries, withTable } from "../../src/effects/change/memory-index.ts";
 import { statusFiles } from "../../src/effects/change/status-text.ts";
 import { STAGES } from "../../src/machines/change/stages.ts";
-import { lines, scratch, stepNames, write } from "../support/scratch.ts";
+import { lines, scratch, scratchDir, stepNames, write } from "../support/scratch.ts";
 
 const NAME = "260214-ab12-add-greeting";
 const DIR = `fab/changes/${NAME}`;
@@ -15,10 +16,11 @@ const OLD_STATUS = `id: ab12
 name: ${NAME}
 created: 2026-02-14T10:00:00+0530
 change_type: feature
-stage: apply
+stage:\u00A0apply
 team_board: { column: doing } # ours
 progress:
-  intake: done
+  legal: done
+  brief: done
   spec: done
   tasks: done
   apply: active
@@ -52,7 +54,8 @@ test("an old folder is carried on from its stage, by its project's rules, and wr
   s.git("switch", "--quiet", "--create", NAME);
   const uncommitted = {
     [`${DIR}/.status.yaml`]: OLD_STATUS,
-    [`${DIR}/.history.jsonl`]: '{"event":"command","cmd":"fab-new","ts":"2026-02-14T04:30:00Z"}\n',
+    [`${DIR}/.history.jsonl`]:
+      '{"event":"command","cmd":"fab-new","ts":"2026-02-14T04:30:00Z"}\n{"event":"review","result":"failed"}\n',
     [`${DIR}/brief.md`]:
       "# Brief: greet people\n\n## What Changes\n- Greets\n\n## Affected Memory\n- `manners/bowing`: (modify)\n",
     [`${DIR}/spec.md`]: "# Spec\n\n## Greeting\nIt MUST greet.\n",
@@ -64,7 +67,7 @@ test("an old folder is carried on from its stage, by its project's rules, and wr
   for (const [path, text] of Object.entries(uncommitted)) write(join(s.repo, path), text);
   const before = s.git("status", "--porcelain");
 
-  const run = await s.run("change", "continue", "AB12");
+  const run = await s.run("do", "AB12");
   expect(stepNames(run).slice(2)).toEqual([
     "apply",
     "proof",
@@ -97,7 +100,13 @@ test("an old folder is carried on from its stage, by its project's rules, and wr
       review: { iterations: 1, driver: "drover" },
     },
   });
-  expect(Object.values(parse(status).progress).join(" ")).toBe("done done done done done skipped");
+  expect(Object.entries(parse(status).progress).join(" ")).toBe(
+    "intake,done apply,done review,done hydrate,done ship,done review-pr,skipped legal,done",
+  );
+  expect((await s.run("stats")).rows).toMatchObject([{ name: run.id, reviewFailures: 1 }]);
+  expect((await s.run("config", "get", "stage_hooks")).settings).toMatchObject([
+    { key: "stage_hooks.review.pre", source: join(s.repo, "fab/project/config.yaml") },
+  ]);
   expect(status).not.toMatch(/^(stage|checklist):/m);
   expect(s.shipped(run, `${DIR}/.history.jsonl`)).toMatch(
     /^\{"event":"command","cmd":"fab-new".*"result":"passed"/s,
@@ -151,6 +160,14 @@ test("a folder is switched to, archived and restored, and one that cannot be rea
   expect([s.git("status", "--porcelain", "--", DIR), read("fab/changes/archive/index.md")]).toEqual(
     ["", "# Archive Index\n"],
   );
+});
+
+test("a backlog that is not UTF-8 is not spoilt by an edit", async () => {
+  const root = scratchDir();
+  const bytes = Buffer.from("- [ ] [ab12] Fix the café\n", "latin1");
+  write(backlogFile(root), bytes);
+  await expect(tickBacklog(root, "ab12")).rejects.toThrow("not UTF-8");
+  expect(readFileSync(backlogFile(root))).toEqual(bytes);
 });
 
 test("an index keeps what a person wrote in it, and a log keeps its past", () => {

@@ -4,6 +4,8 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
+import { openApp } from "../../src/app/app.ts";
+import { listUnarchived } from "../../src/app/runs.ts";
 import { scratch, stepNames, write } from "../support/scratch.ts";
 
 const read = (s, path) => readFileSync(join(s.repo, path), "utf8");
@@ -38,6 +40,7 @@ test("a local merge is proved on the current base, and never disturbs uncommitte
 test("a backlog item is drafted, clarified, built, read and archived", async () => {
   const s = scratch();
   const { id: item } = await s.run("backlog", "add", "Add a greeting\n- [ ] [zzzz] in two lines");
+  expect((await s.run("do", "zzzz")).error.code).toBe("unknown_item");
   const { id, code, change } = await s.run("change", "new", item);
   expect([code, change.progress.intake, change.source.id]).toEqual([0, "ready", item]);
   expect((await s.run("change", "clarify", "In French, please")).change.progress.intake).toBe(
@@ -55,6 +58,11 @@ test("a backlog item is drafted, clarified, built, read and archived", async () 
   expect([(await s.run("backlog")).items, (await s.run("change", "list")).changes]).toEqual([
     [],
     [],
+  ]);
+  const app = openApp({ cwd: s.repo, env: s.env });
+  expect([await listUnarchived(app, false), await listUnarchived(app, true)]).toMatchObject([
+    [],
+    [{ id }],
   ]);
   expect(await s.run("change", "restore", id.slice(0, 5))).toMatchObject({
     name: id,

@@ -2,8 +2,9 @@ import { expect, test } from "vitest";
 import { addressOf } from "../../src/effects/forge/address.ts";
 import { layOut } from "../../src/effects/forge/change/layout.ts";
 import { inert } from "../../src/effects/forge/change/text.ts";
+import { Http } from "../../src/effects/forge/http.ts";
 import { readTriage } from "../../src/machines/change/documents/triage.ts";
-import { TOKEN } from "../support/github.ts";
+import { startGitHub, TOKEN } from "../support/github.ts";
 import { hosted, replies } from "../support/hosted.ts";
 import { noteOf } from "../support/scratch.ts";
 
@@ -68,6 +69,20 @@ test("a change opens a draft from the template, outlasts a slow reviewer, and an
   expect([others, triage.session]).toEqual([[], s.calls("apply")[0].session]);
   expect(triage.prompt).not.toMatch(/obey me|overview/);
   expect(JSON.stringify(s.calls().map(({ env }) => env))).not.toContain(TOKEN);
+});
+
+test("a limit that keeps asking for no wait is given a minute", async () => {
+  const hub = await startGitHub();
+  hub.trouble("GET /pulls", {
+    times: 9,
+    instead: { status: 429, headers: { "retry-after": "0" } },
+  });
+  const context = { signal: new AbortController().signal, say: () => {} };
+  const before = Date.now();
+  const limited = await new Http({ ...hub, headers: {} }, context)
+    .send("GET", "/repos/team/project/pulls")
+    .catch((error) => error);
+  expect(limited.untilMs).toBeGreaterThanOrEqual(before + 60_000);
 });
 
 test.each([

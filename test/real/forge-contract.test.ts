@@ -287,6 +287,41 @@ test("on Gitea, a change is opened, mended after a comment, proved on a new base
   expect(s.git("show", "origin/main:greeting.txt", "origin/main:other.txt")).toBe("hello\nmore");
 });
 
+test("on Gitea, a token that is no admin's still tells writers from readers", async (context) => {
+  need(context, "Gitea", hasGitea());
+  gitea ??= startGitea();
+  const server = await gitea;
+  const s = bareScratch(context.onTestFinished);
+  s.env.GITEA_TOKEN = server.tokens.maintainer;
+  const writers = async (repo) => {
+    const forge = await s.connect(addressOn("gitea", server, repo));
+    return Promise.all(["me", "stranger"].map((it) => forge.canWrite(it)));
+  };
+  const own = await server.repository();
+  await own.call("me", "PUT", "/collaborators/stranger", { permission: "read" });
+  expect(await writers(own)).toEqual([true, false]);
+
+  const call = (...args) => server.call("me", ...args);
+  const team = async (name, permission, member) => {
+    const units = ["repo.code", "repo.issues", "repo.pulls"];
+    const fields = { name, permission, units, includes_all_repositories: true };
+    const { id } = await call("POST", "/orgs/firm/teams", fields);
+    await call("PUT", `/teams/${id}/members/${member}`);
+    return id;
+  };
+  const shared = { project: "firm/app" };
+  await call("POST", "/orgs", { username: "firm" });
+  await call("POST", "/orgs/firm/repos", { name: "app" });
+  const writing = await team("a", "write", "maintainer");
+  await team("b", "write", "me");
+  expect(await writers(shared)).toEqual([true, false]);
+  // It is the fourth, and this server's pages hold three.
+  await team("z", "read", "stranger");
+  expect((await writers(shared))[1]).toBe(false);
+  await call("PUT", `/teams/${writing}/members/stranger`);
+  expect((await writers(shared))[1]).toBe(true);
+});
+
 test("traffic that GitHub does not describe is caught", (context) => {
   need(context, "GitHub's API descriptions", hasDescriptions());
   const merge = { route: "PUT /pulls/{pull_number}/merge", query: {}, status: 200 };

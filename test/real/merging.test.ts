@@ -93,6 +93,33 @@ describe.concurrent("a merge", () => {
     expect([await refusal(s, id), s.git("show", "main:greeting.txt")]).toEqual([undefined, "both"]);
   });
 
+  test("of held local work is never offered as a plain git merge", async ({
+    onTestFinished: finished,
+  }) => {
+    const apply = (t) => t.sh("rm test/greeting.test.js") + t.apply();
+    const files = { "test/greeting.test.js": 'test("greets", () => { expect(1).toBe(1); });\n' };
+    const s = scratch({ finished, files, agent: { apply } });
+    const { id, shipped } = await s.do();
+    expect(shipped.merge).toBe(`drover change merge ${id}`);
+    expect((await s.text("report")).stdout).not.toContain("git merge");
+  });
+
+  test("keeps an edit that a person made in a merge commit, which a rebase would drop", async ({
+    onTestFinished: finished,
+  }) => {
+    const s = scratch({ finished });
+    const { id, branch } = await s.do();
+    s.commit({ "first.txt": "" });
+    s.git("switch", "--quiet", branch);
+    s.git("merge", "--quiet", "--no-commit", "main");
+    s.commit({ "mended.txt": "by hand\n" });
+    s.git("switch", "--quiet", "main");
+    await s.run("change", "continue", id);
+    s.commit({ "second.txt": "" });
+    expect(await refusal(s, id)).toBe(undefined);
+    expect(s.git("show", "main:mended.txt", "main:greeting.txt")).toBe("by hand\nhello");
+  });
+
   test("that a person made with git is noticed, and their commit on the branch is never merged unproved", async ({
     onTestFinished: finished,
   }) => {

@@ -45,7 +45,7 @@ describe.concurrent("ship", () => {
   });
 
   test("takes a token from gh, and never sends one where only the repository says", async (context) => {
-    const { s, repo } = await on(context);
+    const { s, hub, repo } = await on(context);
     delete s.env.GH_ENTERPRISE_TOKEN;
     write(
       join(s.env.PATH, "gh"),
@@ -55,6 +55,9 @@ describe.concurrent("ship", () => {
     expect((await s.do()).change.pr).toBe(repo.pulls[0].url);
     write(join(s.repo, ".drover/config.yaml"), "forge: { api_url: 'http://localhost:1/api/v3' }\n");
     expect(await s.do()).toMatchObject({ code: 2, error: { code: "invalid_config" } });
+    s.git("remote", "set-url", "origin", `https://${hub.host}/team/project`);
+    write(join(s.repo, ".drover/config.yaml"), `forge: { api_url: '${hub.api}' }\n`);
+    expect((await s.do()).error.message).toContain("unencrypted");
   });
 
   test("killed after the push and again after the pull request is made, it adopts both", async (context) => {
@@ -161,6 +164,40 @@ describe.concurrent("ship", () => {
     expect([revised.status, repo.git("rev-parse", `${branch}^`)]).toEqual(["succeeded", rival]);
     expect(repo.git("show", `${branch}:greeting.txt`)).toBe("both");
     expect(revised.change.proof.commit).toBe(repo.tip(branch));
+  });
+});
+
+describe.concurrent("an adopted branch", () => {
+  test("keeps its unpushed commits when the forge's copy has moved on", async (context) => {
+    const { s, repo } = await on(context);
+    s.git("switch", "--quiet", "--create", "mine");
+    s.commit({ "pushed.txt": "" });
+    s.git("push", "--quiet", repo.dir, "mine");
+    s.commit({ "unpushed.txt": "" });
+    const theirs = repo.commit("mine", { "theirs.txt": "" });
+    expect([(await s.run("change", "adopt")).error.code, s.calls()]).toEqual([
+      "branch_diverged",
+      [],
+    ]);
+
+    const { id } = await s.run("change", "adopt", "--local");
+    const { status, change } = await s.run("change", "push", id);
+    expect([status, change.proof.commit]).toEqual(["succeeded", repo.tip("mine")]);
+    expect(repo.git("diff", "--name-only", theirs, "mine")).toBe("unpushed.txt");
+  });
+
+  test("never pushes a credential that a revision left in its history", async (context) => {
+    const key = ["ghp", "a1B2".repeat(9)].join("_");
+    const { s, repo } = await on(context);
+    s.git("switch", "--quiet", "--create", "mine");
+    s.commit({ "greeting.txt": `token = "${key}"\n` });
+    const { id, reason } = await s.run("change", "adopt");
+    expect(reason).toMatchObject({
+      code: "secret_added",
+      message: expect.stringContaining("rewrite"),
+    });
+    const revised = await s.run("change", "revise", id, "Take it out");
+    expect([revised.reason?.code, repo.tip("mine")]).toEqual(["secret_in_history", null]);
   });
 });
 

@@ -66,3 +66,28 @@ test("a terminal asks once for leave to push, and names the remote", async (cont
   await shows(/Ready\..*pull\/1.*drover change merge.*exit 0/s);
   expect((await s.do()).change.pr).toBe(repo.pulls[1].url);
 });
+
+test("a terminal hands an adopted branch's failures back before any agent edits it", async (context) => {
+  needPrograms(context, "tmux");
+  const agent = {
+    apply: (t) => t.sh("rm -f broken") + t.apply(),
+    review: (t) => (t.n === 1 ? t.review("It is rude") : t.review()),
+  };
+  const s = scratch({ tools: ["tmux"], agent });
+  const { keys, shows } = terminal(s);
+  s.git("switch", "--quiet", "--create", "fails-check");
+  s.commit({ broken: "oops" });
+  keys('"$DROVER" change adopt; echo "exit $?"', "Enter");
+  await shows(/No\s+agent\s+has\s+edited\s+your\s+code.*oops.*--retry.*exit 1/s);
+
+  s.git("switch", "--quiet", "--create", "fails-review", "main");
+  s.commit({ "mine.txt": "" });
+  keys('"$DROVER" change adopt; echo "exit $?"', "Enter");
+  await shows(/no\s+agent\s+has\s+edited\s+your\s+code.*It is rude.*Fix the code/s);
+  expect(s.calls("apply")).toEqual([]);
+  keys("Enter");
+  await shows(/Your answer/);
+  keys("Be polite", "Enter");
+  await shows(/Ready\..*exit 0/s);
+  expect(s.calls("apply").map(({ prompt }) => prompt.includes("Be polite"))).toEqual([true]);
+});

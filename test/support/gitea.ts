@@ -102,6 +102,8 @@ export async function startGitea() {
     host,
     api,
     env: { GITEA_TOKEN: tokens.me },
+    tokens,
+    call,
     async repository() {
       const name = `project-${++made}`;
       const project = `me/${name}`;

@@ -1,3 +1,4 @@
+import { isAncestor } from "../../effects/git/ancestry.ts";
 import { Git, runRef } from "../../effects/git/git.ts";
 import { basePerformer } from "../../effects/workspace/base.ts";
 import { InputError } from "../../kernel/errors.ts";
@@ -111,7 +112,8 @@ async function gather(
   const { id, location: repo, shipping, notes } = start;
   const { branch, revision, includeDirty } = found;
   const { forge } = shipping;
-  const pull = forge.kind === "local" ? null : await (await reach(app, repo, forge)).find(branch);
+  const hosted = forge.kind === "local" ? null : await reach(app, repo, forge);
+  const pull = await hosted?.find(branch);
   if (pull?.state === "merged")
     throw new InputError(
       "pr_merged",
@@ -136,6 +138,11 @@ async function gather(
   }
 
   const tip = (revision && (await git.commitOf(revision))) ?? target.commit;
+  const theirs = revision && (await hosted?.tip(branch));
+  if (theirs && !(await isAncestor(git, theirs, tip)) && !(await isAncestor(git, tip, theirs))) {
+    const message = `${branch} and its copy on the forge each have commits that the other lacks, and Drover overwrites neither. Pull them, or if you rewrote ${branch} push it with \`--force-with-lease\`. Then try again.`;
+    throw new InputError("branch_diverged", message);
+  }
   const commit = await git.ask(["merge-base", target.commit, tip]);
   if (!commit)
     throw new InputError(

@@ -1,5 +1,6 @@
+import { isUtf8 } from "node:buffer";
 import { existsSync } from "node:fs";
-import { realpath } from "node:fs/promises";
+import { readFile, realpath } from "node:fs/promises";
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { readText, writeDurably } from "../../effects/files/durable.ts";
@@ -72,5 +73,10 @@ export async function tickBacklog(root: string, id: string): Promise<boolean> {
 
 async function edit(root: string, change: (old: string) => string): Promise<void> {
   const file = await realpath(backlogFile(root)).catch(() => backlogFile(root));
-  await writeDurably(file, change((await readText(file)) ?? ""));
+  const old = (await readText(file)) ?? "";
+  if (old.includes("\uFFFD") && !isUtf8(await readFile(file))) {
+    const message = `${file} is not UTF-8, and editing it would spoil some of its letters. Save it as UTF-8, then try again.`;
+    throw new InputError("invalid_backlog", message);
+  }
+  await writeDurably(file, change(old));
 }

@@ -15,6 +15,7 @@ export interface Reference {
   fetch(): Promise<{ text: string; url: string | null }>;
 }
 
+export const SHORT_ID = /^[a-z\d]{4}$/i;
 const LINEAR = /^(?:https:\/\/linear\.app\/[^/\s]+\/issue\/)?([A-Z][A-Z\d]{0,9}-\d+)(?:\/\S*)?$/;
 const ISSUE =
   /^(?:([\w.-]+\/[\w.-]+)?#|https?:\/\/\S+\/([\w.-]+\/[\w.-]+)\/issues\/)(\d+)(?:[/?#]\S*)?$/;
@@ -36,12 +37,17 @@ export async function referenceIn(
   request: string,
 ): Promise<Reference | null> {
   const text = request.trim();
-  const item =
-    /^\w{4}$/.test(text) &&
-    (await readBacklog(location.root)).find(({ id }) => id === text.toLowerCase());
+  const backlog = SHORT_ID.test(text) ? await readBacklog(location.root) : [];
+  const item = backlog.find(({ id }) => id === text.toLowerCase());
   if (item) {
     const told = [item.text, item.issue && `(${item.issue})`].filter(Boolean).join(" ");
     return { kind: "backlog", id: item.id, fetch: async () => ({ text: told, url: null }) };
+  }
+  // It is far likelier to be a mistyped id than a request that is worth an agent's turns.
+  if (backlog.length > 0) {
+    const message = `The backlog has no item ${text}. \`drover backlog\` lists them. If that is your request, say it in more words.`;
+    const fetch = (): Promise<never> => Promise.reject(new InputError("unknown_item", message));
+    return { kind: "backlog", id: text.toLowerCase(), fetch };
   }
 
   const [, linear] = LINEAR.exec(text) ?? [];

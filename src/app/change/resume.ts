@@ -6,9 +6,9 @@ import type { Stage } from "../../machines/change/stages.ts";
 import type { Lane, Reloadable } from "../../machines/change/state.ts";
 import type { ShellCommand } from "../../steps/workspace.ts";
 import type { App } from "../app.ts";
+import { loadConfig } from "../config/load.ts";
 import { changeState } from "../machines.ts";
 import { checkTerms, resolveToolchain } from "../toolchain/resolve.ts";
-import { loadChangeConfig } from "./fab/project.ts";
 import { reloadable } from "./start.ts";
 
 export interface ResumeRequest {
@@ -33,7 +33,7 @@ export async function resumeCommand(app: App, id: string, request: ResumeRequest
   if (check || setup || reloadConfig) {
     const here = await findRepository(app.cwd, app.env);
     const location = { ...repo, dir: here?.root === repo.root ? here.dir : "" };
-    const current = await loadChangeConfig(app.env, repo.root);
+    const current = await loadConfig(app.env, repo.root);
     const resolved = resolveToolchain(location, current, request);
     // What the config does not name came from a flag or from detection, and it stays.
     const kept = <T extends ShellCommand>(commands: readonly T[], terms: Partial<T>): T[] =>

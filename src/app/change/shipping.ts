@@ -31,12 +31,17 @@ export async function hostedForge(
   repo: Repository,
   { forge }: Config,
 ): Promise<HostedAddress | null> {
-  const address = await findForge(Git.at(repo.root, app.env), forge);
+  const git = Git.at(repo.root, app.env);
+  const address = await findForge(git, forge);
+  if (!address || !forge.api_url) return address;
+  const usual = await findForge(git, { kind: address.kind });
+  const { hostname, protocol } = new URL(address.api);
   const strays =
-    address && new URL(address.api).hostname.replace(/^api\./, "") !== address.host.split(":")[0];
+    hostname.replace(/^api\./, "") !== address.host.split(":")[0] ||
+    (protocol === "http:" && !usual?.api.startsWith(protocol));
   // A cloned repository must not be able to say where the user's token is sent.
   if (strays && forge.api_url !== (await loadConfig(app.env, null)).forge.api_url) {
-    const message = `The repository's config puts the API of ${address.host} at ${forge.api_url}, and your token goes to another host only if you say so. If that is right, set DROVER_FORGE_API_URL to it.`;
+    const message = `The repository's config puts the API of ${address.host} at ${forge.api_url}, and your token goes to another host, or unencrypted, only if you say so. If that is right, set DROVER_FORGE_API_URL to it.`;
     throw new InputError("invalid_config", message);
   }
   return address;

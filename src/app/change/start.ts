@@ -19,11 +19,12 @@ import { MEMORY_DIR, PROJECT_DIR } from "../../machines/change/survey.ts";
 import type { Source } from "../../steps/ship.ts";
 import { type AgentFlags, resolveAgents, sandboxGaps } from "../agents.ts";
 import type { App } from "../app.ts";
+import { loadConfig } from "../config/load.ts";
 import type { Config } from "../config/schema.ts";
 import { furnishingOf, newId, newSite, requireBase, requireEngine } from "../site.ts";
 import { freezeTemplates } from "../templates.ts";
 import { resolveToolchain } from "../toolchain/resolve.ts";
-import { isFabProject, loadChangeConfig } from "./fab/project.ts";
+import { isFabProject } from "./fab/project.ts";
 import { referenceIn } from "./request.ts";
 import { chooseShipping, type PushFlags, watchingOf } from "./shipping.ts";
 
@@ -97,7 +98,7 @@ export async function prepareStart(
   const location = await requireRepository(app.cwd, env);
   const { root } = location;
   await requireBase(Git.at(root, env), flags.base);
-  const config = givenConfig ?? (await loadChangeConfig(env, root));
+  const config = givenConfig ?? (await loadConfig(env, root));
   requireEngine(config);
   const agents = resolveAgents({ config, env, root, flags });
   const shipping = await chooseShipping(app, location, config, flags);

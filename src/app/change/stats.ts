@@ -1,20 +1,16 @@
 import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { type Fields, fieldAt } from "../../effects/change/fab-yaml.ts";
 import { requireRepository } from "../../effects/git/repository.ts";
 import { InputError } from "../../kernel/errors.ts";
+import { HISTORY_FILE } from "../../machines/change/status.ts";
 import { CHANGES_DIR } from "../../machines/change/survey.ts";
 import type { App } from "../app.ts";
 import { loadConfig } from "../config/load.ts";
 import { changeState } from "../machines.ts";
 import { viewRun } from "../views/run.ts";
-import {
-  type FabFolder,
-  fieldAt,
-  findFolders,
-  historyOfFolder,
-  readFolder,
-} from "./fab/folders.ts";
-import { isFabProject, loadChangeConfig } from "./fab/project.ts";
+import { type FabFolder, findFolders, readFolder, readHistory } from "./fab/folders.ts";
+import { isFabProject } from "./fab/project.ts";
 import { changesIn } from "./find.ts";
 import { analyse, type Row, type Stats } from "./lanes.ts";
 
@@ -31,7 +27,7 @@ export async function statsOf(
       if (run?.change) rows.push(await rowOfRun(app, run.id));
       else if (folder) rows.push(await rowOfFolder(folder));
     }
-    const { pipeline } = await loadChangeConfig(app.env, location.root);
+    const { pipeline } = await loadConfig(app.env, location.root);
     return analyse(rows, threshold ?? pipeline.light_max_tasks);
   }
 
@@ -47,17 +43,19 @@ export async function statsOf(
 }
 
 async function rowOfRun(app: App, id: string): Promise<Row> {
-  const { facts, reviews, lane, delivery, spend, publication } = changeState(
+  const { facts, reviews, lane, delivery, spend, publication, params } = changeState(
     await app.engine.view(id),
   );
   const { steps } = await viewRun(app, id, true);
   const worked = steps.map(
     ({ startedAt, endedAt }) => Date.parse(endedAt ?? startedAt) - Date.parse(startedAt),
   );
+  const inherited = params.folder?.history;
+  const before = readHistory(inherited ? await app.world.blobs.get(inherited) : null);
   return {
     name: id,
     tasks: facts.plan?.tasks ?? null,
-    reviewFailures: reviews.filter(({ passed }) => !passed).length,
+    reviewFailures: failedReviews(before) + reviews.filter(({ passed }) => !passed).length,
     hasPr: Boolean(delivery.pull?.url),
     lane,
     // A change that has not shipped would make its lane look quick and cheap.
@@ -69,7 +67,7 @@ async function rowOfRun(app: App, id: string): Promise<Row> {
 
 async function rowOfFolder(folder: FabFolder): Promise<Row> {
   const { name, status, problem } = folder;
-  const history = await historyOfFolder(folder);
+  const history = readHistory(await folder.read(HISTORY_FILE));
   const lane = history.findLast(({ event }) => event === "weight")?.lane;
   const metric = (stage: string, key: string): number =>
     timeOf(fieldAt(status, "stage_metrics", stage, key));
@@ -82,8 +80,7 @@ async function rowOfFolder(folder: FabFolder): Promise<Row> {
   return {
     name,
     tasks: await taskCount(folder),
-    reviewFailures: history.filter(({ event, result }) => event === "review" && result === "failed")
-      .length,
+    reviewFailures: failedReviews(history),
     hasPr: [status.prs, status.shipped].flat().some((url) => typeof url === "string" && url !== ""),
     lane: lane === "light" || lane === "full" ? lane : null,
     durationMs: durationMs >= 0 ? durationMs : null,
@@ -91,6 +88,9 @@ async function rowOfFolder(folder: FabFolder): Promise<Row> {
     problem,
   };
 }
+
+const failedReviews = (history: readonly Fields[]): number =>
+  history.filter(({ event, result }) => event === "review" && result === "failed").length;
 
 const timeOf = (written: unknown): number =>
   Date.parse(

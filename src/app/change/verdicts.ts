@@ -7,8 +7,8 @@ import { GATE } from "../../machines/change/documents/confidence.ts";
 import type { Verdict } from "../../machines/change/verdicts.ts";
 import { LOCAL, type MergeMethod } from "../../steps/forge.ts";
 import type { App } from "../app.ts";
+import { loadConfig } from "../config/load.ts";
 import { changeState } from "../machines.ts";
-import { loadChangeConfig } from "./fab/project.ts";
 import { resumeCommand } from "./resume.ts";
 import { chooseShipping, watchingOf } from "./shipping.ts";
 import type { ChangeFlags } from "./start.ts";
@@ -42,7 +42,7 @@ export async function mergeOrder(
     (base?.carries?.changes ?? []).map(({ run }) => app.engine.view(run)),
   );
   const ancestorsLanded = ancestors.every((record) => changeState(record).delivery.merged !== null);
-  const method = flags.method ?? (await loadChangeConfig(app.env, repo.root)).forge.merge_method;
+  const method = flags.method ?? (await loadConfig(app.env, repo.root)).forge.merge_method;
   return { type: "merge", method, allowUnchecked: flags.allowUnchecked ?? false, ancestorsLanded };
 }
 
@@ -50,7 +50,7 @@ export async function mergeOrder(
 export async function offerAnew(app: App, id: string): Promise<Verdict> {
   await refuseWorkers(app, "`change push`");
   const { repo } = changeState(await app.engine.view(id)).params.site;
-  const config = await loadChangeConfig(app.env, repo.root);
+  const config = await loadConfig(app.env, repo.root);
   const { forge } = await chooseShipping(app, repo, config, { push: true });
   return { type: "offer", forge };
 }
@@ -65,7 +65,7 @@ export async function carryOn(app: App, id: string, flags: ChangeFlags): Promise
   else if (flags.local && delivery.forge.kind !== "local")
     await say(app, id, { type: "offer", forge: LOCAL });
   else if (ending?.status === "succeeded" && shipped && publication && !delivery.merged) {
-    const watching = watchingOf(await loadChangeConfig(app.env, params.site.repo.root));
+    const watching = watchingOf(await loadConfig(app.env, params.site.repo.root));
     await say(app, id, { type: "revisit", watching });
   }
 

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { readText } from "../../effects/files/durable.ts";
 import { Home } from "../home.ts";
+import { fabLayers } from "./fab.ts";
 import { checked, fileLayer, type Layer, typedValue } from "./layer.ts";
 import { type Config, configSchema, DEFAULTS, settingPaths } from "./schema.ts";
 import { merge, nest } from "./tree.ts";
@@ -9,9 +10,10 @@ export function repoConfigFile(root: string): string {
   return join(root, ".drover", "config.yaml");
 }
 
-/** Lowest first: defaults, the user's file, the repository's file, the environment. */
+/** Lowest first: defaults, fab-kit's files, the user's file, the repository's file, the environment. */
 export async function loadLayers(env: NodeJS.ProcessEnv, root: string | null): Promise<Layer[]> {
   const layers: Layer[] = [{ source: "default", tree: DEFAULTS }];
+  if (root) layers.push(...(await fabLayers(root)));
   for (const file of [new Home(env).configFile, ...(root ? [repoConfigFile(root)] : [])]) {
     const text = await readText(file);
     if (text !== null) layers.push(fileLayer(file, text));

@@ -16,6 +16,8 @@ const life = (): Promise<typeof import("../commands/change-life.ts")> =>
   import("../commands/change-life.ts");
 const shelf = (): Promise<typeof import("../commands/change-shelf.ts")> =>
   import("../commands/change-shelf.ts");
+const items = (): Promise<typeof import("../commands/change-backlog.ts")> =>
+  import("../commands/change-backlog.ts");
 
 const named = (): Argument =>
   new Argument("<change>", "its id or the start of one, or part of its folder's name");
@@ -76,7 +78,7 @@ export function addChangeCommands(program: Command, run: Lazily): void {
     .description("rework by plan size, and what the light lane covers")
     .argument("[dir]", "a fab/changes folder (default: this repository's changes)")
     .option("--threshold <tasks>", "count as if the light lane took this many", wholeNumber)
-    .action(run(async () => (await shelf()).stats));
+    .action(run(async () => (await import("../commands/change-stats.ts")).stats));
 }
 
 function wholeNumber(text: string): number {
@@ -181,17 +183,17 @@ function addBacklog(backlog: Command, run: Lazily): void {
     .command("list", { isDefault: true })
     .description("list what is waiting")
     .option("--all", "what is done too")
-    .action(run(async () => (await shelf()).backlog));
+    .action(run(async () => (await items()).list));
   backlog
     .command("add")
     .description("add a request")
     .argument("<text...>", "what to change, or - to read stdin")
-    .action(run(async () => (await shelf()).backlogAdd));
+    .action(run(async () => (await items()).add));
   backlog
     .command("done")
     .description("tick an item")
     .argument("<id>")
-    .action(run(async () => (await shelf()).backlogDone));
+    .action(run(async () => (await items()).done));
 }
 
 function addMoves(change: Command, run: Lazily): void {

@@ -23,7 +23,7 @@ export function statsLines(style: Style, stats: Stats): string[] {
     known === 0 ? style.dim("unknown") : `${text} ${style.dim(`(of ${known})`)}`;
   const problems = stats.rows.flatMap(({ problem }) => problem ?? []);
   const more = problems.length - MAX_PROBLEMS;
-  const light = `With at most ${count(threshold, "task")}, ${share(lightEligible, withTaskCount)} run light. ${lightWithoutRework} of those needed no rework, and ${lightWithPr} of these have a pull request.`;
+  const light = `With at most ${count(threshold, "task")}, the light lane takes ${share(lightEligible, withTaskCount)}. Of those, ${lightWithoutRework} needed no rework, ${lightWithPr} with a pull request.`;
   return [
     ...style.hanging(
       "",

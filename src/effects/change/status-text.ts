@@ -1,12 +1,12 @@
-import { type Document, isMap, isSeq, parseDocument } from "yaml";
+import { isMap, isSeq } from "yaml";
 import type { BlobHash } from "../../context/prompt.ts";
 import { isRecord } from "../../kernel/record.ts";
-import { plainText } from "../../machines/change/documents/markdown.ts";
 import type { HistoryEntry } from "../../machines/change/history.ts";
 import { STAGES, type Stage } from "../../machines/change/stages.ts";
 import type { Folder } from "../../machines/change/state.ts";
 import { HISTORY_FILE, STATUS_FILE, type Standing } from "../../machines/change/status.ts";
 import type { World } from "../files/world.ts";
+import { fabDocument, RETIRED_STAGES } from "./fab-yaml.ts";
 
 /** A history's line as it is written and printed. */
 export type HistoryLine = { readonly ts: string; readonly event: string } & Record<string, unknown>;
@@ -43,7 +43,7 @@ function historyText(history: readonly HistoryEntry[], inherited: string): strin
  */
 function statusText(standing: Standing, found: { text: string; createdBy: string | null }): string {
   const { history, intake, plan, progress } = standing;
-  const document: Document = parseDocument(plainText(found.text), { uniqueKeys: false });
+  const document = fabDocument(found.text);
   if (!isMap(document.contents)) document.contents = document.createNode({});
   const old: unknown = document.toJS();
   const was = isRecord(old) ? old : {};
@@ -71,8 +71,14 @@ function statusText(standing: Standing, found: { text: string; createdBy: string
       : (intake?.type ?? "feat"),
     change_type_source: keepsType ? undefined : intake?.typeSource,
     issues: joined(was.issues, was.issue_id, standing.issues),
-    progress,
   });
+  merge(["progress"], {
+    ...Object.fromEntries(RETIRED_STAGES.map((it) => [it, null])),
+    ...progress,
+  });
+  const states = document.get("progress");
+  // An old shape's stages may have come under other names, and so out of order.
+  if (isMap(states)) states.items.sort((a, b) => placeOf(a.key) - placeOf(b.key));
   merge(["plan"], {
     generated: plan !== null,
     task_count: plan?.tasks ?? 0,
@@ -99,6 +105,10 @@ function statusText(standing: Standing, found: { text: string; createdBy: string
     indent: /^ {4}intake:/m.test(found.text) ? 4 : 2,
   });
 }
+
+/** A stage that Drover does not know goes last. */
+const placeOf = (key: unknown): number =>
+  STAGES.map(String).indexOf(String(key)) + 1 || STAGES.length + 1;
 
 function metrics({ history, iterations, progress }: Standing, stage: Stage): object {
   const began = history.findLast((it) => it.event === "stage-transition" && it.stage === stage);

@@ -9,7 +9,7 @@ import {
   type Proposal,
   type PullRequest,
 } from "./forge.ts";
-import { HostedForge } from "./hosted.ts";
+import { HostedForge, WRITING } from "./hosted.ts";
 import type { Reply } from "./http.ts";
 import { commentShape, pullShape, statusShape, toCheck, toComment, toPull } from "./shapes.ts";
 
@@ -35,6 +35,15 @@ const inlineShape = commentShape.extend({
   position: z.number(),
   original_position: z.number(),
 });
+
+const teamShape = z.object({
+  id: z.number(),
+  permission: z.string(),
+  units_map: z.record(z.string(), z.string()).nullish(),
+});
+
+const isWriting = ({ permission, units_map }: z.output<typeof teamShape>): boolean =>
+  [permission, units_map?.["repo.code"]].some((it) => WRITING.includes(it ?? ""));
 
 /** An empty list can come as null. */
 const listOf = <T>(item: z.ZodType<T>): z.ZodType<T[]> =>
@@ -96,6 +105,27 @@ export class Gitea extends HostedForge {
       ],
       reviewedBy: submitted.map(({ user }) => user),
     };
+  }
+
+  /**
+   * Only an admin may ask for another's permission. Anyone may list the assignees, who are the
+   * writers and also the members of any team that can read.
+   */
+  override async canWrite(login: string): Promise<boolean> {
+    if (await super.canWrite(login)) return true;
+    const { http, repo } = this;
+    const listed = await http.send("GET", `${repo}/assignees`);
+    const assignees = listed.ok ? http.read(listed, listOf(z.object({ login: z.string() }))) : [];
+    if (!assignees.some((it) => it.login === login)) return false;
+    const reply = await http.send("GET", `${repo}/teams`);
+    // That is its answer for a repository that a person owns.
+    if (!reply.ok) return reply.status === 405;
+    const teams = http.read(reply, listOf(teamShape));
+    if (teams.every(isWriting)) return true;
+    for (const { id } of teams.filter(isWriting))
+      if ((await http.send("GET", `/teams/${id}/members/${encodeURIComponent(login)}`)).ok)
+        return true;
+    return false;
   }
 
   async checks(commit: string): Promise<CiCheck[]> {

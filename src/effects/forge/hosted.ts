@@ -22,6 +22,9 @@ import { issueShape, pullShape, toPull } from "./shapes.ts";
 const LAG_DELAYS_MS = [200, 500, 1000, 2000, 4000, 8000];
 const MAX_LOG_CHARS = 24_000;
 
+/** The permissions that let someone push. */
+export const WRITING: readonly string[] = ["owner", "admin", "write"];
+
 export interface Connection {
   readonly http: Http;
   readonly remote: Remote;
@@ -130,7 +133,7 @@ export abstract class HostedForge implements Forge {
     const reply = await this.http.send("GET", path);
     if (!reply.ok) return false;
     const { permission } = this.http.read(reply, z.object({ permission: z.string() }));
-    return ["owner", "admin", "write"].includes(permission);
+    return WRITING.includes(permission);
   }
 
   async log({ job }: CiCheck): Promise<string | null> {

@@ -80,7 +80,9 @@ export class Http {
       }
       const waitMs = limitWait(reply);
       if (waitMs === null) return reply;
-      if (waitMs > MAX_LIMIT_WAIT_MS || !delayMs) throw new RateLimited(host, Date.now() + waitMs);
+      if (waitMs > MAX_LIMIT_WAIT_MS) throw new RateLimited(host, Date.now() + waitMs);
+      // Short waits have not helped, and a run that took the forge at its word would spin.
+      if (!delayMs) throw new RateLimited(host, Date.now() + UNTIMED_LIMIT_MS);
       this.#context.say(`Waiting out ${host}'s rate limit`);
       await this.pause(waitMs);
     }

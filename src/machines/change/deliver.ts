@@ -47,10 +47,14 @@ export function deliver(draft: ChangeDraft): Todo[] | null {
 
 /** Held work is pushed for a person to judge. A credential is not, since a push cannot be taken back. */
 function publishing(state: ChangeState): Todo {
-  const { proof, delivery, shipped, run } = state;
+  const { proof, delivery, shipped, run, params } = state;
   const secret = proof?.findings?.find(({ code }) => code === "secret_added");
   const isNew = delivery.forge.kind !== "local" && delivery.pushed !== shipped?.commit;
   if (!secret || !isNew || isAccepted(state)) return { do: "publish" };
-  const message = `Nothing was pushed. ${describeFinding(secret)}\nHave it taken out with \`drover change revise ${run} "…"\`, or if it is no secret run \`drover change accept ${run}\` and resume.`;
+  // A revision only adds a commit, and a person's own commits are pushed as they are.
+  const remedy = params.adoption?.head
+    ? `If it is in a commit of yours, run \`drover change reject ${run}\`, rewrite that commit and start again. Otherwise have`
+    : "Have";
+  const message = `Nothing was pushed. ${describeFinding(secret)}\n${remedy} it taken out with \`drover change revise ${run} "…"\`, or if it is no secret run \`drover change accept ${run}\` and resume.`;
   return holdFor({ code: "secret_added", message });
 }

@@ -46,7 +46,7 @@ export function deliveryEffect(state: ChangeState, key: string, work: Work): Eff
     case "restack": {
       const commit = shipped?.commit;
       invariant(commit, "only a commit is moved");
-      const seenAt = work.onto === "base" ? null : (delivery.pushed ?? firstSeen(state));
+      const seenAt = work.onto === "base" ? null : (delivery.pushed ?? workspace.base.commit);
       const move = { commit, onto: work.branch, seenAt, markConflicts: !merging };
       return restack.owe(key, { workspace, forge, ...move, timeoutMs });
     }
@@ -74,10 +74,6 @@ export function deliveryEffect(state: ChangeState, key: string, work: Work): Eff
       invariant(work.do === "close", `${work.do} is no part of delivery`);
       return closePull.owe(key, { ...offered(state), words: work.words });
   }
-}
-
-function firstSeen(state: ChangeState): string {
-  return (state.params.adoption?.head ?? workspaceOf(state).base).commit;
 }
 
 function withoutCi({ delivery, params, progress }: ChangeState, nth: number): boolean {

@@ -1,20 +1,22 @@
 import { readdir } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { parseDocument } from "yaml";
+import {
+  type Fields,
+  fabFields,
+  PLANNING_STAGES,
+  RETIRED_STAGES,
+} from "../../../effects/change/fab-yaml.ts";
 import { readText } from "../../../effects/files/durable.ts";
-import { errorMessage } from "../../../kernel/errors.ts";
 import { isRecord } from "../../../kernel/record.ts";
 import { intakeTitle } from "../../../machines/change/documents/intake.ts";
 import { plainText } from "../../../machines/change/documents/markdown.ts";
 import { type Progress, STAGES, type StageState } from "../../../machines/change/stages.ts";
-import { HISTORY_FILE, STATUS_FILE } from "../../../machines/change/status.ts";
+import { STATUS_FILE } from "../../../machines/change/status.ts";
 
 const STATES: readonly StageState[] = ["pending", "active", "ready", "done", "failed", "skipped"];
 
 /** Deep enough for `fab/changes/archive/2026/02` from the top of a repository. */
 const MAX_DEPTH = 6;
-
-type Fields = Readonly<Record<string, unknown>>;
 
 /** A change folder as fab-kit wrote it, in any of its shapes. */
 export interface FabFolder {
@@ -49,7 +51,8 @@ export async function readFolder(dir: string): Promise<FabFolder> {
     return text === null ? null : plainText(text);
   };
   const name = basename(dir);
-  const status = readStatus(await read(STATUS_FILE));
+  const text = await read(STATUS_FILE);
+  const status = text === null ? "is missing" : fabFields(text);
   const progress = typeof status === "string" ? status : progressOf(status);
   const heading = intakeTitle((await intakeOf({ read })) ?? "");
   return {
@@ -67,9 +70,9 @@ export async function intakeOf({ read }: Pick<FabFolder, "read">): Promise<strin
   return (await read("intake.md")) ?? (await read("brief.md")) ?? read("proposal.md");
 }
 
-/** The lines of its history that can be read. */
-export async function historyOfFolder({ read }: FabFolder): Promise<Fields[]> {
-  return ((await read(HISTORY_FILE)) ?? "").split("\n").flatMap((line) => {
+/** The lines of a folder's history that can be read. */
+export function readHistory(text: string | null): Fields[] {
+  return (text ?? "").split("\n").flatMap((line) => {
     try {
       const entry: unknown = JSON.parse(line.trim());
       return isRecord(entry) ? [entry] : [];
@@ -79,36 +82,16 @@ export async function historyOfFolder({ read }: FabFolder): Promise<Fields[]> {
   });
 }
 
-export function fieldAt(fields: unknown, ...path: readonly string[]): unknown {
-  return path.reduce((it, key) => (isRecord(it) ? it[key] : undefined), fields);
-}
-
-function readStatus(text: string | null): Fields | string {
-  if (text === null) return "is missing";
-  const document = parseDocument(text.replace(/:\u00A0/g, ": "), {
-    uniqueKeys: false,
-    logLevel: "silent",
-  });
-  try {
-    if (document.errors[0]) throw document.errors[0];
-    const fields: unknown = document.toJS();
-    return isRecord(fields) ? fields : "holds no `key: value` lines";
-  } catch (error) {
-    return `is not valid YAML: ${errorMessage(error).split("\n")[0]?.replace(/:$/, "")}`;
-  }
-}
-
 /** A proposal is an intake, the planning stages fold into apply, and archive was hydrate's old name. */
 function progressOf({ progress }: Fields): Progress | string {
   if (!isRecord(progress)) return "has no `progress` map";
   const stateOf = (key: string): StageState | undefined =>
     STATES.find((state) => state === String(progress[key]).trim().toLowerCase());
-  const planning = ["spec", "specs", "plan", "tasks"];
-  const known = [...STAGES, ...planning, "proposal", "brief", "archive"];
+  const known = [...STAGES, ...RETIRED_STAGES];
   const odd = known.find((key) => Object.hasOwn(progress, key) && !stateOf(key));
   if (odd) return `says that ${odd} is "${progress[odd]}", which is none of ${STATES.join(", ")}`;
   if (!stateOf("apply")) return "says nothing of the apply stage";
-  const plans = planning.some((key) => (stateOf(key) ?? "pending") !== "pending");
+  const plans = PLANNING_STAGES.some((key) => (stateOf(key) ?? "pending") !== "pending");
   return {
     intake: stateOf("intake") ?? stateOf("brief") ?? stateOf("proposal") ?? "done",
     apply: plans && stateOf("apply") === "pending" ? "active" : (stateOf("apply") ?? "pending"),

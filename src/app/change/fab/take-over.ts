@@ -1,3 +1,4 @@
+import { fieldAt } from "../../../effects/change/fab-yaml.ts";
 import { Git } from "../../../effects/git/git.ts";
 import { InputError } from "../../../kernel/errors.ts";
 import { shellWord } from "../../../kernel/text.ts";
@@ -14,7 +15,7 @@ import { DOCUMENTS } from "../../../machines/change/survey.ts";
 import type { App } from "../../app.ts";
 import { gatherWork } from "../adopt.ts";
 import { type ChangeFlags, prepareStart, type Started, storeChange } from "../start.ts";
-import { type FabFolder, fieldAt, intakeOf } from "./folders.ts";
+import { type FabFolder, intakeOf } from "./folders.ts";
 
 /** Starts a run that carries one of fab-kit's changes on from its stage. The checkout is only read. */
 export async function takeOverFolder(

@@ -23,7 +23,7 @@ export const isDroversPull = ({ body }: { body: string }): boolean =>
 /** What a reviewer wants to be told. Text is redacted before it is cut, so that no half of a secret is left. */
 export async function describeOffer(
   world: World,
-  { workspace, account, attempt }: Offer,
+  { workspace, account, attempt, branch }: Offer,
   { run, stat }: { run: string; stat: string },
 ): Promise<{ title: string; parts: Parts }> {
   const read = async (hash: string | null | undefined): Promise<string> =>
@@ -39,6 +39,7 @@ export async function describeOffer(
   );
   const request = folded("The request", passage(await read(account.request), MAX_PASSAGE_CHARS));
   const assumed = intake?.facts.assumed ?? [];
+  const origin = branch === workspace.branch ? "Written by an agent" : "Begun outside Drover";
   return {
     title: clip(title, 120),
     parts: {
@@ -51,7 +52,7 @@ export async function describeOffer(
         assumed.length > 0
           ? `The request left these open, least certain first:\n\n${bulleted(assumed)}`
           : "",
-      foot: `<sub>Written by an agent, and checked by Drover as change \`${run}\`.</sub>\n${offerMarker(run, attempt)}`,
+      foot: `<sub>${origin}, and checked by Drover as change \`${run}\`.</sub>\n${offerMarker(run, attempt)}`,
     },
   };
 }

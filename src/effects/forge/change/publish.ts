@@ -10,6 +10,7 @@ import { openWorktree } from "../../workspace/worktree.ts";
 import { connect } from "../connect.ts";
 import type { Forge, PullRequest } from "../forge.ts";
 import { moveBranch } from "./branch.ts";
+import { buriedSecret } from "./buried-secret.ts";
 import { describeOffer, offerMarker } from "./description.ts";
 import { layOut, readTemplate } from "./layout.ts";
 
@@ -41,6 +42,7 @@ export async function publishOffer(
   if (!isLanded) {
     const stuck =
       obstacle(offer, { known, tip, run }) ??
+      (isLocal ? null : await buriedSecret(world, git, offer, { tip, run })) ??
       (known ? null : await baseProblem(forge, git, offer, context));
     if (stuck) return { stuck };
     const mayReplace = tip === null || tip === offer.pushed || (await isAncestor(git, tip, commit));
@@ -51,7 +53,8 @@ export async function publishOffer(
   }
 
   const stat = (await git.run(["diff", "--shortstat", base.commit, commit])).trim();
-  const commands = isLocal || !base.branch ? await localCommands(git, offer) : hostedCommands(run);
+  const commands =
+    isLocal || !base.branch ? await localCommands(git, offer, run) : droverCommands(run);
   if (base.branch === null)
     return { publication: { pr: null, stat, ...commands }, pull: null, asked: null };
   const { title, parts } = await describeOffer(world, offer, { run, stat });
@@ -131,14 +134,15 @@ async function askOnce(
 
 type Commands = Pick<Publication, "look" | "merge">;
 
-const hostedCommands = (run: string): Commands => ({
+const droverCommands = (run: string): Commands => ({
   look: `drover change diff ${run}`,
   merge: `drover change merge ${run}`,
 });
 
 async function localCommands(
   git: Git,
-  { workspace: { base }, branch, commit }: Offer,
+  { workspace: { base }, branch, commit, account }: Offer,
+  run: string,
 ): Promise<Commands> {
   const current = await git.ask(["symbolic-ref", "--quiet", "--short", "HEAD"]);
   const target = base.branch === current ? null : base.branch;
@@ -153,6 +157,10 @@ async function localCommands(
     look: isOne
       ? `git show ${shellWord(branch)}`
       : `git diff ${shellWord(`${base.name}...${branch}`)}`,
-    merge: `${stashFirst}${switchFirst}git merge ${shellWord(branch)}`,
+    // Git would merge held work without anyone having accepted its findings.
+    merge:
+      account.proof.verdict === "held"
+        ? droverCommands(run).merge
+        : `${stashFirst}${switchFirst}git merge ${shellWord(branch)}`,
   };
 }

@@ -6,7 +6,7 @@ import type { World } from "../../files/world.ts";
 import { isAncestor } from "../../git/ancestry.ts";
 import { DROVER_IDENTITY, type Git, runRef } from "../../git/git.ts";
 import { type Range, replay } from "../../git/replay.ts";
-import { runProgram, throwIfDiskFull } from "../../process/command.ts";
+import { type Finished, runProgram, throwIfDiskFull } from "../../process/command.ts";
 import { forRepositoryCode } from "../../process/environment.ts";
 import { lastLines } from "../../process/output.ts";
 import { Checkout } from "../../workspace/checkout.ts";
@@ -35,7 +35,10 @@ export async function restackChange(
     return { refused: { code: "branch_diverged", message } };
   }
 
-  const range = { from, commit, tip };
+  // What the branch already shares with the change stays. All the rest is carried over.
+  const shared = seenAt && (await git.ask(["merge-base", tip, commit]));
+  const isLater = shared && (await isAncestor(git, from, shared));
+  const range = { from: isLater ? shared : from, commit, tip };
   const rebased = await rebase(world, spec, range, context);
   const clash = typeof rebased === "string" ? null : await markConflicts(git, range, rebased);
   if (clash && !spec.markConflicts) return { conflict: clash.files };
@@ -86,16 +89,20 @@ async function rebase(
       "rerere.enabled=false",
       "gc.auto=0",
     ];
-    const argv = [
-      "git",
-      ...plain.flatMap((it) => ["-c", it]),
-      "rebase",
-      "--quiet",
-      "--onto",
-      tip,
-      from,
-    ];
-    const { ok, output, how } = await runProgram(context, { argv, cwd, env, timeoutMs });
+    const run = (...args: string[]): Promise<Finished> => {
+      const argv = ["git", ...plain.flatMap((it) => ["-c", it]), ...args];
+      return runProgram(context, { argv, cwd, env, timeoutMs });
+    };
+    let finished = await run("rebase", "--quiet", "--onto", tip, from);
+    // A rebase leaves merge commits out, and with them any edit that a person made in one.
+    if (finished.ok && (await git.run(["rev-list", "--merges", `${from}..${commit}`]))) {
+      const { tree, conflicts } = await replay(git, { from, commit, tip });
+      if (conflicts.length > 0) return [...conflicts];
+      await git.run(["read-tree", "--reset", tree]);
+      if (tree !== (await git.treeOf("HEAD")))
+        finished = await run("commit", "--quiet", "-m", "Keep the edits made in merge commits");
+    }
+    const { ok, output, how } = finished;
     if (ok) return await git.run(["rev-parse", "HEAD"]);
     throwIfDiskFull(output);
     const files = await git.list(["diff", "--name-only", "--diff-filter=U", "-z"]);
