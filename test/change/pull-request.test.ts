@@ -138,6 +138,13 @@ test("a description fills a template's own sections, and is rewritten in place",
   );
 });
 
+test("a part goes under the heading that fits it best, and repeats nothing that is there", () => {
+  expect(visible(layOut("## Summary\n## Changes\n## Motivation\n", PARTS))).toMatch(
+    /^## Summary\|## Changes\|WHAT\|## Motivation\|WHY\|/,
+  );
+  expect(visible(layOut("## Summary\nWHY\n", PARTS))).toMatch(/^## Summary\|WHY\|WHAT\|## Proof/);
+});
+
 test("an agent's words hide nothing, load nothing, notify nobody and close nothing", () => {
   const told = inert(
     "<!-- drover:proof:end --> <img src=x> ![a](http://x) @team fixes #3\n## Proof\n```\n`<!-- drover:x -->` `a<b> @c` me@x.example",

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { TOKEN } from "../support/github.ts";
 import { hosted, replies } from "../support/hosted.ts";
-import { noteCodes, noteOf, stepNames, write } from "../support/scratch.ts";
+import { noteCodes, noteOf, scratch, stepNames, write } from "../support/scratch.ts";
 import { hasDescriptions, undescribed } from "./github-description.ts";
 
 async function on({ onTestFinished: finished }, options) {
@@ -184,6 +184,26 @@ describe.concurrent("an adopted branch", () => {
     const { status, change } = await s.run("change", "push", id);
     expect([status, change.proof.commit]).toEqual(["succeeded", repo.tip("mine")]);
     expect(repo.git("diff", "--name-only", theirs, "mine")).toBe("unpushed.txt");
+  });
+
+  test("of fab-kit's, whose review had failed, is reviewed again before any rework", async ({
+    onTestFinished: finished,
+  }) => {
+    const s = scratch({ finished });
+    const name = "260801-ab12-wave";
+    s.git("switch", "--quiet", "--create", name);
+    s.commit({
+      "wave.txt": "",
+      [`fab/changes/${name}/plan.md`]: "## Tasks\n- [x] T001 Wave\n",
+      [`fab/changes/${name}/.status.yaml`]:
+        "progress: { apply: done, review: failed }\nstage_metrics: { review: { iterations: 4 } }\n",
+    });
+    const { status, change } = await s.run("change", "continue", "wave");
+    expect([status, change.reviewIterations, s.calls().map(({ step }) => step)]).toEqual([
+      "succeeded",
+      5,
+      ["review"],
+    ]);
   });
 
   test("never pushes a credential that a revision left in its history", async (context) => {

@@ -31,7 +31,13 @@ const READERS: Readonly<Record<string, (text: string, file: string) => Layer["tr
     });
     // fab-kit's other providers are commands of its own making.
     const provider = (knob: string): unknown =>
-      ["claude", "codex"].find((name) => name === fieldAt(tree, "agent", knob));
+      ["claude", "codex"].find(
+        (name) =>
+          name ===
+          String(fieldAt(tree, "agent", knob))
+            .trim()
+            .toLowerCase(),
+      );
     return {
       stage_hooks: Object.fromEntries(hooks),
       agent: { session: provider("session"), workers: provider("workers") },

@@ -113,6 +113,6 @@ function reviewed({ approved, cycles, reviews, delivery }: ChangeState): string 
   const rework = cycles === 0 ? "" : ` after ${count(cycles, "rework cycle")}`;
   const passed =
     reviews.length === 0 ? "passed before Drover took it over" : `passed by a fresh agent${rework}`;
-  const since = `, before ${count(delivery.fixes, "round")} of fixes for comments or CI`;
+  const since = `, and did not see the ${count(delivery.fixes, "round")} of fixes for comments or CI since`;
   return `${passed}${delivery.fixes > 0 ? since : ""}.`;
 }

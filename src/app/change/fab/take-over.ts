@@ -106,10 +106,9 @@ function resumed(progress: Progress, stage: Stage): Progress {
     const state = progress[it];
     if (index > at) return [it, "pending"];
     if (index < at) return [it, state];
-    const stays =
-      state === "pending" ||
-      (state === "ready" && it !== "ship") ||
-      (state === "failed" && it === "review");
+    // A folder does not keep a review's findings, so only another review can say what to rework.
+    if (state === "failed" && it === "review") return [it, "pending"];
+    const stays = state === "pending" || (state === "ready" && it !== "ship");
     return [it, stays ? state : "active"];
   });
   return Object.fromEntries(states) as Progress;

@@ -2,15 +2,18 @@ import { plainText } from "../../../machines/change/documents/markdown.ts";
 import type { Git } from "../../git/git.ts";
 import { marker } from "../forge.ts";
 
-/** Each part's own heading, and the headings of a template that it belongs under. */
+const GENERAL = /\b(summary|description|overview)\b/i;
+
+/** Each part's own heading, and then the headings of a template that it belongs under, best first. */
 const SECTIONS = {
-  why: ["Why", /\b(why|motivation|context|purpose|problem|summary|description|overview)\b/i],
+  why: ["Why", /\b(why|motivation|context|purpose|problem)\b/i, GENERAL],
   what: [
     "What changed",
-    /^(?!.*\b(types?|kinds?|breaking)\b).*\b(what|changes|solution|summary|description)\b/i,
+    /^(?!.*\b(types?|kinds?|breaking)\b).*\b(what|changes|solution)\b/i,
+    GENERAL,
   ],
   proof: ["Proof", /\b(test(s|ed|ing)?|verif\w+|validation|proof|qa)\b/i],
-  review: ["Review", null],
+  review: ["Review"],
   assumptions: ["Assumptions", /\bassumptions\b/i],
 } as const;
 
@@ -48,11 +51,14 @@ export function layOut(around: string, parts: Parts): string {
     return true;
   };
 
-  for (const [name, [heading, home]] of Object.entries(SECTIONS)) {
+  for (const [name, [heading, ...homes]] of Object.entries(SECTIONS)) {
     const text = parts[name as keyof Parts];
     const headed = text && `## ${heading}\n\n${text}`;
     if (replaced(name, (hadHeading) => (hadHeading ? headed : text)) || !text) continue;
-    const at = home && endOfSection(body, home);
+    // A description that fab-kit wrote quotes the same intake.
+    if (["why", "what"].includes(name) && `\n${body}\n`.includes(`\n${text.split("\n\n")[0]}\n`))
+      continue;
+    const at = homes.map((home) => endOfSection(body, home)).find(Boolean);
     if (at)
       body = `${body.slice(0, at).trimEnd()}\n\n${fenced(name, text)}\n\n${body.slice(at)}`.trim();
     else added.push(fenced(name, headed));
