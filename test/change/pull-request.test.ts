@@ -2,8 +2,9 @@ import { expect, test } from "vitest";
 import { addressOf } from "../../src/effects/forge/address.ts";
 import { layOut } from "../../src/effects/forge/change/layout.ts";
 import { inert } from "../../src/effects/forge/change/text.ts";
+import { Http } from "../../src/effects/forge/http.ts";
 import { readTriage } from "../../src/machines/change/documents/triage.ts";
-import { TOKEN } from "../support/github.ts";
+import { startGitHub, TOKEN } from "../support/github.ts";
 import { hosted, replies } from "../support/hosted.ts";
 import { noteOf } from "../support/scratch.ts";
 
@@ -70,6 +71,20 @@ test("a change opens a draft from the template, outlasts a slow reviewer, and an
   expect(JSON.stringify(s.calls().map(({ env }) => env))).not.toContain(TOKEN);
 });
 
+test("a limit that keeps asking for no wait is given a minute", async () => {
+  const hub = await startGitHub();
+  hub.trouble("GET /pulls", {
+    times: 9,
+    instead: { status: 429, headers: { "retry-after": "0" } },
+  });
+  const context = { signal: new AbortController().signal, say: () => {} };
+  const before = Date.now();
+  const limited = await new Http({ ...hub, headers: {} }, context)
+    .send("GET", "/repos/team/project/pulls")
+    .catch((error) => error);
+  expect(limited.untilMs).toBeGreaterThanOrEqual(before + 60_000);
+});
+
 test.each([
   ["git@github.com:team/app.git", "github https://api.github.com team/app"],
   ["ssh://git@ssh.github.com:443/team/app.js", "github https://api.github.com team/app.js"],
@@ -121,6 +136,13 @@ test("a description fills a template's own sections, and is rewritten in place",
   expect(visible(layOut("", PARTS))).toBe(
     "## Why|WHY|## What changed|WHAT|## Proof|PROOF|## Review|REVIEW|FOOT",
   );
+});
+
+test("a part goes under the heading that fits it best, and repeats nothing that is there", () => {
+  expect(visible(layOut("## Summary\n## Changes\n## Motivation\n", PARTS))).toMatch(
+    /^## Summary\|## Changes\|WHAT\|## Motivation\|WHY\|/,
+  );
+  expect(visible(layOut("## Summary\nWHY\n", PARTS))).toMatch(/^## Summary\|WHY\|WHAT\|## Proof/);
 });
 
 test("an agent's words hide nothing, load nothing, notify nobody and close nothing", () => {

@@ -1,3 +1,4 @@
+import { fieldAt } from "../../../effects/change/fab-yaml.ts";
 import { Git } from "../../../effects/git/git.ts";
 import { InputError } from "../../../kernel/errors.ts";
 import { shellWord } from "../../../kernel/text.ts";
@@ -14,7 +15,7 @@ import { DOCUMENTS } from "../../../machines/change/survey.ts";
 import type { App } from "../../app.ts";
 import { gatherWork } from "../adopt.ts";
 import { type ChangeFlags, prepareStart, type Started, storeChange } from "../start.ts";
-import { type FabFolder, fieldAt, intakeOf } from "./folders.ts";
+import { type FabFolder, intakeOf } from "./folders.ts";
 
 /** Starts a run that carries one of fab-kit's changes on from its stage. The checkout is only read. */
 export async function takeOverFolder(
@@ -105,10 +106,9 @@ function resumed(progress: Progress, stage: Stage): Progress {
     const state = progress[it];
     if (index > at) return [it, "pending"];
     if (index < at) return [it, state];
-    const stays =
-      state === "pending" ||
-      (state === "ready" && it !== "ship") ||
-      (state === "failed" && it === "review");
+    // A folder does not keep a review's findings, so only another review can say what to rework.
+    if (state === "failed" && it === "review") return [it, "pending"];
+    const stays = state === "pending" || (state === "ready" && it !== "ship");
     return [it, stays ? state : "active"];
   });
   return Object.fromEntries(states) as Progress;
