@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { Tail } from "../process/output.ts";
+import { Tail, WholeLines } from "../process/output.ts";
 import type { Driver } from "./driver.ts";
 import { equippedEnv } from "./equipment.ts";
 
@@ -13,15 +13,17 @@ export const commandDriver: Driver = {
   open(turn) {
     const { session, listener } = turn;
     const tail = new Tail(MAX_REPLY_CHARS);
+    const log = new WholeLines(listener.output);
     return {
       sessionId: session?.id ?? randomUUID(),
       args: [],
       env: equippedEnv(turn),
       hear(stdout) {
         tail.add(stdout);
-        listener.output(stdout);
+        log.add(stdout);
       },
       async conclude() {
+        log.flush();
         return {
           trouble: null,
           reply: String(tail),

@@ -5,7 +5,7 @@ import { clip, some } from "../../kernel/text.ts";
 import type { AgentReport, AgentResult, AgentSpec } from "../../steps/agent.ts";
 import type { Usage } from "../../steps/usage.ts";
 import type { World } from "../files/world.ts";
-import { boundedLog, Tail } from "../process/output.ts";
+import { boundedLog, Tail, WholeLines } from "../process/output.ts";
 import { supervise } from "../process/supervise.ts";
 import type { Pass } from "./admission.ts";
 import type { Listener, Trouble, Turn } from "./driver.ts";
@@ -66,6 +66,7 @@ export async function converse(
     await context.report({ session: session(dialogue.sessionId) });
 
   const stderr = new Tail(8000);
+  const errors = new WholeLines(listener.output);
   const exit = await supervise({
     run: context.run,
     argv: [...agent.command, ...dialogue.args],
@@ -87,9 +88,10 @@ export async function converse(
       watch.heard();
       if (stream === "stdout") return dialogue.hear(text);
       stderr.add(text);
-      listener.output(text);
+      errors.add(text);
     },
   }).finally(watch.follow(dialogue));
+  errors.flush();
 
   const told = await dialogue.conclude({ ...exit, stderr: String(stderr) });
   // A turn that gave its result before it could be stopped has been paid for, and is kept.

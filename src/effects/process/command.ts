@@ -5,7 +5,7 @@ import type { EffectContext } from "../../kernel/effect.ts";
 import { diskFull } from "../../kernel/errors.ts";
 import type { Sandbox, ShellCommand } from "../../steps/workspace.ts";
 import type { World } from "../files/world.ts";
-import { boundedLog, Tail } from "./output.ts";
+import { boundedLog, Tail, WholeLines } from "./output.ts";
 import { type Confinement, confined, sandboxGap } from "./sandbox.ts";
 import { describeExit, type Exit, type Launch, supervise } from "./supervise.ts";
 
@@ -32,10 +32,10 @@ export async function runProgram(
   launch: Place & Pick<Launch, "argv" | "timeoutMs" | "stdin"> & { readonly keptChars?: number },
 ): Promise<Finished> {
   const tail = new Tail(launch.keptChars ?? KEPT_CHARS);
-  const log = boundedLog((text) => context.say(text, "output"));
+  const log = new WholeLines(boundedLog((text) => context.say(text, "output")));
   const onOutput = (text: string): void => {
     tail.add(text);
-    log(text);
+    log.add(text);
     launch.onOutput?.(text);
   };
   const { run, signal } = context;
@@ -45,7 +45,7 @@ export async function runProgram(
     run,
     signal,
     onOutput,
-  });
+  }).finally(() => log.flush());
   context.signal.throwIfAborted();
   const output = context.redact(stripVTControlCharacters(String(tail)));
   const ok = exit.code === 0 && exit.cut === null;

@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 
 const MAX_LOGGED_CHARS = 1024 * 1024;
+const MAX_HELD_CHARS = 16 * 1024;
 
 /** The end of a stream of any length. */
 export class Tail {
@@ -47,4 +48,28 @@ export function boundedLog(write: (text: string) => void): (text: string) => voi
     size += text.length;
     write(size > MAX_LOGGED_CHARS ? "[further output is not logged]" : text);
   };
+}
+
+/** Passes a stream on in whole lines. A secret that came in two pieces would be redacted in neither. */
+export class WholeLines {
+  readonly #write: (text: string) => void;
+  #partial = "";
+
+  constructor(write: (text: string) => void) {
+    this.#write = write;
+  }
+
+  add(text: string): void {
+    const all = this.#partial + text;
+    const lineEnd = Math.max(all.lastIndexOf("\n"), all.lastIndexOf("\r")) + 1;
+    const end = all.length - lineEnd > MAX_HELD_CHARS ? all.length : lineEnd;
+    this.#partial = all.slice(end);
+    if (end > 0) this.#write(all.slice(0, end));
+  }
+
+  /** Passes on a last line that never ended. */
+  flush(): void {
+    if (this.#partial !== "") this.#write(this.#partial);
+    this.#partial = "";
+  }
 }
