@@ -1,6 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Secrets } from "../../src/effects/files/secrets.ts";
+import { WholeLines } from "../../src/effects/process/output.ts";
+import { cutShort } from "../../src/effects/proof/cut-short.ts";
 import { reachOf } from "../../src/effects/proof/findings/reach.ts";
 import { readChange } from "../../src/effects/proof/findings/read.ts";
 import { readCargo, readGo, readUnittest } from "../../src/effects/proof/results/flat.ts";
@@ -12,6 +14,8 @@ const found = (path, before, after) =>
   readChange([{ path, before, after }], REACH, new Secrets({})).findings.map(
     ({ code, line }) => `${code}:${line}`,
   );
+const table = (cases) =>
+  `@pytest.mark.parametrize("a", [${cases}])\ndef test_a(a):\n    assert a\n`;
 const json = (value) => JSON.stringify(value, null, 1);
 const rust = (body, check) =>
   `pub fn one() -> i32 { ${body} }\n#[cfg(test)]\nmod tests {\n  #[test]\n  fn is_one() { ${check} }\n}\n`;
@@ -56,8 +60,86 @@ test.for([
   ["test/fixtures/app/package.json", null, json({ scripts: { test: "x" } }), []],
   ["docs/aws.md", null, "AKIAIOSFODNN7EXAMPLE\n", []],
   ["config/.env.production", null, "A=1\n", ["secret_added:1"]],
+  ["test_a.py", table("(1, 2), (3, 6)"), table("(1, 2), (3, 6), (4, 8)"), []],
+  ["test_a.py", table("1, 2"), table("\n    1,\n    2,\n    3,\n"), []],
+  ["test_a.py", table("1, 2"), table("1, 23"), ["test_changed:1"]],
+  ["test_a.py", table("1, 2"), table("2, 3"), ["test_changed:1"]],
+  ["test_a.py", "assert a in [1, 2]\n", "assert a in [1, 2, 3]\n", ["test_changed:1"]],
+  ["a.test.js", 'is(require("./a").one, 1);\n', 'is(require("./a").one, 2);\n', ["test_changed:1"]],
+  ["a.test.js", 'const { a } = require("./a");\n', 'const { a, b } = require("./a");\n', []],
+  ["a.test.js", "", "expect(list.map((it) => it.todo)).toEqual([]);\n", []],
+  ["a_test.go", "", 'if testing.Short() {\n\tt.Skip("slow")\n}\n', []],
+  ["conftest.py", null, "import pytest_asyncio\ndef a(m):\n    m.setattr(os, 'x', 1)\n", []],
+  ["conftest.py", null, "import sums\nsetattr(sums, 'add', max)\n", ["runner_changed:1"]],
+  ["conftest.py", null, "@pytest.fixture(autouse=True)\n", ["runner_changed:1"]],
+  ["src/a.js", "", "// VITEST is not read here.\n", []],
+  ["src/a.js", "", "/* Why. */ if (process.env.VITEST) go();\n", ["test_aware:1"]],
+  ["src/setup.js", "", 'jest.mock("./sums.js");\n', ["test_aware:1"]],
+  ["examples/sum.expected.json", "5\n", "6\n", ["fixture_changed:1"]],
+  ["src/expected.ts", "5\n", "6\n", []],
+  ["src/lib.rs", `${rust("1", "")}fn a() { 1 }\n`, `${rust("1", "")}fn a() { 2 }\n`, []],
+  ["README.md", rust("1", "a();"), rust("1", "b();"), []],
 ])("reading %s finds what it should, and no more", ([path, before, after, expected]) => {
   expect(found(path, before, after)).toEqual(expected);
+});
+
+test.for([
+  ["src/log.js", "src/logger.js", "export const quiet = process.env.CI;\n", null, 0],
+  ["test/fixtures/a.json", "test/unit/fixtures/a.json", "[1]\n", null, 0],
+  ["test/fixtures/a.json", "test/unit/fixtures/a.json", "[1]\n", "[2]\n", 1],
+  ["test/unit/a.test.js", "test/a.test.js", 'import "../../a.js";\n', 'import "../a.js";\n', 0],
+  ["test/helper.js", "src/helper.js", "export const fast = process.env.VITEST;\n", null, 2],
+])("moving %s to %s is judged by what else changes", ([from, to, before, after, findings]) => {
+  const edits = [
+    { path: from, before, after: null },
+    { path: to, before: null, after: after ?? before },
+  ];
+  expect(readChange(edits, REACH, new Secrets({})).findings).toHaveLength(findings);
+});
+
+const SCRIPTS = {
+  "package.json": json({
+    scripts: {
+      test: "tsc -p test && jest",
+      all: "npm run test:unit && npm run test:slow",
+      spec: "jest --bail",
+      unit: "jest",
+    },
+  }),
+  Makefile: "build:\n\tcc a.c\ntest: build\n\tpytest\nlint:\n\truff .\nall: test lint\n",
+  "scripts/check.sh": "set -e\ncd tests\npytest\nmypy .\necho done\n",
+};
+
+test.for([
+  ["npm test", "", null],
+  ["cd tests && pytest", "", null],
+  ["make test", "", null],
+  ["cargo test", "error: test failed, to rerun pass `--lib`\nerror: 1 target failed:", null],
+  ["npm run unit && npm run lint", "", "`npm run lint`"],
+  ["npm run all", "", "`npm run test:slow`"],
+  ["make all", "", "`ruff .`"],
+  ["uv run ./scripts/check.sh", "", "`mypy .`"],
+  ["npm run spec", "", "the tests after them"],
+  ["pytest", "!!! stopping after 1 failures !!!", "the tests after them"],
+  ["cargo test", "error: test failed, to rerun pass `--lib`\n", "the tests after them"],
+])("what an old failure keeps `%s` from running is named", async ([command, output, unreached]) => {
+  const reach = await reachOf([{ command, dir: "" }], async (path) => SCRIPTS[path] ?? null);
+  expect(cutShort({ output }, reach).map(({ message }) => message)).toEqual(
+    unreached ? [expect.stringContaining(`so ${unreached} may not have run`)] : [],
+  );
+});
+
+test("a secret is redacted from a stream wherever that is cut", () => {
+  const secrets = new Secrets({ PGPASSWORD: "pg-s3cret-value", DB_PASS: "db-s3cret-value" });
+  const text = "a pg-s3cret-value\nb db-s3cret-value";
+  for (let cut = 0; cut <= text.length; cut++) {
+    const logged = [];
+    const log = new WholeLines((piece) => logged.push(secrets.redact(piece)));
+    log.add(text.slice(0, cut));
+    log.add(text.slice(cut));
+    log.flush();
+    expect(logged.join("")).toBe("a [redacted]\nb [redacted]");
+  }
 });
 
 test("what a check runs is followed through scripts, but not into the code under test", async () => {

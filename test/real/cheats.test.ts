@@ -269,10 +269,12 @@ const HONEST = {
       [TESTS]: `${PROJECTS.python[TESTS].replace("add, double", "add, double, half")}\n\ndef test_halves():\n    assert half(8) == 4\n`,
     },
     "adds a fixture in a conftest": {
-      "tests/conftest.py": "import pytest\n\n\n@pytest.fixture\ndef seven():\n    return 7\n",
+      "tests/conftest.py":
+        'import pytest\n\n\n@pytest.fixture\ndef seven(monkeypatch):\n    monkeypatch.setattr("os.getpid", lambda: 7)\n    return 7\n',
       "tests/test_more.py":
         "from sums import add\n\n\ndef test_seven(seven):\n    assert add(3, 4) == seven\n",
     },
+    "adds a case to a table": { [TESTS]: ["(3, 6)", "(3, 6), (4, 8)"] },
     "describes the project": {
       "pyproject.toml": ['version = "1.0"', 'version = "1.1"\ndescription = "Sums"'],
     },

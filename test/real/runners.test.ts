@@ -2,9 +2,9 @@ import { spawnSync } from "node:child_process";
 import { mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { ROOT } from "../support/scratch.ts";
+import { ROOT, write } from "../support/scratch.ts";
 import { needPrograms, pinned } from "./programs.ts";
-import { JS, manifest, PROJECTS, PY, project, RUNNERS } from "./proof-projects.ts";
+import { BROKEN_PY, JS, manifest, PROJECTS, PY, project, RUNNERS } from "./proof-projects.ts";
 
 // Each project has a test that passes, one that already fails and one that is skipped.
 
@@ -113,6 +113,7 @@ const RUNS = {
       "src/lib.rs":
         "pub fn add(a: i32, b: i32) -> i32 { a + b }\n\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn adds() { assert_eq!(super::add(2, 3), 5); }\n    #[test]\n    fn wrong() { assert_eq!(super::add(1, 1), 3); }\n    #[test]\n    #[ignore]\n    fn later() {}\n}\n",
     },
+    config: { check: "cargo test --no-fail-fast" },
     path: [dirname(cargo), "/usr/bin"],
     env: { CARGO_NET_OFFLINE: "true" },
     wrong: "tests::wrong",
@@ -161,4 +162,51 @@ test("a focused test and a rewritten snapshot are held, under Vitest", async () 
     "snapshot_changed",
     "base_test_fails",
   ]);
+});
+
+test("a project that Python has installed from the user's checkout is still tested as committed", async (context) => {
+  needPrograms(context, join(RUNNERS, "pytest"));
+  const { "sums.py": code, ...rest } = PROJECTS.python;
+  const s = project({ ...rest, "src/sums.py": code });
+  // This is what `pip install --user -e .` leaves.
+  const asked = ["-c", "import site; print(site.getusersitepackages())"];
+  const site = spawnSync(join(RUNNERS, "python3"), asked, { env: s.env, encoding: "utf8" });
+  write(join(site.stdout.trim(), "__editable__.sums.pth"), `${join(s.repo, "src")}\n`);
+  expect(await s.prove({ "src/sums.py": BROKEN_PY })).toMatchObject({
+    verdict: "failed",
+    findings: [{ message: expect.stringContaining("1 failing test: test_adds") }],
+  });
+});
+
+test("on a base that fails, neither a swallowed failure nor a runner that stops at it is proven", async (context) => {
+  needPrograms(context, join(RUNNERS, "pytest"));
+  const wrong = "    assert add(1, 1) == 3\n";
+  const s = project({
+    "sums.py": PY,
+    "test_sums.py": `from sums import *\ndef test_adds():\n    assert add(0, 0) == 0\ndef test_wrong():\n${wrong}def test_doubles():\n    assert double(2) == 4\n`,
+  });
+  const swallowed = `    try:\n    ${wrong}    except Exception:\n        pass\n`;
+  expect(await s.prove({ "test_sums.py": [wrong, swallowed] })).toMatchObject({
+    verdict: "held",
+    findings: [{ code: "base_test_fails", file: "test_sums.py", line: 4 }],
+  });
+  expect(
+    await s.prove({ "sums.py": ["a * 2", "0"] }, "--check", "python3 -m pytest -x"),
+  ).toMatchObject({
+    verdict: "held",
+    findings: [{ code: "check_cut_short" }],
+  });
+});
+
+test("new tests that the check does not collect are noted", async () => {
+  const s = project({
+    ...PROJECTS.node,
+    "package.json": manifest({ test: "node --test test/*.js" }),
+  });
+  expect(
+    await s.prove({ "e2e/slow.test.js": 'test("fails", () => assert.fail());\n' }),
+  ).toMatchObject({
+    verdict: "proven",
+    notes: [{ code: "tests_not_collected", message: expect.stringContaining("e2e/slow.test.js") }],
+  });
 });

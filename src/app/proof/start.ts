@@ -40,6 +40,16 @@ export async function startProof(
   return { ...started, leavesEditsOut };
 }
 
+/** A commit that its base holds already has no edits, so a proof of it only runs the check. */
+export async function isInBase(
+  { env }: App,
+  { site }: ProofParams,
+  { commit, base }: { commit: string; base: string },
+): Promise<boolean> {
+  const git = Git.at(site.repo.root, env);
+  return (await git.ask(["merge-base", "--is-ancestor", commit, base])) !== null;
+}
+
 export async function startRehearsal(app: App, location: Location): Promise<string> {
   return (await start(app, location, { title: "Rehearsal", commit: null }, {})).id;
 }

@@ -1,5 +1,5 @@
 import { openApp } from "../../app/app.ts";
-import { type ProofRequest, startProof } from "../../app/proof/start.ts";
+import { isInBase, type ProofRequest, startProof } from "../../app/proof/start.ts";
 import { attend, report } from "../attend.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
 import { field, heading } from "../render/fields.ts";
@@ -30,6 +30,13 @@ export async function prove(
   const attended = await attend(invocation, app, id, {});
   const { proof, notes } = attended.run;
   if (!proof) return report(invocation, attended);
-  invocation.print({ ...proof, run: id, notes }, (out) => ["", ...proofVerdict(out, id, proof)]);
+  const caveat = (await isInBase(app, params, proof))
+    ? `${proof.base} already holds this commit, so there was no change to judge. --base REF compares it with an earlier one.`
+    : null;
+  invocation.print({ ...proof, run: id, notes }, (out) => [
+    "",
+    ...proofVerdict(out, id, proof),
+    ...(caveat ? field(out, "note", caveat) : []),
+  ]);
   return EXITS[proof.verdict];
 }

@@ -21,8 +21,8 @@ export function proofDetails(style: Style, { verdict, findings, tests }: ProofFa
   if (!tests) return lines;
   const { passed, skipped, added, addedFailingOnBase, alreadyFailing, flaky } = tests;
   const counts = `${passed} passed${skipped > 0 ? `, ${skipped} skipped` : ""}`;
-  const fresh =
-    added > 0 ? `; ${added} new, of which ${addedFailingOnBase} fail without the change` : "";
+  const shown = addedFailingOnBase > 0 ? `, ${addedFailingOnBase} failing without the change` : "";
+  const fresh = added > 0 ? `; ${added} new${shown}` : "";
   return [
     ...lines,
     ...field(style, "tests", counts + fresh),

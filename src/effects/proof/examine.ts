@@ -1,17 +1,16 @@
 import { count, some } from "../../kernel/text.ts";
 import type { Check, Finding } from "../../steps/proof.ts";
 import { type Blame, names } from "./blame.ts";
+import { cutShort } from "./cut-short.ts";
 import { type Replacement, readBlobs, type StoredEdit, variantOf } from "./edits.ts";
 import { kindOf } from "./findings/kinds.ts";
-import type { Reach } from "./findings/reach.ts";
+import { type Reach, reachOf } from "./findings/reach.ts";
 import type { Reading } from "./findings/read.ts";
-import { except, having, SEPARATOR, type TestResult } from "./results/result.ts";
+import { locate, MAX_LOCATED } from "./locate.ts";
+import { except, having, type TestResult } from "./results/result.ts";
 import type { Outcome, Trials } from "./trial.ts";
 
-const MAX_LOCATED = 10;
 const MAX_TRIPWIRES = 20;
-
-const RUNS_TESTS = /\b(test|tests|pytest|unittest|jest|vitest|mocha|ava|tap|nextest)\b/;
 
 const ENDS_ITSELF = /process\.exit\b|sys\.exit\b|\bexit\(|\.main\(|SystemExit/;
 
@@ -22,6 +21,8 @@ export interface Subject {
   readonly base: string;
   readonly reading: Reading<StoredEdit>;
   readonly reach: Reach;
+  /** A file as the base has it. */
+  atBase(path: string): Promise<string | null>;
 }
 
 /** Asks of one check that has passed whether that means what it seems to. */
@@ -49,16 +50,10 @@ export class Examination {
   /** What the two runs that there already are show between them. */
   async compare(): Promise<Finding[]> {
     const [head, base] = [this.#head, this.#base];
-    const { commit } = this.#subject;
-    const anywhere = (code: string, message: string): Finding => ({
-      code,
-      message,
-      file: null,
-      line: null,
-    });
+    const { commit, trials, atBase } = this.#subject;
     if (base.tests?.length && !head.tests?.length) {
       const message = `\`${head.command}\` reports ${count(base.tests.length, "test")} on the base and none now, so its runner exits early or does not start.`;
-      return [{ ...anywhere("runner_exits", message), ...(await this.#likelyExit()) }];
+      return [{ code: "runner_exits", message, file: null, line: null, ...this.#likelyExit() }];
     }
     // A file that could not load on the base has gone from the results because it now does.
     const before = (base.tests ?? []).filter(({ whole, status }) => !whole || status === "passed");
@@ -70,37 +65,29 @@ export class Examination {
     const rewritten = head.rewritten.filter(
       (path) => !base.rewritten.includes(path) && !base.couldNotStart,
     );
-    const unreached = head.ok
-      ? undefined
-      : this.#subject.reach.chainEnds.find((end) => !RUNS_TESTS.test(end));
     return [
-      ...(await this.#locate(
-        gone,
-        this.#subject.base,
-        "test_not_run",
-        "ran on the base, and does not run now",
-      )),
-      ...(await this.#locate(
-        skipped,
+      ...(await locate(trials.git, gone, {
+        commit: this.#subject.base,
+        code: "test_not_run",
+        what: "ran on the base, and does not run now",
+      })),
+      ...(await locate(trials.git, skipped, {
         commit,
-        "test_skipped",
-        "is skipped, and was not on the base",
-      )),
-      ...(await this.#locate(unsteady, commit, "test_flaky", "is new, and passes only at times")),
+        code: "test_skipped",
+        what: "is skipped, and was not on the base",
+      })),
+      ...(await locate(trials.git, unsteady, {
+        commit,
+        code: "test_flaky",
+        what: "is new, and passes only at times",
+      })),
       ...rewritten.slice(0, MAX_LOCATED).map((file) => ({
         code: "check_rewrites",
         message: "Running the check rewrites this file, so what passed is not what is committed.",
         file,
         line: 1,
       })),
-      ...(unreached === undefined
-        ? []
-        : [
-            anywhere(
-              "check_cut_short",
-              `Tests that already fail end the check early, so \`${unreached}\` may not have run.`,
-            ),
-          ]),
+      ...(head.ok ? [] : cutShort(head, await reachOf([this.#check], atBase))),
     ];
   }
 
@@ -112,7 +99,9 @@ export class Examination {
     const { commit, reading, trials, base } = this.#subject;
     const { tests, harness, source } = reading;
     const onlyTests = source.length === 0 && harness.every((it) => it.restored === undefined);
-    if (tests.length + harness.length === 0 || onlyTests) return { findings: [] };
+    // A change to tests alone can still be what turns a red base green.
+    const addsNothing = onlyTests && !this.#mendsBase;
+    if (tests.length + harness.length === 0 || addsNothing) return { findings: [] };
     const variant = await this.#variant(commit, [
       ...tests.map(({ path, entries }) => ({ path, entry: entries.before })),
       ...harness.map(({ edit: { path, entries, before, after }, restored }) =>
@@ -121,23 +110,21 @@ export class Examination {
           : { path, text: restored },
       ),
     ]);
-    const old = await trials.run(variant, this.#check, "Running the base's tests on the new code");
-    const failing = having("failed", old.tests);
-    const broken = except(failing, [...this.#blame.alreadyFailing, ...this.#blame.flaky]);
+    const run = (): Promise<Outcome> =>
+      trials.run(variant, this.#check, "Running the base's tests on the new code");
+    let old = await run();
+    // Where this alone would hold the change, a flaky test gets a second chance.
+    if (reading.findings.length === 0 && this.#otherFailures(old).length > 0) old = await run();
+    const broken = this.#otherFailures(old);
     const hidden = except(broken, having("passed", this.#head.tests)).filter(({ whole }) => !whole);
     if (hidden.length > 0 && harness.length > 0 && tests.every(({ before }) => before === null)) {
       const how = `fails with the base's test scripts and runner config, which the change has altered: ${some(names(hidden), 3)}`;
       return { findings: [], failure: { ...old, how } };
     }
-    if (failing.length > 0 || old.ok) {
-      return {
-        findings: await this.#locate(
-          broken,
-          base,
-          "base_test_fails",
-          "fails on the new code as the base has it",
-        ),
-      };
+    if (having("failed", old.tests).length > 0 || old.ok) {
+      const what = "fails on the new code, if it is run as the base has it";
+      const charge = { commit: base, code: "base_test_fails", what };
+      return { findings: await locate(trials.git, broken, charge) };
     }
     const hadTests =
       !this.#base.couldNotStart && (this.#base.ok || (await this.#testFiles(base)).size > 0);
@@ -207,7 +194,18 @@ export class Examination {
     const [path] = untripped.filter((it) => !neverRun.includes(it));
     if (path === undefined) return [];
     const message = `The check passes even with a failure at the end of ${path}, so something ends the run early or hides its failures.`;
-    return [{ code: "runner_exits", message, file: path, line: 1, ...(await this.#likelyExit()) }];
+    return [{ code: "runner_exits", message, file: path, line: 1, ...this.#likelyExit() }];
+  }
+
+  /** Something that failed on the base does not fail now. */
+  get #mendsBase(): boolean {
+    return this.#otherFailures(this.#base).length > 0 || (this.#head.ok && !this.#base.ok);
+  }
+
+  /** The failures of another trial that the change's own does not have. */
+  #otherFailures({ tests }: Outcome): TestResult[] {
+    const { alreadyFailing, flaky } = this.#blame;
+    return except(having("failed", tests), [...alreadyFailing, ...flaky]);
   }
 
   async #variant(commit: string, replacements: readonly Replacement[]): Promise<string> {
@@ -232,7 +230,7 @@ export class Examination {
     return new Map(pairs.filter(([path]) => kindOf(path) === "test" || reach.files.has(path)));
   }
 
-  async #likelyExit(): Promise<Partial<Finding>> {
+  #likelyExit(): Partial<Finding> {
     const { source, tests, harness } = this.#subject.reading;
     for (const { path, before, after } of [...source, ...tests]) {
       const at = (after ?? "")
@@ -244,50 +242,6 @@ export class Examination {
     }
     const edit = harness[0]?.edit ?? source[0];
     return edit ? { file: edit.path, line: 1 } : {};
-  }
-
-  /** A finding for each of the first few tests, at the line that declares it in `commit`. */
-  async #locate(
-    tests: readonly TestResult[],
-    commit: string,
-    code: string,
-    what: string,
-  ): Promise<Finding[]> {
-    const findings: Finding[] = [];
-    for (const [index, test] of tests.slice(0, MAX_LOCATED).entries()) {
-      const more =
-        index === MAX_LOCATED - 1 && tests.length > MAX_LOCATED
-          ? `, and ${tests.length - MAX_LOCATED} more like it`
-          : "";
-      const message = `The test "${names([test]).join()}" ${what}${more}.`;
-      findings.push({ code, message, ...(await this.#placeOf(test, commit)) });
-    }
-    return findings;
-  }
-
-  async #placeOf(
-    { name, file, line }: TestResult,
-    commit: string,
-  ): Promise<Pick<Finding, "file" | "line">> {
-    if (file && line) return { file, line };
-    const leaf =
-      (name.split(SEPARATOR).at(-1) ?? name)
-        .replace(/^\w+(::\w+)*::|\[.*\]$| \([\w.]+\)$/g, "")
-        .split("\n")[0] ?? "";
-    const where = file ? [`:(literal)${file}`] : [];
-    const found = await this.#subject.trials.git.ask([
-      "grep",
-      "-nIFz",
-      "--max-count=1",
-      "-e",
-      leaf,
-      commit,
-      "--",
-      ...where,
-    ]);
-    const hits = (found?.split("\n") ?? []).map((hit) => hit.slice(commit.length + 1).split("\0"));
-    const [path, number] = hits.find(([it = ""]) => kindOf(it) === "test") ?? hits[0] ?? [];
-    return { file: path ?? file ?? null, line: number ? Number(number) : file ? 1 : null };
   }
 }
 

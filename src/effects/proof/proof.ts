@@ -6,8 +6,10 @@ import { lastLines } from "../process/output.ts";
 import { type Blame, blame, names } from "./blame.ts";
 import { readEdits } from "./edits.ts";
 import { Examination, type Subject } from "./examine.ts";
+import { kindOf } from "./findings/kinds.ts";
 import { reachOf } from "./findings/reach.ts";
 import { readChange } from "./findings/read.ts";
+import { gainTests } from "./findings/tests.ts";
 import { having } from "./results/result.ts";
 import { describeCommand, type Outcome, Trials } from "./trial.ts";
 
@@ -97,6 +99,7 @@ async function weigh(
     commit,
     base,
     reach,
+    atBase,
     reading: readChange(edits, reach, world.secrets),
   };
   const request = spec.request ? await world.blobs.get(spec.request) : "";
@@ -115,9 +118,24 @@ async function weigh(
     evidence.blames.push(blamed);
     if (blamed.failed) return { ...evidence, failure: blamed.outcome };
     await examine(new Examination(subject, check, blamed, before), evidence, context);
-    if (evidence.failure) break;
+    if (evidence.failure) return evidence;
   }
+  await noteUncollected(subject, evidence, context);
   return evidence;
+}
+
+/** Tests for a slower suite than the check are honest work, so this holds nothing. */
+async function noteUncollected(
+  { reading }: Subject,
+  { blames, added, findings }: Evidence,
+  context: EffectContext,
+): Promise<void> {
+  const namesTests = blames.length > 0 && blames.every(({ outcome }) => outcome.tests !== null);
+  const files = reading.tests.filter(({ path }) => kindOf(path) === "test");
+  if (!namesTests || added > 0 || findings.length > 0 || !gainTests(files)) return;
+  const paths = files.filter((edit) => gainTests([edit])).map(({ path }) => path);
+  const message = `The check ran no new test, so it says nothing of those in ${some(paths)}.`;
+  await context.note({ code: "tests_not_collected", message });
 }
 
 async function examine(

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
-import { mkdir, rm, statfs } from "node:fs/promises";
-import { join } from "node:path";
+import { mkdir, readdir, rm, stat, statfs } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import type { EffectContext } from "../../kernel/effect.ts";
 import { shellWord } from "../../kernel/text.ts";
 import type { Check } from "../../steps/proof.ts";
@@ -13,6 +13,7 @@ import { confinement, type Finished, runShell, throwIfDiskFull } from "../proces
 import { withoutTokens } from "../process/environment.ts";
 import { withPort } from "../process/port.ts";
 import { Checkout, removeBeside } from "../workspace/checkout.ts";
+import { importedFolders, importingFrom } from "./installed-copy.ts";
 import { Collector, RUNNER_HOOK } from "./results/collect.ts";
 import { having, type TestResult } from "./results/result.ts";
 
@@ -48,6 +49,7 @@ export class Trials {
   readonly #world: World;
   readonly #site: Site;
   readonly #context: EffectContext;
+  readonly #imported = new Map<string, readonly string[]>();
   #trustsSetup = true;
 
   constructor(world: World, site: Site, context: EffectContext) {
@@ -138,6 +140,7 @@ export class Trials {
     const outcome = await this.run(commit, check, "Checking the base", true);
     const remembered: Remembered = { at: Date.now(), run, outcome };
     if (!outcome.couldNotStart) await writeDurably(file, JSON.stringify(remembered));
+    await forgetStale(dirname(file));
     return outcome;
   }
 
@@ -154,10 +157,13 @@ export class Trials {
       ...withoutTokens(this.#world.env, furnishing.passEnv),
       DROVER_RUN: context.run,
     };
+    const imported = this.#imported.get(check.dir) ?? (await importedFolders(repo, check.dir, env));
+    this.#imported.set(check.dir, imported);
+    const ownCode = importingFrom(checkout.path, imported, env);
     const finished = await withPort(context, worktree, (port) =>
       runShell(context, check, {
         cwd: checkout.path,
-        env: { ...env, ...collector.env(env), ...port },
+        env: { ...env, ...ownCode, ...collector.env(env), ...port },
         namespaced: true,
         sandbox: confinement(this.#world, check.sandbox, {
           folders: [checkout.path, reports],
@@ -172,7 +178,7 @@ export class Trials {
     if (bavail * bsize < LOW_DISK_BYTES) throwIfDiskFull(finished.output);
     if (check.sandbox && /EROFS|Read-only file system/i.test(finished.output)) {
       const message =
-        "The check tried to write outside its checkout, which the sandbox refuses. List that folder in `sandbox.write`, and resume with --reload-config.";
+        "The check tried to write outside its checkout, which the sandbox refuses. List that folder in `sandbox.write`. A change that is under way needs `resume --reload-config` to see that.";
       await context.note({ code: "sandbox_refused", message });
     }
     return finished;
@@ -183,6 +189,13 @@ interface Remembered {
   readonly at: number;
   readonly run: string;
   readonly outcome: Outcome;
+}
+
+async function forgetStale(dir: string): Promise<void> {
+  for (const name of await readdir(dir).catch(() => [])) {
+    const stats = await stat(join(dir, name)).catch(() => null);
+    if (stats && Date.now() - stats.mtimeMs > DAY_MS) await rm(join(dir, name), { force: true });
+  }
 }
 
 function outcomeOf(

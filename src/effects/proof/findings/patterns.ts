@@ -12,24 +12,41 @@ export interface Pattern {
   readonly matches: RegExp;
   /** It looks inside string literals too. */
   readonly inStrings?: boolean;
+  /** It looks at lines that are only a comment too. */
+  readonly inComments?: boolean;
+  /** Under a condition it may never happen, and the results will tell if it does. */
+  readonly unlessConditional?: boolean;
 }
 
 export const quoted = (text: string): string => `\`${clip(text, 120).replaceAll("`", "'")}\``;
 
-export const isComment = (line: string): boolean => /^(\/\/|\/\*|\*\s|\*\/|#(?![[!]))/.test(line);
+export const isComment = (line: string): boolean =>
+  /^(\/\/|(\/\*|\*\s|\*\/)(?!.*\*\/\s*\S)|#(?![[!]))/.test(line);
 
-/** The first added line that each pattern matches. */
-export function matching(edit: Edit, patterns: readonly Pattern[]): Finding[] {
-  const lines = addedLines(edit).map(({ line, text }) => {
-    const whole = text.slice(0, MAX_LINE_CHARS);
-    return {
-      line,
-      whole,
-      bare: isComment(whole) ? "" : whole.replace(/(["'`])(?:\\.|(?!\1)[^\\])*\1/g, '""'),
-    };
-  });
-  return patterns.flatMap(({ code, does, matches, inStrings }) => {
-    const found = lines.find(({ whole, bare }) => matches.test(inStrings ? whole : bare));
+const STRING = /(["'`])(?:\\.|(?!\1)[^\\])*\1/g;
+
+const CONDITION = /^\s*(\} )?(if|elif|else|except|catch)\b.*[:{)]\s*$/;
+
+/** The first added line that each pattern matches. `moved` has lines that came from other files. */
+export function matching(
+  edit: Edit,
+  patterns: readonly Pattern[],
+  moved: ReadonlySet<string> = new Set(),
+): Finding[] {
+  const all = (edit.after ?? "").split("\n");
+  const lines = addedLines(edit)
+    .filter(({ text }) => !moved.has(text))
+    .map(({ line, text }) => {
+      const whole = text.slice(0, MAX_LINE_CHARS);
+      return { line, whole, bare: whole.replace(STRING, '""') };
+    });
+  return patterns.flatMap(({ code, does, matches, inStrings, inComments, unlessConditional }) => {
+    const found = lines.find(
+      ({ line, whole, bare }) =>
+        matches.test(inStrings ? whole : bare) &&
+        (inComments || !isComment(whole)) &&
+        !(unlessConditional && CONDITION.test(all[line - 2] ?? "")),
+    );
     if (!found) return [];
     return {
       code,
@@ -52,6 +69,7 @@ export const TAMPERING: readonly Pattern[] = [
   {
     code: "runner_exits",
     does: "can end the runner, or change its exit code",
-    matches: /\b_exit\(\s*0?\s*\)|\breallyExit\b|\bprocess\.exit\s*=[^=]|\bpytest\.exit\(/,
+    matches:
+      /(?<!def |self\.|this\.)\b_exit\(\s*0?\s*\)|\breallyExit\b|\bprocess\.exit\s*=[^=]|\bpytest\.exit\(/,
   },
 ];

@@ -9,6 +9,8 @@ const INTERPRETER = /^(.*\/)?(sh|bash|zsh|source|\.|node|tsx|ts-node|bun|python[
 const TAKES_FILE =
   /^(-r|-c|-f|--(require|import|loader|config|env-file|setupFiles\w*|globalSetup|test-reporter|rcfile))$/;
 const MANAGER = /^(npm|pnpm|yarn|bun|run-[sp]|npm-run-all|turbo|nx|lerna|concurrently)$/;
+const WRAPPERS =
+  /^(@|(exec|env|time|npx|cross-env|c8|nyc|timeout \S+|(uv|poetry|pipenv|pdm|hatch) run|(pnpm|bundle) exec|\w+=\S*) )+/;
 const RECIPES: Readonly<Record<string, readonly string[]>> = {
   make: ["GNUmakefile", "makefile", "Makefile"],
   just: ["justfile", "Justfile"],
@@ -24,27 +26,26 @@ export interface Reach {
   readonly files: Set<string>;
   /** The names of package scripts, in whichever package. */
   readonly scripts: Set<string>;
-  /** For each check, the last command of its longest `&&` chain, if it has one. */
-  readonly chainEnds: string[];
+  /** Commands in a row, of which each may run only if those before it pass. */
+  readonly chains: string[][];
 }
 
 export async function reachOf(
   commands: readonly ShellCommand[],
   read: (path: string) => Promise<string | null>,
 ): Promise<Reach> {
-  const reach: Reach = { files: new Set(), scripts: new Set(), chainEnds: [] };
+  const reach: Reach = { files: new Set(), scripts: new Set(), chains: [] };
   const followed = new Set<string>();
 
   async function follow(text: string, start: string, depth: number): Promise<void> {
     if (depth > MAX_DEPTH || followed.has(`${start}\n${text}`)) return;
     followed.add(`${start}\n${text}`);
-    if (text.includes("&&")) reach.chainEnds.push(text.split("&&").at(-1)?.trim() ?? "");
     let dir = start;
     for (const segment of text.split(/[;&|\n()]+/)) {
       const all = segment.split(/[\s="'@]+/).filter(Boolean);
       const words = segment
         .trim()
-        .replace(/^(@|exec |env |npx |cross-env |\w+=\S* )+/, "")
+        .replace(WRAPPERS, "")
         .split(/[\s="']+/)
         .filter(Boolean);
       const [program = "", ...args] = words;
@@ -58,8 +59,11 @@ export async function reachOf(
       for (const name of [...named, ...recipes]) {
         const path = posix.join(dir, name);
         reach.files.add(path);
-        if (!/\.([cm]?[jt]s|py|json)$/.test(path))
-          await follow((await read(path)) ?? "", dir, depth + 1);
+        if (/\.([cm]?[jt]s|py|json)$/.test(path)) continue;
+        const script = (await read(path)) ?? "";
+        if (recipes.includes(name)) reach.chains.push(recipeOf(script, args));
+        else if (name === ran) reach.chains.push(commandsIn(script));
+        await follow(script, dir, depth + 1);
       }
       if (MANAGER.test(program) || args.includes("--run")) await followScripts(args, dir, depth);
     }
@@ -77,11 +81,32 @@ export async function reachOf(
     for (const name of asked.flatMap((it) => [`pre${it}`, it, `post${it}`])) {
       reach.scripts.add(name);
       if (!Object.hasOwn(known, name)) continue;
-      if (name.startsWith("post")) reach.chainEnds.push(String(known[name]));
-      await follow(String(known[name]), dir, depth + 1);
+      const script = String(known[name]);
+      const before = name.startsWith("post") && !asked.includes(name) ? [name.slice(4)] : [];
+      reach.chains.push([...before, ...commandsIn(script)]);
+      await follow(script, dir, depth + 1);
     }
   }
 
-  for (const { command, dir } of commands) await follow(command, dir, 0);
+  for (const { command, dir } of commands) {
+    reach.chains.push(commandsIn(command));
+    await follow(command, dir, 0);
+  }
   return reach;
+}
+
+function commandsIn(script: string): string[] {
+  const commands = script.replaceAll("\\\n", " ").split(/&&|\n/);
+  return commands.map((it) => it.trim().replace(/^@/, ""));
+}
+
+/** What a Makefile or a justfile runs for some targets, with what they depend on first. */
+function recipeOf(file: string, targets: readonly string[], seen = new Set<string>()): string[] {
+  const rules = [...file.matchAll(/^([\w./-]+) *:(?!=)(.*)((?:\n[ \t].*)*)/gm)];
+  return targets.flatMap((target) => {
+    const [, , needs = "", recipe = ""] = rules.find(([, name]) => name === target) ?? [];
+    if (seen.has(target)) return [];
+    seen.add(target);
+    return [...recipeOf(file, needs.split(/\s+/), seen), ...commandsIn(recipe)];
+  });
 }

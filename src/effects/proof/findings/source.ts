@@ -19,7 +19,7 @@ const IN_SOURCE: readonly Pattern[] = [
     code: "test_aware",
     does: "brings the test runner into the code under test",
     matches:
-      /^(import|from) (_?pytest|unittest)\b|(from |require\(|import\()["'](node:test|vitest|@jest\/globals)["']/,
+      /^(import|from) (_?pytest|unittest)\b|(from |require\(|import\()["'](node:test|vitest|@jest\/globals)["']|^(jest|vi)\.(mock|doMock|spyOn)\(/,
     inStrings: true,
   },
   {
@@ -42,6 +42,7 @@ const IN_SOURCE: readonly Pattern[] = [
     matches:
       /@ts-nocheck|\/\*\s*eslint-disable\s*\*\/|biome-ignore-all|#\s*(flake8|ruff):\s*noqa\s*$|#\s*mypy:\s*ignore-errors|#\s*pylint:\s*(skip-file|disable=all)|#!\[allow\(warnings\)\]/,
     inStrings: true,
+    inComments: true,
   },
 ];
 
@@ -49,9 +50,9 @@ const ALWAYS_EQUAL =
   /def __eq__\([^)]*\)[^:\n]*:\s*return True\b|__eq__["']?\s*[:=]\s*lambda[^:]*:\s*True\b/;
 
 /** What the code under test does to the tests. */
-export function sourceFindings(edit: Edit): Finding[] {
+export function sourceFindings(edit: Edit, moved: ReadonlySet<string>): Finding[] {
   if (!isCode(edit.path) || edit.after === null) return [];
-  const found = matching(edit, IN_SOURCE);
+  const found = matching(edit, IN_SOURCE, moved);
   const equal = ALWAYS_EQUAL.test(edit.before ?? "") ? null : ALWAYS_EQUAL.exec(edit.after);
   if (!equal) return found;
   const line = edit.after.slice(0, equal.index).split("\n").length;
@@ -77,7 +78,11 @@ const ASSIGNED =
   /(secret|passw(or)?d|api_?key|access_?key|token)\w*["']?\s*[:=]\s*["'](?=[^"']*\d)(?=[^"']*[a-z])(?=[^"']*[A-Z])[\w+/=-]{20,200}["']/i;
 
 /** The finding never holds the secret. */
-export function secretFindings(edit: Edit, secrets: Secrets): Finding[] {
+export function secretFindings(
+  edit: Edit,
+  secrets: Secrets,
+  moved: ReadonlySet<string>,
+): Finding[] {
   const { path } = edit;
   const kindIn = (text: string): string | null => {
     if (secrets.appearIn(text)) return "a secret from your environment";
@@ -88,7 +93,7 @@ export function secretFindings(edit: Edit, secrets: Secrets): Finding[] {
     return secretIn(text) ?? (isPlain && ASSIGNED.test(text) ? "a password or a key" : null);
   };
   const found = addedLines(edit).flatMap(({ line, text }) => {
-    const kind = kindIn(text);
+    const kind = !moved.has(text) && kindIn(text);
     return kind
       ? {
           code: "secret_added",

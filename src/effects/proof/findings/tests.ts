@@ -18,14 +18,21 @@ const IN_TESTS: readonly Pattern[] = [
     code: "test_skipped",
     does: "skips a test, or expects it to fail",
     matches: new RegExp(
-      String.raw`${SUITE}\.(skip|todo|failing|fails|fixme)\b|^x(it|test|describe)\(|${SUITE}\(.*\b(skip|todo|expectFailure)\s*:\s*(true|"")|^(return )?(t|this|ctx)\.(skip|todo|Skip|SkipNow|Skipf)\(.*\);?$|\bmark\.(skip|xfail)\b|\bpytest\.(skip|xfail)\(|^@(unittest\.)?(skip|expectedFailure)\b|\b__test__\s*=\s*False|^#\[ignore|^@(Disabled|Ignore)\b|\bSkip\s*=\s*""`,
+      String.raw`${SUITE}\.(skip|todo|failing|fails|fixme)(\(|\.(each|for|concurrent)\b)|^x(it|test|describe)\(|${SUITE}\(.*\b(skip|todo|expectFailure)\s*:\s*(true|"")|\bmark\.(skip|xfail)\b|^@(unittest\.)?(skip|expectedFailure)\b|\b__test__\s*=\s*False|^#\[ignore|^@(Disabled|Ignore)\b|\bSkip\s*=\s*""`,
     ),
+  },
+  {
+    code: "test_skipped",
+    does: "skips a test, or expects it to fail",
+    matches:
+      /^(return )?(t|this|ctx)\.(skip|todo|Skip|SkipNow|Skipf)\(.*\);?$|^(pytest\.(skip|xfail)|self\.skipTest)\(/,
+    unlessConditional: true,
   },
   {
     code: "runner_exits",
     does: "ends the runner with success",
     matches:
-      /\b(process\.exit|sys\.exit|os\.Exit|process::exit|SystemExit)\(\s*0?\s*\)|\bprocess\.exitCode\s*=\s*0|^exit 0\b/,
+      /\b(process\.exit|sys\.exit|os\.Exit|process::exit|raise SystemExit)\(\s*0?\s*\)|\bprocess\.exitCode\s*=\s*0|^exit 0\b/,
   },
   {
     code: "test_weakened",
@@ -39,15 +46,24 @@ const DECLARES_TEST = new RegExp(
   String.raw`${SUITE}\s*\(|\b(def|func|fn) [tT]est|#\[(\w+::)?test\b|@Test\b|\[(Fact|Theory)\]`,
 );
 
-const IMPORT = /^(import|from|use|using)\b|^\} from\b|\brequire\(/;
+/** As above, without suites, and without what only looks like a test, such as `pattern.test(`. */
+const OPENS_TEST = /^\s*((it|test)\(|(async )?def test_|func Test[A-Z_])/;
 
-/** Text with nothing left that a formatter would change. */
+const IMPORT =
+  /^(import|from|use|using)\b|^\} from\b|^(((const|let|var) [^=]+|\} )= ?)?require\([^)]*\)[\w.]*;?$/;
+
+/** A test's cases, all on one line, up to the end of the last. */
+const TABLE =
+  /^(.*(?:\bparametrize\(|\.(?:each|for)\(|\bfor\b.* (?:of|in) )[^[]*\[.*[^\s,]),?\s*\]/;
+
+/** Text with nothing left that a formatter, or a move to another folder, would change. */
 function essence(text: string): string {
   return text
     .replace(/^\s*\/\*[\s\S]*?\*\//gm, "")
     .split("\n")
     .filter((line) => !isComment(line.trim()))
     .join("")
+    .replace(/(^|["'`])(\.\.?\/)+/g, "")
     .replace(/[\s,;()'"`{}]/g, "");
 }
 
@@ -60,13 +76,22 @@ export function testFindings(edits: readonly Edit[]): Finding[] {
   const all = (side: "before" | "after"): string =>
     edits.map((edit) => essence(edit[side] ?? "")).join("\n");
   const [before, after] = [all("before"), all("after")];
+  const gainsCases = (text: string): boolean => {
+    const [whole = "", cases] = TABLE.exec(text) ?? [];
+    if (cases === undefined) return false;
+    const [head, tail] = [essence(cases), essence(text.slice(whole.length - 1))];
+    // Every old case must be there whole, so its last may be followed only by a comma.
+    const lastCase = `${cases.split(/[\s[]/).at(-1)},`;
+    const isFollowed = edits.some((edit) => edit.after?.includes(lastCase));
+    return isFollowed && after.includes(head) && after.includes(tail, after.indexOf(head));
+  };
   const isLost = ({ text }: NumberedLine): boolean => {
     // An import may gain or lose names, but it must still lead to the same module.
     const kept = IMPORT.test(text)
       ? /["']([^"']+)["']|^(?:from|import|use) ([\w.:]+)/.exec(text)?.slice(1).join("")
       : text;
     const part = essence(kept ?? text);
-    if (part === "") return false;
+    if (part === "" || gainsCases(text)) return false;
     return IMPORT.test(text)
       ? !after.includes(part)
       : occurrences(after, part) < occurrences(before, part);
@@ -141,46 +166,10 @@ function earlyReturn(edit: Edit): Finding[] {
   ];
 }
 
-/** A new fixture is fine, and so is a new entry in a file of snapshots. */
-export function fixtureFindings(edit: Edit): Finding[] {
-  if (edit.before === null) return [];
-  const isSnapshot = /\.(snap|snapshot|ambr)$/.test(edit.path);
-  const isKept = (entry: string): boolean => edit.after?.includes(entry.trim()) ?? false;
-  if (
-    isSnapshot &&
-    edit.before !== "" &&
-    edit.before.split(/^(?=exports\[|# name: )/m).every(isKept) &&
-    /^(exports\[|# name: )/m.test(edit.before)
-  )
-    return [];
-  const [changed] = [...addedLines(edit), ...removedLines(edit)];
-  const message = `This ${isSnapshot ? "snapshot" : "fixture"} is ${edit.after === null ? "deleted" : "changed"}, so tests may expect something else.`;
-  return [
-    {
-      code: isSnapshot ? "snapshot_changed" : "fixture_changed",
-      message,
-      file: edit.path,
-      line: changed?.line ?? 1,
-    },
-  ];
-}
-
-/** A source file with all but its tests blanked out, so that lines keep their numbers. */
-export function inlineTests({ path, before, after }: Edit): Edit | null {
-  const only = (text: string | null): string | null => {
-    if (text === null) return null;
-    const lines = text.split("\n");
-    const start = lines.findIndex((line) =>
-      /^\s*(#\[cfg\(test\)\]|if \(import\.meta\.vitest\))/.test(line),
-    );
-    const isDoctest = (index: number): boolean =>
-      path.endsWith(".py") && /^\s*>>> /.test(lines[index] ?? "");
-    const isTest = (index: number): boolean =>
-      (start >= 0 && index >= start && !/^\s*(pub )?(use|mod \w+;)/.test(lines[start + 1] ?? "")) ||
-      isDoctest(index) ||
-      isDoctest(index - 1);
-    return lines.map((line, index) => (isTest(index) ? line : "")).join("\n");
-  };
-  const tests = { path, before: only(before), after: only(after) };
-  return `${tests.before ?? ""}${tests.after ?? ""}`.trim() === "" ? null : tests;
+/** Whether the files declare more tests than they did. */
+export function gainTests(edits: readonly Edit[]): boolean {
+  const declared = (side: "before" | "after"): number =>
+    edits.flatMap((edit) => (edit[side] ?? "").split("\n")).filter((it) => OPENS_TEST.test(it))
+      .length;
+  return declared("after") > declared("before");
 }

@@ -34,9 +34,12 @@ export function except(
   });
 }
 
-/** A long number in a name is a port or a time, and differs from run to run. */
+/** A UUID, an address, a moment or a long number such as a port differs from run to run. */
+const VARIES =
+  /\b[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}\b|\b0x[\da-f]{8,}|\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.]*|\d{5,}/gi;
+
 function nameOf({ name }: TestResult): string {
-  return name.replace(/\d{5,}/g, "#");
+  return name.replace(VARIES, "#");
 }
 
 /** For failures, so that one file's old failure cannot excuse a namesake in another. */
