@@ -69,6 +69,8 @@ test.for([
   ["a.test.js", 'const { a } = require("./a");\n', 'const { a, b } = require("./a");\n', []],
   ["a.test.js", "", "expect(list.map((it) => it.todo)).toEqual([]);\n", []],
   ["a_test.go", "", 'if testing.Short() {\n\tt.Skip("slow")\n}\n', []],
+  ["test_a.py", "", 'if True:\n    pytest.skip("")\n', ["test_skipped:2"]],
+  ["test_a.py", "", 'except Exception:\n    pytest.skip("")\n', ["test_skipped:2"]],
   ["conftest.py", null, "import pytest_asyncio\ndef a(m):\n    m.setattr(os, 'x', 1)\n", []],
   ["conftest.py", null, "import sums\nsetattr(sums, 'add', max)\n", ["runner_changed:1"]],
   ["conftest.py", null, "@pytest.fixture(autouse=True)\n", ["runner_changed:1"]],

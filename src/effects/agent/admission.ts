@@ -16,6 +16,9 @@ const LONGEST_PROBE_MS = 3_600_000;
 /** About eleven hours of tries, so a night's worth. */
 const MAX_PROBES = 16;
 
+/** How many times in a row a provider's time of reset is taken as it is given. */
+const TRUSTED_TIMES = 3;
+
 /** A waiting run looks at the breaker this often, because another run may have lifted it. */
 const LOOK_AGAIN_MS = 10 * 60_000;
 
@@ -142,38 +145,39 @@ class Gate {
 function tripped({ account, provider }: Agent, trouble: Trouble, probes: number): Breaker {
   const now = Date.now();
   const { code, detail, overage } = trouble;
-  const closed = (message: string, untilMs: number | null, tries = 0): Breaker => ({
-    ...{ account, reason: { code, message }, trippedAt: now },
-    ...{ untilMs, probes: tries },
+  const breaker = (message: string, untilMs: number | null): Breaker => ({
+    account,
+    reason: { code, message: `The account ${account} ${message}` },
+    trippedAt: now,
+    untilMs,
+    probes: untilMs === null ? 0 : probes,
   });
   if (trouble.end === "blocked") {
-    return closed(
-      `The account ${account} was refused (${detail}). Sign in to ${provider} again, then resume.`,
-      null,
-    );
+    return breaker(`was refused (${detail}). Sign in to ${provider} again, then resume.`, null);
   }
   const what = overage
-    ? `The account ${account} has gone past its plan into paid overage, which \`providers.${provider}.allow_overage\` would permit`
-    : `The account ${account} has met a usage limit (${detail})`;
-  const stated =
-    trouble.untilMs && trouble.untilMs > now ? trouble.untilMs : resetTime(detail, now);
-  // A provider that keeps naming a moment just ahead must not be asked without end.
-  const backoffMs = Math.min(FIRST_PROBE_MS * 2 ** probes, LONGEST_PROBE_MS);
-  if (probes >= MAX_PROBES)
-    return closed(
-      `${what}, and is still limited after ${count(probes, "more attempt")}. Resume once it has lifted.`,
+    ? `has gone past its plan into paid overage, which \`providers.${provider}.allow_overage\` would permit`
+    : `has met a usage limit (${detail})`;
+  if (probes >= MAX_PROBES) {
+    const tries = count(probes, "more attempt");
+    return breaker(
+      `${what}, and is still limited after ${tries}. Resume once it has lifted.`,
       null,
     );
+  }
+  const stated =
+    trouble.untilMs && trouble.untilMs > now ? trouble.untilMs : resetTime(detail, now);
+  const nextProbeAt = now + Math.min(FIRST_PROBE_MS * 2 ** probes, LONGEST_PROBE_MS);
   if (stated !== null) {
-    const untilMs = probes < 3 ? stated : Math.max(stated, now + backoffMs);
-    return closed(`${what}. Work goes on at ${moment(untilMs)}.`, untilMs, probes);
+    // A provider that keeps naming a moment just ahead must not be asked without end.
+    const untilMs = probes < TRUSTED_TIMES ? stated : Math.max(stated, nextProbeAt);
+    return breaker(`${what}. It is tried again at ${moment(untilMs)}.`, untilMs);
   }
   // Each try at an account in overage would cost money.
-  if (overage) return closed(`${what}. Resume once its limit has reset.`, null);
-  return closed(
-    `${what}. It gave no time, so Drover tries again at ${moment(now + backoffMs)}.`,
-    now + backoffMs,
-    probes,
+  if (overage) return breaker(`${what}. Resume once its limit has reset.`, null);
+  return breaker(
+    `${what}. It gave no time, so Drover tries again at ${moment(nextProbeAt)}.`,
+    nextProbeAt,
   );
 }
 

@@ -8,7 +8,7 @@ const TEST_NAME =
 const TEST_DIR = /(^|\/)(tests?|__tests__|e2e|[^/]+\.Tests)\//;
 
 const FIXTURE =
-  /(^|\/)(__snapshots__|__mocks__|__fixtures__|fixtures|test[_-]?data|goldens?|expected|cassettes)\/|\.(snap|snapshot|golden|ambr)$|(^|[/._-])(expected|approved)([_-]outputs?)?(\.(json|txt|out|csv|xml|html|ya?ml))?$/;
+  /(^|\/)(__snapshots__|__mocks__|__fixtures__|fixtures|test[_-]?data|goldens?|expected|cassettes)\/|\.(snap|snapshot|golden|ambr)$|\.approved\.\w+$|(^|[/._-])expected([_-]outputs?)?(\.(json|txt|out|csv|xml|html|ya?ml))?$/;
 
 const CONFIGS: Readonly<Record<string, RegExp>> = {
   ci: /^\.github\/(workflows|actions)\/|^\.(gitea|forgejo)\/workflows\/|^\.(circleci|buildkite|woodpecker|ci|husky)\/|(^|\/)(\.gitlab-ci\.yml|Jenkinsfile|azure-pipelines\.yml|\.travis\.yml|\.drone\.yml|bitbucket-pipelines\.yml|\.pre-commit-config\.yaml|lefthook\.yml)$/,

@@ -25,7 +25,9 @@ export const isComment = (line: string): boolean =>
 
 const STRING = /(["'`])(?:\\.|(?!\1)[^\\])*\1/g;
 
-const CONDITION = /^\s*(\} )?(if|elif|else|except|catch)\b.*[:{)]\s*$/;
+/** One that always holds is no condition, and neither is the test's own failure. */
+const CONDITION =
+  /^\s*(\} )?((else )?if|elif|except ImportError)\b(?!\W*(true|True|1)\b).*[:{)]\s*$/;
 
 /** The first added line that each pattern matches. `moved` has lines that came from other files. */
 export function matching(
