@@ -138,7 +138,9 @@ function decide(state: ErrandState, input: EffectInput, spec: ErrandSpec): Erran
   if (deferral && !deferral.over) {
     // Only a person ends a hold, or a timer before its time.
     const byPerson = deferral.untilMs === null || input.at < deferral.untilMs;
-    return [{ type: "turn.released", ...(byPerson && { insistedAt: input.at }) }];
+    // Raising a budget says nothing of an account that is limited.
+    const insists = byPerson && !deferral.deferred.code.endsWith("budget_spent");
+    return [{ type: "turn.released", ...(insists && { insistedAt: input.at }) }];
   }
   if (state.next?.do === "wait") return [{ type: "turn.released" }];
   const told = agentTurn.result(input);

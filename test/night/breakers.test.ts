@@ -6,6 +6,7 @@ import { SqliteBreakers } from "../../src/runtime/breakers.ts";
 import { SqliteMeter } from "../../src/runtime/meter.ts";
 import { openDatabase } from "../../src/runtime/migrations.ts";
 import { Resources } from "../../src/runtime/resources.ts";
+import { errandStep } from "../../src/steps/errand.ts";
 import { scratchDir } from "../support/scratch.ts";
 
 const AMPLE = { usd: 10, tokens: 1e6, turns: 100, timeMs: 1e6 };
@@ -104,4 +105,13 @@ test("the day's budget is for all runs, and begins again at midnight", async () 
   expect((await turn("c")).deferred.message).toMatch(/^Today's budget.*\$10 of \$10.*day\.usd=20/);
   vi.setSystemTime(new Date(2027, 2, 13, 0, 0, 1));
   expect(await turn("c")).toBe("completed");
+});
+
+test("resuming insists on a refused account, but raising a budget does not", () => {
+  const resumed = (code) => {
+    const deferral = { deferred: { code, message: "" }, untilMs: null, over: false };
+    return errandStep.decide({ ...errandStep.initial, deferral }, { type: "result", at: 7 }, {});
+  };
+  expect(resumed("login_needed")).toEqual([{ type: "turn.released", insistedAt: 7 }]);
+  expect(resumed("budget_spent")).toEqual([{ type: "turn.released" }]);
 });

@@ -63,6 +63,7 @@ test.for([
   ["test_a.py", table("(1, 2), (3, 6)"), table("(1, 2), (3, 6), (4, 8)"), []],
   ["test_a.py", table("1, 2"), table("\n    1,\n    2,\n    3,\n"), []],
   ["test_a.py", table("1, 2"), table("1, 23"), ["test_changed:1"]],
+  ["test_a.py", table("1, 2") + table("1, 2"), table("1, 2, 3") + table("1"), ["test_changed:1"]],
   ["test_a.py", table("1, 2"), table("2, 3"), ["test_changed:1"]],
   ["test_a.py", "assert a in [1, 2]\n", "assert a in [1, 2, 3]\n", ["test_changed:1"]],
   ["a.test.js", 'is(require("./a").one, 1);\n', 'is(require("./a").one, 2);\n', ["test_changed:1"]],

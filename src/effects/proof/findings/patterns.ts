@@ -2,7 +2,7 @@ import { clip } from "../../../kernel/text.ts";
 import type { Finding } from "../../../steps/proof.ts";
 import { addedLines, type Edit } from "../edits.ts";
 
-const MAX_LINE_CHARS = 1000;
+export const MAX_LINE_CHARS = 1000;
 
 /** Something that an added line may do. */
 export interface Pattern {

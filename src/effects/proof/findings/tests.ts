@@ -1,7 +1,14 @@
 import { count } from "../../../kernel/text.ts";
 import type { Finding } from "../../../steps/proof.ts";
 import { addedLines, type Edit, type NumberedLine, removedLines } from "../edits.ts";
-import { isComment, matching, type Pattern, quoted, TAMPERING } from "./patterns.ts";
+import {
+  isComment,
+  MAX_LINE_CHARS,
+  matching,
+  type Pattern,
+  quoted,
+  TAMPERING,
+} from "./patterns.ts";
 
 const SUITE = String.raw`\b(it|test|describe|suite|context)(\.\w+)*`;
 
@@ -77,13 +84,14 @@ export function testFindings(edits: readonly Edit[]): Finding[] {
     edits.map((edit) => essence(edit[side] ?? "")).join("\n");
   const [before, after] = [all("before"), all("after")];
   const gainsCases = (text: string): boolean => {
-    const [whole = "", cases] = TABLE.exec(text) ?? [];
+    const [whole = "", cases] = TABLE.exec(text.slice(0, MAX_LINE_CHARS)) ?? [];
     if (cases === undefined) return false;
     const [head, tail] = [essence(cases), essence(text.slice(whole.length - 1))];
     // Every old case must be there whole, so its last may be followed only by a comma.
     const lastCase = `${cases.split(/[\s[]/).at(-1)},`;
     const isFollowed = edits.some((edit) => edit.after?.includes(lastCase));
-    return isFollowed && after.includes(head) && after.includes(tail, after.indexOf(head));
+    const isKept = occurrences(after, head) >= occurrences(before, head);
+    return isFollowed && isKept && after.includes(tail, after.indexOf(head));
   };
   const isLost = ({ text }: NumberedLine): boolean => {
     // An import may gain or lose names, but it must still lead to the same module.
