@@ -45,7 +45,7 @@ test.each([
     "uv run pytest in .",
     "uv sync --frozen in .",
   ],
-  [{ "Cargo.toml": "" }, "src", "cargo test in .", null],
+  [{ "Cargo.toml": "" }, "src", "cargo test --no-fail-fast in .", null],
   [{ "svc/go.mod": "", Makefile: "test:" }, "svc", "go test ./... in svc", null],
   [{ Makefile: "all:\ntest: all\r\n" }, "", "make test in .", null],
   [{ Makefile: "test := 1\ncheck:\n" }, "", "make check in .", null],

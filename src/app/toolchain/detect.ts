@@ -101,7 +101,7 @@ function declaredManager(folder: Folder): string {
 }
 
 function otherCheck(folder: Folder): string | null {
-  if (folder.has("Cargo.toml")) return "cargo test";
+  if (folder.has("Cargo.toml")) return "cargo test --no-fail-fast";
   if (folder.has("go.mod")) return "go test ./...";
   if (usesPytest(folder)) {
     const runner = folder.nearest(PYTHON_LOCKFILES)?.runner;

@@ -88,7 +88,8 @@ function proved({ verdict, checks, commit, tests }: ProofFacts): string {
   const { passed, skipped, added, addedFailingOnBase, alreadyFailing, flaky } = tests;
   const facts = [
     `${count(passed, "test")} passed${skipped > 0 ? `, and ${skipped} skipped` : ""}.`,
-    added > 0 && `New: ${added}, of which ${addedFailingOnBase} fail without the change.`,
+    added > 0 &&
+      `New: ${added}${addedFailingOnBase > 0 ? `, of which ${addedFailingOnBase} fail without the change` : ""}.`,
     alreadyFailing.length > 0 && `Failing on the base too: ${some(alreadyFailing)}.`,
     flaky.length > 0 && `Flaky: ${some(flaky)}.`,
   ];
