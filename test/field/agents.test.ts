@@ -181,8 +181,12 @@ test("an agent gets no forge token, and its pushes go nowhere", async () => {
   };
   const s = scratch({
     agent: { apply },
-    env: { ...secrets, NPM_TOKEN: "kept" },
-    config: { providers: { mine: { pass_env: ["NPM_TOKEN"] } } },
+    env: { ...secrets, NPM_TOKEN: "kept", ANTHROPIC_API_KEY: "x", OPENAI_API_KEY: "kept" },
+    config: {
+      providers: { mine: { pass_env: ["NPM_TOKEN"] } },
+      worktree: { pass_env: ["OPENAI_API_KEY"] },
+      check: 'test "$GH_TOKEN$ANTHROPIC_API_KEY$OPENAI_API_KEY" = kept',
+    },
   });
   s.git("clone", "--quiet", "--bare", ".", "../remote.git");
   s.git("remote", "add", "origin", join(s.dir, "remote.git"));
@@ -191,7 +195,13 @@ test("an agent gets no forge token, and its pushes go nowhere", async () => {
   expect(s.git("ls-remote", "--heads", "origin")).not.toMatch(/sneaky|drover/);
   const [{ env }] = s.calls();
   expect(Object.keys(secrets).filter((name) => name in env)).toEqual([]);
-  expect(env).toMatchObject({ NPM_TOKEN: "kept", DROVER_RUN: run.id, DROVER_STEP: "intake" });
+  expect(run.change.proof.verdict).toBe("proven");
+  expect(env).toMatchObject({
+    NPM_TOKEN: "kept",
+    ANTHROPIC_API_KEY: "x",
+    DROVER_RUN: run.id,
+    DROVER_STEP: "intake",
+  });
 });
 
 test("a run parks if its agent program has gone, and goes on once it is back", async () => {

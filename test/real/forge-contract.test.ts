@@ -152,7 +152,7 @@ describe.concurrent.each(Object.keys(STANDS))("the %s forge", (kind) => {
     const armed = await forge.arm(number, { commit, method: "squash" });
     expect(armed).toBe(isHosted ? "clean" : "unavailable");
     await forge.disarm(number);
-    expect(await forge.discussion(number)).toEqual({ comments: [], reviewedBy: [] });
+    expect(await forge.discussion(number)).toEqual({ comments: [], reviewedBy: [], objectors: [] });
     expect([await forge.issue(99), await forge.requestReview(number, "nobody")]).toEqual([
       null,
       false,
@@ -208,6 +208,17 @@ describe.concurrent.each(Object.keys(STANDS))("the %s forge", (kind) => {
       expect((await forge.pull(pulls[0])).state).toBe("open");
     },
   );
+
+  test.runIf(isHosted)("knows who still asks for changes", async (context) => {
+    const { forge, outside, commit } = await stand(context);
+    const { number } = await offer(forge, "topic", commit);
+    const objectors = [];
+    for (const verdict of ["object", undefined, "approve", "object"]) {
+      await outside.say(number, { kind: "review", body: "So.", verdict });
+      objectors.push((await forge.discussion(number)).objectors.join());
+    }
+    expect(objectors).toEqual(["maintainer", "maintainer", "", "maintainer"]);
+  });
 
   test.runIf(isHosted)(
     "lists every comment, knows who may write, and answers each once",

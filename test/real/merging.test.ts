@@ -39,6 +39,18 @@ describe.concurrent("a merge", () => {
     expect(repo.merges).toMatchObject([{ head: commit, method: "merge" }]);
   });
 
+  test("waits for a writer who has asked for changes, and not for a stranger", async ({
+    onTestFinished: finished,
+  }) => {
+    const { s, repo } = await hosted({ finished });
+    const { id } = await s.do();
+    for (const author of ["stranger", "maintainer"])
+      repo.say(1, { author, kind: "review", body: "", verdict: "object" });
+    expect([await refusal(s, id), repo.merges]).toEqual(["changes_requested", []]);
+    repo.say(1, { kind: "review", body: "", verdict: "approve" });
+    expect([await refusal(s, id), repo.merges.length]).toEqual([undefined, 1]);
+  });
+
   test("of unchecked work must be allowed, and moves a branch that is not checked out", async ({
     onTestFinished: finished,
   }) => {

@@ -116,12 +116,18 @@ export async function startGitea() {
         /** For a test's own git commands. */
         signedUrl: `http://me:${tokens.me}@${host}/${project}.git`,
         call: at,
-        say(number, { author = "maintainer", kind = "inline", body, path = "greeting.txt" }) {
+        say(
+          number,
+          { author = "maintainer", kind = "inline", body, path = "greeting.txt", verdict },
+        ) {
           if (kind === "conversation")
             return at(author, "POST", `/issues/${number}/comments`, { body });
           const said =
             kind === "review" ? { body } : { comments: [{ body, path, new_position: 1 }] };
-          return at(author, "POST", `/pulls/${number}/reviews`, { event: "COMMENT", ...said });
+          return at(author, "POST", `/pulls/${number}/reviews`, {
+            event: { approve: "APPROVED", object: "REQUEST_CHANGES" }[verdict] ?? "COMMENT",
+            ...said,
+          });
         },
         report: (commit, { name = "ci", state }) =>
           at("me", "POST", `/statuses/${commit}`, {

@@ -75,13 +75,16 @@ export function fakeRepository(root, project, web) {
       return pull;
     },
 
-    /** `kind` is inline, review or conversation. */
-    say(number, { author = "maintainer", kind = "inline", body, ...where }) {
+    /** `kind` is inline, review or conversation. A review's `verdict` may be approve or object. */
+    say(number, { author = "maintainer", kind = "inline", body, verdict, ...where }) {
       const pull = repo.pulls[number - 1];
       const id = ++ids;
       const said = { id, user: { login: author }, body, html_url: `${pull.url}#c${id}` };
       if (kind === "review") {
-        pull.reviews.push({ ...said, state: "COMMENTED" });
+        pull.reviews.push({
+          ...said,
+          state: { approve: "APPROVED", object: "CHANGES_REQUESTED" }[verdict] ?? "COMMENTED",
+        });
         pull.requested = pull.requested.filter((it) => it !== author);
       } else if (kind === "conversation") pull.conversation.push(said);
       else pull.inline.push({ ...said, path: "greeting.txt", line: 1, ...where });

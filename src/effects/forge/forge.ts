@@ -42,6 +42,8 @@ export interface Discussion {
   readonly comments: readonly Comment[];
   /** Who has submitted a review. */
   readonly reviewedBy: readonly string[];
+  /** Who has asked for changes, and has not since approved or been dismissed. */
+  readonly objectors: readonly string[];
 }
 
 export interface CiCheck {

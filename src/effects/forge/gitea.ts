@@ -11,7 +11,15 @@ import {
 } from "./forge.ts";
 import { HostedForge, WRITING } from "./hosted.ts";
 import type { Reply } from "./http.ts";
-import { commentShape, pullShape, statusShape, toCheck, toComment, toPull } from "./shapes.ts";
+import {
+  commentShape,
+  objectorsIn,
+  pullShape,
+  statusShape,
+  toCheck,
+  toComment,
+  toPull,
+} from "./shapes.ts";
 
 const PAGE_SIZE = 50;
 
@@ -28,7 +36,11 @@ const ownShape = pullShape
     fromFork: told.head.repo_id !== told.base.repo_id,
   }));
 
-const reviewShape = commentShape.extend({ state: z.string(), comments_count: z.number() });
+const reviewShape = commentShape.extend({
+  state: z.string(),
+  comments_count: z.number(),
+  dismissed: z.boolean(),
+});
 
 const inlineShape = commentShape.extend({
   path: z.string(),
@@ -104,6 +116,7 @@ export class Gitea extends HostedForge {
         ...said.map((it) => toComment("conversation", it)),
       ],
       reviewedBy: submitted.map(({ user }) => user),
+      objectors: objectorsIn(submitted.filter(({ dismissed }) => !dismissed)),
     };
   }
 

@@ -12,7 +12,15 @@ import type {
 } from "./forge.ts";
 import { type Connection, HostedForge } from "./hosted.ts";
 import type { Reply } from "./http.ts";
-import { commentShape, pullShape, statusShape, toCheck, toComment, toPull } from "./shapes.ts";
+import {
+  commentShape,
+  objectorsIn,
+  pullShape,
+  statusShape,
+  toCheck,
+  toComment,
+  toPull,
+} from "./shapes.ts";
 
 const PAGE = "per_page=100";
 
@@ -102,6 +110,7 @@ export class GitHub extends HostedForge {
     return {
       comments: comments.map((it) => ({ ...it, author: known(it.author) })),
       reviewedBy: submitted.map(({ user }) => known(user)),
+      objectors: objectorsIn(submitted).map(known),
     };
   }
 

@@ -104,6 +104,8 @@ export class Http {
   ): Promise<T[]> {
     const items: T[] = [];
     let next = paging === "by-link" ? path : `${path}&page=1`;
+    // A 304 need not repeat its links, so a full page is never taken for the last.
+    const full = paging === "by-link" ? Number(/per_page=(\d+)/.exec(path)?.[1] ?? Infinity) : 1;
     for (let number = 1; number <= MAX_PAGES; number++) {
       const reply = await this.require("GET", next);
       const found = this.read(reply, page);
@@ -111,7 +113,7 @@ export class Http {
       const link = /<([^>]+)>;\s*rel="next"/.exec(reply.headers.get("link") ?? "")?.[1];
       // Only a link's query is followed, so that the token never goes where a reply says.
       if (link) next = `${path.split("?")[0]}${new URL(link, this.#endpoint.api).search}`;
-      else if (paging === "until-empty" && found.length > 0) next = `${path}&page=${number + 1}`;
+      else if (found.length >= full) next = `${path}&page=${number + 1}`;
       else return items;
     }
     const message = `${this.#endpoint.host} lists over ${MAX_PAGES} pages for ${path}, which is more than Drover reads.`;
@@ -159,7 +161,9 @@ export class Http {
       const response = await fetch(url, { method, headers, signal, body: JSON.stringify(body) });
       const { status, ok } = response;
       const reply = { status, ok, headers: response.headers, text: await response.text() };
-      if (status === 304 && known) return known;
+      // A page that has not changed may have gained a page after it.
+      if (status === 304 && known)
+        return reply.headers.has("link") ? { ...known, headers: reply.headers } : known;
       if (ok && method === "GET" && !response.redirected && reply.headers.has("etag")) {
         if (cache.size >= MAX_CACHED) cache.clear();
         cache.set(key, reply);

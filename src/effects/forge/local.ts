@@ -126,7 +126,11 @@ export class LocalForge implements Forge {
 
   readonly tryPush = async (): Promise<void> => {};
   readonly requestReview = async (): Promise<boolean> => false;
-  readonly discussion = async (): Promise<Discussion> => ({ comments: [], reviewedBy: [] });
+  readonly discussion = async (): Promise<Discussion> => ({
+    comments: [],
+    reviewedBy: [],
+    objectors: [],
+  });
   readonly post = async (): Promise<void> => {};
   readonly canWrite = async (): Promise<boolean> => false;
   readonly checks = async (): Promise<CiCheck[]> => [];

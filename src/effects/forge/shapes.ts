@@ -70,3 +70,10 @@ export function toCheck(state: string, told: z.output<typeof statusShape>): CiCh
 }
 
 export const issueShape = z.object({ title: z.string(), body: text, html_url: z.string() });
+
+/** Of reviews, oldest first. One that only comments leaves its author's last verdict standing. */
+export function objectorsIn(reviews: readonly { user: string; state: string }[]): string[] {
+  const verdicts = reviews.filter(({ state }) => !state.startsWith("COMMENT"));
+  const latest = new Map(verdicts.map(({ user, state }) => [user, state]));
+  return [...latest].filter(([, state]) => state.includes("CHANGES")).map(([user]) => user);
+}

@@ -6,17 +6,29 @@ const INHERITED_AIM =
 const TOKENS =
   /^((GH|GITHUB|GITLAB|GITEA|FORGEJO|BITBUCKET|LINEAR|SLACK|JIRA|R2|S3|NPM|NODE_AUTH|DROVER)_(\w+_)?(TOKEN|KEY|KEY_ID|SECRET|PAT|PASSWORD|WEBHOOK_URL)|AWS_(ACCESS_KEY_ID|SECRET_ACCESS_KEY|SESSION_TOKEN)|SSH_AUTH_SOCK|(GIT|SSH)_ASKPASS)$/;
 
+/** What pays for a model. */
+const MODEL_KEYS =
+  /^(ANTHROPIC|CLAUDE|OPENAI|CODEX|GEMINI|GOOGLE|OPENROUTER|OPENCODE)_(\w+_)?(API_KEY|TOKEN)$/;
+
 export function childEnv(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return Object.fromEntries(Object.entries(env).filter(([name]) => !INHERITED_AIM.test(name)));
 }
 
-/** For an agent, and for a check, which runs what an agent wrote. */
+/** For an agent, and for whatever runs what an agent wrote. */
 export function withoutTokens(
   env: NodeJS.ProcessEnv,
   keep: readonly string[] = [],
 ): NodeJS.ProcessEnv {
   const entries = Object.entries(childEnv(env));
   return Object.fromEntries(entries.filter(([name]) => keep.includes(name) || !TOKENS.test(name)));
+}
+
+/** A check has the network, and no need of a model. */
+export function forChecks(env: NodeJS.ProcessEnv, keep: readonly string[]): NodeJS.ProcessEnv {
+  const entries = Object.entries(withoutTokens(env, keep));
+  return Object.fromEntries(
+    entries.filter(([name]) => keep.includes(name) || !MODEL_KEYS.test(name)),
+  );
 }
 
 /** For set-up and commit hooks. An agent can edit those, yet they must install and sign. */

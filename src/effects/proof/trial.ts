@@ -10,7 +10,7 @@ import type { World } from "../files/world.ts";
 import { ignored, outermost, untracked } from "../git/capture.ts";
 import { Git } from "../git/git.ts";
 import { confinement, type Finished, runShell, throwIfDiskFull } from "../process/command.ts";
-import { withoutTokens } from "../process/environment.ts";
+import { forChecks } from "../process/environment.ts";
 import { withPort } from "../process/port.ts";
 import { Checkout, removeBeside } from "../workspace/checkout.ts";
 import { importedFolders, importingFrom } from "./installed-copy.ts";
@@ -159,7 +159,7 @@ export class Trials {
     // `CI` keeps test runners out of their watch modes.
     const env = {
       CI: "true",
-      ...withoutTokens(this.#world.env, furnishing.passEnv),
+      ...forChecks(this.#world.env, furnishing.passEnv),
       DROVER_RUN: context.run,
     };
     const imported = this.#imported.get(check.dir) ?? (await importedFolders(repo, check.dir, env));

@@ -81,6 +81,12 @@ async function whyNot(
     return refused({ code: "head_moved", message });
   }
 
+  for (const login of (await forge.discussion(pull.number)).objectors) {
+    if (!(await forge.canWrite(login))) continue;
+    const message = `${login} has asked for changes on ${pull.url}. ${again} answers their comments. It can be merged once they approve, or the review is dismissed.`;
+    return refused({ code: "changes_requested", message });
+  }
+
   const parent = await forge.find(pull.base);
   if (parent && isDroversPull(parent) && parent.state !== "closed") {
     const message = `It is stacked on ${parent.url ?? parent.branch}. Merge that first.`;
