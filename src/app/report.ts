@@ -1,6 +1,7 @@
 import type { RunListing } from "../kernel/engine.ts";
 import type { Reason } from "../kernel/errors.ts";
 import { hasEnded } from "../kernel/run.ts";
+import type { EntryFacts } from "../machines/queue/outline.ts";
 import { describeFinding } from "../steps/proof.ts";
 import type { AccountSpend, Breaker } from "../steps/terms.ts";
 import type { App } from "./app.ts";
@@ -58,12 +59,25 @@ export async function buildReport(app: App, sinceMs: number): Promise<Report> {
     shelves.set(gitDir, shelf);
     return shelf;
   };
+  const shown: { listing: RunListing; run: RunBrief }[] = [];
   for (const listing of listings.toReversed()) {
-    const run = briefOf(app.home, listing);
+    const { repo, status } = listing.summary;
     const isShelved =
-      listing.summary.repo !== null && (await archivedIn(listing.summary.repo)).includes(run.id);
-    const section = parts.has(run.id) || isShelved ? null : sectionOf(listing, run, sinceMs);
-    if (section) sections[section][run.queue ? "unshift" : "push"](await itemOf(app, run, section));
+      repo !== null && status !== "running" && (await archivedIn(repo)).includes(listing.id);
+    if (!parts.has(listing.id) && !isShelved)
+      shown.push({ listing, run: briefOf(app.home, listing) });
+  }
+  // A queue does not hear of what is merged, rejected or archived by hand.
+  const live = new Set(
+    shown.flatMap(({ run }) => (run.status === "cancelled" || run.change?.merged ? [] : run.id)),
+  );
+  for (const { listing, run } of shown) {
+    const toLand = (run.queue?.entries ?? []).filter(
+      ({ id, state }) => state === "done" && live.has(id),
+    );
+    const section = sectionOf(listing, run, sinceMs, toLand);
+    if (section)
+      sections[section][run.queue ? "unshift" : "push"](await itemOf(app, run, section, toLand));
   }
   const isClosed = ({ untilMs }: Breaker): boolean => untilMs === null || untilMs > Date.now();
   return {
@@ -83,15 +97,18 @@ function sectionOf(
   { summary, updatedAt, ownerPid }: RunListing,
   run: RunBrief,
   sinceMs: number,
+  toLand: readonly EntryFacts[],
 ): Section | null {
   const { status, reason, kind, change, loop, workflow, queue } = run;
   if (kind === "proof" || workflow?.dryRun || status === "cancelled" || reason?.code === "queued")
     return null;
   // A queue's changes speak for themselves, unless it has shipped some that are still to land.
   if (queue && (hasEnded(status) || reason?.code === "entries_waiting")) {
-    return queue.entries.filter(({ state }) => state === "done").length > 1 && updatedAt >= sinceMs
-      ? "ready"
-      : null;
+    if (updatedAt < sinceMs) return null;
+    // Those that never began cannot.
+    if (status === "failed" && queue.entries.some(({ state }) => state === "ready"))
+      return "failed";
+    return toLand.length > 1 ? "ready" : null;
   }
   if (status === "running") return "running";
   if (status === "waiting")
@@ -107,7 +124,12 @@ function sectionOf(
   return status === "failed" ? "failed" : "ready";
 }
 
-async function itemOf(app: App, brief: RunBrief, section: Section): Promise<ReportItem> {
+async function itemOf(
+  app: App,
+  brief: RunBrief,
+  section: Section,
+  toLand: readonly EntryFacts[],
+): Promise<ReportItem> {
   const { id, kind, title, repo, usage, reason, change, loop } = brief;
   const item = { id, kind, title, repo, usage, reason };
   // One run that cannot be read must not hide the others.
@@ -115,9 +137,9 @@ async function itemOf(app: App, brief: RunBrief, section: Section): Promise<Repo
   if (!run)
     return { ...item, details: [], choices: [{ label: "look", command: `drover show ${id}` }] };
   if (run.queue && section === "ready") {
-    const order = run.queue.entries
-      .filter(({ state }) => state === "done")
-      .map((it) => (it.verdict === "held" ? `${it.id} (if you accept it)` : it.id));
+    const order = toLand.map((it) =>
+      it.verdict === "held" ? `${it.id} (if you accept it)` : it.id,
+    );
     const choices = [{ label: "land them all, in order", command: `drover queue merge ${id}` }];
     return {
       ...item,

@@ -132,6 +132,11 @@ function world(entries, { trouble = () => null, confidence = () => 4 } = {}) {
   }
 
   w.step = (effect) => w.feed({ type: "result", key: effect.key, value: w.act(effect) });
+  w.declineMerge = () => {
+    w.command({ type: "merge", only: null, confirmed: false, ...TERMS });
+    while (w.owed()[0].kind !== "question") w.step(w.owed()[0]);
+    w.command({ type: "answer", option: "no", text: null });
+  };
   w.settle = () => {
     for (let steps = 0; w.owed().length > 0; steps++) {
       expect(steps).toBeLessThan(2000);
@@ -246,6 +251,75 @@ test.for([
   w.command({ type: "resume" });
   w.settle();
   expect(w.changes.b.released).toBe(code !== "stopped");
+});
+
+test.for([
+  ["paused", { type: "hold" }, "waiting"],
+  ["stopped", { type: "stop", now: false }, "cancelled"],
+])(
+  "a queue that was %s stays so, whether a merge is declined or made",
+  ([code, command, status]) => {
+    const w = world(entriesOf("a b"));
+    w.start({});
+    while (w.states() !== "a:running b:ready") w.step(w.owed()[0]);
+    w.command(command);
+    w.settle();
+    w.declineMerge();
+    expect([w.settle().reason.code, w.states()]).toEqual([code, "a:done b:ready"]);
+    w.merge();
+    expect([w.settle().status, w.states()]).toEqual([status, "a:merged b:ready"]);
+    w.start({});
+    expect([w.settle().status, w.states()]).toEqual(["succeeded", "a:merged b:done"]);
+  },
+);
+
+test.for([
+  ["waiting", "entries_waiting"],
+  ["failed", "entries_failed"],
+])("a merge of the rest is no success while an entry is %s", ([mishap, code]) => {
+  const w = world(entriesOf("a b c>b"), failing({ "b work": mishap }));
+  w.start({});
+  w.settle();
+  w.merge();
+  expect([w.settle().reason?.code, w.merges]).toEqual([code, ["a"]]);
+});
+
+test("under merge-auto, a merge that is declined is not made", () => {
+  const table = { "a merge": "ci_failed" };
+  const w = world(entriesOf("a"), failing(table));
+  w.start({ mode: "merge-auto" });
+  w.settle();
+  table["a merge"] = null;
+  w.declineMerge();
+  expect([w.settle().reason?.code, w.merges]).toEqual(["paused", []]);
+});
+
+test("a deadline that the queue met does not halt the morning's merge", () => {
+  const w = world(entriesOf("a b"));
+  w.start({ deadlineMs: 1000 });
+  w.settle();
+  w.at = 2000;
+  w.merge();
+  expect([w.settle().status, w.merges]).toEqual(["succeeded", ["a", "b"]]);
+});
+
+test("a change that was rejected by hand does not halt the merge of the rest", () => {
+  const w = world(entriesOf("a x:b"));
+  w.start({});
+  w.settle();
+  w.changes.a.at = "closed";
+  w.merge();
+  expect([w.settle().status, w.states()]).toEqual(["succeeded", "a:skipped b:merged"]);
+});
+
+test("a start takes up the change that a stop cut short", () => {
+  const w = world(entriesOf("a b>a"));
+  w.start({});
+  while (w.states() !== "a:running b:ready") w.step(w.owed()[0]);
+  w.command({ type: "stop", now: true });
+  expect(w.settle().reason.message).toMatch(/`drover queue start` goes on with a, b/);
+  w.start({});
+  expect([w.settle().status, w.states()]).toEqual(["succeeded", "a:done b:done"]);
 });
 
 test("cycles, unknown ids and a second mode are refused", () => {

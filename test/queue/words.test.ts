@@ -2,8 +2,18 @@ import { expect, test } from "vitest";
 import { serviceUnit } from "../../src/app/operator/unit.ts";
 import { listItems } from "../../src/app/queue/list.ts";
 import { deadlineAfter } from "../../src/app/queue/plan.ts";
+import { besideChoices, choicesFor } from "../../src/app/views/choices.ts";
 
-const LIST = `# Tonight
+const LIST = `---
+tags:
+  - work
+---
+# Tonight
+
+<!--
+- not tonight
+-->
+- [ ]
 
 Some prose.
 
@@ -30,6 +40,15 @@ test.for([LIST, `\uFEFF${LIST.replaceAll("\n", "\r\n")}`])(
     ]);
   },
 );
+
+test("a spent budget's way on is its raise, given once", () => {
+  const raise = "drover resume abc --budget turns=4";
+  const message = `The work is kept. \`${raise}\` raises it.`;
+  const choices = choicesFor({ id: "abc", status: "waiting", reason: { message }, questions: [] });
+  expect([choices[0].command, besideChoices(message, choices), besideChoices(message, [])]).toEqual(
+    [raise, "The work is kept.", message],
+  );
+});
 
 test("a deadline is the next such time, or a while from now", () => {
   const now = new Date(2030, 0, 31, 22).getTime();

@@ -1,16 +1,22 @@
-const ITEM = /^( {0,3})(?:[-*+]|\d{1,9}[.)])[ \t]+(?:\[([ xX])\][ \t]+)?(.*)$/;
+const ITEM = /^( {0,3})(?:[-*+]|\d{1,9}[.)])[ \t]+(?:\[([ xX])\](?:[ \t]+|$))?(.*)$/;
 
 const RULE = /^ {0,3}([-*_])( *\1){2,} *$/;
 
+/** Only where it opens with a key, since a list may also stand between two rules. */
+const FRONT_MATTER = /^---[ \t]*\n[\w-]+:[\s\S]*?\n---[ \t]*(?=\n|$)/;
+
+const COMMENT = /^<!--[\s\S]*?-->/gm;
+
 /**
  * The open items of a Markdown list, each with what is indented under it. Ticked items, headings,
- * other prose and whatever is in a fence between items are passed over.
+ * front matter, comments, other prose and whatever is in a fence between items are passed over.
  */
 export function listItems(markdown: string): string[] {
   const items: { lines: string[]; ticked: boolean; indent: number }[] = [];
   let open = false;
   let fenced = false;
-  for (const line of markdown.replace(/^\uFEFF/, "").split(/\r\n?|\n/)) {
+  const plain = markdown.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+  for (const line of plain.replace(FRONT_MATTER, "").replace(COMMENT, "").split("\n")) {
     const last = items.at(-1);
     const indent = (/^[ \t]*/.exec(line)?.[0] ?? "").replaceAll("\t", "    ").length;
     const [, , box, text] = ITEM.exec(line) ?? [];

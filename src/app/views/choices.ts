@@ -7,29 +7,48 @@ export interface Choice {
   readonly command: string;
 }
 
+const RAISE = / `(drover resume \S+ --budget [^`]+)` raises it\./;
+
 export function choicesFor(run: RunView): Choice[] {
   const { id, status, reason, questions, change } = run;
   if (status === "running") return [{ label: "follow", command: `drover logs ${id} --follow` }];
   if (status === "failed") {
     const retry = change ? [{ label: "retry", command: `drover resume ${id} --retry` }] : [];
+    if (run.queue) return [{ label: "look", command: `drover show ${id}` }];
     return [{ label: "log", command: `drover logs ${id}` }, ...retry];
   }
   if (status !== "waiting") return [];
   if (questions.length === 0) {
-    // A reason that names its own way on, such as a raise of the budget, knows best.
-    const named = /`(drover resume \S+ --budget [^`]+)`/.exec(reason?.message ?? "")?.[1];
-    return [{ label: "resume", command: named ?? `drover resume ${id}` }];
+    // A bare resume would only meet the same budget. A queue's is raised through its change.
+    const raise = run.queue ? undefined : RAISE.exec(reason?.message ?? "")?.[1];
+    return [{ label: "resume", command: raise ?? `drover resume ${id}` }];
   }
-  return questions.flatMap(({ step = "", options, text }, index) => {
-    const answer = `drover answer ${id}${index > 0 ? ` --step ${shellWord(step)}` : ""}`;
-    return [
-      ...options.map(({ id: option, label }) => ({
-        label,
-        command: `${answer} ${shellWord(option)}`,
-      })),
-      ...(text ? [{ label: `Give ${text}`, command: `${answer} "…"` }] : []),
-    ];
-  });
+  return questions.flatMap((_, index) => answersTo(run, index));
+}
+
+/** The ways to answer one of a run's open questions. */
+export function answersTo({ id, questions, change }: RunView, index: number): Choice[] {
+  const question = questions[index];
+  if (!question) return [];
+  const { step = "", options, text, reason } = question;
+  const answer = `drover answer ${id}${index > 0 ? ` --step ${shellWord(step)}` : ""}`;
+  return [
+    ...options.map(({ id: option, label }) => ({
+      label,
+      command: `${answer} ${shellWord(option)}`,
+    })),
+    ...(text ? [{ label: `Give ${text}`, command: `${answer} "…"` }] : []),
+    ...(reason.code === "rework_exhausted" && change?.lane === "light"
+      ? [{ label: "Hand it to a fresh worker", command: `drover resume ${id} --full` }]
+      : []),
+  ];
+}
+
+/** A reason's message, less the raise of a budget if the choices beside it give that. */
+export function besideChoices(message: string, choices: readonly Choice[]): string {
+  return message.replace(RAISE, (sentence, raise) =>
+    choices.some(({ command }) => command === raise) ? "" : sentence,
+  );
 }
 
 /** For a run that has succeeded. A change is merged by Drover, which keeps to its proof. */

@@ -51,12 +51,12 @@ export async function add(
     after: flags.after ?? [],
   };
   const { queue, ids } = await addToQueue(app, addition);
-  const { queue: facts } = await viewRun(app, queue);
+  const { queue: facts, status: now } = await viewRun(app, queue);
   const entries = facts?.entries ?? [];
   invocation.print({ id: ids[0], ids, queue }, (style) => [
     ...entries.filter(({ id }) => ids.includes(id)).flatMap((entry) => heading(style, entry)),
     style.dim(
-      `The queue holds ${count(entries.length, "change")}.${facts?.mode ? "" : " `drover queue start` runs it."}`,
+      `The queue holds ${count(entries.length, "change")}.${now === "running" ? "" : " `drover queue start` runs it."}`,
     ),
   ]);
   return EXIT.succeeded;

@@ -1,4 +1,5 @@
 import type { Report, ReportItem } from "../../app/report.ts";
+import { besideChoices } from "../../app/views/choices.ts";
 import { count } from "../../kernel/text.ts";
 import { type AccountSpend, describeAmount } from "../../steps/terms.ts";
 import { type Style, safe } from "./style.ts";
@@ -60,7 +61,7 @@ function itemLines(
     details.length > MAX_DETAILS
       ? [`and ${details.length - MAX_DETAILS} more: drover show ${id}`]
       : [];
-  const said = reason?.message.split("\n").slice(0, 4).join("\n");
+  const said = reason && besideChoices(reason.message, choices).split("\n").slice(0, 4).join("\n");
   return [
     ...style.hanging(`  ${style.bold(id)}  `, where ? `${title} (${where})` : title),
     ...(said ? style.hanging("    ", said) : []),

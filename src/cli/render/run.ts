@@ -1,3 +1,4 @@
+import { answersTo, besideChoices, choicesFor } from "../../app/views/choices.ts";
 import type { RunView } from "../../app/views/run.ts";
 import { shellWord } from "../../kernel/text.ts";
 import { shippedFields } from "./change.ts";
@@ -17,7 +18,11 @@ export function verdict(style: Style, run: RunView, here: boolean): string[] {
   const word =
     shipped && status === "succeeded" ? done : status.charAt(0).toUpperCase() + status.slice(1);
   const lead = `${style.bold(paintStatus(style, status, `${word}.`))} `;
-  const lines = style.hanging(lead, reason?.message ?? evidence(run));
+  const choices = choicesFor(run);
+  const lines = style.hanging(
+    lead,
+    reason ? besideChoices(reason.message, choices) : evidence(run),
+  );
   const clone =
     run.files.repository && `git clone --branch main ${shellWord(run.files.repository)}`;
   const place = run.worktree ?? clone ?? (run.branch && `git for-each-ref refs/drover/${id}`);
@@ -39,6 +44,7 @@ export function verdict(style: Style, run: RunView, here: boolean): string[] {
       ...(status === "failed" && again
         ? [command(style, "again", `drover fork ${id} ${shellWord(again.name)}`)]
         : []),
+      ...(status === "waiting" ? choices.map((it) => command(style, it.label, it.command)) : []),
     ];
   }
   if (status === "succeeded" && run.generate)
@@ -49,45 +55,33 @@ export function verdict(style: Style, run: RunView, here: boolean): string[] {
     return [...lines, ...shippedFields(style, run, shipped, cd)];
   if (run.queue && !question) return [...lines, ...queueLines(style, run, run.queue)];
   if (question) {
-    const answers = [
-      ...question.options.map((option) => [`drover answer ${id} ${option.id}`, option.label]),
-      ...(question.text ? [[`drover answer ${id} "…"`, `Give ${question.text}`]] : []),
-      ...(question.reason.code === "rework_exhausted" && run.change?.lane === "light"
-        ? [[`drover resume ${id} --full`, "Hand it to a fresh worker"]]
-        : []),
-    ];
+    const answers = (index: number): string[] =>
+      style.table(
+        answersTo(run, index).map((it) => [
+          `  ${style.cyan(safe(it.command))}`,
+          style.dim(safe(it.label)),
+        ]),
+      );
     return [
       ...lines,
       ...question.details.flatMap((detail) => style.hanging("  - ", detail)),
       "",
-      ...style.table(
-        answers.map(([how = "", what = ""]) => [`  ${style.cyan(how)}`, style.dim(safe(what))]),
-      ),
+      ...answers(0),
       ...run.questions
         .slice(1)
-        .flatMap(({ step = "", reason: { message }, options }) => [
+        .flatMap(({ reason: { message } }, index) => [
           "",
           ...style.hanging("Also waiting: ", message),
-          ...options.map(
-            (it) =>
-              `  ${style.cyan(safe(`drover answer ${id} --step ${shellWord(step)} ${it.id}`))}  ${style.dim(safe(it.label))}`,
-          ),
+          ...answers(index + 1),
         ]),
     ];
   }
-  const next = {
-    running: [command(style, "follow", `drover logs ${id} --follow`)],
-    waiting: [command(style, "resume", `drover resume ${id}`)],
-    failed: [
-      ...(run.generate ? errorLines(style, run.generate) : []),
-      ...kept,
-      command(style, "log", `drover logs ${id}`),
-      ...(run.change ? [command(style, "retry", `drover resume ${id} --retry`)] : []),
-    ],
-    cancelled: kept,
-    succeeded: [],
-  };
-  return [...lines, ...next[status]];
+  return [
+    ...lines,
+    ...(status === "failed" && run.generate ? errorLines(style, run.generate) : []),
+    ...(status === "failed" || status === "cancelled" ? kept : []),
+    ...choices.map((it) => command(style, it.label, it.command)),
+  ];
 }
 
 function evidence({ status, change, workflow, generate, loop }: RunView): string {

@@ -3,6 +3,7 @@ import { some } from "../../kernel/text.ts";
 import { lineage } from "./dependencies.ts";
 import type { QueueDraft } from "./events.ts";
 import { change, endJob, lookAt } from "./jobs.ts";
+import { cutShort } from "./landing.ts";
 import { halt } from "./schedule.ts";
 import { type Entry, entryOf, inState, type Listed, type MergeTerms, type Plan } from "./state.ts";
 
@@ -106,6 +107,8 @@ function start(
     return refuse("mode_fixed", message);
   }
   if (state.ending) draft.add({ type: "queue.ended", ending: null });
+  if (state.ending)
+    for (const { id } of cutShort(state)) change(draft, id, { state: "new", reason: null });
   draft.add({ type: "queue.planned", plan });
   if (confirmed) draft.add({ type: "queue.confirmed" });
   if (inState(state, "merging").length === 0) draft.add({ type: "landing.ordered", landing: null });
@@ -155,12 +158,13 @@ function stop(draft: QueueDraft, now: boolean): Refusal | null {
   draft.add({ type: "queue.stopping" });
   if (!now && !landing) return null;
   halt(draft, "stopped", "You stopped it.");
-  for (const { id, state } of entries.filter(
+  for (const { id, state, standing } of entries.filter(
     (it) => jobs[it.id] && jobs[it.id]?.work.do !== "disarm",
   )) {
     endJob(draft, id, "cancelled", "you stopped the queue");
     change(draft, id, {
-      state: state === "merging" ? "done" : "skipped",
+      // One that has shipped and was only being looked at again is still there to be merged.
+      state: state === "merging" || standing?.at === "shipped" ? "done" : "skipped",
       reason: { code: "stopped", message: "You stopped the queue." },
     });
   }
@@ -205,11 +209,13 @@ function orderLanding(
       `That depends on ${some(needed.map(({ id }) => id))}, which must land first. \`drover queue merge --only ${all}\` lands them all.`,
     );
   }
+  const stopped = state.ending?.status === "cancelled" ? state.ending.reason : null;
+  const lifted = stopped ?? state.landing?.lifted ?? state.halt;
   if (state.ending) draft.add({ type: "queue.ended", ending: null });
   draft.add({ type: "queue.halted", reason: null });
   draft.add({
     type: "landing.ordered",
-    landing: { ids: wanted.map(({ id }) => id), method, allowUnchecked, confirmed },
+    landing: { ids: wanted.map(({ id }) => id), method, allowUnchecked, confirmed, lifted },
   });
   // A person may have revised, accepted or merged any of them since.
   lookAt(draft, inState(state, "done", "halted"), false);

@@ -5,6 +5,7 @@ import { hold, question, timer } from "../../kernel/waits.ts";
 import { decideCommand, type QueueCommand } from "./commands.ts";
 import { disarm, tend } from "./contracts.ts";
 import { begin, evolve, QUEUE_EVENTS, type QueueDraft, type QueueEvent } from "./events.ts";
+import { closeLanding } from "./landing.ts";
 import { outline } from "./outline.ts";
 import { mergeQuestion, startQuestion } from "./questions.ts";
 import { absorb } from "./results.ts";
@@ -44,11 +45,9 @@ function decideResult(draft: QueueDraft, input: EffectInput): void {
   const agreed = question.result(input).option === "yes";
   if (rest.for === "start")
     draft.add(agreed ? { type: "queue.confirmed" } : { type: "queue.planned", plan: null });
-  else
-    draft.add({
-      type: "landing.ordered",
-      landing: agreed && landing ? { ...landing, confirmed: true } : null,
-    });
+  else if (agreed && landing)
+    draft.add({ type: "landing.ordered", landing: { ...landing, confirmed: true } });
+  else closeLanding(draft);
 }
 
 function owed(state: QueueState): Effect[] {

@@ -2,6 +2,7 @@ import type { Reason } from "../../kernel/errors.ts";
 import type { Ending } from "../../kernel/machine.ts";
 import { some } from "../../kernel/text.ts";
 import { lineage, unmerged, unmet } from "./dependencies.ts";
+import { cutShort, unlanded } from "./landing.ts";
 import { type Entry, inState, type QueueState } from "./state.ts";
 
 const ids = (entries: readonly Entry[]): string =>
@@ -14,29 +15,27 @@ const ids = (entries: readonly Entry[]): string =>
 export function conclusion(state: QueueState): Ending | Reason {
   const { plan, landing, halt, stopping, entries } = state;
   if (stopping) {
-    const left = inState(state, "new", "ready");
-    const message = `You stopped it.${left.length > 0 ? ` ${ids(left)} never began, and \`drover queue add ID\` queues one again.` : ""}`;
+    const left = [...cutShort(state), ...inState(state, "new", "ready")];
+    const message = `You stopped it.${left.length > 0 ? ` \`drover queue start\` goes on with ${ids(left)}.` : ""}`;
     return { status: "cancelled", reason: { code: "stopped", message } };
   }
   if (!plan) return { code: "not_started", message: "`drover queue start` starts it." };
   if (halt) return halt;
 
   const asked = landing ? entries.filter(({ id }) => landing.ids.includes(id)) : entries;
-  const halted = asked.filter((it) => it.state === "halted");
-  const unlanded = landing
-    ? asked.filter((it) => it.state !== "merged" && it.standing?.work)
-    : halted;
-  if (unlanded.length > 0) {
-    const behind = unlanded.filter((it) => it.state === "done" && unmerged(state, it));
+  const stuck = landing ? unlanded(state, landing) : inState(state, "halted");
+  if (stuck.length > 0) {
+    const unbegun = landing ? inState(state, "ready").filter((it) => !unmet(state, it)) : [];
+    const behind = stuck.filter((it) => it.state === "done" && unmerged(state, it));
     const merged = asked.filter((it) => it.state === "merged");
     const parts = [
-      `Not merged: ${ids(unlanded.filter((it) => !behind.includes(it))) || "what these depend on"}.`,
+      `Not merged: ${ids(stuck.filter((it) => !behind.includes(it))) || "what these depend on"}.`,
       behind.length > 0 && `Halted behind that: ${ids(behind)}.`,
       merged.length > 0 && `Merged: ${ids(merged)}.`,
+      unbegun.length > 0 && `\`drover queue start\` drops the merges, and begins ${ids(unbegun)}.`,
     ];
     return { code: "merge_halted", message: parts.filter(Boolean).join(" ") };
   }
-  if (landing) return { status: "succeeded", reason: null };
 
   const parked = inState(state, "parked");
   if (parked.length > 0) {
@@ -53,6 +52,8 @@ export function conclusion(state: QueueState): Ending | Reason {
     failed.length > 0 && `Failed: ${ids(failed)}.`,
     causes.length > 0 && `Skipped: ${ids(causes)}.`,
     stranded.length > 0 && `Never begun, as they depend on that: ${ids(stranded)}.`,
+    failed.length > 0 &&
+      "`drover resume ID --retry` gives one another go, and then `drover queue resume` goes on.",
   ];
   return {
     status: "failed",

@@ -47,7 +47,7 @@ export function startQuestion(state: QueueState, plan: Plan): Question {
 
 export function mergeQuestion(state: QueueState): Question {
   const entries = inOrder(state).filter(
-    (it) => state.landing?.ids.includes(it.id) && it.state !== "merged",
+    (it) => state.landing?.ids.includes(it.id) && !["merged", "skipped"].includes(it.state),
   );
   const message = `Merge ${count(entries.length, "change")}, in this order? That cannot be undone.`;
   return {

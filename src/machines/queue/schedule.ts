@@ -2,6 +2,7 @@ import { noted } from "../../kernel/common-events.ts";
 import { footingOf, inOrder, parentsOf, predecessor, unmerged, unmet } from "./dependencies.ts";
 import type { QueueDraft } from "./events.ts";
 import { beginJob, change, lookAt } from "./jobs.ts";
+import { closeLanding, unlanded } from "./landing.ts";
 import { conclusion } from "./outcome.ts";
 import {
   type Entry,
@@ -26,7 +27,8 @@ export function schedule(draft: QueueDraft, at: number): void {
     if (
       plan.deadlineMs !== null &&
       at >= plan.deadlineMs &&
-      inState(draft.state, "new", "ready").length > 0
+      !landing &&
+      inState(draft.state, "new", "ready").some(({ standing }) => !standing?.released)
     ) {
       halt(
         draft,
@@ -40,6 +42,7 @@ export function schedule(draft: QueueDraft, at: number): void {
   }
   if (isBusy(draft.state)) return rest(draft, null);
 
+  if (landing?.confirmed && unlanded(draft.state, landing).length === 0) closeLanding(draft);
   const { stopping, looked, halt: halted } = draft.state;
   if (!stopping && !confirmed && plan) return rest(draft, { for: "start" });
   if (!stopping && landing && !landing.confirmed) return rest(draft, { for: "merge" });

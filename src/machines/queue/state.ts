@@ -72,6 +72,8 @@ export interface MergeTerms {
 /** One order to land changes. */
 export interface Landing extends MergeTerms {
   readonly ids: readonly string[];
+  /** The pause, stop or halt that was lifted for it, and that holds again afterwards. */
+  readonly lifted?: Reason | null;
 }
 
 /** What the queue has under way for one entry. */
