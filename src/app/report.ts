@@ -152,7 +152,10 @@ async function itemOf(
     const unattended =
       section === "waiting" && (await app.engine.list({ idPrefix: id }))[0]?.ownerPid === null;
     const choices = section === "waiting" && !unattended ? [] : choicesFor(run);
-    return { ...item, details: run.question?.details ?? [], choices };
+    const halts = (run.queue?.entries ?? []).flatMap((it) =>
+      it.state === "halted" && it.reason ? `${it.id}: ${it.reason.message.split("\n")[0]}` : [],
+    );
+    return { ...item, details: run.question?.details ?? halts, choices };
   }
   const findings = ((change ?? loop)?.proof?.findings ?? []).map(describeFinding);
   const held = {

@@ -24,7 +24,7 @@ Some prose.
 - [x] Done already
 * Fix the \`$(thing)\`
 ---
-1. Third
+1.\u00A0Third
 \`\`\`
 - no item
 \`\`\`

@@ -15,7 +15,10 @@ export function listItems(markdown: string): string[] {
   const items: { lines: string[]; ticked: boolean; indent: number }[] = [];
   let open = false;
   let fenced = false;
-  const plain = markdown.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+  const plain = markdown
+    .replace(/^\uFEFF/, "")
+    .replace(/\r\n?/g, "\n")
+    .replaceAll("\u00A0", " ");
   for (const line of plain.replace(FRONT_MATTER, "").replace(COMMENT, "").split("\n")) {
     const last = items.at(-1);
     const indent = (/^[ \t]*/.exec(line)?.[0] ?? "").replaceAll("\t", "    ").length;
