@@ -44,7 +44,9 @@ export function verdict(style: Style, run: RunView, here: boolean): string[] {
       ...(status === "failed" && again
         ? [command(style, "again", `drover fork ${id} ${shellWord(again.name)}`)]
         : []),
-      ...(status === "waiting" ? choices.map((it) => command(style, it.label, it.command)) : []),
+      ...(status === "waiting" && !question
+        ? choices.map((it) => command(style, it.label, it.command))
+        : []),
     ];
   }
   if (status === "succeeded" && run.generate)
