@@ -46,7 +46,7 @@ export const numbered = (length) => Array.from({ length }, (_, at) => `f${at + 1
 export function stage(
   file = {},
   agents = {},
-  { cold = false, holds = () => false, finds, hook } = {},
+  { cold = false, holds = () => false, finds, hook, amend = (proof) => proof } = {},
 ) {
   const definition = toDefinition(
     loopFile.parse({ goal: "Reach the goal", rows: { goal: "has goal" }, ...file }),
@@ -256,14 +256,17 @@ export function stage(
       const findings = held
         ? [{ code: "test_skipped", message: "A test is skipped.", file: null }]
         : undefined;
-      return {
-        commit,
-        tree: commit,
-        ran,
-        failure,
-        findings,
-        verdict: failure ? "failed" : held ? "held" : "proven",
-      };
+      return amend(
+        {
+          commit,
+          tree: commit,
+          ran,
+          failure,
+          findings,
+          verdict: failure ? "failed" : held ? "held" : "proven",
+        },
+        { base, files: trees.get(commit) },
+      );
     },
     commit({ workspace }) {
       const files = trees.get(workspace.snapshot.tree);

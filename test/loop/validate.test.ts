@@ -48,6 +48,8 @@ test.for([
   ["error unknown_row", { milestones: { M1: ["test"] } }],
   ["error unknown_key", { milestone: {} }],
   ["error invalid_value", { rows: {} }],
+  ["error invalid_value", { red_lines: [{ rule: "Frozen", paths: "api/*.{js,ts}" }] }],
+  ["error invalid_value", { owner_only: { schema: { paths: "db\\migrations" } } }],
   ["error file_missing", { ambient: ["ops.md"] }],
   [
     "warning node_collapses,warning authority_unusable",

@@ -17,6 +17,12 @@ const line = text.refine(
 
 const sentence = text.transform((it) => it.replace(/\s+/g, " "));
 
+/** A pattern that Drover would read as a plain name guards nothing, and nobody would be told. */
+const guarded = inside.refine(
+  (it) => !/^!|[?\\]|\{.*,.*\}/.test(it),
+  "must have no wildcard but * and **, and / between folders; list each path by itself",
+);
+
 /** One entry may stand without its list. */
 const listOf = <T>(entry: z.ZodType<T>): z.ZodType<T[]> =>
   z.preprocess(
@@ -65,13 +71,13 @@ export const loopFile = z.strictObject(
         (it) => (typeof it === "string" ? { rule: it } : it),
         z.strictObject({
           rule: sentence,
-          paths: listOf(inside).optional(),
+          paths: listOf(guarded).optional(),
           verify: line.optional(),
         }),
       ),
     ).optional(),
     owner_only: mapOf(
-      z.strictObject({ paths: listOf(inside), evidence: line.optional() }),
+      z.strictObject({ paths: listOf(guarded), evidence: line.optional() }),
     ).optional(),
     standing: listOf(sentence)
       .refine((it) => it.length <= BOUNDS.standing, `must have at most ${BOUNDS.standing} entries`)

@@ -196,6 +196,8 @@ function mandateFor(state: LoopState, name: string, { assignment }: Turn): Manda
   const types = { ...BUILT_IN_EDGES, ...params.definition.edges };
   const open = unfolded(state);
   const isPlanning = assignment?.for === "plan" || assignment?.for === "slice";
+  // What only the owner can lift may be lifted in a turn that has words of theirs before it.
+  const isSteered = unread(state, OWNER, name).length > 0;
   return {
     node: name,
     writes: Object.fromEntries(writes.map((edge) => [edge, types[edge] ?? "state"])),
@@ -208,8 +210,8 @@ function mandateFor(state: LoopState, name: string, { assignment }: Turn): Manda
       directives: 2 * BOUNDS.directives - open.length - directives.deferred.length,
     },
     signalRoom: Object.fromEntries(writes.map((edge) => [edge, roomOn(state, edge)])),
-    gaps: ledger.gaps.map(({ id, blocking }) => ({ id, blocking })),
-    standing: directives.standing.map(({ id }) => id),
+    gaps: ledger.gaps.map(({ id, blocking }) => ({ id, blocking: blocking && !isSteered })),
+    standing: directives.standing.filter((it) => isSteered || !it.isOwners).map(({ id }) => id),
     directives: open.map(directiveId),
     hasScout: hasNode(state, SCOUT),
     owes: assignment?.for === "decide" ? "decision" : isPlanning ? "next" : null,

@@ -43,7 +43,9 @@ export interface Mandate {
   /** How many more entries each bounded list takes, and each signal edge of the user's. */
   readonly room: Readonly<Record<"gaps" | "cards" | "standing" | "directives", number>>;
   readonly signalRoom: Readonly<Record<string, number>>;
+  /** A gap that is `blocking` here may not be dropped. */
   readonly gaps: readonly { readonly id: string; readonly blocking: boolean }[];
+  /** The entries that may be retired. */
   readonly standing: readonly string[];
   readonly directives: readonly string[];
   readonly hasScout: boolean;

@@ -141,7 +141,11 @@ export interface Directives {
   /** Those that wait for room in the queue. */
   readonly deferred: readonly Directive[];
   readonly last: number;
-  readonly standing: readonly { readonly id: string; readonly text: string }[];
+  readonly standing: readonly {
+    readonly id: string;
+    readonly text: string;
+    readonly isOwners?: boolean;
+  }[];
   readonly lastStanding: number;
 }
 

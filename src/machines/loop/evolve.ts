@@ -23,6 +23,7 @@ export function begin(params: LoopParams, run: string): LoopState {
   const standing = params.definition.standing.map((text, at) => ({
     id: numbered("S", at + 1),
     text,
+    isOwners: true,
   }));
   return {
     ...{ run, params, permissions: params.sandboxFallback, base: null, snapshot: null },

@@ -88,6 +88,7 @@ function toDirectives(mandate: Mandate, write: DirectivesWrite): Objection[] {
         `${boundary} awaits no verdict. ${claim ? `The boundary is ${claim}` : "Sound rounds need no directive"}`,
     ),
     accepts.length > 0 && corrects && "An accept cannot come with a redo or a plan. Choose one",
+    accepts.length > 0 && breach && "An accept cannot come with a breach. Choose one",
     claim !== null &&
       accepts.length === 0 &&
       !corrects &&
@@ -111,7 +112,7 @@ function toDirectives(mandate: Mandate, write: DirectivesWrite): Objection[] {
       issue.map((it) => ("supersedes" in it ? it.supersedes : null)),
       mandate.directives,
     ),
-    unknown("STANDING entry", retire, mandate.standing),
+    unknown("STANDING entry that you may retire", retire, mandate.standing),
     overfull("STANDING", standing.length, room.standing + new Set(retire).size, "Retire another"),
     overfull(
       "The queue",

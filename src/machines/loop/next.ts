@@ -20,11 +20,14 @@ import {
 
 // What each node has to do, from the edges alone.
 
+export const areRowsClosed = (state: LoopState): boolean =>
+  rowsInPlay(state).every(({ name }) => own(state.ledger.rows, name)?.closed);
+
 /** Whether the milestone's work is done, so that what remains is to prove it or to wait. */
 export function isMet(state: LoopState): boolean {
   const { ledger } = state;
   return (
-    rowsInPlay(state).every(({ name }) => own(ledger.rows, name)?.closed) &&
+    areRowsClosed(state) &&
     !ledger.gaps.some(({ blocking }) => blocking) &&
     corrections(state).length === 0 &&
     unread(state, OWNER, EXECUTOR).length === 0 &&

@@ -116,7 +116,9 @@ function proving(state: LoopState, { key, work }: Underway): Effect {
       purpose: `Measuring ${probe.name}`,
     });
   }
-  const own = [...new Set(rowsInPlay(state).map(({ verify }) => verify))].map(check);
+  // Only a proof against the base sees that a round has weakened a red line's own command.
+  const commands = [...rowsInPlay(state), ...definition.redLines].flatMap((it) => it.verify ?? []);
+  const own = [...new Set(commands)].map(check);
   const others = checks.filter(
     (it) => !own.some(({ command, dir }) => command === it.command && dir === it.dir),
   );

@@ -57,10 +57,16 @@ export function steer(draft: LoopDraft, { text, standing }: Steer): Refusal | nu
       `STANDING already has ${BOUNDS.standing} entries. Steer without --standing, and ask the supervisor to retire one.`,
     );
   const line = clip(text, MAX_OWNER_CHARS);
-  if (standing) amendStanding(draft, [`(from the owner) ${line}`], []);
+  if (standing) amendStanding(draft, [`(from the owner) ${line}`], [], true);
+  forgive(draft);
   tell(draft, line);
   if (draft.state.halt?.reason.code === "stalled") release(draft);
   return null;
+}
+
+/** The owner may have mended what refused a tree, such as a service or a hook, from outside it. */
+function forgive(draft: LoopDraft): void {
+  if (draft.state.ledger.refusedTree !== null) writeLedger(draft, { refusedTree: null });
 }
 
 /** New words from the owner withdraw any claim, and end the executor's pause. */
@@ -77,6 +83,7 @@ export function release(draft: LoopDraft): void {
   draft.add({ type: "loop.released", roundCap: roundCap + more });
   if (ledger.status !== "stalled") return;
   reopen(draft);
+  forgive(draft);
   writeLedger(draft, { revivals: 0 });
 }
 

@@ -69,14 +69,20 @@ export function amendStanding(
   draft: LoopDraft,
   add: readonly string[],
   retire: readonly string[],
+  isOwners = false,
 ): void {
   if (add.length + retire.length === 0) return;
   const { standing, lastStanding } = draft.state.directives;
   const kept = standing.filter(({ id }) => !retire.includes(id));
+  for (const it of standing.filter(({ id }) => retire.includes(id))) {
+    archive(draft, "directives", `### ${it.id} retired\n${it.text}\n`);
+    if (it.isOwners)
+      draft.add(noted("standing_retired", `The supervisor retired your ${it.id}: ${it.text}`));
+  }
   const room = BOUNDS.standing - kept.length;
   const added = add
     .slice(0, room)
-    .map((text, at) => ({ id: numbered("S", lastStanding + at + 1), text }));
+    .map((text, at) => ({ id: numbered("S", lastStanding + at + 1), text, isOwners }));
   for (const text of add.slice(room))
     draft.add(noted("standing_full", `STANDING is full, so this was not added: ${text}`));
   const changes = { standing: [...kept, ...added], lastStanding: lastStanding + added.length };

@@ -71,6 +71,13 @@ export function afterReproof(draft: LoopDraft, proof: Proof): void {
     );
     return;
   }
+  // The base excuses a test that fails there too, and a goal's tests are meant to fail there.
+  const excused = draft.state.proof?.tests?.alreadyFailing ?? [];
+  const broken = proof.tests?.alreadyFailing.filter((test) => !excused.includes(test)) ?? [];
+  if (broken.length > 0) {
+    sendBack(draft, `After the commit hook's edits, these fail again: ${some(broken, 3)}`, "");
+    return;
+  }
   endWork(draft, EXECUTOR, proof.verdict === "held" ? "held" : "succeeded", describeProof(proof));
   draft.add({ type: "goal.proved", proof });
 }

@@ -1,5 +1,6 @@
 import { noted } from "../../kernel/common-events.ts";
 import { invariant, type Reason } from "../../kernel/errors.ts";
+import { without } from "../../kernel/record.ts";
 import { some } from "../../kernel/text.ts";
 import type { ErrandOutcome } from "../../steps/errand.ts";
 import {
@@ -20,9 +21,10 @@ import { EXECUTOR, OWNER, pauseOf, SCOUT, SUPERVISOR } from "./definition.ts";
 import type { Diff, Findings } from "./edges.ts";
 import type { LoopDraft } from "./events.ts";
 import { directiveId, findingsText, unfolded } from "./markdown.ts";
+import { areRowsClosed } from "./next.ts";
 import { amendStanding, isCorrection, issue } from "./queue.ts";
 import { beginAttempt } from "./round.ts";
-import { logRound } from "./round-end.ts";
+import { logRound, redResult } from "./round-end.ts";
 import { type Assignment, nodeOf, type Seen, standingOf, type Underway } from "./state.ts";
 
 // What each node's activation writes to its edges.
@@ -48,7 +50,9 @@ export function afterTurn(
     node,
     changes: { ...rest, activations, ...(!isOwed && { seen }) },
   });
-  if (!isOwed) acknowledge(draft, node, seen.edges);
+  // A round is bound to its slice and may be undone, so the owner's words wait for a plan.
+  const mayAct = node !== EXECUTOR || work.assignment?.for === "plan";
+  if (!isOwed) acknowledge(draft, node, mayAct ? seen.edges : without(seen.edges, OWNER));
   if (!outcome.succeeded) {
     afterFailure(draft, node, { reason: outcome.reason, brief: work.brief, at });
     return;
@@ -134,7 +138,11 @@ function afterExecutor(
     return;
   }
   if (diff.paths.length > 0) draft.add({ type: "worktree.spoiled" });
-  if (write.next !== undefined) writeLedger(draft, { slice: write.next });
+  if (write.next && wasSteered && areRowsClosed(draft.state)) {
+    // Closed rows would raise the gate ahead of a slice, and the owner's wish would be dropped.
+    registerGap(draft, { ...write.next, blocking: true, blockedOn: null, tried: false });
+    writeLedger(draft, { slice: null });
+  } else if (write.next !== undefined) writeLedger(draft, { slice: write.next });
   if (assignment.for === "decide") consume(draft, assignment.brief, write.decision ?? "");
   else if (
     !write.next &&
@@ -182,6 +190,11 @@ function afterSupervisor(draft: LoopDraft, write: DirectivesWrite, seen: Seen): 
     (it) => it.kind === "accept" && issued.includes(it),
   );
   if (unheard && state.ledger.status === "stalled") confirmStall(draft, write.summary);
-  if (write.breach) crossRedLine(draft, write.breach);
-  else if (!doubts) draft.add({ type: "checkpoint.moved", commit: seen.commit });
+  if (write.breach) {
+    // A halt's reason is gone once it is resumed, and the work that crossed the line is not.
+    const what = `The supervisor found a red line crossed: ${write.breach}`;
+    archive(draft, "rounds", `- ${what}`);
+    writeLedger(draft, { red: redResult(what) });
+    crossRedLine(draft, write.breach);
+  } else if (!doubts) draft.add({ type: "checkpoint.moved", commit: seen.commit });
 }

@@ -1,0 +1,116 @@
+import { describe, expect, test } from "vitest";
+import { accepting, says, slice, stage, worker } from "./stage.ts";
+
+const ALONE = { nodes: { supervisor: "off" } };
+
+/** Plans `path` when it is shown the owner's words, and otherwise works on the goal. */
+const obeying = (path) => (turn) => {
+  const usual = worker(["goal"])(turn);
+  return turn.prompt.includes("<from-the-owner>") ? says({ next: slice(path) }) : usual;
+};
+
+describe("the owner's words", () => {
+  test("are acted on though every row is closed", async () => {
+    const s = await stage(ALONE, { executor: obeying("more") }).play();
+    s.send({ type: "steer", text: "Write more" });
+    await s.play();
+    s.send({ type: "answer", option: "a", text: null });
+    await s.play();
+    expect(s.commits).toEqual([{ goal: 1, more: 1 }]);
+  });
+
+  test("outlast a round that was shown them and then undone", async () => {
+    const executor = (turn) => {
+      if (turn.n === 1) return says({ next: slice("never", { paths: ["a"] }) });
+      if (turn.path !== "never") return obeying("more")(turn);
+      turn.files.a = turn.n;
+      return says({ next: null });
+    };
+    const s = stage({}, { executor });
+    await s.play(() => s.state.open?.failures === 1);
+    s.send({ type: "steer", text: "Write more" });
+    await s.play();
+    expect(s.commits).toEqual([{ goal: 1, more: 1 }]);
+  });
+
+  test("let the executor drop a blocking gap that nothing can close", async () => {
+    const executor = (turn) => {
+      if (turn.n === 1)
+        return says({ next: slice("goal"), gaps: [slice("never", { blocking: true })] });
+      if (turn.prompt.includes("<from-the-owner>"))
+        return says({ next: null, drop_gaps: ["GAP-001"] });
+      return turn.path === "never" ? says({}) : worker(["goal"])(turn);
+    };
+    const s = await stage({}, { executor }).play();
+    expect(s.summary.reason.code).toBe("stalled");
+    s.send({ type: "steer", text: "Forget that gap" });
+    await s.play();
+    expect(s.commits).toEqual([{ goal: 1 }]);
+  });
+
+  test("are what the supervisor needs to retire their STANDING entry", async () => {
+    const supervisor = (turn) => {
+      const { directives } = accepting(turn);
+      return { directives: { ...directives, retire: ["S-001"] } };
+    };
+    const s = await stage({ standing: ["Add no library"] }, { supervisor }).play();
+    expect(s.refusals[0]).toContain("S-001 is no STANDING entry that you may retire");
+    expect(s.disk["directives.md"]).toContain("Add no library");
+
+    const asked = stage({ standing: ["Add no library"] }, { supervisor });
+    asked.send({ type: "steer", text: "Retire S-001" });
+    await asked.play();
+    expect(asked.notes).toContain("standing_retired");
+    expect(asked.disk["archive/directives.md"]).toContain("Add no library");
+  });
+});
+
+test("a tree that was refused from outside is claimed again once the stall is resumed", async () => {
+  let isBroken = true;
+  const s = await stage({}, {}, { hook: (files) => (isBroken ? null : files) }).play();
+  expect(s.summary.reason.code).toBe("stalled");
+  isBroken = false;
+  s.feed({ type: "result", key: s.state.halt.key, value: null });
+  await s.play();
+  expect([s.summary.status, s.commits]).toEqual(["succeeded", [{ goal: 1 }]]);
+});
+
+describe("nothing ships", () => {
+  test("on an accept that came with a breach, and the breach stays in the ledger", async () => {
+    const supervisor = (turn) => {
+      const { directives } = accepting(turn.n === 1 ? turn : {});
+      return { directives: { ...directives, breach: "A key is in goal" } };
+    };
+    const s = await stage({}, { supervisor }).play();
+    s.feed({ type: "result", key: s.state.halt.key, value: null });
+    await s.play();
+    expect([s.summary.reason?.code, s.commits]).toEqual(["red_line", []]);
+    expect(s.disk["ledger.md"]).toContain("A key is in goal");
+  });
+
+  test("that a commit hook has made fail the goal's tests again, though the base fails them too", async () => {
+    const s = await stage(
+      {},
+      {},
+      {
+        hook: (files) => ({ ...files, hooked: 1 }),
+        amend: (proof, { files }) =>
+          files.hooked ? { ...proof, tests: { alreadyFailing: ["the goal's test"] } } : proof,
+      },
+    ).play();
+    expect([s.published, s.ledger.red.what]).toEqual([
+      [],
+      expect.stringContaining("fail again: the goal's test"),
+    ]);
+  });
+
+  test("before a red line's command is proved against the base", async () => {
+    const judged = [];
+    const amend = (proof, { base }) => {
+      if (base) judged.push(...proof.ran);
+      return proof;
+    };
+    await stage({ red_lines: [{ rule: "No key", verify: "lacks key" }] }, {}, { amend }).play();
+    expect(judged).toContain("lacks key");
+  });
+});
