@@ -16,7 +16,7 @@ async function play(finished, env) {
   const copies = [
     run.files.ledger,
     run.files.directives,
-    ...["rounds", "directives"].map((it) => join(run.files.archive, `${it}.md`)),
+    ...["rounds", "directives"].map((it) => join(run.files.records, `${it}.md`)),
   ];
   const outcome = {
     status: run.status,

@@ -52,7 +52,8 @@ export function outline(state: LoopState): Outline & LoopOutline {
     edges: {
       ledger: `${filesDir}/${LEDGER_FILE}`,
       directives: `${filesDir}/${DIRECTIVES_FILE}`,
-      ...(hasArchive && { archive: `${filesDir}/archive` }),
+      // `archive` is the zip of a generated project, in the same map.
+      ...(hasArchive && { records: `${filesDir}/archive` }),
     },
     loop: {
       status: ledger.status,

@@ -20,7 +20,7 @@ export function advanceShipping(draft: LoopDraft): void {
     const findings = (proof.findings ?? []).map(describeFinding);
     const question = `The goal's commands pass, but the proof is held on ${count(findings.length, "finding")}. Does the work stand?`;
     const options = ["It stands: ship it as held", "Send it back"];
-    raiseCard(draft, { question, why: some(findings, 10), options }, "findings");
+    raiseCard(draft, { question, why: findings.slice(0, 10).join(" "), options }, "findings");
   } else if (proof.tree === base?.tree) {
     const reason = {
       code: "no_change_needed",
