@@ -20,7 +20,7 @@ export function advanceShipping(draft: LoopDraft): void {
     const findings = (proof.findings ?? []).map(describeFinding);
     const question = `The goal's commands pass, but the proof is held on ${count(findings.length, "finding")}. Does the work stand?`;
     const options = ["It stands: ship it as held", "Send it back"];
-    raiseCard(draft, { question, why: some(findings, 10), options }, "findings");
+    raiseCard(draft, { question, why: findings.slice(0, 10).join(" "), options }, "findings");
   } else if (proof.tree === base?.tree) {
     const reason = {
       code: "no_change_needed",
@@ -69,6 +69,13 @@ export function afterReproof(draft: LoopDraft, proof: Proof): void {
       `After the commit hook's edits, ${describeProof(proof)}`,
       proof.failure.lastLines,
     );
+    return;
+  }
+  // The base excuses a test that fails there too, and a goal's tests are meant to fail there.
+  const excused = draft.state.proof?.tests?.alreadyFailing ?? [];
+  const broken = proof.tests?.alreadyFailing.filter((test) => !excused.includes(test)) ?? [];
+  if (broken.length > 0) {
+    sendBack(draft, `After the commit hook's edits, these fail again: ${some(broken, 3)}`, "");
     return;
   }
   endWork(draft, EXECUTOR, proof.verdict === "held" ? "held" : "succeeded", describeProof(proof));
