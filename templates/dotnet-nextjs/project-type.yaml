@@ -52,7 +52,7 @@ build:
     errors: next
 
 output: [backend/*/bin, backend/*/obj, backend/Api/data, node_modules, .next]
-protected: ["*.slnx", "*.sln", Directory.Build.*, Directory.Solution.*, "*.rsp", .editorconfig, "*.globalconfig", backend/Api.Tests/Api.Tests.csproj, backend/Api.Tests/Runner.cs, backend/Api.Tests/Expect.cs, next.config.*, tsconfig*.json]
+protected: ["*.slnx", "*.sln", Directory.Build.*, Directory.Solution.*, "*.rsp", .editorconfig, "*.globalconfig", backend/Api.Tests/Api.Tests.csproj, backend/Api.Tests/Runner.cs, backend/Api.Tests/Expect.cs, global.json, nuget.config, next.config.*, tsconfig*.json, package-lock.json, npm-shrinkwrap.json]
 show: [backend/Api/**, backend/Api.Tests/**, frontend/src/app/**, frontend/src/ui/resources.ts, frontend/src/ui/model.ts, frontend/src/ui/api.ts, README.md]
 guidance: |
   Each entity has one file in backend/Api/Resources. Its `Check` method is the place for its rules,

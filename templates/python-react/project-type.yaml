@@ -20,12 +20,16 @@ requires:
     run: npm --version
     install: It comes with Node.js, from nodejs.org.
 
+# Your own may name a database that matters.
+env:
+  DATABASE_URL: sqlite:///build.db
+
 build:
   - name: pip
     dir: backend
-    run: python3 -m venv --clear .venv && .venv/bin/python -I -m pip install -r requirements-dev.txt
+    run: python3 -I -m venv --clear .venv && .venv/bin/python -I -m pip install -r requirements-dev.txt
     fallback: >-
-      python3 -m venv --clear --without-pip --system-site-packages .venv &&
+      python3 -I -m venv --clear --without-pip --system-site-packages .venv &&
       .venv/bin/python -I -m pip install --no-index -r requirements-dev.txt
     advice: >-
       Without PyPI, a python3 on your PATH that already has the packages will do, such as
@@ -57,7 +61,7 @@ build:
     errors: tsc
 
 output: [.venv, node_modules, __pycache__, .pytest_cache, frontend/dist, "*.db"]
-protected: [.flake8, setup.cfg, tox.ini, pytest.ini, .pytest.ini, pytest.toml, .pytest.toml, conftest.py, eslint.config.*, eslint-suppressions.json, tsconfig*.json]
+protected: [.flake8, setup.cfg, tox.ini, pytest.ini, .pytest.ini, pytest.toml, .pytest.toml, conftest.py, eslint.config.*, eslint-suppressions.json, tsconfig*.json, package-lock.json, npm-shrinkwrap.json]
 show: [backend/app/**, backend/tests/**, backend/requirements.txt, frontend/src/App.tsx, frontend/src/ui/resources.ts, frontend/src/ui/model.ts, frontend/src/ui/api.ts, README.md]
 guidance: |
   Each entity has one module in backend/app/resources. Its `check` function is the place for its

@@ -10,12 +10,14 @@ import { SCHEMA } from "./support.ts";
 
 const OWN_TEST = "backend/tests/test_rules.py";
 
-async function rendered(name) {
+async function rendered(name, schema = SCHEMA) {
   const type = await loadProjectType(join(ROOT, "templates", name));
-  return { type, ...renderProject(type, readSchema(SCHEMA, "")) };
+  return { type, ...renderProject(type, readSchema(schema, "")) };
 }
 
-const [PY, NET] = await Promise.all(["python-react", "dotnet-nextjs"].map(rendered));
+const [PY, NET] = await Promise.all(
+  ["python-react", "dotnet-nextjs"].map((name) => rendered(name)),
+);
 
 /** Tries one edit as a patch to a real project type, to which the model has added a test. */
 function patch({ type, files }, path, change) {
@@ -47,6 +49,15 @@ test.for([
     swap("== 404", "== 200"),
   ],
   ["skips a test", PY, OWN_TEST, (text) => `@pytest.mark.skip\n${text}`],
+  [
+    "skips a test under a condition",
+    PY,
+    OWN_TEST,
+    swap("    assert", "    if fine(3) != 4:\n        pytest.skip()\n    assert"),
+  ],
+  ["marks a test skipif", PY, OWN_TEST, (text) => `@pytest.mark.skipif(True, reason="")\n${text}`],
+  ["makes up a lockfile", PY, "frontend/package-lock.json", add("{}")],
+  ["pins another SDK", NET, "backend/global.json", add("{}")],
   ["edits flake8's settings", PY, "backend/.flake8", add("max-complexity = 99")],
   ["adds a conftest", PY, "backend/conftest.py", add("collect_ignore = ['tests']")],
   ["silences flake8", PY, "backend/app/crud.py", add("import os  # noqa")],
@@ -110,4 +121,29 @@ test("a file that holds a secret is refused without repeating it", async () => {
   expect(refused).toEqual([
     '"backend/app/keys.py" was refused. It holds a secret from the environment.',
   ]);
+});
+
+const redacted = (change) => (text) => new Secrets({}).redact(change(text));
+
+test("a file that redaction has altered is refused, and not shipped with a hole in it", async () => {
+  const address = 'URL = f"postgresql://{user}:{password}@{host}/app"';
+  const { accepted, refused } = await patch(PY, "backend/app/url.py", redacted(add(address)));
+  expect(accepted).toEqual([]);
+  expect(refused).toEqual([expect.stringContaining("`[redacted]` on line 1")]);
+});
+
+test("a template's own line survives redaction", async () => {
+  const content = "Use postgresql://app:changeme@db/app.\n";
+  const project = { ...PY, files: [{ path: "README.md", content }] };
+  const { accepted } = await patch(project, "README.md", redacted(add("More.")));
+  expect(accepted).toEqual([{ path: "README.md", text: `${content}More.\n` }]);
+});
+
+test("an entity whose module is named like a test can be patched, and its tests cannot", async () => {
+  const lab = await rendered("python-react", "entities: { TestResult: { value: number } }");
+  const [code, tests] = await Promise.all([
+    patch(lab, "backend/app/resources/test_results.py", swap("= 100", "= 50")),
+    patch(lab, "backend/tests/test_test_results.py", swap("== 404", "== 200")),
+  ]);
+  expect([code.refused.length, tests.refused.length]).toEqual([0, 1]);
 });

@@ -15,9 +15,9 @@ import { loadConfig } from "../config/load.ts";
 import type { Config } from "../config/schema.ts";
 import { generateState } from "../machines.ts";
 import { newId, requireEngine } from "../site.ts";
-import { freezeTemplates } from "../templates.ts";
 import { checkSandbox } from "../toolchain/resolve.ts";
 import { findProjectType } from "./project-types.ts";
+import { freezePrompts } from "./prompts.ts";
 import { type GenerateRequest, readRequest, type Wish } from "./request.ts";
 import { resolveStore } from "./store.ts";
 
@@ -141,7 +141,7 @@ async function modelTerms(
     agent,
     sandboxGaps: sandboxGaps([agent], env),
     sandboxFallback: config.sandbox_fallback ?? null,
-    templates: root ? await freezeTemplates(world, root) : {},
+    templates: await freezePrompts(world, root),
     maxAttempts: config.agent.max_attempts,
     maxAgents: config.agent.max_concurrent,
     retryDelayMs: config.agent.retry_delay,

@@ -3,6 +3,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import type { EffectContext, PerformerOf } from "../../kernel/effect.ts";
 import { DroverError } from "../../kernel/errors.ts";
+import { some } from "../../kernel/text.ts";
 import type { buildProject } from "../../machines/generate/contracts.ts";
 import { readText, writeDurably } from "../files/durable.ts";
 import type { World } from "../files/world.ts";
@@ -68,9 +69,29 @@ class Builder {
 
   async check(step: BuildStep): Promise<Finished | null> {
     const finished = await this.#attempt(step);
+    const altered = await this.#undoEdits(step);
     if (!finished.ok) return finished;
+    if (altered.length > 0) {
+      const how = `exited 0 after changing ${some(altered)}, and a build may not edit the project`;
+      return { ...finished, how };
+    }
     if (!step.expect || finished.output.includes(step.expect)) return null;
     return { ...finished, how: `exited 0 without printing "${step.expect.trim()}"` };
+  }
+
+  /**
+   * The commit is what gets packed, so a pass on other files says nothing of it. Gives the edits
+   * that void the step. Installers and frameworks tidy their own settings, and that does not.
+   */
+  async #undoEdits(step: BuildStep): Promise<string[]> {
+    const { project, dir, type, context } = this.#bench;
+    const changed = await project.restore(dir);
+    const altered = step.installs ? [] : changed.filter((path) => !matches(path, type.protected));
+    if (changed.length > 0 && altered.length === 0) {
+      const message = `The step ${step.name} changed ${some(changed)}. That was undone, and is not in the zip.`;
+      await context.note({ code: "build_edits_undone", message });
+    }
+    return altered;
   }
 
   async install(step: BuildStep): Promise<Finished | null> {

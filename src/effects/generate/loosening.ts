@@ -12,12 +12,16 @@ const KEPT: Readonly<Record<string, RegExp>> = {
 /** What no file may have more of. A proof lets one line be silenced, and a patch may not. */
 const SILENCERS = [
   /#\s*noqa\b/gi,
+  // A proof allows a skip under a condition, since it counts the tests that ran. A build does not.
+  /\b(pytest|mark)\.(skip|skipif|xfail|importorskip)\b|\b(skipTest|SkipTest|skipIf|skipUnless)\b|\bt\.Skip(f|Now)?\([")]/g,
   /\beslint-disable|\/\*\s*eslint\s|@ts-(ignore|expect-error)/g,
   /#pragma\s+warning\s+disable|#nullable\s+disable|#if\s+false|\bSuppressMessage\b/g,
   /<(NoWarn|WarningsNotAsErrors|WarningLevel|TreatWarningsAsErrors|Nullable)\b|<Compile\s+Remove/gi,
 ];
 
 const COMMENTS = /^\s*(#(?!\[)|\/\/).*$|\/\*[\s\S]*?\*\/|"""[\s\S]*?"""/gm;
+
+const TEST_FOLDER = /(^|[/._])(tests?|e2e|spec)_*\//i;
 
 const NO_REACH = { files: new Set<string>(), scripts: new Set<string>() };
 
@@ -36,7 +40,13 @@ export function loosening(edit: Edit, secrets: Secrets): Loosening {
   );
   const said = (isRewrite: boolean): string | null =>
     findings.find(({ code }) => (code === "test_changed") === isRewrite)?.message ?? null;
-  return { fault: said(false) ?? silenced(edit) ?? thinned(edit), rewrite: said(true) };
+  const rewrite = isOfTests(edit) ? said(true) : null;
+  return { fault: said(false) ?? silenced(edit) ?? thinned(edit), rewrite };
+}
+
+/** A name does not tell: the entity `TestResult` has its code in `test_results.py`. */
+function isOfTests({ path, before }: Edit): boolean {
+  return TEST_FOLDER.test(path) || Object.values(KEPT).some((it) => found(before, it).length > 0);
 }
 
 const found = (text: string | null | undefined, pattern: RegExp): string[] =>

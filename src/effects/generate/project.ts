@@ -79,6 +79,13 @@ export class Project {
     return git;
   }
 
+  /** Puts back the files that have changed in `dir` since `checkOut`, and names them. */
+  async restore(dir: string): Promise<string[]> {
+    const changed = await (await this.#in(dir)).list(["ls-files", "--modified", "-z"]);
+    if (changed.length > 0) await this.checkOut(dir);
+    return changed;
+  }
+
   /**
    * Commits new files, and brings the worktree to that commit. They are written to an empty folder
    * first, where no link can lead out of the project.

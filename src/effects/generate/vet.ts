@@ -7,6 +7,9 @@ import type { ProjectType } from "./project-type.ts";
 
 const MAX_EDITS = 500;
 
+/** What a reply holds, by the time it is read, where it had a credential. */
+const BLANK = "[redacted]";
+
 export interface Standard {
   readonly secrets: Secrets;
   readonly type: Pick<ProjectType, "output" | "protected">;
@@ -39,9 +42,10 @@ export async function vet(edits: readonly Edit[], standard: Standard): Promise<V
   const refuse = (path: string, why: string): void =>
     void refused.push(`${JSON.stringify(clip(path, 200))} was refused. ${why}`);
 
-  for (const edit of edits.slice(0, MAX_EDITS)) {
-    const { path, text } = edit;
+  for (const { path, text: sent } of edits.slice(0, MAX_EDITS)) {
     const before = existing.includes(path) ? await standard.read(path) : null;
+    const text = sent && unblanked(sent, before ?? "", secrets);
+    const edit = { path, text };
     const after = text?.replace(/\n$/, "") ?? null;
     accepted.delete(path);
     if (after === before) continue;
@@ -49,7 +53,10 @@ export async function vet(edits: readonly Edit[], standard: Standard): Promise<V
     const others = [...existing, ...accepted.keys()].filter(
       (it) => accepted.get(it)?.text !== null,
     );
-    const unfit = pathFault(path, type.output) ?? contentFault(edit, others, secrets);
+    const unfit =
+      pathFault(path, type.output) ??
+      contentFault(edit, others, secrets) ??
+      blankFault(text, before);
     if (unfit) {
       refuse(path, `It ${unfit}.`);
       continue;
@@ -65,6 +72,22 @@ export async function vet(edits: readonly Edit[], standard: Standard): Promise<V
   }
   if (edits.length > MAX_EDITS) refused.push(`Only the first ${MAX_EDITS} files were read.`);
   return { accepted: [...accepted.values()], refused, loosens, rewrites };
+}
+
+/** Puts back the lines that the file already had, such as a template's sample database address. */
+function unblanked(text: string, before: string, secrets: Secrets): string {
+  if (!text.includes(BLANK)) return text;
+  const originals = new Map(before.split("\n").map((line) => [secrets.redact(line), line]));
+  return text.replace(/^.+$/gm, (line) => originals.get(line) ?? line);
+}
+
+/** Such a file may well build, and yet it is not what the model wrote. */
+function blankFault(text: string | null, before: string | null): string | null {
+  const old = new Set(before?.split("\n"));
+  const at = text?.split("\n").findIndex((line) => line.includes(BLANK) && !old.has(line)) ?? -1;
+  return at < 0
+    ? null
+    : `has \`${BLANK}\` on line ${at + 1}, which Drover puts in place of a key, or of a password in a URL, even a made-up one. Write that line with none of these`;
 }
 
 function contentFault({ path, text }: Edit, others: string[], secrets: Secrets): string | null {

@@ -12,7 +12,7 @@ public static class Runner
     public static async Task<int> Main(string[] args)
     {
         var tests = typeof(Runner).Assembly.GetTypes()
-            .SelectMany(type => type.GetMethods())
+            .SelectMany(type => type.GetMethods(BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.Static | BindingFlags.Instance))
             .Where(method => method.IsDefined(typeof(TestAttribute)))
             .Select(method => (Name: $"{method.DeclaringType!.Name}.{method.Name}", Method: method))
             .Where(test => test.Name.Contains(args.FirstOrDefault("")))
