@@ -81,7 +81,9 @@ export class Project {
 
   /** Puts back the files that have changed in `dir` since `checkOut`, and names them. */
   async restore(dir: string): Promise<string[]> {
-    const changed = await (await this.#in(dir)).list(["ls-files", "--modified", "-z"]);
+    // A step may well begin with `chmod +x`.
+    const modified = ["-c", "core.fileMode=false", "ls-files", "--modified", "-z"];
+    const changed = await (await this.#in(dir)).list(modified);
     if (changed.length > 0) await this.checkOut(dir);
     return changed;
   }

@@ -115,8 +115,8 @@ function built(job: Job, build: Build): void {
     return ask(job, "patch");
   }
   const message = model
-    ? `The project still has ${count(total, "error")} after ${MAX_PATCHES} patches. Its files and logs are kept.`
-    : `The templates gave a project with ${count(total, "error")}, and there is no model to patch it. Its files and logs are kept.`;
+    ? `The project still has ${count(total, "error")} after ${MAX_PATCHES} patches. Its files and logs are kept: mend it by hand, or generate it again.`
+    : `The templates gave a project with ${count(total, "error")}, and there is no model to patch it. Its files and logs are kept: mend it by hand, or generate it again with a model.`;
   move(job, "BuildFailed", { code: "build_failed", message });
 }
 
