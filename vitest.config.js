@@ -11,11 +11,18 @@ export default defineConfig({
         test: {
           ...shared,
           name: "default",
-          exclude: ["test/real/**"],
+          exclude: ["test/real/**", "test/field/**"],
           include: ["test/**/*.test.ts"],
         },
       },
-      { test: { ...shared, name: "real", include: ["test/real/*.test.ts"], maxConcurrency: 2 } },
+      {
+        test: {
+          ...shared,
+          name: "real",
+          include: ["test/{real,field}/*.test.ts"],
+          maxConcurrency: 2,
+        },
+      },
     ],
   },
 });
