@@ -140,6 +140,8 @@ export type MergeOutcome =
 export const mergeChange = effectKind<
   Offered & {
     readonly method: MergeMethod;
+    /** The branch that it was last proved on. */
+    readonly into: string | null;
     /** The forge is not expected to run checks of its own. */
     readonly withoutCi: boolean;
     readonly deleteBranch: boolean;

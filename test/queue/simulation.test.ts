@@ -115,8 +115,8 @@ function world(entries, { trouble = () => null, confidence = () => 4 } = {}) {
     change.reason = mishap ? because(mishap) : null;
     if (phase === "merge") {
       // Nothing is armed or merged before all that it depends on, or beside another of its repository.
-      for (const other of [...change.after, ...change.built])
-        expect(changes[other].at).toBe("merged");
+      const kept = change.built.filter((other) => changes[other].at !== "closed");
+      for (const other of [...change.after, ...kept]) expect(changes[other].at).toBe("merged");
       expect([...w.armed].filter((it) => it !== id && changes[it].repo === change.repo)).toEqual(
         [],
       );
@@ -310,6 +310,16 @@ test("a change that was rejected by hand does not halt the merge of the rest", (
   w.changes.a.at = "closed";
   w.merge();
   expect([w.settle().status, w.states()]).toEqual(["succeeded", "a:skipped b:merged"]);
+});
+
+test("a chain closes over a rejected change, but one that was told to follow it is halted", () => {
+  const w = world(entriesOf("a b c d>b"));
+  w.start({});
+  w.settle();
+  w.changes.b.at = "closed";
+  w.merge();
+  expect(w.settle().reason.message).toMatch(/What d follows was rejected/);
+  expect([w.merges, w.states()]).toEqual([["a", "c"], "a:merged b:skipped c:merged d:done"]);
 });
 
 test("a start takes up the change that a stop cut short", () => {

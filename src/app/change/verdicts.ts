@@ -41,7 +41,9 @@ export async function mergeOrder(
   const ancestors = await Promise.all(
     (base?.carries?.changes ?? []).map(({ run }) => app.engine.view(run)),
   );
-  const ancestorsLanded = ancestors.every((record) => changeState(record).delivery.merged !== null);
+  const ancestorsLanded = ancestors
+    .map((record) => changeState(record).delivery)
+    .every(({ merged, rejected }) => merged !== null || rejected);
   const method = flags.method ?? (await loadConfig(app.env, repo.root)).forge.merge_method;
   return { type: "merge", method, allowUnchecked: flags.allowUnchecked ?? false, ancestorsLanded };
 }

@@ -9,7 +9,7 @@ import type { Watching } from "./state.ts";
 export interface MergeOrder {
   readonly method: MergeMethod;
   readonly allowUnchecked: boolean;
-  /** Every change that its base carries is seen to be merged. */
+  /** Every change that its base carries is seen to be merged, or was rejected. */
   readonly ancestorsLanded?: boolean;
   /** A queue gave it, and will disarm the pull request if it comes to nothing. */
   readonly queued?: boolean;

@@ -17,7 +17,7 @@ export function unsettled(state: ChangeState, order: MergeOrder): Reason | null 
   if (base?.carries) {
     // Once they have landed it is moved off them and proved again, and that proof is what counts.
     if (order.ancestorsLanded && base.carries.target) return null;
-    const message = `It builds on ${some(base.carries.changes.map((it) => it.run))}, which must be merged first. \`drover queue merge\` lands them in order.`;
+    const message = `It builds on ${some(base.carries.changes.map((it) => it.run))}, which must be merged or rejected first. \`drover queue merge\` lands them in order.`;
     return { code: "depends_on_unmerged", message };
   }
   if (proof?.verdict === "held" && !isAccepted(state)) {

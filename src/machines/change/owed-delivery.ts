@@ -66,6 +66,7 @@ export function deliveryEffect(state: ChangeState, key: string, work: Work): Eff
       return mergeChange.owe(key, {
         ...offered(state),
         method: merging.method,
+        into: state.base?.branch ?? null,
         arms: merging.queued ?? false,
         withoutCi: withoutCi(state, work.nth),
         deleteBranch: forge.kind !== "local" && !params.adoption,

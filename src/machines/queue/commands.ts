@@ -200,7 +200,7 @@ function orderLanding(
       "No change in the queue has shipped. `drover queue` says where each stands.",
     );
   const needed = lineage(state, wanted).filter(
-    (it) => it.state !== "merged" && it.standing?.work && !wanted.includes(it),
+    (it) => it.state !== "merged" && canLand(it) && !wanted.includes(it),
   );
   if (only && needed.length > 0) {
     const all = [...needed, ...wanted].map(({ id }) => id).join(",");

@@ -54,9 +54,14 @@ export function unmet(state: QueueState, entry: Entry): Entry | undefined {
   return parentsOf(state, entry).find((parent) => !isMet(parent));
 }
 
-/** The first dependency that keeps an entry from merging. */
+/** The first dependency that keeps an entry from merging. Nobody asked for a chain, so a rejection does not break one. */
 export function unmerged(state: QueueState, entry: Entry): Entry | undefined {
-  return parentsOf(state, entry).find(
+  const past = (it: Entry): Entry[] =>
+    it.standing?.at === "closed" ? parentsOf(state, it).flatMap(past) : [it];
+  const awaited = parentsOf(state, entry).flatMap((it) =>
+    entry.after.includes(it.id) ? [it] : past(it),
+  );
+  return awaited.find(
     (it) => it.state !== "merged" && !(it.state === "done" && !it.standing?.work),
   );
 }

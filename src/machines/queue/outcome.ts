@@ -28,9 +28,12 @@ export function conclusion(state: QueueState): Ending | Reason {
     const unbegun = landing ? inState(state, "ready").filter((it) => !unmet(state, it)) : [];
     const behind = stuck.filter((it) => it.state === "done" && unmerged(state, it));
     const merged = asked.filter((it) => it.state === "merged");
+    const orphans = behind.filter((it) => unmerged(state, it)?.standing?.at === "closed");
     const parts = [
       `Not merged: ${ids(stuck.filter((it) => !behind.includes(it))) || "what these depend on"}.`,
       behind.length > 0 && `Halted behind that: ${ids(behind)}.`,
+      orphans.length > 0 &&
+        `What ${ids(orphans)} follows was rejected. \`drover change merge ID\` lands one without it.`,
       merged.length > 0 && `Merged: ${ids(merged)}.`,
       unbegun.length > 0 && `\`drover queue start\` drops the merges, and begins ${ids(unbegun)}.`,
     ];

@@ -68,7 +68,7 @@ async function armOrDisarm(
 
 async function whyNot(
   { forge, git, pull }: { forge: Forge; git: Git; pull: PullRequest },
-  { commit, withoutCi }: Spec,
+  { commit, withoutCi, into }: Spec,
   run: string,
 ): Promise<MergeOutcome | null> {
   const refused = (reason: Reason): MergeOutcome => ({ refused: reason });
@@ -93,6 +93,11 @@ async function whyNot(
     if (parent.state === "open") return refused({ code: "stacked", message });
     await forge.retarget(pull.number, parent.base);
     return { behind: parent.base };
+  }
+  if (parent && isDroversPull(parent) && into && into !== pull.base) {
+    // What it was stacked on was rejected, and it has been moved off that.
+    await forge.retarget(pull.number, into);
+    return { behind: into };
   }
   const target = await forge.tip(pull.base);
   if (target === null) {
