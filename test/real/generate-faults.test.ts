@@ -111,7 +111,7 @@ test("a build has no credentials, cannot write outside, and is stopped at its ti
   const s = toy({
     env: { ...KEYS, MODEL_API_KEY: "dummy-model-key-1" },
     tools: ["bwrap"],
-    config: { timeouts: { check: "4s" } },
+    config: { timeouts: { check: "4s" }, sandbox: { checks: true } },
     manifest: { build: [{ name: "test", run }] },
     replies: { write: [blocks({ "src/rule.js": "for (;;);\n" })], patch: [MENDED] },
   });

@@ -36,7 +36,12 @@ function machine(context, options = {}) {
     npm_config_cache: npmSetting("cache"),
     npm_config_registry: npmSetting("registry"),
   };
-  const s = scratch({ ...options, env, tools: ["bwrap"], config: { storage: bucket.storage } });
+  const s = scratch({
+    ...options,
+    env,
+    tools: ["bwrap"],
+    config: { storage: bucket.storage, sandbox: { checks: true } },
+  });
   s.env.PATH = [s.env.PATH, PYTHON, DOTNET].join(":");
   return s;
 }
