@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, test } from "vitest";
 import { ROOT, scratchDir, toolbox } from "../support/scratch.ts";
 import { need } from "./programs.ts";
 
@@ -91,19 +91,22 @@ afterAll(() => {
   for (const cleanup of cleanups) cleanup();
 });
 
-describe.each([20, 26])("on Node %i", (major) => {
-  test.for(["tarball", "git"])(
-    "installed from %s, drover demo runs",
-    { timeout: 300_000 },
-    (from, context) => {
-      const name = `${from}-${major}`;
-      const env = environmentOn(context, major, name);
-      const what = from === "git" ? ["--install-links", `git+${pathToFileURL(source)}`] : [tarball];
-      run(dir, env, "npm", "install", "--global", "--prefix", join(dir, name, "prefix"), ...what);
-      expectDemo(run(dir, env, join(dir, name, "prefix/bin/drover"), "demo", "--json"));
-    },
-  );
-});
+// A git install builds the package, and the fresh clones below do that on Node 20.
+test.for([
+  ["tarball", 20],
+  ["tarball", 26],
+  ["git", 26],
+])(
+  "installed from %s on Node %i, drover demo runs",
+  { timeout: 300_000 },
+  ([from, major], context) => {
+    const name = `${from}-${major}`;
+    const env = environmentOn(context, major, name);
+    const what = from === "git" ? ["--install-links", `git+${pathToFileURL(source)}`] : [tarball];
+    run(dir, env, "npm", "install", "--global", "--prefix", join(dir, name, "prefix"), ...what);
+    expectDemo(run(dir, env, join(dir, name, "prefix/bin/drover"), "demo", "--json"));
+  },
+);
 
 test("in a fresh clone, npm start installs what it needs and runs the demo", (context) => {
   expectDemo(

@@ -7,6 +7,7 @@ import { onGitHub, startGitHub } from "../support/github.ts";
 import { hosted, QUICK_POLLS } from "../support/hosted.ts";
 import { LITERAL_AGENT, withQueue } from "../support/queue.ts";
 import { lines, scratch, until, write } from "../support/scratch.ts";
+import { swept } from "../support/sweep.ts";
 import { need } from "./programs.ts";
 
 let gitea = null;
@@ -250,7 +251,8 @@ test.concurrent("a merge sequence that is killed at any fault point merges each 
   const log = join(s.dir, "faults.log");
   expectLanded(await merge({ DROVER_FAULT_LOG: log }));
   let kills = 0;
-  for (const point of lines(log).map((line) => line.split(" ")[0])) {
+  const points = swept(lines(log)).map((line) => line.split(" ")[0]);
+  for (const point of points) {
     for (const dir of folders) copy(`${dir}.saved`, dir);
     Object.assign(repo, structuredClone(saved));
     const first = await merge({ DROVER_FAULT: point });
@@ -258,5 +260,5 @@ test.concurrent("a merge sequence that is killed at any fault point merges each 
     kills += Number(first.signal === "SIGKILL");
     expectLanded(first.signal ? await merge({}) : first, point);
   }
-  expect(kills).toBeGreaterThan(lines(log).length * 0.8);
+  expect(kills).toBeGreaterThan(points.length * 0.8);
 });

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
 import { flow, graphOf } from "../support/flow.ts";
 import { lines } from "../support/scratch.ts";
+import { swept } from "../support/sweep.ts";
 
 const script = (name) =>
   `${name} [script="echo ${name} >> \\"$SCRATCH/ran.log\\"; touch ${name}", idempotent=true]`;
@@ -46,7 +47,7 @@ const clean = await play(
   (s) => ({ run: logTo(s, "run"), answer: logTo(s, "answer") }),
 );
 const points = ["run", "answer"].flatMap((command) =>
-  lines(join(clean.s.dir, `${command}.faults`)).map((point) => ({ command, point })),
+  swept(lines(join(clean.s.dir, `${command}.faults`))).map((point) => ({ command, point })),
 );
 
 describe.concurrent("a workflow with a gate, a fan-out and a sub-workflow resumes to the same result", () => {

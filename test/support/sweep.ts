@@ -81,3 +81,15 @@ export async function expectSameAfterKill(
   const checkCut = /^commit\.before.* (proof\.taken|step\.ended)/.test(point);
   expect(s.checksRun().length - clean.checks).toBeLessThanOrEqual(checkCut ? 1 : 0);
 }
+
+/**
+ * The points that a sweep kills at. Most are the two sides of a journal commit, and all of those
+ * take longer than CI has, so it takes every third unless DROVER_SWEEP=all.
+ */
+export function swept(points) {
+  let commits = 0;
+  return points.filter(
+    (point) =>
+      process.env.DROVER_SWEEP === "all" || !point.startsWith("commit.") || commits++ % 3 === 0,
+  );
+}

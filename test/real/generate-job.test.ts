@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { BROKEN, blocks, toy, unzipped } from "../generate/support.ts";
 import { noteCodes, stepNames, write } from "../support/scratch.ts";
-import { BROKEN, blocks, toy, unzipped } from "./support.ts";
 
 test("a description is designed, written, patched and zipped", async () => {
   const s = toy();
