@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { chownSync, existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { chownSync, copyFileSync, existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -57,10 +57,13 @@ export async function startGitea() {
   // Gitea refuses to run as root.
   const as = process.getuid() === 0 ? { uid: NOBODY, gid: NOBODY } : {};
   if (as.uid) for (const path of [dir, ini]) chownSync(path, NOBODY, NOBODY);
+  // That user may not be able to enter this clone.
+  const program = join(dir, "gitea");
+  copyFileSync(PROGRAM, program);
   const env = { PATH: process.env.PATH, HOME: dir, USER: as.uid ? "nobody" : process.env.USER };
   const options = { ...as, env, cwd: dir };
   const run = (...args) =>
-    execFileSync(PROGRAM, ["-c", ini, ...args], { ...options, encoding: "utf8" });
+    execFileSync(program, ["-c", ini, ...args], { ...options, encoding: "utf8" });
   run("migrate");
   const tokens = {};
   for (const name of ["me", "maintainer", "stranger"]) {
@@ -80,7 +83,7 @@ export async function startGitea() {
     ];
     tokens[name] = /\b[0-9a-f]{40}\b/.exec(run("admin", "user", "create", ...account, ...token))[0];
   }
-  const server = spawn(PROGRAM, ["-c", ini, "web"], { ...options, stdio: "ignore" });
+  const server = spawn(program, ["-c", ini, "web"], { ...options, stdio: "ignore" });
   const api = `http://${host}/api/v1`;
   await until(() =>
     fetch(`${api}/version`).then(
