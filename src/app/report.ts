@@ -44,7 +44,30 @@ export async function buildReport(app: App, sinceMs: number): Promise<Report> {
     waiting: [],
     running: [],
   };
-  const listings = await app.engine.list();
+  for (const { run, section, toLand } of await sortRuns(app, await app.engine.list(), sinceMs))
+    sections[section][run.queue ? "unshift" : "push"](await itemOf(app, run, section, toLand));
+  return {
+    since: new Date(sinceMs).toISOString(),
+    ...sections,
+    limits: await closedAccounts(app),
+    spend: await app.world.meter.byAccount(sinceMs),
+  };
+}
+
+export async function closedAccounts({ world }: App): Promise<Report["limits"]> {
+  const isClosed = ({ untilMs }: Breaker): boolean => untilMs === null || untilMs > Date.now();
+  return (await world.breakers.all()).filter(isClosed).map(({ account, reason, untilMs }) => ({
+    ...{ account, reason },
+    until: untilMs === null ? null : new Date(untilMs).toISOString(),
+  }));
+}
+
+/** Gives those of the listings that belong in a section, oldest first. */
+export async function sortRuns(
+  app: App,
+  listings: readonly RunListing[],
+  sinceMs: number,
+): Promise<{ run: RunBrief; section: Section; toLand: EntryFacts[] }[]> {
   const parts = new Set(
     listings.flatMap(({ kind, children }) => (kind === "workflow" ? children : [])),
   );
@@ -71,26 +94,13 @@ export async function buildReport(app: App, sinceMs: number): Promise<Report> {
   const live = new Set(
     shown.flatMap(({ run }) => (run.status === "cancelled" || run.change?.merged ? [] : run.id)),
   );
-  for (const { listing, run } of shown) {
+  return shown.flatMap(({ listing, run }) => {
     const toLand = (run.queue?.entries ?? []).filter(
       ({ id, state }) => state === "done" && live.has(id),
     );
     const section = sectionOf(listing, run, sinceMs, toLand);
-    if (section)
-      sections[section][run.queue ? "unshift" : "push"](await itemOf(app, run, section, toLand));
-  }
-  const isClosed = ({ untilMs }: Breaker): boolean => untilMs === null || untilMs > Date.now();
-  return {
-    since: new Date(sinceMs).toISOString(),
-    ...sections,
-    limits: (await app.world.breakers.all())
-      .filter(isClosed)
-      .map(({ account, reason, untilMs }) => ({
-        ...{ account, reason },
-        until: untilMs === null ? null : new Date(untilMs).toISOString(),
-      })),
-    spend: await app.world.meter.byAccount(sinceMs),
-  };
+    return section ? { run, section, toLand } : [];
+  });
 }
 
 function sectionOf(

@@ -1,15 +1,26 @@
 import { appendFileSync, mkdirSync } from "node:fs";
-import { open } from "node:fs/promises";
+import { type FileHandle, open } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Engine, Notice } from "../kernel/engine.ts";
-import { errorCode } from "../kernel/errors.ts";
+import { errorCode, InputError } from "../kernel/errors.ts";
 import type { Home } from "./home.ts";
 import { type Line, narrate } from "./views/narrate.ts";
 
 const FOLLOW_POLL_MS = 150;
 
+const PAGE_BYTES = 64 * 1024;
+
+const NEWLINE = 10;
+
 export interface LogEntry extends Line {
   readonly at: number;
+}
+
+/** The entries between two places in a log. A log begins at 0, and `end` is the place after an entry. */
+export interface LogPage {
+  readonly start: number;
+  readonly end: number;
+  readonly entries: readonly (LogEntry & { readonly end: number })[];
 }
 
 /** Each run's story, with its agents' actions and its programs' output. The journal never reads it. */
@@ -41,10 +52,47 @@ export class RunLog {
     }
   }
 
-  async *#readOn(run: string, from: { byte: number }): AsyncIterable<LogEntry> {
-    const file = await open(this.#home.log(run)).catch((error: unknown) => {
+  /** The page after a place, or before one, or else the last. It costs the same in a log of any size. */
+  async page(
+    run: string,
+    { after, before }: { after?: number; before?: number },
+  ): Promise<LogPage> {
+    const file = await this.#open(run);
+    try {
+      const size = (await file?.stat())?.size ?? 0;
+      const read = async (from: number, to: number): Promise<Buffer> => {
+        const bytes = Buffer.alloc(to - from);
+        await file?.read(bytes, 0, bytes.length, from);
+        return bytes;
+      };
+      const place = after ?? before;
+      if (place && (place > size || (await read(place - 1, place))[0] !== NEWLINE)) {
+        const message = `That cursor is no place in the log of run ${run}. Read it again without one.`;
+        throw new InputError("bad_cursor", message);
+      }
+      // A line may be longer than a page.
+      for (let span = PAGE_BYTES; ; span *= 2) {
+        const to = after === undefined ? (before ?? size) : Math.min(size, after + span);
+        const from = after ?? Math.max(0, to - span);
+        const bytes = await read(from, to);
+        const cut = after === undefined && from > 0 ? bytes.indexOf(NEWLINE) + 1 : 0;
+        const page = pageOf(bytes.subarray(cut), from + cut);
+        if (page.end > page.start || (after === undefined ? from === 0 : to === size)) return page;
+      }
+    } finally {
+      await file?.close();
+    }
+  }
+
+  #open(run: string): Promise<FileHandle | null> {
+    return open(this.#home.log(run)).catch((error: unknown) => {
       if (errorCode(error) !== "ENOENT") throw error;
+      return null;
     });
+  }
+
+  async *#readOn(run: string, from: { byte: number }): AsyncIterable<LogEntry> {
+    const file = await this.#open(run);
     if (!file) return;
     let rest = Buffer.alloc(0);
     for await (const chunk of file.createReadStream({ start: from.byte })) {
@@ -72,6 +120,17 @@ export class RunLog {
     }
     for (const entry of entries) for (const listener of this.#listeners) listener(run, entry);
   }
+}
+
+function pageOf(bytes: Buffer, start: number): LogPage {
+  const entries: LogPage["entries"][number][] = [];
+  let from = 0;
+  for (let to = bytes.indexOf(NEWLINE); to >= 0; to = bytes.indexOf(NEWLINE, from)) {
+    const [entry] = parseEntry(bytes.toString("utf8", from, to));
+    from = to + 1;
+    if (entry) entries.push({ ...entry, end: start + from });
+  }
+  return { start, end: start + from, entries };
 }
 
 /** A crash can leave half a line. */

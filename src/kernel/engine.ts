@@ -48,6 +48,8 @@ export interface RunFilter {
   readonly kind?: string;
   /** Only those that have not ended. */
   readonly open?: boolean;
+  /** Only those whose `updatedAt` is this or later. */
+  readonly updatedSince?: number;
 }
 
 /** All that use cases know of where runs live. A refusal is thrown as an `InputError`. */

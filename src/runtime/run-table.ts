@@ -49,18 +49,19 @@ export class RunTable {
     throw new InputError("unknown_run", `There is no run ${id}. \`drover ls --all\` lists them.`);
   }
 
-  list({ repo, idPrefix = "", kind, open }: RunFilter): RunRow[] {
+  list({ repo, idPrefix, kind, open, updatedSince }: RunFilter): RunRow[] {
     // A summary that is damaged must not hide the others.
     const isOpen =
       "CASE WHEN json_valid(summary) THEN summary ->> 'status' IN ('running', 'waiting') END";
+    const tests: [sql: string, ...values: (string | number)[]][] = [[open ? isOpen : "1"]];
+    if (repo !== undefined) tests.push(["repo = ?", repo]);
+    if (kind !== undefined) tests.push(["kind = ?", kind]);
+    if (updatedSince !== undefined) tests.push(["updated_at >= ?", updatedSince]);
+    // As a range, so that the index on ids finds it.
+    if (idPrefix) tests.push(["id BETWEEN ? AND ?", idPrefix, `${idPrefix}\u{10FFFF}`]);
     return this.#database.all(
-      `${SELECT} WHERE coalesce(repo = ?, ?) AND substr(id, 1, ?) = ? AND coalesce(kind = ?, 1)
-       AND ${open ? isOpen : 1} ORDER BY num DESC`,
-      repo ?? null,
-      Number(repo === undefined),
-      idPrefix.length,
-      idPrefix,
-      kind ?? null,
+      `${SELECT} WHERE ${tests.map(([sql]) => sql).join(" AND ")} ORDER BY num DESC`,
+      ...tests.flatMap(([, ...values]) => values),
     );
   }
 
