@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { build } from "esbuild";
+import { build, transform } from "esbuild";
 
 // Bundles the source into dist/. Each command is a chunk of its own, loaded only when it is used.
 
@@ -10,30 +10,74 @@ const root = fileURLToPath(new URL("..", import.meta.url));
 const dist = join(root, "dist");
 
 /** Nearly every command loads these, and as hundreds of small files they took a third of its start. */
-const BUNDLED = ["commander", "zod", "yaml", "smol-toml", "fastest-levenshtein"];
+const BUNDLED = ["commander", "zod", "yaml", "smol-toml", "re2js", "fastest-levenshtein"];
 
 /** @type {{ dependencies: Record<string, string> }} */
 const { dependencies } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
 
+/**
+ * Zod's messages in sixty other languages are a third of it.
+ * @type {import("esbuild").Plugin}
+ */
+const englishOnly = {
+  name: "english-only",
+  setup(bundler) {
+    bundler.onLoad({ filter: /zod\/v4\/locales\/index\.js$/ }, () => ({
+      contents: 'export { default as en } from "./en.js";',
+    }));
+  },
+};
+
 /** @type {import("esbuild").BuildOptions & { write: false }} */
-const shared = { absWorkingDir: root, outdir: dist, bundle: true, platform: "node", write: false };
+const shared = {
+  absWorkingDir: root,
+  outdir: dist,
+  bundle: true,
+  platform: "node",
+  target: "node20",
+  external: Object.keys(dependencies).filter((name) => !BUNDLED.includes(name)),
+  plugins: [englishOnly],
+  write: false,
+};
 
 const program = await build({
   ...shared,
+  entryPoints: { main: "src/cli/main.ts" },
+  outdir: join(dist, "program"),
+  splitting: true,
+  format: "esm",
+});
+
+// V8 can keep a script compiled, and not a module, so each chunk becomes a function that
+// `cli/boot.ts` calls. There `import()` is `require()`, which takes a path and no URL.
+const scripts = await Promise.all(
+  program.outputFiles.map(async ({ path, text }) => {
+    const { code } = await transform(text, {
+      format: "cjs",
+      supported: { "dynamic-import": false },
+      define: { "import.meta.url": "importMetaUrl" },
+      banner: '(function (require, module, importMetaUrl) { "use strict";',
+      footer: "})",
+    });
+    return { path, contents: code };
+  }),
+);
+
+const boot = await build({ ...shared, entryPoints: { drover: "src/cli/boot.ts" }, format: "esm" });
+
+const helpers = await build({
+  ...shared,
   entryPoints: {
-    drover: "src/cli/main.ts",
     "demo-agent": "src/app/demo/agent.ts",
     "api-agent": "src/effects/agent/api/main.ts",
     "template-worker": "src/effects/workflow/template-worker.ts",
   },
   splitting: true,
-  external: Object.keys(dependencies).filter((name) => !BUNDLED.includes(name)),
-  // Some of those are CommonJS, and ask for Node's modules by `require`.
+  // Some of the bundled packages are CommonJS, and ask for Node's modules by `require`.
   banner: {
     js: 'import { createRequire as __requireFrom } from "node:module"; const require = __requireFrom(import.meta.url);',
   },
   format: "esm",
-  target: "node20",
 });
 
 // A project's own Node loads this, and that may be far older than Drover's.
@@ -43,7 +87,7 @@ const hook = await build({
   outExtension: { ".js": ".cjs" },
   target: "node12",
 });
-const outputFiles = [...program.outputFiles, ...hook.outputFiles];
+const outputFiles = [...scripts, ...[boot, helpers, hook].flatMap((it) => it.outputFiles)];
 
 const hash = createHash("sha256");
 for (const { contents } of outputFiles) hash.update(contents);
@@ -53,7 +97,7 @@ const idFile = join(dist, "build-id");
 // A Drover that is running from this folder may yet load a chunk, so the same build is left alone.
 if (!existsSync(idFile) || readFileSync(idFile, "utf8") !== id) {
   rmSync(dist, { recursive: true, force: true });
-  mkdirSync(dist);
+  mkdirSync(join(dist, "program"), { recursive: true });
   for (const { path, contents } of outputFiles) writeFileSync(path, contents);
   writeFileSync(idFile, id);
 }

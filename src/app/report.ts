@@ -6,6 +6,7 @@ import { describeFinding } from "../steps/proof.ts";
 import type { AccountSpend, Breaker } from "../steps/terms.ts";
 import type { App } from "./app.ts";
 import { readPreferences } from "./change/preferences.ts";
+import { isShelved } from "./runs.ts";
 import { type Choice, choicesFor, mergeChoices } from "./views/choices.ts";
 import { briefOf, type RunBrief, viewRun } from "./views/run.ts";
 
@@ -35,6 +36,14 @@ export interface Report {
 
 type Section = "decisions" | "ready" | "failed" | "waiting" | "running";
 
+interface Sorted {
+  readonly run: RunBrief;
+  readonly section: Section;
+  readonly toLand: readonly EntryFacts[];
+  /** A live process is running it. */
+  readonly owned: boolean;
+}
+
 /** What is still open is listed however old it is. What has ended is listed from `sinceMs` on. */
 export async function buildReport(app: App, sinceMs: number): Promise<Report> {
   const sections: Record<Section, ReportItem[]> = {
@@ -44,8 +53,8 @@ export async function buildReport(app: App, sinceMs: number): Promise<Report> {
     waiting: [],
     running: [],
   };
-  for (const { run, section, toLand } of await sortRuns(app, await app.engine.list(), sinceMs))
-    sections[section][run.queue ? "unshift" : "push"](await itemOf(app, run, section, toLand));
+  for (const it of await sortRuns(app, await app.engine.list(), sinceMs))
+    sections[it.section][it.run.queue ? "unshift" : "push"](await itemOf(app, it));
   return {
     since: new Date(sinceMs).toISOString(),
     ...sections,
@@ -67,28 +76,27 @@ export async function sortRuns(
   app: App,
   listings: readonly RunListing[],
   sinceMs: number,
-): Promise<{ run: RunBrief; section: Section; toLand: EntryFacts[] }[]> {
+): Promise<Sorted[]> {
   const parts = new Set(
     listings.flatMap(({ kind, children }) => (kind === "workflow" ? children : [])),
   );
-  const shelves = new Map<string, Promise<string[]>>();
-  const archivedIn = (gitDir: string): Promise<string[]> => {
+  const shelves = new Map<string, Promise<Set<string>>>();
+  const archivedIn = (gitDir: string): Promise<Set<string>> => {
     const shelf =
       shelves.get(gitDir) ??
       readPreferences(app, gitDir).then(
-        ({ archived }) => archived,
-        () => [],
+        ({ archived }) => new Set(archived),
+        () => new Set<string>(),
       );
     shelves.set(gitDir, shelf);
     return shelf;
   };
   const shown: { listing: RunListing; run: RunBrief }[] = [];
   for (const listing of listings.toReversed()) {
-    const { repo, status } = listing.summary;
-    const isShelved =
-      repo !== null && status !== "running" && (await archivedIn(repo)).includes(listing.id);
-    if (!parts.has(listing.id) && !isShelved)
-      shown.push({ listing, run: briefOf(app.home, listing) });
+    const { repo } = listing.summary;
+    const run = briefOf(app.home, listing);
+    const shelved = repo !== null && isShelved(run, await archivedIn(repo));
+    if (!parts.has(listing.id) && !shelved) shown.push({ listing, run });
   }
   // A queue does not hear of what is merged, rejected or archived by hand.
   const live = new Set(
@@ -99,7 +107,7 @@ export async function sortRuns(
       ({ id, state }) => state === "done" && live.has(id),
     );
     const section = sectionOf(listing, run, sinceMs, toLand);
-    return section ? { run, section, toLand } : [];
+    return section ? { run, section, toLand, owned: listing.ownerPid !== null } : [];
   });
 }
 
@@ -136,9 +144,7 @@ function sectionOf(
 
 async function itemOf(
   app: App,
-  brief: RunBrief,
-  section: Section,
-  toLand: readonly EntryFacts[],
+  { run: brief, section, toLand, owned }: Sorted,
 ): Promise<ReportItem> {
   const { id, kind, title, repo, usage, reason, change, loop } = brief;
   const item = { id, kind, title, repo, usage, reason };
@@ -159,9 +165,7 @@ async function itemOf(
     };
   }
   if (run.status !== "succeeded") {
-    const unattended =
-      section === "waiting" && (await app.engine.list({ idPrefix: id }))[0]?.ownerPid === null;
-    const choices = section === "waiting" && !unattended ? [] : choicesFor(run);
+    const choices = section === "waiting" && owned ? [] : choicesFor(run);
     const halts = (run.queue?.entries ?? []).flatMap((it) =>
       it.state === "halted" && it.reason ? `${it.id}: ${it.reason.message.split("\n")[0]}` : [],
     );

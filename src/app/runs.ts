@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { findRepository } from "../effects/git/repository.ts";
+import { findRepository, type Location } from "../effects/git/repository.ts";
 import { InputError } from "../kernel/errors.ts";
-import { hasEnded } from "../kernel/run.ts";
 import { some } from "../kernel/text.ts";
 import type { App, Place } from "./app.ts";
 import { readPreferences } from "./change/preferences.ts";
@@ -26,17 +25,24 @@ export async function findRun({ engine }: App, prefix: string): Promise<string> 
 
 /** This repository's runs, newest first. Outside any repository, all of them. */
 export async function listRuns(app: App, everywhere: boolean): Promise<RunBrief[]> {
-  const location = everywhere ? null : await findRepository(app.cwd, app.env);
-  const listings = await app.engine.list(location ? { repo: location.gitDir } : {});
-  return listings.map((listing) => briefOf(app.home, listing));
+  return runsOf(app, everywhere ? null : await findRepository(app.cwd, app.env));
 }
 
-/** Without the changes that were archived in this repository, unless they are under way. */
+/** Without the changes that were archived in this repository. */
 export async function listUnarchived(app: App, everywhere: boolean): Promise<RunBrief[]> {
-  const runs = await listRuns(app, everywhere);
   const location = everywhere ? null : await findRepository(app.cwd, app.env);
-  const archived = location ? (await readPreferences(app, location.gitDir)).archived : [];
-  return runs.filter(({ id, status }) => !(archived.includes(id) && hasEnded(status)));
+  const archived = new Set(location ? (await readPreferences(app, location.gitDir)).archived : []);
+  return (await runsOf(app, location)).filter((run) => !isShelved(run, archived));
+}
+
+/** An archived change shows again while it runs. */
+export function isShelved(run: Pick<RunBrief, "id" | "status">, archived: Set<string>): boolean {
+  return run.status !== "running" && archived.has(run.id);
+}
+
+async function runsOf(app: App, location: Location | null): Promise<RunBrief[]> {
+  const listings = await app.engine.list(location ? { repo: location.gitDir } : {});
+  return listings.map((listing) => briefOf(app.home, listing));
 }
 
 /** Waits, within a bound, for whichever process has the run to let go of it. */

@@ -34,4 +34,8 @@ function usageError(error: CommanderError, program: Command): InputError {
 
 // A reader that has gone away, as `head` does, must not stop a run.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
-process.exitCode = await main(process.argv.slice(2));
+// If all work ends and `main` has not, that must not read as success.
+process.exitCode = EXIT.failed;
+void main(process.argv.slice(2)).then((code) => {
+  process.exitCode = code;
+});

@@ -1,20 +1,27 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
-import { z } from "zod";
 import { readText, writeDurably } from "../../effects/files/durable.ts";
 import { InputError } from "../../kernel/errors.ts";
 import type { App } from "../app.ts";
 
-const shape = z.object({
-  /** Whether Drover may push, by forge and project. */
-  push: z.record(z.string(), z.boolean()).default({}),
-  /** The change that a command means when it is given none. */
-  active: z.string().nullable().default(null),
-  archived: z.string().array().default([]),
-});
-
 /** What a person has said of one repository. It is outside the repository, where no clone can set it. */
-export type Preferences = z.output<typeof shape>;
+export interface Preferences {
+  /** Whether Drover may push, by forge and project. */
+  readonly push: Readonly<Record<string, boolean>>;
+  /** The change that a command means when it is given none. */
+  readonly active: string | null;
+  readonly archived: readonly string[];
+}
+
+/** Throws on any other shape. Loading zod for this would be a fifth of the time of `ls`. */
+function parse(text: string): Preferences {
+  const { push = {}, active = null, archived = [] } = JSON.parse(text) as Partial<Preferences>;
+  const sound =
+    Object.values(push).every((it) => typeof it === "boolean") &&
+    [active ?? "", ...archived.values()].every((it) => typeof it === "string");
+  if (!sound) throw new TypeError("not preferences");
+  return { push, active, archived };
+}
 
 function fileOf({ home }: App, gitDir: string): string {
   const name = createHash("sha256").update(gitDir).digest("hex").slice(0, 16);
@@ -25,7 +32,7 @@ export async function readPreferences(app: App, gitDir: string): Promise<Prefere
   const file = fileOf(app, gitDir);
   const text = (await readText(file)) ?? "{}";
   try {
-    return shape.parse(JSON.parse(text));
+    return parse(text);
   } catch {
     const message = `${file} is damaged. Delete it: it holds only your leave to push, and which changes are active or archived.`;
     throw new InputError("preferences_damaged", message);

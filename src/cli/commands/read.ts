@@ -1,18 +1,11 @@
 import { openApp } from "../../app/app.ts";
 import type { LogEntry } from "../../app/run-log.ts";
-import { findRun, isInRepo, listUnarchived } from "../../app/runs.ts";
+import { findRun, isInRepo } from "../../app/runs.ts";
 import { viewRun } from "../../app/views/run.ts";
 import { viewStep } from "../../app/views/step.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
-import { listing } from "../render/listing.ts";
 import { logLines } from "../render/progress.ts";
 import { details, stepDetails } from "../render/show.ts";
-
-export async function ls(invocation: Invocation, flags: { all?: boolean }): Promise<number> {
-  const runs = await listUnarchived(openApp(invocation), flags.all ?? false);
-  invocation.print({ runs }, (style) => listing(style, runs));
-  return EXIT.succeeded;
-}
 
 export async function show(
   invocation: Invocation,

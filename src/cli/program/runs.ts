@@ -12,7 +12,7 @@ export function addRunCommands(program: Command, run: Lazily): void {
     .command("ls")
     .description("list this repository's runs, newest first")
     .option("--all", "those of every repository")
-    .action(run(async () => (await import("../commands/read.ts")).ls));
+    .action(run(async () => (await import("../commands/ls.ts")).ls));
   program
     .command("show")
     .description("say where a run stands, what it did and what to do next")

@@ -1,0 +1,62 @@
+import { transcode } from "node:buffer";
+import { accessSync, constants, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { fileURLToPath } from "node:url";
+import { Script } from "node:vm";
+
+// Runs the program's chunks from V8's compiled form of them, because compiling took longer than
+// most commands do. That form is kept only beside its chunk: anywhere else, whatever could write
+// there could run as Drover.
+
+interface Module {
+  exports: unknown;
+}
+
+/** As the build wraps each chunk. */
+type Chunk = (require: (name: string) => unknown, module: Module, importMetaUrl: string) => void;
+
+const dir = fileURLToPath(new URL("program/", import.meta.url));
+const requirePackage = createRequire(import.meta.url);
+const loaded = new Map<string, Module>();
+
+function load(name: string): unknown {
+  if (!name.startsWith("./")) return requirePackage(name);
+  let module = loaded.get(name);
+  if (!module) {
+    module = { exports: {} };
+    loaded.set(name, module);
+    (compile(dir + name.slice(2)).runInThisContext() as Chunk)(load, module, import.meta.url);
+  }
+  return module.exports;
+}
+
+function compile(filename: string): Script {
+  // This is faster than having Node decode the UTF-8.
+  const source = transcode(readFileSync(filename), "utf8", "utf16le").toString("utf16le");
+  const cacheFile = `${filename}.${process.versions.v8}-${process.arch}.cache`;
+  try {
+    return new Script(source, { filename, cachedData: readFileSync(cacheFile) });
+  } catch {
+    return compileInto(cacheFile, source, filename) ?? new Script(source, { filename });
+  }
+}
+
+function compileInto(cacheFile: string, source: string, filename: string): Script | null {
+  try {
+    accessSync(dir, constants.W_OK);
+    // V8 would otherwise leave each function until its first call, and so out of the cache.
+    const { setFlagsFromString } = requirePackage("node:v8") as typeof import("node:v8");
+    setFlagsFromString("--no-lazy");
+    const script = new Script(source, { filename });
+    setFlagsFromString("--lazy");
+    const draft = `${cacheFile}.${process.pid}`;
+    writeFileSync(draft, script.createCachedData(), { flush: true });
+    renameSync(draft, cacheFile);
+    return script;
+  } catch {
+    // An installation that is read-only, or on a full disk, only starts more slowly.
+    return null;
+  }
+}
+
+load("./main.js");
