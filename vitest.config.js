@@ -1,7 +1,8 @@
 import { defineConfig } from "vitest/config";
 
 // Most tests wait on real processes, so the limits are generous and no test measures time.
-const shared = { testTimeout: 120_000, hookTimeout: 300_000 };
+// No test mocks a module, so files share a worker and load the source once.
+const shared = { testTimeout: 120_000, hookTimeout: 300_000, isolate: false };
 
 export default defineConfig({
   test: {

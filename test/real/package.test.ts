@@ -6,6 +6,8 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { ROOT, scratchDir, toolbox } from "../support/scratch.ts";
 import { need } from "./programs.ts";
 
+const TOOLS = ["npm", "git", "sh", "env", "basename", "sed", "uname"];
+
 const cleanups = [];
 const dir = scratchDir((cleanup) => cleanups.push(cleanup), "drover-package-");
 const source = join(dir, "source");
@@ -34,7 +36,7 @@ function environmentOn(context, major, name) {
   const own = Number.parseInt(process.versions.node, 10) === major;
   const node = own ? process.execPath : join(ROOT, ".cache", `node-${major}`, "bin", "node");
   need(context, `Node ${major} (from micromamba, in .cache/node-${major})`, existsSync(node));
-  const bin = toolbox(join(dir, name), ["npm", "git", "sh", "env", "basename", "sed", "uname"]);
+  const bin = toolbox(join(dir, name), TOOLS);
   symlinkSync(node, join(bin, "node"));
   return { PATH: bin, DROVER_HOME: join(dir, name, "home"), TMPDIR: join(dir, name) };
 }
@@ -47,6 +49,7 @@ function expectDemo(output) {
 }
 
 let tarball: string;
+let listed: string;
 
 // A repository of the files as they stand, committed or not.
 beforeAll(() => {
@@ -79,12 +82,12 @@ beforeAll(() => {
     "--message",
     "All",
   );
-  const packed = clone("packed");
-  tarball = join(
-    dir,
-    run(packed, {}, "npm", "pack", "--silent", "--pack-destination", dir).trim().split("\n").at(-1),
-  );
-  rmSync(packed, { recursive: true });
+  const installed = clone("installed");
+  run(installed, { PATH: toolbox(join(dir, "ci"), ["node", ...TOOLS]) }, "npm", "ci");
+  listed = run(installed, { DROVER_HOME: join(dir, "ci") }, "bin/drover.js", "ls", "--json");
+  const packed = run(installed, {}, "npm", "pack", "--silent", "--pack-destination", dir);
+  tarball = join(dir, packed.trim().split("\n").at(-1));
+  rmSync(installed, { recursive: true });
 });
 
 afterAll(() => {
@@ -122,8 +125,6 @@ test("in a fresh clone, npm start installs what it needs and runs the demo", (co
   );
 });
 
-test("in a fresh clone, npm ci leaves the program runnable", (context) => {
-  const [cwd, env] = [clone("installed"), environmentOn(context, 20, "ci")];
-  run(cwd, env, "npm", "ci");
-  expect(run(cwd, env, join(cwd, "bin/drover.js"), "ls", "--json")).toContain('"runs": []');
+test("in a fresh clone, npm ci leaves the program runnable", () => {
+  expect(listed).toContain('"runs": []');
 });

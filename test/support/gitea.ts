@@ -46,6 +46,18 @@ LEVEL = Error
 `;
 
 /**
+ * Each hook starts Gitea's whole program, which was most of these tests' time. This leaves out the
+ * starts that do nothing: for Gitea's own pushes, and `update`, which only guards `refs/pull`.
+ */
+function lightenHooks(dir) {
+  rmSync(join(dir, "update"));
+  for (const name of ["pre-receive", "post-receive"]) {
+    const skip = '[ "$GITEA_INTERNAL_PUSH" = true ] && exit 0';
+    writeFileSync(join(dir, name), `#!/bin/sh\n${skip}\nGOGC=off exec hooks/${name}.d/gitea\n`);
+  }
+}
+
+/**
  * A real Gitea on loopback, with the accounts `me` (whose token Drover gets), `maintainer` and
  * `stranger`. Its pages hold three items. Call `stop` when the tests are over.
  */
@@ -112,6 +124,7 @@ export async function startGitea() {
       const project = `me/${name}`;
       const at = (who, method, path, body) => call(who, method, `/repos/${project}${path}`, body);
       await call("me", "POST", "/user/repos", { name, default_branch: "main" });
+      lightenHooks(join(dir, "data/gitea-repositories", `${project}.git`, "hooks"));
       await at("me", "PUT", "/collaborators/maintainer", { permission: "write" });
       return {
         project,

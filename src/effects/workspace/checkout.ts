@@ -86,7 +86,9 @@ export class Checkout {
     sandbox: Confinement | null = null,
   ): Promise<SetupFailure | null> {
     const { repo, furnishing } = this.#site;
-    const patterns = furnishing.copy.flatMap((path) => [`:(glob)${path}`, `:(glob)${path}/**`]);
+    const patterns = furnishing.copy
+      .filter((path) => /[*?[\\]/.test(path) || existsSync(join(repo.root, path)))
+      .flatMap((path) => [`:(glob)${path}`, `:(glob)${path}/**`]);
     const files = patterns.length
       ? await this.#repoGit.list(["ls-files", "--others", "-z", "--", ...patterns])
       : [];

@@ -1,4 +1,5 @@
-import { lstat, rm } from "node:fs/promises";
+import { lstatSync } from "node:fs";
+import { readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { EffectContext } from "../../kernel/effect.ts";
 import { some } from "../../kernel/text.ts";
@@ -90,12 +91,18 @@ async function undoStrayEdits(
  * Claude Code's sandbox masks dotfiles with empty read-only stand-ins, and can leave them behind, above
  * all when it is killed. Nothing else makes files of that shape.
  */
-async function removePlaceholders(checkout: Checkout): Promise<void> {
+async function removePlaceholders({ git, path: top }: Checkout): Promise<void> {
+  const namesIn = (dir: string): Promise<string[]> => readdir(join(top, dir)).catch(() => []);
+  const standIns = [
+    ...(await namesIn(".")).filter((name) => name.startsWith(".")),
+    ...(await namesIn(".claude")).map((name) => `.claude/${name}`),
+  ].filter((path) => {
+    const stats = lstatSync(join(top, path), { throwIfNoEntry: false });
+    return stats?.isFile() && stats.size === 0 && (stats.mode & 0o777) === 0o444;
+  });
+  if (standIns.length === 0) return;
   // A stand-in may have a name that git ignores, so nothing is excluded.
-  const where = [":(glob).*", ":(glob).claude/*"];
-  for (const path of await checkout.git.list(["ls-files", "--others", "-z", "--", ...where])) {
-    const stats = await lstat(join(checkout.path, path)).catch(() => null);
-    const isStandIn = stats?.isFile() && stats.size === 0 && (stats.mode & 0o777) === 0o444;
-    if (isStandIn) await rm(join(checkout.path, path));
-  }
+  const where = standIns.map((path) => `:(literal)${path}`);
+  for (const path of await git.list(["ls-files", "--others", "-z", "--", ...where]))
+    await rm(join(top, path));
 }

@@ -24,7 +24,7 @@ export function worktreePerformer(world: World): PerformerOf<typeof createWorktr
       if (base.dirty) await applyDirty(checkout, base.dirty, base);
       await privateIndex(checkout.git, await checkout.adminFile(SNAPSHOT_INDEX));
 
-      const furniture = await furnishFirst(checkout, context);
+      const furniture = await furnishFirst(checkout, site, context);
       const { commit, tree } = base;
       const empty = { commit, tree, documents: {}, furniture, leftOut: [] };
       const snapshot = await takeSnapshot(checkout, { ...site, base, snapshot: empty }, context);
@@ -89,9 +89,14 @@ export async function buildWorktree(
 }
 
 /** Furnishes a new worktree, and gives what that left in it. */
-async function furnishFirst(checkout: Checkout, context: EffectContext): Promise<string[]> {
+async function furnishFirst(
+  checkout: Checkout,
+  { furnishing }: Site,
+  context: EffectContext,
+): Promise<string[]> {
   const { git } = checkout;
-  const edited = (): Promise<string[]> => git.list(["diff", "--name-only", "-z"]);
+  const edited = async (): Promise<string[]> =>
+    furnishing.setup.length > 0 ? git.list(["diff", "--name-only", "-z"]) : [];
   const before = new Set([...(await untracked(git)), ...(await edited())]);
   const failure = await checkout.furnish(context);
   if (failure) throw setupFailed(failure, context.run);
