@@ -119,7 +119,7 @@ export class Database {
       }
       case SQLITE.corrupt:
       case SQLITE.notADb: {
-        const message = `${what} is damaged (${errorMessage(cause)}) and was left as it is. Restore it from a backup, or move it aside to start afresh; branches and snapshots are safe in each repository.`;
+        const message = `${what} is damaged (${errorMessage(cause)}) and was left as it is. Put a backup in its place with \`drover backup --restore DIR\`, or move it aside to start afresh; branches and snapshots are safe in each repository.`;
         return new DroverError("journal_damaged", message, { cause });
       }
       case SQLITE.io:

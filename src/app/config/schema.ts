@@ -7,6 +7,7 @@ import { GENERATE_DEFAULTS, generateSettings } from "./generate.ts";
 import { loopSetting } from "./loop.ts";
 import {
   address,
+  age,
   command,
   duration,
   inside,
@@ -88,6 +89,7 @@ export const configSchema = z.strictObject({
     .optional(),
   budget: budgetSetting,
   keep_awake: yesOrNo,
+  keep_logs: age.optional(),
   permissions: z.enum(["sandboxed", "allowlist", "full"]),
   sandbox_fallback: z.enum(["allowlist", "full"]).optional(),
   allow: words.optional(),

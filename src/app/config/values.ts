@@ -3,15 +3,21 @@ import { parseDuration } from "../../kernel/duration.ts";
 
 // The kinds of value that settings take.
 
-const MAX_DURATION_MS = 240 * 3_600_000;
+function time(hint: string, mostMs: number): z.ZodType<number, string> {
+  return z
+    .string(hint)
+    .regex(/[a-z]$/, hint)
+    .transform((text) => parseDuration(text) ?? Number.POSITIVE_INFINITY)
+    .refine((ms) => ms <= mostMs, hint);
+}
 
-const DURATION_HINT = "must be a time with its unit, such as 90s, 30m or 2h, of at most 240h";
+/** Something is to wait this long, and a timer cannot wait much longer. */
+export const duration = time(
+  "must be a time with its unit, such as 90s, 30m or 2h, of at most 240h",
+  240 * 3_600_000,
+);
 
-export const duration = z
-  .string(DURATION_HINT)
-  .regex(/[a-z]$/, DURATION_HINT)
-  .transform((text) => parseDuration(text) ?? Number.POSITIVE_INFINITY)
-  .refine((ms) => ms <= MAX_DURATION_MS, DURATION_HINT);
+export const age = time("must be a time with its unit, such as 30d", Number.MAX_SAFE_INTEGER);
 
 /** YAML reads `true` and `5` as values, but in a command they are words. */
 export const word = z.preprocess(

@@ -63,9 +63,15 @@ export function addRunCommands(program: Command, run: Lazily): void {
     .action(run(async () => (await import("../commands/steer.ts")).cancel));
   program
     .command("clean")
-    .description("remove ended runs' worktrees, saving any unsaved work to a ref")
+    .description("remove ended runs' worktrees, saving unsaved work to a ref, and expired logs")
     .argument("[run...]", "these runs, ended or not")
     .option("--all", "those of every repository")
     .option("--dry-run", "only list them")
     .action(run(async () => (await import("../commands/clean.ts")).clean));
+  program
+    .command("backup")
+    .description("copy every run, with its unpushed code, to a folder; runs may be under way")
+    .argument("<dir>", "a new or empty folder")
+    .option("--restore", "put that backup back, moving the present journal aside")
+    .action(run(async () => (await import("../commands/backup.ts")).backup));
 }

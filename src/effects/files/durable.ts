@@ -12,11 +12,16 @@ export async function writeDurably(path: string, text: Content): Promise<void> {
   try {
     await synced(temporary, "w", text);
     await rename(temporary, path);
-    await synced(dirname(path), "r");
+    await flush(dirname(path));
   } catch (error) {
     await rm(temporary, { force: true });
     throw error;
   }
+}
+
+/** Waits until a file, or a folder's list of files, is on disk. */
+export function flush(path: string): Promise<void> {
+  return synced(path, "r");
 }
 
 async function synced(path: string, flags: string, text?: Content): Promise<void> {

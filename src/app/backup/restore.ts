@@ -1,0 +1,98 @@
+import { existsSync } from "node:fs";
+import { copyFile, mkdir, rename } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import { copyFolder } from "../../effects/files/copy.ts";
+import { flush } from "../../effects/files/durable.ts";
+import { Git } from "../../effects/git/git.ts";
+import { explain, InputError } from "../../kernel/errors.ts";
+import { some } from "../../kernel/text.ts";
+import { Database } from "../../runtime/database.ts";
+import { livePid } from "../../runtime/identity.ts";
+import { Home } from "../home.ts";
+import { HOME_COPY, readManifest } from "./manifest.ts";
+import { restoreRefs } from "./refs.ts";
+import type { BackupReport } from "./take.ts";
+
+export interface RestoreReport extends BackupReport {
+  /** Where the journal that was replaced is now. */
+  readonly replaced: string | null;
+}
+
+/** Replaces the journal, and adds the files and refs that are missing. It deletes nothing. */
+export async function restoreBackup(env: NodeJS.ProcessEnv, dir: string): Promise<RestoreReport> {
+  const home = new Home(env);
+  const { takenAt, runs, ...manifest } = await readManifest(dir);
+  if (manifest.home !== home.dir) {
+    const message = `This backup is of ${manifest.home}, and its runs name their files by that path. Restore it with DROVER_HOME set to that.`;
+    throw new InputError("backup_elsewhere", message);
+  }
+  const copy = join(dir, HOME_COPY);
+  const [journal, config] = [basename(home.journal), basename(home.configFile)];
+  requireWhole(join(copy, journal));
+  requireIdle(home);
+
+  // A blob is the same text for ever, so writing it again can only mend it.
+  await copyFolder(copy, home.dir, (name, isFolder) => {
+    const path = join(home.dir, name);
+    const due = isFolder || path.startsWith(`${home.blobs}/`) || !existsSync(path);
+    return due && name !== journal && name !== config;
+  });
+  if (existsSync(join(copy, config)) && !existsSync(home.configFile)) {
+    await mkdir(dirname(home.configFile), { recursive: true });
+    await copyFile(join(copy, config), home.configFile);
+  }
+  const repositories: string[] = [];
+  const skipped: BackupReport["skipped"][number][] = [];
+  for (const saved of manifest.repositories) {
+    await restoreRefs(Git.at(saved.gitDir, env), saved, dir).then(
+      () => repositories.push(saved.gitDir),
+      (error: unknown) => skipped.push({ repository: saved.gitDir, reason: explain(error) }),
+    );
+  }
+  const replaced = await replaceJournal(home.journal, join(copy, journal));
+  return { dir, takenAt, runs, repositories, skipped, replaced };
+}
+
+async function replaceJournal(journal: string, saved: string): Promise<string | null> {
+  const [draft, aside] = [`${journal}.restoring`, `${journal}.replaced-${Date.now()}`];
+  await copyFile(saved, draft);
+  await flush(draft);
+  const existed = existsSync(journal);
+  // Left in place, the old journal's write-ahead log would be replayed into the new one.
+  for (const end of ["-wal", "-shm", ""])
+    if (existsSync(journal + end)) await rename(journal + end, aside + end);
+  await rename(draft, journal);
+  await flush(dirname(journal));
+  return existed ? aside : null;
+}
+
+/** Null if there is no such database, or it cannot answer. */
+function rowsOf<Row>(path: string, sql: string): Row[] | null {
+  if (!existsSync(path)) return null;
+  let database: Database | undefined;
+  try {
+    database = new Database(path);
+    return database.all<Row>(sql);
+  } catch {
+    return null;
+  } finally {
+    database?.close();
+  }
+}
+
+function requireWhole(journal: string): void {
+  const sql = "SELECT quick_check AS verdict FROM pragma_quick_check, (SELECT count(*) FROM runs)";
+  if (rowsOf<{ verdict: string }>(journal, sql)?.[0]?.verdict === "ok") return;
+  const message = `${journal} is missing or damaged. Use another backup. Nothing was changed.`;
+  throw new InputError("not_a_backup", message);
+}
+
+/** A journal that cannot be read is the usual reason to restore, and nothing can be running on it. */
+function requireIdle({ journal }: Home): void {
+  const sql = "SELECT owner FROM runs UNION SELECT owner FROM tickets";
+  const owners = rowsOf<{ owner: string | null }>(journal, sql) ?? [];
+  const pids = owners.flatMap(({ owner }) => livePid(owner)?.toString() ?? []);
+  if (pids.length === 0) return;
+  const message = `Drover is running (process ${some(pids)}). Stop its runs and its operator, then restore.`;
+  throw new InputError("journal_in_use", message);
+}

@@ -1,0 +1,31 @@
+import { resolve } from "node:path";
+import { restoreBackup } from "../../app/backup/restore.ts";
+import { takeBackup } from "../../app/backup/take.ts";
+import { count } from "../../kernel/text.ts";
+import { EXIT, type Invocation } from "../invocation.ts";
+import { mark } from "../render/words.ts";
+
+export async function backup(
+  invocation: Invocation,
+  folder: string,
+  { restore = false }: { restore?: boolean },
+): Promise<number> {
+  const report = await (restore ? restoreBackup : takeBackup)(invocation.env, resolve(folder));
+  const { dir, takenAt, repositories, skipped } = report;
+  const runs = count(report.runs, "run");
+  const code = repositories.length === 1 ? "1 repository" : `${repositories.length} repositories`;
+  const what = repositories.length > 0 ? `${runs}, with their code in ${code},` : runs;
+  const replaced = "replaced" in report && report.replaced;
+  const done = restore
+    ? `Restored ${what} as of ${takenAt}.${replaced ? `\nThe journal that was there is now ${replaced}.` : ""}`
+    : `Saved ${what} to ${dir}.`;
+  invocation.print(report, (style) => [
+    ...style.hanging(`${mark(style, "succeeded")} `, done),
+    ...skipped.flatMap(({ repository, reason }) =>
+      style.hanging(`${mark(style, "failed")} `, `Without ${repository}: ${reason.message}`),
+    ),
+  ]);
+  // A repository that has been deleted must not fail every backup from then on.
+  const failed = skipped.some(({ reason }) => restore || reason.code !== "folder_missing");
+  return failed ? EXIT.failed : EXIT.succeeded;
+}
