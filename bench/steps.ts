@@ -1,95 +1,68 @@
-import { randomBytes } from "node:crypto";
-import { mkdtempSync, rmSync, statSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { randomUUID } from "node:crypto";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
-import type { Machine } from "../src/kernel/machine.ts";
-import { Database } from "../src/runtime/database.ts";
-import { Host } from "../src/runtime/host.ts";
-import { openDatabase } from "../src/runtime/migrations.ts";
+import { fileURLToPath } from "node:url";
+import { packageFile } from "../src/app/home.ts";
+import { inTurn, median, ratio, Sandpit, table } from "./measure.ts";
+import { startPostgres } from "./postgres.ts";
+import type { Measured } from "./stepping.ts";
 
-// One measurement, in a process of its own: `steps <bare|host> <count>` prints a `Measured`.
+const ROUNDS = 3;
+const STEPS = 10_000;
+const CROWD = 500;
 
-export interface Measured {
-  readonly stepsPerSecond: number;
-  readonly bytesPerStep: number;
-  readonly peakMb: number;
+const STEPPER = fileURLToPath(new URL("stepper.js", import.meta.url));
+const peer = (name: string): string => packageFile("bench", "peers", "dist", `${name}.js`);
+
+/** Gives a way a new database each time. */
+export function onSqlite(
+  pit: Sandpit,
+  argv: (path: string) => (string | number)[],
+): () => Measured {
+  return () => {
+    const path = join(pit.dir, "steps.db");
+    const measured = JSON.parse(pit.node(argv(path).map(String))) as Measured;
+    rmSync(path);
+    return measured;
+  };
 }
 
-interface Counted {
-  readonly type: "counted";
-  readonly payload: unknown;
-}
+export const bareSteps = (pit: Sandpit, steps: number): (() => Measured) =>
+  onSqlite(pit, (path) => [STEPPER, "bare", path, steps]);
 
-/** Owes one effect at a time, so each result is on disk before the next effect starts. */
-const counter: Machine<{ done: number; goal: number }, Counted, number> = {
-  kind: "counter",
-  format: 1,
-  events: { counted: true },
-  begin: (goal) => ({ done: 0, goal }),
-  decide: (_, input) =>
-    input.type === "result" ? [{ type: "counted", payload: input.value }] : [],
-  evolve: ({ done, goal }) => ({ done: done + 1, goal }),
-  owed: ({ done, goal }) =>
-    done < goal ? [{ key: `step-${done}`, kind: "work", spec: null }] : [],
-  ending: ({ done, goal }) => (done < goal ? null : { status: "succeeded", reason: null }),
-  outline: ({ done }) => ({ title: "Counting", repo: null, done }),
-};
+export const typical = (runs: readonly Measured[], figure: keyof Measured): number =>
+  median(runs.map((run) => run[figure] ?? 0));
 
-const payload = (): string => randomBytes(100).toString("hex");
-
-/** Each prepares a database, and returns the part that is timed. */
-const WAYS: Record<string, (path: string, count: number) => Promise<() => Promise<Database>>> = {
-  /** The least that a durable step can do: insert an event and update its run, in one commit. */
-  async bare(path, count) {
-    const database = new Database(path);
-    database.useWriteAheadLog();
-    database.exec(`CREATE TABLE events (seq INTEGER PRIMARY KEY, body TEXT);
-                   CREATE TABLE runs (num INTEGER PRIMARY KEY, seq INTEGER);
-                   INSERT INTO runs VALUES (1, 0)`);
-    return async () => {
-      for (let seq = 1; seq <= count; seq++) {
-        database.transaction(() => {
-          database.run("INSERT INTO events VALUES (?, ?)", seq, payload());
-          database.run("UPDATE runs SET seq = ? WHERE num = 1", seq);
-        });
-      }
-      return database;
-    };
-  },
-
-  async host(path, count) {
-    const database = openDatabase(path);
-    const work = { perform: async (): Promise<string> => payload() };
-    const host = new Host({
-      database,
-      build: "bench",
-      machines: [counter],
-      performer: async () => work,
+/** Durable steps on the production host, beside the least that SQLite can do and beside its peers. */
+export function steps(): void {
+  const pit = new Sandpit();
+  const postgres = startPostgres(packageFile(".cache", "postgresql"));
+  const host = (...sizes: number[]): (() => Measured) =>
+    onSqlite(pit, (path) => [STEPPER, "host", path, ...sizes]);
+  try {
+    const database = (): string => postgres.url(`run_${randomUUID().slice(0, 8)}`);
+    const all = inTurn(ROUNDS, {
+      Drover: host(STEPS),
+      "Bare SQLite": bareSteps(pit, STEPS),
+      "Drover, 100,000 steps": host(10 * STEPS),
+      "LangGraph.js": onSqlite(pit, (path) => [peer("langgraph"), path, STEPS]),
+      DBOS: (): Measured => JSON.parse(pit.node([peer("dbos"), database(), String(STEPS)])),
     });
-    await host.start({ id: "run", kind: counter.kind, params: count });
-    return async () => {
-      await host.drive("run");
-      const [listed] = await host.list();
-      if (listed?.summary.done !== count) throw new Error("the run did not finish");
-      return database;
-    };
-  },
-};
-
-const [way = "", size] = process.argv.slice(2);
-const count = Number(size);
-const dir = mkdtempSync(join(tmpdir(), "drover-bench-"));
-const path = join(dir, "journal.db");
-const timed = await WAYS[way]?.(path, count);
-if (!timed) throw new Error(`no way named ${way}`);
-const began = performance.now();
-const database = await timed();
-const seconds = (performance.now() - began) / 1000;
-database.close();
-const measured: Measured = {
-  stepsPerSecond: count / seconds,
-  bytesPerStep: statSync(path).size / count,
-  peakMb: process.resourceUsage().maxRSS / 1024,
-};
-rmSync(dir, { recursive: true });
-console.log(JSON.stringify(measured));
+    const crowd = host(STEPS, CROWD)();
+    const rate = typical(all.Drover, "stepsPerSecond");
+    table(
+      ["", "Steps/s", "Drover ÷ this", "Bytes a step", "Peak MB"],
+      Object.entries({ ...all, [`Drover, ${CROWD} runs at once`]: [crowd] }).map(([name, runs]) => [
+        name,
+        typical(runs, "stepsPerSecond"),
+        ratio(rate, typical(runs, "stepsPerSecond")),
+        typical(runs, "bytesPerStep"),
+        typical(runs, "peakMb"),
+      ]),
+    );
+    const share = (100 * (crowd.slowest ?? 0)).toFixed(1);
+    console.log(`When the first of the ${CROWD} finished, the slowest was ${share}% done.\n`);
+  } finally {
+    postgres.stop();
+  }
+}

@@ -1,17 +1,27 @@
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { ensureInstalled, fromCondaForge } from "./install.js";
 
 // Node 20 cannot run TypeScript, so the benchmarks are bundled as the product is.
 
-await build({
-  absWorkingDir: fileURLToPath(new URL("..", import.meta.url)),
-  entryPoints: ["bench/main.ts", "bench/steps.ts", "bench/loop.ts"],
-  outdir: ".cache/bench",
+const root = fileURLToPath(new URL("..", import.meta.url));
+
+/** @type {import("esbuild").BuildOptions} */
+const shared = {
+  absWorkingDir: root,
   bundle: true,
   packages: "external",
   platform: "node",
   format: "esm",
-});
-// The loop's takes minutes, so it runs only when it is named.
-const entry = process.argv[2] === "loop" ? "loop" : "main";
-await import(new URL(`../.cache/bench/${entry}.js`, import.meta.url).href);
+};
+
+const named = process.argv.slice(2);
+if (named.length === 0 || named.includes("steps")) {
+  ensureInstalled(join(root, "bench", "peers"));
+  fromCondaForge("postgresql", "initdb", ["postgresql"]);
+  await build({ ...shared, entryPoints: ["bench/peers/*.ts"], outdir: "bench/peers/dist" });
+}
+const entryPoints = ["bench/main.ts", "bench/stepper.ts"];
+await build({ ...shared, entryPoints, outdir: "bench/dist" });
+await import(new URL("../bench/dist/main.js", import.meta.url).href);

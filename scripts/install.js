@@ -1,6 +1,7 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 
 /** A global install from git passes these on, and they would keep the build tools from arriving. */
 const GLOBAL_MODE =
@@ -32,6 +33,18 @@ export function ensureInstalled(dir, flags = []) {
     env: Object.fromEntries(env),
     stdio: ["ignore", 2, 2],
   });
+}
+
+/**
+ * @param {string} name The folder in .cache.
+ * @param {string} program One that it must then hold.
+ * @param {string[]} packages
+ */
+export function fromCondaForge(name, program, packages) {
+  const prefix = fileURLToPath(new URL(`../.cache/${name}`, import.meta.url));
+  if (existsSync(join(prefix, "bin", program))) return;
+  const args = ["create", "--yes", "--quiet", "--prefix", prefix, "--channel", "conda-forge"];
+  spawnSync("micromamba", [...args, ...packages], { stdio: "inherit" });
 }
 
 /**

@@ -1,0 +1,82 @@
+import { randomBytes } from "node:crypto";
+import { readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { DROVER, inTurn, median, ratio, Sandpit, table, timedMs } from "./measure.ts";
+
+const ROUNDS = 5;
+const ALLOWANCE = { times: 1.5, plusMs: 500 };
+
+const CHECK = "test -e 0/0.txt";
+
+/** It answers at once, and notes the session and the size of each prompt. */
+const AGENT = String.raw`echo "$DROVER_SESSION $(wc -c)" >> "$HOME/prompts"
+plan() { printf '# Plan: greet\n\n## Requirements\nIt MUST greet.\n\n## Tasks\n- [%s] T001 Greet\n' "$1"; }
+case $DROVER_STEP in
+intake) printf '# Intake: greet\n\n## Why\nTo be kind.\n\n## What Changes\n### A greeting\n\n## Assumptions\n| # | Grade | Decision | Rationale | Scores |\n|---|---|---|---|---|\n| 1 | Certain | English | The README is | S:90 R:90 A:90 D:90 |\n' > "$DROVER_DIR/intake.md";;
+plan) plan " " > "$DROVER_DIR/plan.md";;
+apply) echo hello > greeting.txt; plan x > "$DROVER_DIR/plan.md";;
+review) echo '{"verdict": "pass", "findings": {"must_fix": [], "should_fix": [], "nice_to_have": []}}' > "$DROVER_DIR/result.json";;
+esac
+echo Done.`;
+
+/**
+ * What any tool must run to give the same guarantees: a worktree, a check of the base and of the
+ * change in fresh checkouts, a reviewer's checkout, a snapshot after each turn, and the commit.
+ */
+const NEEDED = `work=$HOME/work-$$
+fresh() { git worktree add -q --detach "$work-fresh" "$1"; (cd "$work-fresh"; eval "$2"); git worktree remove --force "$work-fresh"; }
+snapshot() { git add -A; at=$(git commit-tree -p HEAD -m Snapshot "$(git write-tree)"); git update-ref refs/needed $at; }
+git worktree add -q -b needed-$$ "$work"; cd "$work"
+fresh HEAD '${CHECK}'
+snapshot; snapshot; echo hello > greeting.txt; snapshot
+fresh $at '${CHECK}'
+fresh $at 'git diff HEAD^ > /dev/null'
+git commit -qm Greet`;
+
+function project(files: number): Sandpit {
+  const paths = Array.from({ length: files }, (_, n) => `${Math.floor(n / 50)}/${n % 50}.txt`);
+  const text = (): string => randomBytes(2048).toString("hex");
+  const pit = new Sandpit(Object.fromEntries(paths.map((path) => [path, text()])));
+  const providers = { instant: { command: ["sh", "-c", AGENT] } };
+  const config = { check: CHECK, agent: { session: "instant" }, providers };
+  pit.write("home/config.yaml", JSON.stringify(config));
+  return pit;
+}
+
+function change(pit: Sandpit, lane: string): void {
+  const run = JSON.parse(pit.node([DROVER, "do", "Add a greeting", `--${lane}`, "--json"])) as {
+    change: { proof: { verdict: string } };
+  };
+  if (run.change.proof.verdict !== "proven") throw new Error("the change was not proved");
+}
+
+/** A whole light change with an instant agent, beside the commands that it cannot do without. */
+export function changes(): void {
+  const rows = [2000, 20_000].map((files) => {
+    const pit = project(files);
+    const { needed, drover } = inTurn(files > 2000 ? 3 : ROUNDS, {
+      needed: () => timedMs(() => pit.sh(NEEDED)),
+      drover: () => {
+        // Otherwise the base's check would be remembered.
+        rmSync(join(pit.env.DROVER_HOME, "cache"), { recursive: true, force: true });
+        return timedMs(() => change(pit, "light"));
+      },
+    });
+    const [floor, ms] = [median(needed), median(drover)];
+    return [files, floor, ms, ratio(ms, floor), ALLOWANCE.times * floor + ALLOWANCE.plusMs];
+  });
+  table(["Files", "Needed commands, ms", "Drover, ms", "Drover ÷ needed", "Target, ms"], rows);
+}
+
+/** What the same change sends to its agent in each lane. */
+export function lanes(): void {
+  const rows = ["light", "full"].map((lane) => {
+    const pit = project(1);
+    change(pit, lane);
+    const lines = readFileSync(join(pit.dir, "prompts"), "utf8").trim().split("\n");
+    const turns = lines.map((line) => line.split(/ +/));
+    const bytes = turns.reduce((sum, [, size]) => sum + Number(size), 0);
+    return [lane, new Set(turns.map(([session]) => session)).size, turns.length, bytes];
+  });
+  table(["Lane", "Conversations", "Turns", "Prompt bytes"], rows);
+}
