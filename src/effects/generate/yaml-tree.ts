@@ -1,4 +1,4 @@
-import { isAlias, isMap, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
+import { type Document, isAlias, isMap, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
 
 /** YAML or JSON with its lines kept. Every scalar is text, so `no`, `null` and `1` can be names. */
 export interface Item {
@@ -18,7 +18,14 @@ const MAX_DEPTH = 12;
 export function readTree(source: string, complain: Complain): Item | null {
   const lineCounter = new LineCounter();
   const options = { lineCounter, schema: "failsafe", uniqueKeys: false, prettyErrors: false };
-  const document = parseDocument(source, options);
+  let document: Document;
+  try {
+    document = parseDocument(source, options);
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    complain(1, "it is nested too deeply");
+    return null;
+  }
   const lineAt = (offset = 0): number => lineCounter.linePos(offset).line;
   if (document.errors.length > 0) {
     const tabs = document.errors.filter(({ code }) => code === "TAB_AS_INDENT");
