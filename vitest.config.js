@@ -12,7 +12,7 @@ export default defineConfig({
         test: {
           ...shared,
           name: "default",
-          exclude: ["test/real/**", "test/field/**"],
+          exclude: ["test/real/**", "test/field/**", "test/soak/**"],
           include: ["test/**/*.test.ts"],
         },
       },
@@ -24,6 +24,7 @@ export default defineConfig({
           maxConcurrency: 2,
         },
       },
+      { test: { ...shared, name: "soak", include: ["test/soak/*.test.ts"] } },
     ],
   },
 });

@@ -14,7 +14,11 @@ export function seeded(seed) {
     state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
     return state / 2 ** 32;
   };
-  return { chance: (p) => next() < p, pick: (items) => items[Math.floor(next() * items.length)] };
+  return {
+    next,
+    chance: (p) => next() < p,
+    pick: (items) => items[Math.floor(next() * items.length)],
+  };
 }
 
 function paramsFor({ chance, pick }, hosted) {
