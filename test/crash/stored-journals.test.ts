@@ -124,5 +124,10 @@ test.each(readdirSync(FIXTURES))("the unfinished runs of %s resume to their ends
   const { home, finish } = SUBJECTS[name.split(".")[1]];
   const s = home();
   restore(s, join(FIXTURES, name));
+  // One that was cut short is killed again, just as it has looked up what it was doing.
+  for (const { id, reason } of (await s.run("ls", "--all")).runs) {
+    if (reason?.code !== "interrupted") continue;
+    expect((await killed(s, "effect.recovered#1", "resume", id)).signal).toBe("SIGKILL");
+  }
   await finish(s);
 });

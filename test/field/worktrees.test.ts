@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { flow } from "../support/flow.ts";
 import { noteOf, scratch, write } from "../support/scratch.ts";
 
 const commitsOn = (s, run) => s.git("rev-list", "--count", `main..${run.branch}`);
@@ -148,6 +149,21 @@ describe("clean", () => {
       s.git("show", it),
     );
     expect(shown).toEqual(["dirty", "untracked", "staged"]);
+  });
+
+  test("saves what a cancelled workflow's branch had not yet snapshotted", async () => {
+    const left = (t) => t.write("half.txt", "half\n") ?? t.hang();
+    const s = flow(
+      "fork [shape=component] join [shape=tripleoctagon] left; start -> fork -> left -> join -> exit",
+      { agent: { left } },
+    );
+    const { child, done } = s.start(["run", s.file]);
+    await s.hanging();
+    child.kill("SIGKILL");
+    await done;
+    await s.run("cancel", (await s.latest()).id);
+    const [{ saved }] = (await s.run("clean")).cleaned;
+    expect(s.git("show", `${saved}:half.txt`)).toBe("half");
   });
 
   test("saves the commits of a rebase that has stopped", async () => {

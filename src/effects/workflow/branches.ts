@@ -12,7 +12,7 @@ import type {
 import type { World } from "../files/world.ts";
 import { runRef } from "../git/git.ts";
 import { claimBranch } from "../workspace/branch.ts";
-import { Checkout, removeBeside } from "../workspace/checkout.ts";
+import { BRANCH_NAMES, Checkout, removeBeside } from "../workspace/checkout.ts";
 import { snapshotRef, takeSnapshot } from "../workspace/snapshot.ts";
 import { buildWorktree, openWorktree } from "../workspace/worktree.ts";
 
@@ -100,7 +100,7 @@ export function landPerformer(world: World): PerformerOf<typeof landBranch> {
       await git.run(["update-ref", shipped, commit]);
       await git.ask(["reset", "--quiet"]);
       // Those of branches that lost a race, or that the end of the run cut short.
-      await removeBeside(world, workspace, context, /branch-\d+$/);
+      await removeBeside(world, workspace, context, BRANCH_NAMES);
       return commit;
     },
   };

@@ -18,6 +18,9 @@ import { SetupCache } from "./setup-cache.ts";
 
 const READY_FILE = "drover-ready";
 
+/** The names of the checkouts of a workflow's parallel branches. */
+export const BRANCH_NAMES = /branch-\d+$/;
+
 export type CheckoutContext = Pick<EffectContext, "run" | "exclusively">;
 
 /** One of a run's git worktrees: the author's, a reviewer's or a proof's. */
@@ -136,19 +139,22 @@ export class Checkout {
   }
 }
 
-/** Removes those of a run's other checkouts whose names match. */
+/** The names of a run's other checkouts that match. */
+export async function namesBeside({ worktree }: Site, names: RegExp): Promise<string[]> {
+  const prefix = `${basename(worktree)}-`;
+  return (await readdir(dirname(worktree)).catch(() => []))
+    .flatMap((folder) => (folder.startsWith(prefix) ? folder.slice(prefix.length) : []))
+    .filter((name) => name !== "" && names.test(name));
+}
+
 export async function removeBeside(
   world: World,
   site: Site,
   context: CheckoutContext,
   names: RegExp,
 ): Promise<void> {
-  const prefix = `${basename(site.worktree)}-`;
-  for (const folder of await readdir(dirname(site.worktree)).catch(() => [])) {
-    const name = folder.startsWith(prefix) ? folder.slice(prefix.length) : null;
-    if (name && names.test(name))
-      await new Checkout(world, site, context.run, name).remove(context);
-  }
+  for (const name of await namesBeside(site, names))
+    await new Checkout(world, site, context.run, name).remove(context);
 }
 
 export interface SetupFailure {

@@ -14,7 +14,13 @@ import {
   unsavedSubmodules,
 } from "../git/capture.ts";
 import { Git, runRef } from "../git/git.ts";
-import { Checkout, type CheckoutContext, removeBeside } from "./checkout.ts";
+import {
+  BRANCH_NAMES,
+  Checkout,
+  type CheckoutContext,
+  namesBeside,
+  removeBeside,
+} from "./checkout.ts";
 
 /** An ignored folder with more files than this is taken for build output, and is not saved. */
 const MAX_IGNORED_FILES = 200;
@@ -24,8 +30,8 @@ export const rescuedRef = (run: string, { commit }: Snapshot): string =>
   runRef(run, `after-${commit.slice(0, 12)}`);
 
 /**
- * Removes a run's checkouts. Whatever the worktree holds that no ref does is saved first, and the
- * name of that ref returned. What cannot be saved makes it refuse.
+ * Removes a run's checkouts. Whatever the worktree or a branch's holds that no ref does is saved
+ * first, and the name of the first such ref returned. What cannot be saved makes it refuse.
  */
 export async function removeCheckouts(
   world: World,
@@ -37,6 +43,13 @@ export async function removeCheckouts(
   const git = Git.at(site.repo.root, world.env, run);
   const saved = existsSync(worktree.path) ? await rescue(worktree, { site, snapshot, run }) : null;
   if (saved && snapshot) await git.run(["update-ref", rescuedRef(run, snapshot), saved]);
+  const ofBranches: string[] = [];
+  for (const name of await namesBeside(site, BRANCH_NAMES)) {
+    const branch = new Checkout(world, site, run, name);
+    // One that was left half made holds no work.
+    const ref = (await branch.readyFor()) && (await rescue(branch, { site, snapshot, run }));
+    if (ref) ofBranches.push(ref);
+  }
   await removeBeside(world, site, context, /^(?!broken)/);
   await worktree.remove(context);
 
@@ -44,7 +57,7 @@ export async function removeCheckouts(
   const isEmpty = tip !== null && tip === (await git.commitOf(runRef(run, "base")));
   // Git refuses if the user has the branch checked out, and then it stays.
   if (isEmpty) await git.ask(["branch", "--delete", "--force", site.branch]);
-  return saved;
+  return saved ?? ofBranches[0] ?? null;
 }
 
 async function rescue(

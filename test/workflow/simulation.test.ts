@@ -1,0 +1,179 @@
+import { expect, test } from "vitest";
+import { compile } from "../../src/dot/compile.ts";
+import { Report } from "../../src/dot/diagnostics.ts";
+import { parseDot } from "../../src/dot/parse.ts";
+import { decideRun } from "../../src/kernel/decide-run.ts";
+import { beginRun, evolveRun, hasEnded, summarize } from "../../src/kernel/run.ts";
+import { workflowMachine as machine } from "../../src/machines/workflow/machine.ts";
+import { NOTHING_SAID } from "../../src/machines/workflow/result.ts";
+import { choiceKey } from "../../src/machines/workflow/state.ts";
+import { graphOf } from "../support/flow.ts";
+import { seeded } from "../support/simulation.ts";
+
+const NODES = [
+  'prompt="Work"',
+  'prompt="Work", max_retries=1, goal_gate=true',
+  'script="work"',
+  'script="work", max_retries=2',
+  "shape=hexagon",
+  'shape=insulator, duration="1s"',
+];
+
+/** Nests sequences, loops and fan-outs at random. */
+function randomGraph({ chance, pick }) {
+  const lines = [];
+  const node = (attributes) => `n${lines.push(`n${lines.length + 1} [${attributes}]`)}`;
+  const link = (from, to, attributes = "") => lines.push(`${from} -> ${to} [${attributes}]`);
+  const part = (depth) => {
+    const shape = depth > 2 ? "one" : pick(["one", "row", "row", "loop", "fan", "fan"]);
+    if (shape === "one") return Array(2).fill(node(pick(NODES)));
+    const [first, last] = part(depth + 1);
+    if (shape === "fan") {
+      const policy = chance(0.3) ? 'join_policy="first_success"' : `max_parallel=${pick([1, 3])}`;
+      const [fork, join] = [node(`shape=component, ${policy}`), node("shape=tripleoctagon")];
+      for (const [from, to] of [[first, last], part(depth + 1), part(3)]) {
+        link(fork, from);
+        link(to, join);
+      }
+      return [fork, join];
+    }
+    const [next, end] = shape === "row" ? part(depth + 1) : Array(2).fill(node(NODES[2]));
+    link(last, next);
+    if (shape === "loop") link(next, first, 'condition="outcome=fail"');
+    return [first, end];
+  };
+  const [first, last] = part(0);
+  const report = new Report();
+  const source = graphOf(`${lines.join("\n")}\nstart -> ${first}\n${last} -> exit`);
+  const graph = compile(
+    parseDot(source, "a.dot", report),
+    { extras: new Map(), runChoice: {} },
+    report,
+  );
+  expect(
+    report.diagnostics.filter(({ severity }) => severity === "error"),
+    source,
+  ).toEqual([]);
+  return graph;
+}
+
+/** A commit here is the list of the edits that it holds. */
+function makeWorld({ chance, pick }) {
+  const world = { troubled: true, edits: [], open: new Set(), landed: null };
+  const bad = (p) => world.troubled && chance(p);
+  const holding = (...commits) => {
+    const commit = [...new Set(commits.flatMap((it) => it.split(" ")))].sort().join(" ");
+    return { commit, tree: commit, documents: {}, furniture: [], leftOut: [] };
+  };
+  const edited = ({ snapshot }) => {
+    world.edits.push(`e${world.edits.length}`);
+    return holding(snapshot.commit, world.edits.at(-1));
+  };
+  const reason = { code: "simulated", message: "Simulated." };
+  world.results = {
+    base: () => ({ name: "main", branch: "main", ...holding("base"), dirty: null }),
+    worktree: () => holding("base"),
+    timer: () => null,
+    agent() {
+      const end = bad(0.2) ? pick(["failed", "interrupted", "limited"]) : "completed";
+      return { end, reason: end === "completed" ? null : reason, session: null, usage: null };
+    },
+    reply: ({ workspace }) => ({ snapshot: edited(workspace), problem: null, facts: NOTHING_SAID }),
+    script: ({ workspace }) => ({
+      ...{ snapshot: edited(workspace), reading: NOTHING_SAID },
+      ...{ failure: bad(0.25) ? "exited 1" : null, timedOut: false },
+    }),
+    "branch-open": ({ worktree }) => void world.open.add(worktree),
+    "branch-close": ({ worktree }) => void world.open.delete(worktree),
+    merge({ workspace, branches }) {
+      const conflicts = branches
+        .filter(() => bad(0.1))
+        .map(({ commit }) => ({ commit, paths: ["a"] }));
+      const kept = branches.filter(({ commit }) => !conflicts.some((it) => it.commit === commit));
+      return {
+        snapshot: holding(...[workspace.snapshot, ...kept].map((it) => it.commit)),
+        conflicts,
+      };
+    },
+    land({ snapshot }) {
+      // Landing also removes the worktrees of branches that were cut short.
+      world.open.clear();
+      world.landed = snapshot.commit.split(" ");
+      return snapshot.commit;
+    },
+  };
+  return world;
+}
+
+function simulate(seed) {
+  const random = seeded(seed);
+  const { chance, pick } = random;
+  const [graph, world] = [randomGraph(random), makeWorld(random)];
+  const agent = { provider: "a", account: "a", model: null, effort: null, allow: [] };
+  const asks = Object.values(graph.nodes).flatMap(({ ask }) => ask ?? []);
+  const params = {
+    ...{ graph, repo: null, base: {}, templates: {}, hooks: [], searches: [], notes: [] },
+    site: { repo: {}, branch: "b", worktree: "/w", documentsDir: "/d" },
+    agents: Object.fromEntries(asks.map(({ choice }) => [choiceKey(choice), agent])),
+    ...{ autoApprove: false, maxAgents: 8, turnTimeoutMs: 1 },
+  };
+  const started = { type: "run.started", id: "sim", params };
+  let run = beginRun(machine, started);
+  let replayed = beginRun(machine, JSON.parse(JSON.stringify(started)));
+  const [events, answered] = [[], []];
+  const feed = (input) => {
+    for (const event of decideRun(machine, run, { ...input, at: events.length })) {
+      events.push(event);
+      run = evolveRun(machine, run, event);
+      replayed = evolveRun(machine, replayed, JSON.parse(JSON.stringify(event)));
+    }
+    if (JSON.stringify(replayed) !== JSON.stringify(run)) expect(replayed).toEqual(run);
+  };
+  const command = (it) => feed({ type: "command", command: it });
+
+  feed({ type: "start" });
+  for (let turn = 0; turn < 2000 && !hasEnded(summarize(machine, run).status); turn++) {
+    world.troubled = seed % 4 > 0 && turn < 60;
+    const effect = pick(machine.owed(run.state));
+    if (run.stop) command({ type: "resume" });
+    else if (world.troubled && chance(0.05)) feed({ type: "crashed" });
+    else if (world.troubled && chance(0.03)) command({ type: "pause" });
+    else if (effect.kind === "question") {
+      const { key, spec } = effect;
+      command({ type: "answer", key, option: pick(spec.options).id, text: null });
+    } else {
+      answered.push(effect.key);
+      feed({ type: "result", key: effect.key, value: world.results[effect.kind](effect.spec) });
+    }
+  }
+  return { graph, events, answered, world, summary: summarize(machine, run) };
+}
+
+test("a random graph ends, whatever fails and in whatever order, and loses no edit in silence", () => {
+  const endings = new Set();
+  let whole = 0;
+  for (let seed = 0; seed < 100; seed++) {
+    const { graph, events, answered, world, summary } = simulate(seed);
+    const label = `seed ${seed}`;
+    endings.add(summary.status);
+    expect(seed % 4 > 0 ? ["succeeded", "failed"] : ["succeeded"], label).toContain(summary.status);
+    expect(new Set(answered).size, label).toBe(answered.length);
+    expect([...world.open], label).toEqual([]);
+    if (summary.status === "failed") expect(summary.reason.message, label).not.toBe("");
+    const forks = Object.values(graph.nodes).filter(({ fork }) => fork);
+    const told = events.some(
+      ({ type, name, outcome }) =>
+        type === "step.ended" && outcome !== "succeeded" && forks.some(({ id }) => id === name),
+    );
+    if (summary.status === "failed" || told || forks.some(({ fork }) => fork.firstSuccess))
+      continue;
+    expect(world.landed.toSorted(), label).toEqual(["base", ...world.edits].sort());
+    whole += Number(forks.length > 0);
+  }
+  expect(whole).toBeGreaterThan(5);
+  expect([...endings].sort()).toEqual(["failed", "succeeded"]);
+});
+
+test("one seed gives one trace", () => {
+  expect(simulate(5).events).toEqual(simulate(5).events);
+});
