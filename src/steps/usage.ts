@@ -40,3 +40,8 @@ export function sumSpend(one: Spend, other: Spend): Spend {
     unpricedTurns: one.unpricedTurns + other.unpricedTurns,
   };
 }
+
+/** From a run's summary. A run with no agent has spent nothing. */
+export function spendOf(summary: Readonly<Record<string, unknown>>): Spend {
+  return (summary.spend as Spend | undefined) ?? NO_SPEND;
+}

@@ -43,10 +43,10 @@ export async function statsOf(
 }
 
 async function rowOfRun(app: App, id: string): Promise<Row> {
-  const { facts, reviews, lane, delivery, spend, publication, params } = changeState(
+  const { facts, reviews, lane, delivery, publication, params } = changeState(
     await app.engine.view(id),
   );
-  const { steps } = await viewRun(app, id, true);
+  const { steps, usage } = await viewRun(app, id, true);
   const worked = steps.map(
     ({ startedAt, endedAt }) => Date.parse(endedAt ?? startedAt) - Date.parse(startedAt),
   );
@@ -60,7 +60,7 @@ async function rowOfRun(app: App, id: string): Promise<Row> {
     lane,
     // A change that has not shipped would make its lane look quick and cheap.
     durationMs: publication && worked.reduce((sum, ms) => sum + ms, 0),
-    costUsd: publication && spend.unpricedTurns === 0 ? spend.costUsd : null,
+    costUsd: publication && usage.unpricedTurns === 0 ? usage.costUsd : null,
     problem: null,
   };
 }

@@ -2,6 +2,7 @@ import type { RunRecord } from "../../kernel/engine.ts";
 import { outline } from "../../machines/change/outline.ts";
 import { offeredBranch } from "../../machines/change/state.ts";
 import type { Standing } from "../../machines/queue/contracts.ts";
+import { spendOf } from "../../steps/usage.ts";
 import { changeState } from "../machines.ts";
 
 const MAX_HOLDS = 10;
@@ -11,7 +12,7 @@ const WAITS_FOR_TURN = ["queued", "pick_conflict"];
 export function standingOf(record: RunRecord): Standing {
   const state = changeState(record);
   const { status, wakesAt = null, title } = record.summary;
-  const { spend, change } = outline(state);
+  const { change } = outline(state);
   const { settings, progress, base, shipped, delivery, publication } = state;
   const { proof, accepted, merged, pr, confidence, notMerged } = change;
   const code = record.summary.reason?.code ?? "";
@@ -43,7 +44,7 @@ export function standingOf(record: RunRecord): Standing {
     at: now,
     reason: (now === "shipped" && notMerged) || record.summary.reason,
     released: !settings.queued,
-    ...{ wakesAt, title, confidence, spend },
+    ...{ wakesAt, title, confidence, spend: spendOf(record.summary) },
     work:
       base && commit ? { from: base.commit, commit: shipped?.commit ?? commit, ...offered } : null,
   };

@@ -11,7 +11,7 @@ import type { ProofOutline } from "../../machines/proof/machine.ts";
 import type { QueueFacts, QueueOutline } from "../../machines/queue/outline.ts";
 import type { WorkflowFacts } from "../../machines/workflow/outline.ts";
 import type { Publication } from "../../steps/ship.ts";
-import { NO_SPEND, type Spend } from "../../steps/usage.ts";
+import { type Spend, spendOf } from "../../steps/usage.ts";
 import type { App } from "../app.ts";
 import { type GenerateView, generationOf } from "../generate/view.ts";
 import type { Home } from "../home.ts";
@@ -75,7 +75,7 @@ export function briefOf(home: Home, listing: RunListing): RunBrief {
     worktree: outline.worktree && existsSync(outline.worktree) ? outline.worktree : null,
     createdAt: new Date(listing.createdAt).toISOString(),
     updatedAt: new Date(listing.updatedAt).toISOString(),
-    usage: outline.spend ?? NO_SPEND,
+    usage: spendOf(summary),
     change: outline.change ?? null,
     workflow: (summary.workflow as WorkflowFacts | undefined) ?? null,
     proof: (summary as Partial<ProofOutline>).proof ?? null,

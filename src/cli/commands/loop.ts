@@ -30,12 +30,13 @@ export async function start(
 }
 
 export async function validate(invocation: Invocation, paths: string[]): Promise<number> {
-  const files: Validated[] = [];
-  for (const path of paths) {
-    const { definition, diagnostics } = await loadLoop(invocation, path);
-    files.push({ path, ok: definition !== null, diagnostics });
-  }
+  const files = await Promise.all(paths.map((path) => validated(invocation, path)));
   return printValidation(invocation, files);
+}
+
+export async function validated(invocation: Invocation, path: string): Promise<Validated> {
+  const { definition, diagnostics } = await loadLoop(invocation, path);
+  return { path, ok: definition !== null, diagnostics };
 }
 
 export async function steer(

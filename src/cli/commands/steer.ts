@@ -79,6 +79,8 @@ export async function steer(
 ): Promise<number> {
   const app = openApp(invocation);
   const id = await findRun(app, prefix);
+  if (flags.step === undefined && (await app.engine.view(id)).kind === "loop")
+    return (await import("./loop.ts")).steer(invocation, id, words, {});
   await steerAgent(app, id, (await wordsOrStdin(words)).join(" "), flags.step ?? null);
   invocation.print(await viewRun(app, id), () => ["The agent goes on with your words."]);
   return EXIT.succeeded;

@@ -32,8 +32,12 @@ export async function validate(
 ): Promise<number> {
   const files: Validated[] = [];
   for (const path of paths) {
-    const { graph, diagnostics } = await load(invocation, path, flags);
-    files.push({ path, ok: graph !== null, diagnostics });
+    if (/\.ya?ml$/i.test(path))
+      files.push(await (await import("./loop.ts")).validated(invocation, path));
+    else {
+      const { graph, diagnostics } = await load(invocation, path, flags);
+      files.push({ path, ok: graph !== null, diagnostics });
+    }
   }
   return printValidation(invocation, files);
 }

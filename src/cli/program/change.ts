@@ -1,7 +1,7 @@
 import { Argument, type Command, InvalidArgumentError, Option } from "commander";
 import { STAGES, STATUS_EVENTS, type StatusEvent } from "../../machines/change/stages.ts";
 import { MERGE_METHODS } from "../../steps/forge.ts";
-import { type Lazily, lane, noWait, runId, until } from "./parts.ts";
+import { type Lazily, lane, noWait, until } from "./parts.ts";
 
 const EVENT_HELP: Readonly<Record<StatusEvent, string>> = {
   start: "make a pending or failed stage active",
@@ -201,18 +201,18 @@ function addMoves(change: Command, run: Lazily): void {
     change
       .command(event)
       .description(EVENT_HELP[event])
-      .addArgument(runId())
+      .addArgument(named())
       .addArgument(new Argument("<stage>", "the stage").choices(STAGES))
       .action(run(async () => (await import("../commands/change.ts")).statusEvent(event)));
   }
   change
     .command("refresh")
     .description("recompute type, confidence and task counts from the documents")
-    .addArgument(runId())
+    .addArgument(named())
     .action(run(async () => (await import("../commands/change.ts")).refresh));
   change
     .command("history")
     .description("list its stage entries, reviews, scores and lane")
-    .addArgument(runId())
+    .addArgument(named())
     .action(run(async () => (await import("../commands/change.ts")).history));
 }

@@ -13,7 +13,7 @@ export function addLoopCommands(program: Command, run: Lazily): void {
     .description("work in verified rounds until the goal's commands pass")
     .argument("<goal...>", "the goal, - to read it from stdin, or a loop file")
     .addOption(
-      new Option("--verify <command>", "passes once the goal is met; repeat for more").argParser(
+      new Option("--verify <cmd>", "passes once the goal is met; repeat for more").argParser(
         (command, earlier: string[] = []) => [...earlier, command],
       ),
     )
@@ -22,9 +22,9 @@ export function addLoopCommands(program: Command, run: Lazily): void {
     .option("--agent <name>", "the agent for every node")
     .option("--cheap <model>", "the model of the executor and the scout")
     .option("--strong <model>", "the model of the supervisor")
-    .option("--check <command>", "the repository's check, which every gate also runs")
-    .option("--setup <command>", "what makes a fresh checkout ready")
-    .option("--base <ref>", "start from here (default: the default branch)")
+    .option("--check <cmd>", "the repository's check, which every gate also runs")
+    .option("--setup <cmd>", "what readies a fresh checkout")
+    .option("--base <ref>", "start from here (default: the fetched default branch)")
     .option("--include-dirty", "bring your uncommitted edits")
     .addOption(
       new Option("--local", "finish on a local branch, and push nothing").conflicts("push"),

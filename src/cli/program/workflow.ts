@@ -27,8 +27,8 @@ export function addWorkflowCommands(program: Command, run: Lazily): void {
     .action(run(async () => (await import("../commands/workflow.ts")).run));
   program
     .command("validate")
-    .description("report everything that is wrong with workflows")
-    .argument("<file...>", "graphs, workflow.toml files or workflows' folders")
+    .description("report everything that is wrong with workflows or loop files")
+    .argument("<file...>", "graphs, workflow.toml files, workflows' folders or loop files")
     .addOption(input())
     .action(run(async () => (await import("../commands/workflow.ts")).validate));
   program
@@ -56,7 +56,7 @@ export function addWorkflowCommands(program: Command, run: Lazily): void {
     .action(run(async () => (await import("../commands/workflow.ts")).fork));
   program
     .command("steer")
-    .description("tell a workflow's agent something while it works")
+    .description("tell a workflow's agent, or a loop, something while it works")
     .addArgument(runId())
     .argument("<text...>", "what to tell it, or - to read stdin")
     .option("--step <name>", "which agent, if several are at work")

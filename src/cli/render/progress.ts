@@ -4,6 +4,7 @@ import type { Summary } from "../../kernel/run.ts";
 import { clip } from "../../kernel/text.ts";
 import type { ChangeOutline } from "../../machines/change/outline.ts";
 import type { GenerateOutline } from "../../machines/generate/outline.ts";
+import { spendOf } from "../../steps/usage.ts";
 import { course } from "./generate.ts";
 import { type Style, safe, width } from "./style.ts";
 import { cost, duration, joined, label, mark, tokens, track } from "./words.ts";
@@ -67,8 +68,7 @@ class LiveView {
   readonly #began = Date.now();
   readonly #ticker = setInterval(() => this.#draw([]), FRAME_MS).unref();
   #summary:
-    | (Summary &
-        Partial<Pick<ChangeOutline, "change" | "spend"> & Pick<GenerateOutline, "generate">>)
+    | (Summary & Partial<Pick<ChangeOutline, "change"> & Pick<GenerateOutline, "generate">>)
     | null = null;
   /** Those under way, oldest first. */
   #steps: { name: string; at: number }[] = [];
@@ -122,7 +122,8 @@ class LiveView {
   #footer(): string[] {
     const style = this.#style;
     const now = Date.now();
-    const { change, generate, spend, reason } = this.#summary ?? {};
+    const { change, generate, reason } = this.#summary ?? {};
+    const spend = spendOf(this.#summary ?? {});
     const spinner = style.cyan(SPINNER.charAt(Math.floor(now / FRAME_MS) % SPINNER.length));
     const latest = this.#steps.at(-1);
     const took = latest ? duration(now - latest.at) : "";
@@ -132,11 +133,7 @@ class LiveView {
       safe(reason?.message ?? this.#action),
       Math.max(10, style.columns - width(lead) - 1),
     );
-    const figures = joined([
-      duration(now - this.#began),
-      spend && cost(spend),
-      spend && tokens(spend),
-    ]);
+    const figures = joined([duration(now - this.#began), cost(spend), tokens(spend)]);
     return [
       lead + style.dim(action),
       "",

@@ -1,6 +1,5 @@
 import { bindSession, EMPTY_MEMORY, remember, type Session } from "../../context/memory.ts";
 import { LOCAL } from "../../steps/forge.ts";
-import { addTurn, NO_SPEND, NO_USAGE } from "../../steps/usage.ts";
 import type { Snapshot } from "../../steps/workspace.ts";
 import { beginDelivery } from "./delivery.ts";
 import type { ChangeEvent } from "./events.ts";
@@ -64,8 +63,6 @@ export function begin(given: ChangeParams, run: string): ChangeState {
     delivery: beginDelivery(params.shipping.forge, adoption?.head ?? null),
     history: [],
     memory: EMPTY_MEMORY,
-    spend: NO_SPEND,
-    spending: null,
   };
 }
 
@@ -91,11 +88,8 @@ function changed(state: ChangeState, event: ChangeEvent): Partial<ChangeState> {
       const planBefore = state.snapshot?.documents[DOCUMENTS.plan] ?? null;
       return { underway: { key, work, rest, recipe }, serial: state.serial + 1, planBefore };
     }
-    case "work.ended": {
-      // A turn that was dropped midway has still been paid for.
-      const spend = state.spending ? addTurn(state.spend, state.spending) : state.spend;
-      return { underway: null, spend, spending: null };
-    }
+    case "work.ended":
+      return { underway: null };
     case "step.began":
       return { visits: { ...state.visits, [event.name]: event.visit } };
     case "step.ended": {
@@ -173,17 +167,15 @@ function changed(state: ChangeState, event: ChangeEvent): Partial<ChangeState> {
     case "change.reopened":
       return { ending: null, retry: [] };
 
-    case "turn.began":
-      return { spending: NO_USAGE };
     case "turn.connected":
       return bound(state, event.session);
+    case "turn.began":
     case "turn.progressed":
-      return { spending: event.usage };
+      return {};
     case "turn.ended": {
       const { end, session } = event.result;
-      const spent = { spend: addTurn(state.spend, event.usage), spending: null };
-      if (end === "lost") return { ...spent, ...bound(state, null) };
-      return { ...spent, ...(session && bound(state, session)) };
+      if (end === "lost") return bound(state, null);
+      return session ? bound(state, session) : {};
     }
     case "turn.inspected": {
       const hydrates = state.progress.hydrate === "active";

@@ -1,7 +1,6 @@
 import { noted } from "../../kernel/common-events.ts";
 import { Draft, type Machine } from "../../kernel/machine.ts";
-import { mount } from "../../kernel/mount.ts";
-import { errandStep } from "../../steps/errand.ts";
+import { withErrands } from "../../steps/with-errands.ts";
 import { type ChangeCommand, decideCommand } from "./commands.ts";
 import { CHANGE_EVENTS, type ChangeDraft, type ChangeEvent } from "./events.ts";
 import { begin, evolve } from "./evolve.ts";
@@ -44,4 +43,4 @@ function start(draft: ChangeDraft): void {
 }
 
 /** One change through six stages, in the light or the full lane. */
-export const changeMachine = mount(change, [errandStep]);
+export const changeMachine = withErrands(change);

@@ -2,7 +2,6 @@ import type { Reason } from "../../kernel/errors.ts";
 import type { CiState, ForgeAddress } from "../../steps/forge.ts";
 import { type ProofFacts, proofFacts } from "../../steps/proof.ts";
 import type { Source } from "../../steps/ship.ts";
-import { addTurn, type Spend } from "../../steps/usage.ts";
 import { isAccepted } from "./deliver.ts";
 import { currentStage, type Progress, type Stage } from "./stages.ts";
 import type { ChangeState, Lane } from "./state.ts";
@@ -51,12 +50,11 @@ export type ChangeOutline = {
   readonly branch: string;
   readonly worktree: string;
   readonly documents: readonly string[];
-  readonly spend: Spend;
   readonly change: ChangeFacts;
 };
 
 export function outline(state: ChangeState): ChangeOutline {
-  const { params, facts, progress, base, spend, spending, delivery } = state;
+  const { params, facts, progress, base, delivery } = state;
   const { intake, plan } = facts;
   const { repo, branch, worktree } = params.site;
   return {
@@ -66,7 +64,6 @@ export function outline(state: ChangeState): ChangeOutline {
     branch,
     worktree,
     documents: Object.keys(state.snapshot?.documents ?? {}),
-    spend: spending ? addTurn(spend, spending) : spend,
     change: {
       stage: currentStage(progress),
       lane: state.lane,

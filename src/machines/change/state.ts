@@ -8,7 +8,6 @@ import type { Footing } from "../../steps/footing.ts";
 import type { ForgeAddress } from "../../steps/forge.ts";
 import type { Check, Proof } from "../../steps/proof.ts";
 import type { Publication, Shipped, Source } from "../../steps/ship.ts";
-import type { Spend, Usage } from "../../steps/usage.ts";
 import type {
   Base,
   Furnishing,
@@ -215,9 +214,6 @@ export interface ChangeState {
   readonly history: readonly HistoryEntry[];
 
   readonly memory: Memory;
-  readonly spend: Spend;
-  /** What the turn in flight has used so far. */
-  readonly spending: Usage | null;
 }
 
 export function siteOf({ params, settings }: ChangeState): Site {

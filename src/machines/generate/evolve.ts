@@ -5,7 +5,6 @@ import type { EventTypes } from "../../kernel/machine.ts";
 import type { Mounted } from "../../kernel/mount.ts";
 import type { Permissions } from "../../steps/agent.ts";
 import type { ErrandEvent } from "../../steps/errand.ts";
-import { addTurn, NO_SPEND, NO_USAGE } from "../../steps/usage.ts";
 import type { Snapshot } from "../../steps/workspace.ts";
 import type { Archive, Build, Received, Rendering, Upload } from "./contracts.ts";
 import type { GenerateParams, GenerateState, StepName } from "./state.ts";
@@ -59,8 +58,6 @@ export function begin(params: GenerateParams, run: string): GenerateState {
     build: null,
     archive: null,
     upload: null,
-    spend: NO_SPEND,
-    spending: null,
   };
 }
 
@@ -95,11 +92,10 @@ function changes(state: GenerateState, event: GenerateEvent): Partial<GenerateSt
     case "archive.uploaded":
       return { upload: event.upload };
     case "turn.began":
-      return { spending: NO_USAGE };
     case "turn.progressed":
-      return { spending: event.usage };
+      return {};
     case "turn.ended":
-      return { spend: addTurn(state.spend, event.usage), spending: null, parsing: true };
+      return { parsing: true };
     case "turn.inspected": {
       const { snapshot, facts } = event.inspection;
       return { snapshot, received: facts, parsing: false };

@@ -1,6 +1,5 @@
 import { Draft, type Machine, refuse } from "../../kernel/machine.ts";
-import { mount } from "../../kernel/mount.ts";
-import { errandStep } from "../../steps/errand.ts";
+import { withErrands } from "../../steps/with-errands.ts";
 import { begin, evolve, GENERATE_EVENTS, type GenerateEvent } from "./evolve.ts";
 import { outline } from "./outline.ts";
 import { owed } from "./owed.ts";
@@ -30,4 +29,4 @@ const generate: Machine<GenerateState, GenerateEvent, GenerateParams> = {
 };
 
 /** From a description or a schema to a project that builds, zipped and uploaded. */
-export const generateMachine = mount(generate, [errandStep]);
+export const generateMachine = withErrands(generate);

@@ -1,5 +1,4 @@
 import type { BlobHash } from "../../context/prompt.ts";
-import { addTurn, type Spend } from "../../steps/usage.ts";
 import type { Archive, BuildError, Upload } from "./contracts.ts";
 import { type GenerateState, patchesOf, type StepName } from "./state.ts";
 import type { Phase } from "./table.ts";
@@ -27,12 +26,11 @@ export type GenerateOutline = {
   readonly repository: string | null;
   readonly archive: string | null;
   readonly schema: BlobHash | null;
-  readonly spend: Spend;
   readonly generate: GenerateFacts;
 };
 
 export function outline(state: GenerateState): GenerateOutline {
-  const { params, build, archive, upload, spend, spending } = state;
+  const { params, build, archive, upload } = state;
   const inFolder = params.store.kind === "folder" ? upload?.location : undefined;
   return {
     title: params.title,
@@ -42,7 +40,6 @@ export function outline(state: GenerateState): GenerateOutline {
     repository: state.rendering && params.site.repo.root,
     archive: inFolder ?? archive?.path ?? null,
     schema: state.schema,
-    spend: spending ? addTurn(spend, spending) : spend,
     generate: {
       type: params.type.name,
       state: state.phase,

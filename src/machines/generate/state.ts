@@ -1,7 +1,6 @@
 import type { BlobHash } from "../../context/prompt.ts";
 import { invariant, type Reason } from "../../kernel/errors.ts";
 import type { Agent, Permissions } from "../../steps/agent.ts";
-import type { Spend, Usage } from "../../steps/usage.ts";
 import type { Repository, Site, Snapshot, Workspace } from "../../steps/workspace.ts";
 import type {
   Archive,
@@ -66,9 +65,6 @@ export interface GenerateState {
   readonly build: Build | null;
   readonly archive: Archive | null;
   readonly upload: Upload | null;
-  readonly spend: Spend;
-  /** What the turn under way has used so far. */
-  readonly spending: Usage | null;
 }
 
 export const patchesOf = ({ visits }: GenerateState): number => visits.apply ?? 0;

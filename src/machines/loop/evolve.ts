@@ -1,7 +1,6 @@
 import type { Mounted } from "../../kernel/mount.ts";
 import { incremented, without } from "../../kernel/record.ts";
 import type { ErrandEvent } from "../../steps/errand.ts";
-import { addTurn, NO_SPEND, NO_USAGE } from "../../steps/usage.ts";
 import { briefingFor } from "./briefing.ts";
 import type { Returned } from "./contracts.ts";
 import { BOUNDS, EXECUTOR, numbered, SUPERVISOR } from "./definition.ts";
@@ -31,7 +30,7 @@ export function begin(params: LoopParams, run: string): LoopState {
     ...{ ledger: NEW_LEDGER, rounds: [], briefs: [], channels: {} },
     directives: { live: [], deferred: [], last: 0, standing, lastStanding: standing.length },
     ...{ serial: 0, visits: {}, lanes: {}, nodes: {}, open: null, session: null, halt: null },
-    ...{ roundsThisFire: 0, roundCap: limits.rounds, spend: NO_SPEND },
+    ...{ roundsThisFire: 0, roundCap: limits.rounds },
     ...{ stale: true, outbox: [], written: { hashes: {}, sizes: {}, checkpoint: null } },
     ...{ proof: null, findingsAllowed: false, shipped: null, publication: null, ending: null },
   };
@@ -158,9 +157,8 @@ function afterTurnEvent(
   const isExecutor = lane === EXECUTOR;
   switch (event.type) {
     case "turn.began":
-      return patched({ spending: NO_USAGE });
     case "turn.progressed":
-      return patched({ spending: event.usage });
+      return {};
     case "turn.deferred":
       return patched({ held: event.untilMs === null });
     case "turn.released":
@@ -170,8 +168,7 @@ function afterTurnEvent(
     case "turn.ended": {
       const { end, session } = event.result;
       const kept = end === "lost" ? null : (session ?? state.session);
-      const spend = addTurn(state.spend, event.usage);
-      return { ...patched({ spending: null }), spend, ...(isExecutor && { session: kept }) };
+      return isExecutor ? { session: kept } : {};
     }
     case "turn.inspected": {
       const { facts, snapshot } = event.inspection;

@@ -1,7 +1,6 @@
 import { noted } from "../../kernel/common-events.ts";
 import { Draft, type Machine, refuse } from "../../kernel/machine.ts";
-import { mount } from "../../kernel/mount.ts";
-import { errandStep } from "../../steps/errand.ts";
+import { withErrands } from "../../steps/with-errands.ts";
 import { pauseOf, SUPERVISOR } from "./definition.ts";
 import { LOOP_EVENTS, type LoopEvent } from "./events.ts";
 import { begin, evolve } from "./evolve.ts";
@@ -47,4 +46,4 @@ const loop: Machine<LoopState, LoopEvent, LoopParams, Steer | { readonly type: "
 };
 
 /** An executor, a supervisor and scouts on one long goal, over typed edges. */
-export const loopMachine = mount(loop, [errandStep]);
+export const loopMachine = withErrands(loop);

@@ -1,7 +1,6 @@
 import type { Outline } from "../../kernel/machine.ts";
 import { own } from "../../kernel/record.ts";
 import { type ProofFacts, proofFacts } from "../../steps/proof.ts";
-import { addTurn } from "../../steps/usage.ts";
 import type { Ledger } from "./edges.ts";
 import { DIRECTIVES_FILE, LEDGER_FILE } from "./markdown.ts";
 import type { LoopState } from "./state.ts";
@@ -38,17 +37,12 @@ export function finalProof({ proof, shipped }: LoopState): ProofFacts | null {
 }
 
 export function outline(state: LoopState): Outline & LoopOutline {
-  const { params, ledger, base, lanes, written } = state;
+  const { params, ledger, base, written } = state;
   const { title, site, definition, filesDir } = params;
-  const spending = Object.values(lanes).flatMap((lane) => lane.spending ?? []);
   const hasArchive = Object.keys(written.sizes).length > 0;
   return {
     ...{ title, repo: site.repo.gitDir, root: site.repo.root },
-    ...{
-      branch: site.branch,
-      worktree: site.worktree,
-      spend: spending.reduce(addTurn, state.spend),
-    },
+    ...{ branch: site.branch, worktree: site.worktree },
     edges: {
       ledger: `${filesDir}/${LEDGER_FILE}`,
       directives: `${filesDir}/${DIRECTIVES_FILE}`,

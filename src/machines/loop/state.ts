@@ -8,7 +8,6 @@ import type { Agent, Permissions } from "../../steps/agent.ts";
 import type { ForgeAddress } from "../../steps/forge.ts";
 import type { Check, Proof } from "../../steps/proof.ts";
 import type { Publication, Shipped } from "../../steps/ship.ts";
-import type { Spend, Usage } from "../../steps/usage.ts";
 import type { Base, Site, Snapshot, Workspace } from "../../steps/workspace.ts";
 import type { Copy, LedgerWrite, Mandate, Returned, Written } from "./contracts.ts";
 import { type Definition, EXECUTOR, type Node } from "./definition.ts";
@@ -109,7 +108,6 @@ export interface Underway {
   readonly seat?: Snapshot | null;
   readonly copy?: Copy;
   readonly returned?: Returned;
-  readonly spending?: Usage | null;
   /** Its errand waits for a person. */
   readonly held?: boolean;
 }
@@ -161,7 +159,6 @@ export interface LoopState {
   readonly outbox: Copy["archive"];
   readonly written: Written;
 
-  readonly spend: Spend;
   /** The final proof, once the final audit has passed. */
   readonly proof: Proof | null;
   readonly findingsAllowed: boolean;

@@ -3,7 +3,6 @@ import { invariant } from "../../kernel/errors.ts";
 import type { Mounted } from "../../kernel/mount.ts";
 import { incremented, without } from "../../kernel/record.ts";
 import type { ErrandEvent } from "../../steps/errand.ts";
-import { addTurn, NO_SPEND, NO_USAGE } from "../../steps/usage.ts";
 import type { Reading } from "./contracts.ts";
 import type { WorkflowEvent } from "./events.ts";
 import {
@@ -56,8 +55,6 @@ export function begin(params: WorkflowParams, run: string): WorkflowState {
     sandboxFallback: params.sandboxFallback ?? null,
     signatures: {},
     unrouted: from?.fork?.unrouted ?? {},
-    spend: NO_SPEND,
-    spending: {},
     commit: null,
     ending: null,
   };
@@ -78,7 +75,7 @@ export function evolve(state: WorkflowState, event: WorkflowEvent): WorkflowStat
       });
     }
     case "work.ended":
-      return patch(paidFor(state, cursorOf(state, event.cursor).doing?.key ?? ""), event.cursor, {
+      return patch(state, event.cursor, {
         doing: null,
       });
     case "checkpoint.taken":
@@ -220,48 +217,31 @@ function observed(state: WorkflowState, event: Mounted<ErrandEvent<Reading>>): W
   // The model of a hook has a session of its own, which nothing returns to.
   const recipe = cursor.doing.work.do === "errand" ? cursor.doing.work.recipe : null;
   const thread = recipe?.record.thread ?? null;
-  const bound = (to: WorkflowState, session: Session | null): WorkflowState =>
+  const bound = (session: Session | null): WorkflowState =>
     recipe === null
-      ? to
-      : patch(to, cursor.id, {
+      ? state
+      : patch(state, cursor.id, {
           session,
           memory: thread === null ? cursor.memory : bindSession(cursor.memory, thread, session),
         });
   switch (event.type) {
-    case "turn.began":
-    case "turn.progressed":
-      return {
-        ...state,
-        spending: { ...state.spending, [event.path]: "usage" in event ? event.usage : NO_USAGE },
-      };
     case "turn.connected":
-      return bound(state, event.session);
+      return bound(event.session);
     case "turn.ended": {
-      const paid = {
-        ...state,
-        spend: addTurn(state.spend, event.usage),
-        spending: without(state.spending, event.path),
-      };
       const { end, session } = event.result;
       return end === "lost"
-        ? bound(paid, null)
-        : bound(paid, session ?? cursor.session ?? recipe?.session ?? null);
+        ? bound(null)
+        : bound(session ?? cursor.session ?? recipe?.session ?? null);
     }
     case "turn.inspected":
       return patch(state, cursor.id, {
         snapshot: event.inspection.snapshot,
         reading: event.inspection.facts,
       });
+    case "turn.began":
+    case "turn.progressed":
     case "turn.deferred":
     case "turn.released":
       return state;
   }
-}
-
-/** A turn that was dropped midway has still been paid for. */
-function paidFor(state: WorkflowState, key: string): WorkflowState {
-  const usage = state.spending[key];
-  return usage
-    ? { ...state, spend: addTurn(state.spend, usage), spending: without(state.spending, key) }
-    : state;
 }

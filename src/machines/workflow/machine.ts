@@ -8,10 +8,9 @@ import {
   type Refusal,
   refuse,
 } from "../../kernel/machine.ts";
-import { mount } from "../../kernel/mount.ts";
 import { clip } from "../../kernel/text.ts";
 import { question } from "../../kernel/waits.ts";
-import { errandStep } from "../../steps/errand.ts";
+import { withErrands } from "../../steps/with-errands.ts";
 import { WORKFLOW_EVENTS, type WorkflowDraft, type WorkflowEvent } from "./events.ts";
 import { begin, evolve } from "./evolve.ts";
 import { rejoin, tend } from "./fan.ts";
@@ -187,4 +186,4 @@ const workflow: Machine<WorkflowState, WorkflowEvent, WorkflowParams, WorkflowCo
 };
 
 /** Walks one graph. Parallel branches are cursors in this run, and sub-workflows are child runs. */
-export const workflowMachine = mount(workflow, [errandStep]);
+export const workflowMachine = withErrands(workflow);

@@ -1,5 +1,4 @@
 import { clip } from "../../kernel/text.ts";
-import { addTurn, type Spend } from "../../steps/usage.ts";
 import type { WorkflowState } from "./state.ts";
 
 /** The `workflow` part of a run's JSON. Scripts read it, so it only ever gains fields. */
@@ -18,18 +17,10 @@ export type WorkflowOutline = {
   readonly root: string | null;
   readonly branch: string | null;
   readonly worktree: string | null;
-  readonly spend: Spend;
   readonly workflow: WorkflowFacts;
 };
 
-export function outline({
-  params,
-  cursors,
-  spend,
-  spending,
-  commit,
-  ending,
-}: WorkflowState): WorkflowOutline {
+export function outline({ params, cursors, commit, ending }: WorkflowState): WorkflowOutline {
   const { graph, site, repo, from } = params;
   // A sub-workflow's worktree is its parent's to show and to clean.
   const own = from?.parent ? null : site;
@@ -42,7 +33,6 @@ export function outline({
     root: repo?.root ?? null,
     branch: own?.branch ?? null,
     worktree: own?.worktree ?? null,
-    spend: Object.values(spending).reduce(addTurn, spend),
     workflow: { name: graph.name, dryRun: site === null, at, commit },
   };
 }

@@ -9,7 +9,6 @@ import { own } from "../../kernel/record.ts";
 import type { Agent, Permissions } from "../../steps/agent.ts";
 import type { Variables } from "../../steps/equipment.ts";
 import type { Check } from "../../steps/proof.ts";
-import type { Spend, Usage } from "../../steps/usage.ts";
 import type { Base, Site } from "../../steps/workspace.ts";
 import type { Checkpoint, Hook, Item, Place, Reading } from "./contracts.ts";
 import type { Test, Values } from "./values.ts";
@@ -193,9 +192,6 @@ export interface WorkflowState {
   readonly signatures: Readonly<Record<string, number>>;
   /** Failures that the graph walked past without a look, and that no later visit has made good. */
   readonly unrouted: Readonly<Record<string, string>>;
-  readonly spend: Spend;
-  /** What each turn in flight has used so far. */
-  readonly spending: Readonly<Record<string, Usage>>;
   readonly commit: string | null;
   readonly ending: Ending | null;
 }
