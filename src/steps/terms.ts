@@ -103,12 +103,32 @@ function inUnits(ms: number): string {
   return `${Number((ms / size).toFixed(1))}${unit}`;
 }
 
+/** The run whose budget is spent, and a value for `--budget` that would let it go on. */
+export interface RaiseAdvice {
+  readonly run: string;
+  readonly budget: string;
+}
+
+type Overspent = Reason & { readonly raise: RaiseAdvice };
+
+/** Null for any other reason, and for one that was stored without it. */
+export function raiseIn(reason: Reason | null): RaiseAdvice | null {
+  return (reason as Partial<Overspent> | null)?.raise ?? null;
+}
+
+export const raiseCommand = ({ run, budget }: RaiseAdvice): string =>
+  `drover resume ${run} --budget ${budget}`;
+
+/** The end of such a reason's message. */
+export const raiseSentence = (raise: RaiseAdvice): string =>
+  ` \`${raiseCommand(raise)}\` raises it.`;
+
 /** The first limit that is reached. A turn that has begun may end, so `turns` is not asked of it. */
 export function overspent(
   budget: Budget,
   standing: Standing,
   measures: readonly Measure[] = MEASURES,
-): Reason | null {
+): Overspent | null {
   const limits = limitsOf(budget, standing);
   for (const scope of ["run", "day"] as const) {
     const used = standing.used[scope];
@@ -123,8 +143,9 @@ export function overspent(
     }[measure];
     const name = `${scope === "day" ? "day." : ""}${measure === "timeMs" ? "time" : measure}`;
     const whose = scope === "day" ? "Today's budget, over all runs," : "This run's budget";
-    const message = `${whose} is spent: ${describeAmount(measure, used[measure])} of ${describeAmount(measure, limits[scope][measure])}. The work is kept. \`drover resume ${standing.run} --budget ${name}=${value}\` raises it.`;
-    return { code: scope === "day" ? "daily_budget_spent" : "budget_spent", message };
+    const raise = { run: standing.run, budget: `${name}=${value}` };
+    const message = `${whose} is spent: ${describeAmount(measure, used[measure])} of ${describeAmount(measure, limits[scope][measure])}. The work is kept.${raiseSentence(raise)}`;
+    return { code: scope === "day" ? "daily_budget_spent" : "budget_spent", message, raise };
   }
   return null;
 }

@@ -3,6 +3,7 @@ import { serviceUnit } from "../../src/app/operator/unit.ts";
 import { listItems } from "../../src/app/queue/list.ts";
 import { deadlineAfter } from "../../src/app/queue/plan.ts";
 import { besideChoices, choicesFor } from "../../src/app/views/choices.ts";
+import { overspent } from "../../src/steps/terms.ts";
 
 const LIST = `---
 tags:
@@ -42,12 +43,22 @@ test.for([LIST, `\uFEFF${LIST.replaceAll("\n", "\r\n")}`])(
 );
 
 test("a spent budget's way on is its raise, given once", () => {
-  const raise = "drover resume abc --budget turns=4";
-  const message = `The work is kept. \`${raise}\` raises it.`;
-  const choices = choicesFor({ id: "abc", status: "waiting", reason: { message }, questions: [] });
-  expect([choices[0].command, besideChoices(message, choices), besideChoices(message, [])]).toEqual(
-    [raise, "The work is kept.", message],
-  );
+  const amounts = (turns) => ({ usd: 1, tokens: 1, timeMs: 1, turns });
+  const used = { run: { ...amounts(2), usd: 0 }, day: amounts(0) };
+  const budget = { run: amounts(2), day: amounts(9) };
+  const reason = overspent(budget, { run: "abc", used, raised: {} }, ["turns"]);
+  const choices = choicesFor({ id: "abc", status: "waiting", reason, questions: [] });
+  expect([choices[0].command, besideChoices(reason, choices), besideChoices(reason, [])]).toEqual([
+    "drover resume abc --budget turns=4",
+    "This run's budget is spent: 2 turns of 2 turns. The work is kept.",
+    reason.message,
+  ]);
+
+  // An agent's words can end up in a message, and are no command of Drover's.
+  const quoted = { code: "agent_failed", message: "No. `drover resume x --budget 9` raises it." };
+  expect(choicesFor({ id: "abc", status: "waiting", reason: quoted, questions: [] })).toEqual([
+    { label: "resume", command: "drover resume abc" },
+  ]);
 });
 
 test("a deadline is the next such time, or a while from now", () => {

@@ -1,4 +1,6 @@
+import type { Reason } from "../../kernel/errors.ts";
 import { shellWord } from "../../kernel/text.ts";
+import { raiseCommand, raiseIn, raiseSentence } from "../../steps/terms.ts";
 import type { RunView } from "./run.ts";
 
 /** Something that a person can do about a run, as a command that works from any folder. */
@@ -6,8 +8,6 @@ export interface Choice {
   readonly label: string;
   readonly command: string;
 }
-
-const RAISE = / `(drover resume \S+ --budget [^`]+)` raises it\./;
 
 export function choicesFor(run: RunView): Choice[] {
   const { id, status, reason, questions, change } = run;
@@ -21,8 +21,8 @@ export function choicesFor(run: RunView): Choice[] {
   if (reason?.code === "not_started") return [{ label: "start", command: "drover queue start" }];
   if (questions.length === 0) {
     // A bare resume would only meet the same budget. A queue's is raised through its change.
-    const raise = run.queue ? undefined : RAISE.exec(reason?.message ?? "")?.[1];
-    return [{ label: "resume", command: raise ?? `drover resume ${id}` }];
+    const raise = run.queue ? null : raiseIn(reason);
+    return [{ label: "resume", command: raise ? raiseCommand(raise) : `drover resume ${id}` }];
   }
   return questions.flatMap((_, index) => answersTo(run, index));
 }
@@ -46,10 +46,10 @@ export function answersTo({ id, questions, change }: RunView, index: number): Ch
 }
 
 /** A reason's message, less the raise of a budget if the choices beside it give that. */
-export function besideChoices(message: string, choices: readonly Choice[]): string {
-  return message.replace(RAISE, (sentence, raise) =>
-    choices.some(({ command }) => command === raise) ? "" : sentence,
-  );
+export function besideChoices(reason: Reason, choices: readonly Choice[]): string {
+  const raise = raiseIn(reason);
+  const isGiven = raise && choices.some(({ command }) => command === raiseCommand(raise));
+  return isGiven ? reason.message.replace(raiseSentence(raise), "") : reason.message;
 }
 
 /** For a run that has succeeded. A change is merged by Drover, which keeps to its proof. */

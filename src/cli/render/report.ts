@@ -61,7 +61,7 @@ function itemLines(
     details.length > MAX_DETAILS
       ? [`and ${details.length - MAX_DETAILS} more: drover show ${id}`]
       : [];
-  const said = reason && besideChoices(reason.message, choices).split("\n").slice(0, 4).join("\n");
+  const said = reason && besideChoices(reason, choices).split("\n").slice(0, 4).join("\n");
   return [
     ...style.hanging(`  ${style.bold(id)}  `, where ? `${title} (${where})` : title),
     ...(said ? style.hanging("    ", said) : []),

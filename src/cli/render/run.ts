@@ -19,10 +19,7 @@ export function verdict(style: Style, run: RunView, here: boolean): string[] {
     shipped && status === "succeeded" ? done : status.charAt(0).toUpperCase() + status.slice(1);
   const lead = `${style.bold(paintStatus(style, status, `${word}.`))} `;
   const choices = choicesFor(run);
-  const lines = style.hanging(
-    lead,
-    reason ? besideChoices(reason.message, choices) : evidence(run),
-  );
+  const lines = style.hanging(lead, reason ? besideChoices(reason, choices) : evidence(run));
   const clone =
     run.files.repository && `git clone --branch main ${shellWord(run.files.repository)}`;
   const place = run.worktree ?? clone ?? (run.branch && `git for-each-ref refs/drover/${id}`);
