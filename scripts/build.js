@@ -1,5 +1,6 @@
+import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build, transform } from "esbuild";
@@ -87,17 +88,46 @@ const hook = await build({
   outExtension: { ".js": ".cjs" },
   target: "node12",
 });
-const outputFiles = [...scripts, ...[boot, helpers, hook].flatMap((it) => it.outputFiles)];
+
+const client = await build({
+  ...shared,
+  entryPoints: { index: "src/client/index.ts" },
+  outdir: join(dist, "client"),
+  platform: "neutral",
+  format: "esm",
+});
+
+const web = await build({
+  absWorkingDir: root,
+  entryPoints: ["main.tsx", "index.html", "icon.svg"].map((name) => `src/web/${name}`),
+  outdir: join(dist, "web"),
+  loader: { ".html": "copy", ".svg": "copy" },
+  bundle: true,
+  minify: true,
+  format: "esm",
+  target: "es2022",
+  write: false,
+});
+
+const built = [boot, helpers, hook, client, web].flatMap((it) => it.outputFiles);
+const outputFiles = [...scripts, ...built];
 
 const hash = createHash("sha256");
 for (const { contents } of outputFiles) hash.update(contents);
+// The client's types leave no trace in its code, and its declarations follow them.
+for (const name of readdirSync(join(root, "src/client")).sort())
+  hash.update(readFileSync(join(root, "src/client", name)));
 const id = hash.digest("hex").slice(0, 16);
 const idFile = join(dist, "build-id");
 
 // A Drover that is running from this folder may yet load a chunk, so the same build is left alone.
 if (!existsSync(idFile) || readFileSync(idFile, "utf8") !== id) {
   rmSync(dist, { recursive: true, force: true });
-  mkdirSync(join(dist, "program"), { recursive: true });
+  for (const dir of ["program", "client", "web"]) mkdirSync(join(dist, dir), { recursive: true });
   for (const { path, contents } of outputFiles) writeFileSync(path, contents);
+  const tsc = join(root, "node_modules/typescript/bin/tsc");
+  execFileSync(process.execPath, [tsc, "-p", join(root, "tsconfig.client.json")], {
+    stdio: ["ignore", 2, 2],
+  });
   writeFileSync(idFile, id);
 }

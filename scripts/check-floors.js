@@ -14,7 +14,16 @@ const FLOORS = {
   effects: 3,
   app: 4,
   cli: 5,
+  server: 5,
+  client: 5,
+  web: 5,
 };
+
+/** @type {Record<string, string>} The one other door that each may use. */
+const NEXT_DOOR = { cli: "server", server: "client", web: "client" };
+
+/** These run in a browser, and so use no floor below. */
+const IN_BROWSER = ["client", "web"];
 
 /** The folders whose subfolders are modules of their own. */
 const SPLIT = ["machines", "effects"];
@@ -62,15 +71,16 @@ function problemsIn(path, source) {
       return pure && target !== PURE_PACKAGE ? [`is pure, and imports ${target}`] : [];
     const to = place(posix.join(posix.dirname(path), target));
     const sideways =
-      to.floor === floor && (to.module === from.module || SHARED.includes(to.module));
-    return sideways || (to.floor ?? floor) < floor ? [] : [`may not import from ${to.module}`];
+      to.floor === floor && [from.module, NEXT_DOOR[from.module], ...SHARED].includes(to.module);
+    const downward = (to.floor ?? floor) < floor && !IN_BROWSER.includes(from.module);
+    return sideways || downward ? [] : [`may not import from ${to.module}`];
   });
   return impurity ? [`is pure, and uses ${impurity}`, ...imports] : imports;
 }
 
 const dir = process.argv[2] ?? "src";
 const files = readdirSync(dir, { recursive: true, encoding: "utf8" }).filter((it) =>
-  it.endsWith(".ts"),
+  /\.tsx?$/.test(it),
 );
 const problems = files.flatMap((path) =>
   problemsIn(path, readFileSync(posix.join(dir, path), "utf8")).map((it) => `${dir}/${path} ${it}`),

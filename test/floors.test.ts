@@ -13,6 +13,7 @@ test.each([
   ],
   ["steps/a.ts", 'import "node:fs";', "is pure, and imports node:fs"],
   ["context/a.ts", "export const now = Date.now();", "is pure, and uses Date.now"],
+  ["web/a.tsx", 'import { b } from "../app/b.ts";', "may not import from app"],
   ["stray/a.ts", "", "is on no floor"],
 ])("the floor check fails on %s with %j", (path, source, problem) => {
   const dir = scratchDir();

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -30,6 +30,10 @@ export class Home {
     return join(this.dir, "operator.log");
   }
 
+  get serverToken(): string {
+    return join(this.dir, "server-token");
+  }
+
   get cache(): string {
     return join(this.dir, "cache");
   }
@@ -37,7 +41,7 @@ export class Home {
   get privatePaths(): string[] {
     const journal = ["", "-wal", "-shm"].map((end) => this.journal + end);
     const folders = [this.blobs, this.cache, this.runDir(""), this.worktree("")];
-    return [...journal, ...folders, this.configFile];
+    return [...journal, ...folders, this.configFile, this.serverToken];
   }
 
   runDir(run: string): string {
@@ -62,4 +66,9 @@ export function packageFile(...path: string[]): string {
   let dir = dirname(fileURLToPath(import.meta.url));
   while (!existsSync(join(dir, "package.json")) && dir !== dirname(dir)) dir = dirname(dir);
   return join(dir, ...path);
+}
+
+export function packageVersion(): string {
+  return (JSON.parse(readFileSync(packageFile("package.json"), "utf8")) as { version: string })
+    .version;
 }

@@ -58,3 +58,8 @@ export async function untilReleased({ engine }: App, id: string): Promise<boolea
 export async function isInRepo({ env }: Place, { repo }: RunBrief): Promise<boolean> {
   return (await findRepository(process.cwd(), env))?.root === repo;
 }
+
+/** The root of the repository that a command was given in, if any. */
+export async function rootHere({ cwd, env }: Place): Promise<string | null> {
+  return (await findRepository(cwd, env))?.root ?? null;
+}

@@ -1,4 +1,5 @@
-import { randomInt } from "node:crypto";
+import { createHash, randomInt } from "node:crypto";
+import { realpathSync } from "node:fs";
 import { posix } from "node:path";
 import type { Git } from "../effects/git/git.ts";
 import type { Location } from "../effects/git/repository.ts";
@@ -49,6 +50,18 @@ export function newId(choose: (choices: number) => number = randomInt): string {
   const letters = "abcdefghjkmnpqrstvwxyz";
   const pick = (from: string): string => from.charAt(choose(from.length));
   return pick(letters) + Array.from({ length: 7 }, () => pick(`${letters}23456789`)).join("");
+}
+
+/**
+ * The journal admits one run for each id, so that is what makes a key unique. Another home gets
+ * another id, because a run's processes are found by it and its object is named after it.
+ */
+export function idFor(home: Home, key: string): string {
+  const digest = createHash("sha256")
+    .update(`${realpathSync(home.dir)}\0${key}`)
+    .digest();
+  let used = 0;
+  return newId((choices) => digest.readUInt16BE(2 * used++) % choices);
 }
 
 function slug(text: string): string {

@@ -1,7 +1,7 @@
-import { readFileSync } from "node:fs";
 import { Command } from "commander";
-import { packageFile } from "../app/home.ts";
+import { packageVersion } from "../app/home.ts";
 import { addChangeCommands } from "./program/change.ts";
+import { addDoorCommands } from "./program/doors.ts";
 import { addGenerateCommands } from "./program/generate.ts";
 import { addLoopCommands } from "./program/loop.ts";
 import type { Lazily } from "./program/parts.ts";
@@ -12,12 +12,9 @@ import { addSetupCommands } from "./program/setup.ts";
 import { addWorkflowCommands } from "./program/workflow.ts";
 
 export function buildProgram(run: Lazily): Command {
-  const { version } = JSON.parse(readFileSync(packageFile("package.json"), "utf8")) as {
-    version: string;
-  };
   const program = new Command("drover")
     .description("Runs coding agents unattended: one sentence becomes a reviewed, checked branch.")
-    .version(version)
+    .version(packageVersion())
     .option("--repo <dir>", "act on the repository at this folder")
     .option("--json", "print one JSON document on stdout, and progress on stderr")
     .configureHelp({ showGlobalOptions: true })
@@ -31,6 +28,7 @@ export function buildProgram(run: Lazily): Command {
   addLoopCommands(program, run);
   addGenerateCommands(program, run);
   addRunCommands(program, run);
+  addDoorCommands(program, run);
   addSetupCommands(program, run);
   return program.helpCommand(false);
 }

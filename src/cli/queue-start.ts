@@ -2,10 +2,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { App } from "../app/app.ts";
 import { changeState } from "../app/machines.ts";
 import { ensureOperator } from "../app/operator/service.ts";
-import { rehearseChange } from "../app/proof/rehearse-change.ts";
+import { rehearseEntries } from "../app/queue/rehearse.ts";
 import { viewRun } from "../app/views/run.ts";
 import { Tmux } from "../effects/tmux/tmux.ts";
-import { explain, InputError } from "../kernel/errors.ts";
+import { explain } from "../kernel/errors.ts";
 import type { QueueCommand } from "../machines/queue/commands.ts";
 import type { QueueState } from "../machines/queue/state.ts";
 import { attend, report } from "./attend.ts";
@@ -23,21 +23,12 @@ export interface HandOver {
   readonly wait: boolean;
 }
 
-/** Finds out now what would stop the night: a signer that waits, or a push that is refused. */
 export async function rehearseQueue(
   invocation: Invocation,
   app: App,
-  { entries }: QueueState,
+  state: QueueState,
 ): Promise<void> {
-  const due = entries.filter(({ state }) => state === "new");
-  for (const { id, repo } of new Map(due.map((entry) => [entry.repo, entry])).values()) {
-    const failed = await rehearseChange(app, changeState(await app.engine.view(id)));
-    if (failed) {
-      const message = `In ${repo}: ${failed}\nNothing was started. \`--no-rehearse\` starts the queue even so.`;
-      throw new InputError("rehearsal_failed", message);
-    }
-  }
-  if (due.length > 0)
+  if (await rehearseEntries(app, state))
     invocation.tell([
       ...field(
         invocation.progressStyle,

@@ -1,4 +1,5 @@
 import { requireRepository } from "../../effects/git/repository.ts";
+import { InputError } from "../../kernel/errors.ts";
 import type { App } from "../app.ts";
 import { loadConfig } from "../config/load.ts";
 import { changesIn, isLive, type Known } from "./find.ts";
@@ -23,4 +24,11 @@ export async function openChangeFor(app: App, request: string): Promise<Known | 
       .flat()
       .includes(id);
   return (await changesIn(app, location)).find(isFor) ?? null;
+}
+
+export async function refuseOpenChange(app: App, request: string): Promise<void> {
+  const open = await openChangeFor(app, request);
+  if (!open) return;
+  const message = `${request} already has the change ${open.name}. \`drover change continue ${open.name}\` carries it on.`;
+  throw new InputError("already_a_change", message);
 }

@@ -6,10 +6,12 @@ import type { Stage } from "../../machines/change/stages.ts";
 import type { Lane, Reloadable } from "../../machines/change/state.ts";
 import type { ShellCommand } from "../../steps/workspace.ts";
 import type { App } from "../app.ts";
+import { parseRaise } from "../config/budget.ts";
 import { loadConfig } from "../config/load.ts";
 import { changeState } from "../machines.ts";
 import { checkTerms, resolveToolchain } from "../toolchain/resolve.ts";
 import { reloadable } from "./start.ts";
+import { refuseWorkers } from "./status-events.ts";
 
 export interface ResumeRequest {
   readonly retry?: boolean | undefined;
@@ -19,6 +21,19 @@ export interface ResumeRequest {
   readonly force?: boolean | undefined;
   readonly reloadConfig?: boolean | undefined;
   readonly until?: Stage | undefined;
+}
+
+/** Raises the budget if asked to, and gives the command. `now` does not wait out a usage limit. */
+export async function resumption(
+  app: App,
+  id: string,
+  request: ResumeRequest & { budget?: string | undefined; now?: boolean | undefined },
+): Promise<Resume & { now?: boolean }> {
+  await refuseWorkers(app, "`resume`");
+  const command = await resumeCommand(app, id, request);
+  if (request.budget !== undefined) await app.world.meter.raise(id, parseRaise(request.budget));
+  const { reason } = (await app.engine.view(id)).summary;
+  return { ...command, ...(request.now && reason?.code === "usage_limit" && { now: true }) };
 }
 
 /** A run keeps its frozen config. Only what the person names now is changed. */

@@ -40,6 +40,8 @@ export interface ChangeFlags extends AgentFlags, PushFlags {
   readonly reviewIntake?: boolean | undefined;
   readonly until?: Stage | undefined;
   readonly queued?: boolean | undefined;
+  /** For a start that must happen once, however often it is asked for. */
+  readonly id?: string | undefined;
 }
 
 export interface ChangeRequest extends ChangeFlags {
@@ -103,7 +105,7 @@ export async function prepareStart(
   const agents = resolveAgents({ config, env, root, flags });
   const shipping = await chooseShipping(app, location, config, flags);
   const notes = shipping.withheld ? [shipping.withheld] : [];
-  return { id: newId(), location, config, flags, agents, shipping, notes };
+  return { id: flags.id ?? newId(), location, config, flags, agents, shipping, notes };
 }
 
 export async function storeChange(app: App, start: Start, matter: Matter): Promise<Started> {

@@ -42,7 +42,7 @@ export async function statsOf(
   return analyse(rows, threshold ?? (await loadConfig(app.env, null)).pipeline.light_max_tasks);
 }
 
-async function rowOfRun(app: App, id: string): Promise<Row> {
+export async function rowOfRun(app: App, id: string): Promise<Row> {
   const { facts, reviews, lane, delivery, publication, params } = changeState(
     await app.engine.view(id),
   );

@@ -1,6 +1,3 @@
-import { existsSync } from "node:fs";
-import { Git } from "../../effects/git/git.ts";
-import { InputError } from "../../kernel/errors.ts";
 import type { Command } from "../../kernel/machine.ts";
 import { clip } from "../../kernel/text.ts";
 import { GATE } from "../../machines/change/documents/confidence.ts";
@@ -9,6 +6,7 @@ import { LOCAL, type MergeMethod } from "../../steps/forge.ts";
 import type { App } from "../app.ts";
 import { loadConfig } from "../config/load.ts";
 import { changeState } from "../machines.ts";
+import { spanOf } from "../views/diff.ts";
 import { resumeCommand } from "./resume.ts";
 import { chooseShipping, watchingOf } from "./shipping.ts";
 import type { ChangeFlags } from "./start.ts";
@@ -78,23 +76,12 @@ export async function carryOn(app: App, id: string, flags: ChangeFlags): Promise
   return resumeCommand(app, id, { force: force || isRead, until, check, setup });
 }
 
-/** From the base to the commit that was shipped, or before that to the latest snapshot. */
 export async function diffOf(
   app: App,
   id: string,
   flags: { stat?: boolean },
 ): Promise<{ id: string; base: string; commit: string; diff: string }> {
-  const { base, shipped, snapshot, params } = changeState(await app.engine.view(id));
-  const commit = (shipped ?? snapshot)?.commit;
-  const { root, gitDir } = params.site.repo;
-  if (!base || !commit)
-    throw new InputError("not_prepared", `Change ${id} has no worktree yet. Resume it first.`);
-  const git = Git.at(existsSync(root) ? root : gitDir, app.env);
+  const { git, base, commit } = await spanOf(app, id);
   const how = ["--no-ext-diff", "--no-color", flags.stat ? "--stat" : "--patch"];
-  return {
-    id,
-    base: base.commit,
-    commit,
-    diff: await git.run(["diff", ...how, base.commit, commit]),
-  };
+  return { id, base, commit, diff: await git.run(["diff", ...how, base, commit]) };
 }

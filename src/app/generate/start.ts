@@ -1,5 +1,3 @@
-import { createHash } from "node:crypto";
-import { realpathSync } from "node:fs";
 import { join } from "node:path";
 import { missingToolchain, type ProjectType } from "../../effects/generate/project-type.ts";
 import { parseTemplates, renderProject } from "../../effects/generate/templates.ts";
@@ -14,7 +12,7 @@ import type { App } from "../app.ts";
 import { loadConfig } from "../config/load.ts";
 import type { Config } from "../config/schema.ts";
 import { generateState } from "../machines.ts";
-import { newId, requireEngine } from "../site.ts";
+import { idFor, newId, requireEngine } from "../site.ts";
 import { checkSandbox } from "../toolchain/resolve.ts";
 import { findProjectType } from "./project-types.ts";
 import { freezePrompts } from "./prompts.ts";
@@ -35,7 +33,7 @@ export async function startGeneration(
   givenConfig?: Config,
 ): Promise<Job> {
   const wish = await readRequest(app.cwd, request);
-  const id = request.key === undefined ? newId() : idOf(app, request.key);
+  const id = request.key === undefined ? newId() : idFor(app.home, request.key);
   const earlier = await jobFor(app, id, wish);
   if (earlier) return earlier;
   const params = await paramsFor(app, { id, wish, request, config: givenConfig });
@@ -48,18 +46,6 @@ export async function startGeneration(
     if (rival) return rival;
     throw error;
   }
-}
-
-/**
- * The journal admits one run for each id, so that is what makes a key unique. Another home gets
- * another id, because a run's processes are found by it and its object is named after it.
- */
-function idOf({ home }: App, key: string): string {
-  const digest = createHash("sha256")
-    .update(`${realpathSync(home.dir)}\0${key}`)
-    .digest();
-  let used = 0;
-  return newId((choices) => digest.readUInt16BE(2 * used++) % choices);
 }
 
 async function jobFor({ engine }: App, id: string, wish: Wish): Promise<Job | null> {

@@ -1,7 +1,8 @@
 import type { QueueCommand } from "../../machines/queue/commands.ts";
 import type { App } from "../app.ts";
-import { untilReleased } from "../runs.ts";
-import { queueState } from "./find.ts";
+import { findRun, untilReleased } from "../runs.ts";
+import { entriesOf, findQueue, queueState } from "./find.ts";
+import type { PlanFlags } from "./plan.ts";
 
 /**
  * Has the queue hear a command, whoever runs it. A change that it lets go of midway is paused, so
@@ -16,4 +17,43 @@ export async function steerQueue(app: App, id: string, command: QueueCommand): P
     await engine.send(entry.id, { type: "pause" });
     await untilReleased(app, entry.id);
   }
+}
+
+/** Gives the queue that has the changes, and the command that lands them. */
+export async function landingOrder(
+  app: App,
+  named: string | undefined,
+  flags: Pick<PlanFlags, "method" | "allowUnchecked"> & {
+    only?: readonly string[] | undefined;
+    confirmed: boolean;
+  },
+): Promise<{ id: string; command: QueueCommand & { type: "merge" } }> {
+  const only = flags.only
+    ? await Promise.all(flags.only.map((prefix) => findRun(app, prefix)))
+    : null;
+  const id = await findQueue(app, named, (queue) =>
+    entriesOf(queue).some((entry) => (only ? only.includes(entry.id) : entry.branch !== null)),
+  );
+  const terms = { method: flags.method ?? null, allowUnchecked: flags.allowUnchecked ?? false };
+  return {
+    id,
+    command: { type: "merge", only, ...terms, confirmed: flags.confirmed, wakes: true },
+  };
+}
+
+export async function skipEntry(app: App, prefix: string): Promise<{ id: string; change: string }> {
+  const change = await findRun(app, prefix);
+  const id = await findQueue(app, undefined, (queue) =>
+    entriesOf(queue).some((entry) => entry.id === change),
+  );
+  await steerQueue(app, id, { type: "skip", id: change });
+  return { id, change };
+}
+
+/** Gives whether it stops at once, which it does if nobody runs it: there is then no work to wait for. */
+export async function orderStop(app: App, id: string, atOnce: boolean): Promise<boolean> {
+  const isRun = (await app.engine.view(id)).ownerPid !== null;
+  const now = atOnce || !(isRun || app.holdersOf("operator:").length > 0);
+  await steerQueue(app, id, { type: "stop", now, wakes: true });
+  return now;
 }

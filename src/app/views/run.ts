@@ -114,7 +114,7 @@ export async function viewRun(app: App, id: string, allSteps = false): Promise<R
 }
 
 /** A child run's question is its parent's too, since the parent waits on the answer. */
-async function questionsOf(app: App, record: RunRecord): Promise<Asked[]> {
+export async function questionsOf(app: App, record: RunRecord): Promise<Asked[]> {
   const machine = MACHINES.find(({ kind }) => kind === record.kind);
   if (!machine || hasEnded(record.summary.status)) return [];
   const asked = intended(machine, record.run)

@@ -26,6 +26,8 @@ export interface WorkflowRequest extends LoadFlags {
   readonly dryRun?: boolean | undefined;
   readonly autoApprove?: boolean | undefined;
   readonly ignoreUnsupported?: boolean | undefined;
+  /** For a start that must happen once, however often it is asked for. */
+  readonly id?: string | undefined;
 }
 
 /** Freezes a loaded workflow with its config, and stores the run. Nothing runs yet. */
@@ -42,7 +44,7 @@ export async function startWorkflow(
   const location = await (isDry ? findRepository : requireRepository)(app.cwd, app.env);
   const config = givenConfig ?? (await loadConfig(app.env, location?.root ?? null));
   requireEngine(config);
-  const id = newId();
+  const id = request.id ?? newId();
   const dry: WorkflowParams = {
     graph: await withStoredPrompts(graph, app.world.blobs),
     site: null,

@@ -1,7 +1,7 @@
 import { type App, openApp } from "../../app/app.ts";
 import { adoptBranch } from "../../app/change/adopt.ts";
 import { findChange, findChangeRun } from "../../app/change/find.ts";
-import { openChangeFor } from "../../app/change/open.ts";
+import { refuseOpenChange } from "../../app/change/open.ts";
 import { switchTo } from "../../app/change/shelf.ts";
 import { startChange } from "../../app/change/start.ts";
 import {
@@ -14,7 +14,6 @@ import {
 } from "../../app/change/verdicts.ts";
 import { untilReleased } from "../../app/runs.ts";
 import { viewRun } from "../../app/views/run.ts";
-import { InputError } from "../../kernel/errors.ts";
 import type { Verdict } from "../../machines/change/verdicts.ts";
 import type { MergeMethod } from "../../steps/forge.ts";
 import { type Attended, attend, drive, exitCodeOf, report } from "../attend.ts";
@@ -37,11 +36,7 @@ export async function create(
 ): Promise<number> {
   const text = await textOf(words);
   const app = openApp(invocation);
-  const open = await openChangeFor(app, text);
-  if (open) {
-    const message = `${text} already has the change ${open.name}. \`drover change continue ${open.name}\` carries it on.`;
-    throw new InputError("already_a_change", message);
-  }
+  await refuseOpenChange(app, text);
   const { id, params } = await startChange(app, {
     ...(await changeFlags(invocation, flags)),
     text,

@@ -3,16 +3,15 @@ import { text as readAll } from "node:stream/consumers";
 import { type App, openApp } from "../../app/app.ts";
 import { refuseWorkers } from "../../app/change/status-events.ts";
 import { type Addition, addToQueue } from "../../app/queue/add.ts";
-import { entriesOf, findQueue, queueState } from "../../app/queue/find.ts";
+import { findQueue, queueState } from "../../app/queue/find.ts";
 import { listItems } from "../../app/queue/list.ts";
 import { type PlanFlags, planFor } from "../../app/queue/plan.ts";
-import { steerQueue } from "../../app/queue/steer.ts";
-import { findRun, untilReleased } from "../../app/runs.ts";
+import { landingOrder, orderStop, skipEntry, steerQueue } from "../../app/queue/steer.ts";
+import { untilReleased } from "../../app/runs.ts";
 import { viewRun } from "../../app/views/run.ts";
 import { readText } from "../../effects/files/durable.ts";
 import { InputError } from "../../kernel/errors.ts";
 import { count } from "../../kernel/text.ts";
-import type { QueueCommand } from "../../machines/queue/commands.ts";
 import { startQuestion } from "../../machines/queue/questions.ts";
 import { attend, report } from "../attend.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
@@ -115,20 +114,10 @@ export async function merge(
     HandOver & { yes?: boolean; only?: string[] },
 ): Promise<number> {
   const app = await opened(invocation, "merge");
-  const only = flags.only
-    ? await Promise.all(flags.only.map((prefix) => findRun(app, prefix)))
-    : null;
-  const id = await findQueue(app, named, (queue) =>
-    entriesOf(queue).some((entry) => (only ? only.includes(entry.id) : entry.branch !== null)),
-  );
-  const terms = { method: flags.method ?? null, allowUnchecked: flags.allowUnchecked ?? false };
-  const command: QueueCommand = {
-    type: "merge",
-    only,
-    ...terms,
+  const { id, command } = await landingOrder(app, named, {
+    ...flags,
     confirmed: flags.yes === true,
-    wakes: true,
-  };
+  });
   invocation.tell(heading(invocation.progressStyle, await viewRun(app, id)));
   return handOver(invocation, app, id, { ...flags, command });
 }
@@ -148,11 +137,7 @@ export async function pause(invocation: Invocation): Promise<number> {
 
 export async function skip(invocation: Invocation, prefix: string): Promise<number> {
   const app = await opened(invocation, "skip");
-  const change = await findRun(app, prefix);
-  const id = await findQueue(app, undefined, (queue) =>
-    entriesOf(queue).some((entry) => entry.id === change),
-  );
-  await steerQueue(app, id, { type: "skip", id: change });
+  const { id, change } = await skipEntry(app, prefix);
   invocation.tell([
     safe(`Skipped ${change}. Its work is kept, and \`drover queue add ${change}\` takes it back.`),
   ]);
@@ -172,14 +157,9 @@ export async function stopQueue(
   now: boolean,
 ): Promise<number> {
   const isRun = (await app.engine.view(id)).ownerPid !== null;
-  const command: QueueCommand = {
-    type: "stop",
-    now: now || !(isRun || app.holdersOf("operator:").length > 0),
-    wakes: true,
-  };
-  await steerQueue(app, id, command);
-  if (command.now && !isRun) await attend(invocation, app, id, { skipTimers: true });
-  else if (command.now) await untilReleased(app, id);
+  const isOver = await orderStop(app, id, now);
+  if (isOver && !isRun) await attend(invocation, app, id, { skipTimers: true });
+  else if (isOver) await untilReleased(app, id);
   else invocation.tell(["The queue ends once what is under way has finished."]);
   return shown(invocation, app, id);
 }

@@ -1,8 +1,6 @@
 import { askedBy, openQuestion, readAnswer, sendAnswer } from "../../app/answer.ts";
 import { openApp } from "../../app/app.ts";
-import { type ResumeRequest, resumeCommand } from "../../app/change/resume.ts";
-import { refuseWorkers } from "../../app/change/status-events.ts";
-import { parseRaise } from "../../app/config/budget.ts";
+import { type ResumeRequest, resumption } from "../../app/change/resume.ts";
 import { findRun, untilReleased } from "../../app/runs.ts";
 import { viewRun } from "../../app/views/run.ts";
 import { steerAgent } from "../../app/workflow/steer.ts";
@@ -20,14 +18,8 @@ export async function resume(
 ): Promise<number> {
   const app = openApp(invocation);
   const id = await findRun(app, prefix);
-  await refuseWorkers(app, "`resume`");
-  const resumption = await resumeCommand(app, id, { ...flags, lane: laneOf(flags) });
-  if (flags.budget !== undefined) await app.world.meter.raise(id, parseRaise(flags.budget));
+  const command = await resumption(app, id, { ...flags, lane: laneOf(flags), now: flags.force });
   const run = await viewRun(app, id);
-  const command = {
-    ...resumption,
-    ...(flags.force && run.reason?.code === "usage_limit" && { now: true }),
-  };
   invocation.tell(heading(invocation.progressStyle, run));
   const options = { command, force: flags.force, skipTimers: !flags.wait };
   return report(invocation, await attend(invocation, app, id, options));

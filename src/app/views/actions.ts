@@ -1,0 +1,42 @@
+import { hasEnded } from "../../kernel/run.ts";
+import type { RunView } from "./run.ts";
+
+/** What a person can do about a run now, besides answering its questions. */
+export type Action =
+  | "start"
+  | "resume"
+  | "retry"
+  | "accept"
+  | "merge"
+  | "revise"
+  | "reject"
+  | "steer"
+  | "pause"
+  | "cancel";
+
+/** `attended` says that a process has the run, so that a wait ends by itself. */
+export function actionsFor(run: RunView, attended: boolean): Action[] {
+  const { kind, status, reason, questions, change, queue } = run;
+  const code = reason?.code;
+  const isOpen = !hasEnded(status);
+  const isIdle = status !== "running" && code !== "interrupted";
+  const isStopped =
+    status === "waiting" && questions.length === 0 && code !== "queued" && code !== "not_started";
+  const isOffered =
+    isIdle && status !== "cancelled" && !change?.merged && change?.progress.ship === "done";
+  const isHeld = change?.proof?.verdict === "held" && !change.accepted;
+  const canLand = queue?.entries.some(({ state }) => state === "done" || state === "halted");
+  const offers: Record<Action, boolean | null | undefined> = {
+    start: code === "not_started",
+    resume: (isStopped && (!attended || code === "usage_limit")) || (queue && status === "failed"),
+    retry: change && status === "failed",
+    accept: isOffered && isHeld,
+    merge: (isOffered && !isHeld && change.proof?.verdict !== "failed") || (isIdle && canLand),
+    revise: isOffered,
+    reject: isOffered,
+    steer: (kind === "loop" && isOpen) || (kind === "workflow" && status === "running"),
+    pause: isOpen && (status === "running" || attended),
+    cancel: isOpen && !isOffered,
+  };
+  return (Object.keys(offers) as Action[]).filter((action) => offers[action]);
+}

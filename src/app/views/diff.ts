@@ -1,0 +1,87 @@
+import { existsSync } from "node:fs";
+import { Git } from "../../effects/git/git.ts";
+import type { RunRecord } from "../../kernel/engine.ts";
+import { InputError } from "../../kernel/errors.ts";
+import type { App } from "../app.ts";
+import { changeState, loopState, workflowState, workOf } from "../machines.ts";
+
+/** For one file, and for all. A lock file would otherwise bury the change. */
+const MAX_PATCH_CHARS = 100_000;
+const MAX_TOTAL_CHARS = 1_000_000;
+
+export interface FileDiff {
+  readonly path: string;
+  readonly from: string | null;
+  /** Null for a binary file. */
+  readonly added: number | null;
+  readonly removed: number | null;
+  /** From its first `@@` line on. Null if it is too long to give. */
+  readonly patch: string | null;
+}
+
+interface Span {
+  readonly git: Git;
+  readonly base: string;
+  readonly commit: string;
+}
+
+/** From the base to the commit that was shipped, or before that to the latest snapshot. */
+export async function spanOf(app: App, id: string): Promise<Span> {
+  const record = await app.engine.view(id);
+  const work = workOf(record);
+  const { base, tip } = endsOf(record);
+  const commit = tip ?? work?.snapshot?.commit;
+  if (!work || !base || !commit)
+    throw new InputError("not_prepared", `Run ${id} has no worktree yet, and so no diff.`);
+  const { root, gitDir } = work.site.repo;
+  return { git: Git.at(existsSync(root) ? root : gitDir, app.env), base, commit };
+}
+
+function endsOf(record: RunRecord): { base?: string | undefined; tip?: string | undefined } {
+  if (record.kind === "workflow") {
+    const { base, commit } = workflowState(record);
+    return { base: base?.commit, tip: commit ?? undefined };
+  }
+  const state = record.kind === "change" ? changeState(record) : loopState(record);
+  return { base: state?.base?.commit, tip: state?.shipped?.commit };
+}
+
+export async function viewDiff(
+  app: App,
+  id: string,
+): Promise<{ base: string; commit: string; files: FileDiff[] }> {
+  const { git, base, commit } = await spanOf(app, id);
+  // Plumbing, so that none of the user's settings changes the shape of what is read.
+  const diff = (...how: string[]): Promise<string> =>
+    git.run(["diff-tree", "-r", "--find-renames", ...how, base, commit]);
+  const patches = patchesIn(await diff("--patch"));
+  const stats = (await diff("--numstat", "-z")).matchAll(
+    /(\d+|-)\t(\d+|-)\t(?:\0([^\0]+)\0)?([^\0]+)\0/g,
+  );
+  let room = MAX_TOTAL_CHARS;
+  const files = [...stats].map(([, added, removed, from = null, path = ""], index): FileDiff => {
+    const patch = patches[index] ?? "";
+    const fits = patch.length <= Math.min(room, MAX_PATCH_CHARS);
+    if (fits) room -= patch.length;
+    return {
+      path,
+      from,
+      added: added === "-" ? null : Number(added),
+      removed: removed === "-" ? null : Number(removed),
+      patch: fits ? app.world.redact(patch) : null,
+    };
+  });
+  return { base, commit, files };
+}
+
+/** One for each file. Git gives a file that became a link twice, under the same heading. */
+function patchesIn(diff: string): string[] {
+  const patches = new Map<string, string>();
+  for (const part of `\n${diff}`.split("\ndiff --git ").slice(1)) {
+    const heading = part.slice(0, part.indexOf("\n"));
+    const start = part.indexOf("\n@@");
+    const hunks = start < 0 ? "" : part.slice(start + 1);
+    patches.set(heading, [patches.get(heading), hunks].filter(Boolean).join("\n"));
+  }
+  return [...patches.values()];
+}

@@ -1,0 +1,133 @@
+import { type FollowOptions, follow, type Message } from "./events.ts";
+import type * as replies from "./replies.ts";
+import type * as requests from "./requests.ts";
+import type { Wire } from "./wire.ts";
+
+// All that the package exports. It needs only `fetch`, so it runs in a browser too.
+
+type Reply<Name extends Exclude<keyof typeof replies, "STATUSES">> = Wire<(typeof replies)[Name]>;
+type Ask<Name extends keyof typeof requests> = Wire<(typeof requests)[Name]>;
+
+/** A run as a list gives it. */
+export type RunBrief = Reply<"RunBrief">;
+/** A run with its questions, and what can be done about it. */
+export type Standing = Reply<"Standing">;
+/** A run with its steps too. */
+export type Run = Reply<"Run">;
+
+export type RunMessage =
+  Message<"event", Reply<"JournalEvent">> | Message<"log", Reply<"LogEntry">>;
+
+/** The server's refusal. `code` is one of Drover's reason codes. */
+export class ApiError extends Error {
+  readonly status: number;
+  readonly code: string;
+
+  constructor(status: number, { code, message }: Reply<"Reason">) {
+    super(message);
+    this.name = "ApiError";
+    this.status = status;
+    this.code = code;
+  }
+}
+
+/** `id` is a run's id, or the start of one. */
+export interface Client {
+  needs(query?: Ask<"needs">): Promise<Reply<"Needs">>;
+  runs(query?: Ask<"search">): Promise<Reply<"RunPage">>;
+  repos(): Promise<Reply<"Repos">>;
+  stats(query?: Ask<"stats">): Promise<Reply<"Stats">>;
+  run(id: string, query?: Ask<"detail">): Promise<Run>;
+  /** `name` for its latest visit, or `name@2` for its second. */
+  step(id: string, step: string): Promise<Reply<"StepDetail">>;
+  graph(id: string): Promise<Reply<"Graph">>;
+  diff(id: string): Promise<Reply<"Diff">>;
+  log(id: string, query?: Ask<"log">): Promise<Reply<"Log">>;
+  /** One of the run's `documents`. */
+  file(id: string, name: string): Promise<Blob>;
+  /** With a key, the same request starts one run however often it is sent. */
+  start(request: Ask<"start">, options?: { key?: string }): Promise<Standing>;
+  answer(id: string, answer: Ask<"answer">): Promise<Standing>;
+  resume(id: string, request?: Ask<"resume">): Promise<Standing>;
+  steer(id: string, request: Ask<"steer">): Promise<Standing>;
+  pause(id: string): Promise<Standing>;
+  cancel(id: string): Promise<Standing>;
+  accept(id: string, request?: Ask<"accept">): Promise<Standing>;
+  revise(id: string, request: Ask<"revise">): Promise<Standing>;
+  reject(id: string, request?: Ask<"reject">): Promise<Standing>;
+  merge(id: string, request?: Ask<"merge">): Promise<Standing>;
+  readonly queue: {
+    get(): Promise<Reply<"Queue">>;
+    add(request: Ask<"queueAdd">): Promise<Reply<"Added">>;
+    start(request?: Ask<"queueStart">): Promise<Reply<"Queue">>;
+    skip(request: Ask<"queueSkip">): Promise<Reply<"Queue">>;
+    stop(request?: Ask<"queueStop">): Promise<Reply<"Queue">>;
+    merge(request?: Ask<"queueMerge">): Promise<Reply<"Queue">>;
+  };
+  /** The runs that change, as they then stand. It connects again by itself. */
+  events(options?: FollowOptions): AsyncIterable<Message<"runs", Reply<"Changed">>>;
+  /** One run's events and log, each once and in order. It connects again by itself. */
+  runEvents(id: string, options?: FollowOptions): AsyncIterable<RunMessage>;
+}
+
+/** Takes what `drover serve` prints. */
+export function createClient({ url, token }: { url: string; token: string }): Client {
+  async function send(path: string, query: object, init: RequestInit = {}): Promise<Response> {
+    const target = new URL(`/api/${path}`, url);
+    for (const [name, value] of Object.entries(query))
+      if (value !== undefined) target.searchParams.set(name, String(value));
+    const headers = { authorization: `Bearer ${token}`, ...init.headers };
+    const response = await fetch(target, { ...init, headers });
+    if (response.ok) return response;
+    const failure = (await response.json().catch(() => null)) as Reply<"Failure"> | null;
+    const unexplained = { code: "http_error", message: `${url} answered ${response.status}.` };
+    throw new ApiError(response.status, failure?.error ?? unexplained);
+  }
+  const get = async <T>(path: string, query: object = {}): Promise<T> =>
+    (await send(path, query)).json() as Promise<T>;
+  const post = async <T>(path: string, body: object = {}, more: object = {}): Promise<T> => {
+    const headers = { "content-type": "application/json", ...more };
+    const init = { method: "POST", headers, body: JSON.stringify(body) };
+    return (await send(path, {}, init)).json() as Promise<T>;
+  };
+  const stream = <T>(path: string, options: FollowOptions = {}): AsyncIterable<T> =>
+    follow(
+      (cursor) => send(path, { cursor }, { signal: options.signal }),
+      (error) => error instanceof ApiError && error.status < 500,
+      options,
+    ) as AsyncIterable<T>;
+  const at = (...parts: string[]): string => ["runs", ...parts].map(encodeURIComponent).join("/");
+
+  return {
+    needs: (query) => get("needs", query),
+    runs: (query) => get("runs", query),
+    repos: () => get("repos"),
+    stats: (query) => get("stats", query),
+    run: (id, query) => get(at(id), query),
+    step: (id, step) => get(at(id, "steps", step)),
+    graph: (id) => get(at(id, "graph")),
+    diff: (id) => get(at(id, "diff")),
+    log: (id, query) => get(at(id, "log"), query),
+    file: async (id, name) => (await send(at(id, "files", name), {})).blob(),
+    start: (request, { key } = {}) => post("runs", request, key ? { "idempotency-key": key } : {}),
+    answer: (id, answer) => post(at(id, "answer"), answer),
+    resume: (id, request) => post(at(id, "resume"), request),
+    steer: (id, request) => post(at(id, "steer"), request),
+    pause: (id) => post(at(id, "pause")),
+    cancel: (id) => post(at(id, "cancel")),
+    accept: (id, request) => post(at(id, "accept"), request),
+    revise: (id, request) => post(at(id, "revise"), request),
+    reject: (id, request) => post(at(id, "reject"), request),
+    merge: (id, request) => post(at(id, "merge"), request),
+    queue: {
+      get: () => get("queue"),
+      add: (request) => post("queue/add", request),
+      start: (request) => post("queue/start", request),
+      skip: (request) => post("queue/skip", request),
+      stop: (request) => post("queue/stop", request),
+      merge: (request) => post("queue/merge", request),
+    },
+    events: (options) => stream("events", options),
+    runEvents: (id, options) => stream(at(id, "events"), options),
+  };
+}

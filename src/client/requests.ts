@@ -1,0 +1,144 @@
+import { z } from "zod";
+import { STATUSES } from "./replies.ts";
+
+// What the API takes. An unknown field is refused, so that a misspelt one is never passed over.
+
+const text = z.string().regex(/^[^\0]*$/, "must be text, with no NUL in it");
+const word = text.min(1);
+const flag = z.boolean().optional();
+const count = (most: number): z.ZodOptional<z.ZodInt> => z.int().min(1).max(most).optional();
+
+const repo = word.describe(
+  "A folder of the repository. The default is where the server was started",
+);
+const agent = word.optional().describe("A provider's name");
+const base = word.optional().describe("The branch, tag or commit to start from");
+const commit = word.optional().describe("The commit that you looked at. Any other is refused");
+const method = z.enum(["squash", "merge", "rebase"]).optional();
+const allowUnchecked = flag.describe("Merge even what no check was run on");
+
+export const nothing = z.strictObject({});
+
+export const search = z.strictObject({
+  q: text.optional().describe("Words of the title, id, branch or repository"),
+  status: z.enum(STATUSES).optional(),
+  kind: word.optional().describe("change, workflow, queue, loop, generate or proof"),
+  repo: word.optional().describe("The repository's root"),
+  limit: count(500).describe("50 unless given"),
+  cursor: word.optional().describe("The `next` of the page before"),
+});
+
+export const needs = z.strictObject({
+  hours: count(24 * 365).describe("How far back to list what has ended. 72 unless given"),
+  limit: count(1000).describe("The most runs in each section. 20 unless given"),
+});
+
+export const stats = z.strictObject({ repo: word.optional().describe("The repository's root") });
+
+export const detail = z.strictObject({ all: flag.describe("Every step, not just the latest 200") });
+
+export const log = z.strictObject({ before: word.optional().describe("A page's `earlier`") });
+
+export const stream = z.strictObject({
+  cursor: word.optional().describe("The id of the last message heard, as in Last-Event-ID"),
+});
+
+const changeTerms = {
+  repo: repo.optional(),
+  agent,
+  base,
+  check: word.optional().describe("The command that proves it, if not the repository's own"),
+  lane: z.enum(["light", "full"]).optional(),
+  local: flag.describe("Push nothing"),
+  reviewIntake: flag.describe("Stop for a person once the intake is written"),
+};
+
+export const change = z.strictObject({
+  text: text.describe("What to change, or an issue's id"),
+  ...changeTerms,
+});
+
+export const workflow = z.strictObject({
+  file: word.describe("A workflow's file, folder or name, from the repository"),
+  repo: repo.optional(),
+  agent,
+  base,
+  goal: word.optional(),
+  inputs: z
+    .record(z.string().regex(/^[\w.-]+$/), z.union([text, z.number(), z.boolean()]))
+    .optional(),
+  dryRun: flag,
+});
+
+export const generation = z.strictObject({
+  text: text.optional().describe("What to build"),
+  schema: word.optional().describe("The path of a schema file, from the repository"),
+  type: word.optional().describe("The project type, such as python-react"),
+  repo: repo.optional(),
+  agent,
+  noModel: flag,
+});
+
+export const start = z.discriminatedUnion("kind", [
+  change.extend({ kind: z.literal("change") }),
+  workflow.extend({ kind: z.literal("workflow") }),
+  generation.extend({ kind: z.literal("generate") }),
+]);
+
+export const answer = z.strictObject({
+  key: word.describe("The question's key"),
+  option: word.optional().describe("An option's id"),
+  text: word.optional().describe("Free text, where the question takes it"),
+});
+
+export const resume = z.strictObject({
+  retry: flag.describe("Give a failed change another go"),
+  lane: changeTerms.lane,
+  budget: word.optional().describe("Raises its budget, such as usd=80"),
+  now: flag.describe("Try now, and do not wait for a usage limit to pass"),
+  reloadConfig: flag.describe("Take checks, set-up, hooks and limits from the config as it is now"),
+});
+
+export const steer = z.strictObject({
+  text: word,
+  step: word.optional().describe("Which of a workflow's steps, if several are under way"),
+  standing: flag.describe("For a loop: it holds until the loop ends"),
+});
+
+export const accept = z.strictObject({ commit });
+
+export const merge = z.strictObject({ commit, method, allowUnchecked });
+
+export const revise = z.strictObject({ text: text.describe("What to put right") });
+
+export const reject = z.strictObject({ text: text.optional().describe("Why") });
+
+export const queueAdd = z.strictObject({
+  texts: z.array(text).min(1).max(100).describe("A request for each change, in order"),
+  after: z.array(word).optional().describe("The ids of changes that these build on"),
+  ...changeTerms,
+});
+
+export const queueStart = z.strictObject({
+  mode: z
+    .enum(["cherry-pick-ladder", "merge-auto", "stacked-prs"])
+    .optional()
+    .describe("Leave it out unless one was asked for. merge-auto merges without asking again"),
+  order: z.enum(["given", "confidence", "hybrid"]).optional(),
+  parallel: count(1000).describe("Run so many at once, and do not chain them"),
+  deadline: word.optional().describe("Begin none after it, such as 07:00 or 8h"),
+  rehearse: flag.describe("False skips the trial of signing and pushing"),
+  method,
+  allowUnchecked,
+});
+
+export const queueMerge = z.strictObject({
+  queue: word.optional().describe("An earlier queue's id"),
+  only: z.array(word).min(1).optional().describe("The ids of the changes to land"),
+  method,
+  allowUnchecked,
+});
+
+export const queueSkip = z.strictObject({ change: word.describe("Its id") });
+
+export const queueStop = z.strictObject({ now: flag.describe("End what is under way too") });

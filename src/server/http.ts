@@ -1,0 +1,147 @@
+import { createReadStream, readFileSync } from "node:fs";
+import { extname } from "node:path";
+import { Readable } from "node:stream";
+import { Hono, type HonoRequest } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { secureHeaders } from "hono/secure-headers";
+import { z } from "zod";
+import { packageFile } from "../app/home.ts";
+import { findRun } from "../app/runs.ts";
+import { findFile } from "../app/views/files.ts";
+import { viewRun } from "../app/views/run.ts";
+import * as requests from "../client/requests.ts";
+import { InputError } from "../kernel/errors.ts";
+import { isRecord } from "../kernel/record.ts";
+import { failure } from "./failure.ts";
+import { requireLoopback, requireOwnOrigin, requireToken } from "./guard.ts";
+import { openApi } from "./openapi.ts";
+import { type Desk, isRead, parse } from "./operation.ts";
+import { OPERATIONS } from "./operations/all.ts";
+import { begin } from "./operations/start.ts";
+import { runSource } from "./streams/run.ts";
+import { runsSource } from "./streams/runs.ts";
+import { eventStream } from "./streams/sse.ts";
+import { verifyDelivery, webhookKey } from "./webhook.ts";
+
+const MAX_BODY_BYTES = 1_000_000;
+
+/** The page holds no data, and needs no token: it takes one from its link's fragment, which no server sees. */
+const PAGE = [
+  ["/", "index.html", "text/html; charset=utf-8"],
+  ["/main.js", "main.js", "text/javascript; charset=utf-8"],
+  ["/main.css", "main.css", "text/css; charset=utf-8"],
+  ["/icon.svg", "icon.svg", "image/svg+xml"],
+] as const;
+
+export function httpApp(desk: Desk, token: string): Hono {
+  const { app } = desk;
+  const key = webhookKey(app.env);
+  const http = new Hono();
+  const self = ["'self'"];
+  const none = ["'none'"];
+  const limit = bodyLimit({ maxSize: MAX_BODY_BYTES, onError: tooLarge });
+
+  http.onError((error) => {
+    if (app.env.DROVER_DEBUG) console.error(error);
+    return failure(error);
+  });
+  http.notFound(() =>
+    failure(
+      new InputError("unknown_route", "There is no such route. /api/openapi.json lists them."),
+    ),
+  );
+  http.use(
+    secureHeaders({
+      strictTransportSecurity: false,
+      contentSecurityPolicy: {
+        ...{ defaultSrc: none, baseUri: none, formAction: none, frameAncestors: none },
+        ...{ scriptSrc: self, styleSrc: self, imgSrc: self, connectSrc: self },
+      },
+    }),
+    async (context, next) => {
+      await next();
+      context.res.headers.set("cache-control", "no-store");
+    },
+    requireOwnOrigin,
+  );
+
+  const start = async (body: unknown, once: string | undefined): Promise<Response> => {
+    const { run, isNew } = await begin(app, parse(requests.start, body), once);
+    return Response.json(run, { status: isNew ? 201 : 200 });
+  };
+  // It comes through a tunnel or a proxy, under their name, and its signature stands for the token.
+  http.post("/webhook", limit, async ({ req }) => {
+    const delivery = verifyDelivery(key, req, Buffer.from(await req.arrayBuffer()));
+    return start(await bodyOf(req), `webhook:${delivery}`);
+  });
+
+  http.use(requireLoopback);
+  for (const [path, file, type] of PAGE) {
+    const content = readFileSync(packageFile("dist", "web", file));
+    http.get(path, () => new Response(content, { headers: { "content-type": type } }));
+  }
+
+  http.use(requireToken(token), limit);
+  http.get("/api/openapi.json", () => Response.json(openApi()));
+  http.post("/api/runs", async ({ req }) => {
+    const once = req.header("idempotency-key");
+    return start(await bodyOf(req), once ? `request:${once}` : undefined);
+  });
+  http.get("/api/events", ({ req }) => eventStream(runsSource(desk, cursorOf(req))));
+  http.get("/api/runs/:id/events", async ({ req }) =>
+    eventStream(await runSource(app, await findRun(app, req.param("id")), cursorOf(req))),
+  );
+  http.get("/api/runs/:id/files/:name{.+}", async ({ req }) => {
+    const run = await viewRun(app, await findRun(app, req.param("id")));
+    const path = await findFile(app, run, req.param("name"));
+    const type = extname(path) === ".zip" ? "application/zip" : "text/plain; charset=utf-8";
+    const headers = { "content-type": type, "content-disposition": "attachment" };
+    return new Response(Readable.toWeb(createReadStream(path)) as ReadableStream, { headers });
+  });
+  for (const operation of OPERATIONS) {
+    const [method, path] = operation.route?.split(" ") ?? [];
+    if (!method || !path) continue;
+    http.on(method, `/api${path.replace(/\{(\w+)\}/g, ":$1")}`, async ({ req }) => {
+      const given = isRead(operation) ? queryOf(req, operation.input) : await bodyOf(req);
+      const input = parse(operation.input, { ...given, ...req.param() });
+      return Response.json(await operation.run(desk, input));
+    });
+  }
+  return http;
+}
+
+function tooLarge(): never {
+  const message =
+    "The body is over 1 MB. Put long text in a file of the repository, and name that.";
+  throw new InputError("body_too_large", message);
+}
+
+/** The header is the later of the two: an `EventSource` keeps its first address. */
+function cursorOf(request: HonoRequest): string | undefined {
+  const { cursor } = parse(requests.stream, request.query());
+  return request.header("last-event-id") ?? cursor;
+}
+
+async function bodyOf(request: HonoRequest): Promise<Record<string, unknown>> {
+  const text = await request.text();
+  try {
+    const body: unknown = text.trim() === "" ? {} : JSON.parse(text);
+    if (isRecord(body)) return body;
+  } catch {
+    // What is wrong is said below.
+  }
+  throw new InputError("invalid_request", "The body must be one JSON object.");
+}
+
+/** A query has only text, which stands for a number or a boolean where the schema asks for one. */
+function queryOf(request: HonoRequest, { shape }: z.ZodObject): Record<string, unknown> {
+  const entries = Object.entries(request.query()).map(([name, text]) => {
+    const field: unknown = Object.hasOwn(shape, name) && shape[name];
+    const wanted = field instanceof z.ZodOptional ? field.unwrap() : field;
+    if (wanted instanceof z.ZodNumber && /^-?\d+$/.test(text)) return [name, Number(text)];
+    if (wanted instanceof z.ZodBoolean && /^(true|false)$/.test(text))
+      return [name, text === "true"];
+    return [name, text];
+  });
+  return Object.fromEntries(entries);
+}

@@ -1,0 +1,69 @@
+import { readFile } from "node:fs/promises";
+import { type CallToolResult, McpServer } from "@modelcontextprotocol/server";
+import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import { z } from "zod";
+import type { App } from "../app/app.ts";
+import { refuseWorkers } from "../app/change/status-events.ts";
+import { packageFile, packageVersion } from "../app/home.ts";
+import { RunIndex } from "../app/run-index.ts";
+import { explain, InputError } from "../kernel/errors.ts";
+import { type Desk, isRead, type Operation } from "./operation.ts";
+import { OPERATIONS } from "./operations/all.ts";
+
+const confirm = z
+  .boolean()
+  .optional()
+  .describe("True only once the person has read what the call without it says, and agreed");
+
+/** Resolves when the client has gone and its calls have ended. Runs go on in their carriers. */
+export async function serveMcp(app: App, gone: Promise<unknown>): Promise<void> {
+  const desk = { app, index: new RunIndex(app.engine) };
+  const instructions = await readFile(packageFile("prompts", "mcp-instructions.md"), "utf8");
+  const commands = new Set<Promise<unknown>>();
+  const handle = serveStdio(() => {
+    const server = new McpServer({ name: "drover", version: packageVersion() }, { instructions });
+    for (const operation of OPERATIONS.filter(({ tool }) => tool !== false)) {
+      const { name, summary, input, caution, destructive = false } = operation;
+      const config = {
+        description: `${summary}.${destructive ? " It needs the person's confirmation." : ""}`,
+        inputSchema: caution ? input.extend({ confirm }) : input,
+        annotations: { readOnlyHint: isRead(operation), destructiveHint: destructive },
+      };
+      server.registerTool(name, config, (given: Record<string, unknown>) => {
+        const result = call(desk, operation, given);
+        if (!isRead(operation)) commands.add(result);
+        return result.finally(() => commands.delete(result));
+      });
+    }
+    return server;
+  });
+  await gone;
+  await Promise.all(commands);
+  await handle.close();
+}
+
+async function call(
+  desk: Desk,
+  operation: Operation,
+  { confirm: confirmed, ...input }: Record<string, unknown>,
+): Promise<CallToolResult> {
+  try {
+    // A step's agent may have been given its user's MCP servers, this one among them.
+    if (!isRead(operation)) await refuseWorkers(desk.app, `\`${operation.name}\``);
+    const caution = confirmed !== true && (await operation.caution?.(desk, input));
+    if (caution) {
+      const message = `Nothing was done yet.\n${caution}\nShow that to the person. If they agree, call again with confirm: true.`;
+      throw new InputError("confirmation_needed", message);
+    }
+    return result((await operation.run(desk, input)) as Record<string, unknown>);
+  } catch (error) {
+    return { ...result({ error: explain(error) }), isError: true };
+  }
+}
+
+function result(document: Record<string, unknown>): CallToolResult {
+  return {
+    content: [{ type: "text", text: JSON.stringify(document) }],
+    structuredContent: document,
+  };
+}

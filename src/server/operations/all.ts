@@ -1,0 +1,7 @@
+import type { Operation } from "../operation.ts";
+import { QUEUE } from "./queue.ts";
+import { READS } from "./read.ts";
+import { STARTS } from "./start.ts";
+import { STEERS } from "./steer.ts";
+
+export const OPERATIONS: readonly Operation[] = [...READS, ...STARTS, ...STEERS, ...QUEUE];

@@ -1,0 +1,144 @@
+import type { App } from "../../app/app.ts";
+import { carry } from "../../app/carrier/carry.ts";
+import { addToQueue } from "../../app/queue/add.ts";
+import { findQueue, queueState } from "../../app/queue/find.ts";
+import { type PlanFlags, planFor } from "../../app/queue/plan.ts";
+import { rehearseEntries } from "../../app/queue/rehearse.ts";
+import { landingOrder, orderStop, skipEntry } from "../../app/queue/steer.ts";
+import { untilReleased } from "../../app/runs.ts";
+import { briefOf, type RunBrief } from "../../app/views/run.ts";
+import { type Standing, viewStanding } from "../../app/views/standing.ts";
+import * as replies from "../../client/replies.ts";
+import * as requests from "../../client/requests.ts";
+import { errorCode } from "../../kernel/errors.ts";
+import type { Question } from "../../kernel/waits.ts";
+import type { QueueCommand } from "../../machines/queue/commands.ts";
+import { startQuestion } from "../../machines/queue/questions.ts";
+import type { Plan, QueueState } from "../../machines/queue/state.ts";
+import { at, operation } from "../operation.ts";
+
+async function shown(app: App, id: string): Promise<{ queue: Standing; changes: RunBrief[] }> {
+  const queue = await viewStanding(app, id);
+  const listings = await Promise.all(
+    queue.children.map((idPrefix) => app.engine.list({ idPrefix })),
+  );
+  return { queue, changes: listings.flat().map((listing) => briefOf(app.home, listing)) };
+}
+
+async function planned(
+  app: App,
+  flags: PlanFlags,
+): Promise<{ id: string; state: QueueState; plan: Plan }> {
+  const id = await findQueue(app);
+  const state = queueState(await app.engine.view(id));
+  return { id, state, plan: await planFor(app, flags, state.confirmed ? state.plan : null) };
+}
+
+const inWords = ({ reason, details }: Question): string => [reason.message, ...details].join("\n");
+
+/** What a command sets going in a queue that nobody runs would otherwise stay undone. */
+async function carryIfDue(app: App, id: string): Promise<void> {
+  if ((await app.engine.view(id)).summary.reason?.code === "interrupted") await carry(app, id);
+}
+
+export const QUEUE = [
+  operation({
+    name: "get_queue",
+    route: "GET /queue",
+    summary: "The open queue, or else the latest, with its changes",
+    input: requests.nothing,
+    output: replies.Queue,
+    async run({ app }) {
+      try {
+        return await shown(app, await findQueue(app));
+      } catch (error) {
+        if (errorCode(error) !== "no_queue") throw error;
+        return { queue: null, changes: [] };
+      }
+    },
+  }),
+  operation({
+    name: "queue_add",
+    route: "POST /queue/add",
+    summary: "Put changes of one repository on the queue. None runs until the queue is started",
+    input: requests.queueAdd,
+    output: replies.Added,
+    async run({ app }, { repo, after = [], ...addition }) {
+      const { queue, ids } = await addToQueue(at(app, repo), { ...addition, after });
+      await carryIfDue(app, queue);
+      return { ids, ...(await shown(app, queue)) };
+    },
+  }),
+  operation({
+    name: "queue_start",
+    route: "POST /queue/start",
+    summary: "Run the queue. For stacked pull requests, give the mode stacked-prs",
+    input: requests.queueStart,
+    output: replies.Queue,
+    destructive: true,
+    async caution({ app }, flags) {
+      const { state, plan } = await planned(app, flags);
+      return inWords(startQuestion(state, plan));
+    },
+    async run({ app }, { rehearse = true, ...flags }) {
+      const { id, state, plan } = await planned(app, flags);
+      if (rehearse) await rehearseEntries(app, state);
+      const command: QueueCommand = { type: "start", plan, confirmed: true, wakes: true };
+      await app.engine.send(id, command);
+      await carry(app, id);
+      return shown(app, id);
+    },
+  }),
+  operation({
+    name: "queue_skip",
+    route: "POST /queue/skip",
+    summary: "Leave one change out of the queue. Its work is kept, and it can be added again",
+    input: requests.queueSkip,
+    output: replies.Queue,
+    async run({ app }, { change }) {
+      const { id } = await skipEntry(app, change);
+      await carryIfDue(app, id);
+      return shown(app, id);
+    },
+  }),
+  operation({
+    name: "queue_stop",
+    route: "POST /queue/stop",
+    summary: "End the queue, once what is under way has finished or at once",
+    input: requests.queueStop,
+    output: replies.Queue,
+    destructive: true,
+    caution: async ({ app }, { now }) =>
+      `This ends the queue ${await findQueue(app)} ${now ? "at once" : "once what is under way has finished"}. Changes that have not begun will not run.`,
+    async run({ app }, { now = false }) {
+      const id = await findQueue(app);
+      if (await orderStop(app, id, now)) await untilReleased(app, id);
+      await carry(app, id);
+      return shown(app, id);
+    },
+  }),
+  operation({
+    name: "queue_merge",
+    route: "POST /queue/merge",
+    summary: "Merge the queue's shipped changes, in order",
+    input: requests.queueMerge,
+    output: replies.Queue,
+    destructive: true,
+    async caution({ app }, { queue: named, ...flags }) {
+      const { id, command } = await landingOrder(app, named, { ...flags, confirmed: false });
+      const lines = ((await viewStanding(app, id)).queue?.entries ?? [])
+        .filter((it) => it.branch !== null && !["merged", "skipped"].includes(it.state))
+        .filter((it) => command.only?.includes(it.id) ?? true)
+        .map((it) => `${it.id}  ${it.title} (${it.verdict})`);
+      return ["This merges these changes, in this order, and cannot be undone:", ...lines].join(
+        "\n",
+      );
+    },
+    async run({ app }, { queue: named, ...flags }) {
+      const { id, command } = await landingOrder(app, named, { ...flags, confirmed: true });
+      await app.engine.send(id, command);
+      await carry(app, id);
+      return shown(app, id);
+    },
+  }),
+];

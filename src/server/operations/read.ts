@@ -1,0 +1,121 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { z } from "zod";
+import { findRun, rootHere } from "../../app/runs.ts";
+import { viewCharts } from "../../app/views/charts.ts";
+import { viewDiff } from "../../app/views/diff.ts";
+import { viewGraph } from "../../app/views/graph.ts";
+import { viewNeeds } from "../../app/views/needs.ts";
+import { viewRun } from "../../app/views/run.ts";
+import { reposOf, searchRuns } from "../../app/views/search.ts";
+import { viewDetail, viewStanding } from "../../app/views/standing.ts";
+import { viewStep } from "../../app/views/step.ts";
+import * as replies from "../../client/replies.ts";
+import * as requests from "../../client/requests.ts";
+import { ofRun, operation } from "../operation.ts";
+import { logPage } from "../streams/run.ts";
+
+const HOUR_MS = 3_600_000;
+const WAIT_POLL_MS = 250;
+
+export const READS = [
+  operation({
+    name: "get_updates",
+    route: "GET /needs",
+    summary:
+      "What needs a person, is ready to merge, has failed, waits and is running, in every repository",
+    input: requests.needs,
+    output: replies.Needs,
+    run: async ({ app, index }, { hours = 72, limit = 20 }) =>
+      viewNeeds(app, (await index.read()).runs, { sinceMs: Date.now() - hours * HOUR_MS, limit }),
+  }),
+  operation({
+    name: "list_runs",
+    route: "GET /runs",
+    summary: "Search the runs of every repository, newest first",
+    input: requests.search,
+    output: replies.RunPage,
+    run: async ({ app, index }, search) => searchRuns(app.home, (await index.read()).runs, search),
+  }),
+  operation({
+    name: "list_repos",
+    route: "GET /repos",
+    summary: "The repository that the server was started in, and those that have runs",
+    input: requests.nothing,
+    output: replies.Repos,
+    run: async ({ app, index }) => ({
+      here: await rootHere(app),
+      repos: reposOf((await index.read()).runs),
+    }),
+  }),
+  operation({
+    name: "get_stats",
+    route: "GET /stats",
+    summary: "Rework by plan size, the lanes compared, and spend by day and account",
+    input: requests.stats,
+    output: replies.Stats,
+    run: async ({ app, index }, { repo }) => viewCharts(app, (await index.read()).runs, repo),
+  }),
+  operation({
+    name: "get_run",
+    route: "GET /runs/{id}",
+    summary: "One run: where it stands, its steps, its proof and its questions",
+    input: requests.detail.extend(ofRun),
+    output: replies.Run,
+    run: async ({ app }, { id, all = false }) => viewDetail(app, await findRun(app, id), all),
+  }),
+  operation({
+    name: "wait_for_run",
+    route: null,
+    summary: "Wait until a run ends or must wait, or the time is up, and say where it stands",
+    input: z.strictObject({ ...ofRun, seconds: z.int().min(1).max(50).default(50) }),
+    output: replies.Standing,
+    async run({ app }, { id: prefix, seconds }) {
+      const id = await findRun(app, prefix);
+      const deadline = Date.now() + seconds * 1000;
+      while (Date.now() < deadline) {
+        const { ownerPid, summary } = await app.engine.view(id);
+        const isSettling = ownerPid !== null && summary.wakesAt === undefined;
+        if (summary.status !== "running" && !isSettling) break;
+        await sleep(WAIT_POLL_MS);
+      }
+      return viewStanding(app, id);
+    },
+  }),
+  operation({
+    name: "get_step",
+    route: "GET /runs/{id}/steps/{step}",
+    summary: "One step: its model, why its session was or was not reused, and its exact prompts",
+    input: z.strictObject({
+      ...ofRun,
+      step: z.string().describe("Its name for the latest visit, or name@2 for the second"),
+    }),
+    output: replies.StepDetail,
+    run: async ({ app }, { id, step }) =>
+      viewStep(await viewRun(app, await findRun(app, id), true), step),
+  }),
+  operation({
+    name: "get_graph",
+    route: "GET /runs/{id}/graph",
+    tool: false,
+    summary: "The run's machine or graph, with the path taken",
+    input: z.strictObject(ofRun),
+    output: replies.Graph,
+    run: async ({ app }, { id }) => viewGraph(await app.engine.view(await findRun(app, id))),
+  }),
+  operation({
+    name: "get_diff",
+    route: "GET /runs/{id}/diff",
+    summary: "What a change, a workflow or a loop has changed, by file",
+    input: z.strictObject(ofRun),
+    output: replies.Diff,
+    run: async ({ app }, { id }) => viewDiff(app, await findRun(app, id)),
+  }),
+  operation({
+    name: "get_log",
+    route: "GET /runs/{id}/log",
+    summary: "The last page of a run's log, or an earlier one",
+    input: requests.log.extend(ofRun),
+    output: replies.Log,
+    run: async ({ app }, { id, before }) => logPage(app, await findRun(app, id), before),
+  }),
+];

@@ -1,0 +1,68 @@
+import type { App } from "../../app/app.ts";
+import type { LogEntry } from "../../app/run-log.ts";
+import { narrate } from "../../app/views/narrate.ts";
+import type * as replies from "../../client/replies.ts";
+import type { Wire } from "../../client/wire.ts";
+import type { RunRecord, StoredEvent } from "../../kernel/engine.ts";
+import { badCursor, type Sent, type Source } from "./sse.ts";
+
+// A cursor is the last event's number and the place in the log. Both are stored, so it outlasts the server.
+
+const EVENTS_AT_ONCE = 500;
+
+const iso = (ms: number): string => new Date(ms).toISOString();
+
+const dated = ({ at, kind, step, text }: LogEntry): Wire<typeof replies.LogEntry> => ({
+  ...{ kind, step, text },
+  at: iso(at),
+});
+
+function lastSeq(record: RunRecord): number {
+  const [newest] = record.newestEvents();
+  return newest?.seq ?? 0;
+}
+
+function eventsAfter(record: RunRecord, seq: number): StoredEvent[] {
+  const events: StoredEvent[] = [];
+  for (const stored of record.newestEvents()) {
+    if (stored.seq <= seq) break;
+    events.push(stored);
+  }
+  return events.reverse();
+}
+
+export async function logPage(
+  app: App,
+  id: string,
+  before: string | undefined,
+): Promise<Wire<typeof replies.Log>> {
+  if (before !== undefined && !/^\d{1,15}$/.test(before)) throw badCursor();
+  const seq = lastSeq(await app.engine.view(id));
+  const { start, end, entries } = await app.log.page(id, before ? { before: Number(before) } : {});
+  return {
+    entries: entries.map(dated),
+    earlier: start > 0 ? String(start) : null,
+    cursor: `${seq}.${end}`,
+  };
+}
+
+export async function runSource(app: App, id: string, cursor = "0.0"): Promise<Source> {
+  if (!/^\d{1,15}\.\d{1,15}$/.test(cursor)) throw badCursor();
+  let [seq = 0, place = 0] = cursor.split(".").map(Number);
+  if (seq > lastSeq(await app.engine.view(id))) throw badCursor();
+  let unsent: StoredEvent[] = [];
+  return async () => {
+    if (unsent.length === 0) unsent = eventsAfter(await app.engine.view(id), seq);
+    const page = await app.log.page(id, { after: place });
+    const messages: Sent[] = [];
+    for (const { event, at, seq: next } of unsent.splice(0, EVENTS_AT_ONCE)) {
+      seq = next;
+      const data = { seq, at: iso(at), type: event.type, lines: narrate(event) };
+      messages.push({ type: "event", cursor: `${seq}.${place}`, data });
+    }
+    for (const entry of page.entries)
+      messages.push({ type: "log", cursor: `${seq}.${entry.end}`, data: dated(entry) });
+    place = page.end;
+    return messages;
+  };
+}

@@ -1,0 +1,44 @@
+import { useEffect } from "react";
+import { api, troubleOf } from "./session.ts";
+import { store } from "./store.ts";
+
+/** Some things change with nothing stored, such as "5 minutes ago". */
+const TICK_MS = 5000;
+
+const RETRY_MS = 2000;
+
+export const connected = store(true);
+
+/** A browser has few connections to one server, so a tab that is hidden gives up its streams. */
+export const visible = store(!document.hidden);
+document.addEventListener("visibilitychange", () => visible.set(!document.hidden));
+
+/** Rises whenever what is shown may be stale. */
+export const version = store(0);
+
+export const refresh = (): void => version.set(version.get() + 1);
+
+export function useLiveRuns(): void {
+  const isVisible = visible.use();
+  useEffect(() => {
+    if (!isVisible) return;
+    const controller = new AbortController();
+    const tick = setInterval(refresh, TICK_MS);
+    void follow(controller.signal);
+    return () => {
+      controller.abort();
+      clearInterval(tick);
+    };
+  }, [isVisible]);
+}
+
+async function follow(signal: AbortSignal): Promise<void> {
+  while (!signal.aborted) {
+    try {
+      for await (const _ of api.events({ signal, onConnection: connected.set })) refresh();
+    } catch (error) {
+      troubleOf(error);
+      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    }
+  }
+}

@@ -1,0 +1,13 @@
+import { createRoot } from "react-dom/client";
+import { Shell } from "./shell.tsx";
+import "./styles/base.css";
+import "./styles/shell.css";
+import "./styles/parts.css";
+import "./styles/controls.css";
+import "./styles/drawing.css";
+import "./styles/markdown.css";
+import "./styles/run.css";
+import "./styles/pages.css";
+
+const root = document.getElementById("root");
+if (root) createRoot(root).render(<Shell />);

@@ -1,0 +1,107 @@
+import type { ReactNode } from "react";
+import type { Standing } from "../../client/index.ts";
+import { RunBadge } from "../parts/badge.tsx";
+import { Decision } from "../parts/decision.tsx";
+import { Empty, Loaded, Page, Section } from "../parts/page.tsx";
+import { RunRows } from "../parts/run-row.tsx";
+import { Meta, Prose, When } from "../parts/text.tsx";
+import { href, setQuery } from "../route.ts";
+import type { api, ReplyOf } from "../session.ts";
+import type { Data } from "../use-data.ts";
+import { lastPart, plural, spent } from "../words.ts";
+
+export type Needs = ReplyOf<typeof api.needs>;
+
+const MORE = 50;
+const MOST = 1000;
+
+const SECTIONS = [
+  ["decisions", "To decide", Cards],
+  ["ready", "Ready", Cards],
+  ["failed", "Failed", Cards],
+  ["running", "Running", RunRows],
+  ["waiting", "Waiting, and will go on", RunRows],
+] as const;
+
+export function NeedsPage({ needs }: { needs: Data<Needs> }): ReactNode {
+  return (
+    <Page title="Needs you" lead={needs.value && summary(needs.value)}>
+      <Loaded data={needs}>{(value) => <Sections needs={value} />}</Loaded>
+    </Page>
+  );
+}
+
+function summary({ decisions, ready, running }: Needs): string {
+  const parts = [
+    decisions.total > 0 && `${plural(decisions.total, "decision")} for you`,
+    ready.total > 0 && `${ready.total.toLocaleString("en")} ready`,
+    running.total > 0 && `${running.total} running`,
+  ].filter(Boolean);
+  return parts.length > 0
+    ? `${parts.join(", ")}, across all repositories.`
+    : "Across all repositories.";
+}
+
+function Sections({ needs }: { needs: Needs }): ReactNode {
+  return (
+    <>
+      {needs.limits.map(({ account, reason, until }) => (
+        <p key={account} className="notice warn">
+          <strong>{account}</strong> is closed
+          {until && ` until ${new Date(until).toLocaleString()}`}. <Prose text={reason.message} />
+        </p>
+      ))}
+      {needs.decisions.total === 0 && (
+        <Empty title="Nothing needs you.">
+          Questions, held proofs and parked runs will be here.
+        </Empty>
+      )}
+      {SECTIONS.map(([name, title, List]) => {
+        const { total, runs } = needs[name];
+        if (total === 0) return null;
+        return (
+          <Section key={name} title={title} total={total}>
+            <List runs={runs} />
+            {runs.length < Math.min(total, MOST) && (
+              <button
+                type="button"
+                className="button more"
+                onClick={() => setQuery("limit", String(Math.min(MOST, runs.length + MORE)))}
+              >
+                Show more
+              </button>
+            )}
+          </Section>
+        );
+      })}
+    </>
+  );
+}
+
+function Cards({ runs }: { runs: readonly Standing[] }): ReactNode {
+  return (
+    <ul className="cards">
+      {runs.map((run) => (
+        <li key={run.id} className="card padded stack">
+          <div className="card-head">
+            <div className="what">
+              <h3>
+                <a href={href("runs", run.id)} data-item>
+                  {run.title || run.id}
+                </a>
+              </h3>
+              <Meta>
+                {run.repo && lastPart(run.repo)}
+                {run.kind !== "change" && run.kind}
+                {spent(run.usage)}
+                <When time={run.updatedAt} />
+              </Meta>
+            </div>
+            <RunBadge run={run} />
+          </div>
+          <Decision run={run} />
+        </li>
+      ))}
+    </ul>
+  );
+}

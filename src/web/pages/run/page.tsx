@@ -1,0 +1,113 @@
+import type { ReactNode } from "react";
+import type { Run } from "../../../client/index.ts";
+import { proofOf, RunBadge } from "../../parts/badge.tsx";
+import { Decision } from "../../parts/decision.tsx";
+import { Drawing } from "../../parts/drawing.tsx";
+import { Loaded, Page, Trouble } from "../../parts/page.tsx";
+import { Meta, When } from "../../parts/text.tsx";
+import { href } from "../../route.ts";
+import { api } from "../../session.ts";
+import { useLiveData } from "../../use-data.ts";
+import { lastPart, spent } from "../../words.ts";
+import { DiffTab } from "./diff.tsx";
+import { Documents, readable } from "./documents.tsx";
+import { Generation } from "./generation.tsx";
+import { LogTab } from "./log.tsx";
+import { LoopTab } from "./loop.tsx";
+import { ProofTab } from "./proof.tsx";
+import { Timeline } from "./timeline.tsx";
+import { type RunLog, useRunLog } from "./use-run-log.ts";
+
+interface Tab {
+  readonly name: string;
+  readonly title: string;
+  fits?(run: Run): unknown;
+  /** `item` is what the address names within the tab. */
+  show(run: Run, more: { item: string | undefined; log: RunLog }): ReactNode;
+}
+
+const TABS: readonly Tab[] = [
+  { name: "loop", title: "Loop", fits: (run) => run.loop, show: (run) => <LoopTab run={run} /> },
+  {
+    name: "project",
+    title: "Project",
+    fits: (run) => run.generate,
+    show: (run) => <Generation run={run} />,
+  },
+  {
+    name: "timeline",
+    title: "Timeline",
+    show: (run, { item }) => <Timeline run={run} open={item} />,
+  },
+  { name: "log", title: "Log", show: (run, { log }) => <LogTab run={run} log={log} /> },
+  {
+    name: "diff",
+    title: "Diff",
+    fits: (run) => run.branch && run.kind !== "proof",
+    show: (run) => <DiffTab run={run} />,
+  },
+  {
+    name: "proof",
+    title: "Proof and review",
+    fits: (run) => run.change ?? proofOf(run),
+    show: (run) => <ProofTab run={run} />,
+  },
+  {
+    name: "documents",
+    title: "Documents",
+    fits: (run) => !run.loop && readable(run).length > 0,
+    show: (run, { item }) => <Documents run={run} chosen={item} />,
+  },
+];
+
+export function RunPage({ id, path }: { id: string; path: readonly string[] }): ReactNode {
+  const log = useRunLog(id);
+  const data = useLiveData(() => Promise.all([api.run(id), api.graph(id)]), String(log.seq));
+  if (!data.value)
+    return (
+      <Page title={data.trouble ? "This run cannot be shown" : "\u00a0"}>
+        <Loaded data={data}>{() => null}</Loaded>
+      </Page>
+    );
+
+  const [run, graph] = data.value;
+  const tabs = TABS.filter(({ fits }) => !fits || fits(run));
+  const tab = tabs.find(({ name }) => name === path[0]) ?? tabs[0];
+  const lead = (
+    <Meta>
+      <span className="mono">{run.id}</span>
+      {run.change?.lane ? `${run.change.lane} lane` : run.kind}
+      {run.repo && <span title={run.repo}>{lastPart(run.repo)}</span>}
+      {run.branch && <span className="mono">{run.branch}</span>}
+      {spent(run.usage)}
+      <span>
+        started <When time={run.createdAt} />
+      </span>
+    </Meta>
+  );
+  return (
+    <Page title={run.title || run.id} lead={lead} aside={<RunBadge run={run} />}>
+      <div className="stack roomy">
+        <Trouble text={data.trouble} />
+        <div className={`standing ${run.status}`}>
+          <Decision run={run} />
+        </div>
+        {graph.nodes.length > 0 && (
+          <Drawing graph={graph} label="The path that the run has taken" />
+        )}
+        <nav className="tabs" aria-label="Parts of the run">
+          {tabs.map(({ name, title }) => (
+            <a
+              key={name}
+              href={href("runs", id, name)}
+              aria-current={name === tab?.name ? "page" : undefined}
+            >
+              {title}
+            </a>
+          ))}
+        </nav>
+        {tab?.show(run, { item: path[1], log })}
+      </div>
+    </Page>
+  );
+}

@@ -1,0 +1,82 @@
+import type { ReactNode } from "react";
+import type { Run } from "../../../client/index.ts";
+import { Badge, proofOf } from "../../parts/badge.tsx";
+import { Findings } from "../../parts/decision.tsx";
+import { Empty, Facts, Section } from "../../parts/page.tsx";
+import { Bullets, Prose } from "../../parts/text.tsx";
+import { plural } from "../../words.ts";
+import { Document } from "./documents.tsx";
+
+type Proof = NonNullable<Run["proof"]>;
+
+const VERDICTS: Readonly<Record<Proof["verdict"], string>> = {
+  proven: "Drover ran the check itself, in a clean checkout, and it passed.",
+  held: "The check passed, but a person must look at what the proof found.",
+  failed: "Drover ran the check itself, and it failed.",
+  unchecked: "No check covers this code, so nothing was run.",
+};
+
+export function ProofTab({ run }: { run: Run }): ReactNode {
+  const proof = proofOf(run);
+  const { change } = run;
+  return (
+    <div>
+      <Section title="Proof">
+        {proof ? (
+          <Verdict proof={proof} accepted={change?.accepted} />
+        ) : (
+          <Empty title="The code as it stands has not been proved." />
+        )}
+      </Section>
+      {change && (
+        <Section
+          title={
+            change.reviewIterations > 1
+              ? `The latest of ${change.reviewIterations} reviews`
+              : "Review"
+          }
+        >
+          {run.documents.includes("review") ? (
+            <Document run={run} name="review" />
+          ) : (
+            <Empty title="It has not been reviewed yet." />
+          )}
+        </Section>
+      )}
+      {change && change.assumptions.length > 0 && (
+        <Section title="Assumed for you">
+          <Bullets items={change.assumptions} />
+        </Section>
+      )}
+    </div>
+  );
+}
+
+function Verdict({ proof, accepted }: { proof: Proof; accepted: boolean | undefined }): ReactNode {
+  const { verdict, commit, checks, findings, tests } = proof;
+  return (
+    <div className="card padded stack">
+      <p className="verdict">
+        <Badge word={verdict} />
+        {accepted
+          ? "The check passed, and you have accepted what the proof found."
+          : VERDICTS[verdict]}
+      </p>
+      <Findings findings={findings} />
+      <Facts
+        rows={{
+          Commit: <code>{commit.slice(0, 12)}</code>,
+          Checks: checks.length > 0 && <Prose text={checks.map((it) => `\`${it}\``).join(", ")} />,
+          Tests:
+            tests && `${tests.passed} passed, ${tests.failed} failed, ${tests.skipped} skipped`,
+          "New tests":
+            tests &&
+            tests.added > 0 &&
+            `${plural(tests.added, "test")}, with ${tests.addedFailingOnBase} failing on the base`,
+          "Failing before": tests?.alreadyFailing.join(", "),
+          Flaky: tests?.flaky.join(", "),
+        }}
+      />
+    </div>
+  );
+}

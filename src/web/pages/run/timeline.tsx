@@ -1,0 +1,132 @@
+import { type ReactNode, useState } from "react";
+import type { Run } from "../../../client/index.ts";
+import { Mark, toneOf } from "../../parts/badge.tsx";
+import { Icon } from "../../parts/icon.tsx";
+import { Empty, Section } from "../../parts/page.tsx";
+import { Bullets, Meta, Prose } from "../../parts/text.tsx";
+import { href } from "../../route.ts";
+import { api } from "../../session.ts";
+import { useData } from "../../use-data.ts";
+import { spaced, span, spent } from "../../words.ts";
+import { StepContext } from "./step.tsx";
+
+type Step = Run["steps"][number];
+
+const RECENT_STEPS = 200;
+
+const nameOf = ({ name, visit }: Step): string => `${name}@${visit}`;
+
+export function Timeline({ run, open }: { run: Run; open: string | undefined }): ReactNode {
+  const [showsAll, showAll] = useState(false);
+  const whole = useData(
+    async () => (showsAll ? api.run(run.id, { all: true }) : null),
+    `${showsAll} ${run.updatedAt}`,
+  );
+  const { steps } = whole.value ?? run;
+  const endOf = ({ endedAt }: Step): number =>
+    endedAt || run.status !== "running" ? Date.parse(endedAt ?? run.updatedAt) : Date.now();
+  // Time in which no step ran is left out, or one night's wait would flatten every bar.
+  let [reached, idle] = [0, 0];
+  const bars = steps.map((step) => {
+    const [from, to] = [Date.parse(step.startedAt), endOf(step)];
+    idle += Math.max(0, from - reached);
+    reached = Math.max(reached, to);
+    return { step, from: from - idle, ms: to - from };
+  });
+  const total = Math.max(1, reached - idle);
+  return (
+    <>
+      {steps.length === 0 && <Empty title="No step has begun yet." />}
+      {steps.length >= RECENT_STEPS && !showsAll && (
+        <button type="button" className="button more" onClick={() => showAll(true)}>
+          Show every step
+        </button>
+      )}
+      <ol className="card rows timeline">
+        {bars.map(({ step, from, ms }) => {
+          const name = nameOf(step);
+          const isOpen = name === open;
+          const row = (
+            <Row
+              step={step}
+              ms={ms}
+              bar={{ left: `${(100 * from) / total}%`, width: `${(100 * ms) / total}%` }}
+            />
+          );
+          return (
+            <li key={`${name} ${step.startedAt}`}>
+              {step.context ? (
+                <a
+                  className="step"
+                  href={href("runs", run.id, "timeline", ...(isOpen ? [] : [name]))}
+                  aria-expanded={isOpen}
+                  data-item
+                >
+                  {row}
+                  <Icon name="chevron" />
+                </a>
+              ) : (
+                <div className="step">{row}</div>
+              )}
+              {isOpen && (
+                <StepContext
+                  run={run.id}
+                  name={name}
+                  stamp={`${step.turns?.length} ${step.endedAt}`}
+                />
+              )}
+            </li>
+          );
+        })}
+      </ol>
+      {run.notes.length > 0 && (
+        <Section title="Notes">
+          <Bullets items={run.notes.map(({ message }) => message)} />
+        </Section>
+      )}
+      {run.kind === "workflow" && run.children.length > 0 && (
+        <Section title="Sub-workflows">
+          <div className="buttons">
+            {run.children.map((child) => (
+              <a key={child} className="button mono" href={href("runs", child)}>
+                {child}
+              </a>
+            ))}
+          </div>
+        </Section>
+      )}
+    </>
+  );
+}
+
+function Row(props: { step: Step; ms: number; bar: { left: string; width: string } }): ReactNode {
+  const { name, visit, outcome, summary, provider, model, context, usage } = props.step;
+  return (
+    <>
+      <Mark word={outcome} />
+      <span className="name">
+        {name}
+        {visit > 1 && <span className="muted"> {visit}</span>}
+      </span>
+      <span className="what">
+        <span className="summary">
+          <Prose text={summary || spaced(outcome)} />
+        </span>
+        {context && (
+          <Meta>
+            {provider}
+            {model?.actual ?? model?.requested}
+            {context.reused ? "same session" : "new session"}
+            {usage?.costUsd != null && spent(usage)}
+          </Meta>
+        )}
+      </span>
+      <span className="track">
+        <i className={toneOf(outcome)} style={props.bar} />
+      </span>
+      <span className="cost">
+        {(props.step.endedAt || outcome === "running") && span(props.ms)}
+      </span>
+    </>
+  );
+}

@@ -1,0 +1,82 @@
+import { type ReactNode, useState } from "react";
+import type { Standing } from "../../client/index.ts";
+import { api } from "../session.ts";
+import { useAction } from "../use-action.ts";
+import { ActionDialog } from "./action-dialog.tsx";
+import { Trouble } from "./page.tsx";
+
+interface Offer {
+  readonly label: string;
+  readonly style?: "primary" | "quiet";
+  /** For one that is done at a press. The others ask first. */
+  readonly direct?: { readonly done: string; send(): Promise<unknown> };
+}
+
+function offersFor({
+  id,
+  reason,
+  raise,
+  change,
+  queue,
+}: Standing): Readonly<Record<string, Offer>> {
+  const now = reason?.code === "usage_limit";
+  const commit = change?.commit ?? undefined;
+  return {
+    start: { label: "Start the queue…", style: "primary" },
+    resume:
+      raise && !queue
+        ? { label: "Raise the budget…", style: "primary" }
+        : {
+            label: now ? "Try now" : "Resume",
+            style: "primary",
+            direct: { done: "Resumed.", send: () => api.resume(id, { now }) },
+          },
+    retry: {
+      label: "Try again",
+      direct: { done: "It has another go.", send: () => api.resume(id, { retry: true }) },
+    },
+    accept: {
+      label: "Accept the findings",
+      style: "primary",
+      direct: { done: "Accepted. It can be merged now.", send: () => api.accept(id, { commit }) },
+    },
+    merge: { label: queue ? "Merge in order…" : "Merge…", style: "primary" },
+    revise: { label: "Revise…" },
+    steer: { label: "Steer…" },
+    pause: { label: "Pause", direct: { done: "Paused.", send: () => api.pause(id) } },
+    reject: { label: "Reject…", style: "quiet" },
+    cancel: { label: queue ? "Stop…" : "Cancel…", style: "quiet" },
+  };
+}
+
+/** For a row of buttons. */
+export function Actions({ run }: { run: Standing }): ReactNode {
+  const { act, isBusy, trouble } = useAction();
+  // The run is kept as it was at the press, so that what is confirmed is what was seen.
+  const [asking, setAsking] = useState<{ action: string; run: Standing } | null>(null);
+  const offers = offersFor(run);
+  return (
+    <>
+      <Trouble text={trouble} />
+      {run.actions.map((action) => {
+        const { label, style = "", direct } = offers[action] ?? {};
+        const press = (): unknown =>
+          direct ? act(direct.send, direct.done) : setAsking({ action, run });
+        return (
+          label && (
+            <button
+              key={action}
+              type="button"
+              className={`button ${style}`}
+              aria-busy={isBusy}
+              onClick={press}
+            >
+              {label}
+            </button>
+          )
+        );
+      })}
+      {asking && <ActionDialog {...asking} onClose={() => setAsking(null)} />}
+    </>
+  );
+}

@@ -1,0 +1,54 @@
+import type { ReactNode } from "react";
+import type { RunBrief } from "../../client/index.ts";
+import { capital, spaced } from "../words.ts";
+import { Icon } from "./icon.tsx";
+
+/** Each has a shape as well as a colour. */
+export type Tone = "good" | "bad" | "warn" | "busy" | "idle" | "off" | "merged";
+
+const WORDS: Readonly<Record<Exclude<Tone, "idle">, readonly string[]>> = {
+  good: ["succeeded", "done", "proven", "passed", "completed", "closed"],
+  bad: ["failed"],
+  warn: ["waiting", "held", "parked", "halted", "unchecked", "partially_succeeded"],
+  busy: ["running", "active", "merging"],
+  off: ["cancelled", "skipped"],
+  merged: ["merged"],
+};
+
+export function toneOf(word: string): Tone {
+  return (
+    (Object.keys(WORDS) as (keyof typeof WORDS)[]).find((it) => WORDS[it].includes(word)) ?? "idle"
+  );
+}
+
+export function Badge({ word, tone = toneOf(word) }: { word: string; tone?: Tone }): ReactNode {
+  return (
+    <span className={`badge ${tone}`}>
+      <Icon name={tone} />
+      {capital(spaced(word))}
+    </span>
+  );
+}
+
+/** A badge's sign alone, where the word is only for a screen reader. */
+export function Mark({ word, tone = toneOf(word) }: { word: string; tone?: Tone }): ReactNode {
+  return (
+    <span className={`mark ${tone}`} role="img" aria-label={spaced(word)}>
+      <Icon name={tone} />
+    </span>
+  );
+}
+
+export const proofOf = (run: RunBrief): RunBrief["proof"] =>
+  (run.change ?? run.loop)?.proof ?? run.proof;
+
+/** A run that has succeeded is not called ready unless its proof says so. */
+export function RunBadge({ run }: { run: RunBrief }): ReactNode {
+  const { status, reason, change } = run;
+  const verdict = proofOf(run)?.verdict;
+  if (change?.merged) return <Badge word="merged" />;
+  if (status === "waiting" && ["queued", "not_started", "paused"].includes(reason?.code ?? ""))
+    return <Badge word={reason?.code ?? ""} tone="idle" />;
+  if (status === "succeeded" && change?.accepted) return <Badge word="accepted" tone="good" />;
+  return <Badge word={(status === "succeeded" && verdict) || status} />;
+}

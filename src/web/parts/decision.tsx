@@ -1,0 +1,89 @@
+import type { ReactNode } from "react";
+import type { RunBrief, Standing } from "../../client/index.ts";
+import { href } from "../route.ts";
+import { Actions } from "./actions.tsx";
+import { proofOf } from "./badge.tsx";
+import { DownloadProject } from "./download.tsx";
+import { Question } from "./question.tsx";
+import { Bullets, Meta, Outside, Prose } from "./text.tsx";
+
+type Finding = NonNullable<RunBrief["proof"]>["findings"][number];
+
+export function Findings({ findings }: { findings: readonly Finding[] }): ReactNode {
+  if (findings.length === 0) return null;
+  return (
+    <ul className="findings">
+      {findings.map(({ file, line, message }) => (
+        <li key={`${file}:${line}:${message}`}>
+          {file && <code className="place">{line === null ? file : `${file}:${line}`}</code>}
+          <Prose text={message} />
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+/** Drover's words name commands, for a terminal. Here there are buttons for those. */
+function reasonOf({ reason, raise, change, status }: Standing): string | undefined {
+  if (reason?.code === "not_started") return "It has not been started. Nothing runs until it is.";
+  if (reason && raise) return reason.message.split(` \`drover resume ${raise.run} `)[0];
+  const declined = status !== "running" && change?.notMerged;
+  return declined ? `It was not merged. ${declined.message}` : reason?.message;
+}
+
+/** Why a run stands where it does, with every way on. */
+export function Decision({ run }: { run: Standing }): ReactNode {
+  const { questions, change, shipped, status } = run;
+  const proof = status === "running" || change?.merged ? null : proofOf(run);
+  const isHeld = proof?.verdict === "held" && !change?.accepted && shipped;
+  const reason = questions.length === 0 && reasonOf(run);
+  const assumed = run.actions.includes("merge") ? (change?.assumptions ?? []) : [];
+  const buttons = (
+    <>
+      <Actions run={run} />
+      {run.generate?.archive && status === "succeeded" && <DownloadProject run={run.id} />}
+      {shipped && status !== "running" && (
+        <span className="onward">
+          <Meta>
+            {change?.merged && (
+              <>
+                Merged as <code>{change.merged.slice(0, 7)}</code>
+              </>
+            )}
+            {change?.ci && `The forge's checks: ${change.ci}`}
+            {shipped.pr && <Outside url={shipped.pr}>Pull request</Outside>}
+            <a href={href("runs", run.id, "diff")}>{shipped.stat || "The diff"}</a>
+          </Meta>
+        </span>
+      )}
+    </>
+  );
+  return (
+    <div className="decision stack">
+      {reason && (
+        <p>
+          <Prose text={reason} />
+        </p>
+      )}
+      {isHeld && (
+        <>
+          <p>Its check passes, but the proof found something that you should look at.</p>
+          <Findings findings={proof.findings} />
+        </>
+      )}
+      {proof?.verdict === "unchecked" && <p>No check covers it, so nothing was run.</p>}
+      {run.loop && shipped && !shipped.pr && (
+        <p>
+          <Prose text={`\`${shipped.merge}\` merges it.`} />
+        </p>
+      )}
+      <Bullets items={assumed.map((it) => `Assumed: ${it}`)} />
+      {questions.map((asked) => (
+        <Question key={`${asked.run} ${asked.key}`} run={run} asked={asked}>
+          {asked === questions.at(-1) && buttons}
+        </Question>
+      ))}
+      {questions.length === 0 && <div className="buttons">{buttons}</div>}
+    </div>
+  );
+}

@@ -1,0 +1,122 @@
+import { type KeyboardEvent, type ReactNode, useEffect, useId, useRef } from "react";
+import { useAction } from "../use-action.ts";
+import { Icon } from "./icon.tsx";
+import { Trouble } from "./page.tsx";
+
+interface DialogProps {
+  readonly title: string;
+  readonly children?: ReactNode;
+  onClose(): void;
+}
+
+export function Dialog({ title, children, onClose }: DialogProps): ReactNode {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const heading = useId();
+  useEffect(() => {
+    const opener = document.activeElement;
+    dialog.current?.showModal();
+    dialog.current?.querySelector<HTMLElement>("textarea")?.focus();
+    return () => {
+      if (opener instanceof HTMLElement) opener.focus();
+    };
+  }, []);
+  return (
+    <dialog ref={dialog} aria-labelledby={heading} onClose={onClose}>
+      <div className="dialog-head">
+        <h2 id={heading}>{title}</h2>
+        <button type="button" className="tool" aria-label="Close" onClick={onClose}>
+          <Icon name="close" />
+        </button>
+      </div>
+      {children}
+    </dialog>
+  );
+}
+
+/** A form's fields by name. One that is empty or not ticked is absent. */
+export type Fields = Readonly<Record<string, string | undefined>>;
+
+export function fieldsOf(form: HTMLFormElement, submitter?: HTMLElement | null): Fields {
+  const entries = [...new FormData(form, submitter)].map(([name, value]) => [
+    name,
+    String(value).trim(),
+  ]);
+  return Object.fromEntries(entries.filter(([, value]) => value));
+}
+
+export function sendOnCtrlEnter(event: KeyboardEvent<HTMLTextAreaElement>): void {
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey))
+    event.currentTarget.form?.requestSubmit();
+}
+
+interface FormDialogProps extends DialogProps {
+  /** What the button says. */
+  readonly verb: string;
+  readonly danger?: boolean | undefined;
+  /** What is said once it is done. */
+  readonly done: string;
+  /** Another button, which is told apart by its field. */
+  readonly other?: ReactNode;
+  send(fields: Fields): Promise<unknown>;
+}
+
+/** It stays open, with all that was typed, until the server has taken it. */
+export function FormDialog(props: FormDialogProps): ReactNode {
+  const { title, children, verb, danger, done, other, send, onClose } = props;
+  const { act, isBusy, trouble } = useAction();
+  return (
+    <Dialog title={title} onClose={onClose}>
+      <form
+        className="stack"
+        aria-busy={isBusy}
+        onSubmit={async (event) => {
+          event.preventDefault();
+          const fields = fieldsOf(event.currentTarget, event.nativeEvent.submitter);
+          if (await act(() => send(fields), done)) onClose();
+        }}
+      >
+        {children}
+        <Trouble text={trouble} />
+        <div className="buttons end">
+          <button type="submit" className={danger ? "button danger" : "button primary"}>
+            {verb}
+          </button>
+          {other}
+        </div>
+      </form>
+    </Dialog>
+  );
+}
+
+export function Field({ label, children }: { label: string; children: ReactNode }): ReactNode {
+  return (
+    // biome-ignore lint/a11y/noLabelWithoutControl: the control is its child
+    <label className="field">
+      <span>{label}</span>
+      {children}
+    </label>
+  );
+}
+
+export function Words(props: { label: string; required?: boolean; hint?: string }): ReactNode {
+  return (
+    <Field label={props.label}>
+      <textarea
+        name="text"
+        rows={4}
+        required={props.required}
+        placeholder={props.hint}
+        onKeyDown={sendOnCtrlEnter}
+      />
+    </Field>
+  );
+}
+
+export function Tick({ name, children }: { name: string; children: ReactNode }): ReactNode {
+  return (
+    <label className="tick">
+      <input type="checkbox" name={name} />
+      {children}
+    </label>
+  );
+}

@@ -1,0 +1,108 @@
+import { type ReactNode, useEffect, useId, useMemo, useRef, useState } from "react";
+import { href } from "../route.ts";
+import { toneOf } from "./badge.tsx";
+import { PATHS } from "./icon.tsx";
+import { type Graph, type Layout, layOut, MIN_SCALE } from "./layout.ts";
+import { Scroll } from "./page.tsx";
+import { inOrder } from "./text.tsx";
+
+export function Drawing({ graph, label }: { graph: Graph; label: string }): ReactNode {
+  const frame = useRef<HTMLDivElement>(null);
+  const [room, setRoom] = useState(0);
+  useEffect(() => {
+    const observer = new ResizeObserver(([entry]) =>
+      setRoom(Math.floor(entry?.contentRect.width ?? 0)),
+    );
+    if (frame.current) observer.observe(frame.current);
+    return () => observer.disconnect();
+  }, []);
+  const drawn = useMemo(() => room > 0 && layOut(graph, room), [graph, room]);
+  return (
+    <div className="card drawing" ref={frame}>
+      {drawn && (
+        <Scroll label={label}>
+          <Picture drawn={drawn} scale={Math.max(MIN_SCALE, Math.min(1, room / drawn.width))} />
+        </Scroll>
+      )}
+    </div>
+  );
+}
+
+function Picture({ drawn, scale }: { drawn: Layout; scale: number }): ReactNode {
+  const { width, height, nodes, edges } = drawn;
+  const id = useId();
+  const arrows = edges.map(({ path, taken, shown, x, y }) => (
+    // biome-ignore lint/correctness/useJsxKeyInIterable: they are given in order
+    <g className={taken ? "edge taken" : "edge"}>
+      <path d={path} markerEnd={`url(#${id}${taken ? "taken" : "open"})`} />
+      {shown && (
+        <text x={x} y={y}>
+          {shown}
+        </text>
+      )}
+    </g>
+  ));
+  return (
+    <svg
+      viewBox={`0 0 ${width} ${height}`}
+      width={Math.floor(width * scale)}
+      height={height * scale}
+    >
+      <title>Solid arrows are the path taken</title>
+      {["open", "taken"].map((kind) => (
+        <marker
+          key={kind}
+          id={id + kind}
+          className={kind}
+          viewBox="0 0 8 8"
+          refX="7"
+          refY="4"
+          markerWidth="8"
+          markerHeight="8"
+          markerUnits="userSpaceOnUse"
+          orient="auto"
+        >
+          <path d="M0 .5L8 4 0 7.500z" />
+        </marker>
+      ))}
+      {inOrder(arrows)}
+      {nodes.map((node) =>
+        node.run ? (
+          <a key={node.id} href={href("runs", node.run)}>
+            <Node node={node} />
+          </a>
+        ) : (
+          <Node key={node.id} node={node} />
+        ),
+      )}
+    </svg>
+  );
+}
+
+function Node({ node }: { node: Layout["nodes"][number] }): ReactNode {
+  const { x, y, width, height, label, shown, shownDetail, state, visits } = node;
+  const tone = toneOf(state);
+  return (
+    <g className={`node ${tone}`} transform={`translate(${x - width / 2} ${y - height / 2})`}>
+      <title>{`${label}: ${state}${visits > 1 ? `, ${visits} visits` : ""}`}</title>
+      <rect width={width} height={height} rx="9" />
+      <g transform={`translate(10 ${height / 2 - 8})`}>
+        <path className={`sign icon-${tone}`} d={PATHS[tone]} />
+      </g>
+      <text x="33" y={shownDetail ? 16 : height / 2}>
+        {shown}
+      </text>
+      {shownDetail && (
+        <text className="detail" x="33" y="32">
+          {shownDetail}
+        </text>
+      )}
+      {visits > 1 && (
+        <g className="visits" transform={`translate(${width - 10} 1)`}>
+          <rect x="-13" y="-8" width="26" height="16" rx="8" />
+          <text>{visits > 99 ? "99+" : `×${visits}`}</text>
+        </g>
+      )}
+    </g>
+  );
+}

@@ -1,0 +1,77 @@
+import { Lexer, type MarkedToken, type Token } from "marked";
+import { createElement, type ReactNode, useMemo } from "react";
+import { Mark } from "./badge.tsx";
+import { inOrder, Outside } from "./text.tsx";
+
+/** Past this it is shown as it is, since reading it as Markdown could hold the page up. */
+const MAX_CHARS = 200_000;
+
+const all = (tokens: readonly Token[]): ReactNode => inOrder(tokens.map(draw));
+
+const tag = (name: string, ...children: ReactNode[]): ReactNode =>
+  createElement(name, null, ...children);
+
+/** No token becomes HTML of its own, and no image is fetched. */
+function draw(given: Token): ReactNode {
+  const token = given as MarkedToken;
+  switch (token.type) {
+    case "space":
+      return null;
+    case "heading":
+      return tag(`h${Math.min(6, token.depth + 1)}`, all(token.tokens));
+    case "paragraph":
+      return tag("p", all(token.tokens));
+    case "blockquote":
+    case "strong":
+    case "em":
+    case "del":
+      return tag(token.type, all(token.tokens));
+    case "hr":
+    case "br":
+      return tag(token.type);
+    case "code":
+      return tag("pre", token.text);
+    case "codespan":
+      return tag("code", token.text);
+    case "list":
+      return createElement(
+        token.ordered ? "ol" : "ul",
+        { start: token.start || undefined },
+        ...token.items.map(draw),
+      );
+    case "list_item":
+      return <li className={token.task ? "task" : undefined}>{all(token.tokens)}</li>;
+    case "checkbox":
+      return <Mark word={token.checked ? "done" : "open"} />;
+    case "table": {
+      const row = (cells: typeof token.header, name: string): ReactNode =>
+        tag("tr", ...cells.map((cell) => tag(name, all(cell.tokens))));
+      const body = token.rows.map((cells) => row(cells, "td"));
+      return createElement(
+        "table",
+        { tabIndex: 0 },
+        tag("thead", row(token.header, "th")),
+        tag("tbody", ...body),
+      );
+    }
+    case "link":
+      return <Outside url={token.href}>{all(token.tokens)}</Outside>;
+    case "text":
+      return token.tokens ? all(token.tokens) : token.text;
+    case "escape":
+      return token.text;
+    default:
+      return token.raw;
+  }
+}
+
+export function Markdown({ text }: { text: string }): ReactNode {
+  const drawn = useMemo(
+    () =>
+      text.length > MAX_CHARS
+        ? tag("pre", text)
+        : all(Lexer.lex(text, { gfm: true, breaks: false })),
+    [text],
+  );
+  return <div className="markdown">{drawn}</div>;
+}

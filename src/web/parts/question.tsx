@@ -1,0 +1,74 @@
+import { type ReactNode, useState } from "react";
+import type { Standing } from "../../client/index.ts";
+import { href } from "../route.ts";
+import { api } from "../session.ts";
+import { useAction } from "../use-action.ts";
+import { capital } from "../words.ts";
+import { sendOnCtrlEnter } from "./dialog.tsx";
+import { Trouble } from "./page.tsx";
+import { Bullets, Prose } from "./text.tsx";
+
+interface QuestionProps {
+  readonly run: Standing;
+  readonly asked: Standing["questions"][number];
+  /** More buttons, beside its options. */
+  readonly children: ReactNode;
+}
+
+/** The gate's message ends with the intake's path, for a terminal. Here there is a link. */
+const lessPath = (message: string): string => message.replace(/(\. The intake is)? in \/.*$/s, ".");
+
+export function Question({ run, asked, children }: QuestionProps): ReactNode {
+  const { key, reason, details, options, text } = asked;
+  const { act, isBusy, trouble } = useAction();
+  const [words, setWords] = useState("");
+  // It goes to the run that asks, since a parent and its child can use the same key.
+  const answer = (option?: string): Promise<boolean> =>
+    act(() => api.answer(asked.run, { key, option, text: words.trim() || undefined }), "Answered.");
+  const isIntake = run.change?.progress.intake === "ready";
+  return (
+    <div className="question stack" aria-busy={isBusy}>
+      <p>
+        <Prose text={isIntake ? lessPath(reason.message) : reason.message} />{" "}
+        {isIntake && <a href={href("runs", run.id, "documents", "intake")}>Read the intake</a>}
+      </p>
+      <Bullets items={details} />
+      {text && (
+        <form
+          className="reply"
+          onSubmit={(event) => {
+            event.preventDefault();
+            void answer();
+          }}
+        >
+          <textarea
+            rows={1}
+            required
+            aria-label={capital(text)}
+            placeholder={`${capital(text)}…`}
+            value={words}
+            onChange={({ target }) => setWords(target.value)}
+            onKeyDown={sendOnCtrlEnter}
+          />
+          <button type="submit" className="button">
+            Send
+          </button>
+        </form>
+      )}
+      <div className="buttons">
+        <Trouble text={trouble} />
+        {options.map(({ id, label }) => (
+          <button
+            key={id}
+            type="button"
+            className={options.length === 1 ? "button primary" : "button"}
+            onClick={() => answer(id)}
+          >
+            {label}
+          </button>
+        ))}
+        {children}
+      </div>
+    </div>
+  );
+}

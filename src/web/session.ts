@@ -1,0 +1,40 @@
+import { ApiError, type Client, createClient } from "../client/index.ts";
+import { store } from "./store.ts";
+
+// Storage belongs to one port, where a cookie would be sent to every server on this machine.
+
+const KEY = "drover-token";
+
+/** What one of the client's methods gives. */
+export type ReplyOf<Method extends (...args: never[]) => unknown> = Awaited<ReturnType<Method>>;
+
+function takeToken(): string | null {
+  const linked = /^#token=([\w-]+)$/.exec(location.hash)?.[1];
+  if (linked) {
+    localStorage.setItem(KEY, linked);
+    history.replaceState(null, "", "/#/");
+  }
+  return localStorage.getItem(KEY);
+}
+
+const token = takeToken();
+
+export const api: Client = createClient({ url: location.origin, token: token ?? "" });
+
+export const signedIn = store(token !== null);
+
+// A link that is opened in a tab that already shows the page changes only the fragment.
+addEventListener("hashchange", () => location.hash.startsWith("#token=") && location.reload());
+
+export function signIn(given: string): void {
+  localStorage.setItem(KEY, given.trim().replace(/^.*#token=/, ""));
+  location.reload();
+}
+
+/** Words for a person. A token that is no longer good also signs the page out. */
+export function troubleOf(error: unknown): string {
+  if (!(error instanceof ApiError))
+    return "Drover's server is not answering. Start it again with `drover serve`; runs go on without it.";
+  if (error.status === 401) signedIn.set(false);
+  return error.message;
+}

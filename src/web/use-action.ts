@@ -1,0 +1,43 @@
+import { useState } from "react";
+import { refresh } from "./live.ts";
+import { troubleOf } from "./session.ts";
+import { store } from "./store.ts";
+
+const TOAST_MS = 4000;
+
+export const toast = store<{ text: string } | null>(null);
+
+function announce(text: string): void {
+  const shown = { text };
+  toast.set(shown);
+  setTimeout(() => toast.get() === shown && toast.set(null), TOAST_MS);
+}
+
+export interface Acting {
+  readonly isBusy: boolean;
+  readonly trouble: string | null;
+  /** Gives whether it was done. A press while another is under way does nothing. */
+  act(work: () => Promise<unknown>, done: string): Promise<boolean>;
+}
+
+export function useAction(): Acting {
+  const [isBusy, setBusy] = useState(false);
+  const [trouble, setTrouble] = useState<string | null>(null);
+  async function act(work: () => Promise<unknown>, done: string): Promise<boolean> {
+    if (isBusy) return false;
+    setBusy(true);
+    setTrouble(null);
+    try {
+      await work();
+      announce(done);
+      return true;
+    } catch (error) {
+      setTrouble(troubleOf(error));
+      return false;
+    } finally {
+      setBusy(false);
+      refresh();
+    }
+  }
+  return { isBusy, trouble, act };
+}

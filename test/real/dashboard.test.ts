@@ -1,0 +1,187 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { toy } from "../generate/support.ts";
+import { LITERAL_AGENT } from "../support/queue.ts";
+import { lines, scratch, until, write } from "../support/scratch.ts";
+import { serve } from "../support/served.ts";
+import { openPage, seriousProblems } from "./browser.ts";
+
+const PATIENT = { timeout: 60_000 };
+
+const button = (page, name) => page.getByRole("button", { name, exact: true });
+
+test("by keyboard: a change is started, its gate answered, followed live, and a step's context opened", async (context) => {
+  const apply = async (t) => {
+    while (!t.fs.existsSync(`${t.scratch}/go`)) await new Promise((done) => setTimeout(done, 50));
+    return t.apply();
+  };
+  const s = scratch({ agent: { intake: LITERAL_AGENT.intake, apply } });
+  const server = await serve(s);
+  const page = await openPage(context, server);
+  await page.goto(server.url);
+  await page.getByRole("heading", { name: "Sign in to Drover" }).waitFor();
+  await page.goto(server.link);
+  await page.getByText("Nothing needs you.").waitFor();
+  expect(page.url()).not.toContain(server.token);
+
+  const { keyboard } = page;
+  await keyboard.press("c");
+  await expect.poll(() => page.getByLabel("Repository").inputValue(), PATIENT).toBe(s.repo);
+  await keyboard.type("Add a vaguely");
+  await keyboard.press("Control+Enter");
+  await page.waitForURL(/#\/runs\/\w+$/);
+  await page.getByRole("dialog").waitFor({ state: "detached" });
+  const runPage = page.url();
+
+  await keyboard.type("gn");
+  await page.getByRole("heading", { name: "To decide" }).waitFor();
+  await page.getByText("Which language?").waitFor();
+  await keyboard.press("j");
+  for (const _ of ["the intake", "the answer", "send", "the option"]) await keyboard.press("Tab");
+  await keyboard.press("Enter");
+  await page.getByText("Nothing needs you.").waitFor();
+
+  await page.goto(runPage);
+  await page.locator(".node.busy", { hasText: "apply" }).waitFor();
+  write(join(s.dir, "go"), "");
+  await page.locator(".page-head .badge", { hasText: "Proven" }).waitFor();
+  await page.locator("a.step", { hasText: "apply" }).press("Enter");
+  expect(await page.locator(".prompt pre").textContent()).toBe(
+    s.calls("apply")[0].prompt.trimEnd(),
+  );
+  await page.getByText("Reused: it continues its thread's conversation").waitFor();
+  await page.locator("a.step", { hasText: "review" }).press("Enter");
+  await page.getByText("New: this step starts afresh by design").waitFor();
+
+  await button(page, "Revise…").press("Enter");
+  await keyboard.type("Say it louder");
+  await keyboard.press("Control+Enter");
+  await until(() => s.calls("apply").at(-1).prompt.includes("Say it louder"));
+  await server.rests(runPage.split("/").at(-1));
+  await server.stop();
+});
+
+test("the log goes on over a killed server, with no gap and no repeat", async (context) => {
+  const script =
+    'i=0; until [ -e \\"$SCRATCH/stop\\" ]; do i=$((i+1)); echo line $i; sleep 0.1; done';
+  const dot = `digraph Count { start [shape=Mdiamond] exit [shape=Msquare] count [script="${script}"] start -> count -> exit }`;
+  const s = scratch({ files: { "count.dot": dot } });
+  const first = await serve(s);
+  const page = await openPage(context, first);
+  await page.goto(first.link);
+  const { id } = await first.api.start({ kind: "workflow", file: "count.dot" });
+  await page.goto(`${first.url}/#/runs/${id}/log`);
+  const logged = () => lines(join(s.home, "runs", id, "log.jsonl"));
+  await page.getByText(/line 5$/).waitFor();
+
+  await first.stop("SIGKILL");
+  await page.getByText("Reconnecting…").waitFor();
+  const missed = logged().length + 5;
+  await until(() => logged().length > missed);
+  const second = await serve(s, first.port);
+  await page.getByText("Live", { exact: true }).waitFor();
+  await expect.poll(() => page.locator(".log li").count(), PATIENT).toBeGreaterThan(missed);
+  write(join(s.dir, "stop"), "");
+  await page.locator(".page-head .badge", { hasText: "Succeeded" }).waitFor();
+
+  await expect.poll(() => page.locator(".log li").count(), PATIENT).toBe(logged().length);
+  const numbers = (await page.locator(".line-output").allTextContents()).flatMap((it) =>
+    it.match(/(?<=line )\d+/g),
+  );
+  expect(numbers).toEqual(numbers.map((_, index) => String(index + 1)));
+  await second.stop();
+});
+
+const MARKUP = "<img src=x onerror=alert(1)></text><script>alert(2)</script>";
+
+test("every page keeps text as text, fits a phone, and has nothing serious for axe", async (context) => {
+  const dot = `digraph Odd { goal="${MARKUP}" start [shape=Mdiamond] exit [shape=Msquare]
+    ask [shape=hexagon, label="${MARKUP}"] start -> ask ask -> exit [label="[Y] ${MARKUP}"] }`;
+  const intake = (t) => {
+    t.doc("request", /<request>\s*(.*)/.exec(t.prompt)[1]);
+    const markup =
+      "<img src=x onerror=alert(1)> [a link](javascript:alert(3)) ![a](http://127.0.0.1:1/a.png)";
+    t.intake({ head: `\n${markup}\n` });
+  };
+  const s = toy({ files: { "odd.dot": dot }, agent: { ...LITERAL_AGENT, intake } });
+  const server = await serve(s);
+  const { api, rests } = server;
+  const {
+    queue,
+    ids: [held],
+  } = await api.queue.add({ texts: ["Add <b> cheating"] });
+  await api.queue.start();
+  const gate = await api.start({ kind: "workflow", file: "odd.dot" });
+  const job = await api.start({
+    kind: "generate",
+    type: "toy",
+    schema: "schema.yaml",
+    noModel: true,
+  });
+  const loop = await s.run("demo", "loop");
+  await Promise.all([queue.id, gate.id, job.id].map(rests));
+
+  const pages = {
+    "": "Accept the findings",
+    runs: MARKUP,
+    queue: "0 of 1 merged",
+    stats: "Rework by plan size",
+    [`runs/${gate.id}`]: "human",
+    [`runs/${held}/timeline/apply@1`]: "Prompt",
+    [`runs/${held}/log`]: "Download the whole log",
+    [`runs/${held}/diff`]: "<b>.txt",
+    [`runs/${held}/proof`]: "No findings.",
+    [`runs/${held}/documents/intake`]: "<img src=x onerror=alert(1)> a link",
+    [`runs/${loop.id}`]: "Round log",
+    [`runs/${job.id}`]: "SHA-256",
+  };
+  const looks = [
+    { colorScheme: "dark", viewport: { width: 375, height: 750 } },
+    { colorScheme: "light", viewport: { width: 1280, height: 800 } },
+  ];
+  const page = await openPage(context, server);
+  await page.goto(server.link);
+  for (const { colorScheme, viewport } of looks) {
+    await page.emulateMedia({ colorScheme });
+    await page.setViewportSize(viewport);
+    for (const [path, text] of Object.entries(pages)) {
+      await page.goto(`${server.url}/#/${path}`);
+      await page.locator("main").getByText(text).first().waitFor();
+      const found = {
+        injected: await page.locator("main :is(img, script, [href^=javascript])").count(),
+        overflows: await page.evaluate("document.documentElement.scrollWidth > innerWidth"),
+        problems: await seriousProblems(page),
+      };
+      expect(found, `${colorScheme} ${path}`).toEqual({
+        injected: 0,
+        overflows: false,
+        problems: [],
+      });
+    }
+    await button(page, "New change").click();
+    expect(await seriousProblems(page)).toEqual([]);
+    await page.keyboard.press("Escape");
+  }
+
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    button(page, "Download the project").click(),
+  ]);
+  expect(
+    readFileSync(await download.path()).equals(readFileSync((await api.run(job.id)).files.archive)),
+  ).toBe(true);
+
+  await page.goto(`${server.url}/#/`);
+  await button(page, MARKUP).click();
+  await button(page, "Accept the findings").click();
+  await button(page, "Merge…").click();
+  await button(page, "Merge").click();
+  await page.goto(`${server.url}/#/queue`);
+  await page.getByText("1 of 1 merged").waitFor();
+  expect([s.git("show", "main:check.sh"), (await rests(gate.id)).status]).toEqual([
+    "true",
+    "succeeded",
+  ]);
+  await server.stop();
+}, 300_000);

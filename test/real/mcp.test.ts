@@ -1,0 +1,111 @@
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { expect, onTestFinished, test } from "vitest";
+import { LITERAL_AGENT, withQueue } from "../support/queue.ts";
+import { DROVER, scratch } from "../support/scratch.ts";
+
+async function operator(s, env = {}) {
+  const client = new Client({ name: "test", version: "1" });
+  const launch = { command: process.execPath, args: [DROVER, "mcp"], cwd: s.repo };
+  await client.connect(new StdioClientTransport({ ...launch, env: { ...s.env, ...env } }));
+  onTestFinished(() => client.close());
+  const call = async (name, input = {}) => {
+    const { content, isError = false } = await client.callTool({ name, arguments: input });
+    const reply = JSON.parse(content[0].text);
+    expect(isError).toBe("error" in reply);
+    return reply;
+  };
+  const rests = async (id) => {
+    const run = await call("wait_for_run", { id });
+    return run.status === "running" ? rests(id) : run;
+  };
+  return { client, call, rests };
+}
+
+test("the official client queues three changes, stacked, answers one, and lands them", async () => {
+  const s = withQueue(scratch({ agent: LITERAL_AGENT }));
+  const start = s.git("rev-parse", "main");
+  const first = await operator(s);
+  const { ids, queue } = await first.call("queue_add", { texts: ["Add a", "Add b"] });
+  const third = await first.call("queue_add", { texts: ["Add c vaguely"], after: [ids[1]] });
+
+  const asked = await first.call("queue_start", { mode: "stacked-prs" });
+  expect(asked.error).toMatchObject({
+    code: "confirmation_needed",
+    message: expect.stringContaining("Run 3 changes in stacked-prs"),
+  });
+  expect(s.calls()).toEqual([]);
+  await first.call("queue_start", { mode: "stacked-prs", confirm: true });
+  // The conversation ends, and the queue does not.
+  await first.client.close();
+
+  const { call, rests } = await operator(s);
+  expect((await rests(queue.id)).reason.code).toBe("entries_waiting");
+  const { decisions, ready } = await call("get_updates");
+  expect([decisions.runs.map(({ id }) => id), ready.runs.map(({ id }) => id)]).toEqual([
+    third.ids,
+    expect.arrayContaining(ids),
+  ]);
+  await call("answer", {
+    id: third.ids[0],
+    key: decisions.runs[0].questions[0].key,
+    option: "proceed",
+  });
+  await expect
+    .poll(async () => (await call("get_queue")).queue.status, { timeout: 90_000, interval: 300 })
+    .toBe("succeeded");
+
+  const { error } = await call("queue_merge", { confirm: false });
+  expect(error.message).toMatch(new RegExp([...ids, ...third.ids].join(".*"), "s"));
+  expect(s.git("rev-parse", "main")).toBe(start);
+  await call("queue_merge", { confirm: true });
+  const landed = await rests(queue.id);
+  expect(landed.queue.entries.map(({ state }) => state)).toEqual(["merged", "merged", "merged"]);
+  expect([s.git("rev-list", "--count", `${start}..main`), s.git("show", "main:c.txt")]).toEqual([
+    "3",
+    "a b",
+  ]);
+});
+
+test("each destructive tool is marked, and does nothing unconfirmed; a step's agent may only read", async () => {
+  const s = scratch();
+  const { client, call } = await operator(s);
+  const {
+    ids: [id],
+    queue,
+  } = await call("queue_add", { texts: ["Add a"] });
+  const { tools } = await client.listTools();
+  const marked = tools.filter(({ annotations }) => annotations.destructiveHint);
+  expect(marked.map(({ name }) => name)).toEqual(
+    expect.arrayContaining([
+      "accept",
+      "cancel",
+      "merge",
+      "reject",
+      "queue_start",
+      "queue_stop",
+      "queue_merge",
+    ]),
+  );
+  const before = await call("list_runs");
+  for (const { name, inputSchema } of marked.filter((it) => it.name !== "remove_watch")) {
+    const { error } = await call(name, inputSchema.required?.includes("id") ? { id } : {});
+    expect([name, error.code]).toEqual([name, "confirmation_needed"]);
+  }
+  expect(await call("list_runs")).toEqual(before);
+
+  // Nor is a queue's own question a way round.
+  const [{ key }] = (await s.run("queue", "start", "--no-rehearse")).questions;
+  expect((await call("answer", { id: queue.id, key, option: "yes" })).error.code).toBe(
+    "confirmation_needed",
+  );
+
+  const worker = await operator(s, { DROVER_RUN: id, DROVER_STEP: "apply" });
+  expect((await worker.call("cancel", { id, confirm: true })).error.code).toBe("not_for_agents");
+  expect((await worker.call("get_run", { id })).status).toBe("waiting");
+  expect((await call("cancel", { id: queue.id, confirm: true })).id).toBe(queue.id);
+  await expect
+    .poll(async () => (await call("get_queue")).queue.status, { timeout: 30_000 })
+    .toBe("cancelled");
+  expect(s.calls()).toEqual([]);
+});
