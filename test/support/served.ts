@@ -16,7 +16,7 @@ export const GATED = `digraph Gated {
 }`;
 
 /** A client, with a way to wait for a run. */
-export function connect(address) {
+function connect(address) {
   const api = createClient(address);
   const reaches = (id, fits) =>
     until(async () => {

@@ -1,0 +1,124 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { appendFileSync } from "node:fs";
+import { Home } from "../src/app/home.ts";
+import { newId } from "../src/app/site.ts";
+import { createClient } from "../src/client/index.ts";
+import { which } from "../src/effects/process/which.ts";
+import { openDatabase } from "../src/runtime/migrations.ts";
+import { DROVER, inTurn, median, ratio, Sandpit, table, timedMs } from "./measure.ts";
+
+const RUNS = 10_000;
+const LOG_MB = 100;
+const ROUNDS = 7;
+
+/** A hundred runs a day. */
+const APART_MS = 864_000;
+
+type Address = { url: string; token: string; link: string };
+type Timed = Record<string, () => Promise<unknown>>;
+
+/** Lists and run pages, and `drover ls`, on a journal of many changes of which one has a long log. */
+export async function dashboard(): Promise<void> {
+  const pit = new Sandpit();
+  const home = new Home(pit.env);
+  const { id, repo } = JSON.parse(pit.node([DROVER, "demo", "--json"])) as { id: string; repo: string };
+  const middle = copyRun(home, id);
+  const line = `${JSON.stringify({ at: Date.now(), kind: "output", step: null, text: "ok ".repeat(30) })}\n`;
+  for (let mb = 0; mb < LOG_MB; mb++) appendFileSync(home.log(id), line.repeat(1e6 / line.length));
+
+  const server = spawn(process.execPath, [DROVER, "serve", "--port", "0", "--json"], {
+    cwd: pit.repo,
+    env: pit.env,
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  try {
+    const address = JSON.parse(String(await once(server.stdout, "data"))) as Address;
+    const api = createClient(address);
+    console.log(`${RUNS.toLocaleString("en")} stored changes, one with a ${LOG_MB} MB log.\n`);
+    await report("Request", {
+      "The list": () => api.runs(),
+      "A page from its middle": () => api.runs({ cursor: middle }),
+      "A search": () => api.runs({ q: `accented ${middle}` }),
+      "Needs you": () => api.needs(),
+      "A run and its graph": () => Promise.all([api.run(id), api.graph(id)]),
+      "The end of its log": () => api.log(id),
+      Stats: () => api.stats(),
+    });
+    await inBrowser(address, id);
+  } finally {
+    server.kill();
+  }
+
+  const ls = (...flags: string[]): number => timedMs(() => pit.node([DROVER, "ls", ...flags]));
+  const { bare, ...ways } = inTurn(ROUNDS, {
+    bare: () => pit.bareStartMs(),
+    "`ls`, where they all are": () => ls("--repo", repo),
+    "`ls --json` there": () => ls("--repo", repo, "--json"),
+    "`ls` in another repository": () => ls(),
+  });
+  table(
+    ["Command", "ms", `Bare Node starts, of ${median(bare).toFixed(0)} ms`],
+    Object.entries(ways).map(([name, all]) => [name, median(all), ratio(median(all), median(bare))]),
+  );
+}
+
+/** Each copy has all of the run's events, under another id and an earlier time. Gives the middle one's id. */
+function copyRun(home: Home, id: string): string {
+  const database = openDatabase(home.journal);
+  const ids = Array.from({ length: RUNS - 1 }, () => newId());
+  database.transaction(() => {
+    database.run("UPDATE runs SET num = ?", RUNS);
+    for (const table of ["events", "snapshots"]) database.run(`UPDATE ${table} SET run = ?`, RUNS);
+    ids.forEach((copy, index) => {
+      const values = [index + 1, (RUNS - index) * APART_MS, id, copy, RUNS];
+      const run = (sql: string): unknown => database.run(sql, ...values);
+      run(`INSERT INTO runs (num, id, kind, repo, created_at, updated_at, seq, epoch, summary)
+           SELECT ?1, ?4, kind, repo, created_at - ?2, updated_at - ?2, seq, epoch, replace(summary, ?3, ?4)
+           FROM runs WHERE num = ?5`);
+      run(`INSERT INTO events SELECT ?1, seq, at - ?2, format, replace(body, ?3, ?4) FROM events WHERE run = ?5`);
+    });
+  });
+  database.close();
+  return ids[RUNS / 2] ?? id;
+}
+
+async function report(heading: string, ways: Timed): Promise<void> {
+  const rows: (string | number)[][] = [];
+  for (const [name, way] of Object.entries(ways)) {
+    const all: number[] = [];
+    for (let round = 0; round <= ROUNDS; round++) {
+      const began = performance.now();
+      await way();
+      all.push(performance.now() - began);
+    }
+    rows.push([name, all[0] ?? 0, median(all.slice(1))]);
+  }
+  table([heading, "First, ms", "Then, median ms"], rows);
+}
+
+async function inBrowser({ url, link }: Address, id: string): Promise<void> {
+  const executablePath = which("chromium", process.env);
+  if (!executablePath) return console.log("There is no chromium, so no page was timed.\n");
+  const { chromium } = await import("playwright-core");
+  const args = ["--disable-gpu", "--disable-quic", "--disable-background-networking"];
+  const browser = await chromium.launch({ executablePath, args });
+  try {
+    const page = await browser.newPage();
+    await page.goto(link);
+    // The query makes each a whole load of the page, and not a move within it.
+    let loads = 0;
+    const load = (path: string, shown: string) => async (): Promise<void> => {
+      await page.goto(`${url}/?${loads++}#/${path}`, { waitUntil: "commit" });
+      await page.locator(shown).first().waitFor();
+    };
+    await report("Page, loaded until its rows show", {
+      "Needs you": load("", ".cards li"),
+      Runs: load("runs", ".run-row"),
+      "A run": load(`runs/${id}`, ".step"),
+      "Its log": load(`runs/${id}/log`, ".log li"),
+    });
+  } finally {
+    await browser.close();
+  }
+}
