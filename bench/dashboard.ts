@@ -22,7 +22,10 @@ type Timed = Record<string, () => Promise<unknown>>;
 export async function dashboard(): Promise<void> {
   const pit = new Sandpit();
   const home = new Home(pit.env);
-  const { id, repo } = JSON.parse(pit.node([DROVER, "demo", "--json"])) as { id: string; repo: string };
+  const { id, repo } = JSON.parse(pit.node([DROVER, "demo", "--json"])) as {
+    id: string;
+    repo: string;
+  };
   const middle = copyRun(home, id);
   const line = `${JSON.stringify({ at: Date.now(), kind: "output", step: null, text: "ok ".repeat(30) })}\n`;
   for (let mb = 0; mb < LOG_MB; mb++) appendFileSync(home.log(id), line.repeat(1e6 / line.length));
@@ -59,7 +62,11 @@ export async function dashboard(): Promise<void> {
   });
   table(
     ["Command", "ms", `Bare Node starts, of ${median(bare).toFixed(0)} ms`],
-    Object.entries(ways).map(([name, all]) => [name, median(all), ratio(median(all), median(bare))]),
+    Object.entries(ways).map(([name, all]) => [
+      name,
+      median(all),
+      ratio(median(all), median(bare)),
+    ]),
   );
 }
 
@@ -76,7 +83,9 @@ function copyRun(home: Home, id: string): string {
       run(`INSERT INTO runs (num, id, kind, repo, created_at, updated_at, seq, epoch, summary)
            SELECT ?1, ?4, kind, repo, created_at - ?2, updated_at - ?2, seq, epoch, replace(summary, ?3, ?4)
            FROM runs WHERE num = ?5`);
-      run(`INSERT INTO events SELECT ?1, seq, at - ?2, format, replace(body, ?3, ?4) FROM events WHERE run = ?5`);
+      run(
+        `INSERT INTO events SELECT ?1, seq, at - ?2, format, replace(body, ?3, ?4) FROM events WHERE run = ?5`,
+      );
     });
   });
   database.close();

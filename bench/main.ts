@@ -1,5 +1,6 @@
 import { cpus } from "node:os";
 import { changes, lanes } from "./change.ts";
+import { dashboard } from "./dashboard.ts";
 import { start } from "./start.ts";
 import { steps } from "./steps.ts";
 import { visits } from "./visits.ts";
@@ -8,7 +9,7 @@ import { visits } from "./visits.ts";
 
 type Benchmarks = Record<string, () => unknown>;
 
-const USUAL: Benchmarks = { steps, visits, changes, lanes, start };
+const USUAL: Benchmarks = { steps, visits, changes, lanes, start, dashboard };
 
 const ALL: Benchmarks = { ...USUAL, loop: () => import("./loop.ts") };
 
