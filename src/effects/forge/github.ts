@@ -135,8 +135,8 @@ export class GitHub extends HostedForge {
     if (head.sha !== commit) return "moved";
     if (auto_merge) return "armed";
     const error = await this.#mutate(ARM, { id, method: method.toUpperCase(), head: commit });
-    if (/(clean|unstable) status/i.test(error ?? "")) return "clean";
-    if (/not allowed|not configured/i.test(error ?? "")) return "unavailable";
+    if (/(clean|unstable|has_hooks) status/i.test(error ?? "")) return "clean";
+    if (/not allowed|not configured|can't enable/i.test(error ?? "")) return "unavailable";
     refuseOn(error, "turn on auto-merge");
     return "armed";
   }
