@@ -58,6 +58,7 @@ export async function dashboard(): Promise<void> {
     bare: () => pit.bareStartMs(),
     "`ls`, where they all are": () => ls("--repo", repo),
     "`ls --json` there": () => ls("--repo", repo, "--json"),
+    "`ls --json --limit 50` there": () => ls("--repo", repo, "--json", "--limit", "50"),
     "`ls` in another repository": () => ls(),
   });
   table(

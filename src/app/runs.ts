@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { findRepository, type Location } from "../effects/git/repository.ts";
+import type { RunFilter } from "../kernel/engine.ts";
 import { InputError } from "../kernel/errors.ts";
 import { some } from "../kernel/text.ts";
 import type { App, Place } from "./app.ts";
@@ -7,6 +8,9 @@ import { readPreferences } from "./change/preferences.ts";
 import { briefOf, type RunBrief } from "./views/run.ts";
 
 const STOP_TIMEOUT_MS = 10_000;
+
+/** An engine may count runs that it does not list, and one more shows that there are more. */
+const SPARE = 20;
 
 /** The one run whose id starts with `prefix`, in whichever repository. */
 export async function findRun({ engine }: App, prefix: string): Promise<string> {
@@ -28,11 +32,18 @@ export async function listRuns(app: App, everywhere: boolean): Promise<RunBrief[
   return runsOf(app, everywhere ? null : await findRepository(app.cwd, app.env));
 }
 
-/** Without the changes that were archived in this repository. */
-export async function listUnarchived(app: App, everywhere: boolean): Promise<RunBrief[]> {
+/** Without the changes that were archived in this repository. `more` says that `limit` left some out. */
+export async function listUnarchived(
+  app: App,
+  everywhere: boolean,
+  limit?: number,
+): Promise<{ runs: RunBrief[]; more: boolean }> {
   const location = everywhere ? null : await findRepository(app.cwd, app.env);
   const archived = new Set(location ? (await readPreferences(app, location.gitDir)).archived : []);
-  return (await runsOf(app, location)).filter((run) => !isShelved(run, archived));
+  const filter = limit === undefined ? {} : { limit: limit + archived.size + SPARE };
+  const found = (await runsOf(app, location, filter)).filter((run) => !isShelved(run, archived));
+  const runs = found.slice(0, limit);
+  return { runs, more: runs.length < found.length };
 }
 
 /** An archived change shows again while it runs. */
@@ -40,8 +51,12 @@ export function isShelved(run: Pick<RunBrief, "id" | "status">, archived: Set<st
   return run.status !== "running" && archived.has(run.id);
 }
 
-async function runsOf(app: App, location: Location | null): Promise<RunBrief[]> {
-  const listings = await app.engine.list(location ? { repo: location.gitDir } : {});
+async function runsOf(
+  app: App,
+  location: Location | null,
+  filter: RunFilter = {},
+): Promise<RunBrief[]> {
+  const listings = await app.engine.list({ ...filter, ...(location && { repo: location.gitDir }) });
   return listings.map((listing) => briefOf(app.home, listing));
 }
 

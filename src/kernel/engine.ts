@@ -50,6 +50,8 @@ export interface RunFilter {
   readonly open?: boolean;
   /** Only those whose `updatedAt` is this or later. */
   readonly updatedSince?: number;
+  /** Only this many of the newest are wanted. An engine may give more. */
+  readonly limit?: number;
 }
 
 /** All that use cases know of where runs live. A refusal is thrown as an `InputError`. */

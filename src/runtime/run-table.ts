@@ -49,7 +49,7 @@ export class RunTable {
     throw new InputError("unknown_run", `There is no run ${id}. \`drover ls --all\` lists them.`);
   }
 
-  list({ repo, idPrefix, kind, open, updatedSince }: RunFilter): RunRow[] {
+  list({ repo, idPrefix, kind, open, updatedSince, limit = -1 }: RunFilter): RunRow[] {
     // A summary that is damaged must not hide the others.
     const isOpen =
       "CASE WHEN json_valid(summary) THEN summary ->> 'status' IN ('running', 'waiting') END";
@@ -60,8 +60,9 @@ export class RunTable {
     // As a range, so that the index on ids finds it.
     if (idPrefix) tests.push(["id BETWEEN ? AND ?", idPrefix, `${idPrefix}\u{10FFFF}`]);
     return this.#database.all(
-      `${SELECT} WHERE ${tests.map(([sql]) => sql).join(" AND ")} ORDER BY num DESC`,
+      `${SELECT} WHERE ${tests.map(([sql]) => sql).join(" AND ")} ORDER BY num DESC LIMIT ?`,
       ...tests.flatMap(([, ...values]) => values),
+      limit,
     );
   }
 

@@ -169,3 +169,16 @@ describe("setting up", () => {
     );
   });
 });
+
+test("ls --limit gives the newest, and tells a person that there are more", async () => {
+  const s = scratch();
+  for (const word of ["greeting", "farewell"]) await s.run("queue", "add", `Add a ${word}`);
+  const [all, one, text, bad] = await Promise.all([
+    s.run("ls"),
+    s.run("ls", "--limit", "1"),
+    s.text("ls", "--limit", "1"),
+    s.run("ls", "--limit", "0"),
+  ]);
+  expect([one.runs, bad.code]).toEqual([all.runs.slice(0, 1), 2]);
+  expect(text.stdout).toContain("older runs");
+});

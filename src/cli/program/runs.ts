@@ -12,6 +12,7 @@ export function addRunCommands(program: Command, run: Lazily): void {
     .command("ls")
     .description("list this repository's runs, newest first")
     .option("--all", "those of every repository")
+    .option("--limit <n>", "only this many, or none for no limit (default: 50; with --json, none)")
     .action(run(async () => (await import("../commands/ls.ts")).ls));
   program
     .command("show")

@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
-import { existsSync } from "node:fs";
-import { DroverError, errorCode } from "../../kernel/errors.ts";
+import { existsSync, statfsSync } from "node:fs";
+import { DroverError, diskFull, errorCode } from "../../kernel/errors.ts";
 import { throwIfDiskFull } from "../process/command.ts";
 import { childEnv } from "../process/environment.ts";
 import { lastLines } from "../process/output.ts";
@@ -19,6 +19,7 @@ const BOOKKEEPING = [
 ].flatMap((setting) => ["-c", setting]);
 
 const TIMEOUT_MS = 3_600_000;
+const FEW_BLOCKS = 256;
 
 export const DROVER_IDENTITY = {
   GIT_AUTHOR_NAME: "Drover",
@@ -128,7 +129,11 @@ export class Git {
       });
       child.stdin?.on("error", () => {}).end(stdin);
     });
-    if (!output.ok) throwIfDiskFull(output.stderr);
+    if (output.ok) return output;
+    throwIfDiskFull(output.stderr);
+    // Git does not always say why it could not write.
+    if (/\bwrite\b/.test(output.stderr) && statfsSync(cwd).bavail < FEW_BLOCKS)
+      throw diskFull(output.stderr);
     return output;
   }
 }
