@@ -37,6 +37,7 @@ const SHARED = [
   "effects/process",
   "effects/git",
   "effects/proof",
+  "effects/tmux",
   "effects/workspace",
 ];
 

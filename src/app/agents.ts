@@ -1,14 +1,18 @@
+import { join } from "node:path";
 import { DRIVERS } from "../effects/agent/drivers.ts";
 import { agentEnv } from "../effects/agent/environment.ts";
 import { which } from "../effects/process/which.ts";
+import { programName } from "../effects/tmux/liveness.ts";
+import { Tmux } from "../effects/tmux/tmux.ts";
 import { InputError } from "../kernel/errors.ts";
 import { own } from "../kernel/record.ts";
 import { ROLES, type Role } from "../machines/change/state.ts";
-import type { Agent, DriverName } from "../steps/agent.ts";
+import { type Agent, type DriverName, TERMINAL_UIS } from "../steps/agent.ts";
 import { resolveApi } from "./agent-api.ts";
 import { billingOf } from "./billing.ts";
 import { toBudget } from "./config/budget.ts";
 import type { Config, Provider } from "./config/schema.ts";
+import { Home } from "./home.ts";
 
 interface BuiltIn {
   readonly driver: DriverName;
@@ -33,6 +37,8 @@ export interface AgentFlags {
   readonly model?: string | undefined;
   readonly effort?: string | undefined;
 }
+
+type AnyRole = Role | "operator";
 
 interface Setting {
   readonly config: Config;
@@ -71,20 +77,23 @@ export function sandboxGaps(
 
 /** `passedOver` names the providers that this one would stand in for. */
 export function resolveAgent(
-  role: Role,
+  role: AnyRole,
   setting: Setting,
   passedOver: readonly string[] = [],
 ): Agent {
   const { config, env, flags } = setting;
   const provider = providerName(role, setting);
   const entry = own(config.providers ?? {}, provider);
-  const driver =
-    entry?.driver ?? (entry?.api ? "api" : BUILT_IN.get(provider)?.driver) ?? "command";
+  const named = entry?.driver ?? (entry?.api ? "api" : BUILT_IN.get(provider)?.driver) ?? "command";
+  const pane = named === "pane" ? paneOf(provider, entry, env) : undefined;
+  const native = pane?.program === "claude" || pane?.program === "codex" ? pane.program : "command";
+  const driver = named === "pane" ? native : named;
   if (entry?.api && driver !== "api") {
-    const message = `providers.${provider}.api is for the api driver, but the driver is ${driver}. Remove one of the two.`;
+    const message = `providers.${provider}.api is for the api driver, but the driver is ${named}. Remove one of the two.`;
     throw new InputError("invalid_config", message);
   }
-  const command = driver === "api" ? [] : resolveCommand(provider, driver, entry, setting);
+  const launched = pane?.program ? { ...entry, command: entry?.command ?? [pane.program] } : entry;
+  const command = driver === "api" ? [] : resolveCommand(provider, driver, launched, setting);
   if (driver === "codex" && config.permissions === "allowlist") {
     const message =
       "Codex has no allowlist of commands. Set `permissions` to sandboxed or full, or use another agent.";
@@ -109,6 +118,7 @@ export function resolveAgent(
     provider,
     driver,
     command,
+    ...(pane && { pane }),
     model,
     effort: sources.find((source) => source?.effort)?.effort ?? null,
     account: entry?.account ?? (driver === "command" ? provider : `${provider}:${credential}`),
@@ -134,8 +144,38 @@ export function resolveAgent(
   };
 }
 
+/** The `default` role's agent as a person would start it, whichever way Drover drives it. */
+export function resolveTerminalAgent(setting: Setting): Agent {
+  const { config } = setting;
+  const name = providerName("default", setting);
+  const entry = own(config.providers ?? {}, name);
+  const command = entry?.command?.filter((word, at) => at === 0 || !/^(--)?acp$/.test(word));
+  const providers = { ...config.providers, [name]: { ...entry, command, driver: "pane" as const } };
+  return resolveAgent("default", {
+    ...setting,
+    config: { ...config, providers, permissions: "full" },
+  });
+}
+
+/** Outside tmux, a pane goes on a server of Drover's own. */
+function paneOf(
+  provider: string,
+  entry: Provider | undefined,
+  env: NodeJS.ProcessEnv,
+): Agent["pane"] {
+  if (!which("tmux", env)) {
+    const message = `providers.${provider} runs in a pane, and tmux is not installed. Install it, or remove \`driver: pane\`.`;
+    throw new InputError("tmux_missing", message);
+  }
+  const names = [programName(entry?.command ?? []), provider];
+  return {
+    socket: Tmux.find(env)?.socket ?? join(new Home(env).dir, "tmux"),
+    program: names.flatMap((name) => TERMINAL_UIS.filter((it) => it === name))[0] ?? null,
+  };
+}
+
 /** Two providers may name each other. A flag's model is for the first of them alone. */
-function resolveFailover(role: Role, setting: Setting, chain: readonly string[]): Agent | null {
+function resolveFailover(role: AnyRole, setting: Setting, chain: readonly string[]): Agent | null {
   const name = own(setting.config.providers ?? {}, chain.at(-1) ?? "")?.failover;
   if (name === undefined || chain.includes(name)) return null;
   const { config } = setting;
@@ -173,9 +213,10 @@ function resolveCommand(
   throw new InputError("agent_missing", message);
 }
 
-function providerName(role: Role, { config, env, flags }: Setting): string {
+function providerName(role: AnyRole, { config, env, flags }: Setting): string {
   const { session, workers, profiles } = config.agent;
-  const knob = role === "default" ? (session ?? workers) : (workers ?? session);
+  const knob =
+    role === "default" || role === "operator" ? (session ?? workers) : (workers ?? session);
   const configured = Object.keys(config.providers ?? {});
   const only = configured.length === 1 ? configured[0] : undefined;
   const name = flags.agent ?? profiles?.[role]?.provider ?? knob ?? only ?? installedAgent(env);

@@ -4,6 +4,7 @@ import type { Machine } from "../kernel/machine.ts";
 import type { WithSteps } from "../kernel/mount.ts";
 import { changeMachine } from "../machines/change/machine.ts";
 import { type ChangeState, siteOf } from "../machines/change/state.ts";
+import { fleetMachine } from "../machines/fleet/machine.ts";
 import { generateMachine } from "../machines/generate/machine.ts";
 import type { GenerateState } from "../machines/generate/state.ts";
 import { loopMachine } from "../machines/loop/machine.ts";
@@ -21,6 +22,7 @@ export const MACHINES: readonly Machine[] = [
   generateMachine,
   queueMachine,
   loopMachine,
+  fleetMachine,
 ];
 
 export function requireChange({ id, kind }: RunRecord): void {

@@ -12,6 +12,7 @@ import { prove } from "../steps/proof.ts";
 import { createWorktree, resolveBase, runHook } from "../steps/workspace.ts";
 import type { App } from "./app.ts";
 import { changePerformers } from "./change/performers.ts";
+import { fleetPerformers } from "./fleet/performers.ts";
 import { generatePerformers } from "./generate/performers.ts";
 import { loopPerformers } from "./loop/performers.ts";
 import { queuePerformers } from "./queue/performers.ts";
@@ -31,6 +32,7 @@ export function performers(app: App): (kind: string) => Performer {
     ...workflowPerformers(world),
     ...loopPerformers(world),
     ...generatePerformers(world),
+    ...fleetPerformers(app),
   };
   return (kind) => {
     const performer = byKind[kind];

@@ -13,4 +13,12 @@ export const FAULT_POINTS = [
   "ship.committed",
 ] as const;
 
-export type FaultPoint = (typeof FAULT_POINTS)[number];
+/** No change passes these, so the fleet's tests kill at each. */
+export const FLEET_FAULT_POINTS = [
+  "keys.sending",
+  "keys.sent",
+  "spawn.stored",
+  "spawn.opened",
+] as const;
+
+export type FaultPoint = (typeof FAULT_POINTS | typeof FLEET_FAULT_POINTS)[number];

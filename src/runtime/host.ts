@@ -119,7 +119,12 @@ export class Host implements Engine {
   }
 
   async list(filter: RunFilter = {}): Promise<RunListing[]> {
-    return this.#runs.list(filter).map((row) => toListing(row));
+    const unlisted = this.#options.machines.filter((it) => it.unlisted && it.kind !== filter.kind);
+    const isListed = (row: RunRow): boolean => !unlisted.some(({ kind }) => kind === row.kind);
+    return this.#runs
+      .list(filter)
+      .filter(isListed)
+      .map((row) => toListing(row));
   }
 
   subscribe(listener: (notice: Notice) => void): () => void {

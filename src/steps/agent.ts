@@ -9,6 +9,11 @@ import type { Sandbox, Workspace } from "./workspace.ts";
 
 export type DriverName = "claude" | "codex" | "acp" | "api" | "command";
 
+/** The terminal UIs whose flags and hooks Drover knows. */
+export const TERMINAL_UIS = ["claude", "codex", "gemini", "opencode"] as const;
+
+export type TerminalUi = (typeof TERMINAL_UIS)[number];
+
 export type Permissions = "sandboxed" | "allowlist" | "full";
 
 /** Dollars per million tokens. */
@@ -52,6 +57,8 @@ export interface Agent extends Speaker {
   /** The program's absolute path, then its arguments. Empty for `api`, which is part of Drover. */
   readonly command: readonly string[];
   readonly api?: Api;
+  /** It works in its own terminal UI, in tmux. `driver` still says how it signs in and is confined. */
+  readonly pane?: { readonly socket: string; readonly program: TerminalUi | null };
   readonly equipment?: Equipment;
   readonly permissions: Permissions;
   /** The command prefixes that `allowlist` permits. */
@@ -92,6 +99,12 @@ export interface AgentSpec extends AgentCall {
   /** When a person last said to try the account, whatever is known of it. */
   readonly insistedAt?: number;
 }
+
+/** All that starting and following a program needs, for a turn that may have no worktree. */
+export type TurnSpec = Pick<
+  AgentSpec,
+  "agent" | "step" | "session" | "timeoutMs" | "stallMs" | "insistedAt"
+> & { readonly workspace: Pick<Workspace, "documentsDir"> };
 
 /** Who took a turn, where failover made it another than the step's own agent. */
 export type StandIn = Pick<Speaker, "provider" | "account" | "model">;

@@ -20,7 +20,7 @@ const LINEAR = /^(?:https:\/\/linear\.app\/[^/\s]+\/issue\/)?([A-Z][A-Z\d]{0,9}-
 const ISSUE =
   /^(?:([\w.-]+\/[\w.-]+)?#|https?:\/\/\S+\/([\w.-]+\/[\w.-]+)\/issues\/)(\d+)(?:[/?#]\S*)?$/;
 
-const asRequest = (issue: {
+export const asRequest = (issue: {
   title: string;
   body: string;
   url: string;

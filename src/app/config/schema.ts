@@ -2,6 +2,7 @@ import { z } from "zod";
 import { ROLES } from "../../machines/change/state.ts";
 import { MODES } from "../../machines/queue/state.ts";
 import { budgetSetting, DEFAULT_BUDGET } from "./budget.ts";
+import { FLEET_DEFAULTS, fleetSettings } from "./fleet.ts";
 import { CHANGE_DEFAULTS, changeSettings } from "./forge.ts";
 import { GENERATE_DEFAULTS, generateSettings } from "./generate.ts";
 import { loopSetting } from "./loop.ts";
@@ -19,6 +20,9 @@ import {
   yesOrNo,
 } from "./values.ts";
 
+/** A change's roles, and the one that judges for the fleet. */
+const PROFILES = [...ROLES, "operator"] as const;
+
 const tuning = { model: word.optional(), effort: word.optional() };
 
 const mcpServer = z
@@ -26,10 +30,10 @@ const mcpServer = z
   .refine((it) => !it.command !== !it.url, "must have either `command` or `url`");
 
 const provider = z.strictObject({
-  driver: z.enum(["claude", "codex", "acp", "api", "command"]).optional(),
+  driver: z.enum(["claude", "codex", "acp", "api", "command", "pane"]).optional(),
   command: command.optional(),
   ...tuning,
-  profiles: keyed(ROLES, z.strictObject(tuning)).optional(),
+  profiles: keyed(PROFILES, z.strictObject(tuning)).optional(),
   account: word.optional(),
   billing: z.enum(["subscription", "key"]).optional(),
   allow_overage: yesOrNo.optional(),
@@ -78,7 +82,7 @@ export const configSchema = z.strictObject({
   agent: z.strictObject({
     session: word.optional(),
     workers: word.optional(),
-    profiles: keyed(ROLES, z.strictObject({ provider: word.optional(), ...tuning })).optional(),
+    profiles: keyed(PROFILES, z.strictObject({ provider: word.optional(), ...tuning })).optional(),
     max_attempts: whole(1),
     max_concurrent: whole(1),
     retry_delay: duration,
@@ -112,7 +116,7 @@ export const configSchema = z.strictObject({
     commit: duration,
   }),
   queue: z.strictObject({ mode: z.enum(MODES).optional() }).optional(),
-  operator: z.strictObject({ tick: duration.refine((ms) => ms >= 100, "must be 100ms or more") }),
+  ...fleetSettings,
   engine: z.enum(["embedded", "temporal"]),
   temporal: z.strictObject({ address: word.optional() }).optional(),
 });
@@ -131,7 +135,7 @@ export const DEFAULTS = {
   ...CHANGE_DEFAULTS,
   ...GENERATE_DEFAULTS,
   timeouts: { turn: "2h", tool: "1h", check: "30m", setup: "30m", hook: "30m", commit: "10m" },
-  operator: { tick: "3m" },
+  ...FLEET_DEFAULTS,
   engine: "embedded",
 } satisfies z.input<typeof configSchema>;
 

@@ -2,12 +2,16 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { RunListing } from "../../kernel/engine.ts";
 import { explain } from "../../kernel/errors.ts";
 import type { Command } from "../../kernel/machine.ts";
+import type { FleetCommand } from "../../machines/fleet/commands.ts";
 import type { App } from "../app.ts";
 import { writeStatusFiles } from "../change/status-files.ts";
+import { announce } from "../fleet/announce.ts";
+import { fleetListing, type Socket } from "../fleet/fleet.ts";
 import { entriesOf } from "../queue/find.ts";
 import { newsOnPulls } from "./pulls.ts";
 
 const LOOK_MS = 500;
+const NEWS_MS = 2000;
 
 /** A command takes a moment between storing a run and running it, and must not be beaten to it. */
 const GRACE_MS = 2000;
@@ -19,6 +23,8 @@ export interface Duties {
   readonly signal: AbortSignal;
   /** How often open pull requests are looked at. */
   readonly tickMs: number;
+  /** The tmux server whose fleet it runs. */
+  readonly socket: Socket;
   say(text: string): void;
   /** Told when it begins to have runs under way, and when it no longer has. */
   onBusy(busy: boolean): void;
@@ -33,6 +39,7 @@ export class Operator {
   readonly #duties: Duties;
   readonly #driving = new Map<string, Promise<void>>();
   readonly #shunned = new Map<string, number>();
+  #announcedTo = Date.now();
 
   constructor(app: App, duties: Duties) {
     this.#app = app;
@@ -45,6 +52,8 @@ export class Operator {
     await Promise.all([
       this.#every(LOOK_MS, () => this.#adopt()),
       this.#every(tickMs, () => this.#watchPulls()),
+      this.#every(LOOK_MS, () => this.#serveFleet()),
+      this.#every(NEWS_MS, () => this.#announce()),
     ]);
     await Promise.all(this.#driving.values());
     this.#duties.onBusy(false);
@@ -79,6 +88,28 @@ export class Operator {
     this.#duties.onBusy(
       this.#driving.size > 0 || open.some(({ summary }) => summary.wakesAt !== undefined),
     );
+  }
+
+  /** It returns once the fleet has nothing to track, and is called again when it has. */
+  async #serveFleet(): Promise<void> {
+    const { signal, socket } = this.#duties;
+    const fleet = await fleetListing(this.#app, socket);
+    if (!fleet?.summary.due || fleet.ownerPid !== null) return;
+    const command: FleetCommand = { type: "serve", wakes: true };
+    await this.#app.engine.drive(fleet.id, { signal, command }).catch((error: unknown) => {
+      if (explain(error).code !== "run_owned") throw error;
+    });
+    const { stop } = (await this.#app.engine.view(fleet.id)).run;
+    if (stop) await sleep(NEWS_MS * 5, null, { signal }).catch(() => {});
+  }
+
+  /** The looks overlap, since a commit can land late. The fleet hears of each rest only once. */
+  async #announce(): Promise<void> {
+    const now = Date.now();
+    const moved = await this.#app.engine.list({ updatedSince: this.#announcedTo });
+    for (const run of moved)
+      if (run.updatedAt >= this.#announcedTo) await announce(this.#app, this.#duties.socket, run);
+    this.#announcedTo = now - NEWS_MS;
   }
 
   async #hasMovedOn(queue: RunListing): Promise<boolean> {

@@ -2,6 +2,10 @@ import { execFile } from "node:child_process";
 import { type App, openApp } from "../../app/app.ts";
 import { refuseWorkers } from "../../app/change/status-events.ts";
 import { loadConfig } from "../../app/config/load.ts";
+import { fleetId, fleetState } from "../../app/fleet/fleet.ts";
+import { paneMap } from "../../app/fleet/map.ts";
+import { tickView, viewNow } from "../../app/fleet/tick.ts";
+import { fleetView } from "../../app/fleet/view.ts";
 import { Operator } from "../../app/operator/operator.ts";
 import {
   ensureOperator,
@@ -15,7 +19,10 @@ import { serviceUnit, type UnitFormat } from "../../app/operator/unit.ts";
 import { stayAwake } from "../../app/stay-awake.ts";
 import { briefOf } from "../../app/views/run.ts";
 import { Tmux } from "../../effects/tmux/tmux.ts";
+import type { FleetState } from "../../machines/fleet/state.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
+import { mapLines } from "../render/fleet.ts";
+import { frameLines, frameOf } from "../render/frame.ts";
 import { listing } from "../render/listing.ts";
 import { logLines } from "../render/progress.ts";
 import { safe } from "../render/style.ts";
@@ -58,12 +65,22 @@ async function serve(
   const controller = new AbortController();
   for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(name, () => controller.abort());
   // Each run's own log has its steps. Here it is enough to see the queue's, and whatever went wrong.
+  const socket = tmux?.socket ?? null;
   const queues = new Set<string>();
+  app.engine.subscribe((notice) => {
+    if (notice.type !== "events" || notice.run !== fleetId(socket)) return;
+    if (!notice.events.some(({ type }) => type === "fleet.ticked")) return;
+    const show = (state: FleetState): void =>
+      invocation.tell(frameLines(style, tickView(state, true)));
+    fleetState(app, socket).then(show, () => {});
+  });
   app.engine.subscribe(
     (notice) => notice.type === "events" && "queue" in notice.summary && queues.add(notice.run),
   );
   app.log.subscribe((run, entry) => {
-    if (queues.has(run)) invocation.tell(logLines(style, entry));
+    if (run === fleetId(socket)) {
+      if (entry.kind === "note") say(entry.text);
+    } else if (queues.has(run)) invocation.tell(logLines(style, entry));
     else if (entry.kind === "note" || entry.kind === "failed")
       invocation.tell(logLines(style, { ...entry, text: `${run}: ${entry.text}` }));
   });
@@ -78,8 +95,9 @@ async function serve(
       ? (awake ?? stayAwake(app, () => say("This machine would not let Drover keep it awake.")))
       : null;
   };
+  if (tmux) invocation.tell(mapLines(style, await paneMap(app, tmux).catch(() => [])));
   say(`Ready, as process ${process.pid}${tmux ? `, for the tmux server at ${tmux.socket}` : ""}.`);
-  await new Operator(app, { signal: controller.signal, tickMs, say, onBusy }).run();
+  await new Operator(app, { signal: controller.signal, tickMs, socket, say, onBusy }).run();
 }
 
 export async function stop(invocation: Invocation, flags: Flags): Promise<number> {
@@ -100,8 +118,14 @@ export async function status(invocation: Invocation, flags: Flags): Promise<numb
       : summary.wakesAt !== undefined || summary.reason?.code === "interrupted",
   );
   const runs = its.map((it) => briefOf(app.home, it));
+  const socket = tmux?.socket ?? null;
+  // Whether it runs must be told even when tmux or the config is broken.
+  const fleet = await viewNow(app, socket).catch(async () =>
+    fleetView(await fleetState(app, socket)),
+  );
+  const frame = frameOf(fleet);
   invocation.print(
-    { running: pid !== null, pid, socket: tmux?.socket ?? null, log: app.home.operatorLog, runs },
+    { running: pid !== null, pid, socket, log: app.home.operatorLog, runs, fleet },
     (style) => [
       pid === null
         ? `${style.bold("Stopped.")} ${runs.length > 0 ? "These runs wait for it, and " : ""}\`drover operator start --detach\` starts it.`
@@ -109,6 +133,7 @@ export async function status(invocation: Invocation, flags: Flags): Promise<numb
             `The operator is running, as process ${pid}${tmux ? `, for the tmux server at ${tmux.socket}` : ""}.`,
           ),
       ...(runs.length > 0 ? ["", ...listing(style, runs)] : []),
+      ...(frame.tracked > 0 ? ["", ...frameLines(style, frame)] : []),
     ],
   );
   return EXIT.succeeded;

@@ -60,6 +60,7 @@ export async function cancel(invocation: Invocation, prefix: string): Promise<nu
     return (await import("./queue.ts")).stopQueue(invocation, app, id, true);
   await app.engine.send(id, { type: "cancel" });
   await untilReleased(app, id);
+  await (await import("../../effects/agent/pane/worker.ts")).endWorkers(id);
   return report(invocation, { run: await viewRun(app, id), exitCode: EXIT.succeeded });
 }
 

@@ -1,4 +1,4 @@
-import { Argument, Option } from "commander";
+import { Argument, InvalidArgumentError, Option } from "commander";
 import { STAGES } from "../../machines/change/stages.ts";
 import type { Invocation } from "../invocation.ts";
 
@@ -17,3 +17,17 @@ export const lane = (name: string, other: string, help: string): Option =>
   new Option(`--${name}`, help).conflicts(other);
 
 export const noWait = (): Option => new Option("--no-wait", "exit 3 rather than wait on a clock");
+
+export const ids = (flags: string, help: string): Option =>
+  new Option(flags, help).argParser((text, earlier: string[] = []) => [
+    ...earlier,
+    ...text.split(",").map((id) => id.trim()),
+  ]);
+
+export const socket = (): Option =>
+  new Option("--tmux-socket <path>", "the tmux server (default: the one that you are in)");
+
+export function atLeastOne(text: string): number {
+  if (/^[1-9]\d{0,3}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("It must be a whole number, of 1 or more.");
+}

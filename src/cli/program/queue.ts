@@ -1,22 +1,14 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import { UNIT_FORMATS } from "../../app/operator/unit.ts";
 import { MODES, ORDERS } from "../../machines/queue/state.ts";
 import { MERGE_METHODS } from "../../steps/forge.ts";
 import { starting, withLanes } from "./change.ts";
-import { type Lazily, noWait } from "./parts.ts";
+import { addFleetCommands } from "./fleet.ts";
+import { atLeastOne, ids, type Lazily, noWait, socket } from "./parts.ts";
 
 const queues = (): Promise<typeof import("../commands/queue.ts")> => import("../commands/queue.ts");
 const operators = (): Promise<typeof import("../commands/operator.ts")> =>
   import("../commands/operator.ts");
-
-const ids = (flags: string, help: string): Option =>
-  new Option(flags, help).argParser((text, earlier: string[] = []) => [
-    ...earlier,
-    ...text.split(",").map((id) => id.trim()),
-  ]);
-
-const socket = (): Option =>
-  new Option("--tmux-socket <path>", "the tmux server (default: the one that you are in)");
 
 function merging(command: Command): Command {
   return command
@@ -28,11 +20,6 @@ function merging(command: Command): Command {
     .option("--detach", "leave it to the operator, so that it outlives this terminal")
     .addOption(socket())
     .addOption(noWait());
-}
-
-function atLeastOne(text: string): number {
-  if (/^[1-9]\d{0,3}$/.test(text)) return Number(text);
-  throw new InvalidArgumentError("It must be a whole number, of 1 or more.");
 }
 
 export function addQueueCommands(program: Command, run: Lazily): void {
@@ -93,7 +80,9 @@ export function addQueueCommands(program: Command, run: Lazily): void {
     .option("--now", "pause the changes under way too")
     .action(run(async () => (await queues()).stop));
 
-  const operator = program.command("operator").description("keep runs going with no terminal open");
+  const operator = program
+    .command("operator")
+    .description("keep runs going with no terminal open, and watch the fleet");
   operator
     .command("open", { isDefault: true })
     .description("start it or join it; in tmux, in the window named operator")
@@ -120,4 +109,5 @@ export function addQueueCommands(program: Command, run: Lazily): void {
     .description("print a service that keeps it running")
     .addOption(new Option("--format <format>", "default: this system's").choices(UNIT_FORMATS))
     .action(run(async () => (await operators()).unit));
+  addFleetCommands(program, operator, run);
 }

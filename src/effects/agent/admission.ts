@@ -1,7 +1,7 @@
 import type { EffectContext } from "../../kernel/effect.ts";
 import type { Reason } from "../../kernel/errors.ts";
 import { count } from "../../kernel/text.ts";
-import type { Agent, AgentSpec, Deferral } from "../../steps/agent.ts";
+import type { Agent, Deferral, TurnSpec } from "../../steps/agent.ts";
 import { type Breaker, overspent } from "../../steps/terms.ts";
 import type { World } from "../files/world.ts";
 import type { Trouble } from "./driver.ts";
@@ -35,7 +35,7 @@ export interface Pass {
 
 export async function whenAdmitted<T>(
   world: World,
-  spec: AgentSpec,
+  spec: TurnSpec,
   context: EffectContext,
   take: (pass: Pass) => Promise<T>,
 ): Promise<T | Deferral> {
@@ -61,7 +61,7 @@ export async function whenAdmitted<T>(
 }
 
 /** Whoever holds the conversation comes first, so that an errand is finished by who began it. */
-function candidates({ agent, session }: AgentSpec): Agent[] {
+function candidates({ agent, session }: TurnSpec): Agent[] {
   const { permissions, allow, equipment } = agent;
   const chain = [agent];
   // Another driver may be unable to keep to a step's restrictions.

@@ -9,11 +9,14 @@ import { builtInTools } from "./guard.ts";
 
 const HOOK_MARGIN_SECONDS = 60;
 
+/** By event. */
+export type Hooks = Readonly<Record<string, readonly object[]>>;
+
 /** A step's equipment as Claude Code's flags. It takes one `--settings`, so `settings` joins it. */
-export function claudeArgs(turn: Turn, settings: object): string[] {
+export function claudeArgs(turn: Turn, settings: object, more: Hooks): string[] {
   const { tools, mcp = {} } = turn.agent.equipment ?? {};
   const fallbackModels = turn.agent.equipment?.fallbackModels?.[turn.agent.provider] ?? [];
-  const all = { ...settings, ...hookSettings(turn) };
+  const all = { ...settings, ...hookSettings(turn, more) };
   const servers = Object.entries(tools?.length === 0 ? {} : mcp);
   const mcpServers = Object.fromEntries(servers.map(([name, it]) => [name, serverSettings(it)]));
   return [
@@ -53,9 +56,10 @@ function serverSettings(server: McpServer): object {
   return { command, args, env: rewritten(server.env, reference) };
 }
 
-function hookSettings({ agent, run, cwd }: Turn): object {
+function hookSettings({ agent, run, cwd }: Turn, more: Hooks): object {
   const { tools, toolHooks = [], about } = agent.equipment ?? {};
-  if (!tools?.length && toolHooks.length === 0) return {};
+  if (!tools?.length && toolHooks.length === 0)
+    return Object.keys(more).length > 0 ? { disableAllHooks: false, hooks: more } : {};
   const guard: ClaudeGuard = { tools, toolHooks, about, run, cwd };
   const hook = {
     type: "command",
@@ -68,6 +72,8 @@ function hookSettings({ agent, run, cwd }: Turn): object {
   };
   const listens = toolHooks.some(({ event }) => event !== "pre_tool_use");
   const events = ["PreToolUse", ...(listens ? ["PostToolUse", "PostToolUseFailure"] : [])];
-  const hooks = Object.fromEntries(events.map((event) => [event, [{ hooks: [hook] }]]));
-  return { disableAllHooks: false, hooks };
+  const hooks = Object.fromEntries(
+    events.map((event) => [event, [{ hooks: [hook] }, ...(more[event] ?? [])]]),
+  );
+  return { disableAllHooks: false, hooks: { ...more, ...hooks } };
 }

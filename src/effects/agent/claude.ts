@@ -6,7 +6,7 @@ import type { Agent } from "../../steps/agent.ts";
 import { NO_USAGE, roundUsd, type Usage } from "../../steps/usage.ts";
 import { lastLines } from "../process/output.ts";
 import { which } from "../process/which.ts";
-import { claudeArgs, claudeEnv, requireServers } from "./claude-equipment.ts";
+import { claudeArgs, claudeEnv, type Hooks, requireServers } from "./claude-equipment.ts";
 import {
   apiTrouble,
   type Conclusion,
@@ -36,7 +36,7 @@ const SANDBOX = {
 };
 
 const tokens = z.number().nullish();
-const usageSchema = z.object({
+export const usageSchema = z.object({
   input_tokens: tokens,
   output_tokens: tokens,
   cache_creation_input_tokens: tokens,
@@ -139,6 +139,20 @@ function permissionArgs({ permissions, allow }: Agent): string[] {
   }
 }
 
+/** For a turn, headless or not. They end with the tools that it may not use, so more can follow. */
+export function claudeFlags(turn: Turn, sessionId: string, hooks: Hooks = {}): string[] {
+  const { agent, session, documentsDir } = turn;
+  return [
+    ...[session ? "--resume" : "--session-id", sessionId],
+    ...(agent.model ? ["--model", agent.model] : []),
+    ...(agent.effort ? ["--effort", agent.effort] : []),
+    ...["--add-dir", documentsDir],
+    ...permissionArgs(agent),
+    ...claudeArgs(turn, agent.permissions === "sandboxed" ? { sandbox: SANDBOX } : {}, hooks),
+    ...["--disallowedTools", "Bash(git push)", "Bash(git push *)"],
+  ];
+}
+
 class ClaudeDialogue implements Dialogue {
   readonly sessionId: string;
   readonly args: readonly string[];
@@ -152,21 +166,16 @@ class ClaudeDialogue implements Dialogue {
   readonly #tools = new Set<string>();
 
   constructor(turn: Turn) {
-    const { agent, session, documentsDir, maxUsd } = turn;
+    const { session, maxUsd } = turn;
     this.#turn = turn;
     this.sessionId = session?.id ?? randomUUID();
     this.env = claudeEnv(turn);
     this.args = [
       ...["--print", "--output-format", "stream-json", "--verbose", "--include-partial-messages"],
-      ...[session ? "--resume" : "--session-id", this.sessionId],
-      ...(agent.model ? ["--model", agent.model] : []),
-      ...(agent.effort ? ["--effort", agent.effort] : []),
       // Its cost is told only at the end, so only it can stop a turn at a sum of money.
       ...(maxUsd === null ? [] : ["--max-budget-usd", String(Math.max(1e-6, roundUsd(maxUsd)))]),
-      ...["--add-dir", documentsDir],
-      ...permissionArgs(agent),
-      ...claudeArgs(turn, agent.permissions === "sandboxed" ? { sandbox: SANDBOX } : {}),
-      ...["--disallowedTools", "AskUserQuestion", "Bash(git push)", "Bash(git push *)"],
+      ...claudeFlags(turn, this.sessionId),
+      "AskUserQuestion",
     ];
   }
 
@@ -189,7 +198,7 @@ class ClaudeDialogue implements Dialogue {
       trouble: this.#trouble(noResult, stderr),
       finished: result?.is_error === false,
       reply: result?.result ?? "",
-      usage: result?.usage ? { ...add(NO_USAGE, result.usage), costUsd } : null,
+      usage: result?.usage ? { ...addUsage(NO_USAGE, result.usage), costUsd } : null,
       model: this.#model,
       denials: (result?.permission_denials ?? []).map((it) =>
         describe(it.tool_name, it.tool_input),
@@ -268,9 +277,9 @@ class ClaudeDialogue implements Dialogue {
         const { event } = line;
         // A message's input is known at its start, and its output at its end.
         if (event.type === "message_start") {
-          this.#soFar = add(this.#soFar, { ...event.message.usage, output_tokens: 0 });
+          this.#soFar = addUsage(this.#soFar, { ...event.message.usage, output_tokens: 0 });
         } else {
-          this.#soFar = add(this.#soFar, { output_tokens: event.usage.output_tokens });
+          this.#soFar = addUsage(this.#soFar, { output_tokens: event.usage.output_tokens });
           listener.usage(this.#soFar, this.#model);
         }
       }
@@ -278,7 +287,7 @@ class ClaudeDialogue implements Dialogue {
   }
 }
 
-function add(usage: Usage, more: z.infer<typeof usageSchema>): Usage {
+export function addUsage(usage: Usage, more: z.infer<typeof usageSchema>): Usage {
   const input = (more.input_tokens ?? 0) + (more.cache_creation_input_tokens ?? 0);
   return {
     inputTokens: usage.inputTokens + input,

@@ -59,7 +59,7 @@ export const codexDriver: Driver = {
 };
 
 /** Without the network, a test that opens a loopback port fails inside the sandbox. */
-function permissionArgs({ permissions, equipment }: Agent): string[] {
+export function codexPermissions({ permissions, equipment }: Agent): string[] {
   if (equipment?.tools?.length === 0) return ["--sandbox", "read-only"];
   return permissions === "full"
     ? ["--sandbox", "danger-full-access"]
@@ -90,7 +90,7 @@ class CodexDialogue implements Dialogue {
     this.env = { ...codexTemporary(turn.env), ...equipped.env };
     this.args = [
       ...["exec", "--json", "--add-dir", documentsDir, "-c", 'approval_policy="never"'],
-      ...permissionArgs(agent),
+      ...codexPermissions(agent),
       ...equipped.args,
       ...(agent.effort ? ["-c", `model_reasoning_effort=${JSON.stringify(agent.effort)}`] : []),
       ...(session ? ["resume", session.id] : []),
@@ -108,7 +108,7 @@ class CodexDialogue implements Dialogue {
     const { totals, model } = await readRollout(this.#turn.env, this.sessionId);
     if (!totals || this.#failure !== undefined || JSON.stringify(totals) === this.#polled) return;
     this.#polled = JSON.stringify(totals);
-    this.#turn.listener.usage(this.#since(totals), model);
+    this.#turn.listener.usage(usageSince(totals, this.#turn.session), model);
   }
 
   hear(stdout: string): void {
@@ -125,22 +125,10 @@ class CodexDialogue implements Dialogue {
       trouble: this.#trouble(noResult, stderr),
       finished: this.#failure === null,
       reply: this.#reply,
-      usage: totals && this.#since(totals),
+      usage: totals && usageSince(totals, this.#turn.session),
       model,
       denials: this.#denials,
       carry: { ...session?.carry, ...totals, ...(model && { model }) },
-    };
-  }
-
-  /** Codex counts tokens over the whole thread, and counts cached ones as input too. */
-  #since(totals: Totals): Usage {
-    const more = (name: keyof Totals): number =>
-      Math.max(0, totals[name] - Number(this.#turn.session?.carry[name] ?? 0));
-    return {
-      inputTokens: Math.max(0, more("input_tokens") - more("cached_input_tokens")),
-      cachedTokens: more("cached_input_tokens"),
-      outputTokens: more("output_tokens"),
-      costUsd: null,
     };
   }
 
@@ -187,4 +175,16 @@ class CodexDialogue implements Dialogue {
     const words = it.text ?? it.message;
     if (words) listener.output(words);
   }
+}
+
+/** Codex counts tokens over the whole thread, and counts cached ones as input too. */
+export function usageSince(totals: Totals, session: Turn["session"]): Usage {
+  const more = (name: keyof Totals): number =>
+    Math.max(0, totals[name] - Number(session?.carry[name] ?? 0));
+  return {
+    inputTokens: Math.max(0, more("input_tokens") - more("cached_input_tokens")),
+    cachedTokens: more("cached_input_tokens"),
+    outputTokens: more("output_tokens"),
+    costUsd: null,
+  };
 }

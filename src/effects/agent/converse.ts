@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { Session } from "../../context/memory.ts";
 import type { EffectContext } from "../../kernel/effect.ts";
 import { clip, some } from "../../kernel/text.ts";
-import type { AgentReport, AgentResult, AgentSpec } from "../../steps/agent.ts";
+import type { AgentReport, AgentResult, TurnSpec } from "../../steps/agent.ts";
 import type { Usage } from "../../steps/usage.ts";
 import type { World } from "../files/world.ts";
 import { boundedLog, Tail, WholeLines } from "../process/output.ts";
@@ -10,6 +10,8 @@ import { supervise } from "../process/supervise.ts";
 import type { Pass } from "./admission.ts";
 import type { Listener, Trouble, Turn } from "./driver.ts";
 import { DRIVERS } from "./drivers.ts";
+import { openInPane } from "./pane/dialogue.ts";
+import { Worker } from "./pane/worker.ts";
 import { priced } from "./price.ts";
 import { troubleOf, turnEnding } from "./turn-ending.ts";
 import { Watch } from "./watch.ts";
@@ -23,7 +25,7 @@ export type Launch = Pick<Turn, "cwd" | "env" | "prompt" | "render" | "confineme
 /** Starts the agent's program, follows it to its exit, and says what the turn came to. */
 export async function converse(
   world: World,
-  spec: AgentSpec,
+  spec: TurnSpec,
   context: Context,
   { pass, ...launch }: Launch,
 ): Promise<AgentResult> {
@@ -53,21 +55,24 @@ export async function converse(
     action: (text) => context.say(text),
     output: boundedLog((text) => context.say(text, "output")),
   };
-  const dialogue = await DRIVERS[agent.driver].open({
+  const turn: Turn = {
     ...launch,
     ...{ agent, documentsDir, signal, listener },
     session: spec.session,
     run: context.run,
     sessionsDir: join(world.runDir(context.run), "sessions"),
     maxUsd: await watch.open(),
-  });
+  };
+  const dialogue = await (agent.pane
+    ? openInPane(turn, new Worker(world, agent.pane.socket, context), spec.step)
+    : DRIVERS[agent.driver].open(turn));
   // Recorded before the program starts, so that no crash can leave a session unaccounted for.
   if (dialogue.sessionId && !spec.session)
     await context.report({ session: session(dialogue.sessionId) });
 
   const stderr = new Tail(8000);
   const errors = new WholeLines(listener.output);
-  const exit = await supervise({
+  const exit = await (dialogue.carry ?? supervise)({
     run: context.run,
     argv: [...agent.command, ...dialogue.args],
     cwd: launch.cwd,

@@ -4,7 +4,7 @@ import type { Reason } from "../../kernel/errors.ts";
 import type { Agent, Api, TurnEnd } from "../../steps/agent.ts";
 import type { Usage } from "../../steps/usage.ts";
 import type { Confinement } from "../process/sandbox.ts";
-import type { Launch } from "../process/supervise.ts";
+import type { Exit, Launch } from "../process/supervise.ts";
 import type { Login } from "./login.ts";
 
 /** How to run one agent program. The turn starts that program, and ends it. */
@@ -63,6 +63,8 @@ export interface Dialogue {
   readonly pricesItself?: boolean;
   /** While a tool call is open, silence is no stall. */
   readonly openTools?: number;
+  /** Runs the program in place of `supervise`, for one that is no child of this process. */
+  carry?(launch: Launch): Promise<Exit>;
   hear(stdout: string): void;
   /** Called every few seconds, for a program that tells its usage only elsewhere. */
   poll?(): Promise<void>;

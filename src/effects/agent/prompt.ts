@@ -1,7 +1,7 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Text } from "../../context/prompt.ts";
-import type { AgentCall } from "../../steps/agent.ts";
+import type { AgentCall, TurnSpec } from "../../steps/agent.ts";
 import type { World } from "../files/world.ts";
 import type { Git } from "../git/git.ts";
 
@@ -13,7 +13,11 @@ export const PLACEHOLDER = /\{\{\s*(\w+)\s*\}\}/g;
 /** Fills templates in one pass, so braces in a request or a diff stay as they are. */
 export async function renderPrompt(
   text: Text,
-  sources: { world: World; call: AgentCall; git: Git },
+  sources: {
+    world: World;
+    call: Pick<AgentCall, "templates"> & Pick<TurnSpec, "workspace">;
+    git: Git;
+  },
 ): Promise<string> {
   const { world, call, git } = sources;
   if (typeof text === "string") return text;

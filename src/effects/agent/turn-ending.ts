@@ -1,5 +1,5 @@
 import { clip } from "../../kernel/text.ts";
-import type { AgentCall, AgentResult } from "../../steps/agent.ts";
+import type { AgentResult, TurnSpec } from "../../steps/agent.ts";
 import { lastLines } from "../process/output.ts";
 import { describeExit, type Exit } from "../process/supervise.ts";
 import { apiTrouble, type Conclusion, type Trouble } from "./driver.ts";
@@ -28,7 +28,7 @@ export function troubleOf({ trouble, reply }: Conclusion, exit: Ended): Trouble 
 
 /** Weighs how the process ended against what its driver read, and puts the result in words. */
 export function turnEnding(
-  { agent, timeoutMs }: AgentCall,
+  { agent, timeoutMs }: TurnSpec,
   exit: Ended,
   trouble: Trouble | null,
   cut: Trouble | null,

@@ -14,6 +14,8 @@ import { type Pass, whenAdmitted } from "./admission.ts";
 import { converse } from "./converse.ts";
 import { DRIVERS } from "./drivers.ts";
 import { agentEnv, noPushEnv } from "./environment.ts";
+import { canReattach } from "./pane/dialogue.ts";
+import { Worker } from "./pane/worker.ts";
 import { renderPrompt } from "./prompt.ts";
 import { INTERRUPTED } from "./turn-ending.ts";
 
@@ -31,11 +33,12 @@ export function agentPerformer(world: World): PerformerOf<typeof agentTurn> {
       return result;
     },
 
-    /** The host has already ended whatever the turn left running. */
-    async recover({ begun }, context) {
+    /** The host has already ended whatever the turn left running, but for a pane. */
+    async recover({ begun, agent }, context) {
       if (!begun) return { found: "absent" };
       const receipt = await new Receipt<AgentResult>(world, context).read();
       if (receipt) return { found: "done", value: receipt };
+      if (await isInPane(world, agent, context)) return { found: "absent" };
       const unknown = {
         session: null,
         usage: null,
@@ -62,7 +65,8 @@ async function takeTurn(
   const checkout = await openCheckout(world, spec, context);
   await checkout.learnSecrets();
   const { documentsDir, repo } = workspace;
-  for (const name of spec.clear)
+  const isUnderWay = spec.begun && (await isInPane(world, agent, context));
+  for (const name of isUnderWay ? [] : spec.clear)
     await rm(join(documentsDir, name), { force: true, recursive: true });
   const render = (text: Text): Promise<string> =>
     renderPrompt(text, { world, call: spec, git: checkout.git });
@@ -70,9 +74,8 @@ async function takeTurn(
   const noPush = await noPushEnv(checkout.git);
   const { provider, account, model } = agent;
   const standIn = spec === asked ? {} : { standIn: { provider, account, model } };
-  await context.report({
-    began: { prompt: await world.blobs.put(world.redact(prompt)), ...standIn },
-  });
+  const began = { prompt: await world.blobs.put(world.redact(prompt)), ...standIn };
+  if (!isUnderWay) await context.report({ began });
 
   const cwd = checkout.path;
   const reach = { folders: [cwd, documentsDir], readOnly: [repo.gitDir, join(cwd, ".git")] };
@@ -81,6 +84,13 @@ async function takeTurn(
   return withPort(context, workspace.worktree, (port) =>
     converse(world, spec, context, { ...launch, env: { ...env, ...port, ...noPush } }),
   );
+}
+
+/** A pane outlives the process that opened it, and performing its turn again follows it on. */
+async function isInPane(world: World, agent: Agent | null, context: Context): Promise<boolean> {
+  if (!agent) return false;
+  const isThere = agent.pane && (await canReattach(new Worker(world, agent.pane.socket, context)));
+  return isThere || isInPane(world, agent.terms?.failover ?? null, context);
 }
 
 /** An agent that takes over from another cannot have its conversation, so it is told all afresh. */

@@ -1,5 +1,5 @@
 import type { Reason } from "../../kernel/errors.ts";
-import type { AgentSpec } from "../../steps/agent.ts";
+import type { TurnSpec } from "../../steps/agent.ts";
 import { describeAmount, limitsOf, overspent, type TurnId } from "../../steps/terms.ts";
 import { NO_USAGE, type Usage } from "../../steps/usage.ts";
 import type { World } from "../files/world.ts";
@@ -12,7 +12,7 @@ const RECORD_EVERY_MS = 2000;
 /** Meters one turn while it runs, and stops it if it stalls or its budget runs out. */
 export class Watch {
   readonly #world: World;
-  readonly #spec: AgentSpec;
+  readonly #spec: TurnSpec;
   readonly #turn: TurnId;
   readonly #controller = new AbortController();
   #usage = NO_USAGE;
@@ -22,7 +22,7 @@ export class Watch {
   /** Why the turn was stopped, if it was. */
   cut: Trouble | null = null;
 
-  constructor(world: World, spec: AgentSpec, { run, key }: TurnId) {
+  constructor(world: World, spec: TurnSpec, { run, key }: TurnId) {
     this.#world = world;
     this.#spec = spec;
     this.#turn = { run, key };

@@ -4,13 +4,24 @@ import { DroverError, errorCode } from "../../kernel/errors.ts";
 import { lastLines } from "../process/output.ts";
 
 const TIMEOUT_MS = 10_000;
+const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
+
+interface Options {
+  readonly stdin?: string;
+  readonly signal?: AbortSignal;
+  /** Zero is no limit. */
+  readonly timeoutMs?: number;
+}
+
+/** Tmux expands `#(…)` in a window's name and in its folder, and would run what is inside. */
+export const literal = (text: string): string => text.replaceAll("#", "##");
 
 /** One tmux server, known by its socket. */
 export class Tmux {
   readonly socket: string;
   readonly #env: NodeJS.ProcessEnv;
 
-  private constructor(socket: string, env: NodeJS.ProcessEnv) {
+  constructor(socket: string, env: NodeJS.ProcessEnv) {
     this.socket = socket;
     this.#env = env;
   }
@@ -21,28 +32,31 @@ export class Tmux {
     return socket ? new Tmux(resolve(socket), env) : null;
   }
 
-  run(args: readonly string[]): Promise<string> {
+  run(args: readonly string[], options: Options = {}): Promise<string> {
+    return this.batch([args], options);
+  }
+
+  /** Several commands in one call. The first that fails ends it. */
+  batch(commands: readonly (readonly string[])[], options: Options = {}): Promise<string> {
+    const { stdin, signal, timeoutMs = TIMEOUT_MS } = options;
+    // To tmux, a word that ends in a semicolon ends the command.
+    const words = commands.flatMap((args) => [";", ...args.map((it) => it.replace(/;$/, "\\;"))]);
     return new Promise((done, fail) => {
-      // To tmux, a word that ends in a semicolon ends the command.
-      const words = args.map((word) => word.replace(/;$/, "\\;"));
-      execFile(
+      const child = execFile(
         "tmux",
-        ["-u", "-S", this.socket, ...words],
-        { env: this.#env, timeout: TIMEOUT_MS },
+        ["-u", "-S", this.socket, ...words.slice(1)],
+        { env: this.#env, timeout: timeoutMs, maxBuffer: MAX_OUTPUT_BYTES, signal },
         (error, stdout, stderr) => {
           if (!error) return done(stdout.replace(/\n$/, ""));
           const cause =
             errorCode(error) === "ENOENT"
               ? "tmux is not installed"
               : lastLines(stderr, 2) || "it did not answer";
-          fail(
-            new DroverError(
-              "tmux_failed",
-              `\`tmux ${args[0]}\` failed on ${this.socket}: ${cause}.`,
-            ),
-          );
+          const message = `\`tmux ${commands[0]?.[0]}\` failed on ${this.socket}: ${cause}.`;
+          fail(new DroverError("tmux_failed", message));
         },
       );
+      child.stdin?.on("error", () => {}).end(stdin);
     });
   }
 

@@ -1,0 +1,62 @@
+import { sendersFor } from "../../effects/notify/notify.ts";
+import type { RunListing } from "../../kernel/engine.ts";
+import { explain } from "../../kernel/errors.ts";
+import type { ChangeOutline } from "../../machines/change/outline.ts";
+import type { Notice } from "../../machines/fleet/state.ts";
+import type { App } from "../app.ts";
+import { loadConfig } from "../config/load.ts";
+import { entriesOf } from "../queue/find.ts";
+import { type Socket, tellFleet } from "./fleet.ts";
+
+/** Waits that a person asked for, or that end by themselves. */
+const EXPECTED = [
+  "paused",
+  "interrupted",
+  "queued",
+  "resource_busy",
+  "stopped_at_stage",
+  "review_timeout",
+];
+
+/** What a person who is away would want to be told of a run that has come to rest. */
+function noticeOf(run: RunListing): Notice | null {
+  const { id: about, kind, summary } = run;
+  const { status, reason, wakesAt } = summary;
+  const repo = (summary as Partial<ChangeOutline>).root ?? null;
+  if (kind === "queue" && (status === "succeeded" || status === "failed")) {
+    const states = entriesOf(run).map(({ state }) => state);
+    const tally = [...new Set(states)].map(
+      (it) => `${states.filter((state) => state === it).length} ${it}`,
+    );
+    const told = `${tally.join(", ")}. ${reason?.message ?? ""}`.trim();
+    return {
+      about,
+      repo,
+      title: status === "failed" ? "queue halted" : "queue finished",
+      summary: told,
+    };
+  }
+  const rests = (status === "waiting" && wakesAt === undefined) || status === "failed";
+  if (!rests || !reason || EXPECTED.includes(reason.code)) return null;
+  const parked =
+    kind === "queue" ? "queue halted" : status === "failed" ? "run failed" : "run parked";
+  return {
+    about,
+    repo,
+    title: reason.code === "login_needed" ? "login expired" : parked,
+    summary: reason.message,
+  };
+}
+
+/** Hands a run's news to the fleet, once however many processes see it. False if there is none to send. */
+export async function announce(app: App, socket: Socket, run: RunListing): Promise<boolean> {
+  const notice = noticeOf(run);
+  if (!notice) return false;
+  const { notify = {} } = await loadConfig(app.env, null);
+  if (Object.keys(sendersFor(notify, app.env)).length === 0) return false;
+  const request = `announce:${run.id}:${run.updatedAt}`;
+  await tellFleet(app, socket, { type: "announce", notice }, request).catch((error: unknown) => {
+    if (explain(error).code !== "request_reused") throw error;
+  });
+  return true;
+}

@@ -1,0 +1,154 @@
+import { createHash } from "node:crypto";
+import { join } from "node:path";
+import { z } from "zod";
+import { readText, writeDurably } from "../../effects/files/durable.ts";
+import { findToken, tokenAdvice } from "../../effects/forge/address.ts";
+import { requireRepository } from "../../effects/git/repository.ts";
+import type { Found } from "../../effects/tracker/query.ts";
+import type { EffectContext } from "../../kernel/effect.ts";
+import { DroverError, errorMessage } from "../../kernel/errors.ts";
+import { clip } from "../../kernel/text.ts";
+import type { Watch } from "../../machines/fleet/state.ts";
+import type { App } from "../app.ts";
+import { hostedForge } from "../change/shipping.ts";
+import { loadConfig } from "../config/load.ts";
+import { idFor } from "../site.ts";
+import { askOperator } from "./judge.ts";
+
+const SEARCH_MS = 120_000;
+const ITEMS_PER_JUDGMENT = 20;
+
+const sortingShape = z.object({
+  items: z.object({ id: z.string(), verdict: z.enum(["take", "skip", "later"]) }).array(),
+});
+
+export interface Triage {
+  readonly take: readonly Found[];
+  /** New, but beyond the limit or put off by the instructions. */
+  readonly waiting: readonly Found[];
+  readonly skipped: readonly Found[];
+  /** How many have had a change already. */
+  readonly seen: number;
+}
+
+/** The change that an item has, or would have. That it exists is what stops a second one. */
+export function changeFor({ home }: App, { name }: Watch, item: string): string {
+  return idFor(home, `watch\0${name}\0${item}`);
+}
+
+/** Asks the watch's source, and says what to do with each item. It starts nothing. */
+export async function triage(app: App, watch: Watch, context: EffectContext): Promise<Triage> {
+  const found = await search(app, watch, context.signal);
+  const fresh: Found[] = [];
+  for (const item of found) {
+    const isListed = watch.known.includes(item.id) || watch.completed.includes(item.id);
+    const idPrefix = changeFor(app, watch, item.id);
+    if (!isListed && (await app.engine.list({ idPrefix })).length === 0) fresh.push(item);
+  }
+  const running = watch.active.filter(({ resting }) => !resting).length;
+  const room = watch.repo === null ? 0 : Math.max(0, watch.limit - running);
+  const verdicts = await sort(app, { watch, fresh, running, room }, context);
+  const take = fresh.filter(({ id }) => verdicts.get(id) === "take").slice(0, room);
+  const skipped = fresh.filter(({ id }) => verdicts.get(id) === "skip");
+  const waiting = fresh.filter((it) => !take.includes(it) && !skipped.includes(it));
+  return { take, waiting, skipped, seen: found.length - fresh.length };
+}
+
+/** A verdict is kept until what it rests on changes, so a quiet source costs no model call. */
+async function sort(
+  app: App,
+  { watch, fresh, running, room }: { watch: Watch; fresh: Found[]; running: number; room: number },
+  context: EffectContext,
+): Promise<Map<string, string>> {
+  const { instructions } = watch;
+  if (!instructions) return new Map(fresh.map(({ id }) => [id, "take"]));
+  const fileOf = (item: Found): string => {
+    const hash = createHash("sha256").update(JSON.stringify([instructions, item]));
+    return join(app.home.cache, "verdicts", hash.digest("hex"));
+  };
+  const verdicts = new Map<string, string>();
+  for (const item of fresh) {
+    const [verdict, whileRunning] = (await readText(fileOf(item)))?.split(" ") ?? [];
+    if (verdict && (verdict === "skip" || Number(whileRunning) === running))
+      verdicts.set(item.id, verdict);
+  }
+  const hasRoom = [...verdicts.values()].filter((it) => it === "take").length < room;
+  const batch = hasRoom
+    ? fresh.filter(({ id }) => !verdicts.has(id)).slice(0, ITEMS_PER_JUDGMENT)
+    : [];
+  if (batch.length === 0) return verdicts;
+  const items = batch.map(({ id, title, body }) => ({
+    id,
+    title,
+    body: app.world.redact(clip(body, 2000)),
+  }));
+  const data = { instructions, running, items };
+  const sorted = await askOperator(
+    app,
+    { template: "operator-watch", data, shape: sortingShape },
+    context,
+  );
+  if (!sorted) throw new DroverError("judge_unclear", "The judge's reply could not be read.");
+  for (const item of batch) {
+    const verdict = sorted.items.find(({ id }) => id === item.id)?.verdict ?? "later";
+    await writeDurably(fileOf(item), `${verdict} ${running}`);
+    verdicts.set(item.id, verdict);
+  }
+  return verdicts;
+}
+
+async function search(
+  app: App,
+  { source, query, repo }: Watch,
+  stop: AbortSignal,
+): Promise<Found[]> {
+  const { env } = app;
+  // Only the user's own config says where their keys are sent.
+  const config = await loadConfig(env, null);
+  const signal = AbortSignal.any([stop, AbortSignal.timeout(SEARCH_MS)]);
+  const tokenIn = (name: string): string => {
+    const token = env[name]?.trim();
+    if (token) return token;
+    throw new DroverError("tracker_token_missing", `${name} is not set where the operator runs.`);
+  };
+  try {
+    if (source === "linear") {
+      const search = {
+        query,
+        signal,
+        token: tokenIn("LINEAR_API_KEY"),
+        api: config.linear?.api_url,
+      };
+      return await (await import("../../effects/tracker/linear-issues.ts")).linearIssues(search);
+    }
+    if (source === "slack") {
+      const search = {
+        query,
+        signal,
+        token: tokenIn("SLACK_BOT_TOKEN"),
+        api: config.slack?.api_url,
+      };
+      return await (await import("../../effects/tracker/slack-messages.ts")).slackMessages(search);
+    }
+    const location = repo === null ? null : await requireRepository(repo, env);
+    const forge =
+      location && (await hostedForge(app, location, await loadConfig(env, location.root)));
+    if (forge?.kind !== "github")
+      throw new DroverError(
+        "no_forge",
+        "A github watch needs a target repository whose remote is on GitHub.",
+      );
+    const token = await findToken(app.world, forge);
+    if (token === null)
+      throw new DroverError(
+        "forge_token_missing",
+        `There is no token for ${forge.host}. ${tokenAdvice(forge)}`,
+      );
+    const { githubIssues } = await import("../../effects/tracker/github-issues.ts");
+    return await githubIssues(forge.project, { query, signal, token, api: forge.api });
+  } catch (error) {
+    if (error instanceof DroverError) throw error;
+    const message = `The ${source} query failed: ${clip(app.world.redact(errorMessage(error)), 200)}`;
+    throw new DroverError("tracker_unreachable", message, { cause: error });
+  }
+}

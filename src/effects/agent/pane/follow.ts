@@ -1,0 +1,132 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { countAwake } from "../../process/awake.ts";
+import type { Exit, Launch } from "../../process/supervise.ts";
+import { Keyboard } from "../../tmux/keys.ts";
+import { capturePane, type Pane } from "../../tmux/panes.ts";
+import { type Reading, readScreen } from "../../tmux/screen.ts";
+import type { Listener, Trouble } from "../driver.ts";
+import type { HookEvent, Worker } from "./worker.ts";
+
+const POLL_MS = 400;
+
+/** How long a screen must stand still to be ready, if it has an input box and if it has none. */
+const SETTLED_MS = { box: 750, bare: 3000 };
+
+/** An agent that is idle for this long, and has not said that it is done, was stopped. */
+const ABANDONED_MS = 15_000;
+
+export interface Task {
+  /** What is typed. */
+  readonly text: string;
+  /** Its hooks tell when a turn begins and ends. Without them, its reply file does. */
+  readonly isHooked: boolean;
+  readonly listener: Listener;
+  reply(): Promise<string | null>;
+}
+
+/** Hands one pane its task, and watches until the turn is over. */
+export class Follower {
+  readonly #worker: Worker;
+  readonly #task: Task;
+  readonly #launch: Launch;
+  #awakeMs = 0;
+  #stillSinceMs = 0;
+  #asked = "";
+  screen = "";
+  trouble: Trouble | null = null;
+
+  constructor(worker: Worker, task: Task, launch: Launch) {
+    this.#worker = worker;
+    this.#task = task;
+    this.#launch = launch;
+  }
+
+  async follow(): Promise<Exit> {
+    const { signal, timeoutMs, onOutput } = this.#launch;
+    const stopCounting = countAwake((awakeMs) => {
+      this.#awakeMs = awakeMs;
+    });
+    let [workedMs, countedMs, digest] = [0, 0, ""];
+    try {
+      for (; !signal.aborted; await sleep(POLL_MS)) {
+        const pane = await this.#worker.find();
+        const exit = Number.parseInt((await this.#worker.read("exit")) ?? "", 10);
+        this.screen = (pane && (await capturePane(this.#worker.tmux, pane.id))) ?? this.screen;
+        const reading = readScreen(this.screen);
+        if (!pane?.held && (await this.#isDone(reading, !pane || exit >= 0)))
+          return { code: 0, cut: null };
+        if (exit >= 0 && exit !== 0) return { code: exit, cut: null };
+        if (!pane || exit === 0)
+          return this.#fail(
+            "no_result",
+            `its ${pane ? "program ended" : "pane was closed"} before it had finished`,
+          );
+
+        // Time that it waits for a person, or is in a person's hands, is not the turn's.
+        const isPersons = pane.held !== "" || reading.state === "waiting";
+        if (!isPersons) workedMs += this.#awakeMs - countedMs;
+        countedMs = this.#awakeMs;
+        if (workedMs >= timeoutMs) return { code: null, cut: "timeout" };
+        if (isPersons || reading.digest !== digest || reading.state === "active") {
+          this.#stillSinceMs = this.#awakeMs;
+          onOutput("", "stdout");
+        }
+        digest = reading.digest;
+        this.#tell(pane, reading);
+        const end = isPersons || pane.astray ? null : await this.#advance(pane, reading);
+        if (end) return end;
+      }
+      return { code: null, cut: "aborted" };
+    } finally {
+      stopCounting();
+    }
+  }
+
+  async #isDone({ state }: Reading, hasEnded: boolean): Promise<boolean> {
+    const rests = hasEnded || (state !== "active" && state !== "waiting");
+    if (this.#task.isHooked) return rests && isEnd((await this.#worker.events()).at(-1));
+    const isStill = hasEnded || this.#awakeMs - this.#stillSinceMs >= SETTLED_MS.box;
+    return rests && isStill && (await this.#task.reply()) !== null;
+  }
+
+  async #advance({ id }: Pane, reading: Reading): Promise<Exit | null> {
+    const worker = this.#worker;
+    const stillMs = this.#awakeMs - this.#stillSinceMs;
+    const stage = await worker.read("delivery");
+    const hasBegun = async (): Promise<boolean> => (await worker.events()).length > 0;
+    if (stage === null) {
+      // A program whose box is known, and is not there, shows something that typing could answer.
+      const waitMs =
+        reading.state === "idle" ? SETTLED_MS.box : this.#task.isHooked ? null : SETTLED_MS.bare;
+      if (waitMs === null || stillMs < waitMs || reading.skip === "blank_capture") return null;
+      await worker.write("delivery", "begun");
+      const keyboard = new Keyboard(worker.tmux, id);
+      if (!(await keyboard.submit(this.#task.text, this.#task.isHooked ? hasBegun : undefined)))
+        return (await keyboard.read()).prompt
+          ? null
+          : this.#fail("not_delivered", "it did not take the prompt that was typed");
+      await worker.write("delivery", "confirmed");
+      this.#stillSinceMs = this.#awakeMs;
+      return null;
+    }
+    const isAbandoned = reading.state === "idle" && stillMs >= ABANDONED_MS;
+    return isAbandoned ? this.#fail("no_result", "it went idle without finishing") : null;
+  }
+
+  #tell({ id, run }: Pane, { prompt }: Reading): void {
+    if (prompt && prompt.mark !== this.#asked) {
+      const message = `The agent in pane ${id} asks: ${prompt.summary} Answer with \`drover pane answer\`, or \`drover attach ${run}\`.`;
+      this.#task.listener.note({ code: "pane_question", message });
+    }
+    this.#asked = prompt?.mark ?? "";
+  }
+
+  #fail(code: string, detail: string): Exit {
+    this.trouble = { end: "failed", code, detail };
+    return { code: 0, cut: null };
+  }
+}
+
+export function isEnd(event: HookEvent | undefined): boolean {
+  return ["Stop", "StopFailure"].includes(event?.hook_event_name ?? "");
+}

@@ -1,0 +1,225 @@
+import type { Choice, PromptKind } from "../../machines/fleet/prompt.ts";
+
+// The dialogs that a terminal UI draws in place of its input box. One counts only if it is the
+// last thing on the screen, because an agent may print anything above that.
+
+/** What was read, before it is given its marks. */
+export interface Asked {
+  readonly kind: PromptKind;
+  readonly indicator: string;
+  readonly summary: string;
+  readonly lines: readonly string[];
+  readonly choices: readonly Choice[];
+  readonly stated: number | null;
+  /** How a choice is made: by its digit, by moving down or across to it, or by typing a line. */
+  readonly keys: "digit" | "down" | "across" | "line";
+  /** The choice that the cursor is on, where the text shows it. */
+  readonly cursor: number | null;
+  /** For a line, what to type for each choice. */
+  readonly typed?: readonly string[];
+}
+
+const NUMBERED = /^(\s*)([❯›●▸▶→>]\s*)?(\d{1,2})[.)]\s+(\S.*)$/;
+const POINTED = /^(\s*[❯›●▸▶]\s+)(\S.*)$/;
+const ACROSS = /^\s*Allow once\s+Allow always\s+Reject\b|^\s*Confirm\s{2,}Cancel\b/;
+
+const HINT =
+  /\b(enter|esc|tab|space)(\/\w+)? (to )?(confirm|select|submit|cancel|continue|amend|toggle|dismiss|interrupt|back|skip|add|switch|edit|go back)|↑\/?↓|⇆|\^c quit|ctrl\+\w (to )?\w/i;
+
+const RULE = /^\s*[─━]{8,}/;
+const BOX_TOP = /^\s*╭─/;
+
+const PERMISSION =
+  /Do you want to (proceed|create|make|overwrite|allow|write|edit|run|read|delete)\b[^?]{0,200}\?|Would you like to (run|make|grant) (the following|these)[^?]{0,40}\?|Allow execution of[^?]{0,200}\?|Apply this change\?|Permission required/;
+
+/** Permission dialogs that have no border, and so begin at these words. */
+const OWN_TOP = /Would you like to (run|make|grant)|Permission required|^\s*Question \d+\/\d+/;
+
+const AGENTS_OWN =
+  /^\s*(Question \d+\/\d+|Answer Questions|Ask( ·|\s{2})|Ready to submit your answers)|\d\.\s+(Type something|Type your own answer|Enter a custom value|None of the above)/m;
+
+export const GUARDED =
+  /\b(trust(ed|ing)?|log ?in|sign[ -]?in|authenticate|authentication method|api key|password|passphrase|verification code|billing|credits?|subscription|payment|purchase|extra usage|usage limit|rate limit|upgrade|update (now|available)|new (model|version)|switch to \S*(gpt|opus|sonnet|haiku|gemini)\S*|terms of service|bypass permissions|continue connecting)\b/i;
+
+/** A program leaves out what does not fit, and that part could be anything. */
+const ELIDED = /(…|\.\.\.) ?\+?(first |last )?\d+ (more )?lines|\d+ (more lines|lines hidden)/i;
+
+const ALWAYS =
+  /don['’]t ask again|\balways\b|\bsession\b|auto[ -](mode|accept|approve)|accept edits|allow all|bypass|remember|permanent/i;
+const WORDS =
+  /^(Type (something|your own)|Enter a custom|None of the above|Other\b|Chat about|Modify with)/i;
+
+export function choiceOf(label: string): Choice {
+  if (WORDS.test(label)) return { label, effect: "words" };
+  if (/^(No|Reject|Deny|Cancel|Exit|Quit|Abort)\b/i.test(label)) return { label, effect: "no" };
+  const isYes = /^(Yes(, (proceed|continue|just this once))?|Allow( once)?|Approve)( \(\w\))?$/i;
+  if (isYes.test(label)) return { label, effect: "yes" };
+  const widens = /^(Yes|Allow|Always)\b/i.test(label) && ALWAYS.test(label);
+  return { label, effect: widens ? "always" : "plain" };
+}
+
+/** The line with its borders turned to spaces, so that columns stay where they are. */
+const unboxed = (line: string): string =>
+  line
+    .replace(/^[\s│┃]+/, (edge) => " ".repeat(edge.length))
+    .replace(/[│┃█]/g, " ")
+    .replace(/^\s*[╭╰][─╮╯\s]*$|^\s*[╌▲▼]+\s*$/, "")
+    .trimEnd();
+
+const indentOf = (line: string): number => line.length - line.trimStart().length;
+
+interface Menu extends Pick<Asked, "keys" | "cursor"> {
+  readonly first: number;
+  readonly end: number;
+  readonly labels: readonly string[];
+  /** Each option with the lines under it, which may be the rest of its label. */
+  readonly wholes: readonly string[];
+}
+
+export function readDialog(raw: readonly string[]): Asked | null {
+  const lines = raw.map(unboxed);
+  const menu = across(lines) ?? numbered(lines) ?? pointed(lines);
+  if (!menu) return null;
+  const footer = lines.slice(menu.end).filter((line) => line.trim() && !RULE.test(line));
+  const hasHint = HINT.test(footer.join(" ").replace(/\s+/g, " "));
+  const isBoxed =
+    /^\s*╰─/.test(raw[raw.length - footer.length - 1] ?? "") || /^\s*╰─/.test(raw.at(-1) ?? "");
+  // A shell's prompt, or any other line that is no hint, means that the dialog is history.
+  const endsThere = footer.length <= 4 && footer.every((line) => indentOf(line) > 0);
+  const isDrawn = hasHint || (menu.cursor !== null && footer.length <= Number(isBoxed));
+  if (!endsThere || !isDrawn || (menu.keys === "down" && !hasHint && !isBoxed)) return null;
+
+  const top = topOf(raw, menu.first);
+  const head = lines.slice(top ?? Math.max(0, menu.first - 8), menu.first);
+  const body = [...head, ...lines.slice(menu.first, menu.end)].filter((it) => !RULE.test(it));
+  const choices = menu.labels.map((label, index) => {
+    const widens = choiceOf(menu.wholes[index] ?? "").effect === "always";
+    return widens ? { label, effect: "always" as const } : choiceOf(label);
+  });
+  const kind = kindOf({ head, body, choices, isWhole: top !== null });
+  return {
+    kind,
+    indicator: kind === "permission" ? "permission" : "enumerated_options",
+    summary: summaryOf(
+      head.filter((line) => !RULE.test(line)),
+      kind === "menu",
+    ),
+    lines: body,
+    choices,
+    stated: kind === "menu" ? recommended(menu.labels) : null,
+    keys: menu.keys,
+    cursor: menu.cursor,
+  };
+}
+
+export function recommended(labels: readonly string[]): number | null {
+  const index = labels.findIndex((label) => /[([](default|recommended)[)\]]/i.test(label));
+  return index < 0 ? null : index;
+}
+
+interface Parts {
+  readonly head: readonly string[];
+  readonly body: readonly string[];
+  readonly choices: readonly Choice[];
+  /** Its top is on the screen. */
+  readonly isWhole: boolean;
+}
+
+function kindOf({ head, body, choices, isWhole }: Parts): PromptKind {
+  const words = (lines: readonly string[]): string => lines.join(" ").replace(/\s+/g, " ");
+  if (AGENTS_OWN.test(body.join("\n")))
+    return choices.some(({ label }) => /^\[.\]/.test(label)) ? "unknown" : "menu";
+  const [grants, refuses] = (["yes", "no"] as const).map((it) =>
+    choices.some(({ effect }) => effect === it),
+  );
+  // The command that a permission is about may use any word, so there only the title is read.
+  const isPermission = PERMISSION.test(words(head)) && grants && refuses;
+  const isAboutTool =
+    /^\s*(\$ |\? \w|\S+ command\b|(Create|Edit|Write|Read|Overwrite) file)|Would you like to|Permission required/m;
+  const told = isPermission && isAboutTool.test(head.join("\n")) ? [] : body;
+  if (GUARDED.test(words(told))) return "guarded";
+  return isPermission && isWhole && !ELIDED.test(words(head)) ? "permission" : "unknown";
+}
+
+/** The line where the dialog begins, or null if that has scrolled away. */
+function topOf(raw: readonly string[], first: number): number | null {
+  const above = raw.slice(0, first);
+  const last = above.at(-1) ?? "";
+  // Borders count only at the screen's edge, where no command or diff inside a dialog can be.
+  let top = above.findLastIndex((line) => /^[─━]{8}|^ ?╭─/.test(line));
+  if (/^\s*┃/.test(last)) top = above.findLastIndex((line) => !/^\s*┃/.test(line));
+  else if (!/^\s*│/.test(last)) {
+    const speech = above.findLastIndex((line) => /^[^\s─━╌]/.test(line));
+    const own = above.findIndex((line, index) => index > speech && OWN_TOP.test(line));
+    if (speech > top || top < 0) return own < 0 ? null : own;
+  }
+  if (top >= 0)
+    return BOX_TOP.test(above[top] ?? "") || RULE.test(above[top] ?? "") ? top : top + 1;
+  const own = above.findIndex((line) => OWN_TOP.test(unboxed(line)));
+  return own < 0 ? null : own;
+}
+
+/** The question, and for a permission what it is about. */
+function summaryOf(head: readonly string[], isMenu: boolean): string {
+  const lines = head.map((line) => line.trim().replace(/^[△?] /, ""));
+  const paragraphs = lines
+    .join("\n")
+    .split(/\n{2,}/)
+    .map((it) => it.trim())
+    .filter(Boolean);
+  const flat = (text = ""): string => text.replace(/\s+/g, " ");
+  if (isMenu) return flat(paragraphs.at(-1)?.replace(/^Question \d+\/\d+.*\n/, ""));
+  const asked = PERMISSION.exec(flat(lines.join(" ")))?.[0];
+  if (!asked)
+    return /^.*?\?/.exec(lines.find((it) => it.includes("?")) ?? "")?.[0] ?? flat(paragraphs[0]);
+  const rest = paragraphs.map((it) => flat(it).replace(asked, "").trim()).filter(Boolean);
+  const isCommand = /command|Shell/.test(`${asked} ${rest[0]}`) || /^Would/.test(asked);
+  return `${asked} ${(isCommand ? rest.at(-1) : rest[0]) ?? ""}`.trim();
+}
+
+function across(lines: readonly string[]): Menu | null {
+  const first = lines.findLastIndex((line) => ACROSS.test(line));
+  const [shown] = ACROSS.exec(lines[first] ?? "") ?? [];
+  if (!shown) return null;
+  const labels = shown.trim().split(/\s{2,}/);
+  // Its hints may share the line, and be cut off at the edge.
+  const end = HINT.test(lines[first] ?? "") ? first : first + 1;
+  return { first, end, labels, wholes: labels, keys: "across", cursor: null };
+}
+
+/** The last run of options that counts up from 1. */
+function numbered(lines: readonly string[]): Menu | null {
+  const first = lines.findLastIndex((line) => NUMBERED.exec(line)?.[3] === "1");
+  if (first < 0) return null;
+  const [labels, wholes]: [string[], string[]] = [[], []];
+  const cursors: number[] = [];
+  let [end, column] = [first, 0];
+  for (const [index, line] of lines.entries()) {
+    if (index < first || !line.trim() || RULE.test(line)) continue;
+    const [, , cursor, number, label = ""] = NUMBERED.exec(line) ?? [];
+    if (Number(number) === labels.length + 1) {
+      if (cursor) cursors.push(labels.length);
+      column = line.indexOf(`${number}`) + 2;
+      labels.push(label.split(/\s{2,}/)[0] ?? "");
+      wholes.push(label);
+    } else if (index === end && indentOf(line) >= column)
+      wholes.push(`${wholes.pop()} ${line.trim()}`);
+    else break;
+    end = index + 1;
+  }
+  if (labels.length < 2 || cursors.length > 1) return null;
+  return { first, end, labels, wholes, keys: "digit", cursor: cursors[0] ?? null };
+}
+
+function pointed(lines: readonly string[]): Menu | null {
+  const at = lines.findLastIndex((line) => POINTED.test(line));
+  const column = POINTED.exec(lines[at] ?? "")?.[1]?.length;
+  if (column === undefined) return null;
+  const isOption = (line = ""): boolean => line.trim() !== "" && indentOf(line) === column;
+  let [first, end] = [at, at + 1];
+  while (isOption(lines[first - 1])) first--;
+  while (isOption(lines[end])) end++;
+  const labels = lines.slice(first, end).map((line) => line.slice(column));
+  if (labels.length < 2) return null;
+  return { first, end, labels, wholes: labels, keys: "down", cursor: at - first };
+}

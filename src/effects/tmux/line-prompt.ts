@@ -1,0 +1,78 @@
+import type { PromptKind } from "../../machines/fleet/prompt.ts";
+import { type Asked, choiceOf, GUARDED, recommended } from "./dialog.ts";
+
+// The questions of a program that writes line by line. It can only be waiting at its last one.
+
+const MAX_LINE = 200;
+const CONTEXT_LINES = 8;
+
+/** A comment, a quotation, a diff, a shell's command or a log's line. */
+const NOT_ASKED =
+  /^\s*(#|\/\/|\/?\*|>|[-+] |[$%❯] |\[?\d{4}-\d\d-\d\d|\[?\d\d?:\d\d|\[?(INFO|WARN|WARNING|DEBUG|ERROR|TRACE)\b|[✓✔✗✖] |ok \d|\S+:\d+:|\S+@\S+[^$#]*[$#] )/;
+
+const YES_NO = /(?:[[(]y\/n[\])]|([[(]yes\/no(?:\/\S+)?[\])]))\s*(?:\[\w+\])?\s*[?:>]?$/i;
+const ACTION = /\b(Allow|Approve|Confirm|Proceed)\?$/;
+const IMPERATIVE = /\b(do you want to|should I|would you like)\b.*[?:]$/i;
+const PRESS = /^\W*(please )?(press\b.*\b(key|enter|return)|hit\b.*\b(enter|return))\b/i;
+const ASKS_FOR =
+  /^\W*(please )?(enter|type|choose|select|pick|provide|specify|input|your (choice|answer|name)|choice|selection|\[sudo\]|(\S+ )?(password|passphrase|username))\b.*[:>]$/i;
+const OPTION = /^\s*[[(]?(\d{1,2})[.)\]]\s+(\S.*)$/;
+const STATED = /\bdefault:? (?:is )?(\d+)|\benter for (\d+)|\[(\d+)\]/i;
+
+export function readLinePrompt(lines: readonly string[]): Asked | null {
+  const last = lines.at(-1)?.trim() ?? "";
+  if (last.length > MAX_LINE || NOT_ASKED.test(last)) return null;
+  const context = lines.slice(-CONTEXT_LINES);
+  const asked = (kind: PromptKind, indicator: string, more: Partial<Asked> = {}): Asked => ({
+    kind: GUARDED.test(more.summary ? `${more.summary} ${last}` : last) ? "guarded" : kind,
+    ...{ indicator, summary: last, lines: context, choices: [], stated: null },
+    ...{ keys: "line", cursor: null, ...more },
+  });
+
+  const yesNo = YES_NO.exec(last);
+  const typed = yesNo?.[1] ? ["yes", "no"] : ["y", "n"];
+  const binary = {
+    typed,
+    choices: typed.map((label, index) => ({ ...choiceOf(index ? "No" : "Yes"), label })),
+  };
+  const confirm = GUARDED.test(context.slice(-3).join(" ")) ? "guarded" : "confirm";
+  if (yesNo) return asked(confirm, "yes_no", binary);
+  const menu = menuIn(lines);
+  if (menu) return asked("menu", "enumerated_options", menu);
+  // Only brackets say which key a program takes, so what merely ends in "Proceed?" must be all of it.
+  if (ACTION.test(last))
+    return /(^|[.!] )(\w+)\?$/.test(last)
+      ? asked(confirm, "action_word", binary)
+      : asked("open", "action_word");
+  if (last.endsWith("?") && last.length < 120 && /\p{L}.*[\p{L}\d)'"`]\?$/u.test(last))
+    return asked("open", "question_mark");
+  if (IMPERATIVE.test(last)) return asked("open", "imperative_question");
+  if (ASKS_FOR.test(last)) return asked("open", "colon_prompt");
+  return PRESS.test(last) ? asked("unknown", "press_key") : null;
+}
+
+/** Options that count from 1, with a line under them that asks, or else one above them. */
+function menuIn(all: readonly string[]): Partial<Asked> | null {
+  const lines = all.filter((line) => line.trim()).slice(-20);
+  const last = lines.at(-1)?.trim() ?? "";
+  const hasFoot = !OPTION.test(last);
+  const first = lines.findLastIndex((line) => OPTION.exec(line)?.[1] === "1");
+  const options = lines.slice(first, hasFoot ? -1 : undefined).map((line) => OPTION.exec(line));
+  const counts = options.every((it, index) => Number(it?.[1]) === index + 1);
+  if (first < 0 || options.length < 2 || !counts) return null;
+  const head = lines[first - 1]?.trim() ?? "";
+  const headAsks =
+    !NOT_ASKED.test(head) && (/\?$/.test(head) || /^(please )?(choose|select|pick)\b/i.test(head));
+  const footAsks = /\?$/.test(last) || ASKS_FOR.test(last) || STATED.test(last);
+  if (!(hasFoot ? footAsks || (headAsks && /[:>]$/.test(last)) : headAsks)) return null;
+  const labels = options.map((it) => it?.[2] ?? "");
+  const [, ...named] = STATED.exec(`${hasFoot ? last : ""} ${head}`) ?? [];
+  const stated = Number(named.find(Boolean)) - 1;
+  return {
+    summary: headAsks || !/\?$/.test(last) ? head || last : last,
+    lines: lines.slice(Math.max(0, first - CONTEXT_LINES)),
+    choices: labels.map(choiceOf),
+    typed: labels.map((_, index) => String(index + 1)),
+    stated: labels[stated] ? stated : recommended(labels),
+  };
+}

@@ -1,0 +1,80 @@
+import { execFileSync } from "node:child_process";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { basename } from "node:path";
+import type { Pane } from "./panes.ts";
+
+const SHELLS = /^-?(sh|bash|zsh|fish|dash|ksh|tcsh|csh|nu)$/;
+const INTERPRETERS = /^(node|nodejs|bun|deno|python[\d.]*|ruby|env)$/;
+const MAX_PROCESSES = 500;
+
+export const AGENT_NAMES = ["claude", "claude-code", "codex", "gemini", "opencode", "pi", "drover"];
+
+export const isShell = (command: string): boolean => SHELLS.test(basename(command));
+
+/** What a command line is called: its program, or the script that its interpreter runs. */
+export function programName(argv: readonly string[]): string {
+  const names = argv
+    .filter((word, index) => !/^\w+=/.test(word) && (index === 0 || !word.startsWith("-")))
+    .map((word) => basename(word).replace(/\.([cm]?js|exe|py|sh)$/, ""));
+  const isWrapper = (name: string): boolean => INTERPRETERS.test(name) || SHELLS.test(name);
+  // What follows `sh -c` is a command, which may have ended long ago.
+  const runsText = SHELLS.test(names[0] ?? "") && argv.some((word) => /^-\w*c$/.test(word));
+  return (runsText ? undefined : names.find((name) => !isWrapper(name))) ?? names[0] ?? "";
+}
+
+/** The first of `names` that runs at or under the pane's root. A lookup that fails finds none. */
+export function agentIn({ pid }: Pane, names: readonly string[]): string | null {
+  try {
+    const table = existsSync(`/proc/${pid}/task/${pid}/children`) ? fromProc : fromPs();
+    const pids = [pid];
+    for (const next of pids) {
+      const { argv, stopped, children } = table(next);
+      const name = programName(argv);
+      // After Ctrl-Z the keys go to the shell.
+      if (!stopped && !isShell(name) && names.includes(name)) return name;
+      if (pids.length < MAX_PROCESSES) pids.push(...children);
+    }
+  } catch {
+    // No evidence of an agent is the safe answer.
+  }
+  return null;
+}
+
+/** Only a pane with a shell in front is walked. */
+export function hasExited(pane: Pane, names: readonly string[]): boolean {
+  return isShell(pane.command) && agentIn(pane, names) === null;
+}
+
+interface Process {
+  readonly argv: readonly string[];
+  readonly stopped: boolean;
+  readonly children: readonly string[];
+}
+
+function fromProc(pid: string): Process {
+  const read = (file: string): string => readFileSync(`/proc/${pid}/${file}`, "utf8");
+  try {
+    const tasks = readdirSync(`/proc/${pid}/task`);
+    return {
+      argv: read("cmdline").split("\0").filter(Boolean),
+      stopped: /\) [TZ] [^)]*$/.test(read("stat")),
+      children: tasks.flatMap((task) => read(`task/${task}/children`).match(/\d+/g) ?? []),
+    };
+  } catch {
+    return { argv: [], stopped: true, children: [] };
+  }
+}
+
+function fromPs(): (pid: string) => Process {
+  const rows = execFileSync("/bin/ps", ["-axww", "-o", "pid=,ppid=,stat=,command="], {
+    encoding: "utf8",
+    maxBuffer: 2 ** 26,
+  })
+    .split("\n")
+    .map((line) => line.trim().split(/\s+/));
+  return (pid) => {
+    const [, , stat = "Z", ...argv] = rows.find(([it]) => it === pid) ?? [];
+    const children = rows.flatMap(([child = "", parent]) => (parent === pid ? child : []));
+    return { argv, stopped: /^[TZ]/.test(stat), children };
+  };
+}

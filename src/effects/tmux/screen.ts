@@ -1,0 +1,91 @@
+import { createHash } from "node:crypto";
+import { clip } from "../../kernel/text.ts";
+import type { AgentState, Prompt } from "../../machines/fleet/prompt.ts";
+import { type Asked, readDialog } from "./dialog.ts";
+import { readLinePrompt } from "./line-prompt.ts";
+
+/** How far up from the bottom an input box or a sign of work can be. */
+const WINDOW = 20;
+const MAX_LINES = 200;
+const MAX_COLUMNS = 1000;
+
+const WORKING =
+  /\besc (to |again to )?interrupt\b|\(esc to cancel, \d|^\s*[⠀-⣿] \S|^[*·✢✳✶✻✽] \p{Lu}[\p{L}'-]+…|^[•◦] \p{Lu}.*\(\d+[smh]/u;
+
+const RULE = /^\s*[─━]{8,}/;
+
+export interface Reading {
+  /** Null where the screen does not tell. */
+  readonly state: AgentState | null;
+  readonly prompt: Prompt | null;
+  /** How the prompt is answered. */
+  readonly asked: Asked | null;
+  /** Why there is no prompt. */
+  readonly skip: "blank_capture" | "state_changed" | "turn_boundary" | "no_indicator" | null;
+  /** The row and column where typing begins, in an input box that has a prompt sign. */
+  readonly box: { readonly row: number; readonly column: number } | null;
+  readonly digest: string;
+}
+
+const hash = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 16);
+
+/** What a capture of a pane shows. An input box outranks all above it, which is only transcript. */
+export function readScreen(capture: string): Reading {
+  const all = capture.trimEnd().split("\n");
+  const lines = all.slice(-MAX_LINES).map((line) => line.slice(0, MAX_COLUMNS).trimEnd());
+  // A spinner or a blinking bullet is no change.
+  const steady = lines.map((line) => line.replace(/^\s*[●⏺•◦⠀-⣿](?! \d+\.)/, "").trim());
+  const digest = hash(steady.join("\n"));
+  const none = { prompt: null, asked: null, box: null, digest };
+  if (capture.trim() === "") return { ...none, state: null, skip: "blank_capture" };
+
+  const box = inputBox(lines);
+  const asked = box ? null : readDialog(lines);
+  if (!asked) {
+    const near = lines.slice(0, box?.row).filter((line) => line.trim());
+    const signs = [...near.slice(box ? -6 : -2), ...(box ? lines.slice(box.row) : [])];
+    const found = { ...none, box: box && box.column > 0 ? box : null };
+    if (signs.some((line) => WORKING.test(line)))
+      return { ...found, state: "active", skip: "state_changed" };
+    if (box) return { ...found, state: "idle", skip: "turn_boundary" };
+  }
+  const question = asked ?? readLinePrompt(lines);
+  if (!question) return { ...none, state: null, skip: "no_indicator" };
+  const { kind, indicator, choices, stated } = question;
+  const text = question.lines
+    .join("\n")
+    .replace(/\n{3,}/g, "\n\n")
+    .replace(/^\n+/, "");
+  const mark = hash(text.replace(/[\s❯›●▸▶→>]/g, ""));
+  const summary = clip(question.summary, 160);
+  const prompt = { kind, indicator, summary, text, choices, stated, mark, digest };
+  return { ...none, state: "waiting", prompt, asked: question, skip: null };
+}
+
+function inputBox(lines: readonly string[]): { row: number; column: number } | null {
+  for (let row = lines.length - 1; row >= Math.max(0, lines.length - WINDOW); row--) {
+    const line = lines[row] ?? "";
+    const below = lines.slice(row + 1).filter((it) => it.trim());
+    const sign = /^(\s*│? ?[❯›>!] ?)(?!\s*\d+[.)] )/.exec(line.replace(/\u00a0/g, " "))?.[1];
+    const isFramed =
+      (RULE.test(lines[row - 1] ?? "") || /^\s*(▄{8}|╭─)/.test(lines[row - 1] ?? "")) &&
+      below.some((it) => RULE.test(it) || /^\s*(▀{8}|╰─)/.test(it));
+    // Without true colour, some programs draw no frame, and only the footer tells.
+    const hasFooter =
+      below.length <= 4 && /workspace \(|no sandbox|for shortcuts|context left/.test(below.join());
+    const isLone = /^\s*[❯›>]$/.test(line) && below.length <= 1;
+    if (sign && (isFramed || hasFooter || isLone) && !holdsMenu(below))
+      return { row, column: sign.trimEnd().length + 1 };
+    if (/^\s*╹▀{8}/.test(line)) return { row, column: 0 };
+    const isBare =
+      line === "" && RULE.test(lines[row - 1] ?? "") && RULE.test(lines[row + 1] ?? "");
+    if (isBare && below.length <= 4) return { row, column: 0 };
+  }
+  return null;
+}
+
+/** A box with a dialog drawn under it is an old one, or a prompt in the transcript. */
+function holdsMenu(below: readonly string[]): boolean {
+  const closed = below.findIndex((line) => RULE.test(line) || /^\s*(▀{8}|╰─)/.test(line));
+  return closed >= 0 && readDialog(below.slice(closed)) !== null;
+}

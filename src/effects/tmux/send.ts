@@ -1,0 +1,101 @@
+import type { EffectContext } from "../../kernel/effect.ts";
+import type { Delivery } from "../../machines/fleet/contracts.ts";
+import type { Keys, Target } from "../../machines/fleet/state.ts";
+import { Receipt, type World } from "../files/world.ts";
+import { isPasteable, Keyboard } from "./keys.ts";
+import { agentIn, isShell } from "./liveness.ts";
+import { hookedState, listPanes, type Pane } from "./panes.ts";
+import type { Reading } from "./screen.ts";
+import { agentState } from "./state.ts";
+import type { Tmux } from "./tmux.ts";
+
+export type Sending = Target & {
+  readonly keys: Keys;
+  /** The programs that count as agents. */
+  readonly agents: readonly string[];
+};
+
+const refused = (detail: string): Delivery => ({ outcome: "refused", detail });
+
+/** Every key that the fleet sends goes through here: the gate, a fresh capture, then the keys. */
+export async function sendBehindGate(
+  { world, tmux }: { world: World; tmux: Tmux },
+  sending: Sending,
+  context: EffectContext,
+): Promise<Delivery> {
+  const { pane: id, keys } = sending;
+  const receipt = new Receipt<null | "sent" | "begun">(world, context);
+  const keyboard = new Keyboard(tmux, id);
+  // The receipt takes a moment to reach the disk, so it comes before the last look and not after.
+  await receipt.write("begun");
+  const [pane] = await listPanes(tmux, id);
+  const shown = await keyboard.read();
+  const stop = barred(pane, sending) ?? (pane && (await unfit(keyboard, pane, shown, keys)));
+  if (stop) {
+    await receipt.write(null);
+    return stop;
+  }
+  context.faultPoint("keys.sending");
+  const isTaken = await ("prompt" in keys
+    ? keyboard.answer(shown, keys.reply)
+    : keyboard.submit(keys.text));
+  context.faultPoint("keys.sent");
+  if (!isTaken) return unconfirmed(`Keys went to ${id}, and nothing shows that it took them.`);
+  await receipt.write("sent");
+  return { outcome: "sent", detail: `Sent to ${id}.` };
+}
+
+/** Null if no key can have gone. Keys that may have are never sent again. */
+export async function earlierSend(
+  world: World,
+  { pane }: Target,
+  context: EffectContext,
+): Promise<Delivery | null> {
+  const stage = await new Receipt<null | "sent" | "begun">(world, context).read();
+  if (stage === "sent") return { outcome: "sent", detail: `Sent to ${pane}.` };
+  return stage && unconfirmed(`Drover stopped while it was sending keys to ${pane}.`);
+}
+
+function unconfirmed(what: string): Delivery {
+  return { outcome: "unconfirmed", detail: `${what} They are not sent again: look at the pane.` };
+}
+
+function barred(pane: Pane | undefined, sending: Sending): Delivery | null {
+  const { pane: id, birth, occupant, agents } = sending;
+  if (pane?.birth !== birth) return refused(`Pane ${id} is gone. Nothing was sent.`);
+  const isThere = (pane.command === occupant && !isShell(occupant)) || agentIn(pane, agents);
+  if (!isThere) return refused(`The agent in ${id} has exited. Nothing was sent.`);
+  return pane.astray ? refused(`Nothing was sent to ${id}, because ${pane.astray}.`) : null;
+}
+
+async function unfit(
+  keyboard: Keyboard,
+  pane: Pane,
+  shown: Reading,
+  keys: Keys,
+): Promise<Delivery | null> {
+  const { id } = pane;
+  if ("prompt" in keys) {
+    const { prompt, reply, by } = keys;
+    if ("text" in reply && (!isPasteable(reply.text) || /[\n\t]/.test(reply.text)))
+      return refused("An answer must be one line of plain text. Nothing was sent.");
+    // A person may take their time, and may have moved the cursor themselves.
+    const isSame =
+      shown.prompt?.mark === prompt.mark && (by === "person" || shown.digest === prompt.digest);
+    const detail = `The screen of ${id} changed before '${prompt.summary}' was answered. Nothing was sent.`;
+    return isSame ? null : { outcome: "changed", detail };
+  }
+  if (!isPasteable(keys.text))
+    return refused("The text holds control characters. Nothing was sent.");
+  if (shown.asked && shown.asked.keys !== "line")
+    return refused(
+      `${id} shows a dialog, where typing would pick an option. Use \`drover pane answer\`.`,
+    );
+  if (keys.confirmed) return null;
+  const state = agentState(hookedState(pane), shown, Date.now());
+  if (state !== "idle")
+    return refused(`The agent in ${id} is ${state ?? "in an unknown state"}. Nothing was sent.`);
+  return (await keyboard.hasDraft(shown))
+    ? refused(`Something is typed in ${id} already. Nothing was sent; --force adds to it.`)
+    : null;
+}

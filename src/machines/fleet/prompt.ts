@@ -1,0 +1,52 @@
+export type AgentState = "active" | "waiting" | "idle";
+
+export interface Choice {
+  readonly label: string;
+  /** `always` outlasts this question, and `words` opens a field. Only a person picks either. */
+  readonly effect: "plain" | "yes" | "no" | "always" | "words";
+}
+
+/**
+ * - `permission`: may the agent do one thing? `confirm` is the same on a line, as in `[y/N]`.
+ * - `menu` and `open`: the agent's own question, with options and without.
+ * - `guarded`: login, trust, billing, a model or an update.
+ * - `unknown`: it waits for a key, and nothing says which is safe.
+ */
+export type PromptKind = "permission" | "confirm" | "menu" | "open" | "guarded" | "unknown";
+
+/** What a pane is asking, as read from its screen. */
+export interface Prompt {
+  readonly kind: PromptKind;
+  readonly indicator: string;
+  readonly summary: string;
+  /** The whole of it, with the command or the edit that it is about. */
+  readonly text: string;
+  readonly choices: readonly Choice[];
+  /** The index of the choice that it names as its default. */
+  readonly stated: number | null;
+  /** The same for as long as it is the same question, wherever its cursor is. */
+  readonly mark: string;
+  /** Changes with anything on the screen but a spinner. */
+  readonly digest: string;
+}
+
+/** The index of a choice, or words to type. */
+export type Reply = { readonly choice: number } | { readonly text: string };
+
+export function describeReply({ choices }: Prompt, reply: Reply): string {
+  return "text" in reply ? reply.text : (choices[reply.choice]?.label ?? "");
+}
+
+export function mayBePicked(choice: Choice | undefined): boolean {
+  return choice !== undefined && choice.effect !== "always" && choice.effect !== "words";
+}
+
+/** By its number, its label, or the start of one label. Null if it names none, or several. */
+export function choiceNamed({ choices }: Prompt, name: string): number | null {
+  const wanted = name.trim().toLowerCase();
+  const labels = choices.map(({ label }) => label.toLowerCase());
+  if (labels.includes(wanted)) return labels.indexOf(wanted);
+  if (/^\d+$/.test(wanted)) return choices[Number(wanted) - 1] ? Number(wanted) - 1 : null;
+  const begun = labels.flatMap((label, index) => (wanted && label.startsWith(wanted) ? index : []));
+  return begun.length === 1 ? (begun[0] ?? null) : null;
+}
