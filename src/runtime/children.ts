@@ -1,16 +1,27 @@
 import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Untimed } from "../kernel/decide-batch.ts";
 import type { Effect } from "../kernel/effect.ts";
 import type { DriveOptions } from "../kernel/engine.ts";
 import { InputError } from "../kernel/errors.ts";
 import type { Command } from "../kernel/machine.ts";
-import { hasEnded } from "../kernel/run.ts";
+import { hasEnded, type Summary } from "../kernel/run.ts";
 import { childRun } from "../kernel/waits.ts";
-import type { Untimed } from "./flight.ts";
 import type { NewRun } from "./journal.ts";
 import { type RunTable, toListing } from "./run-table.ts";
 
 const OWNED_POLL_MS = 250;
+
+export function childId(parent: string, key: string): string {
+  return createHash("sha256").update(`${parent}/${key}`).digest("hex").slice(0, 12);
+}
+
+/** What a parent hears of a child that has ended or waits. */
+export function fromChild(key: string, id: string, { status, reason, output }: Summary): Untimed {
+  if (hasEnded(status)) return { type: "result", key, value: { run: id, status, reason, output } };
+  const message = `Its child run ${id} is waiting: ${reason?.message}`;
+  return { type: "blocked", key, reason: { code: "child_waiting", message } };
+}
 
 /** What children need of their host. */
 interface Hosting {
@@ -40,7 +51,7 @@ export class Children {
   ): Promise<Untimed> {
     const { key } = effect;
     const { signal, command } = options;
-    const id = createHash("sha256").update(`${parent}/${key}`).digest("hex").slice(0, 12);
+    const id = childId(parent, key);
     if (!this.#runs.find(id))
       this.#host.create({ id, ...childRun.spec(effect) }, { id: parent, key });
     if (command || this.#restedAt.get(id) !== this.#progress(id)) {
@@ -50,12 +61,9 @@ export class Children {
     this.#restedAt.delete(id);
     signal.throwIfAborted();
 
-    const { status, reason, output } = toListing(this.#runs.get(id)).summary;
-    if (hasEnded(status))
-      return { type: "result", key, value: { run: id, status, reason, output } };
-    this.#restedAt.set(id, this.#progress(id));
-    const message = `Its child run ${id} is waiting: ${reason?.message}`;
-    return { type: "blocked", key, reason: { code: "child_waiting", message } };
+    const { summary } = toListing(this.#runs.get(id));
+    if (!hasEnded(summary.status)) this.#restedAt.set(id, this.#progress(id));
+    return fromChild(key, id, summary);
   }
 
   /** Cancels the children of a run that it no longer wants. */

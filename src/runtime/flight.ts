@@ -1,19 +1,17 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { RunInput } from "../kernel/decide-run.ts";
+import type { Untimed } from "../kernel/decide-batch.ts";
 import type { Effect, EffectContext, Performer } from "../kernel/effect.ts";
 import { DroverError, explain, type Reason } from "../kernel/errors.ts";
 import type { FaultPoint } from "../kernel/fault-points.ts";
+import type { Past } from "../kernel/roster.ts";
 import { childRun, timer } from "../kernel/waits.ts";
 import type { FaultHook } from "./fault-injection.ts";
 import type { Resources } from "./resources.ts";
 
-/** An input as an effect gives it. The time is added when it is decided. */
-export type Untimed<T = RunInput> = T extends unknown ? Omit<T, "at"> : never;
-
 /** What a flight needs of the loop that started it. */
 export interface Ground {
   readonly run: string;
-  readonly resources: Resources;
+  readonly resources: Pick<Resources, "holding" | "ifFree">;
   readonly faultPoint: FaultHook;
   now(): number;
   redact(text: string): string;
@@ -23,9 +21,6 @@ export interface Ground {
   submit(input: Untimed): Promise<void>;
   say(text: string, level: "action" | "output"): void;
 }
-
-/** How an effect may already have been begun. */
-export type Past = "none" | "inherited" | "cleared";
 
 /** A timer looks at the clock this often, because a sleeping machine stops `setTimeout`. */
 const CLOCK_CHECK_MS = 1000;

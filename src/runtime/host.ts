@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import { decideStart } from "../kernel/decide-batch.ts";
 import type { Performer } from "../kernel/effect.ts";
 import type {
   DriveOptions,
@@ -10,17 +11,18 @@ import type {
   RunRecord,
 } from "../kernel/engine.ts";
 import { DroverError, InputError } from "../kernel/errors.ts";
-import { type Command, type Event, isRefusal, type Machine } from "../kernel/machine.ts";
-import { beginRun, evolveRun, type RunStarted, summarize } from "../kernel/run.ts";
+import type { Command, Machine } from "../kernel/machine.ts";
+import type { Reach } from "../kernel/roster.ts";
+import { summarize } from "../kernel/run.ts";
 import { Children } from "./children.ts";
 import type { Database } from "./database.ts";
 import type { FaultHook } from "./fault-injection.ts";
 import { livePid } from "./identity.ts";
 import { Inbox, requestReused } from "./inbox.ts";
 import { Journal, type NewRun, takenOver } from "./journal.ts";
-import { Replay, tooNew } from "./replay.ts";
+import { machineFor, Replay } from "./replay.ts";
 import { Resources } from "./resources.ts";
-import { type Reach, RunLoop, type Services } from "./run-loop.ts";
+import { RunLoop, type Services } from "./run-loop.ts";
 import { type Lease, type RunRow, RunTable, toListing } from "./run-table.ts";
 
 export interface HostOptions {
@@ -127,6 +129,10 @@ export class Host implements Engine {
       .map((row) => toListing(row));
   }
 
+  has(id: string): boolean {
+    return this.#runs.find(id) !== undefined;
+  }
+
   subscribe(listener: (notice: Notice) => void): () => void {
     this.#listeners.add(listener);
     return () => this.#listeners.delete(listener);
@@ -141,13 +147,8 @@ export class Host implements Engine {
     const { journal, now, faultPoint, publish } = this.#services;
     const machine = this.#machine(request);
     const at = now();
-    const started: RunStarted = { type: "run.started", id, params };
-    const begun = beginRun(machine, started);
-    const first = machine.decide(begun.state, { type: "start", at });
-    if (isRefusal(first)) throw new InputError(first.refused.code, first.refused.message);
-    const run = first.reduce((state, event) => evolveRun(machine, state, event), begun);
+    const { events, run } = decideStart(machine, id, params, at);
     const summary = summarize(machine, run);
-    const events: Event[] = [started, ...first];
 
     if (journal.create({ id, kind, parent, at, format: machine.format, events, summary })) {
       faultPoint("run.created", id);
@@ -155,7 +156,7 @@ export class Host implements Engine {
     } else {
       const row = this.#runs.get(id);
       const earlier = JSON.stringify([row.kind, this.#replay(row).started()]);
-      if (earlier !== JSON.stringify([kind, started])) throw requestReused(id);
+      if (earlier !== JSON.stringify([kind, events[0]])) throw requestReused(id);
     }
   }
 
@@ -217,10 +218,8 @@ export class Host implements Engine {
     }
   }
 
-  #machine({ id, kind }: { id: string; kind: string }): Machine {
-    const machine = this.#options.machines.find((candidate) => candidate.kind === kind);
-    if (!machine) throw tooNew(id, `the kind "${kind}"`);
-    return machine;
+  #machine(run: { id: string; kind: string }): Machine {
+    return machineFor(this.#options.machines, run);
   }
 
   #replay(row: RunRow): Replay {

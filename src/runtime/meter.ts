@@ -4,6 +4,11 @@ import type { Database } from "./database.ts";
 const SUMS =
   "total(usd) AS usd, total(tokens) AS tokens, total(turns) AS turns, total(time_ms) AS timeMs";
 
+/** Such as 2026-03-01, in this machine's time zone. */
+export function localDay(at: number): string {
+  return new Date(at - new Date(at).getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+}
+
 export class SqliteMeter implements Meter {
   readonly #database: Database;
   readonly #now: () => number;
@@ -81,7 +86,6 @@ export class SqliteMeter implements Meter {
   }
 
   #today(): string {
-    const now = new Date(this.#now());
-    return new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+    return localDay(this.#now());
   }
 }

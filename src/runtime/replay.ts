@@ -84,15 +84,14 @@ export class Replay {
 
   #parse({ seq, format, body }: EventRow): Event {
     const machine = this.#machine;
-    if (format > machine.format) throw tooNew(this.#row.id, `format ${format}`);
-    const event = this.#guard(seq, () => {
-      const stored = JSON.parse(body) as Event;
-      if (typeof stored.type !== "string") throw new Error("it has no type");
-      return format < machine.format && machine.upgrade ? machine.upgrade(stored, format) : stored;
-    });
-    const known = [machine.events, RUN_EVENTS, COMMON_EVENTS];
-    if (known.some((types) => Object.hasOwn(types, event.type))) return event;
-    throw tooNew(this.#row.id, `the event "${event.type}"`);
+    const { id } = this.#row;
+    return currentEvent(machine, id, format, (upgrade) =>
+      this.#guard(seq, () => {
+        const stored = JSON.parse(body) as Event;
+        if (typeof stored.type !== "string") throw new Error("it has no type");
+        return upgrade(stored);
+      }),
+    );
   }
 
   #guard<T>(seq: number, work: () => T): T {
@@ -112,7 +111,32 @@ export class Replay {
   }
 }
 
-export function tooNew(id: string, what: string): DroverError {
+/** Reads a stored event in this build's shape, and refuses one from a later build. */
+export function currentEvent(
+  machine: Machine,
+  run: string,
+  format: number,
+  read: (upgrade: (stored: Event) => Event) => Event,
+): Event {
+  if (format > machine.format) throw tooNew(run, `format ${format}`);
+  const event = read((stored) =>
+    format < machine.format && machine.upgrade ? machine.upgrade(stored, format) : stored,
+  );
+  const known = [machine.events, RUN_EVENTS, COMMON_EVENTS];
+  if (known.some((types) => Object.hasOwn(types, event.type))) return event;
+  throw tooNew(run, `the event "${event.type}"`);
+}
+
+export function machineFor(
+  machines: readonly Machine[],
+  { id, kind }: { id: string; kind: string },
+): Machine {
+  const machine = machines.find((candidate) => candidate.kind === kind);
+  if (!machine) throw tooNew(id, `the kind "${kind}"`);
+  return machine;
+}
+
+function tooNew(id: string, what: string): DroverError {
   const message = `Run ${id} uses ${what}, which this Drover does not know. Upgrade Drover. Nothing was changed.`;
   return new DroverError("run_too_new", message);
 }

@@ -1,12 +1,13 @@
-import { decideRun, type RunInput } from "../kernel/decide-run.ts";
+import { decideBatch, type Untimed } from "../kernel/decide-batch.ts";
 import type { Effect } from "../kernel/effect.ts";
 import type { Notice } from "../kernel/engine.ts";
-import { explain, InputError, invariant, type Reason } from "../kernel/errors.ts";
-import { type Command, Draft, type Event, isRefusal, type Machine } from "../kernel/machine.ts";
-import { evolveRun, intended, type Run, type RunEvent, summarize } from "../kernel/run.ts";
-import { childRun, needsPerson, timer } from "../kernel/waits.ts";
+import { InputError, type Reason } from "../kernel/errors.ts";
+import type { Command, Machine } from "../kernel/machine.ts";
+import { type Past, type Reach, Roster } from "../kernel/roster.ts";
+import { intended, type Run, summarize } from "../kernel/run.ts";
+import { childRun } from "../kernel/waits.ts";
 import type { Children } from "./children.ts";
-import { Flight, type Ground, type Past, type Untimed } from "./flight.ts";
+import { Flight, type Ground } from "./flight.ts";
 import type { Inbox, Reply } from "./inbox.ts";
 import type { Journal } from "./journal.ts";
 import type { Lease } from "./run-table.ts";
@@ -22,9 +23,6 @@ export interface Services
   publish(notice: Notice): void;
   readonly children: Children;
 }
-
-/** `none` only decides commands. `work` also performs effects, and `all` waits for timers too. */
-export type Reach = "none" | "work" | "all";
 
 interface Queued {
   readonly input: Untimed;
@@ -44,11 +42,7 @@ export class RunLoop {
   readonly #services: Services;
   readonly #machine: Machine;
   readonly #ground: Ground;
-  readonly #flights = new Map<string, Flight>();
-  /** Keys that may have been begun before, so they are looked up before they are performed. */
-  readonly #inherited: Set<string>;
-  /** Child runs that wait for a person, and so are not driven. */
-  readonly #dormant = new Set<string>();
+  readonly #roster: Roster<Flight>;
   readonly #requests = new Set<string>();
   #toResume = new Set<string>();
   #reach: Reach = "none";
@@ -67,7 +61,7 @@ export class RunLoop {
     // A person's leave to repeat an effect holds only for the process that they gave it to.
     this.#run = { ...run, cleared: null };
     this.#seq = lease.row.seq;
-    this.#inherited = new Set(intended(machine, run).map(({ key }) => key));
+    this.#roster = new Roster(intended(machine, run).map(({ key }) => key));
     this.#ground = {
       ...services,
       run: run.id,
@@ -92,7 +86,7 @@ export class RunLoop {
   /** Resolves when the run has ended, waits for someone or was stopped, with nothing in flight. */
   async drive(reach: Reach, command?: Command): Promise<void> {
     this.#reach = reach;
-    if (command?.type === "resume") this.#toResume = new Set(this.#inherited);
+    if (command?.type === "resume") this.#toResume = new Set(this.#roster.inherited);
     this.readInbox();
     if (command) {
       const done = (refused: Reason | null): void => {
@@ -108,7 +102,13 @@ export class RunLoop {
         // What was queued meanwhile may drop an effect, so it is decided before any is started.
         if (this.#queue.length > 0) continue;
         const wanted = intended(this.#machine, this.#run);
-        this.#reconcile(this.#due(wanted, reach));
+        const { stop, cleared } = this.#run;
+        const due = this.#roster.due(
+          wanted,
+          this.#stopping || stop ? "none" : reach,
+          this.#services.now,
+        );
+        this.#roster.reconcile(due, cleared, (effect, past) => this.#launch(effect, past));
         if (this.#childrenChanged(wanted)) {
           await this.#services.children.cancelOrphans(this.#run.id, wanted);
           // A dropped flight may have landed meanwhile, and made way for the next.
@@ -118,7 +118,7 @@ export class RunLoop {
         this.fail(error);
       }
       if (this.#queue.length > 0) continue;
-      if (this.#flights.size === 0) break;
+      if (this.#roster.flights.size === 0) break;
       await new Promise<void>((resolve) => {
         this.#wake = resolve;
       });
@@ -136,15 +136,13 @@ export class RunLoop {
 
   /** Has dormant children looked at again, since another process may have moved them on. */
   stirChildren(): void {
-    if (this.#dormant.size === 0) return;
-    this.#dormant.clear();
-    this.#wake?.();
+    if (this.#roster.stir()) this.#wake?.();
   }
 
   /** Ends the effects in flight. What they report on the way out is still recorded. */
   stop(): void {
     this.#stopping = true;
-    for (const flight of this.#flights.values()) flight.abort();
+    this.#roster.abortAll();
   }
 
   /** Stops, writes nothing more, and makes `drive` throw. */
@@ -162,15 +160,16 @@ export class RunLoop {
     const { journal, build, faultPoint, now, publish } = this.#services;
     const machine = this.#machine;
     const at = now();
-    const draft = new Draft(this.#run, (run, event) => evolveRun(machine, run, event));
-    let refusals: (Reason | null)[] = [];
+    let refusals: readonly (Reason | null)[] = [];
     try {
       if (this.#failure) return;
-      refusals = batch.map(({ input }) => this.#decide(draft, { ...input, at }));
+      const inputs = batch.map(({ input }) => input);
+      const decided = decideBatch(machine, this.#run, inputs, at);
+      refusals = decided.refusals;
       const replies = batch.flatMap(({ request }, index): Reply[] =>
         request === undefined ? [] : [{ request, refused: refusals[index] ?? null }],
       );
-      const { events, state } = draft;
+      const { events, run: state } = decided;
       if (events.length + replies.length === 0) return;
 
       const after = this.#seq;
@@ -197,69 +196,18 @@ export class RunLoop {
     }
   }
 
-  /** A machine that throws has a bug. That parks its own run and leaves the others be. */
-  #decide(draft: Draft<Run, Event>, input: RunInput): Reason | null {
-    const trial = new Draft(draft.state, (run, event) => evolveRun(this.#machine, run, event));
-    try {
-      const decision = decideRun(this.#machine, draft.state, input);
-      if (isRefusal(decision)) {
-        invariant(input.type === "command", `${input.type} refused: ${decision.refused.message}`);
-        return decision.refused;
-      }
-      trial.add(...decision);
-      const unheard =
-        input.type === "result" &&
-        intended(this.#machine, trial.state).some(({ key }) => key === input.key);
-      invariant(!unheard, "an effect is still owed after its result");
-    } catch (error) {
-      const reason = explain(error);
-      const parked: RunEvent = { type: "run.stopped", stop: { how: "parked", reason } };
-      if (input.type !== "command" && !draft.state.stop) draft.add(parked);
-      return reason;
-    }
-    draft.events.push(...trial.events);
-    draft.state = trial.state;
-    return null;
-  }
-
-  #due(wanted: readonly Effect[], reach: Reach): readonly Effect[] {
-    if (this.#stopping || this.#run.stop || reach === "none") return [];
-    const due = wanted.filter((effect) => !needsPerson(effect) && !this.#dormant.has(effect.key));
-    const isFutureTimer = (effect: Effect): boolean =>
-      effect.kind === timer.kind && timer.spec(effect).untilMs > this.#services.now();
-    return reach === "work" && due.every(isFutureTimer) ? [] : due;
-  }
-
-  #reconcile(due: readonly Effect[]): void {
-    let draining = false;
-    for (const [key, flight] of this.#flights) {
-      if (!due.some((effect) => effect.key === key)) flight.abort();
-      draining ||= flight.aborted;
-    }
-    // A dropped effect may still be using the worktree that the next one needs.
-    if (draining) return;
-    for (const effect of due) if (!this.#flights.has(effect.key)) this.#launch(effect);
-  }
-
-  #launch(effect: Effect): void {
+  #launch(effect: Effect, past: Past): Flight {
     const flight = new Flight(this.#ground, effect);
-    this.#flights.set(effect.key, flight);
-    void flight.fly(this.#past(effect.key)).then((input) => {
+    void flight.fly(past).then((input) => {
       if (input) return this.#enqueue({ input, flight });
       this.#landed(flight, null);
       this.#wake?.();
     });
-  }
-
-  #past(key: string): Past {
-    if (!this.#inherited.delete(key)) return "none";
-    return this.#run.cleared === key ? "cleared" : "inherited";
+    return flight;
   }
 
   #landed({ key }: Flight, input: Untimed | null): void {
-    this.#flights.delete(key);
-    if (input?.type === "blocked") this.#dormant.add(key);
-    else if (input?.type !== "result" || this.#run.stop) this.#inherited.add(key);
+    this.#roster.landed(key, input, this.#run.stop !== null);
   }
 
   #childrenChanged(wanted: readonly Effect[]): boolean {

@@ -1,5 +1,5 @@
 import type { RunFilter, RunListing } from "../kernel/engine.ts";
-import { InputError } from "../kernel/errors.ts";
+import { InputError, type Reason } from "../kernel/errors.ts";
 import type { Summary } from "../kernel/run.ts";
 import type { Database } from "./database.ts";
 import { livePid, ownIdentity } from "./identity.ts";
@@ -46,7 +46,7 @@ export class RunTable {
   get(id: string): RunRow {
     const row = this.find(id);
     if (row) return row;
-    throw new InputError("unknown_run", `There is no run ${id}. \`drover ls --all\` lists them.`);
+    throw unknownRun(id);
   }
 
   list({ repo, idPrefix, kind, open, updatedSince, limit = -1 }: RunFilter): RunRow[] {
@@ -93,13 +93,22 @@ export class RunTable {
   }
 }
 
-/** `summary` is what the run last said of itself; with no live owner it cannot be running. */
+export function unknownRun(id: string): InputError {
+  return new InputError("unknown_run", `There is no run ${id}. \`drover ls --all\` lists them.`);
+}
+
+const INTERRUPTED = {
+  code: "interrupted",
+  message: "The process that ran it has stopped. Nothing recorded is lost.",
+};
+
+/** A run that nobody runs cannot be running, whatever it last said of itself. */
+export function unowned(summary: Summary, reason: Reason = INTERRUPTED): Summary {
+  return summary.status === "running" ? { ...summary, status: "waiting", reason } : summary;
+}
+
 export function toListing(row: RunRow, summary: Summary = cachedSummary(row)): RunListing {
   const ownerPid = livePid(row.owner);
-  const reason = {
-    code: "interrupted",
-    message: "The process that ran it has stopped. Nothing recorded is lost.",
-  };
   return {
     id: row.id,
     kind: row.kind,
@@ -107,10 +116,7 @@ export function toListing(row: RunRow, summary: Summary = cachedSummary(row)): R
     createdAt: row.created_at,
     updatedAt: row.updated_at,
     ownerPid,
-    summary:
-      summary.status === "running" && ownerPid === null
-        ? { ...summary, status: "waiting", reason }
-        : summary,
+    summary: ownerPid === null ? unowned(summary) : summary,
   };
 }
 
