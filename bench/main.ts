@@ -4,6 +4,7 @@ import { dashboard } from "./dashboard.ts";
 import { start } from "./start.ts";
 import { steps } from "./steps.ts";
 import { visits } from "./visits.ts";
+import { workers } from "./workers.ts";
 
 // `npm run bench` runs the usual ones, and `npm run bench -- NAME…` those that it names.
 
@@ -11,7 +12,7 @@ type Benchmarks = Record<string, () => unknown>;
 
 const USUAL: Benchmarks = { steps, visits, changes, lanes, start, dashboard };
 
-const ALL: Benchmarks = { ...USUAL, loop: () => import("./loop.ts") };
+const ALL: Benchmarks = { ...USUAL, loop: () => import("./loop.ts"), workers };
 
 const named = process.argv.slice(2);
 const unknown = named.find((name) => !Object.hasOwn(ALL, name));

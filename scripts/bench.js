@@ -22,6 +22,10 @@ if (named.length === 0 || named.includes("steps")) {
   fromCondaForge("postgresql", "initdb", ["postgresql"]);
   await build({ ...shared, entryPoints: ["bench/peers/*.ts"], outdir: "bench/peers/dist" });
 }
+if (named.includes("workers")) {
+  fromCondaForge("toolchains/temporal", "temporal", ["temporalio-cli"]);
+  await import("../packages/temporal/build.js");
+}
 const entryPoints = ["bench/main.ts", "bench/stepper.ts"];
 await build({ ...shared, entryPoints, outdir: "bench/dist" });
 await import(new URL("../bench/dist/main.js", import.meta.url).href);

@@ -3,7 +3,7 @@ import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-// Installs what the real tests of `drover generate` build with and upload to, from conda-forge.
+// Installs the toolchains and the servers that the real tests use, from conda-forge.
 // What cannot be had is left to the tests, which skip by name or, in CI, fail.
 
 const TOOLCHAINS = {
@@ -19,6 +19,7 @@ const TOOLCHAINS = {
     "httpx",
   ],
   seaweedfs: ["seaweedfs"],
+  temporal: ["temporalio-cli"],
 };
 
 const root = fileURLToPath(new URL("../.cache/toolchains", import.meta.url));

@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import { Blobs } from "../effects/files/blobs.ts";
 import { Secrets } from "../effects/files/secrets.ts";
 import type { World } from "../effects/files/world.ts";
@@ -11,7 +10,9 @@ import { Host } from "../runtime/host.ts";
 import { SqliteMeter } from "../runtime/meter.ts";
 import { openDatabase } from "../runtime/migrations.ts";
 import { Resources } from "../runtime/resources.ts";
-import { Home, packageFile } from "./home.ts";
+import { mayUseTemporal } from "./cluster/chosen.ts";
+import { type Lazy, routed, routedBreakers, routedMeter } from "./cluster/router.ts";
+import { buildId, Home, packageFile } from "./home.ts";
 import { MACHINES } from "./machines.ts";
 import { RunLog } from "./run-log.ts";
 
@@ -27,6 +28,8 @@ export interface App extends Place {
   readonly world: World;
   readonly engine: Engine;
   readonly log: RunLog;
+  /** For a run that exists: workers run it, and go on whether or not this process does. */
+  isOnWorkers(run: string): boolean;
   exclusively<T>(resource: string, work: () => Promise<T>): Promise<T>;
   ifFree<T>(resource: string, work: () => Promise<T>): Promise<T | null>;
   holdersOf(prefix: string): { resource: string; pid: number }[];
@@ -36,23 +39,25 @@ export function openApp({ cwd, env }: Place): App {
   const home = new Home(env);
   const secrets = new Secrets(env);
   const database = openDatabase(home.journal);
+  const elsewhere = mayUseTemporal({ cwd, env }, home) ? lazily(() => app) : null;
+  const [meter, breakers] = [new SqliteMeter(database), new SqliteBreakers(database)];
   const world: World = {
     env,
-    blobs: new Blobs(home.blobs),
+    blobs: new Blobs(home.blobs, elsewhere && (async () => (await elsewhere())?.store)),
     promptsDir: packageFile("prompts"),
     cacheDir: home.cache,
     privatePaths: home.privatePaths,
     runDir: (run) => home.runDir(run),
     secrets,
-    meter: new SqliteMeter(database),
-    breakers: new SqliteBreakers(database),
+    meter: elsewhere ? routedMeter(meter, elsewhere) : meter,
+    breakers: elsewhere ? routedBreakers(breakers, elsewhere) : breakers,
     redact: (text) => secrets.redact(text),
   };
   // Commands that only read never pay for loading the performers.
   let performers: Promise<(kind: string) => Performer> | undefined;
-  const engine = new Host({
+  const host = new Host({
     database,
-    build: readFileSync(packageFile("dist", "build-id"), "utf8"),
+    build: buildId(),
     machines: MACHINES,
     faultPoint: faultHook(env),
     reclaim: endTagged,
@@ -62,14 +67,28 @@ export function openApp({ cwd, env }: Place): App {
       return (await performers)(kind);
     },
   });
+  const engine = elsewhere ? routed(host, elsewhere) : host;
   const { signal } = new AbortController();
   const resources = new Resources(database);
   const app: App = {
     ...{ cwd, env, home, world, engine },
-    log: new RunLog(home, engine),
+    log: new RunLog(home, engine, (run) => (app.isOnWorkers(run) ? elsewhere : null)),
+    isOnWorkers: (run) => elsewhere !== null && !host.has(run),
     exclusively: (resource, work) => resources.holding({ resource, capacity: 1 }, { signal }, work),
     ifFree: (resource, work) => resources.ifFree(resource, null, work),
     holdersOf: (prefix) => resources.holders(prefix),
   };
   return app;
+}
+
+/** A failure is not kept, so that a server recovers once its config is put right. */
+function lazily(app: () => App): Lazy {
+  let opening: ReturnType<Lazy> | undefined;
+  return () => {
+    opening ??= import("./cluster/open.ts").then((module) => module.openElsewhere(app()));
+    opening.catch(() => {
+      opening = undefined;
+    });
+    return opening;
+  };
 }

@@ -3,7 +3,7 @@ import { findRepository, type Location } from "../effects/git/repository.ts";
 import { namespacePrefix } from "../effects/process/namespace.ts";
 import { sandboxGap } from "../effects/process/sandbox.ts";
 import { which } from "../effects/process/which.ts";
-import { DroverError, explain } from "../kernel/errors.ts";
+import { DroverError, explain, invariant } from "../kernel/errors.ts";
 import { shellWord } from "../kernel/text.ts";
 import { openDatabase } from "../runtime/migrations.ts";
 import type { Agent } from "../steps/agent.ts";
@@ -50,6 +50,8 @@ export async function diagnose({ cwd, env }: Place): Promise<Diagnosis[]> {
   const location = await examine("repository", () => repository({ cwd, env }));
   const root = location?.root ?? null;
   const config = await examine("config", async () => [ok("valid"), await loadConfig(env, root)]);
+  if (config?.engine === "temporal")
+    await examine("engine", async () => [await cluster({ cwd, env })]);
   if (config && location) await examine("check", async () => [check(location, config, env)]);
   if (config) await examine("agents", async () => [agents(config, env, root ?? cwd)]);
   if (config) await examine("sandbox", async () => [sandbox(config, env)]);
@@ -78,6 +80,17 @@ function journal(path: string): Verdict {
     "journal_damaged",
     `${path} is damaged (${result}). Restore it from a backup.`,
   );
+}
+
+async function cluster(place: Place): Promise<Verdict> {
+  const opened = await (await import("./cluster/open.ts")).openCluster(place, new Home(place.env));
+  invariant(opened, "the config chooses Temporal");
+  const { backend, store, settings, config } = opened;
+  await Promise.all([backend.posted("none"), store.names("workers", "")]);
+  const found = `Temporal at ${settings.address}, and ${store.name}`;
+  return config.storage.bucket
+    ? ok(found)
+    : warning(`${found}. Workers with another home need a \`storage.bucket\`.`);
 }
 
 async function repository({ cwd, env }: Place): Promise<[Verdict, Location?]> {

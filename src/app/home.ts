@@ -26,6 +26,11 @@ export class Home {
     return join(this.dir, "blobs");
   }
 
+  /** Stands in for a bucket, where a cluster has none. */
+  get shared(): string {
+    return join(this.dir, "shared");
+  }
+
   get operatorLog(): string {
     return join(this.dir, "operator.log");
   }
@@ -40,7 +45,7 @@ export class Home {
 
   get privatePaths(): string[] {
     const journal = ["", "-wal", "-shm"].map((end) => this.journal + end);
-    const folders = [this.blobs, this.cache, this.runDir(""), this.worktree("")];
+    const folders = [this.blobs, this.shared, this.cache, this.runDir(""), this.worktree("")];
     return [...journal, ...folders, this.configFile, this.serverToken];
   }
 
@@ -59,6 +64,11 @@ export class Home {
   worktree(run: string): string {
     return join(this.dir, "worktrees", run);
   }
+}
+
+/** Names this build of the machines. */
+export function buildId(): string {
+  return readFileSync(packageFile("dist", "build-id"), "utf8");
 }
 
 /** A file that ships with Drover, whether it runs bundled or from source. */

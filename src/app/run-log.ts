@@ -3,10 +3,12 @@ import { type FileHandle, open } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Engine, Notice } from "../kernel/engine.ts";
 import { errorCode, InputError } from "../kernel/errors.ts";
+import type { Lazy } from "./cluster/router.ts";
 import type { Home } from "./home.ts";
 import { type Line, narrate } from "./views/narrate.ts";
 
 const FOLLOW_POLL_MS = 150;
+const CATCH_UP_MS = 1000;
 
 const PAGE_BYTES = 64 * 1024;
 
@@ -27,12 +29,20 @@ export interface LogPage {
 export class RunLog {
   readonly #home: Home;
   readonly #engine: Engine;
+  readonly #keeperOf: (run: string) => Lazy | null;
   readonly #listeners = new Set<(run: string, entry: LogEntry) => void>();
 
-  constructor(home: Home, engine: Engine) {
+  /** `keeperOf` gives the cluster for a run that workers run. Its file here is then only a copy. */
+  constructor(home: Home, engine: Engine, keeperOf: (run: string) => Lazy | null) {
     this.#home = home;
     this.#engine = engine;
+    this.#keeperOf = keeperOf;
     engine.subscribe((notice) => this.#record(notice));
+  }
+
+  async catchUp(run: string): Promise<void> {
+    const keeper = await this.#keeperOf(run)?.();
+    await keeper?.catchUp(run, (notice) => this.#append(run, entriesOf(notice)));
   }
 
   /** Hears what this process logs. */
@@ -46,9 +56,10 @@ export class RunLog {
     const from = { byte: 0 };
     for (;;) {
       const [listing] = await this.#engine.list({ idPrefix: run });
+      await this.catchUp(run);
       yield* this.#readOn(run, from);
       if (!follow || !listing?.ownerPid) return;
-      await sleep(FOLLOW_POLL_MS);
+      await sleep(this.#keeperOf(run) ? CATCH_UP_MS : FOLLOW_POLL_MS);
     }
   }
 
@@ -57,6 +68,7 @@ export class RunLog {
     run: string,
     { after, before }: { after?: number; before?: number },
   ): Promise<LogPage> {
+    if (before === undefined) await this.catchUp(run);
     const file = await this.#open(run);
     try {
       const size = (await file?.stat())?.size ?? 0;
@@ -105,21 +117,28 @@ export class RunLog {
   }
 
   #record(notice: Notice): void {
-    const { run, at } = notice;
-    const lines: Line[] =
-      notice.type === "events"
-        ? notice.events.flatMap(narrate)
-        : [{ kind: notice.type, step: null, text: notice.text }];
-    if (lines.length === 0) return;
-    const entries = lines.map((line) => ({ at, ...line }));
+    const { run } = notice;
+    const entries = entriesOf(notice);
+    if (entries.length > 0 && !this.#keeperOf(run)) this.#append(run, entries);
+    for (const entry of entries) for (const listener of this.#listeners) listener(run, entry);
+  }
+
+  #append(run: string, entries: readonly LogEntry[]): void {
     try {
       mkdirSync(this.#home.runDir(run), { recursive: true });
       appendFileSync(this.#home.log(run), entries.map((it) => `${JSON.stringify(it)}\n`).join(""));
     } catch {
       // A run does not stop for its log. If the disk is full, its next commit says so.
     }
-    for (const entry of entries) for (const listener of this.#listeners) listener(run, entry);
   }
+}
+
+function entriesOf(notice: Notice): LogEntry[] {
+  const lines: Line[] =
+    notice.type === "events"
+      ? notice.events.flatMap(narrate)
+      : [{ kind: notice.type, step: null, text: notice.text }];
+  return lines.map((line) => ({ at: notice.at, ...line }));
 }
 
 function pageOf(bytes: Buffer, start: number): LogPage {

@@ -24,12 +24,6 @@ export function newSite(
   };
 }
 
-export function requireEngine({ engine }: Config): void {
-  if (engine === "embedded") return;
-  const message = `This Drover has only the embedded engine. Remove \`engine: ${engine}\` from the config.`;
-  throw new InputError("engine_unavailable", message);
-}
-
 export async function requireBase(git: Git, ref: string | undefined): Promise<void> {
   if ((await git.commitOf("HEAD")) === null) {
     const message = `${git.cwd} has no commits yet. Make a first one: git add -A && git commit -m "Start".`;

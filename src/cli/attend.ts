@@ -80,6 +80,7 @@ export async function drive(
     // Only a person pauses a run. After any other signal it is free to be adopted.
     if (signal === "SIGINT") await app.engine.send(id, { type: "pause" });
     await writeStatusFiles(app, id);
+    await app.log.catchUp(id);
     return signal;
   } catch (error) {
     const { code, message } = explain(error);

@@ -9,6 +9,7 @@ import { addProofCommand } from "./program/proof.ts";
 import { addQueueCommands } from "./program/queue.ts";
 import { addRunCommands } from "./program/runs.ts";
 import { addSetupCommands } from "./program/setup.ts";
+import { addWorkerCommand } from "./program/worker.ts";
 import { addWorkflowCommands } from "./program/workflow.ts";
 
 export function buildProgram(run: Lazily): Command {
@@ -29,6 +30,7 @@ export function buildProgram(run: Lazily): Command {
   addGenerateCommands(program, run);
   addRunCommands(program, run);
   addDoorCommands(program, run);
+  addWorkerCommand(program, run);
   addSetupCommands(program, run);
   return program.helpCommand(false);
 }

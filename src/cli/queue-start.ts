@@ -86,6 +86,11 @@ export async function handOver(
   const asks = async (): Promise<boolean> => (await viewRun(app, id)).question !== null;
   if (await asks())
     return report(invocation, { run: await viewRun(app, id), exitCode: EXIT.waiting });
+  if (app.isOnWorkers(id)) {
+    await engine.drive(id, { signal: AbortSignal.abort() });
+    invocation.tell(["The workers have it now, so you can close this terminal."]);
+    return report(invocation, { run: await viewRun(app, id), exitCode: EXIT.succeeded });
+  }
   const pid = await ensureOperator(app, Tmux.find(invocation.env, tmuxSocket));
   for (
     let waited = 0;

@@ -25,6 +25,11 @@ export function diskFull(cause: unknown): DroverError {
   );
 }
 
+export function requestReused(request: string): InputError {
+  const message = `The id ${request} was already used for a different request. Send this one under a new id.`;
+  return new InputError("request_reused", message);
+}
+
 /** The `code` of a system error, such as `ENOENT`. */
 export function errorCode(error: unknown): string | undefined {
   return error instanceof Error && "code" in error ? String(error.code) : undefined;

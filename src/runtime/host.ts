@@ -10,7 +10,7 @@ import type {
   RunListing,
   RunRecord,
 } from "../kernel/engine.ts";
-import { DroverError, InputError } from "../kernel/errors.ts";
+import { DroverError, InputError, requestReused } from "../kernel/errors.ts";
 import type { Command, Machine } from "../kernel/machine.ts";
 import type { Reach } from "../kernel/roster.ts";
 import { summarize } from "../kernel/run.ts";
@@ -18,7 +18,7 @@ import { Children } from "./children.ts";
 import type { Database } from "./database.ts";
 import type { FaultHook } from "./fault-injection.ts";
 import { livePid } from "./identity.ts";
-import { Inbox, requestReused } from "./inbox.ts";
+import { Inbox } from "./inbox.ts";
 import { Journal, type NewRun, takenOver } from "./journal.ts";
 import { machineFor, Replay } from "./replay.ts";
 import { Resources } from "./resources.ts";

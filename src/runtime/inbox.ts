@@ -1,5 +1,5 @@
 import { watch, writeFileSync } from "node:fs";
-import { InputError, type Reason } from "../kernel/errors.ts";
+import { type Reason, requestReused } from "../kernel/errors.ts";
 import type { Command } from "../kernel/machine.ts";
 import type { Database } from "./database.ts";
 
@@ -85,9 +85,4 @@ export class Inbox {
       // The letter is stored, and the owner's poll will find it.
     }
   }
-}
-
-export function requestReused(request: string): InputError {
-  const message = `The id ${request} was already used for a different request. Send this one under a new id.`;
-  return new InputError("request_reused", message);
 }

@@ -128,6 +128,9 @@ export type AgentReport =
  */
 export type TurnEnd = "completed" | "failed" | "interrupted" | "limited" | "blocked" | "lost";
 
+/** Why a turn is `lost` when its run has moved to another machine, which is never the agent's doing. */
+export const WORKER_LOST = "worker_lost";
+
 export interface AgentResult {
   readonly end: TurnEnd;
   /** Null only for a completed turn. */

@@ -15,6 +15,7 @@ import {
   agentTurn,
   type Deferral,
   type StandIn,
+  WORKER_LOST,
 } from "./agent.ts";
 import { NO_USAGE, type Usage } from "./usage.ts";
 import type { Snapshot, Workspace } from "./workspace.ts";
@@ -154,8 +155,8 @@ function decide(state: ErrandState, input: EffectInput, spec: ErrandSpec): Erran
     ];
   }
   // An agent that loses even a new session is failing, and must not be tried without end.
-  const result: AgentResult =
-    told.end === "lost" && state.sessionLost ? { ...told, end: "failed" } : told;
+  const losesAgain = told.end === "lost" && state.sessionLost && told.reason?.code !== WORKER_LOST;
+  const result: AgentResult = losesAgain ? { ...told, end: "failed" } : told;
   return [{ type: "turn.ended", result, usage: result.usage ?? state.soFar }];
 }
 

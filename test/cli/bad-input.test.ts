@@ -68,13 +68,6 @@ test.each([
     /DROVER_PIPELINE_MAX_CYCLES.*0 or more/,
   ],
   [
-    "an engine that is not here",
-    repoConfig("engine: temporal\n"),
-    [],
-    "engine_unavailable",
-    /Remove `engine: temporal`/,
-  ],
-  [
     "a prompt's unknown placeholder",
     { files: { ".drover/prompts/plan.md": "{{dri}}" } },
     [],

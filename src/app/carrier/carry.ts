@@ -31,7 +31,8 @@ export async function carry(app: App, run: string): Promise<void> {
   const logFile = join(home.runDir(id), "carrier.log");
   const log = openSync(logFile, "a", 0o600);
   const carrier = spawn(process.execPath, [packageFile("bin", "drover.js"), "__carry", id], {
-    cwd: "/",
+    // A repository's config may be what chooses the engine.
+    cwd: app.isOnWorkers(id) ? app.cwd : "/",
     env: { ...childEnv(env), ...(env.DROVER_HOME && { DROVER_HOME: home.dir }) },
     detached: true,
     stdio: ["ignore", log, log],

@@ -21,7 +21,7 @@ import { type AgentFlags, resolveAgents, sandboxGaps } from "../agents.ts";
 import type { App } from "../app.ts";
 import { loadConfig } from "../config/load.ts";
 import type { Config } from "../config/schema.ts";
-import { furnishingOf, newId, newSite, requireBase, requireEngine } from "../site.ts";
+import { furnishingOf, newId, newSite, requireBase } from "../site.ts";
 import { freezeTemplates } from "../templates.ts";
 import { resolveToolchain } from "../toolchain/resolve.ts";
 import { isFabProject } from "./fab/project.ts";
@@ -101,7 +101,6 @@ export async function prepareStart(
   const { root } = location;
   await requireBase(Git.at(root, env), flags.base);
   const config = givenConfig ?? (await loadConfig(env, root));
-  requireEngine(config);
   const agents = resolveAgents({ config, env, root, flags });
   const shipping = await chooseShipping(app, location, config, flags);
   const notes = shipping.withheld ? [shipping.withheld] : [];

@@ -6,6 +6,7 @@ import { FLEET_DEFAULTS, fleetSettings } from "./fleet.ts";
 import { CHANGE_DEFAULTS, changeSettings } from "./forge.ts";
 import { GENERATE_DEFAULTS, generateSettings } from "./generate.ts";
 import { loopSetting } from "./loop.ts";
+import { ENGINE_DEFAULTS, engineSettings } from "./temporal.ts";
 import {
   address,
   age,
@@ -117,8 +118,7 @@ export const configSchema = z.strictObject({
   }),
   queue: z.strictObject({ mode: z.enum(MODES).optional() }).optional(),
   ...fleetSettings,
-  engine: z.enum(["embedded", "temporal"]),
-  temporal: z.strictObject({ address: word.optional() }).optional(),
+  ...engineSettings,
 });
 
 export type Config = z.output<typeof configSchema>;
@@ -136,7 +136,7 @@ export const DEFAULTS = {
   ...GENERATE_DEFAULTS,
   timeouts: { turn: "2h", tool: "1h", check: "30m", setup: "30m", hook: "30m", commit: "10m" },
   ...FLEET_DEFAULTS,
-  engine: "embedded",
+  ...ENGINE_DEFAULTS,
 } satisfies z.input<typeof configSchema>;
 
 /** The schema of the value at a path, or null if the config has no such key. */

@@ -41,6 +41,7 @@ async function scratchPlace(userEnv: NodeJS.ProcessEnv): Promise<Place> {
     env: {
       ...userEnv,
       ...DROVER_IDENTITY,
+      DROVER_ENGINE: "embedded",
       GIT_CONFIG_GLOBAL: "/dev/null",
       GIT_CONFIG_NOSYSTEM: "1",
     },

@@ -12,7 +12,7 @@ import type { App } from "../app.ts";
 import { loadConfig } from "../config/load.ts";
 import type { Config } from "../config/schema.ts";
 import { generateState } from "../machines.ts";
-import { idFor, newId, requireEngine } from "../site.ts";
+import { idFor, newId } from "../site.ts";
 import { checkSandbox } from "../toolchain/resolve.ts";
 import { findProjectType } from "./project-types.ts";
 import { freezePrompts } from "./prompts.ts";
@@ -66,7 +66,6 @@ async function paramsFor(
   const location = await findRepository(cwd, env);
   const root = location?.root ?? null;
   const config = start.config ?? (await loadConfig(env, root));
-  requireEngine(config);
   const type = await findProjectType(app, root, request.type);
   requireTemplates(type, wish);
   const missing = await missingToolchain(type, env, {

@@ -2,7 +2,7 @@ import { access, constants, mkdir } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { agentEnv } from "../../effects/agent/environment.ts";
-import { credentialsIn, NO_CREDENTIALS } from "../../effects/storage/s3.ts";
+import { type BucketAddress, credentialsIn, NO_CREDENTIALS } from "../../effects/storage/s3.ts";
 import { errorMessage, InputError } from "../../kernel/errors.ts";
 import type { Store } from "../../machines/generate/contracts.ts";
 import type { Agent } from "../../steps/agent.ts";
@@ -15,10 +15,8 @@ export async function resolveStore(
   { storage }: Config,
   { out, agent }: { out: string | undefined; agent: Agent | undefined },
 ): Promise<Store> {
-  const { bucket, endpoint, prefix, link_ttl: linkTtlMs } = storage;
-  if (out === undefined && endpoint && !bucket)
-    throw new InputError("invalid_config", "storage.endpoint is set, so set storage.bucket too.");
-  if (out !== undefined || !bucket) {
+  const bucket = out === undefined ? bucketIn(storage) : null;
+  if (!bucket) {
     const configured = storage.dir?.replace(/^~/, () => env.HOME || homedir());
     return {
       kind: "folder",
@@ -26,13 +24,27 @@ export async function resolveStore(
     };
   }
 
-  const secret = credentialsIn(env)?.secretAccessKey;
-  if (!secret) throw new InputError("storage_credentials", `${NO_CREDENTIALS} Or pass --out DIR.`);
+  const secret = requireCredentials(env, " Or pass --out DIR.");
   const shared = variableHolding(secret, agent, env);
   if (shared) {
     const message = `The agent would be given the bucket's secret key, in ${shared}. Give the bucket a key of its own, in S3_ACCESS_KEY_ID and S3_SECRET_ACCESS_KEY.`;
     throw new InputError("storage_credentials", message);
   }
+  return bucket;
+}
+
+/** Gives the secret key. */
+export function requireCredentials(env: NodeJS.ProcessEnv, otherwise = ""): string {
+  const secret = credentialsIn(env)?.secretAccessKey;
+  if (!secret) throw new InputError("storage_credentials", NO_CREDENTIALS + otherwise);
+  return secret;
+}
+
+export function bucketIn(storage: Config["storage"]): BucketAddress | null {
+  const { bucket, endpoint, prefix, link_ttl: linkTtlMs } = storage;
+  if (endpoint && !bucket)
+    throw new InputError("invalid_config", "storage.endpoint is set, so set storage.bucket too.");
+  if (!bucket) return null;
   const region = storage.region ?? "us-east-1";
   return {
     kind: "s3",

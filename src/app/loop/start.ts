@@ -14,7 +14,7 @@ import { chooseShipping, type PushFlags } from "../change/shipping.ts";
 import { refuseWorkers } from "../change/status-events.ts";
 import { loadConfig } from "../config/load.ts";
 import type { Config } from "../config/schema.ts";
-import { furnishingOf, newId, newSite, requireBase, requireEngine } from "../site.ts";
+import { furnishingOf, newId, newSite, requireBase } from "../site.ts";
 import { freezeTemplates } from "../templates.ts";
 import { checkTerms, resolveToolchain } from "../toolchain/resolve.ts";
 import { resolveNodeAgent, type TierFlags } from "./agents.ts";
@@ -88,7 +88,6 @@ export async function startLoop(
   const { root } = location;
   await requireBase(Git.at(root, env), flags.base);
   const config = givenConfig ?? (await loadConfig(env, root));
-  requireEngine(config);
   const agents = Object.entries(definition.nodes).map(
     ([name, node]) => [name, resolveNodeAgent(node, { config, env, root }, flags)] as const,
   );

@@ -5,7 +5,7 @@ import { shortSha } from "../../kernel/text.ts";
 import { type ProofParams, proofMachine } from "../../machines/proof/machine.ts";
 import type { App } from "../app.ts";
 import { loadConfig } from "../config/load.ts";
-import { furnishingOf, newId, newSite, requireBase, requireEngine } from "../site.ts";
+import { furnishingOf, newId, newSite, requireBase } from "../site.ts";
 import { resolveToolchain } from "../toolchain/resolve.ts";
 
 export interface ProofRequest {
@@ -61,7 +61,6 @@ async function start(
   request: ProofRequest,
 ): Promise<Pick<Started, "id" | "params">> {
   const config = await loadConfig(app.env, location.root);
-  requireEngine(config);
   const { checks, setup } = resolveToolchain(location, config, request);
   const id = newId();
   const furnishing = { ...furnishingOf(location, config), setup };

@@ -19,7 +19,10 @@ const SLOW_STAGE_MS = 30 * 60_000;
 const SLOW_CHANGE_MS = 2 * 3_600_000;
 
 /** A queue's effects are other runs, so these work through the engine. */
-export function queuePerformers(app: App): Record<string, Performer> {
+export function queuePerformers(
+  app: App,
+  afterTending = writeStatusFiles,
+): Record<string, Performer> {
   const tending: PerformerOf<typeof tend> = {
     async perform({ change, task, workedMs }, context) {
       const command = await commandFor(app, change, task);
@@ -30,7 +33,7 @@ export function queuePerformers(app: App): Record<string, Performer> {
       } finally {
         clock.stop();
       }
-      await writeStatusFiles(app, change);
+      await afterTending(app, change);
       return {
         standing: standingOf(await app.engine.view(change)),
         refused,

@@ -15,7 +15,7 @@ import { type Spend, spendOf } from "../../steps/usage.ts";
 import type { App } from "../app.ts";
 import { type GenerateView, generationOf } from "../generate/view.ts";
 import type { Home } from "../home.ts";
-import { changeState, loopState, MACHINES } from "../machines.ts";
+import { changeState, generateState, loopState, MACHINES } from "../machines.ts";
 import { RECENT_STEPS, type StepView, stepsOf } from "./steps.ts";
 
 /** A run as `ls --json` prints it. Scripts read it, so it only ever gains fields. */
@@ -100,10 +100,18 @@ export async function viewRun(app: App, id: string, allSteps = false): Promise<R
   const brief = briefOf(app.home, record);
   const questions = await questionsOf(app, record);
   const findings = change?.reviews.at(-1)?.findings;
+  const { blobs } = app.world;
+  const named = [findings ?? [], generateState(record)?.schema ?? []].flat();
+  const blobPath = (hash: string): string => {
+    named.push(hash);
+    return blobs.path(hash);
+  };
+  const steps = stepsOf(record, { limit, blobPath });
+  await blobs.fetch(named);
   return {
     ...brief,
-    files: { ...brief.files, ...(findings && { review: app.world.blobs.path(findings) }) },
-    ...stepsOf(record, { limit, blobPath: (hash) => app.world.blobs.path(hash) }),
+    files: { ...brief.files, ...(findings && { review: blobs.path(findings) }) },
+    ...steps,
     question: questions[0] ?? null,
     questions,
     shipped:

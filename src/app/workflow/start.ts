@@ -10,7 +10,7 @@ import { searchesOf } from "../../machines/workflow/values.ts";
 import type { App } from "../app.ts";
 import { loadConfig } from "../config/load.ts";
 import type { Config } from "../config/schema.ts";
-import { furnishingOf, newId, newSite, requireBase, requireEngine } from "../site.ts";
+import { furnishingOf, newId, newSite, requireBase } from "../site.ts";
 import { freezeTemplates } from "../templates.ts";
 import { resolveToolchain } from "../toolchain/resolve.ts";
 import { agentsFor } from "./agents.ts";
@@ -43,7 +43,6 @@ export async function startWorkflow(
   const skipped = isDry ? [] : requireRunnable(loaded, request);
   const location = await (isDry ? findRepository : requireRepository)(app.cwd, app.env);
   const config = givenConfig ?? (await loadConfig(app.env, location?.root ?? null));
-  requireEngine(config);
   const id = request.id ?? newId();
   const dry: WorkflowParams = {
     graph: await withStoredPrompts(graph, app.world.blobs),

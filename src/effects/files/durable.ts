@@ -3,7 +3,7 @@ import { mkdir, open, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { errorCode } from "../../kernel/errors.ts";
 
-type Content = string | AsyncIterable<Uint8Array>;
+type Content = string | Uint8Array | AsyncIterable<Uint8Array>;
 
 /** After a crash or a power cut the file holds all of `text`, or is as it was. */
 export async function writeDurably(path: string, text: Content): Promise<void> {

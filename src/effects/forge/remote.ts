@@ -102,7 +102,7 @@ export class Remote {
  * Has git send the token to the forge's own web server, and nowhere else. It is in the environment,
  * because arguments are public and a credential helper would store it. SSH remotes use the user's key.
  */
-function signIn(
+export function signIn(
   env: NodeJS.ProcessEnv,
   { api, host }: HostedAddress,
   token: string,

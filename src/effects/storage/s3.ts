@@ -5,9 +5,10 @@ import { AwsV4Signer } from "aws4fetch";
 import { DroverError, errorMessage } from "../../kernel/errors.ts";
 import { clip } from "../../kernel/text.ts";
 import type { Archive, Store } from "../../machines/generate/contracts.ts";
+import { hashOf } from "../files/store.ts";
 import type { World } from "../files/world.ts";
 
-type S3Store = Extract<Store, { kind: "s3" }>;
+export type BucketAddress = Extract<Store, { kind: "s3" }>;
 
 interface Credentials {
   readonly accessKeyId: string;
@@ -39,11 +40,11 @@ export function credentialsIn(env: NodeJS.ProcessEnv): Credentials | null {
  * differ in the `x-amz-checksum` headers that they take, and in their rules for parts.
  */
 export class Bucket {
-  readonly #store: S3Store;
+  readonly #store: BucketAddress;
   readonly #credentials: Credentials;
   readonly #signal: AbortSignal;
 
-  constructor(store: S3Store, { env }: Pick<World, "env">, signal: AbortSignal) {
+  constructor(store: BucketAddress, { env }: Pick<World, "env">, signal: AbortSignal) {
     const credentials = credentialsIn(env);
     if (!credentials)
       throw new DroverError("storage_credentials", `${NO_CREDENTIALS} Set them, then resume.`);
@@ -54,24 +55,40 @@ export class Bucket {
 
   /** A key that may not list gets 403 for an object that is missing, so any refusal is "no". */
   async holds(key: string, { sha256 }: Archive): Promise<boolean> {
-    const response = await this.#send(key, { method: "HEAD" });
+    const response = await this.#send(this.#url(key), { method: "HEAD" });
     return response.ok && response.headers.get(DIGEST_HEADER) === sha256;
   }
 
   async put(key: string, { path, sha256 }: Archive): Promise<void> {
-    const body = await readFile(path);
+    const headers = { "content-type": "application/zip", [DIGEST_HEADER]: sha256 };
+    await this.write(key, await readFile(path), headers);
+  }
+
+  async write(key: string, body: Buffer, own: Record<string, string>): Promise<void> {
     const headers = {
-      "content-type": "application/zip",
+      ...own,
       "content-md5": createHash("md5").update(body).digest("base64"),
-      "x-amz-content-sha256": sha256,
-      [DIGEST_HEADER]: sha256,
+      "x-amz-content-sha256": hashOf(body),
     };
-    const response = await this.#send(key, { method: "PUT", headers, body });
-    const said = await response.text();
-    if (response.ok) return;
-    // The rest of the body can repeat the access key.
-    const code = /<Code>(\w+)<\/Code>/.exec(said)?.[1] ?? response.statusText;
-    throw this.#failed(`refused the upload (${response.status} ${clip(code, 60)})`);
+    await this.#body(await this.#send(this.#url(key), { method: "PUT", headers, body }), "upload");
+  }
+
+  /** Null if there is no such object. */
+  async read(key: string): Promise<Buffer | null> {
+    const response = await this.#send(this.#url(key), { method: "GET" });
+    if (response.status !== 404) return this.#body(response, "download");
+    await response.body?.cancel();
+    return null;
+  }
+
+  /** For keys that need no escaping in XML. */
+  async keys(prefix: string, after: string): Promise<string[]> {
+    const query = new URLSearchParams({ "list-type": "2", prefix, "start-after": after });
+    const response = await this.#send(`${this.#url("")}?${query}`, { method: "GET" });
+    const listing = String(await this.#body(response, "listing"));
+    const keys: string[] = listing.match(/(?<=<Key>)[^<]+/g) ?? [];
+    const last = listing.includes("<IsTruncated>true") && keys.at(-1);
+    return last ? [...keys, ...(await this.keys(prefix, last))] : keys;
   }
 
   async link(key: string): Promise<{ url: string; expiresAt: string }> {
@@ -82,6 +99,14 @@ export class Bucket {
       datetime: new Date(now).toISOString().replace(/[:-]|\.\d+/g, ""),
     });
     return { url: String(url), expiresAt: new Date(now + seconds * 1000).toISOString() };
+  }
+
+  async #body(response: Response, asked: string): Promise<Buffer> {
+    const body = Buffer.from(await response.arrayBuffer());
+    if (response.ok) return body;
+    // The rest of the body can repeat the access key.
+    const code = /<Code>(\w+)<\/Code>/.exec(String(body))?.[1] ?? response.statusText;
+    throw this.#failed(`refused the ${asked} (${response.status} ${clip(code, 60)})`);
   }
 
   #url(key: string): string {
@@ -95,12 +120,12 @@ export class Bucket {
   }
 
   async #send(
-    key: string,
+    address: string,
     request: { method: string; headers?: Record<string, string>; body?: Buffer },
   ): Promise<Response> {
     for (let attempt = 1; ; attempt++) {
       try {
-        const { url, headers } = await this.#sign(this.#url(key), request);
+        const { url, headers } = await this.#sign(address, request);
         const signal = AbortSignal.any([this.#signal, AbortSignal.timeout(REQUEST_TIMEOUT_MS)]);
         const response = await fetch(url, { ...request, headers, signal, redirect: "manual" });
         if ((response.status < 500 && response.status !== 429) || attempt === ATTEMPTS)
@@ -118,7 +143,7 @@ export class Bucket {
 
   #failed(how: string): DroverError {
     const { bucket, endpoint } = this.#store;
-    const message = `The bucket ${bucket} at ${endpoint} ${how}. The zip is safe. Check the bucket and its credentials, then resume.`;
+    const message = `The bucket ${bucket} at ${endpoint} ${how}. Nothing is lost. Check the bucket and its credentials, then resume.`;
     return new DroverError("upload_failed", message);
   }
 }

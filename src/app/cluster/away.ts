@@ -1,0 +1,164 @@
+import { join } from "node:path";
+import { Receipt, type World } from "../../effects/files/world.ts";
+import type { Lodging } from "../../effects/handover/lodging.ts";
+import type { Origin } from "../../effects/handover/manifest.ts";
+import type { EffectContext, Performer, PerformerOf } from "../../kernel/effect.ts";
+import { uploadArchive } from "../../machines/generate/contracts.ts";
+import { callHook, runScript } from "../../machines/workflow/contracts.ts";
+import type { Backend } from "../../runtime/cluster/contract.ts";
+import { type AgentReport, type AgentResult, agentTurn, WORKER_LOST } from "../../steps/agent.ts";
+import { refoot } from "../../steps/footing.ts";
+import { mergeChange } from "../../steps/ship.ts";
+import { createWorktree, resolveBase, runHook } from "../../steps/workspace.ts";
+
+// How a few effects differ when they are performed away from the person's own machine.
+
+export interface Away {
+  readonly world: World;
+  readonly backend: Backend;
+  readonly worker: string;
+  readonly origin: Origin;
+  readonly lodging: Lodging;
+  /** An earlier attempt may have begun on a worker whose receipts are gone. */
+  readonly wasBegunElsewhere: boolean;
+}
+
+export function performedAway(kind: string, usual: Performer, away: Away): Performer {
+  const changed: Record<string, () => Performer> = {
+    [agentTurn.kind]: () => withSessions(usual as Turns, away),
+    [resolveBase.kind]: () => settledBase(usual, away.origin),
+    [createWorktree.kind]: () => anew(usual as PerformerOf<typeof createWorktree>, away.lodging),
+    [refoot.kind]: () => withAncestors(usual as PerformerOf<typeof refoot>, away),
+    [mergeChange.kind]: () => notLocally(usual as PerformerOf<typeof mergeChange>, away.origin),
+    [uploadArchive.kind]: () => notToFolders(usual as PerformerOf<typeof uploadArchive>),
+  };
+  const isUnrepeatable = [runScript.kind, runHook.kind, callHook.kind].includes(kind);
+  if (isUnrepeatable && away.wasBegunElsewhere) return takenAsBegun(usual, away.world);
+  return changed[kind]?.() ?? usual;
+}
+
+type Turns = Required<PerformerOf<typeof agentTurn>>;
+
+/** A conversation is on the disk of the worker that began it, so each is marked with that. */
+function withSessions(usual: Turns, { world, worker }: Away): Turns {
+  const marked = <T extends Pick<AgentResult, "session">>(told: T): T => {
+    const { session } = told;
+    return { ...told, session: session && { ...session, carry: { ...session.carry, worker } } };
+  };
+  const lost = (holder: string | number | undefined): AgentResult => ({
+    end: "lost",
+    reason: { code: WORKER_LOST, message: `Its session stayed on the worker ${holder}.` },
+    ...{ session: null, usage: null, model: null, reply: null, gist: "", denials: [] },
+  });
+  return {
+    async perform(spec, context) {
+      const holder = spec.session?.carry.worker;
+      if (spec.session && holder !== worker) {
+        const prompt = await world.blobs.put("Nothing was sent: the session is on another worker.");
+        await context.report({ began: { prompt } });
+        return lost(holder);
+      }
+      const report = (it: AgentReport): Promise<void> =>
+        context.report("session" in it ? marked(it) : it);
+      const result = await usual.perform(spec, withReport(context, report));
+      return "deferred" in result ? result : marked(result);
+    },
+    async recover(spec, context) {
+      const holder = spec.session?.carry.worker;
+      if (spec.begun && spec.session && holder !== worker)
+        return { found: "interrupted", value: lost(holder) };
+      const lookup = await usual.recover(spec, context);
+      if (!("value" in lookup) || "deferred" in lookup.value) return lookup;
+      return { ...lookup, value: marked(lookup.value) };
+    },
+  };
+}
+
+function withReport<Report>(
+  context: EffectContext<Report>,
+  report: EffectContext<Report>["report"],
+): EffectContext<Report> {
+  const { run, key, signal } = context;
+  return {
+    ...{ run, key, signal, report },
+    note: (note) => context.note(note),
+    say: (text, level) => context.say(text, level),
+    exclusively: (resource, work) => context.exclusively(resource, work),
+    ifFree: (resource, work) => context.ifFree(resource, work),
+    redact: (text) => context.redact(text),
+    faultPoint: (name) => context.faultPoint(name),
+  };
+}
+
+function settledBase(usual: Performer, { base }: Origin): Performer {
+  if (!base) return usual;
+  return {
+    async perform(_spec, context) {
+      for (const note of base.notes) await context.note(note);
+      return base.value;
+    },
+  };
+}
+
+function anew(
+  usual: PerformerOf<typeof createWorktree>,
+  lodging: Lodging,
+): PerformerOf<typeof createWorktree> {
+  return {
+    async perform(spec, context) {
+      await lodging.forgetWorktree(spec.site.worktree);
+      return usual.perform(spec, context);
+    },
+  };
+}
+
+function withAncestors(
+  usual: PerformerOf<typeof refoot>,
+  { backend, lodging }: Away,
+): PerformerOf<typeof refoot> {
+  return {
+    async perform(spec, context) {
+      for (const { run } of spec.footing.ancestors) {
+        const its = await backend.read(run);
+        if (its) await lodging.fetchCommitsOf(run, its.card.origin as Origin, its.posted.handover);
+      }
+      return usual.perform(spec, context);
+    },
+  };
+}
+
+/** Merging in the worker's copy would call a change merged that the person's branch does not have. */
+function notLocally(
+  usual: PerformerOf<typeof mergeChange>,
+  { branch }: Origin,
+): PerformerOf<typeof mergeChange> {
+  const message = `A worker cannot merge into your own checkout. Merge ${branch} there with git, or offer it on a forge with \`drover change push\`.`;
+  return {
+    perform: async (spec, context) =>
+      spec.forge.kind === "local"
+        ? { refused: { code: "merge_needs_forge", message } }
+        : usual.perform(spec, context),
+  };
+}
+
+/** The zip is in the hand-over, and the person's own Drover puts it in their folder. */
+function notToFolders(usual: PerformerOf<typeof uploadArchive>): PerformerOf<typeof uploadArchive> {
+  return {
+    perform: async (spec, context) =>
+      spec.store.kind === "folder"
+        ? { location: join(spec.store.dir, spec.name), expiresAt: null }
+        : usual.perform(spec, context),
+  };
+}
+
+/** With no receipt to say otherwise, it may have done part of its work. */
+function takenAsBegun(usual: Performer, world: World): Performer {
+  return {
+    perform: (spec, context) => usual.perform(spec, context),
+    async recover(spec, context) {
+      const receipt = new Receipt<unknown>(world, context);
+      if ((await receipt.read()) === null) await receipt.write("begun");
+      return (await usual.recover?.(spec, context)) ?? { found: "absent" };
+    },
+  };
+}

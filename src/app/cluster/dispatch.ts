@@ -1,0 +1,130 @@
+import { hostname } from "node:os";
+import { isAbsolute, resolve } from "node:path";
+import { Git, runRef } from "../../effects/git/git.ts";
+import { EMPTY, type Manifest, type Origin, putManifest } from "../../effects/handover/manifest.ts";
+import { Mirror } from "../../effects/handover/mirror.ts";
+import { type Depot, refsOf, Vault } from "../../effects/handover/vault.ts";
+import { basePerformer } from "../../effects/workspace/base.ts";
+import type { Reason } from "../../kernel/errors.ts";
+import { some } from "../../kernel/text.ts";
+import type { Handover } from "../../runtime/cluster/contract.ts";
+import type { Base, Repository, Site } from "../../steps/workspace.ts";
+import type { App } from "../app.ts";
+import { chooseShipping, hostedForge, outsideRun } from "../change/shipping.ts";
+import { loadConfig } from "../config/load.ts";
+
+const WITHHELD = ["local_only", "no_consent", "forge_token_missing"];
+
+/** What the params of every machine that works in a repository have in common. */
+interface Sited {
+  readonly site?: (Omit<Site, "furnishing"> & Partial<Site>) | null;
+  readonly furnishing?: Site["furnishing"];
+  readonly base?: { readonly ref: string | null; readonly includeDirty: boolean };
+  readonly notes?: readonly Reason[];
+  /** A change that was adopted, and a workflow that was forked, come with commits of their own. */
+  readonly adoption?: { readonly base: Base } | null;
+  readonly from?: { readonly base: Base };
+}
+
+/** Sends what a worker needs to begin a run: its documents, and the commits that it starts from. */
+export async function dispatch(
+  app: App,
+  depot: Depot,
+  { id, kind, params }: { id: string; kind: string; params: unknown },
+): Promise<{ origin: Origin; handover: Handover }> {
+  const sited = (params ?? {}) as Sited;
+  const { site } = sited;
+  const isOwn = kind === "generate";
+  const bare: Origin = {
+    ...{ home: app.home.dir, host: hostname(), isOwn },
+    ...{ repo: site?.repo ?? null, branch: site?.branch ?? null },
+    ...{ settings: {}, head: null, remote: null, base: null },
+  };
+  const { origin, ...commits } =
+    site && !isOwn
+      ? await sendCommits(app, depot, { id, kind, sited, repo: site.repo, bare })
+      : { origin: bare };
+  const files = await new Mirror(depot, id).begin();
+  const manifest = await putManifest(depot.store, { ...EMPTY, ...commits, files });
+  return { origin, handover: { tenure: 0, serial: 0, manifest } };
+}
+
+async function sendCommits(
+  app: App,
+  depot: Depot,
+  run: { id: string; kind: string; sited: Sited; repo: Repository; bare: Origin },
+): Promise<{ origin: Origin } & Pick<Manifest, "refs" | "tip">> {
+  const { id, sited, repo } = run;
+  const git = Git.at(repo.root, app.env);
+  const notes: Reason[] = [];
+  const given = sited.adoption ?? sited.from;
+  const base =
+    given?.base ??
+    (await basePerformer(app.world).perform(
+      { repo, ref: null, includeDirty: false, ...sited.base },
+      outsideRun(app, id, (note) => notes.push(note)),
+    ));
+  notes.push(...(await leftBehind(git, sited)));
+
+  const refs = await refsOf(git, [runRef(id, "")]);
+  for (const named of new Set(JSON.stringify(given ?? null).match(/\b[\da-f]{40}\b/g)))
+    if ((await git.commitOf(named)) === named) refs[runRef(id, `given-${named}`)] = named;
+  const branch = base.branch && `refs/heads/${base.branch}`;
+  const isCurrent = branch !== null && (await git.ask(["symbolic-ref", "-q", "HEAD"])) === branch;
+  if (branch && (isCurrent || base.name === base.branch)) refs[branch] = base.commit;
+
+  const settings = await settingsOf(git);
+  const origin: Origin = {
+    ...run.bare,
+    settings,
+    head: isCurrent ? branch : base.commit,
+    remote: await remoteFor(app, run, settings),
+    base: { value: base, notes },
+  };
+  const tip = await new Vault(depot, id, origin).put(git, null, Object.values(refs), 0);
+  return { origin, refs, tip };
+}
+
+/** These are stored in Temporal, so an address loses any password that it has. */
+async function settingsOf(git: Git): Promise<Record<string, string>> {
+  const pattern = "^(remote\\..*\\.url|user\\.(name|email))$";
+  const listed = (await git.ask(["config", "-z", "--get-regexp", pattern])) ?? "";
+  const entries = listed.split("\0").flatMap((entry) => {
+    const [key = "", value] = entry.split("\n");
+    if (!value) return [];
+    if (!key.startsWith("remote.")) return [[key, value]];
+    const isPath = !isAbsolute(value) && !/^[^/]+:/.test(value);
+    const url = isPath ? resolve(git.cwd, value) : value.replace(/^(https?:\/\/)[^/]*@/, "$1");
+    const name = key.slice("remote.".length, -".url".length);
+    return [
+      [key, url],
+      [`remote.${name}.fetch`, `+refs/heads/*:refs/remotes/${name}/*`],
+    ];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** A run that may push no branch to its forge pushes nothing else there either. */
+async function remoteFor(
+  app: App,
+  { kind, sited, repo }: { kind: string; sited: Sited; repo: Repository },
+  settings: Origin["settings"],
+): Promise<Origin["remote"]> {
+  const first = Object.keys(settings).find((key) => /^remote\..*\.url$/.test(key));
+  const url = settings["remote.origin.url"] ?? settings[first ?? ""];
+  const config = await loadConfig(app.env, repo.root);
+  if (!url || config.forge.push === false) return null;
+  const isWithheld =
+    kind === "workflow"
+      ? (await chooseShipping(app, repo, config, {})).withheld
+      : sited.notes?.some(({ code }) => WITHHELD.includes(code));
+  return isWithheld ? null : { url, forge: await hostedForge(app, repo, config) };
+}
+
+async function leftBehind(git: Git, { site, furnishing }: Sited): Promise<Reason[]> {
+  const patterns = (furnishing ?? site?.furnishing)?.copy.map((path) => `:(glob)${path}`) ?? [];
+  const args = ["ls-files", "--others", "-z", "--", ...patterns];
+  const files = patterns.length > 0 ? await git.list(args) : [];
+  const message = `${some(files)} did not leave this machine, so the workers' worktrees lack that. Have \`setup\` make it there, if the check needs it.`;
+  return files.length > 0 ? [{ code: "files_not_sent", message }] : [];
+}

@@ -1,0 +1,141 @@
+import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Lodging } from "../../effects/handover/lodging.ts";
+import type { Origin } from "../../effects/handover/manifest.ts";
+import type { Card, Duties, Link, Outcome, Sortie } from "../../runtime/cluster/contract.ts";
+import type { Stories } from "../../runtime/cluster/stories.ts";
+import { depotOf } from "./open.ts";
+import { flyLodged, flyThrough, type Hangar } from "./sortie.ts";
+
+/** A run keeps its slot this long between two effects, in case its word that it rests never comes. */
+const SLOT_KEPT_MS = 30_000;
+
+const DRAIN_POLL_MS = 50;
+
+export interface Shift extends Pick<Duties, "draining" | "ready" | "warn"> {
+  /** How many runs it works on at once. */
+  readonly slots: number;
+  /** Aborts when a drain may wait no longer, and interrupts what is still in flight. */
+  readonly hurrying: AbortSignal;
+  say(text: string): void;
+}
+
+interface Airborne {
+  readonly sortie: Sortie;
+  readonly controller: AbortController;
+  readonly landed: Promise<Outcome>;
+}
+
+/** One worker's runs: which it has room for, what it has in flight for each, and how it leaves them. */
+export class WorkerDuties implements Duties {
+  readonly id: string;
+  readonly draining: AbortSignal;
+  readonly drained: Promise<void>;
+  readonly ready: Duties["ready"];
+  readonly warn: Duties["warn"];
+  readonly decide: Duties["decide"];
+  readonly archive: Duties["archive"];
+  readonly #hangar: Hangar;
+  readonly #shift: Shift;
+  readonly #flights = new Set<Airborne>();
+  /** For each run that has a slot, when it last did anything here. */
+  readonly #slots = new Map<string, number>();
+  readonly #lodgings = new Map<string, Lodging>();
+
+  constructor(hangar: Hangar, stories: Stories, shift: Shift) {
+    this.#hangar = hangar;
+    this.#shift = shift;
+    this.id = hangar.worker;
+    ({ draining: this.draining, ready: this.ready, warn: this.warn } = shift);
+    this.decide = (deciding) => stories.decide(deciding);
+    this.archive = (deciding) => stories.archive(deciding);
+    this.drained = this.#untilDrained();
+  }
+
+  hasRoom(): boolean {
+    for (const [run, at] of this.#slots)
+      if (Date.now() - at > SLOT_KEPT_MS && this.#lodged(run).length === 0) this.#slots.delete(run);
+    return !this.draining.aborted && this.#slots.size < this.#shift.slots;
+  }
+
+  claim(root: string): boolean {
+    if (this.draining.aborted) return false;
+    this.#slots.set(root, Date.now());
+    this.#shift.say(`Took run ${root}.`);
+    return true;
+  }
+
+  async release({ id }: Card, hasEnded: boolean): Promise<void> {
+    if (this.#lodged(id).length > 0) return;
+    this.#slots.delete(id);
+    const lodging = this.#lodgings.get(id);
+    if (!hasEnded || !lodging || !(await lodging.vacate())) return;
+    if (this.#lodged(id).length === 0) this.#lodgings.delete(id);
+    this.#shift.say(`Run ${id} has ended, and its folders are removed.`);
+  }
+
+  async perform(sortie: Sortie, link: Link): Promise<Outcome> {
+    const { card, berth } = sortie;
+    if (this.draining.aborted) {
+      // The run moves on at this answer, so whatever else it has here must be saved first.
+      await Promise.allSettled(this.#lodged(card.root).map(({ landed }) => landed));
+      // The shared queue would otherwise hand it straight back.
+      if (!berth) await sleep(1000);
+      return { input: null, handover: null, leaving: "untouched" };
+    }
+    const stale = [...this.#flights].filter((it) => isSupersededBy(it.sortie, sortie));
+    const controller = new AbortController();
+    const cut = berth ? this.#shift.hurrying : this.draining;
+    const signal = AbortSignal.any([link.signal, controller.signal]);
+    const abort = (): void => controller.abort();
+    const fly = async (): Promise<Outcome> => {
+      for (const it of stale) it.controller.abort();
+      await Promise.allSettled(stale.map(({ landed }) => landed));
+      if (!berth) return flyThrough(this.#hangar, sortie, { ...link, signal });
+      return flyLodged(this.#hangar, { ...sortie, berth }, this.#lodging(card), {
+        ...link,
+        signal,
+      });
+    };
+    const flight = { sortie, controller, landed: fly() };
+    this.#flights.add(flight);
+    if (berth) this.#slots.set(card.root, Date.now());
+    cut.addEventListener("abort", abort);
+    try {
+      const outcome = await flight.landed;
+      await link.flushed();
+      if (!this.draining.aborted) return outcome;
+      if (berth) await Promise.allSettled(this.#lodged(card.root).map(({ landed }) => landed));
+      return { ...outcome, leaving: "touched" };
+    } finally {
+      cut.removeEventListener("abort", abort);
+      this.#flights.delete(flight);
+      if (berth) this.#slots.set(card.root, Date.now());
+    }
+  }
+
+  #lodging({ root, origin }: Card): Lodging {
+    const { app, cluster } = this.#hangar;
+    const lodging =
+      this.#lodgings.get(root) ??
+      new Lodging(depotOf(app, cluster), app.home.dir, root, origin as Origin);
+    this.#lodgings.set(root, lodging);
+    return lodging;
+  }
+
+  #lodged(root: string): Airborne[] {
+    return [...this.#flights].filter(({ sortie }) => sortie.berth && sortie.card.root === root);
+  }
+
+  async #untilDrained(): Promise<void> {
+    if (!this.draining.aborted) await once(this.draining, "abort");
+    while (this.#flights.size > 0) await sleep(DRAIN_POLL_MS);
+  }
+}
+
+/** A worker that was only slow may still be flying what its run has since given up. */
+function isSupersededBy(old: Sortie, next: Sortie): boolean {
+  if (old.card.id === next.card.id && old.effect.key === next.effect.key) return true;
+  if (!old.berth || !next.berth || old.card.root !== next.card.root) return false;
+  return old.berth.tenure < next.berth.tenure;
+}

@@ -1,0 +1,88 @@
+import type { Store } from "../../effects/files/store.ts";
+import { findToken } from "../../effects/forge/address.ts";
+import { signIn } from "../../effects/forge/remote.ts";
+import { findRepository } from "../../effects/git/repository.ts";
+import type { Depot } from "../../effects/handover/vault.ts";
+import { disarm, tend } from "../../machines/queue/contracts.ts";
+import { ClusterBreakers } from "../../runtime/cluster/breakers.ts";
+import type { Backend, Settings } from "../../runtime/cluster/contract.ts";
+import { ClusterEngine, type Courier } from "../../runtime/cluster/engine.ts";
+import { ClusterMeter } from "../../runtime/cluster/meter.ts";
+import { Stories } from "../../runtime/cluster/stories.ts";
+import type { App, Place } from "../app.ts";
+import { loadConfig } from "../config/load.ts";
+import type { Config } from "../config/schema.ts";
+import { buildId, type Home } from "../home.ts";
+import { MACHINES } from "../machines.ts";
+import { courierOf } from "./courier.ts";
+import { loadTemporal } from "./load.ts";
+import { catchUp, saidSince } from "./logs.ts";
+import type { Elsewhere } from "./router.ts";
+import { settingsOf, storeOf, unreachable } from "./settings.ts";
+
+/** What clients and workers share. */
+export interface Cluster {
+  readonly config: Config;
+  readonly settings: Settings;
+  readonly backend: Backend;
+  readonly store: Store;
+  readonly meter: ClusterMeter;
+  readonly breakers: ClusterBreakers;
+}
+
+/** Null if the config chooses the embedded engine. It connects at its first use. */
+export async function openCluster({ cwd, env }: Place, home: Home): Promise<Cluster | null> {
+  const config = await loadConfig(env, (await findRepository(cwd, env))?.root ?? null);
+  if (config.engine === "embedded") return null;
+  const connect = loadTemporal();
+  const settings = settingsOf(config, await loadConfig(env, null), env);
+  const backend = connect(settings, (cause) => unreachable(settings, cause));
+  return {
+    ...{ config, settings, backend, store: storeOf(config, home, env) },
+    meter: new ClusterMeter(backend),
+    breakers: new ClusterBreakers(backend),
+  };
+}
+
+export function storiesOf({ world }: Pick<App, "world">): Stories {
+  return new Stories({
+    machines: MACHINES,
+    build: buildId(),
+    blobs: world.blobs,
+    through: (effect) =>
+      [tend.kind, disarm.kind].includes(effect.kind) ? disarm.spec(effect).change : undefined,
+  });
+}
+
+export function engineOf(
+  { backend, store }: Cluster,
+  stories: Stories,
+  courier: Courier | null,
+): ClusterEngine {
+  const said = (run: string, since: number): ReturnType<typeof saidSince> =>
+    saidSince(store, run, since);
+  return new ClusterEngine({ backend, stories, courier, said });
+}
+
+export function depotOf({ world }: Pick<App, "world">, { store }: Cluster): Depot {
+  return {
+    world,
+    store,
+    async signIn({ forge }) {
+      const token = forge && (await findToken(world, forge));
+      return forge && token ? signIn(world.env, forge, token) : {};
+    },
+  };
+}
+
+/** The cluster as a person's commands use it. */
+export async function openElsewhere(app: App): Promise<Elsewhere | null> {
+  const cluster = await openCluster(app, app.home);
+  if (!cluster) return null;
+  const stories = storiesOf(app);
+  return {
+    ...cluster,
+    engine: engineOf(cluster, stories, courierOf(app, depotOf(app, cluster))),
+    catchUp: (run, write) => catchUp({ ...cluster, app, stories }, run, write),
+  };
+}

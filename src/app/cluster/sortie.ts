@@ -1,0 +1,133 @@
+import type { Lodging } from "../../effects/handover/lodging.ts";
+import type { Origin } from "../../effects/handover/manifest.ts";
+import { workspaceIn } from "../../effects/handover/worktrees.ts";
+import type { Untimed } from "../../kernel/decide-batch.ts";
+import type { Effect, Performer } from "../../kernel/effect.ts";
+import type { Engine } from "../../kernel/engine.ts";
+import { explain, type Reason } from "../../kernel/errors.ts";
+import { childRun } from "../../kernel/waits.ts";
+import { fromChild } from "../../runtime/children.ts";
+import type { Berth, Link, Outcome, Sortie } from "../../runtime/cluster/contract.ts";
+import type { ClusterEngine } from "../../runtime/cluster/engine.ts";
+import { Flight, type Ground } from "../../runtime/flight.ts";
+import { agentTurn } from "../../steps/agent.ts";
+import type { App } from "../app.ts";
+import { queuePerformers } from "../queue/performers.ts";
+import { performedAway } from "./away.ts";
+import type { Scribe } from "./logs.ts";
+import type { Cluster } from "./open.ts";
+
+/** What a lost worker can take with it of a turn that is under way. */
+const SAVE_EVERY_MS = 60_000;
+
+/** What every flight of one worker shares. */
+export interface Hangar extends Pick<Ground, "resources" | "faultPoint"> {
+  readonly worker: string;
+  readonly app: App;
+  readonly cluster: Cluster;
+  readonly engine: ClusterEngine;
+  readonly scribe: Scribe;
+  performer(kind: string): Performer;
+}
+
+/** An effect in the run's folders. Its result counts only together with the hand-over of its work. */
+export async function flyLodged(
+  hangar: Hangar,
+  sortie: Sortie & { berth: Berth },
+  lodging: Lodging,
+  link: Link,
+): Promise<Outcome> {
+  const { app, cluster, worker } = hangar;
+  const { card, berth, begunIn } = sortie;
+  const { key, kind } = sortie.effect;
+  const { paths } = lodging;
+  const workspace = workspaceIn(paths.inward(sortie.effect.spec));
+  const save = (): Promise<Outcome["handover"]> => lodging.save(berth.tenure, workspace);
+  const flight = flightOf(hangar, card.id, sortie.effect, link, {
+    async performer() {
+      if (await lodging.enter(berth, flight)) await flight.note(moved(worker));
+      if (workspace) await lodging.fetchWorktree(workspace, flight);
+      const { perform, recover } = performedAway(kind, hangar.performer(kind), {
+        ...{ world: app.world, backend: cluster.backend, worker, lodging },
+        origin: card.origin as Origin,
+        wasBegunElsewhere: begunIn !== null && begunIn < berth.tenure,
+      });
+      return {
+        perform: (spec, context) => perform(paths.inward(spec), context),
+        recover: recover && ((spec, context) => recover(paths.inward(spec), context)),
+      };
+    },
+  });
+  const saveSoFar = async (): Promise<void> => {
+    const handover = await save();
+    if (handover?.tenure === berth.tenure) await link.saved(handover);
+  };
+  const saving =
+    kind === agentTurn.kind ? setInterval(() => saveSoFar().catch(() => {}), SAVE_EVERY_MS) : null;
+  const input = await flight.fly(sortie.past);
+  clearInterval(saving ?? undefined);
+  try {
+    const [handover] = await Promise.all([
+      save(),
+      cluster.meter.settle(flight),
+      hangar.scribe.flush(card.id),
+    ]);
+    return { input: input?.type === "result" ? paths.outward(input) : input, handover };
+  } catch (error) {
+    const { code, message } = explain(error);
+    const reason = { code, message: app.world.redact(message) };
+    return { input: { type: "fault", key, reason }, handover: null };
+  }
+}
+
+function moved(worker: string): Reason {
+  const message = `The run moved to the worker ${worker}, which rebuilt its files from the last hand-over. Agents' sessions stayed behind, so new ones are told what has happened so far.`;
+  return { code: "worker_changed", message };
+}
+
+/** An effect that works through another run. That run stops only if the effect is no longer wanted. */
+export async function flyThrough(hangar: Hangar, sortie: Sortie, link: Link): Promise<Outcome> {
+  const { app, engine } = hangar;
+  const { card, effect, reach, resumes } = sortie;
+  const tending: Engine = {
+    ...app.engine,
+    drive: (id, options = {}) => engine.tend(id, options, link.isDropped),
+  };
+  // Status files are for a person, and none reads them here.
+  const own = queuePerformers({ ...app, engine: tending }, async () => {});
+  const flight = flightOf(hangar, card.id, effect, link, {
+    performer: async (kind) => own[kind] ?? hangar.performer(kind),
+    async driveChild({ key }, signal): Promise<Untimed> {
+      const id = effect.through ?? "";
+      if (!(await hangar.cluster.backend.posted(id)))
+        await engine.start({ id, ...childRun.spec(effect) }, card);
+      const command = resumes ? { type: "resume" } : undefined;
+      await tending.drive(id, { signal, command, skipTimers: reach === "work" });
+      signal.throwIfAborted();
+      return fromChild(key, id, (await engine.view(id)).summary);
+    },
+  });
+  return { input: await flight.fly(sortie.past), handover: null };
+}
+
+function flightOf(
+  { app, resources, faultPoint, scribe }: Hangar,
+  run: string,
+  effect: Effect,
+  link: Link,
+  own: Pick<Ground, "performer"> & Partial<Ground>,
+): Flight {
+  const flight = new Flight(
+    {
+      ...{ run, resources, faultPoint, now: Date.now, redact: app.world.redact },
+      submit: link.submit,
+      say: (text, type) => scribe.add({ type, run, at: Date.now(), text }),
+      driveChild: () => Promise.reject(new Error("a child run needs no folders")),
+      ...own,
+    },
+    effect,
+  );
+  if (link.signal.aborted) flight.abort();
+  link.signal.addEventListener("abort", () => flight.abort());
+  return flight;
+}

@@ -1,0 +1,105 @@
+import { randomUUID } from "node:crypto";
+import { hostname } from "node:os";
+import { join } from "node:path";
+import { Blobs } from "../../effects/files/blobs.ts";
+import { readText, writeDurably } from "../../effects/files/durable.ts";
+import type { World } from "../../effects/files/world.ts";
+import type { Engine } from "../../kernel/engine.ts";
+import { InputError } from "../../kernel/errors.ts";
+import type { ClusterEngine } from "../../runtime/cluster/engine.ts";
+import { ClusterResources } from "../../runtime/cluster/resources.ts";
+import { faultHook } from "../../runtime/fault-injection.ts";
+import { openDatabase } from "../../runtime/migrations.ts";
+import { Resources } from "../../runtime/resources.ts";
+import type { App } from "../app.ts";
+import { Home } from "../home.ts";
+import { performers } from "../performers.ts";
+import { type Shift, WorkerDuties } from "./duties.ts";
+import { Scribe } from "./logs.ts";
+import { type Cluster, engineOf, openCluster, storiesOf } from "./open.ts";
+
+export interface Post {
+  readonly id: string;
+  readonly dir: string;
+  readonly address: string;
+  readonly namespace: string;
+  readonly taskQueue: string;
+  readonly store: string;
+  readonly slots: number;
+}
+
+type Orders = Omit<Shift, "slots" | "ready"> & {
+  readonly slots: number | undefined;
+  ready(post: Post): void;
+};
+
+/** Works until it has drained. It takes the first of this home's worker folders that is free. */
+export async function work(app: App, orders: Orders): Promise<void> {
+  const cluster = await openCluster(app, app.home);
+  if (!cluster) {
+    const message =
+      "A worker is for `engine: temporal`, and the engine here is embedded. Set it with `drover config set engine temporal --user`, or use `drover operator start` on one machine.";
+    throw new InputError("engine_embedded", message);
+  }
+  // A store that is away is better found now than by each run that this takes.
+  await cluster.store.names("workers", "");
+  for (let number = 1; ; number++) {
+    const home = new Home({ DROVER_HOME: join(app.home.dir, "workers", String(number)) });
+    const served = await app.ifFree(`worker:${number}`, async () => {
+      await serve(app, cluster, home, orders);
+      return true;
+    });
+    if (served) return cluster.backend.close();
+  }
+}
+
+async function serve(own: App, cluster: Cluster, home: Home, orders: Orders): Promise<void> {
+  const { backend, store, meter, breakers, settings, config } = cluster;
+  const world: World = {
+    ...{ ...own.world, meter, breakers },
+    blobs: new Blobs(home.blobs, async () => store),
+    cacheDir: home.cache,
+    privatePaths: [...own.home.privatePaths, ...home.privatePaths],
+    runDir: (run) => home.runDir(run),
+  };
+  const stories = storiesOf({ world });
+  const engine = engineOf(cluster, stories, null);
+  const app: App = { ...own, home, world, engine: unbound(engine) };
+  // Ports are the machine's, whichever of its workers asks.
+  const local = new Resources(openDatabase(own.home.journal));
+  const hangar = {
+    ...{ app, cluster, engine, worker: await idOf(home), scribe: new Scribe(store) },
+    resources: new ClusterResources(backend, local, settings.lostAfterMs),
+    faultPoint: faultHook(app.env),
+    performer: performers(app),
+  };
+  const { address, namespace, taskQueue } = settings;
+  const slots = orders.slots ?? config.agent.max_concurrent;
+  const post = { id: hangar.worker, dir: home.dir, address, namespace, taskQueue, slots };
+  const ready = (): void => orders.ready({ ...post, store: store.name });
+  await backend.serve(new WorkerDuties(hangar, stories, { ...orders, slots, ready }));
+}
+
+/** It is kept with the worktrees, so a worker is the same one exactly as long as it has them. */
+async function idOf(home: Home): Promise<string> {
+  const file = join(home.dir, "id");
+  const kept = (await readText(file))?.trim();
+  if (kept) return kept;
+  const id = `${hostname().split(".")[0]}-${randomUUID().slice(0, 6)}`;
+  await writeDurably(file, id);
+  return id;
+}
+
+/** As a plain object, so that an effect can be given it with a `drive` of its own. */
+function unbound(engine: ClusterEngine): Engine {
+  return {
+    start: (request) => engine.start(request),
+    drive: (id, options) => engine.drive(id, options),
+    send: (id, command, request) => engine.send(id, command, request),
+    withRunHeld: (id, held) => engine.withRunHeld(id, held),
+    view: (id) => engine.view(id),
+    list: (filter) => engine.list(filter),
+    subscribe: (listener) => engine.subscribe(listener),
+    close: () => engine.close(),
+  };
+}

@@ -1,0 +1,120 @@
+import { randomUUID } from "node:crypto";
+import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { DroverError } from "../../kernel/errors.ts";
+import { missingFrom, type Store } from "../files/store.ts";
+import type { World } from "../files/world.ts";
+import { type Git, runRef } from "../git/git.ts";
+import { lastLines } from "../process/output.ts";
+import type { Origin, Tip } from "./manifest.ts";
+
+const QUIETLY = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-maintenance"];
+
+/** What moving a run between machines needs of this one. */
+export interface Depot {
+  readonly world: World;
+  readonly store: Store;
+  /** The variables that sign git in to a remote. */
+  signIn(remote: NonNullable<Origin["remote"]>): Promise<NodeJS.ProcessEnv>;
+}
+
+/** A repository's own refs. Each machine has its own ref for the tip, which is not among them. */
+export async function refsOf(
+  git: Git,
+  patterns: readonly string[],
+): Promise<Record<string, string>> {
+  const listed = await git.run(["for-each-ref", "--format=%(refname) %(objectname)", ...patterns]);
+  const refs = listed
+    .split("\n")
+    .filter((line) => line && !/^refs\/drover\/\w+\/handover /.test(line));
+  return Object.fromEntries(refs.map((line) => line.split(" ")));
+}
+
+export async function setRefs(git: Git, refs: Readonly<Record<string, string>>): Promise<void> {
+  const updates = Object.entries(refs).map(([ref, commit]) => `update ${ref}\0${commit}\0\0`);
+  await git.run(["update-ref", "--stdin", "-z"], updates.join(""));
+}
+
+/** Where a run's commits are kept while no one machine can be trusted to last. */
+export class Vault {
+  readonly #depot: Depot;
+  readonly #run: string;
+  readonly #remote: Origin["remote"];
+  readonly #ref: string;
+
+  constructor(depot: Depot, run: string, { remote }: Origin) {
+    this.#depot = depot;
+    this.#run = run;
+    this.#remote = remote;
+    this.#ref = runRef(run, "handover");
+  }
+
+  /** Each tenure has a ref of its own, so a worker that was given up for lost overwrites nothing. */
+  async put(git: Git, last: Tip | null, commits: readonly string[], tenure: number): Promise<Tip> {
+    const parents = [...(last ? [last.commit] : []), ...commits];
+    const what = { tree: `${parents[0]}^{tree}`, parents, message: `Hand-over of ${this.#run}` };
+    const tip = { commit: await git.keep(this.#ref, what), ref: `${this.#ref}-${tenure}` };
+    if (this.#remote) {
+      const flags = ["--quiet", "--force", "--no-follow-tags", "--recurse-submodules=no"];
+      await this.#reach(git, ["push", ...flags], `${tip.commit}:${tip.ref}`);
+      return tip;
+    }
+    await this.#withFile(async (file) => {
+      const known = last ? [`^${last.commit}`] : [];
+      await git.run(["bundle", "create", "--quiet", file, this.#ref, ...known]);
+      const bytes = Buffer.concat([Buffer.from(`${last?.commit ?? ""}\n`), await readFile(file)]);
+      await this.#depot.store.write(`bundles/${tip.commit}`, bytes);
+    });
+    return tip;
+  }
+
+  /** Brings a tip, and all that it holds, into a repository. */
+  async get(git: Git, { commit, ref }: Tip): Promise<void> {
+    if (await git.commitOf(commit)) return;
+    if (!this.#remote) return this.#unbundle(git, commit);
+    await this.#reach(
+      git,
+      ["fetch", ...QUIETLY, "--no-recurse-submodules"],
+      `+${ref}:${this.#ref}`,
+    );
+    if (await git.commitOf(commit)) return;
+    const message = `${ref} on ${this.#remote.url} no longer holds this run's commit ${commit}. Push that ref back from a machine that has it, then resume.`;
+    throw new DroverError("handover_missing", message);
+  }
+
+  /** A bundle's first line names the one before it. */
+  async #unbundle(git: Git, last: string): Promise<void> {
+    const { store } = this.#depot;
+    const bundles: Buffer[] = [];
+    for (let commit = last; commit !== "" && !(await git.commitOf(commit)); ) {
+      const bytes = await store.read(`bundles/${commit}`);
+      if (!bytes) throw missingFrom(store, `bundles/${commit}`);
+      const end = bytes.indexOf("\n");
+      bundles.unshift(bytes.subarray(end + 1));
+      commit = bytes.toString("latin1", 0, end);
+    }
+    await this.#withFile(async (file) => {
+      for (const bundle of bundles) {
+        await writeFile(file, bundle);
+        await git.run(["fetch", ...QUIETLY, "--", file, `+${this.#ref}:${this.#ref}`]);
+      }
+    });
+  }
+
+  async #reach(git: Git, command: readonly string[], refspec: string): Promise<void> {
+    const remote = this.#remote;
+    if (!remote) return;
+    const signedIn = git.with(await this.#depot.signIn(remote));
+    const { ok, stderr } = await signedIn.attempt([...command, "--", remote.url, refspec]);
+    if (ok) return;
+    const message = `Git could not ${command[0]} this run's work, which travels as refs/drover/* on ${remote.url}:\n${this.#depot.world.redact(lastLines(stderr))}\nCheck the network and this machine's credentials, then try again. With \`forge.push: false\` a new run's work goes to the bucket instead.`;
+    throw new DroverError("handover_failed", message);
+  }
+
+  async #withFile(work: (file: string) => Promise<void>): Promise<void> {
+    const { cacheDir } = this.#depot.world;
+    const file = join(cacheDir, `${randomUUID()}.bundle`);
+    await mkdir(cacheDir, { recursive: true });
+    await work(file).finally(() => rm(file, { force: true }));
+  }
+}

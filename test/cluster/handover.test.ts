@@ -1,0 +1,100 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { Blobs } from "../../src/effects/files/blobs.ts";
+import { folderStore, putBlob } from "../../src/effects/files/store.ts";
+import { Git } from "../../src/effects/git/git.ts";
+import { restoreFile } from "../../src/effects/handover/folder.ts";
+import { EMPTY, putManifest } from "../../src/effects/handover/manifest.ts";
+import { Mirror } from "../../src/effects/handover/mirror.ts";
+import { Paths } from "../../src/effects/handover/paths.ts";
+import { Vault } from "../../src/effects/handover/vault.ts";
+import { Stories } from "../../src/runtime/cluster/stories.ts";
+import { scratch, scratchDir, write } from "../support/scratch.ts";
+
+function depotIn(dir, env = {}) {
+  const world = { env, cacheDir: join(dir, "cache"), runDir: (run) => join(dir, "runs", run) };
+  return { world, store: folderStore(join(dir, "shared")) };
+}
+
+test("a run's folders and its repository are translated, and a user's words are not", () => {
+  const repo = { root: "/ann/app", gitDir: "/ann/app/.git" };
+  const copy = { root: "/w$&/copy", gitDir: "/w$&/copy/.git" };
+  const paths = new Paths("r1", { home: "/ann/h", repo }, { home: "/w$&", repo: copy, env: {} });
+  const spec = { repo, task: "Write /ann/h/runs/r1/plan.md, not /ann/app/x or /ann/h/runs/r2" };
+  const here = paths.inward(spec);
+  expect(here).toEqual({
+    repo: copy,
+    task: "Write /w$&/runs/r1/plan.md, not /ann/app/x or /ann/h/runs/r2",
+  });
+  expect(paths.outward(here.task)).toBe(spec.task);
+});
+
+test("a document that a person has edited is never overwritten, and is sent once", async () => {
+  const dir = scratchDir();
+  const depot = depotIn(dir);
+  const mirror = new Mirror(depot, "r1");
+  const bring = async (text) => {
+    const files = { "documents/plan.md": await putBlob(depot.store, Buffer.from(text)) };
+    await mirror.bringFiles({ manifest: await putManifest(depot.store, { ...EMPTY, files }) });
+    return readFileSync(join(dir, "runs/r1/documents/plan.md"), "utf8");
+  };
+  const sent = [];
+  const send = async (edits) => sent.push(Object.keys(edits ?? {}));
+  expect([await bring("one"), await bring("two")]).toEqual(["one", "two"]);
+  write(join(dir, "runs/r1/documents/plan.md"), "mine");
+  expect(await bring("three")).toBe("mine");
+  await expect(mirror.withEdits(() => Promise.reject(Error("refused")))).rejects.toThrow();
+  await mirror.withEdits(send);
+  await mirror.withEdits(send);
+  expect([sent, await bring("four")]).toEqual([[["documents/plan.md"], []], "four"]);
+  await expect(restoreFile(depot.store, dir, "documents/../../x", "0")).rejects.toThrow(/names/);
+});
+
+test("a run's branch is brought, unless the person has committed to it", async () => {
+  const [worker, s] = [scratch({ config: null }), scratch({ config: null })];
+  const depot = depotIn(s.dir, s.env);
+  const origin = { repo: { root: s.repo }, branch: "work", remote: null };
+  let tip = null;
+  const bring = async (text) => {
+    const commit = worker.commit({ file: text });
+    tip = await new Vault(depot, "r1", origin).put(Git.at(worker.repo, s.env), tip, [commit], 1);
+    const refs = { "refs/heads/work": commit, "refs/heads/main": commit };
+    const manifest = await putManifest(depot.store, { ...EMPTY, tip, refs });
+    return (await new Mirror(depot, "r1").bringCommits(origin, { manifest }))?.message;
+  };
+  const main = s.git("rev-parse", "main");
+  expect([await bring("one"), await bring("two")]).toEqual([undefined, undefined]);
+  expect([s.git("show", "work:file"), s.git("rev-parse", "main")]).toEqual(["two", main]);
+  s.git("switch", "work");
+  expect(await bring("three")).toContain("is checked out");
+  const mine = s.commit({ file: "mine" });
+  s.git("switch", "main");
+  expect(await bring("four")).toContain("commits of your own");
+  expect(s.git("rev-parse", "work")).toBe(mine);
+});
+
+test("a state that another build archived, or that was never recorded, is not trusted", async () => {
+  const counter = (step) => ({
+    ...{ kind: "count", format: 1, events: { counted: true }, begin: () => 0 },
+    decide: () => [{ type: "counted" }],
+    evolve: (count) => count + step,
+    ...{ owed: () => [], ending: () => null, outline: (count) => ({ title: `${count}` }) },
+  });
+  const blobs = new Blobs(scratchDir());
+  const on = (build, step) => new Stories({ machines: [counter(step)], build, blobs });
+  const card = { id: "r1", kind: "count" };
+  const events = [{ type: "run.started", id: "r1" }, { type: "counted" }];
+  const begun = { archive: null, commits: [{ seq: 2, at: 0, format: 1, events }] };
+  const stories = on("old", 1);
+  const story = await stories.archive({ card, story: begun, token: null });
+  const inputs = [{ input: { type: "command", command: { type: "count" } } }];
+  const decide = (by) => by.decide({ card, story, token: "recorded", inputs, flying: [], at: 0 });
+
+  const titles = [await decide(stories), await decide(stories), await decide(on("new", 10))];
+  expect(titles.map(({ summary, commit }) => [summary.title, commit.seq])).toEqual([
+    ["2", 3],
+    ["2", 3],
+    ["20", 3],
+  ]);
+});
