@@ -3,6 +3,8 @@ import type { api, ReplyOf } from "../session.ts";
 
 export type Graph = ReplyOf<typeof api.graph>;
 
+type Edge = Graph["edges"][number];
+
 interface Point {
   readonly x: number;
   readonly y: number;
@@ -15,10 +17,11 @@ export interface Layout {
   readonly height: number;
   readonly nodes: readonly (Graph["nodes"][number] &
     Box & { shown: string; shownDetail: string })[];
-  readonly edges: readonly (Graph["edges"][number] & Point & { path: string; shown: string })[];
+  readonly edges: readonly (Edge & Point & { path: string; shown: string })[];
 }
 
 const MAX_TEXT_WIDTH = 190;
+const ARC = 28;
 
 /** A drawing is made smaller to fit, but not so far that it cannot be read. */
 export const MIN_SCALE = 0.82;
@@ -47,15 +50,43 @@ function curve(points: readonly Point[]): string {
   return parts.join("");
 }
 
-function arrange(graph: Graph, rankdir: "LR" | "TB"): Layout {
+/** The edges that go straight back along a plain one. Laid out with the rest, they would bend the way onward. */
+function waysBack({ nodes, edges }: Graph): Set<Edge> {
+  const starts = nodes.filter(({ id }) => !edges.some(({ to }) => to === id));
+  const depths = new Map((starts.length > 0 ? starts : nodes.slice(0, 1)).map(({ id }) => [id, 0]));
+  for (const [id, depth] of depths)
+    for (const { from, to } of edges) if (from === id && !depths.has(to)) depths.set(to, depth + 1);
+  const isBack = ({ from, to }: Edge): boolean =>
+    (depths.get(from) ?? 0) > (depths.get(to) ?? 0) &&
+    edges.some((it) => it.from === to && it.to === from && it.label === "");
+  return new Set(edges.filter(isBack));
+}
+
+/** Over the top of two nodes that stand side by side, or round the left of two that are stacked. */
+function arc(from: Box, to: Box, isAcross: boolean, labelWidth: number): Point & { path: string } {
+  const side = ({ x, y, width, height }: Box): Point =>
+    isAcross ? { x, y: y - height / 2 } : { x: x - width / 2, y };
+  const [start, end] = [side(from), side(to)];
+  const [left, top] = [Math.min(start.x, end.x) - ARC, Math.min(start.y, end.y) - ARC];
+  const bend = ({ x, y }: Point): string => (isAcross ? `${x} ${top}` : `${left} ${y}`);
+  return {
+    path: `M${start.x} ${start.y}C${bend(start)} ${bend(end)} ${end.x} ${end.y}`,
+    x: isAcross ? (start.x + end.x) / 2 : left - labelWidth / 2,
+    y: isAcross ? top + ARC / 4 : (start.y + end.y) / 2,
+  };
+}
+
+function arrange(graph: Graph, isAcross: boolean): Layout {
+  const backs = waysBack(graph);
+  const labels = [...backs].map(({ label }) => ARC + fitted(label, "11px").width);
+  const room = isAcross ? Math.sign(backs.size) * ARC : Math.max(0, ...labels);
   const dagre = new Dagre({ multigraph: true });
   dagre.setGraph({
-    rankdir,
-    nodesep: 22,
+    ...(isAcross
+      ? { rankdir: "LR", ranksep: 36, marginx: 6, marginy: Math.max(8, room) }
+      : { rankdir: "TB", ranksep: 22, marginx: Math.max(6, room), marginy: 8 }),
+    nodesep: 22 + Math.min(room, ARC),
     edgesep: 18,
-    ranksep: rankdir === "LR" ? 36 : 22,
-    marginx: 6,
-    marginy: 8,
   });
   // Nodes go by number, since a user's name for one could be any key at all.
   const names = new Map(graph.nodes.map(({ id }, index) => [id, `n${index}`]));
@@ -66,40 +97,37 @@ function arrange(graph: Graph, rankdir: "LR" | "TB"): Layout {
     return { ...node, shown: label.text, shownDetail: detail.text };
   });
   const edges = graph.edges.flatMap((edge, index) => {
-    const [v, w] = [names.get(edge.from), names.get(edge.to)];
+    const [v, w, name] = [names.get(edge.from), names.get(edge.to), `e${index}`];
     if (!v || !w) return [];
     const { text, width } = fitted(edge.label, "11px");
-    // The way onward is kept straight, and a way back bends around it.
-    const weight = Number(v.slice(1)) < Number(w.slice(1)) ? 8 : 1;
-    dagre.setEdge(
-      v,
-      w,
-      { weight, ...(text && { width: width + 8, height: 16, labelpos: "c" }) },
-      `e${index}`,
-    );
-    return { edge: { ...edge, shown: text }, key: { v, w, name: `e${index}` } };
+    if (!backs.has(edge))
+      dagre.setEdge(v, w, text ? { width: width + 8, height: 16, labelpos: "c" } : {}, name);
+    return { edge, v, w, name, text, width };
   });
   layout(dagre);
+  const box = (name: string): Box => dagre.node(name) as Box;
   const { width = 0, height = 0 } = dagre.graph();
   return {
     width,
     height,
-    nodes: nodes.map((node, index) => ({ ...(dagre.node(`n${index}`) as Box), ...node })),
-    edges: edges.map(({ edge, key }) => {
+    nodes: nodes.map((node, index) => ({ ...box(`n${index}`), ...node })),
+    edges: edges.map(({ edge, v, w, name, text, width: labelWidth }) => {
+      if (backs.has(edge))
+        return { ...edge, shown: text, ...arc(box(v), box(w), isAcross, labelWidth) };
       const {
         points = [],
         x = 0,
         y = 0,
-      } = dagre.edge(key) as Partial<Point> & { points?: Point[] };
-      return { ...edge, x, y, path: curve(points) };
+      } = dagre.edge({ v, w, name }) as Partial<Point> & { points?: Point[] };
+      return { ...edge, shown: text, x, y, path: curve(points) };
     }),
   };
 }
 
 /** Left to right where that fits, and else top to bottom. */
 export function layOut(graph: Graph, room: number): Layout {
-  const across = arrange(graph, "LR");
+  const across = arrange(graph, true);
   if (across.width * MIN_SCALE <= room) return across;
-  const down = arrange(graph, "TB");
+  const down = arrange(graph, false);
   return down.width < across.width ? down : across;
 }

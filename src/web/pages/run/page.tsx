@@ -48,7 +48,7 @@ const TABS: readonly Tab[] = [
   },
   {
     name: "proof",
-    title: "Proof and review",
+    title: "Proof",
     fits: (run) => run.change ?? proofOf(run),
     show: (run) => <ProofTab run={run} />,
   },
@@ -92,9 +92,6 @@ export function RunPage({ id, path }: { id: string; path: readonly string[] }): 
         <div className={`standing ${run.status}`}>
           <Decision run={run} />
         </div>
-        {graph.nodes.length > 0 && (
-          <Drawing graph={graph} label="The path that the run has taken" />
-        )}
         <nav className="tabs" aria-label="Parts of the run">
           {tabs.map(({ name, title }) => (
             <a
@@ -106,6 +103,9 @@ export function RunPage({ id, path }: { id: string; path: readonly string[] }): 
             </a>
           ))}
         </nav>
+        {tab === tabs[0] && graph.nodes.length > 0 && (
+          <Drawing graph={graph} label="The path that the run has taken" />
+        )}
         {tab?.show(run, { item: path[1], log })}
       </div>
     </Page>
