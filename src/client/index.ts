@@ -64,6 +64,13 @@ export interface Client {
     stop(request?: Ask<"queueStop">): Promise<Reply<"Queue">>;
     merge(request?: Ask<"queueMerge">): Promise<Reply<"Queue">>;
   };
+  readonly fleet: {
+    get(): Promise<Reply<"Fleets">>;
+    answer(request: Ask<"paneAnswer">): Promise<Reply<"Fleets">>;
+    updateWatch(request: Ask<"watchUpdate">): Promise<Reply<"Fleets">>;
+    addNote(request: Ask<"noteAdd">): Promise<Reply<"Fleets">>;
+    resolveNote(request: Ask<"note">): Promise<Reply<"Fleets">>;
+  };
   /** The runs that change, as they then stand. It connects again by itself. */
   events(options?: FollowOptions): AsyncIterable<Message<"runs", Reply<"Changed">>>;
   /** One run's events and log, each once and in order. It connects again by itself. */
@@ -126,6 +133,13 @@ export function createClient({ url, token }: { url: string; token: string }): Cl
       skip: (request) => post("queue/skip", request),
       stop: (request) => post("queue/stop", request),
       merge: (request) => post("queue/merge", request),
+    },
+    fleet: {
+      get: () => get("fleet"),
+      answer: (request) => post("panes/answer", request),
+      updateWatch: (request) => post("watches/update", request),
+      addNote: (request) => post("notes/add", request),
+      resolveNote: (request) => post("notes/resolve", request),
     },
     events: (options) => stream("events", options),
     runEvents: (id, options) => stream(at(id, "events"), options),

@@ -186,9 +186,80 @@ export const RunPage = z.object({ runs: z.array(RunBrief), total: amount, next: 
 
 export const Repos = z.object({ here: text.nullable(), repos: texts });
 
+const socket = text.nullable().describe("Its tmux server's socket, or null for no tmux");
+
+export const Pane = z.object({
+  socket,
+  pane: text,
+  change: text.nullable(),
+  repo: text.nullable(),
+  session: text,
+  branch: text.nullable(),
+  stage: text.nullable(),
+  autoAnswer: z.boolean(),
+  agent: text.nullable(),
+  fate: text.nullable(),
+  health: text,
+  pr: text.nullable(),
+  lastTransition: time,
+  question: z
+    .object({
+      mark: text.describe("Names this question, so that an answer cannot land on a later one"),
+      kind: text,
+      summary: text,
+      text: text.describe("The dialog as the screen shows it"),
+      options: texts,
+      why: text.nullable().describe("Why it was not answered"),
+      since: time,
+      defaultsAt: time.nullable(),
+    })
+    .nullable(),
+});
+
+export const Watch = z.object({
+  name: text,
+  source: text,
+  query: z.record(text, text),
+  repo: text.nullable(),
+  instructions: text.nullable(),
+  limit: amount,
+  enabled: z.boolean(),
+  health: text,
+  error: text.nullable(),
+  active: z.array(z.object({ item: text, change: text })),
+  completed: texts,
+  waiting: amount,
+  checkedAt: time.nullable(),
+});
+
+export const Note = z.object({
+  id: text,
+  kind: text,
+  text,
+  refs: texts,
+  updatedAt: time,
+  resolvedAt: time.nullable(),
+  stale: z.boolean(),
+});
+
+export const Fleets = z.object({
+  fleets: z.array(
+    z.object({
+      socket,
+      operator: amount.nullable().describe("Its process. With none, nothing is watched"),
+      lastTickAt: time.nullable(),
+      panes: z.array(Pane),
+      watches: z.array(Watch),
+      notes: z.array(Note),
+      log: z.array(z.object({ at: time, code: text, text })),
+    }),
+  ),
+});
+
 const section = z.object({ total: amount, runs: z.array(Standing) });
 
 export const Needs = z.object({
+  panes: z.array(Pane).describe("Those whose question is left to a person"),
   decisions: section,
   ready: section,
   failed: section,

@@ -142,3 +142,50 @@ export const queueMerge = z.strictObject({
 export const queueSkip = z.strictObject({ change: word.describe("Its id") });
 
 export const queueStop = z.strictObject({ now: flag.describe("End what is under way too") });
+
+const socket = word
+  .nullable()
+  .optional()
+  .describe("A fleet's `socket`. The default is the server's own tmux, or else the only fleet");
+
+const pane = word.describe("Its id, such as %3, or its change");
+
+export const fleet = z.strictObject({ socket });
+
+export const paneAnswer = fleet.extend({
+  pane,
+  mark: word.describe("The question's mark"),
+  answer: word.describe("An option's label or number, or a line of text if it has no options"),
+});
+
+export const paneSend = fleet.extend({
+  pane,
+  text: word,
+  force: flag.describe("Send it although the agent is not idle"),
+});
+
+export const paneEnrol = fleet.extend({
+  pane,
+  autoAnswer: flag.describe("Let the operator answer its routine questions"),
+});
+
+export const watch = fleet.extend({ name: word });
+
+export const watchUpdate = watch.extend({
+  query: z.record(word, text).optional().describe('Such as {"label": "bug"}'),
+  repo: word.optional().describe("Where its changes are made"),
+  stopStage: z.enum(["intake", "apply", "review", "hydrate", "ship", "review-pr"]).optional(),
+  instructions: word.optional().describe("Which items to take, in words"),
+  limit: count(100).describe("How many of its changes may be under way at once"),
+  enabled: flag,
+});
+
+export const watchAdd = watchUpdate.extend({ source: z.enum(["linear", "slack", "github"]) });
+
+export const noteAdd = fleet.extend({
+  text: word,
+  kind: z.enum(["dependency_wait", "phase_plan", "coordination", "correction"]).optional(),
+  refs: z.array(word).optional().describe("For a dependency_wait, the changes whose merges end it"),
+});
+
+export const note = fleet.extend({ note: word.describe("Its id") });

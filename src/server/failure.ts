@@ -6,7 +6,10 @@ const STATUSES: readonly (readonly [RegExp, number])[] = [
   [/^(unknown_(run|step|file|route|entry|note|watch)|no_queue)$/, 404],
   [/^body_too_large$/, 413],
   // It is well formed, and does not fit where the run stands.
-  [/^(already_|not_|run_|queue_|proof_)|^(no_question|head_moved|key_reused|mode_fixed)$/, 409],
+  [
+    /^(already_|not_|run_|queue_|proof_)|^(no_question|head_moved|key_reused|mode_fixed|(agent|pane)_(busy|gone|exited)|watch_exists)$/,
+    409,
+  ],
 ];
 
 export function failure(error: unknown): Response {

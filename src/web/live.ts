@@ -2,8 +2,8 @@ import { useEffect } from "react";
 import { api, troubleOf } from "./session.ts";
 import { store } from "./store.ts";
 
-/** Some things change with nothing stored, such as "5 minutes ago". */
-const TICK_MS = 5000;
+/** For what the stream does not tell of: the fleet, and "5 minutes ago". */
+const TICK_MS = 3000;
 
 const RETRY_MS = 2000;
 

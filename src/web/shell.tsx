@@ -1,7 +1,7 @@
 import { type ReactNode, useEffect } from "react";
 import { connected, useLiveRuns } from "./live.ts";
 import { FleetPage } from "./pages/fleet.tsx";
-import { type Needs, NeedsPage } from "./pages/needs.tsx";
+import { type Needs, NeedsPage, toDecide } from "./pages/needs.tsx";
 import { QueuePage } from "./pages/queue.tsx";
 import { RunPage } from "./pages/run/page.tsx";
 import { RunsPage } from "./pages/runs.tsx";
@@ -31,7 +31,7 @@ function Dashboard(): ReactNode {
   // Every page shows how many decisions wait, and only the first lists them.
   const limit = place === "" ? Number(query.get("limit")) || 20 : 1;
   const needs = useLiveData(() => api.needs({ limit }), String(limit));
-  const waiting = needs.value?.decisions.total ?? 0;
+  const waiting = needs.value ? toDecide(needs.value) : 0;
   const isLive = connected.use();
   const open = overlay.use();
   const close = (): void => overlay.set(null);

@@ -6,6 +6,7 @@ import type { LoopOutline } from "../../machines/loop/outline.ts";
 import type { App } from "../app.ts";
 import { entriesOf } from "../queue/find.ts";
 import { closedAccounts, type Report, sortRuns } from "../report.ts";
+import { askingPanes, type PlacedPane } from "./fleets.ts";
 import { questionsOf, type RunBrief } from "./run.ts";
 import { type Standing, viewStanding } from "./standing.ts";
 
@@ -14,7 +15,8 @@ const HANDOVER_MS = 3000;
 
 type Section = "decisions" | "ready" | "failed" | "waiting" | "running";
 
-export type Needs = Record<Section, { total: number; runs: Standing[] }> & Pick<Report, "limits">;
+export type Needs = Record<Section, { total: number; runs: Standing[] }> &
+  Pick<Report, "limits"> & { panes: PlacedPane[] };
 
 /** The report's sections, with what can be done about each run. Decisions are oldest first, the rest newest, after any queue. */
 export async function viewNeeds(
@@ -34,6 +36,7 @@ export async function viewNeeds(
     return { total: all.length, runs };
   }
   return {
+    panes: await askingPanes(app),
     decisions: await section("decisions"),
     ready: await section("ready"),
     failed: await section("failed"),

@@ -1,4 +1,239 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
+import { Badge } from "../parts/badge.tsx";
+import { Field, FormDialog, Words } from "../parts/dialog.tsx";
+import { Icon } from "../parts/icon.tsx";
+import { Empty, Loaded, Page, Section, Trouble } from "../parts/page.tsx";
+import { ChangeLink, PaneBadge, PaneName, PaneQuestion } from "../parts/pane.tsx";
+import { inOrder, Meta, Prose, When } from "../parts/text.tsx";
+import { api, type ReplyOf } from "../session.ts";
+import { useAction } from "../use-action.ts";
+import { useData } from "../use-data.ts";
+import { lastPart, spaced } from "../words.ts";
+
+type Fleet = ReplyOf<typeof api.fleet.get>["fleets"][number];
+
+const NO_FLEET: Fleet = {
+  socket: null,
+  operator: null,
+  lastTickAt: null,
+  panes: [],
+  watches: [],
+  notes: [],
+  log: [],
+};
+
+const NOTE_KINDS = ["coordination", "phase_plan", "correction"] as const;
+
 export function FleetPage(): ReactNode {
-  return null;
+  const data = useData(() => api.fleet.get());
+  return (
+    <Page title="Fleet" lead="Agents in tmux, and where new work comes from.">
+      <Loaded data={data}>
+        {({ fleets }) =>
+          (fleets.length > 0 ? fleets : [NO_FLEET]).map((fleet) => (
+            <div key={fleet.socket} className="fleet">
+              <Standing fleet={fleet} />
+              <Panes fleet={fleet} />
+              <Watches fleet={fleet} />
+              <Notes fleet={fleet} />
+              <Log fleet={fleet} />
+            </div>
+          ))
+        }
+      </Loaded>
+    </Page>
+  );
+}
+
+function Standing({ fleet }: { fleet: Fleet }): ReactNode {
+  const { socket, operator, lastTickAt, panes, watches } = fleet;
+  if (fleet === NO_FLEET) return null;
+  const isNeeded = panes.length > 0 || watches.some(({ enabled }) => enabled);
+  return (
+    <>
+      <Meta>
+        {socket ? <span className="mono">{socket}</span> : "Without tmux"}
+        {operator && `the operator is process ${operator}`}
+        {lastTickAt && (
+          <>
+            last tick <When time={lastTickAt} />
+          </>
+        )}
+      </Meta>
+      {operator === null && isNeeded && (
+        <p className="notice warn">
+          <Prose
+            text={`No operator is running, so this is as it was last seen. \`drover operator start --detach${socket ? ` --tmux-socket ${socket}` : ""}\` starts one.`}
+          />
+        </p>
+      )}
+    </>
+  );
+}
+
+function Panes({ fleet: { panes } }: { fleet: Fleet }): ReactNode {
+  return (
+    <Section title="Panes">
+      {panes.length === 0 && (
+        <Empty title="No pane is enrolled.">
+          <Prose text="`drover pane enrol` has the operator watch an agent that you started." />
+        </Empty>
+      )}
+      <ul className="card rows">
+        {panes.map((pane) => (
+          <li key={pane.pane} className="fleet-row">
+            <PaneBadge pane={pane} />
+            <PaneName pane={pane} />
+            <PaneQuestion pane={pane} />
+          </li>
+        ))}
+      </ul>
+    </Section>
+  );
+}
+
+function Watches({ fleet: { socket, watches } }: { fleet: Fleet }): ReactNode {
+  const { act, trouble } = useAction();
+  return (
+    <Section title="Watches">
+      <Trouble text={trouble} />
+      {watches.length === 0 && (
+        <Empty title="There is no watch.">
+          <Prose text="`drover watch add` takes work from Linear, Slack or GitHub issues." />
+        </Empty>
+      )}
+      <ul className="card rows">
+        {watches.map((watch) => {
+          const { name, source, query, repo, instructions, enabled, error, active } = watch;
+          const verb = enabled ? "Pause" : "Resume";
+          const toggle = (): Promise<boolean> =>
+            act(() => api.fleet.updateWatch({ socket, name, enabled: !enabled }), `${verb}d.`);
+          return (
+            <li key={name} className="fleet-row">
+              <Badge
+                word={enabled ? (error ? "failing" : "on") : "paused"}
+                tone={enabled ? (error ? "bad" : "good") : "off"}
+              />
+              <div className="what">
+                <span className="strong">{name}</span>
+                <Meta>
+                  {[source, ...Object.entries(query).map((pair) => pair.join("="))].join(" ")}
+                  {repo && `into ${lastPart(repo)}`}
+                  {`${active.length} of ${watch.limit} under way, ${watch.waiting} waiting, ${watch.completed.length} done`}
+                  {watch.checkedAt ? (
+                    <>
+                      checked <When time={watch.checkedAt} />
+                    </>
+                  ) : (
+                    "not checked yet"
+                  )}
+                  {active.map(({ item, change }) => (
+                    <ChangeLink key={item} change={change}>
+                      {item}
+                    </ChangeLink>
+                  ))}
+                </Meta>
+                {instructions && <p className="muted">{instructions}</p>}
+                {error && (
+                  <p>
+                    <Prose text={error} />
+                  </p>
+                )}
+              </div>
+              <button
+                type="button"
+                className="button"
+                aria-label={`${verb} ${name}`}
+                onClick={toggle}
+              >
+                {verb}
+              </button>
+            </li>
+          );
+        })}
+      </ul>
+    </Section>
+  );
+}
+
+function Notes({ fleet }: { fleet: Fleet }): ReactNode {
+  const { act, trouble } = useAction();
+  const [isAdding, setAdding] = useState(false);
+  const socket = fleet === NO_FLEET ? undefined : fleet.socket;
+  const open = fleet.notes.filter(({ resolvedAt }) => resolvedAt === null);
+  return (
+    <Section title="Notes">
+      <div className="stack">
+        <Trouble text={trouble} />
+        <ul className="card rows">
+          {open.map(({ id, kind, text, refs, updatedAt, stale }) => (
+            <li key={id} className="fleet-row plain">
+              <div className="what">
+                <Prose text={text} />
+                <Meta>
+                  {spaced(kind)}
+                  {refs.length > 0 && `until ${refs.join(", ")} merge`}
+                  <When time={updatedAt} />
+                  {stale && "stale"}
+                </Meta>
+              </div>
+              <button
+                type="button"
+                className="button"
+                aria-label={`Resolve note ${id}`}
+                onClick={() => act(() => api.fleet.resolveNote({ socket, note: id }), "Resolved.")}
+              >
+                Resolve
+              </button>
+            </li>
+          ))}
+        </ul>
+        <div className="buttons">
+          <button type="button" className="button" onClick={() => setAdding(true)}>
+            <Icon name="plus" />
+            Add a note
+          </button>
+        </div>
+      </div>
+      {isAdding && (
+        <FormDialog
+          title="Add a note"
+          verb="Add"
+          done="Noted."
+          send={({ text = "", kind }) =>
+            api.fleet.addNote({ socket, text, kind: NOTE_KINDS.find((it) => it === kind) })
+          }
+          onClose={() => setAdding(false)}
+        >
+          <Words label="What should be kept in mind?" required />
+          <Field label="Kind">
+            <select name="kind">
+              {NOTE_KINDS.map((kind) => (
+                <option key={kind} value={kind}>
+                  {spaced(kind)}
+                </option>
+              ))}
+            </select>
+          </Field>
+        </FormDialog>
+      )}
+    </Section>
+  );
+}
+
+function Log({ fleet: { log } }: { fleet: Fleet }): ReactNode {
+  if (log.length === 0) return null;
+  const row = ({ at, text }: Fleet["log"][number]): ReactNode => (
+    <li className="fleet-row plain">
+      <Prose text={text} />
+      <Meta>
+        <When time={at} />
+      </Meta>
+    </li>
+  );
+  return (
+    <Section title="What the operator did lately">
+      <ol className="card rows">{inOrder(log.toReversed().map(row))}</ol>
+    </Section>
+  );
 }

@@ -3,6 +3,7 @@ import type { Standing } from "../../client/index.ts";
 import { RunBadge } from "../parts/badge.tsx";
 import { Decision } from "../parts/decision.tsx";
 import { Empty, Loaded, Page, Section } from "../parts/page.tsx";
+import { PaneCards } from "../parts/pane.tsx";
 import { RunRows } from "../parts/run-row.tsx";
 import { Meta, Prose, When } from "../parts/text.tsx";
 import { href, setQuery } from "../route.ts";
@@ -31,9 +32,12 @@ export function NeedsPage({ needs }: { needs: Data<Needs> }): ReactNode {
   );
 }
 
-function summary({ decisions, ready, running }: Needs): string {
+export const toDecide = ({ decisions, panes }: Needs): number => decisions.total + panes.length;
+
+function summary(needs: Needs): string {
+  const { ready, running } = needs;
   const parts = [
-    decisions.total > 0 && `${plural(decisions.total, "decision")} for you`,
+    toDecide(needs) > 0 && `${plural(toDecide(needs), "decision")} for you`,
     ready.total > 0 && `${ready.total.toLocaleString("en")} ready`,
     running.total > 0 && `${running.total} running`,
   ].filter(Boolean);
@@ -51,10 +55,15 @@ function Sections({ needs }: { needs: Needs }): ReactNode {
           {until && ` until ${new Date(until).toLocaleString()}`}. <Prose text={reason.message} />
         </p>
       ))}
-      {needs.decisions.total === 0 && (
+      {toDecide(needs) === 0 && (
         <Empty title="Nothing needs you.">
           Questions, held proofs and parked runs will be here.
         </Empty>
+      )}
+      {needs.panes.length > 0 && (
+        <Section title="Agents in tmux are asking" total={needs.panes.length}>
+          <PaneCards panes={needs.panes} />
+        </Section>
       )}
       {SECTIONS.map(([name, title, List]) => {
         const { total, runs } = needs[name];

@@ -8,7 +8,7 @@ export type Tone = "good" | "bad" | "warn" | "busy" | "idle" | "off" | "merged";
 
 const WORDS: Readonly<Record<Exclude<Tone, "idle">, readonly string[]>> = {
   good: ["succeeded", "done", "proven", "passed", "completed", "closed"],
-  bad: ["failed"],
+  bad: ["failed", "stuck"],
   warn: ["waiting", "held", "parked", "halted", "unchecked", "partially_succeeded"],
   busy: ["running", "active", "merging"],
   off: ["cancelled", "skipped"],

@@ -20,19 +20,37 @@ const lessPath = (message: string): string => message.replace(/(\. The intake is
 
 export function Question({ run, asked, children }: QuestionProps): ReactNode {
   const { key, reason, details, options, text } = asked;
-  const { act, isBusy, trouble } = useAction();
-  const [words, setWords] = useState("");
   // It goes to the run that asks, since a parent and its child can use the same key.
-  const answer = (option?: string): Promise<boolean> =>
-    act(() => api.answer(asked.run, { key, option, text: words.trim() || undefined }), "Answered.");
+  const send = (option?: string, words?: string): Promise<unknown> =>
+    api.answer(asked.run, { key, option, text: words });
   const isIntake = run.change?.progress.intake === "ready";
   return (
-    <div className="question stack" aria-busy={isBusy}>
+    <div className="question stack">
       <p>
         <Prose text={isIntake ? lessPath(reason.message) : reason.message} />{" "}
         {isIntake && <a href={href("runs", run.id, "documents", "intake")}>Read the intake</a>}
       </p>
       <Bullets items={details} />
+      <Answers text={text} options={options} send={send}>
+        {children}
+      </Answers>
+    </div>
+  );
+}
+
+interface AnswersProps extends Pick<QuestionProps["asked"], "text" | "options"> {
+  readonly children?: ReactNode;
+  send(option: string | undefined, words: string | undefined): Promise<unknown>;
+}
+
+/** A box for words, if the question takes them, and a button for each option. */
+export function Answers({ text, options, send, children }: AnswersProps): ReactNode {
+  const { act, isBusy, trouble } = useAction();
+  const [words, setWords] = useState("");
+  const answer = (option?: string): Promise<boolean> =>
+    act(() => send(option, words.trim() || undefined), "Answered.");
+  return (
+    <div className="stack" aria-busy={isBusy}>
       {text && (
         <form
           className="reply"

@@ -1,0 +1,100 @@
+import type { ReactNode } from "react";
+import { href } from "../route.ts";
+import { api, type ReplyOf } from "../session.ts";
+import { lastPart, spaced, uncoloured } from "../words.ts";
+import { Badge } from "./badge.tsx";
+import { Scroll } from "./page.tsx";
+import { Answers } from "./question.tsx";
+import { Meta, Outside, Prose, When } from "./text.tsx";
+
+export type Pane = ReplyOf<typeof api.needs>["panes"][number];
+
+/** A change may also be a folder of fab-kit's, which has no page. */
+const RUN_ID = /^[a-z][a-z\d]{7}$/;
+
+export function ChangeLink({
+  change,
+  children,
+}: {
+  change: string;
+  children: ReactNode;
+}): ReactNode {
+  return RUN_ID.test(change) ? <a href={href("runs", change)}>{children}</a> : children;
+}
+
+export function PaneBadge({ pane: { fate, health, question } }: { pane: Pane }): ReactNode {
+  if (fate) return <Badge word={fate === "agent_exited" ? "exited" : "gone"} tone="bad" />;
+  return <Badge word={question ? "asking" : health} {...(question && { tone: "warn" })} />;
+}
+
+export function PaneName({ pane: it }: { pane: Pane }): ReactNode {
+  const { pane, change, repo, session, branch, stage, agent, autoAnswer, pr, lastTransition } = it;
+  return (
+    <div className="what">
+      <span className="strong">
+        Pane {pane}
+        {branch && <span className="muted"> on {branch}</span>}
+      </span>
+      <Meta>
+        {repo && lastPart(repo)}
+        {`session ${session}`}
+        {change && <ChangeLink change={change}>{change}</ChangeLink>}
+        {stage}
+        {agent && `agent ${spaced(agent)}`}
+        {autoAnswer && "routine questions are answered"}
+        {pr && <Outside url={pr}>Pull request</Outside>}
+        <When time={it.question?.since ?? lastTransition} />
+      </Meta>
+    </div>
+  );
+}
+
+export function PaneQuestion({ pane: { socket, pane, question } }: { pane: Pane }): ReactNode {
+  if (!question) return null;
+  const { mark, kind, text, options, why, defaultsAt } = question;
+  return (
+    <div className="stack">
+      <Scroll label={`The screen of pane ${pane}`} className="screen">
+        <pre>{uncoloured(text)}</pre>
+      </Scroll>
+      {(why ?? defaultsAt) && (
+        <p className="muted">
+          {why && <Prose text={`Left to you: ${why}`} />}{" "}
+          {defaultsAt && (
+            <>
+              The operator takes the default <When time={defaultsAt} />.
+            </>
+          )}
+        </p>
+      )}
+      {options.length === 0 && kind !== "open" ? (
+        <p>Answer this one in the pane itself.</p>
+      ) : (
+        <Answers
+          key={mark}
+          text={options.length === 0 ? "your answer" : null}
+          options={options.map((label) => ({ id: label, label }))}
+          send={(option, words) =>
+            api.fleet.answer({ socket, pane, mark, answer: option ?? words ?? "" })
+          }
+        />
+      )}
+    </div>
+  );
+}
+
+export function PaneCards({ panes }: { panes: readonly Pane[] }): ReactNode {
+  return (
+    <ul className="cards">
+      {panes.map((pane) => (
+        <li key={`${pane.socket} ${pane.pane}`} className="card padded stack">
+          <div className="card-head">
+            <PaneName pane={pane} />
+            <PaneBadge pane={pane} />
+          </div>
+          <PaneQuestion pane={pane} />
+        </li>
+      ))}
+    </ul>
+  );
+}
