@@ -177,6 +177,7 @@ export const Step = z.object({
 
 export const Run = Standing.extend({
   steps: z.array(Step),
+  files: z.record(text, text).describe("Paths on the server's machine, by name"),
   documents: texts.describe("The names of the files that can be read"),
 });
 

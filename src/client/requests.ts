@@ -3,7 +3,7 @@ import { STATUSES } from "./replies.ts";
 
 // What the API takes. An unknown field is refused, so that a misspelt one is never passed over.
 
-const text = z.string().regex(/^[^\0]*$/, "must be text, with no NUL in it");
+const text = z.string().refine((it) => !it.includes("\0"), "must be text, with no NUL in it");
 const word = text.min(1);
 const flag = z.boolean().optional();
 const count = (most: number): z.ZodOptional<z.ZodInt> => z.int().min(1).max(most).optional();
@@ -24,13 +24,13 @@ export const search = z.strictObject({
   status: z.enum(STATUSES).optional(),
   kind: word.optional().describe("change, workflow, queue, loop, generate or proof"),
   repo: word.optional().describe("The repository's root"),
-  limit: count(500).describe("50 unless given"),
+  limit: count(500).describe("50 unless given, and 10 for a tool"),
   cursor: word.optional().describe("The `next` of the page before"),
 });
 
 export const needs = z.strictObject({
   hours: count(24 * 365).describe("How far back to list what has ended. 72 unless given"),
-  limit: count(1000).describe("The most runs in each section. 20 unless given"),
+  limit: count(1000).describe("The most runs in each section. 20 unless given, and 10 for a tool"),
 });
 
 export const stats = z.strictObject({ repo: word.optional().describe("The repository's root") });

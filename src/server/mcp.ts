@@ -10,6 +10,8 @@ import { explain, InputError } from "../kernel/errors.ts";
 import { type Desk, isRead, type Operation } from "./operation.ts";
 import { OPERATIONS } from "./operations/all.ts";
 
+const LIST_LIMIT = 10;
+
 const confirm = z
   .boolean()
   .optional()
@@ -55,7 +57,10 @@ async function call(
       const message = `Nothing was done yet.\n${caution}\nShow that to the person. If they agree, call again with confirm: true.`;
       throw new InputError("confirmation_needed", message);
     }
-    return result((await operation.run(desk, input)) as Record<string, unknown>);
+    const isList = isRead(operation) && "limit" in operation.input.shape;
+    const reply = await operation.run(desk, { ...(isList && { limit: LIST_LIMIT }), ...input });
+    // All of it goes into a model's context, so it is cut to the fields that are documented.
+    return result((operation.output.safeParse(reply).data ?? reply) as Record<string, unknown>);
   } catch (error) {
     return { ...result({ error: explain(error) }), isError: true };
   }

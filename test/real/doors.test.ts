@@ -124,3 +124,40 @@ test.for(Object.keys(ASK))(
     expect(s.git("status", "--short")).toBe("");
   },
 );
+
+test("a failed change is retried and rejected, and a queue's entry is skipped before it is stopped", async () => {
+  const apply = (t) => (t.n === 1 ? process.exit(1) : t.apply());
+  const s = scratch({ agent: { apply }, config: { agent: { max_attempts: 1 } } });
+  const { api, rests, reaches, stop } = await serve(s);
+  const { id } = await api.start({ kind: "change", text: "Add a greeting" });
+  expect((await rests(id)).actions).toEqual(["retry"]);
+  expect((await api.needs()).failed.runs.map((run) => run.id)).toEqual([id]);
+  await api.resume(id, { retry: true });
+  expect((await rests(id)).status).toBe("succeeded");
+  await api.reject(id, { text: "Not needed" });
+  await reaches(id, ({ reason }) => reason?.code === "rejected");
+
+  const { ids, queue } = await api.queue.add({ texts: ["Add a", "Add b"] });
+  expect(queue.actions).toEqual(["start", "cancel"]);
+  const skipped = await api.queue.skip({ change: ids[0] });
+  expect(skipped.queue.queue.entries.map(({ state }) => state)).toEqual(["skipped", "new"]);
+  await api.queue.stop();
+  await reaches(queue.id, ({ status }) => status === "cancelled");
+  await stop();
+});
+
+test("a workflow's agent is steered in its own conversation", async () => {
+  const dot =
+    'digraph A { start [shape=Mdiamond] exit [shape=Msquare] work [prompt="Work"] start -> work -> exit }';
+  const s = scratch({ files: { "a.dot": dot }, agent: { work: (t) => t.n === 1 && t.hang() } });
+  const { api, rests, stop } = await serve(s);
+  const { id } = await api.start({ kind: "workflow", file: "a.dot" });
+  await s.hanging();
+  await api.steer(id, { text: "Use tabs" });
+  expect((await rests(id)).status).toBe("succeeded");
+  expect(s.calls("work")[1]).toMatchObject({
+    prompt: expect.stringContaining("Use tabs"),
+    session: s.calls("work")[0].session,
+  });
+  await stop();
+});

@@ -88,8 +88,9 @@ test("each destructive tool is marked, and does nothing unconfirmed; a step's ag
     ]),
   );
   const before = await call("list_runs");
-  for (const { name, inputSchema } of marked.filter((it) => it.name !== "remove_watch")) {
-    const { error } = await call(name, inputSchema.required?.includes("id") ? { id } : {});
+  for (const { name, inputSchema } of marked) {
+    const given = (inputSchema.required ?? []).map((field) => [field, id]);
+    const { error } = await call(name, Object.fromEntries(given));
     expect([name, error.code]).toEqual([name, "confirmation_needed"]);
   }
   expect(await call("list_runs")).toEqual(before);

@@ -37,7 +37,7 @@ export const FLEET = [
     route: null,
     summary: "Every pane of the tmux server, enrolled or not, with its agent and its change",
     input: requests.fleet,
-    output: z.object({ panes: z.array(z.object({ pane: z.string() })) }),
+    output: z.object({ panes: z.array(z.unknown()) }),
     run: async ({ app }, { socket }) => ({
       panes: await paneMap(app, requireTmux(app.env, await chooseSocket(app, socket))),
     }),

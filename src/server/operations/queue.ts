@@ -1,7 +1,7 @@
 import type { App } from "../../app/app.ts";
 import { carry } from "../../app/carrier/carry.ts";
 import { addToQueue } from "../../app/queue/add.ts";
-import { findQueue, queueState } from "../../app/queue/find.ts";
+import { findQueue, openQueue, queueState } from "../../app/queue/find.ts";
 import { type PlanFlags, planFor } from "../../app/queue/plan.ts";
 import { rehearseEntries } from "../../app/queue/rehearse.ts";
 import { landingOrder, orderStop, skipEntry } from "../../app/queue/steer.ts";
@@ -60,9 +60,16 @@ export const QUEUE = [
   operation({
     name: "queue_add",
     route: "POST /queue/add",
-    summary: "Put changes of one repository on the queue. None runs until the queue is started",
+    summary: "Put changes of one repository on the queue. They run once the queue has been started",
     input: requests.queueAdd,
     output: replies.Added,
+    async caution({ app }) {
+      const open = await openQueue(app);
+      const state = open && queueState(await app.engine.view(open.id));
+      return state?.confirmed && state.plan?.mode === "merge-auto"
+        ? "The open queue is in merge-auto, so these would be merged as they complete."
+        : null;
+    },
     async run({ app }, { repo, after = [], ...addition }) {
       const { queue, ids } = await addToQueue(at(app, repo), { ...addition, after });
       await carryIfDue(app, queue);
