@@ -69,6 +69,13 @@ export async function untilReleased({ engine }: App, id: string): Promise<boolea
   return false;
 }
 
+/** Not for an open queue, which has merges to disarm first. */
+export async function cancelRun(app: App, id: string): Promise<void> {
+  await app.engine.send(id, { type: "cancel" });
+  await untilReleased(app, id);
+  await (await import("../effects/agent/pane/worker.ts")).endWorkers(id);
+}
+
 /** Whether a git command typed in this process's own folder would reach the run's repository. */
 export async function isInRepo({ env }: Place, { repo }: RunBrief): Promise<boolean> {
   return (await findRepository(process.cwd(), env))?.root === repo;

@@ -112,7 +112,7 @@ export const RunBrief = z.object({
   updatedAt: time,
   usage: Spend,
   change: change.nullable(),
-  workflow: z.object({ name: text, at: texts }).nullable(),
+  workflow: z.object({ name: text, dryRun: z.boolean(), at: texts }).nullable(),
   proof: Proof.nullable(),
   generate: generate.nullable(),
   queue: queue.nullable(),

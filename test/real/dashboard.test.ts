@@ -6,6 +6,7 @@ import { LITERAL_AGENT } from "../support/queue.ts";
 import { lines, scratch, until, write } from "../support/scratch.ts";
 import { serve } from "../support/served.ts";
 import { openPage, seriousProblems } from "./browser.ts";
+import { screenFile, withTmux } from "./with-tmux.ts";
 
 const PATIENT = { timeout: 60_000 };
 
@@ -185,3 +186,60 @@ test("every page keeps text as text, fits a phone, and has nothing serious for a
   ]);
   await server.stop();
 }, 300_000);
+
+test("a pane's question is answered from Needs you, and watches and notes are kept from the fleet's page", async (context) => {
+  const s = scratch();
+  const t = withTmux(context, s);
+  const agent = await t.agent([screenFile("claude-edit-80")]);
+  const server = await serve(s);
+  const post = async (path, body) => {
+    const headers = { authorization: `Bearer ${server.token}` };
+    const response = await fetch(`${server.url}/api/${path}`, {
+      method: "POST",
+      headers,
+      body: JSON.stringify(body),
+    });
+    return (await response.json()).error?.code ?? response.status;
+  };
+  const watch = { name: "bugs", source: "github", query: { label: MARKUP }, enabled: false };
+  expect([await post("panes/enrol", { pane: agent.id }), await post("watches/add", watch)]).toEqual(
+    [200, 200],
+  );
+  await s.run("operator", "tick");
+  expect([
+    await post("panes/answer", { pane: agent.id, mark: "stale", answer: "Yes" }),
+    await post("panes/send", { pane: agent.id, text: "hello" }),
+    await post("notes/add", { socket: join(s.dir, "no-such-socket"), text: "hello" }),
+    agent.keys(),
+  ]).toEqual(["no_question", "agent_busy", "unknown_fleet", ""]);
+
+  const page = await openPage(context, server);
+  await page.goto(server.link);
+  await page.getByRole("heading", { name: "Agents in tmux are asking" }).waitFor();
+  await page.keyboard.type("gf");
+  await button(page, "Add a note").click();
+  await page.keyboard.type(`Mind ${MARKUP}`);
+  await page.keyboard.press("Control+Enter");
+  await page.getByRole("dialog").waitFor({ state: "detached" });
+  await page.getByText(`Mind ${MARKUP}`).waitFor();
+  await page.getByText(`label=${MARKUP}`).waitFor();
+  await page.getByText("No operator is running").waitFor();
+  expect(await seriousProblems(page)).toEqual([]);
+  await page.getByRole("button", { name: "Resolve" }).click();
+  await page.getByText(`Mind ${MARKUP}`).waitFor({ state: "detached" });
+
+  await page.keyboard.type("gn");
+  await page.getByRole("heading", { name: "Agents in tmux are asking" }).waitFor();
+  await button(page, "Yes").click();
+  await page.getByText("Nothing needs you.").waitFor();
+  expect(agent.keys()).toMatch(/^[1\r]$/);
+
+  expect([
+    await post("watches/update", { name: "bugs", limit: 5 }),
+    (await s.run("watch", "list")).watches[0].limit,
+    await post("watches/remove", { name: "bugs" }),
+    await post("panes/send", { pane: agent.id, text: "hello", force: true }),
+    agent.prompts(),
+  ]).toEqual([200, 5, 200, 200, ["hello"]]);
+  await server.stop();
+});

@@ -204,5 +204,5 @@ test("a signed delivery starts one run, however often and whenever it comes", as
   const zip = Buffer.from(await (await server.api.file(job.id, "archive")).arrayBuffer());
   expect(zip.equals(readFileSync(job.files.archive))).toBe(true);
   const { nodes } = await server.api.graph(job.id);
-  expect(nodes.filter(({ state }) => state !== "done").map(({ id }) => id)).toEqual(["Failed"]);
+  expect(nodes.map(({ state }) => state)).toEqual(Array(6).fill("done"));
 });

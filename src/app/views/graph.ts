@@ -131,9 +131,9 @@ function generateGraph({ phase, failure, visits }: GenerateState): GraphView {
   return {
     nodes: [
       ...COURSE.map((id) => node(id, stateOf(id))),
-      node("Failed", failure ? "failed" : "pending"),
+      ...(failure ? [node("Failed", "failed")] : []),
     ],
-    edges: TRANSITIONS.map(({ from, to }) => {
+    edges: TRANSITIONS.filter(({ to }) => failure || to !== "Failed").map(({ from, to }) => {
       if (from === to) return { from, to, label: "patch", taken: (visits.patch ?? 0) > 0 };
       return {
         from,

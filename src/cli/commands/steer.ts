@@ -1,7 +1,7 @@
 import { askedBy, openQuestion, readAnswer, sendAnswer } from "../../app/answer.ts";
 import { openApp } from "../../app/app.ts";
 import { type ResumeRequest, resumption } from "../../app/change/resume.ts";
-import { findRun, untilReleased } from "../../app/runs.ts";
+import { cancelRun, findRun } from "../../app/runs.ts";
 import { viewRun } from "../../app/views/run.ts";
 import { steerAgent } from "../../app/workflow/steer.ts";
 import { hasEnded } from "../../kernel/run.ts";
@@ -58,9 +58,7 @@ export async function cancel(invocation: Invocation, prefix: string): Promise<nu
   const { kind, summary } = await app.engine.view(id);
   if (kind === "queue" && !hasEnded(summary.status))
     return (await import("./queue.ts")).stopQueue(invocation, app, id, true);
-  await app.engine.send(id, { type: "cancel" });
-  await untilReleased(app, id);
-  await (await import("../../effects/agent/pane/worker.ts")).endWorkers(id);
+  await cancelRun(app, id);
   return report(invocation, { run: await viewRun(app, id), exitCode: EXIT.succeeded });
 }
 

@@ -7,7 +7,7 @@ import { acceptance, mergeOrder, revision, say } from "../../app/change/verdicts
 import { steerLoop } from "../../app/loop/steer.ts";
 import { changeState } from "../../app/machines.ts";
 import { orderStop, steerQueue } from "../../app/queue/steer.ts";
-import { findRun, untilReleased } from "../../app/runs.ts";
+import { cancelRun, findRun, untilReleased } from "../../app/runs.ts";
 import { type RunView, viewRun } from "../../app/views/run.ts";
 import { type Standing, viewStanding } from "../../app/views/standing.ts";
 import { steerAgent } from "../../app/workflow/steer.ts";
@@ -118,9 +118,8 @@ export const STEERS = [
     caution: async ({ app }, { id }) =>
       `This stops ${named(await look(app, id))} for good. Its work is kept, but it cannot be resumed.`,
     run: acting(async (app, id) => {
-      // A queue has merges to disarm, which a run that is cancelled can no longer do.
-      if (await isOpenQueue(app, id)) await orderStop(app, id, true);
-      else await app.engine.send(id, { type: "cancel" });
+      if (!(await isOpenQueue(app, id))) return cancelRun(app, id);
+      await orderStop(app, id, true);
       await untilReleased(app, id);
     }),
   }),

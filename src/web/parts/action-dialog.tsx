@@ -18,7 +18,7 @@ function Order({ entries }: Pick<NonNullable<Standing["queue"]>, "entries">): Re
       {entries.map(({ id, title, repo, verdict }) => (
         <li key={id}>
           {title}{" "}
-          <span className="muted">{[lastPart(repo), verdict].filter(Boolean).join(", ")}</span>
+          <span className="muted">({[lastPart(repo), verdict].filter(Boolean).join(", ")})</span>
         </li>
       ))}
     </ol>

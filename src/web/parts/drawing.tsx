@@ -1,12 +1,21 @@
 import { type ReactNode, useEffect, useId, useMemo, useRef, useState } from "react";
 import { href } from "../route.ts";
 import { toneOf } from "./badge.tsx";
+import { Boundary } from "./boundary.tsx";
 import { PATHS } from "./icon.tsx";
 import { type Graph, type Layout, layOut, MIN_SCALE } from "./layout.ts";
-import { Scroll } from "./page.tsx";
+import { Empty, Scroll } from "./page.tsx";
 import { inOrder } from "./text.tsx";
 
-export function Drawing({ graph, label }: { graph: Graph; label: string }): ReactNode {
+export function Drawing(props: { graph: Graph; label: string }): ReactNode {
+  return (
+    <Boundary instead={<Empty title="This graph could not be laid out." />}>
+      <Frame {...props} />
+    </Boundary>
+  );
+}
+
+function Frame({ graph, label }: { graph: Graph; label: string }): ReactNode {
   const frame = useRef<HTMLDivElement>(null);
   const [room, setRoom] = useState(0);
   useEffect(() => {
@@ -16,7 +25,9 @@ export function Drawing({ graph, label }: { graph: Graph; label: string }): Reac
     if (frame.current) observer.observe(frame.current);
     return () => observer.disconnect();
   }, []);
-  const drawn = useMemo(() => room > 0 && layOut(graph, room), [graph, room]);
+  // It is fetched again and again, and is mostly the same.
+  const text = JSON.stringify(graph);
+  const drawn = useMemo(() => room > 0 && layOut(JSON.parse(text), room), [text, room]);
   return (
     <div className="card drawing" ref={frame}>
       {drawn && (

@@ -50,36 +50,39 @@ function curve(points: readonly Point[]): string {
   return parts.join("");
 }
 
-/** The edges that go straight back along a plain one. Laid out with the rest, they would bend the way onward. */
+/** Loops, and edges that go straight back along a plain one. Laid out with the rest, they would bend the way onward. */
 function waysBack({ nodes, edges }: Graph): Set<Edge> {
   const starts = nodes.filter(({ id }) => !edges.some(({ to }) => to === id));
   const depths = new Map((starts.length > 0 ? starts : nodes.slice(0, 1)).map(({ id }) => [id, 0]));
   for (const [id, depth] of depths)
     for (const { from, to } of edges) if (from === id && !depths.has(to)) depths.set(to, depth + 1);
   const isBack = ({ from, to }: Edge): boolean =>
-    (depths.get(from) ?? 0) > (depths.get(to) ?? 0) &&
-    edges.some((it) => it.from === to && it.to === from && it.label === "");
+    from === to ||
+    ((depths.get(from) ?? 0) > (depths.get(to) ?? 0) &&
+      edges.some((it) => it.from === to && it.to === from && it.label === ""));
   return new Set(edges.filter(isBack));
 }
 
 /** Over the top of two nodes that stand side by side, or round the left of two that are stacked. */
 function arc(from: Box, to: Box, isAcross: boolean, labelWidth: number): Point & { path: string } {
-  const side = ({ x, y, width, height }: Box): Point =>
-    isAcross ? { x, y: y - height / 2 } : { x: x - width / 2, y };
-  const [start, end] = [side(from), side(to)];
+  // A loop's two ends must not meet.
+  const apart = from === to ? 11 : 0;
+  const side = ({ x, y, width, height }: Box, shift: number): Point =>
+    isAcross ? { x: x + shift, y: y - height / 2 } : { x: x - width / 2, y: y + shift };
+  const [start, end] = [side(from, apart), side(to, -apart)];
   const [left, top] = [Math.min(start.x, end.x) - ARC, Math.min(start.y, end.y) - ARC];
   const bend = ({ x, y }: Point): string => (isAcross ? `${x} ${top}` : `${left} ${y}`);
   return {
     path: `M${start.x} ${start.y}C${bend(start)} ${bend(end)} ${end.x} ${end.y}`,
     x: isAcross ? (start.x + end.x) / 2 : left - labelWidth / 2,
-    y: isAcross ? top + ARC / 4 : (start.y + end.y) / 2,
+    y: isAcross ? top + (apart ? 0 : ARC / 4) : (start.y + end.y) / 2,
   };
 }
 
 function arrange(graph: Graph, isAcross: boolean): Layout {
   const backs = waysBack(graph);
   const labels = [...backs].map(({ label }) => ARC + fitted(label, "11px").width);
-  const room = isAcross ? Math.sign(backs.size) * ARC : Math.max(0, ...labels);
+  const room = isAcross ? Math.sign(backs.size) * (ARC + 8) : Math.max(0, ...labels);
   const dagre = new Dagre({ multigraph: true });
   dagre.setGraph({
     ...(isAcross

@@ -1,6 +1,7 @@
 import { Lexer, type MarkedToken, type Token } from "marked";
 import { createElement, type ReactNode, useMemo } from "react";
 import { Mark } from "./badge.tsx";
+import { Boundary } from "./boundary.tsx";
 import { inOrder, Outside } from "./text.tsx";
 
 /** Past this it is shown as it is, since reading it as Markdown could hold the page up. */
@@ -65,13 +66,15 @@ function draw(given: Token): ReactNode {
   }
 }
 
+function Drawn({ text }: { text: string }): ReactNode {
+  return useMemo(() => all(Lexer.lex(text)), [text]);
+}
+
 export function Markdown({ text }: { text: string }): ReactNode {
-  const drawn = useMemo(
-    () =>
-      text.length > MAX_CHARS
-        ? tag("pre", text)
-        : all(Lexer.lex(text, { gfm: true, breaks: false })),
-    [text],
+  const plain = <pre>{text}</pre>;
+  return (
+    <div className="markdown">
+      <Boundary instead={plain}>{text.length > MAX_CHARS ? plain : <Drawn text={text} />}</Boundary>
+    </div>
   );
-  return <div className="markdown">{drawn}</div>;
 }
