@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { appendFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { toy } from "../generate/support.ts";
@@ -91,6 +91,15 @@ test("the log goes on over a killed server, with no gap and no repeat", async (c
     it.match(/(?<=line )\d+/g),
   );
   expect(numbers).toEqual(numbers.map((_, index) => String(index + 1)));
+
+  // A long log shows its end, and the rest on request.
+  const long = { at: 0, kind: "output", step: null, text: "x".repeat(40_000) };
+  appendFileSync(join(s.home, "runs", id, "log.jsonl"), `${JSON.stringify(long)}\n`.repeat(2));
+  await page.reload();
+  await button(page, "Show earlier").waitFor();
+  expect(await page.locator(".log li").count()).toBe(1);
+  await button(page, "Show earlier").click();
+  await expect.poll(() => page.locator(".log li").count(), PATIENT).toBe(logged().length);
   await second.stop();
 });
 
@@ -241,5 +250,35 @@ test("a pane's question is answered from Needs you, and watches and notes are ke
     await post("panes/send", { pane: agent.id, text: "hello", force: true }),
     agent.prompts(),
   ]).toEqual([200, 5, 200, 200, ["hello"]]);
+  await server.stop();
+});
+
+test("a queue is filled, started, given more budget and landed from its page", async (context) => {
+  const s = scratch({ agent: LITERAL_AGENT, config: { budget: { run: { turns: 3 } } } });
+  const server = await serve(s);
+  const page = await openPage(context, server);
+  await page.goto(server.link);
+  await button(page, "New change").click();
+  await page.getByLabel("What should change?").fill("Add a");
+  await page.getByLabel("Repository").fill(s.env.HOME);
+  await button(page, "Add to the queue").click();
+  // A refusal is said in the form, which keeps what was typed.
+  await page.getByRole("dialog").getByRole("alert").waitFor();
+  await page.getByLabel("Repository").fill(s.repo);
+  await button(page, "Add to the queue").click();
+  await button(page, "Start the queue…").click();
+  await button(page, "Start").click();
+  await page.getByText("1 for you").waitFor();
+
+  await page.locator(".drawing a").click();
+  await button(page, "Raise the budget…").click();
+  expect(await page.getByLabel("New limit").inputValue()).toBe("turns=6");
+  await button(page, "Raise it and resume").click();
+  await page.getByRole("link", { name: "Queue", exact: true }).click();
+  await button(page, "Merge in order…").click();
+  await button(page, "Merge").click();
+  await page.getByText("1 of 1 merged").waitFor();
+  expect(s.git("ls-tree", "--name-only", "main")).toContain("a.txt");
+  await server.rests((await server.api.queue.get()).queue.id);
   await server.stop();
 });
