@@ -50,7 +50,7 @@ function Figures({ stats }: { stats: Stats }): ReactNode {
   const isFloor = accounts.some(({ unpricedTurns }) => unpricedTurns > 0);
   const usd = sum(accounts.map((it) => it.usd));
   const figures = [
-    [withTaskCount.toLocaleString("en"), "changes with a plan"],
+    [withTaskCount.toLocaleString("en"), `change${withTaskCount === 1 ? "" : "s"} with a plan`],
     [share(sum(buckets.map((it) => it.reworked)), withTaskCount), "needed rework"],
     [share(lightEligible, withTaskCount), `had at most ${plural(threshold, "task")}`],
     [isFloor && usd === 0 ? "Unpriced" : dollars(usd) + (isFloor ? "+" : ""), "spent in 14 days"],
