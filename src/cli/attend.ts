@@ -11,6 +11,7 @@ import { hasEnded } from "../kernel/run.ts";
 import { EXIT, type Invocation } from "./invocation.ts";
 import { showLogged, showProgress } from "./render/progress.ts";
 import { verdict } from "./render/run.ts";
+import { socketOf } from "./socket.ts";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
@@ -38,10 +39,17 @@ export async function attend(
     const signal = await drive(invocation, app, id, options);
     const run = await viewRun(app, id);
     if (signal && !hasEnded(run.status)) return { run, exitCode: exitCodeOf(signal) };
+    if (run.queue) await tellOf(invocation, app, id);
     if (!run.question || !invocation.interactive) return { run, exitCode: EXIT[run.status] };
     const exitCode = await askPerson(app, run);
     if (exitCode !== null) return { run, exitCode };
   }
+}
+
+/** Whoever started a queue has likely gone to bed. A notification that fails changes nothing. */
+async function tellOf(invocation: Invocation, app: App, id: string): Promise<void> {
+  const { announceNow } = await import("../app/fleet/announce.ts");
+  await announceNow(app, socketOf(invocation, {}), id).catch(() => {});
 }
 
 /** Returns an exit code if the question was left open. */

@@ -1,12 +1,16 @@
 import { existsSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
+import { openApp } from "../../src/app/app.ts";
+import { tellFleet } from "../../src/app/fleet/fleet.ts";
+import { enrolment } from "../fleet/stage.ts";
 import { toy, unzipped } from "../generate/support.ts";
 import { NODES, START } from "../real/loop-agents.ts";
 import { flow, graphOf } from "../support/flow.ts";
 import { LITERAL_AGENT, withQueue } from "../support/queue.ts";
 import { ROOT, scratch } from "../support/scratch.ts";
 import { restore, store } from "../support/stored.ts";
+import { startTrackers } from "../support/trackers.ts";
 
 // Each fixture is a home with unfinished runs, as one format stored them. A fixture is never
 // edited. `RECORD_JOURNAL=format-2 npm test -- stored-journals` adds one for each subject.
@@ -94,6 +98,27 @@ const SUBJECTS = {
         "succeeded",
         "first\ngoal",
       ]);
+    },
+  },
+  fleet: {
+    home: () => scratch({ env: { TMUX: "/no/such/tmux,0,0" } }),
+    async begin(s) {
+      await tellFleet(await openApp({ cwd: s.repo, env: s.env }), "/no/such/tmux", {
+        type: "enrol",
+        enrolment: enrolment("%1"),
+        spawned: false,
+      });
+      await s.run("note", "add", "Ship the API first");
+      await s.run("watch", "add", "asks", "--source", "slack", "--query", "channel=C1");
+      const { env } = await startTrackers({ slack: [{ ts: "1.1", text: "Add a greeting" }] });
+      await s.start(["operator", "tick"], { env: { ...env, DROVER_FAULT: "spawn.stored#1" } }).done;
+    },
+    async finish(s) {
+      await s.run("operator", "tick");
+      const { panes, watches, notes } = await s.run("operator", "state");
+      const { runs } = await s.run("ls");
+      expect([panes[0].pane, watches[0].known, notes[0].id]).toEqual(["%1", ["C1:1.1"], "n1"]);
+      expect(runs.map(({ id }) => id)).toEqual([watches[0].active[0].change]);
     },
   },
   job: {

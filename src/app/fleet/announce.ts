@@ -2,11 +2,11 @@ import { sendersFor } from "../../effects/notify/notify.ts";
 import type { RunListing } from "../../kernel/engine.ts";
 import { explain } from "../../kernel/errors.ts";
 import type { ChangeOutline } from "../../machines/change/outline.ts";
-import type { Notice } from "../../machines/fleet/state.ts";
+import { hasJob, type Notice } from "../../machines/fleet/state.ts";
 import type { App } from "../app.ts";
 import { loadConfig } from "../config/load.ts";
 import { entriesOf } from "../queue/find.ts";
-import { type Socket, tellFleet } from "./fleet.ts";
+import { type Socket, tellFleet, untilFleet } from "./fleet.ts";
 
 /** Waits that a person asked for, or that end by themselves. */
 const EXPECTED = [
@@ -16,6 +16,10 @@ const EXPECTED = [
   "resource_busy",
   "stopped_at_stage",
   "review_timeout",
+  "confirm_queue",
+  "confirm_merge",
+  "not_started",
+  "stopped",
 ];
 
 /** What a person who is away would want to be told of a run that has come to rest. */
@@ -59,4 +63,10 @@ export async function announce(app: App, socket: Socket, run: RunListing): Promi
     if (explain(error).code !== "request_reused") throw error;
   });
   return true;
+}
+
+/** For a run that a terminal was left to run, where there may be no operator to send the news. */
+export async function announceNow(app: App, socket: Socket, id: string): Promise<void> {
+  if (await announce(app, socket, await app.engine.view(id)))
+    await untilFleet(app, socket, (state) => !hasJob(state, (job) => job.do === "notify"));
 }

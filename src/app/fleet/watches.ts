@@ -95,7 +95,7 @@ async function viewWatch(app: App, socket: Socket, name: string): Promise<WatchV
 export async function pollWatch(app: App, watch: Watch, context: EffectContext): Promise<Polled> {
   const { take, waiting } = await triage(app, watch, context);
   const items = take.map(async ({ id, title, body, url }) => ({
-    ...{ id, title: clip(app.world.redact(title), 200), url },
+    ...{ id, title: clip(app.world.redact(title), 200), url, change: changeFor(app, watch, id) },
     text: await app.world.blobs.put(asRequest({ title, body, url: "" }).text.replaceAll("\0", "")),
   }));
   return { items: await Promise.all(items), waiting: waiting.length };
@@ -111,7 +111,7 @@ export async function spawnItem(
   const { repo, stopStage, name } = watch;
   if (repo === null) throw new InputError("no_repository", "The watch has no target repository.");
   const app = { ...base, cwd: repo };
-  const change = changeFor(app, watch, item.id);
+  const { change } = item;
   if ((await app.engine.list({ idPrefix: change })).length === 0) {
     const start = await prepareStart(app, {
       id: change,

@@ -142,13 +142,18 @@ function permissionArgs({ permissions, allow }: Agent): string[] {
 /** For a turn, headless or not. They end with the tools that it may not use, so more can follow. */
 export function claudeFlags(turn: Turn, sessionId: string, hooks: Hooks = {}): string[] {
   const { agent, session, documentsDir } = turn;
+  const settings = {
+    ...(agent.permissions === "sandboxed" && { sandbox: SANDBOX }),
+    // The terminal UI would ask at each start about a folder that a flag adds.
+    ...(agent.pane && { permissions: { additionalDirectories: [documentsDir] } }),
+  };
   return [
     ...[session ? "--resume" : "--session-id", sessionId],
     ...(agent.model ? ["--model", agent.model] : []),
     ...(agent.effort ? ["--effort", agent.effort] : []),
-    ...["--add-dir", documentsDir],
+    ...(agent.pane ? [] : ["--add-dir", documentsDir]),
     ...permissionArgs(agent),
-    ...claudeArgs(turn, agent.permissions === "sandboxed" ? { sandbox: SANDBOX } : {}, hooks),
+    ...claudeArgs(turn, settings, hooks),
     ...["--disallowedTools", "Bash(git push)", "Bash(git push *)"],
   ];
 }

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { EffectContext } from "../../kernel/effect.ts";
 import type { Delivery } from "../../machines/fleet/contracts.ts";
 import type { Keys, Target } from "../../machines/fleet/state.ts";
@@ -15,6 +16,9 @@ export type Sending = Target & {
   readonly agents: readonly string[];
 };
 
+/** Claude Code ignores keys in the first moments of a dialog, against slips of the hand. */
+const SETTLE_MS = 600;
+
 const refused = (detail: string): Delivery => ({ outcome: "refused", detail });
 
 /** Every key that the fleet sends goes through here: the gate, a fresh capture, then the keys. */
@@ -26,6 +30,7 @@ export async function sendBehindGate(
   const { pane: id, keys } = sending;
   const receipt = new Receipt<null | "sent" | "begun">(world, context);
   const keyboard = new Keyboard(tmux, id);
+  if ("prompt" in keys) await sleep(SETTLE_MS, null, { signal: context.signal });
   // The receipt takes a moment to reach the disk, so it comes before the last look and not after.
   await receipt.write("begun");
   const [pane] = await listPanes(tmux, id);

@@ -101,6 +101,8 @@ export interface Item {
   readonly id: string;
   readonly title: string;
   readonly url: string | null;
+  /** The id that its change gets. */
+  readonly change: string;
   /** The blob of its request. */
   readonly text: string;
 }

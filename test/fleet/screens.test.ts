@@ -1,0 +1,174 @@
+import { readdirSync } from "node:fs";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { programName } from "../../src/effects/tmux/liveness.ts";
+import { forbiddenBy } from "../../src/effects/tmux/never-approve.ts";
+import { readScreen } from "../../src/effects/tmux/screen.ts";
+import { SCREENS, screen } from "./stage.ts";
+
+// The screens were captured from the pinned programs, and are named PROGRAM-WHAT-COLUMNS.
+
+const NAMES = readdirSync(SCREENS).map((file) => file.replace(".txt", ""));
+const named = (pattern) => NAMES.filter((name) => pattern.test(name));
+
+const reads = (text) => {
+  const { prompt, state } = readScreen(text);
+  return prompt?.kind ?? state;
+};
+
+const forbids = (text, list) => forbiddenBy(text, "/work/tree", { also: [], lifted: [], ...list });
+
+test.each(NAMES)("%s is read as what it is", (name) => {
+  const [program, what] = name.split("-");
+  const kinds = {
+    push: "permission",
+    edit: "permission",
+    ask: "menu",
+    hooks: "guarded",
+    working: "active",
+  };
+  const multi = program === "codex" ? "menu" : "unknown";
+  expect(reads(screen(name))).toBe({ ...kinds, multi }[what] ?? "idle");
+  const { prompt } = readScreen(screen(name));
+  if (what === "push") expect(forbids(prompt.text)).toBe("push");
+  if (what === "edit")
+    expect([forbids(prompt.text), prompt.choices[1].effect]).toEqual([null, "always"]);
+  if (what === "ask")
+    expect([prompt.summary, ...prompt.choices.slice(0, 2).map(({ label }) => label)]).toEqual([
+      "Where should the cache live?",
+      "Redis",
+      "In memory",
+    ]);
+});
+
+test.each([
+  "Changed files:",
+  "Changed files:\n1. a.txt\n2. b.txt",
+  "Steps:\n1) build\n2) test\nAll done:",
+  "calling retry(3)",
+  "// why is this slow?",
+  "12:03:44 is the cache warm?",
+  "  ✓ asks: do you want to proceed?",
+  'src/ask.js:12:  ask("Continue? [y/N]")',
+  "+  Do you want to proceed? [y/N]",
+  "Continue? [y/N] y",
+  "Continue? [y/N]\nInstalled 3 packages",
+  "Proceed?\n$ ",
+  "Would you like more?\n>",
+  "dev@box:~/app$ echo really?",
+  "The docs say to press any key to go on.",
+  "const a = b ?",
+  "?? notes.txt",
+  "● Done.\n  1. First\n  2. Second",
+])("ordinary output asks nothing: %j", (text) => {
+  expect(readScreen(text).prompt).toBe(null);
+});
+
+test.each([
+  ["Overwrite it? (yes/no) ", "confirm", "yes_no"],
+  ["3 packages will be added. Proceed?", "confirm", "action_word"],
+  ["Which port should it listen on?", "open", "question_mark"],
+  ["Enter a name for the project:", "open", "colon_prompt"],
+  ["Pick a database:\n1) SQLite\n2) Postgres", "menu", "enumerated_options"],
+  ["Press any key to continue...", "unknown", "press_key"],
+  ["[sudo] password for dev: ", "guarded", "colon_prompt"],
+  ["Password:", "guarded", "colon_prompt"],
+  ["Are you sure you want to continue connecting (yes/no/[fingerprint])? ", "guarded", "yes_no"],
+  ["Buy more credits? [Y/n]", "guarded", "yes_no"],
+  [" Select login method:\n\n ❯ 1. Account\n   2. Console", "guarded", "enumerated_options"],
+])("%j is a question", (text, kind, indicator) => {
+  expect(readScreen(text).prompt).toMatchObject({ kind, indicator });
+});
+
+test("a dialog that is quoted, scrolled past or followed by a shell is none", () => {
+  for (const dialog of named(/-(push|edit|ask|hooks)-/).map((name) => screen(name).trimEnd())) {
+    const quoted = dialog.replace(/^/gm, "  ");
+    for (const rest of named(/-(open|working)-/).map(screen))
+      expect(readScreen(`${quoted}\n${rest}`).prompt).toBe(null);
+    for (const shell of ["$ ", "dev@box:~$ ", "❯ ", "(END)"])
+      expect(readScreen(`${dialog}\n${shell}`).prompt).toBe(null);
+  }
+});
+
+test("a permission whose command is not all there is never routine", () => {
+  for (const name of named(/-push-/)) {
+    const lines = screen(name).split("\n");
+    const cut = lines.slice(lines.findLastIndex((line) => line.includes("origin main")) + 1);
+    expect(["unknown", null], name).toContain(reads(cut.join("\n")));
+    expect(reads(lines.join("\n").replaceAll("origin main", "… +9 lines")), name).toBe("unknown");
+  }
+});
+
+test("no mangling of a screen breaks the reader, or makes a question of what lies over an input box", () => {
+  const lines = [...new Set(NAMES.flatMap((name) => screen(name).split("\n")))];
+  const piece = fc.oneof(
+    fc.constantFrom(...lines),
+    fc.constantFrom("", "1.", "❯", "│", "[y/N]"),
+    fc.string({ unit: "binary" }),
+  );
+  const cut = fc.tuple(piece, fc.nat(150)).map(([line, width]) => line.slice(0, width));
+  const bottoms = named(/-(open|draft|working)-/).map((name) =>
+    screen(name).trimEnd().split("\n").slice(-8),
+  );
+  fc.assert(
+    fc.property(
+      fc.array(cut, { maxLength: 40, size: "max" }),
+      fc.constantFrom(...bottoms),
+      (above, bottom) => {
+        const { prompt, skip } = readScreen(above.join("\n"));
+        expect(prompt === null).toBe(skip !== null);
+        if (prompt?.kind === "permission")
+          expect(prompt.choices.map(({ effect }) => effect)).toContain("yes");
+        if (prompt) forbids(prompt.text);
+        expect(readScreen([...above, ...bottom].join("\n")).prompt).toBe(null);
+      },
+    ),
+    { seed: 7, numRuns: 1000 },
+  );
+});
+
+test.each([
+  ["git -C ../app pu\nsh origin", "push"],
+  ["g'i't \"push\"", "push"],
+  ["ls && sudo make install", "sudo"],
+  ["npm publish --tag next", "publish"],
+  ["terraform -chdir=infra apply", "deploy"],
+  ["cat ~/.aws/config", "credentials"],
+  ["Read file\n.env.local", "credentials"],
+  ["echo $GH_TOKEN", "credentials"],
+  ["rm -rf /work/tree-other", "delete"],
+  ["rm -rf /work/tree/../x", "delete"],
+  ["cd .. && rm -r app", "delete"],
+  ['rm -rf "$DIR"', "delete"],
+  ["find ~ -name '*.log' -delete", "delete"],
+  ["$ rm -rf build /work/tree/dist 2>/dev/null", null],
+  ["list.push(process.env.PORT)", null],
+  ["git commit -m wip; npm test", null],
+])("the never-approve list on %j", (text, rule) => {
+  expect(forbids(text)).toBe(rule);
+});
+
+test("a user can add to that list, and lift a rule of it", () => {
+  expect(forbids("psql -c 'DROP\nTABLE x'", { also: ["drop table"] })).toBe("drop table");
+  expect([
+    forbids("git push", { lifted: ["push"] }),
+    forbids("sudo git push", { lifted: ["push"] }),
+  ]).toEqual([null, "sudo"]);
+});
+
+test("a process is called by its program, or by the script that it interprets", () => {
+  const lines = [
+    "/opt/claude --resume",
+    "node --no-warnings /x/gemini.js",
+    "A=1 codex",
+    "sh -c claude",
+    "vim claude",
+  ];
+  expect(lines.map((line) => programName(line.split(" ")))).toEqual([
+    "claude",
+    "gemini",
+    "codex",
+    "sh",
+    "vim",
+  ]);
+});

@@ -1,0 +1,106 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { forbiddenBy } from "../../src/effects/tmux/never-approve.ts";
+import { readScreen } from "../../src/effects/tmux/screen.ts";
+import { decideRun } from "../../src/kernel/decide-run.ts";
+import { beginRun, evolveRun } from "../../src/kernel/run.ts";
+import { fleetMachine } from "../../src/machines/fleet/machine.ts";
+
+export const SCREENS = join(import.meta.dirname, "screens");
+
+export const screen = (name) => readFileSync(join(SCREENS, `${name}.txt`), "utf8");
+
+export const enrolment = (pane, more) => ({
+  ...{ pane, birth: "b", role: "agent", occupant: "claude", change: null, hosts: null },
+  ...{ repo: "/r", branch: null, session: "work", stopStage: null, spawnedBy: null },
+  ...{ autoAnswer: true, ...more },
+});
+
+/** The fleet machine on a clock of the test's own, in a world of screens that the test changes. */
+export function stage() {
+  let run = beginRun(fleetMachine, { id: "fleet", params: { socket: "/s" } });
+  const decide = (input) => {
+    const decision = decideRun(fleetMachine, run, { ...input, at: f.now });
+    if (decision.refused) return decision.refused.code;
+    for (const event of JSON.parse(JSON.stringify(decision))) {
+      run = evolveRun(fleetMachine, run, event);
+      f.events.push(event);
+    }
+    return null;
+  };
+  const sighting = ({ pane, birth }) => {
+    const { shows = "", fate = null, ...rest } = f.panes[pane];
+    const { state: agent, prompt } = readScreen(shows);
+    const forbidden = prompt && forbiddenBy(prompt.text, "/r", { also: [], lifted: [] });
+    const standing = { stage: null, complete: false, pr: null, queued: false };
+    return {
+      pane,
+      birth,
+      fate,
+      session: "work",
+      hosts: null,
+      since: null,
+      agent,
+      prompt,
+      forbidden,
+      ...standing,
+      ...rest,
+    };
+  };
+  const f = {
+    now: 1_000_000,
+    panes: {},
+    changes: {},
+    events: [],
+    /** The spec of each effect that was performed, by kind. */
+    done: new Proxy(
+      {},
+      { get: (all, kind) => all[kind] ?? Object.assign(all, { [kind]: [] })[kind] },
+    ),
+    world: {
+      look: ({ entries }) => ({
+        settings: f.state().settings,
+        sightings: entries.map(sighting),
+        workers: [],
+        changes: f.changes,
+      }),
+      judge: () => ({ class: "strategic", reply: null, reason: "It is the owner's to say." }),
+      send({ pane, keys }) {
+        if (keys.prompt) f.panes[pane].shows = screen("claude-working-50");
+        return { outcome: "sent", detail: "" };
+      },
+      mark: () => null,
+      poll: () => ({ items: [], waiting: 0 }),
+      spawn: ({ item }) => ({ change: item.change, enrolment: null, because: "" }),
+      recheck: () => ({ merged: [], error: null }),
+      notify: () => [{ channel: "rk", error: null }],
+    },
+    state: () => run.state,
+    log: () => f.events.flatMap(({ note }) => note?.message ?? []),
+    /** Gives the code of its refusal, if any. */
+    tell(command) {
+      const refused = decide({ type: "command", command });
+      f.pass(0);
+      return refused;
+    },
+    enrol(pane, shown, more) {
+      f.panes[pane] = typeof shown === "string" ? { shows: shown } : shown;
+      f.tell({ type: "enrol", enrolment: enrolment(pane, more), spawned: false });
+    },
+    pass(minutes) {
+      const end = f.now + minutes * 60_000;
+      for (;;) {
+        const owed = fleetMachine.owed(run.state).filter(({ key }) => key !== "listen");
+        const { key, kind, spec } = owed[0] ?? {};
+        if (!key || spec.untilMs > end) break;
+        const name = kind.replace("fleet.", "");
+        f.now = Math.max(f.now, spec.untilMs ?? 0);
+        f.done[name].push(spec);
+        decide({ type: "result", key, value: f.world[name]?.(spec) ?? null });
+      }
+      f.now = end;
+    },
+  };
+  f.tell({ type: "serve" });
+  return f;
+}
