@@ -1,6 +1,7 @@
 import { cpus } from "node:os";
 import { changes, lanes } from "./change.ts";
 import { dashboard } from "./dashboard.ts";
+import { fleet } from "./fleet.ts";
 import { start } from "./start.ts";
 import { steps } from "./steps.ts";
 import { visits } from "./visits.ts";
@@ -10,7 +11,7 @@ import { workers } from "./workers.ts";
 
 type Benchmarks = Record<string, () => unknown>;
 
-const USUAL: Benchmarks = { steps, visits, changes, lanes, start, dashboard };
+const USUAL: Benchmarks = { steps, visits, changes, lanes, start, dashboard, fleet };
 
 const ALL: Benchmarks = { ...USUAL, loop: () => import("./loop.ts"), workers };
 

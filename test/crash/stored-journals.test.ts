@@ -109,9 +109,20 @@ const SUBJECTS = {
         spawned: false,
       });
       await s.run("note", "add", "Ship the API first");
-      await s.run("watch", "add", "asks", "--source", "slack", "--query", "channel=C1");
+      await s.run(
+        "watch",
+        "add",
+        "asks",
+        "--source",
+        "slack",
+        "--query",
+        "channel=C1",
+        "--stop-stage",
+        "intake",
+      );
       const { env } = await startTrackers({ slack: [{ ts: "1.1", text: "Add a greeting" }] });
       await s.start(["operator", "tick"], { env: { ...env, DROVER_FAULT: "spawn.stored#1" } }).done;
+      await s.run("resume", (await s.latest()).id);
     },
     async finish(s) {
       await s.run("operator", "tick");

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { FLEET_FAULT_POINTS } from "../../src/kernel/fault-points.ts";
 import { lines, scratch, until, write } from "../support/scratch.ts";
 import { need } from "./programs.ts";
 import { screenFile, withTmux } from "./with-tmux.ts";
@@ -141,14 +142,34 @@ test.concurrent("a command goes only to an idle agent, whole, and only its Enter
   expect([busy.keys(), asking.keys(), idle.prompts().length]).toEqual(["", "", 1]);
 });
 
-test.concurrent.for([
-  ["keys.sending#1", ""],
-  ["keys.sent#1", "1"],
-])("after SIGKILL at %s, no key is sent again", async ([point, keys], context) => {
+test.concurrent("an answer is dropped if the screen changed while it was judged, and an unreadable wait goes to a person", async (context) => {
+  const operator = (t) => {
+    const { SCRATCH } = process.env;
+    t.fs.copyFileSync(`${SCRATCH}/next.txt`, `${SCRATCH}/shown.txt`);
+    require("node:child_process").execFileSync("tmux", ["send-keys", "-t", "%1", "x"]);
+    return '{"class": "routine", "option": "Redis"}';
+  };
+  const { s, t } = fleet(context, { agent: { operator } });
+  const [shown, next, odd] = ["shown", "next", "odd"].map((name) => join(s.dir, `${name}.txt`));
+  write(shown, readFileSync(screenFile("claude-ask-50")));
+  write(next, readFileSync(screenFile("claude-push-80")));
+  write(odd, "< Go on >  < Stop >");
+  const panes = [await t.agent([shown]), await t.agent([odd])];
+  t.tmux("set-option", "-p", "-t", panes[1].id, "@rk_pane_agent_state", "waiting:1");
+  for (const { id } of panes) await s.run("pane", "enrol", id, "--auto-answer");
+  await s.run("operator", "tick");
+  expect(panes.map(({ keys }) => keys())).toEqual(["x", ""]);
+  expect((await t.log()).join("\n")).toMatch(
+    /cannot read'.*changed before 'Where should.*can't determine answer for 'Do you want to proceed/s,
+  );
+});
+
+const SENDING = FLEET_FAULT_POINTS.filter((point) => point.startsWith("keys."));
+
+test.concurrent.for(SENDING)("after SIGKILL at %s, no key is sent again", async (name, context) => {
+  const [point, keys] = [`${name}#1`, name === "keys.sent" ? "1" : ""];
   const { s, t } = fleet(context);
-  const next = join(s.dir, "next.txt");
-  write(next, `${readFileSync(screenFile("claude-open-50"), "utf8")}`);
-  const pane = await t.agent([EDIT, next]);
+  const pane = await t.agent([EDIT]);
   await s.run("pane", "enrol", pane.id, "--auto-answer");
   expect((await s.start(["operator", "tick"], { env: { DROVER_FAULT: point } }).done).signal).toBe(
     "SIGKILL",
@@ -240,6 +261,19 @@ test.concurrent("a name that is no change is looked for among the branches", asy
   const { pane, branch, autoAnswer } = await s.run("pane", "open", "login");
   expect([branch, autoAnswer, t.tab(pane)]).toEqual(["fix/Login-form", true, "»fix-Login-form"]);
   expect(existsSync(`${s.repo}.worktrees/fix-Login-form/README.md`)).toBe(true);
+
+  // A window that moves takes the next spawn along, unless run-kit says that its session is not a user's.
+  t.session("later");
+  t.tmux("move-window", "-s", pane, "-t", "later:");
+  expect((await s.run("pane", "open", "logout")).because).toMatch(
+    /later, as it has 1 monitored agent/,
+  );
+  const roles = [
+    { name: "work", role: "user" },
+    { name: "later", role: "pin" },
+  ];
+  write(join(s.dir, "bin", "rk"), `#!/bin/sh\necho '${JSON.stringify(roles)}'\n`, 0o755);
+  expect((await s.run("pane", "open")).because).toBe("Session work, as it is the only one.");
   expect((await s.run("pane", "remove", "LOGIN")).pane).toBe(pane);
 });
 
@@ -289,4 +323,35 @@ test.concurrent("the corpus of screens is read rightly in panes of 120 and 80 co
     panes.map(({ name, is }) => [name, is]),
   );
   expect(found["%999"]).toBe("capture_failed");
+});
+
+test.concurrent("any program can work in a pane, and once its run is enrolled each of its panes is answered", async (context) => {
+  const script = `printf '> '; read task; printf 'Write it? [y/N] '; read answer
+echo "$answer $(grep -c 'step' "$DROVER_DIR/pane-prompt.md")" >> made.txt; echo Done > "$DROVER_DIR/pane-reply.md"; exec cat`;
+  const flow =
+    'digraph { start [shape=Mdiamond] exit [shape=Msquare] a [prompt="One step"] b [prompt="Another step"] start -> a -> b -> exit }';
+  const config = (s) => ({
+    providers: { mine: { driver: "pane", command: ["sh", join(s.dir, "asker.sh")] } },
+  });
+  const { s, t } = fleet(context, { config, files: { "flow.dot": flow } });
+  write(join(s.dir, "asker.sh"), script);
+  await t.operate();
+  const asked = async () => {
+    const started = s.start(["run", "flow.dot", "--json"]);
+    await t.shows(await t.worker(), /Write it/);
+    return { ...started, id: (await s.latest()).id };
+  };
+  const first = await asked();
+  expect([await t.log(), (await s.run("pane", "enrol", first.id)).autoAnswer]).toEqual([[], true]);
+  const run = (await first.done).json;
+  expect([run.status, s.shipped(run, "made.txt")]).toEqual([
+    "succeeded",
+    expect.stringMatching(/^y [1-9]\ny [1-9]$/),
+  ]);
+
+  const second = await asked();
+  second.child.kill("SIGKILL");
+  await second.done;
+  await s.run("cancel", second.id);
+  await until(() => t.tmux("list-panes", "-a", "-F", "#{pane_id}") === "%0");
 });

@@ -74,9 +74,6 @@ async function withProgram(
   return { s, server, t: withTmux(context, s) };
 }
 
-const workerOf = (t) =>
-  until(() => t.tmux("list-panes", "-a", "-f", "#{==:#{@drover_role},worker}", "-F", "#{pane_id}"));
-
 describe.each(["claude", "codex"])("%s", (program) => {
   test.concurrent("is trusted by a person, takes a task of several lines, is answered twice and finishes", async (context) => {
     const script = ({ results, tools }) =>
@@ -129,7 +126,7 @@ describe.each(["claude", "codex"])("%s", (program) => {
       "flow.dot": `digraph { start [shape=Mdiamond] exit [shape=Msquare] a ${node("TASK one\nof two lines")} b ${node("TASK two")} start -> a -> b -> exit }`,
     });
     const first = s.start(["run", "flow.dot"]);
-    const pane = await workerOf(t);
+    const pane = await t.worker();
     await until(() => gate.reached).catch(() => t.shows(pane, /the first step under way/));
     first.child.kill("SIGKILL");
     await first.done;

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { FLEET_FAULT_POINTS } from "../../src/kernel/fault-points.ts";
 import { withQueue } from "../support/queue.ts";
 import { lines, scratch, until, write } from "../support/scratch.ts";
 import { startTrackers } from "../support/trackers.ts";
@@ -71,7 +72,9 @@ test.concurrent("a Linear watch pages, sorts by its instructions, keeps to its l
   expect(await titles()).toEqual(["Five", "Four", "One", "Three", "Two"]);
 });
 
-test.concurrent.for(["spawn.stored#1", "spawn.opened#1"])(
+const SPAWNING = FLEET_FAULT_POINTS.filter((it) => !it.startsWith("keys.")).map((it) => `${it}#1`);
+
+test.concurrent.for(SPAWNING)(
   "after SIGKILL at %s, an item has one change and one window",
   async (point, context) => {
     const slack = [
@@ -124,6 +127,7 @@ test.concurrent("a GitHub watch leaves out pull requests, a failing watch says w
     html_url: "u",
     state: "open",
     merged: false,
+    auto_merge: null,
     title: "t",
     body: "",
     head: side,

@@ -52,6 +52,10 @@ export function withTmux(context, s) {
       const keys = () => (existsSync(log) ? readFileSync(log, "utf8") : "");
       return { id, keys, prompts: () => lines(`${log}.prompts`).map((it) => JSON.parse(it)) };
     },
+    worker: () =>
+      until(() =>
+        tmux("list-panes", "-a", "-f", "#{==:#{@drover_role},worker}", "-F", "#{pane_id}"),
+      ),
     async restart() {
       const pid = tmux("display", "-p", "#{pid}");
       tmux("kill-server");

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { hasExited } from "../../effects/tmux/liveness.ts";
 import { forbiddenBy } from "../../effects/tmux/never-approve.ts";
 import { capturePanes, hookedState, listPanes, type Pane } from "../../effects/tmux/panes.ts";
-import { type Reading, readScreen } from "../../effects/tmux/screen.ts";
+import { type Reading, readScreen, unreadPrompt } from "../../effects/tmux/screen.ts";
 import { agentState } from "../../effects/tmux/state.ts";
 import { Tmux } from "../../effects/tmux/tmux.ts";
 import { hasEnded, type Summary } from "../../kernel/run.ts";
@@ -122,7 +122,8 @@ async function sight(
 
   const hook = hookedState(pane);
   const agent = agentState(hook, reading, Date.now());
-  const prompt = agent === "waiting" && !pane.held ? reading.prompt : null;
+  const shown = reading.prompt ?? (reading.state === null ? unreadPrompt(reading) : null);
+  const prompt = agent === "waiting" && !pane.held ? shown : null;
   // Anyone may have written a watch's item, so its agent gets no more than `permissions` gives.
   const isWatched =
     prompt?.kind === "permission" && spec.changes.some((it) => it.change === change);

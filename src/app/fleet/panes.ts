@@ -153,6 +153,8 @@ function replyTo(prompt: Prompt, answer: string): Reply {
     prompt,
     kind === "confirm" ? answer.replace(/^(y)es$|^(n)o$/i, "$1$2") : answer,
   );
+  if (choice !== null && choices[choice]?.effect === "words")
+    throw new InputError("bad_answer", "That option opens a field. Pick it in the pane itself.");
   if (choice !== null) return { choice };
   if (choices.length === 0 && kind === "open" && answer.trim()) return { text: answer };
   const ways = choices.map(({ label }, index) => `${index + 1} (${label})`).join(", ");

@@ -28,8 +28,11 @@ export async function inferSession(
 ): Promise<Inference> {
   const all = await listPanes(tmux);
   const reserved = await reservedSessions(app, tmux);
-  // The operator's window may well be in the one session that the user works in.
-  const panes = all.filter(({ session, tab }) => !reserved(session) && tab !== "operator");
+  const users = all.filter(({ session }) => !reserved(session));
+  const operators = all.find(({ tab }) => tab === "operator")?.session;
+  const apart = users.filter(({ session }) => session !== operators);
+  // Many people have just one session, with the operator's window in it.
+  const panes = apart.length > 0 ? apart : users;
   const candidates = [...new Set(panes.map(({ session }) => session))];
   const sessionsOf = (some: readonly Enrolment[]): string[] =>
     some.flatMap(

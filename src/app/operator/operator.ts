@@ -99,6 +99,7 @@ export class Operator {
     await this.#app.engine.drive(fleet.id, { signal, command }).catch((error: unknown) => {
       if (explain(error).code !== "run_owned") throw error;
     });
+    if (signal.aborted) await this.#app.engine.send(fleet.id, { type: "visit" });
     const { stop } = (await this.#app.engine.view(fleet.id)).run;
     if (stop) await sleep(NEWS_MS * 5, null, { signal }).catch(() => {});
   }

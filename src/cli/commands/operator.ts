@@ -67,11 +67,12 @@ async function serve(
   // Each run's own log has its steps. Here it is enough to see the queue's, and whatever went wrong.
   const socket = tmux?.socket ?? null;
   const queues = new Set<string>();
+  let framesShown = 0;
   app.engine.subscribe((notice) => {
     if (notice.type !== "events" || notice.run !== fleetId(socket)) return;
     if (!notice.events.some(({ type }) => type === "fleet.ticked")) return;
     const show = (state: FleetState): void =>
-      invocation.tell(frameLines(style, tickView(state, true)));
+      invocation.tell(frameLines(style, tickView(state, framesShown++ > 0)));
     fleetState(app, socket).then(show, () => {});
   });
   app.engine.subscribe(

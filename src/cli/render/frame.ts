@@ -127,13 +127,16 @@ export function frameLines(style: Style, frame: Frame): string[] {
         cell(it.pr),
       ]),
     );
-    const asked = ({ question }: PaneView): string[] =>
-      question
-        ? style.hanging(
-            `      ${style.yellow("?")} `,
-            joined([question.summary, question.options.join(" / "), question.why]),
-          )
-        : [];
+    const asked = ({ question }: PaneView): string[] => {
+      if (!question) return [];
+      const { summary, options, why } = question;
+      const numbered = options.map((label, index) => `${index + 1}. ${cell(label, 32)}`).join("  ");
+      return [
+        ...style.hanging(`      ${style.yellow("?")} `, summary),
+        ...(numbered ? style.hanging("        ", numbered) : []),
+        ...(why ? style.hanging("        ", why, style.dim) : []),
+      ];
+    };
     return [
       "",
       `${style.bold(repo)} · ${sessions}`,

@@ -38,6 +38,9 @@ const OWN_TOP = /Would you like to (run|make|grant)|Permission required|^\s*Ques
 const AGENTS_OWN =
   /^\s*(Question \d+\/\d+|Answer Questions|Ask( ·|\s{2})|Ready to submit your answers)|\d\.\s+(Type something|Type your own answer|Enter a custom value|None of the above)/m;
 
+const ABOUT_A_TOOL =
+  /^\s*(\$ |\? \w|\S+ command\b|(Create|Edit|Write|Read|Overwrite) file)|Would you like to|Permission required/m;
+
 export const GUARDED =
   /\b(trust(ed|ing)?|log ?in|sign[ -]?in|authenticate|authentication method|api key|password|passphrase|verification code|billing|credits?|subscription|payment|purchase|extra usage|usage limit|rate limit|upgrade|update (now|available)|new (model|version)|switch to \S*(gpt|opus|sonnet|haiku|gemini)\S*|terms of service|bypass permissions|continue connecting)\b/i;
 
@@ -127,17 +130,17 @@ interface Parts {
 
 function kindOf({ head, body, choices, isWhole }: Parts): PromptKind {
   const words = (lines: readonly string[]): string => lines.join(" ").replace(/\s+/g, " ");
-  if (AGENTS_OWN.test(body.join("\n")))
-    return choices.some(({ label }) => /^\[.\]/.test(label)) ? "unknown" : "menu";
+  const offersWords = choices.some(({ label }) => /^(Type|Enter a custom|None of)/.test(label));
   const [grants, refuses] = (["yes", "no"] as const).map((it) =>
     choices.some(({ effect }) => effect === it),
   );
-  // The command that a permission is about may use any word, so there only the title is read.
-  const isPermission = PERMISSION.test(words(head)) && grants && refuses;
-  const isAboutTool =
-    /^\s*(\$ |\? \w|\S+ command\b|(Create|Edit|Write|Read|Overwrite) file)|Would you like to|Permission required/m;
-  const told = isPermission && isAboutTool.test(head.join("\n")) ? [] : body;
-  if (GUARDED.test(words(told))) return "guarded";
+  const isPermission = PERMISSION.test(words(head)) && grants && refuses && !offersWords;
+  // The command that a permission is about may use any word, so its words say nothing of the kind.
+  if (!(isPermission && ABOUT_A_TOOL.test(head.join("\n")))) {
+    if (AGENTS_OWN.test(body.join("\n")))
+      return choices.some(({ label }) => /^\[.\]/.test(label)) ? "unknown" : "menu";
+    if (GUARDED.test(words(body))) return "guarded";
+  }
   return isPermission && isWhole && !ELIDED.test(words(head)) ? "permission" : "unknown";
 }
 

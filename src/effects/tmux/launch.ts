@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { shellWord } from "../../kernel/text.ts";
 import type { TerminalUi } from "../../steps/agent.ts";
+import { writeDurably } from "../files/durable.ts";
 import { codexHookArgs, hookSettings, opencodePlugin } from "./hooks.ts";
 import { listPanes, type Pane } from "./panes.ts";
 import type { Tmux } from "./tmux.ts";
@@ -65,27 +66,23 @@ export async function openPane(tmux: Tmux, opening: Opening): Promise<Pane | nul
   }
 }
 
-/** What gives one start of a program Drover's hooks, with none of its user's files changed. */
+/**
+ * What gives one start of a program Drover's hooks, with none of its user's files changed. Gemini
+ * CLI has no such way.
+ */
 export async function hooked(
   program: TerminalUi | null,
   dir: string,
   env: NodeJS.ProcessEnv,
 ): Promise<{ args: string[]; env: NodeJS.ProcessEnv }> {
-  const saved = async (name: string, text: string): Promise<string> => {
-    await mkdir(dir, { recursive: true, mode: 0o700 });
-    await writeFile(join(dir, name), text);
-    return join(dir, name);
-  };
   if (program === "claude")
     return { args: ["--settings", JSON.stringify({ hooks: hookSettings(program) })], env: {} };
   // Under its shared server, hooks would not know which pane they are for.
   if (program === "codex") return { args: ["--no-daemon", ...codexHookArgs()], env: {} };
-  if (program === "gemini" && !env.GEMINI_CLI_SYSTEM_DEFAULTS_PATH) {
-    const file = await saved("gemini.json", JSON.stringify({ hooks: hookSettings(program) }));
-    return { args: [], env: { GEMINI_CLI_SYSTEM_DEFAULTS_PATH: file } };
-  }
   if (program === "opencode" && !env.OPENCODE_CONFIG_CONTENT) {
-    const plugin = [pathToFileURL(await saved("drover.js", opencodePlugin())).href];
+    const file = join(dir, "drover.js");
+    await writeDurably(file, opencodePlugin());
+    const plugin = [pathToFileURL(file).href];
     return { args: [], env: { OPENCODE_CONFIG_CONTENT: JSON.stringify({ plugin }) } };
   }
   return { args: [], env: {} };

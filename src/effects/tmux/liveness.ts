@@ -7,7 +7,7 @@ const SHELLS = /^-?(sh|bash|zsh|fish|dash|ksh|tcsh|csh|nu)$/;
 const INTERPRETERS = /^(node|nodejs|bun|deno|python[\d.]*|ruby|env)$/;
 const MAX_PROCESSES = 500;
 
-export const AGENT_NAMES = ["claude", "claude-code", "codex", "gemini", "opencode", "pi", "drover"];
+export const AGENT_NAMES = ["claude", "claude-code", "codex", "gemini", "opencode", "pi"];
 
 export const isShell = (command: string): boolean => SHELLS.test(basename(command));
 

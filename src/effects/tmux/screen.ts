@@ -89,3 +89,18 @@ function holdsMenu(below: readonly string[]): boolean {
   const closed = below.findIndex((line) => RULE.test(line) || /^\s*(▀{8}|╰─)/.test(line));
   return closed >= 0 && readDialog(below.slice(closed)) !== null;
 }
+
+/** Stands for a question that a hook tells of, on a screen where none could be found. */
+export function unreadPrompt({ digest }: Reading): Prompt {
+  const summary = "It is waiting, on a screen that Drover cannot read";
+  return {
+    kind: "unknown",
+    indicator: "hook",
+    summary,
+    text: "",
+    choices: [],
+    stated: null,
+    mark: "unread",
+    digest,
+  };
+}

@@ -3,6 +3,7 @@ import type { EffectContext } from "../../kernel/effect.ts";
 import type { Delivery } from "../../machines/fleet/contracts.ts";
 import type { Keys, Target } from "../../machines/fleet/state.ts";
 import { Receipt, type World } from "../files/world.ts";
+import { STATE_OPTION } from "./hooks.ts";
 import { isPasteable, Keyboard } from "./keys.ts";
 import { agentIn, isShell } from "./liveness.ts";
 import { hookedState, listPanes, type Pane } from "./panes.ts";
@@ -30,7 +31,11 @@ export async function sendBehindGate(
   const { pane: id, keys } = sending;
   const receipt = new Receipt<null | "sent" | "begun">(world, context);
   const keyboard = new Keyboard(tmux, id);
-  if ("prompt" in keys) await sleep(SETTLE_MS, null, { signal: context.signal });
+  if ("prompt" in keys) {
+    // No hook fires when a question is answered, so its word would stand until the next one.
+    await tmux.run(["set-option", "-pu", "-t", id, STATE_OPTION]).catch(() => {});
+    await sleep(SETTLE_MS, null, { signal: context.signal });
+  }
   // The receipt takes a moment to reach the disk, so it comes before the last look and not after.
   await receipt.write("begun");
   const [pane] = await listPanes(tmux, id);

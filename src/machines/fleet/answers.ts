@@ -1,3 +1,4 @@
+import { clip } from "../../kernel/text.ts";
 import type { Delivery, Failed, Judgment } from "./contracts.ts";
 import type { FleetDraft } from "./events.ts";
 import { askForLook, beginJob, changeFleet, changePane, dropJobs, log, tell } from "./moves.ts";
@@ -167,7 +168,8 @@ const CODES: Readonly<Record<Keys["by"], string>> = {
 };
 
 function lineFor(keys: Keys): string {
-  if (!("prompt" in keys)) return `${keys.by === "nudge" ? "nudged with" : "sent"} '${keys.text}'`;
+  if (!("prompt" in keys))
+    return `${keys.by === "nudge" ? "nudged with" : "sent"} '${clip(keys.text, 200)}'`;
   const what = `'${keys.prompt.summary}' → ${describeReply(keys.prompt, keys.reply)}`;
   const lines = {
     routine: `auto-answered ${what}`,

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { countAwake } from "../../process/awake.ts";
 import type { Exit, Launch } from "../../process/supervise.ts";
+import { BELL } from "../../tmux/hooks.ts";
 import { Keyboard } from "../../tmux/keys.ts";
 import { capturePane, type Pane } from "../../tmux/panes.ts";
 import { type Reading, readScreen } from "../../tmux/screen.ts";
@@ -72,7 +73,7 @@ export class Follower {
           onOutput("", "stdout");
         }
         digest = reading.digest;
-        this.#tell(pane, reading);
+        await this.#tell(pane, reading);
         const end = isPersons || pane.astray ? null : await this.#advance(pane, reading);
         if (end) return end;
       }
@@ -113,10 +114,12 @@ export class Follower {
     return isAbandoned ? this.#fail("no_result", "it went idle without finishing") : null;
   }
 
-  #tell({ id, run }: Pane, { prompt }: Reading): void {
+  async #tell({ id, run }: Pane, { prompt }: Reading): Promise<void> {
     if (prompt && prompt.mark !== this.#asked) {
       const message = `The agent in pane ${id} asks: ${prompt.summary} Answer with \`drover pane answer\`, or \`drover attach ${run}\`.`;
       this.#task.listener.note({ code: "pane_question", message });
+      // No hook tells of a dialog at start-up.
+      await this.#worker.tmux.run(["wait-for", "-S", BELL]).catch(() => {});
     }
     this.#asked = prompt?.mark ?? "";
   }
