@@ -88,8 +88,10 @@ export function readDialog(raw: readonly string[]): Asked | null {
   const isBoxed =
     /^\s*╰─/.test(raw[raw.length - footer.length - 1] ?? "") || /^\s*╰─/.test(raw.at(-1) ?? "");
   // A shell's prompt, or any other line that is no hint, means that the dialog is history.
-  const endsThere = footer.length <= 4 && footer.every((line) => indentOf(line) > 0);
-  const isDrawn = hasHint || (menu.cursor !== null && footer.length <= Number(isBoxed));
+  const endsThere =
+    footer.length <= 4 && footer.every((line) => indentOf(line) > 0 || HINT.test(line));
+  const isDrawn =
+    hasHint || menu.keys === "across" || (menu.cursor !== null && footer.length <= Number(isBoxed));
   if (!endsThere || !isDrawn || (menu.keys === "down" && !hasHint && !isBoxed)) return null;
 
   const top = topOf(raw, menu.first);
@@ -185,9 +187,7 @@ function across(lines: readonly string[]): Menu | null {
   const [shown] = ACROSS.exec(lines[first] ?? "") ?? [];
   if (!shown) return null;
   const labels = shown.trim().split(/\s{2,}/);
-  // Its hints may share the line, and be cut off at the edge.
-  const end = HINT.test(lines[first] ?? "") ? first : first + 1;
-  return { first, end, labels, wholes: labels, keys: "across", cursor: null };
+  return { first, end: first + 1, labels, wholes: labels, keys: "across", cursor: null };
 }
 
 /** The last run of options that counts up from 1. */

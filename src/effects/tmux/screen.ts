@@ -43,7 +43,7 @@ export function readScreen(capture: string): Reading {
   const asked = box ? null : readDialog(lines);
   if (!asked) {
     const near = lines.slice(0, box?.row).filter((line) => line.trim());
-    const signs = [...near.slice(box ? -6 : -2), ...(box ? lines.slice(box.row) : [])];
+    const signs = [...near.slice(box ? -8 : -2), ...(box ? lines.slice(box.row) : [])];
     const found = { ...none, box: box && box.column > 0 ? box : null };
     if (signs.some((line) => WORKING.test(line)))
       return { ...found, state: "active", skip: "state_changed" };
