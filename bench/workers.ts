@@ -82,6 +82,7 @@ async function trial(server: TemporalServer, count: number): Promise<Trial> {
       const { status, reason } = (await app.engine.view(id)).summary;
       if (status !== "succeeded") throw new Error(`Run ${id} is ${status}: ${reason?.message}`);
     }
+    if (count < 4) return { count, seconds, costs: {} };
     const history = historyOf(pit, server, `bench-${count}/run/${ids[0]}`);
     const costs = {
       "Worker's CPU a turn, with git, ms": (spent.workers - before.workers) / turns,

@@ -88,7 +88,7 @@ export async function handOver(
     return report(invocation, { run: await viewRun(app, id), exitCode: EXIT.waiting });
   if (app.isOnWorkers(id)) {
     await engine.drive(id, { signal: AbortSignal.abort() });
-    invocation.tell(["The workers have it now, so you can close this terminal."]);
+    invocation.tell(["It is left to the workers, so you can close this terminal."]);
     return report(invocation, { run: await viewRun(app, id), exitCode: EXIT.succeeded });
   }
   const pid = await ensureOperator(app, Tmux.find(invocation.env, tmuxSocket));

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Blobs } from "../../src/effects/files/blobs.ts";
+import { Secrets } from "../../src/effects/files/secrets.ts";
 import { folderStore, putBlob } from "../../src/effects/files/store.ts";
 import { Git } from "../../src/effects/git/git.ts";
 import { restoreFile } from "../../src/effects/handover/folder.ts";
@@ -13,7 +14,12 @@ import { Stories } from "../../src/runtime/cluster/stories.ts";
 import { scratch, scratchDir, write } from "../support/scratch.ts";
 
 function depotIn(dir, env = {}) {
-  const world = { env, cacheDir: join(dir, "cache"), runDir: (run) => join(dir, "runs", run) };
+  const world = {
+    env,
+    secrets: new Secrets(env),
+    cacheDir: join(dir, "cache"),
+    runDir: (run) => join(dir, "runs", run),
+  };
   return { world, store: folderStore(join(dir, "shared")) };
 }
 
@@ -72,6 +78,24 @@ test("a run's branch is brought, unless the person has committed to it", async (
   s.git("switch", "main");
   expect(await bring("four")).toContain("commits of your own");
   expect(s.git("rev-parse", "work")).toBe(mine);
+});
+
+test("from its first secret on, a run's commits go to the store and not to the remote", async () => {
+  const [s, remote, next] = [1, 2, 3].map(() => scratch({ config: null }));
+  const depot = { ...depotIn(s.dir, { MY_TOKEN: "dummy-4711-secret" }), signIn: async () => ({}) };
+  const vault = new Vault(depot, "r1", { remote: { url: remote.repo } });
+  let tip = null;
+  const commits = [];
+  for (const file of ["plain", "dummy-4711-secret", "plain again"]) {
+    commits.push(s.commit({ file }));
+    tip = await vault.put(Git.at(s.repo, s.env), tip, commits.slice(-1), 1);
+  }
+  await vault.get(Git.at(next.repo, s.env), tip);
+  const held = ({ git }) => commits.map((it) => git("rev-list", "--all").includes(it));
+  expect([held(remote), held(next)]).toEqual([
+    [true, false, false],
+    [true, true, true],
+  ]);
 });
 
 test("a state that another build archived, or that was never recorded, is not trusted", async () => {

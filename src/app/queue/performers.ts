@@ -45,7 +45,9 @@ export function queuePerformers(
     async perform({ change }, context) {
       await tell(app, change, { type: "unmerge", merged: null }, context);
       const { delivery, params } = changeState(await app.engine.view(change));
-      if (!delivery.pull) return { merged: null };
+      // The local forge arms nothing, and a worker cannot reach it.
+      const isOutOfReach = delivery.forge.kind === "local" && app.isOnWorkers(change);
+      if (!delivery.pull || isOutOfReach) return { merged: null };
       const forge = await connect(
         app.world,
         { repo: params.site.repo, forge: delivery.forge },

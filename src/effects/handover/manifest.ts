@@ -31,10 +31,11 @@ export interface SavedWorktree {
   readonly on: string | null;
 }
 
-/** One commit that has every other as an ancestor, and the ref on the remote that holds it. */
+/** One commit that has all of a run's others as ancestors. */
 export interface Tip {
   readonly commit: string;
-  readonly ref: string;
+  /** The last tip that went to the remote. Any after it are bundles in the store. */
+  readonly pushed: { readonly commit: string; readonly ref: string } | null;
 }
 
 /** A run's folders at one moment. */

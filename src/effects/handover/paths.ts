@@ -36,7 +36,14 @@ export class Paths {
       if (repo && value.root === repo.root && value.gitDir === repo.gitDir)
         return { ...value, ...this.#here.repo };
       if ("driver" in value && Array.isArray(value.command))
-        return { ...value, command: this.#command(value.command) };
+        return {
+          ...value,
+          command: this.#command(value.command),
+          // A person's tmux server is not on this machine.
+          ...(isRecord(value.pane) && {
+            pane: { ...value.pane, socket: join(this.#here.home, "tmux") },
+          }),
+        };
       return value;
     });
   }

@@ -2,9 +2,11 @@ import { randomUUID } from "node:crypto";
 import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { DroverError } from "../../kernel/errors.ts";
+import { secretIn } from "../files/secrets.ts";
 import { missingFrom, type Store } from "../files/store.ts";
 import type { World } from "../files/world.ts";
 import { type Git, runRef } from "../git/git.ts";
+import { addedLines, BARE_PATCH } from "../git/patch.ts";
 import { lastLines } from "../process/output.ts";
 import type { Origin, Tip } from "./manifest.ts";
 
@@ -53,33 +55,49 @@ export class Vault {
   async put(git: Git, last: Tip | null, commits: readonly string[], tenure: number): Promise<Tip> {
     const parents = [...(last ? [last.commit] : []), ...commits];
     const what = { tree: `${parents[0]}^{tree}`, parents, message: `Hand-over of ${this.#run}` };
-    const tip = { commit: await git.keep(this.#ref, what), ref: `${this.#ref}-${tenure}` };
-    if (this.#remote) {
+    const commit = await git.keep(this.#ref, what);
+    // A push takes every ancestor along, so once one tip is kept back, all later ones are.
+    const isOpen = this.#remote && last?.commit === last?.pushed?.commit;
+    if (isOpen && !(await this.#addsSecret(git, commit, last))) {
+      const ref = `${this.#ref}-${tenure}`;
       const flags = ["--quiet", "--force", "--no-follow-tags", "--recurse-submodules=no"];
-      await this.#reach(git, ["push", ...flags], `${tip.commit}:${tip.ref}`);
-      return tip;
+      await this.#reach(git, ["push", ...flags], `${commit}:${ref}`);
+      return { commit, pushed: { commit, ref } };
     }
     await this.#withFile(async (file) => {
       const known = last ? [`^${last.commit}`] : [];
       await git.run(["bundle", "create", "--quiet", file, this.#ref, ...known]);
       const bytes = Buffer.concat([Buffer.from(`${last?.commit ?? ""}\n`), await readFile(file)]);
-      await this.#depot.store.write(`bundles/${tip.commit}`, bytes);
+      await this.#depot.store.write(`bundles/${commit}`, bytes);
     });
-    return tip;
+    return { commit, pushed: last?.pushed ?? null };
   }
 
   /** Brings a tip, and all that it holds, into a repository. */
-  async get(git: Git, { commit, ref }: Tip): Promise<void> {
-    if (await git.commitOf(commit)) return;
-    if (!this.#remote) return this.#unbundle(git, commit);
-    await this.#reach(
-      git,
-      ["fetch", ...QUIETLY, "--no-recurse-submodules"],
-      `+${ref}:${this.#ref}`,
+  async get(git: Git, { commit, pushed }: Tip): Promise<void> {
+    if (pushed && !(await git.commitOf(pushed.commit))) {
+      const fetch = ["fetch", ...QUIETLY, "--no-recurse-submodules"];
+      await this.#reach(git, fetch, `+${pushed.ref}:${this.#ref}`);
+      const message = `${pushed.ref} on the remote no longer holds this run's commit ${pushed.commit}. Push that ref back from a machine that has it, then resume.`;
+      if (!(await git.commitOf(pushed.commit))) throw new DroverError("handover_missing", message);
+    }
+    if (commit !== pushed?.commit) await this.#unbundle(git, commit);
+  }
+
+  async #addsSecret(git: Git, commit: string, last: Tip | null): Promise<boolean> {
+    const known = last?.commit ?? "--remotes";
+    const patch = await git.run([
+      "log",
+      "--format=",
+      "--patch",
+      ...BARE_PATCH,
+      commit,
+      "--not",
+      known,
+    ]);
+    return addedLines(patch).some(
+      (line) => this.#depot.world.secrets.appearIn(line) || secretIn(line),
     );
-    if (await git.commitOf(commit)) return;
-    const message = `${ref} on ${this.#remote.url} no longer holds this run's commit ${commit}. Push that ref back from a machine that has it, then resume.`;
-    throw new DroverError("handover_missing", message);
   }
 
   /** A bundle's first line names the one before it. */

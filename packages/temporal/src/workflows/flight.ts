@@ -24,7 +24,8 @@ const SHOW_WAIT_AFTER_MS = 3000;
 
 const NO_ROOM = {
   code: "workers_busy",
-  message: "Waiting for a worker with room. `drover worker --slots N` sets how much each has.",
+  message:
+    "Waiting for its worker, or for another with room. `drover worker --slots N` sets how much each has.",
 };
 
 export interface Airfield {
