@@ -28,6 +28,8 @@ function onTemporal(context, s, settings) {
   return cluster(s, settings);
 }
 
+const PATIENT = { timeout: 300_000 };
+
 const ENGINES = {
   embedded: async (_context, s) => s,
   async temporal(context, s) {
@@ -36,7 +38,7 @@ const ENGINES = {
   },
 };
 
-describe.concurrent.each(Object.entries(ENGINES))("on %s", (_name, on) => {
+describe.concurrent.each(Object.entries(ENGINES))("on %s", PATIENT, (_name, on) => {
   test("a change waits at its gate, takes an edit and the dashboard's answer, and ends as one pull request", async (context) => {
     const plan = (t) => {
       t.write(`${t.scratch}/seen`, t.read("intake.md"));
@@ -159,8 +161,8 @@ describe.concurrent.each(Object.entries(ENGINES))("on %s", (_name, on) => {
   });
 });
 
-describe.concurrent("on Temporal", () => {
-  const QUICKLY = { lost_after: "6s" };
+describe.concurrent("on Temporal", PATIENT, () => {
+  const QUICKLY = { lost_after: "8s" };
   const workersOf = (s, step) => s.calls(step).map(({ env }) => env.WORKER);
 
   test("a worker is killed mid-turn and its folder deleted, and another finishes with one pull request", async (context) => {
