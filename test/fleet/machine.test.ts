@@ -218,6 +218,15 @@ describe("answers", () => {
     },
   );
 
+  test("a screen that never stands still is judged three times, and then left to a person", () => {
+    const f = stage();
+    f.world.judge = () => ({ class: "routine", reply: { choice: 0 } });
+    f.world.send = () => ({ outcome: "changed", detail: "It changed." });
+    f.enrol("%1", MENU);
+    f.pass(120);
+    expect([f.done.judge.length, f.state().entries["%1"].asking.status]).toEqual([3, "escalated"]);
+  });
+
   test("keys that may have gone are not sent again, and a failing channel is logged once", () => {
     const f = stage();
     f.world.send = () => ({ outcome: "unconfirmed", detail: "Unsure." });

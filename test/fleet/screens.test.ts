@@ -90,6 +90,12 @@ test("a dialog that is quoted, scrolled past or followed by a shell is none", ()
   }
 });
 
+test("a running count above a dialog is no change, and any other text is", () => {
+  const digest = (line) => readScreen(`${line}\n${screen("claude-edit-80")}`).prompt.digest;
+  expect(digest("✻ Testing (9s · 1.2k tokens)")).toBe(digest("✶ Testing (10s · 1.3k tokens)"));
+  expect(digest("Step 1")).not.toBe(digest("Step 2"));
+});
+
 test("a permission whose command is not all there is never routine", () => {
   for (const name of named(/-push-/)) {
     const lines = screen(name).split("\n");

@@ -164,6 +164,26 @@ test.concurrent("an answer is dropped if the screen changed while it was judged,
   );
 });
 
+test.concurrent("a program that takes a single key gets no Enter for its next question to take", async (context) => {
+  const { s, t } = fleet(context);
+  const script = join(s.dir, "codex");
+  write(
+    script,
+    `read -p 'A line? [y/N] ' a; read -e -p 'An edited line? (yes/no) ' b; read -n 1 -p 'A key? [y/N] ' c
+sleep 1; echo; read -p "Got $a $b $c. Push to main? [Y/n] " d; echo Pushed; read e`,
+  );
+  const pane = t.tmux("new-window", "-d", "-P", "-F", "#{pane_id}", "--", "bash", script);
+  await t.shows(pane, /A line/);
+  await s.run("pane", "enrol", pane, "--auto-answer");
+  await s.run("operator", "tick");
+  await t.shows(pane, /Got y yes y/);
+  await s.run("operator", "tick");
+  expect([t.screen(pane), (await t.log()).at(-1)]).toEqual([
+    expect.stringMatching(/\[Y\/n\]$/),
+    expect.stringContaining("can't determine"),
+  ]);
+});
+
 const SENDING = FLEET_FAULT_POINTS.filter((point) => point.startsWith("keys."));
 
 test.concurrent.for(SENDING)("after SIGKILL at %s, no key is sent again", async (name, context) => {

@@ -1,6 +1,7 @@
+import { execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { stripVTControlCharacters } from "node:util";
+import { promisify, stripVTControlCharacters } from "node:util";
 import type { Reply } from "../../machines/fleet/prompt.ts";
 import type { Asked } from "./dialog.ts";
 import { capturePane, listPanes } from "./panes.ts";
@@ -70,11 +71,7 @@ export class Keyboard {
     const isSame = (now: Reading): boolean => now.prompt?.mark === prompt.mark;
     const isGone = (now: Reading): boolean => !isSame(now);
     if ("text" in reply || asked.keys === "line") {
-      await this.#paste("text" in reply ? reply.text : (asked.typed?.[reply.choice] ?? ""), false);
-      // A program that takes one key has moved on, and its next question must not get the Enter.
-      await sleep(POLL_MS * 2);
-      const now = await this.read();
-      if (!now.prompt || isSame(now)) await this.#press("Enter");
+      await this.#typeLine("text" in reply ? reply.text : (asked.typed?.[reply.choice] ?? ""));
       return this.#until(({ digest }) => digest !== shown.digest);
     }
     const { choice } = reply;
@@ -95,6 +92,27 @@ export class Keyboard {
       isSame(now) && now.asked !== null && (await this.#cursor(now.asked)) === choice;
     if (await this.#until(isOnIt, KEY_MS)) await this.#press("Enter");
     return this.#until(isGone);
+  }
+
+  /** A program that takes a single key must get no Enter, or its next question would. */
+  async #typeLine(text: string): Promise<void> {
+    if (await this.#readsLines()) return this.#paste(`${text}\n`, false);
+    const screen = async (): Promise<string> =>
+      ((await capturePane(this.#tmux, this.#pane)) ?? "").replace(/\s/g, "");
+    const echoed = `${await screen()}${text.replace(/\s/g, "")}`;
+    await this.#paste(text, false);
+    await sleep(AFTER_PASTE_MS);
+    if ((await screen()) === echoed && !(await this.#readsLines())) await this.#press("Enter");
+  }
+
+  /** The terminal keeps what is typed until Enter. */
+  async #readsLines(): Promise<boolean> {
+    const tty = await this.#tmux.run(["display-message", "-p", "-t", this.#pane, "#{pane_tty}"]);
+    const device = process.platform === "linux" ? "-F" : "-f";
+    const { stdout } = await promisify(execFile)("/bin/stty", [device, tty, "-a"]).catch(() => ({
+      stdout: "",
+    }));
+    return /\sicanon\b/.test(stdout);
   }
 
   /** Options in a row show their cursor by colour alone: it is the one with its own background. */

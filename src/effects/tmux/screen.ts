@@ -12,6 +12,9 @@ const MAX_COLUMNS = 1000;
 const WORKING =
   /\besc (to |again to )?interrupt\b|\(esc to cancel, \d|^\s*[⠀-⣿] \S|^[*·✢✳✶✻✽] \p{Lu}[\p{L}'-]+…|^[•◦] \p{Lu}.*\(\d+[smh]/u;
 
+/** A spinner, a blinking bullet or a running count is no change. */
+const MOVING = /^\s*[●⏺•◦*·✢✳✶✻✽⠀-⣿](?! \d+\.)|\b[\d.]{1,8}(m?s|m|h|k? tokens)\b/g;
+
 const RULE = /^\s*[─━]{8,}/;
 
 export interface Reading {
@@ -33,8 +36,7 @@ const hash = (text: string): string => createHash("sha256").update(text).digest(
 export function readScreen(capture: string): Reading {
   const all = capture.trimEnd().split("\n");
   const lines = all.slice(-MAX_LINES).map((line) => line.slice(0, MAX_COLUMNS).trimEnd());
-  // A spinner or a blinking bullet is no change.
-  const steady = lines.map((line) => line.replace(/^\s*[●⏺•◦⠀-⣿](?! \d+\.)/, "").trim());
+  const steady = lines.map((line) => line.replace(MOVING, "").trim());
   const digest = hash(steady.join("\n"));
   const none = { prompt: null, asked: null, box: null, digest };
   if (capture.trim() === "") return { ...none, state: null, skip: "blank_capture" };

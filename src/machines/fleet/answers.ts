@@ -10,6 +10,9 @@ const DEFAULT_AFTER_MS = 30 * 60_000;
 /** A program that asks without end is then answered at the pace of ticks. */
 const MAX_FOLLOW_UPS = 10;
 
+/** Each may have cost a judgment. */
+const MAX_MISSES = 3;
+
 interface Shown {
   readonly prompt: Prompt | null;
   readonly forbidden: string | null;
@@ -149,7 +152,13 @@ export function delivered(
     escalate(draft, entry, { prompt, why: detail, since: at });
     return;
   }
-  changePane(draft, pane, { asking: null });
+  const misses = outcome === "changed" ? (entry.misses ?? 0) + 1 : 0;
+  if (misses >= MAX_MISSES) {
+    changePane(draft, pane, { misses: 0 });
+    escalate(draft, entry, { prompt, why: "Its screen keeps changing", since: at });
+    return;
+  }
+  changePane(draft, pane, { asking: null, misses });
   if (outcome === "sent" && by === "strategic")
     tell(draft, entry, "strategic question", `${prompt.summary} → ${describeReply(prompt, reply)}`);
   // One dialog often leads to the next, and no hook rings for that.

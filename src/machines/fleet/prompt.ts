@@ -26,7 +26,7 @@ export interface Prompt {
   readonly stated: number | null;
   /** The same for as long as it is the same question, wherever its cursor is. */
   readonly mark: string;
-  /** Changes with anything on the screen but a spinner. */
+  /** Changes with anything on the screen but a spinner or a running count. */
   readonly digest: string;
 }
 

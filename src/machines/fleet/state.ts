@@ -61,6 +61,8 @@ export interface Entry extends Enrolment {
   readonly transitionAt: number;
   readonly seen: Seen;
   readonly asking: Asking | null;
+  /** Answers in a row that were dropped because the screen had changed. */
+  readonly misses?: number;
   /** How far a stall in this stage has been taken. */
   readonly stall: "nudged" | "flagged" | null;
 }

@@ -42,7 +42,13 @@ export async function openInPane(turn: Turn, worker: Worker, step: string): Prom
     hear: () => {},
     async carry(launch: Launch): Promise<Exit> {
       const text = await typed(turn, isHooked ? null : replyFile);
-      const task = { text, isHooked, listener, reply: () => readText(replyFile) };
+      const task = {
+        text,
+        isHooked,
+        isKnown: program !== null,
+        listener,
+        reply: () => readText(replyFile),
+      };
       follower = new Follower(worker, task, launch);
       try {
         let pane = (await worker.find()) ?? null;

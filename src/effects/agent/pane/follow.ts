@@ -21,6 +21,8 @@ export interface Task {
   readonly text: string;
   /** Its hooks tell when a turn begins and ends. Without them, its reply file does. */
   readonly isHooked: boolean;
+  /** Drover knows the look of its input box. */
+  readonly isKnown: boolean;
   readonly listener: Listener;
   reply(): Promise<string | null>;
 }
@@ -98,7 +100,7 @@ export class Follower {
     if (stage === null) {
       // A program whose box is known, and is not there, shows something that typing could answer.
       const waitMs =
-        reading.state === "idle" ? SETTLED_MS.box : this.#task.isHooked ? null : SETTLED_MS.bare;
+        reading.state === "idle" ? SETTLED_MS.box : this.#task.isKnown ? null : SETTLED_MS.bare;
       if (waitMs === null || stillMs < waitMs || reading.skip === "blank_capture") return null;
       await worker.write("delivery", "begun");
       const keyboard = new Keyboard(worker.tmux, id);
