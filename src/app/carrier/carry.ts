@@ -7,6 +7,7 @@ import { DroverError } from "../../kernel/errors.ts";
 import { hasEnded } from "../../kernel/run.ts";
 import type { App } from "../app.ts";
 import { packageFile } from "../home.ts";
+import { queueWaitingFor } from "../queue/find.ts";
 
 const POLL_MS = 40;
 
@@ -21,10 +22,14 @@ const PATIENCE_MS = 15_000;
  */
 export async function carry(app: App, run: string): Promise<void> {
   const id = await outermost(app, run);
-  const isTaken = async (): Promise<boolean> => (await app.engine.view(id)).ownerPid !== null;
-  if (await isTaken()) await sleep(VISIT_MS);
+  const ownerOf = async (): Promise<number | null> => (await app.engine.view(id)).ownerPid;
+  if ((await ownerOf()) !== null) await sleep(VISIT_MS);
+  // This process drives nothing, so it has the run only for another request's command.
+  const until = Date.now() + PATIENCE_MS;
+  while ((await ownerOf()) === process.pid && Date.now() < until) await sleep(POLL_MS);
   const { ownerPid, summary } = await app.engine.view(id);
-  if (ownerPid !== null || hasEnded(summary.status)) return;
+  if (hasEnded(summary.status)) return carryItsQueue(app, id);
+  if (ownerPid !== null) return;
 
   const { home, env } = app;
   mkdirSync(home.runDir(id), { recursive: true });
@@ -49,6 +54,14 @@ export async function carry(app: App, run: string): Promise<void> {
       throw new DroverError("carrier_failed", message);
     }
   }
+}
+
+/** A cancel, a rejection or an answer can end a change at once, with no carrier to tell its queue. */
+async function carryItsQueue(app: App, change: string): Promise<void> {
+  const queue = await queueWaitingFor(app, change);
+  if (!queue) return;
+  await app.engine.send(queue, { type: "look" });
+  await carry(app, queue);
 }
 
 /** A sub-workflow goes on with its parent. */

@@ -47,3 +47,12 @@ export async function findQueue(
     'There is no queue yet. Begin one with `drover queue add "what to change"`.',
   );
 }
+
+/** The queue that has stopped for this change, and would otherwise never hear that it has moved on. */
+export async function queueWaitingFor(app: App, change: string): Promise<string | null> {
+  const queue = await openQueue(app);
+  const waits =
+    queue?.summary.reason?.code === "entries_waiting" &&
+    entriesOf(queue).some(({ id, state }) => id === change && state === "parked");
+  return waits ? queue.id : null;
+}
