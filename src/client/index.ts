@@ -52,17 +52,17 @@ export interface Client {
   steer(id: string, request: Ask<"steer">): Promise<Standing>;
   pause(id: string): Promise<Standing>;
   cancel(id: string): Promise<Standing>;
-  accept(id: string, request?: Ask<"accept">): Promise<Standing>;
+  accept(id: string, request: Ask<"accept">): Promise<Standing>;
   revise(id: string, request: Ask<"revise">): Promise<Standing>;
   reject(id: string, request?: Ask<"reject">): Promise<Standing>;
-  merge(id: string, request?: Ask<"merge">): Promise<Standing>;
+  merge(id: string, request: Ask<"merge">): Promise<Standing>;
   readonly queue: {
     get(): Promise<Reply<"Queue">>;
     add(request: Ask<"queueAdd">): Promise<Reply<"Added">>;
     start(request?: Ask<"queueStart">): Promise<Reply<"Queue">>;
     skip(request: Ask<"queueSkip">): Promise<Reply<"Queue">>;
     stop(request?: Ask<"queueStop">): Promise<Reply<"Queue">>;
-    merge(request?: Ask<"queueMerge">): Promise<Reply<"Queue">>;
+    merge(request: Ask<"queueMerge">): Promise<Reply<"Queue">>;
   };
   readonly fleet: {
     get(): Promise<Reply<"Fleets">>;

@@ -311,7 +311,11 @@ export const JournalEvent = z.object({ seq: amount, at: time, type: text, lines:
 
 export const Changed = z.object({ runs: z.array(RunBrief) });
 
-export const Queue = z.object({ queue: Standing.nullable(), changes: z.array(RunBrief) });
+export const Queue = z.object({
+  queue: Standing.nullable(),
+  changes: z.array(RunBrief),
+  defaultMode: text.nullable().describe("What a start that names no mode would run in"),
+});
 
 export const Added = Queue.extend({ ids: texts });
 

@@ -13,7 +13,7 @@ const repo = word.describe(
 );
 const agent = word.optional().describe("A provider's name");
 const base = word.optional().describe("The branch, tag or commit to start from");
-const commit = word.optional().describe("The commit that you looked at. Any other is refused");
+const commit = word.describe("The `change.commit` that you looked at. Any other is refused");
 const method = z.enum(["squash", "merge", "rebase"]).optional();
 const allowUnchecked = flag.describe("Merge even what no check was run on");
 
@@ -134,7 +134,10 @@ export const queueStart = z.strictObject({
 
 export const queueMerge = z.strictObject({
   queue: word.optional().describe("An earlier queue's id"),
-  only: z.array(word).min(1).optional().describe("The ids of the changes to land"),
+  commits: z
+    .record(word, commit.nullable())
+    .refine((it) => Object.keys(it).length > 0, "must name at least one change")
+    .describe("The changes to land: for each one's id, the `change.commit` that you looked at"),
   method,
   allowUnchecked,
 });

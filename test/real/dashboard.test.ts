@@ -111,7 +111,7 @@ test("every page keeps text as text, fits a phone, and has nothing serious for a
   const intake = (t) => {
     t.doc("request", /<request>\s*(.*)/.exec(t.prompt)[1]);
     const markup =
-      "<img src=x onerror=alert(1)> [a link](javascript:alert(3)) ![a](http://127.0.0.1:1/a.png)";
+      "<img src=x onerror=alert(1)> [a link](javascript:alert(3)) ![a](http://127.0.0.1:1/a.png) [b](http://127.0.0.1:1/b)";
     t.intake({ head: `\n${markup}\n` });
   };
   const s = toy({ files: { "odd.dot": dot }, agent: { ...LITERAL_AGENT, intake } });
@@ -142,7 +142,7 @@ test("every page keeps text as text, fits a phone, and has nothing serious for a
     [`runs/${held}/log`]: "Download the whole log",
     [`runs/${held}/diff`]: "<b>.txt",
     [`runs/${held}/proof`]: "No findings.",
-    [`runs/${held}/documents/intake`]: "<img src=x onerror=alert(1)> a link",
+    [`runs/${held}/documents/intake`]: "<img src=x onerror=alert(1)> [a link](javascript:alert(3))",
     [`runs/${loop.id}`]: "Round log",
     [`runs/${job.id}`]: "SHA-256",
   };
@@ -159,7 +159,9 @@ test("every page keeps text as text, fits a phone, and has nothing serious for a
       await page.goto(`${server.url}/#/${path}`);
       await page.locator("main").getByText(text).first().waitFor();
       const found = {
-        injected: await page.locator("main :is(img, script, [href^=javascript])").count(),
+        injected: await page
+          .locator("main :is(img, script, [href^=javascript], [href^=http])")
+          .count(),
         overflows: await page.evaluate("document.documentElement.scrollWidth > innerWidth"),
         problems: await seriousProblems(page),
       };

@@ -26,16 +26,16 @@ test("the official client queues three changes, stacked, answers one, and lands 
   const s = withQueue(scratch({ agent: LITERAL_AGENT }));
   const start = s.git("rev-parse", "main");
   const first = await operator(s);
-  const { ids, queue } = await first.call("queue_add", { texts: ["Add a", "Add b"] });
-  const third = await first.call("queue_add", { texts: ["Add c vaguely"], after: [ids[1]] });
+  const { ids, queue } = await first.call("add_to_queue", { texts: ["Add a", "Add b"] });
+  const third = await first.call("add_to_queue", { texts: ["Add c vaguely"], after: [ids[1]] });
 
-  const asked = await first.call("queue_start", { mode: "stacked-prs" });
+  const asked = await first.call("start_queue", { mode: "stacked-prs" });
   expect(asked.error).toMatchObject({
     code: "confirmation_needed",
     message: expect.stringContaining("Run 3 changes in stacked-prs"),
   });
   expect(s.calls()).toEqual([]);
-  await first.call("queue_start", { mode: "stacked-prs", confirm: true });
+  await first.call("start_queue", { mode: "stacked-prs", confirm: true });
   // The conversation ends, and the queue does not.
   await first.client.close();
 
@@ -46,7 +46,7 @@ test("the official client queues three changes, stacked, answers one, and lands 
     third.ids,
     expect.arrayContaining(ids),
   ]);
-  await call("answer", {
+  await call("answer_run", {
     id: third.ids[0],
     key: decisions.runs[0].questions[0].key,
     option: "proceed",
@@ -55,10 +55,12 @@ test("the official client queues three changes, stacked, answers one, and lands 
     .poll(async () => (await call("get_queue")).queue.status, { timeout: 90_000, interval: 300 })
     .toBe("succeeded");
 
-  const { error } = await call("queue_merge", { confirm: false });
+  const { changes } = await call("get_queue");
+  const commits = Object.fromEntries(changes.map(({ id, change }) => [id, change.commit]));
+  const { error } = await call("merge_queue", { commits, confirm: false });
   expect(error.message).toMatch(new RegExp([...ids, ...third.ids].join(".*"), "s"));
   expect(s.git("rev-parse", "main")).toBe(start);
-  await call("queue_merge", { confirm: true });
+  await call("merge_queue", { commits, confirm: true });
   const landed = await rests(queue.id);
   expect(landed.queue.entries.map(({ state }) => state)).toEqual(["merged", "merged", "merged"]);
   expect([s.git("rev-list", "--count", `${start}..main`), s.git("show", "main:c.txt")]).toEqual([
@@ -69,27 +71,30 @@ test("the official client queues three changes, stacked, answers one, and lands 
 
 test("each destructive tool is marked, and does nothing unconfirmed; a step's agent may only read", async () => {
   const s = scratch();
+  const { id: shipped, change } = await s.do();
+  const turns = s.calls().length;
   const { client, call } = await operator(s);
   const {
     ids: [id],
     queue,
-  } = await call("queue_add", { texts: ["Add a"] });
+  } = await call("add_to_queue", { texts: ["Add a"] });
   const { tools } = await client.listTools();
   const marked = tools.filter(({ annotations }) => annotations.destructiveHint);
   expect(marked.map(({ name }) => name)).toEqual(
     expect.arrayContaining([
-      "accept",
-      "cancel",
-      "merge",
-      "reject",
-      "queue_start",
-      "queue_stop",
-      "queue_merge",
+      "accept_change",
+      "cancel_run",
+      "merge_change",
+      "reject_change",
+      "start_queue",
+      "stop_queue",
+      "merge_queue",
     ]),
   );
   const before = await call("list_runs");
+  const seen = { commit: change.commit, commits: { [shipped]: change.commit } };
   for (const { name, inputSchema } of marked) {
-    const given = (inputSchema.required ?? []).map((field) => [field, id]);
+    const given = (inputSchema.required ?? []).map((field) => [field, seen[field] ?? shipped]);
     const { error } = await call(name, Object.fromEntries(given));
     expect([name, error.code]).toEqual([name, "confirmation_needed"]);
   }
@@ -97,16 +102,18 @@ test("each destructive tool is marked, and does nothing unconfirmed; a step's ag
 
   // Nor is a queue's own question a way round.
   const [{ key }] = (await s.run("queue", "start", "--no-rehearse")).questions;
-  expect((await call("answer", { id: queue.id, key, option: "yes" })).error.code).toBe(
+  expect((await call("answer_run", { id: queue.id, key, option: "yes" })).error.code).toBe(
     "confirmation_needed",
   );
 
   const worker = await operator(s, { DROVER_RUN: id, DROVER_STEP: "apply" });
-  expect((await worker.call("cancel", { id, confirm: true })).error.code).toBe("not_for_agents");
+  expect((await worker.call("cancel_run", { id, confirm: true })).error.code).toBe(
+    "not_for_agents",
+  );
   expect((await worker.call("get_run", { id })).status).toBe("waiting");
-  expect((await call("cancel", { id: queue.id, confirm: true })).id).toBe(queue.id);
+  expect((await call("cancel_run", { id: queue.id, confirm: true })).id).toBe(queue.id);
   await expect
     .poll(async () => (await call("get_queue")).queue.status, { timeout: 30_000 })
     .toBe("cancelled");
-  expect(s.calls()).toEqual([]);
+  expect(s.calls()).toHaveLength(turns);
 });

@@ -99,7 +99,9 @@ test("bad input gets a 4xx that names its cause, and starts nothing", async () =
     ["/api/runs/none", {}, 404, "unknown_run"],
     [`/api/runs/${id}/steps/none`, {}, 404, "unknown_step"],
     [`/api/runs/${id}/answer`, post({ key: "none", option: "y" }), 409, "no_question"],
-    [`/api/runs/${id}/merge`, post({}), 409, "not_a_change"],
+    [`/api/runs/${id}/merge`, post({ commit: "abc" }), 409, "not_a_change"],
+    [`/api/runs/${id}/merge`, post({}), 400, "invalid_request"],
+    ["/api/queue/merge", post({ commits: {} }), 400, "invalid_request"],
     [`/api/runs/${id}/log?before=3`, {}, 400, "bad_cursor"],
     ...["x", "-1.0", "9999.0", "1.3", "1.99999"].map((cursor) => [
       `/api/runs/${id}/events?cursor=${cursor}`,

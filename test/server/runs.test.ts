@@ -1,8 +1,11 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { Validator } from "@cfworker/json-schema";
 import { expect, test } from "vitest";
+import { carry } from "../../src/app/carrier/carry.ts";
+import { revision, say } from "../../src/app/change/verdicts.ts";
 import { LITERAL_AGENT } from "../support/queue.ts";
 import { scratch } from "../support/scratch.ts";
-import { served } from "../support/served.ts";
+import { GATED, served } from "../support/served.ts";
 
 /** Each read gives what the OpenAPI document says that it does. */
 async function expectAsDocumented({ call }, values) {
@@ -67,16 +70,47 @@ test("a change is started, answered, read, accepted and merged through the clien
   );
   await expectAsDocumented(server, { id, step: "apply" });
 
-  await expect(api.merge(id)).rejects.toMatchObject({ status: 409, code: "proof_held" });
+  const { commit } = held.change;
+  await expect(api.merge(id, { commit })).rejects.toMatchObject({
+    status: 409,
+    code: "proof_held",
+  });
   await expect(api.accept(id, { commit: held.change.base.commit })).rejects.toMatchObject({
     code: "head_moved",
   });
-  const { commit } = held.change;
   expect((await api.accept(id, { commit })).actions).toContain("merge");
   expect(await api.needs()).toMatchObject({ decisions: { total: 0 }, ready: { total: 1 } });
   await api.merge(id, { commit });
   const merged = await reaches(id, (run) => run.change.merged);
   expect(s.git("rev-parse", "main")).toBe(merged.change.merged);
+  for (const late of [api.pause, api.resume])
+    await expect(late(id)).rejects.toMatchObject({ status: 409, code: "run_ended" });
+});
+
+test("a queue goes on when the change that it waits for is cancelled, and lands only what was seen", async () => {
+  const s = scratch({ agent: LITERAL_AGENT, config: { queue: { mode: "stacked-prs" } } });
+  const { api, app, rests, reaches } = await served(s);
+  const { ids, queue, defaultMode } = await api.queue.add({ texts: ["Add a vaguely", "Add b"] });
+  expect(defaultMode).toBe("stacked-prs");
+  await api.queue.start({ rehearse: false });
+  expect((await rests(queue.id)).reason.code).toBe("entries_waiting");
+  await api.cancel(ids[0]);
+  await reaches(queue.id, ({ status }) => status === "succeeded");
+
+  const { base, commit } = (await api.run(ids[1])).change;
+  const land = (seen) => api.queue.merge({ commits: { [ids[1]]: seen } });
+  await expect(land(base.commit)).rejects.toMatchObject({ code: "head_moved" });
+  await say(app, ids[1], await revision(app, "Say it louder"));
+  await expect(land(commit)).rejects.toMatchObject({ code: "not_shipped" });
+});
+
+test("a run is carried on although another request had it at that moment", async () => {
+  const { api, app, rests, reaches } = await served(scratch({ files: { "gated.dot": GATED } }));
+  const { id } = await api.start({ kind: "workflow", file: "gated.dot" });
+  await rests(id);
+  await app.engine.send(id, { type: "answer", option: null, text: "Once more" });
+  await Promise.all([app.engine.withRunHeld(id, () => sleep(500)), carry(app, id)]);
+  await reaches(id, ({ reason }) => reason?.code === "human_gate");
 });
 
 test("a sub-workflow's gate, answered by its own id, carries its parent on", async () => {

@@ -1,3 +1,4 @@
+import { InputError } from "../../kernel/errors.ts";
 import type { Command } from "../../kernel/machine.ts";
 import { clip } from "../../kernel/text.ts";
 import { GATE } from "../../machines/change/documents/confidence.ts";
@@ -23,6 +24,19 @@ export async function say(app: App, id: string, verdict: Verdict): Promise<void>
 export async function revision(app: App, feedback: string): Promise<Verdict> {
   const words = feedback.trim() ? await app.world.blobs.put(feedback) : null;
   return { type: "revise", words, gist: clip(feedback, 100) };
+}
+
+/** A page or a conversation may have been open since before the change was revised. */
+export async function requireCommit(app: App, id: string, seen: string | null): Promise<void> {
+  const record = await app.engine.view(id);
+  const { shipped, progress } = changeState(record);
+  // One that is being revised still has its old commit, and a queue would wait for the new one.
+  const isReworked = progress.ship === "pending" && record.summary.status !== "cancelled";
+  if (!isReworked && (shipped?.commit ?? null) === seen) return;
+  const message = isReworked
+    ? `Change ${id} has work still to do. Look at it again once it has shipped.`
+    : `Change ${id} is not at the commit that you looked at. Look at it again first.`;
+  throw new InputError(isReworked ? "not_shipped" : "head_moved", message);
 }
 
 export async function acceptance(app: App, id: string): Promise<Verdict> {

@@ -1,11 +1,13 @@
+import type { z } from "zod";
 import type { App } from "../../app/app.ts";
 import { carry } from "../../app/carrier/carry.ts";
+import { requireCommit } from "../../app/change/verdicts.ts";
 import { addToQueue } from "../../app/queue/add.ts";
 import { findQueue, openQueue, queueState } from "../../app/queue/find.ts";
 import { type PlanFlags, planFor } from "../../app/queue/plan.ts";
 import { rehearseEntries } from "../../app/queue/rehearse.ts";
 import { landingOrder, orderStop, skipEntry } from "../../app/queue/steer.ts";
-import { untilReleased } from "../../app/runs.ts";
+import { findRun, untilReleased } from "../../app/runs.ts";
 import { briefOf, type RunBrief } from "../../app/views/run.ts";
 import { type Standing, viewStanding } from "../../app/views/standing.ts";
 import * as replies from "../../client/replies.ts";
@@ -14,15 +16,30 @@ import { errorCode } from "../../kernel/errors.ts";
 import type { Question } from "../../kernel/waits.ts";
 import type { QueueCommand } from "../../machines/queue/commands.ts";
 import { startQuestion } from "../../machines/queue/questions.ts";
-import type { Plan, QueueState } from "../../machines/queue/state.ts";
+import type { Mode, Plan, QueueState } from "../../machines/queue/state.ts";
 import { at, operation } from "../operation.ts";
 
-async function shown(app: App, id: string): Promise<{ queue: Standing; changes: RunBrief[] }> {
+/** Null if the config cannot be read, which a start then says. */
+const defaultMode = (app: App, earlier: Plan | null): Promise<Mode | null> =>
+  planFor(app, {}, earlier).then(
+    ({ mode }) => mode,
+    () => null,
+  );
+
+async function shown(
+  app: App,
+  id: string,
+): Promise<{ queue: Standing; changes: RunBrief[]; defaultMode: Mode | null }> {
+  const { confirmed, plan } = queueState(await app.engine.view(id));
   const queue = await viewStanding(app, id);
   const listings = await Promise.all(
     queue.children.map((idPrefix) => app.engine.list({ idPrefix })),
   );
-  return { queue, changes: listings.flat().map((listing) => briefOf(app.home, listing)) };
+  return {
+    queue,
+    changes: listings.flat().map((listing) => briefOf(app.home, listing)),
+    defaultMode: await defaultMode(app, confirmed ? plan : null),
+  };
 }
 
 async function planned(
@@ -32,6 +49,16 @@ async function planned(
   const id = await findQueue(app);
   const state = queueState(await app.engine.view(id));
   return { id, state, plan: await planFor(app, flags, state.confirmed ? state.plan : null) };
+}
+
+/** A queue does not hear of a revision, so each change is asked where it stands. */
+async function landingOfSeen(
+  app: App,
+  { queue, commits, ...flags }: z.output<typeof requests.queueMerge>,
+): ReturnType<typeof landingOrder> {
+  for (const [prefix, commit] of Object.entries(commits))
+    await requireCommit(app, await findRun(app, prefix), commit);
+  return landingOrder(app, queue, { ...flags, only: Object.keys(commits), confirmed: true });
 }
 
 const inWords = ({ reason, details }: Question): string => [reason.message, ...details].join("\n");
@@ -53,12 +80,12 @@ export const QUEUE = [
         return await shown(app, await findQueue(app));
       } catch (error) {
         if (errorCode(error) !== "no_queue") throw error;
-        return { queue: null, changes: [] };
+        return { queue: null, changes: [], defaultMode: await defaultMode(app, null) };
       }
     },
   }),
   operation({
-    name: "queue_add",
+    name: "add_to_queue",
     route: "POST /queue/add",
     summary: "Put changes of one repository on the queue. They run once the queue has been started",
     input: requests.queueAdd,
@@ -77,7 +104,7 @@ export const QUEUE = [
     },
   }),
   operation({
-    name: "queue_start",
+    name: "start_queue",
     route: "POST /queue/start",
     summary: "Run the queue. For stacked pull requests, give the mode stacked-prs",
     input: requests.queueStart,
@@ -97,7 +124,7 @@ export const QUEUE = [
     },
   }),
   operation({
-    name: "queue_skip",
+    name: "skip_queued_change",
     route: "POST /queue/skip",
     summary: "Leave one change out of the queue. Its work is kept, and it can be added again",
     input: requests.queueSkip,
@@ -109,7 +136,7 @@ export const QUEUE = [
     },
   }),
   operation({
-    name: "queue_stop",
+    name: "stop_queue",
     route: "POST /queue/stop",
     summary: "End the queue, once what is under way has finished or at once",
     input: requests.queueStop,
@@ -125,24 +152,23 @@ export const QUEUE = [
     },
   }),
   operation({
-    name: "queue_merge",
+    name: "merge_queue",
     route: "POST /queue/merge",
-    summary: "Merge the queue's shipped changes, in order",
+    summary: "Merge shipped changes of the queue, in its order",
     input: requests.queueMerge,
     output: replies.Queue,
     destructive: true,
-    async caution({ app }, { queue: named, ...flags }) {
-      const { id, command } = await landingOrder(app, named, { ...flags, confirmed: false });
-      const lines = ((await viewStanding(app, id)).queue?.entries ?? [])
-        .filter((it) => it.branch !== null && !["merged", "skipped"].includes(it.state))
-        .filter((it) => command.only?.includes(it.id) ?? true)
-        .map((it) => `${it.id}  ${it.title} (${it.verdict})`);
+    async caution({ app }, request) {
+      const { id, command } = await landingOfSeen(app, request);
+      const lines = (await shown(app, id)).changes
+        .filter((it) => command.only?.includes(it.id) && !it.change?.merged)
+        .map((it) => `${it.id}  ${it.title} (${it.change?.proof?.verdict ?? "no proof"})`);
       return ["This merges these changes, in this order, and cannot be undone:", ...lines].join(
         "\n",
       );
     },
-    async run({ app }, { queue: named, ...flags }) {
-      const { id, command } = await landingOrder(app, named, { ...flags, confirmed: true });
+    async run({ app }, request) {
+      const { id, command } = await landingOfSeen(app, request);
       await app.engine.send(id, command);
       await carry(app, id);
       return shown(app, id);

@@ -3,9 +3,8 @@ import { sendAnswer } from "../../app/answer.ts";
 import type { App } from "../../app/app.ts";
 import { carry } from "../../app/carrier/carry.ts";
 import { resumption } from "../../app/change/resume.ts";
-import { acceptance, mergeOrder, revision, say } from "../../app/change/verdicts.ts";
+import { mergeOrder, requireCommit, revision, say } from "../../app/change/verdicts.ts";
 import { steerLoop } from "../../app/loop/steer.ts";
-import { changeState } from "../../app/machines.ts";
 import { orderStop, steerQueue } from "../../app/queue/steer.ts";
 import { cancelRun, findRun, untilReleased } from "../../app/runs.ts";
 import { type RunView, viewRun } from "../../app/views/run.ts";
@@ -14,7 +13,7 @@ import { steerAgent } from "../../app/workflow/steer.ts";
 import * as replies from "../../client/replies.ts";
 import * as requests from "../../client/requests.ts";
 import { InputError } from "../../kernel/errors.ts";
-import { hasEnded } from "../../kernel/run.ts";
+import { hasEnded, type Status } from "../../kernel/run.ts";
 import { describeFinding } from "../../steps/proof.ts";
 import { type Desk, ofRun, operation } from "../operation.ts";
 
@@ -41,11 +40,12 @@ const look = async (app: App, prefix: string): Promise<RunView> =>
 
 const named = ({ id, title }: RunView): string => `${id} (${JSON.stringify(title)})`;
 
-/** A page may have been open since before the change was revised. */
-async function requireCommit(app: App, id: string, seen: string | undefined): Promise<void> {
-  if (seen === undefined || changeState(await app.engine.view(id)).shipped?.commit === seen) return;
-  const message = `Change ${id} is not at the commit that you looked at. Look at it again first.`;
-  throw new InputError("head_moved", message);
+/** The kernel passes over a command that comes too late, and a reply of 200 would say that it was done. */
+async function refuseIfEnded(app: App, id: string, ...unless: Status[]): Promise<void> {
+  const { status } = (await app.engine.view(id)).summary;
+  if (!hasEnded(status) || unless.includes(status)) return;
+  const how = status === "cancelled" ? "been cancelled" : status;
+  throw new InputError("run_ended", `Run ${id} has already ${how}, so that changed nothing.`);
 }
 
 async function isOpenQueue(app: App, id: string): Promise<boolean> {
@@ -55,7 +55,7 @@ async function isOpenQueue(app: App, id: string): Promise<boolean> {
 
 export const STEERS = [
   operation({
-    name: "answer",
+    name: "answer_run",
     route: "POST /runs/{id}/answer",
     summary: "Answer one of a run's questions with the person's own choice or words",
     input: requests.answer.extend(ofRun),
@@ -72,7 +72,7 @@ export const STEERS = [
     }),
   }),
   operation({
-    name: "resume",
+    name: "resume_run",
     route: "POST /runs/{id}/resume",
     summary: "Carry on with a paused, parked or interrupted run or queue, or retry a failed change",
     input: requests.resume.extend(ofRun),
@@ -81,12 +81,14 @@ export const STEERS = [
       budget === undefined
         ? null
         : `This raises the budget of ${named(await look(app, id))} to ${budget}.`,
-    run: acting(async (app, id, request) =>
-      app.engine.send(id, await resumption(app, id, request)),
-    ),
+    run: acting(async (app, id, request) => {
+      const hadEnded = hasEnded((await app.engine.view(id)).summary.status);
+      await app.engine.send(id, await resumption(app, id, request));
+      if (hadEnded) await refuseIfEnded(app, id);
+    }),
   }),
   operation({
-    name: "steer",
+    name: "steer_run",
     route: "POST /runs/{id}/steer",
     summary: "Tell a loop's executor, or the agent at work in a workflow, something",
     input: requests.steer.extend(ofRun),
@@ -97,7 +99,7 @@ export const STEERS = [
     }, rest),
   }),
   operation({
-    name: "pause",
+    name: "pause_run",
     route: "POST /runs/{id}/pause",
     summary: "Pause a run until it is resumed. A queue lets the changes under way finish",
     input: z.strictObject(ofRun),
@@ -106,10 +108,11 @@ export const STEERS = [
       if (await isOpenQueue(app, id)) return steerQueue(app, id, { type: "hold" });
       await app.engine.send(id, { type: "pause" });
       await untilReleased(app, id);
+      await refuseIfEnded(app, id);
     }, rest),
   }),
   operation({
-    name: "cancel",
+    name: "cancel_run",
     route: "POST /runs/{id}/cancel",
     summary: "Stop a run for good, keeping its work",
     input: z.strictObject(ofRun),
@@ -118,30 +121,34 @@ export const STEERS = [
     caution: async ({ app }, { id }) =>
       `This stops ${named(await look(app, id))} for good. Its work is kept, but it cannot be resumed.`,
     run: acting(async (app, id) => {
-      if (!(await isOpenQueue(app, id))) return cancelRun(app, id);
+      if (!(await isOpenQueue(app, id))) {
+        await cancelRun(app, id);
+        return refuseIfEnded(app, id, "cancelled");
+      }
       await orderStop(app, id, true);
       await untilReleased(app, id);
     }),
   }),
   operation({
-    name: "accept",
+    name: "accept_change",
     route: "POST /runs/{id}/accept",
     summary: "Say that the findings that hold a change's proof are fine, so that it can be merged",
     input: requests.accept.extend(ofRun),
     output: replies.Standing,
     destructive: true,
-    async caution({ app }, { id }) {
+    async caution({ app }, { id, commit }) {
       const run = await look(app, id);
+      await requireCommit(app, run.id, commit);
       const findings = (run.change?.proof?.findings ?? []).map(describeFinding);
       return [`This accepts what the proof of ${named(run)} found:`, ...findings].join("\n");
     },
     run: acting(async (app, id, { commit }) => {
       await requireCommit(app, id, commit);
-      await say(app, id, await acceptance(app, id));
+      await say(app, id, { type: "accept", commit });
     }, rest),
   }),
   operation({
-    name: "revise",
+    name: "revise_change",
     route: "POST /runs/{id}/revise",
     summary: "Send a change back to its agent, to be put right, reviewed and proved again",
     input: requests.revise.extend(ofRun),
@@ -149,7 +156,7 @@ export const STEERS = [
     run: acting(async (app, id, { text }) => say(app, id, await revision(app, text))),
   }),
   operation({
-    name: "reject",
+    name: "reject_change",
     route: "POST /runs/{id}/reject",
     summary: "Give a change up, and close its pull request",
     input: requests.reject.extend(ofRun),
@@ -162,14 +169,15 @@ export const STEERS = [
     ),
   }),
   operation({
-    name: "merge",
+    name: "merge_change",
     route: "POST /runs/{id}/merge",
     summary: "Order one change merged. `change.merged` or `change.notMerged` says how that ends",
     input: requests.merge.extend(ofRun),
     output: replies.Standing,
     destructive: true,
-    async caution({ app }, { id }) {
+    async caution({ app }, { id, commit }) {
       const run = await look(app, id);
+      await requireCommit(app, run.id, commit);
       const { base, proof } = run.change ?? {};
       return `This merges ${named(run)} into ${base?.name ?? "its base"}, and cannot be undone. Its proof is ${proof?.verdict ?? "missing"}.`;
     },

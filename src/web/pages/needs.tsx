@@ -100,6 +100,7 @@ function Cards({ runs }: { runs: readonly Standing[] }): ReactNode {
                 </a>
               </h3>
               <Meta>
+                <span className="mono">{run.id}</span>
                 {run.repo && lastPart(run.repo)}
                 {run.kind !== "change" && run.kind}
                 {spent(run.usage)}

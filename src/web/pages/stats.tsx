@@ -88,7 +88,7 @@ function Bars(props: {
         ))}
       </dl>
       <p className="legend">
-        <span className="good">Passed its first review</span>
+        <span className="good">Not reworked</span>
         <span className="warn">Reworked</span>
       </p>
     </>

@@ -20,7 +20,7 @@ function offersFor({
   queue,
 }: Standing): Readonly<Record<string, Offer>> {
   const now = reason?.code === "usage_limit";
-  const commit = change?.commit ?? undefined;
+  const commit = change?.commit ?? "";
   return {
     start: { label: "Start the queue…", style: "primary" },
     resume:

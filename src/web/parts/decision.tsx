@@ -23,9 +23,18 @@ export function Findings({ findings }: { findings: readonly Finding[] }): ReactN
   );
 }
 
+const QUEUE_REASONS: Readonly<Record<string, string>> = {
+  not_started: "It has not been started. Nothing runs until it is.",
+  paused: "It is paused. Nothing more is begun until you resume it.",
+  deadline: "Its deadline has passed, so nothing more was begun. Resuming lifts that.",
+};
+
 /** Drover's words name commands, for a terminal. Here there are buttons for those. */
-function reasonOf({ reason, raise, change, status }: Standing): string | undefined {
-  if (reason?.code === "not_started") return "It has not been started. Nothing runs until it is.";
+function reasonOf({ reason, raise, change, queue, status }: Standing): string | undefined {
+  if (queue && reason?.code === "entries_failed")
+    return reason.message.replace(/`drover resume ID.*/s, "Try one again, then resume the queue.");
+  const plain = queue && reason && QUEUE_REASONS[reason.code];
+  if (plain) return plain;
   if (reason && raise) return reason.message.split(` \`drover resume ${raise.run} `)[0];
   const declined = status !== "running" && change?.notMerged;
   return declined ? `It was not merged. ${declined.message}` : reason?.message;

@@ -2,7 +2,7 @@ import { Lexer, type MarkedToken, type Token } from "marked";
 import { createElement, type ReactNode, useMemo } from "react";
 import { Mark } from "./badge.tsx";
 import { Boundary } from "./boundary.tsx";
-import { inOrder, Outside } from "./text.tsx";
+import { inOrder } from "./text.tsx";
 
 /** Past this it is shown as it is, since reading it as Markdown could hold the page up. */
 const MAX_CHARS = 200_000;
@@ -12,7 +12,7 @@ const all = (tokens: readonly Token[]): ReactNode => inOrder(tokens.map(draw));
 const tag = (name: string, ...children: ReactNode[]): ReactNode =>
   createElement(name, null, ...children);
 
-/** No token becomes HTML of its own, and no image is fetched. */
+/** HTML, images and links stay as they were written, so that no words can hide where they lead. */
 function draw(given: Token): ReactNode {
   const token = given as MarkedToken;
   switch (token.type) {
@@ -55,8 +55,6 @@ function draw(given: Token): ReactNode {
         tag("tbody", ...body),
       );
     }
-    case "link":
-      return <Outside url={token.href}>{all(token.tokens)}</Outside>;
     case "text":
       return token.tokens ? all(token.tokens) : token.text;
     case "escape":

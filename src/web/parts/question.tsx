@@ -18,6 +18,9 @@ interface QuestionProps {
 /** The gate's message ends with the intake's path, for a terminal. Here there is a link. */
 const lessPath = (message: string): string => message.replace(/(\. The intake is)? in \/.*$/s, ".");
 
+const lessCommand = (message: string): string =>
+  message.replace(/ `drover answer [^`]*` takes your answer\.$/, "");
+
 export function Question({ run, asked, children }: QuestionProps): ReactNode {
   const { key, reason, details, options, text } = asked;
   // It goes to the run that asks, since a parent and its child can use the same key.
@@ -27,7 +30,7 @@ export function Question({ run, asked, children }: QuestionProps): ReactNode {
   return (
     <div className="question stack">
       <p>
-        <Prose text={isIntake ? lessPath(reason.message) : reason.message} />{" "}
+        <Prose text={isIntake ? lessPath(reason.message) : lessCommand(reason.message)} />{" "}
         {isIntake && <a href={href("runs", run.id, "documents", "intake")}>Read the intake</a>}
       </p>
       <Bullets items={details} />

@@ -4,7 +4,7 @@ import { Empty, Loaded, Scroll } from "../../parts/page.tsx";
 import { Meta } from "../../parts/text.tsx";
 import { api, type ReplyOf } from "../../session.ts";
 import { useData } from "../../use-data.ts";
-import { plural } from "../../words.ts";
+import { plural, revealed } from "../../words.ts";
 
 type File = ReplyOf<typeof api.diff>["files"][number];
 
@@ -59,7 +59,7 @@ function FileDiff({ file, startsOpen }: { file: File; startsOpen: boolean }): Re
       onToggle={({ currentTarget }) => setOpen(currentTarget.open)}
     >
       <summary>
-        <span className="mono path">{from ? `${from} → ${path}` : path}</span>
+        <span className="mono path">{revealed(from ? `${from} → ${path}` : path)}</span>
         {added !== null && (
           <span className="mono sums">
             <span className="good">+{added}</span> <span className="bad">−{removed}</span>
@@ -83,7 +83,7 @@ function Patch({ path, patch }: { path: string; patch: string }): ReactNode {
         <div key={String(index)} className={kind}>
           <span className="number">{(kind === "same" || kind === "removed") && old++}</span>
           <span className="number">{(kind === "same" || kind === "added") && now++}</span>
-          <span>{line}</span>
+          <span>{revealed(line)}</span>
         </div>
       );
     });
