@@ -157,6 +157,6 @@ function troubleIn(
   )?.[0];
   if (lost && !event) return { end: "lost", code: "session_lost", detail: lost };
   // Codex tells a failed turn only on its screen, in a paragraph with this sign.
-  const said = screen.match(/^■ .*(\n.+)*/gm)?.at(-1);
+  const said = screen.match(/^■ .*(\n[^\n─].*)*/gm)?.at(-1);
   return said && seen?.code === "no_result" ? apiTrouble(clip(said.slice(2), 500)) : seen;
 }
