@@ -173,3 +173,15 @@ test("a gate needs a person even while another branch is still at work", async (
   expect((await api.pause(id)).reason.code).toBe("paused");
   expect((await api.cancel(id)).status).toBe("cancelled");
 });
+
+test("a run that waits on a clock needs a person until some process has it", async () => {
+  const intake = () => "You've hit your usage limit. Try again in 600s.";
+  const s = scratch({ agent: { intake } });
+  const { api, app } = await served(s);
+  const { id } = await s.do("--no-wait");
+  expect(await api.needs()).toMatchObject({ decisions: { runs: [{ id }] }, waiting: { total: 0 } });
+  await api.resume(id);
+  expect((await app.engine.view(id)).ownerPid).not.toBeNull();
+  expect(await api.needs()).toMatchObject({ decisions: { total: 0 }, waiting: { runs: [{ id }] } });
+  await api.cancel(id);
+});

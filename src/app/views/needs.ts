@@ -25,8 +25,13 @@ export async function viewNeeds(
   { sinceMs, limit }: { sinceMs: number; limit: number },
 ): Promise<Needs> {
   const placed: { run: RunBrief; section: Section }[] = [];
-  for (const { run, section } of await sortRuns(app, candidates(listings, sinceMs), sinceMs))
-    if (!run.change?.merged) placed.push({ run, section: await placeOf(app, run, section) });
+  const current = candidates(listings, sinceMs);
+  const willWake = waker(app, current);
+  for (const { run, section } of await sortRuns(app, current, sinceMs)) {
+    if (run.change?.merged) continue;
+    const isStranded = section === "waiting" && !willWake(run.id);
+    placed.push({ run, section: isStranded ? "decisions" : await placeOf(app, run, section) });
+  }
   async function section(name: Section): Promise<Needs[Section]> {
     const all = placed.flatMap(({ run, section: its }) => (its === name ? run : []));
     if (name !== "decisions") all.reverse().sort((a, b) => Number(!a.queue) - Number(!b.queue));
@@ -44,6 +49,14 @@ export async function viewNeeds(
     running: await section("running"),
     limits: await closedAccounts(app),
   };
+}
+
+/** A clock wakes a run only if some process is there to hear it: its own, its queue's, an operator or a worker. */
+function waker(app: App, listings: readonly RunListing[]): (id: string) => boolean {
+  const hasOperator = app.holdersOf("operator:").length > 0;
+  const owned = listings.filter(({ ownerPid }) => ownerPid !== null);
+  const tended = new Set(owned.flatMap((it) => [it, ...entriesOf(it)].map(({ id }) => id)));
+  return (id) => hasOperator || tended.has(id) || app.isOnWorkers(id);
 }
 
 async function placeOf(app: App, run: RunBrief, section: Section): Promise<Section> {
