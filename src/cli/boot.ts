@@ -1,4 +1,4 @@
-import { transcode } from "node:buffer";
+import { isAscii, transcode } from "node:buffer";
 import { accessSync, constants, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
@@ -31,8 +31,11 @@ function load(name: string): unknown {
 }
 
 function compile(filename: string): Script {
-  // This is faster than having Node decode the UTF-8.
-  const source = transcode(readFileSync(filename), "utf8", "utf16le").toString("utf16le");
+  const bytes = readFileSync(filename);
+  // Both ways are faster than having Node decode the UTF-8.
+  const source = isAscii(bytes)
+    ? bytes.toString("latin1")
+    : transcode(bytes, "utf8", "utf16le").toString("utf16le");
   const cacheFile = `${filename}.${process.versions.v8}-${process.arch}.cache`;
   try {
     return new Script(source, { filename, cachedData: readFileSync(cacheFile) });
