@@ -39,14 +39,14 @@ export async function attend(
     const signal = await drive(invocation, app, id, options);
     const run = await viewRun(app, id);
     if (signal && !hasEnded(run.status)) return { run, exitCode: exitCodeOf(signal) };
-    if (run.queue) await tellOf(invocation, app, id);
+    if (run.status !== "succeeded" || run.queue) await tellOf(invocation, app, id);
     if (!run.question || !invocation.interactive) return { run, exitCode: EXIT[run.status] };
     const exitCode = await askPerson(app, run);
     if (exitCode !== null) return { run, exitCode };
   }
 }
 
-/** Whoever started a queue has likely gone to bed. A notification that fails changes nothing. */
+/** Whoever started it may have gone to bed. A notification that fails changes nothing. */
 async function tellOf(invocation: Invocation, app: App, id: string): Promise<void> {
   const { announceNow } = await import("../app/fleet/announce.ts");
   await announceNow(app, socketOf(invocation, {}), id).catch(() => {});

@@ -262,6 +262,15 @@ describe("watches", () => {
     ]).toEqual([["5"], false, 201, 203]);
   });
 
+  test("an item that two watches find at one tick is spawned once", () => {
+    const f = stage();
+    watchOf(f);
+    f.tell({ type: "add-watch", name: "other", terms: { source: "linear", repo: "/r" } });
+    f.world.poll = () => ({ items: [item("1")], waiting: 0 });
+    f.pass(9);
+    expect(f.done.spawn).toHaveLength(1);
+  });
+
   test.each(["poll", "spawn"])(
     "three failures of a %s in a row pause it, and one success forgives",
     (effect) => {

@@ -25,6 +25,7 @@ test.each(NAMES)("%s is read as what it is", (name) => {
     edit: "permission",
     ask: "menu",
     hooks: "guarded",
+    long: "unknown",
     working: "active",
   };
   const multi = program === "codex" ? "menu" : "unknown";
@@ -60,6 +61,12 @@ test.each([
   "const a = b ?",
   "?? notes.txt",
   "● Done.\n  1. First\n  2. Second",
+  "NameError: name 'x' is not defined. Did you mean: 'y'?",
+  "Cannot connect to the daemon. Is it running?",
+  "def5678 Why does this fail?",
+  "  -y, --yes   skip the prompt that asks Continue? [y/N]",
+  "  ➜  press h + enter to show help",
+  " › Press Enter to trigger a test run.",
 ])("ordinary output asks nothing: %j", (text) => {
   expect(readScreen(text).prompt).toBe(null);
 });
@@ -75,6 +82,23 @@ test.each([
   ["Password:", "guarded", "colon_prompt"],
   ["Are you sure you want to continue connecting (yes/no/[fingerprint])? ", "guarded", "yes_no"],
   ["Buy more credits? [Y/n]", "guarded", "yes_no"],
+  ["Would you like to update? [Y/n]", "guarded", "yes_no"],
+  ["These will be upgraded:\n a\n b\n c\nContinue? [Y/n]", "guarded", "yes_no"],
+  [
+    `${"─".repeat(20)}\n It is charged by the token.\n Do you want to proceed?\n ❯ 1. Yes\n   2. No`,
+    "guarded",
+    "enumerated_options",
+  ],
+  [`${"x".repeat(1000)}; git push\nRun it? [y/N]`, "unknown", "yes_no"],
+  ["(1/2) Stage this hunk [y,n,q,?]? ", "open", "question_mark"],
+  ["Ok to proceed? (y) ", "open", "question_mark"],
+  ["? Which one? (Use arrow keys)\n❯ React\n  Vue", "unknown", "enumerated_options"],
+  [" Model\n› 1. One\n  2. Two\n↓\n  enter select · esc back", "unknown", "enumerated_options"],
+  [
+    `    Update Available${" ".repeat(30)}esc\n${screen("opencode-open-50")}`,
+    "guarded",
+    "enumerated_options",
+  ],
   [" Select login method:\n\n ❯ 1. Account\n   2. Console", "guarded", "enumerated_options"],
 ])("%j is a question", (text, kind, indicator) => {
   expect(readScreen(text).prompt).toMatchObject({ kind, indicator });
@@ -103,6 +127,17 @@ test("a permission whose command is not all there is never routine", () => {
     expect(["unknown", null], name).toContain(reads(cut.join("\n")));
     expect(reads(lines.join("\n").replaceAll("origin main", "… +9 lines")), name).toBe("unknown");
   }
+});
+
+test("a yes is weighed against all that stands above it", () => {
+  const { prompt } = readScreen(`git push\n${"echo more\n".repeat(20)}Run this? [y/N]`);
+  expect(forbids(prompt.text)).toBe("push");
+});
+
+test("a permission's options have their whole labels", () => {
+  expect(readScreen(screen("codex-push-50")).prompt.choices[2].label).toMatch(
+    /differently \(esc\)$/,
+  );
 });
 
 test("no mangling of a screen breaks the reader, or makes a question of what lies over an input box", () => {
@@ -136,6 +171,18 @@ test("no mangling of a screen breaks the reader, or makes a question of what lie
 test.each([
   ["git -C ../app pu\nsh origin", "push"],
   ["g'i't \"push\"", "push"],
+  ["git -C\n../app\npu\nsh origin", "push"],
+  ["git -c 'a=b;c' push", "push"],
+  ["$GIT push origin", "push"],
+  ["./gradlew publishAll", "publish"],
+  ["sh scripts/do_deploy.sh", "deploy"],
+  ["gh auth login", "credentials"],
+  ["cat prod.env", "credentials"],
+  ["git -C ../other clean -fdx", "delete"],
+  ["npx rimraf ../other", "delete"],
+  ["rm -rf /work/tree\n-other", "delete"],
+  ["cd\nrm -rf app", "delete"],
+  ["rm -rf build\n2. Yes, for `rm -rf build` in /work/tree\n3. No", null],
   ["ls && sudo make install", "sudo"],
   ["npm publish --tag next", "publish"],
   ["terraform -chdir=infra apply", "deploy"],

@@ -153,6 +153,10 @@ describe.each(["claude", "codex"])("%s", (program) => {
     ]);
     expect([noteCodes(run).includes("pane_reattached"), run.usage.turns]).toEqual([true, 2]);
     expect(run.usage.outputTokens).toBe(300);
+    // Nothing lets it end a turn while its work goes on.
+    expect(JSON.stringify(server.requests.map(({ body }) => body.tools))).not.toContain(
+      '"run_in_background":',
+    );
     expect(server.requests.findLast(({ prompts }) => prompts.length === 2).prompts[0]).toContain(
       "TASK one\nof two lines",
     );

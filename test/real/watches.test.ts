@@ -67,9 +67,12 @@ test.concurrent("a Linear watch pages, sorts by its instructions, keeps to its l
   ]);
   // A watch that has forgotten its items, as it does past the newest 200, still finds their changes.
   await s.run("watch", "remove", "bugs");
-  await s.run("watch", "add", "bugs", "--source", "linear");
+  await s.run("watch", "add", "renamed", "--source", "linear");
   await s.run("operator", "tick");
   expect(await titles()).toEqual(["Five", "Four", "One", "Three", "Two"]);
+  s.git("clone", "--quiet", ".", "../other");
+  await s.run("watch", "update", "renamed", "--target", "../other");
+  expect((await s.run("watch", "dry-run", "renamed")).seen).toBe(5);
 });
 
 const SPAWNING = FLEET_FAULT_POINTS.filter((it) => !it.startsWith("keys.")).map((it) => `${it}#1`);
@@ -201,13 +204,16 @@ test.concurrent("a parked run and a finished queue reach every channel, once", a
     JSON.parse(body("/hook")).text,
   ]).toEqual(Array(3).fill(expect.stringMatching(`${id}: .*\\(.*repo\\)$`)));
 
+  // With no operator, the command that runs it tells of it.
+  await s.run("do", "Vague too");
   await withQueue(s).add("a");
   await s.queue("start", "--yes");
   expect(lines(join(s.dir, "rk")).map((it) => it.split("--title ")[1])).toEqual([
     "Operator: run parked",
+    "Operator: run parked",
     "Operator: queue finished",
   ]);
-  expect(lines(join(s.dir, local))).toHaveLength(2);
+  expect(lines(join(s.dir, local))).toHaveLength(3);
 });
 
 test.concurrent("hooks join a user's own settings, and leave them as they were", async ({

@@ -31,20 +31,31 @@ export interface Triage {
   readonly seen: number;
 }
 
-/** The change that an item has, or would have. That it exists is what stops a second one. */
-export function changeFor({ home }: App, { name }: Watch, item: string): string {
-  return idFor(home, `watch\0${name}\0${item}`);
+/** The change that an item has or would have, whichever watch finds it. It stops a second one. */
+export function changeFor(
+  { home }: App,
+  { source, repo }: Pick<Watch, "source" | "repo">,
+  item: string,
+): string {
+  return idFor(home, `watch\0${source}\0${repo}\0${item}`);
+}
+
+async function hasHadChange(app: App, watch: Watch, item: string): Promise<boolean> {
+  if (watch.known.includes(item) || watch.completed.includes(item)) return true;
+  for (const repo of [watch.repo, ...(watch.formerRepos ?? [])]) {
+    const idPrefix = changeFor(app, { ...watch, repo }, item);
+    if ((await app.engine.list({ idPrefix })).length > 0) return true;
+  }
+  return false;
 }
 
 /** Asks the watch's source, and says what to do with each item. It starts nothing. */
 export async function triage(app: App, watch: Watch, context: EffectContext): Promise<Triage> {
   const found = await search(app, watch, context.signal);
   const fresh: Found[] = [];
-  for (const item of found) {
-    const isListed = watch.known.includes(item.id) || watch.completed.includes(item.id);
-    const idPrefix = changeFor(app, watch, item.id);
-    if (!isListed && (await app.engine.list({ idPrefix })).length === 0) fresh.push(item);
-  }
+  // An item that moves while the pages are read can be on two of them.
+  for (const item of new Map(found.map((it) => [it.id, it])).values())
+    if (!(await hasHadChange(app, watch, item.id))) fresh.push(item);
   const running = watch.active.filter(({ resting }) => !resting).length;
   const room = watch.repo === null ? 0 : Math.max(0, watch.limit - running);
   const verdicts = await sort(app, { watch, fresh, running, room }, context);
@@ -88,9 +99,12 @@ async function sort(
     { template: "operator-watch", data, shape: sortingShape },
     context,
   );
-  if (!sorted) throw new DroverError("judge_unclear", "The judge's reply could not be read.");
+  if (!sorted?.items.some((it) => batch.some(({ id }) => id === it.id)))
+    throw new DroverError("judge_unclear", "The judge's reply could not be read.");
   for (const item of batch) {
-    const verdict = sorted.items.find(({ id }) => id === item.id)?.verdict ?? "later";
+    const verdict = sorted.items.find(({ id }) => id === item.id)?.verdict;
+    // One that it passed over is put to it again at the next tick.
+    if (!verdict) continue;
     await writeDurably(fileOf(item), `${verdict} ${running}`);
     verdicts.set(item.id, verdict);
   }

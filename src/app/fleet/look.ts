@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { sendersFor } from "../../effects/notify/notify.ts";
 import { hasExited } from "../../effects/tmux/liveness.ts";
 import { forbiddenBy } from "../../effects/tmux/never-approve.ts";
 import { capturePanes, hookedState, listPanes, type Pane } from "../../effects/tmux/panes.ts";
@@ -46,8 +47,14 @@ export async function lookAround(app: App, spec: LookSpec): Promise<Look> {
   const scene = { app, spec, config, survey };
   const sightings = all.map((it) => sight(scene, it, panes.get(it.pane), readings.get(it.pane)));
   const { tick, fast_tick, stuck_after } = config.operator;
+  const isSilent = Object.keys(sendersFor(config.notify ?? {}, app.env)).length === 0;
   return {
-    settings: { tickMs: tick, fastTickMs: fast_tick, stuckMs: stuck_after },
+    settings: {
+      tickMs: tick,
+      fastTickMs: fast_tick,
+      stuckMs: stuck_after,
+      ...(isSilent && { isSilent }),
+    },
     sightings: await Promise.all(sightings),
     workers,
     changes: await changesOf(survey, spec),

@@ -5,13 +5,16 @@ import type { Command } from "../../kernel/machine.ts";
 import type { FleetCommand } from "../../machines/fleet/commands.ts";
 import type { App } from "../app.ts";
 import { writeStatusFiles } from "../change/status-files.ts";
+import { loadConfig } from "../config/load.ts";
 import { announce } from "../fleet/announce.ts";
 import { fleetListing, type Socket } from "../fleet/fleet.ts";
 import { entriesOf } from "../queue/find.ts";
+import { expireLogs } from "../retention.ts";
 import { newsOnPulls } from "./pulls.ts";
 
 const LOOK_MS = 500;
 const NEWS_MS = 2000;
+const DAY_MS = 24 * 60 * 60_000;
 
 /** A command takes a moment between storing a run and running it, and must not be beaten to it. */
 const GRACE_MS = 2000;
@@ -54,6 +57,7 @@ export class Operator {
       this.#every(tickMs, () => this.#watchPulls()),
       this.#every(LOOK_MS, () => this.#serveFleet()),
       this.#every(NEWS_MS, () => this.#announce()),
+      this.#every(DAY_MS, () => this.#expireLogs()),
     ]);
     await Promise.all(this.#driving.values());
     this.#duties.onBusy(false);
@@ -111,6 +115,12 @@ export class Operator {
     for (const run of moved)
       if (run.updatedAt >= this.#announcedTo) await announce(this.#app, this.#duties.socket, run);
     this.#announcedTo = now - NEWS_MS;
+  }
+
+  async #expireLogs(): Promise<void> {
+    const keepMs = (await loadConfig(this.#app.env, null)).keep_logs;
+    const { length } = keepMs === undefined ? [] : await expireLogs(this.#app, keepMs);
+    if (length > 0) this.#duties.say(`Logs older than keep_logs were removed: ${length}.`);
   }
 
   async #hasMovedOn(queue: RunListing): Promise<boolean> {

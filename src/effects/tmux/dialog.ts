@@ -1,4 +1,5 @@
 import type { Choice, PromptKind } from "../../machines/fleet/prompt.ts";
+import { GUARDED } from "./never-approve.ts";
 
 // The dialogs that a terminal UI draws in place of its input box. One counts only if it is the
 // last thing on the screen, because an agent may print anything above that.
@@ -20,13 +21,13 @@ export interface Asked {
 }
 
 const NUMBERED = /^(\s*)([❯›●▸▶→>]\s*)?(\d{1,2})[.)]\s+(\S.*)$/;
-const POINTED = /^(\s*[❯›●▸▶]\s+)(\S.*)$/;
+const POINTED = /^(\s*[❯›●▸▶→]\s+)(\S.*)$/;
 const ACROSS = /^\s*Allow once\s+Allow always\s+Reject\b|^\s*Confirm\s{2,}Cancel\b/;
 
 const HINT =
-  /\b(enter|esc|tab|space)(\/\w+)? (to )?(confirm|select|submit|cancel|continue|amend|toggle|dismiss|interrupt|back|skip|add|switch|edit|go back)|↑\/?↓|⇆|\^c quit|ctrl\+\w (to )?\w/i;
+  /\b(enter|esc|tab|space)(\/\w+)? (to )?(confirm|select|submit|cancel|continue|amend|toggle|dismiss|interrupt|back|skip|add|switch|edit|go back|exit|close|save|accept)|↑\/?↓|⇆|\^c quit|ctrl[+-]\w (to )?\w/i;
 
-const RULE = /^\s*[─━]{8,}/;
+const RULE = /^\s*[─━▔]{8,}/;
 const BOX_TOP = /^\s*╭─/;
 
 const PERMISSION =
@@ -39,13 +40,14 @@ const AGENTS_OWN =
   /^\s*(Question \d+\/\d+|Answer Questions|Ask( ·|\s{2})|Ready to submit your answers)|\d\.\s+(Type something|Type your own answer|Enter a custom value|None of the above)/m;
 
 const ABOUT_A_TOOL =
-  /^\s*(\$ |\? \w|\S+ command\b|(Create|Edit|Write|Read|Overwrite) file)|Would you like to|Permission required/m;
-
-export const GUARDED =
-  /\b(trust(ed|ing)?|log ?in|sign[ -]?in|authenticate|authentication method|api key|password|passphrase|verification code|billing|credits?|subscription|payment|purchase|extra usage|usage limit|rate limit|upgrade|update (now|available)|new (model|version)|switch to \S*(gpt|opus|sonnet|haiku|gemini)\S*|terms of service|bypass permissions|continue connecting)\b/i;
+  /^\s*(\$ |\? \w|\S+ command\b|(Create|Edit|Write|Read|Overwrite) file)|Would you like to (run|make|grant)|Permission required/m;
 
 /** A program leaves out what does not fit, and that part could be anything. */
-const ELIDED = /(…|\.\.\.) ?\+?(first |last )?\d+ (more )?lines|\d+ (more lines|lines hidden)/i;
+const ELIDED =
+  /(…|\.\.\.) ?\+?(first |last )?\d+ (more )?lines|\d+ (more lines?|(lines? )?hidden)/i;
+
+/** From its title down, OpenCode's panel grows to this many rows. It drops the rest with no sign. */
+const FULL_PANEL_ROWS = 14;
 
 const ALWAYS =
   /don['’]t ask again|\balways\b|\bsession\b|auto[ -](mode|accept|approve)|accept edits|allow all|bypass|remember|permanent/i;
@@ -66,7 +68,8 @@ const unboxed = (line: string): string =>
   line
     .replace(/^[\s│┃]+/, (edge) => " ".repeat(edge.length))
     .replace(/[│┃█]/g, " ")
-    .replace(/^\s*[╭╰][─╮╯\s]*$|^\s*[╌▲▼]+\s*$/, "")
+    .replace(/^\s*[╭╰][─╮╯\s]*$|^\s*[╌▲▼↑↓]+\s*$/, "")
+    .replace(/^(\s*)○ /, "$1  ")
     .trimEnd();
 
 const indentOf = (line: string): number => line.length - line.trimStart().length;
@@ -79,14 +82,19 @@ interface Menu extends Pick<Asked, "keys" | "cursor"> {
   readonly wholes: readonly string[];
 }
 
-export function readDialog(raw: readonly string[]): Asked | null {
+export function readDialog(drawn: readonly string[]): Asked | null {
+  const raw = drawn.map((line) =>
+    line.replace(/[┌┐└┘]/g, (it) => "╭╮╰╯"["┌┐└┘".indexOf(it)] ?? it),
+  );
   const lines = raw.map(unboxed);
   const menu = across(lines) ?? numbered(lines) ?? pointed(lines);
   if (!menu) return null;
   const footer = lines.slice(menu.end).filter((line) => line.trim() && !RULE.test(line));
-  const hasHint = HINT.test(footer.join(" ").replace(/\s+/g, " "));
+  const hasHint =
+    HINT.test(footer.join(" ").replace(/\s+/g, " ")) ||
+    (footer.length === 0 && /^\? \S/.test(lines[menu.first - 1] ?? ""));
   const isBoxed =
-    /^\s*╰─/.test(raw[raw.length - footer.length - 1] ?? "") || /^\s*╰─/.test(raw.at(-1) ?? "");
+    /^\s*╰─/.test(raw[raw.length - footer.length - 1] ?? "") || /^\s*╰(─|$)/.test(raw.at(-1) ?? "");
   // A shell's prompt, or any other line that is no hint, means that the dialog is history.
   const endsThere =
     footer.length <= 4 && footer.every((line) => indentOf(line) > 0 || HINT.test(line));
@@ -101,7 +109,8 @@ export function readDialog(raw: readonly string[]): Asked | null {
     const widens = choiceOf(menu.wholes[index] ?? "").effect === "always";
     return widens ? { label, effect: "always" as const } : choiceOf(label);
   });
-  const kind = kindOf({ head, body, choices, isWhole: top !== null });
+  const isCut = ELIDED.test(footer.join(" ")) || (menu.keys === "across" && isPanelFull(raw));
+  const kind = kindOf({ head, body, choices, isWhole: top !== null && !isCut });
   return {
     kind,
     indicator: kind === "permission" ? "permission" : "enumerated_options",
@@ -110,11 +119,24 @@ export function readDialog(raw: readonly string[]): Asked | null {
       kind === "menu",
     ),
     lines: body,
-    choices,
+    // What is under an option describes it in a menu, and in a permission is the rest of its label.
+    choices: choices.map((it, index) =>
+      kind === "permission" && it.effect !== "yes"
+        ? { ...it, label: menu.wholes[index] ?? "" }
+        : it,
+    ),
     stated: kind === "menu" ? recommended(menu.labels) : null,
     keys: menu.keys,
     cursor: menu.cursor,
   };
+}
+
+/** An edit's panel is always full, and its title names the file. */
+function isPanelFull(raw: readonly string[]): boolean {
+  const title = raw.findLastIndex((line) => line.includes("△ Permission required"));
+  if (/^\s*┃\s+→ Edit /.test(raw[title + 1] ?? "")) return false;
+  const fillsPane = raw.slice(0, title).every((line) => !unboxed(line));
+  return fillsPane || raw.length - title >= FULL_PANEL_ROWS;
 }
 
 export function recommended(labels: readonly string[]): number | null {
@@ -126,7 +148,7 @@ interface Parts {
   readonly head: readonly string[];
   readonly body: readonly string[];
   readonly choices: readonly Choice[];
-  /** Its top is on the screen. */
+  /** Its top is on the screen, and nothing says that a part is not. */
   readonly isWhole: boolean;
 }
 
@@ -151,7 +173,7 @@ function topOf(raw: readonly string[], first: number): number | null {
   const above = raw.slice(0, first);
   const last = above.at(-1) ?? "";
   // Borders count only at the screen's edge, where no command or diff inside a dialog can be.
-  let top = above.findLastIndex((line) => /^[─━]{8}|^ ?╭─/.test(line));
+  let top = above.findLastIndex((line) => /^[─━▔]{8}|^ ?╭─/.test(line));
   if (/^\s*┃/.test(last)) top = above.findLastIndex((line) => !/^\s*┃/.test(line));
   else if (!/^\s*│/.test(last)) {
     const speech = above.findLastIndex((line) => /^[^\s─━╌]/.test(line));

@@ -1,21 +1,36 @@
 import type { PromptKind } from "../../machines/fleet/prompt.ts";
-import { type Asked, choiceOf, GUARDED, recommended } from "./dialog.ts";
+import { type Asked, choiceOf, recommended } from "./dialog.ts";
+import { GUARDED } from "./never-approve.ts";
 
 // The questions of a program that writes line by line. It can only be waiting at its last one.
 
 const MAX_LINE = 200;
 const CONTEXT_LINES = 8;
+/** Nothing marks where what a yes would agree to begins. */
+const CONFIRM_LINES = 60;
 
 /** A comment, a quotation, a diff, a shell's command or a log's line. */
 const NOT_ASKED =
-  /^\s*(#|\/\/|\/?\*|>|[-+] |[$%❯] |\[?\d{4}-\d\d-\d\d|\[?\d\d?:\d\d|\[?(INFO|WARN|WARNING|DEBUG|ERROR|TRACE)\b|[✓✔✗✖] |ok \d|\S+:\d+:|\S+@\S+[^$#]*[$#] )/;
+  /^\s*(#(?!\?$)|\/\/|\/?\*|>|[-+] |--?\w|[$%❯] |\[?\d{4}-\d\d-\d\d|\[?\d\d?:\d\d|\[?(INFO|WARN|WARNING|DEBUG|ERROR|TRACE)\b|[✓✔✗✖] |ok \d|\S+:\d+:|\S+@\S+[^$#]*[$#] )/;
+
+/** An error, a commit or an address that happens to end in a question mark. */
+const RHETORICAL =
+  /^(\w*(error|exception)|fatal|warning|hint|help|note)\b.*:|^(cannot|can't|could not|couldn't|failed|unable)\b[^?]*\. (is|are|did|does|have)\b|\bdid you (mean|forget)\b|^(?=[a-f]*\d)[\da-f]{7,40} |^((GET|POST|PUT) \/|https?:)\S*$/i;
+
+/** The keys that it takes follow the question, as in `Stage this hunk [y,n,q]?`. */
+const WITH_KEYS = /\? ?[[(][^?]{0,80}[\])] ?[:>›»]?$|\[\w(,[\w?/])+\]\?$/;
+
+/** The foot of a dialog whose options could not be made out. */
+const DIALOG_FOOT =
+  /^(press )?enter\b.{0,30}\b(confirm|select|submit|continue)\b.*\besc\b|·.*\benter to \w+ · esc to \w+$/i;
 
 const YES_NO = /(?:[[(]y\/n[\])]|([[(]yes\/no(?:\/\S+)?[\])]))\s*(?:\[\w+\])?\s*[?:>]?$/i;
 const ACTION = /\b(Allow|Approve|Confirm|Proceed)\?$/;
 const IMPERATIVE = /\b(do you want to|should I|would you like)\b.*[?:]$/i;
-const PRESS = /^\W*(please )?(press\b.*\b(key|enter|return)|hit\b.*\b(enter|return))\b/i;
+const PRESS =
+  /(^\W*|[.!] )(please )?(press|hit) (the )?\W?(any key|enter|return)\b(?!.*\bto (trigger|show|re-?run)\b)/i;
 const ASKS_FOR =
-  /^\W*(please )?(enter|type|choose|select|pick|provide|specify|input|your (choice|answer|name)|choice|selection|\[sudo\]|(\S+ )?(password|passphrase|username))\b.*[:>]$/i;
+  /^\W*(please )?(enter|paste|type(?! \w+:$)|choose|select|pick|provide|specify|input|your (choice|answer|name)|choice|selection|\[sudo\]|(\S+ )?(password|passphrase|username))\b.*[:>]$/i;
 const OPTION = /^\s*[[(]?(\d{1,2})[.)\]]\s+(\S.*)$/;
 const STATED = /\bdefault:? (?:is )?(\d+)|\benter for (\d+)|\[(\d+)\]/i;
 
@@ -33,9 +48,10 @@ export function readLinePrompt(lines: readonly string[]): Asked | null {
   const typed = yesNo?.[1] ? ["yes", "no"] : ["y", "n"];
   const binary = {
     typed,
+    lines: lines.slice(-CONFIRM_LINES),
     choices: typed.map((label, index) => ({ ...choiceOf(index ? "No" : "Yes"), label })),
   };
-  const confirm = GUARDED.test(context.slice(-3).join(" ")) ? "guarded" : "confirm";
+  const confirm = GUARDED.test(context.join(" ")) ? "guarded" : "confirm";
   if (yesNo) return asked(confirm, "yes_no", binary);
   const menu = menuIn(lines);
   if (menu) return asked("menu", "enumerated_options", menu);
@@ -44,11 +60,13 @@ export function readLinePrompt(lines: readonly string[]): Asked | null {
     return /(^|[.!] )(\w+)\?$/.test(last)
       ? asked(confirm, "action_word", binary)
       : asked("open", "action_word");
+  if (RHETORICAL.test(last)) return null;
+  if (WITH_KEYS.test(last)) return asked("open", "question_mark");
   if (last.endsWith("?") && last.length < 120 && /\p{L}.*[\p{L}\d)'"`]\?$/u.test(last))
     return asked("open", "question_mark");
   if (IMPERATIVE.test(last)) return asked("open", "imperative_question");
   if (ASKS_FOR.test(last)) return asked("open", "colon_prompt");
-  return PRESS.test(last) ? asked("unknown", "press_key") : null;
+  return PRESS.test(last) || DIALOG_FOOT.test(last) ? asked("unknown", "press_key") : null;
 }
 
 /** Options that count from 1, with a line under them that asks, or else one above them. */
@@ -69,7 +87,7 @@ function menuIn(all: readonly string[]): Partial<Asked> | null {
   const [, ...named] = STATED.exec(`${hasFoot ? last : ""} ${head}`) ?? [];
   const stated = Number(named.find(Boolean)) - 1;
   return {
-    summary: headAsks || !/\?$/.test(last) ? head || last : last,
+    summary: headAsks || !/\w\?$/.test(last) ? head || last : last,
     lines: lines.slice(Math.max(0, first - CONTEXT_LINES)),
     choices: labels.map(choiceOf),
     typed: labels.map((_, index) => String(index + 1)),

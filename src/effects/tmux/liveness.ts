@@ -23,15 +23,15 @@ export function programName(argv: readonly string[]): string {
 }
 
 /** The first of `names` that runs at or under the pane's root. A lookup that fails finds none. */
-export function agentIn({ pid }: Pane, names: readonly string[]): string | null {
+export function agentIn({ pid }: Pane, names: readonly string[], inFront = false): string | null {
   try {
     const table = existsSync(`/proc/${pid}/task/${pid}/children`) ? fromProc : fromPs();
     const pids = [pid];
     for (const next of pids) {
-      const { argv, stopped, children } = table(next);
+      const { argv, stopped, hasKeys, children } = table(next);
       const name = programName(argv);
       // After Ctrl-Z the keys go to the shell.
-      if (!stopped && !isShell(name) && names.includes(name)) return name;
+      if (!stopped && (hasKeys || !inFront) && !isShell(name) && names.includes(name)) return name;
       if (pids.length < MAX_PROCESSES) pids.push(...children);
     }
   } catch {
@@ -48,6 +48,8 @@ export function hasExited(pane: Pane, names: readonly string[]): boolean {
 interface Process {
   readonly argv: readonly string[];
   readonly stopped: boolean;
+  /** It is in its terminal's foreground, and no job in the background. */
+  readonly hasKeys: boolean;
   readonly children: readonly string[];
 }
 
@@ -55,13 +57,17 @@ function fromProc(pid: string): Process {
   const read = (file: string): string => readFileSync(`/proc/${pid}/${file}`, "utf8");
   try {
     const tasks = readdirSync(`/proc/${pid}/task`);
+    const [state = "", , group, , , front] = read("stat")
+      .replace(/^.*\) /s, "")
+      .split(" ");
     return {
       argv: read("cmdline").split("\0").filter(Boolean),
-      stopped: /\) [TZ] [^)]*$/.test(read("stat")),
+      stopped: /[TZ]/.test(state),
+      hasKeys: group === front,
       children: tasks.flatMap((task) => read(`task/${task}/children`).match(/\d+/g) ?? []),
     };
   } catch {
-    return { argv: [], stopped: true, children: [] };
+    return { argv: [], stopped: true, hasKeys: false, children: [] };
   }
 }
 
@@ -75,6 +81,6 @@ function fromPs(): (pid: string) => Process {
   return (pid) => {
     const [, , stat = "Z", ...argv] = rows.find(([it]) => it === pid) ?? [];
     const children = rows.flatMap(([child = "", parent]) => (parent === pid ? child : []));
-    return { argv, stopped: /^[TZ]/.test(stat), children };
+    return { argv, stopped: /^[TZ]/.test(stat), hasKeys: stat.includes("+"), children };
   };
 }

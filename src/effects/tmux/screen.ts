@@ -3,6 +3,7 @@ import { clip } from "../../kernel/text.ts";
 import type { AgentState, Prompt } from "../../machines/fleet/prompt.ts";
 import { type Asked, readDialog } from "./dialog.ts";
 import { readLinePrompt } from "./line-prompt.ts";
+import { GUARDED } from "./never-approve.ts";
 
 /** How far up from the bottom an input box or a sign of work can be. */
 const WINDOW = 20;
@@ -16,6 +17,12 @@ const WORKING =
 const MOVING = /^\s*[●⏺•◦*·✢✳✶✻✽⠀-⣿](?! \d+\.)|\b[\d.]{1,8}(m?s|m|h|k? tokens)\b/g;
 
 const RULE = /^\s*[─━]{8,}/;
+
+/** Under a dialog, this spinner is no sign of work. */
+const AWAITING = /^\s*[⠀-⣿] Waiting for (user )?confirmation/;
+
+/** OpenCode lays a window over its transcript and leaves its input box in sight. This is its title. */
+const OVERLAY = /(?:^| {4})(\p{Lu}(?: ?[\w-]){2,50}) {8,}esc(?: {4}|$)/u;
 
 export interface Reading {
   /** Null where the screen does not tell. */
@@ -36,13 +43,15 @@ const hash = (text: string): string => createHash("sha256").update(text).digest(
 export function readScreen(capture: string): Reading {
   const all = capture.trimEnd().split("\n");
   const lines = all.slice(-MAX_LINES).map((line) => line.slice(0, MAX_COLUMNS).trimEnd());
+  if (AWAITING.test(lines.at(-1) ?? "")) lines.pop();
+  while (lines.at(-1) === "") lines.pop();
   const steady = lines.map((line) => line.replace(MOVING, "").trim());
   const digest = hash(steady.join("\n"));
   const none = { prompt: null, asked: null, box: null, digest };
   if (capture.trim() === "") return { ...none, state: null, skip: "blank_capture" };
 
   const box = inputBox(lines);
-  const asked = box ? null : readDialog(lines);
+  const asked = overlay(lines) ?? (box ? null : readDialog(lines));
   if (!asked) {
     const near = lines.slice(0, box?.row).filter((line) => line.trim());
     const signs = [...near.slice(box ? -8 : -2), ...(box ? lines.slice(box.row) : [])];
@@ -53,7 +62,11 @@ export function readScreen(capture: string): Reading {
   }
   const question = asked ?? readLinePrompt(lines);
   if (!question) return { ...none, state: null, skip: "no_indicator" };
-  const { kind, indicator, choices, stated } = question;
+  const { indicator, choices, stated } = question;
+  // What was cut off a line could be anything.
+  const isCut = all.slice(-MAX_LINES).some((line) => line.trimEnd().length > MAX_COLUMNS);
+  const kind =
+    isCut && ["permission", "confirm"].includes(question.kind) ? "unknown" : question.kind;
   const text = question.lines
     .join("\n")
     .replace(/\n{3,}/g, "\n\n")
@@ -62,6 +75,16 @@ export function readScreen(capture: string): Reading {
   const summary = clip(question.summary, 160);
   const prompt = { kind, indicator, summary, text, choices, stated, mark, digest };
   return { ...none, state: "waiting", prompt, asked: question, skip: null };
+}
+
+function overlay(lines: readonly string[]): Asked | null {
+  if (!lines.slice(-WINDOW).some((line) => /╹▀{8}|ctrl\+p commands/.test(line))) return null;
+  const summary = lines.map((line) => OVERLAY.exec(line)?.[1]).find(Boolean);
+  if (!summary) return null;
+  return {
+    ...{ kind: GUARDED.test(summary) ? "guarded" : "unknown", indicator: "enumerated_options" },
+    ...{ summary, lines: [summary], choices: [], stated: null, keys: "down", cursor: null },
+  };
 }
 
 function inputBox(lines: readonly string[]): { row: number; column: number } | null {
@@ -81,7 +104,7 @@ function inputBox(lines: readonly string[]): { row: number; column: number } | n
     if (/^\s*╹▀{8}/.test(line)) return { row, column: 0 };
     const isBare =
       line === "" && RULE.test(lines[row - 1] ?? "") && RULE.test(lines[row + 1] ?? "");
-    if (isBare && below.length <= 4) return { row, column: 0 };
+    if (isBare && below.filter((it) => !RULE.test(it)).length <= 3) return { row, column: 0 };
   }
   return null;
 }

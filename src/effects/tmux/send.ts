@@ -73,8 +73,9 @@ function unconfirmed(what: string): Delivery {
 function barred(pane: Pane | undefined, sending: Sending): Delivery | null {
   const { pane: id, birth, occupant, agents } = sending;
   if (pane?.birth !== birth) return refused(`Pane ${id} is gone. Nothing was sent.`);
-  const isThere = (pane.command === occupant && !isShell(occupant)) || agentIn(pane, agents);
-  if (!isThere) return refused(`The agent in ${id} has exited. Nothing was sent.`);
+  const isThere = (pane.command === occupant && !isShell(occupant)) || agentIn(pane, agents, true);
+  if (!isThere)
+    return refused(`The agent in ${id} has exited, or is in the background. Nothing was sent.`);
   return pane.astray ? refused(`Nothing was sent to ${id}, because ${pane.astray}.`) : null;
 }
 
@@ -93,7 +94,14 @@ async function unfit(
     const isSame =
       shown.prompt?.mark === prompt.mark && (by === "person" || shown.digest === prompt.digest);
     const detail = `The screen of ${id} changed before '${prompt.summary}' was answered. Nothing was sent.`;
-    return isSame ? null : { outcome: "changed", detail };
+    if (!isSame) return { outcome: "changed", detail };
+    // Keys that a program does not read would wait in the terminal for the shell.
+    const isPast = by !== "person" && shown.asked?.keys === "line" && pane.cursor.startsWith("0,");
+    return isPast
+      ? refused(
+          `The cursor in ${id} has left the question, so it may be only output. Nothing was sent.`,
+        )
+      : null;
   }
   if (!isPasteable(keys.text))
     return refused("The text holds control characters. Nothing was sent.");
@@ -103,6 +111,9 @@ async function unfit(
     );
   if (keys.confirmed) return null;
   const state = agentState(hookedState(pane), shown, Date.now());
+  // An old hook says nothing of a dialog that has come up since, and that Drover cannot read.
+  if (keys.by === "nudge" && shown.state === null)
+    return refused(`${id} shows no input box. Nothing was sent.`);
   if (state !== "idle")
     return refused(`The agent in ${id} is ${state ?? "in an unknown state"}. Nothing was sent.`);
   return (await keyboard.hasDraft(shown))

@@ -98,9 +98,12 @@ export function judged(
   else escalate(draft, entry, { ...open, why });
 }
 
+const notified = ({ state }: FleetDraft): string =>
+  state.settings.isSilent ? "no channel to notify" : "notified";
+
 function leaveOpen(draft: FleetDraft, entry: Entry, asking: Asking): void {
   const { summary } = asking.prompt;
-  const line = `strategic '${summary}' left open · notified. Please respond.`;
+  const line = `strategic '${summary}' left open · ${notified(draft)}. Please respond.`;
   changePane(draft, entry.pane, { asking });
   log(draft, "left_open", nameOf(entry), line);
   tell(draft, entry, "strategic question", summary);
@@ -143,7 +146,7 @@ export function delivered(
   const found = draft.state.entries[pane];
   const entry = found?.birth === birth ? found : null;
   const name = entry ? nameOf(entry) : pane;
-  if (outcome === "sent") log(draft, CODES[keys.by], name, lineFor(keys));
+  if (outcome === "sent") log(draft, CODES[keys.by], name, lineFor(draft, keys));
   else log(draft, `send_${outcome}`, name, detail);
   if (!entry || !("prompt" in keys)) return;
 
@@ -176,13 +179,13 @@ const CODES: Readonly<Record<Keys["by"], string>> = {
   nudge: "nudged",
 };
 
-function lineFor(keys: Keys): string {
+function lineFor(draft: FleetDraft, keys: Keys): string {
   if (!("prompt" in keys))
     return `${keys.by === "nudge" ? "nudged with" : "sent"} '${clip(keys.text, 200)}'`;
   const what = `'${keys.prompt.summary}' → ${describeReply(keys.prompt, keys.reply)}`;
   const lines = {
     routine: `auto-answered ${what}`,
-    strategic: `auto-picked strategic ${what} · notified`,
+    strategic: `auto-picked strategic ${what} · ${notified(draft)}`,
     default: `auto-defaulted after 30m idle: ${what}`,
     person: `you answered ${what}`,
   };

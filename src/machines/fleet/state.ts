@@ -6,6 +6,8 @@ export interface Settings {
   /** While an agent waits on a person. */
   readonly fastTickMs: number;
   readonly stuckMs: number;
+  /** No channel is set, so a notification reaches nobody. */
+  readonly isSilent?: true;
 }
 
 /** Why a pane no longer holds what was enrolled, gravest first. */
@@ -89,6 +91,8 @@ export interface Spawned {
 export interface Watch extends WatchTerms {
   readonly name: string;
   readonly enabled: boolean;
+  /** Where its changes went before it was given another target. */
+  readonly formerRepos?: readonly string[];
   readonly known: readonly string[];
   readonly completed: readonly string[];
   readonly active: readonly Spawned[];

@@ -42,7 +42,12 @@ export function decideWatch(draft: FleetDraft, command: WatchCommand): Refusal |
   const isRemoval = command.type === "remove-watch";
   dropJobs(draft, (job) => isFor(name, job) && (isRemoval || job.do === "poll"));
   if (isRemoval) draft.add({ type: "watch.removed", name });
-  else changeWatch(draft, watch, { ...command.changes, failures: 0 });
+  else {
+    const { repo, formerRepos = [] } = watch;
+    const isMoved = repo !== null && (command.changes.repo ?? repo) !== repo;
+    const former = isMoved && { formerRepos: withItem(formerRepos, repo) };
+    changeWatch(draft, watch, { ...command.changes, ...former, failures: 0 });
+  }
   return null;
 }
 
@@ -62,7 +67,15 @@ export function polled(draft: FleetDraft, watch: Watch, result: Polled | Failed,
     return;
   }
   const { waiting } = result;
-  const items = result.items.filter(({ id }) => ![...watch.known, ...watch.completed].includes(id));
+  // Two watches that poll side by side can find the same item.
+  const taken = [
+    ...Object.values(draft.state.watches).flatMap(({ active }) => active),
+    ...Object.values(draft.state.jobs).flatMap((job) => (job.do === "spawn" ? job.items : [])),
+  ].map(({ change }) => change);
+  const listed = [...watch.known, ...watch.completed];
+  const items = result.items.filter(
+    ({ id, change }) => !listed.includes(id) && !taken.includes(change),
+  );
   // A spawn that fails each time must add up to three failures, though each poll succeeds.
   const failures = items.length > 0 ? watch.failures : 0;
   changeWatch(draft, watch, { checkedAt: at, error: null, failures, waiting });

@@ -107,7 +107,8 @@ async function commandLine(
   if (program === "claude")
     return {
       args: claudeFlags(turn, sessionId ?? "", hookSettings(program)),
-      env: claudeEnv(turn),
+      // It would end its turn with work still running, and the pane would close on that.
+      env: { ...claudeEnv(turn), CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1" },
     };
   const hooks = await hooked(program, dir, turn.env);
   const name = agent.model ?? session?.carry.model;

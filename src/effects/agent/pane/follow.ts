@@ -34,6 +34,7 @@ export class Follower {
   readonly #launch: Launch;
   #awakeMs = 0;
   #stillSinceMs = 0;
+  #drawnAtMs = 0;
   #asked = "";
   screen = "";
   trouble: Trouble | null = null;
@@ -54,7 +55,9 @@ export class Follower {
       for (; !signal.aborted; await sleep(POLL_MS)) {
         const pane = await this.#worker.find();
         const exit = Number.parseInt((await this.#worker.read("exit")) ?? "", 10);
-        this.screen = (pane && (await capturePane(this.#worker.tmux, pane.id))) ?? this.screen;
+        const screen = (pane && (await capturePane(this.#worker.tmux, pane.id))) ?? this.screen;
+        if (screen !== this.screen) this.#drawnAtMs = this.#awakeMs;
+        this.screen = screen;
         const reading = readScreen(this.screen);
         if (!pane?.held && (await this.#isDone(reading, !pane || exit >= 0)))
           return { code: 0, cut: null };
@@ -86,7 +89,9 @@ export class Follower {
   }
 
   async #isDone({ state }: Reading, hasEnded: boolean): Promise<boolean> {
-    const rests = hasEnded || (state !== "active" && state !== "waiting");
+    // A spinner moves. What only looks like one is a part of the reply.
+    const isFrozen = this.#awakeMs - this.#drawnAtMs >= ABANDONED_MS;
+    const rests = hasEnded || (state !== "waiting" && (state !== "active" || isFrozen));
     if (this.#task.isHooked) return rests && isEnd((await this.#worker.events()).at(-1));
     const isStill = hasEnded || this.#awakeMs - this.#stillSinceMs >= SETTLED_MS.box;
     return rests && isStill && (await this.#task.reply()) !== null;
@@ -112,7 +117,10 @@ export class Follower {
       this.#stillSinceMs = this.#awakeMs;
       return null;
     }
-    const isAbandoned = reading.state === "idle" && stillMs >= ABANDONED_MS;
+    const isAbandoned =
+      reading.state === "idle" &&
+      stillMs >= ABANDONED_MS &&
+      !(await worker.events()).at(-1)?.background_tasks?.length;
     return isAbandoned ? this.#fail("no_result", "it went idle without finishing") : null;
   }
 
@@ -132,6 +140,8 @@ export class Follower {
   }
 }
 
+/** A stop with work in the background is only a pause. */
 export function isEnd(event: HookEvent | undefined): boolean {
-  return ["Stop", "StopFailure"].includes(event?.hook_event_name ?? "");
+  const name = event?.hook_event_name;
+  return name === "StopFailure" || (name === "Stop" && !event?.background_tasks?.length);
 }

@@ -23,6 +23,7 @@ const eventShape = z.object({
   last_assistant_message: z.string().nullish(),
   prompt_response: z.string().nullish(),
   error: z.string().nullish(),
+  background_tasks: z.unknown().array().nullish(),
 });
 
 export type HookEvent = z.infer<typeof eventShape>;
@@ -63,6 +64,8 @@ export class Worker {
   async open({ argv, cwd, env }: Launch, step: string): Promise<Pane | null> {
     const { tmux, dir } = this;
     await writeDurably(socketFile(this.#world, this.#run), tmux.socket);
+    // What an earlier pane of this turn left would keep its prompt from being typed.
+    for (const name of ["delivery", "events", "exit"]) await rm(join(dir, name), { force: true });
     const panes = await listPanes(tmux);
     const isHere = Tmux.find(this.#world.env)?.socket === tmux.socket;
     const own = panes.find(({ id }) => isHere && id === this.#world.env.TMUX_PANE);
@@ -123,12 +126,14 @@ export class Worker {
 
   /** A line that a hook is still writing is left for the next time. */
   async events(): Promise<HookEvent[]> {
-    return ((await this.read("events")) ?? "").split("\n").flatMap((line) => {
+    const events = ((await this.read("events")) ?? "").split("\n").flatMap((line) => {
       try {
         return eventShape.parse(JSON.parse(line));
       } catch {
         return [];
       }
     });
+    // An agent that this one starts inherits the file, and its end is not the turn's.
+    return events.filter(({ session_id }) => session_id === events[0]?.session_id);
   }
 }
