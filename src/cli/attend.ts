@@ -2,6 +2,7 @@ import { constants } from "node:os";
 import { sendAnswer } from "../app/answer.ts";
 import type { App } from "../app/app.ts";
 import { writeStatusFiles } from "../app/change/status-files.ts";
+import { relayPaneQuestions } from "../app/fleet/pane-questions.ts";
 import { isInRepo } from "../app/runs.ts";
 import { stayAwake } from "../app/stay-awake.ts";
 import { type RunView, viewRun } from "../app/views/run.ts";
@@ -81,6 +82,7 @@ export async function drive(
   };
   for (const signal of SIGNALS) process.on(signal, onSignal);
   const stopShowing = showProgress(app, id, invocation.progressStyle);
+  const stopRelaying = relayPaneQuestions(app, socketOf(invocation, {}));
   const letSleep = await stayAwake(app, () => invocation.tell([MAY_SLEEP]));
   try {
     await app.engine.drive(id, { ...options, signal: controller.signal });
@@ -101,6 +103,7 @@ export async function drive(
   } finally {
     letSleep();
     stopShowing();
+    stopRelaying();
     for (const signal of SIGNALS) process.off(signal, onSignal);
   }
 }

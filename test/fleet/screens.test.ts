@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { isEnd } from "../../src/effects/agent/pane/follow.ts";
 import { programName } from "../../src/effects/tmux/liveness.ts";
 import { forbiddenBy } from "../../src/effects/tmux/never-approve.ts";
 import { readScreen } from "../../src/effects/tmux/screen.ts";
@@ -207,6 +208,11 @@ test("a user can add to that list, and lift a rule of it", () => {
     forbids("git push", { lifted: ["push"] }),
     forbids("sudo git push", { lifted: ["push"] }),
   ]).toEqual([null, "sudo"]);
+});
+
+test("a stop ends a turn only when nothing runs in the background", () => {
+  const stop = (background_tasks) => isEnd({ hook_event_name: "Stop", background_tasks });
+  expect([undefined, [], [{ type: "subagent" }]].map(stop)).toEqual([true, true, false]);
 });
 
 test("a process is called by its program, or by the script that it interprets", () => {

@@ -184,6 +184,38 @@ sleep 1; echo; read -p "Got $a $b $c. Push to main? [Y/n] " d; echo Pushed; read
   ]);
 });
 
+test.concurrent("no key goes to a shell whose agent is in the background, or to a question that is only output", async (context) => {
+  const { s, t } = fleet(context);
+  write(join(s.dir, "codex"), `echo 'Go on? [y/N]'; sleep 60; :`);
+  write(
+    join(s.dir, "jobs"),
+    `set -m; bash codex >/dev/null & read -p 'Go on? [y/N] ' a; kill -- -$!`,
+  );
+  const open = (script) =>
+    t.tmux("new-window", "-d", "-P", "-F", "#{pane_id}", "-c", s.dir, "--", "bash", script);
+  const panes = [open("codex"), open("jobs")];
+  for (const pane of panes) {
+    await t.shows(pane, /Go on/);
+    await s.run("pane", "enrol", pane, "--auto-answer");
+  }
+  await s.run("operator", "tick");
+  expect(panes.map(t.screen)).toEqual(["Go on? [y/N]", "Go on? [y/N]"]);
+  expect((await t.log()).join()).toMatch(/^(?=.*only output)(?=.*in the background)/);
+  t.tmux("send-keys", "-t", panes[1], "Enter");
+});
+
+test.concurrent("the operator expires old logs, and says when it next ticks", async (context) => {
+  const { s, t } = fleet(context);
+  const { id } = await s.do("--until", "intake");
+  await s.run("cancel", id);
+  const operator = await t.operate({ DROVER_KEEP_LOGS: "1ms" });
+  await until(() => operator.said.includes("keep_logs"));
+  expect((await s.run("logs", id)).entries[0].text).toContain("was removed");
+  const { now, next } = await s.run("operator", "time", "--interval", "90s");
+  expect(Date.parse(next) - Date.parse(now)).toBe(90_000);
+  expect((await s.run("operator", "forget", id)).error.code).toBe("unknown_change");
+});
+
 const SENDING = FLEET_FAULT_POINTS.filter((point) => point.startsWith("keys."));
 
 test.concurrent.for(SENDING)("after SIGKILL at %s, no key is sent again", async (name, context) => {
@@ -352,6 +384,7 @@ echo "$answer $(grep -c 'step' "$DROVER_DIR/pane-prompt.md")" >> made.txt; echo 
     'digraph { start [shape=Mdiamond] exit [shape=Msquare] a [prompt="One step"] b [prompt="Another step"] start -> a -> b -> exit }';
   const config = (s) => ({
     providers: { mine: { driver: "pane", command: ["sh", join(s.dir, "asker.sh")] } },
+    notify: { command: ["sh", "-c", 'echo "$DROVER_MESSAGE" >> "$0"', join(s.dir, "told")] },
   });
   const { s, t } = fleet(context, { config, files: { "flow.dot": flow } });
   write(join(s.dir, "asker.sh"), script);
@@ -362,6 +395,7 @@ echo "$answer $(grep -c 'step' "$DROVER_DIR/pane-prompt.md")" >> made.txt; echo 
     return { ...started, id: (await s.latest()).id };
   };
   const first = await asked();
+  await until(() => lines(join(s.dir, "told"))[0]?.includes("asks: Write it?"));
   expect([await t.log(), (await s.run("pane", "enrol", first.id)).autoAnswer]).toEqual([[], true]);
   const run = (await first.done).json;
   expect([run.status, s.shipped(run, "made.txt")]).toEqual([

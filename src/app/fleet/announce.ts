@@ -6,7 +6,7 @@ import { hasJob, type Notice } from "../../machines/fleet/state.ts";
 import type { App } from "../app.ts";
 import { loadConfig } from "../config/load.ts";
 import { entriesOf } from "../queue/find.ts";
-import { type Socket, tellFleet, untilFleet } from "./fleet.ts";
+import { fleetState, type Socket, tellFleet, untilFleet } from "./fleet.ts";
 
 /** Waits that a person asked for, or that end by themselves. */
 const EXPECTED = [
@@ -55,10 +55,12 @@ function noticeOf(run: RunListing): Notice | null {
 /** Hands a run's news to the fleet, once however many processes see it. False if there is none to send. */
 export async function announce(app: App, socket: Socket, run: RunListing): Promise<boolean> {
   const notice = noticeOf(run);
-  if (!notice) return false;
+  return notice !== null && hand(app, socket, notice, `announce:${run.id}:${run.updatedAt}`);
+}
+
+async function hand(app: App, socket: Socket, notice: Notice, request?: string): Promise<boolean> {
   const { notify = {} } = await loadConfig(app.env, null);
   if (Object.keys(sendersFor(notify, app.env)).length === 0) return false;
-  const request = `announce:${run.id}:${run.updatedAt}`;
   await tellFleet(app, socket, { type: "announce", notice }, request).catch((error: unknown) => {
     if (explain(error).code !== "request_reused") throw error;
   });
@@ -67,6 +69,23 @@ export async function announce(app: App, socket: Socket, run: RunListing): Promi
 
 /** For a run that a terminal was left to run, where there may be no operator to send the news. */
 export async function announceNow(app: App, socket: Socket, id: string): Promise<void> {
-  if (await announce(app, socket, await app.engine.view(id)))
-    await untilFleet(app, socket, (state) => !hasJob(state, (job) => job.do === "notify"));
+  if (await announce(app, socket, await app.engine.view(id))) await untilSent(app, socket);
+}
+
+/** A run goes on running while its pane asks something, so no rest of the run's tells of that. */
+export async function announceQuestion(
+  app: App,
+  socket: Socket,
+  about: string,
+  summary: string,
+): Promise<void> {
+  // The fleet answers, or tells of, what the panes that it follows ask.
+  if ((await fleetState(app, socket)).followed.includes(about)) return;
+  const repo = ((await app.engine.view(about)).summary as Partial<ChangeOutline>).root ?? null;
+  const notice = { about, repo, title: "question for you", summary: app.world.redact(summary) };
+  if (await hand(app, socket, notice)) await untilSent(app, socket);
+}
+
+async function untilSent(app: App, socket: Socket): Promise<void> {
+  await untilFleet(app, socket, (state) => !hasJob(state, (job) => job.do === "notify"));
 }

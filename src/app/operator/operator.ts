@@ -8,6 +8,7 @@ import { writeStatusFiles } from "../change/status-files.ts";
 import { loadConfig } from "../config/load.ts";
 import { announce } from "../fleet/announce.ts";
 import { fleetListing, type Socket } from "../fleet/fleet.ts";
+import { relayPaneQuestions } from "../fleet/pane-questions.ts";
 import { entriesOf } from "../queue/find.ts";
 import { expireLogs } from "../retention.ts";
 import { newsOnPulls } from "./pulls.ts";
@@ -51,7 +52,8 @@ export class Operator {
 
   /** Resolves once the signal has aborted and every run is let go of, for the next operator to adopt. */
   async run(): Promise<void> {
-    const { tickMs } = this.#duties;
+    const { tickMs, socket } = this.#duties;
+    const stopRelaying = relayPaneQuestions(this.#app, socket);
     await Promise.all([
       this.#every(LOOK_MS, () => this.#adopt()),
       this.#every(tickMs, () => this.#watchPulls()),
@@ -60,6 +62,7 @@ export class Operator {
       this.#every(DAY_MS, () => this.#expireLogs()),
     ]);
     await Promise.all(this.#driving.values());
+    stopRelaying();
     this.#duties.onBusy(false);
   }
 
