@@ -166,6 +166,15 @@ describe("clean", () => {
     expect(s.git("show", `${saved}:half.txt`)).toBe("half");
   });
 
+  test("removes git's record of a checkout whose removal was cut short", async () => {
+    const s = scratch();
+    const run = await s.do("--until", "intake");
+    s.git("worktree", "add", "--quiet", "--detach", `${run.worktree}-proof-1`);
+    rmSync(`${run.worktree}-proof-1`, { recursive: true });
+    await s.run("clean", run.id);
+    expect(s.git("worktree", "list").split("\n")).toHaveLength(1);
+  });
+
   test("saves the commits of a rebase that has stopped", async () => {
     const s = scratch();
     const { worktree } = await s.do();

@@ -199,7 +199,7 @@ test(`${RUNS} mixed runs lose nothing and do nothing twice`, {
       most: adoptions.at(-1),
     },
     operatorByQuarter: [1, 2, 3, 4].map((part) => usage[Math.ceil((usage.length * part) / 4) - 1]),
-    told: user.told,
+    reasonsMet: user.told,
   };
   console.log(JSON.stringify({ figures, faults }, null, 1));
   expect(faults).toEqual({

@@ -20,7 +20,7 @@ export function patientUser(s, random) {
     clearTimeout(killer);
     user.kills += Number(ended.signal === "SIGKILL");
     const reason = ended.json?.error ?? ended.json?.reason;
-    if (reason) told[reason.code] = { n: (told[reason.code]?.n ?? 0) + 1, last: reason.message };
+    if (reason) told[reason.code] = (told[reason.code] ?? 0) + 1;
     return ended;
   }
 

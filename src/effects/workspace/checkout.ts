@@ -140,9 +140,12 @@ export class Checkout {
 }
 
 /** The names of a run's other checkouts that match. */
-export async function namesBeside({ worktree }: Site, names: RegExp): Promise<string[]> {
+export async function namesBeside({ worktree, repo }: Site, names: RegExp): Promise<string[]> {
   const prefix = `${basename(worktree)}-`;
-  return (await readdir(dirname(worktree)).catch(() => []))
+  // A crash in the middle of a removal leaves git's record of a folder that is gone.
+  const places = [dirname(worktree), join(repo.gitDir, "worktrees")];
+  const folders = await Promise.all(places.map((dir) => readdir(dir).catch(() => [])));
+  return [...new Set(folders.flat())]
     .flatMap((folder) => (folder.startsWith(prefix) ? folder.slice(prefix.length) : []))
     .filter((name) => name !== "" && names.test(name));
 }
