@@ -33,11 +33,10 @@ export async function questions(
   invocation: Invocation,
   flags: SocketFlag & { panes?: string[] },
 ): Promise<number> {
-  const found = await sweep(
-    openApp(invocation),
-    tmuxOf(invocation, flags),
-    flags.panes?.filter(Boolean),
-  );
+  const tmux = tmuxOf(invocation, flags);
+  // Panes that are named are each reported as unread. With none, silence would mean no questions.
+  if (!flags.panes) await tmux.run(["has-session"]);
+  const found = await sweep(openApp(invocation), tmux, flags.panes?.filter(Boolean));
   invocation.print(found, (style) => sweepLines(style, found));
   return EXIT.succeeded;
 }

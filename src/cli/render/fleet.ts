@@ -36,6 +36,14 @@ export function mapLines(style: Style, panes: readonly PaneRow[]): string[] {
   return style.table([header, ...rows]);
 }
 
+const SKIPS: Readonly<Record<NonNullable<Sweep["skipped"][number]["reason"]>, string>> = {
+  capture_failed: "is no live pane. `drover pane map` lists them",
+  blank_capture: "is blank",
+  state_changed: "is working",
+  turn_boundary: "is idle at its input box",
+  no_indicator: "asks nothing",
+};
+
 export function sweepLines(style: Style, { matches, skipped }: Sweep): string[] {
   return [
     ...matches.flatMap(({ pane, snippet, options }) => [
@@ -43,7 +51,7 @@ export function sweepLines(style: Style, { matches, skipped }: Sweep): string[] 
       ...options.flatMap((label, index) => style.hanging(`    ${index + 1}. `, label)),
     ]),
     ...skipped.map(({ pane, reason }) =>
-      style.dim(`${cell(pane)}  asks nothing (${reason?.replaceAll("_", " ")})`),
+      style.dim(`${cell(pane)}  ${SKIPS[reason ?? "no_indicator"]}`),
     ),
   ];
 }
