@@ -1,6 +1,7 @@
-import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { Database } from "../../src/runtime/database.ts";
 import { scratch, write } from "../support/scratch.ts";
 
 test("a backup taken in mid-run brings the run back after the home and the repository are lost", async () => {
@@ -44,6 +45,49 @@ test("a restore replaces a damaged journal and keeps it, and refuses what is no 
   write(join(saved, "home/journal.db"), "");
   expect(await codeOf("--restore", saved)).toBe("not_a_backup");
   expect(readdirSync(s.home).filter((name) => /replaced-\d+$/.test(name))).toHaveLength(1);
+});
+
+test("a backup is private, and has code that the forge has deleted since", async () => {
+  const s = scratch();
+  const [origin, saved] = [join(s.dir, "origin.git"), join(s.dir, "saved")];
+  s.git("clone", "--quiet", "--bare", ".", origin);
+  s.git("remote", "add", "origin", origin);
+  const run = await s.do("--local");
+  s.git("push", "--quiet", "origin", run.branch);
+  write(join(s.home, "server-token"), "secret");
+  mkdirSync(saved, { mode: 0o755 });
+  await s.run("backup", saved);
+  expect(statSync(saved).mode & 0o077).toBe(0);
+  expect(existsSync(join(saved, "home/server-token"))).toBe(false);
+
+  s.gitIn(origin, "branch", "--quiet", "-D", run.branch);
+  rmSync(s.repo, { recursive: true });
+  s.gitIn(s.dir, "clone", "--quiet", "--no-local", origin, s.repo);
+  expect(await s.run("backup", "--restore", saved)).toMatchObject({ code: 0, laterWork: null });
+  expect(s.shipped(run, "greeting.txt")).toBe("hello");
+});
+
+test("a restore keeps later work and whole blobs, and refuses while a server has the journal", async () => {
+  const s = scratch();
+  const saved = join(s.dir, "saved");
+  const { id } = await s.do("--until", "intake");
+  await s.run("backup", saved);
+  const run = await s.run("resume", id);
+  const [mine, theirs] = readdirSync(join(saved, "home/blobs"), { recursive: true }).filter((it) =>
+    it.includes("/"),
+  );
+  const blobs = () => [mine, theirs].map((it) => readFileSync(join(s.home, "blobs", it), "utf8"));
+  const whole = blobs();
+  write(join(s.home, "blobs", mine), "damaged");
+  write(join(saved, "home/blobs", theirs), "damaged");
+
+  const server = new Database(join(s.home, "journal.db"));
+  server.exec("SELECT id FROM runs");
+  expect((await s.run("backup", "--restore", saved)).error?.code).toBe("journal_in_use");
+  server.close();
+  const { laterWork } = await s.run("backup", "--restore", saved);
+  expect(s.git("rev-parse", `${laterWork}heads/${run.branch}`)).toBe(run.change.commit);
+  expect(blobs()).toEqual(whole);
 });
 
 test("clean removes the logs of runs that ended before keep_logs, and no others", async () => {

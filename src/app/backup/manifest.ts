@@ -20,7 +20,7 @@ const shape = z.object({
     .object({
       gitDir: z.string(),
       refs: z.record(z.string().regex(/^refs\/\S+$/), z.string().regex(/^[0-9a-f]+$/)),
-      /** Null if the repository's remotes have every commit. */
+      /** Null if the default branch of `origin` has every commit. */
       bundle: z.string().nullable(),
     })
     .array(),

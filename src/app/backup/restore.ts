@@ -1,8 +1,9 @@
-import { existsSync } from "node:fs";
-import { copyFile, mkdir, rename } from "node:fs/promises";
+import { existsSync, readFileSync } from "node:fs";
+import { chmod, copyFile, mkdir, rename } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { copyFolder } from "../../effects/files/copy.ts";
 import { flush } from "../../effects/files/durable.ts";
+import { hashOf } from "../../effects/files/store.ts";
 import { Git } from "../../effects/git/git.ts";
 import { explain, InputError } from "../../kernel/errors.ts";
 import { some } from "../../kernel/text.ts";
@@ -16,6 +17,8 @@ import type { BackupReport } from "./take.ts";
 export interface RestoreReport extends BackupReport {
   /** Where the journal that was replaced is now. */
   readonly replaced: string | null;
+  /** The start of the refs that keep what the runs did after the backup, if they did anything. */
+  readonly laterWork: string | null;
 }
 
 /** Replaces the journal, and adds the files and refs that are missing. It deletes nothing. */
@@ -31,10 +34,9 @@ export async function restoreBackup(env: NodeJS.ProcessEnv, dir: string): Promis
   requireWhole(join(copy, journal));
   requireIdle(home);
 
-  // A blob is the same text for ever, so writing it again can only mend it.
   await copyFolder(copy, home.dir, (name, isFolder) => {
     const path = join(home.dir, name);
-    const due = isFolder || path.startsWith(`${home.blobs}/`) || !existsSync(path);
+    const due = isFolder || !existsSync(path) || isDamagedBlob(home, path);
     return due && name !== journal && name !== config;
   });
   if (existsSync(join(copy, config)) && !existsSync(home.configFile)) {
@@ -43,19 +45,36 @@ export async function restoreBackup(env: NodeJS.ProcessEnv, dir: string): Promis
   }
   const repositories: string[] = [];
   const skipped: BackupReport["skipped"][number][] = [];
+  const mark = `replaced-${Date.now()}`;
+  const aside = `refs/drover/${mark}/`;
+  let laterWork: string | null = null;
   for (const saved of manifest.repositories) {
-    await restoreRefs(Git.at(saved.gitDir, env), saved, dir).then(
-      () => repositories.push(saved.gitDir),
-      (error: unknown) => skipped.push({ repository: saved.gitDir, reason: explain(error) }),
-    );
+    try {
+      if (await restoreRefs(Git.at(saved.gitDir, env), saved, { dir, aside })) laterWork = aside;
+      repositories.push(saved.gitDir);
+    } catch (error) {
+      skipped.push({ repository: saved.gitDir, reason: explain(error) });
+    }
   }
-  const replaced = await replaceJournal(home.journal, join(copy, journal));
-  return { dir, takenAt, runs, repositories, skipped, replaced };
+  const replaced = await replaceJournal(home.journal, join(copy, journal), mark);
+  return { dir, takenAt, runs, repositories, skipped, replaced, laterWork };
 }
 
-async function replaceJournal(journal: string, saved: string): Promise<string | null> {
-  const [draft, aside] = [`${journal}.restoring`, `${journal}.replaced-${Date.now()}`];
+/** A whole one is never written over, since the backup's may be the one that is damaged. */
+function isDamagedBlob({ blobs }: Home, path: string): boolean {
+  if (dirname(dirname(path)) !== blobs) return false;
+  return hashOf(readFileSync(path)) !== basename(dirname(path)) + basename(path);
+}
+
+async function replaceJournal(
+  journal: string,
+  saved: string,
+  mark: string,
+): Promise<string | null> {
+  const [draft, aside] = [`${journal}.restoring`, `${journal}.${mark}`];
   await copyFile(saved, draft);
+  // A backup is often made read-only, and a copy has its mode.
+  await chmod(draft, 0o600);
   await flush(draft);
   const existed = existsSync(journal);
   // Left in place, the old journal's write-ahead log would be replayed into the new one.
@@ -89,10 +108,28 @@ function requireWhole(journal: string): void {
 
 /** A journal that cannot be read is the usual reason to restore, and nothing can be running on it. */
 function requireIdle({ journal }: Home): void {
+  // Asked first, since a connection that has run a query can keep its lock after it is closed.
+  const isOpen = isOpenElsewhere(journal);
   const sql = "SELECT owner FROM runs UNION SELECT owner FROM tickets";
   const owners = rowsOf<{ owner: string | null }>(journal, sql) ?? [];
   const pids = owners.flatMap(({ owner }) => livePid(owner)?.toString() ?? []);
-  if (pids.length === 0) return;
-  const message = `Drover is running (process ${some(pids)}). Stop its runs and its operator, then restore.`;
+  if (pids.length === 0 && !isOpen) return;
+  const which = pids.length > 0 ? ` (process ${some(pids)})` : "";
+  const message = `Drover is running${which}. Stop its runs, its operator, \`drover serve\` and \`drover mcp\`, then restore.`;
   throw new InputError("journal_in_use", message);
+}
+
+/** A server owns no run, but would go on writing to the journal that was moved aside. */
+function isOpenElsewhere(journal: string): boolean {
+  if (!existsSync(journal)) return false;
+  let database: Database | undefined;
+  try {
+    database = new Database(journal);
+    database.exec("PRAGMA busy_timeout = 200; PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE");
+    return false;
+  } catch (error) {
+    return explain(error).code === "journal_busy";
+  } finally {
+    database?.close();
+  }
 }

@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
-import { mkdir } from "node:fs/promises";
+import { chmod, mkdir } from "node:fs/promises";
 import { basename, dirname, join, relative } from "node:path";
 import { copyFolder } from "../../effects/files/copy.ts";
 import { flush, readText, writeDurably } from "../../effects/files/durable.ts";
@@ -34,6 +34,9 @@ export async function takeBackup(env: NodeJS.ProcessEnv, dir: string): Promise<B
   const journal = join(copy, basename(home.journal));
   const live = openDatabase(home.journal);
   await mkdir(copy, { recursive: true, mode: 0o700 });
+  // The bundles hold unpushed code and rescued secrets, and a folder that was there may be open to all.
+  // Some disks have no permissions to set.
+  await chmod(dir, 0o700).catch(() => {});
   live.run("VACUUM INTO ?", journal);
   live.close();
   await flush(journal);
@@ -41,7 +44,8 @@ export async function takeBackup(env: NodeJS.ProcessEnv, dir: string): Promise<B
   const runs = new RunTable(saved).list({}).map((row) => toListing(row).summary);
   saved.close();
 
-  const left = [home.cache, home.worktree(""), home.operatorLog];
+  // The token runs commands as its owner, and a check's sandbox hides it only where it is now.
+  const left = [home.cache, home.worktree(""), home.operatorLog, home.serverToken];
   await copyFolder(home.dir, copy, (name) => {
     const path = join(home.dir, name);
     return !left.includes(path) && !path.startsWith(home.journal);

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { restoreBackup } from "../../app/backup/restore.ts";
+import { type RestoreReport, restoreBackup } from "../../app/backup/restore.ts";
 import { takeBackup } from "../../app/backup/take.ts";
 import { count } from "../../kernel/text.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
@@ -15,9 +15,13 @@ export async function backup(
   const runs = count(report.runs, "run");
   const code = repositories.length === 1 ? "1 repository" : `${repositories.length} repositories`;
   const what = repositories.length > 0 ? `${runs}, with their code in ${code},` : runs;
-  const replaced = "replaced" in report && report.replaced;
+  const { replaced, laterWork }: Partial<RestoreReport> = report;
+  const kept = [
+    replaced && `\nThe journal that was there, with any later runs, is now ${replaced}.`,
+    laterWork && `\nWhat the runs did after the backup is kept under ${laterWork}.`,
+  ];
   const done = restore
-    ? `Restored ${what} as of ${takenAt}.${replaced ? `\nThe journal that was there is now ${replaced}.` : ""}`
+    ? `Restored ${what} as of ${takenAt}.${kept.filter(Boolean).join("")}`
     : `Saved ${what} to ${dir}.`;
   invocation.print(report, (style) => [
     ...style.hanging(`${mark(style, "succeeded")} `, done),
