@@ -89,3 +89,14 @@ test("a change that was stacked on a rejected one lands on the default branch, w
   expect(s.states(await s.queue("merge", "--yes"))).toEqual({ a: "skipped", b: "merged" });
   expect(s.git("log", "--format=", "--name-only", "main", "--", "*.txt")).toBe("b.txt");
 });
+
+test("while an earlier queue is merged beside the open one, a stop must say which it means", async () => {
+  const s = queued();
+  await s.add("a");
+  const earlier = await s.queue("start", "--yes");
+  await s.add("b");
+  expect((await s.queue("merge", earlier.id)).reason.code).toBe("confirm_merge");
+  expect((await s.queue("stop")).error.code).toBe("ambiguous_run");
+  expect(await s.queue("stop", earlier.id)).toMatchObject({ id: earlier.id, status: "cancelled" });
+  expect((await s.queue("status")).reason.code).toBe("not_started");
+});

@@ -395,3 +395,21 @@ test("random queues, faults and interruptions start and merge nothing twice or o
   });
   fc.assert(property, { seed: 11, numRuns: Number(process.env.SEEDS ?? 40) });
 });
+
+test.each([null, 2])(
+  "parked entries are resumed no more at once than --parallel %s",
+  (parallel) => {
+    let isStuck = true;
+    const entries = ["a", "b", "c"].map((id) => ({ id, title: id, repo: id, after: [] }));
+    const w = world(entries, {
+      trouble: (_, phase) => (isStuck && phase === "work" ? "waiting" : null),
+    });
+    w.start({ parallel });
+    w.settle();
+    expect(w.states()).toBe("a:parked b:parked c:parked");
+    isStuck = false;
+    w.command({ type: "resume" });
+    expect(w.owed()).toHaveLength(parallel ?? 1);
+    expect([w.settle().status, w.states()]).toEqual(["succeeded", "a:done b:done c:done"]);
+  },
+);

@@ -1,6 +1,7 @@
 import type { RunListing, RunRecord } from "../../kernel/engine.ts";
 import { InputError } from "../../kernel/errors.ts";
 import { hasEnded } from "../../kernel/run.ts";
+import { some } from "../../kernel/text.ts";
 import { queueMachine } from "../../machines/queue/machine.ts";
 import type { QueueOutline } from "../../machines/queue/outline.ts";
 import type { QueueState } from "../../machines/queue/state.ts";
@@ -45,6 +46,17 @@ export async function findQueue(
   throw new InputError(
     "no_queue",
     'There is no queue yet. Begin one with `drover queue add "what to change"`.',
+  );
+}
+
+/** An earlier queue is open again while it is merged, and then a command must say which it means. */
+export async function queueToSteer(app: App, named: string | undefined): Promise<string> {
+  const open = (await queues(app)).filter(({ summary }) => !hasEnded(summary.status));
+  if (named !== undefined || open.length < 2) return findQueue(app, named);
+  const [newest, ...earlier] = open.map(({ id }) => id);
+  throw new InputError(
+    "ambiguous_run",
+    `The queue ${newest} is open, and ${some(earlier)} is being merged. Give the id of the one that you mean.`,
   );
 }
 

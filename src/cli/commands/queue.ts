@@ -3,7 +3,7 @@ import { text as readAll } from "node:stream/consumers";
 import { type App, openApp } from "../../app/app.ts";
 import { refuseWorkers } from "../../app/change/status-events.ts";
 import { type Addition, addToQueue } from "../../app/queue/add.ts";
-import { findQueue, queueState } from "../../app/queue/find.ts";
+import { findQueue, queueState, queueToSteer } from "../../app/queue/find.ts";
 import { listItems } from "../../app/queue/list.ts";
 import { type PlanFlags, planFor } from "../../app/queue/plan.ts";
 import { landingOrder, orderStop, skipEntry, steerQueue } from "../../app/queue/steer.ts";
@@ -122,14 +122,19 @@ export async function merge(
   return handOver(invocation, app, id, { ...flags, command });
 }
 
-export async function resume(invocation: Invocation, flags: { wait: boolean }): Promise<number> {
+export async function resume(
+  invocation: Invocation,
+  named: string | undefined,
+  flags: { wait: boolean },
+): Promise<number> {
   const app = await opened(invocation, "resume");
-  return handOver(invocation, app, await findQueue(app), { ...flags, command: { type: "resume" } });
+  const id = await queueToSteer(app, named);
+  return handOver(invocation, app, id, { ...flags, command: { type: "resume" } });
 }
 
-export async function pause(invocation: Invocation): Promise<number> {
+export async function pause(invocation: Invocation, named: string | undefined): Promise<number> {
   const app = await opened(invocation, "pause");
-  const id = await findQueue(app);
+  const id = await queueToSteer(app, named);
   await steerQueue(app, id, { type: "hold" });
   invocation.tell(["Paused. No further change begins until `drover queue resume`."]);
   return shown(invocation, app, id);
@@ -144,9 +149,13 @@ export async function skip(invocation: Invocation, prefix: string): Promise<numb
   return shown(invocation, app, id);
 }
 
-export async function stop(invocation: Invocation, flags: { now?: boolean }): Promise<number> {
+export async function stop(
+  invocation: Invocation,
+  named: string | undefined,
+  flags: { now?: boolean },
+): Promise<number> {
   const app = await opened(invocation, "stop");
-  return stopQueue(invocation, app, await findQueue(app), flags.now ?? false);
+  return stopQueue(invocation, app, await queueToSteer(app, named), flags.now ?? false);
 }
 
 /** If nobody runs the queue there is no current change to wait for, and this process disarms its merges. */

@@ -63,10 +63,12 @@ export function addQueueCommands(program: Command, run: Lazily): void {
   queue
     .command("pause")
     .description("begin nothing more; what is under way goes on")
+    .argument("[queue]", "its id, if an earlier queue is being merged beside the open one")
     .action(run(async () => (await queues()).pause));
   queue
     .command("resume")
     .description("go on after a pause, a halt or an answer")
+    .argument("[queue]", "its id, if an earlier queue is being merged beside the open one")
     .addOption(noWait())
     .action(run(async () => (await queues()).resume));
   queue
@@ -77,6 +79,7 @@ export function addQueueCommands(program: Command, run: Lazily): void {
   queue
     .command("stop")
     .description("end the queue once the current change has finished, and drop any merges")
+    .argument("[queue]", "its id, if an earlier queue is being merged beside the open one")
     .option("--now", "pause the changes under way too")
     .action(run(async () => (await queues()).stop));
 

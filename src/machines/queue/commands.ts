@@ -4,7 +4,7 @@ import { lineage } from "./dependencies.ts";
 import type { QueueDraft } from "./events.ts";
 import { change, endJob, lookAt } from "./jobs.ts";
 import { cutShort } from "./landing.ts";
-import { halt } from "./schedule.ts";
+import { halt, isMidway } from "./schedule.ts";
 import { type Entry, entryOf, inState, type Listed, type MergeTerms, type Plan } from "./state.ts";
 
 export type QueueCommand = { readonly wakes?: boolean } & (
@@ -128,9 +128,13 @@ function resume(draft: QueueDraft): null {
 }
 
 function carryOn(draft: QueueDraft): void {
-  const { halt: halted, confirmed } = draft.state;
+  const { halt: halted, confirmed, landing, jobs } = draft.state;
   if (halted) draft.add({ type: "queue.halted", reason: null });
-  if (confirmed) lookAt(draft, inState(draft.state, "done", "parked", "failed", "halted"), true);
+  if (!confirmed) return;
+  // Those that will set an agent to work again wait for the scheduler to find them room.
+  for (const { id } of inState(draft.state, "parked").filter(isMidway))
+    if (!landing && !jobs[id]) change(draft, id, { state: "new" });
+  lookAt(draft, inState(draft.state, "done", "parked", "failed", "halted"), true);
 }
 
 function skip(draft: QueueDraft, id: string): Refusal | null {

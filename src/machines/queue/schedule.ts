@@ -37,6 +37,7 @@ export function schedule(draft: QueueDraft, at: number): void {
       );
     }
     beginIntakes(draft);
+    resumeMidway(draft);
     beginMerges(draft);
     beginChanges(draft);
   }
@@ -76,12 +77,28 @@ function rest(draft: QueueDraft, why: Unkeyed<Rest> | null): void {
 
 function beginIntakes(draft: QueueDraft): void {
   const { jobs } = draft.state;
-  const fresh = inState(draft.state, "new");
+  const fresh = inState(draft.state, "new").filter((it) => !isMidway(it));
   const room = INTAKES_AT_ONCE - fresh.filter(({ id }) => jobs[id]).length;
   if (!mayBegin(draft.state)) return;
   for (const entry of fresh.filter(({ id }) => !jobs[id]).slice(0, Math.max(0, room))) {
     beginJob(draft, entry, { do: "follow", resume: true }, "intake");
   }
+}
+
+/** It has had its turn, and stopped before it shipped. */
+export const isMidway = ({ standing }: Entry): boolean =>
+  standing?.released === true && standing.at === "waiting";
+
+function resumeMidway(draft: QueueDraft): void {
+  const { jobs, plan, landing } = draft.state;
+  if (!mayBegin(draft.state)) return;
+  const midway = inState(draft.state, "new").filter(isMidway);
+  const due = midway.filter(({ id }) => !jobs[id]);
+  const atWork = midway.length - due.length + inState(draft.state, "running").length;
+  // An order to merge is no leave to work, so under one they are only looked at.
+  const room = landing ? due.length : Math.max(0, (plan?.parallel ?? 1) - atWork);
+  for (const entry of due.slice(0, room))
+    beginJob(draft, entry, { do: "follow", resume: !landing });
 }
 
 function beginChanges(draft: QueueDraft): void {
