@@ -6,6 +6,7 @@ import { describeFinding } from "../steps/proof.ts";
 import type { AccountSpend, Breaker } from "../steps/terms.ts";
 import type { App } from "./app.ts";
 import { readPreferences } from "./change/preferences.ts";
+import { entriesOf } from "./queue/find.ts";
 import { isShelved } from "./runs.ts";
 import { type Choice, choicesFor, mergeChoices } from "./views/choices.ts";
 import { briefOf, type RunBrief, viewRun } from "./views/run.ts";
@@ -42,6 +43,8 @@ interface Sorted {
   readonly toLand: readonly EntryFacts[];
   /** A live process is running it. */
   readonly owned: boolean;
+  /** It waits on a clock that no process will hear. */
+  readonly stranded: boolean;
 }
 
 /** What is still open is listed however old it is. What has ended is listed from `sinceMs` on. */
@@ -102,13 +105,24 @@ export async function sortRuns(
   const live = new Set(
     shown.flatMap(({ run }) => (run.status === "cancelled" || run.change?.merged ? [] : run.id)),
   );
+  const willWake = waker(app, listings);
   return shown.flatMap(({ listing, run }) => {
     const toLand = (run.queue?.entries ?? []).filter(
       ({ id, state }) => state === "done" && live.has(id),
     );
-    const section = sectionOf(listing, run, sinceMs, toLand);
-    return section ? { run, section, toLand, owned: listing.ownerPid !== null } : [];
+    const due = sectionOf(listing, run, sinceMs, toLand);
+    const stranded = due === "waiting" && !willWake(run.id);
+    const section = stranded ? "decisions" : due;
+    return section ? { run, section, toLand, stranded, owned: listing.ownerPid !== null } : [];
   });
+}
+
+/** A clock wakes a run only if some process is there to hear it: its own, its queue's, an operator or a worker. */
+function waker(app: App, listings: readonly RunListing[]): (id: string) => boolean {
+  const hasOperator = app.holdersOf("operator:").length > 0;
+  const owned = listings.filter(({ ownerPid }) => ownerPid !== null);
+  const tended = new Set(owned.flatMap((it) => [it, ...entriesOf(it)].map(({ id }) => id)));
+  return (id) => hasOperator || tended.has(id) || app.isOnWorkers(id);
 }
 
 function sectionOf(
@@ -144,7 +158,7 @@ function sectionOf(
 
 async function itemOf(
   app: App,
-  { run: brief, section, toLand, owned }: Sorted,
+  { run: brief, section, toLand, owned, stranded }: Sorted,
 ): Promise<ReportItem> {
   const { id, kind, title, repo, usage, reason, change, loop } = brief;
   const item = { id, kind, title, repo, usage, reason };
@@ -169,6 +183,7 @@ async function itemOf(
     const halts = (run.queue?.entries ?? []).flatMap((it) =>
       it.state === "halted" && it.reason ? `${it.id}: ${it.reason.message.split("\n")[0]}` : [],
     );
+    if (stranded) halts.push("No process is there to wake it. Resume it, or start the operator.");
     return { ...item, details: run.question?.details ?? halts, choices };
   }
   const findings = ((change ?? loop)?.proof?.findings ?? []).map(describeFinding);

@@ -33,8 +33,8 @@ test("a limit holds for another repository's run too, until a person insists", a
   ]);
   expect(s.calls()).toHaveLength(1);
   expect(await s.run("report")).toMatchObject({
-    decisions: [],
-    waiting: [{ id: first.id }, { id: second.id }],
+    decisions: [{ id: first.id, details: [expect.stringContaining("wake")] }, { id: second.id }],
+    waiting: [],
     limits: [{ account: "work" }],
   });
 

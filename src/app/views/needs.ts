@@ -26,11 +26,9 @@ export async function viewNeeds(
 ): Promise<Needs> {
   const placed: { run: RunBrief; section: Section }[] = [];
   const current = candidates(listings, sinceMs);
-  const willWake = waker(app, current);
   for (const { run, section } of await sortRuns(app, current, sinceMs)) {
     if (run.change?.merged) continue;
-    const isStranded = section === "waiting" && !willWake(run.id);
-    placed.push({ run, section: isStranded ? "decisions" : await placeOf(app, run, section) });
+    placed.push({ run, section: await placeOf(app, run, section) });
   }
   async function section(name: Section): Promise<Needs[Section]> {
     const all = placed.flatMap(({ run, section: its }) => (its === name ? run : []));
@@ -49,14 +47,6 @@ export async function viewNeeds(
     running: await section("running"),
     limits: await closedAccounts(app),
   };
-}
-
-/** A clock wakes a run only if some process is there to hear it: its own, its queue's, an operator or a worker. */
-function waker(app: App, listings: readonly RunListing[]): (id: string) => boolean {
-  const hasOperator = app.holdersOf("operator:").length > 0;
-  const owned = listings.filter(({ ownerPid }) => ownerPid !== null);
-  const tended = new Set(owned.flatMap((it) => [it, ...entriesOf(it)].map(({ id }) => id)));
-  return (id) => hasOperator || tended.has(id) || app.isOnWorkers(id);
 }
 
 async function placeOf(app: App, run: RunBrief, section: Section): Promise<Section> {
