@@ -1,5 +1,5 @@
 import { afterAll, describe, expect, test } from "vitest";
-import { ciState } from "../../src/effects/forge/forge.ts";
+import { ciState, marker } from "../../src/effects/forge/forge.ts";
 import { addressOn, bareScratch, offer } from "../support/forge.ts";
 import { hasGitea, onGitea, startGitea } from "../support/gitea.ts";
 import { onGitHub, startGitHub } from "../support/github.ts";
@@ -246,6 +246,8 @@ describe.concurrent.each(Object.keys(STANDS))("the %s forge", (kind) => {
       );
       expect(may).toEqual([true, true, false, false]);
 
+      const body = marker(comments[0].id);
+      await outside.say(number, { author: "stranger", kind: "conversation", body });
       for (const to of [comments[0], comments[0], comments[4], comments[8], comments[8]])
         await forge.post(number, { key: to.id, text: "Done, hunter2", to });
       const replies = (await forge.discussion(number)).comments.filter(

@@ -116,9 +116,13 @@ export abstract class HostedForge implements Forge {
 
   async post(number: number, message: Parameters<Forge["post"]>[1]): Promise<void> {
     const mark = marker(message.key);
-    const isPosted = async (): Promise<boolean> =>
-      (await this.discussion(number)).comments.some(({ body }) => body.includes(mark));
-    if (await isPosted()) return;
+    const marked = async (): Promise<Comment[]> =>
+      (await this.discussion(number)).comments.filter(({ body }) => body.includes(mark));
+    const before = await marked();
+    // Anyone can copy a marker. Drover writes as someone with write access, or as an app.
+    for (const { author } of before)
+      if (author.endsWith("[bot]") || (await this.canWrite(author))) return;
+    const isPosted = async (): Promise<boolean> => (await marked()).length > before.length;
     const body = `${this.#connection.redact(message.text)}\n\n${mark}`;
     const reply = await answered(this.sendComment(number, body, message.to));
     if (reply) this.http.accepted(reply, "a comment");
