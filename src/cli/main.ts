@@ -1,35 +1,60 @@
+import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { type Command, CommanderError } from "commander";
 import { explain, InputError } from "../kernel/errors.ts";
 import { EXIT, Invocation } from "./invocation.ts";
+import type { Lazily } from "./program/parts.ts";
 import { buildProgram } from "./program.ts";
 
 async function main(argv: readonly string[]): Promise<number> {
   let exitCode: number = EXIT.succeeded;
-  const program = buildProgram((load) => async (...args) => {
-    const { repo = ".", json = false } = program.opts<{ repo?: string; json?: boolean }>();
-    const invocation = new Invocation({ cwd: resolve(repo), env: process.env }, json);
-    exitCode = await (await load())(invocation, ...(args as never[]));
+  let written = "";
+  const run: Lazily =
+    (load) =>
+    async (...args) => {
+      const { repo = ".", json = false } = program.opts<{ repo?: string; json?: boolean }>();
+      // Even a command that covers every repository refuses a mistyped one.
+      if (!existsSync(repo))
+        await (await import("../effects/git/repository.ts")).requireRepository(
+          resolve(repo),
+          process.env,
+        );
+      const invocation = new Invocation({ cwd: resolve(repo), env: process.env }, json);
+      exitCode = await (await load())(invocation, ...(args as never[]));
+    };
+  const program = buildProgram(run, (text) => {
+    written += text;
   });
   try {
     await program.parseAsync(argv.length > 0 ? argv : ["--help"], { from: "user" });
     return exitCode;
   } catch (error) {
-    if (error instanceof CommanderError && error.exitCode === 0) return EXIT.succeeded;
+    const invocation = new Invocation({ cwd: ".", env: process.env }, argv.includes("--json"));
+    if (error instanceof CommanderError && error.exitCode === 0) {
+      const text = written.trimEnd();
+      const isVersion = error.code === "commander.version";
+      invocation.print(isVersion ? { version: text } : { help: text }, () => [text]);
+      return EXIT.succeeded;
+    }
     const failure = error instanceof CommanderError ? usageError(error, program) : error;
     if (process.env.DROVER_DEBUG) console.error(failure);
-    new Invocation({ cwd: ".", env: process.env }, argv.includes("--json")).fail(explain(failure));
+    invocation.fail(explain(failure));
     return failure instanceof InputError ? EXIT.usage : EXIT.failed;
   }
 }
 
 function usageError(error: CommanderError, program: Command): InputError {
-  const name = program.commands.find((command) => command.name() === program.args[0])?.name();
   const cause =
     error.code === "commander.help"
       ? "a subcommand is needed"
       : error.message.replace(/^error: /, "");
-  return new InputError("usage", `${cause}\nSee \`drover ${name ? `${name} ` : ""}--help\`.`);
+  return new InputError("usage", `${cause}\nSee \`${namesOf(program).join(" ")} --help\`.`);
+}
+
+/** The command that was typed, as far as it exists. */
+function namesOf(command: Command): string[] {
+  const inner = command.commands.find((it) => it.name() === command.args[0]);
+  return [command.name(), ...(inner ? namesOf(inner) : [])];
 }
 
 // A reader that has gone away, as `head` does, must not stop a run.

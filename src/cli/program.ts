@@ -12,14 +12,15 @@ import { addSetupCommands } from "./program/setup.ts";
 import { addWorkerCommand } from "./program/worker.ts";
 import { addWorkflowCommands } from "./program/workflow.ts";
 
-export function buildProgram(run: Lazily): Command {
+/** `writeOut` is given the help or the version, when one is asked for. */
+export function buildProgram(run: Lazily, writeOut: (text: string) => void = () => {}): Command {
   const program = new Command("drover")
     .description("Runs coding agents unattended: one sentence becomes a reviewed, checked branch.")
     .version(packageVersion())
     .option("--repo <dir>", "act on the repository at this folder")
     .option("--json", "print one JSON document on stdout, and progress on stderr")
     .configureHelp({ showGlobalOptions: true })
-    .configureOutput({ outputError: () => {} })
+    .configureOutput({ writeOut, outputError: () => {} })
     .exitOverride()
     .addHelpText("after", '\nStart with `drover demo`, then `drover do "what you want changed"`.');
   addChangeCommands(program, run);

@@ -19,6 +19,9 @@ export interface Setting {
   readonly source: string;
 }
 
+/** What these govern is not any one repository's, or is not for it to say. */
+const OWN_ONLY = ["keep_awake", "keep_logs", "linear", "notify", "operator", "slack"];
+
 /** Each setting in force here, or those at and under `key`. */
 export async function listSettings({ cwd, env }: Place, key?: string): Promise<Setting[]> {
   const prefix = key === undefined ? "" : `${knownPath(key).join(".")}.`;
@@ -30,9 +33,11 @@ export async function listSettings({ cwd, env }: Place, key?: string): Promise<S
       setup: location && detectSetup(location)?.command,
     },
   };
+  const repoFile = location && repoConfigFile(location.root);
   const settings = new Map<string, Setting>();
   for (const { source, tree } of [detected, ...(await loadLayers(env, location?.root ?? null))]) {
     for (const [path, value] of leaves(merge({}, tree))) {
+      if (source === repoFile && OWN_ONLY.includes(path[0] ?? "")) continue;
       settings.set(path.join("."), { key: path.join("."), value, source });
     }
   }
@@ -62,6 +67,7 @@ export async function editSetting(
     document.deleteIn(path);
   } else {
     const path = knownPath(edit.key);
+    if (!edit.user) refuseOwnOnly(path, typedValue(path, edit.text));
     if (!isMap(document.contents)) document.contents = null;
     for (let depth = 1; depth < path.length; depth++) {
       const parent = path.slice(0, depth);
@@ -74,6 +80,13 @@ export async function editSetting(
   // A config file is often a link into a folder of dotfiles.
   await writeDurably(await realpath(file).catch(() => file), String(document));
   return file;
+}
+
+function refuseOwnOnly(path: readonly string[], value: unknown): void {
+  const key = path.join(".");
+  if (!OWN_ONLY.includes(path[0] ?? "") && !(key === "forge.push" && value === true)) return;
+  const message = `A repository's config cannot set that: ${key} is read from your own. Give the same command with --user.`;
+  throw new InputError("invalid_config", message);
 }
 
 /** A name of the user's own, such as a model's under `prices`, may itself hold dots. */

@@ -5,7 +5,7 @@ import type { z } from "zod";
 import { readText } from "../../effects/files/durable.ts";
 import { findRepository } from "../../effects/git/repository.ts";
 import type { Loaded } from "../../effects/workflow/load.ts";
-import { errorMessage, InputError } from "../../kernel/errors.ts";
+import { errorMessage } from "../../kernel/errors.ts";
 import { plainText } from "../../machines/change/documents/markdown.ts";
 import type { Definition } from "../../machines/loop/definition.ts";
 import type { Place } from "../app.ts";
@@ -30,10 +30,8 @@ export interface LoadedLoop {
 export async function loadLoop({ cwd, env }: Place, path: string): Promise<LoadedLoop> {
   const file = resolve(cwd, path);
   const source = await readText(file);
-  if (source === null)
-    throw new InputError("file_missing", `There is no loop file at ${file}. Check the path.`);
   // A no-break space comes with text that was copied from a web page.
-  const text = plainText(source).replace(/(?<=^[ \u00A0]*|[:-])\u00A0/gm, " ");
+  const text = plainText(source ?? "").replace(/(?<=^[ \u00A0]*|[:-])\u00A0/gm, " ");
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, prettyErrors: false });
   const lines = text.split("\n");
@@ -44,6 +42,10 @@ export async function loadLoop({ cwd, env }: Place, path: string): Promise<Loade
     const { line, col: column } = lineCounter.linePos(offset);
     return { ...problem, file, line, column, excerpt: lines[line - 1] ?? "" };
   };
+  if (source === null) {
+    const missing = error("file_missing", [], "There is no such loop file.", "Check the path.");
+    return { definition: null, diagnostics: [placed(missing, 0)] };
+  }
   const notYaml = (message: string): Problem =>
     error(
       "syntax",

@@ -88,7 +88,7 @@ function closing(style: Style, id: string): string[] {
       installed ? "puts drover on your PATH, if it is not" : "installs drover",
     ],
     [`drover show ${id}`, "what each step of this demo was given"],
-    ["cd your-repository && drover doctor", "finds Claude Code or Codex, and your check"],
+    ["cd your-repository && drover doctor", "finds your agent and your check"],
     ['drover do "what you want changed"', "a first real change"],
   ];
   return [

@@ -32,7 +32,7 @@ const request = (): Argument =>
 /** The flags of every command that can start a change. */
 export function starting(command: Command): Command {
   return command
-    .option("--agent <name>", "claude, codex or a configured provider, for every role")
+    .option("--agent <name>", "a built-in or configured provider, for every role")
     .option("--model <name>", "the model for every role")
     .option("--effort <level>", "the reasoning effort for every role")
     .option("--check <cmd>", "what must pass (default: from the config, or detected)")

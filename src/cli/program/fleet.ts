@@ -109,7 +109,7 @@ export function addFleetCommands(program: Command, operator: Command, run: Lazil
   placing(verb(pane, "open", "open your agent in a new window, with hooks, and enrol it"))
     .argument("[change]", "work in this change's or this branch's worktree (default: here)")
     .option("--agent <name>", "default: the repository's agent.session")
-    .option("--model <model>", "default: that agent's")
+    .option("--model <name>", "default: that agent's")
     .action(run(async () => (await panes()).open));
   pane
     .command("hooks")

@@ -9,7 +9,7 @@ export function addGenerateCommands(program: Command, run: Lazily): void {
     .argument("[text...]", "what to build, a schema's path, or - to read stdin")
     .option("--type <type>", "python-react, dotnet-nextjs, or a project type of your own")
     .option("--schema <file>", "its entities, in YAML or JSON")
-    .option("--agent <name>", "claude, codex or a configured provider")
+    .option("--agent <name>", "a built-in or configured provider")
     .option("--model <name>", "the agent's model")
     .option("--no-model", "ask no model: the templates alone make the project")
     .option("--effort <level>", "the agent's reasoning effort")

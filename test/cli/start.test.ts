@@ -1,0 +1,35 @@
+import { execFileSync } from "node:child_process";
+import { cpSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { ROOT, scratch, scratchDir } from "../support/scratch.ts";
+
+test("it starts from its source where the compiled form is damaged or stale", () => {
+  const dir = scratchDir();
+  const filter = (path) => !path.includes(".cache", ROOT.length);
+  for (const name of ["package.json", "dist/drover.js", "dist/program"])
+    cpSync(join(ROOT, name), join(dir, name), { recursive: true, filter });
+  symlinkSync(join(ROOT, "node_modules"), join(dir, "node_modules"));
+  const help = () =>
+    String(execFileSync(process.execPath, [join(dir, "dist/drover.js"), "--help"]));
+  const first = help();
+
+  const main = join(dir, "dist/program/main.js");
+  const cache = readdirSync(join(main, "..")).find((it) => /^main\..*\.cache$/.test(it));
+  const file = join(main, "..", cache);
+  writeFileSync(file, readFileSync(file).fill(0xff, 100, 5000));
+  expect(help()).toBe(first);
+
+  writeFileSync(main, readFileSync(main, "utf8").replace("Runs coding", "RUNS CODING"));
+  expect(help()).toContain("RUNS CODING");
+});
+
+test("--json holds for the help, the version and a mistake in any command", async () => {
+  const s = scratch();
+  expect((await s.run("--version")).version).toMatch(/^\d+\./);
+  expect((await s.run("queue", "add", "--help")).help).toContain("--after");
+  expect((await s.run("change", "merge")).error.message).toContain("drover change merge --help");
+  expect((await s.run("report", "--repo", "nowhere")).error.code).toBe("no_repository");
+  expect(await s.run("validate", "none.yaml")).toMatchObject({ code: 2, files: [{ ok: false }] });
+  expect((await s.run("config", "set", "keep_logs", "1d")).error.message).toContain("--user");
+});
