@@ -7,8 +7,8 @@ import { workOf } from "./machines.ts";
 import { listRuns } from "./runs.ts";
 
 export interface Cleaning {
-  /** `saved` is the ref that holds what the worktree had and no other ref did. */
-  readonly cleaned: { id: string; worktree: string; saved: string | null }[];
+  /** `saved` is the ref that holds what a checkout had and no other ref did. Parallel branches may need more. */
+  readonly cleaned: { id: string; worktree: string; saved: string | null; alsoSaved: string[] }[];
   readonly refused: { id: string; reason: Reason }[];
 }
 
@@ -32,12 +32,12 @@ export async function cleanRuns(
       if (!work) continue;
       const { worktree } = work.site;
       const existed = existsSync(worktree);
-      const saved = dryRun
-        ? null
+      const [saved = null, ...alsoSaved] = dryRun
+        ? []
         : await engine.withRunHeld(id, () =>
             removeCheckouts(world, work, { run: id, exclusively }),
           );
-      if (existed) cleaning.cleaned.push({ id, worktree, saved });
+      if (existed || saved) cleaning.cleaned.push({ id, worktree, saved, alsoSaved });
     } catch (error) {
       cleaning.refused.push({ id, reason: explain(error) });
     }

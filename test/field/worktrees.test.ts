@@ -121,7 +121,7 @@ describe("clean", () => {
     expect((await s.run("clean", "--dry-run")).cleaned).toMatchObject([{ id: ended.id }]);
     expect(existsSync(ended.worktree)).toBe(true);
     expect((await s.run("clean")).cleaned).toEqual([
-      { id: ended.id, worktree: ended.worktree, saved: null },
+      { id: ended.id, worktree: ended.worktree, saved: null, alsoSaved: [] },
     ]);
     expect([ended, waiting].map(({ worktree }) => existsSync(worktree))).toEqual([false, true]);
     expect([commitsOn(s, ended), s.git("worktree", "list").split("\n").length]).toEqual(["1", 2]);

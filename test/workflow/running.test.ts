@@ -1,8 +1,8 @@
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { flow, graphOf, trace } from "../support/flow.ts";
-import { lines, noteCodes, noteOf, until } from "../support/scratch.ts";
+import { lines, noteCodes, noteOf, until, write } from "../support/scratch.ts";
 
 const filesOn = (s, run) => s.git("diff", "--name-only", "main", run.branch).split("\n");
 
@@ -349,4 +349,17 @@ test("gates in parallel branches are all shown, and each can be answered", async
   expect((await s.text("show", id)).stdout).toMatch(/Also waiting/);
   expect((await s.run("answer", id, "--step", "b", "j")).questions).toMatchObject([{ step: "a" }]);
   expect((await s.run("answer", id, "j")).status).toBe("succeeded");
+});
+
+test("clean names the ref of each parallel branch that was edited by hand", async () => {
+  const s = flow(
+    'f [shape=component] j [shape=tripleoctagon] a [script="true"] b [script="true"] x [shape=hexagon] y [shape=hexagon] start -> f f -> a -> x -> j f -> b -> y -> j j -> exit',
+  );
+  const { id } = await s.go();
+  const dir = join(s.home, "worktrees");
+  const branches = readdirSync(dir).filter((name) => name !== id);
+  for (const name of branches) write(join(dir, name, "mine.txt"), name);
+  const [{ saved, alsoSaved }] = (await s.run("clean", id)).cleaned;
+  const kept = [saved, ...alsoSaved].map((ref) => s.git("show", `${ref}:mine.txt`));
+  expect([branches.length, kept.sort()]).toEqual([2, branches.sort()]);
 });

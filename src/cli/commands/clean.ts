@@ -21,10 +21,10 @@ export async function clean(
   const logs = keepMs === undefined ? [] : await expireLogs(app, keepMs, dryRun);
   const megabytes = (logs.reduce((sum, { bytes }) => sum + bytes, 0) / 1e6).toFixed(1);
   invocation.print({ cleaned, refused, logs, dryRun }, (style) => [
-    ...cleaned.flatMap(({ id, worktree, saved }) =>
+    ...cleaned.flatMap(({ id, worktree, saved, alsoSaved }) =>
       style.hanging(
         `${mark(style, dryRun ? "" : "succeeded")} ${id}  `,
-        `${dryRun ? "would remove" : "removed"} ${worktree}${saved ? `\nits unsaved work is in ${saved}` : ""}`,
+        `${dryRun ? "would remove" : "removed"} ${worktree}${saved ? `\nits unsaved work is in ${[saved, ...alsoSaved].join(" and ")}` : ""}`,
       ),
     ),
     ...refused.flatMap(({ id, reason }) =>

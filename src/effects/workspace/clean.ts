@@ -31,13 +31,13 @@ export const rescuedRef = (run: string, { commit }: Snapshot): string =>
 
 /**
  * Removes a run's checkouts. Whatever the worktree or a branch's holds that no ref does is saved
- * first, and the name of the first such ref returned. What cannot be saved makes it refuse.
+ * first, and the names of those refs returned. What cannot be saved makes it refuse.
  */
 export async function removeCheckouts(
   world: World,
   { site, snapshot }: { site: Site; snapshot: Snapshot | null },
   context: CheckoutContext,
-): Promise<string | null> {
+): Promise<string[]> {
   const { run } = context;
   const worktree = new Checkout(world, site, run, "worktree");
   const git = Git.at(site.repo.root, world.env, run);
@@ -57,7 +57,7 @@ export async function removeCheckouts(
   const isEmpty = tip !== null && tip === (await git.commitOf(runRef(run, "base")));
   // Git refuses if the user has the branch checked out, and then it stays.
   if (isEmpty) await git.ask(["branch", "--delete", "--force", site.branch]);
-  return saved ?? ofBranches[0] ?? null;
+  return saved ? [saved, ...ofBranches] : ofBranches;
 }
 
 async function rescue(
