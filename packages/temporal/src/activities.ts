@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { Context } from "@temporalio/activity";
 import type { Client, WorkflowHandle } from "@temporalio/client";
 import type { Duties, Link } from "../../../src/runtime/cluster/contract.ts";
@@ -29,10 +30,26 @@ export function activitiesOf(client: Client, taskQueue: string, duties: Duties):
     tellBerth: (root, finding) =>
       beating(() => handleOf(root).executeUpdate(tellBerth, { args: [finding] })),
     perform: (sortie) =>
-      beating((context) =>
-        duties.perform(sortie, linkOf(context, handleOf(sortie.card.id), sortie.attempt)),
+      beating(async (context) =>
+        (await isStillWanted(client, context))
+          ? duties.perform(sortie, linkOf(context, handleOf(sortie.card.id), sortie.attempt))
+          : { input: null, handover: null },
       ),
   };
+}
+
+/**
+ * A worker that was frozen wakes to tasks that its runs have long given up, and its first heartbeat
+ * would say so only once the script or the merge had begun. So it asks before it starts.
+ */
+async function isStillWanted(client: Client, { info }: Context): Promise<boolean> {
+  try {
+    await client.activity.heartbeat(info.taskToken);
+    return true;
+  } catch {
+    // If it was the asking that failed, the run sends the effect again.
+    return sleep(HEARTBEAT_MS, false);
+  }
 }
 
 async function beating<T>(work: (context: Context) => Promise<T>): Promise<T> {

@@ -134,20 +134,29 @@ class Temporal implements Backend {
     return this.#call(() => handle.signal(postToRun, order));
   }
 
-  async *follow(id: string, execution: string, signal: AbortSignal): AsyncIterable<News> {
+  async *follow(
+    id: string,
+    execution: string,
+    signal: AbortSignal,
+    patienceMs: number,
+  ): AsyncIterable<News> {
     let at = { runId: execution, seen: 0 };
+    let brokenAt: number | null = null;
     while (!signal.aborted) {
       const { runId } = at;
       try {
         const workflowId = this.#id("run", id);
         for await (const event of eventsOf(this.#client, { workflowId, runId }, signal)) {
+          brokenAt = null;
           if (Number(event.eventId) <= at.seen) continue;
           const next = event.workflowExecutionContinuedAsNewEventAttributes?.newExecutionRunId;
           at = next ? { runId: next, seen: 0 } : { runId, seen: Number(event.eventId) };
           yield* newsIn(event);
         }
       } catch (error) {
-        if (isNotFound(error)) throw this.#failed(error);
+        if (signal.aborted) return;
+        brokenAt ??= Date.now();
+        if (isNotFound(error) || Date.now() - brokenAt > patienceMs) throw this.#failed(error);
         // The run goes on through a break in the network, and so does following it.
         await sleep(RECONNECT_MS, null, { signal }).catch(() => {});
         continue;

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Lodging } from "../../effects/handover/lodging.ts";
 import type { Origin } from "../../effects/handover/manifest.ts";
 import { workspaceIn } from "../../effects/handover/worktrees.ts";
@@ -19,6 +20,9 @@ import type { Cluster } from "./open.ts";
 
 /** What a lost worker can take with it of a turn that is under way. */
 const SAVE_EVERY_MS = 60_000;
+
+/** A remote or a bucket that is away for a moment must not stop a run for the night. */
+const SAVE_AGAIN_MS = [1000, 5000, 20_000];
 
 /** What every flight of one worker shares. */
 export interface Hangar extends Pick<Ground, "resources" | "faultPoint"> {
@@ -62,13 +66,14 @@ export async function flyLodged(
     const handover = await save();
     if (handover?.tenure === berth.tenure) await link.saved(handover);
   };
+  const everyMs = Math.min(SAVE_EVERY_MS, 2 * cluster.settings.lostAfterMs);
   const saving =
-    kind === agentTurn.kind ? setInterval(() => saveSoFar().catch(() => {}), SAVE_EVERY_MS) : null;
+    kind === agentTurn.kind ? setInterval(() => saveSoFar().catch(() => {}), everyMs) : null;
   const input = await flight.fly(sortie.past);
   clearInterval(saving ?? undefined);
   try {
     const [handover] = await Promise.all([
-      save(),
+      patiently(save, link.signal),
       cluster.meter.settle(flight),
       hangar.scribe.flush(card.id),
     ]);
@@ -78,6 +83,17 @@ export async function flyLodged(
     const reason = { code, message: app.world.redact(message) };
     return { input: { type: "fault", key, reason }, handover: null };
   }
+}
+
+async function patiently<T>(work: () => Promise<T>, signal: AbortSignal): Promise<T> {
+  for (const waitMs of SAVE_AGAIN_MS) {
+    try {
+      return await work();
+    } catch {
+      if (!(await sleep(waitMs, true, { signal }).catch(() => false))) break;
+    }
+  }
+  return work();
 }
 
 function moved(worker: string): Reason {

@@ -10,6 +10,9 @@ import { logLines } from "../render/progress.ts";
 
 const MAX_DRAIN_MS = 240 * 3_600_000;
 
+/** Handing over needs the server, the remote and the bucket, and any of them may be away. */
+const HAND_OVER_MS = 120_000;
+
 export async function worker(
   invocation: Invocation,
   flags: { slots?: string; drain: string },
@@ -27,7 +30,16 @@ export async function worker(
     );
   const [draining, hurrying] = [new AbortController(), new AbortController()];
   setMaxListeners(0, draining.signal, hurrying.signal);
+  const giveUp = (): void => {
+    say(
+      "Stopped before all was handed over. Start it again with this folder to lose nothing.",
+      "note",
+    );
+    process.exit(EXIT.failed);
+  };
+  hurrying.signal.addEventListener("abort", () => setTimeout(giveUp, HAND_OVER_MS).unref());
   const onSignal = (): void => {
+    if (hurrying.signal.aborted) return giveUp();
     if (draining.signal.aborted) return hurrying.abort();
     say(
       `Draining: steps under way have ${flags.drain} to end. A second signal hands them over now.`,

@@ -219,7 +219,13 @@ export interface Backend {
   ask(id: string, order: Order): Promise<Reply | null>;
   /** Stores an order, whether or not any worker is up. */
   post(id: string, order: Order): Promise<void>;
-  follow(id: string, execution: string, signal: AbortSignal): AsyncIterable<News>;
+  /** It fails once the server has been out of reach for `patienceMs`. */
+  follow(
+    id: string,
+    execution: string,
+    signal: AbortSignal,
+    patienceMs: number,
+  ): AsyncIterable<News>;
   /** Gives those of the claim's tickets that hold a place. */
   claim(resource: string, claim: Claim): Promise<readonly string[]>;
   holders(resource: string): Promise<readonly string[]>;

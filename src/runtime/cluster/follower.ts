@@ -9,6 +9,9 @@ const SAID_POLL_MS = 1000;
 /** How long a person is kept waiting for a worker to come. */
 const PATIENCE_MS = 10_000;
 
+/** And for a server that has gone away to come back. A worker waits for as long as it takes. */
+const OUTAGE_MS = 60_000;
+
 export const NO_WORKER: Reason = {
   code: "no_worker",
   message: "No worker is up. The run is saved, and goes on as soon as `drover worker` is started.",
@@ -81,7 +84,8 @@ export class Follower {
     const tellSaid = isWatched ? (this.#sayers.get(card.id) ?? this.#sayer(card.id)) : null;
     if (tellSaid) this.#sayers.set(card.id, tellSaid);
     if (tellSaid) this.#tasks.push(every(SAID_POLL_MS, stop, () => tellSaid(Infinity)));
-    for await (const news of backend.follow(card.id, execution, stop)) {
+    const patienceMs = isWatched ? OUTAGE_MS : Infinity;
+    for await (const news of backend.follow(card.id, execution, stop, patienceMs)) {
       if (news.type === "commit" && news.commit.seq > told.seq) {
         const { commit, summary } = news;
         const events = stories.eventsOf(card, commit).map(({ event }) => event);

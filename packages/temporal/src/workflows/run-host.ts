@@ -104,7 +104,7 @@ export class RunHost {
     const mayRenew = (): boolean =>
       this.#queue.length === 0 &&
       this.#fullness.level !== "fine" &&
-      !this.#flights.some((it) => it.isBerthed) &&
+      !this.#flights.some((it) => it.isBerthed || this.#carriesResume(it)) &&
       allHandlersFinished();
     for (;;) {
       await condition(() => this.#queue.length > 0 || mayRenew());
@@ -121,6 +121,11 @@ export class RunHost {
 
   get #flights(): Flight[] {
     return [...this.#roster.flights.values()];
+  }
+
+  /** Begun again, it would not resume its child, which may not have heard yet. */
+  #carriesResume({ sortie }: Flight): boolean {
+    return sortie.resumes && this.#fullness.level !== "full";
   }
 
   #listen(): void {
