@@ -51,9 +51,11 @@ export function newId(choose: (choices: number) => number = randomInt): string {
  * another id, because a run's processes are found by it and its object is named after it.
  */
 export function idFor(home: Home, key: string): string {
-  const digest = createHash("sha256")
-    .update(`${realpathSync(home.dir)}\0${key}`)
-    .digest();
+  return idFrom(`${realpathSync(home.dir)}\0${key}`);
+}
+
+export function idFrom(text: string): string {
+  const digest = createHash("sha256").update(text).digest();
   let used = 0;
   return newId((choices) => digest.readUInt16BE(2 * used++) % choices);
 }

@@ -7,6 +7,8 @@ export interface Repository {
   readonly root: string;
   /** Git's common folder, which all worktrees share. */
   readonly gitDir: string;
+  /** On a worker's copy: the person's repository, if it is on this machine, and the run's branch. */
+  readonly original?: { readonly repo: Repository; readonly branch: string };
 }
 
 export interface ShellCommand {

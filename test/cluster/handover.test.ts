@@ -1,6 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { openApp } from "../../src/app/app.ts";
+import { prepareStart } from "../../src/app/change/start.ts";
+import { dispatch } from "../../src/app/cluster/dispatch.ts";
 import { Blobs } from "../../src/effects/files/blobs.ts";
 import { Secrets } from "../../src/effects/files/secrets.ts";
 import { folderStore, putBlob } from "../../src/effects/files/store.ts";
@@ -96,6 +99,44 @@ test("from its first secret on, a run's commits go to the store and not to the r
     [true, false, false],
     [true, true, true],
   ]);
+});
+
+test.each([
+  ["a message", (s, secret) => s.commit({}, `Use ${secret}`)],
+  [
+    "a file that git does not show",
+    (s, lock) => s.commit({ ".gitattributes": "lock -diff", lock }),
+  ],
+])("a secret in %s is kept from the remote too", async (_where, commit) => {
+  const s = scratch({ config: null });
+  const depot = depotIn(s.dir, { MY_TOKEN: "dummy-4711-secret" });
+  const vault = new Vault(depot, "r1", { remote: { url: join(s.dir, "nowhere") } });
+  const tip = await vault.put(Git.at(s.repo, s.env), null, [commit(s, "dummy-4711-secret")], 1);
+  expect(tip.pushed).toBeNull();
+});
+
+const SERVER = "ssh://git.example.invalid/team/app";
+
+test.each([
+  ["a folder", true, {}],
+  ["a folder, with --local", false, { local: true }],
+  ["a folder, with pushes sent elsewhere", false, { pushUrl: "/no/pushing" }],
+  ["a server that nobody gave leave for", false, { url: SERVER }],
+  ["a server, with leave", true, { url: SERVER, forge: { push: true } }],
+  ["a server, with a local forge", false, { url: SERVER, forge: { push: true, kind: "local" } }],
+])("hand-overs to %s are pushed: %s", async (_remote, isPushed, { url, pushUrl, forge, local }) => {
+  const s = scratch({ config: { engine: "temporal", forge } });
+  const remote = join(s.dir, "remote.git");
+  s.git("clone", "--quiet", "--bare", ".", remote);
+  s.git("config", `url.${remote}.insteadOf`, SERVER);
+  s.git("remote", "add", "origin", url ?? remote);
+  if (pushUrl) s.git("remote", "set-url", "--push", "origin", pushUrl);
+  const app = openApp({ cwd: s.repo, env: s.env });
+  const { location, notes } = await prepareStart(app, { local });
+  const params = { site: { repo: location, branch: "work" }, base: { ref: "HEAD" }, notes };
+  const depot = { ...depotIn(s.dir, s.env), signIn: async () => ({}) };
+  await dispatch(app, depot, { id: "r1", kind: "change", params });
+  expect(s.gitIn(remote, "for-each-ref", "refs/drover") !== "").toBe(isPushed);
 });
 
 test("a state that another build archived, or that was never recorded, is not trusted", async () => {

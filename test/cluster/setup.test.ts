@@ -36,7 +36,7 @@ test("without its package, or with another version of it, the engine says what t
     return { status, ...JSON.parse(stdout).error };
   };
   const message = expect.stringContaining(
-    `npm install --global drover-temporal@${versionOf(ROOT)}`,
+    `npm install --global ./drover-temporal-${versionOf(ROOT)}.tgz`,
   );
   expect(refusal()).toEqual({ status: 2, code: "engine_unavailable", message });
 

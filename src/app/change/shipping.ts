@@ -56,6 +56,11 @@ export async function chooseShipping(
 ): Promise<Shipping> {
   const address = await hostedForge(app, repo, config);
   if (flags.push && !address) throw noForge();
+  // Workers push hand-overs to a remote that is on no forge too, so they have to be told.
+  if (flags.local && !address && config.engine === "temporal") {
+    const message = "Nothing is pushed: you asked for --local.";
+    return { forge: LOCAL, withheld: { code: "local_only", message } };
+  }
   const withheld = address && (await whyLocal(app, { repo, address, config }, flags));
   if (flags.push && withheld) throw new InputError(withheld.code, withheld.message);
   return { forge: address && !withheld ? address : LOCAL, withheld };

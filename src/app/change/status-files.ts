@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { statusFiles } from "../../effects/change/status-text.ts";
 import { writeDurably } from "../../effects/files/durable.ts";
+import type { RunRecord } from "../../kernel/engine.ts";
 import { errorCode } from "../../kernel/errors.ts";
 import { standingOf } from "../../machines/change/status.ts";
 import type { App } from "../app.ts";
@@ -9,7 +10,10 @@ import { historyOf } from "./history.ts";
 
 /** Writes a change's status and history beside its documents. They are copies, and never read. */
 export async function writeStatusFiles(app: App, id: string): Promise<void> {
-  const record = await app.engine.view(id);
+  await writeStatusOf(app, await app.engine.view(id));
+}
+
+export async function writeStatusOf(app: App, record: RunRecord): Promise<void> {
   if (record.kind !== "change") return;
   const state = changeState(record);
   const files = await statusFiles(
@@ -19,7 +23,7 @@ export async function writeStatusFiles(app: App, id: string): Promise<void> {
   );
   try {
     for (const [name, text] of Object.entries(files))
-      await writeDurably(join(app.home.documentsDir(id), name), text);
+      await writeDurably(join(app.home.documentsDir(record.id), name), text);
   } catch (error) {
     // What the run itself has to say about a full disk matters more than these copies.
     if (errorCode(error) !== "ENOSPC") throw error;

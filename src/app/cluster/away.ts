@@ -1,7 +1,10 @@
 import { join } from "node:path";
 import { Receipt, type World } from "../../effects/files/world.ts";
+import { fetchCommit } from "../../effects/git/brought.ts";
+import { Git } from "../../effects/git/git.ts";
 import type { Lodging } from "../../effects/handover/lodging.ts";
 import type { Origin } from "../../effects/handover/manifest.ts";
+import { setRefs } from "../../effects/handover/vault.ts";
 import type { EffectContext, Performer, PerformerOf } from "../../kernel/effect.ts";
 import { uploadArchive } from "../../machines/generate/contracts.ts";
 import { callHook, runScript } from "../../machines/workflow/contracts.ts";
@@ -114,10 +117,19 @@ function anew(
 
 function withAncestors(
   usual: PerformerOf<typeof refoot>,
-  { backend, lodging }: Away,
+  { backend, lodging, origin, world }: Away,
 ): PerformerOf<typeof refoot> {
   return {
     async perform(spec, context) {
+      const { root, original } = spec.workspace.repo;
+      const { name, branch } = origin.base?.value ?? {};
+      // A change starts from where its base is when its turn comes.
+      if (original && branch && name === branch) {
+        const [copy, theirs] = [Git.at(root, world.env), Git.at(original.repo.root, world.env)];
+        const ref = `refs/heads/${branch}`;
+        const tip = await theirs.commitOf(ref);
+        if (tip) await fetchCommit(copy, theirs, tip).then(() => setRefs(copy, { [ref]: tip }));
+      }
       for (const { run } of spec.footing.ancestors) {
         const its = await backend.read(run);
         if (its) await lodging.fetchCommitsOf(run, its.card.origin as Origin, its.posted.handover);
@@ -132,10 +144,10 @@ function notLocally(
   usual: PerformerOf<typeof mergeChange>,
   { branch }: Origin,
 ): PerformerOf<typeof mergeChange> {
-  const message = `A worker cannot merge into your own checkout. Merge ${branch} there with git, or offer it on a forge with \`drover change push\`.`;
+  const message = `A worker that may be on another machine cannot merge into your checkout. Merge ${branch} there with git, or offer it on a forge with \`drover change push\`.`;
   return {
     perform: async (spec, context) =>
-      spec.forge.kind === "local"
+      spec.forge.kind === "local" && !spec.repo.original
         ? { refused: { code: "merge_needs_forge", message } }
         : usual.perform(spec, context),
   };

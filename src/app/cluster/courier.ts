@@ -9,11 +9,14 @@ import type { RunRecord } from "../../kernel/engine.ts";
 import { explain, type Reason } from "../../kernel/errors.ts";
 import type { Courier } from "../../runtime/cluster/engine.ts";
 import type { App } from "../app.ts";
+import { writeStatusOf } from "../change/status-files.ts";
 import { generateState } from "../machines.ts";
 import { dispatch } from "./dispatch.ts";
 
 /** A run's documents come to whoever looks at it. Its branch and its zip come to whoever began it. */
 export function courierOf(app: App, depot: Depot): Courier {
+  /** When each run had last changed as its status files were written. */
+  const written = new Map<string, number>();
   return {
     dispatch: (request) => dispatch(app, depot, request),
     withEdits: (run, send) => new Mirror(depot, run).withEdits(send),
@@ -24,6 +27,8 @@ export function courierOf(app: App, depot: Depot): Courier {
       const mirror = new Mirror(depot, card.id);
       const bring = async (): Promise<Reason[]> => {
         await mirror.bringFiles(handover);
+        if (written.get(card.id) !== record.updatedAt) await writeStatusOf(app, record);
+        written.set(card.id, record.updatedAt);
         const isBusy = pid !== null && record.summary.status === "running";
         if (isBusy || origin.home !== app.home.dir || origin.host !== hostname()) return [];
         await deliverZip(record);

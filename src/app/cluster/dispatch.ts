@@ -36,7 +36,7 @@ export async function dispatch(
   const { site } = sited;
   const isOwn = kind === "generate";
   const bare: Origin = {
-    ...{ home: app.home.dir, host: hostname(), isOwn },
+    ...{ home: app.home.dir, host: hostname(), isOwn, isAtHand: depot.store.isFolder },
     ...{ repo: site?.repo ?? null, branch: site?.branch ?? null },
     ...{ settings: {}, head: null, remote: null, base: null },
   };
@@ -87,7 +87,7 @@ async function sendCommits(
 
 /** These are stored in Temporal, so an address loses any password that it has. */
 async function settingsOf(git: Git): Promise<Record<string, string>> {
-  const pattern = "^(remote\\..*\\.url|user\\.(name|email))$";
+  const pattern = "^(remote\\..*\\.(push)?url|user\\.(name|email))$";
   const listed = (await git.ask(["config", "-z", "--get-regexp", pattern])) ?? "";
   const entries = listed.split("\0").flatMap((entry) => {
     const [key = "", value] = entry.split("\n");
@@ -95,7 +95,7 @@ async function settingsOf(git: Git): Promise<Record<string, string>> {
     if (!key.startsWith("remote.")) return [[key, value]];
     const isPath = !isAbsolute(value) && !/^[^/]+:/.test(value);
     const url = isPath ? resolve(git.cwd, value) : value.replace(/^(https?:\/\/)[^/]*@/, "$1");
-    const name = key.slice("remote.".length, -".url".length);
+    const name = key.slice("remote.".length, key.lastIndexOf("."));
     return [
       [key, url],
       [`remote.${name}.fetch`, `+refs/heads/*:refs/remotes/${name}/*`],
@@ -104,21 +104,29 @@ async function settingsOf(git: Git): Promise<Record<string, string>> {
   return Object.fromEntries(entries);
 }
 
-/** A run that may push no branch to its forge pushes nothing else there either. */
+/**
+ * A run that may push no branch to its forge pushes nothing else there either. Nobody is ever asked
+ * about a server that is no known forge, so that takes leave in the person's own config.
+ */
 async function remoteFor(
   app: App,
   { kind, sited, repo }: { kind: string; sited: Sited; repo: Repository },
   settings: Origin["settings"],
 ): Promise<Origin["remote"]> {
   const first = Object.keys(settings).find((key) => /^remote\..*\.url$/.test(key));
-  const url = settings["remote.origin.url"] ?? settings[first ?? ""];
+  const key = "remote.origin.url" in settings ? "remote.origin.url" : (first ?? "");
+  const { [key]: url, [key.replace(/url$/, "pushurl")]: pushUrl = url } = settings;
   const config = await loadConfig(app.env, repo.root);
-  if (!url || config.forge.push === false) return null;
+  if (!url || pushUrl !== url || config.forge.push === false || config.forge.kind === "local")
+    return null;
   const isWithheld =
     kind === "workflow"
       ? (await chooseShipping(app, repo, config, {})).withheld
       : sited.notes?.some(({ code }) => WITHHELD.includes(code));
-  return isWithheld ? null : { url, forge: await hostedForge(app, repo, config) };
+  if (isWithheld) return null;
+  const forge = await hostedForge(app, repo, config);
+  const mayPush = forge || isAbsolute(url) || (await loadConfig(app.env, null)).forge.push;
+  return mayPush ? { url, forge } : null;
 }
 
 async function leftBehind(git: Git, { site, furnishing }: Sited): Promise<Reason[]> {

@@ -1,15 +1,19 @@
+import { findRepository } from "../../effects/git/repository.ts";
+import type { RunListing } from "../../kernel/engine.ts";
 import { InputError } from "../../kernel/errors.ts";
+import { hasEnded } from "../../kernel/run.ts";
 import type { QueueCommand } from "../../machines/queue/commands.ts";
 import { queueMachine } from "../../machines/queue/machine.ts";
 import type { Listed } from "../../machines/queue/state.ts";
 import type { App } from "../app.ts";
 import { openChangeFor } from "../change/open.ts";
 import { type ChangeFlags, startChange } from "../change/start.ts";
+import { loadConfig } from "../config/load.ts";
 import type { Config } from "../config/schema.ts";
 import { changeState, requireChange } from "../machines.ts";
 import { findRun } from "../runs.ts";
-import { newId } from "../site.ts";
-import { entriesOf, openQueue } from "./find.ts";
+import { idFrom, newId } from "../site.ts";
+import { entriesOf, queues } from "./find.ts";
 
 export interface Addition extends ChangeFlags {
   /** Each is a request, an issue, or the id of a change that exists. */
@@ -44,8 +48,7 @@ export async function addToQueue(
       entries.push(await listed(app, id, after));
     }
     const queue = await app.exclusively("queue", async () => {
-      const open = await openQueue(app);
-      const id = open?.id ?? newId();
+      const { id, open } = await queueToJoin(app);
       if (!open) await engine.start({ id, kind: queueMachine.kind, params: null });
       const isNew = (parent: Listed): boolean =>
         !(open && entriesOf(open).some((it) => it.id === parent.id));
@@ -61,6 +64,27 @@ export async function addToQueue(
     for (const id of made) await engine.send(id, { type: "cancel" });
     throw error;
   }
+}
+
+/**
+ * The open queue, or else the id for a new one. No lock spans machines, so there that id follows
+ * from the last queue's, and two people who open a queue at once open the same one.
+ */
+async function queueToJoin(app: App): Promise<{ id: string; open?: RunListing }> {
+  const all = await queues(app);
+  const open = all.find(({ summary }) => !hasEnded(summary.status));
+  if (open) return { id: open.id, open };
+  const unused = newId();
+  if (!app.isOnWorkers(unused)) return { id: unused };
+  const { engine, temporal } = await loadConfig(
+    app.env,
+    (await findRepository(app.cwd, app.env))?.root ?? null,
+  );
+  if (engine !== "temporal") return { id: unused };
+  const last = all.find(({ id }) => app.isOnWorkers(id))?.id;
+  // The day keeps the id of a queue that was deleted from coming back.
+  const day = new Date().toISOString().slice(0, 10);
+  return { id: idFrom(JSON.stringify([temporal.namespace, temporal.task_queue, day, last])) };
 }
 
 async function existingChange(app: App, text: string): Promise<string | null> {

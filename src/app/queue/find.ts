@@ -10,7 +10,7 @@ import { findRun } from "../runs.ts";
 
 // One queue is open at a time, over all repositories. Those that have ended can still be merged.
 
-function queues({ engine }: App): Promise<RunListing[]> {
+export function queues({ engine }: App): Promise<RunListing[]> {
   return engine.list({ kind: queueMachine.kind });
 }
 

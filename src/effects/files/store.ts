@@ -8,6 +8,8 @@ import { writeDurably } from "./durable.ts";
 export interface Store {
   /** In words, for a message. */
   readonly name: string;
+  /** Then all who share it are on one machine. */
+  readonly isFolder: boolean;
   read(key: string): Promise<Buffer | null>;
   write(key: string, bytes: Buffer): Promise<void>;
   /** The names in a folder that sort after `after`, in order. */
@@ -46,6 +48,7 @@ export function readBytes(path: string): Promise<Buffer | null> {
 export function folderStore(dir: string): Store {
   return {
     name: `the folder ${dir}`,
+    isFolder: true,
     read: (key) => readBytes(join(dir, key)),
     write: (key, bytes) => writeDurably(join(dir, key), bytes),
     async names(folder, after) {

@@ -9,6 +9,7 @@ import { Gitea } from "./gitea.ts";
 import { GitHub } from "./github.ts";
 import { Http } from "./http.ts";
 import { LocalForge } from "./local.ts";
+import { OriginalForge } from "./original.ts";
 import { Remote } from "./remote.ts";
 
 const GITHUB_HEADERS = {
@@ -22,7 +23,10 @@ export async function connect(
   { repo, forge: address }: { repo: Repository; forge: ForgeAddress },
   context: EffectContext,
 ): Promise<Forge> {
-  if (address.kind === "local") return new LocalForge(world, repo, context);
+  if (address.kind === "local")
+    return repo.original
+      ? new OriginalForge(world, repo, repo.original, context)
+      : new LocalForge(world, repo, context);
   const { kind, api, host, project } = address;
   const advice = tokenAdvice(address);
   const token = await findToken(world, address);

@@ -65,7 +65,9 @@ export class Lodging {
     this.#dir = depot.world.runDir(run);
     this.#worktrees = join(home, "worktrees");
     const root = join(this.#dir, origin.isOwn ? "repository" : COPY);
-    this.#repo = origin.repo && { root, gitDir: join(root, ".git") };
+    const { repo, branch, isAtHand, isOwn } = origin;
+    const original = isAtHand && !isOwn && repo && branch ? { repo, branch } : undefined;
+    this.#repo = repo && { root, gitDir: join(root, ".git"), original };
     this.paths = new Paths(run, origin, { home, repo: this.#repo, env: depot.world.env });
   }
 

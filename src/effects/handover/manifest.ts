@@ -11,6 +11,8 @@ export interface Origin {
   readonly repo: Repository | null;
   /** The repository is one that the run makes for itself, in its own folder. */
   readonly isOwn: boolean;
+  /** Its workers are all on that machine, so they can offer and merge in the repository itself. */
+  readonly isAtHand: boolean;
   readonly branch: string | null;
   /** What a worker's copy of the repository is given: its remotes, and who commits. */
   readonly settings: Readonly<Record<string, string>>;

@@ -4,7 +4,8 @@ import { join } from "node:path";
 import { explain, type Reason } from "../../kernel/errors.ts";
 import { readText, writeDurably } from "../files/durable.ts";
 import { hashOf, readBytes } from "../files/store.ts";
-import { Git, runRef } from "../git/git.ts";
+import { BroughtBranch } from "../git/brought.ts";
+import { Git } from "../git/git.ts";
 import { remakeOwn } from "./copy.ts";
 import { COPY, restoreFile, saveFiles } from "./folder.ts";
 import { getManifest, type Manifest, type Origin } from "./manifest.ts";
@@ -102,15 +103,13 @@ export class Mirror {
     const own = Object.entries(refs).filter(([ref]) => ref.startsWith("refs/drover/"));
     await setRefs(git, Object.fromEntries(own));
 
-    const ref = `refs/heads/${origin.branch}`;
-    const commit = refs[ref];
-    const here = await git.commitOf(ref);
-    if (!commit || commit === here) return null;
-    const mark = runRef(this.#run, "fetched");
-    const isTheirs = here !== null && here !== (await git.commitOf(mark));
-    if (!isTheirs && !(await git.run(["for-each-ref", "--format=%(worktreepath)", ref]))) {
-      const updates = `update ${ref}\0${commit}\0${here ?? "0".repeat(commit.length)}\0update ${mark}\0${commit}\0\0`;
-      await git.run(["update-ref", "--stdin", "-z"], updates);
+    const commit = refs[`refs/heads/${origin.branch}`];
+    if (!commit || !origin.branch) return null;
+    const branch = new BroughtBranch(git, this.#run, origin.branch);
+    const { tip: here, isTheirs, isCheckedOut } = await branch.standing();
+    if (commit === here) return null;
+    if (!isTheirs && !isCheckedOut) {
+      await branch.move(commit, here);
       return null;
     }
     const why = isTheirs ? "has commits of your own" : "is checked out";

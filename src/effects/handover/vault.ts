@@ -5,12 +5,11 @@ import { DroverError } from "../../kernel/errors.ts";
 import { secretIn } from "../files/secrets.ts";
 import { missingFrom, type Store } from "../files/store.ts";
 import type { World } from "../files/world.ts";
+import { QUIET_FETCH } from "../git/brought.ts";
 import { type Git, runRef } from "../git/git.ts";
 import { addedLines, BARE_PATCH } from "../git/patch.ts";
 import { lastLines } from "../process/output.ts";
 import type { Origin, Tip } from "./manifest.ts";
-
-const QUIETLY = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-maintenance"];
 
 /** What moving a run between machines needs of this one. */
 export interface Depot {
@@ -76,7 +75,7 @@ export class Vault {
   /** Brings a tip, and all that it holds, into a repository. */
   async get(git: Git, { commit, pushed }: Tip): Promise<void> {
     if (pushed && !(await git.commitOf(pushed.commit))) {
-      const fetch = ["fetch", ...QUIETLY, "--no-recurse-submodules"];
+      const fetch = ["fetch", ...QUIET_FETCH, "--no-recurse-submodules"];
       await this.#reach(git, fetch, `+${pushed.ref}:${this.#ref}`);
       const message = `${pushed.ref} on the remote no longer holds this run's commit ${pushed.commit}. Push that ref back from a machine that has it, then resume.`;
       if (!(await git.commitOf(pushed.commit))) throw new DroverError("handover_missing", message);
@@ -84,18 +83,15 @@ export class Vault {
     if (commit !== pushed?.commit) await this.#unbundle(git, commit);
   }
 
+  /** Messages count, and so do merges' own edits and files that git is told not to show. */
   async #addsSecret(git: Git, commit: string, last: Tip | null): Promise<boolean> {
-    const known = last?.commit ?? "--remotes";
-    const patch = await git.run([
-      "log",
-      "--format=",
-      "--patch",
-      ...BARE_PATCH,
-      commit,
-      "--not",
-      known,
+    const range = [commit, "--not", last?.commit ?? "--remotes"];
+    const [messages, patch] = await Promise.all([
+      git.ask(["log", "--format=%B", ...range]),
+      git.ask(["log", "--format=", "--cc", "--text", ...BARE_PATCH, ...range]),
     ]);
-    return addedLines(patch).some(
+    if (messages === null || patch === null) return true;
+    return [...messages.split("\n"), ...addedLines(patch)].some(
       (line) => this.#depot.world.secrets.appearIn(line) || secretIn(line),
     );
   }
@@ -114,7 +110,7 @@ export class Vault {
     await this.#withFile(async (file) => {
       for (const bundle of bundles) {
         await writeFile(file, bundle);
-        await git.run(["fetch", ...QUIETLY, "--", file, `+${this.#ref}:${this.#ref}`]);
+        await git.run(["fetch", ...QUIET_FETCH, "--", file, `+${this.#ref}:${this.#ref}`]);
       }
     });
   }

@@ -7,6 +7,7 @@ export function bucketStore(address: BucketAddress, env: NodeJS.ProcessEnv): Sto
   const root = `${address.prefix}drover/`;
   return {
     name: `the bucket ${address.bucket} at ${address.endpoint}`,
+    isFolder: false,
     read: (key) => bucket.read(root + key),
     write: (key, bytes) => bucket.write(root + key, bytes, {}),
     async names(folder, after) {
