@@ -9,6 +9,7 @@ import { startTemporal, TEMPORAL } from "../../bench/temporal-server.ts";
 import { merge } from "../../src/app/config/tree.ts";
 import { KEYS, startBucket } from "../generate/bucket.ts";
 import { scratchDir } from "../support/scratch.ts";
+import { storeHistories } from "./histories.ts";
 
 /** So low that most runs continue as new on their way, where the usual 4,096 would have none do so. */
 const HISTORY_EVENTS = 150;
@@ -21,17 +22,19 @@ export async function startCluster(finished) {
     startBucket(finished),
   ]);
   finished(() => server?.stop());
+  if (server && process.env.STORE_HISTORIES)
+    finished(() => storeHistories(server.address, process.env.STORE_HISTORIES));
   if (!server || !bucket) return null;
   const cli = (...args) =>
     promisify(execFile)(TEMPORAL, [...args, "--address", server.address, "--output", "json"], {
       env: { HOME: home, TEMPORAL_VERSION_CHECK_DISABLED: "1" },
     }).then(({ stdout }) => JSON.parse(stdout));
 
-  /** Moves a scratch to Temporal, on a task queue of its own. */
-  return function onTemporal(s, settings = {}) {
+  /** Moves a scratch to Temporal, on a task queue of its own. With `bare`, there is no bucket. */
+  return function onTemporal(s, { bare, ...settings } = {}) {
     const task_queue = randomUUID();
     const temporal = { address: server.address, task_queue, ...settings };
-    const shared = { engine: "temporal", temporal, storage: bucket.storage };
+    const shared = { engine: "temporal", temporal, ...(!bare && { storage: bucket.storage }) };
     const file = join(s.home, "config.yaml");
     writeFileSync(file, stringify(merge(parse(readFileSync(file, "utf8")), shared)));
     Object.assign(s.env, KEYS);
@@ -42,7 +45,7 @@ export async function startCluster(finished) {
         const dir = join(s.dir, name);
         mkdirSync(dir, { recursive: true });
         writeFileSync(join(dir, "config.yaml"), stringify(shared));
-        const env = { DROVER_HOME: dir, HOME: dir, WORKER: name };
+        const env = { DROVER_HOME: bare ? s.home : dir, HOME: dir, WORKER: name };
         const { child, done } = s.start(["worker", "--json", ...flags], { cwd: dir, env });
         const failed = done.then(({ stdout, stderr }) => Promise.reject(Error(stdout + stderr)));
         await Promise.race([once(child.stdout, "data"), failed]);

@@ -1,6 +1,6 @@
-import { existsSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { toy, unzipped } from "../generate/support.ts";
 import { flow, graphOf, trace } from "../support/flow.ts";
 import { hosted } from "../support/hosted.ts";
@@ -171,14 +171,21 @@ describe.concurrent("on Temporal", PATIENT, () => {
         t.write("first.txt", "From the first worker.\n");
         return "No task is ticked yet.";
       }
-      return t.n === 2 ? t.hang() : t.apply();
+      if (t.n > 2) return t.apply();
+      t.write("midway.txt", "From the turn that never ended.\n");
+      return t.hang();
     };
     const { s, repo } = await hosted({ agent: { apply }, finished: context.onTestFinished });
+    // The remote drops the worker's first hand-over.
+    const flaky = 'grep -q handover-1 && mkdir "$GIT_DIR/dropped" && exit 1; exit 0';
+    write(join(repo.dir, "hooks/pre-receive"), `#!/bin/sh\n${flaky}\n`, 0o755);
     const one = await onTemporal(context, s, QUICKLY).worker("one");
     const client = s.start(["do", "Add a greeting"]);
     await s.hanging();
-    await s.worker("two");
     const { id } = await s.latest();
+    const saved = () => repo.git("log", "--format=", "--name-only", `refs/drover/${id}/handover-1`);
+    await vi.waitUntil(() => saved().includes("midway.txt"), { timeout: 120_000, interval: 1000 });
+    await s.worker("two");
 
     // Nothing of the client's is left to lean on either.
     client.child.kill("SIGKILL");
@@ -190,7 +197,8 @@ describe.concurrent("on Temporal", PATIENT, () => {
 
     const run = await s.run("resume", id);
     expect(run).toMatchObject({ code: 0, change: { proof: { verdict: "proven" } } });
-    expect([repo.pulls.length, s.changed(run)]).toEqual([1, ["first.txt", "greeting.txt"]]);
+    expect([repo.pulls.length, existsSync(join(repo.dir, "dropped"))]).toEqual([1, true]);
+    expect(s.changed(run)).toEqual(["first.txt", "greeting.txt", "midway.txt"]);
     expect(repo.git("for-each-ref", `refs/drover/${id}`)).toContain("handover-2");
     expect(workersOf(s, "apply")).toEqual(["one", "one", "two"]);
     const [before, , after] = s.calls("apply");
@@ -198,6 +206,31 @@ describe.concurrent("on Temporal", PATIENT, () => {
     expect(after.prompt).toMatch(/Add a greeting.*- intake \(visit 1\).*- plan \(visit 1\)/s);
     expect(run.steps.find(({ name }) => name === "apply").context.reason).toBe("session_lost");
     expect(noteCodes(run)).toEqual(expect.arrayContaining(["recovered", "worker_changed"]));
+  });
+
+  test("with no bucket and no forge, a queue merges into the person's own checkout", async (context) => {
+    const s = withQueue(scratch({ agent: LITERAL_AGENT, finished: context.onTestFinished }));
+    await onTemporal(context, s, { bare: true }).worker("one");
+    for (const name of ["a", "b"]) await s.add(name);
+    s.commit({ "evening.txt": "Before their turn came.\n" });
+    expect((await s.queue("start", "--yes", "--no-rehearse")).code).toBe(0);
+    expect(await s.queue("merge", "--yes")).toMatchObject({ code: 0, reason: null });
+    expect([text(join(s.repo, "b.txt")), s.git("status", "--short")]).toEqual(["a evening\n", ""]);
+    const { files, change } = await s.run("show", s.ids.b);
+    expect(s.git("rev-parse", "main^{tree}")).toBe(
+      s.git("rev-parse", `${change.proof.commit}^{tree}`),
+    );
+    expect(text(join(files.plan, "../.status.yaml"))).toContain("ship: done");
+  });
+
+  test("two people who open a queue at once open the same one", async (context) => {
+    const s = onTemporal(context, scratch({ finished: context.onTestFinished }));
+    const other = join(s.dir, "other");
+    cpSync(s.home, other, { recursive: true });
+    const add = (home) => s.start(["queue", "add", "Greet"], { env: { DROVER_HOME: home } }).done;
+    expect(await Promise.all([s.home, other].map(add))).toMatchObject([{ code: 0 }, { code: 0 }]);
+    const { runs } = await s.run("ls", "--all");
+    expect(runs.map(({ kind }) => kind).sort()).toEqual(["change", "change", "queue"]);
   });
 
   test("a gate that is answered with no worker up is delivered, and threads outlast continue-as-new", async (context) => {
