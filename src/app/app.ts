@@ -13,7 +13,6 @@ import { Resources } from "../runtime/resources.ts";
 import { mayUseTemporal } from "./cluster/chosen.ts";
 import { type Lazy, routed, routedBreakers, routedMeter } from "./cluster/router.ts";
 import { buildId, Home, packageFile } from "./home.ts";
-import { MACHINES } from "./machines.ts";
 import { RunLog } from "./run-log.ts";
 
 /** Where a command was given. */
@@ -58,7 +57,9 @@ export function openApp({ cwd, env }: Place): App {
   const host = new Host({
     database,
     build: buildId(),
-    machines: MACHINES,
+    machines: async () => (await import("./machines.ts")).MACHINES,
+    // A fleet is a record of panes, and no piece of work with an end.
+    unlisted: ["fleet"],
     faultPoint: faultHook(env),
     reclaim: endTagged,
     redact: world.redact,

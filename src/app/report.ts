@@ -8,8 +8,9 @@ import type { App } from "./app.ts";
 import { readPreferences } from "./change/preferences.ts";
 import { entriesOf } from "./queue/find.ts";
 import { isShelved } from "./runs.ts";
+import { briefOf, type RunBrief } from "./views/brief.ts";
 import { type Choice, choicesFor, mergeChoices } from "./views/choices.ts";
-import { briefOf, type RunBrief, viewRun } from "./views/run.ts";
+import { viewRun } from "./views/run.ts";
 
 export interface ReportItem extends Pick<RunBrief, "id" | "kind" | "title" | "repo" | "usage"> {
   readonly reason: Reason | null;

@@ -5,7 +5,7 @@ import { InputError } from "../kernel/errors.ts";
 import { some } from "../kernel/text.ts";
 import type { App, Place } from "./app.ts";
 import { readPreferences } from "./change/preferences.ts";
-import { briefOf, type RunBrief } from "./views/run.ts";
+import { briefOf, type RunBrief } from "./views/brief.ts";
 
 const STOP_TIMEOUT_MS = 10_000;
 

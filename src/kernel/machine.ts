@@ -65,8 +65,6 @@ export interface Machine<
   readonly kind: string;
   /** Stored with each event. Raise it when an event changes shape, and teach `upgrade` the old. */
   readonly format: number;
-  /** Its runs are Drover's own bookkeeping, and are listed only when asked for by kind. */
-  readonly unlisted?: boolean;
   readonly events: Readonly<Record<string, true>>;
   upgrade?(event: Event, format: number): E;
   begin(params: Params, run: string): State;

@@ -10,7 +10,7 @@ import type {
   RunListing,
   RunRecord,
 } from "../kernel/engine.ts";
-import { DroverError, InputError, requestReused } from "../kernel/errors.ts";
+import { DroverError, InputError, invariant, requestReused } from "../kernel/errors.ts";
 import type { Command, Machine } from "../kernel/machine.ts";
 import type { Reach } from "../kernel/roster.ts";
 import { summarize } from "../kernel/run.ts";
@@ -29,7 +29,10 @@ export interface HostOptions {
   readonly database: Database;
   /** Names this build of the machines. State that another build cached is not trusted. */
   readonly build: string;
-  readonly machines: readonly Machine[];
+  /** A list needs none of them, so a caller may leave them to be loaded on first use. */
+  readonly machines: readonly Machine[] | (() => Promise<readonly Machine[]>);
+  /** The kinds of run that a list leaves out, unless it asks for that kind. */
+  readonly unlisted?: readonly string[];
   performer(kind: string): Promise<Performer>;
   /** Ends whatever a dead owner of the run left running. */
   reclaim?(run: string): Promise<void>;
@@ -50,12 +53,14 @@ export class Host implements Engine {
   readonly #services: Services;
   readonly #loops = new Set<RunLoop>();
   readonly #listeners = new Set<(notice: Notice) => void>();
+  #machines: HostOptions["machines"];
   #stopListening: (() => void) | null = null;
 
   constructor(options: HostOptions) {
     const { database, build, performer, faultPoint = () => {}, now = Date.now } = options;
     const inbox = new Inbox(database);
     this.#options = options;
+    this.#machines = options.machines;
     this.#runs = new RunTable(database);
     this.#services = {
       build,
@@ -78,14 +83,17 @@ export class Host implements Engine {
   }
 
   async start(request: { id: string; kind: string; params: unknown }): Promise<void> {
+    if (typeof this.#machines === "function") this.#machines = await this.#machines();
     this.#create(request, null);
   }
 
   async drive(id: string, options: DriveOptions = {}): Promise<void> {
+    if (typeof this.#machines === "function") this.#machines = await this.#machines();
     if (!(await this.#tryDrive(id, reachOf(options), options))) throw this.#owned(id);
   }
 
   async send(id: string, command: Command, request: string = randomUUID()): Promise<void> {
+    if (typeof this.#machines === "function") this.#machines = await this.#machines();
     const { inbox } = this.#services;
     // A run that cannot be read is refused before anything is written to it.
     this.#replay(this.#runs.get(id)).state(this.#options.build);
@@ -110,6 +118,7 @@ export class Host implements Engine {
   }
 
   async view(id: string): Promise<RunRecord> {
+    if (typeof this.#machines === "function") this.#machines = await this.#machines();
     const row = this.#runs.get(id);
     const replay = this.#replay(row);
     const run = replay.state(this.#options.build);
@@ -121,8 +130,9 @@ export class Host implements Engine {
   }
 
   async list(filter: RunFilter = {}): Promise<RunListing[]> {
-    const unlisted = this.#options.machines.filter((it) => it.unlisted && it.kind !== filter.kind);
-    const isListed = (row: RunRow): boolean => !unlisted.some(({ kind }) => kind === row.kind);
+    const { unlisted = [] } = this.#options;
+    const isListed = ({ kind }: RunRow): boolean =>
+      kind === filter.kind || !unlisted.includes(kind);
     return this.#runs
       .list(filter)
       .filter(isListed)
@@ -219,7 +229,8 @@ export class Host implements Engine {
   }
 
   #machine(run: { id: string; kind: string }): Machine {
-    return machineFor(this.#options.machines, run);
+    invariant(typeof this.#machines !== "function", "the machines are loaded first");
+    return machineFor(this.#machines, run);
   }
 
   #replay(row: RunRow): Replay {

@@ -156,7 +156,7 @@ test(`${RUNS} mixed runs lose nothing and do nothing twice`, {
 
   const isKept = ([id, path]) => {
     try {
-      return !readers[id] || readers[id](path) === "whole";
+      return readers[id](path) === "whole";
     } catch {
       return false;
     }
@@ -202,6 +202,9 @@ test(`${RUNS} mixed runs lose nothing and do nothing twice`, {
     reasonsMet: user.told,
   };
   console.log(JSON.stringify({ figures, faults }, null, 1));
+  expect(
+    Math.min(edits.length, figures.merges, user.kills, ...Object.values(weather)),
+  ).toBeGreaterThan(0);
   expect(faults).toEqual({
     ...{ stuck: [], lostEdits: [], duplicatePulls: 0, duplicateMerges: 0 },
     ...{ strayProcesses: [], strayWorktrees: [], turnsOverTheCap: [] },

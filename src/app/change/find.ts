@@ -6,7 +6,7 @@ import { CHANGES_DIR } from "../../machines/change/survey.ts";
 import type { App } from "../app.ts";
 import { requireChange } from "../machines.ts";
 import { findRun } from "../runs.ts";
-import { briefOf, type RunBrief } from "../views/run.ts";
+import { briefOf, type RunBrief } from "../views/brief.ts";
 import { archiveDir, pointedAt } from "./fab/archive.ts";
 import { type FabFolder, findFolders, readFolder } from "./fab/folders.ts";
 import { readPreferences } from "./preferences.ts";

@@ -6,8 +6,9 @@ import type { LoopOutline } from "../../machines/loop/outline.ts";
 import type { App } from "../app.ts";
 import { entriesOf } from "../queue/find.ts";
 import { closedAccounts, type Report, sortRuns } from "../report.ts";
+import type { RunBrief } from "./brief.ts";
 import { askingPanes, type PlacedPane } from "./fleets.ts";
-import { questionsOf, type RunBrief } from "./run.ts";
+import { questionsOf } from "./run.ts";
 import { type Standing, viewStanding } from "./standing.ts";
 
 /** A run is stored a moment before its process takes it up, and is not left behind in that moment. */

@@ -1,7 +1,7 @@
 import type { RunListing } from "../../kernel/engine.ts";
 import { InputError } from "../../kernel/errors.ts";
 import type { Home } from "../home.ts";
-import { briefOf, type RunBrief } from "./run.ts";
+import { briefOf, type RunBrief } from "./brief.ts";
 
 export interface Search {
   /** Words that must each be in the title, the id, the branch or the repository's path. */

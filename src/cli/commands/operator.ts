@@ -17,7 +17,7 @@ import {
 } from "../../app/operator/service.ts";
 import { serviceUnit, type UnitFormat } from "../../app/operator/unit.ts";
 import { stayAwake } from "../../app/stay-awake.ts";
-import { briefOf } from "../../app/views/run.ts";
+import { briefOf } from "../../app/views/brief.ts";
 import { Tmux } from "../../effects/tmux/tmux.ts";
 import type { FleetState } from "../../machines/fleet/state.ts";
 import { EXIT, type Invocation } from "../invocation.ts";

@@ -1,4 +1,4 @@
-import type { RunBrief } from "../../app/views/run.ts";
+import type { RunBrief } from "../../app/views/brief.ts";
 import { clip, count } from "../../kernel/text.ts";
 import { type Style, safe, width } from "./style.ts";
 import { ago, cost, joined, paintStatus } from "./words.ts";

@@ -21,7 +21,6 @@ export const fleetMachine: Machine<
 > = {
   kind: "fleet",
   format: 1,
-  unlisted: true,
   events: FLEET_EVENTS,
   begin,
   evolve,

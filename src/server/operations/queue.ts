@@ -8,7 +8,7 @@ import { type PlanFlags, planFor } from "../../app/queue/plan.ts";
 import { rehearseEntries } from "../../app/queue/rehearse.ts";
 import { landingOrder, orderStop, skipEntry } from "../../app/queue/steer.ts";
 import { findRun, untilReleased } from "../../app/runs.ts";
-import { briefOf, type RunBrief } from "../../app/views/run.ts";
+import { briefOf, type RunBrief } from "../../app/views/brief.ts";
 import { type Standing, viewStanding } from "../../app/views/standing.ts";
 import * as replies from "../../client/replies.ts";
 import * as requests from "../../client/requests.ts";

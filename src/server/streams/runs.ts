@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { isVolatile, LIST_LAG_MS } from "../../app/run-index.ts";
-import { briefOf } from "../../app/views/run.ts";
+import { briefOf } from "../../app/views/brief.ts";
 import type { RunListing } from "../../kernel/engine.ts";
 import type { Desk } from "../operation.ts";
 import { badCursor, type Source } from "./sse.ts";
