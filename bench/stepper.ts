@@ -5,7 +5,7 @@ import { Host } from "../src/runtime/host.ts";
 import { openDatabase } from "../src/runtime/migrations.ts";
 import { payload, report } from "./stepping.ts";
 
-// One measurement, in a process of its own: `stepper <bare|host> <database> <steps> [runs]`.
+// One measurement, in a process of its own: `stepper <bare|host|resume> <database> <steps> [runs]`.
 
 interface Counted {
   readonly type: "counted";
@@ -58,6 +58,8 @@ async function hosted(): Promise<void> {
   const work = { perform: async (): Promise<string> => payload() };
   const performer = async (): Promise<typeof work> => work;
   const host = new Host({ database, build: "bench", machines: [counter], performer });
+  // The run has taken its steps, so this is all that a new process does before a next one.
+  if (way === "resume") return host.drive("run-0");
   const ids = Array.from({ length: runs }, (_, index) => `run-${index}`);
   for (const id of ids) await host.start({ id, kind: counter.kind, params: count });
   const leastDone = async (): Promise<number> =>

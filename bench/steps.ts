@@ -3,7 +3,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { packageFile } from "../src/app/home.ts";
-import { inTurn, median, ratio, Sandpit, table } from "./measure.ts";
+import { inTurn, median, ratio, Sandpit, table, timedMs } from "./measure.ts";
 import { startPostgres } from "./postgres.ts";
 import type { Measured } from "./stepping.ts";
 
@@ -62,7 +62,22 @@ export function steps(): void {
     );
     const share = (100 * (crowd.slowest ?? 0)).toFixed(1);
     console.log(`When the first of the ${CROWD} finished, the slowest was ${share}% done.\n`);
+    resuming(pit);
   } finally {
     postgres.stop();
   }
+}
+
+function resuming(pit: Sandpit): void {
+  const path = join(pit.dir, "long.db");
+  // One short of a snapshot, which leaves the most to replay.
+  pit.node([STEPPER, "host", path, String(10 * STEPS + 998)]);
+  const { start, resume } = inTurn(9, {
+    start: () => pit.bareStartMs(),
+    resume: () => timedMs(() => pit.node([STEPPER, "resume", path])),
+  });
+  const ms = median(resume);
+  console.log(
+    `A new process resumes the long run in ${ms.toFixed(0)} ms, ${ratio(ms, median(start))} bare Node starts.\n`,
+  );
 }

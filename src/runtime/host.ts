@@ -13,7 +13,7 @@ import type {
 import { DroverError, InputError, invariant, requestReused } from "../kernel/errors.ts";
 import type { Command, Machine } from "../kernel/machine.ts";
 import type { Reach } from "../kernel/roster.ts";
-import { summarize } from "../kernel/run.ts";
+import { type Run, summarize } from "../kernel/run.ts";
 import { Children } from "./children.ts";
 import type { Database } from "./database.ts";
 import type { FaultHook } from "./fault-injection.ts";
@@ -41,6 +41,8 @@ export interface HostOptions {
   redact?(text: string): string;
 }
 
+/** Past this many events, a snapshot is the nearer start. */
+const CARRIED_EVENTS = 500;
 const REPLY_POLL_MS = 25;
 const REPLY_TIMEOUT_MS = 30_000;
 
@@ -54,6 +56,7 @@ export class Host implements Engine {
   readonly #loops = new Set<RunLoop>();
   readonly #listeners = new Set<(notice: Notice) => void>();
   #machines: HostOptions["machines"];
+  #lastRead: { seq: number; run: Run } | null = null;
   #stopListening: (() => void) | null = null;
 
   constructor(options: HostOptions) {
@@ -96,7 +99,7 @@ export class Host implements Engine {
     if (typeof this.#machines === "function") this.#machines = await this.#machines();
     const { inbox } = this.#services;
     // A run that cannot be read is refused before anything is written to it.
-    this.#replay(this.#runs.get(id)).state(this.#options.build);
+    this.#state(this.#runs.get(id));
     inbox.post({ request, run: id, command });
     this.#wakeLoops();
     for (const deadline = Date.now() + REPLY_TIMEOUT_MS; Date.now() < deadline; ) {
@@ -121,7 +124,7 @@ export class Host implements Engine {
     if (typeof this.#machines === "function") this.#machines = await this.#machines();
     const row = this.#runs.get(id);
     const replay = this.#replay(row);
-    const run = replay.state(this.#options.build);
+    const run = this.#state(row);
     return {
       ...toListing(row, summarize(this.#machine(row), run)),
       run,
@@ -175,13 +178,12 @@ export class Host implements Engine {
     const { signal, command, force = false } = options;
     const seen = this.#runs.get(id);
     if (!force && livePid(seen.owner) !== null) return false;
-    const { build } = this.#options;
-    let run = this.#replay(seen).state(build);
+    let run = this.#state(seen);
     const lease = this.#runs.claim(id, force);
     if (!lease) return false;
 
     await this.#owning(lease, async () => {
-      if (lease.row.seq !== seen.seq) run = this.#replay(lease.row).state(build);
+      if (lease.row.seq !== seen.seq) run = this.#state(lease.row);
       const loop = new RunLoop(this.#services, this.#machine(seen), lease, run);
       const stop = (): void => loop.stop();
       if (signal?.aborted) stop();
@@ -231,6 +233,16 @@ export class Host implements Engine {
   #machine(run: { id: string; kind: string }): Machine {
     invariant(typeof this.#machines !== "function", "the machines are loaded first");
     return machineFor(this.#machines, run);
+  }
+
+  /** A command reads its run several times, so the last reading is carried on from. */
+  #state(row: RunRow): Run {
+    const last = this.#lastRead;
+    const ahead = last?.run.id === row.id ? row.seq - last.seq : -1;
+    const known = last && ahead >= 0 && ahead <= CARRIED_EVENTS ? last : undefined;
+    const run = this.#replay(row).state(this.#options.build, known);
+    this.#lastRead = { seq: row.seq, run };
+    return run;
   }
 
   #replay(row: RunRow): Replay {

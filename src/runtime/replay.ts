@@ -28,8 +28,8 @@ export class Replay {
   }
 
   /** A snapshot is a cache of one build's state, so any other build folds the events afresh. */
-  state(build: string): Run {
-    let { seq, run } = this.#snapshot(build) ?? { seq: 1, run: this.#begin() };
+  state(build: string, known?: { seq: number; run: Run }): Run {
+    let { seq, run } = known ?? this.#snapshot(build) ?? { seq: 1, run: this.#begin() };
     for (; seq < this.#row.seq; seq += PAGE) {
       for (const stored of this.#read(seq + 1, Math.min(seq + PAGE, this.#row.seq))) {
         run = this.#guard(stored.seq, () => evolveRun(this.#machine, run, stored.event));
