@@ -1,8 +1,8 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
 import { packageFile } from "../src/app/home.ts";
+import { freePort } from "../src/effects/process/port.ts";
 
 export const TEMPORAL = packageFile(".cache", "toolchains", "temporal", "bin", "temporal");
 
@@ -21,14 +21,6 @@ export interface TemporalServer {
   readonly address: string;
   readonly pid: number;
   stop(): Promise<unknown>;
-}
-
-export async function freePort(): Promise<number> {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
 }
 
 /** A development server on loopback that keeps its data in memory. Null if it is not installed. */

@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { readText, writeDurably } from "../effects/files/durable.ts";
+import { hashOf } from "../effects/files/store.ts";
 import { InputError } from "../kernel/errors.ts";
 import type { App } from "./app.ts";
 import { idFor } from "./site.ts";
@@ -16,7 +16,7 @@ export function startOnce(
 ): Promise<{ id: string; isNew: boolean }> {
   const id = idFor(app.home, key);
   const file = join(app.home.runDir(id), "request.sha256");
-  const fingerprint = createHash("sha256").update(JSON.stringify(request)).digest("hex");
+  const fingerprint = hashOf(JSON.stringify(request));
   return app.exclusively(`start:${id}`, async () => {
     const isNew = (await app.engine.list({ idPrefix: id })).length === 0;
     if (isNew) {

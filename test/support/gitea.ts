@@ -1,9 +1,9 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { chownSync, copyFileSync, existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { freePort } from "../../src/effects/process/port.ts";
 import { ROOT, until } from "./scratch.ts";
 
 /** `scripts/install-real.js` puts it there. */
@@ -12,14 +12,6 @@ const PASSWORD = "dummy-password-1";
 const NOBODY = 65534;
 
 export const hasGitea = () => existsSync(PROGRAM);
-
-async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await new Promise((resolve) => server.close(resolve));
-  return port;
-}
 
 const settings = (dir, port) => `WORK_PATH = ${dir}
 ${process.getuid() === 0 ? "RUN_USER = nobody" : ""}

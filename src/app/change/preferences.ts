@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { readText, writeDurably } from "../../effects/files/durable.ts";
+import { hashOf } from "../../effects/files/store.ts";
 import { InputError } from "../../kernel/errors.ts";
 import type { App } from "../app.ts";
 
@@ -24,7 +24,7 @@ function parse(text: string): Preferences {
 }
 
 function fileOf({ home }: App, gitDir: string): string {
-  const name = createHash("sha256").update(gitDir).digest("hex").slice(0, 16);
+  const name = hashOf(gitDir).slice(0, 16);
   return join(home.dir, "repositories", `${name}.json`);
 }
 

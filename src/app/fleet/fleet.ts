@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import { hashOf } from "../../effects/files/store.ts";
 import { Tmux } from "../../effects/tmux/tmux.ts";
 import type { RunListing } from "../../kernel/engine.ts";
 import { DroverError, explain, InputError } from "../../kernel/errors.ts";
@@ -17,8 +17,7 @@ const POLL_MS = 40;
 const PATIENCE_MS = 60_000;
 
 export function fleetId(socket: Socket): string {
-  const digest = createHash("sha256").update(socket ?? "");
-  return `fleet-${digest.digest("hex").slice(0, 12)}`;
+  return `fleet-${hashOf(socket ?? "").slice(0, 12)}`;
 }
 
 export function requireTmux(env: NodeJS.ProcessEnv, socket: Socket): Tmux {

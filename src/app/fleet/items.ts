@@ -1,7 +1,7 @@
-import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { z } from "zod";
 import { readText, writeDurably } from "../../effects/files/durable.ts";
+import { hashOf } from "../../effects/files/store.ts";
 import { findToken, tokenAdvice } from "../../effects/forge/address.ts";
 import { requireRepository } from "../../effects/git/repository.ts";
 import type { Found } from "../../effects/tracker/query.ts";
@@ -73,10 +73,8 @@ async function sort(
 ): Promise<Map<string, string>> {
   const { instructions } = watch;
   if (!instructions) return new Map(fresh.map(({ id }) => [id, "take"]));
-  const fileOf = (item: Found): string => {
-    const hash = createHash("sha256").update(JSON.stringify([instructions, item]));
-    return join(app.home.cache, "verdicts", hash.digest("hex"));
-  };
+  const fileOf = (item: Found): string =>
+    join(app.home.cache, "verdicts", hashOf(JSON.stringify([instructions, item])));
   const verdicts = new Map<string, string>();
   for (const item of fresh) {
     const [verdict, whileRunning] = (await readText(fileOf(item)))?.split(" ") ?? [];

@@ -1,7 +1,7 @@
-import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { readText } from "../../effects/files/durable.ts";
+import { hashOf } from "../../effects/files/store.ts";
 import { readSchema, type Schema } from "../../effects/generate/schema.ts";
 import { InputError } from "../../kernel/errors.ts";
 import type { AgentFlags } from "../agents.ts";
@@ -44,7 +44,7 @@ export async function readRequest(cwd: string, request: GenerateRequest): Promis
     throw new InputError("invalid_request", "--key is empty. Give it a value, or leave it out.");
   const schema = file === undefined ? null : await loadSchema(resolve(cwd, file), file);
   const parts = JSON.stringify([key, description, schema?.text, type, noModel]);
-  return { description, schema, fingerprint: createHash("sha256").update(parts).digest("hex") };
+  return { description, schema, fingerprint: hashOf(parts) };
 }
 
 async function loadSchema(path: string, file: string): Promise<Wish["schema"]> {

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { mkdir, readdir, rm, stat, statfs } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { EffectContext } from "../../kernel/effect.ts";
@@ -6,6 +5,7 @@ import { shellWord } from "../../kernel/text.ts";
 import type { Check } from "../../steps/proof.ts";
 import type { ShellCommand, Site } from "../../steps/workspace.ts";
 import { readText, writeDurably } from "../files/durable.ts";
+import { hashOf } from "../files/store.ts";
 import type { World } from "../files/world.ts";
 import { ignored, outermost, untracked } from "../git/capture.ts";
 import { Git } from "../git/git.ts";
@@ -133,7 +133,7 @@ export class Trials {
       furnishing,
       env.PATH,
     ]);
-    const file = join(cacheDir, "bases", `${createHash("sha256").update(key).digest("hex")}.json`);
+    const file = join(cacheDir, "bases", `${hashOf(key)}.json`);
     const { run } = this.#context;
     const known = afresh
       ? null

@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
 import type { AgentState } from "../../machines/fleet/prompt.ts";
 import type { TerminalUi } from "../../steps/agent.ts";
+import { hashOf } from "../files/store.ts";
 
 // Hooks are shell, because starting Node at each tool call would slow the agent down.
 
@@ -80,7 +80,7 @@ export function codexHookArgs(): string[] {
     const name = event.replace(/\B[A-Z]/g, "_$&").toLowerCase();
     const hooks = [{ async: false, command, timeout: 600, type: "command" }];
     const identity = JSON.stringify({ event_name: name, hooks, matcher });
-    const hash = createHash("sha256").update(identity).digest("hex");
+    const hash = hashOf(identity);
     trusted.push(`"/<session-flags>/config.toml:${name}:0:0"={trusted_hash="sha256:${hash}"}`);
     const only = matcher ? `matcher="${matcher}",` : "";
     return `hooks.${event}=[{${only}hooks=[{type="command",command=${JSON.stringify(command)}}]}]`;

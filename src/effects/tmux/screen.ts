@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
 import { clip } from "../../kernel/text.ts";
 import type { AgentState, Prompt } from "../../machines/fleet/prompt.ts";
+import { hashOf } from "../files/store.ts";
 import { type Asked, readDialog } from "./dialog.ts";
 import { readLinePrompt } from "./line-prompt.ts";
 import { GUARDED } from "./never-approve.ts";
@@ -37,7 +37,7 @@ export interface Reading {
   readonly digest: string;
 }
 
-const hash = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 16);
+const hash = (text: string): string => hashOf(text).slice(0, 16);
 
 /** What a capture of a pane shows. An input box outranks all above it, which is only transcript. */
 export function readScreen(capture: string): Reading {

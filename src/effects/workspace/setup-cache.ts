@@ -5,6 +5,7 @@ import { mkdir, readdir, readFile, rename, rm, stat, utimes } from "node:fs/prom
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import type { Site } from "../../steps/workspace.ts";
+import { hashOf } from "../files/store.ts";
 import type { World } from "../files/world.ts";
 import type { Git } from "../git/git.ts";
 
@@ -22,8 +23,7 @@ const INSTALLER_INPUTS = [
 const RUNS_OWN_CODE =
   /"((pre|post)?(install|prepare)|prepublish)"\s*:\s*"(?!husky( install)?")|"(file|portal):|"injected"/;
 
-const digest = (text: string): string =>
-  createHash("sha256").update(text).digest("hex").slice(0, 24);
+const digest = (text: string): string => hashOf(text).slice(0, 24);
 
 /**
  * What set-up left in a checkout, kept for the next with the same lockfile. It is stored before any

@@ -1,6 +1,5 @@
-import { once } from "node:events";
-import { type AddressInfo, createServer } from "node:net";
 import { z } from "zod";
+import { freePort } from "../../process/port.ts";
 import { apiTrouble, type Trouble, type Turn } from "../driver.ts";
 import type { Lookout } from "./quirks.ts";
 
@@ -32,12 +31,4 @@ export async function statusLookout({ agent, cwd, env }: Turn): Promise<Lookout 
       return stuck ? { ...apiTrouble(stuck.message ?? "", 429), untilMs: stuck.next } : null;
     },
   };
-}
-
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
 }
