@@ -52,7 +52,7 @@ export function patientUser(s, random) {
     const database = new Database(join(s.home, "journal.db"));
     for (let tries = 0; tries < PATIENCE; tries++) {
       await command(...args);
-      const found = database.get(`${sql} AND parent IS NULL`, word);
+      const found = database.get(`${sql} AND parent IS NULL AND kind <> 'queue'`, word);
       if (found) return database.close() ?? found.id;
     }
     throw new Error(`${args.join(" ")} never began`);
