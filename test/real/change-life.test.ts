@@ -61,8 +61,8 @@ test("a backlog item is drafted, clarified, built, read and archived", async () 
   ]);
   const app = openApp({ cwd: s.repo, env: s.env });
   expect([await listUnarchived(app, false), await listUnarchived(app, true)]).toMatchObject([
-    [],
-    [{ id }],
+    { runs: [] },
+    { runs: [{ id }] },
   ]);
   expect(await s.run("change", "restore", id.slice(0, 5))).toMatchObject({
     name: id,
