@@ -1,9 +1,11 @@
 import { existsSync } from "node:fs";
-import { removeCheckouts } from "../effects/workspace/clean.ts";
+import { type Foothold, removeCheckouts } from "../effects/workspace/clean.ts";
 import { explain, type Reason } from "../kernel/errors.ts";
 import { hasEnded } from "../kernel/run.ts";
+import { workflowMachine } from "../machines/workflow/machine.ts";
+import { workspaceOf } from "../machines/workflow/state.ts";
 import type { App } from "./app.ts";
-import { workOf } from "./machines.ts";
+import { workflowState, workOf } from "./machines.ts";
 import { listRuns } from "./runs.ts";
 
 export interface Cleaning {
@@ -34,8 +36,8 @@ export async function cleanRuns(
       const existed = existsSync(worktree);
       const [saved = null, ...alsoSaved] = dryRun
         ? []
-        : await engine.withRunHeld(id, () =>
-            removeCheckouts(world, work, { run: id, exclusively }),
+        : await engine.withRunHeld(id, async () =>
+            removeCheckouts(world, work, await footholdsOf(app, id), { run: id, exclusively }),
           );
       if (existed || saved) cleaning.cleaned.push({ id, worktree, saved, alsoSaved });
     } catch (error) {
@@ -43,4 +45,21 @@ export async function cleanRuns(
     }
   }
   return cleaning;
+}
+
+/** A workflow has one for each parallel branch, and those of its unfinished sub-workflows. */
+async function footholdsOf(app: App, run: string): Promise<Foothold[]> {
+  const record = await app.engine.view(run);
+  if (record.kind !== workflowMachine.kind) {
+    const { site, snapshot } = workOf(record) ?? {};
+    return site && snapshot ? [{ run, worktree: site.worktree, snapshot }] : [];
+  }
+  const state = workflowState(record);
+  const footholds: Foothold[] = Object.values(state.cursors)
+    .filter(({ snapshot }) => snapshot)
+    .map((cursor) => ({ ...workspaceOf(state, cursor), run }));
+  for (const child of record.children)
+    if (!hasEnded((await app.engine.view(child)).summary.status))
+      footholds.push(...(await footholdsOf(app, child)));
+  return footholds;
 }

@@ -363,3 +363,32 @@ test("clean names the ref of each parallel branch that was edited by hand", asyn
   const kept = [saved, ...alsoSaved].map((ref) => s.git("show", `${ref}:mine.txt`));
   expect([branches.length, kept.sort()]).toEqual([2, branches.sort()]);
 });
+
+test.each([
+  ["a parallel branch", "a"],
+  ["a sub-workflow in one", 'a [shape=house, stack.child_workflow="child.dot"]'],
+])("a step that was killed in %s goes on from what clean saved of it", async (_, node) => {
+  const s = flow(
+    `f [shape=component] j [shape=tripleoctagon] ${node} b [script="test ! -e half && touch other"]
+    c [script="git commit --allow-empty --message Earlier"] start -> c -> f f -> a -> j f -> b -> j j -> exit`,
+    {
+      beside: { "child.dot": graphOf("start -> a -> exit") },
+      agent: {
+        a: (t) => {
+          if (t.fs.existsSync(`${t.scratch}/hanging`)) return t.write("rest", "");
+          t.write("half", "");
+          return t.hang();
+        },
+      },
+    },
+  );
+  const { child, done } = s.start(["run", s.file]);
+  await s.hanging();
+  child.kill("SIGKILL");
+  await done;
+  const { id } = (await s.run("ls")).runs.at(-1);
+  expect((await s.run("clean", id)).cleaned).toHaveLength(1);
+  const run = await s.run("resume", id);
+  expect([run.reason, filesOn(s, run)]).toEqual([null, ["half", "other", "rest"]]);
+  expect(s.git("log", "--format=%s", run.branch)).toContain("Earlier");
+});

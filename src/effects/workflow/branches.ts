@@ -52,8 +52,6 @@ export function openPerformer(world: World): PerformerOf<typeof openBranch> {
         snapshotRef(context.run, workspace.offshoot),
         workspace.snapshot.commit,
       ]);
-      const { head } = workspace.snapshot;
-      if (head) await git.run(["reset", "--quiet", head]);
       return null;
     },
   };

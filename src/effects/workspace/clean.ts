@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { DroverError } from "../../kernel/errors.ts";
 import { some } from "../../kernel/text.ts";
 import type { Site, Snapshot } from "../../steps/workspace.ts";
@@ -25,9 +25,19 @@ import {
 /** An ignored folder with more files than this is taken for build output, and is not saved. */
 const MAX_IGNORED_FILES = 200;
 
-/** Holds what clean-up saved on top of a snapshot, for a rebuild from that snapshot to start from. */
-export const rescuedRef = (run: string, { commit }: Snapshot): string =>
-  runRef(run, `after-${commit.slice(0, 12)}`);
+/** Where a run would take up its work again. A sub-workflow does so in its parent's worktree. */
+export interface Foothold {
+  readonly run: string;
+  readonly worktree: string;
+  readonly snapshot: Snapshot;
+}
+
+/**
+ * Holds what clean-up saved on top of a snapshot, for a rebuild from that snapshot to start from.
+ * Parallel branches begin at the same snapshot, so the folder is part of the name.
+ */
+export const rescuedRef = ({ run, worktree, snapshot }: Foothold): string =>
+  runRef(run, `after-${snapshot.commit.slice(0, 12)}-in-${basename(worktree)}`);
 
 /**
  * Removes a run's checkouts. Whatever the worktree or a branch's holds that no ref does is saved
@@ -36,19 +46,28 @@ export const rescuedRef = (run: string, { commit }: Snapshot): string =>
 export async function removeCheckouts(
   world: World,
   { site, snapshot }: { site: Site; snapshot: Snapshot | null },
+  footholds: readonly Foothold[],
   context: CheckoutContext,
 ): Promise<string[]> {
   const { run } = context;
   const worktree = new Checkout(world, site, run, "worktree");
   const git = Git.at(site.repo.root, world.env, run);
-  const saved = existsSync(worktree.path) ? await rescue(worktree, { site, snapshot, run }) : null;
-  if (saved && snapshot) await git.run(["update-ref", rescuedRef(run, snapshot), saved]);
-  const ofBranches: string[] = [];
+  const saved: string[] = [];
+  const save = async (checkout: Checkout): Promise<void> => {
+    const ref = await rescue(checkout, { site, snapshot, run });
+    if (ref) saved.push(ref);
+    // With nothing to save, what an earlier clean-up left there is out of date.
+    for (const foothold of footholds.filter((it) => it.worktree === checkout.path))
+      await git.run([
+        "update-ref",
+        ...(ref ? [rescuedRef(foothold), ref] : ["-d", rescuedRef(foothold)]),
+      ]);
+  };
+  if (existsSync(worktree.path)) await save(worktree);
   for (const name of await namesBeside(site, BRANCH_NAMES)) {
     const branch = new Checkout(world, site, run, name);
     // One that was left half made holds no work.
-    const ref = (await branch.readyFor()) && (await rescue(branch, { site, snapshot, run }));
-    if (ref) ofBranches.push(ref);
+    if (await branch.readyFor()) await save(branch);
   }
   await removeBeside(world, site, context, /^(?!broken)/);
   await worktree.remove(context);
@@ -57,7 +76,7 @@ export async function removeCheckouts(
   const isEmpty = tip !== null && tip === (await git.commitOf(runRef(run, "base")));
   // Git refuses if the user has the branch checked out, and then it stays.
   if (isEmpty) await git.ask(["branch", "--delete", "--force", site.branch]);
-  return saved ? [saved, ...ofBranches] : ofBranches;
+  return saved;
 }
 
 async function rescue(

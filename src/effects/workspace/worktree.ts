@@ -49,7 +49,7 @@ export async function openWorktree(
 
   const { snapshot, repo } = workspace;
   // If the repository itself has moved, this says so before anything is touched.
-  const ref = rescuedRef(context.run, snapshot);
+  const ref = rescuedRef({ ...workspace, run: context.run });
   const rescued = await checkout.git.in(repo.root).commitOf(ref);
   const rebuilt = `was rebuilt from its last snapshot, ${shortSha(snapshot.commit)}`;
   let message = rescued
@@ -68,10 +68,10 @@ export async function openWorktree(
   );
 }
 
-/** Makes a worktree that holds the workspace's snapshot. */
+/** Makes a worktree that holds the workspace's snapshot, on the commits that its steps have made. */
 export async function buildWorktree(
   world: World,
-  workspace: Workspace,
+  workspace: Workspace & { readonly snapshot: { readonly head?: string } },
   context: EffectContext,
 ): Promise<Checkout> {
   const { snapshot } = workspace;
@@ -79,7 +79,7 @@ export async function buildWorktree(
   await checkOutBranch(checkout, workspace, context);
   await checkout.git.until(context.signal).run(["read-tree", "--reset", "-u", snapshot.commit]);
   await privateIndex(checkout.git, await checkout.adminFile(SNAPSHOT_INDEX));
-  await checkout.git.run(["reset", "--quiet"]);
+  await checkout.git.run(["reset", "--quiet", snapshot.head ?? "HEAD", "--"]);
   const failure = await checkout.furnish(context);
   if (failure) throw setupFailed(failure, context.run);
   // A task that was ticked after the snapshot is no longer done.
