@@ -31,10 +31,10 @@ test("a restore replaces a damaged journal and keeps it, and refuses what is no 
   const codeOf = async (...args) => (await s.run("backup", ...args)).error?.code;
   const { id } = await s.run("queue", "add", "Add a greeting");
   expect(await codeOf(saved)).toBe(undefined);
-  expect(await Promise.all([codeOf(saved), codeOf(join(s.home, "inner"))])).toEqual([
-    "backup_place",
-    "backup_place",
-  ]);
+  const unfit = [saved, join(s.home, "inner"), join(s.repo, "README.md/under"), "/proc/no/folder"];
+  expect(await Promise.all(unfit.map((dir) => codeOf(dir)))).toEqual(
+    unfit.map(() => "backup_place"),
+  );
   expect(await codeOf("--restore", s.repo)).toBe("not_a_backup");
 
   write(journal, "Not a database, and long enough to be taken for a damaged one. ".repeat(20));

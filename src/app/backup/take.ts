@@ -1,10 +1,10 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
-import { chmod, mkdir } from "node:fs/promises";
+import { chmod } from "node:fs/promises";
 import { basename, dirname, join, relative } from "node:path";
 import { copyFolder } from "../../effects/files/copy.ts";
-import { flush, readText, writeDurably } from "../../effects/files/durable.ts";
+import { flush, makeFolder, readText, writeDurably } from "../../effects/files/durable.ts";
 import { Git } from "../../effects/git/git.ts";
-import { explain, InputError, type Reason } from "../../kernel/errors.ts";
+import { errorMessage, explain, InputError, type Reason } from "../../kernel/errors.ts";
 import { Database } from "../../runtime/database.ts";
 import { openDatabase } from "../../runtime/migrations.ts";
 import { RunTable, toListing } from "../../runtime/run-table.ts";
@@ -33,7 +33,11 @@ export async function takeBackup(env: NodeJS.ProcessEnv, dir: string): Promise<B
   const takenAt = new Date().toISOString();
   const journal = join(copy, basename(home.journal));
   const live = openDatabase(home.journal);
-  await mkdir(copy, { recursive: true, mode: 0o700 });
+  await makeFolder(copy, 0o700).catch((error: unknown) => {
+    live.close();
+    const message = `${dir} cannot be made (${errorMessage(error)}). Name a folder that you can write to.`;
+    throw new InputError("backup_place", message);
+  });
   // The bundles hold unpushed code and rescued secrets, and a folder that was there may be open to all.
   // Some disks have no permissions to set.
   await chmod(dir, 0o700).catch(() => {});

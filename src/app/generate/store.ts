@@ -1,7 +1,8 @@
-import { access, constants, mkdir } from "node:fs/promises";
+import { access, constants } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { agentEnv } from "../../effects/agent/environment.ts";
+import { makeFolder } from "../../effects/files/durable.ts";
 import { type BucketAddress, credentialsIn, NO_CREDENTIALS } from "../../effects/storage/s3.ts";
 import { errorMessage, InputError } from "../../kernel/errors.ts";
 import type { Store } from "../../machines/generate/contracts.ts";
@@ -69,7 +70,7 @@ function variableHolding(
 
 async function writable(dir: string): Promise<string> {
   try {
-    await mkdir(dir, { recursive: true });
+    await makeFolder(dir);
     await access(dir, constants.W_OK);
     return dir;
   } catch (error) {

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { mkdir, open, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { mkdir, open, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { errorCode } from "../../kernel/errors.ts";
 
@@ -17,6 +17,20 @@ export async function writeDurably(path: string, text: Content): Promise<void> {
     await rm(temporary, { force: true });
     throw error;
   }
+}
+
+/**
+ * For a folder that a person has named. Node's recursive `mkdir` never returns where a file system
+ * refuses with ENOENT although the parent is there, as /proc and some network mounts do.
+ */
+export async function makeFolder(path: string, mode?: number): Promise<void> {
+  const isThere = async (): Promise<boolean> =>
+    (await stat(path).catch(() => null))?.isDirectory() ?? false;
+  if (await isThere()) return;
+  if (dirname(path) !== path) await makeFolder(dirname(path), mode);
+  await mkdir(path, { mode }).catch(async (error: unknown) => {
+    if (!(await isThere())) throw error;
+  });
 }
 
 /** Waits until a file, or a folder's list of files, is on disk. */
