@@ -42,8 +42,7 @@ export function starting(command: Command): Command {
     .addOption(
       new Option("--local", "finish on a local branch, and push nothing").conflicts("push"),
     )
-    .option("--push", "let Drover push and open pull requests here, now and from now on")
-    .addOption(noWait());
+    .option("--push", "let Drover push and open pull requests here, now and from now on");
 }
 
 export function withLanes(command: Command): Command {
@@ -55,7 +54,8 @@ export function withLanes(command: Command): Command {
 function gated(command: Command): Command {
   return command
     .option("--force", "go ahead even if confidence is under the gate")
-    .addOption(until());
+    .addOption(until())
+    .addOption(noWait());
 }
 
 export function addChangeCommands(program: Command, run: Lazily): void {
@@ -90,6 +90,7 @@ function addBeginnings(change: Command, run: Lazily): void {
   withLanes(starting(change.command("new")))
     .description("write only the intake, and make it the active change")
     .addArgument(request())
+    .addOption(noWait())
     .action(run(async () => (await life()).create));
   change
     .command("clarify")
