@@ -144,6 +144,7 @@ function sectionOf(
     return toLand.length > 1 ? "ready" : null;
   }
   if (status === "running") return "running";
+  if (reason?.code === "pane_question") return "decisions";
   if (status === "waiting")
     return summary.wakesAt !== undefined || ownerPid !== null ? "waiting" : "decisions";
   if (

@@ -52,6 +52,8 @@ export interface EffectContext<Report = never> {
   report(value: Report): Promise<void>;
   /** Records a fallback or an omission, for `drover show`. */
   note(note: Reason): Promise<void>;
+  /** Says why it cannot get on, so that its run shows as waiting, or with null that it can again. */
+  blocked(reason: Reason | null): Promise<void>;
   /** Tells whoever watches what is happening. It goes to the log, never to the journal. */
   say(text: string, level?: "action" | "output"): void;
   /** Runs `work` while no other effect, in any process, holds `resource`. */

@@ -61,6 +61,11 @@ export function hasEnded(status: Status): boolean {
   return status !== "running" && status !== "waiting";
 }
 
+/** It runs, or waits inside an effect that has begun. Either way it needs a process to get on. */
+export function isUnderWay({ status, reason }: Pick<Summary, "status" | "reason">): boolean {
+  return status === "running" || ["resource_busy", "pane_question"].includes(reason?.code ?? "");
+}
+
 export function beginRun<State>(machine: Machine<State>, started: RunStarted): Run<State> {
   const state = machine.begin(started.params, started.id);
   return { id: started.id, state, stop: null, crashes: 0, cleared: null, blocked: {} };

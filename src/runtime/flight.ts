@@ -67,6 +67,11 @@ export class Flight implements EffectContext<unknown> {
     return this.#ground.submit({ type: "note", note: this.#redacted(note) });
   }
 
+  blocked(why: Reason | null): Promise<void> {
+    const reason = why && this.#redacted(why);
+    return this.#ground.submit({ type: "blocked", key: this.key, reason });
+  }
+
   say(text: string, level: "action" | "output" = "action"): void {
     this.#ground.say(this.redact(text), level);
   }
@@ -123,15 +128,11 @@ export class Flight implements EffectContext<unknown> {
   }
 
   #perform(performer: Performer): Promise<unknown> {
-    const { needs, spec, key } = this.effect;
+    const { needs, spec } = this.effect;
     if (!needs) return performer.perform(spec, this);
     const message = `Waiting for one of the ${needs.capacity} places in "${needs.resource}".`;
     const onWait = (waiting: boolean): Promise<void> =>
-      this.#ground.submit({
-        type: "blocked",
-        key,
-        reason: waiting ? { code: "resource_busy", message } : null,
-      });
+      this.blocked(waiting ? { code: "resource_busy", message } : null);
     return this.#ground.resources.holding(
       needs,
       { run: this.run, signal: this.signal, onWait },

@@ -1,6 +1,6 @@
 import type { RunFilter, RunListing } from "../kernel/engine.ts";
 import { InputError, type Reason } from "../kernel/errors.ts";
-import type { Summary } from "../kernel/run.ts";
+import { isUnderWay, type Summary } from "../kernel/run.ts";
 import type { Database } from "./database.ts";
 import { livePid, ownIdentity } from "./identity.ts";
 
@@ -104,7 +104,7 @@ const INTERRUPTED = {
 
 /** A run that nobody runs cannot be running, whatever it last said of itself. */
 export function unowned(summary: Summary, reason: Reason = INTERRUPTED): Summary {
-  return summary.status === "running" ? { ...summary, status: "waiting", reason } : summary;
+  return isUnderWay(summary) ? { ...summary, status: "waiting", reason } : summary;
 }
 
 export function toListing(row: RunRow, summary: Summary = cachedSummary(row)): RunListing {

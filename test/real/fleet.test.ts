@@ -27,6 +27,8 @@ test.concurrent("a killed pane, an exited agent and a recycled id each give thei
   await t.shows(exited.id, /[#$]$/);
   const before = t.screen(exited.id);
 
+  expect((await s.run("operator", "tick", "--quiet", "--no-diff")).error.code).toBe("usage");
+  expect(await s.run("operator", "tick", "--no-diff")).toMatchObject({ tick: 1, deltas: [] });
   const tick = await s.run("operator", "tick", "--quiet");
   expect(kinds(tick)).toEqual([`${killed.id} pane_death`, `${exited.id} agent_exited`]);
   expect(tick.candidates.map(({ pane }) => pane)).toEqual([moved.id]);
@@ -388,7 +390,7 @@ echo "$answer $(grep -c 'step' "$DROVER_DIR/pane-prompt.md")" >> made.txt; echo 
   });
   const { s, t } = fleet(context, { config, files: { "flow.dot": flow } });
   write(join(s.dir, "asker.sh"), script);
-  await t.operate();
+  const operator = await t.operate();
   const asked = async () => {
     const started = s.start(["run", "flow.dot", "--json"]);
     await t.shows(await t.worker(), /Write it/);
@@ -396,6 +398,11 @@ echo "$answer $(grep -c 'step' "$DROVER_DIR/pane-prompt.md")" >> made.txt; echo 
   };
   const first = await asked();
   await until(() => lines(join(s.dir, "told"))[0]?.includes("asks: Write it?"));
+  expect(await s.run("show", first.id)).toMatchObject({
+    status: "waiting",
+    reason: { code: "pane_question" },
+  });
+  expect((await s.text("report")).stdout).toMatch(/^Needs you.*Write it.*# attach/s);
   expect([await t.log(), (await s.run("pane", "enrol", first.id)).autoAnswer]).toEqual([[], true]);
   const run = (await first.done).json;
   expect([run.status, s.shipped(run, "made.txt")]).toEqual([
@@ -404,8 +411,12 @@ echo "$answer $(grep -c 'step' "$DROVER_DIR/pane-prompt.md")" >> made.txt; echo 
   ]);
 
   const second = await asked();
+  await until(async () => (await s.latest()).status === "waiting");
+  operator.child.kill("SIGTERM");
   second.child.kill("SIGKILL");
-  await second.done;
+  await Promise.all([operator.done, second.done]);
+  // With its process gone, an answer alone would not move it on.
+  expect((await s.latest()).reason.code).toBe("interrupted");
   await s.run("cancel", second.id);
   await until(() => t.tmux("list-panes", "-a", "-F", "#{pane_id}") === "%0");
 });

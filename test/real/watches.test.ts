@@ -216,6 +216,23 @@ test.concurrent("a parked run and a finished queue reach every channel, once", a
   expect(lines(join(s.dir, local))).toHaveLength(3);
 });
 
+test.concurrent("an expired login and a halted queue are told by name, with what to do", async (context) => {
+  const config = (_, { dir }) => ({
+    agent: { max_attempts: 1 },
+    notify: { command: ["sh", "-c", 'cat >> "$0"', join(dir, "told")] },
+  });
+  const intake = (t) =>
+    t.prompt.includes("Add a") ? process.exit(1) : "Token has expired · Please run /login";
+  const { s } = await watching(context, {}, { config, agent: { intake } });
+  const broken = await withQueue(s).add("a");
+  const queue = await s.queue("start", "--yes");
+  const { id } = await s.run("do", "Greet");
+  expect(lines(join(s.dir, "told")).map((it) => JSON.parse(it))).toMatchObject([
+    { about: queue.id, title: "Operator: queue halted", text: expect.stringContaining(broken.id) },
+    { about: id, title: "Operator: login expired", text: expect.stringMatching(/Sign in to mine/) },
+  ]);
+});
+
 test.concurrent("hooks join a user's own settings, and leave them as they were", async ({
   onTestFinished: finished,
 }) => {

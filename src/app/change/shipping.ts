@@ -121,6 +121,7 @@ export function outsideRun(
     signal: new AbortController().signal,
     report: async () => {},
     note: async (reason) => note(reason),
+    blocked: async () => {},
     say: () => {},
     exclusively: app.exclusively,
     ifFree: async () => null,

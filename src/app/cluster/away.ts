@@ -85,6 +85,7 @@ function withReport<Report>(
   return {
     ...{ run, key, signal, report },
     note: (note) => context.note(note),
+    blocked: (reason) => context.blocked(reason),
     say: (text, level) => context.say(text, level),
     exclusively: (resource, work) => context.exclusively(resource, work),
     ifFree: (resource, work) => context.ifFree(resource, work),

@@ -7,6 +7,7 @@ import { Mirror } from "../../effects/handover/mirror.ts";
 import type { Depot } from "../../effects/handover/vault.ts";
 import type { RunRecord } from "../../kernel/engine.ts";
 import { explain, type Reason } from "../../kernel/errors.ts";
+import { isUnderWay } from "../../kernel/run.ts";
 import type { Courier } from "../../runtime/cluster/engine.ts";
 import type { App } from "../app.ts";
 import { writeStatusOf } from "../change/status-files.ts";
@@ -29,7 +30,7 @@ export function courierOf(app: App, depot: Depot): Courier {
         await mirror.bringFiles(handover);
         if (written.get(card.id) !== record.updatedAt) await writeStatusOf(app, record);
         written.set(card.id, record.updatedAt);
-        const isBusy = pid !== null && record.summary.status === "running";
+        const isBusy = pid !== null && isUnderWay(record.summary);
         if (isBusy || origin.home !== app.home.dir || origin.host !== hostname()) return [];
         await deliverZip(record);
         const obstacle = await mirror.bringCommits(origin, handover);

@@ -8,12 +8,13 @@ import { loadConfig } from "../config/load.ts";
 import { entriesOf } from "../queue/find.ts";
 import { fleetState, type Socket, tellFleet, untilFleet } from "./fleet.ts";
 
-/** Waits that a person asked for, or that end by themselves. */
+/** Waits that a person asked for, that end by themselves, or that `announceQuestion` tells of. */
 const EXPECTED = [
   "paused",
   "interrupted",
   "queued",
   "resource_busy",
+  "pane_question",
   "stopped_at_stage",
   "review_timeout",
   "confirm_queue",
@@ -72,7 +73,7 @@ export async function announceNow(app: App, socket: Socket, id: string): Promise
   if (await announce(app, socket, await app.engine.view(id))) await untilSent(app, socket);
 }
 
-/** A run goes on running while its pane asks something, so no rest of the run's tells of that. */
+/** Told as it is asked, since a run does not wait while its other branches work. */
 export async function announceQuestion(
   app: App,
   socket: Socket,

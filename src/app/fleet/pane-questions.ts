@@ -1,4 +1,4 @@
-import type { CommonEvent } from "../../kernel/common-events.ts";
+import type { RunEvent } from "../../kernel/run.ts";
 import type { App } from "../app.ts";
 import type { Socket } from "./fleet.ts";
 
@@ -6,11 +6,11 @@ import type { Socket } from "./fleet.ts";
 export function relayPaneQuestions(app: App, socket: Socket): () => void {
   return app.engine.subscribe((notice) => {
     if (notice.type !== "events") return;
-    for (const event of notice.events as readonly CommonEvent[])
-      if (event.type === "run.noted" && event.note.code === "pane_question")
+    for (const event of notice.events as readonly RunEvent[])
+      if (event.type === "effect.blocked" && event.reason.code === "pane_question")
         // Few runs ever ask, and a notification that fails changes nothing.
         import("./announce.ts")
-          .then((it) => it.announceQuestion(app, socket, notice.run, event.note.message))
+          .then((it) => it.announceQuestion(app, socket, notice.run, event.reason.message))
           .catch(() => {});
   });
 }

@@ -11,6 +11,7 @@ import { programName } from "../../effects/tmux/liveness.ts";
 import { listPanes, type Pane } from "../../effects/tmux/panes.ts";
 import { literal, type Tmux } from "../../effects/tmux/tmux.ts";
 import { DroverError, InputError } from "../../kernel/errors.ts";
+import { isUnderWay } from "../../kernel/run.ts";
 import { CHANGES_DIR } from "../../machines/change/survey.ts";
 import type { AgentFlags } from "../agents.ts";
 import { resolveTerminalAgent } from "../agents.ts";
@@ -160,7 +161,7 @@ export async function openAgent(
     flags,
   });
   const { survey, session, because } = await place(app, tmux, root, flags);
-  if (known?.run && (!known.run.worktree || known.run.status === "running"))
+  if (known?.run && (!known.run.worktree || isUnderWay(known.run)))
     throw new InputError(
       "no_worktree",
       `${known.name} is running, or has no worktree. \`drover attach ${known.name}\` joins its agent.`,

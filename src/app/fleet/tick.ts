@@ -69,7 +69,7 @@ export async function tick(
   if (quiet && !diff) throw new InputError("usage", "--quiet needs the diff. Leave out --no-diff.");
   await refuseWorkers(app, "`operator tick`");
   const before = (await fleetState(app, socket)).tick.count;
-  await tellFleet(app, socket, { type: diff ? "tick" : "count" });
+  await tellFleet(app, socket, { type: diff ? "tick" : "poll" });
   const state = await untilFleet(
     app,
     socket,

@@ -1,4 +1,4 @@
-import { hasEnded } from "../../kernel/run.ts";
+import { hasEnded, isUnderWay } from "../../kernel/run.ts";
 import type { RunView } from "./run.ts";
 
 /** What a person can do about a run now, besides answering its questions. */
@@ -19,7 +19,7 @@ export function actionsFor(run: RunView, attended: boolean): Action[] {
   const { kind, status, reason, questions, change, queue } = run;
   const code = reason?.code;
   const isOpen = !hasEnded(status);
-  const isIdle = status !== "running" && code !== "interrupted";
+  const isIdle = !isUnderWay(run) && code !== "interrupted";
   const isStopped =
     status === "waiting" && questions.length === 0 && code !== "queued" && code !== "not_started";
   const isOffered =
@@ -34,7 +34,7 @@ export function actionsFor(run: RunView, attended: boolean): Action[] {
     merge: (isOffered && !isHeld && change.proof?.verdict !== "failed") || (isIdle && canLand),
     revise: isOffered,
     reject: isOffered,
-    steer: (kind === "loop" && isOpen) || (kind === "workflow" && status === "running"),
+    steer: (kind === "loop" && isOpen) || (kind === "workflow" && isUnderWay(run)),
     pause: isOpen && (status === "running" || attended),
     cancel: isOpen && !isOffered,
   };

@@ -18,6 +18,8 @@ export function choicesFor(run: RunView): Choice[] {
     return [{ label: "log", command: `drover logs ${id}` }, ...retry];
   }
   if (status !== "waiting") return [];
+  if (reason?.code === "pane_question")
+    return [{ label: "attach", command: `drover attach ${id}` }];
   if (reason?.code === "not_started") return [{ label: "start", command: "drover queue start" }];
   if (questions.length === 0) {
     // A bare resume would only meet the same budget. A queue's is raised through its change.

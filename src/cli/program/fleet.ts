@@ -53,8 +53,7 @@ function terms(command: Command): Command {
 export function addFleetCommands(program: Command, operator: Command, run: Lazily): void {
   verb(operator, "tick", "look at every enrolled pane and poll the watches, now")
     .option("--quiet", "print one line, unless something changed or it is a tenth tick")
-    .option("--diff", "report what changed (the default)")
-    .option("--no-diff", "only count the tick")
+    .option("--no-diff", "only poll the watches: read no pane, and send no key")
     .option("--markdown", "print the frame as Markdown")
     .action(run(async () => (await ticks()).tickNow));
   verb(operator, "frame", "show the fleet by repository, as it is now")

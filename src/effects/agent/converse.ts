@@ -52,6 +52,7 @@ export async function converse(
     },
     stop: (trouble) => watch.stop(trouble),
     note: (note) => tell(context.note(note)),
+    blocked: (reason) => tell(context.blocked(reason)),
     action: (text) => context.say(text),
     output: boundedLog((text) => context.say(text, "output")),
   };

@@ -46,6 +46,8 @@ export interface Listener {
   output(text: string): void;
   usage(soFar: Usage, model: string | null): void;
   note(note: Reason): void;
+  /** Why the turn waits for a person, or null once it no longer does. */
+  blocked(reason: Reason | null): Promise<void>;
   /** Ends the turn now, because going on would do harm. */
   stop(trouble: Trouble): void;
 }

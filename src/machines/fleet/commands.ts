@@ -6,6 +6,7 @@ import { askForLook, beginJob, changeFleet, enrol, follow, remove } from "./move
 import { decideNote, type NoteCommand } from "./notes.ts";
 import type { Prompt, Reply } from "./prompt.ts";
 import { type Enrolment, hasJob, isTracking, type Notice } from "./state.ts";
+import { ticked } from "./tick.ts";
 import { decideWatch, type WatchCommand } from "./watches.ts";
 
 type PaneCommand = { readonly pane: string } & (
@@ -19,8 +20,7 @@ type PaneCommand = { readonly pane: string } & (
 export type FleetCommand =
   /** Whoever runs the fleet says first whether it is an operator, or a command passing by. */
   | { readonly type: "serve" | "visit"; readonly wakes: true }
-  | { readonly type: "tick" | "resume" }
-  | { readonly type: "count" }
+  | { readonly type: "tick" | "poll" | "resume" }
   | { readonly type: "enrol"; readonly enrolment: Enrolment; readonly spawned: boolean }
   | { readonly type: "forget"; readonly change: string }
   | { readonly type: "announce"; readonly notice: Notice }
@@ -47,11 +47,8 @@ export function decideCommand(
       changeFleet(draft, { followUps: 0 });
       askForLook(draft, "tick");
       return null;
-    case "count":
-      draft.add({
-        type: "fleet.ticked",
-        tick: { count: draft.state.tick.count + 1, at, deltas: [] },
-      });
+    case "poll":
+      ticked(draft, [], at);
       return null;
     case "enrol":
       enrol(draft, command.enrolment, at);

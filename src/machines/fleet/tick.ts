@@ -41,17 +41,20 @@ export function looked(draft: FleetDraft, isTick: boolean, look: Look | Failed, 
   if (isNewTrouble(draft, "look", "error" in look) && "error" in look)
     log(draft, "look_failed", "operator", look.error);
   const deltas = "error" in look ? [] : absorb(draft, look, at);
-  if (isTick) {
-    draft.add({ type: "fleet.ticked", tick: { count: draft.state.tick.count + 1, at, deltas } });
-    pollWatches(draft);
-    if (awaitedMerges(draft.state).length > 0 && !hasJob(draft.state, (it) => it.do === "recheck"))
-      beginJob(draft, { do: "recheck" });
-  }
+  if (isTick) ticked(draft, deltas, at);
   if (wasTracking && !isTracking(draft.state))
     log(draft, "all_complete", "operator", "All monitored changes complete.");
   const { again } = draft.state;
   changeFleet(draft, { again: null });
   if (again) askForLook(draft, again);
+}
+
+/** The part of a tick that needs no pane. */
+export function ticked(draft: FleetDraft, deltas: readonly Delta[], at: number): void {
+  draft.add({ type: "fleet.ticked", tick: { count: draft.state.tick.count + 1, at, deltas } });
+  pollWatches(draft);
+  if (awaitedMerges(draft.state).length > 0 && !hasJob(draft.state, (it) => it.do === "recheck"))
+    beginJob(draft, { do: "recheck" });
 }
 
 function absorb(draft: FleetDraft, look: Look, at: number): Delta[] {

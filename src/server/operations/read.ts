@@ -76,6 +76,7 @@ export const READS = [
         const { ownerPid, summary } = await app.engine.view(id);
         const isSettling = ownerPid !== null && summary.wakesAt === undefined;
         if (summary.status !== "running" && !isSettling) break;
+        if (summary.reason?.code === "pane_question") break;
         await sleep(WAIT_POLL_MS);
       }
       return viewStanding(app, id);

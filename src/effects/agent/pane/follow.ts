@@ -35,7 +35,8 @@ export class Follower {
   #awakeMs = 0;
   #stillSinceMs = 0;
   #drawnAtMs = 0;
-  #asked = "";
+  /** Null at first, since an earlier process may have left a question on record. */
+  #asked: string | null = null;
   screen = "";
   trouble: Trouble | null = null;
 
@@ -125,13 +126,13 @@ export class Follower {
   }
 
   async #tell({ id, run }: Pane, { prompt }: Reading): Promise<void> {
-    if (prompt && prompt.mark !== this.#asked) {
-      const message = `The agent in pane ${id} asks: ${prompt.summary} Answer with \`drover pane answer\`, or \`drover attach ${run}\`.`;
-      this.#task.listener.note({ code: "pane_question", message });
-      // No hook tells of a dialog at start-up.
-      await this.#worker.tmux.run(["wait-for", "-S", BELL]).catch(() => {});
-    }
-    this.#asked = prompt?.mark ?? "";
+    const mark = prompt?.mark ?? "";
+    if (mark === this.#asked) return;
+    this.#asked = mark;
+    const message = `The agent in pane ${id} asks: ${prompt?.summary} Answer with \`drover pane answer ${id}\`, or \`drover attach ${run}\`.`;
+    await this.#task.listener.blocked(prompt && { code: "pane_question", message });
+    // No hook tells of a dialog at start-up.
+    if (prompt) await this.#worker.tmux.run(["wait-for", "-S", BELL]).catch(() => {});
   }
 
   #fail(code: string, detail: string): Exit {
