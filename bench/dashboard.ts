@@ -85,7 +85,8 @@ function copyRun(home: Home, id: string): string {
            SELECT ?1, ?4, kind, repo, created_at - ?2, updated_at - ?2, seq, epoch, replace(summary, ?3, ?4)
            FROM runs WHERE num = ?5`);
       run(
-        `INSERT INTO events SELECT ?1, seq, at - ?2, format, replace(body, ?3, ?4) FROM events WHERE run = ?5`,
+        `INSERT INTO events SELECT ?1 << 32 | (place & 0xffffffff), at - ?2, format, replace(body, ?3, ?4)
+         FROM events WHERE place BETWEEN ?5 << 32 AND ?5 << 32 | 0xffffffff`,
       );
     });
   });

@@ -1,5 +1,6 @@
 import { appendFileSync, mkdirSync } from "node:fs";
 import { type FileHandle, open } from "node:fs/promises";
+import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Engine, Notice } from "../kernel/engine.ts";
 import { errorCode, InputError } from "../kernel/errors.ts";
@@ -124,12 +125,22 @@ export class RunLog {
   }
 
   #append(run: string, entries: readonly LogEntry[]): void {
+    const file = this.#home.log(run);
     try {
-      mkdirSync(this.#home.runDir(run), { recursive: true });
-      appendFileSync(this.#home.log(run), entries.map((it) => `${JSON.stringify(it)}\n`).join(""));
+      appendInFolder(file, entries.map((it) => `${JSON.stringify(it)}\n`).join(""));
     } catch {
       // A run does not stop for its log. If the disk is full, its next commit says so.
     }
+  }
+}
+
+function appendInFolder(file: string, text: string): void {
+  try {
+    appendFileSync(file, text);
+  } catch (error) {
+    if (errorCode(error) !== "ENOENT") throw error;
+    mkdirSync(dirname(file), { recursive: true });
+    appendFileSync(file, text);
   }
 }
 

@@ -9,9 +9,6 @@ import { briefOf, type RunBrief } from "./views/brief.ts";
 
 const STOP_TIMEOUT_MS = 10_000;
 
-/** An engine may count runs that it does not list, and one more shows that there are more. */
-const SPARE = 20;
-
 /** The one run whose id starts with `prefix`, in whichever repository. */
 export async function findRun({ engine }: App, prefix: string): Promise<string> {
   const idPrefix = prefix.trim().toLowerCase();
@@ -40,7 +37,8 @@ export async function listUnarchived(
 ): Promise<{ runs: RunBrief[]; more: boolean }> {
   const location = everywhere ? null : await findRepository(app.cwd, app.env);
   const archived = new Set(location ? (await readPreferences(app, location.gitDir)).archived : []);
-  const filter = limit === undefined ? {} : { limit: limit + archived.size + SPARE };
+  // One more than is wanted shows that there are more.
+  const filter = limit === undefined ? {} : { limit: limit + archived.size + 1 };
   const found = (await runsOf(app, location, filter)).filter((run) => !isShelved(run, archived));
   const runs = found.slice(0, limit);
   return { runs, more: runs.length < found.length };

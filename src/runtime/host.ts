@@ -86,17 +86,17 @@ export class Host implements Engine {
   }
 
   async start(request: { id: string; kind: string; params: unknown }): Promise<void> {
-    if (typeof this.#machines === "function") this.#machines = await this.#machines();
+    await this.#loadMachines();
     this.#create(request, null);
   }
 
   async drive(id: string, options: DriveOptions = {}): Promise<void> {
-    if (typeof this.#machines === "function") this.#machines = await this.#machines();
+    await this.#loadMachines();
     if (!(await this.#tryDrive(id, reachOf(options), options))) throw this.#owned(id);
   }
 
   async send(id: string, command: Command, request: string = randomUUID()): Promise<void> {
-    if (typeof this.#machines === "function") this.#machines = await this.#machines();
+    await this.#loadMachines();
     const { inbox } = this.#services;
     // A run that cannot be read is refused before anything is written to it.
     this.#state(this.#runs.get(id));
@@ -121,7 +121,7 @@ export class Host implements Engine {
   }
 
   async view(id: string): Promise<RunRecord> {
-    if (typeof this.#machines === "function") this.#machines = await this.#machines();
+    await this.#loadMachines();
     const row = this.#runs.get(id);
     const replay = this.#replay(row);
     const run = this.#state(row);
@@ -133,13 +133,7 @@ export class Host implements Engine {
   }
 
   async list(filter: RunFilter = {}): Promise<RunListing[]> {
-    const { unlisted = [] } = this.#options;
-    const isListed = ({ kind }: RunRow): boolean =>
-      kind === filter.kind || !unlisted.includes(kind);
-    return this.#runs
-      .list(filter)
-      .filter(isListed)
-      .map((row) => toListing(row));
+    return this.#runs.list(filter, this.#options.unlisted).map((row) => toListing(row));
   }
 
   has(id: string): boolean {
@@ -228,6 +222,10 @@ export class Host implements Engine {
         loop.fail(error);
       }
     }
+  }
+
+  async #loadMachines(): Promise<void> {
+    if (typeof this.#machines === "function") this.#machines = await this.#machines();
   }
 
   #machine(run: { id: string; kind: string }): Machine {

@@ -121,7 +121,7 @@ export class Journal {
     run: number,
     { after, at, format, events }: Pick<Append, "after" | "at" | "format" | "events">,
   ): void {
-    const sql = "INSERT INTO events (run, seq, at, format, body) VALUES (?, ?, ?, ?, ?)";
+    const sql = "INSERT INTO events (place, at, format, body) VALUES (? << 32 | ?, ?, ?, ?)";
     events.forEach((event, index) => {
       this.#database.run(sql, run, after + index + 1, at, format, JSON.stringify(event));
     });

@@ -70,6 +70,18 @@ export const MIGRATIONS: readonly string[] = [
    CREATE TABLE raises (scope TEXT PRIMARY KEY, limits TEXT NOT NULL) STRICT;
 
    CREATE TABLE breakers (account TEXT PRIMARY KEY, body TEXT NOT NULL) STRICT;`,
+
+  // An event's place is its run's `num` in the high 32 bits and its sequence number in the low.
+  // A key of two columns would put whole events in the tree's inner pages, and make it deep.
+  `ALTER TABLE events RENAME TO paired_events;
+   CREATE TABLE events (
+     place  INTEGER PRIMARY KEY,
+     at     INTEGER NOT NULL,
+     format INTEGER NOT NULL,
+     body   TEXT NOT NULL
+   ) STRICT;
+   INSERT INTO events SELECT run << 32 | seq, at, format, body FROM paired_events;
+   DROP TABLE paired_events;`,
 ];
 
 /** Opens the journal's database at the current schema. Each migration commits whole or not at all. */

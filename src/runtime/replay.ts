@@ -73,7 +73,8 @@ export class Replay {
 
   #read(first: number, last: number): StoredEvent[] {
     const rows = this.#database.all<EventRow>(
-      "SELECT seq, at, format, body FROM events WHERE run = ? AND seq BETWEEN ? AND ? ORDER BY seq",
+      `SELECT place & 0xffffffff AS seq, at, format, body FROM events
+       WHERE place BETWEEN ?1 << 32 | ?2 AND ?1 << 32 | ?3 ORDER BY place`,
       this.#row.num,
       first,
       last,

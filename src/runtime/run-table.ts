@@ -49,13 +49,16 @@ export class RunTable {
     throw unknownRun(id);
   }
 
-  list({ repo, idPrefix, kind, open, updatedSince, limit = -1 }: RunFilter): RunRow[] {
+  /** The `unlisted` kinds are left out, unless the filter asks for one. */
+  list(filter: RunFilter, unlisted: readonly string[] = []): RunRow[] {
+    const { repo, idPrefix, kind, open, updatedSince, limit = -1 } = filter;
     // A summary that is damaged must not hide the others.
     const isOpen =
       "CASE WHEN json_valid(summary) THEN summary ->> 'status' IN ('running', 'waiting') END";
     const tests: [sql: string, ...values: (string | number)[]][] = [[open ? isOpen : "1"]];
     if (repo !== undefined) tests.push(["repo = ?", repo]);
     if (kind !== undefined) tests.push(["kind = ?", kind]);
+    else for (const hidden of unlisted) tests.push(["kind != ?", hidden]);
     if (updatedSince !== undefined) tests.push(["updated_at >= ?", updatedSince]);
     // As a range, so that the index on ids finds it.
     if (idPrefix) tests.push(["id BETWEEN ? AND ?", idPrefix, `${idPrefix}\u{10FFFF}`]);

@@ -18,13 +18,13 @@ export function withErrands<State, E extends Event, Params, C extends Command>(
     ...mounted,
     begin: (params, run) => ({ ...mounted.begin(params, run), spent: NO_SPEND, spending: {} }),
     evolve(state, event) {
-      const next = mounted.evolve(state, event);
+      const { own, steps } = mounted.evolve(state, event);
       let { spent } = state;
       const spending: Record<string, Usage> = {};
       const turn = event as Event as Mounted<ErrandEvent>;
       for (const [path, usage] of Object.entries(state.spending)) {
         // A turn that was dropped midway has still been paid for.
-        if (Object.hasOwn(next.steps, path)) spending[path] = usage;
+        if (Object.hasOwn(steps, path)) spending[path] = usage;
         else spent = addTurn(spent, usage);
       }
       if (turn.type === "turn.began") spending[turn.path] = NO_USAGE;
@@ -33,7 +33,7 @@ export function withErrands<State, E extends Event, Params, C extends Command>(
         delete spending[turn.path];
         spent = addTurn(spent, turn.usage);
       }
-      return { ...next, spent, spending };
+      return { own, steps, spent, spending };
     },
     outline: (state) => ({
       ...mounted.outline(state),

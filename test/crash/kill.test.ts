@@ -76,9 +76,9 @@ test("a suspended owner is replaced only by force, and when it wakes it changes 
 });
 
 test.each([
-  "UPDATE events SET body = 'garbage' WHERE run = 1 AND seq = 5",
-  "DELETE FROM events WHERE run = 1",
-  "UPDATE runs SET summary = 'garbage' WHERE num = 1; UPDATE events SET body = 'null' WHERE run = 1",
+  "UPDATE events SET body = 'garbage' WHERE place = 1 << 32 | 5",
+  "DELETE FROM events WHERE place >> 32 = 1",
+  "UPDATE runs SET summary = 'garbage' WHERE num = 1; UPDATE events SET body = 'null' WHERE place >> 32 = 1",
 ])("with one run damaged by %s, every other still lists and resumes", async (damage) => {
   const s = scratch({ sound: false });
   const [damaged, whole] = [await s.do("--until", "intake"), await s.do("--until", "intake")];

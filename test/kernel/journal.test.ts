@@ -89,13 +89,17 @@ describe("stored events", () => {
   test.each([
     [
       "an unknown event",
-      `UPDATE events SET body = '{"type":"node.warped"}' WHERE seq = 2`,
+      `UPDATE events SET body = '{"type":"node.warped"}' WHERE place = 1 << 32 | 2`,
       "run_too_new",
     ],
-    ["a newer format", "UPDATE events SET format = 2 WHERE seq = 2", "run_too_new"],
+    ["a newer format", "UPDATE events SET format = 2 WHERE place = 1 << 32 | 2", "run_too_new"],
     ["an unknown kind of run", "UPDATE runs SET kind = 'later'", "run_too_new"],
-    ["an unreadable event", "UPDATE events SET body = '{' WHERE seq = 2", "run_damaged"],
-    ["a missing event", "DELETE FROM events WHERE seq = 2", "run_damaged"],
+    [
+      "an unreadable event",
+      "UPDATE events SET body = '{' WHERE place = 1 << 32 | 2",
+      "run_damaged",
+    ],
+    ["a missing event", "DELETE FROM events WHERE place = 1 << 32 | 2", "run_damaged"],
   ])("%s is refused without writing", async (_, damage, code) => {
     const journal = toyJournal({ sound: false });
     const [host, database] = [journal.host(), journal.open()];

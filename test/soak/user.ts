@@ -48,7 +48,7 @@ export function patientUser(s, random) {
   /** Repeats a command that starts a run, until a run is stored that has the unique word. */
   user.begin = async (word, args) => {
     const sql =
-      "SELECT id FROM runs JOIN events ON run = num WHERE events.seq = 1 AND instr(body || summary, ?)";
+      "SELECT id FROM runs JOIN events ON place = num << 32 | 1 WHERE instr(body || summary, ?)";
     const database = new Database(join(s.home, "journal.db"));
     for (let tries = 0; tries < PATIENCE; tries++) {
       await command(...args);

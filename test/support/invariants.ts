@@ -33,7 +33,7 @@ export function expectSoundJournal(path, machines) {
   const rows = database.all("SELECT * FROM runs");
   for (const row of rows) {
     const events = database.get(
-      "SELECT count(*) AS n, max(seq) AS last FROM events WHERE run = ?",
+      "SELECT count(*) AS n, max(place & 0xffffffff) AS last FROM events WHERE place >> 32 = ?",
       row.num,
     );
     expect([events.n, events.last]).toEqual([row.seq, row.seq]);

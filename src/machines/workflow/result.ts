@@ -17,7 +17,7 @@ export const NOTHING_SAID: Reading = {
 };
 
 export function succeeded(reading: Reading = NOTHING_SAID): Result {
-  return { ...reading, outcome: "succeeded", transient: false };
+  return { outcome: "succeeded", transient: false, ...reading };
 }
 
 export function failed(why: string, transient: boolean, reading: Reading = NOTHING_SAID): Result {
