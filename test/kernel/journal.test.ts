@@ -173,3 +173,12 @@ test.each([2, 3, 4])(
     expect((await summaryOf(host, "run")).status).toBe("succeeded");
   },
 );
+
+test("an unlisted kind takes none of a list's limit, and is listed when asked for", async () => {
+  const journal = toyJournal({ machines: [graph, { ...graph, kind: "hidden" }] });
+  const host = journal.host(undefined, { unlisted: ["hidden"] });
+  await start(host, chain(1), "older");
+  await host.start({ id: "newer", kind: "hidden", params: chain(1) });
+  const ids = async (filter) => (await host.list(filter)).map(({ id }) => id);
+  expect([await ids({ limit: 1 }), await ids({ kind: "hidden" })]).toEqual([["older"], ["newer"]]);
+});

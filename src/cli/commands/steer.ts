@@ -19,8 +19,8 @@ export async function resume(
   const app = openApp(invocation);
   const id = await findRun(app, prefix);
   const command = await resumption(app, id, { ...flags, lane: laneOf(flags), now: flags.force });
-  const run = await viewRun(app, id);
-  invocation.tell(heading(invocation.progressStyle, run));
+  const { title } = (await app.engine.view(id)).summary;
+  invocation.tell(heading(invocation.progressStyle, { id, title }));
   const options = { command, force: flags.force, skipTimers: !flags.wait };
   return report(invocation, await attend(invocation, app, id, options));
 }
