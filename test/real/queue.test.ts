@@ -192,7 +192,7 @@ async function stackOfTwo(context, ci) {
   await s.add("a");
   await s.add("b");
   await s.queue("start", "--yes", "--mode", "stacked-prs");
-  repo.required = ["ci"];
+  Object.assign(repo, { required: ["ci"], strictBy: "ruleset" });
   repo.onHead = (commit) => repo.report(commit, { state: "pending" });
   repo.onHead(repo.pulls[0].head);
   const timer = setInterval(() => {
@@ -220,6 +220,24 @@ test.concurrent.for(["its check fails", "the queue is stopped"])(
     expect([repo.pulls.map(({ armed }) => armed), repo.merges]).toEqual([[null, null], []]);
   },
 );
+
+test.concurrent("where the forge would merge onto a base that has moved, nothing is armed, and what lands is proved", async (context) => {
+  const { s, hub, repo } = await stackOfTwo(context, () => {});
+  repo.strictBy = null;
+  // The base moves and the check passes between two of Drover's looks.
+  hub.trouble("GET /commits/{ref}/status", {});
+  hub.trouble("GET /commits/{ref}/status", {
+    after() {
+      repo.onHead = (commit) => repo.report(commit, { state: "success" });
+      repo.commit("main", { moved: "" });
+      repo.onHead(repo.pulls[0].head);
+    },
+  });
+  await s.queue("merge", "--yes", "--only", s.ids.a);
+  const { proof } = (await s.run("show", s.ids.a)).change;
+  expect(repo.git("ls-tree", "--name-only", "main")).toMatch(/a\.txt.*moved/s);
+  expect(repo.git("rev-parse", "main^{tree}")).toBe(s.git("rev-parse", `${proof.commit}^{tree}`));
+});
 
 test.concurrent("a merge sequence that is killed at any fault point merges each change once, in order", {
   timeout: 600_000,

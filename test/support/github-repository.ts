@@ -44,6 +44,8 @@ export function fakeRepository(root, project, web) {
     writers: ["me", "maintainer"],
     /** The names of the checks that must pass before a merge. */
     required: [],
+    /** Which of a `ruleset` and a classic `protection` requires a branch to be up to date, if any. */
+    strictBy: null,
     allowsAutoMerge: true,
     allowsDrafts: true,
     hasCopilot: false,
@@ -120,6 +122,8 @@ export function fakeRepository(root, project, web) {
         return refusal(409, "Head branch was modified. Review and try the merge again.");
       const [unmet] = repo.unmet(pull);
       if (unmet) return refusal(405, `Required status check "${unmet}" is expected.`);
+      if (repo.strictBy && attempt("merge-base", "--is-ancestor", pull.base, pull.head).status)
+        return refusal(405, "Head branch is out of date");
       const tree = repo.mergedTree(pull);
       if (!tree) return refusal(405, "Pull Request is not mergeable");
       const parents = [repo.tip(pull.base), ...(method === "merge" ? [pull.head] : [])];

@@ -79,6 +79,19 @@ export const ROUTES = {
     username.endsWith("[bot]")
       ? NOT_FOUND
       : { json: { permission: repo.writers.includes(username) ? "write" : "read" } },
+  "GET /rules/branches/{branch}": ({ repo }) => ({
+    page: repo.required.map((context) => ({
+      type: "required_status_checks",
+      parameters: {
+        required_status_checks: [{ context }],
+        strict_required_status_checks_policy: repo.strictBy === "ruleset",
+      },
+    })),
+  }),
+  "GET /branches/{branch}/protection/required_status_checks": ({ repo }) =>
+    repo.strictBy === "protection"
+      ? { json: { strict: true, contexts: repo.required } }
+      : NOT_FOUND,
   "GET /commits/{ref}/check-runs": ({ repo, params }) => ({
     under: "check_runs",
     page: checksOf(repo, params.ref, true).map(({ id, name, state }) => ({

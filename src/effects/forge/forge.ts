@@ -109,6 +109,8 @@ export interface Forge {
   log(check: CiCheck): Promise<string | null>;
 
   merge(number: number, merging: Merging): Promise<MergeResult>;
+  /** Whether the forge refuses to merge into a branch what lacks its tip. False too if it will not tell. */
+  requiresUpToDate(branch: string): Promise<boolean>;
   /** Has the forge merge once its checks pass. `clean` is that it has nothing to wait for. */
   arm(number: number, merging: Merging): Promise<"armed" | "clean" | "unavailable" | "moved">;
   disarm(number: number): Promise<void>;

@@ -150,6 +150,20 @@ export class Gitea extends HostedForge {
     return statuses.map((it) => toCheck(it.status, it));
   }
 
+  /** Gitea names a branch's rule only to the repository's admins. */
+  async requiresUpToDate(branch: string): Promise<boolean> {
+    const told = await this.http.getIfShown(
+      `${this.repo}/branches/${encodeURIComponent(branch)}`,
+      z.object({ effective_branch_protection_name: z.string().optional() }),
+    );
+    if (!told?.effective_branch_protection_name) return false;
+    const rule = await this.http.getIfShown(
+      `${this.repo}/branch_protections/${encodeURIComponent(told.effective_branch_protection_name)}`,
+      z.object({ block_on_outdated_branch: z.boolean() }),
+    );
+    return rule?.block_on_outdated_branch ?? false;
+  }
+
   /** Gitea does not hold a scheduled merge to one commit, so disarm before you push. */
   async arm(number: number, { commit, method }: Merging): ReturnType<Forge["arm"]> {
     if ((await this.pull(number)).head !== commit) return "moved";

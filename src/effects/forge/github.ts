@@ -55,6 +55,23 @@ const runShape = z.object({
   app: z.object({ slug: z.string().optional() }).nullable(),
 });
 
+const protectionShape = z.object({ strict: z.boolean(), contexts: z.string().array() });
+
+const ruleShape = z.object({
+  parameters: z
+    .object({
+      strict_required_status_checks_policy: z.boolean().optional(),
+      required_status_checks: z.unknown().array().optional(),
+    })
+    .optional(),
+});
+
+/** GitHub applies that policy only where at least one check is required. */
+const isStrict = ({ parameters }: z.output<typeof ruleShape>): boolean =>
+  Boolean(
+    parameters?.strict_required_status_checks_policy && parameters.required_status_checks?.length,
+  );
+
 /** Copilot reviews under one login, and is asked and comments under another. */
 const known = (login: string): string => (login === "Copilot" ? COPILOT : login);
 
@@ -128,6 +145,17 @@ export class GitHub extends HostedForge {
         .transform((it) => it.statuses),
     );
     return [...runs.map(fromRun), ...statuses.map((it) => toCheck(it.state, it))];
+  }
+
+  /** Anyone may read a branch's rulesets, but only an admin its classic protection. */
+  async requiresUpToDate(branch: string): Promise<boolean> {
+    const name = encodeURIComponent(branch);
+    const path = `${this.repo}/rules/branches/${name}?${PAGE}`;
+    const rules = (await this.http.getIfShown(path, ruleShape.array())) ?? [];
+    if (rules.some(isStrict)) return true;
+    const classic = `${this.repo}/branches/${name}/protection/required_status_checks`;
+    const required = await this.http.getIfShown(classic, protectionShape);
+    return required?.strict === true && required.contexts.length > 0;
   }
 
   async arm(number: number, { commit, method }: Merging): ReturnType<Forge["arm"]> {

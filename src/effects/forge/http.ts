@@ -96,6 +96,13 @@ export class Http {
     return this.read(await this.require("GET", path), shape);
   }
 
+  /** Null if there is no such thing, or the token may not see it. */
+  async getIfShown<T>(path: string, shape: z.ZodType<T>): Promise<T | null> {
+    const reply = await this.send("GET", path);
+    if (reply.status === 403 || reply.status === 404) return null;
+    return this.read(this.accepted(reply, `GET ${path}`), shape);
+  }
+
   /** Every page. A list that is cut short could hide what is looked for, so that throws. */
   async list<T>(
     path: string,

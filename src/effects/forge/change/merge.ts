@@ -26,7 +26,7 @@ export async function mergeOffered(
   if (!merged) {
     const unready = await whyNot({ forge, git, pull }, spec, context.run);
     if (unready) {
-      if (spec.arms) await armOrDisarm(forge, spec, unready);
+      if (spec.arms) await armOrDisarm(forge, pull, spec, unready);
       return unready;
     }
     await forge.markReady(number);
@@ -53,17 +53,21 @@ export async function mergeOffered(
 
 /**
  * Only the forge's checks may stand between an armed pull request and its merge. Neither forge
- * disarms on a push, so anything else disarms it. Where arming is not to be had, Drover's own looks merge it.
+ * disarms on a push, so anything else disarms it. A forge would also merge it onto a base that has
+ * moved since the proof, unless the base's protection forbids that. Where it is not armed, Drover's
+ * own looks merge it.
  */
 async function armOrDisarm(
   forge: Forge,
-  { number, commit, method }: Spec,
+  { number, base }: PullRequest,
+  { commit, method }: Spec,
   unready: MergeOutcome,
 ): Promise<void> {
   if (!("awaits" in unready)) return forge.disarm(number);
   if (unready.awaits === "absent") return;
   await forge.markReady(number);
-  await forge.arm(number, { commit, method });
+  if (await forge.requiresUpToDate(base)) await forge.arm(number, { commit, method });
+  else await forge.disarm(number);
 }
 
 async function whyNot(
