@@ -23,6 +23,7 @@ const STANDS = {
     const outside = {
       ...repo,
       require: (names) => repo.required.push(...names),
+      requireUpToDate: () => Object.assign(repo, { strictBy: "protection" }),
       report: (commit, check) =>
         repo.report(commit, { ...check, log: check.name === "job" ? "" : undefined }),
       file: (issue) => Object.keys(Object.assign(repo.issues, { 7: issue })).map(Number)[0],
@@ -187,7 +188,11 @@ describe.concurrent.each(Object.keys(STANDS))("the %s forge", (kind) => {
     "merges an armed pull request when its check passes, and not a disarmed one",
     async (context) => {
       const { s, forge, outside, commit } = await stand(context);
+      expect(await forge.requiresUpToDate("main")).toBe(false);
       await outside.require(["ci"]);
+      expect(await forge.requiresUpToDate("main")).toBe(false);
+      await outside.requireUpToDate();
+      expect(await forge.requiresUpToDate("main")).toBe(true);
       const pulls = [];
       for (const [branch, head] of [
         ["disarmed", s.draft({ other: "" })],
@@ -305,7 +310,7 @@ test("on Gitea, a token that is no admin's still tells writers from readers", as
   gitea ??= startGitea();
   const server = await gitea;
   const s = bareScratch(context.onTestFinished);
-  s.env.GITEA_TOKEN = server.tokens.maintainer;
+  Object.assign(s.env, server.env, { GITEA_TOKEN: server.tokens.maintainer });
   const writers = async (repo) => {
     const forge = await s.connect(addressOn("gitea", server, repo));
     return Promise.all(["me", "stranger"].map((it) => forge.canWrite(it)));

@@ -138,7 +138,7 @@ test.concurrent("a GitHub watch leaves out pull requests, a failing watch says w
   };
   const config = (api_url) => ({ forge: { kind: "github", api_url } });
   const { s, url, requests, titles } = await watching(context, { github, pull }, { config });
-  s.env.GH_ENTERPRISE_TOKEN = "dummy-github";
+  Object.assign(s.env, { GH_HOST: url, GH_ENTERPRISE_TOKEN: "dummy-github" });
   s.git("remote", "add", "origin", `${url}/acme/app.git`);
   await s.run("watch", "add", "issues", "--source", "github", "--query", "label=agent");
   await s.run("watch", "add", "asks", "--source", "slack", "--query", "channel=C1");

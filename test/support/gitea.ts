@@ -108,7 +108,7 @@ export async function startGitea() {
   return {
     host,
     api,
-    env: { GITEA_TOKEN: tokens.me },
+    env: { GITEA_HOST: host, GITEA_TOKEN: tokens.me },
     tokens,
     call,
     async repository() {
@@ -150,6 +150,8 @@ export async function startGitea() {
             enable_status_check: true,
             status_check_contexts: names,
           }),
+        requireUpToDate: () =>
+          at("me", "PATCH", "/branch_protections/main", { block_on_outdated_branch: true }),
       };
     },
     async stop() {

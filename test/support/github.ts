@@ -35,7 +35,7 @@ export async function startGitHub(finished = onTestFinished) {
   const hub = {
     host,
     api: `${web}/api/v3`,
-    env: { GH_ENTERPRISE_TOKEN: TOKEN },
+    env: { GH_HOST: host, GH_ENTERPRISE_TOKEN: TOKEN },
     repositories: {},
     /** Every exchange with the API. */
     traffic: [],

@@ -1,5 +1,6 @@
-import { findForge, findToken, tokenAdvice } from "../../effects/forge/address.ts";
+import { findForge } from "../../effects/forge/address.ts";
 import type { Forge } from "../../effects/forge/forge.ts";
+import { findToken, tokenAdvice } from "../../effects/forge/token.ts";
 import { Git } from "../../effects/git/git.ts";
 import type { EffectContext } from "../../kernel/effect.ts";
 import { InputError, type Reason } from "../../kernel/errors.ts";

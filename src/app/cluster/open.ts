@@ -1,6 +1,5 @@
 import type { Store } from "../../effects/files/store.ts";
-import { findToken } from "../../effects/forge/address.ts";
-import { signIn } from "../../effects/forge/remote.ts";
+import { findToken, signIn } from "../../effects/forge/token.ts";
 import { findRepository } from "../../effects/git/repository.ts";
 import type { Depot } from "../../effects/handover/vault.ts";
 import { disarm, tend } from "../../machines/queue/contracts.ts";

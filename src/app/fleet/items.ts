@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import { readText, writeDurably } from "../../effects/files/durable.ts";
 import { hashOf } from "../../effects/files/store.ts";
-import { findToken, tokenAdvice } from "../../effects/forge/address.ts";
+import { findToken, tokenAdvice } from "../../effects/forge/token.ts";
 import { requireRepository } from "../../effects/git/repository.ts";
 import type { Found } from "../../effects/tracker/query.ts";
 import type { EffectContext } from "../../kernel/effect.ts";

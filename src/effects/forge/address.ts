@@ -1,11 +1,5 @@
-import { execFile } from "node:child_process";
-import { promisify } from "node:util";
 import type { HostedAddress } from "../../steps/forge.ts";
-import type { World } from "../files/world.ts";
 import type { Git } from "../git/git.ts";
-import { childEnv } from "../process/environment.ts";
-
-const GH_TIMEOUT_MS = 15_000;
 
 interface Told {
   readonly kind?: HostedAddress["kind"] | "local" | undefined;
@@ -49,39 +43,22 @@ export function addressOf(
   return { kind, remote, host, api, project: path.slice(-2).join("/") };
 }
 
-const isGitHubsOwn = (host: string): boolean => host === "github.com" || host.endsWith(".ghe.com");
+export const isGitHubsOwn = (host: string): boolean =>
+  host === "github.com" || host.endsWith(".ghe.com");
+
+/** Whether a variable such as `GH_HOST` names this host, by itself or in an address. */
+export function names(value: string | undefined, host: string): boolean {
+  return (
+    value
+      ?.trim()
+      .toLowerCase()
+      .replace(/^https?:\/\/|\/.*/g, "") === host
+  );
+}
 
 function kindOf(host: string, env: NodeJS.ProcessEnv): HostedAddress["kind"] | null {
-  if (isGitHubsOwn(host) || host === env.GH_HOST || /^github\.[^.]+\./.test(host)) return "github";
+  if (names(env.GITEA_HOST, host) || names(env.FORGEJO_HOST, host)) return "gitea";
+  if (isGitHubsOwn(host) || names(env.GH_HOST, host) || /^github\.[^.]+\./.test(host))
+    return "github";
   return /^(codeberg\.org$|gitea\.|forgejo\.)/.test(host) ? "gitea" : null;
-}
-
-/** As `gh` has it, a token for github.com is never sent to another server. */
-function tokenVariables({ kind, api }: HostedAddress): readonly string[] {
-  if (kind === "gitea") return ["GITEA_TOKEN", "FORGEJO_TOKEN"];
-  return isGitHubsOwn(siteOf(api))
-    ? ["GH_TOKEN", "GITHUB_TOKEN"]
-    : ["GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"];
-}
-
-const siteOf = (api: string): string => new URL(api).host.replace(/^api\./, "");
-
-export function tokenAdvice(address: HostedAddress): string {
-  const [name] = tokenVariables(address);
-  return address.kind === "gitea"
-    ? `Set ${name} to a token that can write to repositories and issues.`
-    : `Run \`gh auth login\`, or set ${name} to a token that can write contents and pull requests.`;
-}
-
-export async function findToken(world: World, address: HostedAddress): Promise<string | null> {
-  const { env, secrets } = world;
-  const given = tokenVariables(address).find((name) => env[name]?.trim());
-  if (given) return env[given]?.trim() ?? null;
-  if (address.kind !== "github") return null;
-  const args = ["auth", "token", "--hostname", siteOf(address.api)];
-  const options = { env: childEnv(env), timeout: GH_TIMEOUT_MS };
-  const asked = await promisify(execFile)("gh", args, options).catch(() => null);
-  const token = asked?.stdout.trim() || null;
-  if (token) secrets.learn({ GH_TOKEN: token });
-  return token;
 }

@@ -3,7 +3,6 @@ import { DroverError } from "../../kernel/errors.ts";
 import { describeForge, type ForgeAddress } from "../../steps/forge.ts";
 import type { Repository } from "../../steps/workspace.ts";
 import type { World } from "../files/world.ts";
-import { findToken, tokenAdvice } from "./address.ts";
 import type { Forge } from "./forge.ts";
 import { Gitea } from "./gitea.ts";
 import { GitHub } from "./github.ts";
@@ -11,6 +10,7 @@ import { Http } from "./http.ts";
 import { LocalForge } from "./local.ts";
 import { OriginalForge } from "./original.ts";
 import { Remote } from "./remote.ts";
+import { findToken, tokenAdvice } from "./token.ts";
 
 const GITHUB_HEADERS = {
   accept: "application/vnd.github+json",

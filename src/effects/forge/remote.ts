@@ -6,6 +6,7 @@ import type { World } from "../files/world.ts";
 import { Git, repositoryLock } from "../git/git.ts";
 import { type Finished, runProgram, throwIfDiskFull } from "../process/command.ts";
 import { lastLines } from "../process/output.ts";
+import { signIn } from "./token.ts";
 
 const TIMEOUT_MS = 30 * 60_000;
 
@@ -96,24 +97,4 @@ export class Remote {
   #why({ output, how }: Finished): string {
     return this.#world.redact(lastLines(output)) || `git ${how}`;
   }
-}
-
-/**
- * Has git send the token to the forge's own web server, and nowhere else. It is in the environment,
- * because arguments are public and a credential helper would store it. SSH remotes use the user's key.
- */
-export function signIn(
-  env: NodeJS.ProcessEnv,
-  { api, host }: HostedAddress,
-  token: string,
-): NodeJS.ProcessEnv {
-  const key = `http.${new URL(api).protocol}//${host}/.extraHeader`;
-  const basic = Buffer.from(`x-access-token:${token}`).toString("base64");
-  const first = Number(env.GIT_CONFIG_COUNT) || 0;
-  // The empty value drops a header that a CI checkout has set.
-  const settings = ["", `Authorization: Basic ${basic}`].flatMap((value, index) => [
-    [`GIT_CONFIG_KEY_${first + index}`, key],
-    [`GIT_CONFIG_VALUE_${first + index}`, value],
-  ]);
-  return { ...Object.fromEntries(settings), GIT_CONFIG_COUNT: String(first + 2) };
 }
