@@ -1,7 +1,7 @@
 import type { Engine, RunListing } from "../kernel/engine.ts";
 
 /** How long after its `updatedAt` a change may take to show in an engine's lists. */
-export const LIST_LAG_MS = 15_000;
+const LIST_LAG_MS = 15_000;
 
 /** Runs that were removed are noticed only when all are read again. */
 const RELOAD_MS = 5 * 60_000;
@@ -9,7 +9,7 @@ const RELOAD_MS = 5 * 60_000;
 const MOST_BY_ID = 20;
 
 /** Its owner can come or go, and so its status change, with nothing stored. */
-export function isVolatile({ ownerPid, summary }: RunListing): boolean {
+function isVolatile({ ownerPid, summary }: RunListing): boolean {
   const { status, reason, wakesAt } = summary;
   return (
     ownerPid !== null ||
@@ -31,12 +31,12 @@ export class RunIndex {
     this.#engine = engine;
   }
 
-  /** Newest first, as they stood at `at`, which is at most `maxAgeMs` ago. */
-  read(maxAgeMs = 0): Promise<{ runs: readonly RunListing[]; at: number }> {
+  /** Newest first, as they stood at most `maxAgeMs` ago. */
+  read(maxAgeMs = 0): Promise<readonly RunListing[]> {
     const oldest = Date.now() - maxAgeMs;
     const result = this.#reading.then(async () => {
       if (this.#readAt <= oldest || this.#readAt > Date.now()) await this.#refresh();
-      return { runs: this.#runs, at: this.#readAt };
+      return this.#runs;
     });
     this.#reading = result.catch(() => {});
     return result;
@@ -54,7 +54,7 @@ export class RunIndex {
         fresh.delete(run.id);
         return latest;
       });
-      this.#runs = [...fresh.values(), ...known];
+      this.#runs = [...[...fresh.values()].sort((a, b) => b.createdAt - a.createdAt), ...known];
     }
     this.#readAt = now;
   }
@@ -67,6 +67,8 @@ export class RunIndex {
         ? [{ open: true }]
         : volatile.map(({ id }) => ({ idPrefix: id }));
     const looked = await Promise.all(looks.map((filter) => engine.list(filter)));
-    return [...looked.flat(), ...(await engine.list({ updatedSince: this.#readAt - LIST_LAG_MS }))];
+    const recent = await engine.list({ updatedSince: this.#readAt - LIST_LAG_MS });
+    // A list may lag behind a look by id, and the last word on a run is the one that counts.
+    return [...looked.flat(), ...recent].sort((a, b) => a.updatedAt - b.updatedAt);
   }
 }

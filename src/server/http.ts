@@ -1,5 +1,5 @@
 import { createReadStream, readFileSync } from "node:fs";
-import { extname } from "node:path";
+import { extname, join } from "node:path";
 import { Readable } from "node:stream";
 import { Hono, type HonoRequest } from "hono";
 import { bodyLimit } from "hono/body-limit";
@@ -21,6 +21,7 @@ import { begin } from "./operations/start.ts";
 import { runSource } from "./streams/run.ts";
 import { runsSource } from "./streams/runs.ts";
 import { eventStream } from "./streams/sse.ts";
+import { Trail } from "./streams/trail.ts";
 import { verifyDelivery, webhookKey } from "./webhook.ts";
 
 const MAX_BODY_BYTES = 1_000_000;
@@ -36,6 +37,7 @@ const PAGE = [
 export function httpApp(desk: Desk, token: string): Hono {
   const { app } = desk;
   const key = webhookKey(app.env);
+  const trail = new Trail(join(app.home.cache, "cursors"));
   const http = new Hono();
   const self = ["'self'"];
   const none = ["'none'"];
@@ -87,7 +89,9 @@ export function httpApp(desk: Desk, token: string): Hono {
     const once = req.header("idempotency-key");
     return start(await bodyOf(req), once ? `request:${once}` : undefined);
   });
-  http.get("/api/events", ({ req }) => eventStream(runsSource(desk, cursorOf(req))));
+  http.get("/api/events", async ({ req }) =>
+    eventStream(await runsSource(desk, trail, cursorOf(req))),
+  );
   http.get("/api/runs/:id/events", async ({ req }) =>
     eventStream(await runSource(app, await findRun(app, req.param("id")), cursorOf(req))),
   );

@@ -2,6 +2,8 @@ import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { connect } from "node:net";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { runsSource } from "../../src/server/streams/runs.ts";
+import { Trail } from "../../src/server/streams/trail.ts";
 import { lines, scratch, until } from "../support/scratch.ts";
 import { GATED, served } from "../support/served.ts";
 
@@ -67,6 +69,26 @@ test("a client that reconnects over a restart hears each event, line and change 
   const contents = (messages) => messages.map(({ data }) => JSON.stringify(data)).sort();
   expect(contents(rest)).toEqual(contents(own.slice(middle + 1)));
   expect(news[0].data.runs.map((run) => run.id)).toEqual([other.id]);
+});
+
+test("a cursor holds its place among thousands of busy runs, and a change that is listed late is news", async () => {
+  const { app, api } = await served(scratch({ files: { "gated.dot": GATED } }));
+  const { id } = await api.start({ kind: "workflow", file: "gated.dot", dryRun: true });
+  const [real] = await app.engine.list({ idPrefix: id });
+  const runs = Array.from({ length: 3000 }, (_, n) => ({ ...real, id: `run${n}` }));
+  const desk = { app, index: { read: async () => runs } };
+  const restarted = (cursor) => runsSource(desk, new Trail(app.home.cache), cursor);
+  const idsIn = (messages) => messages.flatMap(({ data }) => data.runs.map((run) => run.id));
+
+  const source = await restarted();
+  const [{ cursor: first }] = await source();
+  runs[2999] = { ...runs[2999], updatedAt: real.updatedAt - 3_600_000 };
+  const [{ cursor: second }] = await source();
+  expect(await (await restarted(second))()).toEqual([]);
+  runs[7] = { ...runs[7], summary: { ...real.summary, title: "Changed" } };
+  expect(idsIn(await (await restarted(second))())).toEqual(["run7"]);
+  expect(idsIn(await (await restarted(first))())).toEqual(["run7", "run2999"]);
+  await expect(restarted(`${second}0`)).rejects.toMatchObject({ code: "bad_cursor" });
 });
 
 test("a client that reads nothing holds up no run and no other client, and is not buffered for", async () => {

@@ -26,7 +26,7 @@ export const READS = [
     input: requests.needs,
     output: replies.Needs,
     run: async ({ app, index }, { hours = 72, limit = 20 }) =>
-      viewNeeds(app, (await index.read()).runs, { sinceMs: Date.now() - hours * HOUR_MS, limit }),
+      viewNeeds(app, await index.read(), { sinceMs: Date.now() - hours * HOUR_MS, limit }),
   }),
   operation({
     name: "list_runs",
@@ -34,7 +34,7 @@ export const READS = [
     summary: "Search the runs of every repository, newest first",
     input: requests.search,
     output: replies.RunPage,
-    run: async ({ app, index }, search) => searchRuns(app.home, (await index.read()).runs, search),
+    run: async ({ app, index }, search) => searchRuns(app.home, await index.read(), search),
   }),
   operation({
     name: "list_repos",
@@ -44,7 +44,7 @@ export const READS = [
     output: replies.Repos,
     run: async ({ app, index }) => ({
       here: await rootHere(app),
-      repos: reposOf((await index.read()).runs),
+      repos: reposOf(await index.read()),
     }),
   }),
   operation({
@@ -53,7 +53,7 @@ export const READS = [
     summary: "Rework by plan size, the lanes compared, and spend by day and account",
     input: requests.stats,
     output: replies.Stats,
-    run: async ({ app, index }, { repo }) => viewCharts(app, (await index.read()).runs, repo),
+    run: async ({ app, index }, { repo }) => viewCharts(app, await index.read(), repo),
   }),
   operation({
     name: "get_run",
