@@ -4,6 +4,7 @@ import type { Answer } from "../kernel/waits.ts";
 import type { App } from "./app.ts";
 import { refuseWorkers } from "./change/status-events.ts";
 import { editSetting } from "./config/settings.ts";
+import { requireAsAsked } from "./queue/confirm.ts";
 import type { Asked, RunView } from "./views/run.ts";
 
 /** The run as it is with only the question that `step` asks. */
@@ -34,6 +35,7 @@ export function readAnswer({ options }: Asked, words: readonly string[]): Answer
 export async function sendAnswer(app: App, run: RunView, answer: Answer): Promise<void> {
   await refuseWorkers(app, "`answer`");
   const { run: asker, key, reason } = openQuestion(run);
+  if (reason.code === "confirm_merge" && answer.option === "yes") await requireAsAsked(app, asker);
   const command: RunCommand = { type: "answer", key, ...answer };
   await app.engine.send(asker, command);
   // This is a fact about the machine, so it is asked once and not once per run.

@@ -3,6 +3,7 @@ import { Validator } from "@cfworker/json-schema";
 import { expect, test } from "vitest";
 import { carry } from "../../src/app/carrier/carry.ts";
 import { revision, say } from "../../src/app/change/verdicts.ts";
+import { landingOrder } from "../../src/app/queue/steer.ts";
 import { LITERAL_AGENT } from "../support/queue.ts";
 import { scratch } from "../support/scratch.ts";
 import { GATED, served } from "../support/served.ts";
@@ -100,7 +101,18 @@ test("a queue goes on when the change that it waits for is cancelled, and lands 
   const { base, commit } = (await api.run(ids[1])).change;
   const land = (seen) => api.queue.merge({ commits: { [ids[1]]: seen } });
   await expect(land(base.commit)).rejects.toMatchObject({ code: "head_moved" });
+  // As `queue merge` asks it, in a terminal that was then left.
+  await app.engine.send(
+    queue.id,
+    (await landingOrder(app, queue.id, { confirmed: false })).command,
+  );
+  await app.engine.drive(queue.id);
+  const [{ key, details }] = (await api.run(queue.id)).questions;
+  expect(details).toEqual([expect.stringContaining(`at ${commit.slice(0, 7)}`)]);
   await say(app, ids[1], await revision(app, "Say it louder"));
+  await expect(api.answer(queue.id, { key, option: "yes" })).rejects.toMatchObject({
+    code: "head_moved",
+  });
   await expect(land(commit)).rejects.toMatchObject({ code: "not_shipped" });
 });
 

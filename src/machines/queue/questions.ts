@@ -1,4 +1,4 @@
-import { count } from "../../kernel/text.ts";
+import { count, shortSha } from "../../kernel/text.ts";
 import type { Question } from "../../kernel/waits.ts";
 import { inOrder } from "./dependencies.ts";
 import type { Entry, Mode, Plan, QueueState } from "./state.ts";
@@ -52,7 +52,7 @@ export function mergeQuestion(state: QueueState): Question {
   const message = `Merge ${count(entries.length, "change")}, in this order? That cannot be undone.`;
   return {
     reason: { code: "confirm_merge", message },
-    details: entries.map(line),
+    details: entries.map((it) => `${line(it)} at ${shortSha(it.standing?.work?.commit ?? "")}`),
     options: YES_OR_NO,
     text: null,
   };

@@ -1,0 +1,17 @@
+import { InputError } from "../../kernel/errors.ts";
+import { unlanded } from "../../machines/queue/landing.ts";
+import type { App } from "../app.ts";
+import { queueState } from "./find.ts";
+import { standingOf } from "./standing.ts";
+
+/** A yes is to the commits that the question listed, and a queue does not hear of a revision. */
+export async function requireAsAsked({ engine }: App, queue: string): Promise<void> {
+  const state = queueState(await engine.view(queue));
+  for (const { id, standing: asked } of state.landing ? unlanded(state, state.landing) : []) {
+    const now = standingOf(await engine.view(id));
+    const isReworked = asked?.at === "shipped" && now.at !== "shipped";
+    if (now.at === "merged" || (!isReworked && now.work?.commit === asked?.work?.commit)) continue;
+    const message = `Change ${id} has moved on since this was asked, so nothing was merged. Look at it, answer no, and order the merge again.`;
+    throw new InputError("head_moved", message);
+  }
+}
