@@ -1,30 +1,26 @@
 import { createReadStream, readFileSync } from "node:fs";
 import { extname, join } from "node:path";
 import { Readable } from "node:stream";
-import { Hono, type HonoRequest } from "hono";
-import { bodyLimit } from "hono/body-limit";
+import { Hono } from "hono";
 import { secureHeaders } from "hono/secure-headers";
-import { z } from "zod";
 import { packageFile } from "../app/home.ts";
 import { findRun } from "../app/runs.ts";
 import { findFile } from "../app/views/files.ts";
 import { viewRun } from "../app/views/run.ts";
 import * as requests from "../client/requests.ts";
 import { InputError } from "../kernel/errors.ts";
-import { isRecord } from "../kernel/record.ts";
 import { failure } from "./failure.ts";
 import { requireLoopback, requireOwnOrigin, requireToken } from "./guard.ts";
 import { openApi } from "./openapi.ts";
 import { type Desk, isRead, parse } from "./operation.ts";
 import { OPERATIONS } from "./operations/all.ts";
 import { begin } from "./operations/start.ts";
+import { bytesOf, cursorOf, objectIn, queryOf } from "./request.ts";
 import { runSource } from "./streams/run.ts";
 import { runsSource } from "./streams/runs.ts";
 import { eventStream } from "./streams/sse.ts";
 import { Trail } from "./streams/trail.ts";
 import { verifyDelivery, webhookKey } from "./webhook.ts";
-
-const MAX_BODY_BYTES = 1_000_000;
 
 /** The page holds no data, and needs no token: it takes one from its link's fragment, which no server sees. */
 const PAGE = [
@@ -41,7 +37,6 @@ export function httpApp(desk: Desk, token: string): Hono {
   const http = new Hono();
   const self = ["'self'"];
   const none = ["'none'"];
-  const limit = bodyLimit({ maxSize: MAX_BODY_BYTES, onError: tooLarge });
 
   http.onError((error) => {
     if (app.env.DROVER_DEBUG) console.error(error);
@@ -72,9 +67,10 @@ export function httpApp(desk: Desk, token: string): Hono {
     return Response.json(run, { status: isNew ? 201 : 200 });
   };
   // It comes through a tunnel or a proxy, under their name, and its signature stands for the token.
-  http.post("/webhook", limit, async ({ req }) => {
-    const delivery = verifyDelivery(key, req, Buffer.from(await req.arrayBuffer()));
-    return start(await bodyOf(req), `webhook:${delivery}`);
+  http.post("/webhook", async ({ req }) => {
+    const body = await bytesOf(req);
+    const delivery = verifyDelivery(key, req, body);
+    return start(objectIn(body), `webhook:${delivery}`);
   });
 
   http.use(requireLoopback);
@@ -83,11 +79,11 @@ export function httpApp(desk: Desk, token: string): Hono {
     http.get(path, () => new Response(content, { headers: { "content-type": type } }));
   }
 
-  http.use(requireToken(token), limit);
+  http.use(requireToken(token));
   http.get("/api/openapi.json", () => Response.json(openApi()));
   http.post("/api/runs", async ({ req }) => {
     const once = req.header("idempotency-key");
-    return start(await bodyOf(req), once ? `request:${once}` : undefined);
+    return start(objectIn(await bytesOf(req)), once ? `request:${once}` : undefined);
   });
   http.get("/api/events", async ({ req }) =>
     eventStream(await runsSource(desk, trail, cursorOf(req))),
@@ -106,46 +102,12 @@ export function httpApp(desk: Desk, token: string): Hono {
     const [method, path] = operation.route?.split(" ") ?? [];
     if (!method || !path) continue;
     http.on(method, `/api${path.replace(/\{(\w+)\}/g, ":$1")}`, async ({ req }) => {
-      const given = isRead(operation) ? queryOf(req, operation.input) : await bodyOf(req);
+      const given = isRead(operation)
+        ? queryOf(req, operation.input)
+        : objectIn(await bytesOf(req));
       const input = parse(operation.input, { ...given, ...req.param() });
       return Response.json(await operation.run(desk, input));
     });
   }
   return http;
-}
-
-function tooLarge(): never {
-  const message =
-    "The body is over 1 MB. Put long text in a file of the repository, and name that.";
-  throw new InputError("body_too_large", message);
-}
-
-/** The header is the later of the two: an `EventSource` keeps its first address. */
-function cursorOf(request: HonoRequest): string | undefined {
-  const { cursor } = parse(requests.stream, request.query());
-  return request.header("last-event-id") ?? cursor;
-}
-
-async function bodyOf(request: HonoRequest): Promise<Record<string, unknown>> {
-  const text = await request.text();
-  try {
-    const body: unknown = text.trim() === "" ? {} : JSON.parse(text);
-    if (isRecord(body)) return body;
-  } catch {
-    // What is wrong is said below.
-  }
-  throw new InputError("invalid_request", "The body must be one JSON object.");
-}
-
-/** A query has only text, which stands for a number or a boolean where the schema asks for one. */
-function queryOf(request: HonoRequest, { shape }: z.ZodObject): Record<string, unknown> {
-  const entries = Object.entries(request.query()).map(([name, text]) => {
-    const field: unknown = Object.hasOwn(shape, name) && shape[name];
-    const wanted = field instanceof z.ZodOptional ? field.unwrap() : field;
-    if (wanted instanceof z.ZodNumber && /^-?\d+$/.test(text)) return [name, Number(text)];
-    if (wanted instanceof z.ZodBoolean && /^(true|false)$/.test(text))
-      return [name, text === "true"];
-    return [name, text];
-  });
-  return Object.fromEntries(entries);
 }

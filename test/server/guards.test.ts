@@ -96,6 +96,7 @@ test("bad input gets a 4xx that names its cause, and starts nothing", async () =
     ["/api/runs", post({ kind: "workflow", file: "none.dot" }), 400, "invalid_workflow"],
     ["/api/runs?limit=0", {}, 400, "invalid_request"],
     ["/api/runs?cursor=none", {}, 400, "bad_cursor"],
+    ["/api/runs", { method: "DELETE" }, 404, "unknown_route"],
     ["/api/runs/none", {}, 404, "unknown_run"],
     [`/api/runs/${id}/steps/none`, {}, 404, "unknown_step"],
     [`/api/runs/${id}/answer`, post({ key: "none", option: "y" }), 409, "no_question"],
@@ -110,7 +111,7 @@ test("bad input gets a 4xx that names its cause, and starts nothing", async () =
       "bad_cursor",
     ]),
     ["/api/events", { headers: { "last-event-id": "1.short" } }, 400, "bad_cursor"],
-    ["/api/events?cursor=99999999999999.", {}, 400, "bad_cursor"],
+    ["/api/events?cursor=0123456789ab.0", {}, 400, "bad_cursor"],
     ["/webhook", post({}), 404, "unknown_route"],
   ];
   for (const [path, init, status, code] of cases)
@@ -122,6 +123,9 @@ test("bad input gets a 4xx that names its cause, and starts nothing", async () =
     expect(
       await raw(url, "/api/runs", { method: "POST", headers: { ...headers, ...more }, chunks }),
     ).toEqual([413, "body_too_large"]);
+  // A body that names no length is read like any other.
+  const inParts = { method: "POST", headers, chunks: ['{"commit":', '"abc"}'] };
+  expect(await raw(url, `/api/runs/${id}/merge`, inParts)).toEqual([409, "not_a_change"]);
 
   for (const name of [
     "../../server-token",

@@ -1,0 +1,58 @@
+import type { HonoRequest } from "hono";
+import { z } from "zod";
+import * as requests from "../client/requests.ts";
+import { InputError } from "../kernel/errors.ts";
+import { isRecord } from "../kernel/record.ts";
+import { parse } from "./operation.ts";
+
+const MAX_BODY_BYTES = 1_000_000;
+
+/** Hono's own limit rebuilds a request that names no length, which fails for those of its Node server. */
+export async function bytesOf(request: HonoRequest): Promise<Buffer> {
+  if (Number(request.header("content-length")) > MAX_BODY_BYTES) throw tooLarge();
+  const reader = request.raw.body?.getReader();
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for (let read = await reader?.read(); read && !read.done; read = await reader?.read()) {
+    size += read.value.length;
+    if (size > MAX_BODY_BYTES) throw tooLarge();
+    chunks.push(read.value);
+  }
+  return Buffer.concat(chunks);
+}
+
+function tooLarge(): InputError {
+  const message =
+    "The body is over 1 MB. Put long text in a file of the repository, and name that.";
+  return new InputError("body_too_large", message);
+}
+
+export function objectIn(bytes: Buffer): Record<string, unknown> {
+  const text = new TextDecoder().decode(bytes);
+  try {
+    const body: unknown = text.trim() === "" ? {} : JSON.parse(text);
+    if (isRecord(body)) return body;
+  } catch {
+    // What is wrong is said below.
+  }
+  throw new InputError("invalid_request", "The body must be one JSON object.");
+}
+
+/** The header is the later of the two: an `EventSource` keeps its first address. */
+export function cursorOf(request: HonoRequest): string | undefined {
+  const { cursor } = parse(requests.stream, request.query());
+  return request.header("last-event-id") ?? cursor;
+}
+
+/** A query has only text, which stands for a number or a boolean where the schema asks for one. */
+export function queryOf(request: HonoRequest, { shape }: z.ZodObject): Record<string, unknown> {
+  const entries = Object.entries(request.query()).map(([name, text]) => {
+    const field: unknown = Object.hasOwn(shape, name) && shape[name];
+    const wanted = field instanceof z.ZodOptional ? field.unwrap() : field;
+    if (wanted instanceof z.ZodNumber && /^-?\d+$/.test(text)) return [name, Number(text)];
+    if (wanted instanceof z.ZodBoolean && /^(true|false)$/.test(text))
+      return [name, text === "true"];
+    return [name, text];
+  });
+  return Object.fromEntries(entries);
+}
