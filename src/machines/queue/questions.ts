@@ -20,6 +20,12 @@ function line({ id, title, repo, after }: Entry): string {
   return `${id}  ${title} (${repo.split("/").at(-1)}${after.length > 0 ? `, after ${after.join(", ")}` : ""})`;
 }
 
+function offer(entry: Entry): string {
+  const work = entry.standing?.work;
+  if (!work) return line(entry);
+  return `${line(entry)} at ${shortSha(work.commit)}${work.holds.length > 0 ? ", whose proof is held" : ""}`;
+}
+
 export function describeMode({ mode, modeSource }: Plan): string {
   return `${mode} (${SOURCES[modeSource]}), which ${WHAT_IT_DOES[mode]}`;
 }
@@ -52,7 +58,7 @@ export function mergeQuestion(state: QueueState): Question {
   const message = `Merge ${count(entries.length, "change")}, in this order? That cannot be undone.`;
   return {
     reason: { code: "confirm_merge", message },
-    details: entries.map((it) => `${line(it)} at ${shortSha(it.standing?.work?.commit ?? "")}`),
+    details: entries.map(offer),
     options: YES_OR_NO,
     text: null,
   };

@@ -92,22 +92,22 @@ function Cards({ runs }: { runs: readonly Standing[] }): ReactNode {
     <ul className="cards">
       {runs.map((run) => (
         <li key={run.id} className="card padded stack">
-          <div className="card-head">
-            <div className="what">
+          <div className="what">
+            <div className="card-head">
               <h3>
                 <a href={href("runs", run.id)} data-item>
                   {run.title || run.id}
                 </a>
               </h3>
-              <Meta>
-                <span className="mono">{run.id}</span>
-                {run.repo && lastPart(run.repo)}
-                {run.kind !== "change" && run.kind}
-                {spent(run.usage)}
-                <When time={run.updatedAt} />
-              </Meta>
+              <RunBadge run={run} />
             </div>
-            <RunBadge run={run} />
+            <Meta>
+              <span className="mono">{run.id}</span>
+              {run.repo && lastPart(run.repo)}
+              {run.kind !== "change" && run.kind}
+              {spent(run.usage)}
+              <When time={run.updatedAt} />
+            </Meta>
           </div>
           <Decision run={run} />
         </li>

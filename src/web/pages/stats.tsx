@@ -118,13 +118,15 @@ function Lanes({ stats: { lanes } }: { stats: Stats }): ReactNode {
           </tr>
         </thead>
         <tbody>
-          {lanes.map(({ lane, medianDurationMs: ms, medianCostUsd: usd }) => (
-            <tr key={lane}>
-              <td>{capital(lane)}</td>
-              <td>{ms === null ? "unknown" : span(ms)}</td>
-              <td>{usd === null ? "unknown" : dollars(usd)}</td>
-            </tr>
-          ))}
+          {lanes
+            .filter(({ changes }) => changes > 0)
+            .map(({ lane, medianDurationMs: ms, medianCostUsd: usd }) => (
+              <tr key={lane}>
+                <td>{capital(lane)}</td>
+                <td>{ms === null ? "unknown" : span(ms)}</td>
+                <td>{usd === null ? "unknown" : dollars(usd)}</td>
+              </tr>
+            ))}
         </tbody>
       </table>
     </section>

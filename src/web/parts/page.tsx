@@ -16,11 +16,9 @@ export function Page({ title, lead, aside, children }: PageProps): ReactNode {
   return (
     <>
       <div className="page-head">
-        <div>
-          <h1>{title}</h1>
-          {lead && <div className="lead">{lead}</div>}
-        </div>
+        <h1>{title}</h1>
         {aside}
+        {lead && <div className="lead">{lead}</div>}
       </div>
       {children}
     </>
