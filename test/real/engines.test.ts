@@ -1,6 +1,8 @@
 import { cpSync, existsSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { openCluster } from "../../src/app/cluster/open.ts";
+import { Home } from "../../src/app/home.ts";
 import { toy, unzipped } from "../generate/support.ts";
 import { flow, graphOf, trace } from "../support/flow.ts";
 import { hosted } from "../support/hosted.ts";
@@ -138,6 +140,7 @@ describe.concurrent.each(Object.entries(ENGINES))("on %s", PATIENT, (_name, on) 
     expect((await s.queue("merge", "--yes")).code).toBe(0);
     expect([repo.pulls.length, repo.merges.length]).toEqual([2, 2]);
     expect(repo.git("show", "main:b.txt")).toBe("a");
+    await until(() => repo.git("for-each-ref", "refs/drover") === "");
   });
 
   test("a loop reaches its goal, and its ledger is there to read", async (context) => {
@@ -231,6 +234,17 @@ describe.concurrent("on Temporal", PATIENT, () => {
     expect(await Promise.all([s.home, other].map(add))).toMatchObject([{ code: 0 }, { code: 0 }]);
     const { runs } = await s.run("ls", "--all");
     expect(runs.map(({ kind }) => kind).sort()).toEqual(["change", "change", "queue"]);
+
+    const { backend } = await openCluster({ cwd: s.repo, env: s.env }, new Home(s.env));
+    context.onTestFinished(() => backend.close());
+    const filters = [
+      { kind: "queue", open: true, updatedSince: Date.parse(runs[0].createdAt) - 60_000 },
+      { repo: join(s.repo, ".git") },
+      { repo: '/another "one"' },
+      { updatedSince: Date.now() + 60_000 },
+    ];
+    const selected = await Promise.all(filters.map((filter) => backend.list(filter)));
+    expect(selected.map(({ length }) => length)).toEqual([1, 2, 0, 0]);
   });
 
   test("a gate that is answered with no worker up is delivered, and threads outlast continue-as-new", async (context) => {

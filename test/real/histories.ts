@@ -32,7 +32,7 @@ export async function storeHistories(address, file) {
   const text = JSON.stringify(stored)
     .replaceAll(ROOT, "/drover/")
     .replaceAll(process.execPath, "/node")
-    .replaceAll(`${tmpdir()}/drover's test-`, "/scratch/")
+    .replace(new RegExp(`${tmpdir()}/drover.s.test-`, "g"), "/scratch/")
     .replace(new RegExp(`(?<=["@ /])${hostname()}(?=["\\\\-])`, "g"), "host");
   writeFileSync(file, brotliCompressSync(text));
 }

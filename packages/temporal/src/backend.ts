@@ -8,6 +8,7 @@ import {
   WorkflowExecutionAlreadyStartedError,
   WorkflowNotFoundError,
 } from "@temporalio/client";
+import type { RunFilter } from "../../../src/kernel/engine.ts";
 import type {
   Backend,
   Claim,
@@ -34,6 +35,8 @@ import {
   workflowId,
   writeTally,
 } from "./protocol.ts";
+import { withAttributes } from "./register.ts";
+import { attributesOf, conditionsFor } from "./search.ts";
 
 const GRPC = { notFound: 5 };
 
@@ -92,11 +95,14 @@ class Temporal implements Backend {
     };
     return this.#call(async () => {
       try {
-        await this.#client.workflow.start("run", {
-          ...{ taskQueue, workflowId: this.#id("run", card.id), args: [carried] },
-          memo: { [MEMO]: posted },
-          workflowIdReusePolicy: "REJECT_DUPLICATE",
-        });
+        await withAttributes(this.#client, () =>
+          this.#client.workflow.start("run", {
+            ...{ taskQueue, workflowId: this.#id("run", card.id), args: [carried] },
+            memo: { [MEMO]: posted },
+            typedSearchAttributes: attributesOf(posted),
+            workflowIdReusePolicy: "REJECT_DUPLICATE",
+          }),
+        );
         return true;
       } catch (error) {
         if (error instanceof WorkflowExecutionAlreadyStartedError) return false;
@@ -115,8 +121,8 @@ class Temporal implements Backend {
     return (described?.memo?.[MEMO] as Posted | undefined) ?? null;
   }
 
-  async list(idPrefix: string): Promise<Posted[]> {
-    const found = await this.#running("run", idPrefix);
+  async list(filter: RunFilter): Promise<Posted[]> {
+    const found = await this.#running("run", filter.idPrefix ?? "", conditionsFor(filter));
     // One that is just continuing as new can be listed twice.
     const posted = found
       .map(({ memo }) => memo?.[MEMO] as Posted)
@@ -205,8 +211,8 @@ class Temporal implements Backend {
   }
 
   async serve(duties: Duties): Promise<void> {
-    // This also finds a wrong address or namespace, in better words than a worker would.
-    await this.posted("none");
+    // This finds a wrong address or namespace, or missing attributes, in better words than a worker would.
+    await this.list({ idPrefix: "none", open: true });
     const { serve } = await import("./worker.ts");
     const connection = connectionOptions(this.#settings);
     return this.#call(() => serve(this.#client, { ...this.#settings, connection }, duties));
@@ -223,13 +229,17 @@ class Temporal implements Backend {
   #running(
     type: "run" | "tally",
     prefix: string,
+    conditions: readonly string[] = [],
   ): Promise<{ workflowId: string; memo?: Record<string, unknown> }[]> {
-    const query = `WorkflowId STARTS_WITH "${this.#id(type, prefix)}" AND ExecutionStatus = "Running"`;
-    return this.#call(async () => {
-      const found = [];
-      for await (const it of this.#client.workflow.list({ query })) found.push(it);
-      return found;
-    });
+    const named = `WorkflowId STARTS_WITH "${this.#id(type, prefix)}"`;
+    const query = [named, 'ExecutionStatus = "Running"', ...conditions].join(" AND ");
+    return this.#call(() =>
+      withAttributes(this.#client, async () => {
+        const found = [];
+        for await (const it of this.#client.workflow.list({ query })) found.push(it);
+        return found;
+      }),
+    );
   }
 
   /** Queries a workflow, or with no worker to answer reads its history. Null if there is none. */

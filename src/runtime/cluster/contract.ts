@@ -1,5 +1,6 @@
 import type { Untimed } from "../../kernel/decide-batch.ts";
 import type { Effect } from "../../kernel/effect.ts";
+import type { RunFilter } from "../../kernel/engine.ts";
 import type { Reason } from "../../kernel/errors.ts";
 import type { Command, Event } from "../../kernel/machine.ts";
 import type { Past, Reach } from "../../kernel/roster.ts";
@@ -214,7 +215,8 @@ export interface Backend {
   read(id: string): Promise<Reading | null>;
   /** Never behind, which `list` may be. */
   posted(id: string): Promise<Posted | null>;
-  list(idPrefix: string): Promise<Posted[]>;
+  /** All that fit the filter, and perhaps a few that nearly do. */
+  list(filter: RunFilter): Promise<Posted[]>;
   /** Null if no worker answered in time. The order may yet be decided. */
   ask(id: string, order: Order): Promise<Reply | null>;
   /** Stores an order, whether or not any worker is up. */

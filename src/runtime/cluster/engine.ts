@@ -126,7 +126,7 @@ export class ClusterEngine implements Engine {
     // No id has any other character, and so none reaches a query.
     if (!/^\w*$/.test(idPrefix)) return [];
     const exact = idPrefix.length >= 8 ? await this.#backend.posted(idPrefix) : null;
-    return (exact ? [exact] : await this.#backend.list(idPrefix))
+    return (exact ? [exact] : await this.#backend.list(filter))
       .filter((it) => it.kind === (kind ?? it.kind) && it.updatedAt >= updatedSince)
       .filter(({ summary }) => summary.repo === (repo ?? summary.repo))
       .filter(({ summary }) => !(open && hasEnded(summary.status)))
@@ -193,7 +193,10 @@ export class ClusterEngine implements Engine {
     if (!this.#options.courier) return;
     const stamp = (await this.#backend.posted(id))?.stamp ?? 0;
     for (const deadline = Date.now() + LISTED_WITHIN_MS; Date.now() < deadline; await sleep(50))
-      if ((await this.#backend.list(id)).some((it) => it.id === id && it.stamp >= stamp)) return;
+      if (
+        (await this.#backend.list({ idPrefix: id })).some((it) => it.id === id && it.stamp >= stamp)
+      )
+        return;
   }
 
   async #read(id: string): Promise<Reading> {

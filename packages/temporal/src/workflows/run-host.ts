@@ -5,6 +5,7 @@ import {
   proxyLocalActivities,
   setHandler,
   upsertMemo,
+  upsertSearchAttributes,
   workflowInfo,
 } from "@temporalio/workflow";
 import type { Untimed } from "../../../../src/kernel/decide-batch.ts";
@@ -33,6 +34,7 @@ import {
   stirRun,
   type Word,
 } from "../protocol.ts";
+import { attributesOf } from "../search.ts";
 import { Answers } from "./answers.ts";
 import { OwnBerths, rootBerths } from "./berths.ts";
 import { cancelChild, stirParent } from "./family.ts";
@@ -278,12 +280,16 @@ export class RunHost {
     if (JSON.stringify(now) === JSON.stringify(before)) return;
     this.#posted = { ...now, stamp: before.stamp + 1 };
     upsertMemo({ [MEMO]: this.#posted });
+    const attributes = attributesOf(now);
+    if (JSON.stringify(attributes) !== JSON.stringify(attributesOf(before)))
+      upsertSearchAttributes(attributes);
   }
 
   /** Timers, and effects that only follow another run, are simply begun again. */
   #renew(): Promise<never> {
     const renew = makeContinueAsNewFunc<(carried: Carried) => Promise<never>>({
       memo: { [MEMO]: this.#posted },
+      typedSearchAttributes: attributesOf(this.#posted),
     });
     return renew({
       ...{ card: this.#card, story: this.#story, posted: this.#posted, reach: this.#reach },
