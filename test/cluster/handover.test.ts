@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { openApp } from "../../src/app/app.ts";
 import { prepareStart } from "../../src/app/change/start.ts";
+import { performedAway } from "../../src/app/cluster/away.ts";
 import { dispatch } from "../../src/app/cluster/dispatch.ts";
 import { Blobs } from "../../src/effects/files/blobs.ts";
 import { Secrets } from "../../src/effects/files/secrets.ts";
@@ -14,6 +15,7 @@ import { Mirror } from "../../src/effects/handover/mirror.ts";
 import { Paths } from "../../src/effects/handover/paths.ts";
 import { Vault } from "../../src/effects/handover/vault.ts";
 import { Stories } from "../../src/runtime/cluster/stories.ts";
+import { mergeChange } from "../../src/steps/ship.ts";
 import { scratch, scratchDir, write } from "../support/scratch.ts";
 
 function depotIn(dir, env = {}) {
@@ -98,6 +100,48 @@ test("from its first secret on, a run's commits go to the store and not to the r
   expect([held(remote), held(next)]).toEqual([
     [true, false, false],
     [true, true, true],
+  ]);
+});
+
+test("hand-overs leave the remote only once the store has them, and can still be brought", async () => {
+  const s = scratch({ config: null });
+  const [remote, cache, next] = ["remote", "cache", "next"].map((name) =>
+    join(s.dir, `${name}.git`),
+  );
+  s.git("clone", "--quiet", "--bare", ".", remote);
+  for (const dir of [cache, next]) s.git("init", "--quiet", "--bare", dir);
+  const depot = { ...depotIn(s.dir, s.env), signIn: async () => ({}) };
+  depot.world.redact = String;
+  const vaultOn = (store) => new Vault({ ...depot, store }, "r1", { remote: { url: remote } });
+  const vault = vaultOn(depot.store);
+  const put = (last, file, tenure) =>
+    vault.put(Git.at(s.repo, s.env), last, [s.commit({ file })], tenure);
+  const early = await put(await put(null, "one", 0), "two", 1);
+  const tip = await put(early, "three", 1);
+  const left = () => s.gitIn(remote, "for-each-ref", "--format=%(refname:lstrip=3)", "refs/drover");
+
+  const full = { ...depot.store, write: () => Promise.reject(Error("full")) };
+  await expect(vaultOn(full).retire(Git.at(cache, s.env), tip)).rejects.toThrow("full");
+  await vault.retire(Git.at(cache, s.env), early);
+  expect(left()).toBe("handover-0\nhandover-1");
+  await vault.retire(Git.at(cache, s.env), tip);
+  expect(left()).toBe("");
+  s.gitIn(remote, "gc", "--quiet", "--prune=now");
+  await vault.get(Git.at(next, s.env), tip);
+  expect(s.gitIn(next, "show", `${s.git("rev-parse", "HEAD")}:file`)).toBe("three");
+});
+
+test("a worker that has only a copy of the repository refuses to merge there", async () => {
+  const { perform } = performedAway(
+    mergeChange.kind,
+    { perform: async () => "merged" },
+    { origin: { branch: "work" } },
+  );
+  const merge = (kind, original) => perform({ forge: { kind }, repo: { original } });
+  expect([await merge("local"), await merge("local", {}), await merge("github")]).toMatchObject([
+    { refused: { code: "merge_needs_forge", message: expect.stringContaining("git merge work") } },
+    "merged",
+    "merged",
   ]);
 });
 

@@ -145,7 +145,7 @@ function notLocally(
   usual: PerformerOf<typeof mergeChange>,
   { branch }: Origin,
 ): PerformerOf<typeof mergeChange> {
-  const message = `A worker that may be on another machine cannot merge into your checkout. Merge ${branch} there with git, or offer it on a forge with \`drover change push\`.`;
+  const message = `It has no forge, and with a bucket its worker may be on another machine, which cannot merge into your checkout. Run \`git merge ${branch}\` where the change was begun, or offer it on a forge with \`drover change push\`.`;
   return {
     perform: async (spec, context) =>
       spec.forge.kind === "local" && !spec.repo.original

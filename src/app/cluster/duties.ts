@@ -2,9 +2,11 @@ import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Lodging } from "../../effects/handover/lodging.ts";
 import type { Origin } from "../../effects/handover/manifest.ts";
+import { explain } from "../../kernel/errors.ts";
 import type { Card, Duties, Link, Outcome, Sortie } from "../../runtime/cluster/contract.ts";
 import type { Stories } from "../../runtime/cluster/stories.ts";
 import { depotOf } from "./open.ts";
+import { retireIfMerged } from "./retire.ts";
 import { flyLodged, flyThrough, type Hangar } from "./sortie.ts";
 
 /** A run keeps its slot this long between two effects, in case its word that it rests never comes. */
@@ -65,13 +67,18 @@ export class WorkerDuties implements Duties {
     return true;
   }
 
-  async release({ id }: Card, hasEnded: boolean): Promise<void> {
+  async release(card: Card, hasEnded: boolean): Promise<void> {
+    const { id } = card;
     if (this.#lodged(id).length > 0) return;
     this.#slots.delete(id);
-    const lodging = this.#lodgings.get(id);
-    if (!hasEnded || !lodging || !(await lodging.vacate())) return;
-    if (this.#lodged(id).length === 0) this.#lodgings.delete(id);
-    this.#shift.say(`Run ${id} has ended, and its folders are removed.`);
+    if (!hasEnded) return;
+    if (await this.#lodgings.get(id)?.vacate()) {
+      if (this.#lodged(id).length === 0) this.#lodgings.delete(id);
+      this.#shift.say(`Run ${id} has ended, and its folders are removed.`);
+    }
+    await retireIfMerged(this.#hangar.app, this.#hangar.cluster, card).catch((error: unknown) =>
+      this.warn(`The hand-overs of ${id} stay on the remote. ${explain(error).message}`),
+    );
   }
 
   async perform(sortie: Sortie, link: Link): Promise<Outcome> {

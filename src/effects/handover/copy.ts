@@ -13,6 +13,23 @@ interface Source {
   readonly manifest: Manifest;
 }
 
+/** Lends the bare repository in which this machine keeps the objects of all runs of one repository. */
+export async function withCache(
+  { world: { env, cacheDir } }: Depot,
+  origin: Origin,
+  context: Pick<EffectContext, "exclusively">,
+  work: (cache: Git) => Promise<void>,
+): Promise<void> {
+  const name = hashOf(origin.remote?.url ?? `${origin.host} ${origin.repo?.gitDir}`).slice(0, 16);
+  const gitDir = join(cacheDir, "repositories", name);
+  await mkdir(gitDir, { recursive: true });
+  const cache = Git.at(gitDir, env).with({ GIT_DIR: gitDir });
+  await context.exclusively(repositoryLock({ gitDir }), async () => {
+    if (!existsSync(join(gitDir, "refs", "drover"))) await cache.run(["init", "--quiet", "--bare"]);
+    await work(cache);
+  });
+}
+
 /**
  * Makes a run's own copy of the person's repository, so that its performers find what they would on
  * that person's machine. Its objects are hard links into one cache for each repository.
@@ -24,14 +41,9 @@ export async function makeCopy(
   context: Pick<EffectContext, "exclusively">,
 ): Promise<void> {
   const { env, cacheDir } = depot.world;
-  const name = hashOf(origin.remote?.url ?? `${origin.host} ${origin.repo?.gitDir}`).slice(0, 16);
-  const gitDir = join(cacheDir, "repositories", name);
-  await mkdir(gitDir, { recursive: true });
-  const cache = Git.at(gitDir, env).with({ GIT_DIR: gitDir });
-  await context.exclusively(repositoryLock({ gitDir }), async () => {
-    if (!existsSync(join(gitDir, "refs", "drover"))) await cache.run(["init", "--quiet", "--bare"]);
+  await withCache(depot, origin, context, async (cache) => {
     if (manifest.tip) await new Vault(depot, run, origin).get(cache, manifest.tip);
-    await Git.at(cacheDir, env).run(["clone", "--quiet", "--no-checkout", "--", gitDir, root]);
+    await Git.at(cacheDir, env).run(["clone", "--quiet", "--no-checkout", "--", cache.cwd, root]);
   });
   const git = Git.at(root, env);
   await git.run(["remote", "remove", await git.run(["remote"])]);

@@ -63,24 +63,56 @@ export class Vault {
       await this.#reach(git, ["push", ...flags], `${commit}:${ref}`);
       return { commit, pushed: { commit, ref } };
     }
-    await this.#withFile(async (file) => {
-      const known = last ? [`^${last.commit}`] : [];
-      await git.run(["bundle", "create", "--quiet", file, this.#ref, ...known]);
-      const bytes = Buffer.concat([Buffer.from(`${last?.commit ?? ""}\n`), await readFile(file)]);
-      await this.#depot.store.write(`bundles/${commit}`, bytes);
-    });
+    const before = last?.commit ?? "";
+    const bundle = await this.#bundle(git, before);
+    await this.#depot.store.write(
+      `bundles/${commit}`,
+      Buffer.concat([Buffer.from(`${before}\n`), bundle]),
+    );
     return { commit, pushed: last?.pushed ?? null };
   }
 
   /** Brings a tip, and all that it holds, into a repository. */
   async get(git: Git, { commit, pushed }: Tip): Promise<void> {
-    if (pushed && !(await git.commitOf(pushed.commit))) {
-      const fetch = ["fetch", ...QUIET_FETCH, "--no-recurse-submodules"];
-      await this.#reach(git, fetch, `+${pushed.ref}:${this.#ref}`);
-      const message = `${pushed.ref} on the remote no longer holds this run's commit ${pushed.commit}. Push that ref back from a machine that has it, then resume.`;
-      if (!(await git.commitOf(pushed.commit))) throw new DroverError("handover_missing", message);
-    }
+    if (pushed && !(await git.commitOf(pushed.commit))) await this.#getPushed(git, pushed);
     if (commit !== pushed?.commit) await this.#unbundle(git, commit);
+  }
+
+  /**
+   * Removes the run's refs from the remote, once the store has all of its tip that the remote's
+   * default branch lacks. So `get` still gives the same.
+   */
+  async retire(git: Git, { pushed }: Tip): Promise<void> {
+    if (!pushed) return;
+    const listed = await this.#reach(git, ["ls-remote"], `${this.#ref}-*`);
+    const found = listed.split("\n").map((line) => line.split("\t"));
+    const refs = new Map(found.flatMap(([commit, ref]) => (ref ? [[ref, commit]] : [])));
+    // Either they are gone, or a later hand-over has been pushed since this tip was read.
+    if (refs.get(pushed.ref) !== pushed.commit) return;
+    await this.get(git, { commit: pushed.commit, pushed });
+    await this.#fetch(git, "HEAD");
+    const kept = await git.run(["rev-parse", this.#ref]);
+    await git.run(["update-ref", this.#ref, pushed.commit]);
+    await this.#depot.store.write(`retired/${pushed.commit}`, await this.#bundle(git, kept));
+    const leases = [...refs].map(([ref, commit]) => `--force-with-lease=${ref}:${commit}`);
+    await this.#reach(
+      git,
+      ["push", "--quiet", ...leases],
+      ...[...refs.keys()].map((ref) => `:${ref}`),
+    );
+  }
+
+  async #getPushed(git: Git, { commit, ref }: NonNullable<Tip["pushed"]>): Promise<void> {
+    try {
+      await this.#fetch(git, ref);
+    } catch (error) {
+      const bundle = await this.#depot.store.read(`retired/${commit}`);
+      if (!bundle) throw error;
+      await this.#fetch(git, "HEAD");
+      await this.#fetchBundles(git, [bundle]);
+    }
+    const message = `${ref} on the remote no longer holds this run's commit ${commit}. Push that ref back from a machine that has it, then resume.`;
+    if (!(await git.commitOf(commit))) throw new DroverError("handover_missing", message);
   }
 
   /** Messages count, and so do merges' own edits and files that git is told not to show. */
@@ -107,7 +139,26 @@ export class Vault {
       bundles.unshift(bytes.subarray(end + 1));
       commit = bytes.toString("latin1", 0, end);
     }
-    await this.#withFile(async (file) => {
+    await this.#fetchBundles(git, bundles);
+  }
+
+  /** All that the run's ref holds, without what `known` does if that names a commit. */
+  #bundle(git: Git, known: string): Promise<Buffer> {
+    return this.#withFile(async (file) => {
+      await git.run([
+        "bundle",
+        "create",
+        "--quiet",
+        file,
+        this.#ref,
+        ...(known ? [`^${known}`] : []),
+      ]);
+      return readFile(file);
+    });
+  }
+
+  #fetchBundles(git: Git, bundles: readonly Buffer[]): Promise<void> {
+    return this.#withFile(async (file) => {
       for (const bundle of bundles) {
         await writeFile(file, bundle);
         await git.run(["fetch", ...QUIET_FETCH, "--", file, `+${this.#ref}:${this.#ref}`]);
@@ -115,20 +166,33 @@ export class Vault {
     });
   }
 
-  async #reach(git: Git, command: readonly string[], refspec: string): Promise<void> {
+  async #fetch(git: Git, ref: string): Promise<void> {
+    await this.#reach(
+      git,
+      ["fetch", ...QUIET_FETCH, "--no-recurse-submodules"],
+      `+${ref}:${this.#ref}`,
+    );
+  }
+
+  async #reach(git: Git, command: readonly string[], ...refspecs: string[]): Promise<string> {
     const remote = this.#remote;
-    if (!remote) return;
+    if (!remote) return "";
     const signedIn = git.with(await this.#depot.signIn(remote));
-    const { ok, stderr } = await signedIn.attempt([...command, "--", remote.url, refspec]);
-    if (ok) return;
+    const { ok, stdout, stderr } = await signedIn.attempt([
+      ...command,
+      "--",
+      remote.url,
+      ...refspecs,
+    ]);
+    if (ok) return stdout;
     const message = `Git could not ${command[0]} this run's work, which travels as refs/drover/* on ${remote.url}:\n${this.#depot.world.redact(lastLines(stderr))}\nCheck the network and this machine's credentials, then try again. With \`forge.push: false\` a new run's work goes to the bucket instead.`;
     throw new DroverError("handover_failed", message);
   }
 
-  async #withFile(work: (file: string) => Promise<void>): Promise<void> {
+  async #withFile<T>(work: (file: string) => Promise<T>): Promise<T> {
     const { cacheDir } = this.#depot.world;
     const file = join(cacheDir, `${randomUUID()}.bundle`);
     await mkdir(cacheDir, { recursive: true });
-    await work(file).finally(() => rm(file, { force: true }));
+    return work(file).finally(() => rm(file, { force: true }));
   }
 }

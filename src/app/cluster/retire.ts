@@ -1,0 +1,21 @@
+import { withCache } from "../../effects/handover/copy.ts";
+import { getManifest, type Origin } from "../../effects/handover/manifest.ts";
+import { Vault } from "../../effects/handover/vault.ts";
+import type { ChangeOutline } from "../../machines/change/outline.ts";
+import type { Card } from "../../runtime/cluster/contract.ts";
+import type { App } from "../app.ts";
+import { type Cluster, depotOf } from "./open.ts";
+
+/** Takes a merged change's hand-overs off the remote. Any other run's may be the only copy of its work. */
+export async function retireIfMerged(app: App, cluster: Cluster, card: Card): Promise<void> {
+  const origin = card.origin as Origin;
+  if (card.kind !== "change" || card.parent || !origin.remote) return;
+  const posted = await cluster.backend.posted(card.id);
+  if (!posted || !(posted.summary as Partial<ChangeOutline>).change?.merged) return;
+  const { tip } = await getManifest(cluster.store, posted.handover);
+  const depot = depotOf(app, cluster);
+  if (tip)
+    await withCache(depot, origin, app, (git) =>
+      new Vault(depot, card.id, origin).retire(git, tip),
+    );
+}
