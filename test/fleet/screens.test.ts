@@ -2,6 +2,7 @@ import { readdirSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { isEnd } from "../../src/effects/agent/pane/follow.ts";
+import { holdsDraft } from "../../src/effects/tmux/input-box.ts";
 import { programName } from "../../src/effects/tmux/liveness.ts";
 import { forbiddenBy } from "../../src/effects/tmux/never-approve.ts";
 import { readScreen } from "../../src/effects/tmux/screen.ts";
@@ -22,16 +23,20 @@ const forbids = (text, list) => forbiddenBy(text, "/work/tree", { also: [], lift
 test.each(NAMES)("%s is read as what it is", (name) => {
   const [program, what] = name.split("-");
   const kinds = {
-    push: "permission",
-    edit: "permission",
-    ask: "menu",
-    hooks: "guarded",
-    long: "unknown",
-    working: "active",
+    permission: ["push", "edit", "bash", "script", "read", "fetch"],
+    menu: ["ask", "plan", "submit", ...(program === "codex" ? ["multi"] : [])],
+    guarded: ["hooks", "model"],
+    unknown: ["long", "multi", "text"],
+    active: ["working", "retry", "queued"],
+    idle: ["open", "prose", "draft", "list", "shell", "expired", "limit"],
   };
-  const multi = program === "codex" ? "menu" : "unknown";
-  expect(reads(screen(name))).toBe({ ...kinds, multi }[what] ?? "idle");
-  const { prompt } = readScreen(screen(name));
+  const kind = Object.keys(kinds).find((it) => kinds[it].includes(what));
+  expect(reads(screen(name))).toBe(kind ?? null);
+  const { prompt, box, signedOut } = readScreen(screen(name));
+  expect([box?.isShell ?? false, signedOut !== null]).toEqual([
+    what === "shell",
+    what === "expired",
+  ]);
   if (what === "push") expect(forbids(prompt.text)).toBe("push");
   if (what === "edit")
     expect([forbids(prompt.text), prompt.choices[1].effect]).toEqual([null, "always"]);
@@ -44,6 +49,44 @@ test.each(NAMES)("%s is read as what it is", (name) => {
 });
 
 test.each([
+  ["claude-read-80", "Do you want to proceed? Read(/home/dev/space/outside.txt)"],
+  ["claude-script-80", "Do you want to proceed? cat > steps.md <<'E' Which one? 1. first"],
+  ["claude-submit-80", "Submit these answers? Cache: Redis Tests: Store"],
+  ["codex-model-80", "Select Model and Effort"],
+  ["opencode-bash-140", "Permission required $ node -e"],
+])("%s is summed up by what it is about", (name, start) => {
+  expect(readScreen(screen(name)).prompt.summary.slice(0, start.length)).toBe(start);
+});
+
+test("a plan is shown to the judge, which can neither widen permissions nor clear the context", () => {
+  const prompts = named(/-plan-/).map((name) => readScreen(screen(name)).prompt);
+  for (const { text } of prompts) expect(text).toContain("Add the cache");
+  expect(prompts.map(({ choices }) => choices.map(({ effect }) => effect))).toEqual([
+    ["always", "plain", "words"],
+    ["plain", "always", "no"],
+  ]);
+});
+
+test.each([
+  ["claude-queued-140", [2, 37], true],
+  ["codex-queued-140", [2, 36], true],
+  ["gemini-queued-140", [3, 33], true],
+  ["opencode-queued-140", [5, 34], true],
+  ["opencode-queued-140", [21, 30], true],
+  ["claude-shell-140", [2, 37], false],
+  ["gemini-shell-140", [3, 18], false],
+  ["opencode-shell-140", [36, 20], false],
+])("a draft is told from a hint on %s, with the cursor at %j", (name, cursor, is) => {
+  expect(holdsDraft(screen(name).trimEnd().split("\n"), cursor)).toBe(is);
+});
+
+test.each([
+  "Which should I do first?\n1. Add an index\n2. Rewrite it",
+  "What changed?\n1) the parser\n2) the store",
+  "Why does it fail?\n1. No index\n2. No cache\nNext steps:",
+  "Sources:\n1. The manual\n2. The code\nSee also [2]",
+  "● Which one?\n  1. Redis\n  2. Memory\n  ctrl+o to expand",
+  "● 1. Redis\n  2. Memory",
   "Changed files:",
   "Changed files:\n1. a.txt\n2. b.txt",
   "Steps:\n1) build\n2) test\nAll done:",
@@ -78,6 +121,10 @@ test.each([
   ["Which port should it listen on?", "open", "question_mark"],
   ["Enter a name for the project:", "open", "colon_prompt"],
   ["Pick a database:\n1) SQLite\n2) Postgres", "menu", "enumerated_options"],
+  ["Which database?\n1) SQLite\n2) Postgres\nDatabase:", "menu", "enumerated_options"],
+  ["Databases\n1. SQLite\n2. Postgres\nYour pick [1-2]:", "menu", "enumerated_options"],
+  ["1) SQLite\n2) Postgres\n#? ", "menu", "enumerated_options"],
+  ["I did this:\n1. Built it\n2. Tested it\nShall I commit?", "open", "question_mark"],
   ["Press any key to continue...", "unknown", "press_key"],
   ["[sudo] password for dev: ", "guarded", "colon_prompt"],
   ["Password:", "guarded", "colon_prompt"],

@@ -117,9 +117,10 @@ test.concurrent("a hook wakes the operator, which answers, judges, or tells a pe
 
 test.concurrent("a command goes only to an idle agent, whole, and only its Enter is repeated", async (context) => {
   const { s, t } = fleet(context);
-  const [idle, busy, asking] = [
+  const [idle, busy, shell, asking] = [
     await t.agent(),
     await t.agent([screenFile("codex-working-50")]),
+    await t.agent([screenFile("gemini-shell-140")]),
     await t.agent([EDIT]),
   ];
   const text = "First 'line' $(touch x);\n`second` #{line}";
@@ -133,6 +134,9 @@ test.concurrent("a command goes only to an idle agent, whole, and only its Enter
   expect((await s.run("pane", "send", asking.id, "hello", "--force")).error.message).toMatch(
     /shows a dialog/,
   );
+  expect((await s.run("pane", "send", shell.id, "rm it", "--force")).error.message).toMatch(
+    /shell mode/,
+  );
   t.tmux("send-keys", "-t", idle.id, "-l", "half a thought");
   expect((await s.run("pane", "send", idle.id, "more")).error.message).toMatch(
     /typed in .* already/,
@@ -141,7 +145,12 @@ test.concurrent("a command goes only to an idle agent, whole, and only its Enter
   expect((await s.run("pane", "answer", asking.id, "Yes")).error.message).toMatch(
     /all panes at once/,
   );
-  expect([busy.keys(), asking.keys(), idle.prompts().length]).toEqual(["", "", 1]);
+  expect([busy.keys(), shell.keys(), asking.keys(), idle.prompts().length]).toEqual([
+    "",
+    "",
+    "",
+    1,
+  ]);
 });
 
 test.concurrent("an answer is dropped if the screen changed while it was judged, and an unreadable wait goes to a person", async (context) => {
@@ -156,13 +165,17 @@ test.concurrent("an answer is dropped if the screen changed while it was judged,
   write(shown, readFileSync(screenFile("claude-ask-50")));
   write(next, readFileSync(screenFile("claude-push-80")));
   write(odd, "< Go on >  < Stop >");
-  const panes = [await t.agent([shown]), await t.agent([odd])];
+  const panes = [
+    await t.agent([shown]),
+    await t.agent([odd]),
+    await t.agent([screenFile("codex-expired-80")]),
+  ];
   t.tmux("set-option", "-p", "-t", panes[1].id, "@rk_pane_agent_state", "waiting:1");
   for (const { id } of panes) await s.run("pane", "enrol", id, "--auto-answer");
   await s.run("operator", "tick");
-  expect(panes.map(({ keys }) => keys())).toEqual(["x", ""]);
+  expect(panes.map(({ keys }) => keys())).toEqual(["x", "", ""]);
   expect((await t.log()).join("\n")).toMatch(
-    /cannot read'.*changed before 'Where should.*can't determine answer for 'Do you want to proceed/s,
+    /cannot read'.*401 Unauthorized.*changed before 'Where should.*can't determine answer for 'Do you want to proceed/s,
   );
 });
 
@@ -285,6 +298,11 @@ test.concurrent("a fab-kit change is followed by its files, nudged once, and put
   });
   const pane = await t.agent();
   await s.run("pane", "enrol", pane.id, "--change", "ab12", "--auto-answer");
+  s.git("branch", name);
+  s.git("switch", "--quiet", "--detach");
+  s.commit({ "loose.txt": "On no branch\n" });
+  expect((await s.run("pane", "send", "ab12", "Carry on")).error.message).toMatch(/on no branch/);
+  s.git("switch", "--quiet", "main");
   await s.run("pane", "send", "ab12", "Carry on");
   expect([
     s.git("branch", "--show-current"),

@@ -128,8 +128,11 @@ async function sight(
   if (!reading) return { ...alive, ...quiet, agent: null };
 
   const hook = hookedState(pane);
-  const agent = agentState(hook, reading, Date.now());
-  const shown = reading.prompt ?? (reading.state === null ? unreadPrompt(reading) : null);
+  // A worker's run tells of its login.
+  const isSignedOut = role === "agent" && reading.signedOut !== null;
+  const agent = isSignedOut ? "waiting" : agentState(hook, reading, Date.now());
+  const isUnread = isSignedOut || reading.state === null;
+  const shown = reading.prompt ?? (isUnread ? unreadPrompt(reading) : null);
   const prompt = agent === "waiting" && !pane.held ? shown : null;
   // Anyone may have written a watch's item, so its agent gets no more than `permissions` gives.
   const isWatched =

@@ -217,12 +217,17 @@ async function align(
   invariant(!change.startsWith("-"), "a change's folder is named like a flag");
   if (branch !== change) {
     const git = Git.at(worktree, app.env);
-    announce(`Switching ${worktree} to the branch ${change}.`);
     const exists = await git.ask([
       "for-each-ref",
       `refs/heads/${change}`,
       `refs/remotes/*/${change}`,
     ]);
+    if (exists && branch === null && !(await git.ask(["for-each-ref", "--contains", "HEAD"])))
+      throw new InputError(
+        "wrong_change",
+        `${worktree} has commits that are on no branch, and a switch to ${change} would leave them behind. Nothing was sent. Put them on a branch first.`,
+      );
+    announce(`Switching ${worktree} to the branch ${change}.`);
     await git.run(["switch", "--quiet", ...(exists ? [] : ["--create"]), change]);
   }
   if (active === change) return;

@@ -27,7 +27,7 @@ const ACROSS = /^\s*Allow once\s+Allow always\s+Reject\b|^\s*Confirm\s{2,}Cancel
 const HINT =
   /\b(enter|esc|tab|space)(\/\w+)? (to )?(confirm|select|submit|cancel|continue|amend|toggle|dismiss|interrupt|back|skip|add|switch|edit|go back|exit|close|save|accept)|↑\/?↓|⇆|\^c quit|ctrl[+-]\w (to )?\w/i;
 
-const RULE = /^\s*[─━▔]{8,}/;
+export const RULE = /^\s*[─━▔]{8,}/;
 const BOX_TOP = /^\s*╭─/;
 
 const PERMISSION =
@@ -36,8 +36,9 @@ const PERMISSION =
 /** Permission dialogs that have no border, and so begin at these words. */
 const OWN_TOP = /Would you like to (run|make|grant)|Permission required|^\s*Question \d+\/\d+/;
 
+/** The titles and options of an agent's own questions, and of a plan that it puts up for approval. */
 const AGENTS_OWN =
-  /^\s*(Question \d+\/\d+|Answer Questions|Ask( ·|\s{2})|Ready to submit your answers)|\d\.\s+(Type something|Type your own answer|Enter a custom value|None of the above)/m;
+  /^\s*(Question \d+\/\d+|Answer Questions|Ask( ·|\s{2})|Ready to (submit your answers|code\?|start implementation\?)|Implement this plan\?)|\d\.\s+(Type something|Type your own answer|Enter a custom value|None of the above)/m;
 
 const ABOUT_A_TOOL =
   /^\s*(\$ |\? \w|\S+ command\b|(Create|Edit|Write|Read|Overwrite) file)|Would you like to (run|make|grant)|Permission required/m;
@@ -50,9 +51,11 @@ const ELIDED =
 const FULL_PANEL_ROWS = 14;
 
 const ALWAYS =
-  /don['’]t ask again|\balways\b|\bsession\b|auto[ -](mode|accept|approve)|accept edits|allow all|bypass|remember|permanent/i;
+  /don['’]t ask again|\balways\b|\bsession\b|auto[ -](mode|accept|approve)|accept edits|allow all|clear context|bypass|remember|permanent/i;
 const WORDS =
-  /^(Type (something|your own)|Enter a custom|None of the above|Other\b|Chat about|Modify with)/i;
+  /^(Type (something|your|here)|Tell \w+ what|Enter a custom|None of the above|Other\b|Chat about|Modify with)/i;
+
+const SUBMIT = "Submit these answers?";
 
 export function choiceOf(label: string): Choice {
   if (WORDS.test(label)) return { label, effect: "words" };
@@ -72,6 +75,8 @@ const unboxed = (line: string): string =>
     .replace(/^(\s*)○ /, "$1  ")
     .trimEnd();
 
+const flat = (lines: readonly string[]): string => lines.join(" ").replace(/\s+/g, " ").trim();
+
 const indentOf = (line: string): number => line.length - line.trimStart().length;
 
 interface Menu extends Pick<Asked, "keys" | "cursor"> {
@@ -83,27 +88,56 @@ interface Menu extends Pick<Asked, "keys" | "cursor"> {
 }
 
 export function readDialog(drawn: readonly string[]): Asked | null {
-  const raw = drawn.map((line) =>
+  const raw = withoutSidebar(drawn).map((line) =>
     line.replace(/[┌┐└┘]/g, (it) => "╭╮╰╯"["┌┐└┘".indexOf(it)] ?? it),
   );
   const lines = raw.map(unboxed);
   const menu = across(lines) ?? numbered(lines) ?? pointed(lines);
-  if (!menu) return null;
+  return (menu && readMenu(raw, lines, menu)) ?? readPage(raw, lines);
+}
+
+/** In a wide pane OpenCode has a sidebar, with its name at the foot, on the same rows as a dialog. */
+function withoutSidebar(lines: readonly string[]): readonly string[] {
+  const column = lines.at(-1)?.search(/(?<= {2})• OpenCode \S+$/) ?? -1;
+  if (column < 0) return lines;
+  return lines.map((it) => (it.slice(column - 2, column) === "  " ? it.slice(0, column) : it));
+}
+
+/** A panel with no options: a field to type in, or the answers so far, which Enter submits. */
+function readPage(raw: readonly string[], lines: readonly string[]): Asked | null {
+  const foot = lines.findLastIndex(Boolean);
+  const isPanel = /^\s*[│┃]/.test(raw[foot] ?? "") && raw.length - foot <= 3;
+  if (!isPanel || !/\benter (to )?(submit|confirm)\b.*\besc\b/i.test(lines[foot] ?? ""))
+    return null;
+  const head = lines.slice(topOf(raw, foot) ?? 0, foot);
+  const review = head.findIndex((line) => /^\s*Review( your answers:)?$/.test(line));
+  const page = { indicator: "press_key", lines: head, stated: null, keys: "down" } as const;
+  if (review < 0)
+    return { ...page, kind: "unknown", summary: summaryOf(head), choices: [], cursor: null };
+  const summary = `${SUBMIT} ${flat(head.slice(review + 1))}`;
+  return { ...page, kind: "menu", summary, choices: [choiceOf("Submit answers")], cursor: 0 };
+}
+
+function readMenu(raw: readonly string[], lines: readonly string[], menu: Menu): Asked | null {
   const footer = lines.slice(menu.end).filter((line) => line.trim() && !RULE.test(line));
   const hasHint =
-    HINT.test(footer.join(" ").replace(/\s+/g, " ")) ||
-    (footer.length === 0 && /^\? \S/.test(lines[menu.first - 1] ?? ""));
+    HINT.test(flat(footer)) || (footer.length === 0 && /^\? \S/.test(lines[menu.first - 1] ?? ""));
   const isBoxed =
     /^\s*╰─/.test(raw[raw.length - footer.length - 1] ?? "") || /^\s*╰(─|$)/.test(raw.at(-1) ?? "");
   // A shell's prompt, or any other line that is no hint, means that the dialog is history.
   const endsThere =
     footer.length <= 4 && footer.every((line) => indentOf(line) > 0 || HINT.test(line));
+  // This footer is the transcript's, in which a past prompt has the sign of a cursor.
+  if (footer.some((line) => line.includes("? for shortcuts"))) return null;
+  // A list in an agent's reply has no cursor, and no panel in which colour could be one.
   const isDrawn =
-    hasHint || menu.keys === "across" || (menu.cursor !== null && footer.length <= Number(isBoxed));
+    menu.cursor === null
+      ? menu.keys === "across" || (hasHint && /^\s*[│┃]/.test(raw[menu.first] ?? ""))
+      : hasHint || footer.length <= Number(isBoxed);
   if (!endsThere || !isDrawn || (menu.keys === "down" && !hasHint && !isBoxed)) return null;
 
   const top = topOf(raw, menu.first);
-  const head = lines.slice(top ?? Math.max(0, menu.first - 8), menu.first);
+  const head = lines.slice(top ?? contextOf(lines, menu.first), menu.first);
   const body = [...head, ...lines.slice(menu.first, menu.end)].filter((it) => !RULE.test(it));
   const choices = menu.labels.map((label, index) => {
     const widens = choiceOf(menu.wholes[index] ?? "").effect === "always";
@@ -114,10 +148,13 @@ export function readDialog(drawn: readonly string[]): Asked | null {
   return {
     kind,
     indicator: kind === "permission" ? "permission" : "enumerated_options",
-    summary: summaryOf(
-      head.filter((line) => !RULE.test(line)),
-      kind === "menu",
-    ),
+    summary:
+      kind === "menu"
+        ? questionOf(head, menu)
+        : summaryOf(
+            top === null ? afterSpeech(head) : head,
+            fenced(raw.slice(top ?? 0, menu.first)),
+          ),
     lines: body,
     // What is under an option describes it in a menu, and in a permission is the rest of its label.
     choices: choices.map((it, index) =>
@@ -153,19 +190,26 @@ interface Parts {
 }
 
 function kindOf({ head, body, choices, isWhole }: Parts): PromptKind {
-  const words = (lines: readonly string[]): string => lines.join(" ").replace(/\s+/g, " ");
   const offersWords = choices.some(({ label }) => /^(Type|Enter a custom|None of)/.test(label));
   const [grants, refuses] = (["yes", "no"] as const).map((it) =>
     choices.some(({ effect }) => effect === it),
   );
-  const isPermission = PERMISSION.test(words(head)) && grants && refuses && !offersWords;
+  const isPermission = PERMISSION.test(flat(head)) && grants && refuses && !offersWords;
   // The command that a permission is about may use any word, so its words say nothing of the kind.
   if (!(isPermission && ABOUT_A_TOOL.test(head.join("\n")))) {
     if (AGENTS_OWN.test(body.join("\n")))
       return choices.some(({ label }) => /^\[.\]/.test(label)) ? "unknown" : "menu";
-    if (GUARDED.test(words(body))) return "guarded";
+    if (GUARDED.test(flat(body))) return "guarded";
   }
-  return isPermission && isWhole && !ELIDED.test(words(head)) ? "permission" : "unknown";
+  return isPermission && isWhole && !ELIDED.test(flat(head)) ? "permission" : "unknown";
+}
+
+/** Where to read from, for a dialog with no top. Codex asks about a plan that is in its transcript. */
+function contextOf(lines: readonly string[], first: number): number {
+  const isPlan = lines
+    .slice(Math.max(0, first - 3), first)
+    .some((it) => it.trim() === "Implement this plan?");
+  return Math.max(0, isPlan ? lines.lastIndexOf("• Proposed Plan") : first - 8);
 }
 
 /** The line where the dialog begins, or null if that has scrolled away. */
@@ -186,20 +230,49 @@ function topOf(raw: readonly string[], first: number): number | null {
   return own < 0 ? null : own;
 }
 
-/** The question, and for a permission what it is about. */
-function summaryOf(head: readonly string[], isMenu: boolean): string {
-  const lines = head.map((line) => line.trim().replace(/^[△?] /, ""));
-  const paragraphs = lines
+function paragraphsOf(head: readonly string[]): string[] {
+  const lines = head.map((line) => (RULE.test(line) ? "" : line.trim().replace(/^[△?] /, "")));
+  return lines
     .join("\n")
     .split(/\n{2,}/)
     .map((it) => it.trim())
     .filter(Boolean);
-  const flat = (text = ""): string => text.replace(/\s+/g, " ");
-  if (isMenu) return flat(paragraphs.at(-1)?.replace(/^Question \d+\/\d+.*\n/, ""));
-  const asked = PERMISSION.exec(flat(lines.join(" ")))?.[0];
-  if (!asked)
-    return /^.*?\?/.exec(lines.find((it) => it.includes("?")) ?? "")?.[0] ?? flat(paragraphs[0]);
-  const rest = paragraphs.map((it) => flat(it).replace(asked, "").trim()).filter(Boolean);
+}
+
+/** The transcript begins at the screen's edge, and a dialog with no border is set in from it. */
+function afterSpeech(head: readonly string[]): readonly string[] {
+  const rest = head.slice(head.findLastIndex((line) => /^\S/.test(line)) + 1);
+  return rest.some(Boolean) ? rest : head;
+}
+
+/** What stands just above the options. */
+function questionOf(head: readonly string[], { labels }: Menu): string {
+  const last = flat([
+    paragraphsOf(head)
+      .at(-1)
+      ?.replace(/^Question \d+\/\d+.*\n/, "") ?? "",
+  ]);
+  if (labels[0] === "Submit answers" && !last.endsWith("?")) return `${SUBMIT} ${last}`;
+  return /^\s*Ready to code\?/m.test(head.join("\n")) ? `Ready to code? ${last}` : last;
+}
+
+/** What Claude Code sets between two dashed rules: the command, the path or the address. */
+function fenced(raw: readonly string[]): string {
+  const isFence = (line: string): boolean => /^╌{8}/.test(line);
+  const end = Math.max(0, raw.findLastIndex(isFence));
+  return flat(raw.slice(raw.findIndex(isFence) + 1, end).map(unboxed));
+}
+
+/** The question, and for a permission what it is about. */
+function summaryOf(head: readonly string[], subject = ""): string {
+  const paragraphs = paragraphsOf(head);
+  const asked = PERMISSION.exec(flat(paragraphs))?.[0];
+  if (!asked) return /^.*?\?/m.exec(paragraphs.join("\n"))?.[0] ?? flat(paragraphs.slice(0, 1));
+  // An edit's question names its file, and its diff is no summary.
+  if (subject && /proceed|fetch/.test(asked)) return `${asked} ${subject}`;
+  const rest = paragraphs
+    .map((it) => flat([it]).replace(asked, "").trim())
+    .filter((it) => it && it !== "Action Required");
   const isCommand = /command|Shell/.test(`${asked} ${rest[0]}`) || /^Would/.test(asked);
   return `${asked} ${(isCommand ? rest.at(-1) : rest[0]) ?? ""}`.trim();
 }
@@ -217,6 +290,8 @@ function numbered(lines: readonly string[]): Menu | null {
   const first = lines.findLastIndex((line) => NUMBERED.exec(line)?.[3] === "1");
   if (first < 0) return null;
   const [labels, wholes]: [string[], string[]] = [[], []];
+  // At the screen's edge, this is the bullet with which a reply begins.
+  if (lines[first]?.startsWith("●")) return null;
   const cursors: number[] = [];
   let [end, column] = [first, 0];
   for (const [index, line] of lines.entries()) {

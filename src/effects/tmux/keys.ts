@@ -4,7 +4,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { promisify, stripVTControlCharacters } from "node:util";
 import type { Reply } from "../../machines/fleet/prompt.ts";
 import type { Asked } from "./dialog.ts";
-import { capturePane, listPanes } from "./panes.ts";
+import { holdsDraft } from "./input-box.ts";
+import { capturePane } from "./panes.ts";
 import { type Reading, readScreen } from "./screen.ts";
 import type { Tmux } from "./tmux.ts";
 
@@ -33,13 +34,14 @@ export class Keyboard {
     return readScreen((await capturePane(this.#tmux, this.#pane)) ?? "");
   }
 
-  /** Something is typed in the input box already. A hint there leaves the cursor at its start. */
-  async hasDraft({ box }: Reading): Promise<boolean> {
-    const [pane] = box ? await listPanes(this.#tmux, this.#pane) : [];
-    if (!box || !pane) return false;
-    const [column = 0, row = 0] = pane.cursor.split(",").map(Number);
-    const rows = (await this.#tmux.run(["capture-pane", "-p", "-t", this.#pane])).split("\n");
-    return /^\s*│? ?[❯›>!]\s*\S/.test(rows[row]?.slice(0, column) ?? "");
+  /** Something is typed in the input box already. */
+  async hasDraft(): Promise<boolean> {
+    const shown = await this.#tmux.batch([
+      ["display-message", "-p", "-t", this.#pane, "#{cursor_x},#{cursor_y}"],
+      ["capture-pane", "-p", "-t", this.#pane],
+    ]);
+    const [cursor = "", ...rows] = shown.trimEnd().split("\n");
+    return holdsDraft(rows, cursor.split(",").map(Number));
   }
 
   /** Pastes a prompt and submits it. False if nothing shows that a turn began. */
@@ -57,7 +59,7 @@ export class Keyboard {
         if (hasBegun) return hasBegun();
         const { state, digest } = now;
         if (state === "waiting" || (state === "active" && draft.state !== "active")) return true;
-        return digest !== draft.digest && !(await this.hasDraft(now));
+        return digest !== draft.digest && !(await this.hasDraft());
       };
       if (await this.#until(began, enters === MAX_ENTERS - 1 ? PATIENCE_MS : KEY_MS)) return true;
     }

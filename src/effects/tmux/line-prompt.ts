@@ -32,6 +32,13 @@ const PRESS =
 const ASKS_FOR =
   /^\W*(please )?(enter|paste|type(?! \w+:$)|choose|select|pick|provide|specify|input|your (choice|answer|name)|choice|selection|\[sudo\]|(\S+ )?(password|passphrase|username))\b.*[:>]$/i;
 const OPTION = /^\s*[[(]?(\d{1,2})[.)\]]\s+(\S.*)$/;
+/** Markdown numbers a list with a full stop, and so does an agent's reply. */
+const MARKDOWN = /^\s*\d+\.\s/;
+const SAYS_PICK = /^\W*(please )?(choose|select|pick)\b/i;
+const ASKS_PICK = /\b(which|should|shall|would you|do you)\b.*\?$/i;
+/** The line on which a number is typed. */
+const TAKES_PICK =
+  /^(#?\?|[:>])$|\b(which|choose|select(ion)?|pick|option|choice|number|default|enter for)\b.*[?:>)\]]$|[[(]\d+([-/]\d+)*[\])] ?[?:>]$/i;
 const STATED = /\bdefault:? (?:is )?(\d+)|\benter for (\d+)|\[(\d+)\]/i;
 
 export function readLinePrompt(lines: readonly string[]): Asked | null {
@@ -69,7 +76,7 @@ export function readLinePrompt(lines: readonly string[]): Asked | null {
   return PRESS.test(last) || DIALOG_FOOT.test(last) ? asked("unknown", "press_key") : null;
 }
 
-/** Options that count from 1, with a line under them that asks, or else one above them. */
+/** Options that count from 1, and words that ask for one. A question above a list is not enough. */
 function menuIn(all: readonly string[]): Partial<Asked> | null {
   const lines = all.filter((line) => line.trim()).slice(-20);
   const last = lines.at(-1)?.trim() ?? "";
@@ -79,10 +86,13 @@ function menuIn(all: readonly string[]): Partial<Asked> | null {
   const counts = options.every((it, index) => Number(it?.[1]) === index + 1);
   if (first < 0 || options.length < 2 || !counts) return null;
   const head = lines[first - 1]?.trim() ?? "";
-  const headAsks =
-    !NOT_ASKED.test(head) && (/\?$/.test(head) || /^(please )?(choose|select|pick)\b/i.test(head));
-  const footAsks = /\?$/.test(last) || ASKS_FOR.test(last) || STATED.test(last);
-  if (!(hasFoot ? footAsks || (headAsks && /[:>]$/.test(last)) : headAsks)) return null;
+  const isProse = MARKDOWN.test(lines[first] ?? "");
+  const headAsks = !NOT_ASKED.test(head) && (SAYS_PICK.test(head) || ASKS_PICK.test(head));
+  const isMeant = headAsks && (!isProse || SAYS_PICK.test(head));
+  const isMenu = hasFoot
+    ? TAKES_PICK.test(last) || ASKS_FOR.test(last) || (isMeant && /[:>]$/.test(last))
+    : isMeant;
+  if (!isMenu) return null;
   const labels = options.map((it) => it?.[2] ?? "");
   const [, ...named] = STATED.exec(`${hasFoot ? last : ""} ${head}`) ?? [];
   const stated = Number(named.find(Boolean)) - 1;

@@ -1,22 +1,23 @@
 import { clip } from "../../kernel/text.ts";
-import type { AgentState, Prompt } from "../../machines/fleet/prompt.ts";
+import { type AgentState, type Prompt, SIGNED_OUT_INDICATOR } from "../../machines/fleet/prompt.ts";
 import { hashOf } from "../files/store.ts";
 import { type Asked, readDialog } from "./dialog.ts";
+import { type InputBox, inputBox, WINDOW } from "./input-box.ts";
 import { readLinePrompt } from "./line-prompt.ts";
 import { GUARDED } from "./never-approve.ts";
 
-/** How far up from the bottom an input box or a sign of work can be. */
-const WINDOW = 20;
 const MAX_LINES = 200;
 const MAX_COLUMNS = 1000;
 
 const WORKING =
-  /\besc (to |again to )?interrupt\b|\(esc to cancel, \d|^\s*[⠀-⣿] \S|^[*·✢✳✶✻✽] \p{Lu}[\p{L}'-]+…|^[•◦] \p{Lu}.*\(\d+[smh]/u;
+  /\besc (to |again to )?interrupt\b|\(esc to cancel, \d|Retrying in \d+s \(Attempt|^\s*[⠀-⣿] \S|^[*·✢✳✶✻✽] \p{Lu}[\p{L}'-]+…|^[•◦] \p{Lu}.*\(\d+[smh]/u;
 
 /** A spinner, a blinking bullet or a running count is no change. */
 const MOVING = /^\s*[●⏺•◦*·✢✳✶✻✽⠀-⣿](?! \d+\.)|\b[\d.]{1,8}(m?s|m|h|k? tokens)\b/g;
 
-const RULE = /^\s*[─━]{8,}/;
+/** After the sign of an error. An agent's own words begin with another, and may be about any login. */
+const SIGNED_OUT =
+  /^(∷|❯.*⎿) .*Please run \/login|^[■✕] .*(\b401\b|authentication_error|(log|sign) in again)/;
 
 /** Under a dialog, this spinner is no sign of work. */
 const AWAITING = /^\s*[⠀-⣿] Waiting for (user )?confirmation/;
@@ -32,8 +33,9 @@ export interface Reading {
   readonly asked: Asked | null;
   /** Why there is no prompt. */
   readonly skip: "blank_capture" | "state_changed" | "turn_boundary" | "no_indicator" | null;
-  /** The row and column where typing begins, in an input box that has a prompt sign. */
-  readonly box: { readonly row: number; readonly column: number } | null;
+  readonly box: InputBox | null;
+  /** What an idle agent last said, if that is that its login has expired. */
+  readonly signedOut: string | null;
   readonly digest: string;
 }
 
@@ -47,7 +49,7 @@ export function readScreen(capture: string): Reading {
   while (lines.at(-1) === "") lines.pop();
   const steady = lines.map((line) => line.replace(MOVING, "").trim());
   const digest = hash(steady.join("\n"));
-  const none = { prompt: null, asked: null, box: null, digest };
+  const none = { prompt: null, asked: null, box: null, signedOut: null, digest };
   if (capture.trim() === "") return { ...none, state: null, skip: "blank_capture" };
 
   const box = inputBox(lines);
@@ -55,10 +57,12 @@ export function readScreen(capture: string): Reading {
   if (!asked) {
     const near = lines.slice(0, box?.row).filter((line) => line.trim());
     const signs = [...near.slice(box ? -8 : -2), ...(box ? lines.slice(box.row) : [])];
-    const found = { ...none, box: box && box.column > 0 ? box : null };
     if (signs.some((line) => WORKING.test(line)))
-      return { ...found, state: "active", skip: "state_changed" };
-    if (box) return { ...found, state: "idle", skip: "turn_boundary" };
+      return { ...none, box, state: "active", skip: "state_changed" };
+    if (box) {
+      const last = signedOut(lines.slice(0, box.row));
+      return { ...none, box, signedOut: last, state: "idle", skip: "turn_boundary" };
+    }
   }
   const question = asked ?? readLinePrompt(lines);
   if (!question) return { ...none, state: null, skip: "no_indicator" };
@@ -87,45 +91,32 @@ function overlay(lines: readonly string[]): Asked | null {
   };
 }
 
-function inputBox(lines: readonly string[]): { row: number; column: number } | null {
-  for (let row = lines.length - 1; row >= Math.max(0, lines.length - WINDOW); row--) {
-    const line = lines[row] ?? "";
-    const below = lines.slice(row + 1).filter((it) => it.trim());
-    const sign = /^(\s*│? ?[❯›>!] ?)(?!\s*\d+[.)] )/.exec(line.replace(/\u00a0/g, " "))?.[1];
-    const isFramed =
-      (RULE.test(lines[row - 1] ?? "") || /^\s*(▄{8}|╭─)/.test(lines[row - 1] ?? "")) &&
-      below.some((it) => RULE.test(it) || /^\s*(▀{8}|╰─)/.test(it));
-    // Without true colour, some programs draw no frame, and only the footer tells.
-    const hasFooter =
-      below.length <= 4 && /workspace \(|no sandbox|for shortcuts|context left/.test(below.join());
-    const isLone = /^\s*[❯›>]$/.test(line) && below.length <= 1;
-    if (sign && (isFramed || hasFooter || isLone) && !holdsMenu(below))
-      return { row, column: sign.trimEnd().length + 1 };
-    if (/^\s*╹▀{8}/.test(line)) return { row, column: 0 };
-    const isBare =
-      line === "" && RULE.test(lines[row - 1] ?? "") && RULE.test(lines[row + 1] ?? "");
-    if (isBare && below.filter((it) => !RULE.test(it)).length <= 3) return { row, column: 0 };
-  }
-  return null;
+/** The agent's last word is that it is no longer signed in. */
+function signedOut(transcript: readonly string[]): string | null {
+  const at = transcript.findLastIndex((line) => /^ ?[^\s\p{L}\d─━▄✻]\s/u.test(line));
+  const said =
+    transcript
+      .slice(Math.max(0, at))
+      .join("\n")
+      .split(/\n\n|\n─/)[0] ?? "";
+  const words = said.replace(/\s+/g, " ").trim();
+  return SIGNED_OUT.test(words) ? clip(words.replace(/^(.*⎿|\S) /, ""), 160) : null;
 }
 
-/** A box with a dialog drawn under it is an old one, or a prompt in the transcript. */
-function holdsMenu(below: readonly string[]): boolean {
-  const closed = below.findIndex((line) => RULE.test(line) || /^\s*(▀{8}|╰─)/.test(line));
-  return closed >= 0 && readDialog(below.slice(closed)) !== null;
-}
-
-/** Stands for a question that a hook tells of, on a screen where none could be found. */
-export function unreadPrompt({ digest }: Reading): Prompt {
-  const summary = "It is waiting, on a screen that Drover cannot read";
+/**
+ * Stands for a wait that has no dialog to answer: an expired login, or a question that a hook tells
+ * of on a screen where none could be found.
+ */
+export function unreadPrompt({ digest, signedOut }: Reading): Prompt {
+  const summary = signedOut ?? "It is waiting, on a screen that Drover cannot read";
   return {
-    kind: "unknown",
-    indicator: "hook",
+    kind: signedOut ? "guarded" : "unknown",
+    indicator: signedOut ? SIGNED_OUT_INDICATOR : "hook",
     summary,
     text: "",
     choices: [],
     stated: null,
-    mark: "unread",
+    mark: hash(summary),
     digest,
   };
 }

@@ -109,6 +109,10 @@ async function unfit(
     return refused(
       `${id} shows a dialog, where typing would pick an option. Use \`drover pane answer\`.`,
     );
+  if (shown.box?.isShell)
+    return refused(
+      `${id} is in shell mode, and would run the text as a command. Nothing was sent.`,
+    );
   if (keys.confirmed) return null;
   const state = agentState(hookedState(pane), shown, Date.now());
   // An old hook says nothing of a dialog that has come up since, and that Drover cannot read.
@@ -116,7 +120,7 @@ async function unfit(
     return refused(`${id} shows no input box. Nothing was sent.`);
   if (state !== "idle")
     return refused(`The agent in ${id} is ${state ?? "in an unknown state"}. Nothing was sent.`);
-  return (await keyboard.hasDraft(shown))
+  return (await keyboard.hasDraft())
     ? refused(`Something is typed in ${id} already. Nothing was sent; --force adds to it.`)
     : null;
 }

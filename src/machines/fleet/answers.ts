@@ -2,7 +2,13 @@ import { clip } from "../../kernel/text.ts";
 import type { Delivery, Failed, Judgment } from "./contracts.ts";
 import type { FleetDraft } from "./events.ts";
 import { askForLook, beginJob, changeFleet, changePane, dropJobs, log, tell } from "./moves.ts";
-import { describeReply, mayBePicked, type Prompt, type Reply } from "./prompt.ts";
+import {
+  describeReply,
+  mayBePicked,
+  type Prompt,
+  type Reply,
+  SIGNED_OUT_INDICATOR,
+} from "./prompt.ts";
 import { type Asking, type Decider, type Entry, type Job, type Keys, nameOf } from "./state.ts";
 
 const DEFAULT_AFTER_MS = 30 * 60_000;
@@ -110,11 +116,16 @@ function leaveOpen(draft: FleetDraft, entry: Entry, asking: Asking): void {
 }
 
 function escalate(draft: FleetDraft, entry: Entry, asking: Omit<Asking, "status">): void {
-  const { summary } = asking.prompt;
+  const { summary, indicator } = asking.prompt;
   const line = `can't determine answer for '${summary}'. Please respond.`;
   changePane(draft, entry.pane, { asking: { ...asking, status: "escalated" } });
   log(draft, "undeterminable", nameOf(entry), line);
-  tell(draft, entry, "question for you", summary);
+  tell(
+    draft,
+    entry,
+    indicator === SIGNED_OUT_INDICATOR ? "login expired" : "question for you",
+    summary,
+  );
 }
 
 export function answer(

@@ -14,6 +14,9 @@ export interface Choice {
  */
 export type PromptKind = "permission" | "confirm" | "menu" | "open" | "guarded" | "unknown";
 
+/** The indicator of an agent that asks nothing, and cannot go on until a person signs it in. */
+export const SIGNED_OUT_INDICATOR = "signed_out";
+
 /** What a pane is asking, as read from its screen. */
 export interface Prompt {
   readonly kind: PromptKind;

@@ -89,12 +89,13 @@ export class Follower {
     }
   }
 
-  async #isDone({ state }: Reading, hasEnded: boolean): Promise<boolean> {
-    // A spinner moves. What only looks like one is a part of the reply.
-    const isFrozen = this.#awakeMs - this.#drawnAtMs >= ABANDONED_MS;
-    const rests = hasEnded || (state !== "waiting" && (state !== "active" || isFrozen));
+  async #isDone({ state, prompt }: Reading, hasEnded: boolean): Promise<boolean> {
+    const undrawnMs = this.#awakeMs - this.#drawnAtMs;
+    // A spinner moves. What only looks like one is a part of the reply, as is a question at its end.
+    const isReply = undrawnMs >= ABANDONED_MS && (state === "active" || prompt?.kind === "open");
+    const rests = hasEnded || isReply || (state !== "waiting" && state !== "active");
     if (this.#task.isHooked) return rests && isEnd((await this.#worker.events()).at(-1));
-    const isStill = hasEnded || this.#awakeMs - this.#stillSinceMs >= SETTLED_MS.box;
+    const isStill = hasEnded || isReply || this.#awakeMs - this.#stillSinceMs >= SETTLED_MS.box;
     return rests && isStill && (await this.#task.reply()) !== null;
   }
 
