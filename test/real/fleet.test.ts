@@ -179,6 +179,23 @@ test.concurrent("an answer is dropped if the screen changed while it was judged,
   );
 });
 
+test.concurrent("a menu whose cursor a person has moved is left to them", async (context) => {
+  const operator = () => '{"class": "routine", "option": "Redis"}';
+  const { s, t } = fleet(context, { agent: { operator } });
+  const [moved, menu] = [
+    join(s.dir, "moved.txt"),
+    readFileSync(screenFile("claude-ask-50"), "utf8"),
+  ];
+  write(moved, menu.replace("❯ 1.", "  1.").replace("  3. Type", "❯ 3. Type"));
+  const pane = await t.agent([moved]);
+  await s.run("pane", "enrol", pane.id, "--auto-answer");
+  await s.run("operator", "tick");
+  expect([pane.keys(), (await t.log())[0]]).toEqual([
+    "",
+    expect.stringMatching(/moved the cursor/),
+  ]);
+});
+
 test.concurrent("a program that takes a single key gets no Enter for its next question to take", async (context) => {
   const { s, t } = fleet(context);
   const script = join(s.dir, "codex");
@@ -399,7 +416,7 @@ test.concurrent("the corpus of screens is read rightly in panes of 120 and 80 co
 
 test.concurrent("any program can work in a pane, and once its run is enrolled each of its panes is answered", async (context) => {
   const script = `printf '> '; read task; printf 'Write it? [y/N] '; read answer
-echo "$answer $(grep -c 'step' "$DROVER_DIR/pane-prompt.md")" >> made.txt; echo Done > "$DROVER_DIR/pane-reply.md"; exec cat`;
+echo "$answer $(grep -c 'step' "$DROVER_DIR/pane-prompt.md")" >> made.txt; echo Done > "$DROVER_DIR/pane-reply.md"; printf 'Anything else? '; exec cat`;
   const flow =
     'digraph { start [shape=Mdiamond] exit [shape=Msquare] a [prompt="One step"] b [prompt="Another step"] start -> a -> b -> exit }';
   const config = (s) => ({

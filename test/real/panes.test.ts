@@ -10,8 +10,7 @@ import { withTmux } from "./with-tmux.ts";
 
 // The real terminal UIs, against a scripted model.
 
-const TASK =
-  "1. TASK: add a cache.\n2. Test it.\n\nIt has several lines, with 'quotes' and $(no command).";
+const TASK = "1. TASK: add a cache.\n\n2. Test it, with 'quotes' and $(no command).";
 
 const options = ["Redis", "In memory"].map((label) => ({ label, description: `Use ${label}` }));
 const question = { question: "Where should the cache live?", header: "Cache", options };

@@ -1,4 +1,5 @@
-import { RULE, readDialog } from "./dialog.ts";
+import { readDialog } from "./dialog.ts";
+import { RULE } from "./lines.ts";
 
 /** How far up from the bottom an input box can begin. */
 export const WINDOW = 20;

@@ -1,6 +1,7 @@
 import type { PromptKind } from "../../machines/fleet/prompt.ts";
-import { type Asked, choiceOf, recommended } from "./dialog.ts";
+import type { Asked } from "./dialog.ts";
 import { GUARDED } from "./never-approve.ts";
+import { choiceOf, recommended } from "./options.ts";
 
 // The questions of a program that writes line by line. It can only be waiting at its last one.
 

@@ -95,6 +95,11 @@ async function unfit(
       shown.prompt?.mark === prompt.mark && (by === "person" || shown.digest === prompt.digest);
     const detail = `The screen of ${id} changed before '${prompt.summary}' was answered. Nothing was sent.`;
     if (!isSame) return { outcome: "changed", detail };
+    // An agent's menu opens on its first option, and its last may be a field that takes the digit.
+    if (by !== "person" && prompt.kind === "menu" && shown.asked?.cursor)
+      return refused(
+        `Someone has moved the cursor in ${id}, so the answer is theirs. Nothing was sent.`,
+      );
     // Keys that a program does not read would wait in the terminal for the shell.
     const isPast = by !== "person" && shown.asked?.keys === "line" && pane.cursor.startsWith("0,");
     return isPast

@@ -59,7 +59,7 @@ export class Follower {
         const screen = (pane && (await capturePane(this.#worker.tmux, pane.id))) ?? this.screen;
         if (screen !== this.screen) this.#drawnAtMs = this.#awakeMs;
         this.screen = screen;
-        const reading = readScreen(this.screen);
+        const reading = await this.#read();
         if (!pane?.held && (await this.#isDone(reading, !pane || exit >= 0)))
           return { code: 0, cut: null };
         if (exit >= 0 && exit !== 0) return { code: exit, cut: null };
@@ -89,13 +89,19 @@ export class Follower {
     }
   }
 
-  async #isDone({ state, prompt }: Reading, hasEnded: boolean): Promise<boolean> {
-    const undrawnMs = this.#awakeMs - this.#drawnAtMs;
-    // A spinner moves. What only looks like one is a part of the reply, as is a question at its end.
-    const isReply = undrawnMs >= ABANDONED_MS && (state === "active" || prompt?.kind === "open");
-    const rests = hasEnded || isReply || (state !== "waiting" && state !== "active");
+  async #read(): Promise<Reading> {
+    const reading = readScreen(this.screen);
+    // Once the reply is written, a question such as "Anything else?" only ends it.
+    const isParting = reading.prompt?.kind === "open" && (await this.#task.reply()) !== null;
+    return isParting ? { ...reading, state: "idle", prompt: null, asked: null } : reading;
+  }
+
+  async #isDone({ state }: Reading, hasEnded: boolean): Promise<boolean> {
+    // A spinner moves. What only looks like one is a part of the reply.
+    const isFrozen = this.#awakeMs - this.#drawnAtMs >= ABANDONED_MS;
+    const rests = hasEnded || (state !== "waiting" && (state !== "active" || isFrozen));
     if (this.#task.isHooked) return rests && isEnd((await this.#worker.events()).at(-1));
-    const isStill = hasEnded || isReply || this.#awakeMs - this.#stillSinceMs >= SETTLED_MS.box;
+    const isStill = hasEnded || this.#awakeMs - this.#stillSinceMs >= SETTLED_MS.box;
     return rests && isStill && (await this.#task.reply()) !== null;
   }
 
