@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { tickView } from "../../src/app/fleet/tick.ts";
 import { fleetView } from "../../src/app/fleet/view.ts";
 import { markdownLines } from "../../src/cli/render/frame.ts";
+import { readScreen, unreadPrompt } from "../../src/effects/tmux/screen.ts";
 import { screen, stage } from "./stage.ts";
 
 const [IDLE, WORKING, MENU] = ["claude-open-50", "claude-working-50", "claude-ask-50"].map(screen);
@@ -338,4 +339,15 @@ describe("notes", () => {
       "#7 merged, which ends the wait: Start the client",
     ]);
   });
+});
+
+test("an agent whose login has expired is told of once, by that name, and gets no nudge", () => {
+  const f = stage();
+  const prompt = unreadPrompt(readScreen(screen("claude-expired-80")));
+  f.enrol("%1", { agent: "waiting", prompt, stage: "apply" }, { change: "c" });
+  f.pass(60);
+  expect([f.done.notify, f.done.send]).toMatchObject([
+    [{ title: "login expired", summary: expect.stringContaining("/login") }],
+    [],
+  ]);
 });
