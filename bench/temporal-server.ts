@@ -27,6 +27,7 @@ export interface TemporalServer {
 export async function startTemporal(
   home: string,
   settings: Readonly<Record<string, number>> = {},
+  variables: NodeJS.ProcessEnv = {},
 ): Promise<TemporalServer | null> {
   if (!existsSync(TEMPORAL)) return null;
   const port = await freePort();
@@ -35,7 +36,7 @@ export async function startTemporal(
     ...["server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", String(port)],
     ...values.flatMap(([name, value]) => ["--dynamic-config-value", `${name}=${value}`]),
   ];
-  const env = { HOME: home, TEMPORAL_VERSION_CHECK_DISABLED: "1" };
+  const env = { HOME: home, TEMPORAL_VERSION_CHECK_DISABLED: "1", ...variables };
   const server = spawn(TEMPORAL, args, { env, stdio: ["ignore", "pipe", "ignore"] });
   const exited = once(server, "exit");
   await Promise.race([once(server.stdout, "data"), exited]);

@@ -14,6 +14,9 @@ export const KEYS = {
   S3_SECRET_ACCESS_KEY: "dummy/secret+0815",
 };
 
+/** A Go server that lives for minutes can spend memory to spare the cores that the tests share. */
+export const LAZY_GC = { GOGC: "400" };
+
 const WEED = toolchain("seaweedfs", "bin", "weed");
 
 async function listening(handler) {
@@ -49,7 +52,11 @@ export async function startBucket(finished) {
     ],
     ...names.map((name, index) => `-${name}=${ports[index]}`),
   ];
-  const weed = spawn(WEED, ["server", ...flags], { cwd: dir, env: { HOME: dir }, stdio: "ignore" });
+  const weed = spawn(WEED, ["server", ...flags], {
+    cwd: dir,
+    env: { HOME: dir, ...LAZY_GC },
+    stdio: "ignore",
+  });
   const exited = once(weed, "exit");
   finished(() => weed.kill("SIGKILL") && exited);
 
@@ -89,6 +96,8 @@ export async function startBucket(finished) {
       region: "auto",
       prefix: "new",
     },
+    /** Past the proxy, for a test that counts no uploads. */
+    direct: new URL(direct).origin,
     putsOf: (run) => puts.filter((path) => path.includes(run)),
     async keysOf(run) {
       const listing = await (await client.fetch(`${direct}?list-type=2`)).text();

@@ -7,7 +7,7 @@ import { promisify } from "node:util";
 import { parse, stringify } from "yaml";
 import { startTemporal, TEMPORAL } from "../../bench/temporal-server.ts";
 import { merge } from "../../src/app/config/tree.ts";
-import { KEYS, startBucket } from "../generate/bucket.ts";
+import { KEYS, LAZY_GC, startBucket } from "../generate/bucket.ts";
 import { scratchDir } from "../support/scratch.ts";
 import { storeHistories } from "./histories.ts";
 
@@ -18,7 +18,7 @@ const HISTORY_EVENTS = 150;
 export async function startCluster(finished) {
   const home = scratchDir(finished, "drover-temporal-");
   const [server, bucket] = await Promise.all([
-    startTemporal(home, { "limit.historyCount.suggestContinueAsNew": HISTORY_EVENTS }),
+    startTemporal(home, { "limit.historyCount.suggestContinueAsNew": HISTORY_EVENTS }, LAZY_GC),
     startBucket(finished),
   ]);
   finished(() => server?.stop());
@@ -34,7 +34,8 @@ export async function startCluster(finished) {
   return function onTemporal(s, { bare, ...settings } = {}) {
     const task_queue = randomUUID();
     const temporal = { address: server.address, task_queue, ...settings };
-    const shared = { engine: "temporal", temporal, ...(!bare && { storage: bucket.storage }) };
+    const storage = { ...bucket.storage, endpoint: bucket.direct };
+    const shared = { engine: "temporal", temporal, ...(!bare && { storage }) };
     const file = join(s.home, "config.yaml");
     writeFileSync(file, stringify(merge(parse(readFileSync(file, "utf8")), shared)));
     Object.assign(s.env, KEYS);

@@ -32,6 +32,9 @@ function onTemporal(context, s, settings) {
 
 const PATIENT = { timeout: 300_000 };
 
+/** For a wait that runs git at each look. */
+const SELDOM = { timeout: 120_000, interval: 1000 };
+
 const ENGINES = {
   embedded: async (_context, s) => s,
   async temporal(context, s) {
@@ -140,7 +143,7 @@ describe.concurrent.each(Object.entries(ENGINES))("on %s", PATIENT, (_name, on) 
     expect((await s.queue("merge", "--yes")).code).toBe(0);
     expect([repo.pulls.length, repo.merges.length]).toEqual([2, 2]);
     expect(repo.git("show", "main:b.txt")).toBe("a");
-    await until(() => repo.git("for-each-ref", "refs/drover") === "");
+    await vi.waitUntil(() => !repo.git("for-each-ref", "refs/drover"), SELDOM);
   });
 
   test("a loop reaches its goal, and its ledger is there to read", async (context) => {
@@ -187,7 +190,7 @@ describe.concurrent("on Temporal", PATIENT, () => {
     await s.hanging();
     const { id } = await s.latest();
     const saved = () => repo.git("log", "--format=", "--name-only", `refs/drover/${id}/handover-1`);
-    await vi.waitUntil(() => saved().includes("midway.txt"), { timeout: 120_000, interval: 1000 });
+    await vi.waitUntil(() => saved().includes("midway.txt"), SELDOM);
     await s.worker("two");
 
     // Nothing of the client's is left to lean on either.
