@@ -86,7 +86,7 @@ async function cluster(place: Place): Promise<Verdict> {
   const opened = await (await import("./cluster/open.ts")).openCluster(place, new Home(place.env));
   invariant(opened, "the config chooses Temporal");
   const { backend, store, settings, config } = opened;
-  await Promise.all([backend.posted("none"), store.names("workers", "")]);
+  await Promise.all([backend.check(), store.names("workers", "")]);
   const found = `Temporal at ${settings.address}, and ${store.name}`;
   return config.storage.bucket
     ? ok(found)

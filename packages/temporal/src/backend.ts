@@ -81,6 +81,10 @@ class Temporal implements Backend {
     this.#client = clientOf(settings);
   }
 
+  async check(): Promise<void> {
+    await this.list({ idPrefix: "none", kind: "none", repo: "none", open: true, updatedSince: 1 });
+  }
+
   start({ card, commit, summary, handover }: Parameters<Backend["start"]>[0]): Promise<boolean> {
     const { taskQueue, lostAfterMs } = this.#settings;
     const { origin: _origin, ...named } = card;
@@ -211,8 +215,8 @@ class Temporal implements Backend {
   }
 
   async serve(duties: Duties): Promise<void> {
-    // This finds a wrong address or namespace, or missing attributes, in better words than a worker would.
-    await this.list({ idPrefix: "none", open: true });
+    // A worker would say what is wrong in worse words.
+    await this.check();
     const { serve } = await import("./worker.ts");
     const connection = connectionOptions(this.#settings);
     return this.#call(() => serve(this.#client, { ...this.#settings, connection }, duties));

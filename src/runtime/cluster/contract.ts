@@ -205,6 +205,8 @@ export interface Settings {
 }
 
 export interface Backend {
+  /** Fails, with the reason, unless the server and its namespace can be used. */
+  check(): Promise<void>;
   /** Gives false, and changes nothing, if the id is taken. */
   start(run: {
     card: Card;
