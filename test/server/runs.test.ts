@@ -107,7 +107,9 @@ test("a queue goes on when the change that it waits for is cancelled, and lands 
     (await landingOrder(app, queue.id, { confirmed: false })).command,
   );
   await app.engine.drive(queue.id);
-  const [{ key, details }] = (await api.run(queue.id)).questions;
+  const { questions, actions } = await api.run(queue.id);
+  const [{ key, details }] = questions;
+  expect(actions).not.toContain("merge");
   expect(details).toEqual([expect.stringContaining(`at ${commit.slice(0, 7)}`)]);
   await say(app, ids[1], await revision(app, "Say it louder"));
   await expect(api.answer(queue.id, { key, option: "yes" })).rejects.toMatchObject({

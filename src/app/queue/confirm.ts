@@ -11,7 +11,7 @@ export async function requireAsAsked({ engine }: App, queue: string): Promise<vo
     const now = standingOf(await engine.view(id));
     const isReworked = asked?.at === "shipped" && now.at !== "shipped";
     if (now.at === "merged" || (!isReworked && now.work?.commit === asked?.work?.commit)) continue;
-    const message = `Change ${id} has moved on since this was asked, so nothing was merged. Look at it, answer no, and order the merge again.`;
+    const message = `Change ${id} has moved on since this was asked, so nothing was merged. Answer no, look at it, and order the merge again.`;
     throw new InputError("head_moved", message);
   }
 }

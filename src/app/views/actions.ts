@@ -25,7 +25,9 @@ export function actionsFor(run: RunView, attended: boolean): Action[] {
   const isOffered =
     isIdle && status !== "cancelled" && !change?.merged && change?.progress.ship === "done";
   const isHeld = change?.proof?.verdict === "held" && !change.accepted;
-  const canLand = queue?.entries.some(({ state }) => state === "done" || state === "halted");
+  const canLand =
+    code !== "confirm_merge" &&
+    queue?.entries.some(({ state }) => state === "done" || state === "halted");
   const offers: Record<Action, boolean | null | undefined> = {
     start: code === "not_started",
     resume: (isStopped && (!attended || code === "usage_limit")) || (queue && status === "failed"),

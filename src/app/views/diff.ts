@@ -32,7 +32,7 @@ export async function spanOf(app: App, id: string): Promise<Span> {
   const { base, tip } = endsOf(record);
   const commit = tip ?? work?.snapshot?.commit;
   if (!work || !base || !commit)
-    throw new InputError("not_prepared", `Run ${id} has no worktree yet, and so no diff.`);
+    throw new InputError("not_prepared", `Run ${id} has no worktree, and so no diff.`);
   const { root, gitDir } = work.site.repo;
   return { git: Git.at(existsSync(root) ? root : gitDir, app.env), base, commit };
 }
