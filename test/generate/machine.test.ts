@@ -41,6 +41,7 @@ function simulate(seed) {
       facts: { blob: "b", summary: "s" },
     }),
     "generate.apply": () => ({ snapshot: snapshot(), stat: "" }),
+    "generate.gather": () => ({ snapshot: snapshot(), stat: "" }),
     "generate.build": () => ({
       passed: [],
       failure: chance(0.7) ? { errors: [], total: 1, report: "r" } : null,
@@ -63,21 +64,29 @@ function simulate(seed) {
     }
   };
   feed({ type: "start" });
-  while (!hasEnded(summarize(machine, run).status)) {
-    const [effect, ...others] = machine.owed(run.state);
-    expect(others).toEqual([]);
-    if (effect.kind === "question")
-      feed({ type: "command", command: { type: "answer", option: "full", text: null } });
-    else {
-      if (effect.kind === "agent")
-        expect(effect.spec.agent.permissions).toBe(sandboxGaps.a ? "full" : "sandboxed");
-      const value = world[effect.kind](effect.spec);
-      log.push({ ...effect, value, shown: summarize(machine, run).generate });
-      feed({ type: "result", key: effect.key, value });
+  const settle = () => {
+    while (!hasEnded(summarize(machine, run).status)) {
+      const [effect, ...others] = machine.owed(run.state);
+      expect(others).toEqual([]);
+      if (effect.kind === "question")
+        feed({ type: "command", command: { type: "answer", option: "full", text: null } });
+      else {
+        if (effect.kind === "agent")
+          expect(effect.spec.agent.permissions).toBe(sandboxGaps.a ? "full" : "sandboxed");
+        const value = world[effect.kind](effect.spec);
+        log.push({ ...effect, value, shown: summarize(machine, run).generate });
+        feed({ type: "result", key: effect.key, value });
+      }
     }
-  }
+  };
+  settle();
   expect(machine.owed(run.state)).toEqual([]);
-  return { log, rows, summary: summarize(machine, run) };
+  const retried = () => {
+    feed({ type: "command", command: { type: "resume", retry: true } });
+    settle();
+    return summarize(machine, run).generate;
+  };
+  return { log, rows, summary: summarize(machine, run), retried };
 }
 
 const jobs = Array.from({ length: 120 }, (_, seed) => simulate(seed));
@@ -123,4 +132,16 @@ test("each of at most three patches is built, and only a commit that passed is p
     expect(job.summary.status).toBe(passed.length === 1 ? "succeeded" : "failed");
   }
   expect(Math.max(...jobs.map(({ summary }) => summary.generate.patches))).toBe(3);
+});
+
+test("a retry allows three more patches, and leaves a job that has succeeded alone", () => {
+  const patches = Array.from({ length: 60 }, (_, seed) => {
+    const { summary, retried, log } = simulate(seed);
+    const effects = log.length;
+    const after = retried();
+    expect(log.length > effects).toBe(summary.status === "failed");
+    expect(new Set(log.map(({ key }) => key)).size).toBe(log.length);
+    return after.patches;
+  });
+  expect(Math.max(...patches)).toBe(6);
 });

@@ -85,9 +85,9 @@ test.for(["commit.before", "commit.after"])(
   },
 );
 
-test("a refused upload waits for the right key, and the link then expires", async (context) => {
+test("a refused upload waits for the right key, and its link expires and is renewed", async (context) => {
   need(context, "SeaweedFS", bucket);
-  const s = withBucket({}, { link_ttl: "1s" });
+  const s = withBucket({}, { link_ttl: "3s" });
   const args = ["generate", "schema.yaml", "--type", "toy", "--no-model", "--json"];
   const none = await s.start(args, { env: { S3_ACCESS_KEY_ID: "" } }).done;
   expect([none.code, none.json.error.code]).toEqual([2, "storage_credentials"]);
@@ -103,6 +103,10 @@ test("a refused upload waits for the right key, and the link then expires", asyn
   await sleep(Date.parse(generate.upload.expiresAt) - Date.now() + 1100);
   const expired = await fetch(generate.link);
   expect([expired.status, await expired.text()]).toEqual([403, expect.stringMatching(/expired/i)]);
+  const renewed = await s.run("resume", json.id);
+  expect([(await fetch(renewed.generate.link)).status, bucket.putsOf(json.id).length]).toEqual([
+    200, 1,
+  ]);
 });
 
 test("a build has no credentials, cannot write outside, and is stopped at its time limit", async (context) => {

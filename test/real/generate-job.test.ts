@@ -108,3 +108,30 @@ test("what is missing or wrong is reported before any model call", async () => {
   ]);
   expect(s.calls()).toEqual([]);
 });
+
+test("a failed job is retried from where it failed, with what a person has mended and nothing that the model left on disk", async () => {
+  const s = toy({
+    replies: { write: ["No.", "No.", "No.", BROKEN] },
+    agent: {
+      patch: (t) => {
+        t.write("test/rule.test.js", "");
+        if (t.n <= 3) process.exit(1);
+        return t.data.patch[0];
+      },
+    },
+  });
+  const { id, generate, worktree } = await s.generate("schema.yaml");
+  expect(generate.failedIn).toBe("Generating");
+  expect((await s.text("resume", id)).stdout).toContain(`drover resume ${id} --retry`);
+  expect((await s.run("resume", id, "--retry")).generate.failedIn).toBe("Building");
+  write(join(worktree, "NOTES.md"), "Mine.\n");
+  write(join(worktree, "out/built"), "");
+  const run = await s.run("resume", id, "--retry");
+  expect(stepNames(run).slice(-7).join(" ")).toBe("gather build patch apply build pack upload");
+  expect(unzipped(run.files.archive)).toEqual({
+    "library/NOTES.md": "Mine.\n",
+    "library/src/book.js": expect.any(String),
+    "library/src/rule.js": expect.stringContaining("mended"),
+    "library/test/rule.test.js": expect.stringContaining("assert.ok"),
+  });
+});

@@ -84,7 +84,8 @@ function resumeOther(
   { id, kind }: RunRecord,
   { retry, lane, check, setup, until, reloadConfig }: ResumeRequest,
 ): Resume {
-  if (![retry, lane, check, setup, until, reloadConfig].some(Boolean)) return { type: "resume" };
+  const misplaced = [retry && kind !== "generate", lane, check, setup, until, reloadConfig];
+  if (!misplaced.some(Boolean)) return { type: "resume", ...(retry && { retry }) };
   const message = `Run ${id} is a ${kind}, and those flags are for changes. Resume it without them${kind === "workflow" ? ", or use `drover fork`" : ""}.`;
   throw new InputError("not_a_change", message);
 }

@@ -1,5 +1,6 @@
 import type { World } from "../../effects/files/world.ts";
 import { buildPerformer } from "../../effects/generate/build.ts";
+import { gatherPerformer } from "../../effects/generate/gather.ts";
 import { packPerformer } from "../../effects/generate/pack.ts";
 import { pickUpPerformer } from "../../effects/generate/project.ts";
 import { loadPerformer, renderPerformer } from "../../effects/generate/render.ts";
@@ -9,6 +10,7 @@ import type { Performer } from "../../kernel/effect.ts";
 import {
   applyEdits,
   buildProject,
+  gatherEdits,
   loadTemplates,
   packProject,
   parseReply,
@@ -24,6 +26,7 @@ export function generatePerformers(world: World): Record<string, Performer> {
     [renderTemplates.kind]: renderPerformer(world),
     [parseReply.kind]: parsePerformer(world),
     [applyEdits.kind]: applyPerformer(world),
+    [gatherEdits.kind]: gatherPerformer(world),
     [buildProject.kind]: buildPerformer(world),
     [packProject.kind]: packPerformer(world),
     [uploadArchive.kind]: uploadPerformer(world),

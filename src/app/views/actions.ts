@@ -31,7 +31,7 @@ export function actionsFor(run: RunView, attended: boolean): Action[] {
   const offers: Record<Action, boolean | null | undefined> = {
     start: code === "not_started",
     resume: (isStopped && (!attended || code === "usage_limit")) || (queue && status === "failed"),
-    retry: change && status === "failed",
+    retry: (change || run.generate) && status === "failed",
     accept: isOffered && isHeld,
     merge: (isOffered && !isHeld && change.proof?.verdict !== "failed") || (isIdle && canLand),
     revise: isOffered,

@@ -13,7 +13,8 @@ export function choicesFor(run: RunView): Choice[] {
   const { id, status, reason, questions, change } = run;
   if (status === "running") return [{ label: "follow", command: `drover logs ${id} --follow` }];
   if (status === "failed") {
-    const retry = change ? [{ label: "retry", command: `drover resume ${id} --retry` }] : [];
+    const retry =
+      change || run.generate ? [{ label: "retry", command: `drover resume ${id} --retry` }] : [];
     if (run.queue) return [{ label: "look", command: `drover show ${id}` }];
     return [{ label: "log", command: `drover logs ${id}` }, ...retry];
   }

@@ -40,7 +40,7 @@ export function addRunCommands(program: Command, run: Lazily): void {
     .command("resume")
     .description("carry on with a paused, parked or interrupted run")
     .addArgument(runId())
-    .option("--retry", "give a failed change another go")
+    .option("--retry", "give a failed change or generation job another go")
     .addOption(lane("light", "full", "re-enter a spent change in the light lane"))
     .addOption(lane("full", "light", "re-enter a spent change in the full lane"))
     .option("--check <cmd>", "replace the run's check")

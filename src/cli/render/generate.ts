@@ -54,6 +54,7 @@ export function archiveFields(
     command(style, "zip", run.files.archive ?? ""),
     ...(expiresAt && link && !expired ? [command(style, "link", link)] : []),
     ...(expiresAt ? field(style, expired ? "expired" : "expires", expiresAt) : []),
+    ...(expired ? [command(style, "renew", `drover resume ${run.id}`)] : []),
   ];
 }
 

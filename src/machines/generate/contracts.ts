@@ -52,6 +52,12 @@ export const applyEdits = effectKind<
   { readonly snapshot: Snapshot; readonly stat: string }
 >("generate.apply");
 
+/** Commits what a person has edited in the worktree of a job that failed. */
+export const gatherEdits = effectKind<
+  { readonly workspace: Workspace; readonly type: BlobHash },
+  { readonly snapshot: Snapshot; readonly stat: string }
+>("generate.gather");
+
 export interface BuildError {
   /** The build step that reported it. */
   readonly step: string;

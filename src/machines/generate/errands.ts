@@ -12,7 +12,6 @@ import {
   patchesOf,
   workspaceOf,
 } from "./state.ts";
-import { MAX_PATCHES } from "./table.ts";
 
 const MAX_CORRECTIONS = 2;
 
@@ -66,6 +65,6 @@ function task(state: GenerateState, step: ModelStep): Text {
     return { template, values: { schema: { blob: schema }, project: { blob: project } } };
   }
   const { report } = known(known(state.build).failure);
-  const number = `${patchesOf(state) + 1} of at most ${MAX_PATCHES}`;
+  const number = `${patchesOf(state) + 1} of at most ${state.patchLimit}`;
   return { template, values: { number, report: { blob: report } } };
 }

@@ -7,8 +7,8 @@ import type { Permissions } from "../../steps/agent.ts";
 import type { ErrandEvent } from "../../steps/errand.ts";
 import type { Snapshot } from "../../steps/workspace.ts";
 import type { Archive, Build, Received, Rendering, Upload } from "./contracts.ts";
-import type { GenerateParams, GenerateState, StepName } from "./state.ts";
-import type { Phase, Trigger } from "./table.ts";
+import { type GenerateParams, type GenerateState, patchesOf, type StepName } from "./state.ts";
+import { MAX_PATCHES, type Phase, type Trigger } from "./table.ts";
 
 type OwnEvent =
   | {
@@ -17,6 +17,7 @@ type OwnEvent =
       readonly to: Phase;
       readonly reason?: Reason;
     }
+  | { readonly type: "job.reopened"; readonly to: Phase }
   | { readonly type: "permissions.chosen"; readonly permissions: Permissions }
   | { readonly type: "schema.designed"; readonly schema: BlobHash }
   | { readonly type: "templates.rendered"; readonly rendering: Rendering }
@@ -30,6 +31,7 @@ export type GenerateEvent = OwnEvent | CommonEvent | Mounted<ErrandEvent<Receive
 export const GENERATE_EVENTS: EventTypes<OwnEvent | CommonEvent> = {
   ...COMMON_EVENTS,
   "job.moved": true,
+  "job.reopened": true,
   "permissions.chosen": true,
   "schema.designed": true,
   "templates.rendered": true,
@@ -50,6 +52,7 @@ export function begin(params: GenerateParams, run: string): GenerateState {
     permissions: model && (lacksSandbox ? model.sandboxFallback : model.agent.permissions),
     step: null,
     visits: {},
+    patchLimit: MAX_PATCHES,
     snapshot: null,
     schema: params.schema,
     rendering: null,
@@ -70,6 +73,10 @@ function changes(state: GenerateState, event: GenerateEvent): Partial<GenerateSt
     case "job.moved": {
       const { to, reason } = event;
       return { phase: to, failure: reason ? { in: state.phase, reason } : null };
+    }
+    case "job.reopened": {
+      const patchLimit = patchesOf(state) + MAX_PATCHES;
+      return { phase: event.to, failure: null, received: null, patchLimit };
     }
     case "step.began": {
       const { key, name, visit } = event;

@@ -3,10 +3,15 @@ import { withErrands } from "../../steps/with-errands.ts";
 import { begin, evolve, GENERATE_EVENTS, type GenerateEvent } from "./evolve.ts";
 import { outline } from "./outline.ts";
 import { owed } from "./owed.ts";
-import { decideResult } from "./results.ts";
+import { decideResult, decideResume } from "./results.ts";
 import type { GenerateParams, GenerateState } from "./state.ts";
 
-const generate: Machine<GenerateState, GenerateEvent, GenerateParams> = {
+interface Resume {
+  readonly type: "resume";
+  readonly retry?: boolean;
+}
+
+const generate: Machine<GenerateState, GenerateEvent, GenerateParams, Resume> = {
   kind: "generate",
   format: 1,
   events: GENERATE_EVENTS,
@@ -23,6 +28,8 @@ const generate: Machine<GenerateState, GenerateEvent, GenerateParams> = {
     if (input.type === "command" && input.command.type !== "resume") {
       return refuse("wrong_kind", `Run ${state.run} is a generation job, and cannot take that.`);
     }
+    if (input.type === "command")
+      decideResume(draft, { retry: input.command.retry === true, at: input.at });
     if (input.type === "result") decideResult(draft, input);
     return draft.events;
   },

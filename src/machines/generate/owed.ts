@@ -5,6 +5,7 @@ import { sandboxQuestion } from "../../steps/sandbox.ts";
 import {
   applyEdits,
   buildProject,
+  gatherEdits,
   loadTemplates,
   packProject,
   pickUp,
@@ -42,6 +43,8 @@ function effectOf(state: GenerateState, { name, key }: NonNullable<GenerateState
         name === "apply" ? `Apply patch ${patchesOf(state)}` : "Add the model's files";
       return applyEdits.owe(key, { workspace, edits: known(state.received).blob, message });
     }
+    case "gather":
+      return gatherEdits.owe(key, { workspace, type });
     case "build": {
       const rendered = known(rendering).snapshot.commit;
       return buildProject.owe(key, { ...params.build, workspace, type, rendered });

@@ -10,6 +10,7 @@ import {
   type Build,
   type BuildError,
   buildProject,
+  gatherEdits,
   loadTemplates,
   packProject,
   pickUp,
@@ -27,7 +28,7 @@ import {
   patchesOf,
   type StepName,
 } from "./state.ts";
-import { MAX_PATCHES, phaseAfter, type Trigger } from "./table.ts";
+import { phaseAfter, type Trigger } from "./table.ts";
 
 type Job = Draft<GenerateState, GenerateEvent>;
 
@@ -62,8 +63,9 @@ export function decideResult(job: Job, input: EffectInput): void {
       return beginStep(job, "build");
     }
     case "assemble":
-    case "apply": {
-      const { snapshot, stat } = applyEdits.result(input);
+    case "apply":
+    case "gather": {
+      const { snapshot, stat } = (step.name === "gather" ? gatherEdits : applyEdits).result(input);
       job.add({ type: "tree.written", snapshot });
       endStep(job, stat);
       if (step.name === "assemble") move(job, "CodeReconstructed");
@@ -84,6 +86,19 @@ export function decideResult(job: Job, input: EffectInput): void {
       endStep(job, upload.location);
       return move(job, "UploadedToR2");
     }
+  }
+}
+
+/** A failed job goes back to the state that it failed in. One whose link has expired signs another. */
+export function decideResume(job: Job, { retry, at }: { retry: boolean; at: number }): void {
+  const { failure, phase, upload, schema } = job.state;
+  if (failure && retry) {
+    job.add({ type: "job.reopened", to: failure.in });
+    if (failure.in === "Building") beginStep(job, "gather");
+    else ask(job, schema ? "write" : "design");
+  } else if (phase === "Success" && upload?.expiresAt && Date.parse(upload.expiresAt) <= at) {
+    job.add({ type: "job.reopened", to: "Uploading" });
+    beginStep(job, "upload");
   }
 }
 
@@ -109,14 +124,14 @@ function built(job: Job, build: Build): void {
   const { errors, total } = build.failure;
   const others = total > 1 ? ` (and ${total - 1} more)` : "";
   endStep(job, errors.slice(0, 1).map(describeError).join("") + others, "failed");
-  const { model } = job.state.params;
-  if (model && patchesOf(job.state) < MAX_PATCHES) {
+  const { params, patchLimit } = job.state;
+  if (params.model && patchesOf(job.state) < patchLimit) {
     move(job, "BuildFailed");
     return ask(job, "patch");
   }
-  const message = model
-    ? `The project still has ${count(total, "error")} after ${MAX_PATCHES} patches. Its files and logs are kept: mend it by hand, or generate it again.`
-    : `The templates gave a project with ${count(total, "error")}, and there is no model to patch it. Its files and logs are kept: mend it by hand, or generate it again with a model.`;
+  const message = params.model
+    ? `The project still has ${count(total, "error")} after ${patchLimit} patches. A retry takes in what you mend by hand, and lets the model patch it again.`
+    : `The templates gave a project with ${count(total, "error")}, and there is no model to patch it. Mend it by hand and retry, or generate it again with a model.`;
   move(job, "BuildFailed", { code: "build_failed", message });
 }
 

@@ -44,7 +44,7 @@ export interface GenerateParams {
 export type ModelStep = "design" | "write" | "patch";
 
 export type StepName =
-  ModelStep | "load" | "render" | "assemble" | "build" | "apply" | "pack" | "upload";
+  ModelStep | "load" | "render" | "assemble" | "build" | "apply" | "gather" | "pack" | "upload";
 
 export interface GenerateState {
   readonly run: string;
@@ -56,6 +56,8 @@ export interface GenerateState {
   readonly permissions: Permissions | null;
   readonly step: { readonly name: StepName; readonly key: string } | null;
   readonly visits: Readonly<Record<string, number>>;
+  /** How many patches it may have in all. Each retry allows more. */
+  readonly patchLimit: number;
   readonly snapshot: Snapshot | null;
   readonly schema: BlobHash | null;
   readonly rendering: Rendering | null;

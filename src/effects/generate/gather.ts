@@ -1,0 +1,35 @@
+import type { PerformerOf } from "../../kernel/effect.ts";
+import type { gatherEdits } from "../../machines/generate/contracts.ts";
+import type { World } from "../files/world.ts";
+import { captureTree, isShippable, privateIndex } from "../git/capture.ts";
+import { snapshotRef } from "../workspace/snapshot.ts";
+import { openWorktree } from "../workspace/worktree.ts";
+import { matches } from "./paths.ts";
+import { thaw } from "./project-type.ts";
+
+/** A model's edits on disk were undone after its turn, so what is there now is a person's. */
+export function gatherPerformer(world: World): PerformerOf<typeof gatherEdits> {
+  return {
+    async perform({ workspace, type }, context) {
+      const { snapshot, branch } = workspace;
+      const { output } = await thaw(world, type);
+      const worktree = await openWorktree(world, workspace, context);
+      const git = await privateIndex(worktree.git, await worktree.adminFile("drover-gather-index"));
+      await git.run(["read-tree", snapshot.commit]);
+      const { tree } = await captureTree(
+        git,
+        (path) => isShippable(path) && !matches(path, output),
+      );
+      if (tree === snapshot.tree) return { snapshot, stat: "no edits by hand" };
+
+      // They may have made commits of their own.
+      const parents = [...new Set([snapshot.commit, await git.run(["rev-parse", "HEAD"])])];
+      const what = { tree, parents, message: "Take in the edits made by hand" };
+      const commit = await git.keep(snapshotRef(context.run, undefined), what);
+      await worktree.git.run(["symbolic-ref", "HEAD", `refs/heads/${branch}`]);
+      await worktree.git.run(["reset", "--quiet", commit, "--"]);
+      const stat = await git.run(["diff-tree", "-r", "--shortstat", snapshot.commit, commit]);
+      return { snapshot: { ...snapshot, commit, tree }, stat: stat.trim() };
+    },
+  };
+}
