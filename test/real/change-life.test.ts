@@ -52,7 +52,9 @@ test("a backlog item is drafted, clarified, built, read and archived", async () 
   ]);
   expect((await s.run("change", "archive")).error.code).toBe("change_unfinished");
 
-  expect(await s.run("do", item)).toMatchObject({ id, status: "succeeded" });
+  const late = await s.run("change", "continue", "--agent", "mine", "--model", "other");
+  expect(late.error.message).toContain("too late for --model.");
+  expect(await s.run("do", item, "--full")).toMatchObject({ id, status: "succeeded" });
   expect((await s.text("change", "diff")).stdout).toMatch(/^diff --git.*\+hello\n$/s);
   await s.run("change", "archive");
   expect([(await s.run("backlog")).items, (await s.run("change", "list")).changes]).toEqual([
@@ -71,7 +73,7 @@ test("a backlog item is drafted, clarified, built, read and archived", async () 
   expect(await s.run("stats")).toMatchObject({
     changes: 1,
     lightEligible: 1,
-    lanes: [{ timed: 1 }, { timed: 0 }],
+    lanes: [{ timed: 0 }, { timed: 1 }],
   });
 });
 

@@ -4,6 +4,7 @@ import { InputError } from "../../kernel/errors.ts";
 import { hasEnded } from "../../kernel/run.ts";
 import { currentStage, type Stage } from "../../machines/change/stages.ts";
 import type { App } from "../app.ts";
+import { sinceShipped } from "../views/local-branch.ts";
 import { tickBacklog } from "./backlog.ts";
 import { archiveFolder, pointAt, restoreFolder } from "./fab/archive.ts";
 import { activeName, answersTo, changesIn, findChange, type Known } from "./find.ts";
@@ -59,7 +60,13 @@ export async function listChanges(app: App, archived: boolean): Promise<ChangeLi
   const location = await requireRepository(app.cwd, app.env);
   const active = await activeName(app, location);
   const all = await changesIn(app, location, archived);
-  return all.filter((it) => it.archived === archived).map((it) => listing(it, active));
+  const listings: ChangeListing[] = [];
+  for (const known of all.filter((it) => it.archived === archived)) {
+    const since = known.run && (await sinceShipped(app, known.run));
+    const state = since && (since.code === "merged" ? "merged" : "moved");
+    listings.push({ ...listing(known, active), ...(state && { state }) });
+  }
+  return listings;
 }
 
 const locationOf = (app: App, { run }: Known): Promise<Location> =>

@@ -1,16 +1,14 @@
 import { InputError } from "../../kernel/errors.ts";
-import type { Command } from "../../kernel/machine.ts";
 import { clip } from "../../kernel/text.ts";
-import { GATE } from "../../machines/change/documents/confidence.ts";
 import type { Verdict } from "../../machines/change/verdicts.ts";
-import { LOCAL, type MergeMethod } from "../../steps/forge.ts";
+import type { MergeMethod } from "../../steps/forge.ts";
 import type { App } from "../app.ts";
 import { loadConfig } from "../config/load.ts";
 import { changeState } from "../machines.ts";
+import { briefOf } from "../views/brief.ts";
 import { spanOf } from "../views/diff.ts";
-import { resumeCommand } from "./resume.ts";
-import { chooseShipping, watchingOf } from "./shipping.ts";
-import type { ChangeFlags } from "./start.ts";
+import { sinceShipped } from "../views/local-branch.ts";
+import { chooseShipping } from "./shipping.ts";
 import { refuseWorkers } from "./status-events.ts";
 
 // What a person says of a change, as commands for its run.
@@ -18,6 +16,11 @@ import { refuseWorkers } from "./status-events.ts";
 /** It goes through the inbox, so it also reaches a change that another process is polling for. */
 export async function say(app: App, id: string, verdict: Verdict): Promise<void> {
   await refuseWorkers(app, `\`change ${verdict.type}\``);
+  if (verdict.type === "revise") {
+    // The rework would be paid for, and then have nowhere to be committed.
+    const since = await sinceShipped(app, briefOf(app.home, await app.engine.view(id)));
+    if (since?.code === "head_moved") throw new InputError(since.code, since.message);
+  }
   await app.engine.send(id, verdict.type === "accept" ? verdict : { ...verdict, wakes: true });
 }
 
@@ -67,27 +70,6 @@ export async function offerAnew(app: App, id: string): Promise<Verdict> {
   const config = await loadConfig(app.env, repo.root);
   const { forge } = await chooseShipping(app, repo, config, { push: true });
   return { type: "offer", forge };
-}
-
-/** Does whatever lets a change go on, and gives the command to drive it with. */
-export async function carryOn(app: App, id: string, flags: ChangeFlags): Promise<Command> {
-  await refuseWorkers(app, "`change continue`");
-  const { force, until, check, setup } = flags;
-  const record = await app.engine.view(id);
-  const { ending, delivery, publication, facts, shipped, params } = changeState(record);
-  if (flags.push) await say(app, id, await offerAnew(app, id));
-  else if (flags.local && delivery.forge.kind !== "local")
-    await say(app, id, { type: "offer", forge: LOCAL });
-  else if (ending?.status === "succeeded" && shipped && publication && !delivery.merged) {
-    const watching = watchingOf(await loadConfig(app.env, params.site.repo.root));
-    await say(app, id, { type: "revisit", watching });
-  }
-
-  // Going on from an intake that passes the gate is the answer that it waits for.
-  const isRead =
-    record.summary.reason?.code === "intake_review" &&
-    (facts.intake?.confidence.score ?? 0) >= GATE;
-  return resumeCommand(app, id, { force: force || isRead, until, check, setup });
 }
 
 export async function diffOf(

@@ -6,6 +6,7 @@ import type { QueueCommand } from "../../machines/queue/commands.ts";
 import { queueMachine } from "../../machines/queue/machine.ts";
 import type { Listed } from "../../machines/queue/state.ts";
 import type { App } from "../app.ts";
+import { requireAsBegun } from "../change/carry-on.ts";
 import { openChangeFor } from "../change/open.ts";
 import { type ChangeFlags, startChange } from "../change/start.ts";
 import { loadConfig } from "../config/load.ts";
@@ -37,6 +38,7 @@ export async function addToQueue(
   try {
     for (const text of texts) {
       const existing = await existingChange(app, text);
+      if (existing) requireAsBegun(await engine.view(existing), flags);
       const id = existing ?? (await startChange(app, { ...flags, text, queued: true }, config)).id;
       if (!existing) made.push(id);
       else if (changeState(await engine.view(id)).progress.intake === "done" && after.length > 0) {

@@ -6,6 +6,7 @@ import type { Publication } from "../../steps/ship.ts";
 import type { App } from "../app.ts";
 import { changeState, generateState, loopState, MACHINES } from "../machines.ts";
 import { briefOf, type RunBrief } from "./brief.ts";
+import { sinceShipped } from "./local-branch.ts";
 import { RECENT_STEPS, type StepView, stepsOf } from "./steps.ts";
 
 export type Asked = Question & { readonly run: string; readonly key: string };
@@ -35,7 +36,7 @@ export async function viewRun(app: App, id: string, allSteps = false): Promise<R
   };
   const steps = stepsOf(record, { limit, blobPath });
   await blobs.fetch(named);
-  return {
+  return asGitHasIt(app, {
     ...brief,
     files: { ...brief.files, ...(findings && { review: blobs.path(findings) }) },
     ...steps,
@@ -45,7 +46,18 @@ export async function viewRun(app: App, id: string, allSteps = false): Promise<R
       change?.ending?.status === "failed"
         ? null
         : ((change ?? loopState(record))?.publication ?? null),
-  };
+  });
+}
+
+async function asGitHasIt(app: App, run: RunView): Promise<RunView> {
+  const { id, change, shipped } = run;
+  const reason = await sinceShipped(app, run);
+  if (!reason || !change || !shipped) return run;
+  if (reason.code === "merged")
+    return { ...run, reason, change: { ...change, merged: change.commit } };
+  // Git would merge whatever the branch holds now.
+  const commands = { look: `drover change diff ${id}`, merge: `drover change merge ${id}` };
+  return { ...run, reason, shipped: { ...shipped, ...commands } };
 }
 
 /** A child run's question is its parent's too, since the parent waits on the answer. */

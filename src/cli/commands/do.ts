@@ -1,8 +1,8 @@
 import { type App, openApp } from "../../app/app.ts";
+import { carryOn } from "../../app/change/carry-on.ts";
 import type { Known } from "../../app/change/find.ts";
 import { openChangeFor } from "../../app/change/open.ts";
 import { type ChangeFlags, type Started, startChange } from "../../app/change/start.ts";
-import { carryOn } from "../../app/change/verdicts.ts";
 import { invariant } from "../../kernel/errors.ts";
 import { type Attended, attend, report } from "../attend.ts";
 import type { Invocation } from "../invocation.ts";
@@ -66,7 +66,7 @@ export async function goOn(
   flags: StartFlags,
 ): Promise<Attended> {
   if (run) {
-    const command = await carryOn(app, run.id, flags);
+    const command = await carryOn(app, run.id, { ...flags, lane: laneOf(flags) });
     invocation.tell(heading(invocation.progressStyle, run));
     return attend(invocation, app, run.id, { command, skipTimers: !flags.wait });
   }

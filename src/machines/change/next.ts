@@ -94,14 +94,15 @@ function passOverApply(draft: ChangeDraft): Todo[] {
 
 /** The one fork. It waits for the plan, because a task count is a fact and not a forecast. */
 function chooseLane(draft: ChangeDraft): void {
-  const { lane, facts, params } = draft.state;
+  const { lane, facts, params, settings } = draft.state;
   if (lane) return;
+  const asked = settings.lane ?? params.lane;
   if (facts.plan) {
     const { tasks } = facts.plan;
     const bySize = tasks <= params.limits.lightMaxTasks ? "light" : "full";
-    const by = params.lane ? "flag" : "task_count";
-    draft.add({ type: "lane.chosen", lane: params.lane ?? bySize, by, tasks });
-  } else if (facts.intake?.large && params.lane !== "light") {
+    const by = asked ? "flag" : "task_count";
+    draft.add({ type: "lane.chosen", lane: asked ?? bySize, by, tasks });
+  } else if (facts.intake?.large && asked !== "light") {
     draft.add({ type: "lane.chosen", lane: "full", by: "large_intake", tasks: null });
   }
 }

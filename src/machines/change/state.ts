@@ -35,6 +35,8 @@ export interface Settings {
   /** Go past the confidence gate, and past a check that cannot start on the base. */
   readonly force: boolean;
   readonly until: Stage | null;
+  /** Asked for after the start. It counts only until the lane is chosen. */
+  readonly lane?: Lane;
   /** Wait after the intake until a queue says what to build on. */
   readonly queued?: boolean;
   /** What agents that have no sandbox here run under instead. */

@@ -130,7 +130,7 @@ function reject(draft: ChangeDraft, words: string | null): null {
 }
 
 export function rejection(draft: ChangeDraft, words: string | null): Todo[] {
-  const message = `You rejected it${words ? `: ${clip(words, 300)}` : "."} Its work is kept.`;
+  const message = `You rejected it${words ? ` ("${clip(words, 300)}")` : ""}. Its work is kept.`;
   draft.add({ type: "change.rejected" });
   return end(draft, { status: "cancelled", reason: { code: "rejected", message } });
 }

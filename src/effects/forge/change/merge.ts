@@ -72,12 +72,16 @@ async function armOrDisarm(
 
 async function whyNot(
   { forge, git, pull }: { forge: Forge; git: Git; pull: PullRequest },
-  { commit, withoutCi, into }: Spec,
+  { commit, withoutCi, into, forge: address }: Spec,
   run: string,
 ): Promise<MergeOutcome | null> {
   const refused = (reason: Reason): MergeOutcome => ({ refused: reason });
   const again = `\`drover change continue ${run}\``;
   const tip = await forge.tip(pull.branch);
+  if (tip === null && address.kind === "local") {
+    const message = `${pull.branch} was deleted, and the work is kept. ${again} makes the branch again.`;
+    return refused({ code: "branch_deleted", message });
+  }
   if (tip === null) return refused(branchDeleted(run, pull.branch));
   if (pull.state === "closed") return refused(closedByHand(run, pull.url));
   if (tip !== commit) {

@@ -1,0 +1,43 @@
+import { existsSync } from "node:fs";
+import { Git } from "../../effects/git/git.ts";
+import type { Reason } from "../../kernel/errors.ts";
+import { shortSha } from "../../kernel/text.ts";
+import type { App } from "../app.ts";
+import type { RunBrief } from "./brief.ts";
+
+/**
+ * What a person has done with git to a change that ended on a local branch, or null if nothing. No
+ * forge tells of that, so the journal would go on calling the branch proved and ready to merge.
+ */
+export async function sinceShipped(
+  app: App,
+  { id, status, repo, branch, change }: RunBrief,
+): Promise<(Reason & { code: "merged" | "head_moved" | "branch_deleted" }) | null> {
+  if (status !== "succeeded" || !change?.commit || change.pr || change.merged) return null;
+  if (!repo || !existsSync(repo) || app.isOnWorkers(id)) return null;
+  const { commit, base } = change;
+  const target = base?.name.replace(/^origin\//, "");
+  const holders = await Git.at(repo, app.env).ask([
+    "for-each-ref",
+    "--format=%(refname:lstrip=2) %(objectname)",
+    `--contains=${commit}`,
+    ...[branch, target].map((name) => `refs/heads/${name}`),
+  ]);
+  if (holders === null) return null;
+  const tips = new Map(holders.split("\n").map((line) => line.split(" ") as [string, string]));
+  if (target && target !== branch && tips.has(target))
+    return { code: "merged", message: `${shortSha(commit)} was merged into ${target} with git.` };
+  const tip = tips.get(branch ?? "");
+  if (tip === commit) return null;
+  const proved = `${shortSha(commit)}, which Drover shipped`;
+  const again = `\`drover change continue ${id}\``;
+  return tip
+    ? {
+        code: "head_moved",
+        message: `${branch} has commits after ${proved}. ${again} takes them in, and reviews and proves them.`,
+      }
+    : {
+        code: "branch_deleted",
+        message: `${branch} was deleted or rewritten, and no longer holds ${proved}. ${again} goes on from there.`,
+      };
+}
