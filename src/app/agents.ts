@@ -48,7 +48,7 @@ interface Setting {
   readonly flags: AgentFlags;
 }
 
-export function installedAgent(env: NodeJS.ProcessEnv): string | undefined {
+function installedAgent(env: NodeJS.ProcessEnv): string | undefined {
   return [...BUILT_IN.keys()].find((name) => which(name, env));
 }
 
@@ -213,13 +213,18 @@ function resolveCommand(
   throw new InputError("agent_missing", message);
 }
 
-function providerName(role: AnyRole, { config, env, flags }: Setting): string {
+/** Who would play a role, if there is anyone. */
+export function chosenProvider(role: AnyRole, { config, env, flags }: Setting): string | undefined {
   const { session, workers, profiles } = config.agent;
   const knob =
     role === "default" || role === "operator" ? (session ?? workers) : (workers ?? session);
   const configured = Object.keys(config.providers ?? {});
   const only = configured.length === 1 ? configured[0] : undefined;
-  const name = flags.agent ?? profiles?.[role]?.provider ?? knob ?? only ?? installedAgent(env);
+  return flags.agent ?? profiles?.[role]?.provider ?? knob ?? only ?? installedAgent(env);
+}
+
+function providerName(role: AnyRole, setting: Setting): string {
+  const name = chosenProvider(role, setting);
   if (name) return name;
   throw new InputError(
     "no_agent",

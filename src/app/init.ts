@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { stringify } from "yaml";
 import { writeDurably } from "../effects/files/durable.ts";
 import { requireRepository } from "../effects/git/repository.ts";
-import { installedAgent } from "./agents.ts";
+import { chosenProvider } from "./agents.ts";
 import type { Place } from "./app.ts";
 import { loadConfig, repoConfigFile } from "./config/load.ts";
 import { detectCheck, detectSetup } from "./toolchain/detect.ts";
@@ -25,7 +25,7 @@ export async function initRepository({ cwd, env }: Place): Promise<Initialised> 
   const found = {
     check: config.check ?? detectCheck(top)?.command ?? null,
     setup: config.setup ?? detectSetup(top)?.command ?? null,
-    agent: config.agent.session ?? installedAgent(env) ?? null,
+    agent: chosenProvider("default", { config, env, root, flags: {} }) ?? null,
   };
   if (existsSync(file)) return { file, created: false, ...found };
 

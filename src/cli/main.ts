@@ -44,17 +44,26 @@ async function main(argv: readonly string[]): Promise<number> {
 }
 
 function usageError(error: CommanderError, program: Command): InputError {
-  const cause =
-    error.code === "commander.help"
-      ? "a subcommand is needed"
-      : error.message.replace(/^error: /, "");
-  return new InputError("usage", `${cause}\nSee \`${namesOf(program).join(" ")} --help\`.`);
+  const path = typedPath(program);
+  const names = path.map((it) => it.name()).join(" ");
+  return new InputError(
+    "usage",
+    `${causeOf(error, path.at(-1) ?? program)}\nSee \`${names} --help\`.`,
+  );
 }
 
-/** The command that was typed, as far as it exists. */
-function namesOf(command: Command): string[] {
+function causeOf({ code, message }: CommanderError, { commands, args }: Command): string {
+  if (code === "commander.help") return "a subcommand is needed";
+  // Commander hands a mistyped subcommand to the default one, as an argument.
+  if (code === "commander.excessArguments" && commands.length > 0)
+    return `unknown command '${args[0]}'. There are ${commands.map((it) => it.name()).join(", ")}.`;
+  return message.replace(/^error: /, "");
+}
+
+/** The command that was typed, after those that lead to it, as far as it exists. */
+function typedPath(command: Command): Command[] {
   const inner = command.commands.find((it) => it.name() === command.args[0]);
-  return [command.name(), ...(inner ? namesOf(inner) : [])];
+  return [command, ...(inner ? typedPath(inner) : [])];
 }
 
 // A reader that has gone away, as `head` does, must not stop a run.

@@ -25,10 +25,13 @@ test("it starts from its source where the compiled form is damaged or stale", ()
 });
 
 test("--json holds for the help, the version and a mistake in any command", async () => {
-  const s = scratch();
+  const s = scratch({ config: { agent: { session: null } } });
   expect((await s.run("--version")).version).toMatch(/^\d+\./);
   expect((await s.run("queue", "add", "--help")).help).toContain("--after");
   expect((await s.run("change", "merge")).error.message).toContain("drover change merge --help");
+  expect((await s.run("queue", "strat")).error.message).toMatch(/unknown command 'strat'.* start,/);
+  expect((await s.run("graph", "a.dot", "-o", "a.png")).error.message).toContain("--format");
+  expect((await s.run("init")).agent).toBe("mine");
   expect((await s.run("report", "--repo", "nowhere")).error.code).toBe("no_repository");
   expect(await s.run("validate", "none.yaml")).toMatchObject({ code: 2, files: [{ ok: false }] });
   expect((await s.run("config", "set", "keep_logs", "1d")).error.message).toContain("--user");

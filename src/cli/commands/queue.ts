@@ -34,7 +34,9 @@ async function shown(invocation: Invocation, app: App, id: string): Promise<numb
 
 export async function status(invocation: Invocation): Promise<number> {
   const app = openApp(invocation);
-  return shown(invocation, app, await findQueue(app));
+  const id = await findQueue(app);
+  invocation.tell(heading(invocation.progressStyle, await viewRun(app, id)));
+  return shown(invocation, app, id);
 }
 
 export async function add(

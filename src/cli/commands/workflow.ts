@@ -1,5 +1,5 @@
 import { writeFile } from "node:fs/promises";
-import { relative } from "node:path";
+import { extname, relative } from "node:path";
 import { openApp } from "../../app/app.ts";
 import { workflowState } from "../../app/machines.ts";
 import { findRun } from "../../app/runs.ts";
@@ -9,6 +9,7 @@ import { type LoadFlags, load, requireGraph } from "../../app/workflow/load.ts";
 import { startWorkflow, type WorkflowRequest } from "../../app/workflow/start.ts";
 import { toGraphviz, toMermaid } from "../../dot/draw.ts";
 import type { Loaded } from "../../effects/workflow/load.ts";
+import { InputError } from "../../kernel/errors.ts";
 import { count } from "../../kernel/text.ts";
 import { attend, report } from "../attend.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
@@ -76,12 +77,20 @@ function diagnosticLines(style: Style, found: Loaded["diagnostics"][number]): st
   ];
 }
 
+function formatOf(output = ""): "svg" | "mermaid" {
+  const ending = extname(output).toLowerCase();
+  if (ending === "" || ending === ".svg") return "svg";
+  if ([".mmd", ".md"].includes(ending)) return "mermaid";
+  const message = `A graph is drawn as .svg or as Mermaid (.mmd), and not as ${ending}. Name such a file, or give --format.`;
+  throw new InputError("usage", message);
+}
+
 export async function graph(
   invocation: Invocation,
   path: string,
   flags: LoadFlags & { format?: "svg" | "mermaid"; output?: string },
 ): Promise<number> {
-  const { output, format = /\.(mmd|md)$/.test(output ?? "") ? "mermaid" : "svg" } = flags;
+  const { output, format = formatOf(output) } = flags;
   const loaded = requireGraph(await load(invocation, path, flags));
   const viz = format === "svg" && (await (await import("@viz-js/viz")).instance());
   const text = viz

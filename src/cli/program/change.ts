@@ -1,7 +1,6 @@
 import { Argument, type Command, InvalidArgumentError, Option } from "commander";
 import { STAGES, STATUS_EVENTS, type StatusEvent } from "../../machines/change/stages.ts";
-import { MERGE_METHODS } from "../../steps/forge.ts";
-import { type Lazily, lane, noWait, until } from "./parts.ts";
+import { allowUnchecked, type Lazily, lane, mergeMethod, noWait, until } from "./parts.ts";
 
 const EVENT_HELP: Readonly<Record<StatusEvent, string>> = {
   start: "make a pending or failed stage active",
@@ -147,10 +146,8 @@ function addVerdicts(change: Command, run: Lazily): void {
     .command("merge")
     .description("merge the proved commit, after proving it again if its base has moved")
     .addArgument(named())
-    .addOption(
-      new Option("--method <method>", "default: forge.merge_method").choices(MERGE_METHODS),
-    )
-    .option("--allow-unchecked", "even if no check covers it")
+    .addOption(mergeMethod())
+    .addOption(allowUnchecked())
     .addOption(noWait())
     .action(run(async () => (await life()).merge));
 }

@@ -1,5 +1,6 @@
 import { Argument, InvalidArgumentError, Option } from "commander";
 import { STAGES } from "../../machines/change/stages.ts";
+import { MERGE_METHODS } from "../../steps/forge.ts";
 import type { Invocation } from "../invocation.ts";
 
 /** A command's work. Its arguments come in order, then its options, and it returns the exit code. */
@@ -12,6 +13,14 @@ export const runId = (): Argument => new Argument("<run>", "a run's id, or the s
 
 export const until = (): Option =>
   new Option("--until <stage>", "stop once this stage is done").choices(STAGES);
+
+export const mergeMethod = (): Option =>
+  new Option("--method <method>", "how to merge, in place of forge.merge_method").choices(
+    MERGE_METHODS,
+  );
+
+export const allowUnchecked = (): Option =>
+  new Option("--allow-unchecked", "merge work that no check covers");
 
 export const lane = (name: string, other: string, help: string): Option =>
   new Option(`--${name}`, help).conflicts(other);

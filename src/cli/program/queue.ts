@@ -1,10 +1,17 @@
 import { type Command, Option } from "commander";
 import { UNIT_FORMATS } from "../../app/operator/unit.ts";
 import { MODES, ORDERS } from "../../machines/queue/state.ts";
-import { MERGE_METHODS } from "../../steps/forge.ts";
 import { starting, withLanes } from "./change.ts";
 import { addFleetCommands } from "./fleet.ts";
-import { atLeastOne, ids, type Lazily, noWait, socket } from "./parts.ts";
+import {
+  allowUnchecked,
+  atLeastOne,
+  ids,
+  type Lazily,
+  mergeMethod,
+  noWait,
+  socket,
+} from "./parts.ts";
 
 const queues = (): Promise<typeof import("../commands/queue.ts")> => import("../commands/queue.ts");
 const operators = (): Promise<typeof import("../commands/operator.ts")> =>
@@ -12,10 +19,8 @@ const operators = (): Promise<typeof import("../commands/operator.ts")> =>
 
 function merging(command: Command): Command {
   return command
-    .addOption(
-      new Option("--method <method>", "default: forge.merge_method").choices(MERGE_METHODS),
-    )
-    .option("--allow-unchecked", "merge work that no check covers")
+    .addOption(mergeMethod())
+    .addOption(allowUnchecked())
     .option("-y, --yes", "do not ask first")
     .option("--detach", "leave it to the operator, so that it outlives this terminal")
     .addOption(socket())
@@ -44,9 +49,16 @@ export function addQueueCommands(program: Command, run: Lazily): void {
   merging(queue.command("start"))
     .description("rehearse, run every intake, and then run the changes")
     .addOption(
-      new Option("--mode <mode>", "default: queue.mode, or cherry-pick-ladder").choices(MODES),
+      new Option(
+        "--mode <mode>",
+        "how dependent changes are offered and merged, in place of queue.mode or the first",
+      ).choices(MODES),
     )
-    .addOption(new Option("--order <order>", "default: given").choices(ORDERS))
+    .addOption(
+      new Option("--order <order>", "which change goes first, if not as they were given").choices(
+        ORDERS,
+      ),
+    )
     .option(
       "--parallel <n>",
       "run that many at once, none building on another unless told to",

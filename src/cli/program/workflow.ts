@@ -37,10 +37,10 @@ export function addWorkflowCommands(program: Command, run: Lazily): void {
     .addArgument(file())
     .addOption(input())
     .addOption(
-      new Option("--format <format>", "default: svg, or by the output's name").choices([
-        "svg",
-        "mermaid",
-      ]),
+      new Option(
+        "--format <format>",
+        "what to draw it as, if the output's name does not say",
+      ).choices(["svg", "mermaid"]),
     )
     .option("-o, --output <path>", "write it here, and not to stdout")
     .action(run(async () => (await import("../commands/workflow.ts")).graph));

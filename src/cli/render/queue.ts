@@ -99,7 +99,7 @@ function entryLines(
       `${id}  ${title}${after.length > 0 ? ` (after ${after.join(", ")})` : ""}`,
     ),
     ...(reason && state !== "skipped"
-      ? style.hanging(indent, reason.message.split("\n")[0] ?? "", style.dim)
+      ? style.hanging(indent, reason.message.replace(/:?\n.*/s, ""), style.dim)
       : []),
     ...((pr ?? branch) ? [indent + style.dim(safe(pr ?? branch ?? ""))] : []),
     ...(needsLook ? [indent + style.cyan(`drover show ${id}`)] : []),
