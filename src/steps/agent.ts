@@ -148,3 +148,24 @@ export interface AgentResult {
 
 /** One turn of one agent: one process, from its prompt to its exit. */
 export const agentTurn = effectKind<AgentSpec, AgentResult | Deferral, AgentReport>("agent");
+
+/** What `show` says of the agent that begins a step. A `command` agent runs as its user wrote it. */
+export function agentDetail({
+  provider,
+  account,
+  driver,
+  permissions,
+  model,
+}: Agent): Record<string, unknown> {
+  return {
+    provider,
+    account,
+    permissions: driver === "command" ? null : permissions,
+    model: { requested: model, actual: null },
+  };
+}
+
+/** Whatever else it may not do, an agent can always run what judges it and read its own diff. */
+export function allowing(agent: Agent, checks: readonly string[]): Agent {
+  return { ...agent, allow: [...checks, "git diff", "git status", ...agent.allow] };
+}

@@ -1,11 +1,21 @@
 import type { Question } from "../kernel/waits.ts";
-import type { Agent } from "./agent.ts";
+import type { Agent, Permissions } from "./agent.ts";
 
-/** `gaps` says, for each provider whose sandbox cannot run, why not. */
-export function sandboxQuestion(
-  gaps: Readonly<Record<string, string>>,
-  agents: readonly Agent[],
-): Question {
+/** For each provider whose sandbox cannot run on this machine, why not. */
+type Gaps = Readonly<Record<string, string>>;
+
+/** No agent may start until a person has said how those without a sandbox are to run. */
+export const isSandboxUnsettled = (gaps: Gaps, fallback: Permissions | null): boolean =>
+  !fallback && Object.keys(gaps).length > 0;
+
+/** Only an agent whose own sandbox cannot run is given the fallback. */
+export function withFallback(agent: Agent, gaps: Gaps, fallback: Permissions | null): Agent {
+  return fallback && Object.hasOwn(gaps, agent.provider)
+    ? { ...agent, permissions: fallback }
+    : agent;
+}
+
+export function sandboxQuestion(gaps: Gaps, agents: readonly Agent[]): Question {
   const hasCodex = agents.some((it) => it.driver === "codex" && Object.hasOwn(gaps, it.provider));
   const allowlist = {
     id: "allowlist",

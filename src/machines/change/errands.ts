@@ -1,8 +1,9 @@
 import { digests } from "../../context/memory.ts";
 import { type ContextRequest, chooseRecipe, type Recipe } from "../../context/recipe.ts";
 import { invariant } from "../../kernel/errors.ts";
-import type { Agent } from "../../steps/agent.ts";
+import { type Agent, allowing } from "../../steps/agent.ts";
 import type { ErrandSpec } from "../../steps/errand.ts";
+import { withFallback } from "../../steps/sandbox.ts";
 import { briefing, commonValues, task } from "./prompts.ts";
 import { type Brief, type ChangeState, type Role, workspaceOf } from "./state.ts";
 import { DOCUMENTS, MEMORY_DIR, type SurveyRequest, survey } from "./survey.ts";
@@ -66,13 +67,12 @@ function placement(state: ChangeState, brief: Brief): { role: Role; context: Con
 
 export function agentFor(state: ChangeState, brief: Brief): Agent {
   const frozen = state.params.agents[placement(state, brief).role];
-  // Whatever else it may not do, an agent can always run the check and read its own diff.
-  const checks = state.settings.checks.map(({ command }) => command);
-  const agent = { ...frozen, allow: [...checks, "git diff", "git status", ...frozen.allow] };
-  if (!Object.hasOwn(state.params.sandboxGaps, agent.provider)) return agent;
-  const permissions = state.settings.sandboxFallback;
-  invariant(permissions, "a missing sandbox is settled before any agent runs");
-  return { ...agent, permissions };
+  const { checks, sandboxFallback } = state.settings;
+  const agent = allowing(
+    frozen,
+    checks.map(({ command }) => command),
+  );
+  return withFallback(agent, state.params.sandboxGaps, sandboxFallback);
 }
 
 export function recipeFor(state: ChangeState, brief: Brief): Recipe {

@@ -1,5 +1,6 @@
 import type { Ending } from "../../kernel/machine.ts";
 import { shortSha } from "../../kernel/text.ts";
+import { isSandboxUnsettled } from "../../steps/sandbox.ts";
 import { deliver, isProved } from "./deliver.ts";
 import { GATE } from "./documents/confidence.ts";
 import type { ChangeDraft } from "./events.ts";
@@ -28,8 +29,8 @@ export function whatNext(draft: ChangeDraft): Todo[] {
 
 /** All of this comes before the first token is spent. */
 function unprepared(state: ChangeState): Todo | null {
-  const lacksSandbox = Object.keys(state.params.sandboxGaps).length > 0;
-  if (lacksSandbox && !state.settings.sandboxFallback) return { do: "ask", topic: "sandbox" };
+  if (isSandboxUnsettled(state.params.sandboxGaps, state.settings.sandboxFallback))
+    return { do: "ask", topic: "sandbox" };
   if (!state.base) return { do: "base" };
   if (!state.snapshot) return { do: "worktree" };
   return state.baselined || state.settings.checks.length === 0 ? null : { do: "baseline" };

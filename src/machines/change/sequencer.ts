@@ -1,5 +1,6 @@
 import { invariant } from "../../kernel/errors.ts";
 import { isRefusal } from "../../kernel/machine.ts";
+import { agentDetail } from "../../steps/agent.ts";
 import { agentFor, recipeFor, stepOf } from "./errands.ts";
 import type { ChangeDraft } from "./events.ts";
 import { whatNext } from "./next.ts";
@@ -66,11 +67,7 @@ function beginWork(draft: ChangeDraft, work: Work, rest: readonly Todo[]): void 
 
   const detail = errand && {
     purpose: errand.purpose,
-    provider: errand.agent.provider,
-    account: errand.agent.account,
-    // A `command` agent runs as its user wrote it.
-    permissions: errand.agent.driver === "command" ? null : errand.agent.permissions,
-    model: { requested: errand.agent.model, actual: null },
+    ...agentDetail(errand.agent),
     context: errand.recipe.record,
   };
   const visit = (state.visits[name] ?? 0) + 1;

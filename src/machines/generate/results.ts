@@ -3,7 +3,7 @@ import type { Draft, EffectInput } from "../../kernel/machine.ts";
 import { own } from "../../kernel/record.ts";
 import { count, some } from "../../kernel/text.ts";
 import { question } from "../../kernel/waits.ts";
-import type { Permissions } from "../../steps/agent.ts";
+import { agentDetail, type Permissions } from "../../steps/agent.ts";
 import { errand } from "../../steps/errand.ts";
 import {
   applyEdits,
@@ -148,14 +148,7 @@ function move(job: Job, on: Trigger, reason?: Reason): void {
 
 function ask(job: Job, step: ModelStep): void {
   const agent = agentOf(job.state);
-  const { provider, account, driver, permissions, model: requested } = agent;
-  beginStep(job, step, {
-    provider,
-    account,
-    permissions: driver === "command" ? null : permissions,
-    model: { requested, actual: null },
-    context: recipeFor(agent).record,
-  });
+  beginStep(job, step, { ...agentDetail(agent), context: recipeFor(agent).record });
 }
 
 function beginStep(job: Job, name: StepName, detail: Record<string, unknown> = {}): void {

@@ -3,7 +3,8 @@ import type { Text } from "../../context/prompt.ts";
 import { chooseRecipe, type Recipe } from "../../context/recipe.ts";
 import { invariant } from "../../kernel/errors.ts";
 import { own } from "../../kernel/record.ts";
-import type { Agent } from "../../steps/agent.ts";
+import { type Agent, allowing } from "../../steps/agent.ts";
+import { withFallback } from "../../steps/sandbox.ts";
 import { channelOf, channelTypes, roomOn, unread } from "./channels.ts";
 import type { Mandate } from "./contracts.ts";
 import {
@@ -82,11 +83,7 @@ export function agentFor(state: LoopState, node: string): Agent {
   const frozen = own(agents, node);
   invariant(frozen, `no agent was resolved for ${node}`);
   const commands = [...checks.map((it) => it.command), ...rowsInPlay(state).map((it) => it.verify)];
-  const agent = { ...frozen, allow: [...commands, "git diff", "git status", ...frozen.allow] };
-  const { permissions } = state;
-  return permissions && Object.hasOwn(sandboxGaps, agent.provider)
-    ? { ...agent, permissions }
-    : agent;
+  return withFallback(allowing(frozen, commands), sandboxGaps, state.permissions);
 }
 
 function recipeFor(state: LoopState, node: string): Recipe {

@@ -1,5 +1,7 @@
 import { own } from "../../kernel/record.ts";
 import { count } from "../../kernel/text.ts";
+import { agentDetail } from "../../steps/agent.ts";
+import { isSandboxUnsettled } from "../../steps/sandbox.ts";
 import { beginStep, beginWork, halt } from "./acts.ts";
 import { agentFor } from "./briefing.ts";
 import { claimStall } from "./claims.ts";
@@ -57,8 +59,7 @@ function advanceExecutor(draft: LoopDraft, at: number): void {
   const start = (work: Work, name?: string): void => beginWork(draft, EXECUTOR, work, name);
   if (state.mustRollBack) start({ do: "rollback" });
   else if (state.halt) return;
-  else if (!state.permissions && Object.keys(params.sandboxGaps).length > 0)
-    start({ do: "sandbox" });
+  else if (isSandboxUnsettled(params.sandboxGaps, state.permissions)) start({ do: "sandbox" });
   else if (!state.base) start({ do: "base" });
   else if (!state.closed) start({ do: "worktree" }, "worktree");
   else if (open?.attempt) start({ do: "probe" });
@@ -103,11 +104,9 @@ function beginTurn(draft: LoopDraft, node: string, assignment: Assignment | null
   const brief = node === SCOUT ? draft.state.briefs.find(({ findings }) => !findings) : undefined;
   beginWork(draft, node, { do: "turn", assignment, brief: brief?.id ?? null }, node);
   const { key = "", briefing } = own(draft.state.lanes, node) ?? {};
-  const { provider, account, permissions, model, driver } = agentFor(draft.state, node);
   beginStep(draft, key, node, {
-    ...{ provider, account, purpose: assignment?.for },
-    permissions: driver === "command" ? null : permissions,
-    model: { requested: model, actual: null },
+    ...agentDetail(agentFor(draft.state, node)),
+    purpose: assignment?.for,
     context: briefing?.recipe.record,
   });
 }

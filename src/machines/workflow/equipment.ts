@@ -1,8 +1,8 @@
 import type { Ask, Node } from "../../dot/graph.ts";
 import { invariant } from "../../kernel/errors.ts";
-import { own } from "../../kernel/record.ts";
 import type { Agent } from "../../steps/agent.ts";
 import type { Equipment, PlainHook } from "../../steps/equipment.ts";
+import { withFallback } from "../../steps/sandbox.ts";
 import { isToolHook } from "./hooks.ts";
 import { choiceKey, type WorkflowState } from "./state.ts";
 
@@ -25,9 +25,7 @@ export function agentsOf(
   const first = params.agents[key];
   invariant(first, `${key} was given no agent`);
   const settled = (agent: Agent): Agent =>
-    sandboxFallback && own(params.sandboxGaps ?? {}, agent.provider)
-      ? { ...agent, permissions: sandboxFallback }
-      : agent;
+    withFallback(agent, params.sandboxGaps ?? {}, sandboxFallback);
   return [settled(first), ...(params.fallbacks?.[key] ?? []).map(settled)];
 }
 

@@ -10,6 +10,7 @@ import {
 } from "../../kernel/machine.ts";
 import { clip } from "../../kernel/text.ts";
 import { question } from "../../kernel/waits.ts";
+import { isSandboxUnsettled } from "../../steps/sandbox.ts";
 import { withErrands } from "../../steps/with-errands.ts";
 import { WORKFLOW_EVENTS, type WorkflowDraft, type WorkflowEvent } from "./events.ts";
 import { begin, evolve } from "./evolve.ts";
@@ -98,7 +99,7 @@ function opening(state: WorkflowState): Todo[] {
   const { site, from, graph, sandboxGaps = {} } = state.params;
   const prepare: Todo[] = from ? [{ do: "open" }] : [{ do: "base" }, { do: "worktree" }];
   const { node = graph.start, via = null } = from?.fork ?? {};
-  const mustAsk = Object.keys(sandboxGaps).length > 0 && !state.sandboxFallback;
+  const mustAsk = isSandboxUnsettled(sandboxGaps, state.sandboxFallback);
   return [
     ...(mustAsk ? [{ do: "sandbox" } as const] : []),
     ...(site && !from?.parent ? prepare : []),

@@ -1,5 +1,6 @@
 import type { Node, Via } from "../../dot/graph.ts";
 import { own } from "../../kernel/record.ts";
+import { agentDetail } from "../../steps/agent.ts";
 import { agentFor } from "./equipment.ts";
 import { recipeFor } from "./errands.ts";
 import { spread } from "./fan.ts";
@@ -56,12 +57,8 @@ function isInside({ state, cursor }: Walker, fork: string): boolean {
 
 function modelDetail({ state, cursor, isDry }: Walker, node: Node): object {
   if (!node.ask || isDry) return {};
-  const { provider, account, driver, permissions, model } = agentFor(state, node);
   return {
-    provider,
-    account,
-    permissions: driver === "command" ? null : permissions,
-    model: { requested: model, actual: null },
+    ...agentDetail(agentFor(state, node)),
     context: recipeFor(state, cursor, node).record,
   };
 }
