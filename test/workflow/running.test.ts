@@ -392,3 +392,10 @@ test.each([
   expect([run.reason, filesOn(s, run)]).toEqual([null, ["half", "other", "rest"]]);
   expect(s.git("log", "--format=%s", run.branch)).toContain("Earlier");
 });
+
+test("--check and --setup replace the repository's, for a proof node too", async () => {
+  const s = flow('a [script="cp ready made"] p [shape=signature] start -> a -> p -> exit', {
+    config: { check: "false" },
+  });
+  expect(trace(await s.go("--setup", "touch ready", "--check", "test -e made"))).toBe("a p");
+});

@@ -21,6 +21,8 @@ const MAX_INLINE_PROMPT_CHARS = 500;
 
 export interface WorkflowRequest extends LoadFlags {
   readonly agent?: string | undefined;
+  readonly check?: string | undefined;
+  readonly setup?: string | undefined;
   readonly base?: string | undefined;
   readonly includeDirty?: boolean | undefined;
   readonly dryRun?: boolean | undefined;
@@ -81,10 +83,10 @@ async function forReal(
   await requireBase(Git.at(root, env), request.base);
   const { settings } = loaded;
   requireVariables(settings, env);
-  const { checks, setup: usual } = resolveToolchain(location, config);
+  const { checks, setup: usual } = resolveToolchain(location, config, request);
   const proves = allNodes(params.graph).find(({ kind }) => kind === "proof");
   if (proves && checks.length === 0) {
-    const message = `${proves.id} is a proof, and this repository has no check. Name one with \`drover config set check CMD\`.`;
+    const message = `${proves.id} is a proof, and this repository has no check. Name one with --check CMD, or \`drover config set check CMD\`.`;
     throw new InputError("no_check", message);
   }
   const setup = [...usual, ...settings.prepare];

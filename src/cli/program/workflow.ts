@@ -18,6 +18,8 @@ export function addWorkflowCommands(program: Command, run: Lazily): void {
     .option("--agent <name>", "the agent for every step")
     .option("--model <name>", "the model for steps that name none")
     .option("--effort <level>", "the reasoning effort for steps that name none")
+    .option("--check <cmd>", "what its proof nodes run (default: from the config, or detected)")
+    .option("--setup <cmd>", "what readies a fresh checkout (default: likewise)")
     .option("--base <ref>", "start from here (default: your HEAD)")
     .option("--include-dirty", "bring your uncommitted edits")
     .option("--dry-run", "walk the graph, and execute nothing")
