@@ -30,7 +30,8 @@ async function main(argv: readonly string[]): Promise<number> {
     return exitCode;
   } catch (error) {
     const invocation = new Invocation({ cwd: ".", env: process.env }, argv.includes("--json"));
-    if (error instanceof CommanderError && error.exitCode === 0) {
+    // Commander ends by throwing, and writes here only what was asked for.
+    if (error instanceof CommanderError && written) {
       const text = written.trimEnd();
       const isVersion = error.code === "commander.version";
       invocation.print(isVersion ? { version: text } : { help: text }, () => [text]);

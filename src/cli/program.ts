@@ -33,5 +33,5 @@ export function buildProgram(run: Lazily, writeOut: (text: string) => void = () 
   addDoorCommands(program, run);
   addWorkerCommand(program, run);
   addSetupCommands(program, run);
-  return program.helpCommand(false);
+  return program.helpCommand("help [command]", "say what a command does, and list its flags");
 }

@@ -28,6 +28,10 @@ test("--json holds for the help, the version and a mistake in any command", asyn
   const s = scratch({ config: { agent: { session: null } } });
   expect((await s.run("--version")).version).toMatch(/^\d+\./);
   expect((await s.run("queue", "add", "--help")).help).toContain("--after");
+  expect(await s.run("change", "help", "merge")).toMatchObject({
+    code: 0,
+    help: expect.stringContaining("--method"),
+  });
   expect((await s.run("change", "merge")).error.message).toContain("drover change merge --help");
   expect((await s.run("queue", "strat")).error.message).toMatch(/unknown command 'strat'.* start,/);
   expect((await s.run("graph", "a.dot", "-o", "a.png")).error.message).toContain("--format");
