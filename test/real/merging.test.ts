@@ -139,7 +139,9 @@ describe.concurrent("a merge", () => {
     const { id, branch } = await s.do();
     s.git("switch", "--quiet", branch);
     const mine = s.commit({ "mine.txt": "" });
-    expect((await s.text("show", id)).stdout).toMatch(/has commits after(?!.*git merge)/s);
+    expect((await s.text("show", id)).stdout).toMatch(
+      /Shipped\. \S+ has commits after(?!.*git merge)/s,
+    );
     expect((await s.run("change", "revise", id, "More")).error.code).toBe("head_moved");
     expect(await refusal(s, id)).toBe("head_moved");
     expect((await s.run("change", "continue", id)).change.proof.commit).toBe(mine);

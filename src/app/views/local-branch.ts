@@ -17,7 +17,8 @@ export async function sinceShipped(
   if (!repo || !existsSync(repo) || app.isOnWorkers(id)) return null;
   const { commit, base } = change;
   const target = base?.name.replace(/^origin\//, "");
-  const holders = await Git.at(repo, app.env).ask([
+  const git = Git.at(repo, app.env);
+  const holders = await git.ask([
     "for-each-ref",
     "--format=%(refname:lstrip=2) %(objectname)",
     `--contains=${commit}`,
@@ -29,15 +30,15 @@ export async function sinceShipped(
     return { code: "merged", message: `${shortSha(commit)} was merged into ${target} with git.` };
   const tip = tips.get(branch ?? "");
   if (tip === commit) return null;
-  const proved = `${shortSha(commit)}, which Drover shipped`;
+  const shipped = `${shortSha(commit)}, which Drover shipped`;
   const again = `\`drover change continue ${id}\``;
-  return tip
-    ? {
-        code: "head_moved",
-        message: `${branch} has commits after ${proved}. ${again} takes them in, and reviews and proves them.`,
-      }
-    : {
-        code: "branch_deleted",
-        message: `${branch} was deleted or rewritten, and no longer holds ${proved}. ${again} goes on from there.`,
-      };
+  if (tip) {
+    const message = `${branch} has commits after ${shipped}. ${again} takes them in, and reviews and proves them.`;
+    return { code: "head_moved", message };
+  }
+  if (await git.commitOf(`refs/heads/${branch}`)) {
+    const message = `${branch} was rewritten, and no longer holds ${shipped}. \`drover prove ${branch}\` proves it as it is now.`;
+    return { code: "head_moved", message };
+  }
+  return { code: "branch_deleted", message: `${branch} was deleted. ${again} makes it again.` };
 }

@@ -14,7 +14,8 @@ import { paintStatus } from "./words.ts";
 export function verdict(style: Style, run: RunView, here: boolean): string[] {
   const { id, status, reason, question, shipped } = run;
   if (run.proof) return proofVerdict(style, id, run.proof);
-  const done = run.change?.merged ? "Merged" : "Ready";
+  const hasMoved = reason?.code === "head_moved" || reason?.code === "branch_deleted";
+  const done = run.change?.merged ? "Merged" : hasMoved ? "Shipped" : "Ready";
   const word =
     shipped && status === "succeeded" ? done : status.charAt(0).toUpperCase() + status.slice(1);
   const lead = `${style.bold(paintStatus(style, status, `${word}.`))} `;
