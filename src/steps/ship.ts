@@ -130,7 +130,8 @@ export const restack = effectKind<
 >("restack");
 
 export type MergeOutcome =
-  | { readonly merged: string }
+  /** `unproved` is that what landed is not exactly the code that was proved. */
+  | { readonly merged: string; readonly unproved?: true }
   | { readonly refused: Reason }
   /** The branch that it merges into has commits that it was not proved with. */
   | { readonly behind: string }

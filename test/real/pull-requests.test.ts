@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { TOKEN } from "../support/github.ts";
 import { hosted, replies } from "../support/hosted.ts";
-import { noteCodes, noteOf, scratch, stepNames, write } from "../support/scratch.ts";
+import { noteOf, scratch, stepNames, write } from "../support/scratch.ts";
 import { hasDescriptions, undescribed } from "./github-description.ts";
 
 async function on({ onTestFinished: finished }, options) {
@@ -363,7 +363,7 @@ describe.concurrent("the morning after", () => {
       [first, second].map(({ change }) => change.proof.commit),
     );
     expect((await s.run("change", "merge", child.id)).code).toBe(0);
-    expect([repo.merges.length, noteCodes(second).includes("merged_unproved")]).toEqual([2, false]);
+    expect([repo.merges.length, second.reason.code]).toEqual([2, "merged"]);
   });
 
   test("a merge waits for checks that a forge is known to run, and their absence is no pass", async (context) => {

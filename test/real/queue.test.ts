@@ -237,6 +237,13 @@ test.concurrent("where the forge would merge onto a base that has moved, nothing
   const { proof } = (await s.run("show", s.ids.a)).change;
   expect(repo.git("ls-tree", "--name-only", "main")).toMatch(/a\.txt.*moved/s);
   expect(repo.git("rev-parse", "main^{tree}")).toBe(s.git("rev-parse", `${proof.commit}^{tree}`));
+
+  // No forge takes a precondition on the base, so a move after the last look can only be told of.
+  hub.trouble("POST /graphql", { after: () => repo.commit("main", { late: "" }) });
+  expect(s.entry(await s.queue("merge", "--yes"), "b")).toMatchObject({
+    state: "merged",
+    reason: { code: "merged_unproved" },
+  });
 });
 
 test.concurrent("a merge sequence that is killed at any fault point merges each change once, in order", {

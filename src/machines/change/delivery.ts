@@ -62,6 +62,8 @@ export interface Delivery {
   readonly conflicts: { readonly onto: string; readonly files: readonly string[] } | null;
   /** The commit that its merge made. */
   readonly merged: string | null;
+  /** That commit is not exactly the code that was proved. */
+  readonly unproved?: boolean;
   readonly rejected: boolean;
 }
 
@@ -98,7 +100,12 @@ export type DeliveryEvent =
       readonly reason: Reason;
       readonly conflictsWith: string | null;
     }
-  | { readonly type: "change.merged"; readonly commit: string; readonly byDrover: boolean }
+  | {
+      readonly type: "change.merged";
+      readonly commit: string;
+      readonly byDrover: boolean;
+      readonly unproved?: true;
+    }
   | { readonly type: "change.rejected" };
 
 export const DELIVERY_EVENTS: EventTypes<DeliveryEvent> = {

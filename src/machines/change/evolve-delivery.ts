@@ -101,7 +101,12 @@ export function deliveryAfter(state: ChangeState, event: ChangeEvent): Partial<D
     case "stage.moved":
       return event.byHand || activated(event.changes) === "apply" ? { merging: null } : null;
     case "change.merged":
-      return { merged: event.commit, merging: null, declined: null };
+      return {
+        merged: event.commit,
+        unproved: event.unproved ?? false,
+        merging: null,
+        declined: null,
+      };
     case "change.rejected":
       return { rejected: true, merging: null };
     case "change.reopened":

@@ -55,7 +55,8 @@ export function afterMerge(
   const { params, delivery } = draft.state;
   if ("refused" in outcome) return decline(draft, outcome.refused);
   if ("merged" in outcome) {
-    draft.add({ type: "change.merged", commit: outcome.merged, byDrover: true });
+    const { merged: commit, unproved } = outcome;
+    draft.add({ type: "change.merged", commit, byDrover: true, ...(unproved && { unproved }) });
     return [];
   }
   if ("behind" in outcome) {

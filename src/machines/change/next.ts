@@ -110,8 +110,14 @@ function chooseLane(draft: ChangeDraft): void {
 
 function conclusion({ publication, delivery, base }: ChangeState): Ending {
   if (delivery.merged) {
-    const message = `It went into ${base?.branch} as ${shortSha(delivery.merged)}.`;
-    return { status: "succeeded", reason: { code: "merged", message } };
+    const went = `It went into ${base?.branch} as ${shortSha(delivery.merged)}`;
+    const reason = delivery.unproved
+      ? {
+          code: "merged_unproved",
+          message: `${went}, which is not exactly the code that was proved: its branch or its base moved as it was merged. Run the check on ${base?.branch}.`,
+        }
+      : { code: "merged", message: `${went}.` };
+    return { status: "succeeded", reason };
   }
   if (publication) return { status: "succeeded", reason: null };
   const message = "Its stages were closed by hand before Drover had shipped a checked commit.";

@@ -39,7 +39,7 @@ export function absorb(draft: QueueDraft, entry: Entry, { work }: Job, input: Ef
   const isFine = ["done", "merged"].includes(state) || reason?.code === "queued";
   change(draft, id, {
     state,
-    reason: isFine ? null : reason,
+    reason: isFine && reason?.code !== "merged_unproved" ? null : reason,
     ...(state === "merged" && { mayBeArmed: false }),
   });
   endJob(

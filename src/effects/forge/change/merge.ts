@@ -1,6 +1,6 @@
 import type { EffectContext } from "../../../kernel/effect.ts";
 import type { Reason } from "../../../kernel/errors.ts";
-import { shortSha, some } from "../../../kernel/text.ts";
+import { some } from "../../../kernel/text.ts";
 import { branchDeleted, closedByHand } from "../../../machines/change/review-pr.ts";
 import type { closePull, MergeOutcome, mergeChange } from "../../../steps/ship.ts";
 import type { World } from "../../files/world.ts";
@@ -44,11 +44,7 @@ export async function mergeOffered(
   const [landed, proved] = await Promise.all(
     [merged, commit].map((it) => git.ask(["rev-parse", `${it}^{tree}`])),
   );
-  if (landed !== proved) {
-    const message = `${shortSha(merged)} is not exactly the code that was proved: it was merged by someone else, or ${pull.base} moved in the moment before. Run the check on ${pull.base}.`;
-    await context.note({ code: "merged_unproved", message });
-  }
-  return { merged };
+  return landed === proved ? { merged } : { merged, unproved: true };
 }
 
 /**
