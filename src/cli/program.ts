@@ -4,6 +4,7 @@ import { addChangeCommands } from "./program/change.ts";
 import { addDoorCommands } from "./program/doors.ts";
 import { addGenerateCommands } from "./program/generate.ts";
 import { addLoopCommands } from "./program/loop.ts";
+import { addOperatorCommands } from "./program/operator.ts";
 import type { Lazily } from "./program/parts.ts";
 import { addProofCommand } from "./program/proof.ts";
 import { addQueueCommands } from "./program/queue.ts";
@@ -26,6 +27,7 @@ export function buildProgram(run: Lazily, writeOut: (text: string) => void = () 
   addChangeCommands(program, run);
   addProofCommand(program, run);
   addQueueCommands(program, run);
+  addOperatorCommands(program, run);
   addWorkflowCommands(program, run);
   addLoopCommands(program, run);
   addGenerateCommands(program, run);

@@ -1,8 +1,6 @@
 import { type Command, Option } from "commander";
-import { UNIT_FORMATS } from "../../app/operator/unit.ts";
 import { MODES, ORDERS } from "../../machines/queue/state.ts";
 import { starting, withLanes } from "./change.ts";
-import { addFleetCommands } from "./fleet.ts";
 import {
   allowUnchecked,
   atLeastOne,
@@ -14,8 +12,6 @@ import {
 } from "./parts.ts";
 
 const queues = (): Promise<typeof import("../commands/queue.ts")> => import("../commands/queue.ts");
-const operators = (): Promise<typeof import("../commands/operator.ts")> =>
-  import("../commands/operator.ts");
 
 function merging(command: Command): Command {
   return command
@@ -94,35 +90,4 @@ export function addQueueCommands(program: Command, run: Lazily): void {
     .argument("[queue]", "its id, if an earlier queue is being merged beside the open one")
     .option("--now", "pause the changes under way too")
     .action(run(async () => (await queues()).stop));
-
-  const operator = program
-    .command("operator")
-    .description("keep runs going with no terminal open, and watch the fleet");
-  operator
-    .command("open", { isDefault: true })
-    .description("start it or join it; in tmux, in the window named operator")
-    .addOption(socket())
-    .action(run(async () => (await operators()).open));
-  operator
-    .command("start")
-    .description("run it here")
-    .option("--detach", "run it in the background")
-    .addOption(socket())
-    .action(run(async () => (await operators()).start));
-  operator
-    .command("stop")
-    .description("stop it. Its runs go on when it starts again")
-    .addOption(socket())
-    .action(run(async () => (await operators()).stop));
-  operator
-    .command("status")
-    .description("say whether it runs, and what it has under way")
-    .addOption(socket())
-    .action(run(async () => (await operators()).status));
-  operator
-    .command("unit")
-    .description("print a service that keeps it running")
-    .addOption(new Option("--format <format>", "default: this system's").choices(UNIT_FORMATS))
-    .action(run(async () => (await operators()).unit));
-  addFleetCommands(program, operator, run);
 }
