@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { openApp } from "../../src/app/app.ts";
 import { LITERAL_AGENT, withQueue } from "../support/queue.ts";
 import { scratch, write } from "../support/scratch.ts";
 
@@ -99,4 +100,28 @@ test("while an earlier queue is merged beside the open one, a stop must say whic
   expect((await s.queue("stop")).error.code).toBe("ambiguous_run");
   expect(await s.queue("stop", earlier.id)).toMatchObject({ id: earlier.id, status: "cancelled" });
   expect((await s.queue("status")).reason.code).toBe("not_started");
+});
+
+test("a change that is revised after the yes to a merge does not land on that yes", async () => {
+  const apply = (t) => {
+    t.write("a.txt", `${t.n}\n`);
+    t.tick();
+  };
+  const s = queued({ agent: { ...LITERAL_AGENT, apply } });
+  await s.add("a");
+  await s.queue("start", "--yes");
+  const { id } = await s.queue("merge");
+  // The yes is recorded, and nothing carries it out until the revision has shipped.
+  const { engine } = openApp({ cwd: s.repo, env: s.env });
+  await engine.send(id, { type: "answer", option: "yes", text: null });
+  await s.run("change", "revise", s.ids.a, "Say it louder");
+  await engine.drive(id);
+  engine.close();
+  const halted = await s.run("show", id);
+  expect([s.entry(halted, "a").reason.code, s.git("rev-list", "--count", "main")]).toEqual([
+    "head_moved",
+    "1",
+  ]);
+  expect(s.states(await s.queue("merge", "--yes"))).toEqual({ a: "merged" });
+  expect(s.git("show", "main:a.txt")).toBe("2");
 });

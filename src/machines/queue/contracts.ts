@@ -36,7 +36,13 @@ export type Task =
   /** Lets it go on as far as it can. `resume` also ends what a person may have put right meanwhile. */
   | { readonly do: "follow"; readonly resume: boolean }
   | { readonly do: "release"; readonly footing: Footing }
-  | { readonly do: "merge"; readonly method: MergeMethod | null; readonly allowUnchecked: boolean };
+  | {
+      readonly do: "merge";
+      readonly method: MergeMethod | null;
+      readonly allowUnchecked: boolean;
+      /** The commit that a person's order was for. Under merge-auto any that is proved will do. */
+      readonly seen?: string;
+    };
 
 /** Gives a change its task, once whatever happens, and runs it until it rests. */
 export const tend = effectKind<

@@ -142,21 +142,15 @@ function beginMerges(draft: QueueDraft): void {
   if (landing && inState(draft.state, "new").length > 0) return;
   for (const entry of inOrder(draft.state)) {
     const { state } = draft;
-    const terms =
-      entry.state === "done" &&
-      entry.standing?.work &&
-      !state.jobs[entry.id] &&
-      termsFor(state, entry);
+    const work = entry.standing?.work;
+    const terms = entry.state === "done" && work && !state.jobs[entry.id] && termsFor(state, entry);
     const isTaken = state.entries.some(
       (it) => it.repo === entry.repo && (it.state === "merging" || it.mayBeArmed),
     );
     if (!terms || isTaken || unmerged(state, entry)) continue;
     change(draft, entry.id, { state: "merging", reason: null, mayBeArmed: true });
-    beginJob(
-      draft,
-      entry,
-      { do: "merge", method: terms.method, allowUnchecked: terms.allowUnchecked },
-      "merge",
-    );
+    const { method, allowUnchecked } = terms;
+    const agreed = landing && { seen: work.commit };
+    beginJob(draft, entry, { do: "merge", method, allowUnchecked, ...agreed }, "merge");
   }
 }
