@@ -1,6 +1,6 @@
-import { mkdirSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname } from "node:path";
+import { makeFolder } from "../effects/files/durable.ts";
 import { DroverError, diskFull, errorMessage } from "../kernel/errors.ts";
 
 type Value = string | number | null;
@@ -28,7 +28,7 @@ export class Database {
 
   constructor(path: string) {
     this.path = path;
-    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    makeFolder(dirname(path), 0o700);
     // Node's own SQLite is stable from 24. Before that, a package gives the same interface.
     const driver = Number.parseInt(process.versions.node, 10) >= 24 ? "node:" : "@photostructure/";
     const { DatabaseSync } = createRequire(import.meta.url)(`${driver}sqlite`) as {

@@ -182,3 +182,7 @@ test("an unlisted kind takes none of a list's limit, and is listed when asked fo
   const ids = async (filter) => (await host.list(filter)).map(({ id }) => id);
   expect([await ids({ limit: 1 }), await ids({ kind: "hidden" })]).toEqual([["older"], ["newer"]]);
 });
+
+test("a journal whose folder cannot be made is refused, where mkdir would loop", () => {
+  expect(() => openDatabase("/proc/no/folder/journal.db")).toThrow("/proc");
+});

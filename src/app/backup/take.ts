@@ -33,11 +33,13 @@ export async function takeBackup(env: NodeJS.ProcessEnv, dir: string): Promise<B
   const takenAt = new Date().toISOString();
   const journal = join(copy, basename(home.journal));
   const live = openDatabase(home.journal);
-  await makeFolder(copy, 0o700).catch((error: unknown) => {
+  try {
+    makeFolder(copy, 0o700);
+  } catch (error) {
     live.close();
     const message = `${dir} cannot be made (${errorMessage(error)}). Name a folder that you can write to.`;
     throw new InputError("backup_place", message);
-  });
+  }
   // The bundles hold unpushed code and rescued secrets, and a folder that was there may be open to all.
   // Some disks have no permissions to set.
   await chmod(dir, 0o700).catch(() => {});

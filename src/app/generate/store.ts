@@ -70,7 +70,7 @@ function variableHolding(
 
 async function writable(dir: string): Promise<string> {
   try {
-    await makeFolder(dir);
+    makeFolder(dir);
     await access(dir, constants.W_OK);
     return dir;
   } catch (error) {

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { mkdir, open, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
+import { mkdirSync, statSync } from "node:fs";
+import { mkdir, open, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { errorCode } from "../../kernel/errors.ts";
 
@@ -23,14 +24,15 @@ export async function writeDurably(path: string, text: Content): Promise<void> {
  * For a folder that a person has named. Node's recursive `mkdir` never returns where a file system
  * refuses with ENOENT although the parent is there, as /proc and some network mounts do.
  */
-export async function makeFolder(path: string, mode?: number): Promise<void> {
-  const isThere = async (): Promise<boolean> =>
-    (await stat(path).catch(() => null))?.isDirectory() ?? false;
-  if (await isThere()) return;
-  if (dirname(path) !== path) await makeFolder(dirname(path), mode);
-  await mkdir(path, { mode }).catch(async (error: unknown) => {
-    if (!(await isThere())) throw error;
-  });
+export function makeFolder(path: string, mode?: number): void {
+  const isThere = (): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
+  if (isThere()) return;
+  if (dirname(path) !== path) makeFolder(dirname(path), mode);
+  try {
+    mkdirSync(path, { mode });
+  } catch (error) {
+    if (!isThere()) throw error;
+  }
 }
 
 /** Waits until a file, or a folder's list of files, is on disk. */
