@@ -85,6 +85,7 @@ const loop = z.object({
   milestone: text,
   gate: text,
   rows: z.array(z.object({ name: text, verify: text, closed: z.boolean() })),
+  closed: text.nullable().describe("The commit that holds every closed round. It is on no branch"),
   pr: text.nullable(),
   proof: Proof.nullable(),
 });

@@ -78,6 +78,18 @@ describe.concurrent("a loop", () => {
       s.git("status", "--porcelain"),
     ]).toEqual(["README.md\ngoal", "Mine", "M README.md"]);
     expect(text(run.files.directives)).toContain("Be brief");
+    expect((await s.text("show", run.id)).stdout).toContain("Drover does not watch it");
+  });
+
+  test("that is cancelled says how to take its closed rounds, even once it is cleaned", async ({
+    onTestFinished: finished,
+  }) => {
+    const s = scratch({ agent: NODES, data: ["a", "goal"], finished });
+    const { id } = await s.run(...START, "--rounds", "1");
+    await s.run("cancel", id);
+    await s.run("clean", id);
+    s.git(.../take +git (.+)/.exec((await s.text("show", id)).stdout)[1].split(" "));
+    expect(s.git("status", "--porcelain")).toBe("A  a");
   });
 
   test("refuses a second runner, and cancelling ends its agent's whole tree", async ({

@@ -1,5 +1,5 @@
 import type { RunView } from "../../app/views/run.ts";
-import { count } from "../../kernel/text.ts";
+import { count, shortSha } from "../../kernel/text.ts";
 import type { LoopFacts } from "../../machines/loop/outline.ts";
 import type { LoopParams } from "../../machines/loop/state.ts";
 import { describeForge } from "../../steps/forge.ts";
@@ -8,6 +8,8 @@ import { proofDetails } from "./proof.ts";
 import type { Style } from "./style.ts";
 import { checkField, describeAgent, termFields } from "./terms.ts";
 import { joined } from "./words.ts";
+
+const UNWATCHED = "Drover does not watch it: its comments, checks and merge are yours.";
 
 /** What a new loop will use, said before anything is spent. */
 export function loopOpening(style: Style, id: string, params: LoopParams): string[] {
@@ -43,6 +45,17 @@ export function describeLoop({ rounds, rows, milestone, gate }: LoopFacts): stri
   ]);
 }
 
+/** Only audited work goes on the branch, so a loop that stops short says where its rounds are. */
+export function closedRounds(style: Style, { base, closed }: LoopFacts, cd: string): string[] {
+  if (!base || !closed) return [];
+  const [from, to] = [base.commit, closed].map(shortSha);
+  return [
+    ...field(style, "rounds", `Those that closed are in ${to}, on no branch, with no final audit.`),
+    command(style, "look", `${cd}git diff ${from} ${to}`),
+    command(style, "take", `${cd}git merge --squash ${to}`),
+  ];
+}
+
 /** What a loop that has closed came to. `cd` leads each command that needs its repository. */
 export function loopFields(style: Style, run: RunView, loop: LoopFacts, cd: string): string[] {
   const { shipped, usage, branch } = run;
@@ -55,6 +68,8 @@ export function loopFields(style: Style, run: RunView, loop: LoopFacts, cd: stri
     ...field(style, "spent", joined([count(loop.rounds, "round"), spent(usage)])),
 
     command(style, "look", cd + shipped.look),
-    loop.pr ? command(style, "pr", loop.pr) : command(style, "merge", cd + shipped.merge),
+    ...(loop.pr
+      ? [command(style, "pr", loop.pr), ...field(style, "", UNWATCHED)]
+      : [command(style, "merge", cd + shipped.merge)]),
   ];
 }

@@ -4,7 +4,7 @@ import { shellWord } from "../../kernel/text.ts";
 import { shippedFields } from "./change.ts";
 import { command, field, spent } from "./fields.ts";
 import { archiveFields, buildSentence, errorLines } from "./generate.ts";
-import { loopFields } from "./loop.ts";
+import { closedRounds, loopFields } from "./loop.ts";
 import { proofSentence, proofVerdict } from "./proof.ts";
 import { queueLines } from "./queue.ts";
 import { type Style, safe } from "./style.ts";
@@ -79,7 +79,12 @@ export function verdict(style: Style, run: RunView, here: boolean): string[] {
   return [
     ...lines,
     ...(status === "failed" && run.generate ? errorLines(style, run.generate) : []),
+    ...(status === "cancelled" && run.loop ? closedRounds(style, run.loop, cd) : []),
     ...(status === "failed" || status === "cancelled" ? kept : []),
+    // A parallel branch that has finished has no worktree, and the run's does not hold it until the join.
+    ...(status === "cancelled" && run.worktree && run.steps.some((step) => step.branch)
+      ? [command(style, "branches", `${cd}git for-each-ref 'refs/drover/${id}/branch-*'`)]
+      : []),
     ...choices.map((it) => command(style, it.label, it.command)),
   ];
 }

@@ -17,6 +17,8 @@ export interface LoopFacts {
     readonly closed: boolean;
   }[];
   readonly base: { readonly name: string; readonly commit: string } | null;
+  /** The commit that holds every closed round, if they changed anything. It is on no branch. */
+  readonly closed: string | null;
   /** The latest commit that an audit found nothing to redo in. */
   readonly checkpoint: string | null;
   readonly commit: string | null;
@@ -37,7 +39,7 @@ export function finalProof({ proof, shipped }: LoopState): ProofFacts | null {
 }
 
 export function outline(state: LoopState): Outline & LoopOutline {
-  const { params, ledger, base, written } = state;
+  const { params, ledger, base, closed, written } = state;
   const { title, site, definition, filesDir } = params;
   const hasArchive = Object.keys(written.sizes).length > 0;
   return {
@@ -60,6 +62,7 @@ export function outline(state: LoopState): Outline & LoopOutline {
         closed: own(ledger.rows, name)?.closed ?? false,
       })),
       base: base && { name: base.name, commit: base.commit },
+      closed: closed && closed.tree !== base?.tree ? closed.commit : null,
       checkpoint: state.checkpoint,
       commit: state.shipped?.commit ?? null,
       pr: state.publication?.pr ?? null,

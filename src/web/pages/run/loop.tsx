@@ -8,7 +8,7 @@ import { Document } from "./documents.tsx";
 
 export function LoopTab({ run }: { run: Run }): ReactNode {
   if (!run.loop) return null;
-  const { rows, rounds, milestone, gate } = run.loop;
+  const { rows, rounds, milestone, gate, closed, pr } = run.loop;
   const documents = (start: string): ReactNode[] =>
     run.documents
       .filter((name) => name.startsWith(start))
@@ -25,11 +25,13 @@ export function LoopTab({ run }: { run: Run }): ReactNode {
         <div className="card padded stack">
           <Meta>
             <span className="strong">
-              {rows.filter(({ closed }) => closed).length} of {plural(rows.length, "row")} closed
+              {rows.filter((row) => row.closed).length} of {plural(rows.length, "row")} closed
             </span>
             {plural(rounds, "round")}
             {`milestone: ${milestone}`}
             {`gate: ${gate}`}
+            {run.status === "cancelled" && closed && `closed rounds: commit ${closed.slice(0, 7)}`}
+            {pr && "Drover does not watch its pull request"}
           </Meta>
           <ul className="checklist">
             {rows.map(({ name, verify, closed }) => (
