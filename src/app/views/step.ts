@@ -38,9 +38,9 @@ async function stepsUnder({ children }: RunView, view: ViewRun): Promise<StepVie
 export async function viewStep(
   run: RunView,
   wanted: string,
-  viewChild?: ViewRun,
+  viewChild: ViewRun,
 ): Promise<StepView & { prompts: string[] }> {
-  const inner = viewChild && !wanted.startsWith("@") ? await stepsUnder(run, viewChild) : [];
+  const inner = wanted.startsWith("@") ? [] : await stepsUnder(run, viewChild);
   const step = pickStep(run.id, [...inner, ...run.steps], wanted);
   const prompts = await Promise.all(
     (step.turns ?? []).map(({ prompt }) => readFile(prompt, "utf8")),

@@ -91,8 +91,10 @@ export const READS = [
       step: z.string().describe("Its name for the latest visit, or name@2 for the second"),
     }),
     output: replies.StepDetail,
-    run: async ({ app }, { id, step }) =>
-      viewStep(await viewRun(app, await findRun(app, id), true), step),
+    async run({ app }, { id, step }) {
+      const view = (run: string) => viewRun(app, run, true);
+      return viewStep(await view(await findRun(app, id)), step, view);
+    },
   }),
   operation({
     name: "get_graph",
