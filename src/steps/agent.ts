@@ -80,6 +80,8 @@ export interface AgentCall {
   readonly workspace: Workspace;
   /** Names a throwaway checkout of the snapshot to work in, in place of the worktree. */
   readonly throwaway: string | null;
+  /** The folder of the checkout that the work is in. */
+  readonly dir?: string | undefined;
   /** The repository's own versions of prompt templates, frozen at the start. */
   readonly templates: Readonly<Record<string, BlobHash>>;
   readonly timeoutMs: number;

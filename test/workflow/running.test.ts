@@ -160,6 +160,20 @@ describe("parallel branches", () => {
       "partially_succeeded",
     ]);
     expect(s.git("show", `${/commit (\w+)/.exec(noteOf(run, "branch_conflict"))[1]}:f`)).toBe("b");
+    expect(s.git("show", `${/commit (\w+)/.exec(noteOf(run, "branch_failed"))[1]}:c`)).toBe("");
+  });
+
+  test.each([
+    ["conflicts", 'b [script="echo b > f", goal_gate=true] c [script="true"]'],
+    ["fails later", 'b [script="touch b", goal_gate=true] c [script="false"]'],
+  ])("a goal gate is not met by a branch that %s", async (_, nodes) => {
+    const s = flow(
+      `f [shape=component] a [script="echo a > f"] ${nodes} j [shape=tripleoctagon] start -> f f -> a -> j f -> b -> c -> j j -> exit`,
+    );
+    expect(await s.go()).toMatchObject({
+      status: "failed",
+      reason: { code: "goal_gate", message: expect.stringContaining("branch that was left out") },
+    });
   });
 
   test("first_success keeps the winner and stops the rest", async () => {
@@ -204,6 +218,16 @@ describe("a sub-workflow", () => {
       "third",
     ]);
     expect((await s.run("clean")).cleaned).toMatchObject([{ id: waiting.id }]);
+  });
+
+  test("that left a branch out has only partly succeeded", async () => {
+    const child = graphOf(
+      'f [shape=component] a [script="true"] b [script="false"] j [shape=tripleoctagon] start -> f f -> a -> j f -> b -> j j -> exit',
+    );
+    const s = flow('sub [shape=house, stack.child_workflow="child.dot"] start -> sub -> exit', {
+      beside: { "child.dot": child },
+    });
+    expect((await s.text("run", s.file)).stdout).toMatch(/partly +sub: .*f: b failed/s);
   });
 
   test("that runs out of time is cancelled, and the parent goes on", async () => {
@@ -349,6 +373,25 @@ test("gates in parallel branches are all shown, and each can be answered", async
   expect((await s.text("show", id)).stdout).toMatch(/Also waiting/);
   expect((await s.run("answer", id, "--step", "b", "j")).questions).toMatchObject([{ step: "a" }]);
   expect((await s.run("answer", id, "j")).status).toBe("succeeded");
+});
+
+test("edits made by hand at a gate are kept with their branch, and a proof judges them", async () => {
+  const s = flow(
+    'f [shape=component] j [shape=tripleoctagon] x [shape=hexagon] y [script="true"] p [shape=signature] start -> f f -> x -> j f -> y -> j j -> p -> exit',
+  );
+  const { id } = await s.go("--check", "test ! -e mine");
+  const dir = join(s.home, "worktrees");
+  const branch = readdirSync(dir).find((name) => name !== id);
+  write(join(dir, branch, "mine"), "");
+  const run = await s.run("answer", id, "j");
+  expect([filesOn(s, run), run.steps.at(-1).outcome]).toEqual([["mine"], "failed"]);
+});
+
+test("a proof judges the worktree as it is, with what no step reported", async () => {
+  const s = flow('a [shape=insulator, duration="2s"] p [shape=signature] start -> a -> p -> exit');
+  const { id, worktree } = await s.go("--check", "test ! -e bad", "--no-wait");
+  write(join(worktree, "bad"), "");
+  expect(trace(await s.run("resume", id))).toBe("a p:failed");
 });
 
 test("clean names the ref of each parallel branch that was edited by hand", async () => {

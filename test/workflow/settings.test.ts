@@ -82,10 +82,21 @@ test("scripts, set-up and a sub-workflow get the run's folder and variables, and
     lines(join(s.dir, "prepared")),
   ]).toEqual(["it's outer token-123", "", ["it's outer deep"]]);
   expect(s.calls("b")[0]).toMatchObject({
+    cwd: join(run.worktree, "app"),
     env: { WORD: "it's outer", SNEAKED: "" },
     prompt: expect.stringMatching(/Output:\s+\[redacted\].*`app`/s),
   });
   expect(noteOf(run, "setting_ignored")).toContain("GH_TOKEN");
+});
+
+test("a status.json at the top is heard, though the run works in a folder", async () => {
+  const s = flow("a; start -> a -> exit", {
+    files: { "app/keep": "" },
+    beside: toml({ working_dir: "app" }),
+    agent: { a: (t) => t.write("../status.json", '{"outcome": "failed"}') },
+  });
+  const run = await s.go();
+  expect([run.status, s.git("diff", "--name-only", "main", run.branch)]).toEqual(["failed", ""]);
 });
 
 test("hooks ask an address and a model, and one that cannot answer is passed over aloud", async () => {

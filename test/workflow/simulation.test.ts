@@ -83,6 +83,7 @@ function makeWorld({ chance, pick }) {
       ...{ snapshot: edited(workspace), reading: NOTHING_SAID },
       ...{ failure: bad(0.25) ? "exited 1" : null, timedOut: false },
     }),
+    checkpoint: ({ snapshot }) => snapshot,
     "branch-open": ({ worktree }) => void world.open.add(worktree),
     "branch-close": ({ worktree }) => void world.open.delete(worktree),
     merge({ workspace, branches }) {

@@ -5,6 +5,7 @@ import {
   openPerformer,
   splitPerformer,
 } from "../../effects/workflow/branches.ts";
+import { savePerformer } from "../../effects/workflow/checkpoint.ts";
 import { workflowHookPerformer } from "../../effects/workflow/hook.ts";
 import { mergePerformer } from "../../effects/workflow/merge.ts";
 import { replyPerformer } from "../../effects/workflow/reply.ts";
@@ -18,6 +19,7 @@ import {
   openBranch,
   readReply,
   runScript,
+  saveEdits,
   splitItems,
 } from "../../machines/workflow/contracts.ts";
 
@@ -26,6 +28,7 @@ export function workflowPerformers(world: World): Record<string, Performer> {
     [readReply.kind]: replyPerformer(world),
     [runScript.kind]: scriptPerformer(world),
     [callHook.kind]: workflowHookPerformer(world),
+    [saveEdits.kind]: savePerformer(world),
     [splitItems.kind]: splitPerformer(world),
     [openBranch.kind]: openPerformer(world),
     [closeBranch.kind]: closePerformer(world),

@@ -1,4 +1,4 @@
-import { rm } from "node:fs/promises";
+import { mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Text } from "../../context/prompt.ts";
 import type { EffectContext, PerformerOf } from "../../kernel/effect.ts";
@@ -77,8 +77,11 @@ async function takeTurn(
   const began = { prompt: await world.blobs.put(world.redact(prompt)), ...standIn };
   if (!isUnderWay) await context.report({ began });
 
-  const cwd = checkout.path;
-  const reach = { folders: [cwd, documentsDir], readOnly: [repo.gitDir, join(cwd, ".git")] };
+  const top = checkout.path;
+  // Other drivers take their sandbox and the repository's settings from the folder that they start in.
+  const cwd = agent.driver === "command" ? join(top, spec.dir ?? "") : top;
+  await mkdir(cwd, { recursive: true });
+  const reach = { folders: [top, documentsDir], readOnly: [repo.gitDir, join(top, ".git")] };
   const sandbox = agent.terms?.sandbox ?? { network: false, write: [], hide: [] };
   const launch = { cwd, prompt, render, pass, confinement: confinement(world, sandbox, reach) };
   return withPort(context, workspace.worktree, (port) =>

@@ -1,11 +1,21 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { EffectContext } from "../../kernel/effect.ts";
+import type { EffectContext, PerformerOf } from "../../kernel/effect.ts";
 import { DroverError } from "../../kernel/errors.ts";
-import type { Checkpoint, Place } from "../../machines/workflow/contracts.ts";
+import type { Checkpoint, Place, saveEdits } from "../../machines/workflow/contracts.ts";
+import type { World } from "../files/world.ts";
 import { type Git, runRef } from "../git/git.ts";
 import type { Checkout } from "../workspace/checkout.ts";
 import { takeSnapshot } from "../workspace/snapshot.ts";
+import { openWorktree } from "../workspace/worktree.ts";
+
+export function savePerformer(world: World): PerformerOf<typeof saveEdits> {
+  return {
+    async perform(workspace, context) {
+      return takeCheckpoint(await openWorktree(world, workspace, context), workspace, context);
+    },
+  };
+}
 
 /** A snapshot, with the commits that steps have made. Edits outside `mayChange` are undone. */
 export async function takeCheckpoint(

@@ -42,17 +42,21 @@ export function replyPerformer(world: World): PerformerOf<typeof readReply> {
   };
 }
 
-/** An agent may report in a file. It is taken away, so that no later step can be read from it. */
+/**
+ * An agent may report in a file, in the workflow's folder or at the top, where most agents start. It
+ * is taken away, so that no later step can be read from it.
+ */
 async function takeStatus(
   { path, git }: Checkout,
   dir: string,
   receipt: Receipt<string>,
 ): Promise<string | null> {
-  const file = join(path, dir, STATUS_FILE);
-  const text = await readText(file);
-  if (text === null || !objectsIn(text).some(isRouting)) return receipt.read();
-  if (await git.run(["ls-files", "--", join(dir, STATUS_FILE)])) return null;
-  await receipt.write(text);
-  await rm(file);
-  return text;
+  for (const file of new Set([STATUS_FILE, join(dir, STATUS_FILE)])) {
+    const text = await readText(join(path, file));
+    if (text === null || !objectsIn(text).some(isRouting)) continue;
+    if (await git.run(["ls-files", "--", file])) continue;
+    await receipt.write(text);
+    await rm(join(path, file));
+  }
+  return receipt.read();
 }

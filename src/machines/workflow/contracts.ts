@@ -76,6 +76,9 @@ export const splitItems = effectKind<{ readonly value: Value | null }, readonly 
   "split",
 );
 
+/** Takes in edits that no step reported: a person's, or those of a sub-workflow that was cut short. */
+export const saveEdits = effectKind<Place, Checkpoint>("checkpoint");
+
 export const openBranch = effectKind<Place, null>("branch-open");
 
 /** Removes a branch's worktree. Its snapshot stays under a ref. Gives its edits, if asked to. */

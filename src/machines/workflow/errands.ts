@@ -90,7 +90,7 @@ interface Brief {
 }
 
 function specOf(state: WorkflowState, cursor: Cursor, brief: Brief): ErrandSpec {
-  const { graph, templates, searches, maxAgents } = state.params;
+  const { graph, dir, templates, searches, maxAgents } = state.params;
   const { agent, timeoutMs, rules, recipe, task, corrections } = brief;
   return {
     call: {
@@ -98,6 +98,7 @@ function specOf(state: WorkflowState, cursor: Cursor, brief: Brief): ErrandSpec 
       agent,
       workspace: workspaceOf(state, cursor),
       throwaway: null,
+      dir,
       templates,
       timeoutMs,
       stallMs: graph.stallMs,

@@ -35,6 +35,8 @@ type CursorEvent = { readonly cursor: string } & (
   | { readonly type: "fan.spread"; readonly branches: readonly Branch[] }
   | { readonly type: "branch.opened"; readonly branch: string }
   | { readonly type: "branch.closed"; readonly result: BranchResult | null }
+  /** The work of one of this cursor's branches is not merged, because it failed or conflicts. */
+  | { readonly type: "branch.discarded"; readonly fork: string; readonly index: number }
 );
 
 type OwnEvent =
@@ -59,6 +61,7 @@ export const WORKFLOW_EVENTS: EventTypes<OwnEvent> = {
   "fan.spread": true,
   "branch.opened": true,
   "branch.closed": true,
+  "branch.discarded": true,
   "sandbox.waived": true,
   "base.resolved": true,
   "failure.passed": true,

@@ -55,6 +55,7 @@ export function begin(params: WorkflowParams, run: string): WorkflowState {
     sandboxFallback: params.sandboxFallback ?? null,
     signatures: {},
     unrouted: from?.fork?.unrouted ?? {},
+    leftOut: {},
     commit: null,
     ending: null,
   };
@@ -133,6 +134,8 @@ export function evolve(state: WorkflowState, event: WorkflowEvent): WorkflowStat
         fan: { ...parent.fan, results: [...parent.fan.results, event.result] },
       });
     }
+    case "branch.discarded":
+      return discarded(state, event);
     case "sandbox.waived":
       return { ...state, sandboxFallback: event.permissions };
     case "base.resolved":
@@ -154,11 +157,19 @@ function finished(state: WorkflowState, event: EventOf<"node.finished">): Workfl
   const { result, signature, digest, thread } = event;
   const cursor = cursorOf(state, event.cursor);
   const { id, goalGate, kind } = nodeOf(state, cursor.node);
+  const why = result.outcome === "partially_succeeded" && result.why;
+  const leavesOut = why && (kind === "parallel" || kind === "child" || cursor.last?.candidates);
   const counted = {
     ...state,
     outcomes: goalGate
-      ? withOutcome(state, { gate: id, item: itemOf(state, cursor), outcome: result.outcome })
+      ? withOutcome(state, {
+          gate: id,
+          item: itemOf(state, cursor),
+          within: pathOf(state, cursor),
+          outcome: result.outcome,
+        })
       : state.outcomes,
+    leftOut: leavesOut ? { ...state.leftOut, [id]: why } : without(state.leftOut, id),
     signatures: signature ? incremented(state.signatures, signature) : state.signatures,
     unrouted: result.outcome === "failed" ? state.unrouted : without(state.unrouted, id),
   };
@@ -179,6 +190,24 @@ function withOutcome({ outcomes }: WorkflowState, latest: GateOutcome): GateOutc
   const isSame = ({ gate, item }: GateOutcome): boolean =>
     gate === latest.gate && item?.fork === latest.item?.fork && item?.index === latest.item?.index;
   return [...outcomes.filter((it) => !isSame(it)), latest];
+}
+
+const branchPath = (fork: string | null, index: number): string => JSON.stringify([fork, index]);
+
+function pathOf(state: WorkflowState, { branch }: Cursor): string {
+  if (!branch) return "";
+  const parent = cursorOf(state, branch.parent);
+  return pathOf(state, parent) + branchPath(parent.node, branch.index);
+}
+
+/** A goal gate speaks of its branch's files, so its pass goes where they go. */
+function discarded(state: WorkflowState, event: EventOf<"branch.discarded">): WorkflowState {
+  const path = pathOf(state, cursorOf(state, event.cursor)) + branchPath(event.fork, event.index);
+  const outcomes = state.outcomes.map((it): GateOutcome => {
+    const isLost = it.within?.startsWith(path) && it.outcome.endsWith("succeeded");
+    return isLost ? { ...it, outcome: "discarded" } : it;
+  });
+  return { ...state, outcomes };
 }
 
 /** The item of the nearest `for_each` that the cursor is under. */

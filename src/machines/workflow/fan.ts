@@ -1,11 +1,14 @@
 import { digests } from "../../context/memory.ts";
 import type { BlobHash } from "../../context/prompt.ts";
+import { noted } from "../../kernel/common-events.ts";
 import { invariant } from "../../kernel/errors.ts";
+import { shortSha } from "../../kernel/text.ts";
 import type { Item } from "./contracts.ts";
+import type { WorkflowDraft } from "./events.ts";
 import { hooksFor } from "./hooks.ts";
 import { awaitsVerdict, joined } from "./join.ts";
 import { viaOf } from "./onward.ts";
-import { cursorOf } from "./state.ts";
+import { type BranchResult, type Cursor, cursorOf, nodeOf } from "./state.ts";
 import type { Walker } from "./walker.ts";
 
 /** What all the branches together may say to the steps after the join. */
@@ -58,10 +61,8 @@ export function rejoin(
 ): void {
   const { id, branch, last, snapshot, memory, changed } = cursor;
   invariant(branch, "only a branch rejoins");
-  const share = Math.max(
-    100,
-    ACCOUNT_CHARS / (cursorOf(state, branch.parent).fan?.branches.length ?? 1),
-  );
+  const parent = cursorOf(state, branch.parent);
+  const share = Math.max(100, ACCOUNT_CHARS / (parent.fan?.branches.length ?? 1));
   const steps = digests(memory).filter(({ serial }) => serial > branch.since);
   const account = steps
     .map(({ name, summary, reply, output, results }) => {
@@ -80,5 +81,18 @@ export function rejoin(
     updates: changed,
   };
   draft.add({ type: "branch.closed", cursor: id, result });
+  if (outcome === "failed") discard(draft, parent, result);
   agenda.set(branch.parent, [{ do: "fan" }]);
+}
+
+/** A failed branch is not merged and its worktree is gone, so the run says where its edits are. */
+function discard(draft: WorkflowDraft, parent: Cursor, { index, commit }: BranchResult): void {
+  const { id, fork } = nodeOf(draft.state, parent.node);
+  // In a race, the winner's work stands in for the others'.
+  if (!fork?.firstSuccess)
+    draft.add({ type: "branch.discarded", cursor: parent.id, fork: id, index });
+  if (!commit || commit === parent.snapshot?.commit) return;
+  const { item, node } = parent.fan?.branches[index] ?? {};
+  const message = `The branch ${item?.label ?? node} failed, so its edits were left out. They are in commit ${shortSha(commit)}.`;
+  draft.add(noted("branch_failed", message));
 }

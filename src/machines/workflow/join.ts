@@ -77,7 +77,8 @@ export function diffWanted(
 
 /** Where branches conflict the earlier one wins, and the run says so. Gives that in a few words. */
 function noteConflicts(
-  { draft }: Walker,
+  { draft, id }: Walker,
+  fork: string,
   branches: readonly Candidate[],
   conflicts: Conflicts,
 ): string | null {
@@ -85,6 +86,7 @@ function noteConflicts(
     const loser = branches.find((it) => it.commit === commit);
     const message = `The branch ${loser?.name} conflicts with an earlier one in ${some(paths)}, so its edits were left out. They are in commit ${shortSha(commit)}.`;
     draft.add(noted("branch_conflict", message));
+    if (loser) draft.add({ type: "branch.discarded", cursor: id, fork, index: loser.index });
   }
   return conflicts.length > 0 ? `${count(conflicts.length, "conflict")} left out` : null;
 }
@@ -119,7 +121,7 @@ export function joined(walker: Walker, conflicts: Conflicts): Result {
         : "partially_succeeded";
   const why = [
     lost.length > 0 && outcome !== "succeeded" && `${some(lost.map(({ name }) => name))} failed`,
-    noteConflicts(walker, results, conflicts),
+    noteConflicts(walker, node.id, results, conflicts),
   ].filter(Boolean);
   const table = results.map((it) => ({
     id: branches[it.index]?.node,
@@ -158,7 +160,7 @@ export function judged(walker: Walker, verdict: Result, conflicts: Conflicts): R
     const message = `${node.id} chose ${verdict.winner}. Of the rest, ${whereKept(losers)}.`;
     draft.add(noted("branch_chosen", message));
   }
-  const why = noteConflicts(walker, kept, conflicts);
+  const why = noteConflicts(walker, cursor.last?.node ?? "", kept, conflicts);
   return {
     ...verdict,
     updates: { ...updatesOf(kept), ...verdict.updates },

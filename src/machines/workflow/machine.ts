@@ -8,7 +8,7 @@ import {
   type Refusal,
   refuse,
 } from "../../kernel/machine.ts";
-import { clip } from "../../kernel/text.ts";
+import { clip, some } from "../../kernel/text.ts";
 import { question } from "../../kernel/waits.ts";
 import { isSandboxUnsettled } from "../../steps/sandbox.ts";
 import { withErrands } from "../../steps/with-errands.ts";
@@ -80,6 +80,7 @@ function carryOut(walker: Walker, todo: Todo, rest: readonly Todo[]): void {
         snapshot,
         updates: changed,
         last: digests(memory).at(-1) ?? null,
+        leftOut: some(Object.entries(state.leftOut).map(([node, why]) => `${node}: ${why}`)),
       };
       return draft.add({
         type: "workflow.ended",

@@ -96,6 +96,11 @@ function walkPast(walker: Walker, next: Node): boolean {
   return !cursor.branch;
 }
 
+function howUnmet(outcomes: readonly string[]): string {
+  if (outcomes.includes("discarded")) return "passed in a branch that was left out";
+  return outcomes.length > 0 ? "was not met" : "never ran";
+}
+
 /** The cursor has reached its join, an exit or a dead end. Getting there is not yet success. */
 export function arrive(walker: Walker): void {
   const { state, cursor, draft } = walker;
@@ -111,7 +116,7 @@ export function arrive(walker: Walker): void {
     return outcomes.some((outcome) => !outcome.endsWith("succeeded"));
   });
   if (unmet) {
-    const cause = `The goal gate ${unmet.id} ${outcomesOf(unmet.id).length > 0 ? "was not met" : "never ran"}`;
+    const cause = `The goal gate ${unmet.id} ${howUnmet(outcomesOf(unmet.id))}`;
     const target = unmet.retryTarget;
     if (target === null || nodeOf(state, target).kind === "exit") {
       return walker.fail({ code: "goal_gate", message: `${cause}, and it has no retry_target.` });

@@ -12,6 +12,7 @@ import {
   mergeBranches,
   openBranch,
   runScript,
+  saveEdits,
   splitItems,
 } from "./contracts.ts";
 import { errandSpec, judgeSpec } from "./errands.ts";
@@ -72,6 +73,8 @@ function effectOf(state: WorkflowState, cursor: Cursor, key: string, work: Work)
   switch (work.do) {
     case "open":
       return openBranch.owe(key, workspace);
+    case "save":
+      return saveEdits.owe(key, workspace);
     case "close":
       return closeBranch.owe(key, { ...workspace, diff: diffWanted(state, cursor) });
     case "land":

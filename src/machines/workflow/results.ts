@@ -13,6 +13,7 @@ import {
   landBranch,
   mergeBranches,
   runScript,
+  saveEdits,
   splitItems,
 } from "./contracts.ts";
 import { agentsOf, askOf } from "./equipment.ts";
@@ -37,6 +38,8 @@ export function absorb(walker: Walker, work: Work, input: EffectInput): void {
       return draft.add({ type: "base.resolved", base: resolveBase.result(input) });
     case "worktree":
       return checkpoint(walker, createWorktree.result(input));
+    case "save":
+      return checkpoint(walker, saveEdits.result(input));
     case "land":
       return draft.add({ type: "branch.landed", commit: landBranch.result(input) });
     case "sandbox":
@@ -71,16 +74,14 @@ export function absorb(walker: Walker, work: Work, input: EffectInput): void {
             `Nobody answered ${walker.node.id} in time, so it took its default.`,
           ),
         );
-      return settle(
-        answer ? gateResult(walker.node, answer) : failed("nobody answered in time", true),
-      );
+      settle(answer ? gateResult(walker.node, answer) : failed("nobody answered in time", true));
+      return walker.next({ do: "save" });
     }
-    case "child":
-      return settle(
-        timedOut
-          ? failed("its sub-workflow ran out of time", false)
-          : afterChild(walker, childRun.result(input)),
-      );
+    case "child": {
+      const child = timedOut ? null : childRun.result(input);
+      settle(child ? afterChild(walker, child) : failed("its sub-workflow ran out of time", false));
+      return child?.output || walker.isDry ? undefined : walker.next({ do: "save" });
+    }
     case "split": {
       const items = splitItems.result(input);
       return typeof items === "string"
@@ -128,16 +129,16 @@ function afterChild(
   walker: Walker,
   { run, status, reason, output }: ReturnType<typeof childRun.result>,
 ): Result {
-  const { snapshot = null, updates = {}, last = null } = (output ?? {}) as Partial<ChildOutput>;
+  const { snapshot = null, updates = {}, last, leftOut } = (output ?? {}) as Partial<ChildOutput>;
   checkpoint(walker, snapshot);
   const reading = { ...NOTHING_SAID, updates, excerpt: last?.reply ?? last?.output ?? "" };
-  return status === "succeeded"
-    ? succeeded(reading)
-    : failed(
-        `its sub-workflow ${run} ${status === "failed" ? "failed" : "was cancelled"}: ${reason?.message}`,
-        false,
-        reading,
-      );
+  if (status !== "succeeded") {
+    const how = status === "failed" ? "failed" : "was cancelled";
+    return failed(`its sub-workflow ${run} ${how}: ${reason?.message}`, false, reading);
+  }
+  if (!leftOut) return succeeded(reading);
+  const why = `in its sub-workflow ${run}, ${leftOut}`;
+  return { ...succeeded(reading), outcome: "partially_succeeded", why };
 }
 
 /** A model that fails gives way to the next, if there is one. Gives whether there was. */

@@ -74,7 +74,7 @@ export interface Result extends Reading {
 
 /** Something that takes an effect. A cursor does one at a time. */
 export type Work =
-  | { readonly do: "sandbox" | "base" | "worktree" | "open" | "close" | "split" | "land" }
+  | { readonly do: "sandbox" | "base" | "worktree" | "open" | "save" | "close" | "split" | "land" }
   /** With `verdict`, it follows the join that gave that result. */
   | { readonly do: "merge"; readonly verdict?: Result }
   | {
@@ -136,7 +136,10 @@ export interface Candidate extends BranchResult {
 export interface GateOutcome {
   readonly gate: string;
   readonly item: { readonly fork: string; readonly index: number } | null;
-  readonly outcome: Outcome;
+  /** The branches that it ran in, outermost first. */
+  readonly within?: string;
+  /** `discarded` is a pass whose branch was then left out. */
+  readonly outcome: Outcome | "discarded";
 }
 
 /** One place in the graph. A run has the main one, and one more for each branch under way. */
@@ -192,6 +195,8 @@ export interface WorkflowState {
   readonly signatures: Readonly<Record<string, number>>;
   /** Failures that the graph walked past without a look, and that no later visit has made good. */
   readonly unrouted: Readonly<Record<string, string>>;
+  /** By node: the parallel work that its latest visit left out. */
+  readonly leftOut: Readonly<Record<string, string>>;
   readonly commit: string | null;
   readonly ending: Ending | null;
 }
@@ -201,6 +206,8 @@ export interface ChildOutput {
   readonly snapshot: Checkpoint | null;
   readonly updates: Values;
   readonly last: Pick<Digest, "output" | "reply"> | null;
+  /** Empty if all its parallel work was kept. */
+  readonly leftOut: string;
 }
 
 export function cursorOf(state: WorkflowState, id: string): Cursor {

@@ -90,7 +90,7 @@ function undertake(walker: Walker, attempt: number): Result | Todo[] | null {
       return [{ do: "script", attempt, untilMs: null }];
     }
     case "proof":
-      return isDry ? simulated : [{ do: "proof", attempt, untilMs: null }];
+      return isDry ? simulated : [{ do: "save" }, { do: "proof", attempt, untilMs: null }];
     case "human":
       if (node.gate?.reviews && !isDry && !reviewTarget(cursor))
         return failed(
