@@ -13,7 +13,10 @@ export interface Check extends ShellCommand {
   readonly lock?: string | null;
   /** Patterns of the JUnit XML files that it writes, besides the usual places. */
   readonly reports?: readonly string[];
-  /** It is meant to fail until the work is done, and may need the tests that the work adds. */
+  /**
+   * It is meant to fail until the work is done, and may need the tests that the work adds. So neither
+   * the base nor chance excuses a failure.
+   */
   readonly isGoal?: boolean;
 }
 

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { accepting, says, slice, stage, worker } from "./stage.ts";
+import { BOUNDS } from "../../src/machines/loop/definition.ts";
+import { accepting, numbered, says, slice, stage, worker } from "./stage.ts";
 
 const ALONE = { nodes: { supervisor: "off" } };
 
@@ -17,6 +18,19 @@ describe("the owner's words", () => {
     s.send({ type: "answer", option: "a", text: null });
     await s.play();
     expect(s.commits).toEqual([{ goal: 1, more: 1 }]);
+  });
+
+  test("are acted on though the gap register is full, and what is left undone is named", async () => {
+    const gaps = numbered(BOUNDS.gaps).map((path) => slice(path));
+    const executor = (turn) =>
+      turn.n === 1 ? says({ next: slice("goal"), gaps }) : obeying("more")(turn);
+    const s = await stage(ALONE, { executor }).play();
+    s.send({ type: "steer", text: "Write more" });
+    await s.play();
+    s.send({ type: "answer", option: "a", text: null });
+    await s.play();
+    expect(s.commits).toEqual([{ goal: 1, more: 1 }]);
+    expect(s.notes).toEqual(expect.arrayContaining(["gaps_full", "left_undone"]));
   });
 
   test("outlast a round that was shown them and then undone", async () => {
@@ -86,22 +100,6 @@ describe("nothing ships", () => {
     await s.play();
     expect([s.summary.reason?.code, s.commits]).toEqual(["red_line", []]);
     expect(s.disk["ledger.md"]).toContain("A key is in goal");
-  });
-
-  test("that a commit hook has made fail the goal's tests again, though the base fails them too", async () => {
-    const s = await stage(
-      {},
-      {},
-      {
-        hook: (files) => ({ ...files, hooked: 1 }),
-        amend: (proof, { files }) =>
-          files.hooked ? { ...proof, tests: { alreadyFailing: ["the goal's test"] } } : proof,
-      },
-    ).play();
-    expect([s.published, s.ledger.red.what]).toEqual([
-      [],
-      expect.stringContaining("fail again: the goal's test"),
-    ]);
   });
 
   test("before a red line's command is proved against the base", async () => {

@@ -92,6 +92,30 @@ describe.concurrent("a loop", () => {
     expect(s.git("status", "--porcelain")).toBe("A  a");
   });
 
+  test("is not done if a goal's test fails at the gate, though the base fails it too", async ({
+    onTestFinished: finished,
+  }) => {
+    // It passes once, when the row is measured.
+    const suite = `const { test } = require("node:test");
+      const fs = require("node:fs");
+      test("sound", () => {});
+      test("unsteady", () => {
+        fs.statSync("goal");
+        fs.mkdirSync(fs.readFileSync("lucky", "utf8"));
+      });`;
+    const s = scratch({ agent: NODES, data: ["goal"], files: { "a.test.cjs": suite }, finished });
+    write(join(s.repo, "lucky"), join(s.dir, "lucky"));
+    s.git("add", "lucky");
+    s.git("commit", "-m", "Name the folder");
+    const run = await s.run(...START.with(4, "node --test"));
+    const gate = run.steps.find(({ name }) => name === "gate");
+    expect([run.status, gate.outcome, gate.summary]).toEqual([
+      "waiting",
+      "failed",
+      expect.stringContaining("unsteady"),
+    ]);
+  });
+
   test("refuses a second runner, and cancelling ends its agent's whole tree", async ({
     onTestFinished: finished,
   }) => {

@@ -28,13 +28,15 @@ export function names(tests: readonly TestResult[]): string[] {
 export async function blame(
   first: Outcome,
   base: Outcome,
-  { rerun, request }: { rerun(): Promise<Outcome>; request: string },
+  { rerun, request, isGoal }: { rerun(): Promise<Outcome>; request: string; isGoal?: boolean },
 ): Promise<Blame> {
   const judge = (
     outcome: Outcome,
   ): { blamed: TestResult[]; excused: TestResult[]; failed: boolean } => {
     const failing = having("failed", outcome.tests);
-    const excusable = having("failed", base.tests).filter((test) => !asksFor(request, test));
+    const excusable = having("failed", base.tests).filter(
+      (test) => !isGoal && !asksFor(request, test),
+    );
     const blamed = except(failing, excusable, placeOf);
     // With nothing passing, or another exit code, the old failures do not explain this one.
     const explained =
@@ -53,7 +55,7 @@ export async function blame(
 
   const how = `${first.ok ? "exited 0, but reported" : `${first.how}, with`} ${count(blamed.length, "failing test")}: ${some(names(blamed), 3)}`;
   const guilty = { ...verdict, outcome: { ...first, how } };
-  if (blamed.length > MAX_FLAKY || first.couldNotStart) return guilty;
+  if (isGoal || blamed.length > MAX_FLAKY || first.couldNotStart) return guilty;
   let again = first;
   for (let reruns = 0; reruns < RERUNS; reruns++) {
     again = await rerun();

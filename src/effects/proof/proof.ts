@@ -117,7 +117,7 @@ async function weigh(
     const before = await trials.onBase(base, check);
     const rerun = (): Promise<Outcome> =>
       trials.run(commit, check, "Checking again, to tell a flaky test");
-    const blamed = await blame(first, before, { rerun, request });
+    const blamed = await blame(first, before, { rerun, request, isGoal: check.isGoal });
     evidence.blames.push(blamed);
     if (blamed.failed) return { ...evidence, failure: blamed.outcome };
     await examine(new Examination(subject, check, blamed, before), evidence, context);

@@ -88,15 +88,18 @@ export function raiseCard(draft: LoopDraft, ask: Ask, grants: Card["grants"] = n
   return id;
 }
 
+/** In a full register a blocking gap takes the place of one that is not, or the gate would not wait for it. */
 export function registerGap(draft: LoopDraft, gap: Omit<Gap, "id">): void {
   const { gaps, lastGap } = draft.state.ledger;
-  if (gaps.length < BOUNDS.gaps) {
-    const id = numbered("GAP", lastGap + 1);
-    writeLedger(draft, { gaps: [...gaps, { ...gap, id }], lastGap: lastGap + 1 });
-    return;
-  }
-  archive(draft, "gaps", `- Not registered, for want of room: ${gap.item}`);
-  draft.add(noted("gaps_full", `The gap register is full, so this is in the archive: ${gap.item}`));
+  const all = [...gaps, { ...gap, id: numbered("GAP", lastGap + 1) }];
+  const spare =
+    all.length > BOUNDS.gaps ? (all.findLast((it) => !it.blocking) ?? all.at(-1)) : null;
+  writeLedger(draft, { gaps: all.filter((it) => it !== spare), lastGap: lastGap + 1 });
+  if (!spare) return;
+  archive(draft, "gaps", `- Not registered, for want of room: ${spare.item}`);
+  draft.add(
+    noted("gaps_full", `The gap register is full, so this is in the archive: ${spare.item}`),
+  );
 }
 
 export function changeGap(draft: LoopDraft, id: string, changes: Partial<Gap> | null): void {

@@ -1,6 +1,6 @@
 import { noted } from "../../kernel/common-events.ts";
 import { invariant } from "../../kernel/errors.ts";
-import { count, shortSha } from "../../kernel/text.ts";
+import { count, shortSha, some } from "../../kernel/text.ts";
 import type { Proof } from "../../steps/proof.ts";
 import {
   abandonRound,
@@ -60,11 +60,19 @@ export function passGate(draft: LoopDraft, by: string): void {
     draft.add({ type: "milestone.began", commit: gate.proof.commit });
     return;
   }
+  noteLeftOver(draft);
   writeLedger(draft, { ...reset, status: "closed", slice: null });
   draft.add({ type: "goal.proved", proof: gate.proof });
   draft.add({ type: "checkpoint.moved", commit: gate.proof.commit });
   rotate(draft);
   dropObservers(draft);
+}
+
+/** The rows decide when the goal is met, so what was planned or tried besides may be left undone. */
+function noteLeftOver(draft: LoopDraft): void {
+  const { slice, gaps } = draft.state.ledger;
+  const left = [...(slice ? [slice] : []), ...gaps].map(({ item }) => item);
+  if (left.length > 0) draft.add(noted("left_undone", `The goal is met without: ${some(left)}.`));
 }
 
 /** Withdraws whatever is claimed. With `refusal`, the same tree may not be claimed again. */

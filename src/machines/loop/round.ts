@@ -15,7 +15,7 @@ import { type Attempt, type Probe, rowsInPlay } from "./state.ts";
 
 // A round, from the executor's turn to its line in the log. Its word counts for nothing here.
 
-/** Why a proof does not show that its command passes. An excused failure is still a failure here. */
+/** Why a proof does not show that its command passes. A test can fail in a command that exits 0. */
 function shortfall({ failure, tests, verdict }: Proof): string | null {
   if (failure) return failure.how;
   if (tests?.alreadyFailing.length) return `has failing tests: ${some(tests.alreadyFailing, 3)}`;

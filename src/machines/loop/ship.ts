@@ -1,6 +1,6 @@
 import { invariant } from "../../kernel/errors.ts";
 import type { EffectInput } from "../../kernel/machine.ts";
-import { count, shellWord, shortSha, some } from "../../kernel/text.ts";
+import { count, shellWord, shortSha } from "../../kernel/text.ts";
 import { describeFinding, describeProof, type Proof } from "../../steps/proof.ts";
 import { commitChange, type Limited, type Offer, publish } from "../../steps/ship.ts";
 import { beginWork, endWork, halt, raiseCard } from "./acts.ts";
@@ -69,13 +69,6 @@ export function afterReproof(draft: LoopDraft, proof: Proof): void {
       `After the commit hook's edits, ${describeProof(proof)}`,
       proof.failure.lastLines,
     );
-    return;
-  }
-  // The base excuses a test that fails there too, and a goal's tests are meant to fail there.
-  const excused = draft.state.proof?.tests?.alreadyFailing ?? [];
-  const broken = proof.tests?.alreadyFailing.filter((test) => !excused.includes(test)) ?? [];
-  if (broken.length > 0) {
-    sendBack(draft, `After the commit hook's edits, these fail again: ${some(broken, 3)}`, "");
     return;
   }
   endWork(draft, EXECUTOR, proof.verdict === "held" ? "held" : "succeeded", describeProof(proof));
