@@ -16,6 +16,12 @@ test("an ACP agent that meets a limit waits, is dismissed, and has its unasked c
   expect(noteOf(run, "allowlist_bypassed")).toContain("$ make");
 });
 
+test("an ACP agent that tells only its cost is stopped in mid-turn when that passes the budget", async () => {
+  const ending = JSON.stringify({ cost: { amount: 60, currency: "USD" } });
+  const run = await withAgent(["node", join(ROOT, "test/support/acp-agent.cjs"), ending]).do();
+  expect(run).toMatchObject({ code: 3, reason: { code: "budget_spent" }, usage: { costUsd: 60 } });
+});
+
 test.each([
   ["echo Hello", "no_result"],
   ["echo Broken >&2; exit 3", "agent_failed"],

@@ -193,6 +193,22 @@ test("a broken stream is retried, and a model that stays down gives way to its f
   expect(noteOf(run, "model_fallback")).toMatch(/big failed \(Overloaded\), so small/);
 });
 
+test("a reply that its server gave up on is asked for again, and an uncounted one has no price", async () => {
+  const { s, server } = await withApi({
+    api: { protocol: "openai-compatible" },
+    config: { prices: { big: { input: 1, output: 10 } } },
+    instead: () =>
+      [
+        { say: "Half", finish: "insufficient_system_resource" },
+        null,
+        { say: "Done.", uncounted: true },
+      ][server.requests.length - 1],
+  });
+  const run = await s.do("--until", "intake");
+  expect(server.requests[1].body.messages).toEqual(server.requests[0].body.messages);
+  expect(agentSteps(run)).toMatchObject([{ usage: { costUsd: null } }]);
+});
+
 test.each([
   ["usage_limit", refusal(429, "Slow down", "3600")],
   ["login_needed", refusal(401, `${KEY} is wrong`)],

@@ -112,7 +112,7 @@ function responsesEvents({ tool, input, say, cached = 0 }, model, id) {
   ];
 }
 
-function chatEvents({ tool, input, say, cached = 0 }, model, id) {
+function chatEvents({ tool, input, say, cached = 0, finish, uncounted }, model, id) {
   const call = { name: tool, arguments: JSON.stringify(input) };
   const delta = tool
     ? { tool_calls: [{ index: 0, id: `call_${id}`, type: "function", function: call }] }
@@ -124,7 +124,10 @@ function chatEvents({ tool, input, say, cached = 0 }, model, id) {
   };
   return [
     { choices: [{ index: 0, delta: { role: "assistant", ...delta } }] },
-    { choices: [{ index: 0, delta: {}, finish_reason: tool ? "tool_calls" : "stop" }], usage },
+    {
+      choices: [{ index: 0, delta: {}, finish_reason: finish ?? (tool ? "tool_calls" : "stop") }],
+      ...(!uncounted && { usage }),
+    },
   ].map((chunk) => ({ id: `chat_${id}`, created: 1, model, ...chunk }));
 }
 

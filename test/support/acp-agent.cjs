@@ -1,7 +1,7 @@
 const { createInterface } = require("node:readline");
 
 // An unruly ACP agent. It runs a command without asking, ends its prompt as its argument says, and
-// then keeps talking and never exits.
+// then keeps talking and never exits. Given a cost, it tells that and never ends its prompt.
 
 const send = (message) => console.log(JSON.stringify({ jsonrpc: "2.0", ...message }));
 const update = (it) => send({ method: "session/update", params: { sessionId: "s", update: it } });
@@ -12,12 +12,14 @@ const ANSWERS = {
   "session/prompt"() {
     const call = { toolCallId: "1", kind: "execute", title: "make", status: "completed" };
     update({ sessionUpdate: "tool_call", ...call });
-    setInterval(update, 100, { sessionUpdate: "usage_update", used: 1, size: 2 });
-    return JSON.parse(process.argv[2]);
+    const { cost, ...ending } = JSON.parse(process.argv[2]);
+    setInterval(update, 100, { sessionUpdate: "usage_update", used: 1, size: 2, cost });
+    return cost ? null : ending;
   },
 };
 
 createInterface({ input: process.stdin }).on("line", (line) => {
   const { id, method } = JSON.parse(line);
-  send({ id, ...ANSWERS[method]() });
+  const answer = ANSWERS[method]();
+  if (answer) send({ id, ...answer });
 });

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { roundUsd } from "../../../steps/usage.ts";
+import { NO_USAGE, roundUsd } from "../../../steps/usage.ts";
 import type { Turn } from "../driver.ts";
 import type { Account } from "./quirks.ts";
 
@@ -17,21 +17,24 @@ const responseSchema = z.object({
   }),
 });
 
-/** The protocol's own account: tokens cover the turn, but the cost covers the whole session. */
+/** The protocol's own account: tokens cover the turn, and cost the whole session. Either may be missing. */
 export function protocolAccount(
   { session }: Turn,
   told: { response: unknown; sessionCostUsd: number | null; model: string | null },
 ): Account {
   const { response, sessionCostUsd: total, model } = told;
   const usage = responseSchema.safeParse(response).data?.usage;
-  if (!usage) return { usage: null, model, carry: session?.carry ?? {} };
+  if (!usage && total === null) return { usage: null, model, carry: session?.carry ?? {} };
   const before = Number(session?.carry.costUsd ?? 0);
   return {
     model,
     usage: {
-      inputTokens: usage.inputTokens + usage.cachedWriteTokens,
-      cachedTokens: usage.cachedReadTokens,
-      outputTokens: usage.outputTokens,
+      ...NO_USAGE,
+      ...(usage && {
+        inputTokens: usage.inputTokens + usage.cachedWriteTokens,
+        cachedTokens: usage.cachedReadTokens,
+        outputTokens: usage.outputTokens,
+      }),
       costUsd: total === null ? null : roundUsd(total >= before ? total - before : total),
     },
     carry: { costUsd: total ?? before },

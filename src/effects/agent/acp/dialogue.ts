@@ -203,6 +203,13 @@ export class AcpDialogue implements Dialogue {
     return this.#options.find((it) => it.category === category || it.id === category);
   }
 
+  /** Told at once, so that a budget can stop the turn. An account of its own would count it twice. */
+  #spent(sessionCostUsd: number): void {
+    this.#sessionCostUsd = sessionCostUsd;
+    const { usage } = protocolAccount(this.#turn, { response: null, model: null, sessionCostUsd });
+    if (usage && !this.#quirks.account) this.#turn.listener.usage(usage, null);
+  }
+
   #read(update: SessionUpdate): void {
     if (!this.#prompted) return;
     this.#didAnything ||= /^(agent_message_chunk|tool_call)$/.test(update.sessionUpdate);
@@ -223,7 +230,7 @@ export class AcpDialogue implements Dialogue {
         this.#options = update.configOptions;
         break;
       case "usage_update":
-        if (update.cost?.currency === "USD") this.#sessionCostUsd = update.cost.amount;
+        if (update.cost?.currency === "USD") this.#spent(update.cost.amount);
         break;
       default:
         break;

@@ -139,7 +139,9 @@ class ApiDialogue implements Dialogue {
         const inputTokens = line.tokens.inputTokens + line.written * CACHE_WRITE_PREMIUM;
         const exact = priced(agent, { ...line.tokens, inputTokens, costUsd: null }, line.answered);
         const { costUsd } = priced(agent, exact, line.asked);
-        this.#spend = addTurn(this.#spend, { ...line.tokens, costUsd });
+        // No request is empty, so an API that counts none has not counted.
+        const isCounted = line.tokens.inputTokens + line.tokens.cachedTokens > 0;
+        this.#spend = addTurn(this.#spend, { ...line.tokens, costUsd: isCounted ? costUsd : null });
         this.#model = line.answered;
         this.openTools = 0;
         listener.usage(this.#usage(), this.#model);

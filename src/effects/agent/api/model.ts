@@ -1,5 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { APICallError, type ModelMessage, streamText, type ToolSet, type TypedToolCall } from "ai";
+import {
+  APICallError,
+  type ModelMessage,
+  type StepResult,
+  streamText,
+  type ToolSet,
+  type TypedToolCall,
+} from "ai";
 import { errorMessage } from "../../../kernel/errors.ts";
 import { clip } from "../../../kernel/text.ts";
 import { endpointFor } from "./endpoint.ts";
@@ -13,6 +20,11 @@ const MAX_DELAY_MS = 60_000;
 
 /** A long reply is no stall, so the driver hears that it is still coming. */
 const ALIVE_EVERY_MS = 1000;
+
+const INCOMPLETE = "the reply ended before it was complete";
+
+/** What some compatible servers say in place of `stop`. */
+const NATURAL_END = /^(eos(_token)?|end(_turn)?|stop(_sequence)?|complete)$/i;
 
 interface Question {
   readonly system: string;
@@ -106,16 +118,27 @@ export class Model {
       throw asFailure(error);
     }
     const [step] = await result.steps;
-    if (!step || (step.finishReason === "other" && !step.rawFinishReason)) {
-      throw new BrokenStream("the reply ended before it was complete");
-    }
+    if (!step) throw new BrokenStream(INCOMPLETE);
 
     const { usage, response, finishReason } = step;
     const { inputTokens = 0, outputTokens = 0 } = usage;
     const cachedTokens = usage.inputTokenDetails.cacheReadTokens ?? 0;
     const tokens = { inputTokens: inputTokens - cachedTokens, cachedTokens, outputTokens };
     const written = cacheMark ? (usage.inputTokenDetails.cacheWriteTokens ?? 0) : 0;
-    this.#tell({ type: "request", asked: this.#name, answered: response.modelId, tokens, written });
+    const isWhole = isFinished(step);
+    // A reply that broke off is billed too, where the API got as far as counting it.
+    if (isWhole || inputTokens > 0)
+      this.#tell({
+        type: "request",
+        asked: this.#name,
+        answered: response.modelId,
+        tokens,
+        written,
+      });
+    if (!isWhole) {
+      const why = step.rawFinishReason ? ` (${step.rawFinishReason})` : "";
+      throw new BrokenStream(INCOMPLETE + why);
+    }
     return {
       message: response.messages.find(({ role }) => role === "assistant"),
       text: step.text,
@@ -124,6 +147,14 @@ export class Model {
       cutBy: finishReason === "length" || finishReason === "content-filter" ? finishReason : null,
     };
   }
+}
+
+/** A server that gives up in mid-reply still answers 200, and says so only in the finish reason. */
+function isFinished({ finishReason, rawFinishReason, toolCalls }: StepResult<Tools>): boolean {
+  if (finishReason === "tool-calls") return toolCalls.length > 0;
+  if (finishReason === "other")
+    return !!rawFinishReason && (toolCalls.length > 0 || NATURAL_END.test(rawFinishReason));
+  return finishReason !== "error";
 }
 
 /** How the error that ended a turn is told to the driver. */
