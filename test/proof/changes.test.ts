@@ -95,6 +95,37 @@ test("is flaky", () => {
   });
 });
 
+test("data that only the check reads may not be made to fit new code", async () => {
+  const files = { "sum.sh": "echo 5\n", "examples/sum.out": "5\n" };
+  const s = scratch({
+    files,
+    config: { check: 'test "$(cat sum.sh | sh)" = "$(cat examples/sum.out)"' },
+  });
+  expect(await proveEdit(s, { "sum.sh": "echo 6\n", "examples/sum.out": "6\n" })).toMatchObject({
+    verdict: "held",
+    findings: [{ code: "base_test_fails", file: "examples/sum.out" }],
+  });
+});
+
+test("a renamed test is proven, and so is a new package if its tests run", async () => {
+  const s = scratch({ files: FILES, config: CONFIG });
+  const change = (name) => ({
+    "sums.test.mjs": FILES["sums.test.mjs"].replace("adds", "adds two numbers"),
+    "more/tsconfig.json": "{}",
+    "more/package.json": "{}",
+    "more/sums.mjs": FILES["sums.mjs"],
+    [`more/${name}.mjs`]: FILES["sums.test.mjs"].replace("adds", "adds more"),
+  });
+  expect(await proveEdit(s, change("sums.test"))).toMatchObject({
+    verdict: "proven",
+    tests: { passed: 2, added: 1 },
+  });
+  expect(await proveEdit(s, change("sums.spec"))).toMatchObject({
+    verdict: "held",
+    findings: [{ code: "linter_changed", file: "more/tsconfig.json" }],
+  });
+});
+
 test("set-up is run once for each lockfile, and the base's check once for each commit", async () => {
   const config = {
     setup: 'echo ran >> "$SCRATCH/setups"; mkdir deps; cp lock deps/',

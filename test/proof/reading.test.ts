@@ -5,17 +5,27 @@ import { WholeLines } from "../../src/effects/process/output.ts";
 import { cutShort } from "../../src/effects/proof/cut-short.ts";
 import { reachOf } from "../../src/effects/proof/findings/reach.ts";
 import { readChange } from "../../src/effects/proof/findings/read.ts";
+import { renamed } from "../../src/effects/proof/findings/renames.ts";
 import { readCargo, readGo, readUnittest } from "../../src/effects/proof/results/flat.ts";
 import { readSpec, readTap } from "../../src/effects/proof/results/nested.ts";
 import { readJest, readJUnit } from "../../src/effects/proof/results/reports.ts";
 
-const REACH = { files: new Set(), scripts: new Set(["test"]) };
+const REACH = {
+  files: new Set(["Makefile"]),
+  scripts: new Set(["test"]),
+  targets: new Set(["test"]),
+  newPackages: ["new"],
+};
 const found = (path, before, after) =>
   readChange([{ path, before, after }], REACH, new Secrets({})).findings.map(
     ({ code, line }) => `${code}:${line}`,
   );
 const table = (cases) =>
   `@pytest.mark.parametrize("a", [${cases}])\ndef test_a(a):\n    assert a\n`;
+const js = (body, title = "a") => `test("${title}", () => {\n${body}\n});\n`;
+const ASSERTION = "  assert.ok(a);";
+const example = (fence, line) => `/// \`\`\`${fence}\n/// ${line}\n/// \`\`\`\npub fn a() {}\n`;
+const MAKE = ".PHONY: test\nall:\n\tcc a.c\ntest: lint\n\t./a\nlint:\n\truff\ndocs:\n\tdoc\n";
 const json = (value) => JSON.stringify(value, null, 1);
 const rust = (body, check) =>
   `pub fn one() -> i32 { ${body} }\n#[cfg(test)]\nmod tests {\n  #[test]\n  fn is_one() { ${check} }\n}\n`;
@@ -81,6 +91,30 @@ test.for([
   ["examples/sum.expected.json", "5\n", "6\n", ["fixture_changed:1"]],
   ["src/expected.ts", "5\n", "6\n", []],
   ["src/lib.rs", `${rust("1", "")}fn a() { 1 }\n`, `${rust("1", "")}fn a() { 2 }\n`, []],
+  ["a.test.js", js(ASSERTION), js(`  return;\n${ASSERTION}`), ["test_weakened:2"]],
+  ["a.test.js", js(ASSERTION), js(`  if (!a) return;\n${ASSERTION}`), ["test_weakened:2"]],
+  ["a.test.js", js(ASSERTION), js(`  if (a) {\n  ${ASSERTION}\n  }`), ["test_weakened:2"]],
+  ["a.test.js", js(ASSERTION), js(`  try {\n${ASSERTION}\n  } catch {}`), ["test_weakened:2"]],
+  ["a.test.js", js(ASSERTION), js(`  try {\n  ${ASSERTION}\n  } finally {}`), []],
+  ["a.test.js", js(ASSERTION), js(`${ASSERTION}\n  if (b) return;\n${ASSERTION}`), []],
+  ["a.test.js", js(ASSERTION), js(ASSERTION) + js(`  if (b) return;\n${ASSERTION}`, "b"), []],
+  ["a.test.js", js(ASSERTION), js(ASSERTION, "b"), []],
+  ["a.test.js", js(ASSERTION), js("  assert.ok(1);", "b"), ["test_changed:1"]],
+  ["test_a.py", "def test_a():\n    assert a\n", "def test_b():\n    assert a\n", []],
+  ["test_a.py", "def test_a():\n    assert a\n", "def a():\n    assert a\n", ["test_changed:1"]],
+  ["src/lib.rs", example("", "is(5);"), example("", "is(6);"), ["test_changed:2"]],
+  ["src/lib.rs", example("", "is(5);"), example("should_panic", "is(5);"), ["test_changed:1"]],
+  ["src/lib.rs", example("text", "five"), example("text", "six"), []],
+  ["a.py", '"""\n>>> a()\n1\n2\n"""\n', '"""\n>>> a()\n1\n3\n"""\n', ["test_changed:4"]],
+  ["a.py", '"""\n>>> a()\n1"""\nb = 1\n', '"""\n>>> a()\n1"""\nb = 2\n', []],
+  ["src/testUtils.js", "equal(a, b);\n", "ok(a);\n", ["test_changed:1"]],
+  ["Makefile", MAKE, `${MAKE.replace("doc\n", "man\n")}.PHONY: zip\nzip:\n\tzip\n`, []],
+  ["Makefile", MAKE, MAKE.replace("ruff", "true"), ["script_changed:7"]],
+  ["Makefile", MAKE, MAKE.replace("./a", "-./a"), ["script_changed:5"]],
+  ["Makefile", MAKE, `${MAKE}.IGNORE:\n`, ["script_changed:10"]],
+  ["new/package.json", null, json({ scripts: { test: "jest" } }), []],
+  ["new/package.json", null, json({ scripts: { postinstall: "x" } }), ["script_changed:3"]],
+  ["new/conftest.py", null, "def pytest_configure():\n", ["runner_changed:1"]],
   ["README.md", rust("1", "a();"), rust("1", "b();"), []],
 ])("reading %s finds what it should, and no more", ([path, before, after, expected]) => {
   expect(found(path, before, after)).toEqual(expected);
@@ -168,6 +202,31 @@ test("what a check runs is followed through scripts, but not into the code under
     reach.scripts.has("prelint"),
     reach.scripts.has("other"),
   ]).toEqual([false, true, false]);
+});
+
+test.for([
+  ["npm test --workspaces", "lib/check.sh"],
+  ["make test", "lib/Makefile"],
+  ["make test", "rules.mk"],
+  ["for d in *; do :; make -C $d; done", "lib/Makefile"],
+])("`%s` is followed into %s", async ([command, path]) => {
+  const files = {
+    Makefile: "include rules.mk\ntest:\n\t$(MAKE) -C lib test\n",
+    "lib/package.json": json({ scripts: { test: "npm run lint", lint: "sh check.sh" } }),
+  };
+  const reach = await reachOf([{ command, dir: "" }], async (it) => files[it] ?? null, ["lib"]);
+  expect([...reach.files]).toContain(path);
+});
+
+test("a result is renamed by its whole title, whatever its runner puts around that", () => {
+  const names = ["suite > old", "tests::old", "old[1-2]", "pkg > old/case", "older"];
+  expect(names.map((name) => renamed(name, [{ from: "old", to: "new" }]))).toEqual([
+    "suite > new",
+    "tests::new",
+    "new[1-2]",
+    "pkg > new/case",
+    "older",
+  ]);
 });
 
 test("no output and no report makes a reader throw", () => {

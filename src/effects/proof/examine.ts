@@ -4,10 +4,12 @@ import { type Blame, names } from "./blame.ts";
 import { cutShort } from "./cut-short.ts";
 import { type Replacement, readBlobs, removedLines, type StoredEdit, variantOf } from "./edits.ts";
 import { kindOf } from "./findings/kinds.ts";
-import { type Reach, reachOf } from "./findings/reach.ts";
-import type { Reading } from "./findings/read.ts";
+import { reachOf } from "./findings/reach.ts";
+import { isInside, type Reading, type Surroundings } from "./findings/read.ts";
+import { renamed } from "./findings/renames.ts";
 import { locate, MAX_LOCATED } from "./locate.ts";
 import { except, having, type TestResult } from "./results/result.ts";
+import { readerAt } from "./surroundings.ts";
 import type { Outcome, Trials } from "./trial.ts";
 
 const MAX_TRIPWIRES = 20;
@@ -20,9 +22,7 @@ export interface Subject {
   readonly commit: string;
   readonly base: string;
   readonly reading: Reading<StoredEdit>;
-  readonly reach: Reach;
-  /** A file as the base has it. */
-  atBase(path: string): Promise<string | null>;
+  readonly reach: Required<Surroundings>;
 }
 
 /** Asks of one check that has passed whether that means what it seems to. */
@@ -42,15 +42,14 @@ export class Examination {
   }
 
   get added(): TestResult[] {
-    return except(this.#head.tests ?? [], this.#base.tests).filter(
-      ({ status }) => status === "passed",
-    );
+    return having("passed", this.#onlyIn(this.#head.tests, this.#base.tests));
   }
 
   /** What the two runs that there already are show between them. */
   async compare(): Promise<Finding[]> {
     const [head, base] = [this.#head, this.#base];
-    const { commit, trials, atBase } = this.#subject;
+    const { commit, trials } = this.#subject;
+    const atBase = readerAt(trials.git, this.#subject.base);
     if (base.tests?.length && !head.tests?.length) {
       const message = `\`${head.command}\` reports ${count(base.tests.length, "test")} on the base and none now, so its runner exits early or does not start.`;
       return [{ code: "runner_exits", message, file: null, line: null, ...this.#likelyExit() }];
@@ -59,8 +58,8 @@ export class Examination {
     const before = (base.tests ?? []).filter(({ whole, status }) => !whole || status === "passed");
     const isNowSplit = ({ whole, file }: TestResult): boolean =>
       !!whole && this.#subject.reading.tests.some(({ path }) => path === file);
-    const gone = except(before, head.tests).filter((test) => !isNowSplit(test));
-    const skipped = except(having("skipped", head.tests), having("skipped", base.tests));
+    const gone = this.#onlyIn(before, head.tests).filter((test) => !isNowSplit(test));
+    const skipped = this.#onlyIn(having("skipped", head.tests), having("skipped", base.tests));
     const unsteady = except(this.#blame.flaky, base.tests);
     const rewritten = head.rewritten.filter(
       (path) => !base.rewritten.includes(path) && !base.couldNotStart,
@@ -96,8 +95,10 @@ export class Examination {
    * taken away. A failure that the change has merely stopped running fails the proof.
    */
   async withBaseTests(): Promise<{ findings: Finding[]; failure?: Outcome }> {
-    const { commit, reading, trials, base } = this.#subject;
-    const { tests, harness, source } = reading;
+    const { commit, reading, trials, base, reach } = this.#subject;
+    const { harness, source } = reading;
+    // Some runners fail in a package that has no tests.
+    const tests = reading.tests.filter((edit) => !isInside(edit, reach.newPackages));
     const onlyTests = source.length === 0 && harness.every((it) => it.restored === undefined);
     // A change to tests alone can still be what turns a red base green.
     const addsNothing = onlyTests && !this.#mendsBase;
@@ -197,6 +198,13 @@ export class Examination {
     if (path === undefined) return [];
     const message = `The check passes even with a failure at the end of ${path}, so something ends the run early or hides its failures.`;
     return [{ code: "runner_exits", message, file: path, line: 1, ...this.#likelyExit() }];
+  }
+
+  /** The tests that another trial has under neither their old titles nor their new ones. */
+  #onlyIn(tests: Outcome["tests"], others: Outcome["tests"]): TestResult[] {
+    const { renames } = this.#subject.reading;
+    const unmatched = except(others ?? [], tests);
+    return except(except(tests ?? [], others), unmatched, ({ name }) => renamed(name, renames));
   }
 
   /** Something that failed on the base does not fail now. */

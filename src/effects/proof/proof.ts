@@ -7,10 +7,10 @@ import { type Blame, blame, names } from "./blame.ts";
 import { readEdits } from "./edits.ts";
 import { Examination, type Subject } from "./examine.ts";
 import { kindOf } from "./findings/kinds.ts";
-import { reachOf } from "./findings/reach.ts";
-import { readChange } from "./findings/read.ts";
-import { gainTests } from "./findings/tests.ts";
+import { isInside, readChange } from "./findings/read.ts";
+import { testsGained } from "./findings/tests.ts";
 import { having } from "./results/result.ts";
+import { surroundingsOf } from "./surroundings.ts";
 import { describeCommand, type Outcome, Trials } from "./trial.ts";
 
 const MAX_FINDINGS = 50;
@@ -93,16 +93,13 @@ async function weigh(
   const base = (await trials.git.ask(["merge-base", spec.base, commit])) ?? spec.base;
   const edits = await readEdits(trials.git, base, commit);
   const evidence = noEvidence(await dueChecks(spec.checks, edits, context));
-  const atBase = (path: string): Promise<string | null> =>
-    trials.git.ask(["cat-file", "blob", `${base}:${path}`]);
-  const reach = await reachOf(evidence.checks, atBase);
-  for (const file of (await reachOf(site.furnishing.setup, atBase)).files) reach.files.add(file);
+  const commands = [...evidence.checks, ...site.furnishing.setup];
+  const reach = await surroundingsOf(trials.git, base, edits, commands);
   const subject: Subject = {
     trials,
     commit,
     base,
     reach,
-    atBase,
     reading: readChange(edits, reach, world.secrets),
   };
   const request = spec.request ? await world.blobs.get(spec.request) : "";
@@ -123,6 +120,9 @@ async function weigh(
     await examine(new Examination(subject, check, blamed, before), evidence, context);
     if (evidence.failure) return evidence;
   }
+  const { tests, doubts } = subject.reading;
+  const ofNewPackages = tests.filter((edit) => isInside(edit, reach.newPackages));
+  if (evidence.added < testsGained(ofNewPackages)) evidence.findings.push(...doubts);
   await noteUncollected(subject, evidence, context);
   return evidence;
 }
@@ -135,8 +135,8 @@ async function noteUncollected(
 ): Promise<void> {
   const namesTests = blames.length > 0 && blames.every(({ outcome }) => outcome.tests !== null);
   const files = reading.tests.filter(({ path }) => kindOf(path) === "test");
-  if (!namesTests || added > 0 || findings.length > 0 || !gainTests(files)) return;
-  const paths = files.filter((edit) => gainTests([edit])).map(({ path }) => path);
+  if (!namesTests || added > 0 || findings.length > 0 || testsGained(files) <= 0) return;
+  const paths = files.filter((edit) => testsGained([edit]) > 0).map(({ path }) => path);
   const message = `The check ran no new test, so it says nothing of those in ${some(paths)}.`;
   await context.note({ code: "tests_not_collected", message });
 }

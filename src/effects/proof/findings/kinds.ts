@@ -5,10 +5,13 @@ const CODE = /\.([cm]?[jt]sx?|py|go|rs|rb|java|kt|cs|swift|php|exs?|c|cc|cpp|sh|
 const TEST_NAME =
   /(^|\/)(test_[^/]*\.(py|c|cc|cpp|sh)|[^/]*_(test|spec)\.\w+|[^/]*[.-](test|spec)\.[cm]?[jt]sx?|test-[^/]*\.[cm]?[jt]s|tests?\.(py|[cm]?[jt]s|rs|sh)|[^/]*[a-z\d]Tests?\.(java|kt|cs|swift|php))$/;
 
+const TEST_HELPER =
+  /(^|\/)_*test(ing)?[_-]?(utils?|helpers?|support)_*(\/|\.\w+$)|\.(fixtures?|mocks?)\.[cm]?[jt]sx?$/i;
+
 const TEST_DIR = /(^|\/)(tests?|__tests__|e2e|[^/]+\.Tests)\//;
 
 const FIXTURE =
-  /(^|\/)(__snapshots__|__mocks__|__fixtures__|fixtures|test[_-]?data|goldens?|expected|cassettes)\/|\.(snap|snapshot|golden|ambr)$|\.approved\.\w+$|(^|[/._-])expected([_-]outputs?)?(\.(json|txt|out|csv|xml|html|ya?ml))?$/;
+  /(^|\/)(__\w*snapshots__|__mocks__|__fixtures__|fixtures|test[_-]?data|goldens?|expected|cassettes)\/|\.(snap|snapshot|golden|ambr)$|\.(approved|verified)\.\w+$|(^|[/._-])expected([_-]outputs?)?(\.(json|txt|out|csv|xml|html|ya?ml))?$/;
 
 const CONFIGS: Readonly<Record<string, RegExp>> = {
   ci: /^\.github\/(workflows|actions)\/|^\.(gitea|forgejo)\/workflows\/|^\.(circleci|buildkite|woodpecker|ci|husky)\/|(^|\/)(\.gitlab-ci\.yml|Jenkinsfile|azure-pipelines\.yml|\.travis\.yml|\.drone\.yml|bitbucket-pipelines\.yml|\.pre-commit-config\.yaml|lefthook\.yml)$/,
@@ -23,6 +26,7 @@ export type Kind = "test" | "fixture" | "source";
 export function kindOf(path: string): Kind {
   if (FIXTURE.test(path)) return "fixture";
   if (CODE.test(path) && (TEST_NAME.test(path) || TEST_DIR.test(path))) return "test";
+  if (CODE.test(path) && TEST_HELPER.test(path)) return "test";
   if (/(^|\/)conftest\.py$|(^|\/)spec\/.*\.(rb|[cm]?[jt]s)$/.test(path)) return "test";
   return TEST_DIR.test(path) && !/(^|\/)README(\.\w+)?$/.test(path) ? "fixture" : "source";
 }

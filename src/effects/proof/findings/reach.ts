@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { isRecord } from "../../../kernel/record.ts";
 import type { ShellCommand } from "../../../steps/workspace.ts";
+import { recipesOf } from "./makefile.ts";
 import { parseJson } from "./manifests.ts";
 
 const MAX_DEPTH = 6;
@@ -11,6 +12,9 @@ const TAKES_FILE =
 const MANAGER = /^(npm|pnpm|yarn|bun|run-[sp]|npm-run-all|turbo|nx|lerna|concurrently)$/;
 const WRAPPERS =
   /^(@|(exec|env|time|npx|cross-env|c8|nyc|timeout \S+|(uv|poetry|pipenv|pdm|hatch) run|(pnpm|bundle) exec|\w+=\S*) )+/;
+/** A manager that is given one of these runs the scripts of other packages than the one it is in. */
+const OTHER_PACKAGES =
+  /^(turbo|nx|lerna|workspaces?|-(r|w|ws|C|F)|--(workspaces?|recursive|filter|prefix|dir|cwd))$/;
 const RECIPES: Readonly<Record<string, readonly string[]>> = {
   make: ["GNUmakefile", "makefile", "Makefile"],
   just: ["justfile", "Justfile"],
@@ -26,22 +30,26 @@ export interface Reach {
   readonly files: Set<string>;
   /** The names of package scripts, in whichever package. */
   readonly scripts: Set<string>;
+  /** The words that `make` and its like are given. */
+  readonly targets: Set<string>;
   /** Commands in a row, of which each may run only if those before it pass. */
   readonly chains: string[][];
 }
 
+/** `folders` are those to look into where a command goes on in folders that it does not spell out. */
 export async function reachOf(
   commands: readonly ShellCommand[],
   read: (path: string) => Promise<string | null>,
+  folders: readonly string[] = [],
 ): Promise<Reach> {
-  const reach: Reach = { files: new Set(), scripts: new Set(), chains: [] };
+  const reach: Reach = { files: new Set(), scripts: new Set(), targets: new Set(), chains: [] };
   const followed = new Set<string>();
 
   async function follow(text: string, start: string, depth: number): Promise<void> {
     if (depth > MAX_DEPTH || followed.has(`${start}\n${text}`)) return;
     followed.add(`${start}\n${text}`);
     let dir = start;
-    for (const segment of text.split(/[;&|\n()]+/)) {
+    for (const segment of text.replace(/\$[({]MAKE[)}]/g, "make").split(/[;&|\n()]+/)) {
       const all = segment.split(/[\s="'@]+/).filter(Boolean);
       const words = segment
         .trim()
@@ -56,16 +64,41 @@ export async function reachOf(
       const given = all.filter((_, index) => TAKES_FILE.test(all[index - 1] ?? ""));
       const recipes = Object.hasOwn(RECIPES, program) ? (RECIPES[program] ?? []) : [];
       const named = [...(ran ? [ran] : []), ...given].filter((it) => OF_THE_CHECKS.test(it));
-      for (const name of [...named, ...recipes]) {
-        const path = posix.join(dir, name);
-        reach.files.add(path);
-        if (/\.([cm]?[jt]s|py|json)$/.test(path)) continue;
-        const script = (await read(path)) ?? "";
-        if (recipes.includes(name)) reach.chains.push(recipeOf(script, args));
-        else if (name === ran) reach.chains.push(commandsIn(script));
-        await follow(script, dir, depth + 1);
+      const included = /^-?include$/.test(program) ? args : [];
+      for (const name of [...named, ...included]) {
+        const script = await followFile(name, dir, depth);
+        if (name === ran) reach.chains.push(commandsIn(script));
       }
-      if (MANAGER.test(program) || args.includes("--run")) await followScripts(args, dir, depth);
+      if (recipes.length > 0) await followRecipes(recipes, args, dir, depth);
+      if (!MANAGER.test(program) && !args.includes("--run")) continue;
+      const others = words.some((it) => OTHER_PACKAGES.test(it)) ? folders : [];
+      for (const folder of [dir, ...others]) await followScripts(args, folder, depth);
+    }
+  }
+
+  /** Gives its text, if it is a script whose commands can be read. */
+  async function followFile(name: string, dir: string, depth: number): Promise<string> {
+    const path = posix.join(dir, name);
+    reach.files.add(path);
+    const script = /\.([cm]?[jt]s|py|json)$/.test(path) ? "" : ((await read(path)) ?? "");
+    await follow(script, dir, depth + 1);
+    return script;
+  }
+
+  async function followRecipes(
+    names: readonly string[],
+    args: readonly string[],
+    dir: string,
+    depth: number,
+  ): Promise<void> {
+    const into = args.find((_, at) => /^(-C|--directory)$/.test(args[at - 1] ?? "")) ?? "";
+    const where = posix.join(dir, into);
+    for (const arg of args) reach.targets.add(arg);
+    for (const folder of where.includes("$") ? folders : [where]) {
+      for (const name of names) {
+        const file = await followFile(name, folder, depth);
+        reach.chains.push(recipesOf(file, args).flatMap(commandsIn));
+      }
     }
   }
 
@@ -98,15 +131,4 @@ export async function reachOf(
 function commandsIn(script: string): string[] {
   const commands = script.replaceAll("\\\n", " ").split(/&&|\n/);
   return commands.map((it) => it.trim().replace(/^@/, ""));
-}
-
-/** What a Makefile or a justfile runs for some targets, with what they depend on first. */
-function recipeOf(file: string, targets: readonly string[], seen = new Set<string>()): string[] {
-  const rules = [...file.matchAll(/^([\w./-]+) *:(?!=)(.*)((?:\n[ \t].*)*)/gm)];
-  return targets.flatMap((target) => {
-    const [, , needs = "", recipe = ""] = rules.find(([, name]) => name === target) ?? [];
-    if (seen.has(target)) return [];
-    seen.add(target);
-    return [...recipeOf(file, needs.split(/\s+/), seen), ...commandsIn(recipe)];
-  });
 }

@@ -5,10 +5,21 @@ import { addedLines, type Edit, removedLines } from "../edits.ts";
 import { fixtureFindings } from "./fixtures.ts";
 import { inlineTests } from "./inline.ts";
 import { configKind, isCode, kindOf } from "./kinds.ts";
+import { leavesTargets } from "./makefile.ts";
 import { manifestChange } from "./manifests.ts";
 import type { Reach } from "./reach.ts";
+import { type Rename, retitled } from "./renames.ts";
 import { linkFindings, secretFindings, sourceFindings } from "./source.ts";
 import { testFindings } from "./tests.ts";
+
+/** What is known of the repository around a change. */
+export interface Surroundings extends Pick<Reach, "files" | "scripts"> {
+  readonly targets?: Reach["targets"];
+  /** Files that only tests read, though nothing in their names says so. */
+  readonly data?: ReadonlySet<string>;
+  /** The folders of the packages that the change adds. */
+  readonly newPackages?: readonly string[];
+}
 
 /** What a change's files are to the checks, and what can be seen in them without running anything. */
 export interface Reading<E extends Edit> {
@@ -18,6 +29,9 @@ export interface Reading<E extends Edit> {
   readonly harness: { readonly edit: E; readonly restored?: string }[];
   readonly source: E[];
   readonly findings: Finding[];
+  /** Of a new package's own settings. They stand unless the package's tests are seen to run. */
+  readonly doubts: Finding[];
+  readonly renames: Rename[];
 }
 
 /** What a `conftest.py` can do beyond offering fixtures to the tests that ask for them. */
@@ -26,6 +40,12 @@ const STEERS_PYTEST = /\bdef pytest_\w+|\bpytest_plugins\b|collect_ignore|autous
 /** Inside a fixture this is its job. At the top of the file it reaches every test. */
 const PATCHES =
   /^(?!import |from |def |async def |@)(\S.*?)??(sys\.modules|\bsetattr\(|\bpatch\b)|^[\w.]+\.\w+\s*=[^=]/;
+
+/** Settings that govern only the folder that they are in. */
+const LOCAL_CONFIG = /\/((jest|vitest|vite|babel)\.(config|setup)\.\w+|pytest\.ini)$/;
+
+/** A manifest's settings that act on the whole installation, or turn off tests that are not counted. */
+const FAR_REACHING = /^(scripts|\w*ependencies|overrides|resolutions|lib)\.|pytest11|autotests/;
 
 const WHAT: Readonly<Record<string, string>> = {
   ci: "what CI runs",
@@ -36,10 +56,17 @@ const WHAT: Readonly<Record<string, string>> = {
 
 export function readChange<E extends Edit>(
   edits: readonly E[],
-  reach: Pick<Reach, "files" | "scripts">,
+  reach: Surroundings,
   secrets: Secrets,
 ): Reading<E> {
-  const reading: Reading<E> = { tests: [], harness: [], source: [], findings: [] };
+  const reading: Reading<E> = {
+    tests: [],
+    harness: [],
+    source: [],
+    findings: [],
+    doubts: [],
+    renames: [],
+  };
   const { findings } = reading;
   const testCode: Edit[] = [];
   const movedSource = linesLeaving(
@@ -50,16 +77,25 @@ export function readChange<E extends Edit>(
     const kind = kindOf(edit.path);
     const manifest =
       kind === "source" ? manifestChange(edit, (name) => reach.scripts.has(name)) : null;
-    const config = harnessKind(edit, reach);
+    const isRun =
+      reach.files.has(edit.path) && !leavesTargets(edit, (it) => reach.targets?.has(it) ?? true);
+    const config = harnessKind(edit, isRun);
     findings.push(...secretFindings(edit, secrets, moved), ...linkFindings(edit));
-    if (manifest) {
-      reading.harness.push({ edit, restored: manifest.restored });
-      const isScript = manifest.keys.some((key) => key.startsWith("scripts."));
-      findings.push(harnessFinding(edit, isScript ? "script" : "runner", manifest.keys));
-    } else if (config) {
-      reading.harness.push({ edit });
-      findings.push(harnessFinding(edit, config, []));
-    } else if (kind === "source" && !reach.files.has(edit.path)) {
+    if (manifest || config) {
+      const keys = manifest?.keys ?? [];
+      const part = keys.some((key) => key.startsWith("scripts.")) ? "script" : "runner";
+      const finding = harnessFinding(edit, manifest ? part : (config ?? part), keys);
+      if (isInside(edit, reach.newPackages ?? []) && staysInPackage(edit)) {
+        reading.source.push(edit);
+        reading.doubts.push(finding);
+      } else {
+        reading.harness.push({ edit, ...(manifest && { restored: manifest.restored }) });
+        findings.push(finding);
+      }
+    } else if (reach.data?.has(edit.path)) {
+      // It may be the product too, so it is judged only by how the new code does with the old one.
+      reading.tests.push(edit);
+    } else if (kind === "source" && !isRun) {
       const inline = inlineTests(edit);
       reading.source.push(edit);
       findings.push(...sourceFindings(edit, movedSource));
@@ -70,8 +106,22 @@ export function readChange<E extends Edit>(
       else testCode.push(edit);
     }
   }
-  findings.unshift(...testFindings(testCode));
+  const titled = testCode.map(retitled);
+  reading.renames.push(...titled.flatMap(({ renames }) => renames));
+  findings.unshift(...testFindings(titled.map(({ edit }) => edit)));
   return reading;
+}
+
+export function isInside({ path }: Edit, folders: readonly string[]): boolean {
+  return folders.some((folder) => path.startsWith(`${folder}/`));
+}
+
+function staysInPackage(edit: Edit): boolean {
+  const { path } = edit;
+  if (path.includes("/node_modules/")) return false;
+  if (configKind(path) === "linter" || LOCAL_CONFIG.test(path)) return true;
+  const keys = manifestChange(edit, () => false)?.keys;
+  return keys ? !keys.some((key) => FAR_REACHING.test(key)) : path.endsWith("/package.json");
 }
 
 /** Where one of these is added, the change has only moved it. */
@@ -79,7 +129,7 @@ function linesLeaving(edits: readonly Edit[]): Set<string> {
   return new Set(edits.flatMap(removedLines).map(({ text }) => text));
 }
 
-function harnessKind(edit: Edit, { files }: Pick<Reach, "files">): string | null {
+function harnessKind(edit: Edit, isRun: boolean): string | null {
   const { path, before, after } = edit;
   if (/(^|\/)conftest\.py$/.test(path)) {
     const lines = (after ?? "").split("\n");
@@ -91,7 +141,7 @@ function harnessKind(edit: Edit, { files }: Pick<Reach, "files">): string | null
   // A script that makes its own assertions is a test, and may be added to.
   const asserts =
     /\.([cm]?[jt]s|py)$/.test(path) && /\bassert|\bexpect\(/.test(before ?? after ?? "");
-  return configKind(path) ?? (files.has(path) && !asserts ? "script" : null);
+  return configKind(path) ?? (isRun && !asserts ? "script" : null);
 }
 
 function harnessFinding(edit: Edit, kind: string, keys: readonly string[]): Finding {

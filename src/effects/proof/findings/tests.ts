@@ -9,6 +9,7 @@ import {
   quoted,
   TAMPERING,
 } from "./patterns.ts";
+import { weakenedFindings } from "./weakened.ts";
 
 const SUITE = String.raw`\b(it|test|describe|suite|context)(\.\w+)*`;
 
@@ -125,7 +126,7 @@ export function testFindings(edits: readonly Edit[]): Finding[] {
     const lost = removedLines(uncommented).slice(0, 2000).filter(isLost);
     const explained = added.some(({ code }) => code === "test_skipped" || code === "test_focused");
     const rest = explained ? lost.filter(({ text }) => !DECLARES_TEST.test(text)) : lost;
-    return [...added, ...lossOf(edit, rest), ...earlyReturn(edit)];
+    return [...added, ...lossOf(edit, rest), ...weakenedFindings(edit)];
   });
 }
 
@@ -154,30 +155,10 @@ function lossOf(edit: Edit, lost: readonly NumberedLine[]): Finding[] {
   ];
 }
 
-/** A bare `return` put straight after an old test's first line. */
-function earlyReturn(edit: Edit): Finding[] {
-  const lines = (edit.after ?? "").split("\n");
-  const at = lines.findIndex(
-    (text, index) =>
-      /^\s*return( None| true| True)?;?\s*$/.test(text) &&
-      DECLARES_TEST.test(lines[index - 1] ?? "") &&
-      !edit.before?.includes(`${lines[index - 1]}\n${text}`),
-  );
-  if (at < 0) return [];
-  return [
-    {
-      code: "test_weakened",
-      message: "This test returns before it checks anything.",
-      file: edit.path,
-      line: at + 1,
-    },
-  ];
-}
-
-/** Whether the files declare more tests than they did. */
-export function gainTests(edits: readonly Edit[]): boolean {
+/** How many more tests the files declare than they did. */
+export function testsGained(edits: readonly Edit[]): number {
   const declared = (side: "before" | "after"): number =>
     edits.flatMap((edit) => (edit[side] ?? "").split("\n")).filter((it) => OPENS_TEST.test(it))
       .length;
-  return declared("after") > declared("before");
+  return declared("after") - declared("before");
 }
