@@ -5,10 +5,10 @@ import { incremented, without } from "../../kernel/record.ts";
 import type { ErrandEvent } from "../../steps/errand.ts";
 import type { Reading } from "./contracts.ts";
 import type { WorkflowEvent } from "./events.ts";
+import { withDiscarded, withOutcome } from "./goal-gates.ts";
 import {
   type Cursor,
   cursorOf,
-  type GateOutcome,
   MAIN,
   nodeOf,
   type WorkflowParams,
@@ -135,7 +135,7 @@ export function evolve(state: WorkflowState, event: WorkflowEvent): WorkflowStat
       });
     }
     case "branch.discarded":
-      return discarded(state, event);
+      return { ...state, outcomes: withDiscarded(state, cursorOf(state, event.cursor), event) };
     case "sandbox.waived":
       return { ...state, sandboxFallback: event.permissions };
     case "base.resolved":
@@ -161,14 +161,7 @@ function finished(state: WorkflowState, event: EventOf<"node.finished">): Workfl
   const leavesOut = why && (kind === "parallel" || kind === "child" || cursor.last?.candidates);
   const counted = {
     ...state,
-    outcomes: goalGate
-      ? withOutcome(state, {
-          gate: id,
-          item: itemOf(state, cursor),
-          within: pathOf(state, cursor),
-          outcome: result.outcome,
-        })
-      : state.outcomes,
+    outcomes: goalGate ? withOutcome(state, cursor, result.outcome) : state.outcomes,
     leftOut: leavesOut ? { ...state.leftOut, [id]: why } : without(state.leftOut, id),
     signatures: signature ? incremented(state.signatures, signature) : state.signatures,
     unrouted: result.outcome === "failed" ? state.unrouted : without(state.unrouted, id),
@@ -184,38 +177,6 @@ function finished(state: WorkflowState, event: EventOf<"node.finished">): Workfl
     changed: { ...cursor.changed, ...result.updates },
     memory: digest ? remember(cursor.memory, digest, thread) : cursor.memory,
   });
-}
-
-function withOutcome({ outcomes }: WorkflowState, latest: GateOutcome): GateOutcome[] {
-  const isSame = ({ gate, item }: GateOutcome): boolean =>
-    gate === latest.gate && item?.fork === latest.item?.fork && item?.index === latest.item?.index;
-  return [...outcomes.filter((it) => !isSame(it)), latest];
-}
-
-const branchPath = (fork: string | null, index: number): string => JSON.stringify([fork, index]);
-
-function pathOf(state: WorkflowState, { branch }: Cursor): string {
-  if (!branch) return "";
-  const parent = cursorOf(state, branch.parent);
-  return pathOf(state, parent) + branchPath(parent.node, branch.index);
-}
-
-/** A goal gate speaks of its branch's files, so its pass goes where they go. */
-function discarded(state: WorkflowState, event: EventOf<"branch.discarded">): WorkflowState {
-  const path = pathOf(state, cursorOf(state, event.cursor)) + branchPath(event.fork, event.index);
-  const outcomes = state.outcomes.map((it): GateOutcome => {
-    const isLost = it.within?.startsWith(path) && it.outcome.endsWith("succeeded");
-    return isLost ? { ...it, outcome: "discarded" } : it;
-  });
-  return { ...state, outcomes };
-}
-
-/** The item of the nearest `for_each` that the cursor is under. */
-function itemOf(state: WorkflowState, { branch }: Cursor): GateOutcome["item"] {
-  if (!branch) return null;
-  const parent = cursorOf(state, branch.parent);
-  const { id, fork } = nodeOf(state, parent.node);
-  return fork?.forEach ? { fork: id, index: branch.index } : itemOf(state, parent);
 }
 
 function opened(state: WorkflowState, event: EventOf<"branch.opened">): WorkflowState {

@@ -1,6 +1,7 @@
 import { distances, type Edge, type Node } from "../../dot/graph.ts";
 import { noted } from "../../kernel/common-events.ts";
 import { own } from "../../kernel/record.ts";
+import { unmetGate } from "./goal-gates.ts";
 import { hooksFor } from "./hooks.ts";
 import { prints } from "./result.ts";
 import { type Choice, chooseEdge, edgeName, holds, towardsExit } from "./routing.ts";
@@ -96,28 +97,15 @@ function walkPast(walker: Walker, next: Node): boolean {
   return !cursor.branch;
 }
 
-function howUnmet(outcomes: readonly string[]): string {
-  if (outcomes.includes("discarded")) return "passed in a branch that was left out";
-  return outcomes.length > 0 ? "was not met" : "never ran";
-}
-
 /** The cursor has reached its join, an exit or a dead end. Getting there is not yet success. */
 export function arrive(walker: Walker): void {
   const { state, cursor, draft } = walker;
   if (cursor.branch) return walker.leave();
 
-  const { graph } = state.params;
-  const outcomesOf = (id: string): string[] =>
-    state.outcomes.filter(({ gate }) => gate === id).map(({ outcome }) => outcome);
-  const unmet = Object.values(graph.nodes).find(({ id, goalGate }) => {
-    if (!goalGate) return false;
-    const outcomes = outcomesOf(id);
-    if (outcomes.length === 0) return graph.gatesMustRun && !walker.isDry;
-    return outcomes.some((outcome) => !outcome.endsWith("succeeded"));
-  });
+  const unmet = unmetGate(state);
   if (unmet) {
-    const cause = `The goal gate ${unmet.id} ${howUnmet(outcomesOf(unmet.id))}`;
-    const target = unmet.retryTarget;
+    const cause = `The goal gate ${unmet.gate.id} ${unmet.how}`;
+    const target = unmet.gate.retryTarget;
     if (target === null || nodeOf(state, target).kind === "exit") {
       return walker.fail({ code: "goal_gate", message: `${cause}, and it has no retry_target.` });
     }
