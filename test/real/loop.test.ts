@@ -116,6 +116,19 @@ describe.concurrent("a loop", () => {
     ]);
   });
 
+  test("does not take its detector's error for a sweep that found little", async ({
+    onTestFinished: finished,
+  }) => {
+    const s = scratch({ agent: NODES, data: [], finished });
+    const file = join(s.dir, "a.loop.yaml");
+    write(file, "goal: Clear the list\nrows: {goal: test -e README.md}\ndiscover: cat no-list\n");
+    const run = await s.run("loop", "start", file, "--check", "none");
+    expect([run.reason.code, text(run.files.ledger)]).toEqual([
+      "stalled",
+      expect.stringContaining("no-list"),
+    ]);
+  });
+
   test("refuses a second runner, and cancelling ends its agent's whole tree", async ({
     onTestFinished: finished,
   }) => {

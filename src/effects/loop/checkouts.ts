@@ -60,6 +60,7 @@ export function sweepPerformer(world: World): PerformerOf<typeof sweep> {
       return {
         finds: finds.length,
         sample: finds.slice(0, MAX_SAMPLE).map((line) => clip(line, 200)),
+        complains: code === 1 && finds.length > 0,
       };
     },
   };

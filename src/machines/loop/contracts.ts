@@ -78,7 +78,13 @@ export const rollBack = effectKind<{ readonly workspace: Workspace }, Snapshot>(
 /** Runs the detector in a clean checkout. */
 export const sweep = effectKind<
   { readonly site: Site; readonly check: Check; readonly commit: string },
-  { readonly finds: number; readonly sample: readonly string[] } | { readonly failure: string }
+  | {
+      readonly finds: number;
+      readonly sample: readonly string[];
+      /** It exited 1 with something to say, which may be its own error and not a few finds. */
+      readonly complains: boolean;
+    }
+  | { readonly failure: string }
 >("loop-sweep");
 
 export type FileText = string | { readonly blob: string };

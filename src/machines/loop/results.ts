@@ -117,9 +117,10 @@ function afterSweep(draft: LoopDraft, found: ReturnType<typeof sweep.result>): v
   const { ledger, params } = draft.state;
   const { tree } = closedOf(draft.state);
   const before = ledger.sweep?.tree === tree ? ledger.sweep.dry : 0;
-  const dry = found.finds < params.definition.limits.sweepFloor ? before + 1 : 0;
-  endWork(draft, EXECUTOR, dry > 0 ? "succeeded" : "open", count(found.finds, "find"));
-  writeLedger(draft, { sweep: { ...found, tree, dry } });
+  const { finds, sample, complains } = found;
+  const dry = finds < params.definition.limits.sweepFloor && !complains ? before + 1 : 0;
+  endWork(draft, EXECUTOR, dry > 0 ? "succeeded" : "open", count(finds, "find"));
+  writeLedger(draft, { sweep: { finds, sample, tree, dry } });
 }
 
 function afterGateProof(draft: LoopDraft, proof: Proof, at: number): void {
