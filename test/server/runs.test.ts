@@ -146,6 +146,7 @@ test("a sub-workflow's gate, answered by its own id, carries its parent on", asy
   ]);
   await api.answer(run, { key, option: options[0].id });
   await reaches(id, ({ status }) => status === "succeeded");
+  expect((await api.step(id, "ask")).outcome).toBe("succeeded");
   const { edges } = await api.graph(id);
   expect(edges.flatMap(({ from, to, taken }) => (taken ? `${from} ${to}` : []))).toEqual([
     "start inner",

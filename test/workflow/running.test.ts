@@ -78,6 +78,21 @@ describe("routing", () => {
     expect(run).toMatchObject({ code: 1, status: "failed", reason: { code: "step_failed" } });
   });
 
+  test("a word for an outcome is a failure, unless it means success or the graph routes on it", async () => {
+    const agent = {
+      a: () => '{"outcome": "Done"}',
+      b: () => '{"outcome": "deeper"}',
+      c: () => '{"outcome": "blocked"}',
+    };
+    const body =
+      'a; b; c; d [shape=diamond] start -> a -> b -> d d -> c [condition="outcome=deeper"] d -> exit c -> exit';
+    const run = await flow(body, { agent }).go();
+    expect([trace(run), run.reason.message]).toEqual([
+      "a b d c:failed",
+      "c failed: it reported blocked",
+    ]);
+  });
+
   test("an agent routes by label, in its reply or in status.json, which is not kept", async () => {
     const agent = {
       a: () => 'Prose {"x": 1}\n```json\n{"preferred_next_label": "fix"}\n```',

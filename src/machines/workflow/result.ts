@@ -24,10 +24,17 @@ export function failed(why: string, transient: boolean, reading: Reading = NOTHI
   return { ...reading, word: null, why, outcome: "failed", transient };
 }
 
-/** A step that ran to its end has succeeded, unless it says otherwise. */
-export function asReported(reading: Reading): Result {
-  const asksAgain = reading.word?.toLowerCase() === "retry";
-  const outcome = asksAgain ? "failed" : (outcomeOf(reading.word ?? "") ?? "succeeded");
+const ALL_IS_WELL = /^(ok|done|pass(ed)?|completed?|approved|successful)$/;
+
+/**
+ * A step that ran to its end has succeeded, unless it says otherwise. A word such as `blocked` does say
+ * otherwise, unless it is one of `ownWords`, which the graph routes on.
+ */
+export function asReported(reading: Reading, ownWords: readonly string[]): Result {
+  const word = reading.word?.toLowerCase() ?? "succeeded";
+  const asksAgain = word === "retry";
+  const isFine = !asksAgain && (ALL_IS_WELL.test(word) || ownWords.includes(word));
+  const outcome = outcomeOf(word) ?? (isFine ? "succeeded" : "failed");
   const why = outcome === "failed" ? (reading.why ?? `it reported ${reading.word}`) : null;
   return { ...reading, why, outcome, transient: asksAgain };
 }

@@ -24,6 +24,7 @@ import { afterHook, judgement } from "./hook-results.ts";
 import { joined, judged } from "./join.ts";
 import { DEADLINE } from "./owed.ts";
 import { asProved, asReported, failed, NOTHING_SAID, succeeded } from "./result.ts";
+import { outcomeWords } from "./routing.ts";
 import type { ChildOutput, Result, Work } from "./state.ts";
 import type { Walker } from "./walker.ts";
 
@@ -61,7 +62,8 @@ export function absorb(walker: Walker, work: Work, input: EffectInput): void {
     case "script": {
       const { snapshot, reading, failure, timedOut: transient } = runScript.result(input);
       checkpoint(walker, snapshot);
-      return settle(failure === null ? asReported(reading) : failed(failure, transient, reading));
+      if (failure !== null) return settle(failed(failure, transient, reading));
+      return settle(asReported(reading, outcomeWords(walker.state, walker.node)));
     }
     case "proof":
       return settle(asProved(prove.result(input)));
@@ -116,7 +118,7 @@ function checkpoint({ cursor, draft }: Walker, snapshot: Checkpoint | null): voi
 
 function afterErrand({ state, cursor, node }: Walker, outcome: ErrandOutcome): Result {
   const reading = cursor.reading ?? NOTHING_SAID;
-  if (outcome.succeeded) return asReported(reading);
+  if (outcome.succeeded) return asReported(reading, outcomeWords(state, node));
   // The agent was already corrected over its output, and another attempt would add nothing.
   const why = causeOf(outcome.reason).replace(/timeouts\.(turn|stall)/, (setting, which) => {
     if (which === "turn") return node.timeoutMs ? "the node's timeout" : setting;

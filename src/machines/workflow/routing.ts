@@ -59,6 +59,14 @@ export function holds(state: WorkflowState, cursor: Cursor, condition: Condition
   });
 }
 
+/** The outcomes that a node's conditions name, and those of any diamond, which may pass its word on. */
+export function outcomeWords({ params }: WorkflowState, node: Node): string[] {
+  const diamonds = Object.values(params.graph.nodes).filter(({ kind }) => kind === "conditional");
+  return [node, ...diamonds]
+    .flatMap(({ edges }) => edges.flatMap(({ condition }) => clausesOf(condition)))
+    .flatMap(({ key, value }) => (/^(context\.)?outcome$/.test(key) ? value.toLowerCase() : []));
+}
+
 export const edgeName = (node: Node, edge: Edge): string =>
   `${node.id} ${node.edges.indexOf(edge)}`;
 
