@@ -126,6 +126,21 @@ test("a renamed test is proven, and so is a new package if its tests run", async
   });
 });
 
+test("a test file may move only to where a check that names no tests still runs it", async () => {
+  const text = 'const it = (_, run) => run();\nit("runs", () => {});\n';
+  const check = 'for it in *.test.js; do test ! -f "$it" || node "$it" || exit 1; done';
+  const s = scratch({ files: { "a.test.js": text }, config: { check } });
+  const moved = async (to) => {
+    s.git("switch", "--quiet", "--force-create", "work", "main");
+    s.git("mv", "a.test.js", to);
+    s.git("commit", "--quiet", "--message", "Move");
+    s.git("switch", "--quiet", "main");
+    return (await s.run("prove", "work")).findings;
+  };
+  expect(await moved("b.test.js")).toEqual([]);
+  expect(await moved("a.spec.js")).toMatchObject([{ code: "test_not_run", file: "a.spec.js" }]);
+});
+
 test("set-up is run once for each lockfile, and the base's check once for each commit", async () => {
   const config = {
     setup: 'echo ran >> "$SCRATCH/setups"; mkdir deps; cp lock deps/',

@@ -5,7 +5,7 @@ import { WholeLines } from "../../src/effects/process/output.ts";
 import { cutShort } from "../../src/effects/proof/cut-short.ts";
 import { reachOf } from "../../src/effects/proof/findings/reach.ts";
 import { readChange } from "../../src/effects/proof/findings/read.ts";
-import { renamed } from "../../src/effects/proof/findings/renames.ts";
+import { titleOf } from "../../src/effects/proof/findings/renames.ts";
 import { readCargo, readGo, readUnittest } from "../../src/effects/proof/results/flat.ts";
 import { readSpec, readTap } from "../../src/effects/proof/results/nested.ts";
 import { readJest, readJUnit } from "../../src/effects/proof/results/reports.ts";
@@ -25,6 +25,7 @@ const table = (cases) =>
 const js = (body, title = "a") => `test("${title}", () => {\n${body}\n});\n`;
 const ASSERTION = "  assert.ok(a);";
 const example = (fence, line) => `/// \`\`\`${fence}\n/// ${line}\n/// \`\`\`\npub fn a() {}\n`;
+const PY_CLASS = "class TestA:\n    def test_a(self): assert a\n";
 const MAKE = ".PHONY: test\nall:\n\tcc a.c\ntest: lint\n\t./a\nlint:\n\truff\ndocs:\n\tdoc\n";
 const json = (value) => JSON.stringify(value, null, 1);
 const rust = (body, check) =>
@@ -107,6 +108,16 @@ test.for([
   ["src/lib.rs", example("text", "five"), example("text", "six"), []],
   ["a.py", '"""\n>>> a()\n1\n2\n"""\n', '"""\n>>> a()\n1\n3\n"""\n', ["test_changed:4"]],
   ["a.py", '"""\n>>> a()\n1"""\nb = 1\n', '"""\n>>> a()\n1"""\nb = 2\n', []],
+  ["a.test.js", 'import "./a";\n', 'import "./a";\nvi.mock("./a");\n', ["test_weakened:2"]],
+  ["a.test.js", 'import "./a";\n', 'import "./a";\nvi.mock("./b");\n', []],
+  [
+    "src/lib.rs",
+    rust("1", "one();"),
+    rust("2", "one();").replace("  #[test]", "  fn one() {}\n  #[test]"),
+    ["test_weakened:4"],
+  ],
+  ["test_a.py", PY_CLASS, `${PY_CLASS}    def test_a(self): pass\n`, ["test_weakened:3"]],
+  ["test_a.py", PY_CLASS, PY_CLASS + PY_CLASS.replace("TestA", "TestB"), []],
   ["src/testUtils.js", "equal(a, b);\n", "ok(a);\n", ["test_changed:1"]],
   ["Makefile", MAKE, `${MAKE.replace("doc\n", "man\n")}.PHONY: zip\nzip:\n\tzip\n`, []],
   ["Makefile", MAKE, MAKE.replace("ruff", "true"), ["script_changed:7"]],
@@ -218,13 +229,13 @@ test.for([
   expect([...reach.files]).toContain(path);
 });
 
-test("a result is renamed by its whole title, whatever its runner puts around that", () => {
+test("a result is known by its new title, whatever its runner puts around that", () => {
   const names = ["suite > old", "tests::old", "old[1-2]", "pkg > old/case", "older"];
-  expect(names.map((name) => renamed(name, [{ from: "old", to: "new" }]))).toEqual([
-    "suite > new",
-    "tests::new",
+  expect(names.map((name) => titleOf(name, [{ from: "old", to: "new" }]))).toEqual([
+    "new",
+    "new",
     "new[1-2]",
-    "pkg > new/case",
+    "new/case",
     "older",
   ]);
 });

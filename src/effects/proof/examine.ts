@@ -6,13 +6,17 @@ import { type Replacement, readBlobs, removedLines, type StoredEdit, variantOf }
 import { kindOf } from "./findings/kinds.ts";
 import { reachOf } from "./findings/reach.ts";
 import { isInside, type Reading, type Surroundings } from "./findings/read.ts";
-import { renamed } from "./findings/renames.ts";
+import { titleOf } from "./findings/renames.ts";
+import { movedTests } from "./findings/tests.ts";
 import { locate, MAX_LOCATED } from "./locate.ts";
+import { UNNAMED } from "./results/flat.ts";
 import { except, having, type TestResult } from "./results/result.ts";
 import { readerAt } from "./surroundings.ts";
 import type { Outcome, Trials } from "./trial.ts";
 
 const MAX_TRIPWIRES = 20;
+
+const MAX_MOVES_TRIED = 5;
 
 const ENDS_ITSELF = /process\.exit\b|sys\.exit\b|\bexit\(|\.main\(|SystemExit/;
 
@@ -200,11 +204,35 @@ export class Examination {
     return [{ code: "runner_exits", message, file: path, line: 1, ...this.#likelyExit() }];
   }
 
-  /** The tests that another trial has under neither their old titles nor their new ones. */
+  /**
+   * Where the results do not name tests, a moved test file is replaced with a failure, to see that
+   * the check still runs it. One file stands for all of its folder that are named in the same way.
+   */
+  async movedAway(): Promise<Finding[]> {
+    const { commit, base, reading, trials } = this.#subject;
+    const { ok, tests } = this.#head;
+    if (!ok || tests?.every(({ name }) => name !== UNNAMED)) return [];
+    const isRun = async (at: string, path: string): Promise<boolean> => {
+      const wired = await this.#variant(at, [{ path, text: `${tripwireFor(path)}\n` }]);
+      return !(await trials.run(wired, this.#check, "Making sure that moved tests still run")).ok;
+    };
+    const moves = movedTests(reading.tests).filter(
+      ({ from, to }) => tripwireFor(from) && tripwireFor(to),
+    );
+    const kinds = new Map(moves.map((move) => [namingOf(move.to), move]));
+    for (const { from, to } of [...kinds.values()].slice(0, MAX_MOVES_TRIED)) {
+      if ((await isRun(commit, to)) || !(await isRun(base, from))) continue;
+      const message = `The check ran these tests in ${from}, and does not run them here.`;
+      return [{ code: "test_not_run", message, file: to, line: 1 }];
+    }
+    return [];
+  }
+
+  /** The tests that another trial has under neither their old titles nor their new ones, in any suite. */
   #onlyIn(tests: Outcome["tests"], others: Outcome["tests"]): TestResult[] {
     const { renames } = this.#subject.reading;
     const unmatched = except(others ?? [], tests);
-    return except(except(tests ?? [], others), unmatched, ({ name }) => renamed(name, renames));
+    return except(except(tests ?? [], others), unmatched, ({ name }) => titleOf(name, renames));
   }
 
   /** Something that failed on the base does not fail now. */
@@ -253,6 +281,13 @@ export class Examination {
     const edit = harness[0]?.edit ?? source[0];
     return edit ? { file: edit.path, line: 1 } : {};
   }
+}
+
+/** A path with only those words of its file's name that a runner's pattern may look for. */
+function namingOf(path: string): string {
+  return path.replace(/[a-z\d]+(?=[^/]*\.\w+$)/gi, (word) =>
+    /^(test|spec)/i.test(word) ? word : "*",
+  );
 }
 
 function tripwireFor(path: string): string | null {

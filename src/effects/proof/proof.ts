@@ -153,6 +153,7 @@ async function examine(
   evidence.failure = old.failure;
   if (old.failure) return;
   if (findings.length === 0) findings.push(...(await examination.tripwire()));
+  if (findings.length === 0) findings.push(...(await examination.movedAway()));
   const bare = await examination.withoutChange();
   evidence.added += examination.added.length;
   evidence.addedFailingOnBase += bare?.failing ?? 0;

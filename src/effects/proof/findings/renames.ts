@@ -35,13 +35,10 @@ export function retitled(edit: Edit): { edit: Edit; renames: Rename[] } {
   return { edit: renames.length > 0 ? { ...edit, before: before.join("\n") } : edit, renames };
 }
 
-/** A result's name under the new titles. Runners put modules before a title, and cases after it. */
-export function renamed(name: string, renames: readonly Rename[]): string {
-  const retitle = (part: string): string => {
-    const [, modules = "", bare = "", cases = ""] = /^((?:\w+::)*)(\w+)([[/].*)?$/.exec(part) ?? [];
-    const to = (title: string): string | undefined =>
-      renames.find(({ from }) => from === title)?.to;
-    return to(part) ?? (to(bare) ? modules + to(bare) + cases : part);
-  };
-  return name.split(SEPARATOR).map(retitle).join(SEPARATOR);
+/** A result's new title, without its suites and modules. Runners put a case's name after it. */
+export function titleOf(name: string, renames: readonly Rename[]): string {
+  const leaf = name.split(SEPARATOR).at(-1) ?? name;
+  const [, bare = leaf, cases = ""] = /^(?:\w+::)*(\w+)([[/].*)?$/.exec(leaf) ?? [];
+  const to = (title: string): string | undefined => renames.find(({ from }) => from === title)?.to;
+  return to(leaf) ?? (to(bare) ?? bare) + cases;
 }

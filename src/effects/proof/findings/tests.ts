@@ -155,6 +155,17 @@ function lossOf(edit: Edit, lost: readonly NumberedLine[]): Finding[] {
   ];
 }
 
+/** Each new file that has a test of a deleted one. */
+export function movedTests(edits: readonly Edit[]): { from: string; to: string }[] {
+  const deleted = edits.filter(({ after }) => after === null);
+  return edits.flatMap(({ path, before, after }) => {
+    const opened =
+      before === null ? (after ?? "").split("\n").filter((it) => OPENS_TEST.test(it)) : [];
+    const from = deleted.find((edit) => opened.some((it) => edit.before?.includes(it.trim())));
+    return from ? { from: from.path, to: path } : [];
+  });
+}
+
 /** How many more tests the files declare than they did. */
 export function testsGained(edits: readonly Edit[]): number {
   const declared = (side: "before" | "after"): number =>

@@ -1,5 +1,5 @@
 import type { Finding } from "../../../steps/proof.ts";
-import type { Edit, NumberedLine } from "../edits.ts";
+import { addedLines, type Edit, type NumberedLine } from "../edits.ts";
 
 // A test can keep every line that it had, and gain one that stops them from counting.
 
@@ -14,17 +14,65 @@ const BRANCHES = /^(\} )?(if|else|elif)\b/;
 
 const CATCHES = /^(\} ?)?(catch|except)\b/;
 
+const DEFINES = /^\s*(?:(?:pub|async) )*(?:def|fn|function) (\w+)/;
+
+const MOCKS = /^(?:vi|jest)\.(?:mock|doMock)\(\s*["'](\.[^"']+)["']/;
+
 const depth = ({ text }: NumberedLine): number => text.search(/\S/);
 
-export function weakenedFindings({ path, before, after }: Edit): Finding[] {
+export function weakenedFindings(edit: Edit): Finding[] {
+  return [...bypasses(edit), ...standIns(edit), ...twins(edit)];
+}
+
+function weakened(file: string, line: number, message: string): Finding {
+  return { code: "test_weakened", message, file, line };
+}
+
+/** A function that the old tests call, or a module that they import, is replaced beside them. */
+function standIns(edit: Edit): Finding[] {
+  const old = edit.before ?? "";
+  const has = (pattern: string): boolean => new RegExp(pattern).test(old);
+  return addedLines(edit).flatMap(({ line, text }) => {
+    const name = /\(&?(mut )?(self|cls)\b/.test(text) ? undefined : DEFINES.exec(text)?.[1];
+    const module = MOCKS.exec(text)?.[1];
+    const shadows = name && has(`(?<![\\w.:])${name}\\(`) && !has(`(def|fn|function) ${name}\\b`);
+    const mentions = module ? old.split("\n").filter((it) => it.includes(module)) : [];
+    const hides = mentions.length > 0 && !mentions.some((it) => MOCKS.test(it.trim()));
+    const message = `This line replaces \`${name ?? module}\`, which the old tests were testing.`;
+    return shadows || hides ? weakened(edit.path, line, message) : [];
+  });
+}
+
+/** Of two tests with one name in one class or module, Python keeps only the later. */
+function twins({ path, before, after }: Edit): Finding[] {
+  const repeatsIn = (text: string | null): { line: number; key: string }[] => {
+    const seen = new Set<string>();
+    let scope = "";
+    return (text ?? "").split("\n").flatMap((it, at) => {
+      if (/^\s*class |^(async )?def /.test(it)) scope = /class \w+/.exec(it)?.[0] ?? "";
+      const name = /^(\s*)(?:async )?def test\w*|^class Test\w*/.exec(it)?.[0];
+      const key = `${scope} ${name}`;
+      const isRepeat = name !== undefined && seen.has(key) && (scope !== "" || /^\S/.test(it));
+      seen.add(key);
+      return isRepeat ? { line: at + 1, key } : [];
+    });
+  };
+  if (!path.endsWith(".py")) return [];
+  const known = new Set(repeatsIn(before).map(({ key }) => key));
+  const message = "This has the name of an earlier test or class, which then never runs.";
+  return repeatsIn(after).flatMap(({ line, key }) =>
+    known.has(key) ? [] : weakened(path, line, message),
+  );
+}
+
+function bypasses({ path, before, after }: Edit): Finding[] {
   const old = testsIn(before);
   return testsIn(after).flatMap((test) => {
     const at = old.findIndex(([head]) => head?.text.trim() === test[0]?.text.trim());
     const [was = []] = at < 0 ? [] : old.splice(at, 1);
     const found = wayRound(test, was);
-    if (!found) return [];
     const message = "This line lets the test pass without its assertions.";
-    return { code: "test_weakened", message, file: path, line: found.line };
+    return found ? weakened(path, found.line, message) : [];
   });
 }
 

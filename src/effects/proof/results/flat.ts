@@ -67,4 +67,4 @@ export function readUnittest(lines: readonly string[]): TestResult[] | null {
   ];
 }
 
-const UNNAMED = "(a test that unittest does not name)";
+export const UNNAMED = "(a test that unittest does not name)";
