@@ -457,3 +457,16 @@ test("--check and --setup replace the repository's, for a proof node too", async
   });
   expect(trace(await s.go("--setup", "touch ready", "--check", "test -e made"))).toBe("a p");
 });
+
+test("what a person committed in the worktree is there again after clean", async () => {
+  const s = flow('g [shape=hexagon] a [script="cp mine copy"] start -> g -> a -> exit');
+  const { id, worktree, branch } = await s.go();
+  write(join(worktree, "mine"), "Mine\n");
+  s.gitIn(worktree, "add", "mine");
+  s.gitIn(worktree, "commit", "--quiet", "--message", "By hand");
+  await s.run("clean", id);
+  expect((await s.run("answer", id, "a")).reason.code).toBe("branch_moved");
+  s.git("branch", "--move", branch, "by-hand");
+  const run = await s.run("resume", id);
+  expect([run.reason, filesOn(s, run)]).toEqual([null, ["copy", "mine"]]);
+});

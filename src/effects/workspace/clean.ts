@@ -56,12 +56,12 @@ export async function removeCheckouts(
   const save = async (checkout: Checkout): Promise<void> => {
     const ref = await rescue(checkout, { site, snapshot, run });
     if (ref) saved.push(ref);
-    // With nothing to save, what an earlier clean-up left there is out of date.
-    for (const foothold of footholds.filter((it) => it.worktree === checkout.path))
-      await git.run([
-        "update-ref",
-        ...(ref ? [rescuedRef(foothold), ref] : ["-d", rescuedRef(foothold)]),
-      ]);
+    for (const foothold of footholds.filter((it) => it.worktree === checkout.path)) {
+      const start = ref ?? (await committedSince(checkout, foothold.snapshot));
+      // With nothing new, what an earlier clean-up left there is out of date.
+      const name = rescuedRef(foothold);
+      await git.run(["update-ref", ...(start ? [name, start] : ["-d", name])]);
+    }
   };
   if (existsSync(worktree.path)) await save(worktree);
   for (const name of await namesBeside(site, BRANCH_NAMES)) {
@@ -77,6 +77,12 @@ export async function removeCheckouts(
   // Git refuses if the user has the branch checked out, and then it stays.
   if (isEmpty) await git.ask(["branch", "--delete", "--force", site.branch]);
   return saved;
+}
+
+/** Work that was committed after the snapshot needs no saving, but a rebuild must begin from it. */
+async function committedSince({ git }: Checkout, snapshot: Snapshot): Promise<string | null> {
+  const head = await git.commitOf("HEAD");
+  return head && (await git.treeOf(head)) !== snapshot.tree ? head : null;
 }
 
 async function rescue(
