@@ -77,7 +77,8 @@ function copyRun(home: Home, id: string): string {
   const ids = Array.from({ length: RUNS - 1 }, () => newId());
   database.transaction(() => {
     database.run("UPDATE runs SET num = ?", RUNS);
-    for (const table of ["events", "snapshots"]) database.run(`UPDATE ${table} SET run = ?`, RUNS);
+    database.run("UPDATE snapshots SET run = ?", RUNS);
+    database.run("UPDATE events SET place = ? << 32 | (place & 0xffffffff)", RUNS);
     ids.forEach((copy, index) => {
       const values = [index + 1, (RUNS - index) * APART_MS, id, copy, RUNS];
       const run = (sql: string): unknown => database.run(sql, ...values);
