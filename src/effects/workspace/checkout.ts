@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { cp, readdir, rm, writeFile } from "node:fs/promises";
+import { availableParallelism } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { parseEnv } from "node:util";
 import type { EffectContext } from "../../kernel/effect.ts";
@@ -17,6 +18,9 @@ import type { Confinement } from "../process/sandbox.ts";
 import { SetupCache } from "./setup-cache.ts";
 
 const READY_FILE = "drover-ready";
+
+/** Git writes with one process unless told otherwise, and several runs may be checking out at once. */
+const CHECKOUT_WORKERS = Math.min(availableParallelism(), 4);
 
 /** The names of the checkouts of a workflow's parallel branches. */
 export const BRANCH_NAMES = /branch-\d+$/;
@@ -77,7 +81,7 @@ export class Checkout {
     );
     context.faultPoint("checkout.registered");
     const git = this.git.until(context.signal);
-    await git.run(["reset", "--quiet", "--hard"]);
+    await git.run(["-c", `checkout.workers=${CHECKOUT_WORKERS}`, "reset", "--quiet", "--hard"]);
     if (existsSync(join(this.path, ".gitmodules"))) {
       await git.run(["submodule", "update", "--init", "--recursive"]);
     }
