@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { appendFileSync } from "node:fs";
 import { Home } from "../src/app/home.ts";
@@ -22,11 +22,19 @@ type Timed = Record<string, () => Promise<unknown>>;
 export async function dashboard(): Promise<void> {
   const pit = new Sandpit();
   const home = new Home(pit.env);
-  const { id, repo } = JSON.parse(pit.node([DROVER, "demo", "--json"])) as {
+  const { id, repo, branch } = JSON.parse(pit.node([DROVER, "demo", "--json"])) as {
     id: string;
     repo: string;
+    branch: string;
   };
-  const middle = copyRun(home, id);
+  const copies = copyRun(home, id);
+  const middle = copies[RUNS / 2] ?? id;
+  // A run's view looks at its branch.
+  execFileSync("git", ["update-ref", "--stdin"], {
+    cwd: repo,
+    env: pit.env,
+    input: copies.map((it) => `create refs/heads/${branch.replace(id, it)} ${branch}\n`).join(""),
+  });
   const line = `${JSON.stringify({ at: Date.now(), kind: "output", step: null, text: "ok ".repeat(30) })}\n`;
   for (let mb = 0; mb < LOG_MB; mb++) appendFileSync(home.log(id), line.repeat(1e6 / line.length));
 
@@ -71,8 +79,8 @@ export async function dashboard(): Promise<void> {
   );
 }
 
-/** Each copy has all of the run's events, under another id and an earlier time. Gives the middle one's id. */
-function copyRun(home: Home, id: string): string {
+/** Each copy has all of the run's events, under another id and an earlier time. Gives their ids. */
+function copyRun(home: Home, id: string): string[] {
   const database = openDatabase(home.journal);
   const ids = Array.from({ length: RUNS - 1 }, () => newId());
   database.transaction(() => {
@@ -92,7 +100,7 @@ function copyRun(home: Home, id: string): string {
     });
   });
   database.close();
-  return ids[RUNS / 2] ?? id;
+  return ids;
 }
 
 async function report(heading: string, ways: Timed): Promise<void> {

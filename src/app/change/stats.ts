@@ -5,10 +5,11 @@ import { requireRepository } from "../../effects/git/repository.ts";
 import { InputError } from "../../kernel/errors.ts";
 import { HISTORY_FILE } from "../../machines/change/status.ts";
 import { CHANGES_DIR } from "../../machines/change/survey.ts";
+import { spendOf } from "../../steps/usage.ts";
 import type { App } from "../app.ts";
 import { loadConfig } from "../config/load.ts";
 import { changeState } from "../machines.ts";
-import { viewRun } from "../views/run.ts";
+import { stepsOf } from "../views/steps.ts";
 import { type FabFolder, findFolders, readFolder, readHistory } from "./fab/folders.ts";
 import { isFabProject } from "./fab/project.ts";
 import { changesIn } from "./find.ts";
@@ -43,10 +44,10 @@ export async function statsOf(
 }
 
 export async function rowOfRun(app: App, id: string): Promise<Row> {
-  const { facts, reviews, lane, delivery, publication, params } = changeState(
-    await app.engine.view(id),
-  );
-  const { steps, usage } = await viewRun(app, id, true);
+  const record = await app.engine.view(id);
+  const { facts, reviews, lane, delivery, publication, params } = changeState(record);
+  const { steps } = stepsOf(record, { limit: Number.POSITIVE_INFINITY, blobPath: String });
+  const usage = spendOf(record.summary);
   const worked = steps.map(
     ({ startedAt, endedAt }) => Date.parse(endedAt ?? startedAt) - Date.parse(startedAt),
   );

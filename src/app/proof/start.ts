@@ -1,3 +1,4 @@
+import { isAncestor } from "../../effects/git/ancestry.ts";
 import { Git, runRef } from "../../effects/git/git.ts";
 import { type Location, requireRepository } from "../../effects/git/repository.ts";
 import { InputError } from "../../kernel/errors.ts";
@@ -46,8 +47,7 @@ export async function isInBase(
   { site }: ProofParams,
   { commit, base }: { commit: string; base: string },
 ): Promise<boolean> {
-  const git = Git.at(site.repo.root, env);
-  return (await git.ask(["merge-base", "--is-ancestor", commit, base])) !== null;
+  return isAncestor(Git.at(site.repo.root, env), commit, base);
 }
 
 export async function startRehearsal(app: App, location: Location): Promise<string> {

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { isAncestor } from "../../effects/git/ancestry.ts";
 import { Git } from "../../effects/git/git.ts";
 import type { Reason } from "../../kernel/errors.ts";
 import { shortSha } from "../../kernel/text.ts";
@@ -18,25 +19,22 @@ export async function sinceShipped(
   const { commit, base } = change;
   const target = base?.name.replace(/^origin\//, "");
   const git = Git.at(repo, app.env);
-  const holders = await git.ask([
-    "for-each-ref",
-    "--format=%(refname:lstrip=2) %(objectname)",
-    `--contains=${commit}`,
-    ...[branch, target].map((name) => `refs/heads/${name}`),
-  ]);
-  if (holders === null) return null;
-  const tips = new Map(holders.split("\n").map((line) => line.split(" ") as [string, string]));
-  if (target && target !== branch && tips.has(target))
+  const own = `refs/heads/${branch}`;
+  const into = target && target !== branch ? `refs/heads/${target}` : null;
+  // A page views many runs, so one command settles the usual case: it is as it was, and not merged.
+  const unmerged = await git.ask(["rev-list", "-1", own, ...(into ? [`^${into}`] : []), "--"]);
+  if (unmerged === commit || !(await git.commitOf(commit))) return null;
+  if (into && (await isAncestor(git, commit, into)))
     return { code: "merged", message: `${shortSha(commit)} was merged into ${target} with git.` };
-  const tip = tips.get(branch ?? "");
+  const tip = await git.commitOf(own);
   if (tip === commit) return null;
   const shipped = `${shortSha(commit)}, which Drover shipped`;
   const again = `\`drover change continue ${id}\``;
-  if (tip) {
+  if (tip && (await isAncestor(git, commit, tip))) {
     const message = `${branch} has commits after ${shipped}. ${again} takes them in, and reviews and proves them.`;
     return { code: "head_moved", message };
   }
-  if (await git.commitOf(`refs/heads/${branch}`)) {
+  if (tip) {
     const message = `${branch} was rewritten, and no longer holds ${shipped}. \`drover prove ${branch}\` proves it as it is now.`;
     return { code: "head_moved", message };
   }
