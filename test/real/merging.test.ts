@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { hosted } from "../support/hosted.ts";
 import { scratch, write } from "../support/scratch.ts";
@@ -37,6 +38,24 @@ describe.concurrent("a merge", () => {
     const { commit } = (await s.run("change", "accept", id)).change;
     expect(await refusal(s, id, "--method", "merge")).toBe(undefined);
     expect(repo.merges).toMatchObject([{ head: commit, method: "merge" }]);
+  });
+
+  test("takes its turn with another into the same base, so that each lands as it was proved", async ({
+    onTestFinished: finished,
+  }) => {
+    const apply = (t) => {
+      t.write(`${process.env.DROVER_RUN}.txt`, "");
+      t.tick();
+    };
+    const { s, hub, repo } = await hosted({ finished, agent: { apply } });
+    const ids = [(await s.do()).id, (await s.do()).id];
+    // The first to be marked ready is held up, after its last look at the base.
+    hub.trouble("POST /graphql", { after: () => sleep(1500) });
+    const runs = await Promise.all(ids.map((id) => s.run("change", "merge", id)));
+    expect([
+      runs.map(({ reason, error }) => error?.message ?? reason.code),
+      repo.merges.length,
+    ]).toEqual([["merged", "merged"], 2]);
   });
 
   test("waits for a writer who has asked for changes, and not for a stranger", async ({

@@ -12,28 +12,30 @@ import { isDroversPull } from "./description.ts";
 
 type Spec = ReturnType<typeof mergeChange.spec>;
 
+interface Offered {
+  readonly forge: Forge;
+  readonly git: Git;
+  readonly pull: PullRequest;
+}
+
 /** It starts by asking whether the merge has happened, so after a crash it is simply done again. */
 export async function mergeOffered(
   world: World,
   spec: Spec,
   context: EffectContext,
 ): Promise<MergeOutcome> {
-  const { number, commit, method } = spec;
+  const { number, commit } = spec;
   const forge = await connect(world, spec, context);
   const git = Git.at(spec.repo.root, world.env, context.run);
   const pull = await forge.pull(number);
-  let merged = pull.mergeCommit;
-  if (!merged) {
-    const unready = await whyNot({ forge, git, pull }, spec, context.run);
-    if (unready) {
-      if (spec.arms) await armOrDisarm(forge, pull, spec, unready);
-      return unready;
-    }
-    await forge.markReady(number);
-    const result = await forge.merge(number, { commit, method });
-    if ("refused" in result) return result;
-    merged = result.merged;
-  }
+  // Otherwise another run could move the base between this one's last look and its merge.
+  const outcome = pull.mergeCommit
+    ? { merged: pull.mergeCommit }
+    : await context.exclusively(baseLock(spec, pull), () =>
+        mergeIfReady({ forge, git, pull }, spec, context.run),
+      );
+  if (!("merged" in outcome)) return outcome;
+  const { merged } = outcome;
 
   // A forge closes a pull request whose base is deleted, so those go first.
   for (const stacked of await forge.stackedOn(pull.branch))
@@ -45,6 +47,22 @@ export async function mergeOffered(
     [merged, commit].map((it) => git.ask(["rev-parse", `${it}^{tree}`])),
   );
   return landed === proved ? { merged } : { merged, unproved: true };
+}
+
+function baseLock({ forge, repo }: Spec, { base }: PullRequest): string {
+  return `merge:${forge.kind === "local" ? repo.gitDir : `${forge.host}/${forge.project}`}:${base}`;
+}
+
+async function mergeIfReady(offer: Offered, spec: Spec, run: string): Promise<MergeOutcome> {
+  const { forge, pull } = offer;
+  const { number, commit, method } = spec;
+  const unready = await whyNot(offer, spec, run);
+  if (unready) {
+    if (spec.arms) await armOrDisarm(forge, pull, spec, unready);
+    return unready;
+  }
+  await forge.markReady(number);
+  return forge.merge(number, { commit, method });
 }
 
 /**
@@ -67,7 +85,7 @@ async function armOrDisarm(
 }
 
 async function whyNot(
-  { forge, git, pull }: { forge: Forge; git: Git; pull: PullRequest },
+  { forge, git, pull }: Offered,
   { commit, withoutCi, into, forge: address }: Spec,
   run: string,
 ): Promise<MergeOutcome | null> {
