@@ -18,6 +18,7 @@ interface Connection {
 }
 
 const BUSY_TIMEOUT_MS = 10_000;
+const RETRY_MS = 500;
 const SQLITE = { busy: 5, readOnly: 8, io: 10, corrupt: 11, full: 13, cantOpen: 14, notADb: 26 };
 
 /** One SQLite connection that commits durably and throws errors a person can act on. */
@@ -25,6 +26,7 @@ export class Database {
   readonly path: string;
   readonly #connection: Connection;
   readonly #statements = new Map<string, Statement>();
+  #closed = false;
 
   constructor(path: string) {
     this.path = path;
@@ -61,6 +63,20 @@ export class Database {
     return this.#guard(() => this.#prepare(sql).run(...values));
   }
 
+  /**
+   * For giving up what this process holds, which others would wait on for as long as it lives. A
+   * write that fails, as on a full disk, is tried again until it works, so it must be safe late.
+   */
+  runEventually(sql: string, ...values: Value[]): void {
+    if (this.#closed) return;
+    try {
+      this.run(sql, ...values);
+    } catch (error) {
+      if (!(error instanceof DroverError)) throw error;
+      setTimeout(() => this.runEventually(sql, ...values), RETRY_MS).unref();
+    }
+  }
+
   get<Row>(sql: string, ...values: Value[]): Row | undefined {
     return this.#guard(() => this.#prepare(sql).get(...values)) as Row | undefined;
   }
@@ -87,6 +103,7 @@ export class Database {
   }
 
   close(): void {
+    this.#closed = true;
     this.#connection.close();
   }
 

@@ -204,11 +204,7 @@ export class Host implements Engine {
       if (lease.seized) await this.#options.reclaim?.(lease.row.id);
       return await work();
     } finally {
-      try {
-        this.#runs.release(lease);
-      } catch {
-        // The disk has failed, which `work` has reported. The lease ends with this process.
-      }
+      this.#runs.release(lease);
     }
   }
 

@@ -4,6 +4,7 @@ import type { Database } from "./database.ts";
 import { livePid, ownIdentity } from "./identity.ts";
 
 const MAX_POLL_MS = 250;
+const DISCARD = "DELETE FROM tickets WHERE num = ?";
 
 /**
  * What spans runs and processes. Each asker takes a ticket, and the lowest tickets hold the
@@ -34,7 +35,7 @@ export class Resources {
       }
       return await work();
     } finally {
-      this.#discard(ticket);
+      this.#database.runEventually(DISCARD, ticket);
     }
   }
 
@@ -43,7 +44,7 @@ export class Resources {
     try {
       return this.#ahead({ resource, capacity: 1 }, ticket) > 0 ? null : await work();
     } finally {
-      this.#discard(ticket);
+      this.#database.runEventually(DISCARD, ticket);
     }
   }
 
@@ -70,11 +71,7 @@ export class Resources {
       ticket,
     );
     const dead = earlier.filter(({ owner }) => livePid(owner) === null);
-    for (const { num } of dead) this.#discard(num);
+    for (const { num } of dead) this.#database.run(DISCARD, num);
     return earlier.length - dead.length;
-  }
-
-  #discard(ticket: number): void {
-    this.#database.run("DELETE FROM tickets WHERE num = ?", ticket);
   }
 }

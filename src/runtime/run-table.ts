@@ -92,7 +92,8 @@ export class RunTable {
   }
 
   release({ row, epoch }: Lease): void {
-    this.#database.run("UPDATE runs SET owner = NULL WHERE num = ? AND epoch = ?", row.num, epoch);
+    const sql = "UPDATE runs SET owner = NULL WHERE num = ? AND epoch = ?";
+    this.#database.runEventually(sql, row.num, epoch);
   }
 }
 

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { diskFull } from "../../src/kernel/errors.ts";
 import { MIGRATIONS, openDatabase } from "../../src/runtime/migrations.ts";
+import { Resources } from "../../src/runtime/resources.ts";
 import { scratchDir } from "../support/scratch.ts";
 import { graph, resultsOf, summaryOf, toyJournal } from "../support/toys.ts";
 
@@ -173,6 +174,35 @@ test.each([2, 3, 4])(
     expect((await summaryOf(host, "run")).status).toBe("succeeded");
   },
 );
+
+describe("a process that outlives a failed disk", () => {
+  const refuseWrites = (database, refuses) => database.exec(`PRAGMA query_only = ${refuses}`);
+  const patiently = { timeout: 10_000 };
+
+  test("lets go of its run once it can write", async () => {
+    const journal = toyJournal();
+    const database = journal.open();
+    const host = journal.host({ perform: async () => refuseWrites(database, true) }, { database });
+    await start(host, chain(2));
+    await expect(host.drive("run")).rejects.toMatchObject({ code: "journal_unwritable" });
+
+    refuseWrites(database, false);
+    await expect.poll(async () => (await host.view("run")).ownerPid, patiently).toBeNull();
+    await journal.host().drive("run");
+    expect((await summaryOf(host, "run")).status).toBe("succeeded");
+  });
+
+  test("keeps what its work gave, and gives up its place once it can write", async () => {
+    const database = toyJournal().open();
+    const resources = new Resources(database);
+    const work = async () => refuseWrites(database, true) ?? "done";
+    expect(await resources.ifFree("repo", null, work)).toBe("done");
+    expect(resources.holders("repo")).toHaveLength(1);
+
+    refuseWrites(database, false);
+    await expect.poll(() => resources.holders("repo"), patiently).toEqual([]);
+  });
+});
 
 test("an unlisted kind takes none of a list's limit, and is listed when asked for", async () => {
   const journal = toyJournal({ machines: [graph, { ...graph, kind: "hidden" }] });
