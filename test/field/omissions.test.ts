@@ -7,7 +7,8 @@ import { noteCodes, noteOf, scratch, write } from "../support/scratch.ts";
 test("an ignored file that the agent made is named, and clean-up saves it and a changed .env", async () => {
   const apply = (t) =>
     t.sh("mkdir -p src/lib; echo new > src/lib/new.js; echo mine >> .env") + t.apply();
-  const s = scratch({ files: { ".gitignore": "lib/\n.env\n" }, agent: { apply } });
+  const config = { worktree: { copy: [".env"] } };
+  const s = scratch({ files: { ".gitignore": "lib/\n.env\n" }, agent: { apply }, config });
   write(join(s.repo, ".env"), "theirs\n");
   const run = await s.do();
   expect(noteOf(run, "files_ignored")).toMatch(/: src\/(lib\/)?\.$/);

@@ -189,7 +189,11 @@ test("secrets that an agent or a check prints are in nothing that Drover keeps o
     agent: { apply },
     data: secrets,
     env: { SHOP_API_KEY: secrets[0] },
-    config: { check: "echo $SHOP_API_KEY; cat .env; sh check.sh", pipeline: { max_repairs: 1 } },
+    config: {
+      check: "echo $SHOP_API_KEY; cat .env; sh check.sh",
+      pipeline: { max_repairs: 1 },
+      worktree: { copy: [".env"] },
+    },
   });
   write(join(s.repo, ".env"), `DB_PASSWORD="${secrets[1]}"\n`);
   const { json, stdout, stderr } = await s.drover("do", "Add a greeting");

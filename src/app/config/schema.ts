@@ -126,7 +126,7 @@ export type Config = z.output<typeof configSchema>;
 export type Provider = z.output<typeof provider>;
 
 export const DEFAULTS = {
-  worktree: { copy: [".env", ".env.test"] },
+  worktree: { copy: [] },
   agent: { max_attempts: 3, max_concurrent: 8, retry_delay: "1s" },
   budget: DEFAULT_BUDGET,
   keep_awake: true,
