@@ -120,6 +120,10 @@ export const queueAdd = z.strictObject({
 });
 
 export const queueStart = z.strictObject({
+  changes: z
+    .array(word)
+    .optional()
+    .describe("The ids of the entries that you looked at. Any other waits for another start"),
   mode: z
     .enum(["cherry-pick-ladder", "merge-auto", "stacked-prs"])
     .optional()

@@ -17,10 +17,14 @@ const confirm = z
   .optional()
   .describe("True only once the person has read what the call without it says, and agreed");
 
+/** For each call that waits for its confirmation, what it said that it would do. */
+type Cautioned = Map<string, string>;
+
 /** Resolves when the client has gone and its calls have ended. Runs go on in their carriers. */
 export async function serveMcp(app: App, gone: Promise<unknown>): Promise<void> {
   const desk = { app, index: new RunIndex(app.engine) };
   const instructions = await readFile(packageFile("prompts", "mcp-instructions.md"), "utf8");
+  const cautioned: Cautioned = new Map();
   const commands = new Set<Promise<unknown>>();
   const handle = serveStdio(() => {
     const server = new McpServer({ name: "drover", version: packageVersion() }, { instructions });
@@ -32,7 +36,7 @@ export async function serveMcp(app: App, gone: Promise<unknown>): Promise<void> 
         annotations: { readOnlyHint: isRead(operation), destructiveHint: destructive },
       };
       server.registerTool(name, config, (given: Record<string, unknown>) => {
-        const result = call(desk, operation, given);
+        const result = call(desk, operation, given, cautioned);
         if (!isRead(operation)) commands.add(result);
         return result.finally(() => commands.delete(result));
       });
@@ -48,12 +52,18 @@ async function call(
   desk: Desk,
   operation: Operation,
   { confirm: confirmed, ...input }: Record<string, unknown>,
+  cautioned: Cautioned,
 ): Promise<CallToolResult> {
   try {
     // A step's agent may have been given its user's MCP servers, this one among them.
     if (!isRead(operation)) await refuseWorkers(desk.app, `\`${operation.name}\``);
-    const caution = confirmed !== true && (await operation.caution?.(desk, input));
-    if (caution) {
+    // The person agreed to what they were shown, so a call that would now do more asks again.
+    const key = JSON.stringify([operation.name, input]);
+    const agreed = confirmed === true ? cautioned.get(key) : null;
+    cautioned.delete(key);
+    const caution = agreed !== undefined && (await operation.caution?.(desk, input));
+    if (caution && caution !== agreed) {
+      cautioned.set(key, caution);
       const message = `Nothing was done yet.\n${caution}\nShow that to the person. If they agree, call again with confirm: true.`;
       throw new InputError("confirmation_needed", message);
     }

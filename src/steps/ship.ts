@@ -135,7 +135,10 @@ export type MergeOutcome =
   | { readonly refused: Reason }
   /** The branch that it merges into has commits that it was not proved with. */
   | { readonly behind: string }
-  | { readonly awaits: "pending" | "absent" };
+  /** `start` is that the forge's checks have not yet had their time to begin. */
+  | { readonly awaits: "start" | "pending" | "absent" }
+  /** What the base's rules still wait for. */
+  | { readonly blocked: string };
 
 /** Merges exactly one commit, and only on the base that it was proved on. */
 export const mergeChange = effectKind<
@@ -146,8 +149,12 @@ export const mergeChange = effectKind<
     /** The forge is not expected to run checks of its own. */
     readonly withoutCi: boolean;
     readonly deleteBranch: boolean;
-    /** While the forge's checks run, have it merge by itself once they pass. */
-    readonly arms: boolean;
+    /** This is the first look, which takes it out of draft. */
+    readonly marksReady: boolean;
+    /** It has been ready for long enough that any check that will run has shown itself. */
+    readonly settled: boolean;
+    /** Turn auto-merge off, so that the forge cannot merge it out of its turn. */
+    readonly disarms: boolean;
   },
   MergeOutcome
 >("merge-change");

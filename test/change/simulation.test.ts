@@ -37,7 +37,7 @@ test("whatever a person does to the stages, one is active at most, and success m
   }
 });
 
-test("on a forge, whatever people and services do, only proved code is pushed, and merged once", () => {
+test("on a forge, whatever people and services do, only proved code is pushed, and only what was approved is merged, once", () => {
   const endings = new Set();
   for (const seed of [...seeds(150), 995]) {
     const { summary, world, events } = simulate(seed, { hosted: true, meddling: seed % 3 === 0 });
@@ -53,6 +53,9 @@ test("on a forge, whatever people and services do, only proved code is pushed, a
     expect(world.merges.length, label).toBeLessThanOrEqual(1);
     const accepted = events.filter(({ type }) => type === "proof.accepted").map(({ tree }) => tree);
     for (const tree of world.merges) expect([...world.clean, ...accepted], label).toContain(tree);
+    const { seen } = events.findLast(({ type }) => type === "merge.ordered")?.order ?? {};
+    const origins = (commit) => (commit ? [commit, ...origins(world.rebasedFrom[commit])] : []);
+    if (seen) for (const tree of world.merges) expect(origins(tree), label).toContain(seen);
     for (const tree of world.replies) expect(world.pushes, label).toContain(tree);
   }
   expect([...endings]).toEqual(expect.arrayContaining(["merged", "rejected"]));

@@ -13,9 +13,11 @@ const because = (code) => ({ code, message: "It went wrong." });
 /** A queue over changes and forges that exist only as facts, which are what the rules are held against. */
 function world(entries, { trouble = () => null, confidence = () => 4 } = {}) {
   const changes = Object.fromEntries(
-    entries.map((it) => [it.id, { ...it, at: "new", released: false, built: [] }]),
+    entries.map((it) => [it.id, { ...it, at: "new", released: false, built: [], commit: it.id }]),
   );
   const w = { changes, releases: [], merges: [], armed: new Set(), at: 0 };
+  /** The commits of the latest order to merge, while that is the only leave that there is. */
+  let approved = null;
   let run = beginRun(queueMachine, { type: "run.started", id: "q", params: null });
   const heard = new Set();
 
@@ -26,10 +28,11 @@ function world(entries, { trouble = () => null, confidence = () => 4 } = {}) {
     return null;
   };
   w.command = (command) => w.feed({ type: "command", command });
-  w.start = (plan) =>
+  w.start = (plan, terms) =>
     w.command({
       type: "start",
       confirmed: true,
+      ...terms,
       plan: {
         mode: MODES[0],
         order: "given",
@@ -39,7 +42,18 @@ function world(entries, { trouble = () => null, confidence = () => 4 } = {}) {
         ...plan,
       },
     });
-  w.merge = (only = null) => w.command({ type: "merge", only, confirmed: true, ...TERMS });
+  w.merge = (only = null, confirmed = true) => {
+    const commits = Object.fromEntries(Object.values(changes).map((it) => [it.id, it.commit]));
+    const refusal = w.command({ type: "merge", only, commits, confirmed, ...TERMS });
+    if (!refusal) approved = commits;
+    return refusal;
+  };
+  /** A person, a reviewer's comment or a repair gives it another commit, and the queue is not told. */
+  w.revise = (id) => {
+    const change = changes[id];
+    if (change.at === "shipped") change.commit += "+";
+  };
+  w.state = () => run.state;
   w.summary = () => summarize(queueMachine, run);
   w.states = () =>
     w
@@ -65,7 +79,7 @@ function world(entries, { trouble = () => null, confidence = () => 4 } = {}) {
     const work = change.shipped
       ? {
           from: "f",
-          commit: id,
+          commit: change.commit,
           branch: id,
           pr: null,
           verdict: held ? "held" : "proven",
@@ -100,6 +114,7 @@ function world(entries, { trouble = () => null, confidence = () => 4 } = {}) {
       });
       w.releases.push(change.id);
     } else if (task.do === "merge" && change.at !== "merged") {
+      if (task.seen !== undefined && task.seen !== change.commit) return because("head_moved");
       if (change.held) return because("proof_held");
       change.merging = true;
     } else if (task.resume && change.at === "waiting")
@@ -120,6 +135,7 @@ function world(entries, { trouble = () => null, confidence = () => 4 } = {}) {
       expect([...w.armed].filter((it) => it !== id && changes[it].repo === change.repo)).toEqual(
         [],
       );
+      if (run.state.plan.mode !== "merge-auto") expect(change.commit).toBe(approved[id]);
       w.armed.add(id);
       change.merging = mishap === "sleeping";
       change.at = mishap ? (change.merging ? "sleeping" : "shipped") : "merged";
@@ -133,7 +149,7 @@ function world(entries, { trouble = () => null, confidence = () => 4 } = {}) {
 
   w.step = (effect) => w.feed({ type: "result", key: effect.key, value: w.act(effect) });
   w.declineMerge = () => {
-    w.command({ type: "merge", only: null, confirmed: false, ...TERMS });
+    w.merge(null, false);
     while (w.owed()[0].kind !== "question") w.step(w.owed()[0]);
     w.command({ type: "answer", option: "no", text: null });
   };
@@ -332,6 +348,57 @@ test("a start takes up the change that a stop cut short", () => {
   expect([w.settle().status, w.states()]).toEqual(["succeeded", "a:done b:done"]);
 });
 
+test("a commit that comes after the order to merge is not merged, however the queue goes on", () => {
+  const table = { "a merge": "ci_failed" };
+  const w = world(entriesOf("a x:b"), failing(table));
+  w.start({});
+  w.settle();
+  w.merge();
+  w.settle();
+  table["a merge"] = null;
+  w.revise("a");
+  for (const command of [{ type: "resume" }, { type: "look" }, { type: "resume" }]) {
+    w.command(command);
+    expect([w.settle().reason.message, w.merges]).toEqual([
+      expect.stringMatching(/not approved the latest commit of a/),
+      ["b"],
+    ]);
+  }
+  w.merge();
+  expect([w.settle().status, w.merges]).toEqual(["succeeded", ["b", "a"]]);
+});
+
+test("a stored order that names no commits is for those that the queue then knew", () => {
+  const w = world(entriesOf("a b"));
+  w.start({});
+  w.settle();
+  const order = (ids) => ({ type: "landing.ordered", landing: { ids, confirmed: true, ...TERMS } });
+  const standing = { work: { commit: "revised" } };
+  const events = [
+    order(["a", "b"]),
+    { type: "entry.changed", id: "a", changes: { standing } },
+    order(["a"]),
+  ];
+  expect(events.reduce(queueMachine.evolve, w.state()).landing.commits.a).toBe("a");
+});
+
+test("a start runs the entries that it listed, and the rest wait for the next", () => {
+  const w = world(entriesOf("a b c"));
+  w.start({ mode: "merge-auto" }, { listed: ["a", "c"] });
+  w.command({ type: "resume" });
+  expect([w.settle().reason.code, w.merges]).toEqual(["not_started", ["a", "c"]]);
+  w.start({ mode: "merge-auto" });
+  expect([w.settle().status, w.merges]).toEqual(["succeeded", ["a", "c", "b"]]);
+});
+
+test("a yes to one start does not confirm another that has taken its place", () => {
+  const w = world(entriesOf("a"));
+  w.start({}, { confirmed: false });
+  const [{ key }] = w.owed();
+  w.start({ mode: "merge-auto" }, { confirmed: false });
+  expect(w.command({ type: "answer", key, option: "yes", text: null })).toBe("no_question");
+});
+
 test("cycles, unknown ids and a second mode are refused", () => {
   const w = world(entriesOf("a b>a c>b"));
   const add = (text) => w.command({ type: "add", entries: entriesOf(text) });
@@ -347,7 +414,7 @@ test("cycles, unknown ids and a second mode are refused", () => {
   ]);
 });
 
-test("random queues, faults and interruptions start and merge nothing twice or out of order, and leave nothing armed", () => {
+test("random queues, faults and interruptions start and merge nothing twice, out of order or unapproved, and leave nothing armed", () => {
   const property = fc.property(fc.integer(), (seed) => {
     const { chance, pick } = seeded(seed);
     const names = [..."abcdefghij"].slice(0, pick([2, 5, 10]));
@@ -372,6 +439,7 @@ test("random queues, faults and interruptions start and merge nothing twice or o
     w.start(plan);
     for (let turn = 0; turn < 150; turn++) {
       const owed = w.owed();
+      if (chance(0.1)) w.revise(pick(names));
       if (owed.length === 0) {
         expect([...w.armed]).toEqual([]);
         expect(w.summary().reason ?? w.summary().status).not.toBe("running");

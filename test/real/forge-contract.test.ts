@@ -1,4 +1,5 @@
 import { afterAll, describe, expect, test } from "vitest";
+import { checksOf } from "../../src/effects/forge/change/checks.ts";
 import { ciState, marker } from "../../src/effects/forge/forge.ts";
 import { addressOn, bareScratch, offer } from "../support/forge.ts";
 import { hasGitea, onGitea, startGitea } from "../support/gitea.ts";
@@ -23,12 +24,13 @@ const STANDS = {
     const outside = {
       ...repo,
       require: (names) => repo.required.push(...names),
-      requireUpToDate: () => Object.assign(repo, { strictBy: "protection" }),
+      requireApproval: () => Object.assign(repo, { approvals: 1, isAdmin: true }),
+      arm: (number) => Object.assign(repo.pulls[number - 1], { armed: "squash" }),
       report: (commit, check) =>
         repo.report(commit, { ...check, log: check.name === "job" ? "" : undefined }),
       file: (issue) => Object.keys(Object.assign(repo.issues, { 7: issue })).map(Number)[0],
     };
-    return { forge: await s.connect(addressOn("github", hub, repo)), outside };
+    return { forge: await s.connect(addressOn("github", hub, repo)), outside, repo };
   },
 
   async gitea(s, context) {
@@ -145,13 +147,11 @@ describe.concurrent.each(Object.keys(STANDS))("the %s forge", (kind) => {
     expect(await forge.find("a")).toMatchObject({ state: "open", base: "main" });
   });
 
-  test("has no checks until one reports, and then nothing to wait for", async (context) => {
+  test("has no checks until one reports", async (context) => {
     const { forge, commit } = await stand(context);
     const { number } = await offer(forge, "topic", commit);
     await forge.markReady(number);
     expect(ciState(await forge.checks(commit))).toBe("absent");
-    const armed = await forge.arm(number, { commit, method: "squash" });
-    expect(armed).toBe(isHosted ? "clean" : "unavailable");
     await forge.disarm(number);
     expect(await forge.discussion(number)).toEqual({ comments: [], reviewedBy: [], objectors: [] });
     expect([await forge.issue(99), await forge.requestReview(number, "nobody")]).toEqual([
@@ -188,11 +188,7 @@ describe.concurrent.each(Object.keys(STANDS))("the %s forge", (kind) => {
     "merges an armed pull request when its check passes, and not a disarmed one",
     async (context) => {
       const { s, forge, outside, commit } = await stand(context);
-      expect(await forge.requiresUpToDate("main")).toBe(false);
       await outside.require(["ci"]);
-      expect(await forge.requiresUpToDate("main")).toBe(false);
-      await outside.requireUpToDate();
-      expect(await forge.requiresUpToDate("main")).toBe(true);
       const pulls = [];
       for (const [branch, head] of [
         ["disarmed", s.draft({ other: "" })],
@@ -203,8 +199,7 @@ describe.concurrent.each(Object.keys(STANDS))("the %s forge", (kind) => {
         await forge.markReady(number);
         await outside.report(head, { state: "pending" });
         expect((await forge.merge(number, merging)).refused.code).toBe("merge_refused");
-        expect(await forge.arm(number, { ...merging, commit: "0".repeat(40) })).toBe("moved");
-        for (const _ of [1, 2]) expect(await forge.arm(number, merging)).toBe("armed");
+        await outside.arm(number);
         if (branch === "disarmed") for (const _ of [1, 2]) await forge.disarm(number);
         await outside.report(head, { state: "success" });
         pulls.push(number);
@@ -213,6 +208,20 @@ describe.concurrent.each(Object.keys(STANDS))("the %s forge", (kind) => {
       expect((await forge.pull(pulls[0])).state).toBe("open");
     },
   );
+
+  test.runIf(isHosted)("holds an admin to the approval that the base requires", async (context) => {
+    const { forge, outside, commit } = await stand(context);
+    const { number } = await offer(forge, "topic", commit);
+    await forge.markReady(number);
+    await outside.requireApproval();
+    const merging = { commit, method: "squash" };
+    const attempt = async () =>
+      (await forge.unmetRule?.(await forge.pull(number), merging)) ?? forge.merge(number, merging);
+    expect(JSON.stringify(await attempt())).toMatch(/approval/);
+    expect((await forge.pull(number)).state).toBe("open");
+    await outside.say(number, { kind: "review", body: "Good.", verdict: "approve" });
+    expect(await attempt()).toHaveProperty("merged");
+  });
 
   test.runIf(isHosted)("knows who still asks for changes", async (context) => {
     const { forge, outside, commit } = await stand(context);
@@ -275,6 +284,91 @@ describe.concurrent.each(Object.keys(STANDS))("the %s forge", (kind) => {
       url: expect.stringMatching(`/issues/${number}$`),
     });
   });
+});
+
+async function onFakeGitHub(context) {
+  const s = bareScratch(context.onTestFinished);
+  const { forge, repo } = await STANDS.github(s, context);
+  const commit = s.draft({ "greeting.txt": "hello\n" });
+  const { number } = await offer(forge, "topic", commit);
+  await forge.markReady(number);
+  return { forge, repo, commit, pull: await forge.pull(number) };
+}
+
+test("on GitHub, CI is every workflow's latest run and every suite that is at work", async (context) => {
+  const { forge, repo, commit, pull } = await onFakeGitHub(context);
+  const run = (options) => repo.run(commit, options);
+  const ended = (state, options) => run(options).job("test", state).end(state);
+  const passed = () => ended("success", { path: "lint.yml" });
+  const suite = (status, latest_check_runs_count) => {
+    const app = { slug: "other-ci" };
+    repo.suites[commit] = [{ id: 2, app, status, conclusion: null, latest_check_runs_count }];
+  };
+  const copilot = { path: "dynamic/agents/copilot-pull-request-reviewer", event: "dynamic" };
+  const guard = () => run().job("fail_if_draft", "failure").end("failure");
+  const cases = {
+    "a run that waits for a runner": ["pending", passed, run],
+    "a job that waits for another": ["pending", () => run().job("build", "success")],
+    "a run that waits for approval": ["pending", passed, () => run().end("action_required")],
+    "a workflow that cannot start": ["failed", passed, () => run().end("startup_failure")],
+    "an app that never begins its suite": ["passed", passed, () => suite("queued", 0)],
+    "an app that has begun it": ["pending", passed, () => suite("in_progress", 0)],
+    "a cancelled run alone": ["failed", () => ended("cancelled")],
+    "one whose successor is queued": ["pending", () => ended("cancelled"), run],
+    "one cancelled for another event's": [
+      "passed",
+      () => ended("success"),
+      () => ended("cancelled", { event: "push" }),
+    ],
+    "one whose successor skipped it all": [
+      "failed",
+      () => ended("cancelled"),
+      () => ended("skipped"),
+    ],
+    "a failure that passed when run again": [
+      "passed",
+      () => ended("failure"),
+      () => ended("success"),
+    ],
+    "a failure beside another workflow's pass": ["failed", () => ended("failure"), passed],
+    "a failure beside another event's pass": [
+      "failed",
+      () => ended("failure", { event: "push" }),
+      () => ended("success"),
+    ],
+    "an earlier run that is still going": ["pending", run, () => ended("success")],
+    "Copilot's workflow": ["absent", () => ended("failure", copilot), () => run(copilot)],
+    "a guard against drafts that has not run again": ["failed", guard],
+    "one that has, and had nothing to do": ["passed", passed, guard, () => ended("skipped")],
+  };
+  for (const [name, [expected, ...happenings]] of Object.entries(cases)) {
+    Object.assign(repo, { checks: {}, runs: {}, suites: {} });
+    for (const happen of happenings) happen();
+    expect(ciState(await checksOf(forge, pull, commit)), name).toBe(expected);
+  }
+});
+
+test("on GitHub, an admin is held to each rule, and waits for one that may yet be met", async (context) => {
+  const { forge, repo, commit, pull } = await onFakeGitHub(context);
+  const rule = (type, parameters) => ({ rules: [{ type, parameters }] });
+  const plain = { ruledBy: "ruleset", required: [], approvals: 0, rules: [], isBlocked: false };
+  repo.say(1, { author: "stranger", kind: "review", body: "", verdict: "approve" });
+  for (const [rules, expected] of [
+    [{}, /^null$/],
+    [{ approvals: 1 }, /broken.*needs 1 approval/],
+    [{ approvals: 1, ruledBy: "protection" }, /broken.*needs 1 approval/],
+    [{ required: ["ci"] }, /awaited.*ci, which main requires/],
+    [{ required: ["ci"], ruledBy: "protection" }, /awaited.*ci, which main requires/],
+    [{ isBlocked: true }, /awaited/],
+    [rule("merge_queue"), /broken.*merge queue/],
+    [rule("update"), /broken.*closed/],
+    [rule("required_linear_history"), /broken.*--method squash/],
+    [rule("pull_request", { allowed_merge_methods: ["rebase"] }), /broken.*--method rebase/],
+  ]) {
+    Object.assign(repo, plain, rules, { isAdmin: true });
+    const unmet = await forge.unmetRule(pull, { commit, method: "merge" });
+    expect(JSON.stringify(unmet), JSON.stringify(rules)).toMatch(expected);
+  }
 });
 
 test("on Gitea, a change is opened, mended after a comment, proved on a new base and merged", async (context) => {

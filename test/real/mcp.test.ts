@@ -27,9 +27,11 @@ test("the official client queues three changes, stacked, answers one, and lands 
   const start = s.git("rev-parse", "main");
   const first = await operator(s);
   const { ids, queue } = await first.call("add_to_queue", { texts: ["Add a", "Add b"] });
+  await first.call("start_queue", { mode: "stacked-prs" });
   const third = await first.call("add_to_queue", { texts: ["Add c vaguely"], after: [ids[1]] });
 
-  const asked = await first.call("start_queue", { mode: "stacked-prs" });
+  // The person has agreed to two changes, and not to the third.
+  const asked = await first.call("start_queue", { mode: "stacked-prs", confirm: true });
   expect(asked.error).toMatchObject({
     code: "confirmation_needed",
     message: expect.stringContaining("Run 3 changes in stacked-prs"),

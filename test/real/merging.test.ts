@@ -49,8 +49,8 @@ describe.concurrent("a merge", () => {
     };
     const { s, hub, repo } = await hosted({ finished, agent: { apply } });
     const ids = [(await s.do()).id, (await s.do()).id];
-    // The first to be marked ready is held up, after its last look at the base.
-    hub.trouble("POST /graphql", { after: () => sleep(1500) });
+    // The first is held up just before its merge.
+    hub.trouble("GET /rules/branches/{branch}", { after: () => sleep(1500) });
     const runs = await Promise.all(ids.map((id) => s.run("change", "merge", id)));
     expect([
       runs.map(({ reason, error }) => error?.message ?? reason.code),
@@ -68,6 +68,18 @@ describe.concurrent("a merge", () => {
     expect([await refusal(s, id), repo.merges]).toEqual(["changes_requested", []]);
     repo.say(1, { kind: "review", body: "", verdict: "approve" });
     expect([await refusal(s, id), repo.merges.length]).toEqual([undefined, 1]);
+  });
+
+  test("that someone left to the forge is called off before another commit is pushed", async ({
+    onTestFinished: finished,
+  }) => {
+    const { s, repo } = await hosted({ finished, agent: { apply: (t) => t.apply(`v${t.n}\n`) } });
+    const { id } = await s.do();
+    repo.required = ["ci"];
+    Object.assign(repo.pulls[0], { draft: false, armed: "squash" });
+    repo.onHead = (commit) => repo.report(commit, { state: "success" });
+    const { change } = await s.run("change", "revise", id, "More");
+    expect([repo.pulls[0].head, repo.merges]).toEqual([change.commit, []]);
   });
 
   test("of unchecked work must be allowed, and moves a branch that is not checked out", async ({

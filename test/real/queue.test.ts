@@ -179,7 +179,7 @@ describe.each(Object.keys(FORGES))("twelve changes over three repositories, on %
   );
 });
 
-/** Two stacked pull requests on the fake, whose checks are required and start only when `ci` says. */
+/** Two stacked pull requests on the fake, whose checks are required and end only when `ci` says. */
 async function stackOfTwo(context, ci) {
   const config = { forge: { copilot: false, poll_interval: "20ms", poll_timeout: "20s" } };
   const { s, hub, repo } = await hosted({
@@ -192,38 +192,36 @@ async function stackOfTwo(context, ci) {
   await s.add("a");
   await s.add("b");
   await s.queue("start", "--yes", "--mode", "stacked-prs");
-  Object.assign(repo, { required: ["ci"], strictBy: "ruleset" });
+  repo.required = ["ci"];
   repo.onHead = (commit) => repo.report(commit, { state: "pending" });
   repo.onHead(repo.pulls[0].head);
   const timer = setInterval(() => {
-    for (const pull of repo.pulls) if (pull.armed) ci(repo, pull);
+    for (const pull of repo.pulls) if (!pull.draft && repo.unmet(pull).length > 0) ci(repo, pull);
   }, 20);
   context.onTestFinished(() => clearInterval(timer));
   return { s, hub, repo };
 }
 
-test.concurrent.for(["its check fails", "the queue is stopped"])(
-  "an armed pull request is disarmed when %s",
+test.concurrent.for(["its check fails", "the queue is stopped", "someone pushes to it"])(
+  "a pull request that waits for its check is not left to the forge, so nothing lands when %s",
   async (cause, context) => {
-    const { s, repo } = await stackOfTwo(
-      context,
-      (it, pull) => cause === "its check fails" && it.report(pull.head, { state: "failure" }),
-    );
+    const { s, repo } = await stackOfTwo(context, () => {});
+    const [pull] = repo.pulls;
+    pull.armed = "squash";
     const merging = s.queue("merge", "--yes");
-    if (cause !== "its check fails") {
-      await until(() => repo.pulls[0].armed);
-      await s.queue("stop");
-    }
+    await until(() => !pull.draft);
+    if (cause === "its check fails") repo.report(pull.head, { state: "failure" });
+    else if (cause === "the queue is stopped") await s.queue("stop");
+    else repo.report(repo.commit(pull.branch, { unseen: "" }), { state: "success" });
     expect((await merging).reason.code).toBe(
-      cause === "its check fails" ? "merge_halted" : "stopped",
+      cause === "the queue is stopped" ? "stopped" : "merge_halted",
     );
     expect([repo.pulls.map(({ armed }) => armed), repo.merges]).toEqual([[null, null], []]);
   },
 );
 
-test.concurrent("where the forge would merge onto a base that has moved, nothing is armed, and what lands is proved", async (context) => {
+test.concurrent("a base that moves while the checks run is proved on, and what lands is that", async (context) => {
   const { s, hub, repo } = await stackOfTwo(context, () => {});
-  repo.strictBy = null;
   // The base moves and the check passes between two of Drover's looks.
   hub.trouble("GET /commits/{ref}/status", {});
   hub.trouble("GET /commits/{ref}/status", {
@@ -233,13 +231,16 @@ test.concurrent("where the forge would merge onto a base that has moved, nothing
       repo.onHead(repo.pulls[0].head);
     },
   });
+  // It moves again as the rules are read.
+  hub.trouble("GET /rules/branches/{branch}", { after: () => repo.commit("main", { again: "" }) });
   await s.queue("merge", "--yes", "--only", s.ids.a);
   const { proof } = (await s.run("show", s.ids.a)).change;
-  expect(repo.git("ls-tree", "--name-only", "main")).toMatch(/a\.txt.*moved/s);
+  expect(repo.git("ls-tree", "--name-only", "main")).toMatch(/a\.txt.*again.*moved/s);
   expect(repo.git("rev-parse", "main^{tree}")).toBe(s.git("rev-parse", `${proof.commit}^{tree}`));
 
   // No forge takes a precondition on the base, so a move after the last look can only be told of.
-  hub.trouble("POST /graphql", { after: () => repo.commit("main", { late: "" }) });
+  const { merge } = repo;
+  repo.merge = (...args) => repo.commit("main", { late: "" }) && merge(...args);
   expect(s.entry(await s.queue("merge", "--yes"), "b")).toMatchObject({
     state: "merged",
     reason: { code: "merged_unproved" },

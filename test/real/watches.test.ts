@@ -25,7 +25,7 @@ const issue = (n, title) => ({
   url: `https://linear.invalid/DEV-${n}`,
 });
 
-test.concurrent("a Linear watch pages, sorts by its instructions, keeps to its limit, and asks no model twice", async (context) => {
+test.concurrent("a Linear watch pages, passes over closed issues, sorts by its instructions, keeps to its limit, and asks no model twice", async (context) => {
   const operator = (t) => {
     const ids = [...t.prompt.matchAll(/"id": "(DEV-\d)"/g)].map(([, id]) => id);
     return JSON.stringify({
@@ -33,6 +33,8 @@ test.concurrent("a Linear watch pages, sorts by its instructions, keeps to its l
     });
   };
   const linear = ["One", "Two", "Three", "Four", "Five"].map((title, n) => issue(n + 1, title));
+  for (const [n, type] of ["completed", "canceled", "duplicate"].entries())
+    linear.push({ ...issue(n + 6, type), state: { type } });
   const { s, requests, titles } = await watching(context, { linear }, { agent: { operator } });
   const add = [
     "watch",

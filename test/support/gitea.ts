@@ -150,8 +150,19 @@ export async function startGitea() {
             enable_status_check: true,
             status_check_contexts: names,
           }),
-        requireUpToDate: () =>
-          at("me", "PATCH", "/branch_protections/main", { block_on_outdated_branch: true }),
+        requireApproval: () =>
+          at("me", "POST", "/branch_protections", { rule_name: "main", required_approvals: 1 }),
+        /** Gitea refuses while it is still working out whether the pull request can be merged. */
+        arm: (number) =>
+          until(() =>
+            at("me", "POST", `/pulls/${number}/merge`, {
+              Do: "squash",
+              merge_when_checks_succeed: true,
+            }).then(
+              () => true,
+              () => false,
+            ),
+          ),
       };
     },
     async stop() {

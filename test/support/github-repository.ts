@@ -44,13 +44,25 @@ export function fakeRepository(root, project, web) {
     writers: ["me", "maintainer"],
     /** The names of the checks that must pass before a merge. */
     required: [],
-    /** Which of a `ruleset` and a classic `protection` requires a branch to be up to date, if any. */
-    strictBy: null,
-    allowsAutoMerge: true,
+    /** How many writers must approve before a merge. */
+    approvals: 0,
+    /** Whether a `ruleset` or a classic `protection` asks for those. */
+    ruledBy: "ruleset",
+    /** Further rules of a ruleset. */
+    rules: [],
+    /** A rule that the API does not spell out is unmet, such as a code owner's review. */
+    isBlocked: false,
+    /** The token is an admin's, whom GitHub lets past every rule without a word. */
+    isAdmin: false,
+    /** Runs of Actions' workflows, and other apps' check suites, by commit. */
+    runs: {},
+    suites: {},
     allowsDrafts: true,
     hasCopilot: false,
     /** Called for each new head of an open pull request, as a CI service would be. */
     onHead: (_commit, _pull) => {},
+    /** Called when a draft is marked ready, as a workflow for `ready_for_review` would be. */
+    onReady: (_commit, _pull) => {},
     tip: (branch) => tips()[branch] ?? null,
 
     open({ head: branch, base, title, body = null, draft = false }) {
@@ -105,10 +117,44 @@ export function fakeRepository(root, project, web) {
       repo.settle();
     },
 
+    /**
+     * Starts a run of a workflow, in a check suite of its own. A job has a check run only from when a
+     * runner takes it, which `job` does. `end` gives the whole run its conclusion.
+     */
+    run(commit, { path = ".github/workflows/ci.yml", event = "pull_request" } = {}) {
+      const run = { id: ++ids, suite: ++ids, path, event, state: "pending" };
+      repo.runs[commit] = [...(repo.runs[commit] ?? []), run];
+      const handle = {
+        job(name, state, log = "") {
+          const job = { id: ++ids, name, state, log, suite: run.suite };
+          repo.checks[commit] = [...(repo.checks[commit] ?? []), job];
+          return handle;
+        },
+        end: (state) => Object.assign(run, { state }),
+      };
+      return handle;
+    },
+
+    /** A required check that was skipped counts as met. */
     unmet: ({ head }) =>
       repo.required.filter(
-        (name) => !repo.checks[head]?.some((it) => it.name === name && it.state === "success"),
+        (name) =>
+          !["success", "skipped"].includes(
+            repo.checks[head]?.findLast((it) => it.name === name)?.state,
+          ),
       ),
+
+    /** What the base's rules hold against a pull request, in GitHub's words. */
+    violation(pull) {
+      const [unmet] = repo.unmet(pull);
+      if (unmet) return `Required status check "${unmet}" is expected.`;
+      const approving = pull.reviews.filter(
+        ({ state, user }) => state === "APPROVED" && repo.writers.includes(user.login),
+      );
+      if (approving.length < repo.approvals)
+        return `At least ${repo.approvals} approving review is required by reviewers with write access.`;
+      return repo.isBlocked ? "Waiting on code owner review." : null;
+    },
 
     mergedTree(pull) {
       const merged = attempt("merge-tree", "--write-tree", `refs/heads/${pull.base}`, pull.head);
@@ -120,10 +166,8 @@ export function fakeRepository(root, project, web) {
       if (pull.draft) return refusal(405, "Pull Request is still a draft");
       if (sha !== pull.head)
         return refusal(409, "Head branch was modified. Review and try the merge again.");
-      const [unmet] = repo.unmet(pull);
-      if (unmet) return refusal(405, `Required status check "${unmet}" is expected.`);
-      if (repo.strictBy && attempt("merge-base", "--is-ancestor", pull.base, pull.head).status)
-        return refusal(405, "Head branch is out of date");
+      const violation = !repo.isAdmin && repo.violation(pull);
+      if (violation) return refusal(405, violation);
       const tree = repo.mergedTree(pull);
       if (!tree) return refusal(405, "Pull Request is not mergeable");
       const parents = [repo.tip(pull.base), ...(method === "merge" ? [pull.head] : [])];
@@ -149,7 +193,7 @@ export function fakeRepository(root, project, web) {
         else if (now[pull.branch] !== pull.head) {
           pull.head = now[pull.branch];
           repo.onHead(pull.head, pull);
-        } else if (pull.armed) repo.merge(pull, pull.armed);
+        } else if (pull.armed && !repo.violation(pull)) repo.merge(pull, pull.armed);
       }
     },
 

@@ -23,10 +23,37 @@ function listed(repo, pull) {
   };
 }
 
-const whole = (repo, pull) => ({
-  ...listed(repo, pull),
-  mergeable: pull.state === "open" ? repo.mergedTree(pull) !== null : null,
+function whole(repo, pull) {
+  const mergeable = pull.state === "open" ? repo.mergedTree(pull) !== null : null;
+  const states = {
+    unknown: mergeable === null,
+    dirty: !mergeable,
+    draft: pull.draft,
+    blocked: repo.violation(pull),
+    clean: true,
+  };
+  const mergeable_state = Object.keys(states).find((state) => states[state]);
+  return { ...listed(repo, pull), mergeable, mergeable_state };
+}
+
+const progress = (state, unfinished) => ({
+  status: state === "pending" ? unfinished : "completed",
+  conclusion: state === "pending" ? null : state,
 });
+
+function rulesOf({ required, approvals }) {
+  const checks = {
+    required_status_checks: required.map((context) => ({ context })),
+    strict_required_status_checks_policy: false,
+  };
+  return [
+    required.length > 0 && { type: "required_status_checks", parameters: checks },
+    approvals > 0 && {
+      type: "pull_request",
+      parameters: { required_approving_review_count: approvals },
+    },
+  ].filter(Boolean);
+}
 
 const checksOf = (repo, ref, asJobs) =>
   (repo.checks[ref] ?? []).filter(({ log }) => (log !== undefined) === asJobs);
@@ -80,26 +107,43 @@ export const ROUTES = {
       ? NOT_FOUND
       : { json: { permission: repo.writers.includes(username) ? "write" : "read" } },
   "GET /rules/branches/{branch}": ({ repo }) => ({
-    page: repo.required.map((context) => ({
-      type: "required_status_checks",
-      parameters: {
-        required_status_checks: [{ context }],
-        strict_required_status_checks_policy: repo.strictBy === "ruleset",
-      },
-    })),
+    page: [...(repo.ruledBy === "ruleset" ? rulesOf(repo) : []), ...repo.rules],
   }),
-  "GET /branches/{branch}/protection/required_status_checks": ({ repo }) =>
-    repo.strictBy === "protection"
-      ? { json: { strict: true, contexts: repo.required } }
+  "GET /branches/{branch}/protection": ({ repo }) =>
+    repo.ruledBy === "protection" && repo.isAdmin
+      ? {
+          json: {
+            required_status_checks: { contexts: repo.required },
+            required_pull_request_reviews: { required_approving_review_count: repo.approvals },
+          },
+        }
       : NOT_FOUND,
   "GET /commits/{ref}/check-runs": ({ repo, params }) => ({
     under: "check_runs",
-    page: checksOf(repo, params.ref, true).map(({ id, name, state }) => ({
-      ...{ id, name, html_url: null, app: { slug: "github-actions" } },
-      status: state === "pending" ? "in_progress" : "completed",
-      conclusion: state === "pending" ? null : state,
+    page: checksOf(repo, params.ref, true).map(({ id, name, state, suite = 1 }) => ({
+      ...{ id, name, html_url: null, app: { slug: "github-actions" }, check_suite: { id: suite } },
+      ...progress(state, "in_progress"),
       output: { title: null, summary: null },
     })),
+  }),
+  "GET /commits/{ref}/check-suites": ({ repo, params: { ref } }) => ({
+    under: "check_suites",
+    page: [
+      ...(repo.runs[ref] ?? []).map(({ suite: id, state }) => ({
+        ...{ id, app: { slug: "github-actions" }, ...progress(state, "queued") },
+        latest_check_runs_count: checksOf(repo, ref, true).filter((it) => it.suite === id).length,
+      })),
+      ...(repo.suites[ref] ?? []),
+    ],
+  }),
+  "GET /actions/runs": ({ repo, query }) => ({
+    under: "workflow_runs",
+    page: (repo.runs[query.head_sha] ?? [])
+      .toReversed()
+      .map(({ id, suite, path, event, state }) => ({
+        ...{ id, path, event, name: path.split("/").at(-1), check_suite_id: suite },
+        ...{ html_url: `${repo.url}/actions/runs/${id}`, ...progress(state, "queued") },
+      })),
   }),
   "GET /commits/{ref}/status": ({ repo, params }) => ({
     under: "statuses",
@@ -118,7 +162,7 @@ export const ROUTES = {
   },
 };
 
-/** The three mutations that REST has no way to make. */
+/** The two mutations that REST has no way to make. */
 export function graphql(hub, { query, variables }) {
   const [project, number] = variables.id.split("#");
   const repo = hub.repositories[project];
@@ -126,22 +170,13 @@ export function graphql(hub, { query, variables }) {
   const mutations = {
     markPullRequestReadyForReview() {
       pull.draft = false;
+      repo.onReady(pull.head, pull);
     },
     disablePullRequestAutoMerge() {
       pull.armed = null;
     },
-    enablePullRequestAutoMerge() {
-      if (!repo.allowsAutoMerge) return "Auto merge is not allowed for this repository";
-      if (pull.draft) return "Pull request is a draft";
-      if (variables.head !== pull.head) return "Head sha didn't match expected head sha";
-      if (repo.unmet(pull).length === 0) return "Pull request Pull request is in clean status";
-      pull.armed = variables.method.toLowerCase();
-      return null;
-    },
   };
   const name = Object.keys(mutations).find((it) => query.includes(it));
-  const message = mutations[name]();
-  return message
-    ? { json: { data: { [name]: null }, errors: [{ type: "UNPROCESSABLE", message }] } }
-    : { json: { data: { [name]: { clientMutationId: null } } } };
+  mutations[name]();
+  return { json: { data: { [name]: { clientMutationId: null } } } };
 }

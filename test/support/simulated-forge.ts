@@ -38,10 +38,11 @@ export function forgeOf(world, { bad, pick, snapshot, reason }) {
       world.edit();
       return snapshot();
     },
-    restack: limited(({ workspace, markConflicts }) => {
+    restack: limited(({ workspace, commit, seenAt, markConflicts }) => {
       const conflicts = bad(0.3) ? ["file"] : [];
       if (conflicts.length > 0 && !markConflicts) return { conflict: conflicts };
       world.edit();
+      if (seenAt === null && conflicts.length === 0) world.rebasedFrom[world.tree] = commit;
       return {
         base: workspace.base,
         snapshot: snapshot(),
@@ -59,10 +60,10 @@ export function forgeOf(world, { bad, pick, snapshot, reason }) {
 }
 
 /** Something that a person might say, whether or not it is in order. */
-export function verdict({ pick }, { shipped }) {
+export function verdict({ pick }, { shipped }, { pushes }) {
   return pick([
     { type: "merge", method: "squash" },
-    { type: "merge", method: "squash" },
+    { type: "merge", method: "squash", seen: pick(pushes) },
     { type: "accept", commit: shipped?.commit },
     { type: "revise", words: pick(["w", null]), gist: "g" },
     { type: "reject", words: null },

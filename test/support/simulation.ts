@@ -86,6 +86,8 @@ function makeWorld({ chance, pick }) {
     pushes: [],
     replies: [],
     merges: [],
+    /** For each commit that a clean rebase made, the one that it was made of. */
+    rebasedFrom: {},
   };
   const facts = {
     intake: null,
@@ -222,7 +224,7 @@ export function simulate(seed, { meddling = false, hosted = false } = {}) {
     const [effect] = changeMachine.owed(run.state);
     if (status === "failed") command({ type: "resume", retry: true });
     else if (hosted && world.troubled && chance(hasEnded(status) ? 1 : 0.05))
-      command(verdict(random, run.state.own));
+      command(verdict(random, run.state.own, world));
     else if (hosted && status === "succeeded" && !run.state.own.ending.reason) {
       command({ type: "accept", commit: run.state.own.shipped.commit });
       command({

@@ -15,9 +15,10 @@ export async function startTrackers(items, finished = onTestFinished) {
   ];
   const routes = {
     "/graphql"({ body }) {
+      const { filter, after } = JSON.parse(body).variables;
       const [nodes, endCursor] = pageOf(
-        items.linear.toReversed(),
-        Number(JSON.parse(body).variables.after ?? 0),
+        items.linear.filter(({ state }) => !filter.state.type?.nin.includes(state?.type)).reverse(),
+        Number(after ?? 0),
       );
       return {
         data: { issues: { nodes, pageInfo: { hasNextPage: endCursor !== "", endCursor } } },

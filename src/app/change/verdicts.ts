@@ -43,13 +43,18 @@ export async function requireCommit(app: App, id: string, seen: string | null): 
 }
 
 export async function acceptance(app: App, id: string): Promise<Verdict> {
-  return { type: "accept", commit: changeState(await app.engine.view(id)).shipped?.commit ?? "" };
+  return { type: "accept", commit: (await commitOf(app, id)) ?? "" };
+}
+
+/** The commit that a change offers now. Null if it has none. */
+export async function commitOf(app: App, id: string): Promise<string | null> {
+  return changeState(await app.engine.view(id)).shipped?.commit ?? null;
 }
 
 export async function mergeOrder(
   app: App,
   id: string,
-  flags: { method?: MergeMethod; allowUnchecked?: boolean },
+  flags: { seen: string | undefined; method?: MergeMethod; allowUnchecked?: boolean },
 ): Promise<Verdict> {
   const { params, base } = changeState(await app.engine.view(id));
   const { repo } = params.site;
@@ -60,7 +65,14 @@ export async function mergeOrder(
     .map((record) => changeState(record).delivery)
     .every(({ merged, rejected }) => merged !== null || rejected);
   const method = flags.method ?? (await loadConfig(app.env, repo.root)).forge.merge_method;
-  return { type: "merge", method, allowUnchecked: flags.allowUnchecked ?? false, ancestorsLanded };
+  const { seen, allowUnchecked = false } = flags;
+  return {
+    type: "merge",
+    ...(seen !== undefined && { seen }),
+    method,
+    allowUnchecked,
+    ancestorsLanded,
+  };
 }
 
 /** Typing the command is leave to push. */

@@ -10,7 +10,8 @@ export async function requireAsAsked({ engine }: App, queue: string): Promise<vo
   for (const { id, standing: asked } of state.landing ? unlanded(state, state.landing) : []) {
     const now = standingOf(await engine.view(id));
     const isReworked = asked?.at === "shipped" && now.at !== "shipped";
-    if (now.at === "merged" || (!isReworked && now.work?.commit === asked?.work?.commit)) continue;
+    if (now.at === "merged" || (!isReworked && now.work?.commit === state.landing?.commits[id]))
+      continue;
     const message = `Change ${id} has moved on since this was asked, so nothing was merged. Answer no, look at it, and order the merge again.`;
     throw new InputError("head_moved", message);
   }

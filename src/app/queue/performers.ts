@@ -67,8 +67,12 @@ async function commandFor(app: App, change: string, task: Task): Promise<Order |
   if (task.do === "release") return { type: "release", footing: task.footing, wakes: true };
   if (task.do === "merge") {
     const { method, allowUnchecked, seen } = task;
-    const order = await mergeOrder(app, change, { ...(method && { method }), allowUnchecked });
-    return { ...order, ...(seen && { seen }), queued: true, wakes: true };
+    const order = await mergeOrder(app, change, {
+      seen,
+      ...(method && { method }),
+      allowUnchecked,
+    });
+    return { ...order, queued: true, wakes: true };
   }
   const record = await app.engine.view(change);
   const { summary, run } = record;

@@ -1,5 +1,6 @@
 import type { QueueCommand } from "../../machines/queue/commands.ts";
 import type { App } from "../app.ts";
+import { commitOf } from "../change/verdicts.ts";
 import { findRun, untilReleased } from "../runs.ts";
 import { entriesOf, findQueue, queueState } from "./find.ts";
 import type { PlanFlags } from "./plan.ts";
@@ -19,12 +20,16 @@ export async function steerQueue(app: App, id: string, command: QueueCommand): P
   }
 }
 
-/** Gives the queue that has the changes, and the command that lands them. */
+/**
+ * Gives the queue that has the changes, and the command that lands them: at the commits that were
+ * `seen`, or else at those that they have now.
+ */
 export async function landingOrder(
   app: App,
   named: string | undefined,
   flags: Pick<PlanFlags, "method" | "allowUnchecked"> & {
     only?: readonly string[] | undefined;
+    seen?: Readonly<Record<string, string>>;
     confirmed: boolean;
   },
 ): Promise<{ id: string; command: QueueCommand & { type: "merge" } }> {
@@ -35,10 +40,21 @@ export async function landingOrder(
     entriesOf(queue).some((entry) => (only ? only.includes(entry.id) : entry.branch !== null)),
   );
   const terms = { method: flags.method ?? null, allowUnchecked: flags.allowUnchecked ?? false };
+  const commits = flags.seen ?? (await commitsIn(app, id));
   return {
     id,
-    command: { type: "merge", only, ...terms, confirmed: flags.confirmed, wakes: true },
+    command: { type: "merge", only, commits, ...terms, confirmed: flags.confirmed, wakes: true },
   };
+}
+
+/** A queue does not hear of a revision, so each change is asked. */
+async function commitsIn(app: App, queue: string): Promise<Record<string, string>> {
+  const commits: Record<string, string> = {};
+  for (const { id, standing } of queueState(await app.engine.view(queue)).entries) {
+    const commit = standing?.work && (await commitOf(app, id));
+    if (commit) commits[id] = commit;
+  }
+  return commits;
 }
 
 export async function skipEntry(app: App, prefix: string): Promise<{ id: string; change: string }> {

@@ -6,6 +6,7 @@ import { switchTo } from "../../app/change/shelf.ts";
 import { startChange } from "../../app/change/start.ts";
 import {
   acceptance,
+  commitOf,
   diffOf,
   mergeOrder,
   offerAnew,
@@ -183,8 +184,8 @@ export async function merge(
   name: string,
   flags: RunFlags & { method?: MergeMethod; allowUnchecked?: boolean },
 ): Promise<number> {
-  const attended = await pronounce(invocation, name, flags, (app, id) =>
-    mergeOrder(app, id, flags),
+  const attended = await pronounce(invocation, name, flags, async (app, id) =>
+    mergeOrder(app, id, { ...flags, seen: (await commitOf(app, id)) ?? "" }),
   );
   const declined = attended.run.change?.notMerged;
   if (!declined || attended.run.status === "failed") return report(invocation, attended);

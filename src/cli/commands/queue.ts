@@ -13,6 +13,7 @@ import { readText } from "../../effects/files/durable.ts";
 import { InputError } from "../../kernel/errors.ts";
 import { count } from "../../kernel/text.ts";
 import { startQuestion } from "../../machines/queue/questions.ts";
+import { startable } from "../../machines/queue/state.ts";
 import { attend, report } from "../attend.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
 import { askAtIntake, type HandOver, handOver, rehearseQueue } from "../queue-start.ts";
@@ -105,7 +106,7 @@ export async function start(
   }
   return handOver(invocation, app, id, {
     ...flags,
-    command: { type: "start", plan, confirmed, wakes: true },
+    command: { type: "start", plan, listed: startable(state), confirmed, wakes: true },
   });
 }
 

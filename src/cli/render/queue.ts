@@ -67,6 +67,7 @@ export function queueLines(style: Style, run: RunView, { entries, mode }: QueueF
   const repos = [...new Set(entries.map(({ repo }) => repo))];
   const mergeable = entries.filter(({ state }) => state === "done" || state === "halted");
   const isIdle = run.status !== "running" && run.reason?.code !== "interrupted";
+  const verb = mode && run.reason?.code !== "not_started" ? "resume" : "start";
   return [
     ...repos.flatMap((repo) => [
       "",
@@ -78,9 +79,7 @@ export function queueLines(style: Style, run: RunView, { entries, mode }: QueueF
     ...(run.status === "running"
       ? [command(style, "follow", `drover logs ${run.id} --follow`)]
       : []),
-    ...(run.status === "waiting"
-      ? [command(style, mode ? "resume" : "start", `drover queue ${mode ? "resume" : "start"}`)]
-      : []),
+    ...(run.status === "waiting" ? [command(style, verb, `drover queue ${verb}`)] : []),
     ...(isIdle && mergeable.length > 0 ? [command(style, "merge", "drover queue merge")] : []),
   ];
 }

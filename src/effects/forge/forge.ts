@@ -54,6 +54,8 @@ export interface CiCheck {
   readonly url: string | null;
   /** The job whose log the forge holds, if it holds one. */
   readonly job: number | null;
+  /** Its workflow has run again on this commit, and skipped every job. */
+  readonly skippedSince?: boolean;
 }
 
 export interface Issue {
@@ -69,6 +71,9 @@ export interface Merging {
 }
 
 export type MergeResult = { readonly merged: string } | { readonly refused: Reason };
+
+/** `awaited` may yet come by itself, and is named to follow "Waiting for". */
+export type UnmetRule = { readonly awaited: string } | { readonly broken: string };
 
 /**
  * Where branches are offered, discussed and merged. Every method is safe to call again, after a
@@ -109,10 +114,12 @@ export interface Forge {
   log(check: CiCheck): Promise<string | null>;
 
   merge(number: number, merging: Merging): Promise<MergeResult>;
-  /** Whether the forge refuses to merge into a branch what lacks its tip. False too if it will not tell. */
-  requiresUpToDate(branch: string): Promise<boolean>;
-  /** Has the forge merge once its checks pass. `clean` is that it has nothing to wait for. */
-  arm(number: number, merging: Merging): Promise<"armed" | "clean" | "unavailable" | "moved">;
+  /**
+   * What the base's rules hold against a pull request that is ready. A forge has this if it lets some
+   * tokens past those rules without being asked to.
+   */
+  unmetRule?(pull: PullRequest, merging: Merging): Promise<UnmetRule | null>;
+  /** Turns auto-merge off. A forge holds that to no commit, so Drover never turns it on. */
   disarm(number: number): Promise<void>;
 
   /** Null if there is no such issue. */

@@ -1,14 +1,5 @@
 import { z } from "zod";
-import {
-  type CiCheck,
-  type Comment,
-  ciState,
-  type Discussion,
-  type Forge,
-  type Merging,
-  type Proposal,
-  type PullRequest,
-} from "./forge.ts";
+import type { CiCheck, Comment, Discussion, Merging, Proposal, PullRequest } from "./forge.ts";
 import { HostedForge, WRITING } from "./hosted.ts";
 import type { Reply } from "./http.ts";
 import {
@@ -150,34 +141,6 @@ export class Gitea extends HostedForge {
     return statuses.map((it) => toCheck(it.status, it));
   }
 
-  /** Gitea names a branch's rule only to the repository's admins. */
-  async requiresUpToDate(branch: string): Promise<boolean> {
-    const told = await this.http.getIfShown(
-      `${this.repo}/branches/${encodeURIComponent(branch)}`,
-      z.object({ effective_branch_protection_name: z.string().optional() }),
-    );
-    if (!told?.effective_branch_protection_name) return false;
-    const rule = await this.http.getIfShown(
-      `${this.repo}/branch_protections/${encodeURIComponent(told.effective_branch_protection_name)}`,
-      z.object({ block_on_outdated_branch: z.boolean() }),
-    );
-    return rule?.block_on_outdated_branch ?? false;
-  }
-
-  /** Gitea does not hold a scheduled merge to one commit, so disarm before you push. */
-  async arm(number: number, { commit, method }: Merging): ReturnType<Forge["arm"]> {
-    if ((await this.pull(number)).head !== commit) return "moved";
-    if (["absent", "passed"].includes(ciState(await this.checks(commit)))) return "clean";
-    const body = { Do: method, head_commit_id: commit, merge_when_checks_succeed: true };
-    const reply = await this.eventually(async () => {
-      const sent = await this.http.send("POST", `${this.repo}/pulls/${number}/merge`, body);
-      return !/try again/i.test(sent.text) && sent;
-    });
-    if (!reply || reply.status === 405) return "unavailable";
-    if (!/already scheduled/i.test(reply.text)) this.http.accepted(reply, "auto-merge");
-    return "armed";
-  }
-
   async disarm(number: number): Promise<void> {
     const reply = await this.http.send("DELETE", `${this.repo}/pulls/${number}/merge`);
     // It says 404 of a pull request that is not armed, and also of one that the token cannot see.
@@ -197,6 +160,7 @@ export class Gitea extends HostedForge {
     return this.http.send("POST", `${this.repo}/pulls`, proposal);
   }
 
+  /** Without `force_merge`, Gitea holds an admin to the branch's protection too. */
   protected sendMerge({ number }: PullRequest, { commit, method }: Merging): Promise<Reply> {
     const body = { Do: method, head_commit_id: commit };
     return this.http.send("POST", `${this.repo}/pulls/${number}/merge`, body);

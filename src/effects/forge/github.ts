@@ -1,42 +1,36 @@
 import { z } from "zod";
 import { DroverError } from "../../kernel/errors.ts";
+import { count, some } from "../../kernel/text.ts";
 import { COPILOT } from "../../steps/forge.ts";
 import type {
   CiCheck,
   Comment,
   Discussion,
-  Forge,
   Merging,
   Proposal,
   PullRequest,
+  UnmetRule,
 } from "./forge.ts";
+import { COPILOT_CHECK, readChecks } from "./github-checks.ts";
+import { readRules } from "./github-rules.ts";
 import { type Connection, HostedForge } from "./hosted.ts";
 import type { Reply } from "./http.ts";
-import {
-  commentShape,
-  objectorsIn,
-  pullShape,
-  statusShape,
-  toCheck,
-  toComment,
-  toPull,
-} from "./shapes.ts";
+import { approversIn, commentShape, objectorsIn, pullShape, toComment, toPull } from "./shapes.ts";
 
 const PAGE = "per_page=100";
 
 const READY = `mutation($id: ID!) {
   markPullRequestReadyForReview(input: { pullRequestId: $id }) { clientMutationId }
 }`;
-const ARM = `mutation($id: ID!, $method: PullRequestMergeMethod!, $head: GitObjectID!) {
-  enablePullRequestAutoMerge(
-    input: { pullRequestId: $id, mergeMethod: $method, expectedHeadOid: $head }
-  ) { clientMutationId }
-}`;
 const DISARM = `mutation($id: ID!) {
   disablePullRequestAutoMerge(input: { pullRequestId: $id }) { clientMutationId }
 }`;
 
-const nodeShape = pullShape.extend({ node_id: z.string(), auto_merge: z.unknown() });
+const nodeShape = pullShape.extend({
+  node_id: z.string(),
+  auto_merge: z.unknown(),
+  mergeable_state: z.string().optional(),
+});
 
 const inlineShape = commentShape.extend({
   path: z.string(),
@@ -45,32 +39,7 @@ const inlineShape = commentShape.extend({
   in_reply_to_id: z.number().nullish(),
 });
 
-const runShape = z.object({
-  id: z.number(),
-  name: z.string(),
-  status: z.string(),
-  conclusion: z.string().nullable(),
-  html_url: z.string().nullable(),
-  output: z.object({ title: z.string().nullable(), summary: z.string().nullable() }),
-  app: z.object({ slug: z.string().optional() }).nullable(),
-});
-
-const protectionShape = z.object({ strict: z.boolean(), contexts: z.string().array() });
-
-const ruleShape = z.object({
-  parameters: z
-    .object({
-      strict_required_status_checks_policy: z.boolean().optional(),
-      required_status_checks: z.unknown().array().optional(),
-    })
-    .optional(),
-});
-
-/** GitHub applies that policy only where at least one check is required. */
-const isStrict = ({ parameters }: z.output<typeof ruleShape>): boolean =>
-  Boolean(
-    parameters?.strict_required_status_checks_policy && parameters.required_status_checks?.length,
-  );
+const reviewShape = commentShape.extend({ state: z.string() });
 
 /** Copilot reviews under one login, and is asked and comments under another. */
 const known = (login: string): string => (login === "Copilot" ? COPILOT : login);
@@ -109,8 +78,7 @@ export class GitHub extends HostedForge {
 
   async discussion(number: number): Promise<Discussion> {
     const { http, repo } = this;
-    const reviewShape = commentShape.extend({ state: z.string() });
-    const reviews = await http.list(`${repo}/pulls/${number}/reviews?${PAGE}`, reviewShape.array());
+    const reviews = await this.#reviews(number);
     const inline = await http.list(`${repo}/pulls/${number}/comments?${PAGE}`, inlineShape.array());
     const said = await http.list(`${repo}/issues/${number}/comments?${PAGE}`, commentShape.array());
     const submitted = reviews.filter(({ state }) => state !== "PENDING");
@@ -131,42 +99,37 @@ export class GitHub extends HostedForge {
     };
   }
 
-  /** Apps report check runs, and older services report statuses. A commit can have both. */
-  async checks(commit: string): Promise<CiCheck[]> {
-    const path = `${this.repo}/commits/${commit}`;
-    const runs = await this.http.list(
-      `${path}/check-runs?${PAGE}`,
-      z.object({ check_runs: runShape.array() }).transform((it) => it.check_runs),
-    );
-    const statuses = await this.http.list(
-      `${path}/status?${PAGE}`,
-      z
-        .object({ statuses: statusShape.extend({ state: z.string() }).array() })
-        .transform((it) => it.statuses),
-    );
-    return [...runs.map(fromRun), ...statuses.map((it) => toCheck(it.state, it))];
+  checks(commit: string): Promise<CiCheck[]> {
+    return readChecks(this.http, this.repo, commit);
   }
 
-  /** Anyone may read a branch's rulesets, but only an admin its classic protection. */
-  async requiresUpToDate(branch: string): Promise<boolean> {
-    const name = encodeURIComponent(branch);
-    const path = `${this.repo}/rules/branches/${name}?${PAGE}`;
-    const rules = (await this.http.getIfShown(path, ruleShape.array())) ?? [];
-    if (rules.some(isStrict)) return true;
-    const classic = `${this.repo}/branches/${name}/protection/required_status_checks`;
-    const required = await this.http.getIfShown(classic, protectionShape);
-    return required?.strict === true && required.contexts.length > 0;
-  }
-
-  async arm(number: number, { commit, method }: Merging): ReturnType<Forge["arm"]> {
-    const { node_id: id, auto_merge, head } = await this.#node(number);
-    if (head.sha !== commit) return "moved";
-    if (auto_merge) return "armed";
-    const error = await this.#mutate(ARM, { id, method: method.toUpperCase(), head: commit });
-    if (/(clean|unstable|has_hooks) status/i.test(error ?? "")) return "clean";
-    if (/not allowed|not configured|can't enable/i.test(error ?? "")) return "unavailable";
-    refuseOn(error, "turn on auto-merge");
-    return "armed";
+  /**
+   * GitHub merges for an admin, or for anyone on a ruleset's bypass list, whatever the rules say.
+   * `mergeable_state` covers every rule, but names none and may depend on who asks, so the rules
+   * that can be read are checked here too.
+   */
+  async unmetRule(pull: PullRequest, { commit, method }: Merging): Promise<UnmetRule | null> {
+    const { number, base } = pull;
+    const { checks, approvals, methods, closed } = await readRules(this.http, this.repo, base);
+    if (closed) return { broken: `${base} ${closed}, so it must be merged on GitHub.` };
+    if (!methods.includes(method))
+      return { broken: `${base} takes no merge by ${method}. Use \`--method ${methods[0]}\`.` };
+    const given = approvals > 0 ? await this.#approvals(number) : 0;
+    if (given < approvals) {
+      const needed = `${base} needs ${count(approvals, "approval")} by someone with write access`;
+      return { broken: `${needed}, and it has ${given}. Merge it again once it is approved.` };
+    }
+    const reported = checks.length > 0 ? await this.checks(commit) : [];
+    const missing = checks.filter(
+      (name) => name !== COPILOT_CHECK && !reported.some((it) => it.name === name),
+    );
+    if (missing.length > 0)
+      return { awaited: `${some(missing)}, which ${base} requires, to report` };
+    const { mergeable_state: state = "" } = await this.#node(number);
+    if (state === "blocked")
+      return { awaited: `the reviews, conversations or checks that ${base} requires` };
+    const lags = ["unknown", "draft", "behind"].includes(state);
+    return lags ? { awaited: `GitHub to say whether ${base} takes it` } : null;
   }
 
   async disarm(number: number): Promise<void> {
@@ -206,6 +169,18 @@ export class GitHub extends HostedForge {
     return this.http.get(`${this.repo}/pulls/${number}`, nodeShape);
   }
 
+  #reviews(number: number): Promise<z.output<typeof reviewShape>[]> {
+    return this.http.list(`${this.repo}/pulls/${number}/reviews?${PAGE}`, reviewShape.array());
+  }
+
+  async #approvals(number: number): Promise<number> {
+    let given = 0;
+    // An app is no collaborator. Whether its approval counts is left to `mergeable_state`.
+    for (const login of approversIn(await this.#reviews(number)))
+      if (login.endsWith("[bot]") || (await this.canWrite(login))) given++;
+    return given;
+  }
+
   async #pulls(query: string): Promise<PullRequest[]> {
     const told = await this.http.list(`${this.repo}/pulls?${query}&${PAGE}`, pullShape.array());
     return told.map((it) => this.normal(toPull(it)));
@@ -221,20 +196,4 @@ export class GitHub extends HostedForge {
 
 function refuseOn(error: string | null, what: string): void {
   if (error !== null) throw new DroverError("forge_refused", `GitHub would not ${what}: ${error}`);
-}
-
-function fromRun(run: z.output<typeof runShape>): CiCheck {
-  const { status, conclusion, output } = run;
-  const quiet = conclusion === "neutral" || conclusion === "skipped";
-  // A run that waits for someone's approval has not failed.
-  const waits = status !== "completed" || conclusion === "action_required";
-  const ended = conclusion === "success" ? "passed" : quiet ? "skipped" : "failed";
-  return {
-    name: run.name,
-    state: waits ? "pending" : ended,
-    summary: [output.title, output.summary].filter(Boolean).join("\n"),
-    url: run.html_url,
-    // In Actions, a job and its check run share an id.
-    job: run.app?.slug === "github-actions" ? run.id : null,
-  };
 }

@@ -52,8 +52,6 @@ export abstract class HostedForge implements Forge {
   abstract markReady(number: number): Promise<void>;
   abstract discussion(number: number): Promise<Discussion>;
   abstract checks(commit: string): Promise<CiCheck[]>;
-  abstract requiresUpToDate(branch: string): Promise<boolean>;
-  abstract arm(number: number, merging: Merging): ReturnType<Forge["arm"]>;
   abstract disarm(number: number): Promise<void>;
   protected abstract sendOpen(proposal: Proposal): Promise<Reply>;
   protected abstract sendMerge(pull: PullRequest, merging: Merging): Promise<Reply>;

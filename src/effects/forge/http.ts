@@ -47,6 +47,10 @@ export interface Endpoint {
   readonly tokenAdvice: string;
 }
 
+type Paging = "by-link" | "until-empty";
+
+const isHidden = ({ status }: Reply): boolean => status === 403 || status === 404;
+
 /** Replies by token and address. Asking again with an ETag costs none of GitHub's limit. */
 const cache = new Map<string, Reply>();
 
@@ -99,23 +103,28 @@ export class Http {
   /** Null if there is no such thing, or the token may not see it. */
   async getIfShown<T>(path: string, shape: z.ZodType<T>): Promise<T | null> {
     const reply = await this.send("GET", path);
-    if (reply.status === 403 || reply.status === 404) return null;
-    return this.read(this.accepted(reply, `GET ${path}`), shape);
+    return isHidden(reply) ? null : this.read(this.accepted(reply, `GET ${path}`), shape);
+  }
+
+  /** Empty if there is no such list, or the token may not see it. */
+  async listIfShown<T>(path: string, page: z.ZodType<T[]>): Promise<T[]> {
+    const first = await this.send("GET", path);
+    return isHidden(first) ? [] : this.#pages(path, page, "by-link", first);
   }
 
   /** Every page. A list that is cut short could hide what is looked for, so that throws. */
-  async list<T>(
-    path: string,
-    page: z.ZodType<T[]>,
-    paging: "by-link" | "until-empty" = "by-link",
-  ): Promise<T[]> {
+  list<T>(path: string, page: z.ZodType<T[]>, paging: Paging = "by-link"): Promise<T[]> {
+    return this.#pages(path, page, paging);
+  }
+
+  async #pages<T>(path: string, page: z.ZodType<T[]>, paging: Paging, first?: Reply): Promise<T[]> {
     const items: T[] = [];
     let next = paging === "by-link" ? path : `${path}&page=1`;
     // A 304 need not repeat its links, so a full page is never taken for the last.
     const full = paging === "by-link" ? Number(/per_page=(\d+)/.exec(path)?.[1] ?? Infinity) : 1;
     for (let number = 1; number <= MAX_PAGES; number++) {
-      const reply = await this.require("GET", next);
-      const found = this.read(reply, page);
+      const reply = (number === 1 && first) || (await this.send("GET", next));
+      const found = this.read(this.accepted(reply, `GET ${next}`), page);
       items.push(...found);
       const link = /<([^>]+)>;\s*rel="next"/.exec(reply.headers.get("link") ?? "")?.[1];
       // Only a link's query is followed, so that the token never goes where a reply says.

@@ -71,9 +71,17 @@ export function toCheck(state: string, told: z.output<typeof statusShape>): CiCh
 
 export const issueShape = z.object({ title: z.string(), body: text, html_url: z.string() });
 
+type Review = { readonly user: string; readonly state: string };
+
 /** Of reviews, oldest first. One that only comments leaves its author's last verdict standing. */
-export function objectorsIn(reviews: readonly { user: string; state: string }[]): string[] {
-  const verdicts = reviews.filter(({ state }) => !state.startsWith("COMMENT"));
+function withVerdict(reviews: readonly Review[], verdict: string): string[] {
+  const verdicts = reviews.filter(({ state }) => !/^(COMMENT|PENDING)/.test(state));
   const latest = new Map(verdicts.map(({ user, state }) => [user, state]));
-  return [...latest].filter(([, state]) => state.includes("CHANGES")).map(([user]) => user);
+  return [...latest].filter(([, state]) => state.includes(verdict)).map(([user]) => user);
 }
+
+export const objectorsIn = (reviews: readonly Review[]): string[] =>
+  withVerdict(reviews, "CHANGES");
+
+export const approversIn = (reviews: readonly Review[]): string[] =>
+  withVerdict(reviews, "APPROVED");

@@ -24,12 +24,15 @@ const pageShape = z.object({
   }),
 });
 
-/** Oldest first. With no state named, those that are not done or cancelled. */
+/** The types of state in which nobody is to work on an issue. */
+const CLOSED = ["completed", "canceled", "duplicate"];
+
+/** Oldest first. With no state named, those that are not closed. */
 export async function linearIssues({ query, token, api, signal }: Search): Promise<Found[]> {
   const { team, project, label, state, assignee } = query;
   const is = (text: string): object => ({ eqIgnoreCase: text });
   const filter = {
-    state: state ? { name: is(state) } : { type: { nin: ["completed", "canceled"] } },
+    state: state ? { name: is(state) } : { type: { nin: CLOSED } },
     ...(team && { team: { key: is(team) } }),
     ...(project && { project: { name: is(project) } }),
     ...(label && { labels: { some: { name: is(label) } } }),

@@ -7,6 +7,8 @@ import type { Batch } from "./contracts.ts";
 import type { Watching } from "./state.ts";
 
 export interface MergeOrder {
+  /** The commit that the person approved. A queue that merges by itself names none. */
+  readonly seen?: string;
   readonly method: MergeMethod;
   readonly allowUnchecked: boolean;
   /** Every change that its base carries is seen to be merged, or was rejected. */
@@ -52,7 +54,9 @@ export interface Delivery {
   /** The findings that were accepted before a queue moved the change onto a newer base. */
   readonly forgiven: readonly string[];
   readonly merging: MergeOrder | null;
-  /** How often that order has moved the change onto a newer base. */
+  /** The latest commits that are one piece of work on different bases, oldest first. */
+  readonly rebased: readonly string[];
+  /** How often the order has moved the change onto a newer base. */
   readonly restacks: number;
   /** Why the latest merge did not happen. */
   readonly declined: Reason | null;
@@ -154,6 +158,7 @@ export function beginDelivery(forge: ForgeAddress, parent: Shipped | null): Deli
     accepted: null,
     forgiven: [],
     merging: null,
+    rebased: [],
     restacks: 0,
     declined: null,
     conflictsWith: null,

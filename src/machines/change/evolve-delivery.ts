@@ -5,6 +5,9 @@ import type { ChangeEvent } from "./events.ts";
 import { activated } from "./stages.ts";
 import type { ChangeState } from "./state.ts";
 
+/** An approval that is older than this many rebases is asked for again. */
+const MAX_REBASED = 30;
+
 /** How any event changes a delivery. `state` is as it was before the event. */
 export function deliveryAfter(state: ChangeState, event: ChangeEvent): Partial<Delivery> | null {
   const { delivery, shipped } = state;
@@ -23,7 +26,10 @@ export function deliveryAfter(state: ChangeState, event: ChangeEvent): Partial<D
         pull,
         pushed,
         ...(asked && { awaits: asked }),
-        ...(pushed !== delivery.pushed && { ci: null }),
+        ...(pushed !== delivery.pushed && {
+          ci: null,
+          hasCi: delivery.hasCi || delivery.ci === "pending",
+        }),
         ...(delivery.forge.kind !== "local" && { parent: shipped }),
       };
     }
@@ -34,7 +40,8 @@ export function deliveryAfter(state: ChangeState, event: ChangeEvent): Partial<D
     case "pull.seen":
       return {
         ci: event.ci,
-        hasCi: delivery.hasCi || event.ci !== "absent",
+        // What is pending may yet skip every job.
+        hasCi: delivery.hasCi || event.ci === "passed" || event.ci === "failed",
         strangers: [...delivery.strangers, ...event.strangers],
         ...(event.reviewed && { awaits: null }),
       };
@@ -73,6 +80,7 @@ export function deliveryAfter(state: ChangeState, event: ChangeEvent): Partial<D
           isClean && event.onto === "base" && delivery.merging?.queued && isAccepted(state)
             ? findingKeys(state.proof)
             : [],
+        rebased: isClean && event.onto === "base" ? rebasedTo(state, event.head.commit) : [],
         conflictsWith: null,
         conflicts,
         restacks: delivery.restacks + 1,
@@ -85,6 +93,7 @@ export function deliveryAfter(state: ChangeState, event: ChangeEvent): Partial<D
       const { proof } = event;
       const isSame =
         proof.verdict === "held" &&
+        delivery.forgiven.length > 0 &&
         findingKeys(proof).every((key) => delivery.forgiven.includes(key));
       return { forgiven: [], ...(isSame && { accepted: proof.tree }) };
     }
@@ -114,6 +123,12 @@ export function deliveryAfter(state: ChangeState, event: ChangeEvent): Partial<D
     default:
       return null;
   }
+}
+
+function rebasedTo({ delivery: { rebased }, shipped }: ChangeState, commit: string): string[] {
+  if (!shipped) return [];
+  const earlier = rebased.includes(shipped.commit) ? rebased : [shipped.commit];
+  return [...earlier, commit].slice(-MAX_REBASED);
 }
 
 /** Without their lines, which a newer base moves. */

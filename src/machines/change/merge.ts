@@ -4,6 +4,7 @@ import type { MergeOutcome } from "../../steps/ship.ts";
 import { hasUnreviewedEdits, isAccepted, isProved } from "./deliver.ts";
 import type { MergeOrder } from "./delivery.ts";
 import type { ChangeDraft } from "./events.ts";
+import { LOOKS_FOR_CI } from "./review-pr.ts";
 import { currentStage } from "./stages.ts";
 import type { ChangeState, Todo } from "./state.ts";
 import { holdFor } from "./todos.ts";
@@ -11,9 +12,25 @@ import { holdFor } from "./todos.ts";
 /** A base that moves this often during one merge will not hold still for another proof. */
 const MAX_RESTACKS = 5;
 
-/** What a person must settle before the proof lets the change be merged. */
+/** The first look marks a draft ready, and the checks that this sets off take a while to appear. */
+export function looksBeforeMerge({ delivery, params }: ChangeState): number {
+  if (delivery.forge.kind === "local") return 1;
+  return Math.max(2, Math.min(LOOKS_FOR_CI, params.watching.polls));
+}
+
+/** Approval is for one commit, and for what clean rebases have made of it. */
+function isApproved({ shipped, delivery }: ChangeState, seen: string): boolean {
+  const same = [seen, shipped?.commit ?? ""];
+  return seen === shipped?.commit || same.every((it) => delivery.rebased.includes(it));
+}
+
+/** What a person must settle before the change may be merged. Every order to merge passes here. */
 export function unsettled(state: ChangeState, order: MergeOrder): Reason | null {
   const { proof, run, base } = state;
+  if (order.seen !== undefined && !isApproved(state, order.seen)) {
+    const message = `Change ${run} has a newer commit than the one that you agreed to merge. Read it with \`drover change diff ${run}\`, then order the merge again.`;
+    return { code: "head_moved", message };
+  }
   if (base?.carries) {
     // Once they have landed it is moved off them and proved again, and that proof is what counts.
     if (order.ancestorsLanded && base.carries.target) return null;
@@ -65,11 +82,14 @@ export function afterMerge(
       ? [{ do: "restack", onto: "base", branch: outcome.behind }]
       : decline(draft, { code: "base_moving", message });
   }
-  draft.add({ type: "pull.seen", ci: outcome.awaits, reviewed: false, strangers: [] });
-  const what = `the forge's checks ${outcome.awaits === "absent" ? "to appear" : "to end"} on ${delivery.pull?.url}`;
-  if (nth >= params.watching.polls) {
-    const message = `Drover has stopped waiting for ${what}. Merge it again once they have.`;
-    return decline(draft, { code: `ci_${outcome.awaits}`, message });
+  const awaits = "awaits" in outcome ? outcome.awaits : null;
+  if (awaits && awaits !== "start")
+    draft.add({ type: "pull.seen", ci: awaits, reviewed: false, strangers: [] });
+  const checks = `the forge's checks to ${awaits === "pending" ? "end" : "appear"}`;
+  const what = `${"blocked" in outcome ? outcome.blocked : checks} on ${delivery.pull?.url}`;
+  if (nth >= Math.max(params.watching.polls, looksBeforeMerge(draft.state))) {
+    const message = `Drover has stopped waiting for ${what}. Merge it again after that.`;
+    return decline(draft, { code: awaits ? `ci_${awaits}` : "merge_blocked", message });
   }
   const reason = { code: "awaiting_ci", message: `Waiting for ${what}` };
   return [

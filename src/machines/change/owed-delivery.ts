@@ -12,7 +12,7 @@ import {
   restack,
 } from "../../steps/ship.ts";
 import { pollPull, replyToComments, writeFolder } from "./contracts.ts";
-import { LOOKS_FOR_CI } from "./review-pr.ts";
+import { looksBeforeMerge } from "./merge.ts";
 import { type ChangeState, offeredBranch, type Work, workspaceOf } from "./state.ts";
 import { standingOf } from "./status.ts";
 
@@ -67,20 +67,16 @@ export function deliveryEffect(state: ChangeState, key: string, work: Work): Eff
         ...offered(state),
         method: merging.method,
         into: state.base?.branch ?? null,
-        arms: merging.queued ?? false,
-        withoutCi: withoutCi(state, work.nth),
+        disarms: merging.queued ?? false,
+        marksReady: work.nth === 1,
+        settled: work.nth >= looksBeforeMerge(state),
+        withoutCi: forge.kind === "local" || !delivery.hasCi,
         deleteBranch: forge.kind !== "local" && !params.adoption,
       });
     default:
       invariant(work.do === "close", `${work.do} is no part of delivery`);
       return closePull.owe(key, { ...offered(state), words: work.words });
   }
-}
-
-function withoutCi({ delivery, params, progress }: ChangeState, nth: number): boolean {
-  const hasLooked = delivery.ci === "absent" && progress["review-pr"] === "done";
-  const isPatient = nth >= Math.min(LOOKS_FOR_CI, params.watching.polls);
-  return delivery.forge.kind === "local" || (!delivery.hasCi && (hasLooked || isPatient));
 }
 
 function offered({ params, delivery }: ChangeState): Offered {

@@ -16,8 +16,7 @@ export type Verdict = { readonly wakes?: true } & (
   | { readonly type: "revise"; readonly words: BlobHash | null; readonly gist: string }
   | { readonly type: "accept"; readonly commit: string }
   | { readonly type: "reject"; readonly words: string | null }
-  /** `seen` is the commit that the person was shown, where the order may come long after. */
-  | ({ readonly type: "merge"; readonly seen?: string } & MergeOrder)
+  | ({ readonly type: "merge" } & MergeOrder)
   /** Looks again for edits, comments and others' commits. */
   | { readonly type: "revisit"; readonly watching: Watching }
   /** Offers it anew, on this forge. */
@@ -37,8 +36,8 @@ export function decideVerdict(draft: ChangeDraft, verdict: Verdict): Refusal | n
     case "reject":
       return reject(draft, verdict.words);
     case "merge": {
-      const { type: _type, wakes: _wakes, seen, ...order } = verdict;
-      return orderMerge(draft, order, seen);
+      const { type: _type, wakes: _wakes, ...order } = verdict;
+      return orderMerge(draft, order);
     }
     case "revisit":
       return revisit(draft, verdict.watching);
@@ -136,7 +135,7 @@ export function rejection(draft: ChangeDraft, words: string | null): Todo[] {
   return end(draft, { status: "cancelled", reason: { code: "rejected", message } });
 }
 
-function orderMerge(draft: ChangeDraft, order: MergeOrder, seen?: string): Refusal | null {
+function orderMerge(draft: ChangeDraft, order: MergeOrder): Refusal | null {
   const { state } = draft;
   const { shipped, progress, base, delivery, run } = state;
   if (delivery.rejected)
@@ -146,10 +145,6 @@ function orderMerge(draft: ChangeDraft, order: MergeOrder, seen?: string): Refus
     );
   if (!shipped || progress.ship !== "done" || state.proof?.verdict === "failed")
     return notShipped(state);
-  if (seen !== undefined && seen !== shipped.commit) {
-    const message = `Change ${run} has a newer commit than the one that you agreed to merge. Read it with \`drover change diff ${run}\`, then order the merge again.`;
-    return refuse("head_moved", message);
-  }
   if (!base?.branch) {
     const message = `Change ${run} began from ${base?.name}, which is no branch to merge into. Merge ${state.params.site.branch} where you want it with git.`;
     return refuse("no_target", message);

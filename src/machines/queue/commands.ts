@@ -3,13 +3,28 @@ import { some } from "../../kernel/text.ts";
 import { lineage } from "./dependencies.ts";
 import type { QueueDraft } from "./events.ts";
 import { change, endJob, lookAt } from "./jobs.ts";
-import { cutShort } from "./landing.ts";
 import { halt, isMidway } from "./schedule.ts";
-import { type Entry, entryOf, inState, type Listed, type MergeTerms, type Plan } from "./state.ts";
+import {
+  type Entry,
+  entryOf,
+  inState,
+  knownCommits,
+  type Listed,
+  type MergeTerms,
+  type Plan,
+  putOff,
+  startable,
+} from "./state.ts";
 
 export type QueueCommand = { readonly wakes?: boolean } & (
   | { readonly type: "add"; readonly entries: readonly Listed[] }
-  | { readonly type: "start"; readonly plan: Plan; readonly confirmed: boolean }
+  | {
+      readonly type: "start";
+      readonly plan: Plan;
+      /** The entries that the person was shown, if not all that are there now. */
+      readonly listed?: readonly string[] | undefined;
+      readonly confirmed: boolean;
+    }
   | { readonly type: "resume" }
   /** Like `resume`, but it only looks at what people have done meanwhile. */
   | { readonly type: "look" }
@@ -20,6 +35,8 @@ export type QueueCommand = { readonly wakes?: boolean } & (
   | ({
       readonly type: "merge";
       readonly only: readonly string[] | null;
+      /** By entry, where a change has a newer commit than the queue has heard of. */
+      readonly commits?: Readonly<Record<string, string>>;
       readonly confirmed: boolean;
     } & MergeTerms)
 );
@@ -99,7 +116,7 @@ function add(draft: QueueDraft, entries: readonly Listed[]): Refusal | null {
 
 function start(
   draft: QueueDraft,
-  { plan, confirmed }: QueueCommand & { type: "start" },
+  { plan, listed = startable(draft.state), confirmed }: QueueCommand & { type: "start" },
 ): Refusal | null {
   const { state } = draft;
   if (state.confirmed && state.plan?.mode !== plan.mode) {
@@ -107,13 +124,27 @@ function start(
     return refuse("mode_fixed", message);
   }
   if (state.ending) draft.add({ type: "queue.ended", ending: null });
-  if (state.ending)
-    for (const { id } of cutShort(state)) change(draft, id, { state: "new", reason: null });
-  draft.add({ type: "queue.planned", plan });
-  if (confirmed) draft.add({ type: "queue.confirmed" });
+  for (const { id } of putOff(state).filter((it) => listed.includes(it.id)))
+    change(draft, id, { state: "new", reason: null });
+  draft.add({ type: "queue.planned", plan, listed });
+  // A yes to the question that was open is no answer to this one.
+  if (state.rest?.for === "start") draft.add({ type: "queue.rested", rest: null });
+  if (confirmed && !state.confirmed) confirmStart(draft);
   if (inState(state, "merging").length === 0) draft.add({ type: "landing.ordered", landing: null });
   if (state.confirmed) carryOn(draft);
   return null;
+}
+
+/** What is added from here on runs unasked, since adding it to a queue that runs is leave for that. */
+export function confirmStart(draft: QueueDraft): void {
+  const { listed } = draft.state;
+  const reason = {
+    code: "not_listed",
+    message: "It was added after the start had been asked for.",
+  };
+  for (const { id } of inState(draft.state, "new").filter((it) => !listed.includes(it.id)))
+    change(draft, id, { state: "skipped", reason });
+  draft.add({ type: "queue.confirmed" });
 }
 
 function resume(draft: QueueDraft): null {
@@ -217,9 +248,11 @@ function orderLanding(
   const lifted = stopped ?? state.landing?.lifted ?? state.halt;
   if (state.ending) draft.add({ type: "queue.ended", ending: null });
   draft.add({ type: "queue.halted", reason: null });
+  const ids = wanted.map(({ id }) => id);
+  const commits = { ...knownCommits(state), ...command.commits };
   draft.add({
     type: "landing.ordered",
-    landing: { ids: wanted.map(({ id }) => id), method, allowUnchecked, confirmed, lifted },
+    landing: { ids, commits, method, allowUnchecked, confirmed, lifted },
   });
   // A person may have revised, accepted or merged any of them since.
   lookAt(draft, inState(state, "done", "halted"), false);

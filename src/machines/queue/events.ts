@@ -2,16 +2,32 @@ import type { CommonEvent } from "../../kernel/common-events.ts";
 import type { Reason } from "../../kernel/errors.ts";
 import type { Draft, Ending, EventTypes } from "../../kernel/machine.ts";
 import { incremented, without } from "../../kernel/record.ts";
-import type { Entry, Job, Landing, Listed, Plan, QueueState, Rest } from "./state.ts";
+import {
+  type Entry,
+  type Job,
+  knownCommits,
+  type Landing,
+  type Listed,
+  type Plan,
+  type QueueState,
+  type Rest,
+  startable,
+} from "./state.ts";
+
+type StoredLanding = Omit<Landing, "commits"> & Partial<Landing> & { readonly confirmed: boolean };
 
 type OwnEvent =
   | { readonly type: "entry.added"; readonly entry: Listed }
   | { readonly type: "entry.changed"; readonly id: string; readonly changes: Partial<Entry> }
-  | { readonly type: "queue.planned"; readonly plan: Plan | null }
+  | {
+      readonly type: "queue.planned";
+      readonly plan: Plan | null;
+      readonly listed?: readonly string[];
+    }
   | { readonly type: "queue.confirmed" }
   | {
       readonly type: "landing.ordered";
-      readonly landing: (Landing & { readonly confirmed: boolean }) | null;
+      readonly landing: StoredLanding | null;
     }
   | { readonly type: "queue.halted"; readonly reason: Reason | null }
   | { readonly type: "queue.stopping" }
@@ -45,6 +61,7 @@ export function begin(_params: unknown, run: string): QueueState {
     run,
     entries: [],
     plan: null,
+    listed: [],
     confirmed: false,
     landing: null,
     halt: null,
@@ -80,11 +97,14 @@ function changed(state: QueueState, event: QueueEvent): Partial<QueueState> {
         entries: entries.map((it) => (it.id === event.id ? { ...it, ...event.changes } : it)),
       };
     case "queue.planned":
-      return { plan: event.plan };
+      return { plan: event.plan, listed: event.listed ?? startable(state) };
     case "queue.confirmed":
       return { confirmed: true };
-    case "landing.ordered":
-      return { landing: event.landing };
+    case "landing.ordered": {
+      // An order that names no commits is for those that were known when it was confirmed.
+      const commits = state.landing?.confirmed ? state.landing.commits : knownCommits(state);
+      return { landing: event.landing && { commits, ...event.landing } };
+    }
     case "queue.halted":
       return { halt: event.reason };
     case "queue.stopping":

@@ -1,7 +1,7 @@
 import type { Reason } from "../../kernel/errors.ts";
 import { unmet } from "./dependencies.ts";
 import type { QueueDraft } from "./events.ts";
-import { type Entry, inState, type Landing, type QueueState } from "./state.ts";
+import { type Entry, inState, type Landing, putOff, type QueueState } from "./state.ts";
 
 const PAUSED: Reason = {
   code: "paused",
@@ -28,13 +28,8 @@ export function closeLanding(draft: QueueDraft): void {
   const wouldGoOn =
     inState(state, "new", "ready").some((it) => !unmet(state, it)) ||
     (state.plan?.mode === "merge-auto" && inState(state, "done").some((it) => it.standing?.work));
-  const isUnfinished = inState(state, "ready", "parked").length > 0 || cutShort(state).length > 0;
+  const isUnfinished = inState(state, "ready", "parked").length > 0 || putOff(state).length > 0;
   if (!wouldGoOn && !(lifted && isUnfinished)) return;
   if (lifted?.code === "stopped") draft.add({ type: "queue.stopping" });
   draft.add({ type: "queue.halted", reason: state.halt ?? lifted ?? PAUSED });
-}
-
-/** The entries that a stop paused midway. */
-export function cutShort(state: QueueState): Entry[] {
-  return inState(state, "skipped").filter(({ reason }) => reason?.code === "stopped");
 }

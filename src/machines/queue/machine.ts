@@ -2,7 +2,7 @@ import type { Effect } from "../../kernel/effect.ts";
 import { invariant } from "../../kernel/errors.ts";
 import { Draft, type EffectInput, type Machine } from "../../kernel/machine.ts";
 import { hold, question, timer } from "../../kernel/waits.ts";
-import { decideCommand, type QueueCommand } from "./commands.ts";
+import { confirmStart, decideCommand, type QueueCommand } from "./commands.ts";
 import { disarm, tend } from "./contracts.ts";
 import { begin, evolve, QUEUE_EVENTS, type QueueDraft, type QueueEvent } from "./events.ts";
 import { closeLanding } from "./landing.ts";
@@ -43,8 +43,8 @@ function decideResult(draft: QueueDraft, input: EffectInput): void {
   draft.add({ type: "queue.rested", rest: null });
   if (rest.for === "resume") return;
   const agreed = question.result(input).option === "yes";
-  if (rest.for === "start")
-    draft.add(agreed ? { type: "queue.confirmed" } : { type: "queue.planned", plan: null });
+  if (rest.for === "start" && agreed) confirmStart(draft);
+  else if (rest.for === "start") draft.add({ type: "queue.planned", plan: null });
   else if (agreed && landing)
     draft.add({ type: "landing.ordered", landing: { ...landing, confirmed: true } });
   else closeLanding(draft);
@@ -57,7 +57,7 @@ function owed(state: QueueState): Effect[] {
     return [
       question.owe(
         rest.key,
-        rest.for === "start" ? startQuestion(state, plan) : mergeQuestion(state),
+        rest.for === "start" ? startQuestion(state, plan, state.listed) : mergeQuestion(state),
       ),
     ];
   return entries.flatMap(({ id: change, workedMs }) => {

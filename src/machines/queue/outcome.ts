@@ -2,8 +2,8 @@ import type { Reason } from "../../kernel/errors.ts";
 import type { Ending } from "../../kernel/machine.ts";
 import { some } from "../../kernel/text.ts";
 import { lineage, unmerged, unmet } from "./dependencies.ts";
-import { cutShort, unlanded } from "./landing.ts";
-import { type Entry, inState, type QueueState } from "./state.ts";
+import { unlanded } from "./landing.ts";
+import { type Entry, inState, putOff, type QueueState } from "./state.ts";
 
 const ids = (entries: readonly Entry[]): string =>
   some(
@@ -15,7 +15,7 @@ const ids = (entries: readonly Entry[]): string =>
 export function conclusion(state: QueueState): Ending | Reason {
   const { plan, landing, halt, stopping, entries } = state;
   if (stopping) {
-    const left = [...cutShort(state), ...inState(state, "new", "ready")];
+    const left = [...putOff(state), ...inState(state, "new", "ready")];
     const message = `You stopped it.${left.length > 0 ? ` \`drover queue start\` goes on with ${ids(left)}.` : ""}`;
     return { status: "cancelled", reason: { code: "stopped", message } };
   }
@@ -29,8 +29,11 @@ export function conclusion(state: QueueState): Ending | Reason {
     const behind = stuck.filter((it) => it.state === "done" && unmerged(state, it));
     const merged = asked.filter((it) => it.state === "merged");
     const orphans = behind.filter((it) => unmerged(state, it)?.standing?.at === "closed");
+    const moved = stuck.filter((it) => it.reason?.code === "head_moved");
     const parts = [
       `Not merged: ${ids(stuck.filter((it) => !behind.includes(it))) || "what these depend on"}.`,
+      moved.length > 0 &&
+        `You have not approved the latest commit of ${ids(moved)}: \`drover queue merge\` lists it and asks.`,
       behind.length > 0 && `Halted behind that: ${ids(behind)}.`,
       orphans.length > 0 &&
         `What ${ids(orphans)} follows was rejected. \`drover change merge ID\` lands one without it.`,
@@ -46,6 +49,11 @@ export function conclusion(state: QueueState): Ending | Reason {
       code: "entries_waiting",
       message: `${ids(parked)} ${parked.length === 1 ? "needs" : "need"} you. The queue goes on from there.`,
     };
+  }
+  const unlisted = putOff(state).filter(({ reason }) => reason?.code === "not_listed");
+  if (unlisted.length > 0) {
+    const message = `The start that you confirmed did not list ${ids(unlisted)}. \`drover queue start\` goes on with that.`;
+    return { code: "not_started", message };
   }
   const failed = inState(state, "failed");
   const stranded = inState(state, "ready").filter((it) => unmet(state, it));

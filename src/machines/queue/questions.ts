@@ -1,7 +1,7 @@
 import { count, shortSha } from "../../kernel/text.ts";
 import type { Question } from "../../kernel/waits.ts";
 import { inOrder } from "./dependencies.ts";
-import type { Entry, Mode, Plan, QueueState } from "./state.ts";
+import { type Entry, type Mode, type Plan, type QueueState, startable } from "./state.ts";
 
 const WHAT_IT_DOES: Readonly<Record<Mode, string>> = {
   "cherry-pick-ladder": "creates pull requests, for you to merge after review",
@@ -20,10 +20,10 @@ function line({ id, title, repo, after }: Entry): string {
   return `${id}  ${title} (${repo.split("/").at(-1)}${after.length > 0 ? `, after ${after.join(", ")}` : ""})`;
 }
 
-function offer(entry: Entry): string {
+function offer(entry: Entry, commit: string | undefined): string {
   const work = entry.standing?.work;
-  if (!work) return line(entry);
-  return `${line(entry)} at ${shortSha(work.commit)}${work.holds.length > 0 ? ", whose proof is held" : ""}`;
+  if (!work || !commit) return line(entry);
+  return `${line(entry)} at ${shortSha(commit)}${work.holds.length > 0 ? ", whose proof is held" : ""}`;
 }
 
 export function describeMode({ mode, modeSource }: Plan): string {
@@ -31,9 +31,15 @@ export function describeMode({ mode, modeSource }: Plan): string {
 }
 
 /** The one confirmation that a queue asks for. */
-export function startQuestion(state: QueueState, plan: Plan): Question {
+export function startQuestion(
+  state: QueueState,
+  plan: Plan,
+  listed: readonly string[] = startable(state),
+): Question {
   const { mode } = plan;
-  const entries = inOrder({ ...state, plan }).filter((it) => it.state !== "skipped");
+  const entries = inOrder({ ...state, plan }).filter(
+    ({ id }) => listed.includes(id) && startable(state).includes(id),
+  );
   const chained =
     mode === "merge-auto" &&
     entries.some((it) =>
@@ -58,7 +64,7 @@ export function mergeQuestion(state: QueueState): Question {
   const message = `Merge ${count(entries.length, "change")}, in this order? That cannot be undone.`;
   return {
     reason: { code: "confirm_merge", message },
-    details: entries.map(offer),
+    details: entries.map((it) => offer(it, state.landing?.commits[it.id])),
     options: YES_OR_NO,
     text: null,
   };

@@ -150,7 +150,7 @@ function beginMerges(draft: QueueDraft): void {
     if (!terms || isTaken || unmerged(state, entry)) continue;
     change(draft, entry.id, { state: "merging", reason: null, mayBeArmed: true });
     const { method, allowUnchecked } = terms;
-    const agreed = landing && { seen: work.commit };
+    const agreed = landing && { seen: landing.commits[entry.id] ?? "" };
     beginJob(draft, entry, { do: "merge", method, allowUnchecked, ...agreed }, "merge");
   }
 }

@@ -49,7 +49,7 @@ export interface Entry extends Listed {
   /** What its change last said of itself. */
   readonly standing: Standing | null;
   readonly workedMs: number;
-  /** The forge may merge it by itself, until it is told not to. */
+  /** Its change, or its forge, may go on to merge it until it is told not to. */
   readonly mayBeArmed: boolean;
 }
 
@@ -72,6 +72,8 @@ export interface MergeTerms {
 /** One order to land changes. */
 export interface Landing extends MergeTerms {
   readonly ids: readonly string[];
+  /** For each of those, the commit that it was ordered at. No later one is merged. */
+  readonly commits: Readonly<Record<string, string>>;
   /** The pause, stop or halt that was lifted for it, and that holds again afterwards. */
   readonly lifted?: Reason | null;
 }
@@ -98,6 +100,8 @@ export interface QueueState {
   /** In the order in which they were added. */
   readonly entries: readonly Entry[];
   readonly plan: Plan | null;
+  /** The entries that the latest start listed. A yes runs those alone. */
+  readonly listed: readonly string[];
   readonly confirmed: boolean;
   readonly landing: (Landing & { readonly confirmed: boolean }) | null;
   /** Why no entry may begin. Those under way go on. */
@@ -119,4 +123,25 @@ export function entryOf({ entries }: QueueState, id: string): Entry | undefined 
 
 export function inState({ entries }: QueueState, ...states: EntryState[]): Entry[] {
   return entries.filter(({ state }) => states.includes(state));
+}
+
+/** The entries that a stop paused midway, or that a start had not listed. The next start takes them up. */
+export function putOff(state: QueueState): Entry[] {
+  const codes = ["stopped", "not_listed"];
+  return inState(state, "skipped").filter(({ reason }) => codes.includes(reason?.code ?? ""));
+}
+
+/** The ids that a start lists. */
+export function startable(state: QueueState): string[] {
+  const again = putOff(state);
+  return state.entries
+    .filter((it) => it.state !== "skipped" || again.includes(it))
+    .map(({ id }) => id);
+}
+
+/** Each entry's commit, as the queue last heard of it. */
+export function knownCommits({ entries }: QueueState): Record<string, string> {
+  return Object.fromEntries(
+    entries.flatMap(({ id, standing }) => (standing?.work ? [[id, standing.work.commit]] : [])),
+  );
 }

@@ -4,7 +4,7 @@ import { carry } from "../../app/carrier/carry.ts";
 import { requireCommit } from "../../app/change/verdicts.ts";
 import { addToQueue } from "../../app/queue/add.ts";
 import { findQueue, openQueue, queueState } from "../../app/queue/find.ts";
-import { type PlanFlags, planFor } from "../../app/queue/plan.ts";
+import { planFor } from "../../app/queue/plan.ts";
 import { rehearseEntries } from "../../app/queue/rehearse.ts";
 import { landingOrder, orderStop, skipEntry } from "../../app/queue/steer.ts";
 import { findRun, untilReleased } from "../../app/runs.ts";
@@ -12,11 +12,18 @@ import { briefOf, type RunBrief } from "../../app/views/brief.ts";
 import { type Standing, viewStanding } from "../../app/views/standing.ts";
 import * as replies from "../../client/replies.ts";
 import * as requests from "../../client/requests.ts";
-import { errorCode } from "../../kernel/errors.ts";
+import { errorCode, InputError } from "../../kernel/errors.ts";
+import { some } from "../../kernel/text.ts";
 import type { Question } from "../../kernel/waits.ts";
 import type { QueueCommand } from "../../machines/queue/commands.ts";
 import { startQuestion } from "../../machines/queue/questions.ts";
-import type { Mode, Plan, QueueState } from "../../machines/queue/state.ts";
+import {
+  entryOf,
+  type Mode,
+  type Plan,
+  type QueueState,
+  startable,
+} from "../../machines/queue/state.ts";
 import { at, operation } from "../operation.ts";
 
 /** Null if the config cannot be read, which a start then says. */
@@ -44,11 +51,18 @@ async function shown(
 
 async function planned(
   app: App,
-  flags: PlanFlags,
-): Promise<{ id: string; state: QueueState; plan: Plan }> {
+  { changes, ...flags }: z.output<typeof requests.queueStart>,
+): Promise<{ id: string; state: QueueState; plan: Plan; listed: string[] }> {
   const id = await findQueue(app);
   const state = queueState(await app.engine.view(id));
-  return { id, state, plan: await planFor(app, flags, state.confirmed ? state.plan : null) };
+  const plan = await planFor(app, flags, state.confirmed ? state.plan : null);
+  const named = changes && (await Promise.all(changes.map((prefix) => findRun(app, prefix))));
+  const strays = (named ?? []).filter((change) => !entryOf(state, change));
+  if (strays.length > 0) {
+    const message = `${some(strays)} is not in the queue ${id}, so nothing was started. Look at the queue again first.`;
+    throw new InputError("unknown_entry", message);
+  }
+  return { id, state, plan, listed: named ?? startable(state) };
 }
 
 /** A queue does not hear of a revision, so each change is asked where it stands. */
@@ -56,9 +70,13 @@ async function landingOfSeen(
   app: App,
   { queue, commits, ...flags }: z.output<typeof requests.queueMerge>,
 ): ReturnType<typeof landingOrder> {
-  for (const [prefix, commit] of Object.entries(commits))
-    await requireCommit(app, await findRun(app, prefix), commit);
-  return landingOrder(app, queue, { ...flags, only: Object.keys(commits), confirmed: true });
+  const seen: Record<string, string> = {};
+  for (const [prefix, commit] of Object.entries(commits)) {
+    const id = await findRun(app, prefix);
+    await requireCommit(app, id, commit);
+    if (commit) seen[id] = commit;
+  }
+  return landingOrder(app, queue, { ...flags, only: Object.keys(commits), seen, confirmed: true });
 }
 
 const inWords = ({ reason, details }: Question): string => [reason.message, ...details].join("\n");
@@ -111,13 +129,13 @@ export const QUEUE = [
     output: replies.Queue,
     destructive: true,
     async caution({ app }, flags) {
-      const { state, plan } = await planned(app, flags);
-      return inWords(startQuestion(state, plan));
+      const { state, plan, listed } = await planned(app, flags);
+      return inWords(startQuestion(state, plan, listed));
     },
     async run({ app }, { rehearse = true, ...flags }) {
-      const { id, state, plan } = await planned(app, flags);
+      const { id, state, plan, listed } = await planned(app, flags);
       if (rehearse) await rehearseEntries(app, state);
-      const command: QueueCommand = { type: "start", plan, confirmed: true, wakes: true };
+      const command: QueueCommand = { type: "start", plan, listed, confirmed: true, wakes: true };
       await app.engine.send(id, command);
       await carry(app, id);
       return shown(app, id);

@@ -183,7 +183,7 @@ export const STEERS = [
     },
     run: acting(async (app, id, { commit, ...terms }) => {
       await requireCommit(app, id, commit);
-      await say(app, id, await mergeOrder(app, id, terms));
+      await say(app, id, await mergeOrder(app, id, { ...terms, seen: commit }));
     }),
   }),
 ];

@@ -72,10 +72,16 @@ export function MergeQueueDialog({ run, onClose }: Props): ReactNode {
   );
 }
 
+/** It too reads the queue once, and only the entries that it then shows are run. */
 export function StartQueueDialog({ onClose }: Props): ReactNode {
   const { value, trouble } = useData(() => api.queue.get(), "");
   if (!value) return <Unread trouble={trouble} onClose={onClose} />;
-  const skipped = value.queue?.queue?.entries.filter(({ state }) => state === "skipped") ?? [];
+  // A start takes up what a stop or an earlier start put off.
+  const skipped =
+    value.queue?.queue?.entries.filter(
+      ({ state, reason }) =>
+        state === "skipped" && !["stopped", "not_listed"].includes(reason?.code ?? ""),
+    ) ?? [];
   const changes = value.changes.filter(({ id }) => !skipped.some((it) => it.id === id));
   return (
     <FormDialog
@@ -84,6 +90,7 @@ export function StartQueueDialog({ onClose }: Props): ReactNode {
       done="The queue has started."
       send={({ mode, parallel, deadline }) =>
         api.queue.start({
+          changes: changes.map(({ id }) => id),
           mode: mode as keyof typeof MODES,
           parallel: parallel ? Number(parallel) : undefined,
           deadline,

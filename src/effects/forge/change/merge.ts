@@ -8,6 +8,7 @@ import { isAncestor } from "../../git/ancestry.ts";
 import { Git } from "../../git/git.ts";
 import { connect } from "../connect.ts";
 import { ciState, type Forge, type PullRequest } from "../forge.ts";
+import { checksOf } from "./checks.ts";
 import { isDroversPull } from "./description.ts";
 
 type Spec = ReturnType<typeof mergeChange.spec>;
@@ -54,39 +55,20 @@ function baseLock({ forge, repo }: Spec, { base }: PullRequest): string {
 }
 
 async function mergeIfReady(offer: Offered, spec: Spec, run: string): Promise<MergeOutcome> {
-  const { forge, pull } = offer;
+  const { forge, git, pull } = offer;
   const { number, commit, method } = spec;
-  const unready = await whyNot(offer, spec, run);
-  if (unready) {
-    if (spec.arms) await armOrDisarm(forge, pull, spec, unready);
-    return unready;
-  }
-  await forge.markReady(number);
+  if (spec.disarms) await forge.disarm(number);
+  const unready = (await whyNot(offer, spec, run)) ?? (await heldByForge(offer, spec, run));
+  if (unready) return unready;
+  // No forge takes a precondition on the base, so the look at it comes last.
+  const target = await forge.tip(pull.base);
+  if (target && !(await isAncestor(git, target, commit))) return { behind: pull.base };
   return forge.merge(number, { commit, method });
-}
-
-/**
- * Only the forge's checks may stand between an armed pull request and its merge. Neither forge
- * disarms on a push, so anything else disarms it. A forge would also merge it onto a base that has
- * moved since the proof, unless the base's protection forbids that. Where it is not armed, Drover's
- * own looks merge it.
- */
-async function armOrDisarm(
-  forge: Forge,
-  { number, base }: PullRequest,
-  { commit, method }: Spec,
-  unready: MergeOutcome,
-): Promise<void> {
-  if (!("awaits" in unready)) return forge.disarm(number);
-  if (unready.awaits === "absent") return;
-  await forge.markReady(number);
-  if (await forge.requiresUpToDate(base)) await forge.arm(number, { commit, method });
-  else await forge.disarm(number);
 }
 
 async function whyNot(
   { forge, git, pull }: Offered,
-  { commit, withoutCi, into, forge: address }: Spec,
+  { commit, into, forge: address }: Spec,
   run: string,
 ): Promise<MergeOutcome | null> {
   const refused = (reason: Reason): MergeOutcome => ({ refused: reason });
@@ -126,18 +108,34 @@ async function whyNot(
     const message = `There is no branch ${pull.base} to merge into. Create it, then merge again.`;
     return refused({ code: "no_target", message });
   }
-  if (!(await isAncestor(git, target, commit))) return { behind: pull.base };
+  return (await isAncestor(git, target, commit)) ? null : { behind: pull.base };
+}
 
-  const checks = await forge.checks(commit);
+/** What the forge's checks and rules have against it. Much CI begins only once a draft is ready. */
+async function heldByForge(
+  { forge, pull }: Offered,
+  { commit, method, marksReady, settled, withoutCi }: Spec,
+  run: string,
+): Promise<MergeOutcome | null> {
+  if (pull.draft && !marksReady) {
+    const message = `${pull.url} is a draft again. Merge it once it is ready.`;
+    return { refused: { code: "pr_draft", message } };
+  }
+  await forge.markReady(pull.number);
+  const checks = await checksOf(forge, pull, commit);
   const ci = ciState(checks);
+  if (!settled) return { awaits: ci === "pending" ? ci : "start" };
   if (ci === "failed") {
     const names = checks.filter(({ state }) => state === "failed").map(({ name }) => name);
-    return refused({
-      code: "ci_failed",
-      message: `${some(names)} failed on ${pull.url}. ${again} repairs that.`,
-    });
+    const message = `${some(names)} failed on ${pull.url}. \`drover change continue ${run}\` repairs that.`;
+    return { refused: { code: "ci_failed", message } };
   }
-  return ci === "passed" || (ci === "absent" && withoutCi) ? null : { awaits: ci };
+  if (ci === "pending" || (ci === "absent" && !withoutCi)) return { awaits: ci };
+  const unmet = await forge.unmetRule?.(pull, { commit, method });
+  if (!unmet) return null;
+  if ("awaited" in unmet) return { blocked: unmet.awaited };
+  const message = `The forge's rules do not let a member merge ${pull.url}: ${unmet.broken}`;
+  return { refused: { code: "merge_blocked", message } };
 }
 
 /** The merge has happened, so a branch that will not go is no failure. */

@@ -5,6 +5,7 @@ import type { Poll, pollPull } from "../../../machines/change/contracts.ts";
 import type { World } from "../../files/world.ts";
 import { connect } from "../connect.ts";
 import { type CiCheck, type Comment, ciState, type Forge, isDrovers, marker } from "../forge.ts";
+import { checksOf } from "./checks.ts";
 
 type Spec = ReturnType<typeof pollPull.spec>;
 
@@ -48,7 +49,7 @@ async function look(world: World, forge: Forge, spec: Spec): Promise<Poll> {
     if (tip !== commit) return { ...NOTHING, state: "moved" };
   }
   const { comments, reviewedBy } = await forge.discussion(number);
-  const checks = await forge.checks(commit);
+  const checks = await checksOf(forge, pull, commit);
   const failed = checks.filter(({ state }) => state === "failed");
   return {
     ...NOTHING,

@@ -48,6 +48,8 @@ export async function publishOffer(
     const mayReplace = tip === null || tip === offer.pushed || (await isAncestor(git, tip, commit));
     if (!mayReplace) return { moved: true };
     if (tip !== commit) context.say(`Pushing ${branch}`);
+    // Whoever turned auto-merge on has not seen this commit, and a push does not turn it off.
+    if (tip !== commit && known) await forge.disarm(known.number);
     if (tip !== commit && (await forge.push(branch, commit, tip)) === "moved")
       return { moved: true };
   }
