@@ -2,7 +2,6 @@ import type { RunCommand } from "../kernel/decide-run.ts";
 import { InputError } from "../kernel/errors.ts";
 import type { Answer } from "../kernel/waits.ts";
 import type { App } from "./app.ts";
-import { refuseWorkers } from "./change/status-events.ts";
 import { editSetting } from "./config/settings.ts";
 import { requireAsAsked } from "./queue/confirm.ts";
 import type { Asked, RunView } from "./views/run.ts";
@@ -33,7 +32,6 @@ export function readAnswer({ options }: Asked, words: readonly string[]): Answer
 
 /** Names the question, so that an answer can never land on a later one. */
 export async function sendAnswer(app: App, run: RunView, answer: Answer): Promise<void> {
-  await refuseWorkers(app, "`answer`");
   const { run: asker, key, reason } = openQuestion(run);
   if (reason.code === "confirm_merge" && answer.option === "yes") await requireAsAsked(app, asker);
   const command: RunCommand = { type: "answer", key, ...answer };

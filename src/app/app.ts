@@ -45,7 +45,7 @@ export function openApp({ cwd, env }: Place): App {
     blobs: new Blobs(home.blobs, elsewhere && (async () => (await elsewhere())?.store)),
     promptsDir: packageFile("prompts"),
     cacheDir: home.cache,
-    privatePaths: home.privatePaths,
+    homes: [home],
     runDir: (run) => home.runDir(run),
     secrets,
     meter: elsewhere ? routedMeter(meter, elsewhere) : meter,

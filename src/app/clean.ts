@@ -1,50 +1,99 @@
 import { existsSync } from "node:fs";
-import { type Foothold, removeCheckouts } from "../effects/workspace/clean.ts";
+import { Git, runRef } from "../effects/git/git.ts";
+import { findRepository } from "../effects/git/repository.ts";
+import {
+  dropRefs,
+  type Foothold,
+  filesToKeep,
+  type KeptFiles,
+  removeCheckouts,
+} from "../effects/workspace/clean.ts";
 import { explain, type Reason } from "../kernel/errors.ts";
 import { hasEnded } from "../kernel/run.ts";
 import { workflowMachine } from "../machines/workflow/machine.ts";
 import { workspaceOf } from "../machines/workflow/state.ts";
 import type { App } from "./app.ts";
+import { readPreferences } from "./change/preferences.ts";
 import { workflowState, workOf } from "./machines.ts";
-import { listRuns } from "./runs.ts";
+import { briefOf, type RunBrief } from "./views/brief.ts";
+import { sinceShipped } from "./views/local-branch.ts";
+
+export interface Cleaned {
+  readonly id: string;
+  readonly worktree: string;
+  /** The ref that holds what a checkout had and no other ref did. Parallel branches may need more. */
+  readonly saved: string | null;
+  readonly alsoSaved: readonly string[];
+  /** Absent if there are none. */
+  readonly kept?: readonly KeptFiles[];
+}
 
 export interface Cleaning {
-  /** `saved` is the ref that holds what a checkout had and no other ref did. Parallel branches may need more. */
-  readonly cleaned: { id: string; worktree: string; saved: string | null; alsoSaved: string[] }[];
+  readonly cleaned: Cleaned[];
+  /** The refs and the branch of each change that is both merged and archived. */
+  readonly dropped: { id: string; refs: string[] }[];
   readonly refused: { id: string; reason: Reason }[];
 }
 
-/** The runs that have ended and still have a worktree. */
+/** The runs that have ended and still have a worktree, or are archived and still have refs. */
 export async function cleanable(app: App, everywhere: boolean): Promise<string[]> {
-  const runs = await listRuns(app, everywhere);
-  return runs.filter(({ status, worktree }) => hasEnded(status) && worktree).map(({ id }) => id);
+  const repo = everywhere ? undefined : (await findRepository(app.cwd, app.env))?.gitDir;
+  const listings = await app.engine.list(repo ? { repo } : {});
+  const archived = new Set<string>();
+  for (const gitDir of new Set(listings.flatMap(({ summary }) => summary.repo ?? []))) {
+    const ids = (await readPreferences(app, gitDir)).archived;
+    if (ids.length === 0 || !existsSync(gitDir)) continue;
+    const refs = await Git.at(gitDir, app.env).run(["for-each-ref", runRef("*", "base")]);
+    for (const id of ids) if (refs.includes(runRef(id, "base"))) archived.add(id);
+  }
+  return listings
+    .map((listing) => briefOf(app.home, listing))
+    .filter(({ id, status, worktree }) => hasEnded(status) && (worktree || archived.has(id)))
+    .map(({ id }) => id);
 }
 
-/** Branches, snapshots, logs and the journal stay, so a cleaned run can still be resumed. */
+/** Logs and the journal stay, and so do the refs of unmerged work, so a cleaned run can still be resumed. */
 export async function cleanRuns(
   app: App,
   ids: readonly string[],
   dryRun: boolean,
 ): Promise<Cleaning> {
   const { engine, world, exclusively } = app;
-  const cleaning: Cleaning = { cleaned: [], refused: [] };
+  const cleaning: Cleaning = { cleaned: [], dropped: [], refused: [] };
   for (const id of ids) {
     try {
-      const work = workOf(await engine.view(id));
+      const record = await engine.view(id);
+      const work = workOf(record);
       if (!work) continue;
-      const { worktree } = work.site;
+      const { worktree, repo, branch } = work.site;
       const existed = existsSync(worktree);
-      const [saved = null, ...alsoSaved] = dryRun
-        ? []
+      const { saved: refs, kept } = dryRun
+        ? { saved: [], kept: await filesToKeep(world, work, id) }
         : await engine.withRunHeld(id, async () =>
             removeCheckouts(world, work, await footholdsOf(app, id), { run: id, exclusively }),
           );
-      if (existed || saved) cleaning.cleaned.push({ id, worktree, saved, alsoSaved });
+      const [saved = null, ...alsoSaved] = refs;
+      if (existed || saved)
+        cleaning.cleaned.push({ id, worktree, saved, alsoSaved, ...(kept.length > 0 && { kept }) });
+
+      const commit = await mergedAndArchived(app, briefOf(app.home, record), repo.gitDir);
+      const dropped = commit
+        ? await dropRefs(Git.of(repo, app.env), { run: id, branch, commit }, dryRun)
+        : [];
+      if (dropped.length > 0) cleaning.dropped.push({ id, refs: dropped });
     } catch (error) {
       cleaning.refused.push({ id, reason: explain(error) });
     }
   }
   return cleaning;
+}
+
+/** Its shipped commit, if so. */
+async function mergedAndArchived(app: App, run: RunBrief, gitDir: string): Promise<string | null> {
+  const { change, id, status } = run;
+  if (!change?.commit || !hasEnded(status)) return null;
+  if (!(await readPreferences(app, gitDir)).archived.includes(id)) return null;
+  return change.merged || (await sinceShipped(app, run))?.code === "merged" ? change.commit : null;
 }
 
 /** A workflow has one for each parallel branch, and those of its unfinished sub-workflows. */

@@ -2,9 +2,10 @@ import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import type { HomePaths } from "../effects/files/world.ts";
 
 /** Where Drover keeps its own files. */
-export class Home {
+export class Home implements HomePaths {
   readonly dir: string;
   readonly configFile: string;
 
@@ -46,7 +47,11 @@ export class Home {
   get privatePaths(): string[] {
     const journal = ["", "-wal", "-shm"].map((end) => this.journal + end);
     const folders = [this.blobs, this.shared, this.cache, this.runDir(""), this.worktree("")];
-    return [...journal, ...folders, this.configFile, this.serverToken];
+    return [...journal, ...folders, this.configFile];
+  }
+
+  get trusted(): HomePaths["trusted"] {
+    return { file: this.configFile, folders: [join(this.dir, "repositories"), this.cache] };
   }
 
   runDir(run: string): string {

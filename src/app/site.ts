@@ -7,6 +7,7 @@ import { InputError } from "../kernel/errors.ts";
 import type { Furnishing, Site } from "../steps/workspace.ts";
 import type { Config } from "./config/schema.ts";
 import type { Home } from "./home.ts";
+import { checkSandbox } from "./toolchain/resolve.ts";
 
 // What every new run that works in a repository needs.
 
@@ -67,13 +68,16 @@ function slug(text: string): string {
 }
 
 /** A pattern with no folder in it also applies where the command was given, as in a monorepo. */
-export function furnishingOf(
-  { dir }: Location,
-  { worktree, proof }: Config,
-): Omit<Furnishing, "setup"> {
+export function furnishingOf({ dir }: Location, config: Config): Omit<Furnishing, "setup"> {
+  const { worktree, proof } = config;
   const patterns = worktree.copy.map((pattern) => pattern.replace(/\/+$/, ""));
   const local = patterns.filter((it) => dir !== "" && !it.includes("/"));
   const copy = [...patterns, ...local.map((pattern) => posix.join(dir, pattern))];
   const setupInputs = proof?.setup_inputs;
-  return { copy, passEnv: worktree.pass_env ?? [], ...(setupInputs && { setupInputs }) };
+  return {
+    copy,
+    passEnv: worktree.pass_env ?? [],
+    sandbox: checkSandbox(config),
+    ...(setupInputs && { setupInputs }),
+  };
 }

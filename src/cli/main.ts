@@ -1,7 +1,9 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { type Command, CommanderError } from "commander";
+import { refuseAgents } from "../app/agent-guard.ts";
 import { explain, InputError } from "../kernel/errors.ts";
+import { closedToAgents } from "./for-agents.ts";
 import { EXIT, Invocation } from "./invocation.ts";
 import type { Lazily } from "./program/parts.ts";
 import { buildProgram } from "./program.ts";
@@ -20,6 +22,8 @@ async function main(argv: readonly string[]): Promise<number> {
           process.env,
         );
       const invocation = new Invocation({ cwd: resolve(repo), env: process.env }, json);
+      const closed = closedToAgents(args.at(-1) as Command);
+      if (closed) await refuseAgents(invocation, `\`${closed}\``);
       exitCode = await (await load())(invocation, ...(args as never[]));
     };
   const program = buildProgram(run, (text) => {

@@ -24,10 +24,21 @@ export function livePid(identity: string | null): number | null {
  * else, an owner in another namespace is one from a container that has since been restarted.
  */
 function isHidden(identity: string): boolean {
-  if (!process.env.DROVER_RUN || process.platform !== "linux") return false;
+  if (process.platform !== "linux" || !isInsideRun()) return false;
   const [, boot, namespace] = identity.split(" ");
   const [, ownBoot, ownNamespace] = ownIdentity().split(" ");
   return boot === ownBoot && namespace !== ownNamespace;
+}
+
+/** An agent can clear its own variables, but not those of its namespace's first process. */
+function isInsideRun(): boolean {
+  try {
+    return (
+      Boolean(process.env.DROVER_RUN) || readFileSync("/proc/1/environ").includes("DROVER_TAG_")
+    );
+  } catch {
+    return false;
+  }
 }
 
 function identify(pid: number): string | null {

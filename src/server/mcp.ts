@@ -2,8 +2,8 @@ import { readFile } from "node:fs/promises";
 import { type CallToolResult, McpServer } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { z } from "zod";
+import { refuseAgents } from "../app/agent-guard.ts";
 import type { App } from "../app/app.ts";
-import { refuseWorkers } from "../app/change/status-events.ts";
 import { packageFile, packageVersion } from "../app/home.ts";
 import { RunIndex } from "../app/run-index.ts";
 import { explain, InputError } from "../kernel/errors.ts";
@@ -56,7 +56,7 @@ async function call(
 ): Promise<CallToolResult> {
   try {
     // A step's agent may have been given its user's MCP servers, this one among them.
-    if (!isRead(operation)) await refuseWorkers(desk.app, `\`${operation.name}\``);
+    if (!isRead(operation)) await refuseAgents(desk.app, `\`${operation.name}\``);
     // The person agreed to what they were shown, so a call that would now do more asks again.
     const key = JSON.stringify([operation.name, input]);
     const agreed = confirmed === true ? cautioned.get(key) : null;

@@ -32,10 +32,16 @@ export interface Furnishing {
   /** Patterns of untracked files to copy from the user's checkout. */
   readonly copy: readonly string[];
   readonly setup: readonly ShellCommand[];
-  /** Tokens that set-up, checks and commit hooks may have. */
+  /** Tokens that set-up, checks and hooks may have. */
   readonly passEnv: readonly string[];
   /** Patterns of the only files that set-up depends on, where the user has said so. */
   readonly setupInputs?: readonly string[];
+  /** For set-up and hooks. Null if the user has turned it off. Read it with `sandboxOf`. */
+  readonly sandbox?: Sandbox | null;
+}
+
+export function sandboxOf({ sandbox }: Furnishing): Sandbox | null {
+  return sandbox === undefined ? { network: true, write: [], hide: [] } : sandbox;
 }
 
 /** Where a run works. All of it is fixed when the run starts. */

@@ -1,3 +1,4 @@
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { noteCodes, noteOf, scratch, write } from "../support/scratch.ts";
@@ -12,11 +13,9 @@ test("an ignored file that the agent made is named, and clean-up saves it and a 
   write(join(s.repo, ".env"), "theirs\n");
   const run = await s.do();
   expect(noteOf(run, "files_ignored")).toMatch(/: src\/(lib\/)?\.$/);
-  const [{ saved }] = (await s.run("clean")).cleaned;
-  expect(["src/lib/new.js", ".env"].map((path) => s.git("show", `${saved}:${path}`))).toEqual([
-    "new",
-    "theirs\nmine",
-  ]);
+  const [{ saved, kept }] = (await s.run("clean")).cleaned;
+  expect(s.git("show", `${saved}:src/lib/new.js`)).toBe("new");
+  expect(readFileSync(join(kept[0].folder, ".env"), "utf8")).toBe("theirs\nmine\n");
 });
 
 test("resuming after clean-up goes on from what was saved", async () => {
@@ -63,7 +62,7 @@ test("the reviewer sees a file that git is told not to diff, and a failed turn's
 test("a branch that a person has taken up is never reset", async () => {
   const s = scratch();
   const { id, branch, worktree } = await s.do("--until", "apply");
-  s.git("worktree", "remove", "--force", worktree);
+  rmSync(worktree, { recursive: true });
   s.git("switch", "--quiet", branch);
   const mine = s.commit({ "mine.txt": "" });
   expect((await s.run("resume", id)).reason.code).toBe("branch_moved");

@@ -28,7 +28,7 @@ test("a deleted worktree is rebuilt from the last snapshot, and Drover says what
 });
 
 test("a worktree that lost its link to git is set aside, not deleted", async () => {
-  const apply = (t) => (t.n === 1 ? t.sh("echo mine > precious.txt; rm .git") : t.apply());
+  const apply = (t) => (t.n === 1 ? t.sh("echo mine > precious.txt; rm -r .git") : t.apply());
   const s = scratch({ agent: { apply } });
   const run = await s.do();
   const aside = /now in (.*)\.$/.exec(noteOf(run, "worktree_rebuilt"))[1];
@@ -124,7 +124,7 @@ describe("clean", () => {
       { id: ended.id, worktree: ended.worktree, saved: null, alsoSaved: [] },
     ]);
     expect([ended, waiting].map(({ worktree }) => existsSync(worktree))).toEqual([false, true]);
-    expect([commitsOn(s, ended), s.git("worktree", "list").split("\n").length]).toEqual(["1", 2]);
+    expect([commitsOn(s, ended), s.checkouts().length]).toEqual(["1", 1]);
 
     await s.run("clean", waiting.id);
     expect(s.changed(await s.run("resume", waiting.id))).toEqual(["greeting.txt"]);
@@ -141,14 +141,16 @@ describe("clean", () => {
     write(join(worktree, "README.md"), "dirty");
     write(join(worktree, ".env"), "untracked");
 
-    const [{ saved }] = (await s.run("clean")).cleaned;
+    const [{ saved, kept }] = (await s.run("clean")).cleaned;
     s.git("gc", "--quiet", "--prune=now");
     expect(existsSync(worktree)).toBe(false);
     expect(s.git("rev-parse", `${saved}^1`)).toBe(head);
-    const shown = [`${saved}:README.md`, `${saved}:.env`, `${saved}^2:README.md`].map((it) =>
-      s.git("show", it),
-    );
-    expect(shown).toEqual(["dirty", "untracked", "staged"]);
+    const shown = [`${saved}:README.md`, `${saved}^2:README.md`].map((it) => s.git("show", it));
+    expect([...shown, readFileSync(join(kept[0].folder, ".env"), "utf8")]).toEqual([
+      "dirty",
+      "staged",
+      "untracked",
+    ]);
   });
 
   test("saves what a cancelled workflow's branch had not yet snapshotted", async () => {
@@ -172,7 +174,7 @@ describe("clean", () => {
     s.git("worktree", "add", "--quiet", "--detach", `${run.worktree}-proof-1`);
     rmSync(`${run.worktree}-proof-1`, { recursive: true });
     await s.run("clean", run.id);
-    expect(s.git("worktree", "list").split("\n")).toHaveLength(1);
+    expect(s.checkouts()).toEqual([]);
   });
 
   test("saves the commits of a rebase that has stopped", async () => {

@@ -31,7 +31,7 @@ async function play(finished, envs) {
     steps: run.steps.map(({ name, visit, outcome }) => `${name} ${visit} ${outcome}`),
     children: run.children.length,
     tree: s.git("rev-parse", `${run.branch}^{tree}`),
-    worktrees: s.git("worktree", "list").split("\n").length,
+    worktrees: s.checkouts().length,
     scripts: lines(join(s.dir, "ran.log")),
   };
   return { s, signals, outcome };

@@ -7,7 +7,7 @@ import { BROKEN, blocks, MENDED, SCHEMA, toy, unzipped } from "../generate/suppo
 import { graphOf } from "../support/flow.ts";
 import { onGitHub, startGitHub } from "../support/github.ts";
 import { expectSoundJournal, processesWith } from "../support/invariants.ts";
-import { lines, ROOT, write } from "../support/scratch.ts";
+import { checkoutsIn, lines, ROOT, write } from "../support/scratch.ts";
 import { seeded } from "../support/simulation.ts";
 import { patientUser } from "./user.ts";
 import { startWeather } from "./weather.ts";
@@ -176,11 +176,7 @@ test(`${RUNS} mixed runs lose nothing and do nothing twice`, {
       ),
     ),
     strayProcesses: processesWith(`SCRATCH=${s.dir}`),
-    strayWorktrees: [
-      ...beside,
-      ...worktrees(),
-      ...repos.flatMap(({ git }) => git("worktree", "list").split("\n").slice(1)),
-    ],
+    strayWorktrees: [...beside, ...worktrees(), ...repos.flatMap(({ dir }) => checkoutsIn(dir))],
     turnsOverTheCap: lines(join(s.dir, "over-cap")),
   };
   const adoptions = user.adoptionsMs.toSorted((a, b) => a - b);

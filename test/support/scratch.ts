@@ -3,6 +3,7 @@ import {
   existsSync,
   mkdirSync,
   mkdtempSync,
+  readdirSync,
   readFileSync,
   realpathSync,
   rmSync,
@@ -31,6 +32,12 @@ export function write(path, text, mode) {
 export function lines(path) {
   return existsSync(path) ? readFileSync(path, "utf8").split("\n").filter(Boolean) : [];
 }
+
+/** The checkouts that git's folder has a record of. */
+export const checkoutsIn = (repo) =>
+  ["worktrees", "drover-checkouts"]
+    .map((name) => join(repo, ".git", name))
+    .flatMap((dir) => (existsSync(dir) ? readdirSync(dir) : []));
 
 export async function until(condition) {
   for (let tries = 0; tries < 2000; tries++) {
@@ -112,6 +119,7 @@ export function scratch(options = {}) {
       lines(join(dir, "calls.jsonl"))
         .map((line) => JSON.parse(line))
         .filter((call) => !step || call.step === step),
+    checkouts: () => checkoutsIn(repo),
     checksRun: () => lines(join(env.HOME, ".cache", "checks.log")),
     hanging: () => until(() => existsSync(join(dir, "hanging"))),
     /** Starts Drover. `done` gives its exit code, its output and, under --json, its document. */

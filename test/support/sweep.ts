@@ -36,7 +36,7 @@ function outcome(s, run) {
     proved: run.change.proof.commit === s.git("rev-parse", run.branch) && run.change.proof.verdict,
     tree: s.git("rev-parse", `${run.branch}^{tree}`),
     commits: s.git("rev-list", "--count", `main..${run.branch}`),
-    worktrees: s.git("worktree", "list").split("\n").length,
+    worktrees: s.checkouts().length,
     checkout: s.git("status", "--porcelain"),
     hookRuns: lines(join(s.dir, "hook.log")).length,
     conversations: new Set(s.calls().map(({ session }) => session)).size,

@@ -158,10 +158,7 @@ describe("parallel branches", () => {
     const run = await s.go();
     expect(filesOn(s, run)).toEqual(ids.map((n) => `f${n}`));
     expect(s.calls("after")[0].prompt.match(/sees .*/g)).toEqual(ids.map((n) => `sees f${n}`));
-    expect([s.git("worktree", "list").split("\n").length, s.git("status", "--porcelain")]).toEqual([
-      2,
-      "",
-    ]);
+    expect([s.checkouts().length, s.git("status", "--porcelain")]).toEqual([1, ""]);
   });
 
   test("of two that conflict the earlier is kept, and a failed one is left out, and Drover says so", async () => {
@@ -196,11 +193,7 @@ describe("parallel branches", () => {
       'fork [shape=component, join_policy=first_success] slow [script="touch slow; sleep 9999"] fast [script="touch fast"] j [shape=tripleoctagon] start -> fork fork -> slow -> j fork -> fast -> j j -> exit',
     );
     const run = await s.go();
-    expect([run.status, filesOn(s, run), s.git("worktree", "list").split("\n").length]).toEqual([
-      "succeeded",
-      ["fast"],
-      2,
-    ]);
+    expect([run.status, filesOn(s, run), s.checkouts().length]).toEqual(["succeeded", ["fast"], 1]);
   });
 
   test("for_each runs once for each item, which arrives as data", async () => {
@@ -460,13 +453,12 @@ test("--check and --setup replace the repository's, for a proof node too", async
 
 test("what a person committed in the worktree is there again after clean", async () => {
   const s = flow('g [shape=hexagon] a [script="cp mine copy"] start -> g -> a -> exit');
-  const { id, worktree, branch } = await s.go();
+  const { id, worktree } = await s.go();
   write(join(worktree, "mine"), "Mine\n");
   s.gitIn(worktree, "add", "mine");
   s.gitIn(worktree, "commit", "--quiet", "--message", "By hand");
   await s.run("clean", id);
-  expect((await s.run("answer", id, "a")).reason.code).toBe("branch_moved");
-  s.git("branch", "--move", branch, "by-hand");
-  const run = await s.run("resume", id);
+  expect(s.git("log", "--format=%s", `--glob=refs/drover/${id}/rescued-*`)).toContain("By hand");
+  const run = await s.run("answer", id, "a");
   expect([run.reason, filesOn(s, run)]).toEqual([null, ["copy", "mine"]]);
 });

@@ -1,8 +1,9 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { chmod } from "node:fs/promises";
-import { basename, dirname, join, relative } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { copyFolder } from "../../effects/files/copy.ts";
 import { flush, makeFolder, readText, writeDurably } from "../../effects/files/durable.ts";
+import { isInside } from "../../effects/files/paths.ts";
 import { Git } from "../../effects/git/git.ts";
 import { errorMessage, explain, InputError, type Reason } from "../../kernel/errors.ts";
 import { Database } from "../../runtime/database.ts";
@@ -75,10 +76,6 @@ export async function takeBackup(env: NodeJS.ProcessEnv, dir: string): Promise<B
   const facts = { takenAt, runs: runs.length };
   await writeManifest(dir, { format: FORMAT, home: home.dir, ...facts, repositories });
   return { dir, ...facts, repositories: repositories.map(({ gitDir }) => gitDir), skipped };
-}
-
-function isInside(path: string, folder: string): boolean {
-  return !/^\.\.(\/|$)/.test(relative(folder, path));
 }
 
 function requireRoom(home: Home, dir: string): void {

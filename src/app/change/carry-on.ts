@@ -1,3 +1,4 @@
+import { checkoutOf } from "../../effects/git/git.ts";
 import type { RunRecord } from "../../kernel/engine.ts";
 import { InputError } from "../../kernel/errors.ts";
 import type { Resume } from "../../machines/change/commands.ts";
@@ -9,12 +10,10 @@ import { changeState } from "../machines.ts";
 import { resumeCommand } from "./resume.ts";
 import { watchingOf } from "./shipping.ts";
 import type { ChangeFlags } from "./start.ts";
-import { refuseWorkers } from "./status-events.ts";
 import { offerAnew, say } from "./verdicts.ts";
 
 /** Does whatever lets a change go on, and gives the command to drive it with. */
 export async function carryOn(app: App, id: string, flags: ChangeFlags): Promise<Resume> {
-  await refuseWorkers(app, "`change continue`");
   const { force, until, check, setup, lane } = flags;
   const record = await app.engine.view(id);
   const { ending, delivery, publication, facts, shipped, params } = changeState(record);
@@ -23,7 +22,7 @@ export async function carryOn(app: App, id: string, flags: ChangeFlags): Promise
   else if (flags.local && delivery.forge.kind !== "local")
     await say(app, id, { type: "offer", forge: LOCAL });
   else if (ending?.status === "succeeded" && shipped && publication && !delivery.merged) {
-    const watching = watchingOf(await loadConfig(app.env, params.site.repo.root));
+    const watching = watchingOf(await loadConfig(app.env, checkoutOf(params.site.repo)));
     await say(app, id, { type: "revisit", watching });
   }
 

@@ -1,3 +1,4 @@
+import { checkoutOf } from "../../effects/git/git.ts";
 import { findRepository } from "../../effects/git/repository.ts";
 import type { RunRecord } from "../../kernel/engine.ts";
 import { InputError } from "../../kernel/errors.ts";
@@ -11,7 +12,6 @@ import { loadConfig } from "../config/load.ts";
 import { changeState } from "../machines.ts";
 import { checkTerms, resolveToolchain } from "../toolchain/resolve.ts";
 import { reloadable } from "./start.ts";
-import { refuseWorkers } from "./status-events.ts";
 
 export interface ResumeRequest {
   readonly retry?: boolean | undefined;
@@ -29,7 +29,6 @@ export async function resumption(
   id: string,
   request: ResumeRequest & { budget?: string | undefined; now?: boolean | undefined },
 ): Promise<Resume & { now?: boolean }> {
-  await refuseWorkers(app, "`resume`");
   const command = await resumeCommand(app, id, request);
   if (request.budget !== undefined) await app.world.meter.raise(id, parseRaise(request.budget));
   const { reason } = (await app.engine.view(id)).summary;
@@ -48,7 +47,7 @@ export async function resumeCommand(app: App, id: string, request: ResumeRequest
   if (check || setup || reloadConfig) {
     const here = await findRepository(app.cwd, app.env);
     const location = { ...repo, dir: here?.root === repo.root ? here.dir : "" };
-    const current = await loadConfig(app.env, repo.root);
+    const current = await loadConfig(app.env, checkoutOf(repo));
     const resolved = resolveToolchain(location, current, request);
     // What the config does not name came from a flag or from detection, and it stays.
     const kept = <T extends ShellCommand>(commands: readonly T[], terms: Partial<T>): T[] =>

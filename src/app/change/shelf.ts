@@ -70,7 +70,10 @@ export async function listChanges(app: App, archived: boolean): Promise<ChangeLi
 }
 
 const locationOf = (app: App, { run }: Known): Promise<Location> =>
-  requireRepository(run?.repo && !run.change?.folder ? run.repo : app.cwd, app.env);
+  requireRepository(
+    run?.repo && !run.change?.folder && existsSync(run.repo) ? run.repo : app.cwd,
+    app.env,
+  );
 
 export async function switchTo(app: App, name: string): Promise<ChangeListing> {
   const known = await findChange(app, name);

@@ -32,7 +32,7 @@ export async function hostedForge(
   repo: Repository,
   { forge }: Config,
 ): Promise<HostedAddress | null> {
-  const git = Git.at(repo.root, app.env);
+  const git = Git.of(repo, app.env);
   const address = await findForge(git, forge);
   if (!address || !forge.api_url) return address;
   const usual = await findForge(git, { kind: address.kind });

@@ -1,5 +1,4 @@
 import { documentFacts, readDocuments } from "../../effects/change/documents.ts";
-import { InputError } from "../../kernel/errors.ts";
 import type { ChangeCommand } from "../../machines/change/commands.ts";
 import type { Stage, StatusEvent } from "../../machines/change/stages.ts";
 import type { App } from "../app.ts";
@@ -12,7 +11,6 @@ export async function moveStage(
   event: StatusEvent,
   stage: Stage,
 ): Promise<void> {
-  await refuseWorkers(app, `\`change ${event}\``);
   const command: ChangeCommand = { type: "move", event, stage, wakes: true };
   await app.engine.send(id, command);
 }
@@ -23,12 +21,4 @@ export async function refreshChange(app: App, id: string): Promise<void> {
   const command: ChangeCommand = { type: "refresh", facts };
   await app.engine.send(id, command);
   await writeStatusFiles(app, id);
-}
-
-/** An agent that could move stages, or answer for a person, could pass its own work. */
-export async function refuseWorkers({ env, engine }: App, what: string): Promise<void> {
-  if (!env.DROVER_STEP || !env.DROVER_RUN) return;
-  if ((await engine.list({ idPrefix: env.DROVER_RUN })).length === 0) return;
-  const message = `An agent may not run ${what}. Finish your step, and Drover moves the change on. Only \`change refresh\` is open to you.`;
-  throw new InputError("not_for_agents", message);
 }

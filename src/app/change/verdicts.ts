@@ -1,3 +1,4 @@
+import { checkoutOf } from "../../effects/git/git.ts";
 import { InputError } from "../../kernel/errors.ts";
 import { clip } from "../../kernel/text.ts";
 import type { Verdict } from "../../machines/change/verdicts.ts";
@@ -9,13 +10,11 @@ import { briefOf } from "../views/brief.ts";
 import { spanOf } from "../views/diff.ts";
 import { sinceShipped } from "../views/local-branch.ts";
 import { chooseShipping } from "./shipping.ts";
-import { refuseWorkers } from "./status-events.ts";
 
 // What a person says of a change, as commands for its run.
 
 /** It goes through the inbox, so it also reaches a change that another process is polling for. */
 export async function say(app: App, id: string, verdict: Verdict): Promise<void> {
-  await refuseWorkers(app, `\`change ${verdict.type}\``);
   if (verdict.type === "revise") {
     // The rework would be paid for, and then have nowhere to be committed.
     const since = await sinceShipped(app, briefOf(app.home, await app.engine.view(id)));
@@ -64,7 +63,7 @@ export async function mergeOrder(
   const ancestorsLanded = ancestors
     .map((record) => changeState(record).delivery)
     .every(({ merged, rejected }) => merged !== null || rejected);
-  const method = flags.method ?? (await loadConfig(app.env, repo.root)).forge.merge_method;
+  const method = flags.method ?? (await loadConfig(app.env, checkoutOf(repo))).forge.merge_method;
   const { seen, allowUnchecked = false } = flags;
   return {
     type: "merge",
@@ -77,9 +76,8 @@ export async function mergeOrder(
 
 /** Typing the command is leave to push. */
 export async function offerAnew(app: App, id: string): Promise<Verdict> {
-  await refuseWorkers(app, "`change push`");
   const { repo } = changeState(await app.engine.view(id)).params.site;
-  const config = await loadConfig(app.env, repo.root);
+  const config = await loadConfig(app.env, checkoutOf(repo));
   const { forge } = await chooseShipping(app, repo, config, { push: true });
   return { type: "offer", forge };
 }

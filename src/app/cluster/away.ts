@@ -126,7 +126,7 @@ function withAncestors(
       const { name, branch } = origin.base?.value ?? {};
       // A change starts from where its base is when its turn comes.
       if (original && branch && name === branch) {
-        const [copy, theirs] = [Git.at(root, world.env), Git.at(original.repo.root, world.env)];
+        const [copy, theirs] = [Git.at(root, world.env), Git.of(original.repo, world.env)];
         const ref = `refs/heads/${branch}`;
         const tip = await theirs.commitOf(ref);
         if (tip) await fetchCommit(copy, theirs, tip).then(() => setRefs(copy, { [ref]: tip }));

@@ -55,7 +55,7 @@ async function sendCommits(
   run: { id: string; kind: string; sited: Sited; repo: Repository; bare: Origin },
 ): Promise<{ origin: Origin } & Pick<Manifest, "refs" | "tip">> {
   const { id, sited, repo } = run;
-  const git = Git.at(repo.root, app.env);
+  const git = Git.of(repo, app.env);
   const notes: Reason[] = [];
   const given = sited.adoption ?? sited.from;
   const base =

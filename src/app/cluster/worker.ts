@@ -59,7 +59,7 @@ async function serve(own: App, cluster: Cluster, home: Home, orders: Orders): Pr
     ...{ ...own.world, meter, breakers },
     blobs: new Blobs(home.blobs, async () => store),
     cacheDir: home.cache,
-    privatePaths: [...own.home.privatePaths, ...home.privatePaths],
+    homes: [own.home, home],
     runDir: (run) => home.runDir(run),
   };
   const stories = storiesOf({ world });

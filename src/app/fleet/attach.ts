@@ -4,7 +4,6 @@ import { listPanes, type Pane } from "../../effects/tmux/panes.ts";
 import { Tmux } from "../../effects/tmux/tmux.ts";
 import { InputError } from "../../kernel/errors.ts";
 import type { App } from "../app.ts";
-import { refuseWorkers } from "../change/status-events.ts";
 
 export interface Workers {
   readonly tmux: Tmux;
@@ -14,7 +13,6 @@ export interface Workers {
 
 /** While a person holds a run's panes, no turn in them ends, no clock runs and no key is sent. */
 export async function holdWorkers(app: App, run: string, held: boolean): Promise<Workers> {
-  await refuseWorkers(app, "`attach`");
   const socket = await readText(socketFile(app.world, run));
   const tmux = socket ? new Tmux(socket, app.env) : null;
   const all = tmux ? await listPanes(tmux) : [];

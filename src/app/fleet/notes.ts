@@ -3,7 +3,6 @@ import { findRepository } from "../../effects/git/repository.ts";
 import { invariant } from "../../kernel/errors.ts";
 import type { Note } from "../../machines/fleet/state.ts";
 import type { App } from "../app.ts";
-import { refuseWorkers } from "../change/status-events.ts";
 import { fleetState, outcomeOf, type Socket, tellFleet } from "./fleet.ts";
 import { fleetView, type NoteView } from "./view.ts";
 
@@ -15,7 +14,6 @@ export interface NewNote {
 }
 
 export async function addNote(app: App, socket: Socket, note: NewNote): Promise<NoteView> {
-  await refuseWorkers(app, "`note add`");
   const { kind = "coordination", refs = [] } = note;
   const repo = refs.length > 0 ? ((await findRepository(app.cwd, app.env))?.root ?? null) : null;
   const [ticket, text] = [randomUUID(), app.world.redact(note.text)];
@@ -29,13 +27,11 @@ export async function updateNote(
   id: string,
   text: string,
 ): Promise<NoteView> {
-  await refuseWorkers(app, "`note update`");
   await tellFleet(app, socket, { type: "update-note", id, text: app.world.redact(text) });
   return viewNote(app, socket, id);
 }
 
 export async function resolveNote(app: App, socket: Socket, id: string): Promise<NoteView> {
-  await refuseWorkers(app, "`note resolve`");
   await tellFleet(app, socket, { type: "resolve-note", id });
   return viewNote(app, socket, id);
 }

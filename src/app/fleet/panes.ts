@@ -16,7 +16,6 @@ import {
 import { type Enrolment, hasJob } from "../../machines/fleet/state.ts";
 import type { App } from "../app.ts";
 import { pointAt } from "../change/fab/archive.ts";
-import { refuseWorkers } from "../change/status-events.ts";
 import { loadConfig } from "../config/load.ts";
 import { fleetState, outcomeOf, requireTmux, type Socket, tellFleet, untilFleet } from "./fleet.ts";
 import { readPanes, redacted } from "./look.ts";
@@ -31,7 +30,6 @@ async function aimAt(
   socket: Socket,
   name: string,
 ): Promise<{ survey: Survey; pane: Pane }> {
-  await refuseWorkers(app, "Steering a pane");
   const survey = new Survey(app, await loadConfig(app.env, null));
   return { survey, pane: await findPane(app, requireTmux(app.env, socket), survey, name) };
 }
@@ -76,7 +74,6 @@ const untilMarked = (app: App, socket: Socket, pane: string): ReturnType<typeof 
 
 /** By its id or its change, whether or not the pane is still there. */
 export async function removePane(app: App, socket: Socket, name: string): Promise<string> {
-  await refuseWorkers(app, "`pane remove`");
   const entries = Object.values((await fleetState(app, socket)).entries);
   const known = PANE_ID.test(name) ? name : entries.find(({ change }) => change === name)?.pane;
   const pane = known ?? (await aimAt(app, socket, name)).pane.id;

@@ -20,7 +20,6 @@ import { pointAt } from "../change/fab/archive.ts";
 import { takeOverFolder } from "../change/fab/take-over.ts";
 import { openChangeFor } from "../change/open.ts";
 import { type ChangeFlags, startChange } from "../change/start.ts";
-import { refuseWorkers } from "../change/status-events.ts";
 import { loadConfig } from "../config/load.ts";
 import { packageFile } from "../home.ts";
 import { changeState } from "../machines.ts";
@@ -97,7 +96,6 @@ async function place(
   repo: string,
   { session, choose }: Placing,
 ): Promise<{ survey: Survey; session: string; because: string }> {
-  await refuseWorkers(app, "Opening a pane");
   const config = await loadConfig(app.env, null);
   const survey = new Survey(app, config);
   if (session !== undefined) {

@@ -4,7 +4,6 @@ import type { AgentState } from "../../machines/fleet/prompt.ts";
 import { type Delta, type FleetState, hasJob } from "../../machines/fleet/state.ts";
 import { seenAfter } from "../../machines/fleet/tick.ts";
 import type { App } from "../app.ts";
-import { refuseWorkers } from "../change/status-events.ts";
 import { fleetState, type Socket, tellFleet, untilFleet } from "./fleet.ts";
 import { lookAround } from "./look.ts";
 import { type FleetView, fleetView, type PaneView, type WatchView } from "./view.ts";
@@ -67,7 +66,6 @@ export async function tick(
 ): Promise<TickView> {
   const { quiet = false, diff = true } = flags;
   if (quiet && !diff) throw new InputError("usage", "--quiet needs the diff. Leave out --no-diff.");
-  await refuseWorkers(app, "`operator tick`");
   const before = (await fleetState(app, socket)).tick.count;
   await tellFleet(app, socket, { type: diff ? "tick" : "poll" });
   const state = await untilFleet(

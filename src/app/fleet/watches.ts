@@ -16,7 +16,6 @@ import type { App } from "../app.ts";
 import { asRequest } from "../change/request.ts";
 import { hostedForge, outsideRun } from "../change/shipping.ts";
 import { prepareStart, type Start, storeChange } from "../change/start.ts";
-import { refuseWorkers } from "../change/status-events.ts";
 import { loadConfig } from "../config/load.ts";
 import { fleetId, fleetState, type Socket, tellFleet } from "./fleet.ts";
 import { changeFor, type Triage, triage } from "./items.ts";
@@ -30,7 +29,6 @@ const USUAL_LIMIT = 3;
 type Changes = Partial<WatchTerms & { enabled: boolean }>;
 
 async function checked(app: App, terms: WatchTerms, changes: Changes): Promise<Changes> {
-  await refuseWorkers(app, "Changing a watch");
   requireQuery({ ...terms, ...changes });
   if (!changes.repo) return changes;
   return {
@@ -70,7 +68,6 @@ export async function changeWatch(
 }
 
 export async function removeWatch(app: App, socket: Socket, name: string): Promise<void> {
-  await refuseWorkers(app, "`watch remove`");
   await tellFleet(app, socket, { type: "remove-watch", name });
 }
 

@@ -11,7 +11,6 @@ import type { LoopParams } from "../../machines/loop/state.ts";
 import { sandboxGaps } from "../agents.ts";
 import type { App } from "../app.ts";
 import { chooseShipping, type PushFlags } from "../change/shipping.ts";
-import { refuseWorkers } from "../change/status-events.ts";
 import { loadConfig } from "../config/load.ts";
 import type { Config } from "../config/schema.ts";
 import { furnishingOf, newId, newSite, requireBase } from "../site.ts";
@@ -82,7 +81,6 @@ export async function startLoop(
   givenConfig?: Config,
 ): Promise<{ id: string; params: LoopParams }> {
   const { env, home, world } = app;
-  await refuseWorkers(app, "`loop start`");
   const rounds = roundsOf(flags.rounds) ?? definition.limits.rounds;
   const location = await requireRepository(app.cwd, env);
   const { root } = location;

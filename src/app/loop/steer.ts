@@ -2,7 +2,6 @@ import { InputError } from "../../kernel/errors.ts";
 import { loopMachine } from "../../machines/loop/machine.ts";
 import { MAX_OWNER_CHARS, type Steer } from "../../machines/loop/owner.ts";
 import type { App } from "../app.ts";
-import { refuseWorkers } from "../change/status-events.ts";
 
 /** Writes to the owner's edge. The executor reads it before its next round. */
 export async function steerLoop(
@@ -11,7 +10,6 @@ export async function steerLoop(
   text: string,
   standing: boolean,
 ): Promise<void> {
-  await refuseWorkers(app, "`loop steer`");
   const { kind } = await app.engine.view(id);
   if (kind !== loopMachine.kind)
     throw new InputError("not_a_loop", `Run ${id} is a ${kind}, and that command is for loops.`);

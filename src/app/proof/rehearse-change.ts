@@ -14,7 +14,7 @@ export async function rehearseChange(
   { params, delivery }: ChangeState,
 ): Promise<string | null> {
   const { repo } = params.site;
-  const git = Git.at(repo.root, app.env);
+  const git = Git.of(repo, app.env);
   // Where git knows no identity, a change commits under Drover's.
   const signs = (await git.ask(["config", "--type=bool", "commit.gpgsign"])) === "true";
   const signed = signs ? await commits(git, "HEAD") : null;

@@ -47,7 +47,7 @@ export async function isInBase(
   { site }: ProofParams,
   { commit, base }: { commit: string; base: string },
 ): Promise<boolean> {
-  return isAncestor(Git.at(site.repo.root, env), commit, base);
+  return isAncestor(Git.of(site.repo, env), commit, base);
 }
 
 export async function startRehearsal(app: App, location: Location): Promise<string> {

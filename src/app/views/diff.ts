@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { Git } from "../../effects/git/git.ts";
 import type { RunRecord } from "../../kernel/engine.ts";
 import { InputError } from "../../kernel/errors.ts";
@@ -33,8 +32,7 @@ export async function spanOf(app: App, id: string): Promise<Span> {
   const commit = tip ?? work?.snapshot?.commit;
   if (!work || !base || !commit)
     throw new InputError("not_prepared", `Run ${id} has no worktree, and so no diff.`);
-  const { root, gitDir } = work.site.repo;
-  return { git: Git.at(existsSync(root) ? root : gitDir, app.env), base, commit };
+  return { git: Git.of(work.site.repo, app.env), base, commit };
 }
 
 function endsOf(record: RunRecord): { base?: string | undefined; tip?: string | undefined } {

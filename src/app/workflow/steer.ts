@@ -3,7 +3,6 @@ import { hasEnded } from "../../kernel/run.ts";
 import type { WorkflowCommand } from "../../machines/workflow/machine.ts";
 import type { WorkflowFacts } from "../../machines/workflow/outline.ts";
 import type { App } from "../app.ts";
-import { refuseWorkers } from "../change/status-events.ts";
 
 /** Stops the turn of a workflow's agent, which goes on in the same conversation with these words. */
 export async function steerAgent(
@@ -12,7 +11,6 @@ export async function steerAgent(
   text: string,
   node: string | null,
 ): Promise<void> {
-  await refuseWorkers(app, "`steer`");
   if (text.trim() === "")
     throw new InputError(
       "usage",

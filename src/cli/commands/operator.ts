@@ -1,6 +1,5 @@
 import { execFile } from "node:child_process";
 import { type App, openApp } from "../../app/app.ts";
-import { refuseWorkers } from "../../app/change/status-events.ts";
 import { loadConfig } from "../../app/config/load.ts";
 import { fleetId, fleetState } from "../../app/fleet/fleet.ts";
 import { paneMap } from "../../app/fleet/map.ts";
@@ -46,7 +45,6 @@ export async function start(
   flags: Flags & { detach?: boolean },
 ): Promise<number> {
   const app = openApp(invocation);
-  await refuseWorkers(app, "`operator start`");
   const tmux = Tmux.find(invocation.env, flags.tmuxSocket);
   const tickMs = (await loadConfig(invocation.env, null)).operator.tick;
   if (flags.detach) await ensureOperator(app, tmux);
@@ -103,7 +101,6 @@ async function serve(
 
 export async function stop(invocation: Invocation, flags: Flags): Promise<number> {
   const app = openApp(invocation);
-  await refuseWorkers(app, "`operator stop`");
   await stopOperator(app, Tmux.find(invocation.env, flags.tmuxSocket));
   return status(invocation, flags);
 }

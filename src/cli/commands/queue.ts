@@ -1,7 +1,6 @@
 import { resolve } from "node:path";
 import { text as readAll } from "node:stream/consumers";
 import { type App, openApp } from "../../app/app.ts";
-import { refuseWorkers } from "../../app/change/status-events.ts";
 import { type Addition, addToQueue } from "../../app/queue/add.ts";
 import { findQueue, queueState, queueToSteer } from "../../app/queue/find.ts";
 import { listItems } from "../../app/queue/list.ts";
@@ -23,12 +22,6 @@ import { safe } from "../render/style.ts";
 import { wordsOrStdin } from "../stdin.ts";
 import { changeFlags, type StartFlags } from "./do.ts";
 
-async function opened(invocation: Invocation, verb: string): Promise<App> {
-  const app = openApp(invocation);
-  await refuseWorkers(app, `\`queue ${verb}\``);
-  return app;
-}
-
 async function shown(invocation: Invocation, app: App, id: string): Promise<number> {
   return report(invocation, { run: await viewRun(app, id), exitCode: EXIT.succeeded });
 }
@@ -45,7 +38,7 @@ export async function add(
   words: string[],
   flags: StartFlags & { from?: string; after?: string[] },
 ): Promise<number> {
-  const app = await opened(invocation, "add");
+  const app = openApp(invocation);
   const texts = await textsOf(words, flags.from);
   const addition: Addition = {
     ...(await changeFlags(invocation, flags)),
@@ -86,7 +79,7 @@ export async function start(
   invocation: Invocation,
   flags: PlanFlags & HandOver & { yes?: boolean; rehearse: boolean },
 ): Promise<number> {
-  const app = await opened(invocation, "start");
+  const app = openApp(invocation);
   const id = await findQueue(app);
   const state = queueState(await app.engine.view(id));
   const plan = await planFor(invocation, flags, state.confirmed ? state.plan : null);
@@ -116,7 +109,7 @@ export async function merge(
   flags: Pick<PlanFlags, "method" | "allowUnchecked"> &
     HandOver & { yes?: boolean; only?: string[] },
 ): Promise<number> {
-  const app = await opened(invocation, "merge");
+  const app = openApp(invocation);
   const { id, command } = await landingOrder(app, named, {
     ...flags,
     confirmed: flags.yes === true,
@@ -130,13 +123,13 @@ export async function resume(
   named: string | undefined,
   flags: { wait: boolean },
 ): Promise<number> {
-  const app = await opened(invocation, "resume");
+  const app = openApp(invocation);
   const id = await queueToSteer(app, named);
   return handOver(invocation, app, id, { ...flags, command: { type: "resume" } });
 }
 
 export async function pause(invocation: Invocation, named: string | undefined): Promise<number> {
-  const app = await opened(invocation, "pause");
+  const app = openApp(invocation);
   const id = await queueToSteer(app, named);
   await steerQueue(app, id, { type: "hold" });
   invocation.tell(["Paused. No further change begins until `drover queue resume`."]);
@@ -144,7 +137,7 @@ export async function pause(invocation: Invocation, named: string | undefined): 
 }
 
 export async function skip(invocation: Invocation, prefix: string): Promise<number> {
-  const app = await opened(invocation, "skip");
+  const app = openApp(invocation);
   const { id, change } = await skipEntry(app, prefix);
   invocation.tell([
     safe(`Skipped ${change}. Its work is kept, and \`drover queue add ${change}\` takes it back.`),
@@ -157,7 +150,7 @@ export async function stop(
   named: string | undefined,
   flags: { now?: boolean },
 ): Promise<number> {
-  const app = await opened(invocation, "stop");
+  const app = openApp(invocation);
   return stopQueue(invocation, app, await queueToSteer(app, named), flags.now ?? false);
 }
 

@@ -1,12 +1,10 @@
 import { openApp } from "../../app/app.ts";
-import { refuseWorkers } from "../../app/change/status-events.ts";
 import { listen } from "../../server/listen.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
 import { untilSignalled } from "../signals.ts";
 
 export async function serve(invocation: Invocation, flags: { port?: number }): Promise<number> {
   const app = openApp(invocation);
-  await refuseWorkers(app, "`serve`");
   const signalled = untilSignalled();
   const { close, ...address } = await listen(app, flags.port);
   // On one line, since whoever started it cannot wait for the end of its output.

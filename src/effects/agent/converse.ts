@@ -4,12 +4,16 @@ import type { EffectContext } from "../../kernel/effect.ts";
 import { clip, some } from "../../kernel/text.ts";
 import type { AgentReport, AgentResult, TurnSpec } from "../../steps/agent.ts";
 import type { Usage } from "../../steps/usage.ts";
+import type { Repository } from "../../steps/workspace.ts";
 import type { World } from "../files/world.ts";
+import { Git } from "../git/git.ts";
 import { boundedLog, Tail, WholeLines } from "../process/output.ts";
-import { supervise } from "../process/supervise.ts";
+import { type Exit, supervise } from "../process/supervise.ts";
 import type { Pass } from "./admission.ts";
+import { watchingCheckout } from "./checkout-watch.ts";
 import type { Listener, Trouble, Turn } from "./driver.ts";
 import { DRIVERS } from "./drivers.ts";
+import { isolate, NOT_ISOLATED } from "./isolation.ts";
 import { openInPane } from "./pane/dialogue.ts";
 import { Worker } from "./pane/worker.ts";
 import { priced } from "./price.ts";
@@ -20,6 +24,8 @@ type Context = EffectContext<AgentReport>;
 
 export type Launch = Pick<Turn, "cwd" | "env" | "prompt" | "render" | "confinement"> & {
   readonly pass: Pass;
+  /** The user's repository, if the turn has to do with one. */
+  readonly repo: Repository | null;
 };
 
 /** Starts the agent's program, follows it to its exit, and says what the turn came to. */
@@ -27,7 +33,7 @@ export async function converse(
   world: World,
   spec: TurnSpec,
   context: Context,
-  { pass, ...launch }: Launch,
+  { pass, repo, ...launch }: Launch,
 ): Promise<AgentResult> {
   const { agent, timeoutMs } = spec;
   const { documentsDir } = spec.workspace;
@@ -73,30 +79,39 @@ export async function converse(
 
   const stderr = new Tail(8000);
   const errors = new WholeLines(listener.output);
-  const exit = await (dialogue.carry ?? supervise)({
-    run: context.run,
-    argv: [...agent.command, ...dialogue.args],
-    cwd: launch.cwd,
-    env: {
-      ...launch.env,
-      ...dialogue.env,
-      DROVER_RUN: context.run,
-      DROVER_STEP: spec.step,
-      DROVER_DIR: documentsDir,
-      ...(dialogue.sessionId && { DROVER_SESSION: dialogue.sessionId }),
-      ...(model && { DROVER_MODEL: model }),
-    },
-    stdin: dialogue.stdin ?? `${launch.prompt}\n`,
-    ...{ signal, timeoutMs },
-    namespaced: true,
-    onStart: () => context.faultPoint("agent.started"),
-    onOutput(text, stream) {
-      watch.heard();
-      if (stream === "stdout") return dialogue.hear(text);
-      stderr.add(text);
-      errors.add(text);
-    },
-  }).finally(watch.follow(dialogue));
+  const { prefix, guardsCheckout } = isolate(world, agent, {
+    repo,
+    writable: [launch.cwd, documentsDir],
+  });
+  if (prefix.length === 0 && process.platform === "linux") await context.note(NOT_ISOLATED);
+  const start = (): Promise<Exit> =>
+    (dialogue.carry ?? supervise)({
+      run: context.run,
+      argv: [...prefix, ...agent.command, ...dialogue.args],
+      cwd: launch.cwd,
+      env: {
+        ...launch.env,
+        ...dialogue.env,
+        DROVER_RUN: context.run,
+        DROVER_STEP: spec.step,
+        DROVER_DIR: documentsDir,
+        ...(dialogue.sessionId && { DROVER_SESSION: dialogue.sessionId }),
+        ...(model && { DROVER_MODEL: model }),
+      },
+      stdin: dialogue.stdin ?? `${launch.prompt}\n`,
+      ...{ signal, timeoutMs },
+      namespaced: true,
+      onStart: () => context.faultPoint("agent.started"),
+      onOutput(text, stream) {
+        watch.heard();
+        if (stream === "stdout") return dialogue.hear(text);
+        stderr.add(text);
+        errors.add(text);
+      },
+    }).finally(watch.follow(dialogue));
+  const exit = await (repo && !guardsCheckout
+    ? watchingCheckout(Git.of(repo, world.env, context.run), context, start)
+    : start());
   errors.flush();
 
   const told = await dialogue.conclude({ ...exit, stderr: String(stderr) });

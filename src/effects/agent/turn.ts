@@ -5,10 +5,10 @@ import type { EffectContext, PerformerOf } from "../../kernel/effect.ts";
 import { DroverError } from "../../kernel/errors.ts";
 import type { Agent, AgentReport, AgentResult, AgentSpec, agentTurn } from "../../steps/agent.ts";
 import { Receipt, type World } from "../files/world.ts";
-import { confinement } from "../process/command.ts";
 import { withPort } from "../process/port.ts";
 import { isProgram } from "../process/which.ts";
-import { Checkout, setupFailed } from "../workspace/checkout.ts";
+import { Checkout } from "../workspace/checkout.ts";
+import { requireSetUp } from "../workspace/setup.ts";
 import { openWorktree } from "../workspace/worktree.ts";
 import { type Pass, whenAdmitted } from "./admission.ts";
 import { converse } from "./converse.ts";
@@ -63,8 +63,8 @@ async function takeTurn(
   const env = agentEnv(agent, world.env);
   requireAgent(agent, env);
   const checkout = await openCheckout(world, spec, context);
-  await checkout.learnSecrets();
-  const { documentsDir, repo } = workspace;
+  await Promise.all([checkout.learnSecrets(), checkout.privateGit.borrowRefs()]);
+  const { documentsDir } = workspace;
   const isUnderWay = spec.begun && (await isInPane(world, agent, context));
   for (const name of isUnderWay ? [] : spec.clear)
     await rm(join(documentsDir, name), { force: true, recursive: true });
@@ -81,9 +81,9 @@ async function takeTurn(
   // Other drivers take their sandbox and the repository's settings from the folder that they start in.
   const cwd = agent.driver === "command" ? join(top, spec.dir ?? "") : top;
   await mkdir(cwd, { recursive: true });
-  const reach = { folders: [top, documentsDir], readOnly: [repo.gitDir, join(top, ".git")] };
   const sandbox = agent.terms?.sandbox ?? { network: false, write: [], hide: [] };
-  const launch = { cwd, prompt, render, pass, confinement: confinement(world, sandbox, reach) };
+  const confinement = checkout.confinement(sandbox, { folders: [documentsDir] });
+  const launch = { cwd, prompt, render, pass, confinement, repo: workspace.repo };
   return withPort(context, workspace.worktree, (port) =>
     converse(world, spec, context, { ...launch, env: { ...env, ...port, ...noPush } }),
   );
@@ -130,8 +130,7 @@ async function openCheckout(world: World, spec: AgentSpec, context: Context): Pr
   const checkout = new Checkout(world, workspace, context.run, "review");
   if ((await checkout.readyFor()) === throwaway) return checkout;
   await checkout.create(workspace.snapshot.commit, context);
-  const failure = await checkout.furnish(context);
-  if (failure) throw setupFailed(failure, context.run);
+  await requireSetUp(world, checkout, context);
   await checkout.markReady(throwaway);
   return checkout;
 }

@@ -1,119 +1,84 @@
-import { existsSync } from "node:fs";
-import { rm, writeFile } from "node:fs/promises";
-import { resolve } from "node:path";
 import type { EffectContext, PerformerOf } from "../../kernel/effect.ts";
 import { DroverError } from "../../kernel/errors.ts";
 import { some } from "../../kernel/text.ts";
 import { DOCUMENTS } from "../../machines/change/survey.ts";
 import type { commitChange, Shipped } from "../../steps/ship.ts";
-import type { Workspace } from "../../steps/workspace.ts";
 import type { World } from "../files/world.ts";
-import { DROVER_IDENTITY, type Git, runRef } from "../git/git.ts";
+import { checkoutOf, DROVER_IDENTITY, type Git, runRef } from "../git/git.ts";
 import { runProgram, throwIfDiskFull } from "../process/command.ts";
-import { forRepositoryCode } from "../process/environment.ts";
 import { lastLines } from "../process/output.ts";
-import { claimBranch } from "../workspace/branch.ts";
+import { claimBranch, keepWorktreeCommits, setBranch } from "../workspace/branch.ts";
 import type { Checkout } from "../workspace/checkout.ts";
+import { commitHooksDir, runWithHooks } from "../workspace/git-hooks.ts";
 import { openWorktree } from "../workspace/worktree.ts";
 import { commitMessage } from "./message.ts";
 
 /** Nobody is there to type a passphrase, so a signer that takes this long is waiting for one. */
 const SIGN_TIMEOUT_MS = 20_000;
 
-/** Git's marks of an operation that an agent left half done, and the command that drops each. */
-const UNFINISHED = {
-  "rebase-merge": "rebase",
-  "rebase-apply": "rebase",
-  MERGE_HEAD: "merge",
-  CHERRY_PICK_HEAD: "cherry-pick",
-  REVERT_HEAD: "revert",
-};
+type Spec = ReturnType<typeof commitChange.spec>;
+
+/** A commit that is yet to be made in the user's repository. */
+interface Draft {
+  readonly tree: string;
+  readonly message: string;
+}
 
 const trailerOf = ({ run, key }: EffectContext): string => `Drover-Run: ${run}/${key}`;
 
+const parentOf = ({ follows, workspace }: Spec): string => follows?.commit ?? workspace.base.commit;
+
 export function commitPerformer(world: World): PerformerOf<typeof commitChange> {
   return {
-    async perform({ workspace: onBase, request, evidence, follows, timeoutMs }, context) {
-      const workspace = onParent(onBase, follows);
-      const worktree = await openWorktree(world, onBase, context);
-      const env = {
-        ...forRepositoryCode(world.env, workspace.furnishing.passEnv),
-        ...(await identity(worktree.git, context)),
-      };
-      const place = { cwd: worktree.path, env };
-      await claimBranch(worktree.git, onBase, context);
-      await requireSigner(worktree.git, context, {
-        ...place,
+    async perform(spec, context) {
+      const { workspace } = spec;
+      const worktree = await openWorktree(world, workspace, context);
+      await claimBranch(worktree, workspace, context);
+      await keepWorktreeCommits(worktree, [workspace.base.commit, parentOf(spec)], context);
+      const env = await identity(worktree.git, context);
+      const draft = {
         tree: workspace.snapshot.tree,
-        timeoutMs: Math.min(timeoutMs, SIGN_TIMEOUT_MS),
-      });
-      await stage(worktree, workspace);
-      context.faultPoint("ship.staged");
+        message: await messageOf(world, spec, context),
+      };
+      const passed = await passHooks(world, worktree, { spec, draft, env }, context);
+      if ("rejected" in passed) return passed;
 
-      const intake = workspace.snapshot.documents[DOCUMENTS.intake];
-      const text = commitMessage({
-        intake: intake ? await world.blobs.get(intake) : "",
-        request: await world.blobs.get(request),
-        evidence,
-        subject: follows?.subject ?? null,
-        trailer: trailerOf(context),
-      });
-      const message = world.redact(text);
-      const file = await worktree.adminFile("drover-message");
-      await writeFile(file, message);
-      const quiet = [
-        "-c",
-        "gc.auto=0",
-        "-c",
-        "maintenance.auto=false",
-        ...(await hooksSetting(worktree, workspace)),
-      ];
-      const argv = ["git", ...quiet, "commit", "--quiet", "--cleanup=verbatim", "--file", file];
-      const { ok, code, cut, how, output } = await runProgram(context, {
-        ...place,
-        argv,
-        timeoutMs,
+      const commit = await sign(worktree.git.with(env), passed, spec, context);
+      // A commit that a hook has rewritten is not yet proved, so it stays off the branch until it is published.
+      const tip = passed.tree === draft.tree ? commit : parentOf(spec);
+      await setBranch(worktree.git, context.run, {
+        branch: workspace.branch,
+        tip,
+        shipped: commit,
       });
       context.faultPoint("ship.committed");
-      if (ok) return { shipped: await handOver(worktree.git, workspace, context, "HEAD") };
-
-      throwIfDiskFull(output);
-      // Git exits 1 when a hook refuses, and 128 when it fails itself.
-      if (code === 1 && !cut) {
-        const rejected = await world.blobs.put(
-          `${output}\n\nThe commit message was:\n\n${message}`,
-        );
-        return { rejected, lastLines: lastLines(output) };
-      }
-      const advice = cut ? "A commit hook may be hanging." : lastLines(output);
-      const cause = `\`git commit\` ${how}. ${advice}\nThe work is kept: put that right, then resume.`;
-      throw new DroverError(cut ? "commit_timeout" : "commit_failed", cause);
+      return { shipped: await handOver(worktree, spec, { commit, tree: passed.tree }, context) };
     },
 
-    async recover({ workspace: onBase, follows }, context) {
-      const { git } = await openWorktree(world, onBase, context);
-      const workspace = onParent(onBase, follows);
-      for (const ref of [`refs/heads/${workspace.branch}`, runRef(context.run, "shipped")]) {
-        const text = await git.ask(["cat-file", "commit", ref]);
-        const isOurs =
-          text?.includes(`\nparent ${workspace.base.commit}\n`) &&
-          text.includes(trailerOf(context));
-        if (isOurs)
-          return {
-            found: "done",
-            value: { shipped: await handOver(git, workspace, context, ref) },
-          };
-      }
-      return { found: "absent" };
+    async recover(spec, context) {
+      const worktree = await openWorktree(world, spec.workspace, context);
+      const { git } = worktree;
+      const commit = await git.commitOf(runRef(context.run, "shipped"));
+      const text = commit && (await git.run(["cat-file", "commit", commit]));
+      const isOurs =
+        text?.includes(`\nparent ${parentOf(spec)}\n`) && text.includes(trailerOf(context));
+      if (!commit || !isOurs) return { found: "absent" };
+      const made = { commit, tree: await git.treeOf(commit) };
+      return { found: "done", value: { shipped: await handOver(worktree, spec, made, context) } };
     },
   };
 }
 
-/** For making the commit, the one that it follows stands in for the base. */
-function onParent(workspace: Workspace, follows: { commit: string } | null): Workspace {
-  return follows
-    ? { ...workspace, base: { ...workspace.base, commit: follows.commit } }
-    : workspace;
+async function messageOf(world: World, spec: Spec, context: EffectContext): Promise<string> {
+  const intake = spec.workspace.snapshot.documents[DOCUMENTS.intake];
+  const text = commitMessage({
+    intake: intake ? await world.blobs.get(intake) : "",
+    request: await world.blobs.get(spec.request),
+    evidence: spec.evidence,
+    subject: spec.follows?.subject ?? null,
+    trailer: trailerOf(context),
+  });
+  return world.redact(text);
 }
 
 async function identity(git: Git, context: EffectContext): Promise<NodeJS.ProcessEnv> {
@@ -126,71 +91,79 @@ async function identity(git: Git, context: EffectContext): Promise<NodeJS.Proces
   return DROVER_IDENTITY;
 }
 
-/** A tool such as husky keeps its hooks in an ignored folder, which a new worktree does not have. */
-async function hooksSetting({ git, path }: Checkout, { repo }: Workspace): Promise<string[]> {
-  const configured = await git.ask([
-    "config",
-    "--show-scope",
-    "--type=path",
-    "--get-all",
-    "core.hooksPath",
-  ]);
-  const dir = configured
-    ?.split("\n")
-    .findLast((line) => !line.startsWith("command"))
-    ?.split("\t")[1];
-  const onlyTheirs = dir && !existsSync(resolve(path, dir)) && existsSync(resolve(repo.root, dir));
-  return onlyTheirs ? ["-c", `core.hooksPath=${resolve(repo.root, dir)}`] : [];
+/** Commits in the private git, with the user's hooks, and gives the draft as they left it. */
+async function passHooks(
+  world: World,
+  worktree: Checkout,
+  { spec, draft, env }: { spec: Spec; draft: Draft; env: NodeJS.ProcessEnv },
+  context: EffectContext,
+): Promise<Draft | { rejected: string; lastLines: string }> {
+  const { privateGit } = worktree;
+  // Whatever the agent did to its branch, its index or its config is undone.
+  await worktree.moveHead(parentOf(spec), spec.workspace.branch);
+  await worktree.stage(draft.tree);
+  await privateGit.resetConfig();
+  context.faultPoint("ship.staged");
+
+  const dir = await commitHooksDir(worktree);
+  const commit = ["commit", "--quiet", "--no-gpg-sign", "--cleanup=verbatim", "--file=-"];
+  const argv = ["git", "-c", `core.hooksPath=${dir}`, ...commit];
+  const launch = { dir, argv, env, stdin: draft.message, timeoutMs: spec.timeoutMs };
+  const { ok, code, cut, how, output } = await runWithHooks(world, worktree, launch, context);
+  if (ok) {
+    const made = await privateGit.lastCommit();
+    if (made.tree !== draft.tree) await worktree.head();
+    // The commit there is not the one that is shipped, and must not be taken for a person's.
+    await worktree.moveHead(parentOf(spec), spec.workspace.branch);
+    return made;
+  }
+  // Git exits 1 when a hook refuses, and 128 when it fails itself.
+  if (code === 1 && !cut) {
+    const rejected = await world.blobs.put(
+      `${output}\n\nThe commit message was:\n\n${draft.message}`,
+    );
+    return { rejected, lastLines: lastLines(output) };
+  }
+  const advice = cut ? "A commit hook may be hanging." : lastLines(output);
+  const cause = `\`git commit\` ${how}. ${advice}\nThe work is kept: put that right, then resume.`;
+  throw new DroverError(cut ? "commit_timeout" : "commit_failed", cause);
 }
 
-/** Tried by itself first, so that a stuck signer is never taken for a failing hook. */
-async function requireSigner(
+/** Makes the commit itself, signed if the user signs. None of the project's code runs here. */
+async function sign(
   git: Git,
+  { tree, message }: Draft,
+  spec: Spec,
   context: EffectContext,
-  trial: { cwd: string; env: NodeJS.ProcessEnv; tree: string; timeoutMs: number },
-): Promise<void> {
-  if ((await git.ask(["config", "--type=bool", "commit.gpgsign"])) !== "true") return;
+): Promise<string> {
+  const args = ["commit-tree", "-p", parentOf(spec), tree];
+  if ((await git.ask(["config", "--type=bool", "commit.gpgsign"])) !== "true")
+    return git.run(args, message);
   context.say("Asking the commit signer");
-  const argv = ["git", "commit-tree", "-S", "-m", "A trial of the signer", trial.tree];
-  const { ok, cut, how, output } = await runProgram(context, { ...trial, argv });
-  if (ok) return;
+  const timeoutMs = Math.min(spec.timeoutMs, SIGN_TIMEOUT_MS);
+  // A signer that is named by a relative path must be the user's, and not the agent's.
+  const cwd = checkoutOf(spec.workspace.repo);
+  const launch = { argv: ["git", ...args, "-S"], cwd, env: git.env, stdin: message, timeoutMs };
+  const { ok, cut, how, output } = await runProgram(context, launch);
+  const commit = output.match(/^[\da-f]{40,64}$/gm)?.at(-1);
+  if (ok && commit) return commit;
+  throwIfDiskFull(output);
   const cause = cut ? `the signer ${how}; it may want a passphrase` : lastLines(output, 3);
-  const message = `commit.gpgsign is on, and signing failed: ${cause}.\nThe work is kept: unlock your key, then resume.`;
-  throw new DroverError(cut ? "signing_timeout" : "signing_failed", message);
+  const advice = `commit.gpgsign is on, and signing failed: ${cause}.\nThe work is kept: unlock your key, then resume.`;
+  throw new DroverError(cut ? "signing_timeout" : "signing_failed", advice);
 }
 
-/** Puts the branch at the base and the snapshot in the index, whatever the agent did to either. */
-async function stage(worktree: Checkout, { branch, base, snapshot }: Workspace): Promise<void> {
-  const { git } = worktree;
-  await rm(await worktree.adminFile("index.lock"), { force: true });
-  for (const [mark, command] of Object.entries(UNFINISHED)) {
-    if (existsSync(await worktree.adminFile(mark))) await git.ask([command, "--quit"]);
-  }
-  await git.run(["update-ref", `refs/heads/${branch}`, base.commit]);
-  await git.run(["symbolic-ref", "HEAD", `refs/heads/${branch}`]);
-  await git.run(["read-tree", "--reset", snapshot.tree]);
-}
-
-/**
- * The worktree steps off the branch, so that the user can check it out. A commit that a hook has
- * rewritten is not yet proved, so it stays off the branch until it is published.
- */
+/** The worktree steps off the branch, which is the user's from now on. */
 async function handOver(
-  git: Git,
-  workspace: Workspace,
+  worktree: Checkout,
+  { workspace: { snapshot } }: Spec,
+  shipped: Shipped,
   context: EffectContext,
-  ref: string,
 ): Promise<Shipped> {
-  const { branch, base, snapshot } = workspace;
-  const commit = await git.run(["rev-parse", ref]);
-  const tree = await git.treeOf(commit);
-  await git.run(["update-ref", runRef(context.run, "shipped"), commit]);
-  await git.run(["update-ref", "--no-deref", "HEAD", commit]);
-  if (tree !== snapshot.tree) {
-    await git.ask(["update-ref", `refs/heads/${branch}`, base.commit, commit]);
-    const paths = await git.list(["diff-tree", "-r", "--name-only", "-z", snapshot.tree, tree]);
-    const message = `A commit hook changed ${some(paths)}. That is checked again, but the reviewer has not seen it.`;
-    await context.note({ code: "hook_rewrote", message });
-  }
-  return { commit, tree };
+  await worktree.moveHead(shipped.commit, null);
+  if (shipped.tree === snapshot.tree) return shipped;
+  const compare = ["diff-tree", "-r", "--name-only", "-z", snapshot.tree, shipped.tree];
+  const message = `A commit hook changed ${some(await worktree.git.list(compare))}. That is checked again, but the reviewer has not seen it.`;
+  await context.note({ code: "hook_rewrote", message });
+  return shipped;
 }

@@ -22,6 +22,8 @@ interface Remains {
   readonly reply: BlobHash | null;
   /** Those with work in them that exists nowhere else. */
   readonly submodules: readonly string[];
+  /** New files that were kept out of the snapshot as accidents. */
+  readonly leftovers: readonly string[];
 }
 
 type Judgement = Partial<
@@ -60,6 +62,10 @@ async function judgeTasks(
   if (left.submodules.length > 0) {
     const message = `The submodule ${some(left.submodules)} has edits or commits that a change to this repository cannot carry. Undo them, and say in your reply what that repository needs.`;
     return { problem: { code: "submodule_edited", message } };
+  }
+  if (left.leftovers.length > 0) {
+    const message = `These files look like accidents, by their names or sizes, and are not in the change: ${some(left.leftovers, 20)}. Delete each one. If one belongs in the commit, add a line \`Keep: ITS/PATH\` to the end of ${join(left.dir, DOCUMENTS.plan)}.`;
+    return { problem: { code: "leftover_files", message } };
   }
   if (left.tree === startTree) {
     const reason = NO_CHANGE.exec(left.reply ? await world.blobs.get(left.reply) : "")?.[1];

@@ -4,10 +4,11 @@ import { join } from "node:path";
 import type { BlobHash } from "../../context/prompt.ts";
 import type { PerformerOf } from "../../kernel/effect.ts";
 import { DOCUMENTS, MEMORY_DIR, PROJECT_DIR, type survey } from "../../machines/change/survey.ts";
-import type { Workspace } from "../../steps/workspace.ts";
+import type { Snapshot, Workspace } from "../../steps/workspace.ts";
 import type { World } from "../files/world.ts";
-import { unsavedSubmodules } from "../git/capture.ts";
+import { isShippable, unsavedSubmodules, untracked } from "../git/capture.ts";
 import { Checkout } from "../workspace/checkout.ts";
+import { leftoversAmong } from "../workspace/leftovers.ts";
 import { takeSnapshot } from "../workspace/snapshot.ts";
 import { openWorktree } from "../workspace/worktree.ts";
 import { readBriefing } from "./briefing.ts";
@@ -34,6 +35,7 @@ export function surveyPerformer(world: World): PerformerOf<typeof survey> {
         tree: snapshot.tree,
         reply,
         submodules: expect.for === "tasks" ? await unsavedSubmodules(worktree.git) : [],
+        leftovers: await newLeftovers(worktree, workspace, files),
       });
       if (judged.review)
         await new Checkout(world, workspace, context.run, "review").remove(context);
@@ -55,6 +57,20 @@ export function surveyPerformer(world: World): PerformerOf<typeof survey> {
       };
     },
   };
+}
+
+/** The author is asked about each once. One that it then leaves there stays out of the change. */
+async function newLeftovers(
+  { git }: Checkout,
+  workspace: Workspace,
+  { leftOut }: Snapshot,
+): Promise<string[]> {
+  const fresh = leftOut.filter(
+    (path) => !workspace.snapshot.leftOut.includes(path) && isShippable(path),
+  );
+  const suspects = await leftoversAmong(git, fresh, workspace);
+  const unignored = suspects.length > 0 ? await untracked(git) : [];
+  return suspects.filter((path) => unignored.includes(path));
 }
 
 function hasFolder({ path }: Checkout, folder: string): boolean {

@@ -1,8 +1,18 @@
+import { appendFileSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Breakers, Meter } from "../../steps/terms.ts";
 import type { Blobs } from "./blobs.ts";
 import { readText, writeDurably } from "./durable.ts";
 import type { Secrets } from "./secrets.ts";
+
+export interface HomePaths {
+  readonly dir: string;
+  readonly serverToken: string;
+  /** What no confined command may see. */
+  readonly privatePaths: readonly string[];
+  /** The config, the user's approvals and the caches, which no agent may write. */
+  readonly trusted: { readonly file: string; readonly folders: readonly string[] };
+}
 
 /** What performers know of this machine. None of them reads `process.env` for itself. */
 export interface World {
@@ -12,14 +22,22 @@ export interface World {
   readonly promptsDir: string;
   /** For what can be made again. */
   readonly cacheDir: string;
-  /** Drover's own files, which no confined command may see. */
-  readonly privatePaths: readonly string[];
+  /** Where Drover keeps its own files. A worker has a home of its own besides its user's. */
+  readonly homes: readonly HomePaths[];
   readonly secrets: Secrets;
   readonly meter: Meter;
   readonly breakers: Breakers;
   runDir(run: string): string;
   /** Takes the secrets out of text that is to be stored or sent. */
   redact(text: string): string;
+}
+
+/** Only what exists can be hidden, so the server's token gets an empty file before any server has run. */
+export function reserveTokens({ homes }: World): string[] {
+  return homes.map(({ serverToken }) => {
+    if (!existsSync(serverToken)) appendFileSync(serverToken, "", { mode: 0o600 });
+    return serverToken;
+  });
 }
 
 /** What an effect writes down for its own `recover`, in case the journal never hears of it. */

@@ -4,6 +4,7 @@ import { isAncestor } from "../git/ancestry.ts";
 import { DROVER_IDENTITY, type Git } from "../git/git.ts";
 import { lastLines } from "../process/output.ts";
 import type { PullRequest } from "./forge.ts";
+import { fastForward } from "./landing.ts";
 
 /**
  * The commit that the base would move to. It always has the head's own tree, so a base that has
@@ -40,14 +41,15 @@ export async function mergeCommit(
 }
 
 /** Fast-forwards a branch, with its files if it is checked out. Gives what is in the way, if anything. */
-export async function advanceBranch(git: Git, branch: string, to: string): Promise<Reason | null> {
+export async function advanceBranch(
+  git: Git,
+  { branch, to, record }: { branch: string; to: string; record: string },
+): Promise<Reason | null> {
   const ref = `refs/heads/${branch}`;
   const checkout = await git.run(["for-each-ref", "--format=%(worktreepath)", ref]);
-  // Git carries unrelated edits over, and refuses to touch a file that has any.
-  const careful = ["--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-squash"];
   // A fetch, unlike `update-ref`, also refuses a branch that is being rebased.
   const { ok, stderr } = checkout
-    ? await git.in(checkout).attempt(["merge", "--quiet", ...careful, to])
+    ? await fastForward(git.in(checkout), to, record)
     : await git.attempt(["fetch", "--quiet", "--no-write-fetch-head", ".", `${to}:${ref}`]);
   if (ok) return null;
   const message = `${branch} was not moved, and your files are as they were. Git says:\n${lastLines(stderr)}`;

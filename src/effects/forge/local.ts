@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import type { EffectContext } from "../../kernel/effect.ts";
 import { DroverError, invariant } from "../../kernel/errors.ts";
 import type { Repository } from "../../steps/workspace.ts";
@@ -16,6 +16,7 @@ import {
   type PullRequest,
   unmergeable,
 } from "./forge.ts";
+import { undoInterrupted } from "./landing.ts";
 import { advanceBranch, mergeCommit } from "./local-merge.ts";
 
 /** `landing` is the commit that a merge was about to move the base to. */
@@ -32,7 +33,7 @@ export class LocalForge implements Forge {
   readonly #file: string;
 
   constructor(world: World, repo: Repository, context: EffectContext) {
-    this.#git = Git.at(repo.root, world.env, context.run);
+    this.#git = Git.of(repo, world.env, context.run);
     this.#repo = repo;
     this.#context = context;
     this.#file = join(repo.gitDir, "drover", "pulls.json");
@@ -110,6 +111,8 @@ export class LocalForge implements Forge {
 
   merge(number: number, { commit, method }: Merging): Promise<MergeResult> {
     return this.#locked(async () => {
+      const record = join(dirname(this.#file), "landing.json");
+      await undoInterrupted(this.#git, record);
       const pull = await this.pull(number);
       if (pull.mergeCommit && pull.head === commit) return { merged: pull.mergeCommit };
       const refused = unmergeable(pull, commit);
@@ -117,7 +120,7 @@ export class LocalForge implements Forge {
       const landing = await mergeCommit(this.#git, pull, method);
       if (typeof landing !== "string") return { refused: landing };
       await this.#edit(number, { landing, head: commit });
-      const obstacle = await advanceBranch(this.#git, pull.base, landing);
+      const obstacle = await advanceBranch(this.#git, { branch: pull.base, to: landing, record });
       if (obstacle) return { refused: obstacle };
       await this.#edit(number, { state: "merged", mergeCommit: landing });
       return { merged: landing };

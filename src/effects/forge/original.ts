@@ -21,7 +21,7 @@ export class OriginalForge extends LocalForge {
   ) {
     super(world, repo, context);
     this.#copy = Git.at(copy.root, world.env, context.run);
-    this.#git = Git.at(repo.root, world.env, context.run);
+    this.#git = Git.of(repo, world.env, context.run);
     this.#branch = branch;
     this.#brought = new BroughtBranch(this.#git, context.run, branch);
   }

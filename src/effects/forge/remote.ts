@@ -4,6 +4,7 @@ import type { HostedAddress } from "../../steps/forge.ts";
 import type { Repository } from "../../steps/workspace.ts";
 import type { World } from "../files/world.ts";
 import { Git, repositoryLock } from "../git/git.ts";
+import { usesLfs } from "../git/lfs.ts";
 import { type Finished, runProgram, throwIfDiskFull } from "../process/command.ts";
 import { lastLines } from "../process/output.ts";
 import { signIn } from "./token.ts";
@@ -24,7 +25,7 @@ export class Remote {
     context: EffectContext,
   ) {
     const { repo, address, token } = place;
-    this.#git = Git.at(repo.root, world.env, context.run).with(signIn(world.env, address, token));
+    this.#git = Git.of(repo, world.env, context.run).with(signIn(world.env, address, token));
     this.#repo = repo;
     this.#address = address;
     this.#context = context;
@@ -47,12 +48,14 @@ export class Remote {
     return this.#git.commitOf(tracking);
   }
 
-  /** An empty `commit` deletes. It runs in the user's checkout, so that only their own hooks run. */
+  /** An empty `commit` deletes. It has the user's credentials, so no hook runs here. */
   async push(branch: string, commit: string, expected: string | null): Promise<"pushed" | "moved"> {
     const { remote } = this.#address;
     const ref = `refs/heads/${branch}`;
-    const flags = ["--quiet", "--no-follow-tags", "--recurse-submodules=no"];
+    const flags = ["--quiet", "--no-verify", "--no-follow-tags", "--recurse-submodules=no"];
     const lease = `--force-with-lease=${ref}:${expected ?? ""}`;
+    if (commit && (await usesLfs(this.#git, commit)))
+      await this.#reach(["lfs", "push", remote, commit]);
     const pushed = await this.#run(["push", ...flags, lease, "--", remote, `${commit}:${ref}`]);
     if (pushed.ok) return "pushed";
     throwIfDiskFull(pushed.output);
@@ -69,6 +72,7 @@ export class Remote {
     const tried = await this.#run([
       "push",
       "--dry-run",
+      "--no-verify",
       "--quiet",
       "--",
       remote,

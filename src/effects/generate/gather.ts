@@ -14,7 +14,7 @@ export function gatherPerformer(world: World): PerformerOf<typeof gatherEdits> {
       const { snapshot, branch } = workspace;
       const { output } = await thaw(world, type);
       const worktree = await openWorktree(world, workspace, context);
-      const git = await privateIndex(worktree.git, await worktree.adminFile("drover-gather-index"));
+      const git = await privateIndex(worktree.git, worktree.adminFile("drover-gather-index"));
       await git.run(["read-tree", snapshot.commit]);
       const { tree } = await captureTree(
         git,
@@ -23,11 +23,11 @@ export function gatherPerformer(world: World): PerformerOf<typeof gatherEdits> {
       if (tree === snapshot.tree) return { snapshot, stat: "no edits by hand" };
 
       // They may have made commits of their own.
-      const parents = [...new Set([snapshot.commit, await git.run(["rev-parse", "HEAD"])])];
+      const parents = [...new Set([snapshot.commit, (await worktree.head()) ?? snapshot.commit])];
       const what = { tree, parents, message: "Take in the edits made by hand" };
       const commit = await git.keep(snapshotRef(context.run, undefined), what);
-      await worktree.git.run(["symbolic-ref", "HEAD", `refs/heads/${branch}`]);
-      await worktree.git.run(["reset", "--quiet", commit, "--"]);
+      await git.run(["update-ref", `refs/heads/${branch}`, commit]);
+      await worktree.moveHead(commit, branch);
       const stat = await git.run(["diff-tree", "-r", "--shortstat", snapshot.commit, commit]);
       return { snapshot: { ...snapshot, commit, tree }, stat: stat.trim() };
     },

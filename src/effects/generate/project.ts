@@ -51,7 +51,7 @@ export class Project {
     this.#world = world;
     this.#workspace = workspace;
     this.#context = context;
-    this.git = Git.at(workspace.repo.root, world.env, context.run);
+    this.git = Git.of(workspace.repo, world.env, context.run);
   }
 
   /** In git's order, which is the same everywhere. */
@@ -113,15 +113,11 @@ export class Project {
     const what = { tree, parents: [snapshot.commit], message };
     const commit = await this.git.keep(snapshotRef(run, undefined), what);
     const worktree = await openWorktree(this.#world, this.#workspace, this.#context);
-    await rm(await worktree.adminFile("index.lock"), { force: true });
-    await worktree.git.run([
-      "checkout",
-      "--quiet",
-      "--force",
-      "-B",
-      this.#workspace.branch,
-      commit,
-    ]);
+    const { branch } = this.#workspace;
+    await rm(worktree.adminFile("index.lock"), { force: true });
+    await worktree.git.run(["read-tree", "--reset", "-u", commit]);
+    await this.git.run(["update-ref", `refs/heads/${branch}`, commit]);
+    await worktree.moveHead(commit, branch);
     return { ...snapshot, commit, tree };
   }
 

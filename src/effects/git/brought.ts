@@ -7,11 +7,12 @@ export const QUIET_FETCH = [
   "--no-auto-maintenance",
 ];
 
-/** From another repository on this machine. No ref holds it until the caller sets one. */
-export async function fetchCommit(into: Git, from: Git, commit: string): Promise<void> {
-  if (await into.commitOf(commit)) return;
+/** From another repository on this machine. No ref holds it until the caller sets one. False if it was there already. */
+export async function fetchCommit(into: Git, from: Git, commit: string): Promise<boolean> {
+  if (await into.commitOf(commit)) return false;
   const fetch = ["-c", "protocol.version=2", "fetch", ...QUIET_FETCH, "--no-recurse-submodules"];
   await into.run([...fetch, "--", from.cwd, commit]);
+  return true;
 }
 
 /** A run's branch in the person's repository, where workers made its commits in a copy. */

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { copyFile, rm, stat, utimes } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { stageEdits } from "./edited.ts";
 import type { Git } from "./git.ts";
 
 const CACHES = /^(node_modules|__pycache__|\.venv|\.(pytest|mypy|ruff)_cache|\.DS_Store)$/;
@@ -13,14 +14,20 @@ export interface Captured {
   readonly nested: readonly string[];
   /** The untracked files that were not wanted. */
   readonly skipped: readonly string[];
+  /** Those that were left out as accidents. */
+  readonly leftovers: readonly string[];
 }
 
 /**
  * Writes a checkout's files as a tree, with those untracked ones that are wanted. `git` must be
  * set to a private index, so that whatever is staged in the checkout stays as it is.
  */
-export async function captureTree(git: Git, wanted: (path: string) => boolean): Promise<Captured> {
-  await git.run(["add", "--update"]);
+export async function captureTree(
+  git: Git,
+  wanted: (path: string) => boolean,
+  leftoversAmong: (paths: readonly string[]) => Promise<string[]> = async () => [],
+): Promise<Captured> {
+  await stageEdits(git);
   const found = await untracked(git);
   // A Python environment can have any name, but it always holds this file.
   const environments = found
@@ -29,7 +36,8 @@ export async function captureTree(git: Git, wanted: (path: string) => boolean): 
   const files = found.filter(
     (path) => !path.endsWith("/") && !environments.some((dir) => path.startsWith(dir)),
   );
-  const added = files.filter(wanted);
+  const leftovers = await leftoversAmong(files.filter(wanted));
+  const added = files.filter((path) => wanted(path) && !leftovers.includes(path));
   if (added.length > 0) {
     await git.run(["update-index", "--add", "--replace", "-z", "--stdin"], added.join("\0"));
   }
@@ -37,6 +45,7 @@ export async function captureTree(git: Git, wanted: (path: string) => boolean): 
     tree: await git.run(["write-tree"]),
     nested: found.filter((path) => path.endsWith("/") && !isCache(path)),
     skipped: [...files.filter((path) => !wanted(path)), ...environments],
+    leftovers,
   };
 }
 
@@ -99,12 +108,15 @@ const SUBMODULE_PROBE = `if [ -n "$(git status --porcelain)$(git rev-list -1 HEA
 /** Starts a private index from the checkout's own, whose file times spare git from hashing. */
 export async function privateIndex(git: Git, path: string): Promise<Git> {
   const own = await git.run(["rev-parse", "--path-format=absolute", "--git-path", "index"]);
-  await Promise.all([path, `${path}.lock`].map((file) => rm(file, { force: true })));
-  const times = await stat(own).catch(() => null);
-  if (times) {
-    await copyFile(own, path);
-    // Git trusts a file's time only if it is older than the index's.
-    await utimes(path, times.atime, times.mtime);
-  }
+  await copyIndex(own, path);
   return git.with({ GIT_INDEX_FILE: path });
+}
+
+export async function copyIndex(from: string, to: string): Promise<void> {
+  await Promise.all([to, `${to}.lock`].map((file) => rm(file, { force: true })));
+  const times = await stat(from).catch(() => null);
+  if (!times) return;
+  await copyFile(from, to);
+  // Git trusts a file's time only if it is older than the index's.
+  await utimes(to, times.atime, times.mtime);
 }

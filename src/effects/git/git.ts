@@ -1,6 +1,8 @@
 import { execFile } from "node:child_process";
 import { existsSync, statfsSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { DroverError, diskFull, errorCode } from "../../kernel/errors.ts";
+import type { Repository } from "../../steps/workspace.ts";
 import { throwIfDiskFull } from "../process/command.ts";
 import { childEnv } from "../process/environment.ts";
 import { lastLines } from "../process/output.ts";
@@ -56,6 +58,11 @@ export class Git {
       GIT_NO_REPLACE_OBJECTS: "1",
     };
     return new Git(cwd, { ...childEnv(env), ...fixed, ...(run && { [tagName(run)]: "git" }) });
+  }
+
+  /** In the user's repository, even once the checkout that a run began in has been removed. */
+  static of(repo: Repository, env: NodeJS.ProcessEnv, run?: string): Git {
+    return Git.at(checkoutOf(repo), env, run);
   }
 
   in(cwd: string): Git {
@@ -150,6 +157,15 @@ function cannotStart(cwd: string): DroverError {
         "git is not installed, or not on PATH. Install git 2.38 or later.",
       )
     : new DroverError("folder_missing", `The folder ${cwd} is gone. Put it back, then try again.`);
+}
+
+/**
+ * The user's checkout. If that was a linked worktree and is gone, it is their main one, or for a
+ * bare repository git's folder.
+ */
+export function checkoutOf({ root, gitDir }: Repository): string {
+  if (existsSync(join(root, ".git")) || !existsSync(gitDir)) return root;
+  return basename(gitDir) === ".git" ? dirname(gitDir) : gitDir;
 }
 
 /** Everything that Drover keeps for a run lives under `refs/drover/<run>/`. */

@@ -160,7 +160,7 @@ export class Lodging {
 
   get #git(): Git | null {
     const repo = this.#repo;
-    return repo && existsSync(repo.gitDir) ? Git.at(repo.root, this.#depot.world.env) : null;
+    return repo && existsSync(repo.gitDir) ? Git.of(repo, this.#depot.world.env) : null;
   }
 
   /** The documents come before the worktree, so that no task is saved as ticked without its edits. */

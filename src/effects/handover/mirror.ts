@@ -85,7 +85,7 @@ export class Mirror {
       const manifest = await getManifest(this.#depot.store, handover);
       if (isOwn) await remakeOwn(this.#depot, repo.root, { run: this.#run, origin, manifest });
       else if (existsSync(repo.root)) {
-        const git = Git.at(repo.root, this.#depot.world.env);
+        const git = Git.of(repo, this.#depot.world.env);
         const obstacle = await this.#fetch(git, origin, manifest);
         if (obstacle) return obstacle;
       }

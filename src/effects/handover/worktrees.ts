@@ -6,6 +6,7 @@ import type { World } from "../files/world.ts";
 import { captureTree, isShippable, privateIndex } from "../git/capture.ts";
 import { DROVER_IDENTITY } from "../git/git.ts";
 import { Checkout } from "../workspace/checkout.ts";
+import { leftoversAmong } from "../workspace/leftovers.ts";
 import { buildWorktree } from "../workspace/worktree.ts";
 import type { SavedWorktree } from "./manifest.ts";
 
@@ -26,17 +27,22 @@ export async function saveWorktree(
 ): Promise<SavedWorktree | null> {
   const checkout = new Checkout(world, workspace, run, "worktree");
   if ((await checkout.readyFor()) === null) return null;
-  const index = await checkout.adminFile("drover-handover-index");
+  const index = checkout.adminFile("drover-handover-index");
   const git = await privateIndex(checkout.git, index);
   const furniture = new Set(workspace.snapshot.furniture);
   // What an earlier snapshot holds stays in, even if git has since been told to ignore it.
   await git.run(["read-tree", "--reset", workspace.snapshot.tree]);
-  const { tree } = await captureTree(git, (path) => !furniture.has(path) && isShippable(path));
+  const { tree } = await captureTree(
+    git,
+    (path) => !furniture.has(path) && isShippable(path),
+    (paths) => leftoversAmong(git, paths, workspace),
+  );
   await rm(index, { force: true });
-  const told = await git.ask(["rev-parse", "HEAD", "--symbolic-full-name", "HEAD"]);
-  const [head = workspace.base.commit, name = "HEAD"] = told?.split("\n") ?? [];
-  const on = name === "HEAD" ? null : name;
+  const told = await checkout.privateGit.head();
+  const head = told?.commit ?? workspace.base.commit;
+  const on = told?.branch ? `refs/heads/${told.branch}` : null;
   if (last?.tree === tree && last.head === head) return { ...last, on };
+  await checkout.privateGit.share(head);
   const args = ["commit-tree", "--no-gpg-sign", "-p", head, "-m", "The worktree as it stood", tree];
   return { commit: await git.with(DROVER_IDENTITY).run(args), tree, head, on };
 }
@@ -50,8 +56,5 @@ export async function restoreWorktree(
   // The documents have come back as they stood too, and so are not taken from the snapshot.
   const snapshot = { ...workspace.snapshot, commit, documents: {} };
   const checkout = await buildWorktree(world, { ...workspace, snapshot }, context);
-  const { git } = checkout;
-  await git.run(["update-ref", "--no-deref", "HEAD", head]);
-  if (on && (await git.commitOf(on)) === head) await git.run(["symbolic-ref", "HEAD", on]);
-  await git.run(["reset", "--quiet"]);
+  await checkout.moveHead(head, on?.replace("refs/heads/", "") ?? null);
 }

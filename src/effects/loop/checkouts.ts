@@ -37,7 +37,7 @@ export function rollBackPerformer(world: World): PerformerOf<typeof rollBack> {
           code: "edits_undone",
           message: `Edits that closed no round were undone, and saved as ${ref}.`,
         });
-        const git = checkout.git.with({ GIT_INDEX_FILE: await checkout.adminFile(SNAPSHOT_INDEX) });
+        const git = checkout.git.with({ GIT_INDEX_FILE: checkout.adminFile(SNAPSHOT_INDEX) });
         await git.until(context.signal).run(["read-tree", "--reset", "-u", closed.commit]);
       }
       return { ...closed, leftOut };

@@ -38,7 +38,7 @@ export function filesPerformer(world: World): PerformerOf<typeof writeFiles> {
       for (const file of Object.keys(written.hashes))
         if (!Object.hasOwn(live, file)) await rm(join(dir, file), { force: true });
       if (checkpoint && checkpoint !== written.checkpoint)
-        await Git.at(repo.root, world.env, context.run).run([
+        await Git.of(repo, world.env, context.run).run([
           "update-ref",
           runRef(context.run, "audited"),
           checkpoint,

@@ -4,7 +4,7 @@ import { stripVTControlCharacters } from "node:util";
 import type { EffectContext } from "../../kernel/effect.ts";
 import { diskFull } from "../../kernel/errors.ts";
 import type { Sandbox, ShellCommand } from "../../steps/workspace.ts";
-import type { World } from "../files/world.ts";
+import { reserveTokens, type World } from "../files/world.ts";
 import { boundedLog, Tail, WholeLines } from "./output.ts";
 import { type Confinement, confined, sandboxGap } from "./sandbox.ts";
 import { describeExit, type Exit, type Launch, supervise } from "./supervise.ts";
@@ -60,18 +60,20 @@ async function confine(
   const gap = sandboxGap(env);
   // Bubblewrap brings a PID namespace of its own.
   if (gap === null) return { argv: confined(argv, sandbox, env), namespaced: false };
-  const message = `Checks run with no sandbox, so they can do whatever you can. ${gap}`;
+  const message = `Checks, set-up and hooks run with no sandbox, so they can do whatever you can. ${gap}`;
   await context.note({ code: "checks_unconfined", message });
   return {};
 }
 
 /** What keeps a command's writes to `folders`, and Drover's own files from it. */
 export function confinement(
-  { privatePaths }: World,
+  world: World,
   sandbox: Sandbox | null | undefined,
   paths: Pick<Confinement, "folders" | "readOnly">,
 ): Confinement | null {
-  return sandbox ? { ...sandbox, ...paths, hide: [...privatePaths, ...sandbox.hide] } : null;
+  if (!sandbox) return null;
+  const own = [...world.homes.flatMap(({ privatePaths }) => privatePaths), ...reserveTokens(world)];
+  return { ...sandbox, ...paths, hide: [...own, ...sandbox.hide] };
 }
 
 /** Runs a command from the user's config. `place.cwd` is the top of a checkout. */
@@ -87,6 +89,16 @@ export async function runShell(
   }
   context.say(`$ ${command}`);
   return runProgram(context, { ...place, cwd, timeoutMs, argv: ["/bin/sh", "-c", command] });
+}
+
+/** What to tell of a confined command that failed, if its words point at the sandbox. */
+export function sandboxAdvice(output: string): string | null {
+  const reload = "A change that is under way needs `resume --reload-config` to see that.";
+  if (/EROFS|Read-only file system/i.test(output))
+    return `A command tried to write outside its checkout, which the sandbox refuses. List that folder in \`sandbox.write\`. ${reload}`;
+  if (/Permission denied \(publickey|Host key verification failed/.test(output))
+    return `The sandbox keeps your SSH keys from the project's code. To lend it your SSH agent, add SSH_AUTH_SOCK to \`worktree.pass_env\`. ${reload}`;
+  return null;
 }
 
 /** A program that ran out of disk says nothing of the code, so nobody is sent to repair it. */

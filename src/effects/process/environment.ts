@@ -23,18 +23,10 @@ export function withoutTokens(
   return Object.fromEntries(entries.filter(([name]) => keep.includes(name) || !TOKENS.test(name)));
 }
 
-/** A check has the network, and no need of a model. */
+/** A check, set-up or a hook has the network, and no need of a model. */
 export function forChecks(env: NodeJS.ProcessEnv, keep: readonly string[]): NodeJS.ProcessEnv {
   const entries = Object.entries(withoutTokens(env, keep));
   return Object.fromEntries(
     entries.filter(([name]) => keep.includes(name) || !MODEL_KEYS.test(name)),
   );
-}
-
-/** For set-up and commit hooks. An agent can edit those, yet they must install and sign. */
-export function forRepositoryCode(
-  env: NodeJS.ProcessEnv,
-  keep: readonly string[],
-): NodeJS.ProcessEnv {
-  return withoutTokens(env, ["NPM_TOKEN", "NODE_AUTH_TOKEN", "SSH_AUTH_SOCK", ...keep]);
 }

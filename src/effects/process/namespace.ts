@@ -9,13 +9,17 @@ let probed: readonly string[] | undefined;
  */
 export function namespacePrefix(env: NodeJS.ProcessEnv): readonly string[] {
   if (env.DROVER_NO_NAMESPACE || process.platform !== "linux") return [];
-  probed ??= probe({ PATH: `/usr/bin:/bin:${env.PATH ?? ""}` });
+  probed ??= probe(env);
   return probed;
 }
 
+export function systemProgram(name: string, env: NodeJS.ProcessEnv): string | null {
+  return which(name, { PATH: `/usr/bin:/bin:${env.PATH ?? ""}` });
+}
+
 function probe(env: NodeJS.ProcessEnv): readonly string[] {
-  const setpriv = which("setpriv", env);
-  const unshare = which("unshare", env);
+  const setpriv = systemProgram("setpriv", env);
+  const unshare = systemProgram("unshare", env);
   if (!setpriv || !unshare) return [];
   const asUser = ["--user", "--map-current-user"];
   // Root keeps its rights over other users' files only outside a user namespace.
@@ -27,7 +31,9 @@ function probe(env: NodeJS.ProcessEnv): readonly string[] {
     ...["/bin/sh", "-c", 'trap : TERM; "$@"; exit $?', "drover"],
   ]);
   const working = prefixes.find(
-    (args) => spawnSync(setpriv, [...args, "true"], { env, stdio: "ignore" }).status === 0,
+    (args) =>
+      spawnSync(setpriv, [...args, "true"], { env: { PATH: "/usr/bin:/bin" }, stdio: "ignore" })
+        .status === 0,
   );
   return working ? [setpriv, ...working] : [];
 }

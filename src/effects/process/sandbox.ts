@@ -1,8 +1,9 @@
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Sandbox } from "../../steps/workspace.ts";
+import { makeFolder } from "../files/durable.ts";
 import { lastLines } from "./output.ts";
 import { which } from "./which.ts";
 
@@ -17,15 +18,22 @@ const CREDENTIALS = [
   ...[".local/share/keyrings", "Library/Keychains", ".cache/huggingface/token"],
 ];
 
-/** Where package managers and compilers keep what they fetch and build. */
-const CACHES = [
-  ...[".cache", ".npm", ".yarn/berry", ".local/share/pnpm/store", ".bun/install/cache"],
-  ...[".cargo/registry", ".cargo/git", "go/pkg", ".m2/repository", ".gradle", ".nuget", ".dotnet"],
-  ...[".local/share/NuGet", "Library/Caches"],
-];
-
-/** Those that are made if they are missing, since a confined command could not make them. */
-const ALWAYS = [".cache", ".npm"];
+/**
+ * Where package managers and compilers keep what they fetch and build, by the program that uses
+ * each. A confined command could not make one, so it is made if that program is installed.
+ */
+const CACHES: Readonly<Record<string, readonly string[]>> = {
+  sh: [".cache", ".npm", ...(process.platform === "darwin" ? ["Library/Caches"] : [])],
+  yarn: [".yarn/berry"],
+  pnpm: [".local/share/pnpm/store"],
+  bun: [".bun/install/cache"],
+  uv: [".local/share/uv/python"],
+  cargo: [".cargo/registry", ".cargo/git"],
+  go: ["go/pkg"],
+  mvn: [".m2/repository"],
+  java: [".gradle"],
+  dotnet: [".nuget", ".dotnet", ".local/share/NuGet"],
+};
 
 const SEATBELT = "/usr/bin/sandbox-exec";
 
@@ -66,53 +74,87 @@ export function confined(
   confinement: Confinement,
   env: NodeJS.ProcessEnv,
 ): string[] {
-  const paths = resolvePaths(confinement, env);
-  return process.platform === "darwin"
-    ? [SEATBELT, "-p", seatbeltProfile(paths, confinement.network, env), ...argv]
-    : [...bubblewrap(paths, confinement.network, { argv, env }), "--", ...argv];
+  const rules = rulesOf(confinement, env);
+  const { network } = confinement;
+  if (process.platform !== "darwin")
+    return [...bubblewrap(rules, network, { argv, env }), "--", ...argv];
+  const temporary = realPaths(["/dev", "/private/tmp", env.TMPDIR], env);
+  const closed = ["(deny network-outbound)", '(allow network-outbound (remote ip "localhost:*"))'];
+  const first = ["(deny file-write*)", ...(network ? [] : closed)];
+  return [...seatbelt(first, [...outsideIn([["write", temporary]]), ...rules]), ...argv];
 }
 
-/** Real paths that exist. Each list overrides those before it. */
-interface Paths {
-  readonly caches: readonly string[];
-  readonly hidden: readonly string[];
-  readonly writable: readonly string[];
-  readonly readOnly: readonly string[];
+/** What may be done with a path and all that is under it. */
+export interface Access {
+  readonly access: "write" | "read" | "hidden";
+  readonly path: string;
 }
 
-function resolvePaths(confinement: Confinement, env: NodeJS.ProcessEnv): Paths {
-  const home = env.HOME || homedir();
-  const atHome = (name: string): string => join(home, name);
-  const real = (paths: readonly (string | undefined)[]): string[] =>
-    paths
-      .flatMap((path) => (path?.startsWith("~/") ? atHome(path.slice(2)) : (path ?? [])))
-      .filter((path) => existsSync(path))
-      .map((path) => realpathSync(path));
-  for (const name of ALWAYS) {
+/** In the order in which to apply them: the deepest decides, and of two for one path the later. */
+export function outsideIn(
+  groups: readonly (readonly [Access["access"], readonly string[]])[],
+): Access[] {
+  const last = new Map(
+    groups.flatMap(([access, paths]) => paths.map((path) => [path, access] as const)),
+  );
+  const depth = ({ path }: Access): number => path.split("/").length;
+  return [...last].map(([path, access]) => ({ path, access })).sort((a, b) => depth(a) - depth(b));
+}
+
+const expand = (path: string, env: NodeJS.ProcessEnv): string =>
+  path.startsWith("~/") ? join(env.HOME || homedir(), path.slice(2)) : path;
+
+/** Of those that exist. A path may start with `~/`. */
+export function realPaths(
+  paths: readonly (string | undefined)[],
+  env: NodeJS.ProcessEnv,
+): string[] {
+  return paths
+    .flatMap((path) => (path ? expand(path, env) : []))
+    .filter((path) => existsSync(path))
+    .map((path) => realpathSync(path));
+}
+
+function rulesOf(confinement: Confinement, env: NodeJS.ProcessEnv): Access[] {
+  const atHome = (names: readonly string[]): string[] => names.map((name) => `~/${name}`);
+  for (const [program, names] of Object.entries(CACHES)) {
+    const missing = atHome(names)
+      .map((it) => expand(it, env))
+      .filter((path) => !existsSync(path));
     try {
-      mkdirSync(atHome(name));
+      if (missing.length > 0 && which(program, env)) for (const path of missing) makeFolder(path);
     } catch {
-      // It is there already, or the home folder is read-only and the tools must do without.
+      // The home folder is read-only, and the tools must do without.
     }
   }
   const moved = [env.XDG_CACHE_HOME, env.npm_config_cache, env.GOCACHE, env.GOMODCACHE];
+  const ofCargo = ["registry", "git"].map((name) => env.CARGO_HOME && join(env.CARGO_HOME, name));
+  const caches = [...atHome(Object.values(CACHES).flat()), ...moved, ...ofCargo];
   // The runtime folder holds the sockets of the key ring and of ssh-agent.
   const elsewhere = [env.CLAUDE_CONFIG_DIR, env.CODEX_HOME, env.GNUPGHOME, env.XDG_RUNTIME_DIR];
-  return {
-    caches: real([...CACHES.map(atHome), ...moved]),
-    hidden: real([...CREDENTIALS.map(atHome), ...elsewhere, ...confinement.hide]),
-    writable: real([...confinement.write, ...confinement.folders]),
-    readOnly: real(confinement.readOnly),
-  };
+  // The variable is there only if the user has passed it on.
+  const forSsh = env.SSH_AUTH_SOCK
+    ? [env.SSH_AUTH_SOCK, "~/.ssh/known_hosts", "~/.ssh/config"]
+    : [];
+  return outsideIn([
+    ["write", realPaths(caches, env)],
+    ["hidden", realPaths([...atHome(CREDENTIALS), ...elsewhere], env)],
+    ["read", realPaths([...confinement.readOnly, ...forSsh], env)],
+    ["hidden", realPaths(confinement.hide, env)],
+    ["write", realPaths([...confinement.write, ...confinement.folders], env)],
+  ]);
 }
 
 function bubblewrap(
-  paths: Paths,
+  rules: readonly Access[],
   network: boolean,
   { argv, env }: { argv: readonly string[]; env: NodeJS.ProcessEnv },
 ): string[] {
-  const bind = (how: string, all: readonly string[]): string[] =>
-    [...new Set(all)].flatMap((path) => [how, path, path]);
+  const mount = ({ access, path }: Access): string[] => {
+    if (access !== "hidden") return [access === "write" ? "--bind" : "--ro-bind", path, path];
+    const isFolder = statSync(path, { throwIfNoEntry: false })?.isDirectory();
+    return isFolder ? ["--tmpfs", path] : ["--dev-bind", "/dev/null", path];
+  };
   // The command has a /tmp of its own, but can still read what it is pointed to in the real one.
   const text = [...argv, ...Object.values(env)].join("\n");
   const inTmp = text.includes("/tmp/") ? readdirSync("/tmp").map((name) => `/tmp/${name}`) : [];
@@ -120,38 +162,22 @@ function bubblewrap(
     which("bwrap", env) ?? "bwrap",
     ...BUBBLE,
     ...(network ? [] : ["--unshare-net"]),
-    ...bind(
-      "--ro-bind-try",
-      inTmp.filter((path) => text.includes(path)),
-    ),
-    ...bind("--bind", paths.caches),
-    ...paths.hidden.flatMap((path) =>
-      statSync(path, { throwIfNoEntry: false })?.isDirectory()
-        ? ["--tmpfs", path]
-        : ["--dev-bind", "/dev/null", path],
-    ),
-    ...bind("--bind", paths.writable),
-    ...bind("--ro-bind", paths.readOnly),
+    ...inTmp.filter((path) => text.includes(path)).flatMap((path) => ["--ro-bind-try", path, path]),
+    ...rules.flatMap(mount),
     ...["--setenv", "TMPDIR", "/tmp"],
   ];
 }
 
-/** In Seatbelt's language the last rule that matches decides. */
-function seatbeltProfile(paths: Paths, network: boolean, env: NodeJS.ProcessEnv): string {
-  const rule = (what: string, all: readonly string[]): string[] =>
-    all.map((path) => `(${what} (subpath "${path.replace(/["\\]/g, "\\$&")}"))`);
-  const temporary = ["/dev", "/private/tmp", ...(env.TMPDIR ? [realpathSync(env.TMPDIR)] : [])];
-  return [
-    "(version 1)",
-    "(allow default)",
-    "(deny file-write*)",
-    ...rule("allow file-write*", [...temporary, ...paths.caches]),
-    ...rule("deny file-read-data file-write*", paths.hidden),
-    ...rule("allow file-read-data file-write*", paths.writable),
-    ...rule("allow file-read-data", paths.readOnly),
-    ...rule("deny file-write*", paths.readOnly),
-    ...(network
-      ? []
-      : ["(deny network-outbound)", '(allow network-outbound (remote ip "localhost:*"))']),
-  ].join("\n");
+const SEATBELT_RULES = {
+  write: ["allow file-read-data file-write*"],
+  read: ["allow file-read-data", "deny file-write*"],
+  hidden: ["deny file-read-data file-write*"],
+};
+
+/** The words that confine a command on macOS. The last rule that matches decides. */
+export function seatbelt(first: readonly string[], rules: readonly Access[]): string[] {
+  const lines = rules.flatMap(({ access, path }) =>
+    SEATBELT_RULES[access].map((what) => `(${what} (subpath "${path.replace(/["\\]/g, "\\$&")}"))`),
+  );
+  return [SEATBELT, "-p", ["(version 1)", "(allow default)", ...first, ...lines].join("\n")];
 }

@@ -104,7 +104,6 @@ async function weigh(
   };
   const request = spec.request ? await world.blobs.get(spec.request) : "";
   evidence.findings.push(...subject.reading.findings);
-  if (subject.reading.harness.length > 0) trials.distrustSetup();
 
   for (const check of evidence.checks) {
     const first = await trials.run(commit, check, "Checking the change");

@@ -8,11 +8,13 @@ import { readText, writeDurably } from "../files/durable.ts";
 import { hashOf } from "../files/store.ts";
 import type { World } from "../files/world.ts";
 import { ignored, outermost, untracked } from "../git/capture.ts";
+import { editedFiles } from "../git/edited.ts";
 import { Git } from "../git/git.ts";
-import { confinement, type Finished, runShell, throwIfDiskFull } from "../process/command.ts";
+import { type Finished, runShell, sandboxAdvice, throwIfDiskFull } from "../process/command.ts";
 import { forChecks } from "../process/environment.ts";
 import { withPort } from "../process/port.ts";
 import { Checkout, removeBeside } from "../workspace/checkout.ts";
+import { setUp } from "../workspace/setup.ts";
 import { importedFolders, importingFrom } from "./installed-copy.ts";
 import { Collector, RUNNER_HOOK } from "./results/collect.ts";
 import { having, type TestResult } from "./results/result.ts";
@@ -20,8 +22,6 @@ import { having, type TestResult } from "./results/result.ts";
 const MAX_LITTER = 200;
 const LOW_DISK_BYTES = 256 * 1024 * 1024;
 const DAY_MS = 86_400_000;
-
-const REGISTRY_LOGINS = ["~/.npmrc", "~/.netrc"];
 
 /** How runners say that there was nothing for them to run. A shell says it with 126 or 127. */
 const CANNOT_START =
@@ -50,18 +50,12 @@ export class Trials {
   readonly #site: Site;
   readonly #context: EffectContext;
   readonly #imported = new Map<string, readonly string[]>();
-  #trustsSetup = true;
 
   constructor(world: World, site: Site, context: EffectContext) {
-    this.git = Git.at(site.repo.root, world.env, context.run);
+    this.git = Git.of(site.repo, world.env, context.run);
     this.#world = world;
     this.#site = site;
     this.#context = context;
-  }
-
-  /** For a change that alters what set-up or the checks run. Its set-up is then confined too. */
-  distrustSetup(): void {
-    this.#trustsSetup = false;
   }
 
   /** A path of this proof's own, outside any checkout. */
@@ -82,13 +76,7 @@ export class Trials {
     try {
       await checkout.create(commit, context);
       // Set-up counts too: a change that breaks the lockfile has not passed.
-      const reach = {
-        folders: [checkout.path],
-        readOnly: [this.#site.repo.gitDir, ...REGISTRY_LOGINS],
-      };
-      const confined =
-        isBase || this.#trustsSetup ? null : confinement(this.#world, check.sandbox, reach);
-      const setup = await checkout.furnish(context, confined);
+      const setup = await setUp(this.#world, checkout, context);
       if (setup) return outcomeOf(setup.command, setup.finished);
       await rm(reports, { recursive: true, force: true });
       await mkdir(reports);
@@ -101,7 +89,7 @@ export class Trials {
       const { git } = checkout;
       const [tests, rewritten, litter] = await Promise.all([
         collector.results(git, check),
-        git.list(["diff", "--name-only", "--no-ext-diff", "-z"]),
+        editedFiles(git),
         isBase ? litterIn(git) : [],
       ]);
       const redacted =
@@ -170,9 +158,9 @@ export class Trials {
         cwd: checkout.path,
         env: { ...env, ...ownCode, ...collector.env(env), ...port },
         namespaced: true,
-        sandbox: confinement(this.#world, check.sandbox, {
-          folders: [checkout.path, reports],
-          readOnly: [repo.gitDir, join(checkout.path, ".git"), RUNNER_HOOK],
+        sandbox: checkout.confinement(check.sandbox, {
+          folders: [reports],
+          readOnly: [RUNNER_HOOK],
         }),
         onOutput: (text) => collector.hear(text),
       }),
@@ -181,11 +169,8 @@ export class Trials {
     // A test may well print such words, so they count only if the disk agrees.
     const { bavail, bsize } = await statfs(checkout.path);
     if (bavail * bsize < LOW_DISK_BYTES) throwIfDiskFull(finished.output);
-    if (check.sandbox && /EROFS|Read-only file system/i.test(finished.output)) {
-      const message =
-        "The check tried to write outside its checkout, which the sandbox refuses. List that folder in `sandbox.write`. A change that is under way needs `resume --reload-config` to see that.";
-      await context.note({ code: "sandbox_refused", message });
-    }
+    const message = check.sandbox && sandboxAdvice(finished.output);
+    if (message) await context.note({ code: "sandbox_refused", message });
     return finished;
   }
 }

@@ -11,10 +11,11 @@ import type {
 } from "../../machines/workflow/contracts.ts";
 import type { World } from "../files/world.ts";
 import { runRef } from "../git/git.ts";
-import { claimBranch } from "../workspace/branch.ts";
+import { moveBranch } from "../workspace/branch.ts";
 import { BRANCH_NAMES, Checkout, removeBeside } from "../workspace/checkout.ts";
-import { snapshotRef, takeSnapshot } from "../workspace/snapshot.ts";
+import { snapshotRef } from "../workspace/snapshot.ts";
 import { buildWorktree, openWorktree } from "../workspace/worktree.ts";
+import { takeCheckpoint } from "./checkpoint.ts";
 
 const MAX_ITEMS = 1000;
 
@@ -60,13 +61,18 @@ export function openPerformer(world: World): PerformerOf<typeof openBranch> {
 export function closePerformer(world: World): PerformerOf<typeof closeBranch> {
   return {
     async perform(workspace, context) {
-      const { diff, snapshot, repo } = workspace;
+      const { diff, snapshot } = workspace;
       const checkout = new Checkout(world, workspace, context.run, "worktree");
       await checkout.remove(context);
       if (!diff) return null;
-      const patch = await checkout.git
-        .in(repo.root)
-        .run(["diff-tree", "-r", "--patch", "--find-renames", diff.since, snapshot.commit]);
+      const patch = await checkout.repoGit.run([
+        "diff-tree",
+        "-r",
+        "--patch",
+        "--find-renames",
+        diff.since,
+        snapshot.commit,
+      ]);
       if (patch.length <= diff.chars) return patch ? world.blobs.put(patch) : null;
       return world.blobs.put(
         `${patch.slice(0, diff.chars)}\n[The rest of its edits are left out.]`,
@@ -81,8 +87,8 @@ export function landPerformer(world: World): PerformerOf<typeof landBranch> {
     async perform(workspace, context) {
       const worktree = await openWorktree(world, workspace, context);
       const { git } = worktree;
-      const { commit: last, tree } = await takeSnapshot(worktree, workspace, context);
-      const head = (await git.commitOf("HEAD")) ?? workspace.base.commit;
+      const saved = await takeCheckpoint(worktree, workspace, context);
+      const { commit: last, tree, head = workspace.base.commit } = saved;
       const shipped = runRef(context.run, "shipped");
       let commit = head === workspace.base.commit ? last : head;
       if ((await git.treeOf(commit)) !== tree) {
@@ -92,11 +98,8 @@ export function landPerformer(world: World): PerformerOf<typeof landBranch> {
           message: "What the workflow left uncommitted",
         });
       }
-      await claimBranch(git, { ...workspace, next: commit }, context);
-      await git.run(["update-ref", "--no-deref", "HEAD", commit]);
-      await git.run(["update-ref", `refs/heads/${workspace.branch}`, commit]);
-      await git.run(["update-ref", shipped, commit]);
-      await git.ask(["reset", "--quiet"]);
+      await moveBranch(worktree, workspace, commit, context);
+      await worktree.moveHead(commit, null);
       // Those of branches that lost a race, or that the end of the run cut short.
       await removeBeside(world, workspace, context, BRANCH_NAMES);
       return commit;

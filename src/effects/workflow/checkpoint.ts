@@ -24,11 +24,14 @@ export async function takeCheckpoint(
   context: EffectContext,
   mayChange: readonly string[] | null = null,
 ): Promise<Checkpoint> {
-  const snapshot = await takeSnapshot(worktree, workspace, context, mayChange);
-  const head = await worktree.git.commitOf("HEAD");
-  if (head === null || head === (workspace.snapshot.head ?? workspace.base.commit)) return snapshot;
+  const { snapshot: last, base } = workspace;
+  const head = (await worktree.privateGit.head())?.commit;
+  if (!head || head === (last.head ?? base.commit))
+    return takeSnapshot(worktree, workspace, context, mayChange);
+  await worktree.privateGit.share(head);
   await keepHead(worktree.git, context.run, head);
-  return { ...snapshot, head };
+  const snapshot = { ...last, head };
+  return takeSnapshot(worktree, { ...workspace, snapshot }, context, mayChange);
 }
 
 /** A later step may amend it away, and a fork may yet start from it. */

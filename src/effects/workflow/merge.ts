@@ -36,11 +36,11 @@ export function mergePerformer(world: World): PerformerOf<typeof mergeBranches> 
           snapshot = { ...snapshot, head: await mergeHeads(git, context.run, [ours, head], tree) };
         }
       }
-      const index = git.with({ GIT_INDEX_FILE: await worktree.adminFile(SNAPSHOT_INDEX) });
+      const index = git.with({ GIT_INDEX_FILE: worktree.adminFile(SNAPSHOT_INDEX) });
       await index.run(["read-tree", "--reset", "-u", snapshot.tree]);
       if (snapshot.head && snapshot.head !== start.head) {
         await keepHead(git, context.run, snapshot.head);
-        await git.run(["reset", "--quiet", snapshot.head]);
+        await worktree.moveHead(snapshot.head, (await worktree.privateGit.head())?.branch ?? null);
       }
       return { snapshot, conflicts };
     },

@@ -7,6 +7,7 @@ import type { Base, Repository, resolveBase } from "../../steps/workspace.ts";
 import type { World } from "../files/world.ts";
 import { captureTree, isShippable, privateIndex } from "../git/capture.ts";
 import { Git, repositoryLock, runRef } from "../git/git.ts";
+import { usesLfs } from "../git/lfs.ts";
 import { type Finished, runProgram, throwIfDiskFull } from "../process/command.ts";
 import { lastLines } from "../process/output.ts";
 
@@ -18,7 +19,7 @@ type Named = Pick<Base, "name" | "branch">;
 export function basePerformer(world: World): PerformerOf<typeof resolveBase> {
   return {
     async perform({ repo, ref, includeDirty, quiet }, context) {
-      const git = Git.at(repo.root, world.env, context.run);
+      const git = Git.of(repo, world.env, context.run);
       const current = await git.ask(["symbolic-ref", "--quiet", "--short", "HEAD"]);
       const finder = new BaseFinder(git, repo, context, current);
       const asked = ref ?? (includeDirty ? "HEAD" : null);
@@ -123,8 +124,7 @@ class BaseFinder {
 }
 
 async function requireLfs(git: Git, commit: string): Promise<void> {
-  const pattern = ["-E", "^[^#]*filter=lfs", commit, "--", ":(glob)**/.gitattributes"];
-  if ((await git.ask(["grep", "--quiet", ...pattern])) === null) return;
+  if (!(await usesLfs(git, commit))) return;
   if ((await git.ask(["lfs", "version"])) !== null) return;
   const message =
     "This repository stores files with Git LFS, and git-lfs is not installed. Install git-lfs and run `git lfs install`, then resume.";

@@ -1,128 +1,144 @@
 import { existsSync } from "node:fs";
-import { cp, readdir, rm, writeFile } from "node:fs/promises";
+import { mkdir, readdir, rm, writeFile } from "node:fs/promises";
 import { availableParallelism } from "node:os";
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { parseEnv } from "node:util";
 import type { EffectContext } from "../../kernel/effect.ts";
-import { DroverError } from "../../kernel/errors.ts";
-import { some } from "../../kernel/text.ts";
-import type { ShellCommand, Site } from "../../steps/workspace.ts";
+import type { Sandbox, Site } from "../../steps/workspace.ts";
 import { readText } from "../files/durable.ts";
 import type { World } from "../files/world.ts";
-import { isSecret } from "../git/capture.ts";
+import { isSecret, privateIndex } from "../git/capture.ts";
 import { Git, repositoryLock } from "../git/git.ts";
-import { type Finished, runShell, throwIfDiskFull } from "../process/command.ts";
-import { forRepositoryCode } from "../process/environment.ts";
-import { lastLines } from "../process/output.ts";
+import { confinement } from "../process/command.ts";
 import type { Confinement } from "../process/sandbox.ts";
-import { SetupCache } from "./setup-cache.ts";
+import { ADMIN_DIRS, registeredDir, unregister } from "./admin-dir.ts";
+import { PrivateGit } from "./private-git.ts";
 
 const READY_FILE = "drover-ready";
 
 /** Git writes with one process unless told otherwise, and several runs may be checking out at once. */
 const CHECKOUT_WORKERS = Math.min(availableParallelism(), 4);
 
+/** Flags for any git command in a checkout that `createEmpty` made. */
+export const SPARSE = [
+  "core.sparseCheckout=true",
+  "core.sparseCheckoutCone=false",
+  "index.sparse=false",
+].flatMap((it) => ["-c", it]);
+
 /** The names of the checkouts of a workflow's parallel branches. */
 export const BRANCH_NAMES = /branch-\d+$/;
 
 export type CheckoutContext = Pick<EffectContext, "run" | "exclusively">;
 
-/** One of a run's git worktrees: the author's, a reviewer's or a proof's. */
+/**
+ * One of a run's folders of files: the author's, a reviewer's or a proof's. Two gits look at it.
+ * Whatever runs inside it finds `privateGit`. Drover uses `git`, which has the user's objects, refs
+ * and config, and a HEAD and an index that only Drover moves.
+ */
 export class Checkout {
   readonly path: string;
+  readonly site: Site;
   readonly git: Git;
+  readonly privateGit: PrivateGit;
+  /** For what needs no files, and must work when this folder is gone. */
+  readonly repoGit: Git;
   readonly #world: World;
-  readonly #site: Site;
-  readonly #repoGit: Git;
+  readonly #admin: string;
 
   constructor(world: World, site: Site, run: string, name: string) {
     this.#world = world;
-    this.#site = site;
-    // Git names a worktree for its folder, so each folder's name is unique.
+    this.site = site;
     this.path = name === "worktree" ? site.worktree : `${site.worktree}-${name}`;
-    this.#repoGit = Git.at(site.repo.root, world.env, run);
-    // If `.git` goes missing, git must not wander up into some other repository.
-    this.git = this.#repoGit.in(this.path).with({ GIT_CEILING_DIRECTORIES: dirname(this.path) });
+    this.#admin = join(site.repo.gitDir, ADMIN_DIRS, basename(this.path));
+    this.repoGit = Git.of(site.repo, world.env, run);
+    this.git = this.repoGit.in(this.path).with({ GIT_DIR: this.#admin, GIT_WORK_TREE: this.path });
+    this.privateGit = new PrivateGit(this.path, site.repo, this.repoGit);
   }
 
-  /** Git's folder for this worktree, or null if the link to it is broken. */
-  async adminDir(): Promise<string | null> {
-    const link = /^gitdir: (.+)$/m.exec((await readText(join(this.path, ".git"))) ?? "")?.[1];
-    const dir = link && resolve(this.path, link);
-    return dir && existsSync(join(dir, "HEAD")) ? dir : null;
+  /** Whether both of its gits are there. One that is still a linked worktree is given them now. */
+  async isIntact(): Promise<boolean> {
+    if (!(await this.privateGit.exists())) await this.#unlink();
+    return existsSync(this.adminFile("HEAD")) && this.privateGit.exists();
   }
 
   /** What it was made ready for. Null if it is missing or was left half made. */
   async readyFor(): Promise<string | null> {
-    const dir = await this.adminDir();
-    return dir === null ? null : readText(join(dir, READY_FILE));
+    return (await this.isIntact()) ? readText(this.readyFile) : null;
   }
 
-  async markReady(purpose: string): Promise<void> {
-    await writeFile(await this.adminFile(READY_FILE), purpose);
+  markReady(purpose: string): Promise<void> {
+    return writeFile(this.readyFile, purpose);
   }
 
-  async adminFile(name: string): Promise<string> {
-    const dir = await this.adminDir();
-    if (dir !== null) return join(dir, name);
-    throw new DroverError(
-      "worktree_broken",
-      `${this.path} vanished while in use. Resume to rebuild it.`,
-    );
+  /** It is written when set-up has ended, so a file that is newer is no part of set-up. */
+  get readyFile(): string {
+    return this.adminFile(READY_FILE);
+  }
+
+  /** A file of Drover's own about this checkout, out of reach of what runs in it. */
+  adminFile(name: string): string {
+    return join(this.#admin, name);
   }
 
   /** Replaces whatever is there with `commit`, on a detached HEAD. */
   async create(commit: string, context: EffectContext): Promise<void> {
-    await rm(this.path, { recursive: true, force: true });
-    // Forcing twice takes over the record of a worktree that a crash left missing or locked.
-    const add = ["worktree", "add", "--force", "--force", "--no-checkout", "--detach"];
-    await context.exclusively(repositoryLock(this.#site.repo), () =>
-      this.#repoGit.run(["-c", "core.sparseCheckout=false", ...add, this.path, commit]),
-    );
-    context.faultPoint("checkout.registered");
-    const git = this.git.until(context.signal);
-    await git.run(["-c", `checkout.workers=${CHECKOUT_WORKERS}`, "reset", "--quiet", "--hard"]);
-    if (existsSync(join(this.path, ".gitmodules"))) {
-      await git.run(["submodule", "update", "--init", "--recursive"]);
-    }
+    await this.#register(commit, context);
+    const reset = ["-c", `checkout.workers=${CHECKOUT_WORKERS}`, "reset", "--quiet", "--hard"];
+    await this.privateGit.create();
+    await this.git.until(context.signal).run(reset);
+    const head = await this.git.run(["rev-parse", "HEAD"]);
+    await this.privateGit.moveHead({ commit: head, branch: null }, this.adminFile("index"));
+    if (existsSync(join(this.path, ".gitmodules"))) await this.#addSubmodules(context);
   }
 
-  /** Copies the listed files and runs set-up. Returns the first command that failed, if any. */
-  async furnish(
-    context: EffectContext,
-    sandbox: Confinement | null = null,
-  ): Promise<SetupFailure | null> {
-    const { repo, furnishing } = this.#site;
-    const patterns = furnishing.copy
-      .filter((path) => /[*?[\\]/.test(path) || existsSync(join(repo.root, path)))
-      .flatMap((path) => [`:(glob)${path}`, `:(glob)${path}/**`]);
-    const files = patterns.length
-      ? await this.#repoGit.list(["ls-files", "--others", "-z", "--", ...patterns])
-      : [];
-    if (files.length > 0) context.say(`Copying ${some(files)} from your checkout`);
-    for (const file of files) {
-      const options = { recursive: true, force: false, dereference: true };
-      await cp(join(repo.root, file), join(this.path, file), options);
-    }
-    await this.learnSecrets();
-    const cache = await SetupCache.for(this.#world, this.#site, this.git);
-    if (await cache?.restore()) {
-      context.say("Reusing the set-up of the same lockfile");
-      return null;
-    }
-    const env = {
-      ...forRepositoryCode(this.#world.env, furnishing.passEnv),
-      DROVER_RUN: context.run,
-      DROVER_REPO: repo.root,
-    };
-    for (const command of furnishing.setup) {
-      const finished = await runShell(context, command, { cwd: this.path, env, sandbox });
-      if (finished.ok) continue;
-      throwIfDiskFull(finished.output);
-      return { command, finished };
-    }
-    await cache?.store();
-    return null;
+  /**
+   * The same with no files and no private git, as a sparse checkout of nothing. It is for git alone
+   * to rebase in, where no filter or line ending can then get in the way.
+   */
+  async createEmpty(commit: string, context: EffectContext): Promise<void> {
+    await this.#register(commit, context);
+    await mkdir(this.adminFile("info"), { recursive: true });
+    await writeFile(this.adminFile("info/sparse-checkout"), "!/*\n");
+    await this.git.run([...SPARSE, "read-tree", "-m", "-u", "HEAD"]);
+  }
+
+  /** Where the private git's HEAD is. That commit is brought into the user's repository. */
+  async head(): Promise<string | null> {
+    const head = await this.privateGit.head();
+    if (head) await this.privateGit.share(head.commit);
+    return head?.commit ?? null;
+  }
+
+  /** As `git reset` does, for both gits. HEAD is on `branch`, or with null is detached. */
+  async moveHead(commit: string, branch: string | null): Promise<void> {
+    await rm(this.adminFile("index.lock"), { force: true });
+    await this.git.run(["reset", "--quiet", commit, "--"]);
+    if (!branch) await this.privateGit.setBranch(this.site.branch, commit);
+    await this.privateGit.moveHead({ commit, branch }, this.adminFile("index"));
+  }
+
+  /** Stages a tree in the private git. */
+  async stage(tree: string): Promise<void> {
+    const index = this.adminFile("drover-staging-index");
+    await (await privateIndex(this.git, index)).run(["read-tree", "--reset", tree]);
+    await this.privateGit.setIndex(index);
+  }
+
+  /**
+   * For a command that runs what an agent may have written here. It can write to this folder, and
+   * read the user's repository but for its config, which may hold a token.
+   */
+  confinement(
+    sandbox: Sandbox | null | undefined,
+    more: Partial<Pick<Confinement, "folders" | "readOnly">> = {},
+  ): Confinement | null {
+    const { gitDir } = this.site.repo;
+    const hiding = sandbox && { ...sandbox, hide: [...sandbox.hide, join(gitDir, "config")] };
+    return confinement(this.#world, hiding, {
+      folders: [this.path, ...(more.folders ?? [])],
+      readOnly: [gitDir, ...(more.readOnly ?? [])],
+    });
   }
 
   /** What runs here may print the values in its `.env` files. */
@@ -135,19 +151,54 @@ export class Checkout {
   }
 
   async remove(context: CheckoutContext): Promise<void> {
-    await rm(this.path, { recursive: true, force: true });
+    for (const dir of [this.path, this.#admin]) await rm(dir, { recursive: true, force: true });
+    if (!existsSync(join(this.site.repo.gitDir, "worktrees", basename(this.path)))) return;
     // `prune` would also forget the user's own worktrees on a disk that is not mounted.
-    await context.exclusively(repositoryLock(this.#site.repo), () =>
-      this.#repoGit.ask(["worktree", "remove", "--force", "--force", this.path]),
+    await context.exclusively(repositoryLock(this.site.repo), () =>
+      this.repoGit.ask(["worktree", "remove", "--force", "--force", this.path]),
     );
+  }
+
+  async #register(commit: string, context: EffectContext): Promise<void> {
+    await rm(this.path, { recursive: true, force: true });
+    // Forcing twice takes over the record of a worktree that a crash left missing or locked.
+    const add = ["worktree", "add", "--force", "--force", "--no-checkout", "--detach"];
+    await context.exclusively(repositoryLock(this.site.repo), async () => {
+      await this.repoGit.run(["-c", "core.sparseCheckout=false", ...add, this.path, commit]);
+      context.faultPoint("checkout.registered");
+      await unregister(this.path, this.site.repo, this.#admin);
+    });
+  }
+
+  /** Runs that the first release stored have linked worktrees. Their files stay as they are. */
+  async #unlink(): Promise<void> {
+    if ((await registeredDir(this.path, this.site.repo)) === null) return;
+    await unregister(this.path, this.site.repo, this.#admin);
+    const commit = await this.git.commitOf("HEAD");
+    if (commit === null) return;
+    const branch = await this.git.ask(["symbolic-ref", "--quiet", "--short", "HEAD"]);
+    await this.git.run(["update-ref", "--no-deref", "HEAD", commit]);
+    await this.privateGit.create();
+    await this.privateGit.moveHead({ commit, branch }, this.adminFile("index"));
+  }
+
+  /** They go in the private git, whose config nobody else has had yet. The user's may sign in. */
+  async #addSubmodules({ signal }: EffectContext): Promise<void> {
+    const settings = ["-c", `include.path=${join(this.site.repo.gitDir, "config")}`];
+    const update = ["submodule", "update", "--init", "--recursive"];
+    await this.repoGit
+      .in(this.path)
+      .until(signal)
+      .run([...settings, "-c", "core.bare=false", ...update]);
   }
 }
 
 /** The names of a run's other checkouts that match. */
 export async function namesBeside({ worktree, repo }: Site, names: RegExp): Promise<string[]> {
   const prefix = `${basename(worktree)}-`;
-  // A crash in the middle of a removal leaves git's record of a folder that is gone.
-  const places = [dirname(worktree), join(repo.gitDir, "worktrees")];
+  // A crash in the middle of making or removing one leaves git's record of a folder that is gone.
+  const records = ["worktrees", ADMIN_DIRS].map((dir) => join(repo.gitDir, dir));
+  const places = [dirname(worktree), ...records];
   const folders = await Promise.all(places.map((dir) => readdir(dir).catch(() => [])));
   return [...new Set(folders.flat())]
     .flatMap((folder) => (folder.startsWith(prefix) ? folder.slice(prefix.length) : []))
@@ -162,14 +213,4 @@ export async function removeBeside(
 ): Promise<void> {
   for (const name of await namesBeside(site, names))
     await new Checkout(world, site, context.run, name).remove(context);
-}
-
-export interface SetupFailure {
-  readonly command: ShellCommand;
-  readonly finished: Finished;
-}
-
-export function setupFailed({ command, finished }: SetupFailure, run: string): DroverError {
-  const message = `Set-up failed: \`${command.command}\` ${finished.how}.\n${lastLines(finished.output)}\nPut that right and resume, or name another with \`drover resume ${run} --setup CMD\`.`;
-  return new DroverError("setup_failed", message);
 }

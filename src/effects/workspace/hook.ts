@@ -1,8 +1,9 @@
 import type { EffectContext, Lookup, PerformerOf } from "../../kernel/effect.ts";
-import type { runHook } from "../../steps/workspace.ts";
+import { type runHook, sandboxOf } from "../../steps/workspace.ts";
 import { Receipt, type World } from "../files/world.ts";
-import { runShell } from "../process/command.ts";
-import { childEnv } from "../process/environment.ts";
+import { checkoutOf } from "../git/git.ts";
+import { runShell, sandboxAdvice } from "../process/command.ts";
+import { forChecks } from "../process/environment.ts";
 import { lastLines } from "../process/output.ts";
 import { openWorktree } from "./worktree.ts";
 
@@ -11,18 +12,30 @@ type Trace = "begun" | ReturnType<typeof runHook.result>;
 export function hookPerformer(world: World): PerformerOf<typeof runHook> {
   return {
     async perform({ workspace, hook, env: own }, context) {
-      const { path } = await openWorktree(world, workspace, context);
+      const worktree = await openWorktree(world, workspace, context);
+      const { repo, furnishing, documentsDir } = workspace;
       const env = {
-        ...childEnv(world.env),
+        ...forChecks(world.env, furnishing.passEnv),
         ...own,
         DROVER_RUN: context.run,
-        DROVER_DIR: workspace.documentsDir,
-        DROVER_REPO: workspace.repo.root,
+        DROVER_DIR: documentsDir,
+        DROVER_REPO: checkoutOf(repo),
       };
+      const reach = { folders: [documentsDir], readOnly: [env.DROVER_REPO] };
+      const sandbox = worktree.confinement(sandboxOf(furnishing), reach);
       const receipt = new Receipt<Trace>(world, context);
       await receipt.write("begun");
-      const { ok, how, output } = await runShell(context, hook, { cwd: path, env });
-      const failure = ok ? null : `\`${hook.command}\` ${how}.\n${lastLines(output)}`.trim();
+      const { ok, how, output } = await runShell(context, hook, {
+        cwd: worktree.path,
+        env,
+        sandbox,
+      });
+      const said = [
+        `\`${hook.command}\` ${how}.`,
+        lastLines(output),
+        sandbox && sandboxAdvice(output),
+      ];
+      const failure = ok ? null : said.filter(Boolean).join("\n");
       await receipt.write({ failure });
       return { failure };
     },

@@ -15,7 +15,7 @@ export function refootPerformer(world: World): PerformerOf<typeof refoot> {
   return {
     async perform({ workspace, ref, footing: { ancestors, stack } }, context) {
       const { repo, base: old } = workspace;
-      const git = Git.at(repo.root, world.env, context.run);
+      const git = Git.of(repo, world.env, context.run);
       // Uncommitted edits were made on one commit, so their change stays on that.
       const usual = old.dirty
         ? old
@@ -82,7 +82,6 @@ async function vacate(world: World, workspace: Workspace, context: EffectContext
     const message = `The worktree had edits from before the change's turn came. They are saved as ${ref}.`;
     await context.note({ code: "edits_set_aside", message });
   }
-  await git.run(["update-ref", "--no-deref", "HEAD", base.commit]);
   // It is deleted only if it is still at the old base.
   await git.ask(["update-ref", "-d", `refs/heads/${branch}`, base.commit]);
 }

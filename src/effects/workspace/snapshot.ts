@@ -7,6 +7,7 @@ import type { Snapshot, Workspace } from "../../steps/workspace.ts";
 import { captureTree, ignored, isShippable, outermost } from "../git/capture.ts";
 import { type Git, runRef } from "../git/git.ts";
 import type { Checkout } from "./checkout.ts";
+import { leftoversAmong } from "./leftovers.ts";
 
 export const SNAPSHOT_INDEX = "drover-index";
 
@@ -22,18 +23,23 @@ export function snapshotRef(run: string, offshoot: string | undefined): string {
  */
 export async function takeSnapshot(
   checkout: Checkout,
-  { base, snapshot: last, offshoot }: Workspace,
+  workspace: Workspace,
   context: EffectContext,
   mayChange: readonly string[] | null = null,
 ): Promise<Snapshot> {
+  const { base, snapshot: last, offshoot } = workspace;
   await removePlaceholders(checkout);
-  const index = await checkout.adminFile(SNAPSHOT_INDEX);
+  const index = checkout.adminFile(SNAPSHOT_INDEX);
   await rm(`${index}.lock`, { force: true });
   const git = checkout.git.until(context.signal).with({ GIT_INDEX_FILE: index });
   // From the base each time, so that a file which has since been ignored drops out.
   await git.run(["read-tree", "--reset", base.commit]);
   const furniture = new Set(last.furniture);
-  const captured = await captureTree(git, (path) => !furniture.has(path) && isShippable(path));
+  const captured = await captureTree(
+    git,
+    (path) => !furniture.has(path) && isShippable(path),
+    (paths) => leftoversAmong(git, paths, workspace),
+  );
 
   const strays = (paths: readonly string[]): string[] =>
     [...new Set(paths.filter((path) => !furniture.has(path)).map(outermost))]
@@ -41,6 +47,11 @@ export async function takeSnapshot(
       .sort()
       .slice(0, MAX_LEFT_OUT);
   const kinds = [
+    {
+      paths: strays(captured.leftovers),
+      code: "leftovers",
+      why: "because they look like accidents, by their names or sizes",
+    },
     {
       paths: strays([...captured.skipped, ...captured.nested]),
       code: "files_left_out",

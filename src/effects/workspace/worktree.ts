@@ -4,13 +4,15 @@ import { join } from "node:path";
 import type { EffectContext, PerformerOf } from "../../kernel/effect.ts";
 import { DroverError } from "../../kernel/errors.ts";
 import { shortSha, some } from "../../kernel/text.ts";
-import type { Base, createWorktree, Site, Workspace } from "../../steps/workspace.ts";
+import type { Base, createWorktree, Workspace } from "../../steps/workspace.ts";
 import type { World } from "../files/world.ts";
 import { ignored, isShippable, outermost, privateIndex, untracked } from "../git/capture.ts";
+import { editedFiles } from "../git/edited.ts";
 import { DROVER_IDENTITY, runRef } from "../git/git.ts";
-import { attachIfFree } from "./branch.ts";
-import { Checkout, setupFailed } from "./checkout.ts";
+import { startBranch } from "./branch.ts";
+import { Checkout } from "./checkout.ts";
 import { rescuedRef } from "./clean.ts";
+import { requireSetUp } from "./setup.ts";
 import { SNAPSHOT_INDEX, takeSnapshot } from "./snapshot.ts";
 
 const MAX_FURNITURE = 200;
@@ -20,11 +22,11 @@ export function worktreePerformer(world: World): PerformerOf<typeof createWorktr
   return {
     async perform({ site, base }, context) {
       const checkout = new Checkout(world, site, context.run, "worktree");
-      await checkOutBranch(checkout, { ...site, base }, context);
+      await checkOutBase(checkout, base, context);
       if (base.dirty) await applyDirty(checkout, base.dirty, base);
-      await privateIndex(checkout.git, await checkout.adminFile(SNAPSHOT_INDEX));
+      await privateIndex(checkout.git, checkout.adminFile(SNAPSHOT_INDEX));
 
-      const furniture = await furnishFirst(checkout, site, context);
+      const furniture = await furnishFirst(world, checkout, context);
       const { commit, tree } = base;
       const empty = { commit, tree, documents: {}, furniture, leftOut: [] };
       const snapshot = await takeSnapshot(checkout, { ...site, base, snapshot: empty }, context);
@@ -47,15 +49,15 @@ export async function openWorktree(
     return checkout;
   }
 
-  const { snapshot, repo } = workspace;
+  const { snapshot } = workspace;
   // If the repository itself has moved, this says so before anything is touched.
   const ref = rescuedRef({ ...workspace, run: context.run });
-  const rescued = await checkout.git.in(repo.root).commitOf(ref);
+  const rescued = await checkout.repoGit.commitOf(ref);
   const rebuilt = `was rebuilt from its last snapshot, ${shortSha(snapshot.commit)}`;
   let message = rescued
     ? `The worktree had been cleaned away, and was rebuilt from what clean-up saved as ${ref}.`
     : `The worktree was gone, and ${rebuilt}. Any edits made after that snapshot are lost, and the step under way makes them again.`;
-  if (existsSync(checkout.path) && (await checkout.adminDir()) === null) {
+  if (existsSync(checkout.path) && !(await checkout.isIntact())) {
     const aside = `${checkout.path}-broken-${Date.now()}`;
     await rename(checkout.path, aside);
     message = `The worktree had lost its link to git, and ${rebuilt}. Its files, with any later edits, are now in ${aside}.`;
@@ -76,12 +78,11 @@ export async function buildWorktree(
 ): Promise<Checkout> {
   const { snapshot } = workspace;
   const checkout = new Checkout(world, workspace, context.run, "worktree");
-  await checkOutBranch(checkout, workspace, context);
+  const branch = await checkOutBase(checkout, workspace.base, context);
   await checkout.git.until(context.signal).run(["read-tree", "--reset", "-u", snapshot.commit]);
-  await privateIndex(checkout.git, await checkout.adminFile(SNAPSHOT_INDEX));
-  await checkout.git.run(["reset", "--quiet", snapshot.head ?? "HEAD", "--"]);
-  const failure = await checkout.furnish(context);
-  if (failure) throw setupFailed(failure, context.run);
+  await privateIndex(checkout.git, checkout.adminFile(SNAPSHOT_INDEX));
+  await checkout.moveHead(snapshot.head ?? workspace.base.commit, branch);
+  await requireSetUp(world, checkout, context);
   // A task that was ticked after the snapshot is no longer done.
   await prepareDocuments(world, workspace, "all");
   await checkout.markReady("work");
@@ -90,16 +91,15 @@ export async function buildWorktree(
 
 /** Furnishes a new worktree, and gives what that left in it. */
 async function furnishFirst(
+  world: World,
   checkout: Checkout,
-  { furnishing }: Site,
   context: EffectContext,
 ): Promise<string[]> {
-  const { git } = checkout;
+  const { git, site } = checkout;
   const edited = async (): Promise<string[]> =>
-    furnishing.setup.length > 0 ? git.list(["diff", "--name-only", "-z"]) : [];
+    site.furnishing.setup.length > 0 ? editedFiles(git) : [];
   const before = new Set([...(await untracked(git)), ...(await edited())]);
-  const failure = await checkout.furnish(context);
-  if (failure) throw setupFailed(failure, context.run);
+  await requireSetUp(world, checkout, context);
   const made = (await untracked(git)).filter((path) => !before.has(path));
   const plain = made.filter(isShippable);
   if (plain.length > MAX_FURNITURE) {
@@ -121,15 +121,19 @@ async function furnishFirst(
   );
 }
 
-/** Once a commit is shipped the branch is the user's, and a worktree stays off it. */
-async function checkOutBranch(
+/** Gives the branch that it is on. Once a commit is shipped that is the user's, and it stays off it. */
+async function checkOutBase(
   checkout: Checkout,
-  site: Site & { base: Base },
+  base: Base,
   context: EffectContext,
-): Promise<void> {
-  await checkout.create(site.base.commit, context);
-  const shipped = await checkout.git.commitOf(runRef(context.run, "shipped"));
-  if (!site.offshoot && !shipped) await attachIfFree(checkout.git, site);
+): Promise<string | null> {
+  const { git, privateGit, site } = checkout;
+  await checkout.create(base.commit, context);
+  if (site.offshoot || (await git.commitOf(runRef(context.run, "shipped")))) return null;
+  const { branch } = site;
+  await startBranch(git, { branch, base });
+  await privateGit.moveHead({ commit: base.commit, branch }, checkout.adminFile("index"));
+  return branch;
 }
 
 async function applyDirty({ git }: Checkout, dirty: string, base: Base): Promise<void> {

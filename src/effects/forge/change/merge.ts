@@ -27,7 +27,7 @@ export async function mergeOffered(
 ): Promise<MergeOutcome> {
   const { number, commit } = spec;
   const forge = await connect(world, spec, context);
-  const git = Git.at(spec.repo.root, world.env, context.run);
+  const git = Git.of(spec.repo, world.env, context.run);
   const pull = await forge.pull(number);
   // Otherwise another run could move the base between this one's last look and its merge.
   const outcome = pull.mergeCommit

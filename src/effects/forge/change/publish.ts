@@ -6,13 +6,14 @@ import type { Offer, Publication, publish } from "../../../steps/ship.ts";
 import type { World } from "../../files/world.ts";
 import { isAncestor } from "../../git/ancestry.ts";
 import { Git } from "../../git/git.ts";
+import { moveBranch } from "../../workspace/branch.ts";
 import { openWorktree } from "../../workspace/worktree.ts";
 import { connect } from "../connect.ts";
 import type { Forge, PullRequest } from "../forge.ts";
-import { moveBranch } from "./branch.ts";
 import { buriedSecret } from "./buried-secret.ts";
 import { describeOffer, offerMarker } from "./description.ts";
 import { layOut, readTemplate } from "./layout.ts";
+import { passPushHook } from "./push-hook.ts";
 
 type Result = ReturnType<typeof publish.result>;
 
@@ -25,16 +26,11 @@ export async function publishOffer(
   const { workspace, branch, commit, reviewer } = offer;
   const { repo, base } = workspace;
   const { run } = context;
-  const git = Git.at(repo.root, world.env, run);
+  const git = Git.of(repo, world.env, run);
   const forge = await connect(world, { repo, forge: offer.forge }, context);
   const isLocal = offer.forge.kind === "local";
   if (await isBehindLocally(git, offer))
-    await moveBranch(
-      (await openWorktree(world, workspace, context)).git,
-      workspace,
-      commit,
-      context,
-    );
+    await moveBranch(await openWorktree(world, workspace, context), workspace, commit, context);
 
   const known = await knownPull(forge, offer, run);
   const tip = await forge.tip(branch);
@@ -47,11 +43,13 @@ export async function publishOffer(
     if (stuck) return { stuck };
     const mayReplace = tip === null || tip === offer.pushed || (await isAncestor(git, tip, commit));
     if (!mayReplace) return { moved: true };
-    if (tip !== commit) context.say(`Pushing ${branch}`);
-    // Whoever turned auto-merge on has not seen this commit, and a push does not turn it off.
-    if (tip !== commit && known) await forge.disarm(known.number);
-    if (tip !== commit && (await forge.push(branch, commit, tip)) === "moved")
-      return { moved: true };
+    if (tip !== commit) {
+      await passPushHook(world, offer, tip, context);
+      context.say(`Pushing ${branch}`);
+      // Whoever turned auto-merge on has not seen this commit, and a push does not turn it off.
+      if (known) await forge.disarm(known.number);
+      if ((await forge.push(branch, commit, tip)) === "moved") return { moved: true };
+    }
   }
 
   const stat = (await git.run(["diff", "--shortstat", base.commit, commit])).trim();

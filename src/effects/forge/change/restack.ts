@@ -7,14 +7,13 @@ import { isAncestor } from "../../git/ancestry.ts";
 import { DROVER_IDENTITY, type Git, runRef } from "../../git/git.ts";
 import { type Range, replay } from "../../git/replay.ts";
 import { type Finished, runProgram, throwIfDiskFull } from "../../process/command.ts";
-import { forRepositoryCode } from "../../process/environment.ts";
 import { lastLines } from "../../process/output.ts";
-import { Checkout } from "../../workspace/checkout.ts";
+import { moveBranch } from "../../workspace/branch.ts";
+import { Checkout, SPARSE } from "../../workspace/checkout.ts";
 import { takeSnapshot } from "../../workspace/snapshot.ts";
 import { openWorktree } from "../../workspace/worktree.ts";
 import { connect } from "../connect.ts";
 import type { Forge } from "../forge.ts";
-import { moveBranch } from "./branch.ts";
 
 type Spec = ReturnType<typeof restack.spec>;
 
@@ -54,11 +53,10 @@ export async function restackChange(
       ? baseAt(spec, { commit: tip, tree: tipTree })
       : await baseUnder(forge, git, workspace, tip);
   const saved = await saveEdits(worktree, spec, context);
-  if (!clash || seenAt !== null) await moveBranch(git, workspace, head, context);
+  if (!clash || seenAt !== null) await moveBranch(worktree, workspace, head, context);
   await git.run(["update-ref", runRef(context.run, "base"), base.commit]);
-  await git.run(["update-ref", "--no-deref", "HEAD", head]);
   await git.until(context.signal).run(["read-tree", "--reset", "-u", clash?.tree ?? headTree]);
-  await git.run(["reset", "--quiet"]);
+  await worktree.moveHead(head, null);
   const snapshot = await takeSnapshot(worktree, { ...workspace, base, snapshot: saved }, context);
   return { base, snapshot, head: { commit: head, tree: headTree }, conflicts: clash?.files ?? [] };
 }
@@ -74,23 +72,20 @@ async function rebase(
   const { workspace, timeoutMs } = spec;
   const checkout = new Checkout(world, workspace, context.run, "rebase");
   try {
-    // Git keeps an unfinished rebase for a checkout of the same name.
-    await checkout.remove(context);
-    await checkout.create(commit, context);
+    await checkout.createEmpty(commit, context);
     const { git, path: cwd } = checkout;
     const known = await git.ask(["var", "GIT_COMMITTER_IDENT"]);
-    const env = {
-      ...forRepositoryCode(git.env, workspace.furnishing.passEnv),
-      ...(!known && DROVER_IDENTITY),
-    };
+    const env = { ...git.env, ...(!known && DROVER_IDENTITY) };
     const plain = [
       "core.hooksPath=/dev/null",
+      "core.fsmonitor=false",
+      "rebase.autoStash=false",
       "rebase.updateRefs=false",
       "rerere.enabled=false",
       "gc.auto=0",
     ];
     const run = (...args: string[]): Promise<Finished> => {
-      const argv = ["git", ...plain.flatMap((it) => ["-c", it]), ...args];
+      const argv = ["git", ...SPARSE, ...plain.flatMap((it) => ["-c", it]), ...args];
       return runProgram(context, { argv, cwd, env, timeoutMs });
     };
     let finished = await run("rebase", "--quiet", "--onto", tip, from);

@@ -1,0 +1,92 @@
+import { existsSync } from "node:fs";
+import { cp } from "node:fs/promises";
+import { join } from "node:path";
+import type { EffectContext } from "../../kernel/effect.ts";
+import { DroverError } from "../../kernel/errors.ts";
+import { some } from "../../kernel/text.ts";
+import { type ShellCommand, sandboxOf } from "../../steps/workspace.ts";
+import type { World } from "../files/world.ts";
+import { checkoutOf } from "../git/git.ts";
+import { type Finished, runShell, sandboxAdvice, throwIfDiskFull } from "../process/command.ts";
+import { forChecks } from "../process/environment.ts";
+import { lastLines } from "../process/output.ts";
+import type { Checkout } from "./checkout.ts";
+import { SetupCache } from "./setup-cache.ts";
+
+/** What an install from a private registry signs in with. Nothing but set-up is given these. */
+const REGISTRY_TOKENS = ["NPM_TOKEN", "NODE_AUTH_TOKEN"];
+const REGISTRY_LOGINS = ["~/.npmrc", "~/.netrc"];
+
+export interface SetupFailure {
+  readonly command: ShellCommand;
+  readonly finished: Finished;
+}
+
+/** Copies the listed files and runs set-up. Returns the first command that failed, if any. */
+export async function setUp(
+  world: World,
+  checkout: Checkout,
+  context: EffectContext,
+): Promise<SetupFailure | null> {
+  const { site, git, path } = checkout;
+  const { repo, furnishing } = site;
+  await copyFiles(checkout, context);
+  await checkout.learnSecrets();
+  const cache = await SetupCache.for(world, site, git);
+  if (await cache?.restore()) {
+    context.say("Reusing the set-up of the same lockfile");
+    return null;
+  }
+  const env = {
+    ...forChecks(world.env, [...REGISTRY_TOKENS, ...furnishing.passEnv]),
+    DROVER_RUN: context.run,
+    DROVER_REPO: checkoutOf(repo),
+  };
+  const rules = sandboxOf(furnishing);
+  const sandbox = checkout.confinement(rules && { ...rules, network: true }, {
+    readOnly: [env.DROVER_REPO, ...REGISTRY_LOGINS],
+  });
+  for (const command of furnishing.setup) {
+    const finished = await runShell(context, command, { cwd: path, env, sandbox });
+    if (finished.ok) continue;
+    throwIfDiskFull(finished.output);
+    return { command, finished };
+  }
+  await cache?.store();
+  return null;
+}
+
+/** For a checkout that is of no use unless its set-up passes. */
+export async function requireSetUp(
+  world: World,
+  checkout: Checkout,
+  context: EffectContext,
+): Promise<void> {
+  const failure = await setUp(world, checkout, context);
+  if (!failure) return;
+  const { command, finished } = failure;
+  const advice = sandboxOf(checkout.site.furnishing) && sandboxAdvice(finished.output);
+  const message = [
+    `Set-up failed: \`${command.command}\` ${finished.how}.`,
+    lastLines(finished.output),
+    advice,
+    `Put that right and resume, or name another with \`drover resume ${context.run} --setup CMD\`.`,
+  ];
+  throw new DroverError("setup_failed", message.filter(Boolean).join("\n"));
+}
+
+async function copyFiles({ site, repoGit, path }: Checkout, context: EffectContext): Promise<void> {
+  const root = checkoutOf(site.repo);
+  const patterns = site.furnishing.copy
+    .filter((it) => /[*?[\\]/.test(it) || existsSync(join(root, it)))
+    .flatMap((it) => [`:(glob)${it}`, `:(glob)${it}/**`]);
+  if (patterns.length === 0 || root === site.repo.gitDir) return;
+  const files = await repoGit.list(["ls-files", "--others", "-z", "--", ...patterns]);
+  if (files.length > 0) context.say(`Copying ${some(files)} from your checkout`);
+  for (const file of files)
+    await cp(join(root, file), join(path, file), {
+      recursive: true,
+      force: false,
+      dereference: true,
+    });
+}
