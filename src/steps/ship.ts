@@ -153,6 +153,8 @@ export const mergeChange = effectKind<
     readonly marksReady: boolean;
     /** It has been ready for long enough that any check that will run has shown itself. */
     readonly settled: boolean;
+    /** No look follows this one. */
+    readonly isLast: boolean;
     /** Turn auto-merge off, so that the forge cannot merge it out of its turn. */
     readonly disarms: boolean;
   },

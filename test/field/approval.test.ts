@@ -61,22 +61,24 @@ describe.concurrent("on GitHub", () => {
   });
 
   test.for([
-    ["skips", "skipped"],
-    ["fails", "failure"],
+    ["skips", "skipped", 4],
+    ["fails", "failure", 2],
   ])(
     "CI that %s a draft costs no repair, and is waited for once the draft is ready",
-    async ([, onDraft], { onTestFinished: finished }) => {
+    async ([, onDraft, looks], { onTestFinished: finished }) => {
       const { s, hub, repo } = await hosted({ finished });
       repo.onHead = (commit) =>
         repo.run(commit).job("test", onDraft, "This pull request is a draft.").end(onDraft);
       let run = null;
-      // It shows only after the next look, and then waits for a runner.
-      repo.onReady = (commit) =>
+      // It shows only after some looks, and then waits for a runner.
+      repo.onReady = (commit) => {
+        hub.trouble("GET /actions/runs", { times: looks - 1 });
         hub.trouble("GET /actions/runs", {
           after() {
             run = repo.run(commit);
           },
         });
+      };
       const { id, status } = await s.do();
       expect([status, s.calls("review-pr")]).toEqual(["succeeded", []]);
       expect([await refusal(s, id), repo.merges]).toEqual(["ci_pending", []]);
@@ -84,6 +86,18 @@ describe.concurrent("on GitHub", () => {
       expect([await refusal(s, id), repo.merges.length]).toEqual([undefined, 1]);
     },
   );
+
+  test("a run that was queued and then had nothing to do holds no merge back", async ({
+    onTestFinished: finished,
+  }) => {
+    const { s, hub, repo } = await hosted({ finished });
+    repo.onHead = (commit) => {
+      const run = repo.run(commit);
+      hub.trouble("GET /actions/runs", { after: () => run.job("docs", "skipped").end("skipped") });
+    };
+    const { id, status } = await s.do();
+    expect([status, await refusal(s, id), repo.merges.length]).toEqual(["succeeded", undefined, 1]);
+  });
 
   test("Copilot's own check is not CI, and neither is a run that a later one cancelled", async ({
     onTestFinished: finished,

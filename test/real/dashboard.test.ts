@@ -269,10 +269,18 @@ test("a queue is filled, started, given more budget and landed from its page", a
   await page.getByLabel("Repository").fill(s.repo);
   await button(page, "Add to the queue").click();
   await button(page, "Start the queue…").click();
+  await page.getByRole("dialog").getByText("Add a").waitFor();
+  const late = await s.run("queue", "add", "Add b");
   await button(page, "Start").click();
+  await expect
+    .poll(async () => (await server.api.queue.get()).queue.queue.entries[1].reason?.code, {
+      timeout: 30_000,
+    })
+    .toBe("not_listed");
+  await server.api.queue.skip({ change: late.id });
   await page.getByText("1 for you").waitFor();
 
-  await page.locator(".drawing a").click();
+  await page.locator(".drawing a").first().click();
   await button(page, "Raise the budget…").click();
   expect(await page.getByLabel("New limit").inputValue()).toBe("turns=6");
   await button(page, "Raise it and resume").click();

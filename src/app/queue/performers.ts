@@ -45,7 +45,7 @@ export function queuePerformers(
     async perform({ change }, context) {
       await tell(app, change, { type: "unmerge", merged: null }, context);
       const { delivery, params } = changeState(await app.engine.view(change));
-      // The local forge arms nothing, and a worker cannot reach it.
+      // The local forge has no auto-merge, and a worker cannot reach it.
       const isOutOfReach = delivery.forge.kind === "local" && app.isOnWorkers(change);
       if (!delivery.pull || isOutOfReach) return { merged: null };
       const forge = await connect(

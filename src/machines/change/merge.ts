@@ -18,6 +18,10 @@ export function looksBeforeMerge({ delivery, params }: ChangeState): number {
   return Math.max(2, Math.min(LOOKS_FOR_CI, params.watching.polls));
 }
 
+export function mostLooks(state: ChangeState): number {
+  return Math.max(state.params.watching.polls, looksBeforeMerge(state));
+}
+
 /** Approval is for one commit, and for what clean rebases have made of it. */
 function isApproved({ shipped, delivery }: ChangeState, seen: string): boolean {
   const same = [seen, shipped?.commit ?? ""];
@@ -87,7 +91,7 @@ export function afterMerge(
     draft.add({ type: "pull.seen", ci: awaits, reviewed: false, strangers: [] });
   const checks = `the forge's checks to ${awaits === "pending" ? "end" : "appear"}`;
   const what = `${"blocked" in outcome ? outcome.blocked : checks} on ${delivery.pull?.url}`;
-  if (nth >= Math.max(params.watching.polls, looksBeforeMerge(draft.state))) {
+  if (nth >= mostLooks(draft.state)) {
     const message = `Drover has stopped waiting for ${what}. Merge it again after that.`;
     return decline(draft, { code: awaits ? `ci_${awaits}` : "merge_blocked", message });
   }

@@ -12,7 +12,7 @@ import {
   restack,
 } from "../../steps/ship.ts";
 import { pollPull, replyToComments, writeFolder } from "./contracts.ts";
-import { looksBeforeMerge } from "./merge.ts";
+import { looksBeforeMerge, mostLooks } from "./merge.ts";
 import { type ChangeState, offeredBranch, type Work, workspaceOf } from "./state.ts";
 import { standingOf } from "./status.ts";
 
@@ -70,6 +70,7 @@ export function deliveryEffect(state: ChangeState, key: string, work: Work): Eff
         disarms: merging.queued ?? false,
         marksReady: work.nth === 1,
         settled: work.nth >= looksBeforeMerge(state),
+        isLast: work.nth >= mostLooks(state),
         withoutCi: forge.kind === "local" || !delivery.hasCi,
         deleteBranch: forge.kind !== "local" && !params.adoption,
       });

@@ -114,7 +114,7 @@ async function whyNot(
 /** What the forge's checks and rules have against it. Much CI begins only once a draft is ready. */
 async function heldByForge(
   { forge, pull }: Offered,
-  { commit, method, marksReady, settled, withoutCi }: Spec,
+  { commit, method, marksReady, settled, isLast, withoutCi }: Spec,
   run: string,
 ): Promise<MergeOutcome | null> {
   if (pull.draft && !marksReady) {
@@ -125,6 +125,8 @@ async function heldByForge(
   const checks = await checksOf(forge, pull, commit);
   const ci = ciState(checks);
   if (!settled) return { awaits: ci === "pending" ? ci : "start" };
+  // CI that skipped everything may have skipped a draft, so it is given all the time that there is.
+  if (ci === "absent" && checks.length > 0 && !isLast) return { awaits: "start" };
   if (ci === "failed") {
     const names = checks.filter(({ state }) => state === "failed").map(({ name }) => name);
     const message = `${some(names)} failed on ${pull.url}. \`drover change continue ${run}\` repairs that.`;
