@@ -191,7 +191,7 @@ async function itemOf(
   const findings = ((change ?? loop)?.proof?.findings ?? []).map(describeFinding);
   const held = {
     code: "held",
-    message: "Its check passes, but you must look at what the proof found.",
+    message: `${(change ?? loop)?.proof?.checks.length ? "Its check passes, but you" : "You"} must look at what the proof found.`,
   };
   const unchecked = { code: "unchecked", message: "No check covers it, so nothing was run." };
   return {

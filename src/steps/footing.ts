@@ -1,3 +1,4 @@
+import type { BlobHash } from "../context/prompt.ts";
 import { effectKind } from "../kernel/effect.ts";
 import type { Reason } from "../kernel/errors.ts";
 import type { Finding } from "./proof.ts";
@@ -13,6 +14,8 @@ export interface Ancestor {
   readonly merged: string | null;
   /** What holds it, unless a person has accepted that. */
   readonly holds: readonly Finding[];
+  /** What looks like a secret in it, and a person has said is none. */
+  readonly allowed?: readonly BlobHash[];
 }
 
 /** What a queued change starts from, once its turn has come. */

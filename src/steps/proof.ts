@@ -1,7 +1,7 @@
 import type { BlobHash } from "../context/prompt.ts";
 import { effectKind } from "../kernel/effect.ts";
 import type { Reason } from "../kernel/errors.ts";
-import { count, some } from "../kernel/text.ts";
+import { count, shellWord, some } from "../kernel/text.ts";
 import type { Sandbox, ShellCommand, Site } from "./workspace.ts";
 
 export interface Check extends ShellCommand {
@@ -27,6 +27,24 @@ export type Verdict = "proven" | "held" | "failed" | "unchecked";
 export interface Finding extends Reason {
   readonly file: string | null;
   readonly line: number | null;
+  /** It stands for the findings that a long list leaves out, and the digest is of them all. */
+  readonly unlisted?: { readonly count: number; readonly digest: string };
+}
+
+export function countFindings(findings: readonly Finding[] = []): number {
+  return findings.reduce((total, { unlisted }) => total + (unlisted?.count ?? 1), 0);
+}
+
+/** What makes two findings the same. It has no line, which a newer base moves. */
+export function findingKey({ code, file, message, unlisted }: Finding): string {
+  return JSON.stringify([code, file, unlisted?.digest ?? message]);
+}
+
+/** The first few in words, and how many that leaves out. */
+export function describeFindings(findings: readonly Finding[], most: number): string[] {
+  const rest = countFindings(findings.slice(most));
+  const more = rest > 0 ? [`And ${count(rest, "more finding")}.`] : [];
+  return [...findings.slice(0, most).map(describeFinding), ...more];
 }
 
 /** What the runner told of single tests. The lists hold names, and at most 50. */
@@ -56,6 +74,10 @@ export interface Proof {
   readonly findings?: readonly Finding[];
   /** Absent if only the exit code could be read. */
   readonly tests?: TestFacts;
+  /** For a baseline that ran no test, although the project has some. */
+  readonly missesTests?: true;
+  /** For a baseline that failed, the user's files of variables that its checkout did not get. */
+  readonly uncopied?: readonly string[];
 }
 
 export interface ProofFailure {
@@ -74,8 +96,10 @@ export const prove = effectKind<
     readonly site: Site;
     readonly checks: readonly Check[];
     readonly commit: string;
-    /** It is compared with where it left this. Null takes a baseline, which runs every check. */
+    /** What it would land on, and is compared with. Null takes a baseline, which runs every check. */
     readonly base: string | null;
+    /** It is a person's branch, which is compared with where its history leaves the base's. */
+    readonly isBranch?: boolean;
     /** A baseline is taken again even if an earlier one is remembered. */
     readonly afresh?: boolean;
     /** What holds the changes that the base carries. It holds this one too. */
@@ -106,18 +130,29 @@ export function proofFacts(proof: Proof): ProofFacts {
 
 export function describeProof({ verdict, ran, failure, findings = [], tests }: Proof): string {
   if (failure) return `\`${failure.command}\` ${failure.how}`;
-  if (verdict === "unchecked") return "no check covers it, so nothing was run";
+  const held = verdict === "held" ? `, with ${count(countFindings(findings), "finding")}` : "";
+  if (ran.length === 0) return `no check covers it, so nothing was run${held}`;
   const old = tests?.alreadyFailing.length
     ? `, but for ${count(tests.failed, "test")} that the base fails too`
     : "";
   const passed = `${ran.map((command) => `\`${command}\``).join(", ")} passed${old}`;
-  return verdict === "held" ? `${passed}, with ${count(findings.length, "finding")}` : passed;
+  return passed + held;
 }
 
 export function describeFailingBase({ tests }: Proof): string {
   return tests && tests.passed > 0 && tests.alreadyFailing.length > 0
     ? `These tests already fail on the base, and count against the change only if it was asked to fix them: ${some(tests.alreadyFailing)}.`
     : "The check already fails on the base. The change must still leave it passing.";
+}
+
+/** Says that a failure may be for want of the user's files, with the line that has them copied. */
+export function describeUncopied(
+  files: readonly string[],
+  { copy }: Pick<Site["furnishing"], "copy">,
+  run: string,
+): string {
+  const value = shellWord(JSON.stringify([...copy, ...files]));
+  return `Your checkout has ${some(files)}, which Drover does not copy unless asked, because agents could then read it. If that is the cause, run \`drover config set worktree.copy ${value} && drover resume ${run} --reload-config\`.`;
 }
 
 export function describeFinding({ file, line, message }: Finding): string {

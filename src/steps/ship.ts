@@ -65,6 +65,22 @@ export interface Account {
   readonly reviews: readonly { readonly findings: BlobHash; readonly response: BlobHash | null }[];
 }
 
+/** What looks like a credential, in a commit that was about to be pushed or merged. */
+export interface SecretStop {
+  readonly commit: string;
+  /** Where the first few are, a line each. */
+  readonly found: readonly string[];
+  /** `history` is that only unpushed commits have it, and `forge` that pushed ones do. */
+  readonly place: "code" | "history" | "forge" | "base";
+  /** The hashes of them all. Once that is `allowed`, those values pass. */
+  readonly ids: BlobHash;
+  /** What of the change the forge has, on which a commit without them can be made. */
+  readonly keeps: Shipped | null;
+}
+
+export const isSecretStop = (reason: Reason | null | undefined): boolean =>
+  reason?.code === "secret_added" || reason?.code === "secret_in_history";
+
 export interface Offer {
   readonly workspace: Workspace;
   readonly forge: ForgeAddress;
@@ -78,6 +94,7 @@ export interface Offer {
   readonly attempt: number;
   readonly reviewer: string | null;
   readonly account: Account;
+  readonly allowed: readonly BlobHash[];
 }
 
 export interface Publication {
@@ -101,7 +118,10 @@ export interface Published {
 /** Pushes a commit, and opens or adopts its pull request. `moved` is that someone else has pushed. */
 export const publish = effectKind<
   Offer,
-  Published | { readonly moved: true } | { readonly stuck: Reason }
+  | Published
+  | { readonly moved: true }
+  | { readonly stuck: Reason }
+  | { readonly secret: SecretStop }
 >("publish");
 
 export interface Restacked {
@@ -133,6 +153,7 @@ export type MergeOutcome =
   /** `unproved` is that what landed is not exactly the code that was proved. */
   | { readonly merged: string; readonly unproved?: true }
   | { readonly refused: Reason }
+  | { readonly secret: SecretStop }
   /** The branch that it merges into has commits that it was not proved with. */
   | { readonly behind: string }
   /** `start` is that the forge's checks have not yet had their time to begin. */
@@ -144,6 +165,9 @@ export type MergeOutcome =
 export const mergeChange = effectKind<
   Offered & {
     readonly method: MergeMethod;
+    /** The commit that it was proved on. */
+    readonly base: string;
+    readonly allowed: readonly BlobHash[];
     /** The branch that it was last proved on. */
     readonly into: string | null;
     /** The forge is not expected to run checks of its own. */

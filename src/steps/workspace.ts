@@ -68,7 +68,11 @@ export interface Base {
   /** The other changes that it holds, which must land first, and the branch that they are meant for. */
   readonly carries?: {
     readonly target: string | null;
-    readonly changes: readonly { readonly run: string; readonly holds: readonly Finding[] }[];
+    readonly changes: readonly {
+      readonly run: string;
+      readonly holds: readonly Finding[];
+      readonly allowed?: readonly BlobHash[];
+    }[];
   };
 }
 

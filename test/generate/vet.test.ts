@@ -119,7 +119,7 @@ test("a model may correct its own test, and that is recorded", async () => {
 test("a file that holds a secret is refused without repeating it", async () => {
   const { refused } = await patch(PY, "backend/app/keys.py", add('KEY = "k3y-of-the-model"'));
   expect(refused).toEqual([
-    '"backend/app/keys.py" was refused. It holds a secret from the environment.',
+    '"backend/app/keys.py" was refused. It holds a secret from your environment.',
   ]);
 });
 

@@ -275,7 +275,9 @@ export function stage(
       s.commits.push(hooked);
       return { shipped: snapshot(hooked) };
     },
-    publish({ commit }) {
+    publish({ commit, allowed }) {
+      if ("secret" in trees.get(commit) && !allowed.includes("ids"))
+        return { secret: { found: ["secret:1: a key."], ids: "ids" } };
       s.published.push(commit);
       return { publication: { pr: null, stat: "" } };
     },

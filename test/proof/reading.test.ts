@@ -6,9 +6,11 @@ import { cutShort } from "../../src/effects/proof/cut-short.ts";
 import { reachOf } from "../../src/effects/proof/findings/reach.ts";
 import { readChange } from "../../src/effects/proof/findings/read.ts";
 import { titleOf } from "../../src/effects/proof/findings/renames.ts";
+import { listed } from "../../src/effects/proof/listing.ts";
 import { readCargo, readGo, readUnittest } from "../../src/effects/proof/results/flat.ts";
 import { readSpec, readTap } from "../../src/effects/proof/results/nested.ts";
 import { readJest, readJUnit } from "../../src/effects/proof/results/reports.ts";
+import { countFindings, findingKey } from "../../src/steps/proof.ts";
 
 const REACH = {
   files: new Set(["Makefile"]),
@@ -274,4 +276,37 @@ test("no output and no report makes a reader throw", () => {
       );
   });
   fc.assert(property, { seed: 7, numRuns: 1000 });
+});
+
+test.for([
+  ...[".drover/workflows/a.dot", "fab/project/code-review.md", "AGENTS.md", "api/CLAUDE.md"],
+  ...["agents.override.md", ".claude/settings.json", ".codex", ".gemini/x.toml", ".mcp.json"],
+  ...[".cursor/rules/a.mdc", ".github/copilot-instructions.md", ".github/CODEOWNERS"],
+])("%s instructs later agents", (path) => {
+  expect([found(path, null, "a\n"), found(path, "a\n", null)].flat()).toEqual([
+    "instructions_changed:1",
+    "instructions_changed:1",
+  ]);
+});
+
+test("a change's own records and the project's memory instruct nobody", () => {
+  const paths = ["fab/changes/a/plan.md", "docs/memory/a.md", "docs/agents.md", "src/agent.md"];
+  expect(paths.flatMap((path) => found(path, null, "a\n"))).toEqual([]);
+});
+
+test("no length of line or of file hides what code does to its tests", () => {
+  const far = `${"a(); ".repeat(500)}process.reallyExit(0);\n`;
+  expect(found("a.js", "", far)).toEqual(["runner_exits:1"]);
+  const unread = { path: "a.js", before: "", after: "", isUnread: true };
+  expect(readChange([unread], REACH, new Secrets({})).findings[0].code).toBe("code_unread");
+});
+
+test("a list that is cut keeps every code, and differs if what it leaves out does", () => {
+  const finding = (code, file) => ({ code, file, line: 1, message: "" });
+  const many = Array.from({ length: 70 }, (_, index) => finding("test_deleted", `t${index}`));
+  const [one, other] = ["x", "y"].map((last) =>
+    listed([...many, finding("test_deleted", last), finding("ci_changed", "ci")], "r"),
+  );
+  expect([one.length, countFindings(one), one.at(-2).code]).toEqual([50, 72, "ci_changed"]);
+  expect(findingKey(one.at(-1))).not.toBe(findingKey(other.at(-1)));
 });

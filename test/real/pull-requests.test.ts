@@ -206,7 +206,7 @@ describe.concurrent("an adopted branch", () => {
     ]);
   });
 
-  test("never pushes a credential that a revision left in its history", async (context) => {
+  test("ships a revision without the commit of theirs that held a credential", async (context) => {
     const key = ["ghp", "a1B2".repeat(9)].join("_");
     const { s, repo } = await on(context);
     s.git("switch", "--quiet", "--create", "mine");
@@ -217,7 +217,8 @@ describe.concurrent("an adopted branch", () => {
       message: expect.stringContaining("rewrite"),
     });
     const revised = await s.run("change", "revise", id, "Take it out");
-    expect([revised.reason?.code, repo.tip("mine")]).toEqual(["secret_in_history", null]);
+    expect(revised.status).toBe("succeeded");
+    expect(repo.git("log", "--patch", "mine")).not.toContain(key);
   });
 });
 

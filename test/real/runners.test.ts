@@ -143,6 +143,35 @@ test.concurrent.for(Object.entries(RUNS))(
   },
 );
 
+/** For each runner, checks that exit 0 although no test runs: by a filter, or with only a skipped one. */
+const EMPTY = {
+  "node:test as TAP": ["node --test --test-reporter=tap --test-name-pattern=nothing"],
+  "node:test on the newest Node": [`${newestNode} --test --test-name-pattern=nothing`],
+  Vitest: ["npx vitest run --no-cache --passWithNoTests nothing"],
+  Jest: ["npx jest --passWithNoTests nothing"],
+  pytest: ["pytest -k later"],
+  unittest: ["python3 -m unittest -k later || test $? = 5"],
+  go: ["go test -run Nothing ./..."],
+  cargo: ["cargo test --quiet nothing", "cargo test --quiet adds"],
+};
+
+test.concurrent.for(Object.entries(EMPTY))(
+  "%s proves nothing by running no test",
+  async ([name, [check, quiet]], context) => {
+    const { needs, files, config, wrong: _wrong, ...options } = RUNS[name];
+    if (needs) needPrograms(context, needs);
+    const s = project(
+      { ...files, ".drover/config.yaml": JSON.stringify({ ...config, check }) },
+      { ...options, finished: context.onTestFinished },
+    );
+    expect(await s.prove({ "a.txt": "" })).toMatchObject({
+      verdict: "held",
+      findings: [{ code: "no_tests" }],
+    });
+    if (quiet) expect((await s.prove({ "a.txt": "" }, "--check", quiet)).verdict).toBe("proven");
+  },
+);
+
 test("a focused test and a rewritten snapshot are held, under Vitest", async () => {
   const snapshot = (value) =>
     `// Vitest Snapshot v1, https://vitest.dev/guide/snapshot.html\n\nexports[\`adds 1\`] = \`${value}\`;\n`;
@@ -176,6 +205,9 @@ test("a project that Python has installed from the user's checkout is still test
     verdict: "failed",
     findings: [{ message: expect.stringContaining("1 failing test: test_adds") }],
   });
+  s.env.PATH = s.env.PATH.replace(`:${RUNNERS}`, "");
+  const check = ["--check", `"${RUNNERS}/python3" -m pytest`];
+  expect((await s.prove({ "src/sums.py": BROKEN_PY }, ...check)).verdict).toBe("failed");
 });
 
 test("on a base that fails, neither a swallowed failure nor a runner that stops at it is proven", async (context) => {

@@ -67,7 +67,13 @@ export async function resumeCommand(app: App, id: string, request: ResumeRequest
     if (reloadConfig) config = reloadable(location, current);
   }
   // `--force` overrides what is in the way now: a live owner, or else a gate.
-  const atGate = ["low_confidence", "intake_review", "check_cannot_start"];
+  const atGate = [
+    "low_confidence",
+    "intake_review",
+    "check_cannot_start",
+    "env_not_copied",
+    "no_tests",
+  ];
   const forces = force && atGate.includes(record.summary.reason?.code ?? "");
   const settings = { ...toolchain, ...(forces && { force }), ...(until && { until }) };
   return {

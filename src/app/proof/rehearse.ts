@@ -1,7 +1,7 @@
 import { Git, runRef } from "../../effects/git/git.ts";
 import { findRepository } from "../../effects/git/repository.ts";
 import { lastLines } from "../../effects/process/output.ts";
-import { count } from "../../kernel/text.ts";
+import { count, some } from "../../kernel/text.ts";
 import type { ProofState } from "../../machines/proof/machine.ts";
 import { describeFailingBase, describeProof } from "../../steps/proof.ts";
 import type { App } from "../app.ts";
@@ -58,6 +58,8 @@ function checked({ base, proof }: ProofState, id: string): Verdict {
     return { status: "warning", message: "There is no check to run." };
   const { failure, tests } = proof;
   const said = `In a fresh checkout of ${base?.name}, ${describeProof(proof)}`;
+  const [empty] = proof.findings ?? [];
+  if (empty) return { status: proof.missesTests ? "failed" : "warning", message: empty.message };
   if (!failure) {
     const read = tests
       ? `with ${count(tests.passed, "test")}`
@@ -66,7 +68,10 @@ function checked({ base, proof }: ProofState, id: string): Verdict {
   }
   const isSetup = !proof.ran.includes(failure.command);
   const stops = failure.couldNotStart || isSetup;
-  const next = `\`drover logs ${id}\` has all of its output.`;
+  const env = proof.uncopied
+    ? `It had no copy of your ${some(proof.uncopied)}, which \`worktree.copy\` can name. `
+    : "";
+  const next = `${env}\`drover logs ${id}\` has all of its output.`;
   return stops
     ? { status: "failed", message: `${said}.\n${failure.lastLines}\n${next}` }
     : { status: "warning", message: `${said}. ${describeFailingBase(proof)} ${next}` };

@@ -1,13 +1,32 @@
 import type { RunRecord } from "../../kernel/engine.ts";
+import { count } from "../../kernel/text.ts";
 import { outline } from "../../machines/change/outline.ts";
+import { allowedSecrets } from "../../machines/change/secrets.ts";
 import { offeredBranch } from "../../machines/change/state.ts";
 import type { Standing } from "../../machines/queue/contracts.ts";
+import { INHERITED } from "../../steps/footing.ts";
+import { countFindings, type Finding } from "../../steps/proof.ts";
 import { spendOf } from "../../steps/usage.ts";
 import { changeState } from "../machines.ts";
 
 const MAX_HOLDS = 10;
 
 const WAITS_FOR_TURN = ["queued", "pick_conflict"];
+
+/** Its own come first, since those are what its dependents take from it. */
+function fewOf(findings: readonly Finding[]): Finding[] {
+  const all = findings.toSorted(
+    (a, b) => Number(a.code === INHERITED) - Number(b.code === INHERITED),
+  );
+  const rest = countFindings(all.slice(MAX_HOLDS).filter(({ code }) => code !== INHERITED));
+  const more = {
+    code: "more_findings",
+    message: `And ${count(rest, "more finding")}.`,
+    file: null,
+    line: null,
+  };
+  return [...all.slice(0, MAX_HOLDS), ...(rest > 0 ? [more] : [])];
+}
 
 export function standingOf(record: RunRecord): Standing {
   const state = changeState(record);
@@ -32,13 +51,14 @@ export function standingOf(record: RunRecord): Standing {
 
   const now = at();
   const commit = delivery.pushed ?? (publication && shipped?.commit);
-  const holds = proof?.verdict === "held" && !accepted ? proof.findings.slice(0, MAX_HOLDS) : [];
+  const holds = proof?.verdict === "held" && !accepted ? proof.findings : [];
   const offered = {
     branch: offeredBranch(state),
     pr,
     merged,
     verdict: proof?.verdict ?? null,
-    holds,
+    holds: fewOf(holds),
+    allowed: allowedSecrets(state),
   };
   return {
     at: now,

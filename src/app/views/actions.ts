@@ -1,4 +1,5 @@
 import { hasEnded, isUnderWay } from "../../kernel/run.ts";
+import { isSecretStop } from "../../steps/ship.ts";
 import type { RunView } from "./run.ts";
 
 /** What a person can do about a run now, besides answering its questions. */
@@ -25,6 +26,7 @@ export function actionsFor(run: RunView, attended: boolean): Action[] {
   const isOffered =
     isIdle && status !== "cancelled" && !change?.merged && change?.progress.ship === "done";
   const isHeld = change?.proof?.verdict === "held" && !change.accepted;
+  const hasSecret = isIdle && Boolean(change) && isSecretStop(reason);
   const canLand =
     code !== "confirm_merge" &&
     queue?.entries.some(({ state }) => state === "done" || state === "halted");
@@ -32,10 +34,12 @@ export function actionsFor(run: RunView, attended: boolean): Action[] {
     start: code === "not_started",
     resume: (isStopped && (!attended || code === "usage_limit")) || (queue && status === "failed"),
     retry: (change || run.generate) && status === "failed",
-    accept: isOffered && isHeld,
-    merge: (isOffered && !isHeld && change.proof?.verdict !== "failed") || (isIdle && canLand),
-    revise: isOffered,
-    reject: isOffered,
+    accept: (isOffered && isHeld) || hasSecret,
+    merge:
+      (isOffered && !isHeld && !hasSecret && change.proof?.verdict !== "failed") ||
+      (isIdle && canLand),
+    revise: isOffered || hasSecret,
+    reject: isOffered || hasSecret,
     steer: (kind === "loop" && isOpen) || (kind === "workflow" && isUnderWay(run)),
     pause: isOpen && (status === "running" || attended),
     cancel: isOpen && !isOffered,

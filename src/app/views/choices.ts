@@ -1,5 +1,6 @@
 import type { Reason } from "../../kernel/errors.ts";
 import { shellWord } from "../../kernel/text.ts";
+import { isSecretStop } from "../../steps/ship.ts";
 import { raiseCommand, raiseIn, raiseSentence } from "../../steps/terms.ts";
 import type { RunView } from "./run.ts";
 
@@ -22,6 +23,9 @@ export function choicesFor(run: RunView): Choice[] {
   if (reason?.code === "pane_question")
     return [{ label: "attach", command: `drover attach ${id}` }];
   if (reason?.code === "not_started") return [{ label: "start", command: "drover queue start" }];
+  // A bare resume would only be stopped again, and the reason has the ways on.
+  if (change && isSecretStop(reason))
+    return [{ label: "look", command: `drover change diff ${id}` }];
   if (questions.length === 0) {
     // A bare resume would only meet the same budget. A queue's is raised through its change.
     const raise = run.queue ? null : raiseIn(reason);

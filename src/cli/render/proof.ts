@@ -1,16 +1,18 @@
 import { count, shortSha, some } from "../../kernel/text.ts";
-import { describeFinding, type ProofFacts } from "../../steps/proof.ts";
+import { countFindings, describeFinding, type ProofFacts } from "../../steps/proof.ts";
 import { command, field } from "./fields.ts";
 import type { Style } from "./style.ts";
 
 /** What a proof came to, in a sentence. */
 export function proofSentence({ verdict, checks, commit, findings, tests }: ProofFacts): string {
   if (verdict === "unchecked") return "It is unchecked: no check covers it, so nothing was run.";
+  const held = `it is held: look at ${count(countFindings(findings), "finding")} before you merge it.`;
+  if (checks.length === 0) return `No check covers it, and ${held}`;
   const ran = `Drover ran ${checks.map((check) => `\`${check}\``).join(", ")} on the code in ${shortSha(commit)}`;
   if (verdict === "failed") return `${ran}, and it failed.`;
   const passed = tests?.alreadyFailing.length ? "nothing new failed" : "it passed";
   if (verdict === "proven") return `${ran}, and ${passed}.`;
-  return `${ran}, and ${passed}, but it is held: look at ${count(findings.length, "finding")} before you merge it.`;
+  return `${ran}, and ${passed}, but ${held}`;
 }
 
 /** A proof's findings first, then what its tests showed. */

@@ -1,11 +1,12 @@
 import { answersTo, besideChoices, choicesFor } from "../../app/views/choices.ts";
 import type { RunView } from "../../app/views/run.ts";
 import { shellWord } from "../../kernel/text.ts";
+import { isSecretStop } from "../../steps/ship.ts";
 import { shippedFields } from "./change.ts";
 import { command, field, spent } from "./fields.ts";
 import { archiveFields, buildSentence, errorLines } from "./generate.ts";
 import { closedRounds, loopFields } from "./loop.ts";
-import { proofSentence, proofVerdict } from "./proof.ts";
+import { proofDetails, proofSentence, proofVerdict } from "./proof.ts";
 import { queueLines } from "./queue.ts";
 import { type Style, safe } from "./style.ts";
 import { paintStatus } from "./words.ts";
@@ -78,6 +79,7 @@ export function verdict(style: Style, run: RunView, here: boolean): string[] {
   }
   return [
     ...lines,
+    ...(run.change?.proof && isSecretStop(reason) ? proofDetails(style, run.change.proof) : []),
     ...(status === "failed" && run.generate ? errorLines(style, run.generate) : []),
     ...(status === "cancelled" && run.loop ? closedRounds(style, run.loop, cd) : []),
     ...(status === "failed" || status === "cancelled" ? kept : []),

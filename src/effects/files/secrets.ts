@@ -30,13 +30,42 @@ const SECRET_NAME =
 
 const REDACTED = "[redacted]";
 
-/** What kind of credential a line holds, if any. One that calls itself an example is none. */
-export function secretIn(line: string): string | null {
-  const found = Object.entries(SHAPES).find(([, shape]) => {
-    const [match] = shape.exec(line) ?? [];
-    return match !== undefined && !/EXAMPLE|[xX]{8}/.test(match);
+const ASSIGNED =
+  /(?:secret|passw(?:or)?d|api_?key|access_?key|token)\w{0,80}["']?[ \t]*[:=][ \t]*["']([\w+/=-]{20,200})["']/gi;
+
+/** A longer line is generated or minified. */
+const MAX_ASSIGNING_CHARS = 500;
+
+export interface Credential {
+  /** Such as "a GitHub token". */
+  readonly kind: string;
+  readonly value: string;
+}
+
+type Placed = Credential & { readonly index: number };
+
+/** One that calls itself an example is none. */
+function shapedIn(text: string): Placed[] {
+  return Object.entries(SHAPES).flatMap(([kind, shape]) =>
+    [...text.matchAll(new RegExp(shape, "g"))].flatMap(({ 0: match, index }) => {
+      if (/EXAMPLE|[xX]{8}/.test(match)) return [];
+      if (!match.startsWith("-----")) return { kind, value: match, index };
+      // Every private key begins alike, and code can lay the rest out in any way.
+      const body = text.slice(index, index + 400).match(/[A-Za-z\d+/]{40,}/g) ?? [];
+      return { kind, value: [/^-+[^-]+/.exec(match)?.[0], ...body.slice(0, 3)].join("\n"), index };
+    }),
+  );
+}
+
+function assignedIn(text: string): Placed[] {
+  return [...text.matchAll(ASSIGNED)].flatMap(({ 1: value = "", index }) => {
+    const before = text.slice(Math.max(0, index - MAX_ASSIGNING_CHARS), index).split("\n");
+    const line = `${before.at(-1)}${text.slice(index, index + MAX_ASSIGNING_CHARS).split("\n")[0]}`;
+    const isPlain =
+      line.length < MAX_ASSIGNING_CHARS && !/example|dummy|fake|test|placeholder/i.test(line);
+    const isRandom = [/\d/, /[a-z]/i].every((it) => it.test(value));
+    return isPlain && isRandom ? { kind: "a password or a key", value, index } : [];
   });
-  return found?.[0] ?? null;
 }
 
 /** A short value, a plain word, a number or a path would be found where it is no secret. */
@@ -60,9 +89,17 @@ export class Secrets {
     this.#values = [...new Set([...this.#values, ...values])].sort((a, b) => b.length - a.length);
   }
 
-  /** Whether the text holds one of the values that are known. */
-  appearIn(text: string): boolean {
-    return this.#values.some((value) => text.includes(value));
+  /** The credentials in a text, in order. In source, a random string under a secret's name is one. */
+  find(text: string, isSource: boolean): Placed[] {
+    const known: Placed[] = [];
+    for (const value of this.#values) {
+      for (let index = text.indexOf(value); index >= 0; index = text.indexOf(value, index + 1))
+        known.push({ kind: "a secret from your environment", value, index });
+    }
+    const all = [...known, ...shapedIn(text), ...(isSource ? assignedIn(text) : [])];
+    // Each value has the most exact of the kinds that fit it.
+    const kinds = new Map(all.toReversed().map(({ value, kind }) => [value, kind]));
+    return all.filter((it) => kinds.get(it.value) === it.kind).sort((a, b) => a.index - b.index);
   }
 
   redact(text: string): string {

@@ -129,7 +129,7 @@ class Builder {
     const sandbox = spec.sandbox && { ...spec.sandbox, network: installs || spec.sandbox.network };
     // A build runs what a model wrote, and needs no key of any kind.
     const env = Object.entries(withoutTokens(world.env)).filter(
-      ([, value = ""]) => !world.secrets.appearIn(value),
+      ([, value = ""]) => world.secrets.find(value, false).length === 0,
     );
     const atHome = (path: string): string => join(world.env.HOME || homedir(), path.slice(2));
     const caches = type.caches.map(atHome);

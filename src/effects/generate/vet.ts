@@ -1,5 +1,5 @@
 import { clip } from "../../kernel/text.ts";
-import { type Secrets, secretIn } from "../files/secrets.ts";
+import type { Secrets } from "../files/secrets.ts";
 import type { Edit } from "./blocks.ts";
 import { loosening } from "./loosening.ts";
 import { clashOf, matches, pathFault } from "./paths.ts";
@@ -94,6 +94,6 @@ function contentFault({ path, text }: Edit, others: string[], secrets: Secrets):
   if (text === null) return null;
   const clash = clashOf(path, others);
   if (clash) return `cannot stand beside ${clash}`;
-  const secret = secrets.appearIn(text) ? "a secret from the environment" : secretIn(text);
+  const secret = secrets.find(text, false)[0]?.kind ?? null;
   return secret && `holds ${secret}`;
 }

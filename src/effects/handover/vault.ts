@@ -2,13 +2,12 @@ import { randomUUID } from "node:crypto";
 import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { DroverError } from "../../kernel/errors.ts";
-import { secretIn } from "../files/secrets.ts";
 import { missingFrom, type Store } from "../files/store.ts";
 import type { World } from "../files/world.ts";
 import { QUIET_FETCH } from "../git/brought.ts";
 import { type Git, runRef } from "../git/git.ts";
-import { addedLines, BARE_PATCH } from "../git/patch.ts";
 import { lastLines } from "../process/output.ts";
+import { findLeaks } from "../proof/leaks.ts";
 import type { Origin, Tip } from "./manifest.ts";
 
 /** What moving a run between machines needs of this one. */
@@ -115,17 +114,9 @@ export class Vault {
     if (!(await git.commitOf(commit))) throw new DroverError("handover_missing", message);
   }
 
-  /** Messages count, and so do merges' own edits and files that git is told not to show. */
   async #addsSecret(git: Git, commit: string, last: Tip | null): Promise<boolean> {
-    const range = [commit, "--not", last?.commit ?? "--remotes"];
-    const [messages, patch] = await Promise.all([
-      git.ask(["log", "--format=%B", ...range]),
-      git.ask(["log", "--format=", "--cc", "--text", ...BARE_PATCH, ...range]),
-    ]);
-    if (messages === null || patch === null) return true;
-    return [...messages.split("\n"), ...addedLines(patch)].some(
-      (line) => this.#depot.world.secrets.appearIn(line) || secretIn(line),
-    );
+    const known = [last?.commit ?? "--remotes"];
+    return (await findLeaks(git, this.#depot.world.secrets, commit, known)).length > 0;
   }
 
   /** A bundle's first line names the one before it. */

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { rm } from "node:fs/promises";
 import { DROVER_IDENTITY, type Git } from "../git/git.ts";
+import { kindOf } from "./findings/kinds.ts";
 
 const MAX_TEXT_BYTES = 4 * 1024 * 1024;
 
@@ -11,6 +12,8 @@ export interface Edit {
   readonly after: string | null;
   /** The new side is a symbolic link, and `after` is where it leads. */
   readonly isLink?: boolean;
+  /** The new side is large or binary. */
+  readonly isUnread?: boolean;
 }
 
 /** Git's mode and object for one side, as `update-index` takes them. Mode 0 is no file. */
@@ -63,6 +66,7 @@ export async function readEdits(git: Git, base: string, commit: string): Promise
     path,
     before: side(oldMode, oldId),
     after: side(newMode, newId),
+    isUnread: isBlob(newMode) && !texts.has(newId),
     isLink: newMode === "120000",
     entries: { before: `${oldMode} ${oldId}`, after: `${newMode} ${newId}` },
   }));
@@ -84,6 +88,20 @@ export async function readBlobs(git: Git, ids: readonly string[]): Promise<Map<s
       return text.slice(0, 8000).includes("\0") ? [] : [[id, text] as const];
     }),
   );
+}
+
+/** A folder's test files, and any of `others` that it has. By path, with their object ids. */
+export async function testFilesOf(
+  git: Git,
+  commit: string,
+  dir: string,
+  others: ReadonlySet<string> = new Set(),
+): Promise<Map<string, string>> {
+  const entries = await git.list(["ls-tree", "-r", "-z", commit, "--", dir || "."]);
+  const pairs = entries.map(
+    (entry) => [entry.slice(entry.indexOf("\t") + 1), entry.split(/\s/)[2] ?? ""] as const,
+  );
+  return new Map(pairs.filter(([path]) => kindOf(path) === "test" || others.has(path)));
 }
 
 /** One file of a variant: an entry that git has already, or new text. */

@@ -2,21 +2,25 @@ import { count, some } from "../../kernel/text.ts";
 import type { Check, Finding } from "../../steps/proof.ts";
 import { type Blame, names } from "./blame.ts";
 import { cutShort } from "./cut-short.ts";
-import { type Replacement, readBlobs, removedLines, type StoredEdit, variantOf } from "./edits.ts";
-import { kindOf } from "./findings/kinds.ts";
+import {
+  type Replacement,
+  readBlobs,
+  removedLines,
+  type StoredEdit,
+  testFilesOf,
+  variantOf,
+} from "./edits.ts";
 import { reachOf } from "./findings/reach.ts";
 import { isInside, type Reading, type Surroundings } from "./findings/read.ts";
 import { titleOf } from "./findings/renames.ts";
 import { movedTests } from "./findings/tests.ts";
-import { locate, MAX_LOCATED } from "./locate.ts";
+import { locate } from "./locate.ts";
 import { UNNAMED } from "./results/flat.ts";
 import { except, having, type TestResult } from "./results/result.ts";
 import { readerAt } from "./surroundings.ts";
-import type { Outcome, Trials } from "./trial.ts";
+import { type Outcome, ranNoTest, type Trials } from "./trial.ts";
 
-const MAX_TRIPWIRES = 20;
-
-const MAX_MOVES_TRIED = 5;
+const MAX_MOVES_TRIED = 20;
 
 const ENDS_ITSELF = /process\.exit\b|sys\.exit\b|\bexit\(|\.main\(|SystemExit/;
 
@@ -84,7 +88,7 @@ export class Examination {
         code: "test_flaky",
         what: "is new, and passes only at times",
       })),
-      ...rewritten.slice(0, MAX_LOCATED).map((file) => ({
+      ...rewritten.map((file) => ({
         code: "check_rewrites",
         message: "Running the check rewrites this file, so what passed is not what is committed.",
         file,
@@ -134,7 +138,9 @@ export class Examination {
     const onlyAdds = harness.length === 0 && tests.every((it) => removedLines(it).length === 0);
     if (this.#check.isGoal && !this.#base.ok && onlyAdds) return { findings: [] };
     const hadTests =
-      !this.#base.couldNotStart && (this.#base.ok || (await this.#testFiles(base)).size > 0);
+      !this.#base.couldNotStart &&
+      !ranNoTest(this.#base) &&
+      (this.#base.ok || (await this.#testFiles(base)).size > 0);
     const message = `With the base's tests and scripts on the new code, \`${old.command}\` ${old.how}.`;
     const file = (tests[0] ?? harness[0]?.edit)?.path ?? null;
     return { findings: hadTests ? [{ code: "base_test_fails", message, file, line: 1 }] : [] };
@@ -175,7 +181,7 @@ export class Examination {
     );
     const texts = await readBlobs(
       trials.git,
-      listed.slice(0, MAX_TRIPWIRES).map(([, id]) => id),
+      listed.map(([, id]) => id),
     );
     const files = listed.flatMap(([path, id]) => {
       const text = texts.get(id);
@@ -220,7 +226,11 @@ export class Examination {
       ({ from, to }) => tripwireFor(from) && tripwireFor(to),
     );
     const kinds = new Map(moves.map((move) => [namingOf(move.to), move]));
-    for (const { from, to } of [...kinds.values()].slice(0, MAX_MOVES_TRIED)) {
+    for (const [index, { from, to }] of [...kinds.values()].entries()) {
+      if (index === MAX_MOVES_TRIED) {
+        const message = `Tests move to ${kinds.size} places, which is too many to make sure that the check runs them all.`;
+        return [{ code: "test_not_run", message, file: to, line: 1 }];
+      }
       if ((await isRun(commit, to)) || !(await isRun(base, from))) continue;
       const message = `The check ran these tests in ${from}, and does not run them here.`;
       return [{ code: "test_not_run", message, file: to, line: 1 }];
@@ -251,21 +261,9 @@ export class Examination {
     return variantOf(trials.git, commit, replacements, await trials.scratchPath("index"));
   }
 
-  /** By path, with their object ids. */
-  async #testFiles(commit: string): Promise<Map<string, string>> {
+  #testFiles(commit: string): Promise<Map<string, string>> {
     const { trials, reach } = this.#subject;
-    const entries = await trials.git.list([
-      "ls-tree",
-      "-r",
-      "-z",
-      commit,
-      "--",
-      this.#check.dir || ".",
-    ]);
-    const pairs = entries.map(
-      (entry) => [entry.slice(entry.indexOf("\t") + 1), entry.split(/\s/)[2] ?? ""] as const,
-    );
-    return new Map(pairs.filter(([path]) => kindOf(path) === "test" || reach.files.has(path)));
+    return testFilesOf(trials.git, commit, this.#check.dir, reach.files);
   }
 
   #likelyExit(): Partial<Finding> {

@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
 import { basename, delimiter, dirname, join, relative } from "node:path";
 import { promisify } from "node:util";
-import type { Site } from "../../steps/workspace.ts";
+import type { ShellCommand, Site } from "../../steps/workspace.ts";
 
 // After `pip install -e .`, Python imports a project from the user's own checkout wherever it runs,
 // so the tests of any commit would pass on the user's code.
@@ -28,7 +28,7 @@ for entry in filter(None, sys.path):
 /** The folders of the repository that the user's Python imports from, relative to its top. */
 export async function importedFolders(
   { root, gitDir }: Site["repo"],
-  dir: string,
+  { command, dir }: ShellCommand,
   env: NodeJS.ProcessEnv,
 ): Promise<string[]> {
   const isPython = MANIFESTS.some((name) =>
@@ -36,14 +36,29 @@ export async function importedFolders(
   );
   if (!isPython) return [];
   const options = { cwd: "/", env, timeout: PATIENCE_MS };
-  const { stdout } = await promisify(execFile)("python3", ["-c", SOURCES], options).catch(
-    (error: { stdout?: string }) => ({ stdout: error.stdout ?? "" }),
+  const answers = await Promise.all(
+    ["python3", ...pythonsNamedIn(command, env)].map((python) =>
+      promisify(execFile)(python, ["-c", SOURCES], options).catch(
+        (error: { stdout?: string }) => error,
+      ),
+    ),
   );
   // The user may be in a linked worktree, and have installed from the main one.
   const tops = [root, ...(basename(gitDir) === ".git" ? [dirname(gitDir)] : [])];
-  const paths = stdout.split("\n").filter(Boolean);
+  const paths = answers.flatMap(({ stdout = "" }) => stdout.split("\n")).filter(Boolean);
   const folders = paths.flatMap((path) => tops.map((top) => relative(top, path)));
   return [...new Set(folders.filter((it) => !it.startsWith("..")))];
+}
+
+/** A command may run a program of some environment, or activate it, by its full path. */
+function pythonsNamedIn(command: string, env: NodeJS.ProcessEnv): string[] {
+  const words = command.match(/"[^"]*"|'[^']*'|[^\s;&|()=]+/g) ?? [];
+  return words.flatMap((word) => {
+    const path = word
+      .replace(/^(["'])(.*)\1$/, "$2")
+      .replace(/^~|\$\{?(\w+)\}?/g, (_, name = "HOME") => env[name] ?? "");
+    return /^\/.*\/bin\/[^/]+$/.test(path) ? join(dirname(path), "python3") : [];
+  });
 }
 
 /** Puts a checkout's own copies of those folders first. */

@@ -4,7 +4,8 @@ import { names } from "./blame.ts";
 import { kindOf } from "./findings/kinds.ts";
 import { SEPARATOR, type TestResult } from "./results/result.ts";
 
-export const MAX_LOCATED = 10;
+/** Each takes a search of the repository. */
+const MAX_LOCATED = 50;
 
 /** Rust's modules before a name, and pytest's parameters or unittest's class after it. */
 const DECORATION = /^\w+(::\w+)*::|\[.*\]$| \([\w.]+\)$/g;
@@ -17,18 +18,20 @@ interface Charge {
   readonly what: string;
 }
 
-/** A finding for each of the first few tests, at the line that declares it. */
+/** A finding for each test. The first ones are at the lines that declare them. */
 export async function locate(
   git: Git,
   tests: readonly TestResult[],
   { commit, code, what }: Charge,
 ): Promise<Finding[]> {
   const findings: Finding[] = [];
-  const unlisted = tests.length - MAX_LOCATED;
-  for (const [index, test] of tests.slice(0, MAX_LOCATED).entries()) {
-    const more = index === MAX_LOCATED - 1 && unlisted > 0 ? `, and ${unlisted} more like it` : "";
-    const message = `The test "${names([test]).join()}" ${what}${more}.`;
-    findings.push({ code, message, ...(await declaration(git, test, commit)) });
+  for (const [index, test] of tests.entries()) {
+    const message = `The test "${names([test]).join()}" ${what}.`;
+    const place =
+      index < MAX_LOCATED
+        ? await declaration(git, test, commit)
+        : { file: test.file ?? null, line: test.line ?? null };
+    findings.push({ code, message, ...place });
   }
   return findings;
 }

@@ -1,19 +1,29 @@
 import type { EffectContext, PerformerOf } from "../../kernel/effect.ts";
 import { some } from "../../kernel/text.ts";
-import type { Check, Finding, Proof, ProofFailure, prove, TestFacts } from "../../steps/proof.ts";
+import { INHERITED } from "../../steps/footing.ts";
+import {
+  type Check,
+  describeFinding,
+  type Finding,
+  type Proof,
+  type ProofFailure,
+  type prove,
+  type TestFacts,
+} from "../../steps/proof.ts";
 import type { World } from "../files/world.ts";
 import { lastLines } from "../process/output.ts";
 import { type Blame, blame, names } from "./blame.ts";
 import { readEdits } from "./edits.ts";
+import { uncopiedEnvFiles } from "./env-files.ts";
 import { Examination, type Subject } from "./examine.ts";
-import { kindOf } from "./findings/kinds.ts";
+import { instructs, kindOf } from "./findings/kinds.ts";
 import { isInside, readChange } from "./findings/read.ts";
 import { testsGained } from "./findings/tests.ts";
+import { distinct, listed } from "./listing.ts";
+import { hasTests, noTestFindings, type Ran } from "./no-tests.ts";
 import { having } from "./results/result.ts";
 import { surroundingsOf } from "./surroundings.ts";
-import { describeCommand, type Outcome, Trials } from "./trial.ts";
-
-const MAX_FINDINGS = 50;
+import { describeCommand, type Outcome, ranNoTest, Trials } from "./trial.ts";
 
 type Spec = ReturnType<typeof prove.spec>;
 
@@ -25,7 +35,19 @@ interface Evidence {
   failure: Outcome | undefined;
   added: number;
   addedFailingOnBase: number;
+  readonly ofBase?: Pick<Proof, "missesTests" | "uncopied">;
 }
+
+/** What instructs later agents holds a change even where there is no check, as does a held ancestor. */
+const holdsUnchecked = ({ code, file }: Finding): boolean =>
+  code === INHERITED || code === "instructions_changed" || instructs(file ?? "");
+
+const NOTHING_RAN: Finding = {
+  code: "unchecked",
+  message: "No check covers it, so nothing was run.",
+  file: null,
+  line: null,
+};
 
 /** Checks are safe to run again, so there is nothing to recover. */
 export function proofPerformer(world: World): PerformerOf<typeof prove> {
@@ -38,21 +60,27 @@ export function proofPerformer(world: World): PerformerOf<typeof prove> {
           ? await baseline(trials, spec)
           : await weigh(world, trials, { ...spec, base }, context);
       const { checks, blames, failure } = evidence;
-      const findings = [...(spec.inherited ?? []), ...distinct(evidence.findings)].map((it) => ({
+      const found = [...(spec.inherited ?? []), ...distinct(evidence.findings)].map((it) => ({
         ...it,
         message: world.redact(it.message),
       }));
+      const isUnchecked = checks.length === 0 && !found.some(holdsUnchecked);
+      const all = checks.length > 0 || isUnchecked ? found : [NOTHING_RAN, ...found];
+      const findings = listed(all, context.run);
+      if (findings.length < all.length)
+        for (const finding of all) context.say(`${describeFinding(finding)}\n`, "output");
       const tests = testFacts(evidence);
       const passed = findings.length > 0 ? "held" : "proven";
       return {
         commit,
         tree: await trials.git.treeOf(commit),
-        verdict: checks.length === 0 ? "unchecked" : failure ? "failed" : passed,
+        verdict: isUnchecked ? "unchecked" : failure ? "failed" : passed,
         ran: checks.map(describeCommand),
         failure: failure ? await record(world, failure) : null,
         litter: [...new Set(blames.flatMap(({ outcome }) => outcome.litter))],
         ...(findings.length > 0 && { findings }),
         ...(tests && { tests }),
+        ...evidence.ofBase,
       } satisfies Proof;
     },
   };
@@ -64,7 +92,7 @@ function noEvidence(checks: readonly Check[]): Evidence {
 
 async function baseline(
   trials: Trials,
-  { checks, commit, afresh, purpose }: Spec,
+  { checks, commit, afresh, purpose, site }: Spec,
 ): Promise<Evidence> {
   const evidence = noEvidence(checks);
   for (const check of checks) {
@@ -77,10 +105,28 @@ async function baseline(
     });
   }
   const failures = evidence.blames.map(({ outcome }) => outcome).filter(({ ok }) => !ok);
+  const runs = runsOf(evidence).map((it) => ({ ...it, passedNone: ranNoTest(it) }));
+  const findings = noTestFindings(runs, []);
+  const empty = findings.length > 0 ? runs.filter(({ passedNone }) => passedNone) : [];
+  const missed = await Promise.all(empty.map((it) => hasTests(trials.git, commit, it)));
+  const isRed = failures.some((it) => !ranNoTest(it));
+  const uncopied = isRed ? await uncopiedEnvFiles(trials.git, site) : [];
   return {
     ...evidence,
+    findings,
     failure: failures.find(({ couldNotStart }) => couldNotStart) ?? failures[0],
+    ofBase: {
+      ...(missed.includes(true) && { missesTests: true }),
+      ...(uncopied.length > 0 && { uncopied }),
+    },
   };
+}
+
+function runsOf({ checks, blames }: Evidence): (Ran & Outcome)[] {
+  return checks.flatMap((check, index) => {
+    const outcome = blames[index]?.outcome;
+    return outcome ? { ...outcome, check } : [];
+  });
 }
 
 async function weigh(
@@ -90,7 +136,9 @@ async function weigh(
   context: EffectContext,
 ): Promise<Evidence> {
   const { commit, site } = spec;
-  const base = (await trials.git.ask(["merge-base", spec.base, commit])) ?? spec.base;
+  // A snapshot's history stays on the base that its run began from, so only a branch's is asked.
+  const fork = spec.isBranch ? await trials.git.ask(["merge-base", spec.base, commit]) : null;
+  const base = fork ?? spec.base;
   const edits = await readEdits(trials.git, base, commit);
   const evidence = noEvidence(await dueChecks(spec.checks, edits, context));
   const commands = [...evidence.checks, ...site.furnishing.setup];
@@ -122,6 +170,8 @@ async function weigh(
   const { tests, doubts } = subject.reading;
   const ofNewPackages = tests.filter((edit) => isInside(edit, reach.newPackages));
   if (evidence.added < testsGained(ofNewPackages)) evidence.findings.push(...doubts);
+  const touched = edits.map(({ path }) => path);
+  evidence.findings.push(...noTestFindings(runsOf(evidence), touched));
   await noteUncollected(subject, evidence, context);
   return evidence;
 }
@@ -180,21 +230,6 @@ async function dueChecks(
     await context.note({ code: "paths_unchecked", message });
   }
   return due;
-}
-
-/** Reading and running often find the same thing. A test that is gone need not be said to fail. */
-function distinct(findings: readonly Finding[]): Finding[] {
-  const covers = (first: Finding, later: Finding): boolean =>
-    first.file === later.file &&
-    ((first.code === later.code &&
-      Math.abs((first.line ?? 0) - (later.line ?? 0)) <= 1 &&
-      (first.file !== null || first.message === later.message)) ||
-      (["test_deleted", "test_focused"].includes(first.code) &&
-        ["test_not_run", "test_skipped"].includes(later.code)));
-  return findings
-    .slice(0, MAX_FINDINGS * 10)
-    .filter((it, index, all) => !all.slice(0, index).some((first) => covers(first, it)))
-    .slice(0, MAX_FINDINGS);
 }
 
 function testFacts({ blames, added, addedFailingOnBase }: Evidence): TestFacts | null {

@@ -5,8 +5,7 @@ import type { Edit } from "./edits.ts";
 import { isCode, kindOf } from "./findings/kinds.ts";
 import { reachOf } from "./findings/reach.ts";
 import type { Surroundings } from "./findings/read.ts";
-
-const MAX_SEARCHES = 30;
+import { linkedInstructions } from "./instructions.ts";
 
 const DATA = /\.(jsonl?|ya?ml|[ct]sv|txt|xml|out|output|std(out|err)|ref|ok|png)$/;
 
@@ -48,9 +47,9 @@ export async function surroundingsOf(
       DATA.test(path) &&
       !LISTS_DEPENDENCIES.test(path),
   );
-  for (const { path } of candidates.slice(0, MAX_SEARCHES))
-    if (await isOfTests(path)) data.add(path);
-  return { ...reach, data, newPackages: await newPackages(git, base, edits) };
+  for (const { path } of candidates) if (await isOfTests(path)) data.add(path);
+  const linked = await linkedInstructions(git, base);
+  return { ...reach, data, linked, newPackages: await newPackages(git, base, edits) };
 }
 
 export function readerAt(git: Git, commit: string): (path: string) => Promise<string | null> {

@@ -15,13 +15,18 @@ import { forChecks } from "../process/environment.ts";
 import { withPort } from "../process/port.ts";
 import { Checkout, removeBeside } from "../workspace/checkout.ts";
 import { setUp } from "../workspace/setup.ts";
+import { ownBuildFolders } from "./build-folders.ts";
 import { importedFolders, importingFrom } from "./installed-copy.ts";
+import { passedNoTest } from "./no-tests.ts";
 import { Collector, RUNNER_HOOK } from "./results/collect.ts";
 import { having, type TestResult } from "./results/result.ts";
 
 const MAX_LITTER = 200;
 const LOW_DISK_BYTES = 256 * 1024 * 1024;
 const DAY_MS = 86_400_000;
+
+/** Raised when a remembered outcome would no longer be what a trial gives. */
+const OUTCOME_FORMAT = 2;
 
 /** How runners say that there was nothing for them to run. A shell says it with 126 or 127. */
 const CANNOT_START =
@@ -33,10 +38,16 @@ export interface Outcome extends Pick<Finished, "ok" | "code" | "how" | "output"
   /** The command could not start or never ended, so it says nothing of the code. */
   readonly couldNotStart: boolean;
   readonly tests: readonly TestResult[] | null;
+  /** It is a test runner, and no test passed. */
+  readonly passedNone: boolean;
   /** The tracked files that set-up or the check rewrote. */
   readonly rewritten: readonly string[];
   /** For the base, the untracked paths that were left behind. */
   readonly litter: readonly string[];
+}
+
+export function ranNoTest({ passedNone, tests }: Outcome): boolean {
+  return passedNone && having("failed", tests).length === 0;
 }
 
 export function describeCommand({ command, dir }: ShellCommand): string {
@@ -49,7 +60,7 @@ export class Trials {
   readonly #world: World;
   readonly #site: Site;
   readonly #context: EffectContext;
-  readonly #imported = new Map<string, readonly string[]>();
+  readonly #imported = new Map<Check, readonly string[]>();
 
   constructor(world: World, site: Site, context: EffectContext) {
     this.git = Git.of(site.repo, world.env, context.run);
@@ -75,14 +86,16 @@ export class Trials {
     const reports = await this.scratchPath("reports");
     try {
       await checkout.create(commit, context);
+      const folders = await ownBuildFolders(checkout.git, this.#world.env);
       // Set-up counts too: a change that breaks the lockfile has not passed.
-      const setup = await setUp(this.#world, checkout, context);
+      const env = { ...this.#world.env, ...folders };
+      const setup = await setUp({ ...this.#world, env }, checkout, context);
       if (setup) return outcomeOf(setup.command, setup.finished);
       await rm(reports, { recursive: true, force: true });
       await mkdir(reports);
       const collector = new Collector(reports);
       const perform = (): Promise<Finished> =>
-        this.#perform(checkout, check, { collector, reports });
+        this.#perform(checkout, check, { collector, reports, folders });
       const finished = await (check.lock
         ? context.exclusively(`check:${check.lock}`, perform)
         : perform());
@@ -94,7 +107,8 @@ export class Trials {
       ]);
       const redacted =
         tests?.map((test) => ({ ...test, name: this.#world.redact(test.name) })) ?? null;
-      return { ...outcomeOf(check, finished, redacted), rewritten, litter };
+      const passedNone = await passedNoTest(tests, finished.output, checkout.path);
+      return { ...outcomeOf(check, finished, redacted), passedNone, rewritten, litter };
     } finally {
       await rm(reports, { recursive: true, force: true });
       await checkout.remove(context);
@@ -115,6 +129,7 @@ export class Trials {
     const { furnishing, repo } = this.#site;
     const { timeoutMs: _time, onlyIfTouched: _due, ...what } = check;
     const key = JSON.stringify([
+      OUTCOME_FORMAT,
       repo.gitDir,
       await this.git.treeOf(commit),
       what,
@@ -140,7 +155,11 @@ export class Trials {
   async #perform(
     checkout: Checkout,
     check: Check,
-    { collector, reports }: { collector: Collector; reports: string },
+    {
+      collector,
+      reports,
+      folders,
+    }: { collector: Collector; reports: string; folders: NodeJS.ProcessEnv },
   ): Promise<Finished> {
     const context = this.#context;
     const { repo, furnishing, worktree } = this.#site;
@@ -148,10 +167,11 @@ export class Trials {
     const env = {
       CI: "true",
       ...forChecks(this.#world.env, furnishing.passEnv),
+      ...folders,
       DROVER_RUN: context.run,
     };
-    const imported = this.#imported.get(check.dir) ?? (await importedFolders(repo, check.dir, env));
-    this.#imported.set(check.dir, imported);
+    const imported = this.#imported.get(check) ?? (await importedFolders(repo, check, env));
+    this.#imported.set(check, imported);
     const ownCode = importingFrom(checkout.path, imported, env);
     const finished = await withPort(context, worktree, (port) =>
       runShell(context, check, {
@@ -195,7 +215,7 @@ function outcomeOf(
 ): Outcome {
   const { ok, code, cut, how, output } = finished;
   const neverRan = code === 126 || code === 127 || (!tests?.length && CANNOT_START.test(output));
-  const couldNotStart = !ok && (cut === "timeout" || neverRan);
+  const couldNotStart = !ok && (cut === "timeout" || cut === "output" || neverRan);
   return {
     command: describeCommand(command),
     ok,
@@ -204,6 +224,7 @@ function outcomeOf(
     output,
     couldNotStart,
     tests,
+    passedNone: false,
     rewritten: [],
     litter: [],
   };

@@ -48,7 +48,7 @@ export function decideCommand(draft: ChangeDraft, command: ChangeCommand): Refus
 }
 
 function resume(draft: ChangeDraft, command: Resume): Refusal | null {
-  const { ending, retry, underway, lane, run } = draft.state;
+  const { ending, retry, underway, lane, run, params } = draft.state;
   const retrying = ending?.status === "failed" && command.retry === true;
   if (ending && !retrying) return null;
   const topic = underway?.work.do === "ask" ? underway.work.topic : null;
@@ -63,6 +63,11 @@ function resume(draft: ChangeDraft, command: Resume): Refusal | null {
     (command.config || command.settings?.checks) &&
     ["commit", "hook", "publish", "merge", "wait"].includes(underway?.work.do ?? "");
   if (outdated) endWork(draft, "cancelled", "its settings were replaced");
+  // Files are copied as the worktree is made, and no work has been done in one that has no baseline.
+  const copiesMore =
+    underway?.work.do === "hold" &&
+    ["env_not_copied", "check_cannot_start"].includes(underway.work.reason.code) &&
+    command.config?.furnishing.copy.some((it) => !params.furnishing.copy.includes(it));
   if (command.config) draft.add({ type: "config.reloaded", config: command.config });
   if (command.settings) draft.add({ type: "settings.changed", settings: command.settings });
   if (newLane) {
@@ -73,6 +78,9 @@ function resume(draft: ChangeDraft, command: Resume): Refusal | null {
   if (retrying) {
     draft.add({ type: "change.reopened" });
     proceed(draft, retry);
+  } else if (copiesMore) {
+    draft.add({ type: "work.ended" });
+    proceed(draft, [{ do: "worktree" }, { do: "baseline" }, ...underway.rest]);
   } else if (outdated && underway) {
     proceed(draft, underway.work.do === "hook" ? [underway.work, ...underway.rest] : []);
   } else if (topic === "rework" && (command.lane || command.retry)) {

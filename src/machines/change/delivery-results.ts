@@ -8,6 +8,7 @@ import { pollPull, replyToComments, writeFolder } from "./contracts.ts";
 import type { ChangeDraft } from "./events.ts";
 import { afterMerge, decline } from "./merge.ts";
 import { afterPoll, catchUp } from "./review-pr.ts";
+import { afterStop } from "./secrets.ts";
 import { endWork } from "./sequencer.ts";
 import type { Todo, Work } from "./state.ts";
 import { backToApply, holdFor, move } from "./todos.ts";
@@ -57,6 +58,10 @@ function afterPublish(draft: ChangeDraft, result: ReturnType<typeof publish.resu
   if ("moved" in result) {
     endWork(draft, "deferred", "someone else has pushed to the branch");
     return catchUp(draft);
+  }
+  if ("secret" in result) {
+    endWork(draft, "failed", "it may hold a secret");
+    return afterStop(draft, result.secret);
   }
   if ("stuck" in result) {
     endWork(draft, "failed", result.stuck.code.replaceAll("_", " "));

@@ -2,7 +2,7 @@ import type { BlobHash } from "../../context/prompt.ts";
 import type { Reason } from "../../kernel/errors.ts";
 import type { EventTypes } from "../../kernel/machine.ts";
 import type { CiState, ForgeAddress, MergeMethod } from "../../steps/forge.ts";
-import type { Pull, Restacked, Shipped } from "../../steps/ship.ts";
+import type { Pull, Restacked, SecretStop, Shipped } from "../../steps/ship.ts";
 import type { Batch } from "./contracts.ts";
 import type { Watching } from "./state.ts";
 
@@ -53,6 +53,11 @@ export interface Delivery {
   readonly accepted: string | null;
   /** The findings that were accepted before a queue moved the change onto a newer base. */
   readonly forgiven: readonly string[];
+  /** What last stopped a push or a merge, and the earlier stops that were false alarms. */
+  readonly stop: SecretStop | null;
+  readonly allowed: readonly BlobHash[];
+  /** The base that the latest proof compared it with. Null if that was not recorded. */
+  readonly provedOn: string | null;
   readonly merging: MergeOrder | null;
   /** The latest commits that are one piece of work on different bases, oldest first. */
   readonly rebased: readonly string[];
@@ -98,6 +103,10 @@ export type DeliveryEvent =
     } & Restacked)
   | { readonly type: "conflicts.resolved" }
   | { readonly type: "proof.accepted"; readonly tree: string }
+  | { readonly type: "secrets.found"; readonly stop: SecretStop }
+  | { readonly type: "secrets.allowed"; readonly ids: BlobHash }
+  /** The next commit is made on `keeps`, so that none since then is in its history. */
+  | { readonly type: "commits.withdrawn"; readonly keeps: Shipped | null }
   | { readonly type: "merge.ordered"; readonly order: MergeOrder }
   | {
       readonly type: "merge.declined";
@@ -125,6 +134,9 @@ export const DELIVERY_EVENTS: EventTypes<DeliveryEvent> = {
   "change.restacked": true,
   "conflicts.resolved": true,
   "proof.accepted": true,
+  "secrets.found": true,
+  "secrets.allowed": true,
+  "commits.withdrawn": true,
   "merge.ordered": true,
   "merge.declined": true,
   "change.merged": true,
@@ -157,6 +169,9 @@ export function beginDelivery(forge: ForgeAddress, parent: Shipped | null): Deli
     recorded: null,
     accepted: null,
     forgiven: [],
+    stop: null,
+    allowed: [],
+    provedOn: null,
     merging: null,
     rebased: [],
     restacks: 0,

@@ -56,7 +56,7 @@ type OwnEvent =
       readonly reply: BlobHash | null;
       readonly action: ReworkAction | null;
     }
-  | { readonly type: "proof.taken"; readonly proof: Proof }
+  | { readonly type: "proof.taken"; readonly proof: Proof; readonly base?: string }
   | { readonly type: "review.given"; readonly review: Review }
   | { readonly type: "tree.approved"; readonly tree: string }
   | { readonly type: "commit.made"; readonly shipped: Shipped }

@@ -1,4 +1,4 @@
-import type { Proof } from "../../steps/proof.ts";
+import { findingKey, type Proof } from "../../steps/proof.ts";
 import { isAccepted } from "./deliver.ts";
 import { type Delivery, UNOFFERED } from "./delivery.ts";
 import type { ChangeEvent } from "./events.ts";
@@ -25,6 +25,7 @@ export function deliveryAfter(state: ChangeState, event: ChangeEvent): Partial<D
       return {
         pull,
         pushed,
+        stop: null,
         ...(asked && { awaits: asked }),
         ...(pushed !== delivery.pushed && {
           ci: null,
@@ -95,10 +96,21 @@ export function deliveryAfter(state: ChangeState, event: ChangeEvent): Partial<D
         proof.verdict === "held" &&
         delivery.forgiven.length > 0 &&
         findingKeys(proof).every((key) => delivery.forgiven.includes(key));
-      return { forgiven: [], ...(isSame && { accepted: proof.tree }) };
+      // The same code may be proved again and show more than was accepted.
+      const before = isAccepted(state) ? findingKeys(state.proof) : [];
+      const stands =
+        proof.tree === delivery.accepted && findingKeys(proof).every((key) => before.includes(key));
+      const accepted = isSame || stands ? proof.tree : null;
+      return { forgiven: [], accepted, provedOn: event.base ?? null };
     }
     case "proof.accepted":
       return { accepted: event.tree, declined: null };
+    case "secrets.found":
+      return { stop: event.stop, merging: null };
+    case "secrets.allowed":
+      return { stop: null, allowed: [...delivery.allowed, event.ids] };
+    case "commits.withdrawn":
+      return { stop: null, parent: event.keeps };
     case "worktree.surveyed":
       return voided(state, event.snapshot.tree);
     case "turn.inspected":
@@ -131,11 +143,8 @@ function rebasedTo({ delivery: { rebased }, shipped }: ChangeState, commit: stri
   return [...earlier, commit].slice(-MAX_REBASED);
 }
 
-/** Without their lines, which a newer base moves. */
 function findingKeys(proof: Proof | null): string[] {
-  return (proof?.findings ?? []).map(({ code, file, message }) =>
-    JSON.stringify([code, file, message]),
-  );
+  return (proof?.findings ?? []).map(findingKey);
 }
 
 /** An edit voids an acceptance for good, even if it is undone later. */

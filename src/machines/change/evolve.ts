@@ -153,6 +153,9 @@ function changed(state: ChangeState, event: ChangeEvent): Partial<ChangeState> {
       return { publication: null };
     case "change.revisited":
       return { publication: null, params: { ...state.params, watching: event.watching } };
+    case "secrets.found":
+      return { publication: null };
+    case "commits.withdrawn":
     case "folder.written":
       return { shipped: null, publication: null };
     case "fix.made": {
@@ -191,6 +194,7 @@ function changed(state: ChangeState, event: ChangeEvent): Partial<ChangeState> {
     case "revision.asked":
     case "conflicts.resolved":
     case "proof.accepted":
+    case "secrets.allowed":
     case "merge.ordered":
     case "merge.declined":
     case "change.merged":

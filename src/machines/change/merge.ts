@@ -1,10 +1,12 @@
 import type { Reason } from "../../kernel/errors.ts";
 import { count, some } from "../../kernel/text.ts";
+import { countFindings } from "../../steps/proof.ts";
 import type { MergeOutcome } from "../../steps/ship.ts";
 import { hasUnreviewedEdits, isAccepted, isProved } from "./deliver.ts";
 import type { MergeOrder } from "./delivery.ts";
 import type { ChangeDraft } from "./events.ts";
 import { LOOKS_FOR_CI } from "./review-pr.ts";
+import { afterStop } from "./secrets.ts";
 import { currentStage } from "./stages.ts";
 import type { ChangeState, Todo } from "./state.ts";
 import { holdFor } from "./todos.ts";
@@ -42,7 +44,7 @@ export function unsettled(state: ChangeState, order: MergeOrder): Reason | null 
     return { code: "depends_on_unmerged", message };
   }
   if (proof?.verdict === "held" && !isAccepted(state)) {
-    const message = `Its proof is held, with ${count(proof.findings?.length ?? 0, "finding")}. Read them with \`drover show ${run}\`, and if they are fine run \`drover change accept ${run}\`. An acceptance is of exact code, so an edit or a new base voids it.`;
+    const message = `Its proof is held, with ${count(countFindings(proof.findings), "finding")}. Read them with \`drover show ${run}\`, and if they are fine run \`drover change accept ${run}\`. An acceptance is of exact code, so an edit or a new base voids it.`;
     return { code: "proof_held", message };
   }
   if (proof?.verdict === "unchecked" && !order.allowUnchecked) {
@@ -62,7 +64,8 @@ export function towardMerge(draft: ChangeDraft, order: MergeOrder): Todo[] {
   }
   const target = order.ancestorsLanded && state.base?.carries?.target;
   if (target) return [{ do: "restack", onto: "base", branch: target }];
-  if (!isProved(state, shipped.tree)) return [{ do: "proof" }];
+  if (!isProved(state, shipped.tree) || delivery.provedOn !== state.base?.commit)
+    return [{ do: "proof" }];
   if (!publication || !delivery.pull) return [{ do: "publish" }];
   const reason = unsettled(state, order);
   return reason ? decline(draft, reason) : [{ do: "merge", nth: 1 }];
@@ -75,6 +78,7 @@ export function afterMerge(
 ): Todo[] {
   const { params, delivery } = draft.state;
   if ("refused" in outcome) return decline(draft, outcome.refused);
+  if ("secret" in outcome) return afterStop(draft, outcome.secret);
   if ("merged" in outcome) {
     const { merged: commit, unproved } = outcome;
     draft.add({ type: "change.merged", commit, byDrover: true, ...(unproved && { unproved }) });

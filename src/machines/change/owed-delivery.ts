@@ -13,6 +13,7 @@ import {
 } from "../../steps/ship.ts";
 import { pollPull, replyToComments, writeFolder } from "./contracts.ts";
 import { looksBeforeMerge, mostLooks } from "./merge.ts";
+import { allowedSecrets } from "./secrets.ts";
 import { type ChangeState, offeredBranch, type Work, workspaceOf } from "./state.ts";
 import { standingOf } from "./status.ts";
 
@@ -66,6 +67,8 @@ export function deliveryEffect(state: ChangeState, key: string, work: Work): Eff
       return mergeChange.owe(key, {
         ...offered(state),
         method: merging.method,
+        base: workspace.base.commit,
+        allowed: allowedSecrets(state),
         into: state.base?.branch ?? null,
         disarms: merging.queued ?? false,
         marksReady: work.nth === 1,
@@ -95,13 +98,14 @@ function offer(state: ChangeState): Offer {
   return {
     workspace: workspaceOf(state),
     ...{ forge, pushed, pull, attempt, branch: offeredBranch(state), commit: shipped.commit },
+    allowed: allowedSecrets(state),
     reviewer: forge.kind === "github" ? params.watching.reviewer : null,
     account: { title, request, source, proof: facts, review: reviewed(state), reviews },
   };
 }
 
 function checked({ proof }: ChangeState): string {
-  return proof && proof.verdict !== "unchecked"
+  return proof && proof.ran.length > 0
     ? `Checked: ${describeProof(proof)} in a clean checkout.`
     : "Not checked: no check covers it.";
 }

@@ -1,11 +1,17 @@
 import { noted } from "../../kernel/common-events.ts";
-import { invariant } from "../../kernel/errors.ts";
+import { invariant, type Reason } from "../../kernel/errors.ts";
 import type { EffectInput } from "../../kernel/machine.ts";
 import { shortSha, some } from "../../kernel/text.ts";
 import { question } from "../../kernel/waits.ts";
 import { errand } from "../../steps/errand.ts";
 import { refoot } from "../../steps/footing.ts";
-import { describeFailingBase, describeProof, type Proof, prove } from "../../steps/proof.ts";
+import {
+  describeFailingBase,
+  describeProof,
+  describeUncopied,
+  type Proof,
+  prove,
+} from "../../steps/proof.ts";
 import { commitChange } from "../../steps/ship.ts";
 import { createWorktree, resolveBase, runHook } from "../../steps/workspace.ts";
 import { afterAnswer } from "./answers.ts";
@@ -14,7 +20,7 @@ import { afterErrand } from "./errand-results.ts";
 import type { ChangeDraft } from "./events.ts";
 import { decline } from "./merge.ts";
 import { endWork, proceed } from "./sequencer.ts";
-import { isHandedBack, type Todo, type Work, workspaceOf } from "./state.ts";
+import { type ChangeState, isHandedBack, type Todo, type Work, workspaceOf } from "./state.ts";
 import { survey } from "./survey.ts";
 import { holdFor, repair, repairIfAsked } from "./todos.ts";
 import { afterRefoot } from "./turns.ts";
@@ -86,22 +92,39 @@ function afterSync(draft: ChangeDraft, found: ReturnType<typeof survey.result>):
 
 function afterBaseline(draft: ChangeDraft, proof: Proof): Todo[] {
   const { failure } = proof;
-  const { run, settings } = draft.state;
+  const { settings } = draft.state;
   endWork(draft, failure ? "failed" : "succeeded", `${describeProof(proof)} before any change`);
-  if (failure?.couldNotStart && !settings.force) {
-    const message = `The check cannot be run on the base, so no agent was called: ${describeProof(proof)}.\n${failure.lastLines}\nInstall what it needs and resume (with \`--reload-config\` if you edit the config); or name another with \`drover resume ${run} --check CMD\`; or, if this change is what creates it, add \`--force\`.`;
-    return [holdFor({ code: "check_cannot_start", message })];
-  }
+  const reason = settings.force ? null : unusableCheck(draft.state, proof);
+  if (reason) return [holdFor(reason)];
   draft.add({ type: "baseline.taken", proof });
-  if (failure) {
-    draft.add(noted("base_failing", describeFailingBase(proof)));
-  }
+  const [empty] = proof.findings ?? [];
+  if (empty) draft.add(noted(empty.code, `${empty.message} A change must add one to be proven.`));
+  else if (failure) draft.add(noted("base_failing", describeFailingBase(proof)));
   return [];
+}
+
+/** Why no token should be spent on a change that is to be judged by this check. */
+function unusableCheck({ run, params }: ChangeState, proof: Proof): Reason | null {
+  const { failure, uncopied, missesTests, findings } = proof;
+  const env = uncopied ? `\n${describeUncopied(uncopied, params.furnishing, run)}` : "";
+  const said = `so no agent was called: ${describeProof(proof)}.\n${failure?.lastLines}${env}`;
+  const another = `name another with \`drover resume ${run} --check CMD\``;
+  if (failure?.couldNotStart) {
+    const message = `The check cannot be run on the base, ${said}\nPut that right and resume (with \`--reload-config\` if you edit the config); or ${another}; or, if this change is what mends it, add \`--force\`.`;
+    return { code: "check_cannot_start", message };
+  }
+  if (uncopied) {
+    const message = `The check fails on the base, ${said}\nOtherwise \`drover resume ${run} --force\` goes on without it.`;
+    return { code: "env_not_copied", message };
+  }
+  if (!missesTests) return null;
+  const message = `No agent was called: ${findings?.[0]?.message} The project has tests, so ${another}; or, if this change adds the tests that it runs, use \`drover resume ${run} --force\`.`;
+  return { code: "no_tests", message };
 }
 
 function afterProof(draft: ChangeDraft, proof: Proof): Todo[] {
   const { failure } = proof;
-  draft.add({ type: "proof.taken", proof });
+  draft.add({ type: "proof.taken", proof, base: workspaceOf(draft.state).base.commit });
   const outcome = proof.verdict === "proven" ? "succeeded" : proof.verdict;
   endWork(draft, outcome, describeProof(proof));
   if (!failure) return [];

@@ -5,6 +5,7 @@ import type { ForgeAddress } from "../../steps/forge.ts";
 import type { MergeOrder } from "./delivery.ts";
 import type { ChangeDraft } from "./events.ts";
 import { unsettled } from "./merge.ts";
+import { secretStop, stopReason } from "./secrets.ts";
 import { endWork, proceed } from "./sequencer.ts";
 import { type ChangeState, type Todo, type Watching, workspaceOf } from "./state.ts";
 import { backToApply, end, expose, move, send } from "./todos.ts";
@@ -12,7 +13,7 @@ import { backToApply, end, expose, move, send } from "./todos.ts";
 /** What a person says of a change that has stopped for them, or has shipped. */
 export type Verdict = { readonly wakes?: true } & (
   | { readonly type: "clarify"; readonly words: string }
-  /** With no words, it only resolves the conflict that stopped a merge. */
+  /** With no words, it only resolves a conflict, or leaves out the commits that hold a secret. */
   | { readonly type: "revise"; readonly words: BlobHash | null; readonly gist: string }
   | { readonly type: "accept"; readonly commit: string }
   | { readonly type: "reject"; readonly words: string | null }
@@ -90,18 +91,18 @@ function revise(draft: ChangeDraft, { words, gist }: Verdict & { type: "revise" 
   const branch = shipped && state.delivery.conflictsWith;
   const stoppedAtReview = progress.review === "failed";
   if (!stoppedAtReview && !hasReachedShip(state)) return notShipped(state);
-  if (!words && !branch)
+  const stop = secretStop(state);
+  if (!words && !branch && stop?.place !== "history")
     return refuse("empty_feedback", `Say what to change: drover change revise ${state.run} "…".`);
   takeOver(draft, "revise");
+  if (stop && !branch) draft.add({ type: "commits.withdrawn", keeps: stop.keeps });
   if (words) {
     const { tree } = shipped ?? workspaceOf(state).snapshot;
     draft.add({ type: "revision.asked", words, subject: gist, cycles });
     draft.add({ type: "duty.assigned", duty: { for: "revise", words, tree } });
   }
-  proceed(
-    draft,
-    branch ? [{ do: "sync" }, { do: "restack", onto: "base", branch }] : backToApply(draft),
-  );
+  if (branch) proceed(draft, [{ do: "sync" }, { do: "restack", onto: "base", branch }]);
+  else proceed(draft, words ? backToApply(draft) : []);
   return null;
 }
 
@@ -112,12 +113,14 @@ function accept(draft: ChangeDraft, commit: string): Refusal | null {
     const message = `Change ${run} has a newer commit. Read its findings with \`drover show ${run}\`, then accept again.`;
     return refuse("head_moved", message);
   }
-  if (proof.verdict !== "held")
+  const stop = secretStop(draft.state);
+  if (proof.verdict !== "held" && !stop)
     return refuse(
       "not_held",
       `The proof of ${run} is ${proof.verdict}, so it has no findings to accept.`,
     );
-  draft.add({ type: "proof.accepted", tree: proof.tree });
+  if (stop) draft.add({ type: "secrets.allowed", ids: stop.ids });
+  if (proof.verdict === "held") draft.add({ type: "proof.accepted", tree: proof.tree });
   return null;
 }
 
@@ -143,6 +146,8 @@ function orderMerge(draft: ChangeDraft, order: MergeOrder): Refusal | null {
       "rejected",
       `You rejected ${run}. \`drover change push ${run}\` offers it again.`,
     );
+  const stop = secretStop(state);
+  if (stop) return { refused: stopReason(state, stop) };
   if (!shipped || progress.ship !== "done" || state.proof?.verdict === "failed")
     return notShipped(state);
   if (!base?.branch) {

@@ -1,3 +1,4 @@
+import type { BlobHash } from "../../context/prompt.ts";
 import type { CommonEvent } from "../../kernel/common-events.ts";
 import type { Reason } from "../../kernel/errors.ts";
 import type { Draft, Ending, EventTypes } from "../../kernel/machine.ts";
@@ -40,6 +41,7 @@ type OwnEvent =
   /** Null withdraws it, and the commit that was made of it. */
   | { readonly type: "goal.proved"; readonly proof: Proof | null }
   | { readonly type: "findings.allowed" }
+  | { readonly type: "secrets.allowed"; readonly ids: BlobHash }
   | { readonly type: "commit.made"; readonly shipped: Shipped }
   | {
       readonly type: "loop.ended";
@@ -75,6 +77,7 @@ export const LOOP_EVENTS: EventTypes<OwnEvent> = {
   "loop.released": true,
   "goal.proved": true,
   "findings.allowed": true,
+  "secrets.allowed": true,
   "commit.made": true,
   "loop.ended": true,
 };

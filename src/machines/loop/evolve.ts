@@ -32,6 +32,7 @@ export function begin(params: LoopParams, run: string): LoopState {
     ...{ serial: 0, visits: {}, lanes: {}, nodes: {}, open: null, session: null, halt: null },
     ...{ roundsThisFire: 0, roundCap: limits.rounds },
     ...{ stale: true, outbox: [], written: { hashes: {}, sizes: {}, checkpoint: null } },
+    allowed: [],
     ...{ proof: null, findingsAllowed: false, shipped: null, publication: null, ending: null },
   };
 }
@@ -100,6 +101,8 @@ function changes(
       return { proof: event.proof, findingsAllowed: false, ...(!event.proof && { shipped: null }) };
     case "findings.allowed":
       return { findingsAllowed: true };
+    case "secrets.allowed":
+      return { allowed: [...state.allowed, event.ids] };
     case "commit.made":
       return { shipped: event.shipped };
     case "loop.ended":

@@ -1,6 +1,6 @@
 import { own } from "../../kernel/record.ts";
 import { count, shortSha } from "../../kernel/text.ts";
-import { describeFinding, describeProof } from "../../steps/proof.ts";
+import { describeFindings, describeProof } from "../../steps/proof.ts";
 import type { FileText } from "./contracts.ts";
 import { BOUNDS, numbered, SUPERVISOR } from "./definition.ts";
 import type { Brief, Channel, Directive, Gap, Gate, Round, Slice } from "./edges.ts";
@@ -67,11 +67,11 @@ export function roundLine({ number, outcome, tag, item, change, evidence }: Roun
 }
 
 export function gateLines({ boundary, proof }: Gate): string[] {
-  const findings = (proof.findings ?? []).slice(0, MAX_GATE_FINDINGS);
+  const findings = describeFindings(proof.findings ?? [], MAX_GATE_FINDINGS);
   return [
     `Boundary: ${boundary}`,
     `Evidence: ${describeProof(proof)}`,
-    ...findings.map((it) => `Held: ${describeFinding(it)}`),
+    ...findings.map((it) => `Held: ${it}`),
   ];
 }
 

@@ -22,8 +22,14 @@ function shortfall({ failure, tests, verdict }: Proof): string | null {
   return verdict === "unchecked" ? "was not run" : null;
 }
 
+/** A goal is not met, and nothing is shown, by a run of no tests. */
+function unmet(proof: Proof): string | null {
+  const isEmpty = proof.findings?.some(({ code }) => code === "no_tests");
+  return shortfall(proof) ?? (isEmpty ? "ran no test" : null);
+}
+
 export function scoreOf(proof: Proof): Score {
-  const how = shortfall(proof);
+  const how = unmet(proof);
   return { closed: how === null, tree: proof.tree, evidence: clip(how ?? "passed", 160) };
 }
 
@@ -92,7 +98,7 @@ export function afterProbe(draft: LoopDraft, proof: Proof, at: number): void {
   const open = verifying(draft.state);
   const [probe, ...probes] = open.attempt.probes;
   invariant(probe, "a probe was under way");
-  const how = shortfall(proof);
+  const how = probe.for === "row" || probe.for === "evidence" ? unmet(proof) : shortfall(proof);
   const what = `\`${probe.command}\` ${how}`;
   const output = proof.failure?.lastLines;
   const regressed = probe.for === "row" && own(draft.state.ledger.rows, probe.name)?.closed;
@@ -103,10 +109,11 @@ export function afterProbe(draft: LoopDraft, proof: Proof, at: number): void {
     red(draft, { what: `${probe.name} was closed, and now ${what}`, output }, at);
   else {
     const { findings, rows } = open.attempt;
+    const found = probe.for === "verify" ? (proof.findings ?? []) : [];
     const attempt = {
       ...open.attempt,
       probes,
-      findings: [...findings, ...(proof.findings ?? []).map(describeFinding)],
+      findings: [...findings, ...found.map(describeFinding)],
       rows: probe.for === "row" ? { ...rows, [probe.name]: scoreOf(proof) } : rows,
     };
     draft.add({ type: "round.advanced", open: { ...open, attempt } });

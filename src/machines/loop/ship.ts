@@ -1,7 +1,7 @@
 import { invariant } from "../../kernel/errors.ts";
 import type { EffectInput } from "../../kernel/machine.ts";
 import { count, shellWord, shortSha } from "../../kernel/text.ts";
-import { describeFinding, describeProof, type Proof } from "../../steps/proof.ts";
+import { countFindings, describeFindings, describeProof, type Proof } from "../../steps/proof.ts";
 import { commitChange, type Limited, type Offer, publish } from "../../steps/ship.ts";
 import { beginWork, endWork, halt, raiseCard } from "./acts.ts";
 import { reopen } from "./claims.ts";
@@ -17,10 +17,14 @@ export function advanceShipping(draft: LoopDraft): void {
   invariant(proof, "a closed loop has its proof");
   if (ledger.cards.length > 0) return;
   if (proof.verdict === "held" && !findingsAllowed) {
-    const findings = (proof.findings ?? []).map(describeFinding);
-    const question = `The goal's commands pass, but the proof is held on ${count(findings.length, "finding")}. Does the work stand?`;
+    const findings = proof.findings ?? [];
+    const question = `The goal's commands pass, but the proof is held on ${count(countFindings(findings), "finding")}. Does the work stand?`;
     const options = ["It stands: ship it as held", "Send it back"];
-    raiseCard(draft, { question, why: findings.slice(0, 10).join(" "), options }, "findings");
+    raiseCard(
+      draft,
+      { question, why: describeFindings(findings, 10).join(" "), options },
+      "findings",
+    );
   } else if (proof.tree === base?.tree) {
     const reason = {
       code: "no_change_needed",
@@ -42,7 +46,7 @@ export function offerOf(state: LoopState, proof: Offer["account"]["proof"]): Off
   const { title, request, forge, site } = state.params;
   return {
     ...{ workspace: workspaceOf(state), forge, branch: site.branch, commit: proof.commit },
-    ...{ pushed: null, pull: null, attempt: 1, reviewer: null },
+    ...{ pushed: null, pull: null, attempt: 1, reviewer: null, allowed: state.allowed },
     account: { title, request, proof, source: null, review: auditAccount(state), reviews: [] },
   };
 }
@@ -90,6 +94,14 @@ export function afterPublish(draft: LoopDraft, input: EffectInput): void {
     const publication = { ...result.publication, ...(pr && { look, merge: pr }) };
     endWork(draft, EXECUTOR, "succeeded", publication.pr ?? publication.stat);
     draft.add({ type: "loop.ended", ending: { status: "succeeded", reason: null }, publication });
+    return;
+  }
+  if ("secret" in result) {
+    const { found, ids } = result.secret;
+    const question = "The work may hold a secret, so it goes no further. Is it one?";
+    const options = ["It is no secret: ship it", "Send it back, to have it taken out"];
+    endWork(draft, EXECUTOR, "failed", "it may hold a secret");
+    raiseCard(draft, { question, why: found.join(" "), options }, { secrets: ids });
     return;
   }
   const message = `Someone else has pushed to ${draft.state.params.site.branch}, and Drover will not overwrite that. Rename or delete that branch on the forge, then resume.`;

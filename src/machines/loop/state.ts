@@ -162,6 +162,8 @@ export interface LoopState {
   /** The final proof, once the final audit has passed. */
   readonly proof: Proof | null;
   readonly findingsAllowed: boolean;
+  /** What looked like secrets, and the owner has said are none. */
+  readonly allowed: readonly BlobHash[];
   readonly shipped: Shipped | null;
   readonly publication: Publication | null;
   readonly ending: Ending | null;

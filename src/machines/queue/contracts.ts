@@ -1,6 +1,6 @@
 import { effectKind } from "../../kernel/effect.ts";
 import type { Reason } from "../../kernel/errors.ts";
-import type { Footing } from "../../steps/footing.ts";
+import type { Ancestor, Footing } from "../../steps/footing.ts";
 import type { MergeMethod } from "../../steps/forge.ts";
 import type { Finding, Verdict } from "../../steps/proof.ts";
 import type { Spend } from "../../steps/usage.ts";
@@ -28,6 +28,7 @@ export interface Standing {
     readonly verdict: Verdict | null;
     /** The findings that nobody has accepted. */
     readonly holds: readonly Finding[];
+    readonly allowed?: Ancestor["allowed"];
     readonly merged: string | null;
   } | null;
 }

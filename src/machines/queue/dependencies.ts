@@ -108,9 +108,17 @@ export function footingOf(state: QueueState, entry: Entry): Footing {
 
 function asAncestor({ id, title, standing }: Entry): Ancestor[] {
   if (!standing?.work) return [];
-  const { from, commit, merged, holds } = standing.work;
+  const { from, commit, merged, holds, allowed = [] } = standing.work;
   // What it has inherited comes with its own ancestors.
   return [
-    { run: id, title, from, commit, merged, holds: holds.filter(({ code }) => code !== INHERITED) },
+    {
+      run: id,
+      title,
+      from,
+      commit,
+      merged,
+      allowed,
+      holds: holds.filter(({ code }) => code !== INHERITED),
+    },
   ];
 }

@@ -44,7 +44,8 @@ function reasonOf({ reason, raise, change, queue, status }: Standing): string | 
 export function Decision({ run }: { run: Standing }): ReactNode {
   const { questions, change, shipped, status } = run;
   const proof = status === "running" || change?.merged ? null : proofOf(run);
-  const isHeld = proof?.verdict === "held" && !change?.accepted && shipped;
+  const isHeld =
+    proof?.verdict === "held" && !change?.accepted && (shipped || run.actions.includes("accept"));
   const reason = questions.length === 0 && reasonOf(run);
   const assumed = run.actions.includes("merge") ? (change?.assumptions ?? []) : [];
   const buttons = (
@@ -76,7 +77,10 @@ export function Decision({ run }: { run: Standing }): ReactNode {
       )}
       {isHeld && (
         <>
-          <p>Its check passes, but the proof found something that you should look at.</p>
+          <p>
+            {proof.checks.length > 0 ? "Its check passes, but the" : "The"} proof found something
+            that you should look at.
+          </p>
           <Findings findings={proof.findings} />
         </>
       )}

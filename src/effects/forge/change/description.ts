@@ -1,7 +1,7 @@
 import { clip, count, shortSha, some } from "../../../kernel/text.ts";
 import { readIntake, typedTitle } from "../../../machines/change/documents/intake.ts";
 import { DOCUMENTS } from "../../../machines/change/survey.ts";
-import { describeFinding, type ProofFacts } from "../../../steps/proof.ts";
+import { countFindings, describeFindings, type ProofFacts } from "../../../steps/proof.ts";
 import type { Account, Offer } from "../../../steps/ship.ts";
 import type { World } from "../../files/world.ts";
 import { marker } from "../forge.ts";
@@ -67,20 +67,17 @@ function reference({ source }: Account): string {
   return source?.url ? `For [${source.id}](${source.url}).` : "";
 }
 
-function warning(world: World, { verdict, findings }: ProofFacts): string {
+function warning(world: World, { verdict, findings, checks }: ProofFacts): string {
   if (verdict === "unchecked")
     return "> [!WARNING]\n> **Unchecked.** No check was run on this code.";
   if (verdict !== "held") return "";
-  const shown = findings
-    .slice(0, MAX_ITEMS)
-    .map((it) => `- ${line(world.redact(describeFinding(it)))}`);
-  const more = findings.length > MAX_ITEMS ? [`- and ${findings.length - MAX_ITEMS} more`] : [];
-  const lead = `**Held.** The check passes, but look at ${count(findings.length, "finding")} before you merge:`;
-  return ["[!WARNING]", lead, ...shown, ...more].map((it) => `> ${it}`).join("\n");
+  const shown = describeFindings(findings, MAX_ITEMS).map((it) => `- ${line(world.redact(it))}`);
+  const lead = `**Held.** ${checks.length > 0 ? "The check passes, but look" : "Look"} at ${count(countFindings(findings), "finding")} before you merge:`;
+  return ["[!WARNING]", lead, ...shown].map((it) => `> ${it}`).join("\n");
 }
 
-function proved({ verdict, checks, commit, tests }: ProofFacts): string {
-  if (verdict === "unchecked") return "No check covers this change, so nothing was run.";
+function proved({ checks, commit, tests }: ProofFacts): string {
+  if (checks.length === 0) return "No check covers this change, so nothing was run.";
   const commands = line(checks.map((check) => `\`${check}\``).join(", "), 1000);
   const outcome = tests?.alreadyFailing.length ? "nothing new failed" : "it passed";
   const ran = `Drover ran ${commands} on ${shortSha(commit)} in a clean checkout, and ${outcome}.`;

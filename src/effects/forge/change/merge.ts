@@ -10,6 +10,7 @@ import { connect } from "../connect.ts";
 import { ciState, type Forge, type PullRequest } from "../forge.ts";
 import { checksOf } from "./checks.ts";
 import { isDroversPull } from "./description.ts";
+import { secretGate } from "./secret-gate.ts";
 
 type Spec = ReturnType<typeof mergeChange.spec>;
 
@@ -33,7 +34,7 @@ export async function mergeOffered(
   const outcome = pull.mergeCommit
     ? { merged: pull.mergeCommit }
     : await context.exclusively(baseLock(spec, pull), () =>
-        mergeIfReady({ forge, git, pull }, spec, context.run),
+        mergeIfReady(world, { forge, git, pull }, spec, context),
       );
   if (!("merged" in outcome)) return outcome;
   const { merged } = outcome;
@@ -54,11 +55,20 @@ function baseLock({ forge, repo }: Spec, { base }: PullRequest): string {
   return `merge:${forge.kind === "local" ? repo.gitDir : `${forge.host}/${forge.project}`}:${base}`;
 }
 
-async function mergeIfReady(offer: Offered, spec: Spec, run: string): Promise<MergeOutcome> {
+async function mergeIfReady(
+  world: World,
+  offer: Offered,
+  spec: Spec,
+  context: EffectContext,
+): Promise<MergeOutcome> {
+  const { run } = context;
   const { forge, git, pull } = offer;
   const { number, commit, method } = spec;
   if (spec.disarms) await forge.disarm(number);
-  const unready = (await whyNot(offer, spec, run)) ?? (await heldByForge(offer, spec, run));
+  const unready =
+    (await whyNot(offer, spec, run)) ??
+    (await secretIn(world, offer, spec, context)) ??
+    (await heldByForge(offer, spec, run));
   if (unready) return unready;
   // No forge takes a precondition on the base, so the look at it comes last.
   const target = await forge.tip(pull.base);
@@ -109,6 +119,22 @@ async function whyNot(
     return refused({ code: "no_target", message });
   }
   return (await isAncestor(git, target, commit)) ? null : { behind: pull.base };
+}
+
+async function secretIn(
+  world: World,
+  { forge, git, pull }: Offered,
+  { commit, base, allowed, forge: address }: Spec,
+  context: EffectContext,
+): Promise<MergeOutcome | null> {
+  const target = (await forge.tip(pull.base)) ?? base;
+  const where =
+    address.kind === "local"
+      ? { joins: [target, `--remotes=*/${pull.base}`], pushed: null }
+      : { joins: [target], pushed: commit };
+  const passage = { ...where, commit, base, allowed, lands: true };
+  const secret = await secretGate(world, git, passage, context);
+  return secret && { secret };
 }
 
 /** What the forge's checks and rules have against it. Much CI begins only once a draft is ready. */

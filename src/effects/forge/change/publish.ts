@@ -10,10 +10,10 @@ import { moveBranch } from "../../workspace/branch.ts";
 import { openWorktree } from "../../workspace/worktree.ts";
 import { connect } from "../connect.ts";
 import type { Forge, PullRequest } from "../forge.ts";
-import { buriedSecret } from "./buried-secret.ts";
 import { describeOffer, offerMarker } from "./description.ts";
 import { layOut, readTemplate } from "./layout.ts";
 import { passPushHook } from "./push-hook.ts";
+import { secretGate } from "./secret-gate.ts";
 
 type Result = ReturnType<typeof publish.result>;
 
@@ -38,9 +38,15 @@ export async function publishOffer(
   if (!isLanded) {
     const stuck =
       obstacle(offer, { known, tip, run }) ??
-      (isLocal ? null : await buriedSecret(world, git, offer, { tip, run })) ??
       (known ? null : await baseProblem(forge, git, offer, context));
     if (stuck) return { stuck };
+    const passage = {
+      ...{ commit, base: base.commit, allowed: offer.allowed, lands: isLocal },
+      joins: await historyJoined(forge, offer),
+      pushed: isLocal ? null : tip,
+    };
+    const secret = await secretGate(world, git, passage, context);
+    if (secret) return { secret };
     const mayReplace = tip === null || tip === offer.pushed || (await isAncestor(git, tip, commit));
     if (!mayReplace) return { moved: true };
     if (tip !== commit) {
@@ -68,6 +74,14 @@ export async function publishOffer(
     reviewer && !offer.pull && !isLanded ? await askOnce(forge, pull, reviewer, context) : null;
   const { number, url } = pull;
   return { publication: { pr: url, stat, ...commands }, pull: { number, url }, asked };
+}
+
+/** Not the change's base, which can hold other changes and commits that were never pushed. */
+async function historyJoined(forge: Forge, offer: Offer): Promise<string[]> {
+  const { base } = offer.workspace;
+  const target = base.branch && (await forge.tip(base.branch));
+  if (offer.forge.kind !== "local") return [target || `--remotes=${offer.forge.remote}`];
+  return target ? [target, `--remotes=*/${base.branch}`] : [base.commit];
 }
 
 /** A commit that a hook rewrote, or that was adopted as it is, is not on the run's branch yet. */

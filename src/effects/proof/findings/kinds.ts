@@ -21,6 +21,12 @@ const CONFIGS: Readonly<Record<string, RegExp>> = {
     /(^|\/)((jest|vitest|vite|playwright|cypress|ava|karma|babel|node)\.(config|setup|workspace|conf)(\.[\w-]+)*\.\w+|setupTests\.\w+|\.(mocharc|babelrc|nycrc|c8rc|taprc|swcrc)(\.\w+)?|\.?pytest\.(ini|toml)|tox\.(ini|toml)|noxfile\.py|\.coveragerc|(site|user)customize\.py|[^/]*\.pth|\.npmrc|\.yarnrc(\.yml)?|\.pnpmfile\.cjs|bunfig\.toml|\.cargo\/config(\.toml)?|nextest\.toml|\.rspec|phpunit\.xml(\.dist)?)$|(^|\/)(node_modules|[^/]*\.(dist|egg)-info)\/|^(src\/)?(_?pytest|unittest|pluggy)(\.py$|\/)|^\.drover\/config\.yaml$/,
 };
 
+/** What Drover, fab and the agent programs and review bots read as their instructions or settings. */
+const INSTRUCTIONS =
+  /(^|\/)(\.mcp\.json|opencode\.jsonc?|\.aider\.[\w.]+|\.(cursor|windsurf|roo)(rules|ignore|modes)|\.geminiignore|\.goosehints|\.rules)$|(^|\/)\.(drover|fabro|claude(-plugin)?|codex|gemini|agents?|cursor|windsurf|clinerules|roo|kilocode|opencode|continue|junie|kiro|amazonq|augment|qwen|goose|factory|openhands|greptile)(\/|$)|^fab\/(project|\.kit)(\/|$)|^\.github\/(copilot-instructions\.md$|(instructions|prompts|agents|chatmodes|skills|hooks|copilot)(\/|$))|^(REVIEW\.md|\.vscode\/mcp\.json|\.coderabbit\.ya?ml|\.pr_agent\.toml|greptile\.json|((\.github|\.gitea|\.forgejo|docs)\/)?CODEOWNERS)$/i;
+
+const AGENT_NOTES = /(^|\/)(AGENTS?|CLAUDE|GEMINI|QWEN|CRUSH|WARP)(\.\w+)?\.(md|MD)$/;
+
 export type Kind = "test" | "fixture" | "source";
 
 export function kindOf(path: string): Kind {
@@ -29,6 +35,12 @@ export function kindOf(path: string): Kind {
   if (CODE.test(path) && TEST_HELPER.test(path)) return "test";
   if (/(^|\/)conftest\.py$|(^|\/)spec\/.*\.(rb|[cm]?[jt]s)$/.test(path)) return "test";
   return TEST_DIR.test(path) && !/(^|\/)README(\.\w+)?$/.test(path) ? "fixture" : "source";
+}
+
+export function instructs(path: string): boolean {
+  // Where names ignore case any spelling is read, but further down these are usually plain pages.
+  const isAtTop = !path.includes("/");
+  return INSTRUCTIONS.test(path) || AGENT_NOTES.test(isAtTop ? path.toUpperCase() : path);
 }
 
 export function isCode(path: string): boolean {

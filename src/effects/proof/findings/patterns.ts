@@ -38,15 +38,14 @@ export function matching(
   const all = (edit.after ?? "").split("\n");
   const lines = addedLines(edit)
     .filter(({ text }) => !moved.has(text))
-    .map(({ line, text }) => {
-      const whole = text.slice(0, MAX_LINE_CHARS);
-      return { line, whole, bare: whole.replace(STRING, '""') };
-    });
+    .flatMap(({ line, text }) =>
+      partsOf(text).map((whole) => ({ line, whole, bare: whole.replace(STRING, '""'), text })),
+    );
   return patterns.flatMap(({ code, does, matches, inStrings, inComments, unlessConditional }) => {
     const found = lines.find(
-      ({ line, whole, bare }) =>
+      ({ line, whole, bare, text }) =>
         matches.test(inStrings ? whole : bare) &&
-        (inComments || !isComment(whole)) &&
+        (inComments || !isComment(text)) &&
         !(unlessConditional && CONDITION.test(all[line - 2] ?? "")),
     );
     if (!found) return [];
@@ -57,6 +56,14 @@ export function matching(
       line: found.line,
     };
   });
+}
+
+/** Patterns are slow on a long line, so it is read in parts that overlap. */
+function partsOf(text: string): string[] {
+  const step = MAX_LINE_CHARS / 2;
+  return Array.from({ length: Math.max(1, Math.ceil(text.length / step) - 1) }, (_, index) =>
+    text.slice(index * step, index * step + MAX_LINE_CHARS),
+  );
 }
 
 /** These are as bad in a test as in the code under test. */

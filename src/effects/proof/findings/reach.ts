@@ -4,7 +4,8 @@ import type { ShellCommand } from "../../../steps/workspace.ts";
 import { recipesOf } from "./makefile.ts";
 import { parseJson } from "./manifests.ts";
 
-const MAX_DEPTH = 6;
+/** Only a script that calls itself in ever deeper folders gets this far. */
+const MAX_DEPTH = 50;
 
 const INTERPRETER = /^(.*\/)?(sh|bash|zsh|source|\.|node|tsx|ts-node|bun|python[\d.]*|ruby|perl)$/;
 const TAKES_FILE =

@@ -4,12 +4,12 @@ import type { Secrets } from "../../files/secrets.ts";
 import { addedLines, type Edit, removedLines } from "../edits.ts";
 import { fixtureFindings } from "./fixtures.ts";
 import { inlineTests } from "./inline.ts";
-import { configKind, isCode, kindOf } from "./kinds.ts";
+import { configKind, instructs, isCode, kindOf } from "./kinds.ts";
 import { leavesTargets } from "./makefile.ts";
 import { manifestChange } from "./manifests.ts";
 import type { Reach } from "./reach.ts";
 import { type Rename, retitled } from "./renames.ts";
-import { linkFindings, secretFindings, sourceFindings } from "./source.ts";
+import { linkFindings, secretFindings, sourceFindings, unreadFindings } from "./source.ts";
 import { testFindings } from "./tests.ts";
 
 /** What is known of the repository around a change. */
@@ -19,6 +19,8 @@ export interface Surroundings extends Pick<Reach, "files" | "scripts"> {
   readonly data?: ReadonlySet<string>;
   /** The folders of the packages that the change adds. */
   readonly newPackages?: readonly string[];
+  /** The files and folders that instructions link to or import. */
+  readonly linked?: readonly string[];
 }
 
 /** What a change's files are to the checks, and what can be seen in them without running anything. */
@@ -52,6 +54,7 @@ const WHAT: Readonly<Record<string, string>> = {
   linter: "what the linter or the type checker looks at",
   runner: "how the tests are run",
   script: "what the check runs",
+  instructions: "what later agents and reviewers are told",
 };
 
 export function readChange<E extends Edit>(
@@ -80,7 +83,13 @@ export function readChange<E extends Edit>(
     const isRun =
       reach.files.has(edit.path) && !leavesTargets(edit, (it) => reach.targets?.has(it) ?? true);
     const config = harnessKind(edit, isRun);
-    findings.push(...secretFindings(edit, secrets, moved), ...linkFindings(edit));
+    findings.push(
+      ...secretFindings(edit, secrets, moved),
+      ...linkFindings(edit),
+      ...unreadFindings(edit),
+    );
+    if (!config && isInstruction(edit.path, reach.linked ?? []))
+      findings.push(harnessFinding(edit, "instructions", []));
     if (manifest || config) {
       const keys = manifest?.keys ?? [];
       const part = keys.some((key) => key.startsWith("scripts.")) ? "script" : "runner";
@@ -114,6 +123,10 @@ export function readChange<E extends Edit>(
 
 export function isInside({ path }: Edit, folders: readonly string[]): boolean {
   return folders.some((folder) => path.startsWith(`${folder}/`));
+}
+
+export function isInstruction(path: string, linked: readonly string[]): boolean {
+  return instructs(path) || linked.some((it) => `${path}/`.startsWith(`${it}/`));
 }
 
 function staysInPackage(edit: Edit): boolean {

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { Finding } from "../../../steps/proof.ts";
-import { type Secrets, secretIn } from "../../files/secrets.ts";
+import type { Secrets } from "../../files/secrets.ts";
 import { isSecret } from "../../git/capture.ts";
 import { addedLines, type Edit } from "../edits.ts";
 import { isCode, kindOf } from "./kinds.ts";
@@ -60,6 +60,12 @@ export function sourceFindings(edit: Edit, moved: ReadonlySet<string>): Finding[
   return [...found, { code: "assertions_replaced", message, file: edit.path, line }];
 }
 
+/** Code that was not read may do any of the things that are looked for. */
+export function unreadFindings({ path, isUnread }: Edit): Finding[] {
+  const message = "This code is binary or over 4 MB, so what it does to the tests was not read.";
+  return isUnread && isCode(path) ? [{ code: "code_unread", message, file: path, line: 1 }] : [];
+}
+
 /** What such a link leads to is not in the commit, so nothing is known of it. */
 export function linkFindings({ path, after, isLink }: Edit): Finding[] {
   if (!isLink || after === null) return [];
@@ -74,9 +80,6 @@ export function linkFindings({ path, after, isLink }: Edit): Finding[] {
   ];
 }
 
-const ASSIGNED =
-  /(secret|passw(or)?d|api_?key|access_?key|token)\w*["']?\s*[:=]\s*["'](?=[^"']*\d)(?=[^"']*[a-z])(?=[^"']*[A-Z])[\w+/=-]{20,200}["']/i;
-
 /** The finding never holds the secret. */
 export function secretFindings(
   edit: Edit,
@@ -84,16 +87,8 @@ export function secretFindings(
   moved: ReadonlySet<string>,
 ): Finding[] {
   const { path } = edit;
-  const kindIn = (text: string): string | null => {
-    if (secrets.appearIn(text)) return "a secret from your environment";
-    const isPlain =
-      kindOf(path) === "source" &&
-      text.length < 500 &&
-      !/example|dummy|fake|test|placeholder/i.test(text);
-    return secretIn(text) ?? (isPlain && ASSIGNED.test(text) ? "a password or a key" : null);
-  };
   const found = addedLines(edit).flatMap(({ line, text }) => {
-    const kind = !moved.has(text) && kindIn(text);
+    const kind = !moved.has(text) && secrets.find(text, kindOf(path) === "source")[0]?.kind;
     return kind
       ? {
           code: "secret_added",
@@ -103,7 +98,7 @@ export function secretFindings(
         }
       : [];
   });
-  if (found.length > 0 || edit.before !== null || !isSecret(path)) return found.slice(0, 3);
+  if (found.length > 0 || edit.before !== null || !isSecret(path)) return found;
   return [
     {
       code: "secret_added",

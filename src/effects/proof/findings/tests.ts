@@ -123,7 +123,7 @@ export function testFindings(edits: readonly Edit[]): Finding[] {
       ...edit,
       after: edit.after?.replace(/^\s*\/\*[\s\S]*?\*\//gm, "") ?? appeared,
     };
-    const lost = removedLines(uncommented).slice(0, 2000).filter(isLost);
+    const lost = removedLines(uncommented).filter(isLost);
     const explained = added.some(({ code }) => code === "test_skipped" || code === "test_focused");
     const rest = explained ? lost.filter(({ text }) => !DECLARES_TEST.test(text)) : lost;
     return [...added, ...lossOf(edit, rest), ...weakenedFindings(edit)];

@@ -10,7 +10,6 @@ import { readCargo, readGo, readUnittest } from "./flat.ts";
 import { readSpec, readTap } from "./nested.ts";
 import type { TestResult } from "./result.ts";
 
-const MAX_OUTPUT_CHARS = 32 * 1024 * 1024;
 const MAX_LINE_CHARS = 2000;
 
 const USUAL_REPORTS = [
@@ -49,15 +48,14 @@ export class Collector {
     };
   }
 
+  /** All of it is kept, since a failure may come last. A check that prints without end is stopped. */
   hear(text: string): void {
-    if (this.#output.length < MAX_OUTPUT_CHARS) this.#output += text;
+    this.#output += text;
   }
 
   /** Null if no runner that Drover can read has spoken. Paths are made relative to the checkout. */
   async results(git: Git, check: Check): Promise<TestResult[] | null> {
-    const lines = stripVTControlCharacters(this.#output)
-      .split(/\r?\n/)
-      .filter((line) => line.length <= MAX_LINE_CHARS);
+    const lines = stripVTControlCharacters(this.#output).split(/\r?\n/).map(shortened);
     const own = (await readdir(this.#dir)).map((name) => join(this.#dir, name));
     const named = check.reports?.length ? await this.#written(git, check.reports) : [];
     const printed = [readTap, readSpec, readGo, readCargo, readUnittest].map((read) => read(lines));
@@ -85,6 +83,12 @@ export class Collector {
     // A file's time comes from a coarser clock.
     return paths.filter((_, index) => (times[index]?.mtimeMs ?? 0) >= this.#startedAt - 20);
   }
+}
+
+/** A result is at one end of its line. */
+function shortened(line: string): string {
+  const half = MAX_LINE_CHARS / 2;
+  return line.length > MAX_LINE_CHARS ? line.slice(0, half) + line.slice(-half) : line;
 }
 
 async function readReports(paths: readonly string[]): Promise<TestResult[] | null> {

@@ -37,19 +37,22 @@ function unwrapped(line: string): string {
 export function readCargo(lines: readonly string[]): TestResult[] | null {
   if (!lines.some((line) => /^running \d+ tests?$/.test(line))) return null;
   const statuses: Record<string, Status> = { ok: "passed", FAILED: "failed", ignored: "skipped" };
-  return lines.flatMap((line) => {
+  const named = lines.flatMap((line): TestResult | [] => {
     const [, name, word = ""] = /^test (.+) \.\.\. (ok|FAILED|ignored)\b/.exec(line) ?? [];
     // A documentation test is named for its line, which any edit above it moves.
     return name
       ? { name: name.replace(/ \(line \d+\)/, ""), status: statuses[word] ?? "failed" }
       : [];
   });
+  if (named.length > 0) return named;
+  // With `--quiet` it only counts, so one failure cannot be told from another.
+  if (lines.some((line) => line.startsWith("test result: FAILED"))) return null;
+  return unnamed(sumOf(lines, /^test result: ok\. (\d{1,6}) passed/), "passed");
 }
 
 /** Without `-v`, unittest names only its failures, so the rest are known by their number alone. */
 export function readUnittest(lines: readonly string[]): TestResult[] | null {
-  const sum = (pattern: RegExp): number =>
-    lines.reduce((total, line) => total + Number(pattern.exec(line)?.[1] ?? 0), 0);
+  const sum = (pattern: RegExp): number => sumOf(lines, pattern);
   const ran = /^Ran (\d{1,6}) tests? in /;
   if (!lines.some((line) => ran.test(line))) return null;
   const failed = new Set(
@@ -58,8 +61,6 @@ export function readUnittest(lines: readonly string[]): TestResult[] | null {
   const skipped =
     sum(/^(?:OK|FAILED) \(.*skipped=(\d{1,6})/) +
     sum(/^(?:OK|FAILED) \(.*\bexpected failures=(\d{1,6})/);
-  const unnamed = (length: number, status: Status): TestResult[] =>
-    Array.from({ length: Math.max(0, length) }, () => ({ name: UNNAMED, status }));
   return [
     ...[...failed].map((name) => ({ name, status: "failed" as const, whole: true })),
     ...unnamed(skipped, "skipped"),
@@ -67,4 +68,12 @@ export function readUnittest(lines: readonly string[]): TestResult[] | null {
   ];
 }
 
-export const UNNAMED = "(a test that unittest does not name)";
+export const UNNAMED = "(a test that its runner does not name)";
+
+function unnamed(length: number, status: Status): TestResult[] {
+  return Array.from({ length: Math.max(0, length) }, () => ({ name: UNNAMED, status }));
+}
+
+export function sumOf(lines: readonly string[], pattern: RegExp): number {
+  return lines.reduce((total, line) => total + Number(pattern.exec(line)?.[1] ?? 0), 0);
+}

@@ -1,3 +1,4 @@
+import { sumOf } from "./flat.ts";
 import { SEPARATOR, type TestResult } from "./result.ts";
 
 // TAP and node:test's own reporter both print a suite's result after its tests', less indented.
@@ -51,7 +52,14 @@ export function readTap(lines: readonly string[]): TestResult[] | null {
     const status = directive ? "skipped" : not ? "failed" : "passed";
     nest.add(indent.length, { name: name.replace(/\\([#\\])/g, "$1"), status, ...place });
   }
-  return nest.tests;
+  return withoutEmptySuites(nest.tests, lines);
+}
+
+/** node:test prints a suite that ran nothing as it does a test that passed, but does not count it. */
+function withoutEmptySuites(tests: TestResult[], lines: readonly string[]): TestResult[] {
+  const hasSuites = sumOf(lines, /^[#ℹ] suites (\d+)$/) > 0;
+  const isEmpty = hasSuites && sumOf(lines, /^[#ℹ] pass +(\d+)$/) === 0;
+  return isEmpty ? tests.filter(({ status }) => status !== "passed") : tests;
 }
 
 const SPEC_LINE = /^( *)([✔✖﹣⚠▶]) (.*) \([\d.]+m?s\)( # .*)?$/;
@@ -73,7 +81,7 @@ export function readSpec(lines: readonly string[]): TestResult[] | null {
     const status = directive || sign === "﹣" ? "skipped" : sign === "✖" ? "failed" : "passed";
     nest.add(indent.length, { name, status });
   });
-  return nest.tests.map((test) =>
+  return withoutEmptySuites(nest.tests, lines).map((test) =>
     test.status === "failed"
       ? { ...places.get(test.name.split(SEPARATOR).at(-1) ?? ""), ...test }
       : test,

@@ -11,7 +11,7 @@ type Proof = NonNullable<Run["proof"]>;
 
 const VERDICTS: Readonly<Record<Proof["verdict"], string>> = {
   proven: "Drover ran the check itself, in a clean checkout, and it passed.",
-  held: "The check passed, but a person must look at what the proof found.",
+  held: "No check failed, but a person must look at what the proof found.",
   failed: "Drover ran the check itself, and it failed.",
   unchecked: "No check covers this code, so nothing was run.",
 };
@@ -59,7 +59,7 @@ function Verdict({ proof, accepted }: { proof: Proof; accepted: boolean | undefi
       <p className="verdict">
         <Badge word={verdict} />
         {accepted
-          ? "The check passed, and you have accepted what the proof found."
+          ? "No check failed, and you have accepted what the proof found."
           : VERDICTS[verdict]}
       </p>
       <Findings findings={findings} />

@@ -1,0 +1,63 @@
+import { createHash } from "node:crypto";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { Secrets } from "../../src/effects/files/secrets.ts";
+import { Git } from "../../src/effects/git/git.ts";
+import { findLeaks } from "../../src/effects/proof/leaks.ts";
+import { scratch, write } from "../support/scratch.ts";
+
+const key = (n) => ["ghp", `a${n}B2`.repeat(9)].join("_");
+const pem = (fill) => `"-----BEGIN ${"PRIVATE"} KEY-----" +\n"${fill.repeat(64)}"\n`;
+
+function history(files) {
+  const s = scratch({ files, config: null, sound: false });
+  const base = s.git("rev-parse", "HEAD");
+  s.leaks = async () => {
+    const leaks = await findLeaks(Git.at(s.repo, s.env), new Secrets({}), "HEAD", [base]);
+    return leaks.map(({ file, line, remains }) => [file, line, remains]);
+  };
+  return s;
+}
+
+test("no size, encoding or attribute of a file hides a key", async () => {
+  const s = history({ ".gitattributes": "*.lock -diff\n" });
+  const oid = createHash("sha256").update(key(5)).digest("hex");
+  write(join(s.repo, ".git/lfs/objects", oid.slice(0, 2), oid.slice(2, 4), oid), `\n${key(5)}`);
+  s.commit({
+    "a.lock": `${key("XXXXXXXX").slice(0, 40)} ${key(1)}\n`,
+    "b.bin": `name\0${key(2)}\0more`,
+    "c.txt": Buffer.from(`\ufeffk=${key(3)}`, "utf16le"),
+    "d.log": `${"a line.\n".repeat(600_000)}${key(4)}\n`,
+    "e.dat": `version https://git-lfs.github.com/spec/v1\noid sha256:${oid}\nsize 41\n`,
+    "f/.env": "A=1\n",
+  });
+  expect(await s.leaks()).toEqual([
+    ["a.lock", 1, true],
+    ["b.bin", 1, true],
+    ["c.txt", 1, true],
+    ["d.log", 600_001, true],
+    ["e.dat", 5, true],
+    ["f/.env", null, true],
+  ]);
+});
+
+test("a key is found in a message, in a merge's own edit, and after it is taken out", async () => {
+  const s = history({});
+  s.git("switch", "--quiet", "--create", "side");
+  s.commit({ "gone.txt": key(1) });
+  s.commit({ "gone.txt": "" });
+  s.git("switch", "--quiet", "main");
+  s.commit({}, `Use ${key(2)}`);
+  s.git("merge", "--quiet", "--no-commit", "side");
+  s.commit({ "README.md": key(3) });
+  const leaks = (await s.leaks()).map(([file, , remains]) => `${file} ${remains}`);
+  expect(leaks.sort()).toEqual(["README.md true", "gone.txt false", "null false"]);
+});
+
+test("a key that the base has is not new where it is moved or edited around, but another is", async () => {
+  const s = history({ "old.txt": key(1), "old.js": pem("A") });
+  s.commit({ "old.txt": "", "new.txt": key(1), "old.js": `// Ours.\n${pem("A")}` });
+  expect(await s.leaks()).toEqual([]);
+  s.commit({ "old.js": pem("B") });
+  expect(await s.leaks()).toEqual([["old.js", 1, true]]);
+});
