@@ -11,7 +11,15 @@ const root = fileURLToPath(new URL("..", import.meta.url));
 const dist = join(root, "dist");
 
 /** Nearly every command loads these, and as hundreds of small files they took a third of its start. */
-const BUNDLED = ["commander", "zod", "yaml", "smol-toml", "re2js", "fastest-levenshtein"];
+const BUNDLED = [
+  "@exodus/bytes",
+  "commander",
+  "zod",
+  "yaml",
+  "smol-toml",
+  "re2js",
+  "fastest-levenshtein",
+];
 
 /** @type {{ dependencies: Record<string, string> }} */
 const { dependencies } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));

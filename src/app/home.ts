@@ -2,12 +2,13 @@ import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { isFile } from "../effects/files/user-files.ts";
 import type { HomePaths } from "../effects/files/world.ts";
 
 /** Where Drover keeps its own files. */
 export class Home implements HomePaths {
   readonly dir: string;
-  readonly configFile: string;
+  readonly #configDir: string;
 
   constructor(env: NodeJS.ProcessEnv) {
     const xdg = (name: string, fallback: string): string => {
@@ -16,7 +17,11 @@ export class Home implements HomePaths {
     };
     const own = env.DROVER_HOME ? resolve(env.DROVER_HOME) : null;
     this.dir = own ?? xdg("XDG_STATE_HOME", ".local/state");
-    this.configFile = join(own ?? xdg("XDG_CONFIG_HOME", ".config"), "config.yaml");
+    this.#configDir = own ?? xdg("XDG_CONFIG_HOME", ".config");
+  }
+
+  get configFile(): string {
+    return configFileIn(this.#configDir);
   }
 
   get journal(): string {
@@ -69,6 +74,12 @@ export class Home implements HomePaths {
   worktree(run: string): string {
     return join(this.dir, "worktrees", run);
   }
+}
+
+/** A folder's `config.yaml`, or its `config.yml` where it has only that. */
+export function configFileIn(dir: string): string {
+  const [usual, short] = [join(dir, "config.yaml"), join(dir, "config.yml")];
+  return isFile(short) && !isFile(usual) ? short : usual;
 }
 
 /** Names this build of the machines. */

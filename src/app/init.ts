@@ -1,10 +1,10 @@
-import { existsSync } from "node:fs";
 import { stringify } from "yaml";
 import { writeDurably } from "../effects/files/durable.ts";
+import { isFile } from "../effects/files/user-files.ts";
 import { requireRepository } from "../effects/git/repository.ts";
 import { chosenProvider } from "./agents.ts";
 import type { Place } from "./app.ts";
-import { loadConfig, repoConfigFile } from "./config/load.ts";
+import { loadApprovedConfig, repoConfigFile } from "./config/load.ts";
 import { detectCheck, detectSetup } from "./toolchain/detect.ts";
 
 export interface Initialised {
@@ -20,14 +20,14 @@ export interface Initialised {
 export async function initRepository({ cwd, env }: Place): Promise<Initialised> {
   const { root } = await requireRepository(cwd, env);
   const file = repoConfigFile(root);
-  const config = await loadConfig(env, root);
+  const config = await loadApprovedConfig(env, root);
   const top = { root, dir: "" };
   const found = {
     check: config.check ?? detectCheck(top)?.command ?? null,
     setup: config.setup ?? detectSetup(top)?.command ?? null,
     agent: chosenProvider("default", { config, env, root, flags: {} }) ?? null,
   };
-  if (existsSync(file)) return { file, created: false, ...found };
+  if (isFile(file)) return { file, created: false, ...found };
 
   const line = (key: string, value: string | null, example: string): string =>
     value === null ? `# ${key}: ${example}` : stringify({ [key]: value }, { lineWidth: 0 }).trim();

@@ -1,21 +1,24 @@
+import { existsSync, realpathSync } from "node:fs";
 import { readdir } from "node:fs/promises";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import type { BlobHash } from "../context/prompt.ts";
 import { PLACEHOLDER } from "../effects/agent/prompt.ts";
 import { readText } from "../effects/files/durable.ts";
+import { entriesIn, readUserText } from "../effects/files/user-files.ts";
 import type { World } from "../effects/files/world.ts";
 import { InputError } from "../kernel/errors.ts";
+import { type Request, requestOf, requireTrust } from "./trust/approvals.ts";
+import { privateReads } from "./trust/reads.ts";
 
 /** Stores the repository's own prompts, so that editing one cannot change a run under way. */
 export async function freezeTemplates(
   world: World,
   root: string,
 ): Promise<Record<string, BlobHash>> {
-  const dir = join(root, ".drover", "prompts");
-  const names = (await readdir(dir).catch(() => [])).filter((name) => name.endsWith(".md"));
+  await requireTrust(world.env, await promptRequests(world.env, root), ["--repo", root]);
   const frozen: Record<string, BlobHash> = {};
-  for (const name of names) {
-    const file = join(dir, name);
+  for (const file of promptsIn(root)) {
+    const name = basename(file);
     const shipped = await readText(join(world.promptsDir, name));
     if (shipped === null) {
       const known = (await readdir(world.promptsDir)).join(", ");
@@ -24,7 +27,7 @@ export async function freezeTemplates(
         `${file} replaces no prompt. Name it one of ${known}.`,
       );
     }
-    const text = ((await readText(file)) ?? "").replace(/\r\n?/g, "\n");
+    const text = (readUserText(file) ?? "").replace(/\r\n?/g, "\n");
     const offered = placeholders(shipped);
     const unknown = placeholders(text).find((used) => !offered.includes(used));
     if (unknown) {
@@ -34,6 +37,20 @@ export async function freezeTemplates(
     frozen[name.replace(/\.md$/, "")] = await world.blobs.put(text);
   }
   return frozen;
+}
+
+/** A prompt that is a link would put the file that it leads to before a model. */
+export async function promptRequests(env: NodeJS.ProcessEnv, root: string): Promise<Request[]> {
+  const dir = promptsDir(root);
+  const links = promptsIn(root).filter((file) => existsSync(file) && realpathSync(file) !== file);
+  return requestOf(dir, await privateReads(env, dir, links));
+}
+
+const promptsDir = (root: string): string => join(root, ".drover", "prompts");
+
+function promptsIn(root: string): string[] {
+  const dir = promptsDir(root);
+  return entriesIn(dir).flatMap(({ name }) => (name.endsWith(".md") ? join(dir, name) : []));
 }
 
 function placeholders(template: string): string[] {

@@ -5,7 +5,7 @@ import { addDoorCommands } from "./program/doors.ts";
 import { addGenerateCommands } from "./program/generate.ts";
 import { addLoopCommands } from "./program/loop.ts";
 import { addOperatorCommands } from "./program/operator.ts";
-import type { Lazily } from "./program/parts.ts";
+import { type Lazily, offeringTrust } from "./program/parts.ts";
 import { addProofCommand } from "./program/proof.ts";
 import { addQueueCommands } from "./program/queue.ts";
 import { addRunCommands } from "./program/runs.ts";
@@ -14,7 +14,8 @@ import { addWorkerCommand } from "./program/worker.ts";
 import { addWorkflowCommands } from "./program/workflow.ts";
 
 /** `writeOut` is given the help or the version, when one is asked for. */
-export function buildProgram(run: Lazily, writeOut: (text: string) => void = () => {}): Command {
+export function buildProgram(given: Lazily, writeOut: (text: string) => void = () => {}): Command {
+  const run = offeringTrust(given);
   const program = new Command("drover")
     .description("Runs coding agents unattended: one sentence becomes a reviewed, checked branch.")
     .version(packageVersion())

@@ -1,7 +1,11 @@
 import { buffer } from "node:stream/consumers";
-import { decodeText } from "../effects/files/durable.ts";
+import { decodeInput } from "../effects/files/text.ts";
+
+export async function readStdin(): Promise<string> {
+  return decodeInput(await buffer(process.stdin), "What came on stdin");
+}
 
 /** The words as they were given, or for a lone `-` all of stdin. */
 export async function wordsOrStdin(words: readonly string[]): Promise<readonly string[]> {
-  return words.length === 1 && words[0] === "-" ? [decodeText(await buffer(process.stdin))] : words;
+  return words.length === 1 && words[0] === "-" ? [await readStdin()] : words;
 }

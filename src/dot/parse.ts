@@ -20,7 +20,7 @@ interface Scope {
 /** Gives a graph, or null with the reason in the report. It never throws, whatever the text. */
 export function parseDot(source: string, file: string, report: Report): SourceGraph | null {
   try {
-    const text = source.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+    const text = source.replace(/\r\n?/g, "\n");
     return new Parser(new Scanner(text, file)).graph;
   } catch (error) {
     if (!(error instanceof Unreadable)) throw error;

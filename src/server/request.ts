@@ -1,6 +1,7 @@
 import type { HonoRequest } from "hono";
 import { z } from "zod";
 import * as requests from "../client/requests.ts";
+import { decodeInput } from "../effects/files/text.ts";
 import { InputError } from "../kernel/errors.ts";
 import { isRecord } from "../kernel/record.ts";
 import { parse } from "./operation.ts";
@@ -28,7 +29,7 @@ function tooLarge(): InputError {
 }
 
 export function objectIn(bytes: Buffer): Record<string, unknown> {
-  const text = new TextDecoder().decode(bytes);
+  const text = decodeInput(bytes, "The body");
   try {
     const body: unknown = text.trim() === "" ? {} : JSON.parse(text);
     if (isRecord(body)) return body;

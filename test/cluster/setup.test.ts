@@ -26,7 +26,7 @@ test("the two packages are of one version", () => {
 });
 
 test("without its package, or with another version of it, the engine says what to install", () => {
-  const s = scratch({ files: { ".drover/config.yaml": "engine: temporal\n" } });
+  const s = scratch({ config: { engine: "temporal" } });
   const { modules, program } = installed(s);
   const refusal = () => {
     const { status, stdout } = spawnSync(process.execPath, [program, "do", "Greet", "--json"], {

@@ -74,7 +74,7 @@ test.for([
   ],
   ["dotnet-nextjs", "backend/Api/Resources/ClassResource.cs", "public required bool ToString_ {"],
 ])("%s renders keywords and users' text safely", async ([name, path, line]) => {
-  const type = await loadProjectType(join(ROOT, "templates", name));
+  const { type } = loadProjectType(join(ROOT, "templates", name));
   const { files, leftOut } = renderProject(
     type,
     read(readFileSync(join(import.meta.dirname, "awkward.yaml"), "utf8")),

@@ -11,7 +11,7 @@ import { SCHEMA } from "./support.ts";
 const OWN_TEST = "backend/tests/test_rules.py";
 
 async function rendered(name, schema = SCHEMA) {
-  const type = await loadProjectType(join(ROOT, "templates", name));
+  const { type } = loadProjectType(join(ROOT, "templates", name));
   return { type, ...renderProject(type, readSchema(schema, "")) };
 }
 

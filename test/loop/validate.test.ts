@@ -88,6 +88,6 @@ test.for(readdirSync(join(ROOT, "examples")).filter((name) => name.endsWith(".lo
       { cwd: join(ROOT, "examples"), env: { PATH: process.env.PATH } },
       name,
     );
-    expect(loaded).toEqual({ definition: expect.any(Object), diagnostics: [] });
+    expect(loaded).toEqual({ definition: expect.any(Object), diagnostics: [], requests: [] });
   },
 );

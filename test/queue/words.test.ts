@@ -31,10 +31,10 @@ Some prose.
 \`\`\`
 `;
 
-test.for([LIST, `\uFEFF${LIST.replaceAll("\n", "\r\n")}`])(
+test.for([LIST, LIST.replaceAll("\n", "\r\n")])(
   "a list gives its open items, each with what is under it (%#)",
   (list) => {
-    expect(listItems(list)).toEqual([
+    expect(listItems(list, "a.md")).toEqual([
       "Add a flag\nthat takes a value\n\n- and a nested point",
       "Fix the `$(thing)`",
       "Third",

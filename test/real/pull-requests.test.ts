@@ -54,9 +54,12 @@ describe.concurrent("ship", () => {
     );
     expect((await s.do()).change.pr).toBe(repo.pulls[0].url);
     write(join(s.repo, ".drover/config.yaml"), "forge: { api_url: 'http://localhost:1/api/v3' }\n");
+    expect(await s.do()).toMatchObject({ code: 2, error: { code: "untrusted" } });
+    await s.run("trust");
     expect(await s.do()).toMatchObject({ code: 2, error: { code: "invalid_config" } });
     s.git("remote", "set-url", "origin", `https://${hub.host}/team/project`);
     write(join(s.repo, ".drover/config.yaml"), `forge: { api_url: '${hub.api}' }\n`);
+    await s.run("trust");
     expect((await s.do()).error.message).toContain("unencrypted");
   });
 

@@ -9,7 +9,7 @@ import { explain, InputError } from "../../kernel/errors.ts";
 import { some } from "../../kernel/text.ts";
 import { Database } from "../../runtime/database.ts";
 import { livePid } from "../../runtime/identity.ts";
-import { Home } from "../home.ts";
+import { configFileIn, Home } from "../home.ts";
 import { HOME_COPY, readManifest } from "./manifest.ts";
 import { restoreRefs } from "./refs.ts";
 import type { BackupReport } from "./take.ts";
@@ -30,7 +30,7 @@ export async function restoreBackup(env: NodeJS.ProcessEnv, dir: string): Promis
     throw new InputError("backup_elsewhere", message);
   }
   const copy = join(dir, HOME_COPY);
-  const [journal, config] = [basename(home.journal), basename(home.configFile)];
+  const [journal, config] = [basename(home.journal), basename(configFileIn(copy))];
   requireWhole(join(copy, journal));
   requireIdle(home);
 

@@ -2,8 +2,9 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { chmod } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { copyFolder } from "../../effects/files/copy.ts";
-import { flush, makeFolder, readText, writeDurably } from "../../effects/files/durable.ts";
+import { flush, makeFolder, writeDurably } from "../../effects/files/durable.ts";
 import { isInside } from "../../effects/files/paths.ts";
+import { readUserFile } from "../../effects/files/user-files.ts";
 import { Git } from "../../effects/git/git.ts";
 import { errorMessage, explain, InputError, type Reason } from "../../kernel/errors.ts";
 import { Database } from "../../runtime/database.ts";
@@ -57,7 +58,7 @@ export async function takeBackup(env: NodeJS.ProcessEnv, dir: string): Promise<B
     const path = join(home.dir, name);
     return !left.includes(path) && !path.startsWith(home.journal);
   });
-  const config = await readText(home.configFile);
+  const config = readUserFile(home.configFile);
   if (config !== null) await writeDurably(join(copy, basename(home.configFile)), config);
 
   const repositories: SavedRepository[] = [];

@@ -1,11 +1,11 @@
-import { isUtf8 } from "node:buffer";
-import { existsSync } from "node:fs";
-import { readFile, realpath } from "node:fs/promises";
+import { realpath } from "node:fs/promises";
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import { readText, writeDurably } from "../../effects/files/durable.ts";
+import { writeDurably } from "../../effects/files/durable.ts";
+import { isFile, readUserText } from "../../effects/files/user-files.ts";
 import { InputError } from "../../kernel/errors.ts";
-import { newId } from "../site.ts";
+import { readList, stateOf } from "../queue/list.ts";
+import { idFrom, newId } from "../site.ts";
 import { isFabProject } from "./fab/project.ts";
 
 export interface BacklogItem {
@@ -17,43 +17,49 @@ export interface BacklogItem {
   readonly text: string;
 }
 
-const ITEM =
-  /^\s*[-*+]\s+\[([ xX])\]\s+\[([a-zA-Z\d]{4})\]\s*(?:\[([A-Z][A-Z\d]*-\d+)\]\s*)?(\(BUG\)\s*)?(?:(\d{4}-\d\d-\d\d):\s*)?(.*)$/;
+const WITH_ID = /^\s*[-*+]\s+\[.\]\s+\[[a-zA-Z\d]{4}\]/;
 
-const plain = (line: string): string =>
-  stripVTControlCharacters(line).replaceAll("\u00A0", " ").trimEnd();
+const FIELDS =
+  /^(~~)?(?:\[([a-zA-Z\d]{4})\](?!\()\s*)?(?:\[([A-Z][A-Z\d]*-\d+)\]\s*)?(\(BUG\)\s*)?(?:(\d{4}-\d\d-\d\d):\s*)?(.*)$/s;
 
 export function backlogFile(root: string): string {
   const fab = join(root, "fab", "backlog.md");
-  return isFabProject(root) || existsSync(fab) ? fab : join(root, ".drover", "backlog.md");
+  return isFabProject(root) || isFile(fab) ? fab : join(root, ".drover", "backlog.md");
 }
 
-export async function readBacklog(root: string): Promise<BacklogItem[]> {
-  const items: BacklogItem[] = [];
-  let isOpen = false;
-  for (const line of ((await readText(backlogFile(root))) ?? "").split(/\r\n?|\n/).map(plain)) {
-    const [, mark, id, issue = null, bug = "", date = null, text = ""] = ITEM.exec(line) ?? [];
-    const last = items.at(-1);
-    if (id) items.push({ id: id.toLowerCase(), done: mark !== " ", issue, date, text: bug + text });
-    else if (last && isOpen && /^\s/.test(line))
-      items[items.length - 1] = { ...last, text: `${last.text}\n${line.trim()}` };
-    isOpen = Boolean(id) || (isOpen && /^(\s|$)/.test(line));
-  }
-  return items;
+export function readBacklog(root: string): BacklogItem[] {
+  return itemsIn(backlogFile(root)).map(({ item }) => item);
+}
+
+/** A line with no id takes one from its words, so that reading the file never edits it. */
+function itemsIn(file: string): { item: BacklogItem; line: number; box: string | undefined }[] {
+  const listed = readList(stripVTControlCharacters(readUserText(file) ?? ""), file, WITH_ID);
+  const read = listed.map((it) => ({ ...it, fields: FIELDS.exec(it.text) ?? [] }));
+  const taken = new Set(read.map(({ fields }) => fields[2]?.toLowerCase()));
+  return read.flatMap(({ line, box, fields }) => {
+    const [, struck = "", written, issue = null, bug = "", date = null, words = ""] = fields;
+    const text = (bug + words).replace(/\s*\n\s*/g, "\n");
+    if (!written && text === "") return [];
+    let id = written?.toLowerCase() ?? idFrom(text).slice(0, 4);
+    while (!written && taken.has(id)) id = idFrom(id).slice(0, 4);
+    taken.add(id);
+    const done = stateOf(box, struck + words) === "closed";
+    return { item: { id, done, issue, date, text }, line, box };
+  });
 }
 
 export async function addToBacklog(root: string, words: string): Promise<BacklogItem> {
   const text = words.trim();
   if (text === "")
     throw new InputError("empty_request", 'Say what to remember: drover backlog add "…".');
-  const taken = (await readBacklog(root)).map(({ id }) => id);
+  const taken = readBacklog(root).map(({ id }) => id);
   let id = newId().slice(0, 4);
   while (taken.includes(id)) id = newId().slice(0, 4);
   const date = new Date().toISOString().slice(0, 10);
   // A later line that looked like an item would become one.
   const lines = text
     .split(/\r\n?|\n/)
-    .map((it, index) => (index > 0 && ITEM.test(it) ? `\\${it.trim()}` : it));
+    .map((it, index) => (index > 0 && WITH_ID.test(it) ? `\\${it.trim()}` : it));
   await edit(root, (old) => {
     const end = old.includes("\r\n") ? "\r\n" : "\n";
     const head = old.trim() === "" ? `# Backlog${end}` : old.trimEnd();
@@ -64,19 +70,23 @@ export async function addToBacklog(root: string, words: string): Promise<Backlog
 
 /** Ticks an item in place. False if there is none with that id. */
 export async function tickBacklog(root: string, id: string): Promise<boolean> {
-  const item = (await readBacklog(root)).find((it) => it.id === id.toLowerCase());
-  const tick = (line: string): string =>
-    ITEM.exec(plain(line))?.[2]?.toLowerCase() === item?.id ? line.replace(/\[\s\]/, "[x]") : line;
-  if (item && !item.done) await edit(root, (old) => old.replace(/^.+$/gm, tick));
-  return item !== undefined;
+  const found = itemsIn(backlogFile(root)).find(({ item }) => item.id === id.toLowerCase());
+  if (!found || found.item.done) return found !== undefined;
+  const { line, box } = found;
+  const tick = (text: string): string =>
+    box
+      ? text.replace(/\[\s*[^\]\s]?\s*\]|☐/u, "[x]")
+      : text.replace(/^\s*(\d+[.)]|\S)\s*/, (bullet) => `${bullet.trimEnd()} [x] `);
+  await edit(root, (old) =>
+    old
+      .split(/(?<=\n|\r(?!\n))/)
+      .map((text, index) => (index + 1 === line ? tick(text) : text))
+      .join(""),
+  );
+  return true;
 }
 
 async function edit(root: string, change: (old: string) => string): Promise<void> {
   const file = await realpath(backlogFile(root)).catch(() => backlogFile(root));
-  const old = (await readText(file)) ?? "";
-  if (old.includes("\uFFFD") && !isUtf8(await readFile(file))) {
-    const message = `${file} is not UTF-8, and editing it would spoil some of its letters. Save it as UTF-8, then try again.`;
-    throw new InputError("invalid_backlog", message);
-  }
-  await writeDurably(file, change(old));
+  await writeDurably(file, change(readUserText(file) ?? ""));
 }

@@ -37,7 +37,7 @@ export async function referenceIn(
   request: string,
 ): Promise<Reference | null> {
   const text = request.trim();
-  const backlog = SHORT_ID.test(text) ? await readBacklog(location.root) : [];
+  const backlog = SHORT_ID.test(text) ? readBacklog(location.root) : [];
   const item = backlog.find(({ id }) => id === text.toLowerCase());
   if (item) {
     const told = [item.text, item.issue && `(${item.issue})`].filter(Boolean).join(" ");

@@ -1,6 +1,6 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { writeDurably } from "../../effects/files/durable.ts";
+import { isFolder } from "../../effects/files/user-files.ts";
 import { Git } from "../../effects/git/git.ts";
 import { type Location, requireRepository } from "../../effects/git/repository.ts";
 import { InputError, type Reason } from "../../kernel/errors.ts";
@@ -137,7 +137,7 @@ export async function storeChange(app: App, start: Start, matter: Matter): Promi
       sandboxFallback: config.sandbox_fallback ?? null,
     },
     ...{ shipping, source, adoption, folder, notes },
-    briefed: [MEMORY_DIR, PROJECT_DIR].some((dir) => existsSync(join(root, dir))),
+    briefed: [MEMORY_DIR, PROJECT_DIR].some((dir) => isFolder(join(root, dir))),
   };
   for (const [name, document] of Object.entries(matter.documents ?? {}))
     if (document !== null) await writeDurably(join(site.documentsDir, name), document);

@@ -7,7 +7,7 @@ import { HISTORY_FILE } from "../../machines/change/status.ts";
 import { CHANGES_DIR } from "../../machines/change/survey.ts";
 import { spendOf } from "../../steps/usage.ts";
 import type { App } from "../app.ts";
-import { loadConfig } from "../config/load.ts";
+import { loadApprovedConfig } from "../config/load.ts";
 import { changeState } from "../machines.ts";
 import { stepsOf } from "../views/steps.ts";
 import { type FabFolder, findFolders, readFolder, readHistory } from "./fab/folders.ts";
@@ -28,7 +28,7 @@ export async function statsOf(
       if (run?.change) rows.push(await rowOfRun(app, run.id));
       else if (folder) rows.push(await rowOfFolder(folder));
     }
-    const { pipeline } = await loadConfig(app.env, location.root);
+    const { pipeline } = await loadApprovedConfig(app.env, location.root);
     return analyse(rows, threshold ?? pipeline.light_max_tasks);
   }
 
@@ -40,7 +40,10 @@ export async function statsOf(
     );
   for (const found of await findFolders(isFabProject(dir) ? join(dir, CHANGES_DIR) : dir))
     rows.push(await rowOfFolder(await readFolder(found)));
-  return analyse(rows, threshold ?? (await loadConfig(app.env, null)).pipeline.light_max_tasks);
+  return analyse(
+    rows,
+    threshold ?? (await loadApprovedConfig(app.env, null)).pipeline.light_max_tasks,
+  );
 }
 
 export async function rowOfRun(app: App, id: string): Promise<Row> {

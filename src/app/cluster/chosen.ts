@@ -1,22 +1,17 @@
-import { existsSync, readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
+import { checkoutAround, readUserText } from "../../effects/files/user-files.ts";
 import type { Place } from "../app.ts";
-import type { Home } from "../home.ts";
+import { configFileIn, type Home } from "../home.ts";
 
 /** A quick look that parses nothing, so that the embedded engine pays nothing for there being another. */
 export function mayUseTemporal({ cwd, env }: Place, home: Home): boolean {
   if (env.DROVER_ENGINE) return env.DROVER_ENGINE.includes("temporal");
-  const files = [home.configFile];
-  for (let dir = cwd; ; dir = dirname(dir)) {
-    files.push(join(dir, ".drover", "config.yaml"));
-    if (dir === dirname(dir) || existsSync(join(dir, ".git"))) break;
+  const root = checkoutAround(cwd);
+  try {
+    const files = [home.configFile, ...(root ? [configFileIn(join(root, ".drover"))] : [])];
+    return files.some((file) => readUserText(file)?.includes("temporal"));
+  } catch {
+    // Whatever needs the config says what is wrong with it.
+    return false;
   }
-  return files.some((file) => {
-    try {
-      // Without its zero bytes, this word reads the same in UTF-16.
-      return readFileSync(file, "latin1").replaceAll("\0", "").includes("temporal");
-    } catch {
-      return false;
-    }
-  });
 }

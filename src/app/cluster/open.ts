@@ -9,7 +9,7 @@ import { ClusterEngine, type Courier } from "../../runtime/cluster/engine.ts";
 import { ClusterMeter } from "../../runtime/cluster/meter.ts";
 import { Stories } from "../../runtime/cluster/stories.ts";
 import type { App, Place } from "../app.ts";
-import { loadConfig } from "../config/load.ts";
+import { loadApprovedConfig } from "../config/load.ts";
 import type { Config } from "../config/schema.ts";
 import { buildId, type Home } from "../home.ts";
 import { MACHINES } from "../machines.ts";
@@ -31,10 +31,10 @@ export interface Cluster {
 
 /** Null if the config chooses the embedded engine. It connects at its first use. */
 export async function openCluster({ cwd, env }: Place, home: Home): Promise<Cluster | null> {
-  const config = await loadConfig(env, (await findRepository(cwd, env))?.root ?? null);
+  const config = await loadApprovedConfig(env, (await findRepository(cwd, env))?.root ?? null);
   if (config.engine === "embedded") return null;
   const connect = loadTemporal();
-  const settings = settingsOf(config, await loadConfig(env, null), env);
+  const settings = settingsOf(config, await loadApprovedConfig(env, null), env);
   const backend = connect(settings, (cause) => unreachable(settings, cause));
   return {
     ...{ config, settings, backend, store: storeOf(config, home, env) },

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { Blobs } from "../../effects/files/blobs.ts";
 import { readText, writeDurably } from "../../effects/files/durable.ts";
 import type { World } from "../../effects/files/world.ts";
+import { findRepository } from "../../effects/git/repository.ts";
 import type { Engine } from "../../kernel/engine.ts";
 import { InputError } from "../../kernel/errors.ts";
 import type { ClusterEngine } from "../../runtime/cluster/engine.ts";
@@ -12,6 +13,7 @@ import { faultHook } from "../../runtime/fault-injection.ts";
 import { openDatabase } from "../../runtime/migrations.ts";
 import { Resources } from "../../runtime/resources.ts";
 import type { App } from "../app.ts";
+import { loadConfig } from "../config/load.ts";
 import { Home } from "../home.ts";
 import { performers } from "../performers.ts";
 import { type Shift, WorkerDuties } from "./duties.ts";
@@ -35,6 +37,8 @@ type Orders = Omit<Shift, "slots" | "ready"> & {
 
 /** Works until it has drained. It takes the first of this home's worker folders that is free. */
 export async function work(app: App, orders: Orders): Promise<void> {
+  // A worker must not go on with another cluster than the one that its folder names.
+  await loadConfig(app.env, (await findRepository(app.cwd, app.env))?.root ?? null);
   const cluster = await openCluster(app, app.home);
   if (!cluster) {
     const message =

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { InputError } from "../../kernel/errors.ts";
 import type { Amounts, Budget, Raise } from "../../steps/terms.ts";
+import { free, noMore } from "./free.ts";
 import { duration, whole } from "./values.ts";
 
 const SIZES: Readonly<Record<string, number>> = { k: 1e3, m: 1e6, b: 1e9 };
@@ -21,7 +22,12 @@ const tokens = z.preprocess(
   z.int("must be a number of tokens, such as 500k or 20M").min(0, "must be 0 or more"),
 );
 
-const amounts = z.strictObject({ usd: dollars, tokens, turns: whole(0), time: duration });
+const amounts = z.strictObject({
+  usd: free(dollars, noMore),
+  tokens: free(tokens, noMore),
+  turns: free(whole(0), noMore),
+  time: free(duration, noMore),
+});
 
 export const budgetSetting = z.strictObject({ run: amounts, day: amounts });
 

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { fabFields, fieldAt } from "../../effects/change/fab-yaml.ts";
-import { readText } from "../../effects/files/durable.ts";
+import { readUserText } from "../../effects/files/user-files.ts";
 import { InputError } from "../../kernel/errors.ts";
 import { plainText, section } from "../../machines/change/documents/markdown.ts";
 import { STAGES } from "../../machines/change/stages.ts";
@@ -8,11 +8,11 @@ import { PROJECT_DIR } from "../../machines/change/survey.ts";
 import { checked, type Layer } from "./layer.ts";
 
 /** What a fab-kit project's own files set, in Drover's keys. */
-export async function fabLayers(root: string): Promise<Layer[]> {
+export function fabLayers(root: string): Layer[] {
   const layers: Layer[] = [];
   for (const [name, treeOf] of Object.entries(READERS)) {
     const source = join(root, PROJECT_DIR, name);
-    const text = await readText(source);
+    const text = readUserText(source);
     if (text !== null) layers.push(checked({ source, tree: treeOf(text, source) }));
   }
   return layers;

@@ -1,30 +1,35 @@
 import { z } from "zod";
 import { STAGES } from "../../machines/change/stages.ts";
 import { COPILOT, MERGE_METHODS } from "../../steps/forge.ts";
+import { free, noOthers } from "./free.ts";
 import { address, duration, keyed, whole, word, words, yesOrNo } from "./values.ts";
 
 /** The settings of the pipeline, and of the forges that it ships to. */
 export const changeSettings = {
   pipeline: z.strictObject({
-    light_max_tasks: whole(0),
-    max_cycles: whole(0),
-    max_repairs: whole(0),
-    hydrate: yesOrNo.optional(),
-    change_folders: yesOrNo.optional(),
+    light_max_tasks: free(whole(0)),
+    max_cycles: free(whole(0)),
+    max_repairs: free(whole(0)),
+    hydrate: free(yesOrNo).optional(),
+    change_folders: free(yesOrNo).optional(),
   }),
   stage_hooks: keyed(
     STAGES,
-    z.strictObject({ pre: word.optional(), post: word.optional() }),
+    z.strictObject({ pre: free(word).optional(), post: free(word).optional() }),
   ).optional(),
   forge: z.strictObject({
-    kind: z.enum(["github", "gitea", "local"]).optional(),
+    kind: free(
+      z.enum(["github", "gitea", "local"]),
+      (it, own) => it === "local" || it === own,
+    ).optional(),
     api_url: address.optional(),
-    push: yesOrNo.optional(),
-    copilot: yesOrNo,
-    bots: words,
-    poll_interval: duration.refine((ms) => ms > 0, "must be more than 0"),
-    poll_timeout: duration,
-    merge_method: z.enum(MERGE_METHODS),
+    // A repository's `true` gives no leave. All that it could do is undo the user's `false`.
+    push: free(yesOrNo, (it, own) => !it || own !== false).optional(),
+    copilot: free(yesOrNo, (it, own) => !it || own),
+    bots: free(words, noOthers),
+    poll_interval: free(duration.refine((ms) => ms > 0, "must be more than 0")),
+    poll_timeout: free(duration),
+    merge_method: free(z.enum(MERGE_METHODS)),
   }),
   linear: z.strictObject({ api_url: address.optional() }).optional(),
 };

@@ -4,8 +4,9 @@ import { MODES } from "../../machines/queue/state.ts";
 import { budgetSetting, DEFAULT_BUDGET } from "./budget.ts";
 import { FLEET_DEFAULTS, fleetSettings } from "./fleet.ts";
 import { CHANGE_DEFAULTS, changeSettings } from "./forge.ts";
+import { free, noMore, noOthers } from "./free.ts";
 import { GENERATE_DEFAULTS, generateSettings } from "./generate.ts";
-import { loopSetting } from "./loop.ts";
+import { choice, loopSetting } from "./loop.ts";
 import { ENGINE_DEFAULTS, engineSettings } from "./temporal.ts";
 import {
   address,
@@ -66,27 +67,27 @@ const provider = z.strictObject({
 const price = z.number("must be dollars per million tokens").min(0);
 
 export const configSchema = z.strictObject({
-  check: word.optional(),
-  checks: z.record(inside, word).optional(),
-  setup: word.optional(),
+  check: free(word).optional(),
+  checks: free(z.record(inside, word)).optional(),
+  setup: free(word).optional(),
   proof: z
     .strictObject({
-      lock: word.optional(),
-      reports: z.array(inside, "must be a list, such as [build/junit/*.xml]").optional(),
-      setup_inputs: z.array(inside, "must be a list, such as [Gemfile.lock]").optional(),
+      lock: free(word).optional(),
+      reports: free(z.array(inside, "must be a list, such as [build/junit/*.xml]")).optional(),
+      setup_inputs: free(z.array(inside, "must be a list, such as [Gemfile.lock]")).optional(),
     })
     .optional(),
   worktree: z.strictObject({
-    copy: z.array(inside, "must be a list, such as [.env]"),
-    pass_env: words.optional(),
+    copy: free(z.array(inside, "must be a list, such as [.env]"), noOthers),
+    pass_env: free(words, noOthers).optional(),
   }),
   agent: z.strictObject({
-    session: word.optional(),
-    workers: word.optional(),
-    profiles: keyed(PROFILES, z.strictObject({ provider: word.optional(), ...tuning })).optional(),
-    max_attempts: whole(1),
-    max_concurrent: whole(1),
-    retry_delay: duration,
+    session: free(word).optional(),
+    workers: free(word).optional(),
+    profiles: keyed(PROFILES, choice).optional(),
+    max_attempts: free(whole(1)),
+    max_concurrent: free(whole(1), noMore),
+    retry_delay: free(duration),
   }),
   providers: z.record(z.string(), provider).optional(),
   prices: z
@@ -95,28 +96,40 @@ export const configSchema = z.strictObject({
   budget: budgetSetting,
   keep_awake: yesOrNo,
   keep_logs: age.optional(),
-  permissions: z.enum(["sandboxed", "allowlist", "full"]),
+  permissions: free(
+    z.enum(["sandboxed", "allowlist", "full"]),
+    (it, own) => it === own || own === "full",
+  ),
   sandbox_fallback: z.enum(["allowlist", "full"]).optional(),
-  allow: words.optional(),
+  allow: free(words, noOthers).optional(),
   sandbox: z.strictObject({
-    checks: yesOrNo,
-    network: yesOrNo.optional(),
-    write: z.array(place, "must be a list, such as [~/.local/share/tool]").optional(),
-    hide: z.array(place, "must be a list, such as [~/secrets]").optional(),
+    checks: free(yesOrNo, (it, own) => it || !own),
+    network: free(yesOrNo, (it, own) => !it || own).optional(),
+    write: free(
+      z.array(place, "must be a list, such as [~/.local/share/tool]"),
+      noOthers,
+    ).optional(),
+    hide: free(z.array(place, "must be a list, such as [~/secrets]"), (it, own) =>
+      noOthers(own, it),
+    ).optional(),
   }),
   ...changeSettings,
   ...generateSettings,
   loop: loopSetting,
   timeouts: z.strictObject({
-    turn: duration,
-    stall: duration.optional(),
-    tool: duration,
-    check: duration,
-    setup: duration,
-    hook: duration,
-    commit: duration,
+    turn: free(duration),
+    stall: free(duration).optional(),
+    tool: free(duration),
+    check: free(duration),
+    setup: free(duration),
+    hook: free(duration),
+    commit: free(duration),
   }),
-  queue: z.strictObject({ mode: z.enum(MODES).optional() }).optional(),
+  queue: z
+    .strictObject({
+      mode: free(z.enum(MODES), (it, own) => it !== "merge-auto" || it === own).optional(),
+    })
+    .optional(),
   ...fleetSettings,
   ...engineSettings,
 });
@@ -139,16 +152,23 @@ export const DEFAULTS = {
   ...ENGINE_DEFAULTS,
 } satisfies z.input<typeof configSchema>;
 
-/** The schema of the value at a path, or null if the config has no such key. */
-export function schemaAt(path: readonly PropertyKey[]): z.ZodType | null {
-  let schema: z.ZodType | undefined = configSchema;
+/** The schema at each step of a path, as far as the config has such keys. */
+export function schemasAlong(path: readonly PropertyKey[]): z.ZodType[] {
+  const found: z.ZodType[] = [];
+  let schema: z.ZodType = configSchema;
   for (const key of path) {
     if (schema instanceof z.ZodRecord) schema = schema.valueType as z.ZodType;
-    else if (!(schema instanceof z.ZodObject) || !Object.hasOwn(schema.shape, key)) return null;
+    else if (!(schema instanceof z.ZodObject) || !Object.hasOwn(schema.shape, key)) break;
     else schema = schema.shape[String(key)] as z.ZodType;
     if (schema instanceof z.ZodOptional) schema = schema.unwrap() as z.ZodType;
+    found.push(schema);
   }
-  return schema;
+  return found;
+}
+
+/** The schema of the value at a path, or null if the config has no such key. */
+export function schemaAt(path: readonly PropertyKey[]): z.ZodType | null {
+  return [configSchema, ...schemasAlong(path)][path.length] ?? null;
 }
 
 /** The keys that may stand under a path. Empty for a value, and for a map of the user's names. */

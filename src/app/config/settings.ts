@@ -1,14 +1,17 @@
 import { realpath } from "node:fs/promises";
 import { isMap, parseDocument } from "yaml";
-import { readText, writeDurably } from "../../effects/files/durable.ts";
+import { writeDurably } from "../../effects/files/durable.ts";
+import { readUserText } from "../../effects/files/user-files.ts";
 import { findRepository, requireRepository } from "../../effects/git/repository.ts";
 import { InputError } from "../../kernel/errors.ts";
 import { plainText } from "../../machines/change/documents/markdown.ts";
 import type { Place } from "../app.ts";
 import { Home } from "../home.ts";
 import { detectCheck, detectSetup } from "../toolchain/detect.ts";
+import { approve, isApproved, keyOf, type Request } from "../trust/approvals.ts";
 import { checked, fileLayer, type Layer, typedValue, unknownKey } from "./layer.ts";
-import { loadLayers, repoConfigFile } from "./load.ts";
+import { loadLayers, repoConfigFile, requestIn } from "./load.ts";
+import { OWN_ONLY } from "./reach.ts";
 import { schemaAt } from "./schema.ts";
 import { leaves, merge, type Tree } from "./tree.ts";
 
@@ -19,11 +22,11 @@ export interface Setting {
   readonly source: string;
 }
 
-/** What these govern is not any one repository's, or is not for it to say. */
-const OWN_ONLY = ["keep_awake", "keep_logs", "linear", "notify", "operator", "slack"];
-
-/** Each setting in force here, or those at and under `key`. */
-export async function listSettings({ cwd, env }: Place, key?: string): Promise<Setting[]> {
+/** Each setting in force here, or those at and under `key`, and what waits for approval. */
+export async function listSettings(
+  { cwd, env }: Place,
+  key?: string,
+): Promise<{ settings: Setting[]; unapproved: readonly Request[] }> {
   const prefix = key === undefined ? "" : `${knownPath(key).join(".")}.`;
   const location = await findRepository(cwd, env);
   const detected: Layer = {
@@ -33,40 +36,42 @@ export async function listSettings({ cwd, env }: Place, key?: string): Promise<S
       setup: location && detectSetup(location)?.command,
     },
   };
-  const repoFile = location && repoConfigFile(location.root);
+  const { layers, unapproved } = await loadLayers(env, location?.root ?? null);
   const settings = new Map<string, Setting>();
-  for (const { source, tree } of [detected, ...(await loadLayers(env, location?.root ?? null))]) {
+  for (const { source, tree } of [detected, ...layers]) {
     for (const [path, value] of leaves(merge({}, tree))) {
-      if (source === repoFile && OWN_ONLY.includes(path[0] ?? "")) continue;
       settings.set(path.join("."), { key: path.join("."), value, source });
     }
   }
-  return [...settings.values()]
+  const listed = [...settings.values()]
     .filter((setting) => `${setting.key}.`.startsWith(prefix))
     .sort((a, b) => a.key.localeCompare(b.key));
+  return { settings: listed, unapproved };
 }
 
-/** Sets a key, or with null removes it. Comments stay, and nothing invalid is ever written. */
+/**
+ * Sets a key, or with null removes it. Comments stay, and nothing invalid is ever written. The
+ * edit is the user's own, so it is approved unless the file asks for something else that is not.
+ */
 export async function editSetting(
   { cwd, env }: Place,
   edit: { key: string; text: string | null; user: boolean },
-): Promise<string> {
+): Promise<{ file: string; approved: boolean }> {
   const file = edit.user
     ? new Home(env).configFile
     : repoConfigFile((await requireRepository(cwd, env)).root);
-  const before = (await readText(file)) ?? "";
+  const before = readUserText(file) ?? "";
   const document = parseDocument(plainText(before));
   if (document.errors.length > 0 || (document.toJS() && !isMap(document.contents)))
     fileLayer(file, before);
 
+  // An unknown key can be removed, since that is how such a file is mended.
+  const written = edit.key.split(".");
+  const path = edit.text === null && document.hasIn(written) ? written : knownPath(edit.key);
+  const changes = edit.text !== null || document.hasIn(path);
   if (edit.text === null) {
-    // An unknown key can be removed, since that is how such a file is mended.
-    const written = edit.key.split(".");
-    const path = document.hasIn(written) ? written : knownPath(edit.key);
-    if (!document.hasIn(path)) return file;
-    document.deleteIn(path);
+    if (changes) document.deleteIn(path);
   } else {
-    const path = knownPath(edit.key);
     if (!edit.user) refuseOwnOnly(path, typedValue(path, edit.text));
     if (!isMap(document.contents)) document.contents = null;
     for (let depth = 1; depth < path.length; depth++) {
@@ -78,8 +83,27 @@ export async function editSetting(
     checked({ source: "Nothing was written", tree: document.toJS() as Tree });
   }
   // A config file is often a link into a folder of dotfiles.
-  await writeDurably(await realpath(file).catch(() => file), String(document));
-  return file;
+  if (changes) await writeDurably(await realpath(file).catch(() => file), String(document));
+  return { file, approved: edit.user || (await approveEdit(env, file, String(document), path)) };
+}
+
+async function approveEdit(
+  env: NodeJS.ProcessEnv,
+  file: string,
+  text: string,
+  path: readonly string[],
+): Promise<boolean> {
+  let request: Request | undefined;
+  try {
+    request = requestIn(env, file, text);
+  } catch (error) {
+    // A file with several mistakes is mended one key at a time.
+    if (error instanceof InputError) return false;
+    throw error;
+  }
+  if (request && !(await isApproved(env, request, keyOf(path)))) return false;
+  if (request) await approve(env, request);
+  return true;
 }
 
 function refuseOwnOnly(path: readonly string[], value: unknown): void {

@@ -1,11 +1,12 @@
 import { z } from "zod";
+import { free, unchanged } from "./free.ts";
 import { duration, place, word, yesOrNo } from "./values.ts";
 
 const name = word.refine((it) => /^\w[\w.-]{0,99}$/.test(it), "must be letters, digits, ., _ or -");
 
 /** The API key is never a setting. */
 export const engineSettings = {
-  engine: z.enum(["embedded", "temporal"]),
+  engine: free(z.enum(["embedded", "temporal"]), unchanged),
   temporal: z.strictObject({
     address: word.refine(
       (it) => /^([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?$/i.test(it),

@@ -1,4 +1,4 @@
-import { isRecord } from "../../kernel/record.ts";
+import { isRecord, own } from "../../kernel/record.ts";
 
 /** Config as it is written, before it is checked. */
 export type Tree = Readonly<Record<string, unknown>>;
@@ -16,6 +16,10 @@ export function merge(under: Tree, over: Tree): Tree {
 
 export function nest(path: readonly string[], value: unknown): Tree {
   return path.reduceRight((inner, key) => ({ [key]: inner }), value) as Tree;
+}
+
+export function valueAt(tree: unknown, path: readonly string[]): unknown {
+  return path.reduce((value, key) => (isRecord(value) ? own(value, key) : undefined), tree);
 }
 
 export function leaves(tree: Tree, under: readonly string[] = []): [string[], unknown][] {

@@ -3,7 +3,8 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { z } from "zod";
 import { codexHome } from "../../effects/agent/codex-home.ts";
-import { readText, writeDurably } from "../../effects/files/durable.ts";
+import { writeDurably } from "../../effects/files/durable.ts";
+import { readUserText } from "../../effects/files/user-files.ts";
 import { hookSettings, opencodePlugin, STATE_OPTION } from "../../effects/tmux/hooks.ts";
 import { InputError } from "../../kernel/errors.ts";
 import type { TerminalUi } from "../../steps/agent.ts";
@@ -39,7 +40,7 @@ export async function setHooks(
     await (wanted ? writeDurably(file, opencodePlugin()) : rm(file, { force: true }));
     return file;
   }
-  const text = await readText(file);
+  const text = readUserText(file);
   if (text === null && !wanted) return file;
   const { hooks = {}, ...rest } = parsed(file, text?.trim() || "{}");
   const ours = wanted ? hookSettings(program) : {};

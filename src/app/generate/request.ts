@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { readText } from "../../effects/files/durable.ts";
 import { hashOf } from "../../effects/files/store.ts";
+import { readUserText } from "../../effects/files/user-files.ts";
 import { readSchema, type Schema } from "../../effects/generate/schema.ts";
 import { InputError } from "../../kernel/errors.ts";
 import type { AgentFlags } from "../agents.ts";
@@ -25,7 +25,7 @@ export interface Wish {
   readonly fingerprint: string;
 }
 
-export async function readRequest(cwd: string, request: GenerateRequest): Promise<Wish> {
+export function readRequest(cwd: string, request: GenerateRequest): Wish {
   const { type, noModel = false, key } = request;
   const text = request.text.trim();
   const namesFile =
@@ -42,13 +42,13 @@ export async function readRequest(cwd: string, request: GenerateRequest): Promis
   }
   if (key?.trim() === "")
     throw new InputError("invalid_request", "--key is empty. Give it a value, or leave it out.");
-  const schema = file === undefined ? null : await loadSchema(resolve(cwd, file), file);
+  const schema = file === undefined ? null : loadSchema(resolve(cwd, file), file);
   const parts = JSON.stringify([key, description, schema?.text, type, noModel]);
   return { description, schema, fingerprint: hashOf(parts) };
 }
 
-async function loadSchema(path: string, file: string): Promise<Wish["schema"]> {
-  const text = await readText(path);
+function loadSchema(path: string, file: string): Wish["schema"] {
+  const text = readUserText(path);
   if (text === null)
     throw new InputError("invalid_schema", `There is no file ${path}. Check the schema's path.`);
   const read = readSchema(requireText(text, file), file);

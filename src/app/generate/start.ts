@@ -32,7 +32,7 @@ export async function startGeneration(
   request: GenerateRequest,
   givenConfig?: Config,
 ): Promise<Job> {
-  const wish = await readRequest(app.cwd, request);
+  const wish = readRequest(app.cwd, request);
   const id = request.key === undefined ? newId() : idFor(app.home, request.key);
   const earlier = await jobFor(app, id, wish);
   if (earlier) return earlier;

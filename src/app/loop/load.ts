@@ -2,13 +2,16 @@ import { dirname, join, resolve } from "node:path";
 import { closest, distance } from "fastest-levenshtein";
 import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
 import type { z } from "zod";
-import { readText } from "../../effects/files/durable.ts";
+import { readUserText } from "../../effects/files/user-files.ts";
 import { findRepository } from "../../effects/git/repository.ts";
 import type { Loaded } from "../../effects/workflow/load.ts";
 import { errorMessage } from "../../kernel/errors.ts";
 import { plainText } from "../../machines/change/documents/markdown.ts";
 import type { Definition } from "../../machines/loop/definition.ts";
 import type { Place } from "../app.ts";
+import { type Request, requestOf } from "../trust/approvals.ts";
+import { privateReads } from "../trust/reads.ts";
+import { InvalidWorkflow } from "../workflow/load.ts";
 import { toDefinition } from "./declaration.ts";
 import { checkLoop, error, type Problem } from "./rules.ts";
 import { loopFile } from "./schema.ts";
@@ -24,12 +27,22 @@ export interface LoadedLoop {
   /** Null if there is an error among the diagnostics. */
   readonly definition: Definition | null;
   readonly diagnostics: Loaded["diagnostics"];
+  /** Its commands run as checks do, so only the files that it reads can need approval. */
+  readonly requests: readonly Request[];
+}
+
+export function requireDefinition({ definition, diagnostics }: LoadedLoop): Definition {
+  if (definition) return definition;
+  throw new InvalidWorkflow(
+    "invalid_loop",
+    diagnostics.filter(({ severity }) => severity === "error"),
+  );
 }
 
 /** Reads a loop file and the files that it names, and reports all that is wrong with them at once. */
 export async function loadLoop({ cwd, env }: Place, path: string): Promise<LoadedLoop> {
   const file = resolve(cwd, path);
-  const source = await readText(file);
+  const source = readUserText(file);
   // A no-break space comes with text that was copied from a web page.
   const text = plainText(source ?? "").replace(/(?<=^[ \u00A0]*|[:-])\u00A0/gm, " ");
   const lineCounter = new LineCounter();
@@ -44,7 +57,7 @@ export async function loadLoop({ cwd, env }: Place, path: string): Promise<Loade
   };
   if (source === null) {
     const missing = error("file_missing", [], "There is no such loop file.", "Check the path.");
-    return { definition: null, diagnostics: [placed(missing, 0)] };
+    return { definition: null, diagnostics: [placed(missing, 0)], requests: [] };
   }
   const notYaml = (message: string): Problem =>
     error(
@@ -57,31 +70,39 @@ export async function loadLoop({ cwd, env }: Place, path: string): Promise<Loade
     return {
       definition: null,
       diagnostics: document.errors.map(({ message, pos }) => placed(notYaml(message), pos[0])),
+      requests: [],
     };
   let tree: unknown;
   try {
     tree = document.toJS();
   } catch (cause) {
-    return { definition: null, diagnostics: [placed(notYaml(errorMessage(cause)), 0)] };
+    return {
+      definition: null,
+      diagnostics: [placed(notYaml(errorMessage(cause)), 0)],
+      requests: [],
+    };
   }
   const root = (await findRepository(cwd, env))?.root ?? cwd;
-  const { definition, problems } = await declare(tree, { root, dir: dirname(file) });
+  const { definition, problems, files } = declare(tree, { root, dir: dirname(file) });
   const diagnostics = problems.map((it) => placed(it, offsetOf(document, it.path)));
-  return { definition, diagnostics: diagnostics.sort((a, b) => a.line - b.line) };
+  const requests = requestOf(file, await privateReads(env, file, files));
+  return { definition, diagnostics: diagnostics.sort((a, b) => a.line - b.line), requests };
 }
 
 /** Ambient files are named from the top of the repository, and prompts from the loop file's folder. */
-export async function declare(
+export function declare(
   tree: unknown,
   from: { root: string; dir: string },
-): Promise<{ definition: Definition | null; problems: Problem[] }> {
+): { definition: Definition | null; problems: Problem[]; files: string[] } {
   const parsed = loopFile.safeParse(tree);
   if (!parsed.success)
-    return { definition: null, problems: parsed.error.issues.flatMap(fromIssue) };
+    return { definition: null, problems: parsed.error.issues.flatMap(fromIssue), files: [] };
   const plain = toDefinition(parsed.data);
   const problems = checkLoop(parsed.data, plain);
-  const read = async (file: string, path: Problem["path"]): Promise<string> => {
-    const text = await readText(file);
+  const files: string[] = [];
+  const read = (file: string, path: Problem["path"]): string => {
+    files.push(file);
+    const text = readUserText(file);
     if (text === null)
       problems.push(error("file_missing", path, `There is no file ${file}.`, "Correct the path."));
     else if (text.length > MAX_AMBIENT_CHARS)
@@ -97,17 +118,17 @@ export async function declare(
   };
   const ambient: string[] = [];
   for (const [at, name] of (parsed.data.ambient ?? []).entries())
-    ambient.push(`${name}:\n\n${await read(join(from.root, name), ["ambient", at])}`);
+    ambient.push(`${name}:\n\n${read(join(from.root, name), ["ambient", at])}`);
   const nodes = { ...plain.nodes };
   for (const [name, node] of Object.entries(nodes)) {
     if (typeof node.prompt !== "string" || !/^\S+\.md$/.test(node.prompt)) continue;
     nodes[name] = {
       ...node,
-      prompt: await read(resolve(from.dir, node.prompt), ["nodes", name, "prompt"]),
+      prompt: read(resolve(from.dir, node.prompt), ["nodes", name, "prompt"]),
     };
   }
   const failed = problems.some(({ severity }) => severity === "error");
-  return { definition: failed ? null : { ...plain, ambient, nodes }, problems };
+  return { definition: failed ? null : { ...plain, ambient, nodes }, problems, files };
 }
 
 function fromIssue(issue: z.core.$ZodIssue): Problem[] {

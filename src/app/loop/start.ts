@@ -16,8 +16,9 @@ import type { Config } from "../config/schema.ts";
 import { furnishingOf, newId, newSite, requireBase } from "../site.ts";
 import { freezeTemplates } from "../templates.ts";
 import { checkTerms, resolveToolchain } from "../toolchain/resolve.ts";
+import { requireTrust } from "../trust/approvals.ts";
 import { resolveNodeAgent, type TierFlags } from "./agents.ts";
-import { declare, type LoadedLoop, loadLoop } from "./load.ts";
+import { declare, type LoadedLoop, loadLoop, requireDefinition } from "./load.ts";
 
 export interface LoopFlags extends TierFlags, PushFlags {
   readonly verify?: readonly string[] | undefined;
@@ -44,13 +45,10 @@ export async function declared(
 ): Promise<Declared> {
   const isFile = /\.ya?ml$/i.test(words) && !words.includes("\n");
   if (verify.length === 0 && isFile) {
-    const { definition, diagnostics } = await loadLoop(app, words);
-    if (definition) return { definition, warnings: diagnostics, typed: false };
-    const errors = diagnostics.filter(({ severity }) => severity === "error");
-    const lines = errors.map(
-      (it) => `${it.file}:${it.line}:${it.column}: ${it.message} ${it.fix} [${it.rule}]`,
-    );
-    throw new InputError("invalid_loop", lines.join("\n"));
+    const loop = await loadLoop(app, words);
+    const definition = requireDefinition(loop);
+    await requireTrust(app.env, loop.requests, ["--repo", app.cwd, words]);
+    return { definition, warnings: loop.diagnostics, typed: false };
   }
   if (verify.length === 0 || (isFile && !/\s/.test(words))) {
     const message =
@@ -60,10 +58,7 @@ export async function declared(
   const rows = Object.fromEntries(
     verify.map((command, at) => [`verify${at > 0 ? `-${at + 1}` : ""}`, command]),
   );
-  const { definition, problems } = await declare(
-    { goal: words, rows },
-    { root: app.cwd, dir: app.cwd },
-  );
+  const { definition, problems } = declare({ goal: words, rows }, { root: app.cwd, dir: app.cwd });
   if (definition) return { definition, warnings: [], typed: true };
   throw new InputError(
     "usage",

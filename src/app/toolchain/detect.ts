@@ -1,5 +1,7 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { decodeOutput } from "../../effects/files/text.ts";
+import { entriesIn, isFile, readUserFile } from "../../effects/files/user-files.ts";
+import { DroverError } from "../../kernel/errors.ts";
 
 export interface Detected {
   readonly command: string;
@@ -42,28 +44,31 @@ class Folder {
   }
 
   has(name: string): boolean {
-    return existsSync(join(this.#root, this.dir, name));
+    return isFile(join(this.#root, this.dir, name));
   }
 
   text(name: string): string {
     try {
-      return readFileSync(join(this.#root, this.dir, name), "utf8").replace(/^\uFEFF/, "");
-    } catch {
+      return decodeOutput(readUserFile(join(this.#root, this.dir, name)) ?? Buffer.alloc(0));
+    } catch (error) {
+      if (error instanceof DroverError) throw error;
       return "";
     }
   }
 
   names(under: string): string[] {
     try {
-      return readdirSync(join(this.#root, this.dir, under));
-    } catch {
+      return entriesIn(join(this.#root, this.dir, under)).map(({ name }) => name);
+    } catch (error) {
+      if (error instanceof DroverError) throw error;
       return [];
     }
   }
 
   get manifest(): { scripts?: { test?: unknown }; [field: string]: unknown } {
+    const text = this.text("package.json");
     try {
-      return JSON.parse(this.text("package.json")) ?? {};
+      return JSON.parse(text) ?? {};
     } catch {
       return {};
     }

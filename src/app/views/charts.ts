@@ -5,7 +5,7 @@ import { roundUsd } from "../../steps/usage.ts";
 import type { App } from "../app.ts";
 import { analyse, type Row, type Stats } from "../change/lanes.ts";
 import { rowOfRun } from "../change/stats.ts";
-import { loadConfig } from "../config/load.ts";
+import { loadApprovedConfig } from "../config/load.ts";
 
 /** Each change is read whole, so only so many of the latest are counted. */
 const MOST_CHANGES = 500;
@@ -40,7 +40,10 @@ export async function viewCharts(
     const row = rows.get(listing);
     if (row) counted.push(row);
   }
-  const { pipeline } = await loadConfig(app.env, changes.length > 0 ? (repo ?? null) : null);
+  const { pipeline } = await loadApprovedConfig(
+    app.env,
+    changes.length > 0 ? (repo ?? null) : null,
+  );
   const { rows: _, ...stats } = analyse(counted, pipeline.light_max_tasks);
   return { ...stats, stored: changes.length, ...(await spendOf(app)) };
 }

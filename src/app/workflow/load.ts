@@ -1,9 +1,8 @@
-import { existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import type { Diagnostic } from "../../dot/diagnostics.ts";
 import type { Graph } from "../../dot/graph.ts";
-import { isFile } from "../../effects/workflow/files.ts";
+import { isFile, isFolder } from "../../effects/files/user-files.ts";
 import { type Loaded, loadWorkflow } from "../../effects/workflow/load.ts";
 import { GRAPH_NAMES } from "../../effects/workflow/settings.ts";
 import { InputError } from "../../kernel/errors.ts";
@@ -52,8 +51,8 @@ function locate(cwd: string, name: string): string {
   const candidates = [resolve(name), resolve(cwd, name)];
   for (let dir = cwd; dir !== dirname(dir); dir = dirname(dir))
     candidates.push(join(dir, ".fabro", "workflows", name));
-  const path = candidates.find((it) => existsSync(it)) ?? resolve(name);
-  if (!existsSync(path) || !statSync(path).isDirectory()) return path;
+  const path = candidates.find((it) => isFile(it) || isFolder(it)) ?? resolve(name);
+  if (!isFolder(path)) return path;
   return ["workflow.toml", ...GRAPH_NAMES].map((file) => join(path, file)).find(isFile) ?? path;
 }
 

@@ -8,13 +8,15 @@ import { workflowMachine } from "../../machines/workflow/machine.ts";
 import type { WorkflowParams } from "../../machines/workflow/state.ts";
 import { searchesOf } from "../../machines/workflow/values.ts";
 import type { App } from "../app.ts";
-import { loadConfig } from "../config/load.ts";
+import { loadApprovedConfig, loadConfig } from "../config/load.ts";
 import type { Config } from "../config/schema.ts";
 import { furnishingOf, newId, newSite, requireBase } from "../site.ts";
 import { freezeTemplates } from "../templates.ts";
 import { resolveToolchain } from "../toolchain/resolve.ts";
+import { requireTrust } from "../trust/approvals.ts";
 import { agentsFor } from "./agents.ts";
 import { InvalidWorkflow, type LoadFlags, requireGraph } from "./load.ts";
+import { workflowRequests } from "./requests.ts";
 import { requireVariables, shortfalls } from "./shortfalls.ts";
 
 const MAX_INLINE_PROMPT_CHARS = 500;
@@ -44,7 +46,14 @@ export async function startWorkflow(
   const isDry = request.dryRun || settings.dryRun;
   const skipped = isDry ? [] : requireRunnable(loaded, request);
   const location = await (isDry ? findRepository : requireRepository)(app.cwd, app.env);
-  const config = givenConfig ?? (await loadConfig(app.env, location?.root ?? null));
+  const config =
+    givenConfig ??
+    (await (isDry ? loadApprovedConfig : loadConfig)(app.env, location?.root ?? null));
+  if (!isDry) {
+    const inputs = (request.input ?? []).flatMap((pair) => ["--input", pair]);
+    const requests = await workflowRequests(app.env, loaded, graph);
+    await requireTrust(app.env, requests, [loaded.path, ...inputs]);
+  }
   const id = request.id ?? newId();
   const dry: WorkflowParams = {
     graph: await withStoredPrompts(graph, app.world.blobs),

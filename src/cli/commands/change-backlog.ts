@@ -12,7 +12,7 @@ const rootOf = async ({ cwd, env }: Invocation): Promise<string> =>
 
 export async function list(invocation: Invocation, flags: { all?: boolean }): Promise<number> {
   const root = await rootOf(invocation);
-  const items = (await readBacklog(root)).filter(({ done }) => flags.all || !done);
+  const items = readBacklog(root).filter(({ done }) => flags.all || !done);
   invocation.print({ file: backlogFile(root), items }, (style) =>
     items.length === 0
       ? ['Nothing is waiting. Add to it with `drover backlog add "…"`.']

@@ -12,14 +12,23 @@ function table(style: Style, settings: readonly Setting[]): string[] {
 }
 
 export async function list(invocation: Invocation, key: string | undefined): Promise<number> {
-  const settings = await listSettings(invocation, key);
-  invocation.print({ settings }, (style) => table(style, settings));
+  const { settings, unapproved } = await listSettings(invocation, key);
+  invocation.print({ settings, unapproved }, (style) => [
+    ...table(style, settings),
+    ...unapproved.map(({ file, settings: asked }) =>
+      style.yellow(
+        safe(
+          `Not in force until \`drover trust\` approves ${file}: ${Object.keys(asked).join(", ")}`,
+        ),
+      ),
+    ),
+  ]);
   return EXIT.succeeded;
 }
 
 /** A key that is not set prints nothing, and one with keys under it prints them all. */
 export async function get(invocation: Invocation, key: string): Promise<number> {
-  const settings = await listSettings(invocation, key);
+  const { settings } = await listSettings(invocation, key);
   const exact = settings.find((setting) => setting.key === key);
   invocation.print(exact ?? { key, value: null, source: null, settings }, (style) =>
     exact ? [shown(exact.value)] : table(style, settings),
@@ -33,9 +42,12 @@ export async function set(
   text: string | null,
   { user = false }: { user?: boolean },
 ): Promise<number> {
-  const file = await editSetting(invocation, { key, text, user });
-  invocation.print({ key, file }, () => [
+  const { file, approved } = await editSetting(invocation, { key, text, user });
+  invocation.print({ key, file, approved }, () => [
     safe(`${text === null ? "Unset" : "Set"} ${key} in ${file}`),
+    ...(approved
+      ? []
+      : ["That file has other settings that are not approved. `drover trust --show` lists them."]),
   ]);
   return EXIT.succeeded;
 }

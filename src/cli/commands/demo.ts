@@ -43,7 +43,7 @@ const DEMOS = {
     return { id, intro: heading(style, { id, title: `${request} (${WORKFLOW_FILE})` }) };
   },
   async loop({ app, config, style }) {
-    const { definition } = await declare(DEMO_LOOP, { root: app.cwd, dir: app.cwd });
+    const { definition } = declare(DEMO_LOOP, { root: app.cwd, dir: app.cwd });
     invariant(definition, "the demo's loop is valid");
     const { id, params } = await startLoop(
       app,

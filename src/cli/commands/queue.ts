@@ -1,5 +1,4 @@
 import { resolve } from "node:path";
-import { text as readAll } from "node:stream/consumers";
 import { type App, openApp } from "../../app/app.ts";
 import { type Addition, addToQueue } from "../../app/queue/add.ts";
 import { findQueue, queueState, queueToSteer } from "../../app/queue/find.ts";
@@ -8,7 +7,7 @@ import { type PlanFlags, planFor } from "../../app/queue/plan.ts";
 import { landingOrder, orderStop, skipEntry, steerQueue } from "../../app/queue/steer.ts";
 import { untilReleased } from "../../app/runs.ts";
 import { viewRun } from "../../app/views/run.ts";
-import { readText } from "../../effects/files/durable.ts";
+import { readUserText } from "../../effects/files/user-files.ts";
 import { InputError } from "../../kernel/errors.ts";
 import { count } from "../../kernel/text.ts";
 import { startQuestion } from "../../machines/queue/questions.ts";
@@ -19,7 +18,7 @@ import { askAtIntake, type HandOver, handOver, rehearseQueue } from "../queue-st
 import { heading } from "../render/fields.ts";
 import { queueTerms } from "../render/queue.ts";
 import { safe } from "../render/style.ts";
-import { wordsOrStdin } from "../stdin.ts";
+import { readStdin, wordsOrStdin } from "../stdin.ts";
 import { changeFlags, type StartFlags } from "./do.ts";
 
 async function shown(invocation: Invocation, app: App, id: string): Promise<number> {
@@ -61,13 +60,13 @@ async function textsOf(words: string[], from: string | undefined): Promise<strin
   if (from === undefined) return [(await wordsOrStdin(words)).join(" ")];
   if (words.length > 0)
     throw new InputError("usage", "Give a request or --from FILE, and not both.");
-  const list = from === "-" ? await readAll(process.stdin) : await readText(resolve(from));
+  const list = from === "-" ? await readStdin() : readUserText(resolve(from));
   if (list === null)
     throw new InputError(
       "unknown_file",
       `There is no file ${from}. Give the path of a Markdown list.`,
     );
-  const items = listItems(list);
+  const items = listItems(list, from === "-" ? "stdin" : from);
   if (items.length > 0) return items;
   throw new InputError(
     "empty_request",

@@ -9,6 +9,22 @@ type Handler = (invocation: Invocation, ...args: never[]) => Promise<number>;
 /** Makes a command's action. Only what it needs is loaded, so that `--help` and `ls` start fast. */
 export type Lazily = (load: () => Promise<Handler>) => (...args: unknown[]) => Promise<void>;
 
+/** At a terminal, a command that is refused for want of approval asks for it and starts again. */
+export function offeringTrust(run: Lazily): Lazily {
+  return (load) =>
+    run(async () => async (invocation, ...args) => {
+      const handler = await load();
+      for (;;) {
+        try {
+          return await handler(invocation, ...args);
+        } catch (error) {
+          const offer = invocation.interactive && (await import("../offer-trust.ts")).offerTrust;
+          if (!offer || !(await offer(invocation, error))) throw error;
+        }
+      }
+    });
+}
+
 export const runId = (): Argument => new Argument("<run>", "a run's id, or the start of one");
 
 export const until = (): Option =>

@@ -21,6 +21,22 @@ export function addSetupCommands(program: Command, run: Lazily): void {
     .description("check that a change could run here")
     .option("--rehearse", "also run set-up and the checks, sign a commit and dry-run a push")
     .action(run(async () => (await import("../commands/setup.ts")).doctor));
+  program
+    .command("trust")
+    .description("approve the settings with which this repository widens what Drover may do")
+    .argument("[path]", "a workflow, a loop file or a project type, in place of the config")
+    .option("--show", "list them, and approve nothing")
+    .addOption(
+      new Option("--revoke", "withdraw approval: with no path, all of this repository's").conflicts(
+        "show",
+      ),
+    )
+    .option(
+      "-I, --input <name=value>",
+      "a workflow's input, as for `run`",
+      (pair, earlier: string[] = []) => [...earlier, pair],
+    )
+    .action(run(async () => (await import("../commands/trust.ts")).trust));
   const config = program.command("config").description("list, read and write settings");
   const user = (): Option => new Option("--user", "in your own config, not the repository's");
   config

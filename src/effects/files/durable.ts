@@ -3,6 +3,7 @@ import { mkdirSync, statSync } from "node:fs";
 import { mkdir, open, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { errorCode } from "../../kernel/errors.ts";
+import { decodeOutput } from "./text.ts";
 
 type Content = string | Uint8Array | AsyncIterable<Uint8Array>;
 
@@ -50,19 +51,12 @@ async function synced(path: string, flags: string, text?: Content): Promise<void
   }
 }
 
-/** Null if there is no such file. */
+/** For Drover's own files, and what an agent or a tool wrote. Null if there is no such file. */
 export async function readText(path: string): Promise<string | null> {
   try {
-    return decodeText(await readFile(path));
+    return decodeOutput(await readFile(path));
   } catch (error) {
     if (["ENOENT", "ENOTDIR", "EISDIR"].includes(errorCode(error) ?? "")) return null;
     throw error;
   }
-}
-
-/** UTF-8, or UTF-16 where a byte-order mark says so, as Windows editors save it. */
-export function decodeText(bytes: Uint8Array): string {
-  const mark = Buffer.from(bytes.subarray(0, 2)).toString("hex");
-  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[mark] ?? "utf-8";
-  return new TextDecoder(encoding).decode(bytes);
 }

@@ -1,7 +1,7 @@
 import Handlebars from "handlebars";
 import { DroverError, errorMessage } from "../../kernel/errors.ts";
 import { own } from "../../kernel/record.ts";
-import { decodeText } from "../files/durable.ts";
+import { decodeInput } from "../files/text.ts";
 import { contextOf } from "./context.ts";
 import { clashOf, pathFault } from "./paths.ts";
 import type { ProjectFile, ProjectType } from "./project-type.ts";
@@ -32,7 +32,7 @@ const fill = (template: string, context: object): string =>
   engine.compile(template, { noEscape: true, strict: true })(context);
 
 const sourceOf = (base64: string): string =>
-  decodeText(Buffer.from(base64, "base64")).replaceAll("\r\n", "\n");
+  decodeInput(Buffer.from(base64, "base64"), "It").replaceAll("\r\n", "\n");
 
 function inTemplate<T>(type: ProjectType, path: string, work: () => T): T {
   try {

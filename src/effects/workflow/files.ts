@@ -1,7 +1,7 @@
-import { readFileSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { LIMITS, type Position } from "../../dot/diagnostics.ts";
-import { decodeText } from "../files/durable.ts";
+import { decodeInput } from "../files/text.ts";
+import { isFile, readUserFile } from "../files/user-files.ts";
 
 /** The files that one workflow is made of. Each is read once, and kept for excerpts. */
 export class Files {
@@ -34,21 +34,19 @@ export class Files {
     const known = this.#texts.get(path);
     if (known !== undefined) return { text: known };
     if (!isFile(path)) return { problem: "does not exist, or is no file" };
-    if (statSync(path).size > LIMITS.bytes) return { problem: "is over the limit of 5 MB" };
-    const text = decodeText(readFileSync(path)).replace(/\r\n?/g, "\n");
+    const bytes = readUserFile(path) ?? Buffer.alloc(0);
+    if (bytes.length > LIMITS.bytes) return { problem: "is over the limit of 5 MB" };
+    const text = decodeInput(bytes, path).replace(/\r\n?/g, "\n");
     this.#texts.set(path, text);
     return { text };
   }
 
+  /** Every file that has been read. */
+  get paths(): string[] {
+    return [...this.#texts.keys()];
+  }
+
   line({ file, line }: Position): string {
     return this.#texts.get(file)?.split("\n", line)[line - 1] ?? "";
-  }
-}
-
-export function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile();
-  } catch {
-    return false;
   }
 }

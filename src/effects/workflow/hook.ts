@@ -1,14 +1,21 @@
+import { randomUUID } from "node:crypto";
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
 import type { PerformerOf } from "../../kernel/effect.ts";
 import type { callHook } from "../../machines/workflow/contracts.ts";
 import type { HookDecision } from "../../steps/equipment.ts";
+import { writeDurably } from "../files/durable.ts";
 import { Receipt, type World } from "../files/world.ts";
 import { childEnv } from "../process/environment.ts";
-import { consult } from "../process/hook.ts";
+import { consult, type HookPlace } from "../process/hook.ts";
 import { boundedLog, WholeLines } from "../process/output.ts";
+import { confined, sandboxGap } from "../process/sandbox.ts";
 import { filled } from "../process/variables.ts";
+import type { Checkout } from "../workspace/checkout.ts";
 import { recoverHook } from "../workspace/hook.ts";
 import { openWorktree } from "../workspace/worktree.ts";
 import { takeCheckpoint, workingDir } from "./checkpoint.ts";
+import { confinedIn } from "./confine.ts";
 
 type Performer = Required<PerformerOf<typeof callHook>>;
 
@@ -23,17 +30,47 @@ export function workflowHookPerformer(world: World): Performer {
     return { ...decision, snapshot: await takeCheckpoint(worktree, workspace, context) };
   }
 
+  /** An address was approved with its headers, which may name any token. A program is confined. */
+  async function call(
+    [{ workspace, hook, about }, context]: Parameters<Performer["perform"]>,
+    worktree: Checkout,
+    place: Omit<HookPlace, "env">,
+  ): Promise<HookDecision> {
+    if ("url" in hook) {
+      const env = { ...childEnv(world.env), ...filled(workspace.env, world.env) };
+      return consult(hook, about, { ...place, env: { ...env, DROVER_RUN: place.run } });
+    }
+    // The sandbox has a /tmp of its own, so the event's file is kept where it can be shown.
+    const event = join(world.runDir(place.run), `event-${randomUUID()}.json`);
+    const { env: usual, sandbox } = confinedIn(world, worktree, workspace, [event]);
+    const env = { ...usual, DROVER_RUN: place.run };
+    const gap = sandbox && sandboxGap(env);
+    if (gap) {
+      const message = `The workflow's hooks run with no sandbox, so they can do whatever you can. ${gap}`;
+      await context.note({ code: "checks_unconfined", message });
+    }
+    if (!sandbox || gap) return consult(hook, about, { ...place, env });
+    try {
+      await writeDurably(event, JSON.stringify(about));
+      const argv = confined(["env", `FABRO_HOOK_CONTEXT=${event}`, ...hook.argv], sandbox, env);
+      // Bubblewrap brings a PID namespace of its own.
+      const inside = { ...place, env, namespaced: false };
+      return await consult({ ...hook, argv }, about, inside);
+    } finally {
+      await rm(event, { force: true });
+    }
+  }
+
   return {
     async perform(spec, context) {
-      const { workspace, hook, about } = spec;
+      const worktree = await openWorktree(world, spec.workspace, context);
       const { run, signal } = context;
-      const cwd = workingDir(await openWorktree(world, workspace, context), workspace);
-      const env = { ...childEnv(world.env), ...filled(workspace.env, world.env), DROVER_RUN: run };
+      const cwd = workingDir(worktree, spec.workspace);
       const log = new WholeLines(boundedLog((text) => context.say(text, "output")));
       const onOutput = (text: string): void => log.add(text);
       const receipt = new Receipt<"begun" | HookDecision>(world, context);
       await receipt.write("begun");
-      const said = await consult(hook, about, { run, cwd, env, signal, onOutput });
+      const said = await call([spec, context], worktree, { run, cwd, signal, onOutput });
       log.flush();
       const decision = { ...said, reason: said.reason && world.redact(said.reason) };
       await receipt.write(decision);

@@ -3,7 +3,7 @@ import type { Report } from "../../dot/diagnostics.ts";
 import { parseDuration } from "../../kernel/duration.ts";
 import { isRecord, own } from "../../kernel/record.ts";
 import { HOOK_EVENTS, TOOL_EVENTS } from "../../machines/workflow/hooks.ts";
-import type { Layer, Path } from "./layer.ts";
+import { type Layer, type Path, table, tables } from "./layer.ts";
 
 /** What a value must be. */
 type Leaf = readonly [what: string, fits: (value: unknown) => boolean];
@@ -113,6 +113,37 @@ const KEYS: Table = {
   sandbox: SANDBOX,
   hooks: HOOKS,
 };
+
+/** What a repository sets freely. None of it runs outside the sandbox, or reaches an agent's process. */
+const FREE = new RegExp(
+  `^(${[
+    "_?version|name|description|inputs|workflow|graph|goal|vars|llm",
+    String.raw`run\.(goal|working_dir|metadata|inputs|model|prepare|pull_request|execution\.mode)`,
+    String.raw`(run\.environment|run\.sandbox|sandbox|environments\.[^.]*)\.(?!env$)[^.]*`,
+  ].join("|")})$`,
+);
+
+/** The settings that take effect only once the user has approved them. A new one is among them. */
+export function wideningIn(layer: Layer): [Path, unknown][] {
+  function visit(value: unknown, shape: Table | Leaf, path: Path): [Path, unknown][] {
+    const name = path.map((key) => key.replaceAll(".", "_")).join(".");
+    if (shape === INERT || FREE.test(name)) return [];
+    if (name === "run.execution.approval" && value === "prompt") return [];
+    if (shape === HOOKS) {
+      // The hooks of tool calls run beside the agent. Others run in the sandbox, or ask a model.
+      const open = tables(value).filter(
+        (it) => it.url || TOOL_EVENTS.some((on) => on === it.event),
+      );
+      return open.length > 0 ? [[path, open]] : [];
+    }
+    if (isLeaf(shape)) return [[path, value]];
+    return Object.entries(table(value)).flatMap(([key, inner]) => {
+      const known = own(shape, key) ?? shape["*"];
+      return known ? visit(inner, known, [...path, key]) : [];
+    });
+  }
+  return visit(layer.root, KEYS, []);
+}
 
 const isLeaf = (shape: Table | Leaf): shape is Leaf => Array.isArray(shape);
 

@@ -27,13 +27,13 @@ export function argvOf({ script, command }: Record<string, unknown>): string[] {
 /** One TOML file. */
 export class Layer {
   readonly root: Record<string, unknown> = {};
-  readonly #file: string;
+  readonly file: string;
   readonly #text: string;
   #places: Map<string, Position> | undefined;
 
   constructor(file: string, files: Files, report: Report) {
     const found = files.read(file);
-    this.#file = file;
+    this.file = file;
     this.#text = "text" in found ? found.text : "";
     if ("problem" in found)
       report.error(
@@ -61,8 +61,8 @@ export class Layer {
 
   /** Where a key is first written, or else the nearest table around it. */
   at(path: Path): Position {
-    this.#places ??= placesIn(this.#text, this.#file);
-    if (path.length === 0) return { file: this.#file, line: 1, column: 1 };
+    this.#places ??= placesIn(this.#text, this.file);
+    if (path.length === 0) return { file: this.file, line: 1, column: 1 };
     return this.#places.get(path.join("\0")) ?? this.at(path.slice(0, -1));
   }
 }

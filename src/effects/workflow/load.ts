@@ -32,6 +32,10 @@ export interface LoadOptions {
 }
 
 export interface Loaded {
+  /** The graph or the settings that were named. */
+  readonly path: string;
+  /** Every file that went into it. */
+  readonly files: readonly string[];
   /** Null if there is an error. */
   readonly graph: Graph | null;
   readonly settings: Settings;
@@ -57,7 +61,7 @@ export async function loadWorkflow(path: string, options: LoadOptions): Promise<
       ...it,
       excerpt: files.line(it).slice(0, it.column + 200),
     }));
-    return { graph: report.failed ? null : graph, settings, diagnostics };
+    return { path, files: files.paths, graph: report.failed ? null : graph, settings, diagnostics };
   } finally {
     await renderer.close();
   }

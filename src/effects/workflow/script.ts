@@ -3,12 +3,11 @@ import type { PerformerOf } from "../../kernel/effect.ts";
 import { DroverError } from "../../kernel/errors.ts";
 import type { runScript } from "../../machines/workflow/contracts.ts";
 import { Receipt, type World } from "../files/world.ts";
-import { type Finished, runProgram } from "../process/command.ts";
-import { childEnv } from "../process/environment.ts";
-import { filled } from "../process/variables.ts";
+import { type Finished, runProgram, sandboxAdvice } from "../process/command.ts";
 import { which } from "../process/which.ts";
 import { openWorktree } from "../workspace/worktree.ts";
 import { takeCheckpoint, workingDir } from "./checkpoint.ts";
+import { confinedIn } from "./confine.ts";
 import { read } from "./reading.ts";
 
 const KEPT_CHARS = 5 * 1024 * 1024;
@@ -55,7 +54,8 @@ export function scriptPerformer(world: World): Performer {
           `${spec.node} needs ${program}, which is not on PATH. Install it, then resume.`,
         );
       }
-      const cwd = workingDir(await openWorktree(world, workspace, context), workspace);
+      const worktree = await openWorktree(world, workspace, context);
+      const cwd = workingDir(worktree, workspace);
       const stdin =
         value && "blob" in value ? await world.blobs.get(value.blob) : asText(value?.json);
       const known = {
@@ -63,19 +63,15 @@ export function scriptPerformer(world: World): Performer {
         DROVER_STEP: spec.node,
         DROVER_DIR: workspace.documentsDir,
       };
-      const env = {
-        ...childEnv(world.env),
-        ...filled(workspace.env, world.env),
-        ...script.env,
-        ...known,
-      };
+      const { env, sandbox } = confinedIn(world, worktree, workspace);
       const receipt = new Receipt<Trace>(world, context);
       await receipt.write("begun");
       context.say(`$ ${script.text.trim().split("\n")[0]}`);
       const launch = {
         argv: [program, "-c", script.text],
         cwd,
-        env,
+        env: { ...env, ...script.env, ...known },
+        sandbox,
         stdin,
         timeoutMs,
         keptChars: KEPT_CHARS,
@@ -84,6 +80,8 @@ export function scriptPerformer(world: World): Performer {
         if (context.signal.aborted) await receipt.write("paused");
         throw error;
       });
+      const advice = sandbox && !finished.ok && sandboxAdvice(finished.output);
+      if (advice) await context.note({ code: "sandbox_refused", message: advice });
       // The output is stored, and agents are told of it.
       const output = world.redact(finished.output);
       if (output !== finished.output) {

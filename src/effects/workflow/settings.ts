@@ -9,8 +9,9 @@ import { shellWord } from "../../kernel/text.ts";
 import type { Hook } from "../../machines/workflow/contracts.ts";
 import type { McpServer, Variables } from "../../steps/equipment.ts";
 import type { ShellCommand } from "../../steps/workspace.ts";
+import { isFile } from "../files/user-files.ts";
 import { exported } from "../process/variables.ts";
-import { type Files, isFile } from "./files.ts";
+import type { Files } from "./files.ts";
 import { hooksOf } from "./hook-settings.ts";
 import { checkKeys } from "./keys.ts";
 import { argvOf, type Found, Layer, Layers, table, tables, text } from "./layer.ts";
@@ -25,6 +26,8 @@ export const GRAPH_NAMES = ["workflow.fabro", "workflow.dot", "graph.dot"];
 export interface Settings {
   /** Null if the settings name none that exists, which has been reported. */
   readonly graphFile: string | null;
+  /** The files that the rest comes from, strongest first. */
+  readonly layers: readonly Layer[];
   readonly goal: Attribute | null;
   readonly inputs: Readonly<Record<string, unknown>>;
   readonly vars: Readonly<Record<string, unknown>>;
@@ -83,6 +86,7 @@ export function loadSettings(path: string, tools: Tools): Settings {
   }));
   return {
     ...{ graphFile, inputs, vars, choice, dir, env, prepare },
+    layers: layers.all,
     goal: goalOf(layers.every("run.goal", "goal")[0]),
     fallbacks: fallbacksOf(layers),
     dryRun: layers.get("run.execution.mode") === "dry_run",

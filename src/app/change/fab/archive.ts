@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { mkdir, readlink, rename, rm, symlink } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import { readText, writeDurably } from "../../../effects/files/durable.ts";
+import { writeDurably } from "../../../effects/files/durable.ts";
+import { readUserText } from "../../../effects/files/user-files.ts";
 import { InputError } from "../../../kernel/errors.ts";
 import { STATUS_FILE } from "../../../machines/change/status.ts";
 import { CHANGES_DIR } from "../../../machines/change/survey.ts";
@@ -60,7 +61,7 @@ async function editIndex(
   edit: (lines: string[]) => string[],
 ): Promise<void> {
   const file = join(archiveDir(root), "index.md");
-  const lines = ((await readText(file)) ?? "# Archive Index").trimEnd().split("\n");
+  const lines = (readUserText(file) ?? "# Archive Index").trimEnd().split("\n");
   const others = lines
     .filter((line) => !line.startsWith(`- **${name}**`))
     .join("\n")

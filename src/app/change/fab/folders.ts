@@ -7,6 +7,7 @@ import {
   RETIRED_STAGES,
 } from "../../../effects/change/fab-yaml.ts";
 import { readText } from "../../../effects/files/durable.ts";
+import { readUserText } from "../../../effects/files/user-files.ts";
 import { isRecord } from "../../../kernel/record.ts";
 import { intakeTitle } from "../../../machines/change/documents/intake.ts";
 import { plainText } from "../../../machines/change/documents/markdown.ts";
@@ -64,6 +65,15 @@ export async function readFolder(dir: string): Promise<FabFolder> {
     problem: typeof progress === "string" ? `${join(dir, STATUS_FILE)} ${progress}` : null,
     read,
   };
+}
+
+/** A folder is listed whatever its documents hold. One that is to be worked from must be decoded whole. */
+export function exactly(folder: FabFolder): FabFolder {
+  const read = async (file: string): Promise<string | null> => {
+    const text = readUserText(join(folder.dir, file));
+    return text === null ? null : plainText(text);
+  };
+  return { ...folder, read };
 }
 
 export async function intakeOf({ read }: Pick<FabFolder, "read">): Promise<string | null> {

@@ -15,7 +15,7 @@ import { DOCUMENTS } from "../../../machines/change/survey.ts";
 import type { App } from "../../app.ts";
 import { gatherWork } from "../adopt.ts";
 import { type ChangeFlags, prepareStart, type Started, storeChange } from "../start.ts";
-import { type FabFolder, intakeOf } from "./folders.ts";
+import { exactly, type FabFolder, intakeOf } from "./folders.ts";
 
 /** Starts a run that carries one of fab-kit's changes on from its stage. The checkout is only read. */
 export async function takeOverFolder(
@@ -34,7 +34,8 @@ export async function takeOverFolder(
   const start = await prepareStart(app, flags);
   const git = Git.at(start.location.root, app.env);
   const branch = await ownBranch(git, folder);
-  const [intake, plan] = [await intakeOf(folder), await planOf(folder)];
+  const exact = exactly(folder);
+  const [intake, plan] = [await intakeOf(exact), await planOf(exact)];
   const read = readPlan(plan ?? "");
   const hasCode =
     STAGES.indexOf(stage) > 1 || (typeof read !== "string" && read.facts.tasksDone > 0);
@@ -50,7 +51,7 @@ export async function takeOverFolder(
   });
 
   const stored = async (file: string): Promise<string | null> => {
-    const text = await folder.read(file);
+    const text = await exact.read(file);
     return text === null ? null : app.world.blobs.put(text);
   };
   const iterations = STAGES.map((it) => [

@@ -1,9 +1,9 @@
 import { errorMessage } from "../../../kernel/errors.ts";
 import { isRecord } from "../../../kernel/record.ts";
 
-/** What an editor or a model wraps around a document: a byte-order mark, CRLF, a code fence. */
+/** What an editor or a model wraps around a document: CRLF, or a code fence. */
 export function plainText(source: string): string {
-  const text = source.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+  const text = source.replace(/\r\n?/g, "\n");
   const lines = text.trim().split("\n");
   const fence = /^(`{3,}|~{3,})[\w ]*$/.exec(lines[0] ?? "")?.[1];
   const fenced = fence !== undefined && lines.length > 1 && lines.at(-1)?.trim() === fence;

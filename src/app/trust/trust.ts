@@ -1,0 +1,76 @@
+import { basename, dirname, join, resolve } from "node:path";
+import { isFile } from "../../effects/files/user-files.ts";
+import { requireRepository } from "../../effects/git/repository.ts";
+import { InputError } from "../../kernel/errors.ts";
+import type { Place } from "../app.ts";
+import { loadLayers } from "../config/load.ts";
+import { loadProjectType, MANIFEST, requestsOfType } from "../generate/project-types.ts";
+import { loadLoop, requireDefinition } from "../loop/load.ts";
+import { promptRequests } from "../templates.ts";
+import { type LoadFlags, load, requireGraph } from "../workflow/load.ts";
+import { workflowRequests } from "../workflow/requests.ts";
+import { approvedFiles, checkoutHolding, isApproved, type Request, revoke } from "./approvals.ts";
+
+export interface Standing extends Request {
+  readonly approved: boolean;
+}
+
+/** What a workflow, a loop file or a project type asks for, or with no path the repository's config. */
+export async function requestsAt(
+  place: Place,
+  path: string | undefined,
+  flags: LoadFlags,
+): Promise<Standing[]> {
+  const requests = await (path === undefined ? ofConfig(place) : ofPath(place, path, flags));
+  return Promise.all(
+    requests.map(async (it) => ({ ...it, approved: await isApproved(place.env, it) })),
+  );
+}
+
+/** The repository's other files that have been approved. */
+export async function approvedBesides(
+  { cwd, env }: Place,
+  requests: readonly Request[],
+): Promise<string[]> {
+  const all = await approvedFiles(env, (await requireRepository(cwd, env)).root);
+  return all.filter((file) => !requests.some((it) => it.file === file));
+}
+
+/** With no path, it withdraws every approval of the repository. Gives the files. */
+export async function revokeAt(
+  place: Place,
+  path: string | undefined,
+  flags: LoadFlags,
+): Promise<string[]> {
+  const { cwd, env } = place;
+  if (path === undefined) return revoke(env, (await requireRepository(cwd, env)).root);
+  const asking = (await ofPath(place, path, flags)).map(({ file }) => file);
+  const revoked: string[] = [];
+  for (const file of [resolve(cwd, path), ...asking])
+    revoked.push(...(await revoke(env, checkoutHolding(file) ?? "/", [file])));
+  return revoked;
+}
+
+async function ofConfig({ cwd, env }: Place): Promise<Request[]> {
+  const { root } = await requireRepository(cwd, env);
+  return [...(await loadLayers(env, root)).requests, ...(await promptRequests(env, root))];
+}
+
+async function ofPath(place: Place, name: string, flags: LoadFlags): Promise<readonly Request[]> {
+  const path = resolve(place.cwd, name);
+  if (/\/\.drover\/(config\.ya?ml|prompts)$/.test(path))
+    return ofConfig({ cwd: dirname(dirname(path)), env: place.env });
+  const type = basename(path) === MANIFEST ? dirname(path) : path;
+  if (isFile(join(type, MANIFEST))) return requestsOfType(place.env, loadProjectType(type));
+  if (/\.ya?ml$/i.test(path)) {
+    const loop = await loadLoop(place, path);
+    requireDefinition(loop);
+    return loop.requests;
+  }
+  if (path.endsWith("/.fabro/project.toml")) {
+    const message = `${name} is approved with a workflow that uses it. Name one: drover trust WORKFLOW.`;
+    throw new InputError("usage", message);
+  }
+  const loaded = await load(place, name, flags);
+  return workflowRequests(place.env, loaded, requireGraph(loaded));
+}
