@@ -29,6 +29,7 @@ test.for([
   "- A\n- [-] cancelled\n  with more\n- B",
   "- A\n- ~~dropped~~\n- [ ] ~~dropped\n  too~~ (not needed)\n~~- gone~~\n- ~~[ ] gone~~\n- <del>gone</del>\n- B",
   "# Tonight\n\n    - A\n    - [x] done\n    - B",
+  "\u001B[32m- A\u001B[0m \n-\n- B  ",
   "Tonight:\n\t1. A\n\t2. B",
   "• A\n•\tB",
   "-A\n-[ ] B\n-[x] done\n- [x ] done\n- ✅ done",
@@ -65,13 +66,13 @@ test("a backlog line with no id is an item, which can be ticked", async () => {
 });
 
 test("config.yml is read and edited like config.yaml, and the two together are refused", async () => {
-  const s = scratch({ config: null, files: { ".drover/config.yml": "check: ours\n" } });
+  const s = scratch({ config: null, files: { ".drover/config.yml": "check: make\u00A0ours\n" } });
   write(join(s.home, "config.yml"), "setup: mine\n");
   const place = { cwd: s.repo, env: s.env };
   await editSetting(place, { key: "pipeline.max_cycles", text: "1", user: false });
   expect((await initRepository(place)).created).toBe(false);
   expect(await loadConfig(s.env, s.repo)).toMatchObject({
-    check: "ours",
+    check: "make ours",
     setup: "mine",
     pipeline: { max_cycles: 1 },
   });

@@ -1,6 +1,5 @@
 import { realpath } from "node:fs/promises";
 import { join } from "node:path";
-import { stripVTControlCharacters } from "node:util";
 import { writeDurably } from "../../effects/files/durable.ts";
 import { isFile, readUserText } from "../../effects/files/user-files.ts";
 import { InputError } from "../../kernel/errors.ts";
@@ -33,7 +32,7 @@ export function readBacklog(root: string): BacklogItem[] {
 
 /** A line with no id takes one from its words, so that reading the file never edits it. */
 function itemsIn(file: string): { item: BacklogItem; line: number; box: string | undefined }[] {
-  const listed = readList(stripVTControlCharacters(readUserText(file) ?? ""), file, WITH_ID);
+  const listed = readList(readUserText(file) ?? "", file, WITH_ID);
   const read = listed.map((it) => ({ ...it, fields: FIELDS.exec(it.text) ?? [] }));
   const taken = new Set(read.map(({ fields }) => fields[2]?.toLowerCase()));
   return read.flatMap(({ line, box, fields }) => {

@@ -19,7 +19,7 @@ type Path = readonly PropertyKey[];
 export function fileLayer(file: string, text: string): Layer {
   // A no-break space comes with text that was copied from a web page.
   const lineCounter = new LineCounter();
-  const document = parseDocument(plainText(text).replace(/:\u00A0/g, ": "), {
+  const document = parseDocument(plainText(text).replaceAll("\u00A0", " "), {
     lineCounter,
     prettyErrors: false,
   });

@@ -44,7 +44,7 @@ export async function loadLoop({ cwd, env }: Place, path: string): Promise<Loade
   const file = resolve(cwd, path);
   const source = readUserText(file);
   // A no-break space comes with text that was copied from a web page.
-  const text = plainText(source ?? "").replace(/(?<=^[ \u00A0]*|[:-])\u00A0/gm, " ");
+  const text = plainText(source ?? "").replaceAll("\u00A0", " ");
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, prettyErrors: false });
   const lines = text.split("\n");

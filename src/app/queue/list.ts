@@ -1,7 +1,8 @@
+import { stripVTControlCharacters } from "node:util";
 import { InputError } from "../../kernel/errors.ts";
 
 /** People leave out the space after a bullet, and word processors have bullets of their own. */
-const BULLET = String.raw`(?:[-*+•◦▪‣●○·–—]|\d{1,9}[.)])(?:[ \t]+|(?=\[.?\]))|[-•](?=\p{L})`;
+const BULLET = String.raw`(?:[-*+•◦▪‣●○·–—]|\d{1,9}[.)])(?:[ \t]+|$|(?=\[.?\]))|[-•](?=\p{L})`;
 const BOX = String.raw`\[ *[^\]\s]?\uFE0F? *\](?!\()|[☐☑☒✅✓✔❌✗✘]\uFE0F?`;
 const ITEM = new RegExp(
   String.raw`^[ \t]*(~~)?(?:(?:${BULLET})(~~)?|(?=\[[ xX-]\] |[☐☑☒]))(${BOX})?[ \t]*(.*)$`,
@@ -44,9 +45,10 @@ export function readList(markdown: string, name: string, standsAlone?: RegExp): 
   const items: Draft[] = [];
   let current: Draft | undefined;
   let block: { end: string; line: number } | undefined;
-  const plain = markdown
+  const plain = stripVTControlCharacters(markdown)
     .replace(/\r\n?/g, "\n")
     .replace(/\p{Zs}/gu, " ")
+    .replace(/(?<! ) +$/gm, "")
     .replace(/^([ \t]*)\u200B+/gm, "$1")
     .replace(FRONT_MATTER, (all) => all.replace(/.+/g, ""));
   for (const [index, written] of plain.split("\n").entries()) {

@@ -11,6 +11,15 @@ const KEY = String.raw`(?:[\w-]+|"[^"]*"|'[^']*')`;
 const DOTTED = String.raw`${KEY}(?:\s*\.\s*${KEY})*`;
 const STATEMENT = new RegExp(String.raw`^(\s*)(?:(\[\[?)\s*(${DOTTED})\s*\]|(${DOTTED})\s*=)`);
 
+/** What comes with text that was copied from a web page. */
+const PASTED = [
+  [
+    /[\u00a0\u200b\u2018-\u201d]/,
+    "Retype this line: it has a curly quote, or a space that only looks like one.",
+  ],
+  [/^\s*```/, "Remove the code fence from around the settings."],
+] as const;
+
 export const text = (value: unknown): string | undefined =>
   typeof value === "string" && value ? value : undefined;
 export const table = (value: unknown): Record<string, unknown> => (isRecord(value) ? value : {});
@@ -47,10 +56,8 @@ export class Layer {
     } catch (error) {
       if (!(error instanceof TomlError)) throw error;
       const { line, column, message } = error;
-      const isPasted = /[\u00a0\u200b\u2018-\u201d]/.test(files.line({ file, line, column }));
-      const fix = isPasted
-        ? "Retype this line: it has a curly quote, or a space that only looks like one."
-        : "Correct the TOML.";
+      const written = files.line({ file, line, column });
+      const fix = PASTED.find(([sign]) => sign.test(written))?.[1] ?? "Correct the TOML.";
       report.error("toml_syntax", { file, line, column }, `${message.split("\n")[0]}.`, fix);
     }
   }
