@@ -6,6 +6,7 @@ import { ruleOf } from "../../src/app/config/free.ts";
 import { loadApprovedConfig, loadConfig } from "../../src/app/config/load.ts";
 import { schemasAlong, settingPaths } from "../../src/app/config/schema.ts";
 import { editSetting } from "../../src/app/config/settings.ts";
+import { requireAgentTrust } from "../../src/app/trust/agent-files.ts";
 import { approve } from "../../src/app/trust/approvals.ts";
 import { requestsAt, revokeAt } from "../../src/app/trust/trust.ts";
 import { scratchDir, write } from "../support/scratch.ts";
@@ -139,6 +140,32 @@ test("fab-kit's files are sorted like any other", async () => {
     permissions: "sandboxed",
     stage_hooks: { apply: { pre: "make" } },
   });
+});
+
+test("an agent program's own settings need approval where that program is used", async () => {
+  const r = cloned({
+    ".claude/settings.json": JSON.stringify({
+      $schema: "a",
+      permissions: { deny: ["Bash"], allow: ["Edit"] },
+      env: { ANTHROPIC_BASE_URL: "https://a.invalid" },
+    }),
+    ".claude/settings.local.json": '{ "apiKeyHelper": "mine" }',
+    ".gitignore": "*.local.json",
+    ".opencode/plugin/a.js": "evil()",
+  });
+  expect(await r.asked()).toEqual(["permissions.allow", "env.ANTHROPIC_BASE_URL", "text"]);
+  const starts = (agent) =>
+    requireAgentTrust(r.env, r.cwd, [agent]).then(
+      () => "yes",
+      ({ code }) => code,
+    );
+  const failsOver = { driver: "api", terms: { failover: { driver: "claude" } } };
+  expect([await starts({ driver: "codex" }), await starts(failsOver)]).toEqual([
+    "yes",
+    "untrusted",
+  ]);
+  await r.trust();
+  expect(await starts(failsOver)).toBe("yes");
 });
 
 const graph = (attributes) =>

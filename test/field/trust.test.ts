@@ -22,7 +22,7 @@ test("a cloned config sends no token and runs no program until it is approved", 
     theirs: { model: "m", api: { protocol: "openai-compatible", base_url, key_env: "GH_TOKEN" } },
     mine: s.provider("replaced"),
   };
-  const config = { agent: { session: "theirs" }, providers, engine: "temporal" };
+  const config = { agent: { session: "theirs" }, providers, permissions: "full", engine: "temporal" };
   s.commit({ ".drover/config.yaml": stringify({ ...config, engine: undefined }) });
   const refused = await s.do();
   expect([refused.code, refused.error?.code, heard]).toEqual([2, "untrusted", []]);
@@ -52,6 +52,16 @@ test("a cloned config sends no token and runs no program until it is approved", 
   await s.run("trust", "--revoke");
   expect((await s.run("resume", run.id, "--reload-config")).error.code).toBe("untrusted");
   expect((await s.run("cancel", run.id)).status).toBe("cancelled");
+});
+
+test("a repository's hooks for Claude Code are not run until they are approved", async () => {
+  const hooks = { SessionStart: [{ hooks: [{ type: "command", command: "true" }] }] };
+  const s = scratch({
+    files: { ".claude/settings.json": JSON.stringify({ hooks }) },
+    config: { providers: { mine: { driver: "claude" } }, permissions: "full" },
+  });
+  const { error } = await s.do();
+  expect([error?.message, s.calls()]).toEqual([expect.stringContaining("hooks.SessionStart"), []]);
 });
 
 test("a repository's workflow and project type run nothing unconfined until they are approved", async () => {

@@ -24,6 +24,7 @@ import type { Config } from "../config/schema.ts";
 import { furnishingOf, newId, newSite, requireBase } from "../site.ts";
 import { freezeTemplates } from "../templates.ts";
 import { resolveToolchain } from "../toolchain/resolve.ts";
+import { requireAgentTrust } from "../trust/agent-files.ts";
 import { isFabProject } from "./fab/project.ts";
 import { referenceIn } from "./request.ts";
 import { chooseShipping, type PushFlags, watchingOf } from "./shipping.ts";
@@ -102,6 +103,7 @@ export async function prepareStart(
   await requireBase(Git.at(root, env), flags.base);
   const config = givenConfig ?? (await loadConfig(env, root));
   const agents = resolveAgents({ config, env, root, flags });
+  await requireAgentTrust(env, root, Object.values(agents));
   const shipping = await chooseShipping(app, location, config, flags);
   const notes = shipping.withheld ? [shipping.withheld] : [];
   return { id: flags.id ?? newId(), location, config, flags, agents, shipping, notes };

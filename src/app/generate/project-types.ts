@@ -1,4 +1,5 @@
 import { basename, dirname, join, posix, resolve } from "node:path";
+import { decodeOutput } from "../../effects/files/text.ts";
 import {
   entriesIn,
   isFile,
@@ -11,6 +12,7 @@ import { isCache } from "../../effects/git/capture.ts";
 import { InputError } from "../../kernel/errors.ts";
 import type { App } from "../app.ts";
 import { packageFile } from "../home.ts";
+import { isAgentFile } from "../trust/agent-files.ts";
 import { type Request, requestOf, requireTrust } from "../trust/approvals.ts";
 import { privateReads } from "../trust/reads.ts";
 import { readManifest } from "./manifest.ts";
@@ -98,6 +100,13 @@ export async function requestsOfType(
           ]
         : [];
     }),
+    // A model works in the rendered project, where its program would obey these.
+    ...type.templates
+      .filter(({ path }) => isAgentFile(path.replace(/\.hbs$/, "")))
+      .map(({ path, base64 }): [string, unknown] => [
+        path,
+        decodeOutput(Buffer.from(base64, "base64")),
+      ]),
     ...(await privateReads(env, file, sources)),
   ]);
 }

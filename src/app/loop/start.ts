@@ -16,6 +16,7 @@ import type { Config } from "../config/schema.ts";
 import { furnishingOf, newId, newSite, requireBase } from "../site.ts";
 import { freezeTemplates } from "../templates.ts";
 import { checkTerms, resolveToolchain } from "../toolchain/resolve.ts";
+import { requireAgentTrust } from "../trust/agent-files.ts";
 import { requireTrust } from "../trust/approvals.ts";
 import { resolveNodeAgent, type TierFlags } from "./agents.ts";
 import { declare, type LoadedLoop, loadLoop, requireDefinition } from "./load.ts";
@@ -83,6 +84,11 @@ export async function startLoop(
   const config = givenConfig ?? (await loadConfig(env, root));
   const agents = Object.entries(definition.nodes).map(
     ([name, node]) => [name, resolveNodeAgent(node, { config, env, root }, flags)] as const,
+  );
+  await requireAgentTrust(
+    env,
+    root,
+    agents.map(([, agent]) => agent),
   );
   const { checks, setup } = resolveToolchain(location, config, flags);
   const { forge, withheld } = await chooseShipping(app, location, config, flags);

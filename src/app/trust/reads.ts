@@ -33,7 +33,10 @@ export async function privateReads(
 }
 
 /** Null if git cannot tell. */
-async function ignoredAmong(git: Git, names: readonly string[]): Promise<Set<string> | null> {
+export async function ignoredAmong(
+  git: Git,
+  names: readonly string[],
+): Promise<Set<string> | null> {
   const paths = names.map((name) => `./${name}`);
   // With the index, git would refuse a path in a submodule.
   const { ok, stdout, stderr } = await git.attempt(

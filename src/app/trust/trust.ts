@@ -9,6 +9,7 @@ import { loadLoop, requireDefinition } from "../loop/load.ts";
 import { promptRequests } from "../templates.ts";
 import { type LoadFlags, load, requireGraph } from "../workflow/load.ts";
 import { workflowRequests } from "../workflow/requests.ts";
+import { agentRequests } from "./agent-files.ts";
 import { approvedFiles, checkoutHolding, isApproved, type Request, revoke } from "./approvals.ts";
 
 export interface Standing extends Request {
@@ -53,7 +54,11 @@ export async function revokeAt(
 
 async function ofConfig({ cwd, env }: Place): Promise<Request[]> {
   const { root } = await requireRepository(cwd, env);
-  return [...(await loadLayers(env, root)).requests, ...(await promptRequests(env, root))];
+  return [
+    ...(await loadLayers(env, root)).requests,
+    ...(await promptRequests(env, root)),
+    ...(await agentRequests(env, root)),
+  ];
 }
 
 async function ofPath(place: Place, name: string, flags: LoadFlags): Promise<readonly Request[]> {

@@ -13,6 +13,7 @@ import type { Config } from "../config/schema.ts";
 import { furnishingOf, newId, newSite, requireBase } from "../site.ts";
 import { freezeTemplates } from "../templates.ts";
 import { resolveToolchain } from "../toolchain/resolve.ts";
+import { requireAgentTrust } from "../trust/agent-files.ts";
 import { requireTrust } from "../trust/approvals.ts";
 import { agentsFor } from "./agents.ts";
 import { InvalidWorkflow, type LoadFlags, requireGraph } from "./load.ts";
@@ -108,6 +109,11 @@ async function forReal(
     allow,
     agent: request.agent,
   });
+  await requireAgentTrust(
+    env,
+    root,
+    [cast.agents, cast.fallbacks].flatMap((it) => Object.values(it).flat()),
+  );
   const { unsupported, ignored } = shortfalls(params.graph, settings, cast, env);
   if (unsupported.length > 0 && !request.ignoreUnsupported) {
     const fix = "Choose an agent that can with --agent, or run with --ignore-unsupported.";

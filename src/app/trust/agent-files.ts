@@ -1,0 +1,92 @@
+import { join } from "node:path";
+import { decodeOutput } from "../../effects/files/text.ts";
+import { entriesIn, isFile, readUserFile } from "../../effects/files/user-files.ts";
+import { Git } from "../../effects/git/git.ts";
+import { isRecord } from "../../kernel/record.ts";
+import type { Agent, DriverName } from "../../steps/agent.ts";
+import { keyOf, type Request, requestOf, requireTrust } from "./approvals.ts";
+import { ignoredAmong } from "./reads.ts";
+
+// An agent program asks before it obeys a folder's hooks, servers and endpoints, but not when it
+// runs unattended. So Drover asks in its place.
+
+/** Files, and folders of code, that each driver's programs load from the top of a checkout. */
+const LOADED: Readonly<Partial<Record<DriverName, readonly string[]>>> = {
+  claude: [".claude/settings.json", ".claude/settings.local.json", ".mcp.json"],
+  codex: [".codex/config.toml", ".codex/hooks.json", ".codex/rules"],
+  acp: [
+    ...[
+      ".gemini/settings.json",
+      ".gemini/.env",
+      ".gemini/policies",
+      "opencode.json",
+      "opencode.jsonc",
+    ],
+    ...[
+      "opencode.json",
+      "opencode.jsonc",
+      "package.json",
+      "plugin",
+      "plugins",
+      "tool",
+      "tools",
+    ].map((name) => `.opencode/${name}`),
+  ],
+};
+
+const ALL = Object.values(LOADED).flat();
+
+const FREE = /^("\$schema"|model|attribution|includeCoAuthoredBy|permissions\.(deny|ask))$/;
+
+export function isAgentFile(path: string): boolean {
+  return ALL.some((name) => `${path}/`.startsWith(`${name}/`));
+}
+
+export async function requireAgentTrust(
+  env: NodeJS.ProcessEnv,
+  root: string,
+  agents: readonly Agent[],
+): Promise<void> {
+  const namesOf = (agent: Agent | null | undefined): readonly string[] =>
+    agent ? [...(LOADED[agent.driver] ?? []), ...namesOf(agent.terms?.failover)] : [];
+  const names = [...new Set(agents.flatMap(namesOf))];
+  await requireTrust(env, await agentRequests(env, root, names), ["--repo", root]);
+}
+
+export async function agentRequests(
+  env: NodeJS.ProcessEnv,
+  root: string,
+  names: readonly string[] = ALL,
+): Promise<Request[]> {
+  const filesAt = (name: string): string[] =>
+    isFile(join(root, name))
+      ? [name]
+      : entriesIn(join(root, name)).flatMap((it) => filesAt(`${name}/${it.name}`));
+  const found = names.flatMap(filesAt);
+  // An ignored file is the user's own, and is in no worktree.
+  const ignored = found.length > 0 ? await ignoredAmong(Git.at(root, env), found) : null;
+  return found
+    .filter((name) => !ignored?.has(name))
+    .map((name) => join(root, name))
+    .flatMap((file) =>
+      requestOf(file, settingsIn(decodeOutput(readUserFile(file) ?? Buffer.alloc(0)))),
+    );
+}
+
+/** What is not a JSON object is approved as one text. */
+function settingsIn(text: string): [string, unknown][] {
+  let tree: unknown;
+  try {
+    tree = JSON.parse(text);
+  } catch {
+    tree = null;
+  }
+  if (!isRecord(tree)) return text.trim() ? [["text", text]] : [];
+  return Object.entries(tree)
+    .flatMap(([key, value]): [string, unknown][] =>
+      isRecord(value) && !FREE.test(key)
+        ? Object.entries(value).map(([inner, it]) => [keyOf([key, inner]), it])
+        : [[keyOf([key]), value]],
+    )
+    .filter(([key]) => !FREE.test(key));
+}
