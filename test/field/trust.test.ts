@@ -5,6 +5,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { stringify } from "yaml";
 import { needPrograms } from "../real/programs.ts";
 import { scratch, write } from "../support/scratch.ts";
+import { served } from "../support/served.ts";
 
 // A repository that someone else wrote, and files as people save them.
 
@@ -22,7 +23,12 @@ test("a cloned config sends no token and runs no program until it is approved", 
     theirs: { model: "m", api: { protocol: "openai-compatible", base_url, key_env: "GH_TOKEN" } },
     mine: s.provider("replaced"),
   };
-  const config = { agent: { session: "theirs" }, providers, permissions: "full", engine: "temporal" };
+  const config = {
+    agent: { session: "theirs" },
+    providers,
+    permissions: "full",
+    engine: "temporal",
+  };
   s.commit({ ".drover/config.yaml": stringify({ ...config, engine: undefined }) });
   const refused = await s.do();
   expect([refused.code, refused.error?.code, heard]).toEqual([2, "untrusted", []]);
@@ -42,6 +48,13 @@ test("a cloned config sends no token and runs no program until it is approved", 
     0,
     0,
   ]);
+  const { call } = await served(s);
+  const posted = await call("/api/runs", {
+    method: "POST",
+    headers: { "content-type": "application/json" },
+    body: JSON.stringify({ kind: "change", text: "Add a greeting" }),
+  });
+  expect([posted.status, posted.body.error.code]).toEqual([400, "untrusted"]);
   expect([heard, s.calls()]).toEqual([[], []]);
 
   s.commit({ ".drover/config.yaml": stringify({ providers: { mine: providers.mine } }) });

@@ -22,6 +22,14 @@ async function operator(s, env = {}) {
   return { client, call, rests };
 }
 
+test("a repository that is not approved is refused, and no tool can approve it", async () => {
+  const s = scratch({ files: { ".drover/config.yaml": "permissions: full\n" } });
+  const { client, call } = await operator(s);
+  expect((await call("add_to_queue", { texts: ["Add a"] })).error.code).toBe("untrusted");
+  const { tools } = await client.listTools();
+  expect(tools.filter(({ name }) => /trust|config/.test(name))).toEqual([]);
+});
+
 test("the official client queues three changes, stacked, answers one, and lands them", async () => {
   const s = withQueue(scratch({ agent: LITERAL_AGENT }));
   const start = s.git("rev-parse", "main");
