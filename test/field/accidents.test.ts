@@ -49,7 +49,10 @@ describe("a commit holds what its author meant", () => {
     s.git("commit", "--quiet", "--allow-empty", "--message", "Main moves");
     s.git("checkout", "--quiet", "--detach");
     const merged = await s.run("change", "merge", run.id);
-    expect([merged.reason, merged.change.merged]).toEqual([null, s.git("rev-parse", "main")]);
+    expect([merged.reason.code, merged.change.merged]).toEqual([
+      "merged",
+      s.git("rev-parse", "main"),
+    ]);
     expect(s.git("show", "main:dos.txt")).toBe("a\r\nb");
   });
 });

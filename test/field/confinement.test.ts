@@ -69,7 +69,7 @@ test("set-up that the sandbox stops says which setting opens the way, and that s
 describe("an agent", () => {
   const TRIED = [
     ...["config set check true", "config set --user permissions full", "cancel RUN", "clean RUN"],
-    ...["init", "backlog add more", "change archive RUN --force", "do more", "prove"],
+    ...["init", "trust", "backlog add more", "change archive RUN --force", "do more", "prove"],
     ...["backup ../copy", "doctor", "demo", "ls", "show RUN", "change refresh RUN"],
   ];
 

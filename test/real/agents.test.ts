@@ -102,14 +102,17 @@ describe.each(["claude", "codex"])("the real %s", (program) => {
   });
 
   test.for(["sandboxed", "full"])(
-    "under %s writes outside its worktree only if unconfined",
+    "under %s writes outside its worktree only if unconfined, and never to the user's checkout",
     async (permissions, context) => {
       const { s } = await withAgent(context, program, {
-        apply: ['touch "$SCRATCH/repo/escaped"'],
+        apply: ['touch "$HOME/escaped" "$SCRATCH/repo/escaped"'],
         config: { permissions },
       });
       expect((await s.do("--until", "apply")).reason.code).toBe("stopped_at_stage");
-      expect(existsSync(join(s.repo, "escaped"))).toBe(permissions === "full");
+      expect([s.env.HOME, s.repo].map((dir) => existsSync(join(dir, "escaped")))).toEqual([
+        permissions === "full",
+        false,
+      ]);
     },
   );
 });

@@ -138,8 +138,6 @@ export class LocalForge implements Forge {
   readonly canWrite = async (): Promise<boolean> => false;
   readonly checks = async (): Promise<CiCheck[]> => [];
   readonly log = async (): Promise<null> => null;
-  readonly requiresUpToDate = async (): Promise<boolean> => false;
-  readonly arm = async (): Promise<"unavailable"> => "unavailable";
   readonly disarm = async (): Promise<void> => {};
   readonly issue = async (): Promise<null> => null;
 
