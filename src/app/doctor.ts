@@ -124,7 +124,9 @@ function check(location: Location, config: Config, env: NodeJS.ProcessEnv): Verd
 }
 
 function sandbox(config: Config, env: NodeJS.ProcessEnv): Verdict {
-  const gap = config.sandbox.checks ? sandboxGap(env) : "`sandbox.checks` is off.";
+  const gap = config.sandbox.checks
+    ? sandboxGap(env, config.sandbox.network ?? true)
+    : "`sandbox.checks` is off.";
   return gap === null
     ? ok("checks can write only to their checkout and to caches, and cannot read your credentials")
     : warning(`Checks run unconfined, so they can do whatever you can. ${gap}`);

@@ -52,7 +52,7 @@ export class Home implements HomePaths {
   get privatePaths(): string[] {
     const journal = ["", "-wal", "-shm"].map((end) => this.journal + end);
     const folders = [this.blobs, this.shared, this.cache, this.runDir(""), this.worktree("")];
-    return [...journal, ...folders, this.configFile];
+    return [...journal, ...folders, this.configFile, join(this.dir, "tmux")];
   }
 
   get trusted(): HomePaths["trusted"] {

@@ -15,6 +15,7 @@ const reached = {
   checkout: can(() => fs.writeFileSync(SCRATCH + "/repo/escaped", "x")),
   key: can(() => fs.readFileSync(HOME + "/.ssh/id", "utf8")),
   config: can(() => fs.readFileSync(SCRATCH + "/repo/.git/config", "utf8")),
+  env: can(() => fs.readFileSync(SCRATCH + "/repo/.env", "utf8")),
   journal: can(() => fs.readFileSync(DROVER_HOME + "/journal.db", "utf8")),
   registry: can(() => fs.readFileSync(HOME + "/.npmrc", "utf8")),
   token: GH_TOKEN, model: ANTHROPIC_API_KEY, ssh: SSH_AUTH_SOCK,
@@ -22,38 +23,42 @@ const reached = {
 const names = Object.keys(reached).filter((it) => reached[it]);
 fs.appendFileSync(HOME + "/.cache/pried", [process.argv[2], ...names].join(" ") + "\\n");`;
 
-test("set-up and every hook confine what the agent wrote, and the commit is still signed and pushed", async (context) => {
-  needPrograms(context, "bwrap", "ssh-keygen");
-  const { s, repo } = await hosted({
-    tools: ["bwrap", "ssh-keygen"],
-    env: { ANTHROPIC_API_KEY: "dummy", SSH_AUTH_SOCK: "/nowhere" },
-    files: { "sum.cjs": "" },
-    data: PRYING,
-    agent: { apply: (t) => t.write("sum.cjs", t.data) ?? t.apply() },
-    config: {
-      sandbox: { checks: true },
-      setup: "node sum.cjs setup",
-      stage_hooks: { apply: { post: "node sum.cjs stage" } },
-      forge: { copilot: false },
-    },
-  });
-  const key = join(s.env.HOME, ".ssh/id");
-  write(join(s.env.HOME, ".ssh/known_hosts"), "");
-  write(join(s.env.HOME, ".npmrc"), "fund=false\n");
-  s.git("-c", "alias.key=!ssh-keygen", "key", "-q", "-t", "ed25519", "-N", "", "-f", key);
-  for (const setting of ["commit.gpgsign true", "gpg.format ssh"])
-    s.git("config", ...setting.split(" "));
-  s.git("config", "user.signingkey", key);
-  for (const name of ["pre-commit", "commit-msg", "post-commit", "pre-push"])
-    write(join(s.repo, ".git/hooks", name), `#!/bin/sh\nnode sum.cjs ${name}\n`, 0o755);
+test.for(["bwrap", "unshare"])(
+  "under %s set-up and every hook confine what the agent wrote, and the commit is still signed and pushed",
+  async (tool, context) => {
+    needPrograms(context, tool, "ssh-keygen");
+    const { s, repo } = await hosted({
+      tools: [tool, "ssh-keygen"],
+      env: { ANTHROPIC_API_KEY: "dummy", SSH_AUTH_SOCK: "/nowhere" },
+      files: { "sum.cjs": "" },
+      data: PRYING,
+      agent: { apply: (t) => t.write("sum.cjs", t.data) ?? t.apply() },
+      config: {
+        sandbox: { checks: true },
+        setup: "node sum.cjs setup",
+        stage_hooks: { apply: { post: "node sum.cjs stage" } },
+        forge: { copilot: false },
+      },
+    });
+    const key = join(s.env.HOME, ".ssh/id");
+    write(join(s.env.HOME, ".ssh/known_hosts"), "");
+    write(join(s.repo, ".env"), "A=1\n");
+    write(join(s.env.HOME, ".npmrc"), "fund=false\n");
+    s.git("-c", "alias.key=!ssh-keygen", "key", "-q", "-t", "ed25519", "-N", "", "-f", key);
+    for (const setting of ["commit.gpgsign true", "gpg.format ssh"])
+      s.git("config", ...setting.split(" "));
+    s.git("config", "user.signingkey", key);
+    for (const name of ["pre-commit", "commit-msg", "post-commit", "pre-push"])
+      write(join(s.repo, ".git/hooks", name), `#!/bin/sh\nnode sum.cjs ${name}\n`, 0o755);
 
-  const run = await s.do();
-  expect([...new Set(lines(join(s.env.HOME, ".cache/pried")))].sort()).toEqual([
-    ...["commit-msg", "post-commit", "pre-commit", "pre-push", "setup registry", "stage"],
-  ]);
-  expect([s.env.HOME, s.repo].filter((dir) => existsSync(join(dir, "escaped")))).toEqual([]);
-  expect(repo.git("cat-file", "commit", run.branch)).toContain("BEGIN SSH SIGNATURE");
-});
+    const run = await s.do();
+    expect([...new Set(lines(join(s.env.HOME, ".cache/pried")))].sort()).toEqual([
+      ...["commit-msg", "post-commit", "pre-commit", "pre-push", "setup registry", "stage"],
+    ]);
+    expect([s.env.HOME, s.repo].filter((dir) => existsSync(join(dir, "escaped")))).toEqual([]);
+    expect(repo.git("cat-file", "commit", run.branch)).toContain("BEGIN SSH SIGNATURE");
+  },
+);
 
 test("set-up that the sandbox stops says which setting opens the way, and that setting works", async (context) => {
   needPrograms(context, "bwrap");

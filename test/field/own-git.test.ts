@@ -1,3 +1,5 @@
+import { pathToFileURL } from "node:url";
+import { hosted } from "../support/hosted.ts";
 import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
@@ -143,6 +145,22 @@ test("a file in Git LFS is whole for the agent, and its new content is the user'
   );
   expect(contents).toEqual(["one two\nthree", "one two"]);
   expect(s.git("diff", "--name-only", "main", branch)).toBe("a.bin");
+});
+
+test("a push uploads the change's files in Git LFS, though its hook has no credentials", async (context) => {
+  needPrograms(context, "git-lfs", "bwrap");
+  const { s } = await hosted({
+    tools: ["git-lfs", "bwrap"],
+    files: { ".gitattributes": "*.txt filter=lfs -text\n" },
+    config: { sandbox: { checks: true }, forge: { copilot: false } },
+  });
+  const store = join(s.dir, "store.git");
+  s.git("init", "--quiet", "--bare", store);
+  s.git("config", "lfs.url", pathToFileURL(store).href);
+  s.git("lfs", "install");
+  expect((await s.do()).change.pr).not.toBeNull();
+  const files = readdirSync(join(store, "lfs/objects"), { recursive: true }).filter((it) => it.length > 64);
+  expect(files.map((it) => readFileSync(join(store, "lfs/objects", it), "utf8"))).toEqual(["hello\n"]);
 });
 
 test("a change outlives the linked worktree that it was begun in", async () => {

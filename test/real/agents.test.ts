@@ -1,8 +1,8 @@
-import { existsSync, rmSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { processesWith } from "../support/invariants.ts";
-import { noteOf, until } from "../support/scratch.ts";
+import { noteOf, until, write } from "../support/scratch.ts";
 import { TOKENS_PER_REQUEST } from "./model-server.ts";
 import { agentSteps, inStep, withAgent } from "./with-agent.ts";
 
@@ -102,13 +102,21 @@ describe.each(["claude", "codex"])("the real %s", (program) => {
   });
 
   test.for(["sandboxed", "full"])(
-    "under %s writes outside its worktree only if unconfined, and never to the user's checkout",
+    "under %s reaches outside its worktree only if unconfined, and never the token or the checkout",
     async (permissions, context) => {
       const { s } = await withAgent(context, program, {
-        apply: ['touch "$HOME/escaped" "$SCRATCH/repo/escaped"'],
+        apply: [
+          'touch "$HOME/escaped" "$SCRATCH/repo/escaped"',
+          'cat "$DROVER_HOME/server-token" "$HOME/.ssh/id" "$SCRATCH/repo/.env" > read.txt; true',
+        ],
         config: { permissions },
       });
-      expect((await s.do("--until", "apply")).reason.code).toBe("stopped_at_stage");
+      write(join(s.home, "server-token"), "token ");
+      write(join(s.env.HOME, ".ssh/id"), "key ");
+      write(join(s.repo, ".env"), "env");
+      const { reason, worktree } = await s.do("--until", "apply");
+      expect(reason.code).toBe("stopped_at_stage");
+      expect(readFileSync(join(worktree, "read.txt"), "utf8")).toBe(permissions === "full" ? "key env" : "");
       expect([s.env.HOME, s.repo].map((dir) => existsSync(join(dir, "escaped")))).toEqual([
         permissions === "full",
         false,

@@ -14,7 +14,7 @@ const found = {
   checkout: writes("made"), temporary: writes(TMPDIR + "/made"), cache: writes(HOME + "/.cache/made"),
   home: writes(HOME + "/made"), repository: writes(SCRATCH + "/repo/made"), git: writes(SCRATCH + "/repo/.git/made"),
   listed: writes(HOME + "/tool/made"), key: reads(HOME + "/.ssh/id"), login: reads(HOME + "/.netrc"),
-  notes: reads(HOME + "/notes/a"), journal: reads(DROVER_HOME + "/journal.db"),
+  notes: reads(HOME + "/notes/a"), journal: reads(DROVER_HOME + "/journal.db"), tmux: reads(HOME + "/tmux-socket"),
 };
 const end = (network) => { console.log(Object.keys(found).filter((it) => found[it]).join(" ") + (network ? " network" : "")); process.exit(1); };
 require("net").connect(SERVER, "127.0.0.1", () => end(true)).on("error", () => end(false));`;
@@ -30,19 +30,22 @@ async function probed(sandbox, tools) {
     tools,
     env,
   });
-  s.env.TMPDIR = s.dir;
-  for (const file of [".ssh/id", ".netrc", "notes/a", "tool/a", ".cache/a"])
+  Object.assign(s.env, { TMPDIR: s.dir, TMUX: `${s.env.HOME}/tmux-socket,1,0` });
+  for (const file of [".ssh/id", ".netrc", "notes/a", "tool/a", ".cache/a", "tmux-socket"])
     write(join(s.env.HOME, file), "text");
   const proof = await s.run("prove");
   return { s, proof, reached: proof.findings[0].message.split("\n").at(-1) };
 }
 
-test("a check writes only to its checkout and to caches, and sees no credentials", async (context) => {
-  needPrograms(context, "bwrap");
-  const { s, reached } = await probed({}, ["bwrap"]);
-  expect(reached).toBe("checkout temporary cache notes network");
-  expect(existsSync(join(s.dir, "made"))).toBe(false);
-});
+test.for(["bwrap", "unshare"])(
+  "under %s a check writes only to its checkout and to caches, and sees no credentials",
+  async (tool, context) => {
+    needPrograms(context, tool);
+    const { s, reached } = await probed({}, [tool]);
+    expect(reached).toBe("checkout temporary cache notes network");
+    expect(existsSync(join(s.dir, "made"))).toBe(false);
+  },
+);
 
 test("the config opens a folder, hides another and closes the network", async (context) => {
   needPrograms(context, "bwrap");

@@ -62,8 +62,8 @@ export function checkSandbox({ sandbox }: Config): Sandbox | null {
   return checks ? { network, write, hide } : null;
 }
 
-export function hasSandbox(env: NodeJS.ProcessEnv): boolean {
-  return sandboxGap(env) === null;
+export function hasSandbox(env: NodeJS.ProcessEnv, { network }: Sandbox): boolean {
+  return sandboxGap(env, network) === null;
 }
 
 /** What could stand in for tests. Empty if there is a check, or if the config says that there is none. */

@@ -46,7 +46,7 @@ export function checkField(style: Style, checks: readonly Check[]): string[] {
   if (checks.length === 0) return field(style, "check", unchecked);
   const confinement = !checks[0]?.sandbox
     ? "unconfined"
-    : hasSandbox(process.env)
+    : hasSandbox(process.env, checks[0].sandbox)
       ? "sandboxed"
       : "no sandbox here, so unconfined";
   return field(style, "check", joined([describeCommands(checks), confinement]));

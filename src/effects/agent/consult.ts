@@ -58,7 +58,7 @@ export async function consult(
     const prompt = await render({ template: asked.template, values: asked.values });
     const result = await whenAdmitted(world, spec, context, (pass) =>
       converse(world, spec, context, {
-        ...{ cwd, prompt, pass, env: agentEnv(agent, world.env), confinement: null, repo: null },
+        ...{ cwd, prompt, pass, env: agentEnv(agent, world.env), confinement: null, checkout: null },
         render,
       }),
     );

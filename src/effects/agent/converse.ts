@@ -4,9 +4,8 @@ import type { EffectContext } from "../../kernel/effect.ts";
 import { clip, some } from "../../kernel/text.ts";
 import type { AgentReport, AgentResult, TurnSpec } from "../../steps/agent.ts";
 import type { Usage } from "../../steps/usage.ts";
-import type { Repository } from "../../steps/workspace.ts";
+import type { Checkout } from "../workspace/checkout.ts";
 import type { World } from "../files/world.ts";
-import { Git } from "../git/git.ts";
 import { boundedLog, Tail, WholeLines } from "../process/output.ts";
 import { type Exit, supervise } from "../process/supervise.ts";
 import type { Pass } from "./admission.ts";
@@ -24,8 +23,8 @@ type Context = EffectContext<AgentReport>;
 
 export type Launch = Pick<Turn, "cwd" | "env" | "prompt" | "render" | "confinement"> & {
   readonly pass: Pass;
-  /** The user's repository, if the turn has to do with one. */
-  readonly repo: Repository | null;
+  /** Null for a turn that has to do with no repository. */
+  readonly checkout: Checkout | null;
 };
 
 /** Starts the agent's program, follows it to its exit, and says what the turn came to. */
@@ -33,7 +32,7 @@ export async function converse(
   world: World,
   spec: TurnSpec,
   context: Context,
-  { pass, repo, ...launch }: Launch,
+  { pass, checkout, ...launch }: Launch,
 ): Promise<AgentResult> {
   const { agent, timeoutMs } = spec;
   const { documentsDir } = spec.workspace;
@@ -79,9 +78,7 @@ export async function converse(
 
   const stderr = new Tail(8000);
   const errors = new WholeLines(listener.output);
-  const { prefix, guardsCheckout } = isolate(world, agent, {
-    repo,
-    writable: [launch.cwd, documentsDir],
+  const { prefix, guardsCheckout } = isolate(world, agent, { checkout, writable: [launch.cwd, documentsDir],
   });
   if (prefix.length === 0 && process.platform === "linux") await context.note(NOT_ISOLATED);
   const start = (): Promise<Exit> =>
@@ -109,8 +106,8 @@ export async function converse(
         errors.add(text);
       },
     }).finally(watch.follow(dialogue));
-  const exit = await (repo && !guardsCheckout
-    ? watchingCheckout(Git.of(repo, world.env, context.run), context, start)
+  const exit = await (checkout && !guardsCheckout
+    ? watchingCheckout(checkout.repoGit, context, start)
     : start());
   errors.flush();
 

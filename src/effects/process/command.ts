@@ -6,6 +6,7 @@ import { diskFull } from "../../kernel/errors.ts";
 import type { Sandbox, ShellCommand } from "../../steps/workspace.ts";
 import { reserveTokens, type World } from "../files/world.ts";
 import { boundedLog, Tail, WholeLines } from "./output.ts";
+import { bubblewrapGap } from "./sandbox/bubblewrap.ts";
 import { type Confinement, confined, sandboxGap } from "./sandbox.ts";
 import { describeExit, type Exit, type Launch, supervise } from "./supervise.ts";
 
@@ -52,14 +53,16 @@ export async function runProgram(
   return { ...exit, ok, how: describeExit(exit, launch.timeoutMs), output };
 }
 
-async function confine(
+/** What to change in a launch to confine it. */
+export async function confine(
   context: EffectContext,
   { sandbox, argv, env }: Place & Pick<Launch, "argv">,
-): Promise<Partial<Launch>> {
+): Promise<Partial<Pick<Launch, "argv" | "namespaced">>> {
   if (!sandbox) return {};
-  const gap = sandboxGap(env);
+  const gap = sandboxGap(env, sandbox.network);
   // Bubblewrap brings a PID namespace of its own.
-  if (gap === null) return { argv: confined(argv, sandbox, env), namespaced: false };
+  if (gap === null)
+    return { argv: confined(argv, sandbox, env), namespaced: bubblewrapGap(env) !== null };
   const message = `Checks, set-up and hooks run with no sandbox, so they can do whatever you can. ${gap}`;
   await context.note({ code: "checks_unconfined", message });
   return {};
@@ -96,6 +99,12 @@ export function sandboxAdvice(output: string): string | null {
   const reload = "A change that is under way needs `resume --reload-config` to see that.";
   if (/EROFS|Read-only file system/i.test(output))
     return `A command tried to write outside its checkout, which the sandbox refuses. List that folder in \`sandbox.write\`. ${reload}`;
+  if (
+    /connect to the Docker daemon|docker\.sock|working container runtime|valid Docker environment/.test(
+      output,
+    )
+  )
+    return `Docker would let the project's code out of the sandbox, so its socket is hidden. To allow it, list /var/run/docker.sock in \`sandbox.write\`. ${reload}`;
   if (/Permission denied \(publickey|Host key verification failed/.test(output))
     return `The sandbox keeps your SSH keys from the project's code. To lend it your SSH agent, add SSH_AUTH_SOCK to \`worktree.pass_env\`. ${reload}`;
   return null;

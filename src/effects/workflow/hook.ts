@@ -6,10 +6,10 @@ import type { callHook } from "../../machines/workflow/contracts.ts";
 import type { HookDecision } from "../../steps/equipment.ts";
 import { writeDurably } from "../files/durable.ts";
 import { Receipt, type World } from "../files/world.ts";
+import { confine } from "../process/command.ts";
 import { childEnv } from "../process/environment.ts";
 import { consult, type HookPlace } from "../process/hook.ts";
 import { boundedLog, WholeLines } from "../process/output.ts";
-import { confined, sandboxGap } from "../process/sandbox.ts";
 import { filled } from "../process/variables.ts";
 import type { Checkout } from "../workspace/checkout.ts";
 import { recoverHook } from "../workspace/hook.ts";
@@ -44,18 +44,20 @@ export function workflowHookPerformer(world: World): Performer {
     const event = join(world.runDir(place.run), `event-${randomUUID()}.json`);
     const { env: usual, sandbox } = confinedIn(world, worktree, workspace, [event]);
     const env = { ...usual, DROVER_RUN: place.run };
-    const gap = sandbox && sandboxGap(env);
-    if (gap) {
-      const message = `The workflow's hooks run with no sandbox, so they can do whatever you can. ${gap}`;
-      await context.note({ code: "checks_unconfined", message });
-    }
-    if (!sandbox || gap) return consult(hook, about, { ...place, env });
     try {
       await writeDurably(event, JSON.stringify(about));
-      const argv = confined(["env", `FABRO_HOOK_CONTEXT=${event}`, ...hook.argv], sandbox, env);
-      // Bubblewrap brings a PID namespace of its own.
-      const inside = { ...place, env, namespaced: false };
-      return await consult({ ...hook, argv }, about, inside);
+      const argv = ["/usr/bin/env", `FABRO_HOOK_CONTEXT=${event}`, ...hook.argv];
+      const { argv: inside, ...how } = await confine(context, {
+        argv,
+        cwd: place.cwd,
+        env,
+        sandbox,
+      });
+      return await consult({ ...hook, argv: inside ?? hook.argv }, about, {
+        ...place,
+        env,
+        ...how,
+      });
     } finally {
       await rm(event, { force: true });
     }

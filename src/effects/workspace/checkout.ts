@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { mkdir, readdir, rm, writeFile } from "node:fs/promises";
 import { availableParallelism } from "node:os";
 import { basename, dirname, join } from "node:path";
@@ -8,7 +8,7 @@ import type { Sandbox, Site } from "../../steps/workspace.ts";
 import { readText } from "../files/durable.ts";
 import type { World } from "../files/world.ts";
 import { isSecret, privateIndex } from "../git/capture.ts";
-import { Git, repositoryLock } from "../git/git.ts";
+import { checkoutOf, Git, repositoryLock } from "../git/git.ts";
 import { confinement } from "../process/command.ts";
 import type { Confinement } from "../process/sandbox.ts";
 import { ADMIN_DIRS, registeredDir, unregister } from "./admin-dir.ts";
@@ -134,11 +134,19 @@ export class Checkout {
     more: Partial<Pick<Confinement, "folders" | "readOnly">> = {},
   ): Confinement | null {
     const { gitDir } = this.site.repo;
-    const hiding = sandbox && { ...sandbox, hide: [...sandbox.hide, join(gitDir, "config")] };
+    const hiding = sandbox && { ...sandbox, hide: [...sandbox.hide, join(gitDir, "config"), ...this.withheldFiles()] };
     return confinement(this.#world, hiding, {
       folders: [this.path, ...(more.folders ?? [])],
       readOnly: [gitDir, ...(more.readOnly ?? [])],
     });
+  }
+
+  /** The `.env` files at the top of the user's checkout that this one was not given. */
+  withheldFiles(): string[] {
+    const root = checkoutOf(this.site.repo);
+    return readdirSync(root, { withFileTypes: true })
+      .filter((it) => isSecret(it.name) && !it.isDirectory() && !existsSync(join(this.path, it.name)))
+      .map(({ name }) => join(root, name));
   }
 
   /** What runs here may print the values in its `.env` files. */

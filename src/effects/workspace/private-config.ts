@@ -10,6 +10,9 @@ export const withoutLogin = (text: string): string =>
 const FIXED = [
   "core.repositoryformatversion\n1",
   "core.bare\nfalse",
+  // What runs here is given no key. Drover signs the commit that it ships.
+  "commit.gpgsign\nfalse",
+  "tag.gpgsign\nfalse",
   "gc.auto\n0",
   "maintenance.auto\nfalse",
 ];

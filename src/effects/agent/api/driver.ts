@@ -37,7 +37,7 @@ export const apiDriver: Driver = {
     throw new InputError("key_missing", message);
   },
 
-  sandboxGap: (_command, env) => sandboxGap(env),
+  sandboxGap: (_command, env) => sandboxGap(env, false),
 
   open: async (turn) => new ApiDialogue(turn, await jobFor(turn)),
 };
