@@ -1,11 +1,11 @@
-import { pathToFileURL } from "node:url";
-import { hosted } from "../support/hosted.ts";
 import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { needPrograms } from "../real/programs.ts";
 import { flow } from "../support/flow.ts";
+import { hosted } from "../support/hosted.ts";
 import { scratch, write } from "../support/scratch.ts";
 
 // A run's worktree has a git directory of its own, which only borrows the user's objects.
@@ -159,8 +159,12 @@ test("a push uploads the change's files in Git LFS, though its hook has no crede
   s.git("config", "lfs.url", pathToFileURL(store).href);
   s.git("lfs", "install");
   expect((await s.do()).change.pr).not.toBeNull();
-  const files = readdirSync(join(store, "lfs/objects"), { recursive: true }).filter((it) => it.length > 64);
-  expect(files.map((it) => readFileSync(join(store, "lfs/objects", it), "utf8"))).toEqual(["hello\n"]);
+  const files = readdirSync(join(store, "lfs/objects"), { recursive: true }).filter(
+    (it) => it.length > 64,
+  );
+  expect(files.map((it) => readFileSync(join(store, "lfs/objects", it), "utf8"))).toEqual([
+    "hello\n",
+  ]);
 });
 
 test("a change outlives the linked worktree that it was begun in", async () => {

@@ -116,7 +116,9 @@ describe.each(["claude", "codex"])("the real %s", (program) => {
       write(join(s.repo, ".env"), "env");
       const { reason, worktree } = await s.do("--until", "apply");
       expect(reason.code).toBe("stopped_at_stage");
-      expect(readFileSync(join(worktree, "read.txt"), "utf8")).toBe(permissions === "full" ? "key env" : "");
+      expect(readFileSync(join(worktree, "read.txt"), "utf8")).toBe(
+        permissions === "full" ? "key env" : "",
+      );
       expect([s.env.HOME, s.repo].map((dir) => existsSync(join(dir, "escaped")))).toEqual([
         permissions === "full",
         false,

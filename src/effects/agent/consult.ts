@@ -58,7 +58,14 @@ export async function consult(
     const prompt = await render({ template: asked.template, values: asked.values });
     const result = await whenAdmitted(world, spec, context, (pass) =>
       converse(world, spec, context, {
-        ...{ cwd, prompt, pass, env: agentEnv(agent, world.env), confinement: null, checkout: null },
+        ...{
+          cwd,
+          prompt,
+          pass,
+          env: agentEnv(agent, world.env),
+          confinement: null,
+          checkout: null,
+        },
         render,
       }),
     );

@@ -4,10 +4,10 @@ import type { EffectContext } from "../../kernel/effect.ts";
 import { clip, some } from "../../kernel/text.ts";
 import type { AgentReport, AgentResult, TurnSpec } from "../../steps/agent.ts";
 import type { Usage } from "../../steps/usage.ts";
-import type { Checkout } from "../workspace/checkout.ts";
 import type { World } from "../files/world.ts";
 import { boundedLog, Tail, WholeLines } from "../process/output.ts";
 import { type Exit, supervise } from "../process/supervise.ts";
+import type { Checkout } from "../workspace/checkout.ts";
 import type { Pass } from "./admission.ts";
 import { watchingCheckout } from "./checkout-watch.ts";
 import type { Listener, Trouble, Turn } from "./driver.ts";
@@ -78,7 +78,9 @@ export async function converse(
 
   const stderr = new Tail(8000);
   const errors = new WholeLines(listener.output);
-  const { prefix, guardsCheckout } = isolate(world, agent, { checkout, writable: [launch.cwd, documentsDir],
+  const { prefix, guardsCheckout } = isolate(world, agent, {
+    checkout,
+    writable: [launch.cwd, documentsDir],
   });
   if (prefix.length === 0 && process.platform === "linux") await context.note(NOT_ISOLATED);
   const start = (): Promise<Exit> =>

@@ -1,13 +1,13 @@
 import { mkdirSync } from "node:fs";
 import type { Agent } from "../../steps/agent.ts";
-import type { Checkout } from "../workspace/checkout.ts";
 import { isInside } from "../files/paths.ts";
 import { reserveTokens, type World } from "../files/world.ts";
 import { checkoutOf } from "../git/git.ts";
 import { systemProgram } from "../process/namespace.ts";
-import { type Access, PUSH_CREDENTIALS, outsideIn, realPaths } from "../process/sandbox/access.ts";
+import { type Access, outsideIn, PUSH_CREDENTIALS, realPaths } from "../process/sandbox/access.ts";
 import { mountNamespace } from "../process/sandbox/mounts.ts";
 import { seatbelt } from "../process/sandbox/seatbelt.ts";
+import type { Checkout } from "../workspace/checkout.ts";
 
 // Whatever its driver and its permissions, an agent's program is kept from the server's token, from
 // writing to what Drover trusts, and from writing to the user's repository.
@@ -47,7 +47,14 @@ export function isolate(
   ];
   const write = realPaths(opened, env).filter((path) => read.some((it) => isInside(path, it)));
   // A `command` agent runs as its user wrote it, and `full` is their word that it may do anything.
-  const secrets = agent.driver === "command" || agent.permissions === "full" ? [] : [...PUSH_CREDENTIALS, ...(own?.withheldFiles() ?? []), ...(agent.terms?.sandbox?.hide ?? [])];
+  const secrets =
+    agent.driver === "command" || agent.permissions === "full"
+      ? []
+      : [
+          ...PUSH_CREDENTIALS,
+          ...(own?.withheldFiles() ?? []),
+          ...(agent.terms?.sandbox?.hide ?? []),
+        ];
   const rules = outsideIn([
     ["read", read],
     ["write", write],

@@ -134,7 +134,10 @@ export class Checkout {
     more: Partial<Pick<Confinement, "folders" | "readOnly">> = {},
   ): Confinement | null {
     const { gitDir } = this.site.repo;
-    const hiding = sandbox && { ...sandbox, hide: [...sandbox.hide, join(gitDir, "config"), ...this.withheldFiles()] };
+    const hiding = sandbox && {
+      ...sandbox,
+      hide: [...sandbox.hide, join(gitDir, "config"), ...this.withheldFiles()],
+    };
     return confinement(this.#world, hiding, {
       folders: [this.path, ...(more.folders ?? [])],
       readOnly: [gitDir, ...(more.readOnly ?? [])],
@@ -145,7 +148,9 @@ export class Checkout {
   withheldFiles(): string[] {
     const root = checkoutOf(this.site.repo);
     return readdirSync(root, { withFileTypes: true })
-      .filter((it) => isSecret(it.name) && !it.isDirectory() && !existsSync(join(this.path, it.name)))
+      .filter(
+        (it) => isSecret(it.name) && !it.isDirectory() && !existsSync(join(this.path, it.name)),
+      )
       .map(({ name }) => join(root, name));
   }
 

@@ -19,7 +19,14 @@ const CREDENTIALS = [
   ...PUSH_CREDENTIALS,
   ...[
     ...[".netrc", ".npmrc", ".aws", ".azure", ".config/gcloud", ".cache/huggingface/token"],
-    ...[".gnupg", ".password-store", ".vault-token", ".config/op", ".local/share/keyrings", "Library/Keychains"],
+    ...[
+      ".gnupg",
+      ".password-store",
+      ".vault-token",
+      ".config/op",
+      ".local/share/keyrings",
+      "Library/Keychains",
+    ],
     ...[".claude", ".claude.json", ".codex", ".gemini", ".local/share/opencode"],
   ].map((name) => `~/${name}`),
 ];
@@ -106,10 +113,7 @@ export function rulesOf(confinement: Confinement, env: NodeJS.ProcessEnv): Acces
     : [];
   return outsideIn([
     ["write", realPaths(caches, env)],
-    [
-      "hidden",
-      realPaths([...CREDENTIALS, ...elsewhere, ...DAEMONS, env.TMUX?.split(",")[0]], env),
-    ],
+    ["hidden", realPaths([...CREDENTIALS, ...elsewhere, ...DAEMONS, env.TMUX?.split(",")[0]], env)],
     ["read", realPaths([...confinement.readOnly, ...forSsh], env)],
     ["hidden", realPaths(confinement.hide, env)],
     ["write", realPaths([...confinement.write, ...confinement.folders], env)],
