@@ -179,7 +179,7 @@ export function stage(
     timer: () => null,
     base: () => ({ name: "main", branch: "main", ...snapshot({}), dirty: null }),
     worktree: () => snapshot({}),
-    "loop-seat": () => null,
+    "loop-seat": ({ workspace: { snapshot: it } }) => ({ commit: it.commit, tree: it.tree }),
     "loop-sweep": ({ commit }) => {
       const sample = finds(trees.get(commit));
       return { finds: sample.length, sample };

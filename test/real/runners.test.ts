@@ -147,8 +147,8 @@ test.concurrent.for(Object.entries(RUNS))(
 const EMPTY = {
   "node:test as TAP": ["node --test --test-reporter=tap --test-name-pattern=nothing"],
   "node:test on the newest Node": [`${newestNode} --test --test-name-pattern=nothing`],
-  Vitest: ["npx vitest run --no-cache --passWithNoTests nothing"],
-  Jest: ["npx jest --passWithNoTests nothing"],
+  Vitest: ["node_modules/.bin/vitest run --no-cache --passWithNoTests nothing"],
+  Jest: ["node_modules/.bin/jest --passWithNoTests nothing"],
   pytest: ["pytest -k later"],
   unittest: ["python3 -m unittest -k later || test $? = 5"],
   go: ["go test -run Nothing ./..."],

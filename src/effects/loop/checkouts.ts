@@ -5,6 +5,7 @@ import type { rollBack, seatNode, sweep } from "../../machines/loop/contracts.ts
 import type { World } from "../files/world.ts";
 import { runRef } from "../git/git.ts";
 import { lastLines } from "../process/output.ts";
+import { forJudging } from "../proof/instructions.ts";
 import { Trials } from "../proof/trial.ts";
 import { SNAPSHOT_INDEX, takeSnapshot } from "../workspace/snapshot.ts";
 import { buildWorktree, openWorktree } from "../workspace/worktree.ts";
@@ -18,8 +19,10 @@ export function seatPerformer(world: World): PerformerOf<typeof seatNode> {
     async perform({ workspace }, context) {
       // Its folder is emptied too, or a node could keep there what belongs on an edge.
       await rm(workspace.documentsDir, { recursive: true, force: true });
-      await buildWorktree(world, workspace, context);
-      return null;
+      const shown = await forJudging(world, workspace, context.run);
+      const snapshot = { ...workspace.snapshot, ...shown };
+      await buildWorktree(world, { ...workspace, snapshot }, context);
+      return shown;
     },
   };
 }

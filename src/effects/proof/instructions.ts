@@ -1,7 +1,11 @@
-import { posix } from "node:path";
-import type { Git } from "../git/git.ts";
-import { readBlobs } from "./edits.ts";
+import { mkdir } from "node:fs/promises";
+import { join, posix } from "node:path";
+import type { Workspace } from "../../steps/workspace.ts";
+import type { World } from "../files/world.ts";
+import { Git, runRef } from "../git/git.ts";
+import { readBlobs, readEdits, variantOf } from "./edits.ts";
 import { instructs } from "./findings/kinds.ts";
+import { isInstruction } from "./findings/read.ts";
 
 /** How Claude Code and Gemini take another file into their instructions. */
 const IMPORT = /(?<=^|\s)@([\w./-]*\w)/g;
@@ -35,4 +39,23 @@ export async function linkedInstructions(git: Git, commit: string): Promise<stri
     due = readable.filter(({ path }) => fresh.some((it) => `${path}/`.startsWith(`${it}/`)));
   }
   return [...linked];
+}
+
+/** What a judge's checkout holds: the work, with the base's instructions in place of its own. */
+export async function forJudging(
+  world: World,
+  { repo, base, snapshot, offshoot = "review" }: Workspace,
+  run: string,
+): Promise<{ commit: string; tree: string }> {
+  const git = Git.of(repo, world.env, run);
+  const linked = await linkedInstructions(git, base.commit);
+  const restored = (await readEdits(git, base.commit, snapshot.commit))
+    .filter(({ path }) => isInstruction(path, linked))
+    .map(({ path, entries }) => ({ path, entry: entries.before }));
+  if (restored.length === 0) return { commit: snapshot.commit, tree: snapshot.tree };
+  const name = `judged-by-${offshoot}`;
+  await mkdir(world.runDir(run), { recursive: true });
+  const commit = await variantOf(git, snapshot.commit, restored, join(world.runDir(run), name));
+  await git.run(["update-ref", runRef(run, name), commit]);
+  return { commit, tree: await git.treeOf(commit) };
 }

@@ -69,8 +69,11 @@ export const readResult = effectKind<
   Inspection<Returned>
 >("loop-result");
 
-/** Gives a node that may not edit a fresh checkout of the workspace's snapshot. */
-export const seatNode = effectKind<{ readonly workspace: Workspace }, null>("loop-seat");
+/** Gives a node that may not edit a fresh checkout of the snapshot, with the base's instructions. */
+export const seatNode = effectKind<
+  { readonly workspace: Workspace },
+  Pick<Snapshot, "commit" | "tree">
+>("loop-seat");
 
 /** Puts the worktree back to the workspace's snapshot. What it held is kept under a ref. */
 export const rollBack = effectKind<{ readonly workspace: Workspace }, Snapshot>("loop-rollback");

@@ -121,11 +121,13 @@ function began(state: LoopState, event: LoopEvent & { type: "lane.began" }): Par
     serial: state.serial + 1,
     lanes: { ...state.lanes, [lane]: { key, work, step, ...more } },
   });
-  if (work.do === "turn")
+  if (work.do === "turn") {
+    const { seat, shown } = standingOf(state, lane);
     return underway({
       briefing: briefingFor(state, lane, work),
-      seat: standingOf(state, lane).seat,
+      seat: seat && { ...seat, ...shown },
     });
+  }
   if (work.do !== "files") return underway({});
   const copy = { live: liveFiles(state), archive: state.outbox, checkpoint: state.checkpoint };
   return { ...underway({ copy }), stale: false, outbox: [] };

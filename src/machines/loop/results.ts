@@ -8,7 +8,7 @@ import { describeProof, type Proof, prove } from "../../steps/proof.ts";
 import { createWorktree, resolveBase } from "../../steps/workspace.ts";
 import { endWork, halt, writeLedger } from "./acts.ts";
 import { raiseGate, reopen } from "./claims.ts";
-import { rollBack, sweep, writeFiles } from "./contracts.ts";
+import { rollBack, seatNode, sweep, writeFiles } from "./contracts.ts";
 import { EXECUTOR } from "./definition.ts";
 import type { LoopDraft } from "./events.ts";
 import { isMet } from "./next.ts";
@@ -87,6 +87,8 @@ function absorb(draft: LoopDraft, lane: string, underway: Underway, input: Effec
       afterPublish(draft, input);
       break;
     case "seat":
+      draft.add({ type: "node.moved", node: lane, changes: { shown: seatNode.result(input) } });
+      break;
     case "wait":
       break;
   }

@@ -119,6 +119,8 @@ export interface NodeState {
   readonly seen: Seen | null;
   /** What its checkout holds, from when that is made until its activation ends. */
   readonly seat: Snapshot | null;
+  /** What its checkout really holds: that, with the base's instructions for agents. */
+  readonly shown?: Pick<Snapshot, "commit" | "tree">;
 }
 
 /** The lane in which the edges are copied to disk. Every other lane is a node's. */
