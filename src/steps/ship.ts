@@ -30,7 +30,9 @@ export const commitChange = effectKind<
     readonly follows: { readonly commit: string; readonly subject: string } | null;
     readonly timeoutMs: number;
   },
-  { readonly shipped: Shipped } | { readonly rejected: BlobHash; readonly lastLines: string }
+  /** `rewritten` are the paths that a commit hook changed. */
+  | { readonly shipped: Shipped; readonly rewritten?: readonly string[] }
+  | { readonly rejected: BlobHash; readonly lastLines: string }
 >("commit");
 
 /** What any effect on a forge gives if it must leave the forge alone for long. */

@@ -337,6 +337,13 @@ describe("a gate", () => {
     expect(s.treeOf(s.summary.loop.proof.commit)).toEqual({ goal: 1, lint: 1, formatted: 1 });
     expect(s.published).toEqual([s.state.proof.tree]);
   });
+
+  test("a commit hook that crosses a red line halts the loop, and nothing is shipped", async () => {
+    const hook = (files) => ({ ...files, "api/v1": 1 });
+    const frozen = { red_lines: [{ rule: "Frozen", paths: "api" }] };
+    const s = await stage(frozen, { executor: worker(["goal"]) }, { hook }).play();
+    expect([s.summary.reason?.code, s.published]).toEqual(["red_line", []]);
+  });
 });
 
 describe("a brief", () => {

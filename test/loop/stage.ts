@@ -273,7 +273,10 @@ export function stage(
       const hooked = hook ? hook(files) : files;
       if (!hooked) return { rejected: "o", lastLines: "The hook says no." };
       s.commits.push(hooked);
-      return { shipped: snapshot(hooked) };
+      return {
+        shipped: snapshot(hooked),
+        rewritten: Object.keys(hooked).filter((it) => hooked[it] !== files[it]),
+      };
     },
     publish({ commit, allowed }) {
       if ("secret" in trees.get(commit) && !allowed.includes("ids"))

@@ -52,7 +52,7 @@ export function commitPerformer(world: World): PerformerOf<typeof commitChange> 
         shipped: commit,
       });
       context.faultPoint("ship.committed");
-      return { shipped: await handOver(worktree, spec, { commit, tree: passed.tree }, context) };
+      return await handOver(worktree, spec, { commit, tree: passed.tree }, context);
     },
 
     async recover(spec, context) {
@@ -64,7 +64,7 @@ export function commitPerformer(world: World): PerformerOf<typeof commitChange> 
         text?.includes(`\nparent ${parentOf(spec)}\n`) && text.includes(trailerOf(context));
       if (!commit || !isOurs) return { found: "absent" };
       const made = { commit, tree: await git.treeOf(commit) };
-      return { found: "done", value: { shipped: await handOver(worktree, spec, made, context) } };
+      return { found: "done", value: await handOver(worktree, spec, made, context) };
     },
   };
 }
@@ -159,11 +159,18 @@ async function handOver(
   { workspace: { snapshot } }: Spec,
   shipped: Shipped,
   context: EffectContext,
-): Promise<Shipped> {
+): Promise<{ shipped: Shipped; rewritten?: string[] }> {
   await worktree.moveHead(shipped.commit, null);
-  if (shipped.tree === snapshot.tree) return shipped;
-  const compare = ["diff-tree", "-r", "--name-only", "-z", snapshot.tree, shipped.tree];
-  const message = `A commit hook changed ${some(await worktree.git.list(compare))}. That is checked again, but the reviewer has not seen it.`;
+  if (shipped.tree === snapshot.tree) return { shipped };
+  const rewritten = await worktree.git.list([
+    "diff-tree",
+    "-r",
+    "--name-only",
+    "-z",
+    snapshot.tree,
+    shipped.tree,
+  ]);
+  const message = `A commit hook changed ${some(rewritten)}. That is checked again, but the reviewer has not seen it.`;
   await context.note({ code: "hook_rewrote", message });
-  return shipped;
+  return { shipped, rewritten };
 }

@@ -1,12 +1,13 @@
 import { invariant } from "../../kernel/errors.ts";
 import type { EffectInput } from "../../kernel/machine.ts";
-import { count, shellWord, shortSha } from "../../kernel/text.ts";
+import { count, shellWord, shortSha, some } from "../../kernel/text.ts";
 import { countFindings, describeFindings, describeProof, type Proof } from "../../steps/proof.ts";
 import { commitChange, type Limited, type Offer, publish } from "../../steps/ship.ts";
 import { beginWork, endWork, halt, raiseCard } from "./acts.ts";
 import { reopen } from "./claims.ts";
 import { EXECUTOR, SUPERVISOR } from "./definition.ts";
 import type { LoopDraft } from "./events.ts";
+import { within } from "./paths.ts";
 import { redResult } from "./round-end.ts";
 import { hasNode, type LoopState, workspaceOf } from "./state.ts";
 
@@ -54,7 +55,17 @@ export function offerOf(state: LoopState, proof: Offer["account"]["proof"]): Off
 export function afterCommit(draft: LoopDraft, input: EffectInput): void {
   const result = commitChange.result(input);
   if ("shipped" in result) {
-    const { shipped } = result;
+    const { shipped, rewritten = [] } = result;
+    const crossed = draft.state.params.definition.redLines.find(
+      ({ paths }) => within(rewritten, paths).length > 0,
+    );
+    if (crossed) {
+      const message = `A commit hook changed ${some(within(rewritten, crossed.paths))}, against the red line "${crossed.rule}". Nothing was shipped. Keep the hook from that, then resume.`;
+      endWork(draft, EXECUTOR, "failed", message);
+      draft.add({ type: "worktree.spoiled" });
+      halt(draft, { code: "red_line", message });
+      return;
+    }
     draft.add({ type: "commit.made", shipped });
     endWork(
       draft,
