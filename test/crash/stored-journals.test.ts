@@ -132,6 +132,14 @@ const SUBJECTS = {
       expect(runs.map(({ id }) => id)).toEqual([watches[0].active[0].change]);
     },
   },
+  proof: {
+    home: () => scratch(),
+    begin: (s) => killed(s, "checkout.registered#1", "prove").then(() => {}),
+    async finish(s) {
+      const run = await s.run("resume", (await s.latest()).id);
+      expect([run.status, run.proof.verdict]).toEqual(["succeeded", "proven"]);
+    },
+  },
   job: {
     home: () => toy(),
     async begin(s) {

@@ -27,6 +27,7 @@ export function store(s, file, repo = s.repo) {
     JSON.stringify(tables)
       .replace(/\\"prompt\\":\\"\w+/g, "")
       .includes(hash.replace("/", ""));
+  mkdirSync(join(s.home, "blobs"), { recursive: true });
   const blobs = readdirSync(join(s.home, "blobs"), { recursive: true }).filter(
     (it) => it.length > 2 && named(it),
   );
