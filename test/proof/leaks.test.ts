@@ -61,3 +61,39 @@ test("a key that the base has is not new where it is moved or edited around, but
   s.commit({ "old.js": pem("B") });
   expect(await s.leaks()).toEqual([["old.js", 1, true]]);
 });
+
+const RANDOM = ["9fK2mQ7xLp4R", "v8TzW1bN6cYh"].join("");
+const ENV = { SORT_KEY: "created_at", DATABASE_URL: "postgres://app:Zq8vLm2X@db/app" };
+
+test.each([
+  'connect({ pass: "Zq8vLm2X" })',
+  `url = "postgres://app:${RANDOM}@db.acme.io/app"`,
+  `export AWS_SECRET_ACCESS_KEY=${RANDOM}`,
+  `  password: ${RANDOM} # ours`,
+  `const apiKey: string = "${RANDOM}";`,
+  `apiKey := "${RANDOM}"`,
+  `'client_secret' => '${RANDOM}',`,
+  `{ "x-api-key": "${RANDOM}" }`,
+  `get("/latest", { token: "${RANDOM}" })`,
+  `Authorization: "Bearer ${RANDOM}"`,
+  `login("hf_${"aBcDeFgHiJkLmNoPq".repeat(2)}")`,
+  `use("sk-or-v1-${"0a1b".repeat(16)}")`,
+])("%s holds a credential", (line) => {
+  expect(new Secrets(ENV).find(line, true)).toHaveLength(1);
+});
+
+test.each([
+  `if (!pem.startsWith("-----BEGIN ${"PRIVATE"} KEY-----")) throw new Error("Not PKCS 8");`,
+  "SLACK_TOKEN=xoxb-your-bot-token",
+  "ANTHROPIC_API_KEY=sk-ant-api03-your-key-goes-here",
+  'tokenizer = "bert-base-multilingual-uncased-v2"',
+  'secret: "shop-tls-certificate-2024"',
+  'tokenType = "OAuth2AuthorizationCodeFlow"',
+  `TOKEN_ADDRESS = "0x${"a1b2".repeat(10)}"`,
+  `"jsonwebtoken": "sha512-${RANDOM}=="`,
+  "token = decodeBase64UrlWithSha256Digest",
+  "postgres://postgres:postgres@localhost/app, or postgres://app:my-password-123@db/app",
+  "select * from orders order by created_at",
+])("%s holds none", (line) => {
+  expect(new Secrets(ENV).find(line, true)).toEqual([]);
+});

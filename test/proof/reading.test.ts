@@ -72,6 +72,8 @@ test.for([
   ],
   ["test/fixtures/app/package.json", null, json({ scripts: { test: "x" } }), []],
   ["docs/aws.md", null, "AKIAIOSFODNN7EXAMPLE\n", []],
+  ["id.pem", null, `-----BEGIN ${"PRIVATE"} KEY-----\n${"Ab1".repeat(20)}\n`, ["secret_added:1"]],
+  ["keys.js", `a("ghp_${"a1".repeat(18)}")\n`, `b("ghp_${"a1".repeat(18)}")\n`, []],
   ["config/.env.production", null, "A=1\n", ["secret_added:1"]],
   ["test_a.py", table("(1, 2), (3, 6)"), table("(1, 2), (3, 6), (4, 8)"), []],
   ["test_a.py", table("1, 2"), table("\n    1,\n    2,\n    3,\n"), []],

@@ -7,8 +7,13 @@ const SHAPES: Readonly<Record<string, RegExp>> = {
   "a GitLab token": /\bglpat-[\w-]{20,255}/,
   "an Anthropic key": /\bsk-ant-[\w-]{20,255}/,
   "an OpenAI key": /\bsk-(?:(?:proj|svcacct|admin)-[\w-]{20,255}|[A-Za-z\d]{32,255})/,
+  "an OpenRouter key": /\bsk-or-v1-[a-f\d]{64}/,
+  "a Hugging Face token": /\bhf_[A-Za-z]{34}\b/,
   "a Google API key": /\bAIza[\w-]{35}/,
-  "a Slack token": /\bxox[abeprs]-[A-Za-z\d-]{10,255}/,
+  "a Google client secret": /\bGOCSPX-[\w-]{28}/,
+  "an Azure storage key": /\bAccountKey=[A-Za-z\d+/]{86}==/,
+  "a SendGrid key": /\bSG\.[\w-]{22}\.[\w-]{43}/,
+  "a Slack token": /\b(?:xox[abeprs]|xapp)-[A-Za-z\d-]{10,255}/,
   "a Slack webhook": /hooks\.slack\.com\/services\/[\w/]{20,255}/,
   "a Stripe key": /\b[rs]k_live_[A-Za-z\d]{16,255}/,
   "an npm token": /\bnpm_[A-Za-z\d]{36}/,
@@ -30,8 +35,17 @@ const SECRET_NAME =
 
 const REDACTED = "[redacted]";
 
+/** These keys open nothing. */
+const PLAIN_KEY = /(^|_)(SORT|CACHE|PARTITION|PRIMARY|PROJECT|ROUTING|PUBLIC|PUBLISHABLE)_KEY$/i;
+
+/** A secret's name, with its type if it has one, and then a value with or without quotes. */
 const ASSIGNED =
-  /(?:secret|passw(?:or)?d|api_?key|access_?key|token)\w{0,80}["']?[ \t]*[:=][ \t]*["']([\w+/=-]{20,200})["']/gi;
+  /(?:secret|passw(?:or)?d|(?:api|access|private)[_-]?key|token|authorization)(?<suffix>[\w-]{0,80})["']?(?:[ \t]*:[ \t]*&?\w{1,20})?[ \t]*(?::=|=>|[:=])[ \t]*(?:["'`](?:Bearer )?(?<quoted>[\w+/=-]{20,200})["'`]|(?<bare>[\w+/=-]{20,200})(?=[ \t]*(?:#|$)))/gim;
+
+/** A name that ends so holds something about a secret, and not the secret. */
+const ABOUT_SECRET = /(name|id|ur[il]|path|file|type|address|hash|izer|endpoint|header)s?$/i;
+
+const MADE_UP = /example|dummy|fake|placeholder|(?<!la|at|con)test/i;
 
 /** A longer line is generated or minified. */
 const MAX_ASSIGNING_CHARS = 500;
@@ -44,33 +58,55 @@ export interface Credential {
 
 type Placed = Credential & { readonly index: number };
 
-/** One that calls itself an example is none. */
+/** Such as `your-key-here` or `bert-base-v2`, which a person wrote and no service issued. */
+function isWords(value: string): boolean {
+  const parts = value.split(/[_/.-]/);
+  return parts.every((it) => /^([A-Z]?[a-z]{0,15}|[A-Z]{1,15})\d{0,4}$/.test(it));
+}
+
+/** One that calls itself an example, or that is only words, is none. */
 function shapedIn(text: string): Placed[] {
   return Object.entries(SHAPES).flatMap(([kind, shape]) =>
     [...text.matchAll(new RegExp(shape, "g"))].flatMap(({ 0: match, index }) => {
-      if (/EXAMPLE|[xX]{8}/.test(match)) return [];
+      if (/EXAMPLE|[xX]{8}/.test(match) || isWords(match)) return [];
       if (!match.startsWith("-----")) return { kind, value: match, index };
-      // Every private key begins alike, and code can lay the rest out in any way.
-      const body = text.slice(index, index + 400).match(/[A-Za-z\d+/]{40,}/g) ?? [];
+      // Every private key begins alike, as does code that reads one. The rest can be laid out in any way.
+      const body =
+        text.slice(index, index + 400).match(/[A-Za-z\d+/]{40,}/g) ??
+        match.match(/[A-Za-z\d+/]{16,}/g);
+      if (!body) return [];
       return { kind, value: [/^-+[^-]+/.exec(match)?.[0], ...body.slice(0, 3)].join("\n"), index };
     }),
   );
 }
 
 function assignedIn(text: string): Placed[] {
-  return [...text.matchAll(ASSIGNED)].flatMap(({ 1: value = "", index }) => {
+  const named = [...text.matchAll(ASSIGNED)].flatMap(({ groups = {}, index }) => {
+    const { suffix = "", quoted, bare = "" } = groups;
+    // Without quotes it may be an identifier, which seldom has digits in three places.
+    const isValue = quoted !== undefined || /(\d+\D+){2}\d/.test(bare);
+    return isValue && !ABOUT_SECRET.test(suffix) ? { value: quoted ?? bare, index } : [];
+  });
+  const inUrls = [...text.matchAll(PASSWORD_IN_URL)].flatMap(({ 0: value, index }) =>
+    /^[\w%+=!*.~-]{12,}$/.test(value) ? { value, index } : [],
+  );
+  return [...named, ...inUrls].flatMap(({ value, index }) => {
     const before = text.slice(Math.max(0, index - MAX_ASSIGNING_CHARS), index).split("\n");
     const line = `${before.at(-1)}${text.slice(index, index + MAX_ASSIGNING_CHARS).split("\n")[0]}`;
-    const isPlain =
-      line.length < MAX_ASSIGNING_CHARS && !/example|dummy|fake|test|placeholder/i.test(line);
-    const isRandom = [/\d/, /[a-z]/i].every((it) => it.test(value));
+    const isPlain = line.length < MAX_ASSIGNING_CHARS && !MADE_UP.test(line);
+    const isMixed = /\d/.test(value) && /[a-z]/i.test(value);
+    const isRandom = isMixed && !isWords(value) && !/^sha\d+-/.test(value);
     return isPlain && isRandom ? { kind: "a password or a key", value, index } : [];
   });
 }
 
 /** A short value, a plain word, a number or a path would be found where it is no secret. */
-function isSecret([name, value = ""]: readonly [string, string | undefined]): boolean {
-  return SECRET_NAME.test(name) && value.length >= 8 && !/^([a-z]{1,15}|\d+|[~/].*)$/i.test(value);
+function secretsOf([name, value = ""]: readonly [string, string | undefined]): string[] {
+  const inUrls = (value.match(PASSWORD_IN_URL) ?? []).filter((it) => !isWords(it));
+  const named = SECRET_NAME.test(name) && !PLAIN_KEY.test(name) ? [value] : [];
+  return [...named, ...inUrls].filter(
+    (it) => it.length >= 8 && !/^([a-z]{1,15}|\d+|[~/].*|\$\{\w+\})$/i.test(it),
+  );
 }
 
 /** The secrets that this process knows by value, and those that anybody would know by shape. */
@@ -82,9 +118,7 @@ export class Secrets {
   }
 
   learn(variables: NodeJS.ProcessEnv): void {
-    const values = Object.entries(variables)
-      .filter(isSecret)
-      .flatMap(([, value]) => value ?? []);
+    const values = Object.entries(variables).flatMap(secretsOf);
     // The longest goes first, or one that begins with another would be left half there.
     this.#values = [...new Set([...this.#values, ...values])].sort((a, b) => b.length - a.length);
   }

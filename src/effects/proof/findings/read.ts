@@ -75,7 +75,6 @@ export function readChange<E extends Edit>(
   const movedSource = linesLeaving(
     edits.filter(({ path }) => isCode(path) && kindOf(path) === "source"),
   );
-  const moved = linesLeaving(edits.filter(({ after }) => after === null));
   for (const edit of edits) {
     const kind = kindOf(edit.path);
     const manifest =
@@ -84,7 +83,7 @@ export function readChange<E extends Edit>(
       reach.files.has(edit.path) && !leavesTargets(edit, (it) => reach.targets?.has(it) ?? true);
     const config = harnessKind(edit, isRun);
     findings.push(
-      ...secretFindings(edit, secrets, moved),
+      ...secretFindings(edit, edits, secrets),
       ...linkFindings(edit),
       ...unreadFindings(edit),
     );

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import type { Finding } from "../../../steps/proof.ts";
 import type { Secrets } from "../../files/secrets.ts";
 import { isSecret } from "../../git/capture.ts";
-import { addedLines, type Edit } from "../edits.ts";
+import type { Edit } from "../edits.ts";
 import { isCode, kindOf } from "./kinds.ts";
 import { matching, type Pattern, TAMPERING } from "./patterns.ts";
 
@@ -80,24 +80,23 @@ export function linkFindings({ path, after, isLink }: Edit): Finding[] {
   ];
 }
 
-/** The finding never holds the secret. */
-export function secretFindings(
-  edit: Edit,
-  secrets: Secrets,
-  moved: ReadonlySet<string>,
-): Finding[] {
+/** The finding never holds the secret. One that any edited file had before is not new. */
+export function secretFindings(edit: Edit, edits: readonly Edit[], secrets: Secrets): Finding[] {
   const { path } = edit;
-  const found = addedLines(edit).flatMap(({ line, text }) => {
-    const kind = !moved.has(text) && secrets.find(text, kindOf(path) === "source")[0]?.kind;
-    return kind
-      ? {
-          code: "secret_added",
-          message: `This line adds what looks like ${kind}.`,
-          file: path,
-          line,
-        }
-      : [];
-  });
+  const text = edit.after ?? "";
+  const credentials = secrets.find(text, kindOf(path) === "source");
+  const earlier = credentials.length > 0 ? edits.map(({ before }) => before ?? "") : [];
+  // A private key's value is several pieces, a line each.
+  const isOld = (value: string): boolean =>
+    earlier.some((it) => value.split("\n").every((piece) => it.includes(piece)));
+  const found = credentials
+    .filter(({ value }) => !isOld(value))
+    .map(({ kind, index }) => ({
+      code: "secret_added",
+      message: `This line adds what looks like ${kind}.`,
+      file: path,
+      line: text.slice(0, index).split("\n").length,
+    }));
   if (found.length > 0 || edit.before !== null || !isSecret(path)) return found;
   return [
     {
