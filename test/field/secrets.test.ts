@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { hosted } from "../support/hosted.ts";
+import { LITERAL_AGENT, withQueue } from "../support/queue.ts";
 import { scratch, write } from "../support/scratch.ts";
 
 const KEY = ["ghp", "a1B2".repeat(9)].join("_");
@@ -72,6 +73,21 @@ test("a key in what the change builds on is not pushed with it", async () => {
   expect([reason?.message, repo.tip(branch)]).toEqual([expect.stringContaining("builds on"), null]);
 });
 
+test("a queue builds nothing on a key, and a false alarm is accepted once for all that carry it", async () => {
+  function apply(t) {
+    const [, name] = t.read("request").split(" ");
+    t.write(`${name}.txt`, name === "a" ? t.data : "");
+    t.tick();
+  }
+  const s = withQueue(scratch({ data: KEY, agent: { ...LITERAL_AGENT, apply } }));
+  await s.add("a");
+  await s.add("b", { after: ["a"] });
+  await s.queue("start", "--yes");
+  expect(s.calls("apply")).toHaveLength(1);
+  await s.run("change", "accept", s.ids.a);
+  expect(s.states(await s.queue("resume"))).toEqual({ a: "done", b: "done" });
+});
+
 test("a merge is stopped by a value that was no secret when the change shipped", async () => {
   const s = scratch({ agent: { apply: (t) => t.apply("s3cr3t-of-mine\n") } });
   const { id } = await s.do();
@@ -97,4 +113,13 @@ test("a check that fails for want of .env parks the run, and the line that it gi
   const run = await s.run("resume", id, "--reload-config");
   expect(run.change.proof.verdict).toBe("proven");
   expect(s.shipped(run, "greeting.txt")).toMatch(/^\.env$/m);
+});
+
+test("so does set-up that fails for want of it", async () => {
+  const s = scratch({ files: { ".gitignore": ".env\n" }, config: { setup: "test -e .env" } });
+  write(join(s.repo, ".env"), "PORT=1\n");
+  const { id, reason } = await s.do();
+  expect(reason.message).toContain(`drover config set worktree.copy '[".env"]'`);
+  await s.text("config", "set", "worktree.copy", '[".env"]');
+  expect((await s.run("resume", id, "--reload-config")).status).toBe("succeeded");
 });

@@ -7,6 +7,7 @@ import type { Agent, AgentReport, AgentResult, AgentSpec, agentTurn } from "../.
 import { Receipt, type World } from "../files/world.ts";
 import { withPort } from "../process/port.ts";
 import { isProgram } from "../process/which.ts";
+import { forJudging } from "../proof/instructions.ts";
 import { Checkout } from "../workspace/checkout.ts";
 import { requireSetUp } from "../workspace/setup.ts";
 import { openWorktree } from "../workspace/worktree.ts";
@@ -129,7 +130,7 @@ async function openCheckout(world: World, spec: AgentSpec, context: Context): Pr
   if (throwaway === null) return worktree;
   const checkout = new Checkout(world, workspace, context.run, "review");
   if ((await checkout.readyFor()) === throwaway) return checkout;
-  await checkout.create(workspace.snapshot.commit, context);
+  await checkout.create((await forJudging(world, workspace, context.run)).commit, context);
   await requireSetUp(world, checkout, context);
   await checkout.markReady(throwaway);
   return checkout;

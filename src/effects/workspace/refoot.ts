@@ -47,7 +47,7 @@ export function refootPerformer(world: World): PerformerOf<typeof refoot> {
         ...(carried.length > 0 && {
           carries: {
             target: usual.branch,
-            changes: carried.map(({ run, holds }) => ({ run, holds })),
+            changes: carried.map(({ run, holds, allowed = [] }) => ({ run, holds, allowed })),
           },
         }),
       };

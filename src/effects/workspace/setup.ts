@@ -4,12 +4,14 @@ import { join } from "node:path";
 import type { EffectContext } from "../../kernel/effect.ts";
 import { DroverError } from "../../kernel/errors.ts";
 import { some } from "../../kernel/text.ts";
+import { describeUncopied } from "../../steps/proof.ts";
 import { type ShellCommand, sandboxOf } from "../../steps/workspace.ts";
 import type { World } from "../files/world.ts";
 import { checkoutOf } from "../git/git.ts";
 import { type Finished, runShell, sandboxAdvice, throwIfDiskFull } from "../process/command.ts";
 import { forChecks } from "../process/environment.ts";
 import { lastLines } from "../process/output.ts";
+import { uncopiedEnvFiles } from "../proof/env-files.ts";
 import type { Checkout } from "./checkout.ts";
 import { SetupCache } from "./setup-cache.ts";
 
@@ -66,10 +68,12 @@ export async function requireSetUp(
   if (!failure) return;
   const { command, finished } = failure;
   const advice = sandboxOf(checkout.site.furnishing) && sandboxAdvice(finished.output);
+  const uncopied = await uncopiedEnvFiles(checkout.repoGit, checkout.site);
   const message = [
     `Set-up failed: \`${command.command}\` ${finished.how}.`,
     lastLines(finished.output),
     advice,
+    uncopied.length > 0 && describeUncopied(uncopied, checkout.site.furnishing, context.run),
     `Put that right and resume, or name another with \`drover resume ${context.run} --setup CMD\`.`,
   ];
   throw new DroverError("setup_failed", message.filter(Boolean).join("\n"));
@@ -88,5 +92,7 @@ async function copyFiles({ site, repoGit, path }: Checkout, context: EffectConte
       recursive: true,
       force: false,
       dereference: true,
+      // Build output that looked newer than the checkout would be taken for its own.
+      preserveTimestamps: true,
     });
 }
