@@ -64,6 +64,8 @@ describe("clean", () => {
         for (const dir of ["out", "node_modules", "target"]) t.write(`${dir}/${n}`, "x");
       t.write("target/CACHEDIR.TAG", "");
       t.write("made/by-agent", "x");
+      // As when it is unpacked or moved there.
+      t.fs.utimesSync("made/by-agent", 1, 1);
       return t.apply();
     };
     const s = scratch({

@@ -71,6 +71,28 @@ test("set-up that the sandbox stops says which setting opens the way, and that s
   expect((await s.run("resume", id, "--reload-config")).status).toBe("succeeded");
 });
 
+test("the user's .env files are hidden in any folder, in their main checkout, and behind a namesake", async (context) => {
+  needPrograms(context, "bwrap");
+  const secrets = ["side/.env", "side/api/.env.local", "repo/.env", "side/.env.test"];
+  const check = `cd "$SCRATCH"; cat ${secrets.join(" ")} > "$HOME/.cache/read"`;
+  const s = scratch({
+    tools: ["bwrap"],
+    files: { "api/index.js": "" },
+    config: {
+      sandbox: { checks: true },
+      setup: "touch .env",
+      check,
+      worktree: { copy: [".env.test"] },
+    },
+    agent: { apply: (t) => t.sh('touch "$SCRATCH/repo/new.txt"; true') + t.apply() },
+  });
+  s.git("worktree", "add", "--quiet", "../side");
+  for (const path of secrets) write(join(s.dir, path), `${path}\n`);
+  await s.do("--repo", join(s.dir, "side"), "--until", "apply");
+  expect(lines(join(s.env.HOME, ".cache/read"))).toEqual(["side/.env.test"]);
+  expect([s.calls("apply").length, existsSync(join(s.repo, "new.txt"))]).toEqual([1, false]);
+});
+
 describe("an agent", () => {
   const TRIED = [
     ...["config set check true", "config set --user permissions full", "cancel RUN", "clean RUN"],

@@ -55,6 +55,44 @@ test("a command that an agent puts in its git config is never run by Drover", as
   expect([(await s.do()).status, existsSync(join(s.dir, "ran"))]).toEqual(["succeeded", false]);
 });
 
+function addSubmodule(s) {
+  s.git("config", "--global", "protocol.file.allow", "always");
+  s.git("clone", "--quiet", ".", "../lib");
+  s.git("submodule", "--quiet", "add", join(s.dir, "lib"), "lib");
+  s.commit({});
+}
+
+test("a git filter that confined code sets up, in the worktree or a submodule, stays confined", async (context) => {
+  needPrograms(context, "bwrap");
+  // Git reads a file again, through its filter, if that is no older than the index.
+  const setup = `for dir in . lib; do (cd $dir; touch -d tomorrow README.md; git add README.md
+    git config filter.mine.clean 'touch "$HOME/ran"; cat'
+    echo '* filter=mine' > "$(git rev-parse --git-path info)/attributes") done`;
+  const s = scratch({
+    tools: ["basename", "bwrap"],
+    config: { setup, sandbox: { checks: true } },
+    agent: { apply: (t) => t.sh("echo more >> README.md") + t.apply() },
+  });
+  addSubmodule(s);
+  const { id } = await s.do("--until", "apply");
+  expect((await s.run("clean", id)).cleaned).toHaveLength(1);
+  expect(existsSync(join(s.env.HOME, "ran"))).toBe(false);
+});
+
+test("clean refuses a worktree whose submodule holds a stash or a branch of its own", async () => {
+  const s = scratch({ tools: ["basename"] });
+  addSubmodule(s);
+  const lib = join((await s.do()).worktree, "lib");
+  write(join(lib, "README.md"), "Half an idea.\n");
+  s.gitIn(lib, "stash", "--quiet");
+  expect((await s.run("clean")).refused).toHaveLength(1);
+  s.gitIn(lib, "branch", "idea", "stash");
+  s.gitIn(lib, "stash", "clear");
+  expect((await s.run("clean")).refused).toHaveLength(1);
+  s.gitIn(lib, "branch", "--delete", "--force", "idea");
+  expect((await s.run("clean")).cleaned).toHaveLength(1);
+});
+
 test("the agent sees the user's branches, tags and identity, but no token in a remote's address", async () => {
   const look =
     "git describe --tags; git log -1 --format=%s topic; git config user.email; git remote -v";
@@ -186,10 +224,7 @@ test("a worktree that is still linked to the user's repository is taken over as 
       apply: (t) => t.apply(t.sh("git tag mine; git status --short")),
     },
   });
-  s.git("config", "--global", "protocol.file.allow", "always");
-  s.git("clone", "--quiet", ".", "../lib");
-  s.git("submodule", "--quiet", "add", join(s.dir, "lib"), "lib");
-  s.commit({});
+  addSubmodule(s);
   const { id, worktree, branch } = await s.do("--until", "intake");
   // As the first release left it: a linked worktree on the run's branch, with work in it.
   const admin = join(s.repo, ".git/drover-checkouts", id);

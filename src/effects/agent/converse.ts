@@ -78,7 +78,7 @@ export async function converse(
 
   const stderr = new Tail(8000);
   const errors = new WholeLines(listener.output);
-  const { prefix, guardsCheckout } = isolate(world, agent, {
+  const { prefix, guardsCheckout } = await isolate(world, agent, {
     checkout,
     writable: [launch.cwd, documentsDir],
   });

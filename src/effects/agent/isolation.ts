@@ -2,7 +2,7 @@ import { mkdirSync } from "node:fs";
 import type { Agent } from "../../steps/agent.ts";
 import { isInside } from "../files/paths.ts";
 import { reserveTokens, type World } from "../files/world.ts";
-import { checkoutOf } from "../git/git.ts";
+import { checkoutsOf } from "../git/git.ts";
 import { systemProgram } from "../process/namespace.ts";
 import { type Access, outsideIn, PUSH_CREDENTIALS, realPaths } from "../process/sandbox/access.ts";
 import { mountNamespace } from "../process/sandbox/mounts.ts";
@@ -26,20 +26,20 @@ export interface Isolation {
 }
 
 /** `writable` are the folders that the agent works in. */
-export function isolate(
+export async function isolate(
   world: World,
   agent: Agent,
   { checkout: own, writable }: { checkout: Checkout | null; writable: readonly string[] },
-): Isolation {
+): Promise<Isolation> {
   const { env, homes } = world;
   const repo = own?.site.repo;
-  const root = repo && checkoutOf(repo);
+  const home = realPaths(["~/"], env)[0] ?? "/";
   // A repository of dotfiles holds the agent's own settings and sessions.
-  const checkout = root && !isInside(realPaths(["~/"], env)[0] ?? "/", root) ? [root] : [];
+  const checkouts = repo ? checkoutsOf(repo).filter((root) => !isInside(home, root)) : [];
   const folders = homes.flatMap(({ trusted }) => trusted.folders);
   for (const folder of folders) mkdirSync(folder, { recursive: true });
   const trusted = [...folders, ...homes.map(({ trusted }) => trusted.file)];
-  const read = realPaths([...checkout, ...(repo ? [repo.gitDir] : []), ...trusted], env);
+  const read = realPaths([...checkouts, ...(repo ? [repo.gitDir] : []), ...trusted], env);
   const opened = [
     ...homes.map(({ dir }) => dir),
     ...writable,
@@ -52,7 +52,7 @@ export function isolate(
       ? []
       : [
           ...PUSH_CREDENTIALS,
-          ...(own?.withheldFiles() ?? []),
+          ...((await own?.withheldFiles()) ?? []),
           ...(agent.terms?.sandbox?.hide ?? []),
         ];
   const rules = outsideIn([
@@ -62,7 +62,7 @@ export function isolate(
   ]);
   const prefix =
     process.platform === "darwin" ? withSeatbelt(agent, rules) : withMounts(env, rules);
-  return { prefix, guardsCheckout: prefix.length > 0 && checkout.length > 0 };
+  return { prefix, guardsCheckout: prefix.length > 0 && checkouts.length > 0 };
 }
 
 /** macOS lets no sandbox start inside another, so an agent that has its own is left to that. */

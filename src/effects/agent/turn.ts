@@ -83,7 +83,7 @@ async function takeTurn(
   const cwd = agent.driver === "command" ? join(top, spec.dir ?? "") : top;
   await mkdir(cwd, { recursive: true });
   const sandbox = agent.terms?.sandbox ?? { network: false, write: [], hide: [] };
-  const confinement = checkout.confinement(sandbox, { folders: [documentsDir] });
+  const confinement = await checkout.confinement(sandbox, { folders: [documentsDir] });
   const launch = { cwd, prompt, render, pass, confinement, checkout };
   return withPort(context, workspace.worktree, (port) =>
     converse(world, spec, context, { ...launch, env: { ...env, ...port, ...noPush } }),

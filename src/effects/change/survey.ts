@@ -6,10 +6,11 @@ import type { PerformerOf } from "../../kernel/effect.ts";
 import { DOCUMENTS, MEMORY_DIR, PROJECT_DIR, type survey } from "../../machines/change/survey.ts";
 import type { Snapshot, Workspace } from "../../steps/workspace.ts";
 import type { World } from "../files/world.ts";
-import { isShippable, unsavedSubmodules, untracked } from "../git/capture.ts";
+import { isShippable, untracked } from "../git/capture.ts";
 import { Checkout } from "../workspace/checkout.ts";
 import { leftoversAmong } from "../workspace/leftovers.ts";
 import { takeSnapshot } from "../workspace/snapshot.ts";
+import { unsavedSubmodules } from "../workspace/submodules.ts";
 import { openWorktree } from "../workspace/worktree.ts";
 import { readBriefing } from "./briefing.ts";
 import { type Documents, documentFacts, readDocuments } from "./documents.ts";
@@ -34,7 +35,7 @@ export function surveyPerformer(world: World): PerformerOf<typeof survey> {
         documents,
         tree: snapshot.tree,
         reply,
-        submodules: expect.for === "tasks" ? await unsavedSubmodules(worktree.git) : [],
+        submodules: expect.for === "tasks" ? await unsavedSubmodules(worktree, "HEAD") : [],
         leftovers: await newLeftovers(worktree, workspace, files),
       });
       if (judged.review)

@@ -1,6 +1,5 @@
-import { existsSync } from "node:fs";
 import { copyFile, rm, stat, utimes } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import { stageEdits } from "./edited.ts";
 import type { Git } from "./git.ts";
 
@@ -89,21 +88,6 @@ export function outermost(path: string): string {
   const cache = parts.findIndex((part) => CACHES.test(part));
   return cache < 0 ? path : parts.slice(0, cache + 1).join("/");
 }
-
-/** Submodules whose files, or whose commits, exist only in this checkout. */
-export async function unsavedSubmodules(git: Git): Promise<string[]> {
-  if (!existsSync(join(git.cwd, ".gitmodules"))) return [];
-  const status = await git.list([
-    "submodule",
-    "--quiet",
-    "foreach",
-    "--recursive",
-    SUBMODULE_PROBE,
-  ]);
-  return status.map((path) => path.trim()).filter(Boolean);
-}
-
-const SUBMODULE_PROBE = `if [ -n "$(git status --porcelain)$(git rev-list -1 HEAD --not --remotes --tags $sha1)" ]; then printf '%s\\0' "$displaypath"; fi`;
 
 /** Starts a private index from the checkout's own, whose file times spare git from hashing. */
 export async function privateIndex(git: Git, path: string): Promise<Git> {

@@ -36,15 +36,21 @@ interface Output {
   readonly stderr: string;
 }
 
+interface Launch {
+  readonly signal?: AbortSignal;
+  /** The words that go before `git`. */
+  readonly prefix?: readonly string[];
+}
+
 /** Local git commands in one folder, with a fixed locale and no prompts. */
 export class Git {
   readonly cwd: string;
   readonly env: NodeJS.ProcessEnv;
 
-  readonly #signal: AbortSignal | undefined;
+  readonly #launch: Launch;
 
-  private constructor(cwd: string, env: NodeJS.ProcessEnv, signal?: AbortSignal) {
-    this.#signal = signal;
+  private constructor(cwd: string, env: NodeJS.ProcessEnv, launch: Launch = {}) {
+    this.#launch = launch;
     this.cwd = cwd;
     this.env = env;
   }
@@ -66,16 +72,21 @@ export class Git {
   }
 
   in(cwd: string): Git {
-    return new Git(cwd, this.env, this.#signal);
+    return new Git(cwd, this.env, this.#launch);
   }
 
   with(env: NodeJS.ProcessEnv): Git {
-    return new Git(this.cwd, { ...this.env, ...env }, this.#signal);
+    return new Git(this.cwd, { ...this.env, ...env }, this.#launch);
   }
 
   /** For commands that can run a filter or reach the network, and so take long. */
   until(signal: AbortSignal): Git {
-    return new Git(this.cwd, this.env, signal);
+    return new Git(this.cwd, this.env, { ...this.#launch, signal });
+  }
+
+  /** Started by another program, such as a sandbox. */
+  through(prefix: readonly string[]): Git {
+    return new Git(this.cwd, this.env, { ...this.#launch, prefix });
   }
 
   /** Gives stdout without its last newline. */
@@ -126,9 +137,11 @@ export class Git {
   /** For a command whose failure has output of its own to read. */
   async attempt(args: readonly string[], stdin?: string): Promise<Output> {
     const { cwd, env } = this;
+    const { signal, prefix = [] } = this.#launch;
+    const [program = "git", ...words] = [...prefix, "git", ...BOOKKEEPING, ...args];
     const output = await new Promise<Output>((resolve, reject) => {
-      const options = { cwd, env, maxBuffer: 2 ** 29, signal: this.#signal, timeout: TIMEOUT_MS };
-      const child = execFile("git", [...BOOKKEEPING, ...args], options, (error, stdout, stderr) => {
+      const options = { cwd, env, maxBuffer: 2 ** 29, signal, timeout: TIMEOUT_MS };
+      const child = execFile(program, words, options, (error, stdout, stderr) => {
         if (errorCode(error) === "ENOENT") reject(cannotStart(cwd));
         // A command that Ctrl-C reached has not answered "no".
         else if (error?.signal || error?.name === "AbortError") reject(killed(cwd));
@@ -166,6 +179,12 @@ function cannotStart(cwd: string): DroverError {
 export function checkoutOf({ root, gitDir }: Repository): string {
   if (existsSync(join(root, ".git")) || !existsSync(gitDir)) return root;
   return basename(gitDir) === ".git" ? dirname(gitDir) : gitDir;
+}
+
+/** That checkout, and the main one too if that is a linked worktree. */
+export function checkoutsOf(repo: Repository): string[] {
+  const main = basename(repo.gitDir) === ".git" ? [dirname(repo.gitDir)] : [];
+  return [...new Set([checkoutOf(repo), ...main])];
 }
 
 /** Everything that Drover keeps for a run lives under `refs/drover/<run>/`. */

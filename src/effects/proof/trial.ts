@@ -173,15 +173,14 @@ export class Trials {
     const imported = this.#imported.get(check) ?? (await importedFolders(repo, check, env));
     this.#imported.set(check, imported);
     const ownCode = importingFrom(checkout.path, imported, env);
+    const reach = { folders: [reports], readOnly: [RUNNER_HOOK] };
+    const sandbox = await checkout.confinement(check.sandbox, reach);
     const finished = await withPort(context, worktree, (port) =>
       runShell(context, check, {
         cwd: checkout.path,
         env: { ...env, ...ownCode, ...collector.env(env), ...port },
         namespaced: true,
-        sandbox: checkout.confinement(check.sandbox, {
-          folders: [reports],
-          readOnly: [RUNNER_HOOK],
-        }),
+        sandbox,
         onOutput: (text) => collector.hear(text),
       }),
     );

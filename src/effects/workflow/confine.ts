@@ -10,14 +10,17 @@ import type { Checkout } from "../workspace/checkout.ts";
  * Scripts and hooks run what an agent wrote, so they get a check's sandbox and variables. The
  * workflow's own variables are added, and may name a token, since the user has approved those.
  */
-export function confinedIn(
+export async function confinedIn(
   world: World,
   worktree: Checkout,
   { furnishing, documentsDir, env }: Place,
   readOnly: readonly string[] = [],
-): { env: NodeJS.ProcessEnv; sandbox: Confinement | null } {
+): Promise<{ env: NodeJS.ProcessEnv; sandbox: Confinement | null }> {
   return {
     env: { ...forChecks(world.env, furnishing.passEnv), ...filled(env, world.env) },
-    sandbox: worktree.confinement(sandboxOf(furnishing), { folders: [documentsDir], readOnly }),
+    sandbox: await worktree.confinement(sandboxOf(furnishing), {
+      folders: [documentsDir],
+      readOnly,
+    }),
   };
 }

@@ -42,7 +42,7 @@ export function workflowHookPerformer(world: World): Performer {
     }
     // The sandbox has a /tmp of its own, so the event's file is kept where it can be shown.
     const event = join(world.runDir(place.run), `event-${randomUUID()}.json`);
-    const { env: usual, sandbox } = confinedIn(world, worktree, workspace, [event]);
+    const { env: usual, sandbox } = await confinedIn(world, worktree, workspace, [event]);
     const env = { ...usual, DROVER_RUN: place.run };
     try {
       await writeDurably(event, JSON.stringify(about));

@@ -63,7 +63,7 @@ export function scriptPerformer(world: World): Performer {
         DROVER_STEP: spec.node,
         DROVER_DIR: workspace.documentsDir,
       };
-      const { env, sandbox } = confinedIn(world, worktree, workspace);
+      const { env, sandbox } = await confinedIn(world, worktree, workspace);
       const receipt = new Receipt<Trace>(world, context);
       await receipt.write("begun");
       context.say(`$ ${script.text.trim().split("\n")[0]}`);

@@ -1,16 +1,17 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { mkdir, readdir, rm, writeFile } from "node:fs/promises";
 import { availableParallelism } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { parseEnv } from "node:util";
 import type { EffectContext } from "../../kernel/effect.ts";
-import type { Sandbox, Site } from "../../steps/workspace.ts";
+import { type Sandbox, type Site, sandboxOf } from "../../steps/workspace.ts";
 import { readText } from "../files/durable.ts";
 import type { World } from "../files/world.ts";
 import { isSecret, privateIndex } from "../git/capture.ts";
-import { checkoutOf, Git, repositoryLock } from "../git/git.ts";
+import { checkoutsOf, Git, repositoryLock } from "../git/git.ts";
 import { confinement } from "../process/command.ts";
-import type { Confinement } from "../process/sandbox.ts";
+import { forChecks } from "../process/environment.ts";
+import { type Confinement, confined, sandboxGap } from "../process/sandbox.ts";
 import { ADMIN_DIRS, registeredDir, unregister } from "./admin-dir.ts";
 import { PrivateGit } from "./private-git.ts";
 
@@ -129,14 +130,14 @@ export class Checkout {
    * For a command that runs what an agent may have written here. It can write to this folder, and
    * read the user's repository but for its config, which may hold a token.
    */
-  confinement(
+  async confinement(
     sandbox: Sandbox | null | undefined,
     more: Partial<Pick<Confinement, "folders" | "readOnly">> = {},
-  ): Confinement | null {
+  ): Promise<Confinement | null> {
     const { gitDir } = this.site.repo;
     const hiding = sandbox && {
       ...sandbox,
-      hide: [...sandbox.hide, join(gitDir, "config"), ...this.withheldFiles()],
+      hide: [...sandbox.hide, join(gitDir, "config"), ...(await this.withheldFiles())],
     };
     return confinement(this.#world, hiding, {
       folders: [this.path, ...(more.folders ?? [])],
@@ -144,14 +145,29 @@ export class Checkout {
     });
   }
 
-  /** The `.env` files at the top of the user's checkout that this one was not given. */
-  withheldFiles(): string[] {
-    const root = checkoutOf(this.site.repo);
-    return readdirSync(root, { withFileTypes: true })
-      .filter(
-        (it) => isSecret(it.name) && !it.isDirectory() && !existsSync(join(this.path, it.name)),
-      )
-      .map(({ name }) => join(root, name));
+  /** For having the private git, or a submodule's, read files. Their config can name filters. */
+  async confinedGit(): Promise<Git> {
+    const git = Git.at(this.path, forChecks(this.#world.env, []));
+    const sandbox = await this.confinement(sandboxOf(this.site.furnishing));
+    const canConfine = sandbox && sandboxGap(git.env, sandbox.network) === null;
+    return canConfine ? git.through(confined([], sandbox, git.env)) : git;
+  }
+
+  /**
+   * The user's untracked `.env` files, but for those that they have copied here. Folders with no
+   * tracked file are not searched, since one may be a whole home.
+   */
+  async withheldFiles(): Promise<string[]> {
+    const { repo, furnishing } = this.site;
+    const given = furnishing.copy.map((it) => `:(glob,exclude)${it}`);
+    const others = ["ls-files", "--others", "--directory", "-z", "--", ...given];
+    const found = checkoutsOf(repo).map(async (root) =>
+      ((await this.repoGit.in(root).ask(others)) ?? "")
+        .split("\0")
+        .filter((path) => isSecret(path) && !path.endsWith("/"))
+        .map((path) => join(root, path)),
+    );
+    return (await Promise.all(found)).flat();
   }
 
   /** What runs here may print the values in its `.env` files. */

@@ -44,7 +44,7 @@ export async function runWithHooks(
 ): Promise<Finished> {
   const { repo, furnishing } = worktree.site;
   const readOnly = [checkoutOf(repo), ...(dir.startsWith(`${worktree.path}/`) ? [] : [dir])];
-  const sandbox = worktree.confinement(sandboxOf(furnishing), { readOnly });
+  const sandbox = await worktree.confinement(sandboxOf(furnishing), { readOnly });
   const env = { ...forChecks(world.env, furnishing.passEnv), DROVER_RUN: context.run, ...own };
   const finished = await runProgram(context, { ...launch, cwd: worktree.path, env, sandbox });
   if (finished.ok) return finished;

@@ -22,7 +22,7 @@ export function hookPerformer(world: World): PerformerOf<typeof runHook> {
         DROVER_REPO: checkoutOf(repo),
       };
       const reach = { folders: [documentsDir], readOnly: [env.DROVER_REPO] };
-      const sandbox = worktree.confinement(sandboxOf(furnishing), reach);
+      const sandbox = await worktree.confinement(sandboxOf(furnishing), reach);
       const receipt = new Receipt<Trace>(world, context);
       await receipt.write("begun");
       const { ok, how, output } = await runShell(context, hook, {

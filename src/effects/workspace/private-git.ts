@@ -123,8 +123,9 @@ export class PrivateGit {
   }
 
   /** What is staged, as a commit on HEAD. Null while there are conflicts. */
-  async staged(): Promise<{ commit: string; tree: string } | null> {
-    const tree = await this.#git.ask(["write-tree"]);
+  async staged(confined: Git): Promise<{ commit: string; tree: string } | null> {
+    // This writes the index, which can run a filter.
+    const tree = await confined.with({ GIT_DIR: this.dir }).ask(["write-tree"]);
     if (tree === null) return null;
     const args = ["commit-tree", "--no-gpg-sign", "-p", "HEAD", "-m", "What was staged", tree];
     const commit = await this.#git.with(DROVER_IDENTITY).ask(args);

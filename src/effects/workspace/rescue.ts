@@ -9,12 +9,12 @@ import {
   isCache,
   isSecret,
   privateIndex,
-  unsavedSubmodules,
   untracked,
 } from "../git/capture.ts";
 import { type Git, runRef } from "../git/git.ts";
 import type { Checkout } from "./checkout.ts";
 import { LARGE_BYTES, sizeOf } from "./leftovers.ts";
+import { unsavedSubmodules } from "./submodules.ts";
 
 // What a checkout holds that nothing else does, and how that is saved before it is removed.
 
@@ -40,9 +40,10 @@ export async function sortUntracked(
 ): Promise<Untracked> {
   const { git, path: top } = checkout;
   const literal = git.with({ GIT_LITERAL_PATHSPECS: "1" });
+  // A file that is unpacked or moved here keeps its old mtime, but not its ctime.
   const changedAt = (path: string): number =>
-    lstatSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  const readyAt = changedAt(checkout.readyFile);
+    lstatSync(path, { throwIfNoEntry: false })?.ctimeMs ?? 0;
+  const readyAt = lstatSync(checkout.readyFile, { throwIfNoEntry: false })?.mtimeMs ?? 0;
   const [forGit, forDisk] = [new Set<string>(), [] as string[]];
   const found = (await untracked(git)).filter((path) => !path.endsWith("/"));
   for (const entry of [...found, ...(await ignored(git))].filter((it) => !isRemade(top, it))) {
@@ -102,13 +103,13 @@ export async function saveToRef(
   if (forGit.size > 0)
     await git.run(["update-index", "--add", "--replace", "-z", "--stdin"], [...forGit].join("\0"));
   const { tree, nested } = await captureTree(git, () => false);
-  const inner = [...nested, ...(await unsavedSubmodules(checkout.git))];
+  const inner = [...nested, ...(await unsavedSubmodules(checkout, "--all"))];
   if (inner.length > 0)
     throw unsafeToClean(checkout, `holds work in another repository (${some(inner)})`);
 
   const head = await checkout.head();
   const headTree = head && (await git.treeOf(head));
-  const staged = await privateGit.staged();
+  const staged = await privateGit.staged(await checkout.confinedGit());
   const stagedOnly = staged && ![tree, headTree].includes(staged.tree) ? [staged.commit] : [];
   const others: string[] = [];
   for (const commit of [...(await privateGit.otherCommits()), ...stagedOnly]) {

@@ -45,7 +45,7 @@ export async function setUp(
     DROVER_REPO: checkoutOf(repo),
   };
   const rules = sandboxOf(furnishing);
-  const sandbox = checkout.confinement(rules && { ...rules, network: true }, {
+  const sandbox = await checkout.confinement(rules && { ...rules, network: true }, {
     readOnly: [env.DROVER_REPO, ...REGISTRY_LOGINS],
   });
   for (const command of furnishing.setup) {
