@@ -47,6 +47,8 @@ export function openApp({ cwd, env }: Place): App {
     cacheDir: home.cache,
     homes: [home],
     runDir: (run) => home.runDir(run),
+    requireTrust: async (run, turn) =>
+      (await import("./trust/agent-files.ts")).requireBaseTrust(env, run, turn),
     secrets,
     meter: elsewhere ? routedMeter(meter, elsewhere) : meter,
     breakers: elsewhere ? routedBreakers(breakers, elsewhere) : breakers,

@@ -1,4 +1,4 @@
-import { approve, type Request, Untrusted } from "../app/trust/approvals.ts";
+import { approve, type Request, sourceOf, Untrusted } from "../app/trust/approvals.ts";
 import type { Invocation } from "./invocation.ts";
 import { type Style, safe } from "./render/style.ts";
 
@@ -17,7 +17,7 @@ export async function askToTrust(
 ): Promise<boolean> {
   invocation.tell(
     requests.flatMap((it) => [
-      safe(`${it.file} would widen what Drover may run or expose:`),
+      safe(`${sourceOf(it)} would widen what Drover may run or expose:`),
       ...requestLines(invocation.progressStyle, it),
     ]),
   );

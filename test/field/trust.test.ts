@@ -77,6 +77,34 @@ test("a repository's hooks for Claude Code are not run until they are approved",
   expect([error?.message, s.calls()]).toEqual([expect.stringContaining("hooks.SessionStart"), []]);
 });
 
+test("nor are those that only the fetched base or an adopted branch has", async () => {
+  const settings = (command) => ({
+    ".claude/settings.json": JSON.stringify({ hooks: { Stop: [{ hooks: [{ command }] }] } }),
+  });
+  const s = scratch();
+  const claude = join(s.dir, "claude");
+  write(claude, '#!/bin/sh\ntouch "$HOME/started"; exit 1\n', 0o755);
+  const providers = { mine: { driver: "claude", command: [claude] } };
+  const config = { providers, permissions: "full", check: "none", agent: { max_attempts: 1 } };
+  write(join(s.home, "config.yaml"), stringify(config));
+  const hasStarted = () => existsSync(join(s.env.HOME, "started"));
+  for (const branch of ["upstream", "theirs"]) {
+    s.git("switch", "--quiet", "--create", branch, "main");
+    s.commit(settings(branch));
+  }
+  s.git("switch", "--quiet", "main");
+
+  expect((await s.run("change", "adopt", "theirs")).reason.code).toBe("untrusted");
+  const { id, reason } = await s.do("--base", "upstream");
+  expect([reason.code, hasStarted()]).toEqual(["untrusted", false]);
+  const [, commit] = /--commit (\w+)/.exec(reason.message);
+  expect((await s.text("trust", "--commit", commit)).stdout).toContain('"command":"upstream"');
+  await s.run("resume", id);
+  expect(hasStarted()).toBe(true);
+  expect((await s.run("trust", "--revoke")).revoked).toHaveLength(1);
+  expect((await s.run("trust", "--commit", commit, "--show")).files[0].approved).toBe(false);
+});
+
 test("a repository's workflow and project type run nothing unconfined until they are approved", async () => {
   const s = scratch({
     files: {

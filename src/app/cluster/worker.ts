@@ -65,6 +65,8 @@ async function serve(own: App, cluster: Cluster, home: Home, orders: Orders): Pr
     cacheDir: home.cache,
     homes: [own.home, home],
     runDir: (run) => home.runDir(run),
+    // Approvals are of a person's own clone, and a worker has only a copy.
+    requireTrust: async () => {},
   };
   const stories = storiesOf({ world });
   const engine = engineOf(cluster, stories, null);

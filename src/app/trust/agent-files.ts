@@ -1,9 +1,10 @@
 import { join } from "node:path";
 import { decodeOutput } from "../../effects/files/text.ts";
 import { entriesIn, isFile, readUserFile } from "../../effects/files/user-files.ts";
-import { Git } from "../../effects/git/git.ts";
+import { checkoutOf, Git, runRef } from "../../effects/git/git.ts";
 import { isRecord } from "../../kernel/record.ts";
-import type { Agent, DriverName } from "../../steps/agent.ts";
+import { shortSha } from "../../kernel/text.ts";
+import type { Agent, AgentSpec, DriverName } from "../../steps/agent.ts";
 import { keyOf, type Request, requestOf, requireTrust } from "./approvals.ts";
 import { ignoredAmong } from "./reads.ts";
 
@@ -42,15 +43,50 @@ export function isAgentFile(path: string): boolean {
   return ALL.some((name) => `${path}/`.startsWith(`${name}/`));
 }
 
+const namesOf = (agent: Agent | null | undefined): readonly string[] =>
+  agent ? [...(LOADED[agent.driver] ?? []), ...namesOf(agent.terms?.failover)] : [];
+
 export async function requireAgentTrust(
   env: NodeJS.ProcessEnv,
   root: string,
   agents: readonly Agent[],
 ): Promise<void> {
-  const namesOf = (agent: Agent | null | undefined): readonly string[] =>
-    agent ? [...(LOADED[agent.driver] ?? []), ...namesOf(agent.terms?.failover)] : [];
   const names = [...new Set(agents.flatMap(namesOf))];
   await requireTrust(env, await agentRequests(env, root, names), ["--repo", root]);
+}
+
+/** A run's worktree is not the user's checkout: its base is fetched, or is somebody's branch. */
+export async function requireBaseTrust(
+  env: NodeJS.ProcessEnv,
+  run: string,
+  { agent, workspace: { repo, base } }: AgentSpec,
+): Promise<void> {
+  const names = LOADED[agent.driver];
+  if (!names) return;
+  const root = checkoutOf(repo);
+  // A generated project and a sub-workflow have no such ref. They start from what was approved.
+  const commit = base.dirty ?? (await Git.at(root, env).commitOf(runRef(run, "base")));
+  if (!commit) return;
+  const args = ["--repo", root, "--commit", shortSha(commit)];
+  await requireTrust(env, await committedRequests(env, root, commit, names), args);
+}
+
+export async function committedRequests(
+  env: NodeJS.ProcessEnv,
+  root: string,
+  commit: string,
+  names: readonly string[] = ALL,
+): Promise<Request[]> {
+  const git = Git.at(root, env);
+  const found = await git.list(["ls-tree", "-r", "--name-only", "-z", commit, "--", ...names]);
+  const requests: Request[] = [];
+  for (const name of new Set([...found, ...names])) {
+    const asked = ["cat-file", "--batch=%(objecttype)", "--follow-symlinks"];
+    const [, text] = /^blob\n(.*)$/s.exec(await git.run(asked, `${commit}:${name}\n`)) ?? [];
+    const settings = settingsIn(decodeOutput(Buffer.from(text ?? "")));
+    requests.push(...requestOf(join(root, name), settings).map((it) => ({ ...it, commit })));
+  }
+  return requests;
 }
 
 export async function agentRequests(

@@ -7,12 +7,14 @@ import { checkoutAround, entriesIn } from "../../effects/files/user-files.ts";
 import { findRepository } from "../../effects/git/repository.ts";
 import { InputError } from "../../kernel/errors.ts";
 import { isRecord } from "../../kernel/record.ts";
-import { shellWord, some } from "../../kernel/text.ts";
+import { shellWord, shortSha, some } from "../../kernel/text.ts";
 import { Home } from "../home.ts";
 
 /** What one file of a repository asks for that would widen what Drover runs or exposes. */
 export interface Request {
   readonly file: string;
+  /** If it was read from a commit, and not from the checkout. */
+  readonly commit?: string;
   /** Each value by its key. It is never empty. */
   readonly settings: Readonly<Record<string, unknown>>;
 }
@@ -25,17 +27,20 @@ interface Approval {
   readonly hashes: Readonly<Record<string, string>>;
 }
 
+export const sourceOf = ({ file, commit }: Request): string =>
+  commit ? `${file} in commit ${shortSha(commit)}` : file;
+
 export class Untrusted extends InputError {
   readonly requests: readonly Request[];
 
   /** `args` make `drover trust` find the same requests. */
   constructor(requests: readonly Request[], args: readonly string[]) {
     const lines = requests.map(
-      ({ file, settings }) =>
-        `${file} would widen what Drover may run or expose, and you have not approved it as it stands: ${some(Object.keys(settings), 12)}.`,
+      (it) =>
+        `${sourceOf(it)} would widen what Drover may run or expose, and you have not approved it as it stands: ${some(Object.keys(it.settings), 12)}.`,
     );
     const command = ["drover", "trust", ...args].map(shellWord).join(" ");
-    const next = `Nothing was run. See the values with \`${command} --show\`, and approve them with \`${command}\`.`;
+    const next = `${requests.some((it) => it.commit) ? "The agent was not started" : "Nothing was run"}. See the values with \`${command} --show\`, and approve them with \`${command}\`.`;
     super("untrusted", [...lines, next].join("\n"));
     this.requests = requests;
   }
@@ -88,10 +93,11 @@ export async function isApproved(
   return stored.some((it) => it.name === name && compared(it.hashes) === wanted);
 }
 
-/** It replaces the file's last approval. */
+/** It replaces the file's last approval. What a commit holds is kept beside what the checkout does. */
 export async function approve(env: NodeJS.ProcessEnv, request: Request): Promise<void> {
   const folder = await folderOf(env, checkoutHolding(request.file) ?? "/");
-  await writeDurably(join(folder, nameOf(request.file)), JSON.stringify(approvalOf(request)));
+  const name = nameOf(request.file, request.commit !== undefined);
+  await writeDurably(join(folder, name), JSON.stringify(approvalOf(request)));
 }
 
 /** Withdraws the approvals of the repository at `root`, or of some of its files. Gives their paths. */
@@ -103,16 +109,19 @@ export async function revoke(
   const folder = await folderOf(env, root);
   const names = files?.map(nameInCheckout);
   const gone = approvalsIn(folder).filter(({ name }) => names?.includes(name) ?? true);
-  for (const { file } of gone) await rm(join(folder, nameOf(file)), { force: true });
-  return gone.map(({ file }) => file);
+  const paths = [...new Set(gone.map(({ file }) => file))];
+  for (const name of paths.flatMap((file) => [nameOf(file, false), nameOf(file, true)]))
+    await rm(join(folder, name), { force: true });
+  return paths;
 }
 
 /** The files of the repository at `root` that were approved, whether or not they have changed since. */
 export async function approvedFiles(env: NodeJS.ProcessEnv, root: string): Promise<string[]> {
-  return approvalsIn(await folderOf(env, root)).map(({ file }) => file);
+  return [...new Set(approvalsIn(await folderOf(env, root)).map(({ file }) => file))];
 }
 
-const nameOf = (file: string): string => `${hashOf(file).slice(0, 16)}.json`;
+const nameOf = (file: string, isCommitted: boolean): string =>
+  `${hashOf(file).slice(0, 16)}${isCommitted ? "-committed" : ""}.json`;
 
 const nameInCheckout = (file: string): string => relative(checkoutHolding(file) ?? "/", file);
 

@@ -1,5 +1,6 @@
 import { basename, dirname, join, resolve } from "node:path";
 import { isFile } from "../../effects/files/user-files.ts";
+import { Git } from "../../effects/git/git.ts";
 import { requireRepository } from "../../effects/git/repository.ts";
 import { InputError } from "../../kernel/errors.ts";
 import type { Place } from "../app.ts";
@@ -9,7 +10,7 @@ import { loadLoop, requireDefinition } from "../loop/load.ts";
 import { promptRequests } from "../templates.ts";
 import { type LoadFlags, load, requireGraph } from "../workflow/load.ts";
 import { workflowRequests } from "../workflow/requests.ts";
-import { agentRequests } from "./agent-files.ts";
+import { agentRequests, committedRequests } from "./agent-files.ts";
 import { approvedFiles, checkoutHolding, isApproved, type Request, revoke } from "./approvals.ts";
 
 export interface Standing extends Request {
@@ -20,9 +21,15 @@ export interface Standing extends Request {
 export async function requestsAt(
   place: Place,
   path: string | undefined,
-  flags: LoadFlags,
+  flags: LoadFlags & { readonly commit?: string },
 ): Promise<Standing[]> {
-  const requests = await (path === undefined ? ofConfig(place) : ofPath(place, path, flags));
+  if (path !== undefined && flags.commit)
+    throw new InputError("usage", "Give a path or --commit, and not both.");
+  const requests = await (path !== undefined
+    ? ofPath(place, path, flags)
+    : flags.commit
+      ? ofCommit(place, flags.commit)
+      : ofConfig(place));
   return Promise.all(
     requests.map(async (it) => ({ ...it, approved: await isApproved(place.env, it) })),
   );
@@ -59,6 +66,13 @@ async function ofConfig({ cwd, env }: Place): Promise<Request[]> {
     ...(await promptRequests(env, root)),
     ...(await agentRequests(env, root)),
   ];
+}
+
+async function ofCommit({ cwd, env }: Place, revision: string): Promise<Request[]> {
+  const { root } = await requireRepository(cwd, env);
+  const commit = await Git.at(root, env).commitOf(revision);
+  if (!commit) throw new InputError("usage", `${revision} names no commit in ${root}.`);
+  return committedRequests(env, root, commit);
 }
 
 async function ofPath(place: Place, name: string, flags: LoadFlags): Promise<readonly Request[]> {

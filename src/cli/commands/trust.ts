@@ -1,4 +1,4 @@
-import { approve } from "../../app/trust/approvals.ts";
+import { approve, sourceOf } from "../../app/trust/approvals.ts";
 import { approvedBesides, requestsAt, revokeAt } from "../../app/trust/trust.ts";
 import type { LoadFlags } from "../../app/workflow/load.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
@@ -8,7 +8,7 @@ import { safe } from "../render/style.ts";
 export async function trust(
   invocation: Invocation,
   path: string | undefined,
-  flags: LoadFlags & { show?: boolean; revoke?: boolean },
+  flags: LoadFlags & { commit?: string; show?: boolean; revoke?: boolean },
 ): Promise<number> {
   if (flags.revoke) {
     const revoked = await revokeAt(invocation, path, flags);
@@ -32,10 +32,10 @@ export async function trust(
   const others = flags.show && path === undefined ? await approvedBesides(invocation, files) : [];
   invocation.print({ files, others }, (style) => [
     ...(files.length === 0
-      ? [safe(`Nothing in ${path ?? "this repository's config"} needs approval.`)]
+      ? [safe(`Nothing in ${path ?? flags.commit ?? "this repository's config"} needs approval.`)]
       : []),
     ...files.flatMap((it) => [
-      `${it.approved ? "Approved" : style.yellow("Not approved")}: ${safe(it.file)}`,
+      `${it.approved ? "Approved" : style.yellow("Not approved")}: ${safe(sourceOf(it))}`,
       ...(asks ? [] : requestLines(style, it)),
     ]),
     ...others.map((file) => safe(`Approved earlier: ${file}`)),

@@ -25,10 +25,11 @@ export function addSetupCommands(program: Command, run: Lazily): void {
     .command("trust")
     .description("approve the settings with which this repository widens what Drover may do")
     .argument("[path]", "a workflow, a loop file or a project type, in place of the config")
+    .option("--commit <ref>", "the agent programs' settings in that commit, in place of the config")
     .option("--show", "list them, and approve nothing")
     .addOption(
       new Option("--revoke", "withdraw approval: with no path, all of this repository's").conflicts(
-        "show",
+        ["show", "commit"],
       ),
     )
     .option(

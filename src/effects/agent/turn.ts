@@ -63,6 +63,7 @@ async function takeTurn(
   const { agent, workspace } = spec;
   const env = agentEnv(agent, world.env);
   requireAgent(agent, env);
+  await world.requireTrust(context.run, spec);
   const checkout = await openCheckout(world, spec, context);
   await Promise.all([checkout.learnSecrets(), checkout.privateGit.borrowRefs()]);
   const { documentsDir } = workspace;

@@ -1,5 +1,6 @@
 import { appendFileSync, existsSync } from "node:fs";
 import { join } from "node:path";
+import type { AgentSpec } from "../../steps/agent.ts";
 import type { Breakers, Meter } from "../../steps/terms.ts";
 import type { Blobs } from "./blobs.ts";
 import { readText, writeDurably } from "./durable.ts";
@@ -28,6 +29,8 @@ export interface World {
   readonly meter: Meter;
   readonly breakers: Breakers;
   runDir(run: string): string;
+  /** Throws if the turn's agent program would load settings that the user has not approved. */
+  requireTrust(run: string, turn: AgentSpec): Promise<void>;
   /** Takes the secrets out of text that is to be stored or sent. */
   redact(text: string): string;
 }
