@@ -123,3 +123,15 @@ test("so does set-up that fails for want of it", async () => {
   await s.text("config", "set", "worktree.copy", '[".env"]');
   expect((await s.run("resume", id, "--reload-config")).status).toBe("succeeded");
 });
+
+test("a committed .env that moves with its folder is shipped, and a new one is not", async () => {
+  function apply(t) {
+    t.fs.renameSync("web", "app");
+    t.write("app/.env.local", "PORT=2\n");
+    t.tick();
+  }
+  const s = scratch({ files: { "web/.env": "PORT=1\n" }, agent: { apply } });
+  const { status, branch, change } = await s.do();
+  expect([status, change.proof.verdict]).toEqual(["succeeded", "proven"]);
+  expect(s.git("ls-tree", "-r", "--name-only", branch, "app")).toBe("app/.env");
+});

@@ -60,7 +60,7 @@ export async function findLeaks(
     const inside = contents.get(object) ?? [];
     const inName = isNew ? secrets.find(file ?? "", false) : [];
     const isEnv = isNew && inside.length === 0 && isSecret(file ?? "");
-    const byName = isEnv ? [{ kind: "a file of secrets", value: `${file} ${object}` }] : inName;
+    const byName = isEnv ? [{ kind: "a file of secrets", value: object }] : inName;
     const all = [...inside, ...byName.map((it) => ({ ...it, line: null }))];
     return all.map((it) => ({ ...it, object, file, commit: by }));
   });
@@ -112,7 +112,7 @@ async function filesOf(git: Git, commit: string): Promise<(Stored & { file: stri
   }));
 }
 
-/** The credentials that some commits have in the files of these hits, or in any that has their text. */
+/** What some commits have already: their `.env` files, and the credentials of any file that may hold a hit. */
 async function valuesIn(
   git: Git,
   secrets: Secrets,
@@ -125,10 +125,12 @@ async function valuesIn(
     const { stdout } = await git.attempt(["grep", "-lzF", "--text", "-f", "-", commit], starts);
     const holding = stdout.split("\0").map((it) => it.slice(commit.length + 1));
     const paths = new Set([...holding, ...hits.map(({ file }) => file)]);
-    files.push(...(await filesOf(git, commit)).filter(({ file }) => paths.has(file)));
+    files.push(
+      ...(await filesOf(git, commit)).filter(({ file }) => paths.has(file) || isSecret(file)),
+    );
   }
   const found = await credentialsOf(git, secrets, files);
-  return new Set([...found.values()].flat().map(({ value }) => value));
+  return new Set([...found.keys(), ...[...found.values()].flat().map(({ value }) => value)]);
 }
 
 /** By object. */

@@ -4,7 +4,14 @@ import { join } from "node:path";
 import type { EffectContext } from "../../kernel/effect.ts";
 import { some } from "../../kernel/text.ts";
 import type { Snapshot, Workspace } from "../../steps/workspace.ts";
-import { captureTree, ignored, isShippable, outermost } from "../git/capture.ts";
+import {
+  captureTree,
+  ignored,
+  isSecret,
+  isShippable,
+  outermost,
+  untracked,
+} from "../git/capture.ts";
 import { type Git, runRef } from "../git/git.ts";
 import type { Checkout } from "./checkout.ts";
 import { leftoversAmong } from "./leftovers.ts";
@@ -35,9 +42,10 @@ export async function takeSnapshot(
   // From the base each time, so that a file which has since been ignored drops out.
   await git.run(["read-tree", "--reset", base.commit]);
   const furniture = new Set(last.furniture);
+  const moved = await movedEnvFiles(git);
   const captured = await captureTree(
     git,
-    (path) => !furniture.has(path) && isShippable(path),
+    (path) => !furniture.has(path) && (isShippable(path) || moved.includes(path)),
     (paths) => leftoversAmong(git, paths, workspace),
   );
 
@@ -74,6 +82,16 @@ export async function takeSnapshot(
   const commit = await git.keep(snapshotRef(context.run, offshoot), what);
   context.faultPoint("snapshot.written");
   return { ...last, commit, tree, leftOut };
+}
+
+/** The untracked `.env` files that are committed ones in a new place. Leaving one out would delete it. */
+async function movedEnvFiles(git: Git): Promise<string[]> {
+  const flags = ["--deleted", "--format=%(objectname)", "-z"];
+  const gone = await git.list(["ls-files", ...flags, "--", ":(glob)**/.env*"]);
+  const moved = [];
+  for (const path of gone.length > 0 ? (await untracked(git)).filter(isSecret) : [])
+    if (gone.includes((await git.ask(["hash-object", "--", path])) ?? "")) moved.push(path);
+  return moved;
 }
 
 async function undoStrayEdits(

@@ -96,7 +96,8 @@ export function afterMerge(
   const checks = `the forge's checks to ${awaits === "pending" ? "end" : "appear"}`;
   const what = `${"blocked" in outcome ? outcome.blocked : checks} on ${delivery.pull?.url}`;
   if (nth >= mostLooks(draft.state)) {
-    const message = `Drover has stopped waiting for ${what}. Merge it again after that.`;
+    const otherwise = awaits === "absent" ? " If none is due for this commit, merge it there." : "";
+    const message = `Drover has stopped waiting for ${what}. Merge it again after that.${otherwise}`;
     return decline(draft, { code: awaits ? `ci_${awaits}` : "merge_blocked", message });
   }
   const reason = { code: "awaiting_ci", message: `Waiting for ${what}` };

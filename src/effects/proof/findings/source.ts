@@ -98,6 +98,7 @@ export function secretFindings(edit: Edit, edits: readonly Edit[], secrets: Secr
       line: text.slice(0, index).split("\n").length,
     }));
   if (found.length > 0 || edit.before !== null || !isSecret(path)) return found;
+  if (edits.some(({ before }) => before === text)) return [];
   return [
     {
       code: "secret_added",
