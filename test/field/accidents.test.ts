@@ -201,3 +201,23 @@ describe("a local merge that is cut short in the user's checkout", () => {
     expect(s.git("status", "--porcelain")).toBe("M mine.txt");
   });
 });
+
+test("a merge names an edit that git was told to overlook, and leaves it and the index's flags alone", async () => {
+  const names = ["assumed.txt", "far.txt", "skipped.txt"];
+  const s = scratch({
+    files: Object.fromEntries(names.map((name) => [name, "Old.\n"])),
+    data: names,
+    agent: { apply: (t) => t.data.map((name) => t.write(name, "New.\n")) && t.apply() },
+  });
+  const { id } = await s.do();
+  s.git("update-index", "--assume-unchanged", "assumed.txt");
+  s.git("update-index", "--skip-worktree", "far.txt", "skipped.txt");
+  rmSync(join(s.repo, "far.txt"));
+  for (const name of ["assumed.txt", "skipped.txt"]) write(join(s.repo, name), "");
+  const before = s.git("ls-files", "-v", "--stage");
+
+  expect((await s.text("change", "merge", id)).stderr).toMatch(/main was not moved.*skipped.txt/s);
+  expect(s.git("ls-files", "-v", "--stage")).toBe(before);
+  expect(readFileSync(join(s.repo, "assumed.txt"), "utf8")).toBe("");
+  expect(existsSync(join(s.repo, "far.txt"))).toBe(false);
+});

@@ -37,7 +37,10 @@ export async function fastForward(
     "-z",
   ]);
   const from = await git.run(["rev-parse", "HEAD"]);
-  const landing: Landing = { checkout: git.cwd, from, to, theirs: status.map((it) => it.slice(3)) };
+  // Status says nothing of a file that is marked skip-worktree or assume-unchanged.
+  const marked = (await git.list(["ls-files", "-v", "-z"])).filter((it) => /^[Sa-z]/.test(it));
+  const theirs = [...status.map((it) => it.slice(3)), ...marked.map((it) => it.slice(2))];
+  const landing: Landing = { checkout: git.cwd, from, to, theirs };
   await writeDurably(file, JSON.stringify(landing));
   // Git carries unrelated edits over, and refuses to touch a file that has any.
   const careful = ["--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-squash"];
@@ -77,8 +80,9 @@ async function removeOwnLocks(git: Git, begunAt: number): Promise<void> {
 
 /** Puts back each file that is missing, or is all or the start of a version. Any other is the user's edit. */
 async function undo(git: Git, { from, to, theirs }: Landing): Promise<void> {
+  const [files, folders] = [new Set(theirs), theirs.filter((it) => it.endsWith("/"))];
   const isTheirs = (path: string): boolean =>
-    theirs.some((it) => it === path || (it.endsWith("/") && path.startsWith(it)));
+    files.has(path) || folders.some((it) => path.startsWith(it));
   const raw = await git.run(["diff-tree", "-r", "--no-renames", "-z", from, to]);
   const changes = [...raw.matchAll(/:(\d+) (\d+) (\w+) \w+ (\w)\0([^\0]+)\0/g)]
     .map(([, mode = "", now, blob = "", status, path = ""]) => ({
@@ -117,7 +121,7 @@ async function filesUnlike(git: Git, commit: string): Promise<Set<string>> {
     "drover-undo-index",
   ]);
   const aside = await privateIndex(git, index);
-  await aside.run(["read-tree", "--reset", commit]);
+  await aside.run(["read-tree", "--reset", "-i", commit]);
   const unlike = new Set(await editedFiles(aside));
   await rm(index, { force: true });
   return unlike;

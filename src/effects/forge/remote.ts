@@ -3,6 +3,7 @@ import { DroverError } from "../../kernel/errors.ts";
 import type { HostedAddress } from "../../steps/forge.ts";
 import type { Repository } from "../../steps/workspace.ts";
 import type { World } from "../files/world.ts";
+import { QUIET_FETCH } from "../git/brought.ts";
 import { Git, repositoryLock } from "../git/git.ts";
 import { usesLfs } from "../git/lfs.ts";
 import { type Finished, runProgram, throwIfDiskFull } from "../process/command.ts";
@@ -41,9 +42,8 @@ export class Remote {
     if (!told) return null;
     const tracking = `refs/remotes/${remote}/${branch}`;
     if ((await this.#git.commitOf(tracking)) === told) return told;
-    const flags = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-maintenance"];
     await this.#context.exclusively(repositoryLock(this.#repo), () =>
-      this.#reach(["fetch", ...flags, "--", remote, `+${ref}:${tracking}`]),
+      this.#reach(["fetch", ...QUIET_FETCH, "--", remote, `+${ref}:${tracking}`]),
     );
     return this.#git.commitOf(tracking);
   }

@@ -5,6 +5,7 @@ import { DroverError } from "../../kernel/errors.ts";
 import { count, shortSha, some } from "../../kernel/text.ts";
 import type { Base, Repository, resolveBase } from "../../steps/workspace.ts";
 import type { World } from "../files/world.ts";
+import { QUIET_FETCH } from "../git/brought.ts";
 import { captureTree, isShippable, privateIndex } from "../git/capture.ts";
 import { Git, repositoryLock, runRef } from "../git/git.ts";
 import { usesLfs } from "../git/lfs.ts";
@@ -101,8 +102,13 @@ class BaseFinder {
   async #fetched(remote: string, branch: string): Promise<Named> {
     const name = `${remote}/${branch}`;
     this.#context.say(`Fetching ${name}`);
-    const flags = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-maintenance"];
-    const args = ["fetch", ...flags, "--", remote, `+refs/heads/${branch}:refs/remotes/${name}`];
+    const args = [
+      "fetch",
+      ...QUIET_FETCH,
+      "--",
+      remote,
+      `+refs/heads/${branch}:refs/remotes/${name}`,
+    ];
     const lock = repositoryLock(this.#repo);
     const fetch = await this.#context.exclusively(lock, () => this.#overNetwork(args));
     if (!fetch.ok) await this.#noteOffline(remote, fetch, `${name} as it was last fetched`);
