@@ -1,10 +1,10 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { appendFileSync } from "node:fs";
+import { which } from "../src/adapters/process/which.ts";
 import { Home } from "../src/app/home.ts";
 import { newId } from "../src/app/site.ts";
 import { createClient } from "../src/client/index.ts";
-import { which } from "../src/effects/process/which.ts";
 import { openDatabase } from "../src/runtime/migrations.ts";
 import { DROVER, inTurn, median, ratio, Sandpit, table, timedMs } from "./measure.ts";
 

@@ -10,14 +10,14 @@ import {
 } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { DROVER_IDENTITY } from "../src/adapters/git/git.ts";
 import { openApp } from "../src/app/app.ts";
 import { toConfig } from "../src/app/config/load.ts";
 import { DEFAULTS } from "../src/app/config/schema.ts";
-import { declare } from "../src/app/loop/load.ts";
-import { startLoop } from "../src/app/loop/start.ts";
-import { DROVER_IDENTITY } from "../src/effects/git/git.ts";
+import { declare } from "../src/features/loop/load.ts";
+import type { LoopEvent } from "../src/features/loop/machine/events.ts";
+import { startLoop } from "../src/features/loop/start.ts";
 import { invariant } from "../src/kernel/errors.ts";
-import type { LoopEvent } from "../src/machines/loop/events.ts";
 
 // A loop of 1,000 rounds on the real host, with real git and real processes. The agent is a script.
 

@@ -56,8 +56,8 @@ async function bare(): Promise<void> {
 async function hosted(): Promise<void> {
   const database = openDatabase(path);
   const work = { perform: async (): Promise<string> => payload() };
-  const performer = async (): Promise<typeof work> => work;
-  const host = new Host({ database, build: "bench", machines: [counter], performer });
+  const handler = async (): Promise<typeof work> => work;
+  const host = new Host({ database, build: "bench", machines: [counter], handler });
   // The run has taken its steps, so this is all that a new process does before a next one.
   if (way === "resume") return host.drive("run-0");
   const ids = Array.from({ length: runs }, (_, index) => `run-${index}`);

@@ -1,8 +1,8 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
+import { freePort } from "../src/adapters/process/port.ts";
 import { packageFile } from "../src/app/home.ts";
-import { freePort } from "../src/effects/process/port.ts";
 
 export const TEMPORAL = packageFile(".cache", "toolchains", "temporal", "bin", "temporal");
 

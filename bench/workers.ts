@@ -5,8 +5,8 @@ import { loadavg } from "node:os";
 import { join } from "node:path";
 import { type App, openApp } from "../src/app/app.ts";
 import { openCluster } from "../src/app/cluster/open.ts";
-import { load } from "../src/app/workflow/load.ts";
-import { startWorkflow } from "../src/app/workflow/start.ts";
+import { load } from "../src/features/workflow/load.ts";
+import { startWorkflow } from "../src/features/workflow/start.ts";
 import { DROVER, ratio, Sandpit, table } from "./measure.ts";
 import { startTemporal, TEMPORAL, type TemporalServer } from "./temporal-server.ts";
 

@@ -78,8 +78,8 @@ const helpers = await build({
   ...shared,
   entryPoints: {
     "demo-agent": "src/app/demo/agent.ts",
-    "api-agent": "src/effects/agent/api/main.ts",
-    "template-worker": "src/effects/workflow/template-worker.ts",
+    "api-agent": "src/adapters/agents/api/main.ts",
+    "template-worker": "src/features/workflow/handlers/template-worker.ts",
   },
   splitting: true,
   // Some of the bundled packages are CommonJS, and ask for Node's modules by `require`.
@@ -92,7 +92,7 @@ const helpers = await build({
 // A project's own Node loads this, and that may be far older than Drover's.
 const hook = await build({
   ...shared,
-  entryPoints: ["src/effects/proof/results/runner-hook.ts"],
+  entryPoints: ["src/adapters/proof/results/runner-hook.ts"],
   outExtension: { ".js": ".cjs" },
   target: "node12",
 });

@@ -1,8 +1,8 @@
-import { VENDOR_KEYS } from "../effects/agent/api/driver.ts";
-import { which } from "../effects/process/which.ts";
+import { VENDOR_KEYS } from "../adapters/agents/api/driver.ts";
+import { which } from "../adapters/process/which.ts";
 import { InputError } from "../kernel/errors.ts";
 import type { Api } from "../steps/agent.ts";
-import type { McpServer } from "../steps/equipment.ts";
+import type { McpServer } from "../steps/tool-settings.ts";
 import type { Provider } from "./config/schema.ts";
 
 const DEFAULT_CONTEXT_WINDOW = 128_000;

@@ -1,12 +1,12 @@
 import { join } from "node:path";
-import { DRIVERS } from "../effects/agent/drivers.ts";
-import { agentEnv } from "../effects/agent/environment.ts";
-import { which } from "../effects/process/which.ts";
-import { programName } from "../effects/tmux/liveness.ts";
-import { Tmux } from "../effects/tmux/tmux.ts";
+import { DRIVERS } from "../adapters/agents/drivers.ts";
+import { agentEnv } from "../adapters/agents/environment.ts";
+import { which } from "../adapters/process/which.ts";
+import { programName } from "../adapters/tmux/liveness.ts";
+import { Tmux } from "../adapters/tmux/tmux.ts";
+import { ROLES, type Role } from "../features/change/machine/state.ts";
 import { InputError } from "../kernel/errors.ts";
 import { own } from "../kernel/record.ts";
-import { ROLES, type Role } from "../machines/change/state.ts";
 import { type Agent, type DriverName, TERMINAL_UIS } from "../steps/agent.ts";
 import { resolveApi } from "./agent-api.ts";
 import { billingOf } from "./billing.ts";

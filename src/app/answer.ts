@@ -1,9 +1,9 @@
+import { requireAsAsked } from "../features/queue/confirm.ts";
 import type { RunCommand } from "../kernel/decide-run.ts";
 import { InputError } from "../kernel/errors.ts";
 import type { Answer } from "../kernel/waits.ts";
 import type { App } from "./app.ts";
 import { editSetting } from "./config/settings.ts";
-import { requireAsAsked } from "./queue/confirm.ts";
 import type { Asked, RunView } from "./views/run.ts";
 
 /** The run as it is with only the question that `step` asks. */

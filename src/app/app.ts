@@ -1,8 +1,8 @@
-import { Blobs } from "../effects/files/blobs.ts";
-import { Secrets } from "../effects/files/secrets.ts";
-import type { World } from "../effects/files/world.ts";
-import { endTagged } from "../effects/process/tags.ts";
-import type { Performer } from "../kernel/effect.ts";
+import { Blobs } from "../adapters/files/blobs.ts";
+import { Secrets } from "../adapters/files/secrets.ts";
+import type { World } from "../adapters/files/world.ts";
+import { endTagged } from "../adapters/process/tags.ts";
+import type { Handler } from "../kernel/effect.ts";
 import type { Engine } from "../kernel/engine.ts";
 import { SqliteBreakers } from "../runtime/breakers.ts";
 import { faultHook } from "../runtime/fault-injection.ts";
@@ -54,8 +54,8 @@ export function openApp({ cwd, env }: Place): App {
     breakers: elsewhere ? routedBreakers(breakers, elsewhere) : breakers,
     redact: (text) => secrets.redact(text),
   };
-  // Commands that only read never pay for loading the performers.
-  let performers: Promise<(kind: string) => Performer> | undefined;
+  // Commands that only read never pay for loading the handlers.
+  let handlers: Promise<(kind: string) => Handler> | undefined;
   const host = new Host({
     database,
     build: buildId(),
@@ -65,9 +65,9 @@ export function openApp({ cwd, env }: Place): App {
     faultPoint: faultHook(env),
     reclaim: endTagged,
     redact: world.redact,
-    async performer(kind) {
-      performers ??= import("./performers.ts").then((module) => module.performers(app));
-      return (await performers)(kind);
+    async handler(kind) {
+      handlers ??= import("./handlers.ts").then((module) => module.handlers(app));
+      return (await handlers)(kind);
     },
   });
   const engine = elsewhere ? routed(host, elsewhere) : host;

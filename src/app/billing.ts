@@ -1,4 +1,4 @@
-import { DRIVERS } from "../effects/agent/drivers.ts";
+import { DRIVERS } from "../adapters/agents/drivers.ts";
 import { InputError } from "../kernel/errors.ts";
 import type { DriverName } from "../steps/agent.ts";
 import type { Provider } from "./config/schema.ts";

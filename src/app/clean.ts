@@ -1,22 +1,22 @@
 import { existsSync } from "node:fs";
-import { Git, runRef } from "../effects/git/git.ts";
-import { findRepository } from "../effects/git/repository.ts";
+import { Git, runRef } from "../adapters/git/git.ts";
+import { findRepository } from "../adapters/git/repository.ts";
 import {
   dropRefs,
   type Foothold,
   filesToKeep,
   type KeptFiles,
   removeCheckouts,
-} from "../effects/workspace/clean.ts";
+} from "../adapters/workspace/clean.ts";
+import { sinceShipped } from "../features/change/local-branch.ts";
+import { workflowMachine } from "../features/workflow/machine/machine.ts";
+import { workspaceOf } from "../features/workflow/machine/state.ts";
 import { explain, type Reason } from "../kernel/errors.ts";
 import { hasEnded } from "../kernel/run.ts";
-import { workflowMachine } from "../machines/workflow/machine.ts";
-import { workspaceOf } from "../machines/workflow/state.ts";
 import type { App } from "./app.ts";
-import { readPreferences } from "./change/preferences.ts";
 import { workflowState, workOf } from "./machines.ts";
+import { readPreferences } from "./preferences.ts";
 import { briefOf, type RunBrief } from "./views/brief.ts";
-import { sinceShipped } from "./views/local-branch.ts";
 
 export interface Cleaned {
   readonly id: string;

@@ -1,8 +1,8 @@
-import { Git } from "../effects/git/git.ts";
-import { findRepository, type Location } from "../effects/git/repository.ts";
-import { namespacePrefix } from "../effects/process/namespace.ts";
-import { sandboxGap } from "../effects/process/sandbox.ts";
-import { which } from "../effects/process/which.ts";
+import { Git } from "../adapters/git/git.ts";
+import { findRepository, type Location } from "../adapters/git/repository.ts";
+import { namespacePrefix } from "../adapters/process/namespace.ts";
+import { sandboxGap } from "../adapters/process/sandbox.ts";
+import { which } from "../adapters/process/which.ts";
 import { DroverError, explain, invariant } from "../kernel/errors.ts";
 import { shellWord } from "../kernel/text.ts";
 import { openDatabase } from "../runtime/migrations.ts";

@@ -2,8 +2,8 @@ import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { isFile } from "../effects/files/user-files.ts";
-import type { HomePaths } from "../effects/files/world.ts";
+import { isFile } from "../adapters/files/user-files.ts";
+import type { HomePaths } from "../adapters/files/world.ts";
 
 /** Where Drover keeps its own files. */
 export class Home implements HomePaths {

@@ -1,7 +1,7 @@
 import { stringify } from "yaml";
-import { writeDurably } from "../effects/files/durable.ts";
-import { isFile } from "../effects/files/user-files.ts";
-import { requireRepository } from "../effects/git/repository.ts";
+import { writeDurably } from "../adapters/files/durable.ts";
+import { isFile } from "../adapters/files/user-files.ts";
+import { requireRepository } from "../adapters/git/repository.ts";
 import { chosenProvider } from "./agents.ts";
 import type { Place } from "./app.ts";
 import { loadApprovedConfig, repoConfigFile } from "./config/load.ts";

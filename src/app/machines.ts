@@ -1,18 +1,18 @@
+import { changeMachine } from "../features/change/machine/machine.ts";
+import { type ChangeState, siteOf } from "../features/change/machine/state.ts";
+import { fleetMachine } from "../features/fleet/machine/machine.ts";
+import { generateMachine } from "../features/generate/machine/machine.ts";
+import type { GenerateState } from "../features/generate/machine/state.ts";
+import { loopMachine } from "../features/loop/machine/machine.ts";
+import type { LoopState } from "../features/loop/machine/state.ts";
+import { type ProofState, proofMachine } from "../features/proof/machine/machine.ts";
+import { queueMachine } from "../features/queue/machine/machine.ts";
+import { workflowMachine } from "../features/workflow/machine/machine.ts";
+import { cursorOf, MAIN, type WorkflowState } from "../features/workflow/machine/state.ts";
 import type { RunRecord } from "../kernel/engine.ts";
 import { InputError } from "../kernel/errors.ts";
 import type { Machine } from "../kernel/machine.ts";
 import type { WithSteps } from "../kernel/mount.ts";
-import { changeMachine } from "../machines/change/machine.ts";
-import { type ChangeState, siteOf } from "../machines/change/state.ts";
-import { fleetMachine } from "../machines/fleet/machine.ts";
-import { generateMachine } from "../machines/generate/machine.ts";
-import type { GenerateState } from "../machines/generate/state.ts";
-import { loopMachine } from "../machines/loop/machine.ts";
-import type { LoopState } from "../machines/loop/state.ts";
-import { type ProofState, proofMachine } from "../machines/proof/machine.ts";
-import { queueMachine } from "../machines/queue/machine.ts";
-import { workflowMachine } from "../machines/workflow/machine.ts";
-import { cursorOf, MAIN, type WorkflowState } from "../machines/workflow/state.ts";
 import type { Site, Snapshot } from "../steps/workspace.ts";
 
 export const MACHINES: readonly Machine[] = [

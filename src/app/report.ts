@@ -1,12 +1,12 @@
+import { entriesOf } from "../features/queue/find.ts";
+import type { EntryFacts } from "../features/queue/machine/outline.ts";
 import type { RunListing } from "../kernel/engine.ts";
 import type { Reason } from "../kernel/errors.ts";
 import { hasEnded } from "../kernel/run.ts";
-import type { EntryFacts } from "../machines/queue/outline.ts";
+import type { AccountSpend, Breaker } from "../steps/limits.ts";
 import { describeFinding } from "../steps/proof.ts";
-import type { AccountSpend, Breaker } from "../steps/terms.ts";
 import type { App } from "./app.ts";
-import { readPreferences } from "./change/preferences.ts";
-import { entriesOf } from "./queue/find.ts";
+import { readPreferences } from "./preferences.ts";
 import { isShelved } from "./runs.ts";
 import { briefOf, type RunBrief } from "./views/brief.ts";
 import { type Choice, choicesFor, mergeChoices } from "./views/choices.ts";

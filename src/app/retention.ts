@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import { writeDurably } from "../effects/files/durable.ts";
+import { writeDurably } from "../adapters/files/durable.ts";
 import { hasEnded } from "../kernel/run.ts";
 import type { App } from "./app.ts";
 import type { LogEntry } from "./run-log.ts";

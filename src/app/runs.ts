@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { findRepository, type Location } from "../effects/git/repository.ts";
+import { findRepository, type Location } from "../adapters/git/repository.ts";
 import type { RunFilter } from "../kernel/engine.ts";
 import { InputError } from "../kernel/errors.ts";
 import { some } from "../kernel/text.ts";
 import type { App, Place } from "./app.ts";
-import { readPreferences } from "./change/preferences.ts";
+import { readPreferences } from "./preferences.ts";
 import { briefOf, type RunBrief } from "./views/brief.ts";
 
 const STOP_TIMEOUT_MS = 10_000;
@@ -71,7 +71,7 @@ export async function untilReleased({ engine }: App, id: string): Promise<boolea
 export async function cancelRun(app: App, id: string): Promise<void> {
   await app.engine.send(id, { type: "cancel" });
   await untilReleased(app, id);
-  await (await import("../effects/agent/pane/worker.ts")).endWorkers(id);
+  await (await import("../adapters/agents/pane/worker.ts")).endWorkers(id);
 }
 
 /** Whether a git command typed in this process's own folder would reach the run's repository. */

@@ -1,10 +1,10 @@
 import { createHash, randomInt } from "node:crypto";
 import { realpathSync } from "node:fs";
 import { posix } from "node:path";
-import type { Git } from "../effects/git/git.ts";
-import type { Location } from "../effects/git/repository.ts";
+import type { Git } from "../adapters/git/git.ts";
+import type { Location } from "../adapters/git/repository.ts";
 import { InputError } from "../kernel/errors.ts";
-import type { Furnishing, Site } from "../steps/workspace.ts";
+import type { CheckoutSetup, Site } from "../steps/workspace.ts";
 import type { Config } from "./config/schema.ts";
 import type { Home } from "./home.ts";
 import { checkSandbox } from "./toolchain/resolve.ts";
@@ -68,7 +68,7 @@ function slug(text: string): string {
 }
 
 /** A pattern with no folder in it also applies where the command was given, as in a monorepo. */
-export function furnishingOf({ dir }: Location, config: Config): Omit<Furnishing, "setup"> {
+export function checkoutSetupOf({ dir }: Location, config: Config): Omit<CheckoutSetup, "setup"> {
   const { worktree, proof } = config;
   const patterns = worktree.copy.map((pattern) => pattern.replace(/\/+$/, ""));
   const local = patterns.filter((it) => dir !== "" && !it.includes("/"));

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { readText, writeDurably } from "../effects/files/durable.ts";
-import { hashOf } from "../effects/files/store.ts";
+import { readText, writeDurably } from "../adapters/files/durable.ts";
+import { hashOf } from "../adapters/files/store.ts";
 import { InputError } from "../kernel/errors.ts";
 import type { App } from "./app.ts";
 import { idFor } from "./site.ts";

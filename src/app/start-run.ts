@@ -1,14 +1,14 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
+import { refuseOpenChange } from "../features/change/open.ts";
+import { type ChangeRequest, startChange } from "../features/change/start.ts";
+import type { GenerateRequest } from "../features/generate/request.ts";
+import { startGeneration } from "../features/generate/start.ts";
+import { load } from "../features/workflow/load.ts";
+import { startWorkflow, type WorkflowRequest } from "../features/workflow/start.ts";
 import type { App } from "./app.ts";
-import { carry } from "./carrier/carry.ts";
-import { refuseOpenChange } from "./change/open.ts";
-import { type ChangeRequest, startChange } from "./change/start.ts";
-import type { GenerateRequest } from "./generate/request.ts";
-import { startGeneration } from "./generate/start.ts";
+import { carry } from "./background/start.ts";
 import { startOnce } from "./start-once.ts";
-import { load } from "./workflow/load.ts";
-import { startWorkflow, type WorkflowRequest } from "./workflow/start.ts";
 
 export type RunRequest =
   | ({ readonly kind: "change" } & ChangeRequest)

@@ -1,4 +1,4 @@
-import { keepAwake, sleepInhibitor } from "../effects/process/awake.ts";
+import { keepAwake, sleepInhibitor } from "../adapters/process/awake.ts";
 import type { Place } from "./app.ts";
 import { loadConfig } from "./config/load.ts";
 

@@ -1,12 +1,12 @@
 import { existsSync, realpathSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { basename, join } from "node:path";
-import type { BlobHash } from "../context/prompt.ts";
-import { PLACEHOLDER } from "../effects/agent/prompt.ts";
-import { readText } from "../effects/files/durable.ts";
-import { entriesIn, readUserText } from "../effects/files/user-files.ts";
-import type { World } from "../effects/files/world.ts";
+import { PLACEHOLDER } from "../adapters/agents/prompt.ts";
+import { readText } from "../adapters/files/durable.ts";
+import { entriesIn, readUserText } from "../adapters/files/user-files.ts";
+import type { World } from "../adapters/files/world.ts";
 import { InputError } from "../kernel/errors.ts";
+import type { BlobHash } from "../steps/context/prompt.ts";
 import { type Request, requestOf, requireTrust } from "./trust/approvals.ts";
 import { privateReads } from "./trust/reads.ts";
 

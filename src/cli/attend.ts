@@ -1,11 +1,11 @@
 import { constants } from "node:os";
 import { sendAnswer } from "../app/answer.ts";
 import type { App } from "../app/app.ts";
-import { writeStatusFiles } from "../app/change/status-files.ts";
-import { relayPaneQuestions } from "../app/fleet/pane-questions.ts";
 import { isInRepo } from "../app/runs.ts";
 import { stayAwake } from "../app/stay-awake.ts";
 import { type RunView, viewRun } from "../app/views/run.ts";
+import { writeStatusFiles } from "../features/change/status-files.ts";
+import { relayPaneQuestions } from "../features/fleet/pane-questions.ts";
 import type { DriveOptions } from "../kernel/engine.ts";
 import { DroverError, explain, InputError } from "../kernel/errors.ts";
 import { hasEnded } from "../kernel/run.ts";
@@ -49,7 +49,7 @@ export async function attend(
 
 /** Whoever started it may have gone to bed. A notification that fails changes nothing. */
 async function tellOf(invocation: Invocation, app: App, id: string): Promise<void> {
-  const { announceNow } = await import("../app/fleet/announce.ts");
+  const { announceNow } = await import("../features/fleet/announce.ts");
   await announceNow(app, socketOf(invocation, {}), id).catch(() => {});
 }
 

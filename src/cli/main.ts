@@ -17,7 +17,7 @@ async function main(argv: readonly string[]): Promise<number> {
       const { repo = ".", json = false } = program.opts<{ repo?: string; json?: boolean }>();
       // Even a command that covers every repository refuses a mistyped one.
       if (!existsSync(repo))
-        await (await import("../effects/git/repository.ts")).requireRepository(
+        await (await import("../adapters/git/repository.ts")).requireRepository(
           resolve(repo),
           process.env,
         );

@@ -1,17 +1,17 @@
 import { Command } from "commander";
 import { packageVersion } from "../app/home.ts";
-import { addChangeCommands } from "./program/change.ts";
-import { addDoorCommands } from "./program/doors.ts";
-import { addGenerateCommands } from "./program/generate.ts";
-import { addLoopCommands } from "./program/loop.ts";
-import { addOperatorCommands } from "./program/operator.ts";
+import { addChangeCommands } from "../features/change/cli/commands.ts";
+import { addOperatorCommands } from "../features/fleet/cli/operator-commands.ts";
+import { addGenerateCommands } from "../features/generate/cli/commands.ts";
+import { addLoopCommands } from "../features/loop/cli/commands.ts";
+import { addProofCommand } from "../features/proof/cli/commands.ts";
+import { addQueueCommands } from "../features/queue/cli/commands.ts";
+import { addWorkflowCommands } from "../features/workflow/cli/commands.ts";
 import { type Lazily, offeringTrust } from "./program/parts.ts";
-import { addProofCommand } from "./program/proof.ts";
-import { addQueueCommands } from "./program/queue.ts";
 import { addRunCommands } from "./program/runs.ts";
+import { addServerCommands } from "./program/servers.ts";
 import { addSetupCommands } from "./program/setup.ts";
 import { addWorkerCommand } from "./program/worker.ts";
-import { addWorkflowCommands } from "./program/workflow.ts";
 
 /** `writeOut` is given the help or the version, when one is asked for. */
 export function buildProgram(given: Lazily, writeOut: (text: string) => void = () => {}): Command {
@@ -33,7 +33,7 @@ export function buildProgram(given: Lazily, writeOut: (text: string) => void = (
   addLoopCommands(program, run);
   addGenerateCommands(program, run);
   addRunCommands(program, run);
-  addDoorCommands(program, run);
+  addServerCommands(program, run);
   addWorkerCommand(program, run);
   addSetupCommands(program, run);
   return program.helpCommand("help [command]", "say what a command does, and list its flags");

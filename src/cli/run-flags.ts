@@ -1,4 +1,4 @@
-import type { Lane } from "../machines/change/state.ts";
+import type { Lane } from "../features/change/machine/state.ts";
 
 /** The flags that `do` and `resume` share. */
 export interface RunFlags {

@@ -1,6 +1,6 @@
+import { Tmux } from "../adapters/tmux/tmux.ts";
 import type { Place } from "../app/app.ts";
-import type { Socket } from "../app/fleet/fleet.ts";
-import { Tmux } from "../effects/tmux/tmux.ts";
+import type { Socket } from "../features/fleet/fleet.ts";
 
 export interface SocketFlag {
   readonly tmuxSocket?: string;

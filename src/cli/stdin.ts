@@ -1,5 +1,5 @@
 import { buffer } from "node:stream/consumers";
-import { decodeInput } from "../effects/files/text.ts";
+import { decodeInput } from "../adapters/files/text.ts";
 
 export async function readStdin(): Promise<string> {
   return decodeInput(await buffer(process.stdin), "What came on stdin");

@@ -2,7 +2,7 @@ import type { Reason } from "./errors.ts";
 import type { EventTypes } from "./machine.ts";
 
 /** One visit to a named step begins. `detail` is shown with it, such as an agent's context.
- * An errand that is part of the visit has its key, or that with `~` and a number after it. */
+ * An agent task that is part of the visit has its key, or that with `~` and a number after it. */
 export interface StepBegan {
   readonly type: "step.began";
   readonly key: string;

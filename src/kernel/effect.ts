@@ -17,7 +17,7 @@ export interface Need {
   readonly capacity: number;
 }
 
-/** Ties the name of an effect to its types, for the machine that owes it and for its performer. */
+/** Ties the name of an effect to its types, for the machine that owes it and for its handler. */
 export interface EffectKind<Spec, Result, Report = never> {
   readonly kind: string;
   owe(key: string, spec: Spec): Effect;
@@ -65,7 +65,7 @@ export interface EffectContext<Report = never> {
   faultPoint(name: FaultPoint): void;
 }
 
-export interface Performer<Spec = unknown, Result = unknown, Report = unknown> {
+export interface Handler<Spec = unknown, Result = unknown, Report = unknown> {
   perform(spec: Spec, context: EffectContext<Report>): Promise<Result>;
   /**
    * Called in place of `perform` for an effect that an earlier owner, or an earlier attempt, may
@@ -74,7 +74,7 @@ export interface Performer<Spec = unknown, Result = unknown, Report = unknown> {
   recover?(spec: Spec, context: EffectContext<Report>): Promise<Lookup<Result>>;
 }
 
-export type PerformerOf<Kind> =
+export type HandlerOf<Kind> =
   Kind extends EffectKind<infer Spec, infer Result, infer Report>
-    ? Performer<Spec, Result, Report>
+    ? Handler<Spec, Result, Report>
     : never;

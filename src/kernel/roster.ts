@@ -8,14 +8,14 @@ export type Reach = "none" | "work" | "all";
 /** How an effect may already have been begun. */
 export type Past = "none" | "inherited" | "cleared";
 
-export interface Airborne {
+export interface RunningEffect {
   readonly aborted: boolean;
   abort(): void;
 }
 
 /** One run's flights, made to match what it owes. Every host keeps one, and says how to launch. */
-export class Roster<F extends Airborne> {
-  readonly flights = new Map<string, F>();
+export class Roster<F extends RunningEffect> {
+  readonly attempts = new Map<string, F>();
   /** Keys that may have been begun before, so they are looked up before they are performed. */
   readonly inherited: Set<string>;
   /** Child runs that wait for a person, and so are not driven. */
@@ -41,23 +41,23 @@ export class Roster<F extends Airborne> {
     launch: (effect: E, past: Past) => F,
   ): void {
     let draining = false;
-    for (const [key, flight] of this.flights) {
-      if (!due.some((effect) => effect.key === key)) flight.abort();
-      draining ||= flight.aborted;
+    for (const [key, attempt] of this.attempts) {
+      if (!due.some((effect) => effect.key === key)) attempt.abort();
+      draining ||= attempt.aborted;
     }
     // A dropped effect may still be using the worktree that the next one needs.
     if (draining) return;
     for (const effect of due) {
       const { key } = effect;
-      if (this.flights.has(key)) continue;
+      if (this.attempts.has(key)) continue;
       const begun = key === cleared ? "cleared" : "inherited";
-      this.flights.set(key, launch(effect, this.inherited.delete(key) ? begun : "none"));
+      this.attempts.set(key, launch(effect, this.inherited.delete(key) ? begun : "none"));
     }
   }
 
   /** Call it once the flight's last input is committed. A flight that was cut short has none. */
   landed(key: string, input: Untimed | null, isStopped: boolean): void {
-    this.flights.delete(key);
+    this.attempts.delete(key);
     if (input?.type === "blocked") this.#dormant.add(key);
     else if (input?.type !== "result" || isStopped) this.inherited.add(key);
   }
@@ -70,6 +70,6 @@ export class Roster<F extends Airborne> {
   }
 
   abortAll(): void {
-    for (const flight of this.flights.values()) flight.abort();
+    for (const attempt of this.attempts.values()) attempt.abort();
   }
 }

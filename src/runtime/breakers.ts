@@ -1,4 +1,4 @@
-import type { Breaker, Breakers } from "../steps/terms.ts";
+import type { Breaker, Breakers } from "../steps/limits.ts";
 import type { Database } from "./database.ts";
 
 export class SqliteBreakers implements Breakers {

@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import { dirname } from "node:path";
-import { makeFolder } from "../effects/files/durable.ts";
+import { makeFolder } from "../adapters/files/durable.ts";
 import { DroverError, diskFull, errorMessage } from "../kernel/errors.ts";
 
 type Value = string | number | null;

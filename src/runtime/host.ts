@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { decideStart } from "../kernel/decide-batch.ts";
-import type { Performer } from "../kernel/effect.ts";
+import type { Handler } from "../kernel/effect.ts";
 import type {
   DriveOptions,
   Engine,
@@ -33,7 +33,7 @@ export interface HostOptions {
   readonly machines: readonly Machine[] | (() => Promise<readonly Machine[]>);
   /** The kinds of run that a list leaves out, unless it asks for that kind. */
   readonly unlisted?: readonly string[];
-  performer(kind: string): Promise<Performer>;
+  handler(kind: string): Promise<Handler>;
   /** Ends whatever a dead owner of the run left running. */
   reclaim?(run: string): Promise<void>;
   readonly faultPoint?: FaultHook;
@@ -60,14 +60,14 @@ export class Host implements Engine {
   #stopListening: (() => void) | null = null;
 
   constructor(options: HostOptions) {
-    const { database, build, performer, faultPoint = () => {}, now = Date.now } = options;
+    const { database, build, handler, faultPoint = () => {}, now = Date.now } = options;
     const inbox = new Inbox(database);
     this.#options = options;
     this.#machines = options.machines;
     this.#runs = new RunTable(database);
     this.#services = {
       build,
-      performer,
+      handler,
       faultPoint,
       now,
       redact: options.redact ?? ((text) => text),

@@ -1,4 +1,4 @@
-import type { AccountSpend, Amounts, Meter, Raise, Standing, TurnId } from "../steps/terms.ts";
+import type { AccountSpend, Amounts, Meter, Raise, Standing, TurnId } from "../steps/limits.ts";
 import type { Database } from "./database.ts";
 
 const SUMS =

@@ -6,8 +6,8 @@ import type { Command, Machine } from "../kernel/machine.ts";
 import { type Past, type Reach, Roster } from "../kernel/roster.ts";
 import { intended, type Run, summarize } from "../kernel/run.ts";
 import { childRun } from "../kernel/waits.ts";
+import { Attempt, type Ground } from "./attempt.ts";
 import type { Children } from "./children.ts";
-import { Flight, type Ground } from "./flight.ts";
 import type { Inbox, Reply } from "./inbox.ts";
 import type { Journal } from "./journal.ts";
 import type { Lease } from "./run-table.ts";
@@ -16,7 +16,7 @@ const EVENTS_PER_SNAPSHOT = 1000;
 
 /** What every loop of one host shares. */
 export interface Services
-  extends Pick<Ground, "resources" | "faultPoint" | "now" | "performer" | "redact"> {
+  extends Pick<Ground, "resources" | "faultPoint" | "now" | "handler" | "redact"> {
   readonly journal: Journal;
   readonly inbox: Inbox;
   readonly build: string;
@@ -29,7 +29,7 @@ interface Queued {
   /** The inbox request that this input answers. */
   readonly request?: string;
   /** The flight that this input ends. */
-  readonly flight?: Flight;
+  readonly attempt?: Attempt;
   readonly done?: (refused: Reason | null) => void;
 }
 
@@ -42,7 +42,7 @@ export class RunLoop {
   readonly #services: Services;
   readonly #machine: Machine;
   readonly #ground: Ground;
-  readonly #roster: Roster<Flight>;
+  readonly #roster: Roster<Attempt>;
   readonly #requests = new Set<string>();
   #toResume = new Set<string>();
   #reach: Reach = "none";
@@ -118,7 +118,7 @@ export class RunLoop {
         this.fail(error);
       }
       if (this.#queue.length > 0) continue;
-      if (this.#roster.flights.size === 0) break;
+      if (this.#roster.attempts.size === 0) break;
       await new Promise<void>((resolve) => {
         this.#wake = resolve;
       });
@@ -188,25 +188,25 @@ export class RunLoop {
     } catch (error) {
       this.fail(error);
     } finally {
-      batch.forEach(({ flight, input, request, done }, index) => {
-        if (flight) this.#landed(flight, input);
+      batch.forEach(({ attempt, input, request, done }, index) => {
+        if (attempt) this.#landed(attempt, input);
         if (request !== undefined) this.#requests.delete(request);
         done?.(refusals[index] ?? null);
       });
     }
   }
 
-  #launch(effect: Effect, past: Past): Flight {
-    const flight = new Flight(this.#ground, effect);
-    void flight.fly(past).then((input) => {
-      if (input) return this.#enqueue({ input, flight });
-      this.#landed(flight, null);
+  #launch(effect: Effect, past: Past): Attempt {
+    const attempt = new Attempt(this.#ground, effect);
+    void attempt.fly(past).then((input) => {
+      if (input) return this.#enqueue({ input, attempt });
+      this.#landed(attempt, null);
       this.#wake?.();
     });
-    return flight;
+    return attempt;
   }
 
-  #landed({ key }: Flight, input: Untimed | null): void {
+  #landed({ key }: Attempt, input: Untimed | null): void {
     this.#roster.landed(key, input, this.#run.stop !== null);
   }
 

@@ -12,7 +12,7 @@ import { InputError } from "../kernel/errors.ts";
 import { failure } from "./failure.ts";
 import { requireLoopback, requireOwnOrigin, requireToken } from "./guard.ts";
 import { openApi } from "./openapi.ts";
-import { type Desk, isRead, parse } from "./operation.ts";
+import { isRead, parse, type ServerContext } from "./operation.ts";
 import { OPERATIONS } from "./operations/all.ts";
 import { begin } from "./operations/start.ts";
 import { bytesOf, cursorOf, objectIn, queryOf } from "./request.ts";
@@ -30,8 +30,8 @@ const PAGE = [
   ["/icon.svg", "icon.svg", "image/svg+xml"],
 ] as const;
 
-export function httpApp(desk: Desk, token: string): Hono {
-  const { app } = desk;
+export function httpApp(context: ServerContext, token: string): Hono {
+  const { app } = context;
   const key = webhookKey(app.env);
   const trail = new Trail(join(app.home.cache, "cursors"));
   const http = new Hono();
@@ -86,7 +86,7 @@ export function httpApp(desk: Desk, token: string): Hono {
     return start(objectIn(await bytesOf(req)), once ? `request:${once}` : undefined);
   });
   http.get("/api/events", async ({ req }) =>
-    eventStream(await runsSource(desk, trail, cursorOf(req))),
+    eventStream(await runsSource(context, trail, cursorOf(req))),
   );
   http.get("/api/runs/:id/events", async ({ req }) =>
     eventStream(await runSource(app, await findRun(app, req.param("id")), cursorOf(req))),
@@ -106,7 +106,7 @@ export function httpApp(desk: Desk, token: string): Hono {
         ? queryOf(req, operation.input)
         : objectIn(await bytesOf(req));
       const input = parse(operation.input, { ...given, ...req.param() });
-      return Response.json(await operation.run(desk, input));
+      return Response.json(await operation.run(context, input));
     });
   }
   return http;

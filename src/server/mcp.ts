@@ -7,7 +7,7 @@ import type { App } from "../app/app.ts";
 import { packageFile, packageVersion } from "../app/home.ts";
 import { RunIndex } from "../app/run-index.ts";
 import { explain, InputError } from "../kernel/errors.ts";
-import { type Desk, isRead, type Operation } from "./operation.ts";
+import { isRead, type Operation, type ServerContext } from "./operation.ts";
 import { OPERATIONS } from "./operations/all.ts";
 
 const LIST_LIMIT = 10;
@@ -20,9 +20,9 @@ const confirm = z
 /** For each call that waits for its confirmation, what it said that it would do. */
 type Cautioned = Map<string, string>;
 
-/** Resolves when the client has gone and its calls have ended. Runs go on in their carriers. */
+/** Resolves when the client has gone and its calls have ended. Runs go on in their background runners. */
 export async function serveMcp(app: App, gone: Promise<unknown>): Promise<void> {
-  const desk = { app, index: new RunIndex(app.engine) };
+  const context = { app, index: new RunIndex(app.engine) };
   const instructions = await readFile(packageFile("prompts", "mcp-instructions.md"), "utf8");
   const cautioned: Cautioned = new Map();
   const commands = new Set<Promise<unknown>>();
@@ -36,7 +36,7 @@ export async function serveMcp(app: App, gone: Promise<unknown>): Promise<void> 
         annotations: { readOnlyHint: isRead(operation), destructiveHint: destructive },
       };
       server.registerTool(name, config, (given: Record<string, unknown>) => {
-        const result = call(desk, operation, given, cautioned);
+        const result = call(context, operation, given, cautioned);
         if (!isRead(operation)) commands.add(result);
         return result.finally(() => commands.delete(result));
       });
@@ -49,26 +49,26 @@ export async function serveMcp(app: App, gone: Promise<unknown>): Promise<void> 
 }
 
 async function call(
-  desk: Desk,
+  context: ServerContext,
   operation: Operation,
   { confirm: confirmed, ...input }: Record<string, unknown>,
   cautioned: Cautioned,
 ): Promise<CallToolResult> {
   try {
     // A step's agent may have been given its user's MCP servers, this one among them.
-    if (!isRead(operation)) await refuseAgents(desk.app, `\`${operation.name}\``);
+    if (!isRead(operation)) await refuseAgents(context.app, `\`${operation.name}\``);
     // The person agreed to what they were shown, so a call that would now do more asks again.
     const key = JSON.stringify([operation.name, input]);
     const agreed = confirmed === true ? cautioned.get(key) : null;
     cautioned.delete(key);
-    const caution = agreed !== undefined && (await operation.caution?.(desk, input));
+    const caution = agreed !== undefined && (await operation.caution?.(context, input));
     if (caution && caution !== agreed) {
       cautioned.set(key, caution);
       const message = `Nothing was done yet.\n${caution}\nShow that to the person. If they agree, call again with confirm: true.`;
       throw new InputError("confirmation_needed", message);
     }
     const isList = isRead(operation) && "limit" in operation.input.shape;
-    const reply = await operation.run(desk, { ...(isList && { limit: LIST_LIMIT }), ...input });
+    const reply = await operation.run(context, { ...(isList && { limit: LIST_LIMIT }), ...input });
     // All of it goes into a model's context, so it is cut to the fields that are documented.
     return result((operation.output.safeParse(reply).data ?? reply) as Record<string, unknown>);
   } catch (error) {

@@ -6,7 +6,7 @@ import type { Wire } from "../client/wire.ts";
 import { InputError } from "../kernel/errors.ts";
 
 /** What every request of one server works with. */
-export interface Desk {
+export interface ServerContext {
   readonly app: App;
   readonly index: RunIndex;
 }
@@ -31,8 +31,8 @@ export interface Operation<
   /** It ends, lands or lets through something, and that cannot be taken back. */
   readonly destructive?: true;
   /** What a person must agree to before an agent may do this for them, if anything. */
-  caution?(desk: Desk, input: z.output<Input>): Promise<string | null>;
-  run(desk: Desk, input: z.output<Input>): Promise<Wire<Output>>;
+  caution?(context: ServerContext, input: z.output<Input>): Promise<string | null>;
+  run(context: ServerContext, input: z.output<Input>): Promise<Wire<Output>>;
 }
 
 export function operation<Input extends z.ZodObject, Output extends z.ZodType>(

@@ -1,7 +1,7 @@
 import type { HonoRequest } from "hono";
 import { z } from "zod";
+import { decodeInput } from "../adapters/files/text.ts";
 import * as requests from "../client/requests.ts";
-import { decodeInput } from "../effects/files/text.ts";
 import { InputError } from "../kernel/errors.ts";
 import { isRecord } from "../kernel/record.ts";
 import { parse } from "./operation.ts";

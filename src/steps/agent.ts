@@ -1,9 +1,9 @@
-import type { Session, Speaker } from "../context/memory.ts";
-import type { BlobHash, Text } from "../context/prompt.ts";
 import { effectKind } from "../kernel/effect.ts";
 import type { Reason } from "../kernel/errors.ts";
-import type { Equipment, McpServer } from "./equipment.ts";
-import type { Budget } from "./terms.ts";
+import type { Session, Speaker } from "./context/memory.ts";
+import type { BlobHash, Text } from "./context/prompt.ts";
+import type { Budget } from "./limits.ts";
+import type { McpServer, ToolSettings } from "./tool-settings.ts";
 import type { Usage } from "./usage.ts";
 import type { Sandbox, Workspace } from "./workspace.ts";
 
@@ -59,7 +59,7 @@ export interface Agent extends Speaker {
   readonly api?: Api;
   /** It works in its own terminal UI, in tmux. `driver` still says how it signs in and is confined. */
   readonly pane?: { readonly socket: string; readonly program: TerminalUi | null };
-  readonly equipment?: Equipment;
+  readonly equipment?: ToolSettings;
   readonly permissions: Permissions;
   /** The command prefixes that `allowlist` permits. */
   readonly allow: readonly string[];

@@ -1,7 +1,7 @@
-import type { BlobHash } from "../context/prompt.ts";
 import { effectKind } from "../kernel/effect.ts";
 import type { Reason } from "../kernel/errors.ts";
 import { count, shellWord, some } from "../kernel/text.ts";
+import type { BlobHash } from "./context/prompt.ts";
 import type { Sandbox, ShellCommand, Site } from "./workspace.ts";
 
 export interface Check extends ShellCommand {

@@ -1,6 +1,6 @@
-import type { BlobHash } from "../context/prompt.ts";
 import { effectKind } from "../kernel/effect.ts";
 import type { Reason } from "../kernel/errors.ts";
+import type { BlobHash } from "./context/prompt.ts";
 import type { ForgeAddress, MergeMethod } from "./forge.ts";
 import type { ProofFacts } from "./proof.ts";
 import type { Base, Repository, Snapshot, Workspace } from "./workspace.ts";

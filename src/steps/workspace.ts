@@ -1,5 +1,5 @@
-import type { BlobHash } from "../context/prompt.ts";
 import { effectKind } from "../kernel/effect.ts";
+import type { BlobHash } from "./context/prompt.ts";
 import type { Finding } from "./proof.ts";
 
 export interface Repository {
@@ -28,7 +28,7 @@ export interface Sandbox {
 }
 
 /** What makes a checkout as complete as a working clone. */
-export interface Furnishing {
+export interface CheckoutSetup {
   /** Patterns of untracked files to copy from the user's checkout. */
   readonly copy: readonly string[];
   readonly setup: readonly ShellCommand[];
@@ -40,7 +40,7 @@ export interface Furnishing {
   readonly sandbox?: Sandbox | null;
 }
 
-export function sandboxOf({ sandbox }: Furnishing): Sandbox | null {
+export function sandboxOf({ sandbox }: CheckoutSetup): Sandbox | null {
   return sandbox === undefined ? { network: true, write: [], hide: [] } : sandbox;
 }
 
@@ -53,7 +53,7 @@ export interface Site {
   readonly worktree: string;
   /** The folder that agents know as `DROVER_DIR`. */
   readonly documentsDir: string;
-  readonly furnishing: Furnishing;
+  readonly furnishing: CheckoutSetup;
 }
 
 export interface Base {

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { readIntake } from "../../src/machines/change/documents/intake.ts";
-import { readPlan, reworkAction } from "../../src/machines/change/documents/plan.ts";
-import { readVerdict } from "../../src/machines/change/documents/verdict.ts";
+import { readIntake } from "../../src/features/change/machine/documents/intake.ts";
+import { readPlan, reworkAction } from "../../src/features/change/machine/documents/plan.ts";
+import { readVerdict } from "../../src/features/change/machine/documents/verdict.ts";
 
 const even = (score) => `S:${score} R:${score} A:${score} D:${score}`;
 const intake = (cells, head = "# Intake: Add export\n") =>

@@ -2,11 +2,11 @@ import { existsSync, readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { backlogFile, tickBacklog } from "../../src/app/change/backlog.ts";
-import { findFolders, readFolder } from "../../src/app/change/fab/folders.ts";
-import { withEntries, withTable } from "../../src/effects/change/memory-index.ts";
-import { statusFiles } from "../../src/effects/change/status-text.ts";
-import { STAGES } from "../../src/machines/change/stages.ts";
+import { backlogFile, tickBacklog } from "../../src/features/change/backlog.ts";
+import { findFolders, readFolder } from "../../src/features/change/fab/folders.ts";
+import { withEntries, withTable } from "../../src/features/change/handlers/memory-index.ts";
+import { statusFiles } from "../../src/features/change/handlers/status-text.ts";
+import { STAGES } from "../../src/features/change/machine/stages.ts";
 import { lines, scratch, scratchDir, stepNames, write } from "../support/scratch.ts";
 
 const NAME = "260214-ab12-add-greeting";

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { addressOf } from "../../src/effects/forge/address.ts";
-import { layOut } from "../../src/effects/forge/change/layout.ts";
-import { inert } from "../../src/effects/forge/change/text.ts";
-import { Http } from "../../src/effects/forge/http.ts";
-import { readTriage } from "../../src/machines/change/documents/triage.ts";
+import { addressOf } from "../../src/adapters/forges/address.ts";
+import { Http } from "../../src/adapters/forges/http.ts";
+import { layOut } from "../../src/features/change/handlers/ship/layout.ts";
+import { inert } from "../../src/features/change/handlers/ship/text.ts";
+import { readTriage } from "../../src/features/change/machine/documents/triage.ts";
 import { startGitHub, TOKEN } from "../support/github.ts";
 import { hosted, replies } from "../support/hosted.ts";
 import { noteOf } from "../support/scratch.ts";

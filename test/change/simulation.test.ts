@@ -2,8 +2,8 @@ import { join } from "node:path";
 import { runInNewContext } from "node:vm";
 import { buildSync } from "esbuild";
 import { expect, test } from "vitest";
+import { changeMachine } from "../../src/features/change/machine/machine.ts";
 import { beginRun, evolveRun } from "../../src/kernel/run.ts";
-import { changeMachine } from "../../src/machines/change/machine.ts";
 import { ROOT } from "../support/scratch.ts";
 import { simulate } from "../support/simulation.ts";
 

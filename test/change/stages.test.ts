@@ -5,7 +5,7 @@ import {
   STATUS_EVENTS,
   transition,
   transitionInOrder,
-} from "../../src/machines/change/stages.ts";
+} from "../../src/features/change/machine/stages.ts";
 
 const STATES = ["pending", "active", "ready", "done", "failed", "skipped"];
 

@@ -1,16 +1,16 @@
 import { readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { backlogFile, readBacklog, tickBacklog } from "../../src/app/change/backlog.ts";
+import { readText } from "../../src/adapters/files/durable.ts";
+import { readUserText } from "../../src/adapters/files/user-files.ts";
 import { loadConfig } from "../../src/app/config/load.ts";
 import { editSetting } from "../../src/app/config/settings.ts";
-import { loadProjectType } from "../../src/app/generate/project-types.ts";
 import { initRepository } from "../../src/app/init.ts";
-import { listItems } from "../../src/app/queue/list.ts";
+import { listItems } from "../../src/app/markdown-list.ts";
 import { detectCheck } from "../../src/app/toolchain/detect.ts";
-import { load } from "../../src/app/workflow/load.ts";
-import { readText } from "../../src/effects/files/durable.ts";
-import { readUserText } from "../../src/effects/files/user-files.ts";
+import { backlogFile, readBacklog, tickBacklog } from "../../src/features/change/backlog.ts";
+import { loadProjectType } from "../../src/features/generate/project-types.ts";
+import { load } from "../../src/features/workflow/load.ts";
 import { scratch, scratchDir, write } from "../support/scratch.ts";
 
 test.for([

@@ -1,19 +1,19 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { Blobs } from "../../src/adapters/files/blobs.ts";
+import { Secrets } from "../../src/adapters/files/secrets.ts";
+import { folderStore, putBlob } from "../../src/adapters/files/store.ts";
+import { Git } from "../../src/adapters/git/git.ts";
+import { CommitStore } from "../../src/adapters/handover/commit-store.ts";
+import { restoreFile } from "../../src/adapters/handover/folder.ts";
+import { EMPTY, putManifest } from "../../src/adapters/handover/manifest.ts";
+import { Mirror } from "../../src/adapters/handover/mirror.ts";
+import { Paths } from "../../src/adapters/handover/paths.ts";
 import { openApp } from "../../src/app/app.ts";
-import { prepareStart } from "../../src/app/change/start.ts";
 import { performedAway } from "../../src/app/cluster/away.ts";
 import { dispatch } from "../../src/app/cluster/dispatch.ts";
-import { Blobs } from "../../src/effects/files/blobs.ts";
-import { Secrets } from "../../src/effects/files/secrets.ts";
-import { folderStore, putBlob } from "../../src/effects/files/store.ts";
-import { Git } from "../../src/effects/git/git.ts";
-import { restoreFile } from "../../src/effects/handover/folder.ts";
-import { EMPTY, putManifest } from "../../src/effects/handover/manifest.ts";
-import { Mirror } from "../../src/effects/handover/mirror.ts";
-import { Paths } from "../../src/effects/handover/paths.ts";
-import { Vault } from "../../src/effects/handover/vault.ts";
+import { prepareStart } from "../../src/features/change/start.ts";
 import { Stories } from "../../src/runtime/cluster/stories.ts";
 import { mergeChange } from "../../src/steps/ship.ts";
 import { scratch, scratchDir, write } from "../support/scratch.ts";
@@ -69,7 +69,12 @@ test("a run's branch is brought, unless the person has committed to it", async (
   let tip = null;
   const bring = async (text) => {
     const commit = worker.commit({ file: text });
-    tip = await new Vault(depot, "r1", origin).put(Git.at(worker.repo, s.env), tip, [commit], 1);
+    tip = await new CommitStore(depot, "r1", origin).put(
+      Git.at(worker.repo, s.env),
+      tip,
+      [commit],
+      1,
+    );
     const refs = { "refs/heads/work": commit, "refs/heads/main": commit };
     const manifest = await putManifest(depot.store, { ...EMPTY, tip, refs });
     return (await new Mirror(depot, "r1").bringCommits(origin, { manifest }))?.message;
@@ -88,14 +93,14 @@ test("a run's branch is brought, unless the person has committed to it", async (
 test("from its first secret on, a run's commits go to the store and not to the remote", async () => {
   const [s, remote, next] = [1, 2, 3].map(() => scratch({ config: null }));
   const depot = { ...depotIn(s.dir, { MY_TOKEN: "dummy-4711-secret" }), signIn: async () => ({}) };
-  const vault = new Vault(depot, "r1", { remote: { url: remote.repo } });
+  const commitStore = new CommitStore(depot, "r1", { remote: { url: remote.repo } });
   let tip = null;
   const commits = [];
   for (const file of ["plain", "dummy-4711-secret", "plain again"]) {
     commits.push(s.commit({ file }));
-    tip = await vault.put(Git.at(s.repo, s.env), tip, commits.slice(-1), 1);
+    tip = await commitStore.put(Git.at(s.repo, s.env), tip, commits.slice(-1), 1);
   }
-  await vault.get(Git.at(next.repo, s.env), tip);
+  await commitStore.get(Git.at(next.repo, s.env), tip);
   const held = ({ git }) => commits.map((it) => git("rev-list", "--all").includes(it));
   expect([held(remote), held(next)]).toEqual([
     [true, false, false],
@@ -112,22 +117,23 @@ test("hand-overs leave the remote only once the store has them, and can still be
   for (const dir of [cache, next]) s.git("init", "--quiet", "--bare", dir);
   const depot = { ...depotIn(s.dir, s.env), signIn: async () => ({}) };
   depot.world.redact = String;
-  const vaultOn = (store) => new Vault({ ...depot, store }, "r1", { remote: { url: remote } });
-  const vault = vaultOn(depot.store);
+  const commitStoreOn = (store) =>
+    new CommitStore({ ...depot, store }, "r1", { remote: { url: remote } });
+  const commitStore = commitStoreOn(depot.store);
   const put = (last, file, tenure) =>
-    vault.put(Git.at(s.repo, s.env), last, [s.commit({ file })], tenure);
+    commitStore.put(Git.at(s.repo, s.env), last, [s.commit({ file })], tenure);
   const early = await put(await put(null, "one", 0), "two", 1);
   const tip = await put(early, "three", 1);
   const left = () => s.gitIn(remote, "for-each-ref", "--format=%(refname:lstrip=3)", "refs/drover");
 
   const full = { ...depot.store, write: () => Promise.reject(Error("full")) };
-  await expect(vaultOn(full).retire(Git.at(cache, s.env), tip)).rejects.toThrow("full");
-  await vault.retire(Git.at(cache, s.env), early);
+  await expect(commitStoreOn(full).retire(Git.at(cache, s.env), tip)).rejects.toThrow("full");
+  await commitStore.retire(Git.at(cache, s.env), early);
   expect(left()).toBe("handover-0\nhandover-1");
-  await vault.retire(Git.at(cache, s.env), tip);
+  await commitStore.retire(Git.at(cache, s.env), tip);
   expect(left()).toBe("");
   s.gitIn(remote, "gc", "--quiet", "--prune=now");
-  await vault.get(Git.at(next, s.env), tip);
+  await commitStore.get(Git.at(next, s.env), tip);
   expect(s.gitIn(next, "show", `${s.git("rev-parse", "HEAD")}:file`)).toBe("three");
 });
 
@@ -154,8 +160,13 @@ test.each([
 ])("a secret in %s is kept from the remote too", async (_where, commit) => {
   const s = scratch({ config: null });
   const depot = depotIn(s.dir, { MY_TOKEN: "dummy-4711-secret" });
-  const vault = new Vault(depot, "r1", { remote: { url: join(s.dir, "nowhere") } });
-  const tip = await vault.put(Git.at(s.repo, s.env), null, [commit(s, "dummy-4711-secret")], 1);
+  const commitStore = new CommitStore(depot, "r1", { remote: { url: join(s.dir, "nowhere") } });
+  const tip = await commitStore.put(
+    Git.at(s.repo, s.env),
+    null,
+    [commit(s, "dummy-4711-secret")],
+    1,
+  );
   expect(tip.pushed).toBeNull();
 });
 

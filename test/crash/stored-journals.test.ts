@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { openApp } from "../../src/app/app.ts";
-import { tellFleet } from "../../src/app/fleet/fleet.ts";
+import { tellFleet } from "../../src/features/fleet/fleet.ts";
 import { enrolment } from "../fleet/stage.ts";
 import { toy, unzipped } from "../generate/support.ts";
 import { NODES, START } from "../real/loop-agents.ts";

@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { chmodSync, existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { namespacePrefix } from "../../src/effects/process/namespace.ts";
+import { namespacePrefix } from "../../src/adapters/process/namespace.ts";
 import { processesWith } from "../support/invariants.ts";
 import { scratch, until, write } from "../support/scratch.ts";
 

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { tickView } from "../../src/app/fleet/tick.ts";
-import { fleetView } from "../../src/app/fleet/view.ts";
-import { markdownLines } from "../../src/cli/render/frame.ts";
-import { readScreen, unreadPrompt } from "../../src/effects/tmux/screen.ts";
+import { readScreen, unreadPrompt } from "../../src/adapters/tmux/screen.ts";
+import { markdownLines } from "../../src/features/fleet/cli/frame.ts";
+import { tickView } from "../../src/features/fleet/tick.ts";
+import { fleetView } from "../../src/features/fleet/view.ts";
 import { screen, stage } from "./stage.ts";
 
 const [IDLE, WORKING, MENU] = ["claude-open-50", "claude-working-50", "claude-ask-50"].map(screen);

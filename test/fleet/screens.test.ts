@@ -1,11 +1,11 @@
 import { readdirSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { isEnd } from "../../src/effects/agent/pane/follow.ts";
-import { holdsDraft } from "../../src/effects/tmux/input-box.ts";
-import { programName } from "../../src/effects/tmux/liveness.ts";
-import { forbiddenBy } from "../../src/effects/tmux/never-approve.ts";
-import { readScreen } from "../../src/effects/tmux/screen.ts";
+import { isEnd } from "../../src/adapters/agents/pane/follow.ts";
+import { holdsDraft } from "../../src/adapters/tmux/input-box.ts";
+import { programName } from "../../src/adapters/tmux/liveness.ts";
+import { forbiddenBy } from "../../src/adapters/tmux/never-approve.ts";
+import { readScreen } from "../../src/adapters/tmux/screen.ts";
 import { SCREENS, screen } from "./stage.ts";
 
 // The screens were captured from the pinned programs, and are named PROGRAM-WHAT-COLUMNS.

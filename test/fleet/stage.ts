@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { forbiddenBy } from "../../src/effects/tmux/never-approve.ts";
-import { readScreen } from "../../src/effects/tmux/screen.ts";
+import { forbiddenBy } from "../../src/adapters/tmux/never-approve.ts";
+import { readScreen } from "../../src/adapters/tmux/screen.ts";
+import { fleetMachine } from "../../src/features/fleet/machine/machine.ts";
 import { decideRun } from "../../src/kernel/decide-run.ts";
 import { beginRun, evolveRun } from "../../src/kernel/run.ts";
-import { fleetMachine } from "../../src/machines/fleet/machine.ts";
 
 export const SCREENS = join(import.meta.dirname, "screens");
 

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { formatBlock, parseBlocks } from "../../src/effects/generate/blocks.ts";
-import { clashOf, matches, pathFault } from "../../src/effects/generate/paths.ts";
+import { formatBlock, parseBlocks } from "../../src/features/generate/handlers/blocks.ts";
+import { clashOf, matches, pathFault } from "../../src/features/generate/handlers/paths.ts";
 
 const check = (property) => fc.assert(property, { seed: 9, numRuns: 300 });
 

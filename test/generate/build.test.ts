@@ -1,11 +1,11 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { readManifest } from "../../src/app/generate/manifest.ts";
-import { freezePrompts } from "../../src/app/generate/prompts.ts";
-import { Blobs } from "../../src/effects/files/blobs.ts";
-import { Secrets } from "../../src/effects/files/secrets.ts";
-import { buildPerformer } from "../../src/effects/generate/build.ts";
+import { Blobs } from "../../src/adapters/files/blobs.ts";
+import { Secrets } from "../../src/adapters/files/secrets.ts";
+import { buildHandler } from "../../src/features/generate/handlers/build.ts";
+import { readManifest } from "../../src/features/generate/manifest.ts";
+import { freezePrompts } from "../../src/features/generate/prompts.ts";
 import { ROOT, scratchDir, write } from "../support/scratch.ts";
 
 const worldIn = (dir) => ({
@@ -46,7 +46,7 @@ async function build(steps) {
     note: async ({ code }) => notes.push(code),
     redact: world.redact,
   };
-  return { ...(await buildPerformer(world).perform(spec, context)), notes };
+  return { ...(await buildHandler(world).perform(spec, context)), notes };
 }
 
 test("an install's edits are undone, and a step that passes by editing the project has failed", async () => {

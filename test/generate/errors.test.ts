@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { extractErrors } from "../../src/effects/generate/errors.ts";
+import { extractErrors } from "../../src/features/generate/handlers/errors.ts";
 
 // Cut down from what the real tools printed.
 const CS =

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
+import { generateMachine as machine } from "../../src/features/generate/machine/machine.ts";
+import { TRANSITIONS } from "../../src/features/generate/machine/table.ts";
 import { decideRun } from "../../src/kernel/decide-run.ts";
 import { beginRun, evolveRun, hasEnded, summarize } from "../../src/kernel/run.ts";
-import { generateMachine as machine } from "../../src/machines/generate/machine.ts";
-import { TRANSITIONS } from "../../src/machines/generate/table.ts";
 import { seeded } from "../support/simulation.ts";
 
 /** Drives one job through a world where models and builds fail at random. */

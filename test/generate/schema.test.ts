@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { readManifest } from "../../src/app/generate/manifest.ts";
-import { loadProjectType } from "../../src/app/generate/project-types.ts";
-import { readSchema } from "../../src/effects/generate/schema.ts";
-import { renderProject } from "../../src/effects/generate/templates.ts";
+import { readSchema } from "../../src/features/generate/handlers/schema.ts";
+import { renderProject } from "../../src/features/generate/handlers/templates.ts";
+import { readManifest } from "../../src/features/generate/manifest.ts";
+import { loadProjectType } from "../../src/features/generate/project-types.ts";
 import { ROOT } from "../support/scratch.ts";
 
 const read = (text) => readSchema(text, "s.yaml");

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "yaml";
-import { formatBlock } from "../../src/effects/generate/blocks.ts";
+import { formatBlock } from "../../src/features/generate/handlers/blocks.ts";
 import { scratch, write } from "../support/scratch.ts";
 
 export const SCHEMA = "name: Library\nentities:\n  Book:\n    title: string\n";

@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { loadProjectType } from "../../src/app/generate/project-types.ts";
-import { Secrets } from "../../src/effects/files/secrets.ts";
-import { readSchema } from "../../src/effects/generate/schema.ts";
-import { renderProject } from "../../src/effects/generate/templates.ts";
-import { vet } from "../../src/effects/generate/vet.ts";
+import { Secrets } from "../../src/adapters/files/secrets.ts";
+import { readSchema } from "../../src/features/generate/handlers/schema.ts";
+import { renderProject } from "../../src/features/generate/handlers/templates.ts";
+import { vet } from "../../src/features/generate/handlers/vet.ts";
+import { loadProjectType } from "../../src/features/generate/project-types.ts";
 import { ROOT } from "../support/scratch.ts";
 import { SCHEMA } from "./support.ts";
 

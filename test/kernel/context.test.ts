@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { bindSession, digests, EMPTY_MEMORY, remember } from "../../src/context/memory.ts";
-import { preamble } from "../../src/context/preamble.ts";
-import { chooseRecipe } from "../../src/context/recipe.ts";
+import { bindSession, digests, EMPTY_MEMORY, remember } from "../../src/steps/context/memory.ts";
+import { chooseContextPlan } from "../../src/steps/context/plan.ts";
+import { preamble } from "../../src/steps/context/preamble.ts";
 
 const speaker = { provider: "claude", account: "work", model: "large", effort: null };
 const session = { ...speaker, id: "s1", carry: {} };
@@ -12,7 +12,7 @@ memory = remember(bindSession(memory, "main", session), step("write"), "main");
 memory = remember(memory, step("lint"), null);
 
 function told(request, who = speaker, from = memory) {
-  const recipe = chooseRecipe(request, who, from);
+  const recipe = chooseContextPlan(request, who, from);
   const text = JSON.stringify(preamble(recipe, { goal: "the goal", steps: digests(from) }));
   return {
     ...recipe.record,

@@ -151,12 +151,12 @@ test.each([2, 3, 4])(
     const journal = toyJournal();
     const database = journal.open();
     const performed = [];
-    const performer = {
+    const handler = {
       perform: async (_, { key }) => performed.push(key),
       recover: async (_, { key }) =>
         performed.includes(key) ? { found: "done", value: 0 } : { found: "absent" },
     };
-    const host = journal.host(performer, { database });
+    const host = journal.host(handler, { database });
     await start(host, chain(3));
     let writes = 0;
     const transaction = database.transaction.bind(database);
@@ -169,7 +169,7 @@ test.each([2, 3, 4])(
     await expect(host.drive("run")).rejects.toMatchObject({ code: "disk_full" });
     expect(performed).toHaveLength(failing - 1);
 
-    await journal.host(performer).drive("run");
+    await journal.host(handler).drive("run");
     expect(performed).toEqual(["n0", "n1", "n2"]);
     expect((await summaryOf(host, "run")).status).toBe("succeeded");
   },

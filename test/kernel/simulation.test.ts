@@ -20,7 +20,7 @@ async function simulateHost(seed) {
   const outside = [];
   let life = 0;
   const troubled = (p) => life < 6 && chance(p);
-  const performer = {
+  const handler = {
     async perform(_, { key }) {
       for (let delay = pick([0, 1, 2, 5]); delay > 0; delay--) await tick();
       if (troubled(0.05)) throw new DroverError("flaky", "Before the effect.");
@@ -38,7 +38,7 @@ async function simulateHost(seed) {
   const journal = toyJournal();
   await journal.host().start({ id: "run", kind: "graph", params: nodes });
   for (; life < 8; life++) {
-    const host = journal.host(performer, { faultPoint, now: () => life });
+    const host = journal.host(handler, { faultPoint, now: () => life });
     await host.drive("run", { command: { type: "resume" }, skipTimers: true }).catch((error) => {
       expect(error.code).toBe("died");
     });

@@ -1,18 +1,18 @@
 import { expect, test } from "vitest";
-import { errand } from "../../src/steps/errand.ts";
+import { agentTask } from "../../src/steps/agent-task.ts";
 import { NO_USAGE } from "../../src/steps/usage.ts";
-import { withErrands } from "../../src/steps/with-errands.ts";
+import { withAgentTasks } from "../../src/steps/with-agent-tasks.ts";
 
-const machine = withErrands({
+const machine = withAgentTasks({
   begin: () => ["a", "b"],
   evolve: (keys, event) => keys.filter((key) => key !== event.dropped),
-  owed: (keys) => keys.map((key) => errand.owe(key, {})),
+  owed: (keys) => keys.map((key) => agentTask.owe(key, {})),
   outline: () => ({}),
 });
 
 test("a turn counts once, whether it is under way, has ended or was dropped", () => {
   const turn = (path, type, costUsd) => ({
-    ...{ type: `turn.${type}`, path, step: errand.kind },
+    ...{ type: `turn.${type}`, path, step: agentTask.kind },
     ...{ usage: { ...NO_USAGE, costUsd }, result: {} },
   });
   let state = machine.begin();

@@ -1,16 +1,16 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { Git } from "../../src/effects/git/git.ts";
-import { filesPerformer } from "../../src/effects/loop/files.ts";
-import { measureDiff } from "../../src/effects/loop/result.ts";
+import { Git } from "../../src/adapters/git/git.ts";
+import { filesHandler } from "../../src/features/loop/handlers/files.ts";
+import { measureDiff } from "../../src/features/loop/handlers/result.ts";
 import { scratch, scratchDir, write } from "../support/scratch.ts";
 
 test("a rotation that is done again after a crash leaves each entry once, and an edit is reported and reverted", async () => {
   const dir = scratchDir();
   const notes = [];
   const copy = (written, live, text) =>
-    filesPerformer({}).perform(
+    filesHandler({}).perform(
       { dir, written, live: { "d.md": live }, archive: [{ file: "a.md", text }] },
       { note: ({ code }) => notes.push(code) },
     );

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { BOUNDS } from "../../src/machines/loop/definition.ts";
+import { BOUNDS } from "../../src/features/loop/machine/definition.ts";
 import { accepting, numbered, says, slice, stage, worker } from "./stage.ts";
 
 const ALONE = { nodes: { supervisor: "off" } };

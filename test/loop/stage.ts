@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
 import { expect } from "vitest";
-import { toDefinition } from "../../src/app/loop/declaration.ts";
-import { loopFile } from "../../src/app/loop/schema.ts";
-import { readWrites } from "../../src/effects/loop/reply.ts";
+import { toDefinition } from "../../src/features/loop/declaration.ts";
+import { readWrites } from "../../src/features/loop/handlers/reply.ts";
+import { loopMachine } from "../../src/features/loop/machine/machine.ts";
+import { loopFile } from "../../src/features/loop/schema.ts";
 import { decideRun } from "../../src/kernel/decide-run.ts";
 import { beginRun, evolveRun, summarize } from "../../src/kernel/run.ts";
-import { loopMachine } from "../../src/machines/loop/machine.ts";
 
 // Drives the loop machine, with the real reading of results, through a repository that is a map of
 // line counts and a clock that jumps. A verify command is `has PATH` or `lacks PATH`.

@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { stringify } from "yaml";
-import { loadLoop } from "../../src/app/loop/load.ts";
+import { loadLoop } from "../../src/features/loop/load.ts";
 import { ROOT, scratchDir, write } from "../support/scratch.ts";
 
 const NODE = {

@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
-import { whenAdmitted } from "../../src/effects/agent/admission.ts";
+import { whenAdmitted } from "../../src/adapters/agents/admission.ts";
 import { SqliteBreakers } from "../../src/runtime/breakers.ts";
 import { SqliteMeter } from "../../src/runtime/meter.ts";
 import { openDatabase } from "../../src/runtime/migrations.ts";
 import { Resources } from "../../src/runtime/resources.ts";
-import { errandStep } from "../../src/steps/errand.ts";
+import { agentTaskStep } from "../../src/steps/agent-task.ts";
 import { scratchDir } from "../support/scratch.ts";
 
 const AMPLE = { usd: 10, tokens: 1e6, turns: 100, timeMs: 1e6 };
@@ -110,7 +110,11 @@ test("the day's budget is for all runs, and begins again at midnight", async () 
 test("resuming insists on a refused account, but raising a budget does not", () => {
   const resumed = (code) => {
     const deferral = { deferred: { code, message: "" }, untilMs: null, over: false };
-    return errandStep.decide({ ...errandStep.initial, deferral }, { type: "result", at: 7 }, {});
+    return agentTaskStep.decide(
+      { ...agentTaskStep.initial, deferral },
+      { type: "result", at: 7 },
+      {},
+    );
   };
   expect(resumed("login_needed")).toEqual([{ type: "turn.released", insistedAt: 7 }]);
   expect(resumed("budget_spent")).toEqual([{ type: "turn.released" }]);

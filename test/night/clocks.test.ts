@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { keepAwake } from "../../src/effects/process/awake.ts";
+import { keepAwake } from "../../src/adapters/process/awake.ts";
 import { scratch, scratchDir, until, write } from "../support/scratch.ts";
 
 test("an agent that falls silent is stopped as stalled", async () => {

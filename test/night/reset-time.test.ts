@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { resetTime } from "../../src/effects/agent/reset-time.ts";
+import { resetTime } from "../../src/adapters/agents/reset-time.ts";
 
 // A Friday, at 06:00 in Mexico City.
 const NOW = Date.parse("2027-03-12T12:00:00Z");

@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { Secrets } from "../../src/effects/files/secrets.ts";
-import { Git } from "../../src/effects/git/git.ts";
-import { findLeaks } from "../../src/effects/proof/leaks.ts";
+import { Secrets } from "../../src/adapters/files/secrets.ts";
+import { Git } from "../../src/adapters/git/git.ts";
+import { findLeaks } from "../../src/adapters/proof/leaks.ts";
 import { scratch, write } from "../support/scratch.ts";
 
 const key = (n) => ["ghp", `a${n}B2`.repeat(9)].join("_");

@@ -1,15 +1,15 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Secrets } from "../../src/effects/files/secrets.ts";
-import { WholeLines } from "../../src/effects/process/output.ts";
-import { cutShort } from "../../src/effects/proof/cut-short.ts";
-import { reachOf } from "../../src/effects/proof/findings/reach.ts";
-import { readChange } from "../../src/effects/proof/findings/read.ts";
-import { titleOf } from "../../src/effects/proof/findings/renames.ts";
-import { listed } from "../../src/effects/proof/listing.ts";
-import { readCargo, readGo, readUnittest } from "../../src/effects/proof/results/flat.ts";
-import { readSpec, readTap } from "../../src/effects/proof/results/nested.ts";
-import { readJest, readJUnit } from "../../src/effects/proof/results/reports.ts";
+import { Secrets } from "../../src/adapters/files/secrets.ts";
+import { WholeLines } from "../../src/adapters/process/output.ts";
+import { cutShort } from "../../src/adapters/proof/cut-short.ts";
+import { reachOf } from "../../src/adapters/proof/findings/reach.ts";
+import { readChange } from "../../src/adapters/proof/findings/read.ts";
+import { titleOf } from "../../src/adapters/proof/findings/renames.ts";
+import { listed } from "../../src/adapters/proof/listing.ts";
+import { readCargo, readGo, readUnittest } from "../../src/adapters/proof/results/flat.ts";
+import { readSpec, readTap } from "../../src/adapters/proof/results/nested.ts";
+import { readJest, readJUnit } from "../../src/adapters/proof/results/reports.ts";
 import { countFindings, findingKey } from "../../src/steps/proof.ts";
 
 const REACH = {

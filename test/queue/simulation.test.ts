@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { queueMachine } from "../../src/features/queue/machine/machine.ts";
+import { MODES, ORDERS } from "../../src/features/queue/machine/state.ts";
 import { decideRun } from "../../src/kernel/decide-run.ts";
 import { beginRun, evolveRun, summarize } from "../../src/kernel/run.ts";
-import { queueMachine } from "../../src/machines/queue/machine.ts";
-import { MODES, ORDERS } from "../../src/machines/queue/state.ts";
 import { NO_SPEND } from "../../src/steps/usage.ts";
 import { seeded } from "../support/simulation.ts";
 

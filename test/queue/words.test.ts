@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { serviceUnit } from "../../src/app/operator/unit.ts";
-import { listItems } from "../../src/app/queue/list.ts";
-import { deadlineAfter } from "../../src/app/queue/plan.ts";
+import { listItems } from "../../src/app/markdown-list.ts";
 import { besideChoices, choicesFor } from "../../src/app/views/choices.ts";
-import { overspent } from "../../src/steps/terms.ts";
+import { serviceUnit } from "../../src/features/fleet/operator/unit.ts";
+import { deadlineAfter } from "../../src/features/queue/plan.ts";
+import { overspent } from "../../src/steps/limits.ts";
 
 const LIST = `---
 tags:

@@ -1,6 +1,6 @@
 import { afterAll, describe, expect, test } from "vitest";
-import { checksOf } from "../../src/effects/forge/change/checks.ts";
-import { ciState, marker } from "../../src/effects/forge/forge.ts";
+import { ciState, marker } from "../../src/adapters/forges/forge.ts";
+import { checksOf } from "../../src/features/change/handlers/ship/checks.ts";
 import { addressOn, bareScratch, offer } from "../support/forge.ts";
 import { hasGitea, onGitea, startGitea } from "../support/gitea.ts";
 import { onGitHub, startGitHub } from "../support/github.ts";

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Validator } from "@cfworker/json-schema";
 import { expect, test } from "vitest";
-import { carry } from "../../src/app/carrier/carry.ts";
-import { revision, say } from "../../src/app/change/verdicts.ts";
-import { landingOrder } from "../../src/app/queue/steer.ts";
+import { carry } from "../../src/app/background/start.ts";
+import { revision, say } from "../../src/features/change/verdicts.ts";
+import { landingOrder } from "../../src/features/queue/steer.ts";
 import { LITERAL_AGENT } from "../support/queue.ts";
 import { scratch } from "../support/scratch.ts";
 import { GATED, served } from "../support/served.ts";

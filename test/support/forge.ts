@@ -1,4 +1,4 @@
-import { connect } from "../../src/effects/forge/connect.ts";
+import { connect } from "../../src/adapters/forges/connect.ts";
 import { scratch } from "./scratch.ts";
 
 /** A scratch repository with no Drover in it, for driving a forge directly. */

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { chownSync, copyFileSync, existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { freePort } from "../../src/effects/process/port.ts";
+import { freePort } from "../../src/adapters/process/port.ts";
 import { ROOT, until } from "./scratch.ts";
 
 /** `scripts/install-real.js` puts it there. */

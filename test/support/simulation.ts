@@ -1,7 +1,7 @@
+import { changeMachine } from "../../src/features/change/machine/machine.ts";
+import { STAGES, STATUS_EVENTS } from "../../src/features/change/machine/stages.ts";
 import { decideRun } from "../../src/kernel/decide-run.ts";
 import { beginRun, evolveRun, hasEnded, summarize } from "../../src/kernel/run.ts";
-import { changeMachine } from "../../src/machines/change/machine.ts";
-import { STAGES, STATUS_EVENTS } from "../../src/machines/change/stages.ts";
 
 import { forgeOf, verdict, WATCHING } from "./simulated-forge.ts";
 

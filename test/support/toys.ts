@@ -51,12 +51,12 @@ export function toyJournal({ machines = [graph], sound = true } = {}) {
     if (sound) expectSoundJournal(path, machines);
   });
   const open = () => databases[databases.push(openDatabase(path)) - 1];
-  const host = (performer = { perform: async () => "ok" }, options = {}) =>
+  const host = (handler = { perform: async () => "ok" }, options = {}) =>
     new Host({
       database: open(),
       build: "test",
       machines,
-      performer: async () => performer,
+      handler: async () => handler,
       ...options,
     });
   return { path, open, host };
@@ -66,7 +66,7 @@ export const summaryOf = async (host, id) => (await host.view(id)).summary;
 
 export const resultsOf = async (host, id) => (await host.view(id)).run.state.results;
 
-/** Rejects when the signal aborts, as a performer that is cut short does. */
+/** Rejects when the signal aborts, as a handler that is cut short does. */
 export function untilAborted(signal) {
   return new Promise((_, reject) => signal.addEventListener("abort", () => reject(signal.reason)));
 }

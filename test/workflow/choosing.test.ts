@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { viewStep } from "../../src/app/views/step.ts";
-import { compile } from "../../src/dot/compile.ts";
-import { Report } from "../../src/dot/diagnostics.ts";
-import { parseDot } from "../../src/dot/parse.ts";
-import { chance } from "../../src/machines/workflow/chance.ts";
-import { gateQuestion, gateResult, misfit } from "../../src/machines/workflow/gates.ts";
+import { compile } from "../../src/features/workflow/dot/compile.ts";
+import { Report } from "../../src/features/workflow/dot/diagnostics.ts";
+import { parseDot } from "../../src/features/workflow/dot/parse.ts";
+import { chance } from "../../src/features/workflow/machine/chance.ts";
+import { gateQuestion, gateResult, misfit } from "../../src/features/workflow/machine/gates.ts";
 import { flow, graphOf, trace } from "../support/flow.ts";
 import { noteCodes, noteOf } from "../support/scratch.ts";
 

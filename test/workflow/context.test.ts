@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { preamble } from "../../src/context/preamble.ts";
+import { preamble } from "../../src/steps/context/preamble.ts";
 import { flow } from "../support/flow.ts";
 
 const sessions = (s) =>

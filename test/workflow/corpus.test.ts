@@ -2,8 +2,8 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { openApp } from "../../src/app/app.ts";
-import { load } from "../../src/app/workflow/load.ts";
-import { startWorkflow } from "../../src/app/workflow/start.ts";
+import { load } from "../../src/features/workflow/load.ts";
+import { startWorkflow } from "../../src/features/workflow/start.ts";
 import { scratchDir } from "../support/scratch.ts";
 
 const corpus = join(process.env.DROVER_CORPUS ?? "", "workflows");

@@ -3,12 +3,12 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { load } from "../../src/app/workflow/load.ts";
-import { compile } from "../../src/dot/compile.ts";
-import { compare, evaluate, parseCondition } from "../../src/dot/condition.ts";
-import { Report } from "../../src/dot/diagnostics.ts";
-import { parseDot } from "../../src/dot/parse.ts";
-import { fillScript } from "../../src/dot/script.ts";
+import { compile } from "../../src/features/workflow/dot/compile.ts";
+import { Report } from "../../src/features/workflow/dot/diagnostics.ts";
+import { parseDot } from "../../src/features/workflow/dot/parse.ts";
+import { fillScript } from "../../src/features/workflow/dot/script.ts";
+import { load } from "../../src/features/workflow/load.ts";
+import { compare, evaluate, parseCondition } from "../../src/steps/condition.ts";
 import { flow, graphOf } from "../support/flow.ts";
 import { ROOT, scratchDir, write } from "../support/scratch.ts";
 

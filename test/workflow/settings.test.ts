@@ -2,7 +2,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { stringify } from "smol-toml";
 import { expect, onTestFinished, test } from "vitest";
-import { load } from "../../src/app/workflow/load.ts";
+import { load } from "../../src/features/workflow/load.ts";
 import { startModelServer } from "../real/model-server.ts";
 import { flow, graphOf, trace } from "../support/flow.ts";
 import { lines, noteOf, ROOT, scratchDir, write } from "../support/scratch.ts";

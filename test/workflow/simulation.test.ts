@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
-import { compile } from "../../src/dot/compile.ts";
-import { Report } from "../../src/dot/diagnostics.ts";
-import { parseDot } from "../../src/dot/parse.ts";
+import { compile } from "../../src/features/workflow/dot/compile.ts";
+import { Report } from "../../src/features/workflow/dot/diagnostics.ts";
+import { parseDot } from "../../src/features/workflow/dot/parse.ts";
+import { workflowMachine as machine } from "../../src/features/workflow/machine/machine.ts";
+import { NOTHING_SAID } from "../../src/features/workflow/machine/result.ts";
+import { choiceKey } from "../../src/features/workflow/machine/state.ts";
 import { decideRun } from "../../src/kernel/decide-run.ts";
 import { beginRun, evolveRun, hasEnded, summarize } from "../../src/kernel/run.ts";
-import { workflowMachine as machine } from "../../src/machines/workflow/machine.ts";
-import { NOTHING_SAID } from "../../src/machines/workflow/result.ts";
-import { choiceKey } from "../../src/machines/workflow/state.ts";
 import { graphOf } from "../support/flow.ts";
 import { seeded } from "../support/simulation.ts";
 

@@ -5,7 +5,7 @@ import type { Duties, Link } from "../../../src/runtime/cluster/contract.ts";
 import {
   type Activities,
   findBerth,
-  fromFlight,
+  fromAttempt,
   tellBerth,
   type Word,
   workflowId,
@@ -29,10 +29,13 @@ export function activitiesOf(client: Client, taskQueue: string, duties: Duties):
     findBerth: (root) => whileWanted(() => handleOf(root).executeUpdate(findBerth)),
     tellBerth: (root, finding) =>
       beating(() => handleOf(root).executeUpdate(tellBerth, { args: [finding] })),
-    perform: (sortie) =>
+    perform: (assignment) =>
       beating(async (context) =>
         (await isStillWanted(client, context))
-          ? duties.perform(sortie, linkOf(context, handleOf(sortie.card.id), sortie.attempt))
+          ? duties.perform(
+              assignment,
+              linkOf(context, handleOf(assignment.card.id), assignment.attempt),
+            )
           : { input: null, handover: null },
       ),
   };
@@ -68,7 +71,7 @@ function linkOf(context: Context, run: WorkflowHandle, attempt: string): Link {
   /** In order, and no effect goes on after a word of it that was not committed. */
   const tell = (word: Word): Promise<void> => {
     const telling = told.then(async () => {
-      if (!(await run.executeUpdate(fromFlight, { args: [word] })))
+      if (!(await run.executeUpdate(fromAttempt, { args: [word] })))
         throw new Error("the run has given this attempt up");
     });
     told = telling.catch(() => cutOff.abort());

@@ -3,6 +3,7 @@ import type { Untimed } from "../../../src/kernel/decide-batch.ts";
 import type { Reason } from "../../../src/kernel/errors.ts";
 import type { Reach } from "../../../src/kernel/roster.ts";
 import type {
+  Assignment,
   Berth,
   Card,
   Claim,
@@ -13,7 +14,6 @@ import type {
   Posted,
   Reading,
   Reply,
-  Sortie,
   Story,
 } from "../../../src/runtime/cluster/contract.ts";
 
@@ -66,7 +66,7 @@ export const readRun = defineQuery<Reading>("read");
 export const askRun = defineUpdate<Reply, [Order]>("ask");
 export const postToRun = defineSignal<[Order]>("post");
 /** Gives false if the run has given that attempt up. */
-export const fromFlight = defineUpdate<boolean, [Word]>("flight");
+export const fromAttempt = defineUpdate<boolean, [Word]>("flight");
 /** A child run has moved on. */
 export const stirRun = defineSignal("stir");
 export const findBerth = defineUpdate<Berth>("berth");
@@ -92,7 +92,7 @@ export function repliesOf(answered: Carried["answered"]): Record<string, Reason 
 export interface Activities extends Pick<Duties, "decide" | "archive" | "release"> {
   /** Gives the worker's id, or null if it is stopping. */
   claim(root: string): Promise<string | null>;
-  perform(sortie: Sortie): Promise<Outcome>;
+  perform(assignment: Assignment): Promise<Outcome>;
   /** These two reach the workflow of a child's root. */
   findBerth(root: string): Promise<Berth>;
   tellBerth(root: string, finding: Finding): Promise<boolean>;

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { z } from "zod";
-import { readText, writeDurably } from "../../effects/files/durable.ts";
+import { readText, writeDurably } from "../../adapters/files/durable.ts";
 import { InputError } from "../../kernel/errors.ts";
 
 const FILE = "backup.json";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { Git } from "../../effects/git/git.ts";
+import type { Git } from "../../adapters/git/git.ts";
 import type { SavedRepository } from "./manifest.ts";
 
 // A run's code is not in the journal but in its repository, under Drover's refs and on its branch.

@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from "node:fs";
 import { chmod, copyFile, mkdir, rename } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import { copyFolder } from "../../effects/files/copy.ts";
-import { flush } from "../../effects/files/durable.ts";
-import { hashOf } from "../../effects/files/store.ts";
-import { Git } from "../../effects/git/git.ts";
+import { copyFolder } from "../../adapters/files/copy.ts";
+import { flush } from "../../adapters/files/durable.ts";
+import { hashOf } from "../../adapters/files/store.ts";
+import { Git } from "../../adapters/git/git.ts";
 import { explain, InputError } from "../../kernel/errors.ts";
 import { some } from "../../kernel/text.ts";
 import { Database } from "../../runtime/database.ts";

@@ -1,11 +1,11 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { chmod } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import { copyFolder } from "../../effects/files/copy.ts";
-import { flush, makeFolder, writeDurably } from "../../effects/files/durable.ts";
-import { isInside } from "../../effects/files/paths.ts";
-import { readUserFile } from "../../effects/files/user-files.ts";
-import { Git } from "../../effects/git/git.ts";
+import { copyFolder } from "../../adapters/files/copy.ts";
+import { flush, makeFolder, writeDurably } from "../../adapters/files/durable.ts";
+import { isInside } from "../../adapters/files/paths.ts";
+import { readUserFile } from "../../adapters/files/user-files.ts";
+import { Git } from "../../adapters/git/git.ts";
 import { errorMessage, explain, InputError, type Reason } from "../../kernel/errors.ts";
 import { Database } from "../../runtime/database.ts";
 import { openDatabase } from "../../runtime/migrations.ts";

@@ -1,17 +1,17 @@
 import { join } from "node:path";
-import { Receipt, type World } from "../../effects/files/world.ts";
-import { fetchCommit } from "../../effects/git/brought.ts";
-import { Git } from "../../effects/git/git.ts";
-import type { Lodging } from "../../effects/handover/lodging.ts";
-import type { Origin } from "../../effects/handover/manifest.ts";
-import { setRefs } from "../../effects/handover/vault.ts";
-import type { EffectContext, Performer, PerformerOf } from "../../kernel/effect.ts";
-import { uploadArchive } from "../../machines/generate/contracts.ts";
-import { callHook, runScript } from "../../machines/workflow/contracts.ts";
+import { Receipt, type World } from "../../adapters/files/world.ts";
+import { fetchCommit } from "../../adapters/git/brought.ts";
+import { Git } from "../../adapters/git/git.ts";
+import { setRefs } from "../../adapters/handover/commit-store.ts";
+import type { Origin } from "../../adapters/handover/manifest.ts";
+import type { WorkerFolders } from "../../adapters/handover/worker-folders.ts";
+import { uploadArchive } from "../../features/generate/machine/contracts.ts";
+import { callHook, runScript } from "../../features/workflow/machine/contracts.ts";
+import type { EffectContext, Handler, HandlerOf } from "../../kernel/effect.ts";
 import type { Backend } from "../../runtime/cluster/contract.ts";
 import { type AgentReport, type AgentResult, agentTurn, WORKER_LOST } from "../../steps/agent.ts";
-import { refoot } from "../../steps/footing.ts";
 import { mergeChange } from "../../steps/ship.ts";
+import { refoot } from "../../steps/starting-point.ts";
 import { createWorktree, resolveBase, runHook } from "../../steps/workspace.ts";
 
 // How a few effects differ when they are performed away from the person's own machine.
@@ -21,26 +21,27 @@ export interface Away {
   readonly backend: Backend;
   readonly worker: string;
   readonly origin: Origin;
-  readonly lodging: Lodging;
+  readonly workerFolders: WorkerFolders;
   /** An earlier attempt may have begun on a worker whose receipts are gone. */
   readonly wasBegunElsewhere: boolean;
 }
 
-export function performedAway(kind: string, usual: Performer, away: Away): Performer {
-  const changed: Record<string, () => Performer> = {
+export function performedAway(kind: string, usual: Handler, away: Away): Handler {
+  const changed: Record<string, () => Handler> = {
     [agentTurn.kind]: () => withSessions(usual as Turns, away),
     [resolveBase.kind]: () => settledBase(usual, away.origin),
-    [createWorktree.kind]: () => anew(usual as PerformerOf<typeof createWorktree>, away.lodging),
-    [refoot.kind]: () => withAncestors(usual as PerformerOf<typeof refoot>, away),
-    [mergeChange.kind]: () => notLocally(usual as PerformerOf<typeof mergeChange>, away.origin),
-    [uploadArchive.kind]: () => notToFolders(usual as PerformerOf<typeof uploadArchive>),
+    [createWorktree.kind]: () =>
+      anew(usual as HandlerOf<typeof createWorktree>, away.workerFolders),
+    [refoot.kind]: () => withAncestors(usual as HandlerOf<typeof refoot>, away),
+    [mergeChange.kind]: () => notLocally(usual as HandlerOf<typeof mergeChange>, away.origin),
+    [uploadArchive.kind]: () => notToFolders(usual as HandlerOf<typeof uploadArchive>),
   };
   const isUnrepeatable = [runScript.kind, runHook.kind, callHook.kind].includes(kind);
   if (isUnrepeatable && away.wasBegunElsewhere) return takenAsBegun(usual, away.world);
   return changed[kind]?.() ?? usual;
 }
 
-type Turns = Required<PerformerOf<typeof agentTurn>>;
+type Turns = Required<HandlerOf<typeof agentTurn>>;
 
 /** A conversation is on the disk of the worker that began it, so each is marked with that. */
 function withSessions(usual: Turns, { world, worker }: Away): Turns {
@@ -94,7 +95,7 @@ function withReport<Report>(
   };
 }
 
-function settledBase(usual: Performer, { base }: Origin): Performer {
+function settledBase(usual: Handler, { base }: Origin): Handler {
   if (!base) return usual;
   return {
     async perform(_spec, context) {
@@ -105,21 +106,21 @@ function settledBase(usual: Performer, { base }: Origin): Performer {
 }
 
 function anew(
-  usual: PerformerOf<typeof createWorktree>,
-  lodging: Lodging,
-): PerformerOf<typeof createWorktree> {
+  usual: HandlerOf<typeof createWorktree>,
+  workerFolders: WorkerFolders,
+): HandlerOf<typeof createWorktree> {
   return {
     async perform(spec, context) {
-      await lodging.forgetWorktree(spec.site.worktree);
+      await workerFolders.forgetWorktree(spec.site.worktree);
       return usual.perform(spec, context);
     },
   };
 }
 
 function withAncestors(
-  usual: PerformerOf<typeof refoot>,
-  { backend, lodging, origin, world }: Away,
-): PerformerOf<typeof refoot> {
+  usual: HandlerOf<typeof refoot>,
+  { backend, workerFolders, origin, world }: Away,
+): HandlerOf<typeof refoot> {
   return {
     async perform(spec, context) {
       const { root, original } = spec.workspace.repo;
@@ -133,7 +134,8 @@ function withAncestors(
       }
       for (const { run } of spec.footing.ancestors) {
         const its = await backend.read(run);
-        if (its) await lodging.fetchCommitsOf(run, its.card.origin as Origin, its.posted.handover);
+        if (its)
+          await workerFolders.fetchCommitsOf(run, its.card.origin as Origin, its.posted.handover);
       }
       return usual.perform(spec, context);
     },
@@ -142,9 +144,9 @@ function withAncestors(
 
 /** Merging in the worker's copy would call a change merged that the person's branch does not have. */
 function notLocally(
-  usual: PerformerOf<typeof mergeChange>,
+  usual: HandlerOf<typeof mergeChange>,
   { branch }: Origin,
-): PerformerOf<typeof mergeChange> {
+): HandlerOf<typeof mergeChange> {
   const message = `It has no forge, and with a bucket its worker may be on another machine, which cannot merge into your checkout. Run \`git merge ${branch}\` where the change was begun, or offer it on a forge with \`drover change push\`.`;
   return {
     perform: async (spec, context) =>
@@ -155,7 +157,7 @@ function notLocally(
 }
 
 /** The zip is in the hand-over, and the person's own Drover puts it in their folder. */
-function notToFolders(usual: PerformerOf<typeof uploadArchive>): PerformerOf<typeof uploadArchive> {
+function notToFolders(usual: HandlerOf<typeof uploadArchive>): HandlerOf<typeof uploadArchive> {
   return {
     perform: async (spec, context) =>
       spec.store.kind === "folder"
@@ -165,7 +167,7 @@ function notToFolders(usual: PerformerOf<typeof uploadArchive>): PerformerOf<typ
 }
 
 /** With no receipt to say otherwise, it may have done part of its work. */
-function takenAsBegun(usual: Performer, world: World): Performer {
+function takenAsBegun(usual: Handler, world: World): Handler {
   return {
     perform: (spec, context) => usual.perform(spec, context),
     async recover(spec, context) {

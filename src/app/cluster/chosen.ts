@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { checkoutAround, readUserText } from "../../effects/files/user-files.ts";
+import { checkoutAround, readUserText } from "../../adapters/files/user-files.ts";
 import type { Place } from "../app.ts";
 import { configFileIn, type Home } from "../home.ts";
 

@@ -1,17 +1,22 @@
 import { hostname } from "node:os";
 import { isAbsolute, resolve } from "node:path";
-import { Git, runRef } from "../../effects/git/git.ts";
-import { EMPTY, type Manifest, type Origin, putManifest } from "../../effects/handover/manifest.ts";
-import { Mirror } from "../../effects/handover/mirror.ts";
-import { type Depot, refsOf, Vault } from "../../effects/handover/vault.ts";
-import { basePerformer } from "../../effects/workspace/base.ts";
+import { Git, runRef } from "../../adapters/git/git.ts";
+import { CommitStore, type Depot, refsOf } from "../../adapters/handover/commit-store.ts";
+import {
+  EMPTY,
+  type Manifest,
+  type Origin,
+  putManifest,
+} from "../../adapters/handover/manifest.ts";
+import { Mirror } from "../../adapters/handover/mirror.ts";
+import { baseHandler } from "../../adapters/workspace/base.ts";
 import type { Reason } from "../../kernel/errors.ts";
 import { some } from "../../kernel/text.ts";
 import type { Handover } from "../../runtime/cluster/contract.ts";
 import type { Base, Repository, Site } from "../../steps/workspace.ts";
 import type { App } from "../app.ts";
-import { chooseShipping, hostedForge, outsideRun } from "../change/shipping.ts";
 import { loadConfig } from "../config/load.ts";
+import { chooseShipping, hostedForge, outsideRun } from "../shipping.ts";
 
 const WITHHELD = ["local_only", "no_consent", "forge_token_missing"];
 
@@ -60,7 +65,7 @@ async function sendCommits(
   const given = sited.adoption ?? sited.from;
   const base =
     given?.base ??
-    (await basePerformer(app.world).perform(
+    (await baseHandler(app.world).perform(
       { repo, ref: null, includeDirty: false, ...sited.base },
       outsideRun(app, id, (note) => notes.push(note)),
     ));
@@ -81,7 +86,7 @@ async function sendCommits(
     remote: await remoteFor(app, run, settings),
     base: { value: base, notes },
   };
-  const tip = await new Vault(depot, id, origin).put(git, null, Object.values(refs), 0);
+  const tip = await new CommitStore(depot, id, origin).put(git, null, Object.values(refs), 0);
   return { origin, refs, tip };
 }
 

@@ -1,13 +1,13 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Lodging } from "../../effects/handover/lodging.ts";
-import type { Origin } from "../../effects/handover/manifest.ts";
+import type { Origin } from "../../adapters/handover/manifest.ts";
+import { WorkerFolders } from "../../adapters/handover/worker-folders.ts";
 import { explain } from "../../kernel/errors.ts";
-import type { Card, Duties, Link, Outcome, Sortie } from "../../runtime/cluster/contract.ts";
+import type { Assignment, Card, Duties, Link, Outcome } from "../../runtime/cluster/contract.ts";
 import type { Stories } from "../../runtime/cluster/stories.ts";
+import { flyLodged, flyThrough, type Hangar } from "./assignment.ts";
 import { depotOf } from "./open.ts";
 import { retireIfMerged } from "./retire.ts";
-import { flyLodged, flyThrough, type Hangar } from "./sortie.ts";
 
 /** A run keeps its slot this long between two effects, in case its word that it rests never comes. */
 const SLOT_KEPT_MS = 30_000;
@@ -22,8 +22,8 @@ export interface Shift extends Pick<Duties, "draining" | "ready" | "warn"> {
   say(text: string): void;
 }
 
-interface Airborne {
-  readonly sortie: Sortie;
+interface RunningEffect {
+  readonly assignment: Assignment;
   readonly controller: AbortController;
   readonly landed: Promise<Outcome>;
 }
@@ -39,10 +39,10 @@ export class WorkerDuties implements Duties {
   readonly archive: Duties["archive"];
   readonly #hangar: Hangar;
   readonly #shift: Shift;
-  readonly #flights = new Set<Airborne>();
+  readonly #attempts = new Set<RunningEffect>();
   /** For each run that has a slot, when it last did anything here. */
   readonly #slots = new Map<string, number>();
-  readonly #lodgings = new Map<string, Lodging>();
+  readonly #workerFolders = new Map<string, WorkerFolders>();
 
   constructor(hangar: Hangar, stories: Stories, shift: Shift) {
     this.#hangar = hangar;
@@ -72,8 +72,8 @@ export class WorkerDuties implements Duties {
     if (this.#lodged(id).length > 0) return;
     this.#slots.delete(id);
     if (!hasEnded) return;
-    if (await this.#lodgings.get(id)?.vacate()) {
-      if (this.#lodged(id).length === 0) this.#lodgings.delete(id);
+    if (await this.#workerFolders.get(id)?.vacate()) {
+      if (this.#lodged(id).length === 0) this.#workerFolders.delete(id);
       this.#shift.say(`Run ${id} has ended, and its folders are removed.`);
     }
     await retireIfMerged(this.#hangar.app, this.#hangar.cluster, card).catch((error: unknown) =>
@@ -81,8 +81,8 @@ export class WorkerDuties implements Duties {
     );
   }
 
-  async perform(sortie: Sortie, link: Link): Promise<Outcome> {
-    const { card, berth } = sortie;
+  async perform(assignment: Assignment, link: Link): Promise<Outcome> {
+    const { card, berth } = assignment;
     if (this.draining.aborted) {
       // The run moves on at this answer, so whatever else it has here must be saved first.
       await Promise.allSettled(this.#lodged(card.root).map(({ landed }) => landed));
@@ -90,7 +90,7 @@ export class WorkerDuties implements Duties {
       if (!berth) await sleep(1000);
       return { input: null, handover: null, leaving: "untouched" };
     }
-    const stale = [...this.#flights].filter((it) => isSupersededBy(it.sortie, sortie));
+    const stale = [...this.#attempts].filter((it) => isSupersededBy(it.assignment, assignment));
     const controller = new AbortController();
     const cut = berth ? this.#shift.hurrying : this.draining;
     const signal = AbortSignal.any([link.signal, controller.signal]);
@@ -98,50 +98,52 @@ export class WorkerDuties implements Duties {
     const fly = async (): Promise<Outcome> => {
       for (const it of stale) it.controller.abort();
       await Promise.allSettled(stale.map(({ landed }) => landed));
-      if (!berth) return flyThrough(this.#hangar, sortie, { ...link, signal });
-      return flyLodged(this.#hangar, { ...sortie, berth }, this.#lodging(card), {
+      if (!berth) return flyThrough(this.#hangar, assignment, { ...link, signal });
+      return flyLodged(this.#hangar, { ...assignment, berth }, this.#foldersOf(card), {
         ...link,
         signal,
       });
     };
-    const flight = { sortie, controller, landed: fly() };
-    this.#flights.add(flight);
+    const attempt = { assignment, controller, landed: fly() };
+    this.#attempts.add(attempt);
     if (berth) this.#slots.set(card.root, Date.now());
     cut.addEventListener("abort", abort);
     try {
-      const outcome = await flight.landed;
+      const outcome = await attempt.landed;
       await link.flushed();
       if (!this.draining.aborted) return outcome;
       if (berth) await Promise.allSettled(this.#lodged(card.root).map(({ landed }) => landed));
       return { ...outcome, leaving: "touched" };
     } finally {
       cut.removeEventListener("abort", abort);
-      this.#flights.delete(flight);
+      this.#attempts.delete(attempt);
       if (berth) this.#slots.set(card.root, Date.now());
     }
   }
 
-  #lodging({ root, origin }: Card): Lodging {
+  #foldersOf({ root, origin }: Card): WorkerFolders {
     const { app, cluster } = this.#hangar;
-    const lodging =
-      this.#lodgings.get(root) ??
-      new Lodging(depotOf(app, cluster), app.home.dir, root, origin as Origin);
-    this.#lodgings.set(root, lodging);
-    return lodging;
+    const workerFolders =
+      this.#workerFolders.get(root) ??
+      new WorkerFolders(depotOf(app, cluster), app.home.dir, root, origin as Origin);
+    this.#workerFolders.set(root, workerFolders);
+    return workerFolders;
   }
 
-  #lodged(root: string): Airborne[] {
-    return [...this.#flights].filter(({ sortie }) => sortie.berth && sortie.card.root === root);
+  #lodged(root: string): RunningEffect[] {
+    return [...this.#attempts].filter(
+      ({ assignment }) => assignment.berth && assignment.card.root === root,
+    );
   }
 
   async #untilDrained(): Promise<void> {
     if (!this.draining.aborted) await once(this.draining, "abort");
-    while (this.#flights.size > 0) await sleep(DRAIN_POLL_MS);
+    while (this.#attempts.size > 0) await sleep(DRAIN_POLL_MS);
   }
 }
 
 /** A worker that was only slow may still be flying what its run has since given up. */
-function isSupersededBy(old: Sortie, next: Sortie): boolean {
+function isSupersededBy(old: Assignment, next: Assignment): boolean {
   if (old.card.id === next.card.id && old.effect.key === next.effect.key) return true;
   if (!old.berth || !next.berth || old.card.root !== next.card.root) return false;
   return old.berth.tenure < next.berth.tenure;

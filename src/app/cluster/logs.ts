@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
-import { readText, writeDurably } from "../../effects/files/durable.ts";
-import type { Store } from "../../effects/files/store.ts";
+import { readText, writeDurably } from "../../adapters/files/durable.ts";
+import type { Store } from "../../adapters/files/store.ts";
 import type { Notice } from "../../kernel/engine.ts";
 import type { Backend } from "../../runtime/cluster/contract.ts";
 import { lastSeq, type Stories } from "../../runtime/cluster/stories.ts";

@@ -1,11 +1,11 @@
-import type { Store } from "../../effects/files/store.ts";
-import { findToken, signIn } from "../../effects/forge/token.ts";
-import { findRepository } from "../../effects/git/repository.ts";
-import type { Depot } from "../../effects/handover/vault.ts";
-import { disarm, tend } from "../../machines/queue/contracts.ts";
+import type { Store } from "../../adapters/files/store.ts";
+import { findToken, signIn } from "../../adapters/forges/token.ts";
+import { findRepository } from "../../adapters/git/repository.ts";
+import type { Depot } from "../../adapters/handover/commit-store.ts";
+import { disarm, tend } from "../../features/queue/machine/contracts.ts";
 import { ClusterBreakers } from "../../runtime/cluster/breakers.ts";
 import type { Backend, Settings } from "../../runtime/cluster/contract.ts";
-import { ClusterEngine, type Courier } from "../../runtime/cluster/engine.ts";
+import { ClusterEngine, type Transfer } from "../../runtime/cluster/engine.ts";
 import { ClusterMeter } from "../../runtime/cluster/meter.ts";
 import { Stories } from "../../runtime/cluster/stories.ts";
 import type { App, Place } from "../app.ts";
@@ -13,11 +13,11 @@ import { loadApprovedConfig } from "../config/load.ts";
 import type { Config } from "../config/schema.ts";
 import { buildId, type Home } from "../home.ts";
 import { MACHINES } from "../machines.ts";
-import { courierOf } from "./courier.ts";
 import { loadTemporal } from "./load.ts";
 import { catchUp, saidSince } from "./logs.ts";
 import type { Elsewhere } from "./router.ts";
 import { settingsOf, storeOf, unreachable } from "./settings.ts";
+import { transferOf } from "./transfer.ts";
 
 /** What clients and workers share. */
 export interface Cluster {
@@ -56,11 +56,11 @@ export function storiesOf({ world }: Pick<App, "world">): Stories {
 export function engineOf(
   { backend, store }: Cluster,
   stories: Stories,
-  courier: Courier | null,
+  transfer: Transfer | null,
 ): ClusterEngine {
   const said = (run: string, since: number): ReturnType<typeof saidSince> =>
     saidSince(store, run, since);
-  return new ClusterEngine({ backend, stories, courier, said });
+  return new ClusterEngine({ backend, stories, transfer, said });
 }
 
 export function depotOf({ world }: Pick<App, "world">, { store }: Cluster): Depot {
@@ -81,7 +81,7 @@ export async function openElsewhere(app: App): Promise<Elsewhere | null> {
   const stories = storiesOf(app);
   return {
     ...cluster,
-    engine: engineOf(cluster, stories, courierOf(app, depotOf(app, cluster))),
+    engine: engineOf(cluster, stories, transferOf(app, depotOf(app, cluster))),
     catchUp: (run, write) => catchUp({ ...cluster, app, stories }, run, write),
   };
 }

@@ -1,7 +1,7 @@
-import { withCache } from "../../effects/handover/copy.ts";
-import { getManifest, type Origin } from "../../effects/handover/manifest.ts";
-import { Vault } from "../../effects/handover/vault.ts";
-import type { ChangeOutline } from "../../machines/change/outline.ts";
+import { CommitStore } from "../../adapters/handover/commit-store.ts";
+import { withCache } from "../../adapters/handover/copy.ts";
+import { getManifest, type Origin } from "../../adapters/handover/manifest.ts";
+import type { ChangeOutline } from "../../features/change/machine/outline.ts";
 import type { Card } from "../../runtime/cluster/contract.ts";
 import type { App } from "../app.ts";
 import { type Cluster, depotOf } from "./open.ts";
@@ -16,6 +16,6 @@ export async function retireIfMerged(app: App, cluster: Cluster, card: Card): Pr
   const depot = depotOf(app, cluster);
   if (tip)
     await withCache(depot, origin, app, (git) =>
-      new Vault(depot, card.id, origin).retire(git, tip),
+      new CommitStore(depot, card.id, origin).retire(git, tip),
     );
 }

@@ -1,7 +1,7 @@
-import type { Store } from "../../effects/files/store.ts";
+import type { Store } from "../../adapters/files/store.ts";
 import type { Engine, Notice } from "../../kernel/engine.ts";
 import type { Host } from "../../runtime/host.ts";
-import type { Breakers, Meter } from "../../steps/terms.ts";
+import type { Breakers, Meter } from "../../steps/limits.ts";
 
 /** Runs of any other kind, such as a proof, are about this machine, and stay in its journal. */
 const TRAVELS = ["change", "workflow", "queue", "loop", "generate"];

@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { folderStore, type Store } from "../../effects/files/store.ts";
-import { bucketStore } from "../../effects/storage/bucket-store.ts";
+import { folderStore, type Store } from "../../adapters/files/store.ts";
+import { bucketStore } from "../../adapters/storage/bucket-store.ts";
+import { bucketIn, requireCredentials } from "../../features/generate/store.ts";
 import { DroverError, errorMessage, InputError } from "../../kernel/errors.ts";
 import type { Settings } from "../../runtime/cluster/contract.ts";
 import type { Config } from "../config/schema.ts";
-import { bucketIn, requireCredentials } from "../generate/store.ts";
 import type { Home } from "../home.ts";
 
 const KEY = "DROVER_TEMPORAL_API_KEY";

@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
 import { join } from "node:path";
-import { Blobs } from "../../effects/files/blobs.ts";
-import { readText, writeDurably } from "../../effects/files/durable.ts";
-import type { World } from "../../effects/files/world.ts";
-import { findRepository } from "../../effects/git/repository.ts";
+import { Blobs } from "../../adapters/files/blobs.ts";
+import { readText, writeDurably } from "../../adapters/files/durable.ts";
+import type { World } from "../../adapters/files/world.ts";
+import { findRepository } from "../../adapters/git/repository.ts";
 import type { Engine } from "../../kernel/engine.ts";
 import { InputError } from "../../kernel/errors.ts";
 import type { ClusterEngine } from "../../runtime/cluster/engine.ts";
@@ -14,8 +14,8 @@ import { openDatabase } from "../../runtime/migrations.ts";
 import { Resources } from "../../runtime/resources.ts";
 import type { App } from "../app.ts";
 import { loadConfig } from "../config/load.ts";
+import { handlers } from "../handlers.ts";
 import { Home } from "../home.ts";
-import { performers } from "../performers.ts";
 import { type Shift, WorkerDuties } from "./duties.ts";
 import { Scribe } from "./logs.ts";
 import { type Cluster, engineOf, openCluster, storiesOf } from "./open.ts";
@@ -77,7 +77,7 @@ async function serve(own: App, cluster: Cluster, home: Home, orders: Orders): Pr
     ...{ app, cluster, engine, worker: await idOf(home), scribe: new Scribe(store) },
     resources: new ClusterResources(backend, local, settings.lostAfterMs),
     faultPoint: faultHook(app.env),
-    performer: performers(app),
+    handler: handlers(app),
   };
   const { address, namespace, taskQueue } = settings;
   const slots = orders.slots ?? config.agent.max_concurrent;

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { InputError } from "../../kernel/errors.ts";
-import type { Amounts, Budget, Raise } from "../../steps/terms.ts";
+import type { Amounts, Budget, Raise } from "../../steps/limits.ts";
 import { free, noMore } from "./free.ts";
 import { duration, whole } from "./values.ts";
 

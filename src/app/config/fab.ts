@@ -1,10 +1,10 @@
 import { join } from "node:path";
-import { fabFields, fieldAt } from "../../effects/change/fab-yaml.ts";
-import { readUserText } from "../../effects/files/user-files.ts";
+import { readUserText } from "../../adapters/files/user-files.ts";
+import { STAGES } from "../../features/change/machine/stages.ts";
+import { PROJECT_DIR } from "../../features/change/machine/survey.ts";
 import { InputError } from "../../kernel/errors.ts";
-import { plainText, section } from "../../machines/change/documents/markdown.ts";
-import { STAGES } from "../../machines/change/stages.ts";
-import { PROJECT_DIR } from "../../machines/change/survey.ts";
+import { plainText, section } from "../../kernel/markdown.ts";
+import { fabFields, fieldAt } from "./fab-yaml.ts";
 import { checked, type Layer } from "./layer.ts";
 
 /** What a fab-kit project's own files set, in Drover's keys. */

@@ -1,6 +1,6 @@
 import { RE2JS } from "re2js";
 import { z } from "zod";
-import { BUILT_IN_RULES } from "../../effects/tmux/never-approve.ts";
+import { BUILT_IN_RULES } from "../../adapters/tmux/never-approve.ts";
 import { address, command, duration, word, yesOrNo } from "./values.ts";
 
 const interval = duration.refine((ms) => ms >= 100, "must be 100ms or more");

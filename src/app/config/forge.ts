@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { STAGES } from "../../machines/change/stages.ts";
+import { STAGES } from "../../features/change/machine/stages.ts";
 import { COPILOT, MERGE_METHODS } from "../../steps/forge.ts";
 import { free, noOthers } from "./free.ts";
 import { address, duration, keyed, whole, word, words, yesOrNo } from "./values.ts";

@@ -2,8 +2,8 @@ import { distance } from "fastest-levenshtein";
 import { isMap, isScalar, LineCounter, parse, parseDocument } from "yaml";
 import type { z } from "zod";
 import { errorMessage, InputError } from "../../kernel/errors.ts";
+import { plainText } from "../../kernel/markdown.ts";
 import { isRecord } from "../../kernel/record.ts";
-import { plainText } from "../../machines/change/documents/markdown.ts";
 import { configSchema, DEFAULTS, keysAt, schemaAt } from "./schema.ts";
 import { merge, type Tree } from "./tree.ts";
 

@@ -1,5 +1,5 @@
 import { dirname, join } from "node:path";
-import { isFile, readUserText } from "../../effects/files/user-files.ts";
+import { isFile, readUserText } from "../../adapters/files/user-files.ts";
 import { InputError } from "../../kernel/errors.ts";
 import { configFileIn, Home } from "../home.ts";
 import { isApproved, keyOf, type Request, Untrusted } from "../trust/approvals.ts";

@@ -1,10 +1,10 @@
 import { realpath } from "node:fs/promises";
 import { isMap, parseDocument } from "yaml";
-import { writeDurably } from "../../effects/files/durable.ts";
-import { readUserText } from "../../effects/files/user-files.ts";
-import { findRepository, requireRepository } from "../../effects/git/repository.ts";
+import { writeDurably } from "../../adapters/files/durable.ts";
+import { readUserText } from "../../adapters/files/user-files.ts";
+import { findRepository, requireRepository } from "../../adapters/git/repository.ts";
 import { InputError } from "../../kernel/errors.ts";
-import { plainText } from "../../machines/change/documents/markdown.ts";
+import { plainText } from "../../kernel/markdown.ts";
 import type { Place } from "../app.ts";
 import { Home } from "../home.ts";
 import { detectCheck, detectSetup } from "../toolchain/detect.ts";

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
-import { loopSteps } from "../loop/demo.ts";
+import { loopSteps } from "../../features/loop/demo.ts";
 import { GENERATION } from "./generate.ts";
 import { nightTurn } from "./night-agent.ts";
 import { FIRST_ATTEMPT, INTAKE, PLAN, REWORK } from "./project.ts";

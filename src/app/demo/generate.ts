@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { formatBlock } from "../../effects/generate/blocks.ts";
+import { formatBlock } from "../../features/generate/handlers/blocks.ts";
 
 // What the scripted model of `drover demo generate` replies. It makes one mistake on purpose.
 

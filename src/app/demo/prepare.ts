@@ -1,8 +1,8 @@
 import { mkdir, mkdtemp, realpath, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { writeDurably } from "../../effects/files/durable.ts";
-import { DROVER_IDENTITY, Git } from "../../effects/git/git.ts";
+import { writeDurably } from "../../adapters/files/durable.ts";
+import { DROVER_IDENTITY, Git } from "../../adapters/git/git.ts";
 import type { Place } from "../app.ts";
 import { toConfig } from "../config/load.ts";
 import { type Config, DEFAULTS } from "../config/schema.ts";

@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
-import { decodeOutput } from "../../effects/files/text.ts";
-import { entriesIn, isFile, readUserFile } from "../../effects/files/user-files.ts";
+import { decodeOutput } from "../../adapters/files/text.ts";
+import { entriesIn, isFile, readUserFile } from "../../adapters/files/user-files.ts";
 import { DroverError } from "../../kernel/errors.ts";
 
 export interface Detected {

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { findRepository, type Location } from "../../effects/git/repository.ts";
-import { sandboxGap } from "../../effects/process/sandbox.ts";
+import { findRepository, type Location } from "../../adapters/git/repository.ts";
+import { sandboxGap } from "../../adapters/process/sandbox.ts";
 import type { Check } from "../../steps/proof.ts";
 import type { Sandbox, ShellCommand } from "../../steps/workspace.ts";
 import type { Place } from "../app.ts";

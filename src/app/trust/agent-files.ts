@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { decodeOutput } from "../../effects/files/text.ts";
-import { entriesIn, isFile, readUserFile } from "../../effects/files/user-files.ts";
-import { checkoutOf, Git, runRef } from "../../effects/git/git.ts";
+import { decodeOutput } from "../../adapters/files/text.ts";
+import { entriesIn, isFile, readUserFile } from "../../adapters/files/user-files.ts";
+import { checkoutOf, Git, runRef } from "../../adapters/git/git.ts";
 import { isRecord } from "../../kernel/record.ts";
 import { shortSha } from "../../kernel/text.ts";
 import type { Agent, AgentSpec, DriverName } from "../../steps/agent.ts";

@@ -1,10 +1,10 @@
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
-import { writeDurably } from "../../effects/files/durable.ts";
-import { hashOf } from "../../effects/files/store.ts";
-import { checkoutAround, entriesIn } from "../../effects/files/user-files.ts";
-import { findRepository } from "../../effects/git/repository.ts";
+import { writeDurably } from "../../adapters/files/durable.ts";
+import { hashOf } from "../../adapters/files/store.ts";
+import { checkoutAround, entriesIn } from "../../adapters/files/user-files.ts";
+import { findRepository } from "../../adapters/git/repository.ts";
 import { InputError } from "../../kernel/errors.ts";
 import { isRecord } from "../../kernel/record.ts";
 import { shellWord, shortSha, some } from "../../kernel/text.ts";

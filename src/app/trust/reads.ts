@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, relative, sep } from "node:path";
-import { Git } from "../../effects/git/git.ts";
+import { Git } from "../../adapters/git/git.ts";
 import { checkoutHolding } from "./approvals.ts";
 
 /**

@@ -1,15 +1,19 @@
 import { basename, dirname, join, resolve } from "node:path";
-import { isFile } from "../../effects/files/user-files.ts";
-import { Git } from "../../effects/git/git.ts";
-import { requireRepository } from "../../effects/git/repository.ts";
+import { isFile } from "../../adapters/files/user-files.ts";
+import { Git } from "../../adapters/git/git.ts";
+import { requireRepository } from "../../adapters/git/repository.ts";
+import {
+  loadProjectType,
+  MANIFEST,
+  requestsOfType,
+} from "../../features/generate/project-types.ts";
+import { loadLoop, requireDefinition } from "../../features/loop/load.ts";
+import { type LoadFlags, load, requireGraph } from "../../features/workflow/load.ts";
+import { workflowRequests } from "../../features/workflow/requests.ts";
 import { InputError } from "../../kernel/errors.ts";
 import type { Place } from "../app.ts";
 import { loadLayers } from "../config/load.ts";
-import { loadProjectType, MANIFEST, requestsOfType } from "../generate/project-types.ts";
-import { loadLoop, requireDefinition } from "../loop/load.ts";
 import { promptRequests } from "../templates.ts";
-import { type LoadFlags, load, requireGraph } from "../workflow/load.ts";
-import { workflowRequests } from "../workflow/requests.ts";
 import { agentRequests, committedRequests } from "./agent-files.ts";
 import { approvedFiles, checkoutHolding, isApproved, type Request, revoke } from "./approvals.ts";
 

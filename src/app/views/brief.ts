@@ -1,16 +1,16 @@
 import { existsSync } from "node:fs";
 import { join, parse } from "node:path";
+import type { ChangeFacts, ChangeOutline } from "../../features/change/machine/outline.ts";
+import { HISTORY_FILE, STATUS_FILE } from "../../features/change/machine/status.ts";
+import { type GenerateView, generationOf } from "../../features/generate/view.ts";
+import type { LoopFacts, LoopOutline } from "../../features/loop/machine/outline.ts";
+import type { ProofOutline } from "../../features/proof/machine/machine.ts";
+import type { QueueFacts, QueueOutline } from "../../features/queue/machine/outline.ts";
+import type { WorkflowFacts } from "../../features/workflow/machine/outline.ts";
 import type { RunListing } from "../../kernel/engine.ts";
 import type { Reason } from "../../kernel/errors.ts";
 import type { Status } from "../../kernel/run.ts";
-import type { ChangeFacts, ChangeOutline } from "../../machines/change/outline.ts";
-import { HISTORY_FILE, STATUS_FILE } from "../../machines/change/status.ts";
-import type { LoopFacts, LoopOutline } from "../../machines/loop/outline.ts";
-import type { ProofOutline } from "../../machines/proof/machine.ts";
-import type { QueueFacts, QueueOutline } from "../../machines/queue/outline.ts";
-import type { WorkflowFacts } from "../../machines/workflow/outline.ts";
 import { type Spend, spendOf } from "../../steps/usage.ts";
-import { type GenerateView, generationOf } from "../generate/view.ts";
 import type { Home } from "../home.ts";
 
 /** A run as `ls --json` prints it. Scripts read it, so it only ever gains fields. */

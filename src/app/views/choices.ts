@@ -1,7 +1,7 @@
 import type { Reason } from "../../kernel/errors.ts";
 import { shellWord } from "../../kernel/text.ts";
+import { raiseCommand, raiseIn, raiseSentence } from "../../steps/limits.ts";
 import { isSecretStop } from "../../steps/ship.ts";
-import { raiseCommand, raiseIn, raiseSentence } from "../../steps/terms.ts";
 import type { RunView } from "./run.ts";
 
 /** Something that a person can do about a run, as a command that works from any folder. */

@@ -1,4 +1,4 @@
-import { Git } from "../../effects/git/git.ts";
+import { Git } from "../../adapters/git/git.ts";
 import type { RunRecord } from "../../kernel/engine.ts";
 import { InputError } from "../../kernel/errors.ts";
 import type { App } from "../app.ts";

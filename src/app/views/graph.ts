@@ -1,14 +1,14 @@
+import { STAGES, type StageState } from "../../features/change/machine/stages.ts";
+import type { GenerateState } from "../../features/generate/machine/state.ts";
+import { COURSE, TRANSITIONS } from "../../features/generate/machine/table.ts";
+import type { LoopState } from "../../features/loop/machine/state.ts";
+import { entriesOf } from "../../features/queue/find.ts";
+import type { EntryState } from "../../features/queue/machine/state.ts";
+import { workflowPath } from "../../features/workflow/graph.ts";
 import type { RunRecord } from "../../kernel/engine.ts";
 import { own } from "../../kernel/record.ts";
 import { hasEnded } from "../../kernel/run.ts";
-import { STAGES, type StageState } from "../../machines/change/stages.ts";
-import type { GenerateState } from "../../machines/generate/state.ts";
-import { COURSE, TRANSITIONS } from "../../machines/generate/table.ts";
-import type { LoopState } from "../../machines/loop/state.ts";
-import type { EntryState } from "../../machines/queue/state.ts";
 import { changeState, generateState, loopState } from "../machines.ts";
-import { entriesOf } from "../queue/find.ts";
-import { workflowPath } from "./workflow-path.ts";
 
 export type NodeState = "pending" | "active" | "waiting" | "done" | "failed" | "skipped";
 

@@ -1,8 +1,8 @@
-import type { ContextRecord } from "../../context/recipe.ts";
+import type { ChangeEvent } from "../../features/change/machine/events.ts";
 import type { Event } from "../../kernel/machine.ts";
 import type { RunEvent } from "../../kernel/run.ts";
 import { count, shortSha } from "../../kernel/text.ts";
-import type { ChangeEvent } from "../../machines/change/events.ts";
+import type { ContextRecord } from "../../steps/context/plan.ts";
 
 export interface Line {
   readonly kind: "began" | "succeeded" | "failed" | "info" | "note" | "action" | "output";

@@ -1,13 +1,13 @@
+import type { ChangeOutline } from "../../features/change/machine/outline.ts";
+import { askingPanes, type PlacedPane } from "../../features/fleet/overview.ts";
+import type { LoopOutline } from "../../features/loop/machine/outline.ts";
+import { entriesOf } from "../../features/queue/find.ts";
 import type { RunListing } from "../../kernel/engine.ts";
 import { explain } from "../../kernel/errors.ts";
 import { hasEnded } from "../../kernel/run.ts";
-import type { ChangeOutline } from "../../machines/change/outline.ts";
-import type { LoopOutline } from "../../machines/loop/outline.ts";
 import type { App } from "../app.ts";
-import { entriesOf } from "../queue/find.ts";
 import { closedAccounts, type Report, sortRuns } from "../report.ts";
 import type { RunBrief } from "./brief.ts";
-import { askingPanes, type PlacedPane } from "./fleets.ts";
 import { questionsOf } from "./run.ts";
 import { type Standing, viewStanding } from "./standing.ts";
 

@@ -1,3 +1,4 @@
+import { sinceShipped } from "../../features/change/local-branch.ts";
 import type { RunRecord } from "../../kernel/engine.ts";
 import type { Reason } from "../../kernel/errors.ts";
 import { hasEnded, intended } from "../../kernel/run.ts";
@@ -6,7 +7,6 @@ import type { Publication } from "../../steps/ship.ts";
 import type { App } from "../app.ts";
 import { changeState, generateState, loopState, MACHINES } from "../machines.ts";
 import { briefOf, type RunBrief } from "./brief.ts";
-import { sinceShipped } from "./local-branch.ts";
 import { RECENT_STEPS, type StepView, stepsOf } from "./steps.ts";
 
 export type Asked = Question & { readonly run: string; readonly key: string };

@@ -1,4 +1,4 @@
-import { type RaiseAdvice, raiseIn } from "../../steps/terms.ts";
+import { type RaiseAdvice, raiseIn } from "../../steps/limits.ts";
 import type { App } from "../app.ts";
 import { type Action, actionsFor } from "./actions.ts";
 import { readableFiles } from "./files.ts";

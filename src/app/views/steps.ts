@@ -1,11 +1,11 @@
-import type { ContextRecord } from "../../context/recipe.ts";
 import type { CommonEvent } from "../../kernel/common-events.ts";
 import type { RunRecord, StoredEvent } from "../../kernel/engine.ts";
 import type { Reason } from "../../kernel/errors.ts";
 import type { Mounted } from "../../kernel/mount.ts";
 import type { RunEvent } from "../../kernel/run.ts";
 import type { Permissions, TurnEnd } from "../../steps/agent.ts";
-import type { ErrandEvent } from "../../steps/errand.ts";
+import type { AgentTaskEvent } from "../../steps/agent-task.ts";
+import type { ContextRecord } from "../../steps/context/plan.ts";
 import { addTurn, NO_SPEND, type Spend, type Usage } from "../../steps/usage.ts";
 
 export const RECENT_STEPS = 200;
@@ -49,7 +49,7 @@ interface TurnView {
   denials: readonly string[];
 }
 
-type Known = CommonEvent | RunEvent | Mounted<ErrandEvent>;
+type Known = CommonEvent | RunEvent | Mounted<AgentTaskEvent>;
 
 const RECOVERED: Reason = {
   code: "recovered",
@@ -103,7 +103,7 @@ export function recentEvents(record: RunRecord, steps: number): StoredEvent[] {
 
 function addTurnEvent(
   step: StepView,
-  event: ErrandEvent,
+  event: AgentTaskEvent,
   blobPath: (hash: string) => string,
 ): void {
   step.turns ??= [];

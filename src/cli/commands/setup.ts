@@ -1,7 +1,7 @@
 import { openApp } from "../../app/app.ts";
 import { diagnose } from "../../app/doctor.ts";
 import { initRepository } from "../../app/init.ts";
-import { rehearse } from "../../app/proof/rehearse.ts";
+import { rehearse } from "../../features/proof/rehearse.ts";
 import { drive } from "../attend.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
 import { safe } from "../render/style.ts";

@@ -1,9 +1,9 @@
 import { askedBy, openQuestion, readAnswer, sendAnswer } from "../../app/answer.ts";
 import { openApp } from "../../app/app.ts";
-import { type ResumeRequest, resumption } from "../../app/change/resume.ts";
 import { cancelRun, findRun } from "../../app/runs.ts";
 import { viewRun } from "../../app/views/run.ts";
-import { steerAgent } from "../../app/workflow/steer.ts";
+import { type ResumeRequest, resumption } from "../../features/change/resume.ts";
+import { steerAgent } from "../../features/workflow/steer.ts";
 import { hasEnded } from "../../kernel/run.ts";
 import { askPerson, attend, report } from "../attend.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
@@ -57,7 +57,7 @@ export async function cancel(invocation: Invocation, prefix: string): Promise<nu
   // A queue has merges to disarm, which a run that is cancelled can no longer do.
   const { kind, summary } = await app.engine.view(id);
   if (kind === "queue" && !hasEnded(summary.status))
-    return (await import("./queue.ts")).stopQueue(invocation, app, id, true);
+    return (await import("../../features/queue/cli/queue.ts")).stopQueue(invocation, app, id, true);
   await cancelRun(app, id);
   return report(invocation, { run: await viewRun(app, id), exitCode: EXIT.succeeded });
 }
@@ -71,7 +71,7 @@ export async function steer(
   const app = openApp(invocation);
   const id = await findRun(app, prefix);
   if (flags.step === undefined && (await app.engine.view(id)).kind === "loop")
-    return (await import("./loop.ts")).steer(invocation, id, words, {});
+    return (await import("../../features/loop/cli/loop.ts")).steer(invocation, id, words, {});
   await steerAgent(app, id, (await wordsOrStdin(words)).join(" "), flags.step ?? null);
   invocation.print(await viewRun(app, id), () => ["The agent goes on with your words."]);
   return EXIT.succeeded;

@@ -1,5 +1,5 @@
 import { Argument, InvalidArgumentError, Option } from "commander";
-import { STAGES } from "../../machines/change/stages.ts";
+import { STAGES } from "../../features/change/machine/stages.ts";
 import { MERGE_METHODS } from "../../steps/forge.ts";
 import type { Invocation } from "../invocation.ts";
 

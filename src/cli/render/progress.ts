@@ -1,11 +1,11 @@
 import type { App } from "../../app/app.ts";
 import type { LogEntry } from "../../app/run-log.ts";
+import type { ChangeOutline } from "../../features/change/machine/outline.ts";
+import { course } from "../../features/generate/cli/render.ts";
+import type { GenerateOutline } from "../../features/generate/machine/outline.ts";
 import type { Summary } from "../../kernel/run.ts";
 import { clip } from "../../kernel/text.ts";
-import type { ChangeOutline } from "../../machines/change/outline.ts";
-import type { GenerateOutline } from "../../machines/generate/outline.ts";
 import { spendOf } from "../../steps/usage.ts";
-import { course } from "./generate.ts";
 import { type Style, safe, width } from "./style.ts";
 import { cost, duration, joined, label, mark, tokens, track } from "./words.ts";
 

@@ -1,13 +1,13 @@
 import { answersTo, besideChoices, choicesFor } from "../../app/views/choices.ts";
 import type { RunView } from "../../app/views/run.ts";
+import { shippedFields } from "../../features/change/cli/render.ts";
+import { archiveFields, buildSentence, errorLines } from "../../features/generate/cli/render.ts";
+import { closedRounds, loopFields } from "../../features/loop/cli/render.ts";
+import { queueLines } from "../../features/queue/cli/render.ts";
 import { shellWord } from "../../kernel/text.ts";
 import { isSecretStop } from "../../steps/ship.ts";
-import { shippedFields } from "./change.ts";
 import { command, field, spent } from "./fields.ts";
-import { archiveFields, buildSentence, errorLines } from "./generate.ts";
-import { closedRounds, loopFields } from "./loop.ts";
 import { proofDetails, proofSentence, proofVerdict } from "./proof.ts";
-import { queueLines } from "./queue.ts";
 import { type Style, safe } from "./style.ts";
 import { paintStatus } from "./words.ts";
 

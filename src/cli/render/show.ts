@@ -1,10 +1,10 @@
 import { describeContext } from "../../app/views/narrate.ts";
 import type { RunView } from "../../app/views/run.ts";
 import type { StepView } from "../../app/views/steps.ts";
+import { course } from "../../features/generate/cli/render.ts";
+import { describeLoop } from "../../features/loop/cli/render.ts";
 import { count } from "../../kernel/text.ts";
 import { heading } from "./fields.ts";
-import { course } from "./generate.ts";
-import { describeLoop } from "./loop.ts";
 import { verdict } from "./run.ts";
 import { type Style, safe, width } from "./style.ts";
 import { ago, cost, duration, joined, label, mark, track } from "./words.ts";

@@ -1,7 +1,7 @@
 import { describeCommands, hasSandbox } from "../../app/toolchain/resolve.ts";
 import type { Agent } from "../../steps/agent.ts";
+import { type Amounts, describeAmount, MEASURES } from "../../steps/limits.ts";
 import type { Check } from "../../steps/proof.ts";
-import { type Amounts, describeAmount, MEASURES } from "../../steps/terms.ts";
 import { field } from "./fields.ts";
 import type { Style } from "./style.ts";
 import { joined } from "./words.ts";

@@ -1,6 +1,6 @@
+import { type Progress, STAGES } from "../../features/change/machine/stages.ts";
 import type { Status } from "../../kernel/run.ts";
 import { count } from "../../kernel/text.ts";
-import { type Progress, STAGES } from "../../machines/change/stages.ts";
 import type { Spend } from "../../steps/usage.ts";
 import { type Style, safe } from "./style.ts";
 

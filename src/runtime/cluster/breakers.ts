@@ -1,5 +1,5 @@
 import { own } from "../../kernel/record.ts";
-import type { Breaker, Breakers } from "../../steps/terms.ts";
+import type { Breaker, Breakers } from "../../steps/limits.ts";
 import type { Backend } from "./contract.ts";
 import { rootFinder } from "./roots.ts";
 

@@ -133,7 +133,7 @@ export interface Decision {
   readonly cleared: string | null;
 }
 
-export interface Sortie {
+export interface Assignment {
   readonly card: Card;
   readonly effect: Wanted;
   /** Tells this attempt from an earlier one, whose words no longer count. */
@@ -183,7 +183,7 @@ export interface Duties {
   release(card: Card, hasEnded: boolean): Promise<void>;
   decide(deciding: Deciding): Promise<Decision>;
   archive(deciding: Pick<Deciding, "card" | "story" | "token">): Promise<Story>;
-  perform(sortie: Sortie, link: Link): Promise<Outcome>;
+  perform(assignment: Assignment, link: Link): Promise<Outcome>;
 }
 
 /** One process's whole claim on a resource. It lapses unless it is made again within `leaseMs`. */

@@ -22,7 +22,7 @@ const LISTED_WITHIN_MS = 3000;
 type Request = Parameters<Engine["start"]>[0];
 
 /** Carries a run's files between this machine and the workers. */
-export interface Courier {
+export interface Transfer {
   /** Sends what a worker needs to begin. */
   dispatch(request: Request): Promise<{ origin: unknown; handover: Handover | null }>;
   /** Brings what workers have made. Gives notes of what it could not bring. */
@@ -33,7 +33,7 @@ export interface Courier {
 
 export interface ClusterOptions extends Pick<Following, "backend" | "stories" | "said"> {
   /** Null in a worker, which has no person to show anything to. */
-  readonly courier: Courier | null;
+  readonly transfer: Transfer | null;
 }
 
 /** Runs live in Temporal, and workers run them. This process only asks, reads and follows. */
@@ -55,7 +55,7 @@ export class ClusterEngine implements Engine {
     const at = Date.now();
     const { events, run } = decideStart(machine, id, params, at);
     if (!(await this.#backend.posted(id))) {
-      const sent = parent ? null : await this.#options.courier?.dispatch(request);
+      const sent = parent ? null : await this.#options.transfer?.dispatch(request);
       const card: Card = {
         ...{ id, kind, createdAt: at, parent: parent?.id ?? null, root: parent?.root ?? id },
         origin: (parent ?? sent)?.origin ?? null,
@@ -114,7 +114,7 @@ export class ClusterEngine implements Engine {
       run,
       newestEvents: () => events,
     };
-    for (const note of (await this.#options.courier?.collect(record, reading)) ?? []) {
+    for (const note of (await this.#options.transfer?.collect(record, reading)) ?? []) {
       const event = { type: "run.noted", note };
       events.unshift({ seq: lastSeq(story), at: posted.updatedAt, event });
     }
@@ -148,7 +148,7 @@ export class ClusterEngine implements Engine {
     await this.#deliver(id, order);
     const follower = new Follower({
       ...this.#options,
-      isWatched: this.#options.courier !== null,
+      isWatched: this.#options.transfer !== null,
       publish: (notice) => this.#publish(notice),
     });
     await follower.untilRested(reading, { request: order.request, signal, skipTimers });
@@ -162,7 +162,7 @@ export class ClusterEngine implements Engine {
       if (refused) throw new InputError(refused.code, refused.message);
       if (!reply) await this.#backend.post(id, whole);
     };
-    await (this.#options.courier?.withEdits(id, send) ?? send(undefined));
+    await (this.#options.transfer?.withEdits(id, send) ?? send(undefined));
   }
 
   /** With no worker to decide a command, it is tried here, so that a bad one is not left to wait. */
@@ -190,7 +190,7 @@ export class ClusterEngine implements Engine {
 
   /** The visibility store lags, and the next command may well be `ls`. */
   async #untilListed(id: string): Promise<void> {
-    if (!this.#options.courier) return;
+    if (!this.#options.transfer) return;
     const stamp = (await this.#backend.posted(id))?.stamp ?? 0;
     for (const deadline = Date.now() + LISTED_WITHIN_MS; Date.now() < deadline; await sleep(50))
       if (

@@ -7,7 +7,7 @@ import {
   type Raise,
   type Standing,
   type TurnId,
-} from "../../steps/terms.ts";
+} from "../../steps/limits.ts";
 import { localDay } from "../meter.ts";
 import type { Backend } from "./contract.ts";
 import { rootFinder } from "./roots.ts";

@@ -1,6 +1,6 @@
+import { FLEET } from "../../features/fleet/operations.ts";
+import { QUEUE } from "../../features/queue/operations.ts";
 import type { Operation } from "../operation.ts";
-import { FLEET } from "./fleet.ts";
-import { QUEUE } from "./queue.ts";
 import { READS } from "./read.ts";
 import { STARTS } from "./start.ts";
 import { STEERS } from "./steer.ts";

@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { findRun, rootHere } from "../../app/runs.ts";
-import { viewCharts } from "../../app/views/charts.ts";
 import { viewDiff } from "../../app/views/diff.ts";
 import { viewGraph } from "../../app/views/graph.ts";
 import { viewNeeds } from "../../app/views/needs.ts";
@@ -11,6 +10,7 @@ import { viewDetail, viewStanding } from "../../app/views/standing.ts";
 import { viewStep } from "../../app/views/step.ts";
 import * as replies from "../../client/replies.ts";
 import * as requests from "../../client/requests.ts";
+import { viewCharts } from "../../features/change/charts.ts";
 import { ofRun, operation } from "../operation.ts";
 import { logPage } from "../streams/run.ts";
 

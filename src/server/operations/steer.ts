@@ -1,21 +1,21 @@
 import { z } from "zod";
 import { sendAnswer } from "../../app/answer.ts";
 import type { App } from "../../app/app.ts";
-import { carry } from "../../app/carrier/carry.ts";
-import { resumption } from "../../app/change/resume.ts";
-import { mergeOrder, requireCommit, revision, say } from "../../app/change/verdicts.ts";
-import { steerLoop } from "../../app/loop/steer.ts";
-import { orderStop, steerQueue } from "../../app/queue/steer.ts";
+import { carry } from "../../app/background/start.ts";
 import { cancelRun, findRun, untilReleased } from "../../app/runs.ts";
 import { type RunView, viewRun } from "../../app/views/run.ts";
 import { type Standing, viewStanding } from "../../app/views/standing.ts";
-import { steerAgent } from "../../app/workflow/steer.ts";
 import * as replies from "../../client/replies.ts";
 import * as requests from "../../client/requests.ts";
+import { resumption } from "../../features/change/resume.ts";
+import { mergeOrder, requireCommit, revision, say } from "../../features/change/verdicts.ts";
+import { steerLoop } from "../../features/loop/steer.ts";
+import { orderStop, steerQueue } from "../../features/queue/steer.ts";
+import { steerAgent } from "../../features/workflow/steer.ts";
 import { InputError } from "../../kernel/errors.ts";
 import { hasEnded, type Status } from "../../kernel/run.ts";
 import { describeFinding } from "../../steps/proof.ts";
-import { type Desk, ofRun, operation } from "../operation.ts";
+import { ofRun, operation, type ServerContext } from "../operation.ts";
 
 /** A yes to one of these starts a queue, merges one, or lets agents out of their sandbox. */
 const WEIGHTY = ["confirm_queue", "confirm_merge", "sandbox_unavailable"];
@@ -24,7 +24,7 @@ const WEIGHTY = ["confirm_queue", "confirm_merge", "sandbox_unavailable"];
 function acting<Input extends { id: string }>(
   act: (app: App, id: string, input: Input) => Promise<unknown>,
   then: (app: App, id: string) => Promise<unknown> = carry,
-): (desk: Desk, input: Input) => Promise<Standing> {
+): (context: ServerContext, input: Input) => Promise<Standing> {
   return async ({ app }, input) => {
     const id = await findRun(app, input.id);
     await act(app, id, input);

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { briefOf } from "../../app/views/brief.ts";
 import type { RunListing } from "../../kernel/engine.ts";
-import type { Desk } from "../operation.ts";
+import type { ServerContext } from "../operation.ts";
 import type { Source } from "./sse.ts";
 import { MARK_CHARS, type Trail } from "./trail.ts";
 
@@ -24,7 +24,7 @@ function markOf(listing: RunListing): string {
 
 /** With no cursor it begins now, with an empty message that gives one. */
 export async function runsSource(
-  { app, index }: Desk,
+  { app, index }: ServerContext,
   trail: Trail,
   cursor: string | undefined,
 ): Promise<Source> {

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { appendFile, mkdir, readdir, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { readText } from "../../effects/files/durable.ts";
+import { readText } from "../../adapters/files/durable.ts";
 import { badCursor } from "./sse.ts";
 
 export const MARK_CHARS = 8;

@@ -26,7 +26,7 @@ import {
   type Activities,
   askRun,
   type Carried,
-  fromFlight,
+  fromAttempt,
   MEMO,
   postToRun,
   readRun,
@@ -36,9 +36,9 @@ import {
 } from "../protocol.ts";
 import { attributesOf } from "../search.ts";
 import { Answers } from "./answers.ts";
+import { type Airfield, Attempt } from "./attempt.ts";
 import { OwnBerths, rootBerths } from "./berths.ts";
 import { cancelChild, stirParent } from "./family.ts";
-import { type Airfield, Flight } from "./flight.ts";
 import { Fullness } from "./fullness.ts";
 
 const HEARD_KEPT = 16;
@@ -53,14 +53,14 @@ interface Queued {
   readonly input?: Untimed | null;
   readonly order?: Order;
   /** The flight that this ends. */
-  readonly flight?: Flight;
+  readonly attempt?: Attempt;
   readonly done?: (reply: Reply) => void;
 }
 
 /** The loop of one run: have what is queued decided, then make the flights match what is owed. */
 export class RunHost {
   readonly #card: Card;
-  readonly #roster: Roster<Flight>;
+  readonly #roster: Roster<Attempt>;
   readonly #own: OwnBerths;
   readonly #field: Airfield;
   readonly #answers: Answers;
@@ -94,7 +94,7 @@ export class RunHost {
       lostAfterMs,
       submit: (input) => void this.#queue.push({ input }),
       crashed: () => {
-        for (const flight of this.#flights) flight.isMourned = true;
+        for (const attempt of this.#attempts) attempt.isMourned = true;
         this.#queue.push({ input: { type: "crashed" } });
       },
     };
@@ -106,7 +106,7 @@ export class RunHost {
     const mayRenew = (): boolean =>
       this.#queue.length === 0 &&
       this.#fullness.level !== "fine" &&
-      !this.#flights.some((it) => it.isBerthed || this.#carriesResume(it)) &&
+      !this.#attempts.some((it) => it.isBerthed || this.#carriesResume(it)) &&
       allHandlersFinished();
     for (;;) {
       await condition(() => this.#queue.length > 0 || mayRenew());
@@ -121,13 +121,13 @@ export class RunHost {
     }
   }
 
-  get #flights(): Flight[] {
-    return [...this.#roster.flights.values()];
+  get #attempts(): Attempt[] {
+    return [...this.#roster.attempts.values()];
   }
 
   /** Begun again, it would not resume its child, which may not have heard yet. */
-  #carriesResume({ sortie }: Flight): boolean {
-    return sortie.resumes && this.#fullness.level !== "full";
+  #carriesResume({ assignment }: Attempt): boolean {
+    return assignment.resumes && this.#fullness.level !== "full";
   }
 
   #listen(): void {
@@ -146,7 +146,7 @@ export class RunHost {
       this.#fullness.countUpdate();
       return take(order);
     });
-    setHandler(fromFlight, (word) => this.#hear(word));
+    setHandler(fromAttempt, (word) => this.#hear(word));
     setHandler(stirRun, () => {
       this.#stir();
       this.#stirsParent = true;
@@ -156,8 +156,8 @@ export class RunHost {
 
   async #hear(word: Word): Promise<boolean> {
     this.#fullness.countUpdate();
-    const flight = this.#flights.find(({ attempt }) => attempt === word.attempt);
-    if (!flight || flight.isOver) return false;
+    const attempt = this.#attempts.find((it) => it.attempt === word.attempt);
+    if (!attempt || attempt.isOver) return false;
     if ("handover" in word) {
       const { handover } = word;
       const counts = await this.#field.berths.tell({ tenure: handover.tenure, handover });
@@ -169,11 +169,11 @@ export class RunHost {
   }
 
   async #commit(batch: readonly Queued[]): Promise<Decision> {
-    const landing = new Set(batch.map(({ flight }) => flight));
+    const landing = new Set(batch.map(({ attempt }) => attempt));
     const deciding: Deciding = {
       ...{ card: this.#card, story: this.#story, token: this.#token, at: Date.now() },
       inputs: batch.map(({ input = null, order }) => ({ input, request: order?.request })),
-      flying: this.#flights.filter((it) => !landing.has(it)).map(({ key }) => key),
+      flying: this.#attempts.filter((it) => !landing.has(it)).map(({ key }) => key),
     };
     const decision = await decide(deciding);
     const { commit, replies, token } = decision;
@@ -182,9 +182,9 @@ export class RunHost {
       this.#story = { ...this.#story, commits: [...this.#story.commits, commit] };
       this.#fullness.countEvents(commit.events);
     }
-    for (const { input = null, order, flight, done } of batch) {
+    for (const { input = null, order, attempt, done } of batch) {
       const refused = replies.find(({ request }) => request === order?.request)?.refused ?? null;
-      if (flight) this.#landed(flight, input, decision);
+      if (attempt) this.#landed(attempt, input, decision);
       if (order && !refused) this.#obey(order, decision);
       done?.({ refused });
     }
@@ -205,15 +205,15 @@ export class RunHost {
 
   #stir(): void {
     this.#roster.stir();
-    for (const flight of this.#flights) flight.isStirred = true;
+    for (const attempt of this.#attempts) attempt.isStirred = true;
   }
 
-  #landed(flight: Flight, input: Untimed | null, { isStopped }: Decision): void {
-    const { key, begunIn } = flight;
+  #landed(attempt: Attempt, input: Untimed | null, { isStopped }: Decision): void {
+    const { key, begunIn } = attempt;
     this.#roster.landed(key, input, isStopped);
-    if (input?.type === "result") this.#unended.delete(flight.sortie.effect.through ?? "");
+    if (input?.type === "result") this.#unended.delete(attempt.assignment.effect.through ?? "");
     // The child may have moved on between its coming to rest and now.
-    if (input?.type === "blocked" && flight.isStirred) this.#roster.stir();
+    if (input?.type === "blocked" && attempt.isStirred) this.#roster.stir();
     if (begunIn !== null && !this.#begunIn.has(key)) this.#begunIn.set(key, begunIn);
   }
 
@@ -224,14 +224,14 @@ export class RunHost {
       for (const key of keys.keys()) if (!owed.has(key)) keys.delete(key);
 
     const due = this.#roster.due(wanted, isStopped ? "none" : this.#reach, Date.now);
-    const launch = (effect: Wanted, past: Past): Flight => this.#launch(effect, past);
+    const launch = (effect: Wanted, past: Past): Attempt => this.#launch(effect, past);
     this.#roster.reconcile(this.#allowed(due), cleared, launch);
-    if (due.length + this.#flights.length === 0) this.#reach = "none";
-    const isIdle = this.#flights.every((it) => it.isTimer) && due.length <= this.#flights.length;
+    if (due.length + this.#attempts.length === 0) this.#reach = "none";
+    const isIdle = this.#attempts.every((it) => it.isTimer) && due.length <= this.#attempts.length;
     if (isIdle) this.#own.release(hasEnded(summary.status));
     this.#post(decision, isIdle);
 
-    const kept = [...wanted, ...this.#flights.map(({ sortie }) => sortie.effect)];
+    const kept = [...wanted, ...this.#attempts.map(({ assignment }) => assignment.effect)];
     const orphans = [...this.#unended].filter((id) => !kept.some(({ through }) => through === id));
     for (const id of orphans) this.#unended.delete(id);
     const parent = this.#stirsParent ? this.#card.parent : null;
@@ -242,36 +242,36 @@ export class RunHost {
   /** What may be in flight while the history fills up. */
   #allowed(due: readonly Wanted[]): readonly Wanted[] {
     const { level } = this.#fullness;
-    const { flights } = this.#roster;
-    if (level === "fine" || (level === "due" && this.#flights.some((it) => it.isBerthed)))
+    const { attempts } = this.#roster;
+    if (level === "fine" || (level === "due" && this.#attempts.some((it) => it.isBerthed)))
       return due;
     return due.filter(({ key }) => {
-      const flight = flights.get(key);
-      return flight && !(level === "full" && flight.isBerthed);
+      const attempt = attempts.get(key);
+      return attempt && !(level === "full" && attempt.isBerthed);
     });
   }
 
-  #launch(effect: Wanted, past: Past): Flight {
+  #launch(effect: Wanted, past: Past): Attempt {
     const { key, through } = effect;
     if (isChild(effect) && through) this.#unended.add(through);
-    const flight = new Flight(this.#field, {
+    const attempt = new Attempt(this.#field, {
       ...{ card: this.#card, effect, past, reach: this.#reach },
       begunIn: this.#begunIn.get(key) ?? null,
       resumes: this.#toResume.delete(key),
     });
-    void flight.fly().then((input) => this.#queue.push({ input, flight }));
-    return flight;
+    void attempt.fly().then((input) => this.#queue.push({ input, attempt }));
+    return attempt;
   }
 
   #post({ summary, pid }: Decision, isIdle: boolean): void {
     const before = this.#posted;
-    const isDriven = this.#reach !== "none" || this.#flights.length > 0;
+    const isDriven = this.#reach !== "none" || this.#attempts.length > 0;
     const now: Posted = {
       ...before,
       updatedAt: this.#story.commits.at(-1)?.at ?? before.updatedAt,
       summary,
       children: [...new Set([...before.children, ...this.#unended])],
-      tending: this.#flights.flatMap(({ sortie }) => sortie.effect.through ?? []),
+      tending: this.#attempts.flatMap(({ assignment }) => assignment.effect.through ?? []),
       pid: isDriven ? pid : null,
       onClock: isDriven && isIdle,
       heard: this.#heard,

@@ -1,0 +1,190 @@
+import { spawnSync } from "node:child_process";
+import { z } from "zod";
+import { clip, some } from "../../kernel/text.ts";
+import type { Agent } from "../../steps/agent.ts";
+import type { Usage } from "../../steps/usage.ts";
+import { lastLines } from "../process/output.ts";
+import { codexTemporary } from "./codex-home.ts";
+import { readRollout, type Totals, totalsSchema } from "./codex-rollout.ts";
+import { equipCodex } from "./codex-tool-settings.ts";
+import {
+  apiTrouble,
+  type Conclusion,
+  type Dialogue,
+  type Driver,
+  type Trouble,
+  type Turn,
+} from "./driver.ts";
+import { JsonLines } from "./json-lines.ts";
+import { codexLogin } from "./login.ts";
+
+const item = z.object({
+  id: z.string().optional(),
+  type: z.string(),
+  text: z.string().optional(),
+  message: z.string().optional(),
+  command: z.string().optional(),
+  status: z.string().optional(),
+  changes: z.array(z.object({ path: z.string() })).optional(),
+});
+
+const lineSchema = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("thread.started"), thread_id: z.string() }),
+  z.object({ type: z.literal(["item.started", "item.completed"]), item }),
+  z.object({ type: z.literal("turn.completed"), usage: totalsSchema.optional() }),
+  z.object({ type: z.literal("turn.failed"), error: z.object({ message: z.string() }) }),
+  z.object({ type: z.literal("error"), message: z.string() }),
+]);
+
+export const codexDriver: Driver = {
+  credential: (env) => (env.CODEX_API_KEY ? "CODEX_API_KEY" : "login"),
+
+  login: codexLogin,
+
+  sandboxGap([program = ""], env) {
+    if (process.platform !== "linux") return null;
+    const options = {
+      encoding: "utf8",
+      env: { ...env, ...codexTemporary(env) },
+      cwd: "/",
+      timeout: 20_000,
+    } as const;
+    const { status, stderr } = spawnSync(program, ["sandbox", "--", "/bin/true"], options);
+    // Exit 2 is an older Codex that has no such trial, which says nothing of its sandbox.
+    if (status === 0 || status === 2) return null;
+    return `Codex's sandbox cannot start: ${lastLines(stderr ?? "", 1)}`;
+  },
+
+  open: (turn) => new CodexDialogue(turn),
+};
+
+/** Without the network, a test that opens a loopback port fails inside the sandbox. */
+export function codexPermissions({ permissions, equipment }: Agent): string[] {
+  if (equipment?.tools?.length === 0) return ["--sandbox", "read-only"];
+  return permissions === "full"
+    ? ["--sandbox", "danger-full-access"]
+    : ["--sandbox", "workspace-write", "-c", "sandbox_workspace_write.network_access=true"];
+}
+
+class CodexDialogue implements Dialogue {
+  readonly args: readonly string[];
+  readonly env: NodeJS.ProcessEnv;
+  readonly #turn: Turn;
+  readonly #lines = new JsonLines(lineSchema, (line) => this.#read(line));
+  readonly #denials: string[] = [];
+  readonly #tools = new Set<string>();
+  #polled = "";
+  sessionId: string | null;
+  #reply = "";
+  #totals: Totals | null = null;
+  /** Undefined until the turn has said how it ended. */
+  #failure: string | null | undefined;
+
+  constructor(turn: Turn) {
+    const { agent, session, documentsDir } = turn;
+    this.#turn = turn;
+    this.sessionId = session?.id ?? null;
+    // A resumed thread goes to today's default model unless it is told its own.
+    const model = agent.model ?? session?.carry.model;
+    const equipped = equipCodex(turn);
+    this.env = { ...codexTemporary(turn.env), ...equipped.env };
+    this.args = [
+      ...["exec", "--json", "--add-dir", documentsDir, "-c", 'approval_policy="never"'],
+      ...codexPermissions(agent),
+      ...equipped.args,
+      ...(agent.effort ? ["-c", `model_reasoning_effort=${JSON.stringify(agent.effort)}`] : []),
+      ...(session ? ["resume", session.id] : []),
+      ...(model ? ["--model", String(model)] : []),
+      "-",
+    ];
+  }
+
+  get openTools(): number {
+    return this.#tools.size;
+  }
+
+  async poll(): Promise<void> {
+    if (this.sessionId === null) return;
+    const { totals, model } = await readRollout(this.#turn.env, this.sessionId);
+    if (!totals || this.#failure !== undefined || JSON.stringify(totals) === this.#polled) return;
+    this.#polled = JSON.stringify(totals);
+    this.#turn.listener.usage(usageSince(totals, this.#turn.session), model);
+  }
+
+  hear(stdout: string): void {
+    this.#lines.add(stdout);
+  }
+
+  async conclude({ stderr }: { stderr: string }): Promise<Conclusion> {
+    const noResult = this.#lines.finish();
+    const { env, session } = this.#turn;
+    const rollout = this.sessionId === null ? null : await readRollout(env, this.sessionId);
+    const totals = this.#totals ?? rollout?.totals ?? null;
+    const model = rollout?.model ?? null;
+    return {
+      trouble: this.#trouble(noResult, stderr),
+      finished: this.#failure === null,
+      reply: this.#reply,
+      usage: totals && usageSince(totals, this.#turn.session),
+      model,
+      denials: this.#denials,
+      carry: { ...session?.carry, ...totals, ...(model && { model }) },
+    };
+  }
+
+  #trouble(noResult: Trouble, stderr: string): Trouble | null {
+    if (this.#failure === null) return null;
+    if (this.#failure !== undefined) return apiTrouble(this.#failure);
+    const lost = /no rollout found.*/.exec(stderr)?.[0];
+    return lost ? { end: "lost", code: "session_lost", detail: lost } : noResult;
+  }
+
+  #read(line: z.infer<typeof lineSchema>): void {
+    const { listener } = this.#turn;
+    switch (line.type) {
+      case "thread.started":
+        this.sessionId = line.thread_id;
+        void listener.connected(line.thread_id);
+        break;
+      case "turn.completed":
+        this.#failure = null;
+        this.#totals = line.usage ?? null;
+        break;
+      case "turn.failed":
+        this.#failure = line.error.message;
+        break;
+      case "error":
+        listener.action(clip(line.message, 200));
+        break;
+      default:
+        this.#readItem(line.item, line.type === "item.completed");
+    }
+  }
+
+  #readItem(it: z.infer<typeof item>, completed: boolean): void {
+    const { listener } = this.#turn;
+    const command = it.command?.replace(/^\S*sh -l?c (['"]?)(.*)\1$/s, "$2");
+    if (completed) this.#tools.delete(it.id ?? "");
+    else if (it.type !== "todo_list") this.#tools.add(it.id ?? "");
+    if (command && !completed) listener.action(clip(`$ ${command}`, 200));
+    if (!completed) return;
+    if (it.status === "declined") this.#denials.push(clip(command ?? it.type, 200));
+    if (it.changes) listener.action(`Edit ${some(it.changes.map(({ path }) => path))}`);
+    if (it.type === "agent_message") this.#reply = it.text ?? "";
+    // An item of type `error` can be a mere warning, so it is only logged.
+    const words = it.text ?? it.message;
+    if (words) listener.output(words);
+  }
+}
+
+/** Codex counts tokens over the whole thread, and counts cached ones as input too. */
+export function usageSince(totals: Totals, session: Turn["session"]): Usage {
+  const more = (name: keyof Totals): number =>
+    Math.max(0, totals[name] - Number(session?.carry[name] ?? 0));
+  return {
+    inputTokens: Math.max(0, more("input_tokens") - more("cached_input_tokens")),
+    cachedTokens: more("cached_input_tokens"),
+    outputTokens: more("output_tokens"),
+    costUsd: null,
+  };
+}

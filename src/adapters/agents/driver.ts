@@ -1,0 +1,112 @@
+import type { Reason } from "../../kernel/errors.ts";
+import type { Agent, Api, TurnEnd } from "../../steps/agent.ts";
+import type { Session } from "../../steps/context/memory.ts";
+import type { Text } from "../../steps/context/prompt.ts";
+import type { Usage } from "../../steps/usage.ts";
+import type { Confinement } from "../process/sandbox.ts";
+import type { Exit, Launch } from "../process/supervise.ts";
+import type { Login } from "./login.ts";
+
+/** How to run one agent program. The turn starts that program, and ends it. */
+export interface Driver {
+  /** How the program will sign in under this environment. It names a secret and never holds one. */
+  credential(env: NodeJS.ProcessEnv, api?: Api): string;
+  /** Why the program's own sandbox cannot run on this machine, or null if it can. */
+  sandboxGap(command: readonly string[], env: NodeJS.ProcessEnv): string | null;
+  /** Its subscription on this machine, for a program that can have one. */
+  login?(env: NodeJS.ProcessEnv): Login | null;
+  open(turn: Turn): Dialogue | Promise<Dialogue>;
+}
+
+export interface Turn {
+  readonly agent: Agent;
+  /** The session to continue, if any. */
+  readonly session: Session | null;
+  readonly prompt: string;
+  readonly run: string;
+  readonly cwd: string;
+  readonly documentsDir: string;
+  /** For a driver whose program has nowhere of its own to keep a conversation. */
+  readonly sessionsDir: string;
+  readonly env: NodeJS.ProcessEnv;
+  readonly signal: AbortSignal;
+  readonly listener: Listener;
+  /** What is left of the budget, for a program that can hold itself to it. */
+  readonly maxUsd: number | null;
+  /** For a driver that runs the agent's commands itself. */
+  readonly confinement: Confinement | null;
+  render(text: Text): Promise<string>;
+}
+
+/** What a driver tells while the turn runs. */
+export interface Listener {
+  /** Resolves once the session is on record. */
+  connected(sessionId: string): Promise<void>;
+  action(text: string): void;
+  output(text: string): void;
+  usage(soFar: Usage, model: string | null): void;
+  note(note: Reason): void;
+  /** Why the turn waits for a person, or null once it no longer does. */
+  blocked(reason: Reason | null): Promise<void>;
+  /** Ends the turn now, because going on would do harm. */
+  stop(trouble: Trouble): void;
+}
+
+/** One turn as its driver follows it. */
+export interface Dialogue {
+  /** Null if only the program can tell. */
+  readonly sessionId: string | null;
+  readonly args: readonly string[];
+  /** Laid over the turn's environment. Undefined withholds a variable. */
+  readonly env?: NodeJS.ProcessEnv;
+  /** The prompt, if absent. */
+  readonly stdin?: Launch["stdin"];
+  /** It prices each request itself, because one turn may use several models. */
+  readonly pricesItself?: boolean;
+  /** While a tool call is open, silence is no stall. */
+  readonly openTools?: number;
+  /** Runs the program in place of `supervise`, for one that is no child of this process. */
+  carry?(launch: Launch): Promise<Exit>;
+  hear(stdout: string): void;
+  /** Called every few seconds, for a program that tells its usage only elsewhere. */
+  poll?(): Promise<void>;
+  conclude(exit: { code: number | null; stderr: string }): Promise<Conclusion>;
+}
+
+export interface Conclusion {
+  /** Null if the program's own account is that all went well. */
+  readonly trouble: Trouble | null;
+  /** It said in so many words that the turn was complete, so its exit does not matter. */
+  readonly finished?: boolean;
+  readonly reply: string;
+  readonly usage: Usage | null;
+  readonly model: string | null;
+  readonly denials: readonly string[];
+  readonly carry: Session["carry"];
+}
+
+export interface Trouble {
+  readonly end: Exclude<TurnEnd, "completed">;
+  readonly code: string;
+  /** In the program's own words, where it has any. */
+  readonly detail: string;
+  /** For a limit, when the program says that it lifts. */
+  readonly untilMs?: number | undefined;
+  readonly overage?: boolean;
+}
+
+/** Sorts an error that a program gave, by its HTTP status or else by its words. */
+export function apiTrouble(detail: string, status: number | null = null): Trouble {
+  if (status === 429 || /hit your .*limit|usage limit|rate.?limit|\b429\b|quota/i.test(detail)) {
+    return { end: "limited", code: "usage_limit", detail };
+  }
+  if (
+    status === 401 ||
+    /\b401\b|not logged in|\/login|(log|sign) in again|credit balance|token (has )?expired|invalid api key/i.test(
+      detail,
+    )
+  ) {
+    return { end: "blocked", code: "login_needed", detail };
+  }
+  return { end: "failed", code: "agent_error", detail };
+}

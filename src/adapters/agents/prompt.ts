@@ -1,0 +1,59 @@
+import { readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import type { AgentCall, TurnSpec } from "../../steps/agent.ts";
+import type { Text } from "../../steps/context/prompt.ts";
+import type { World } from "../files/world.ts";
+import type { Git } from "../git/git.ts";
+
+/** A larger diff would crowd out the reviewer's own reading, so it goes in a file. */
+const MAX_INLINE_DIFF_CHARS = 300_000;
+
+export const PLACEHOLDER = /\{\{\s*(\w+)\s*\}\}/g;
+
+/** Fills templates in one pass, so braces in a request or a diff stay as they are. */
+export async function renderPrompt(
+  text: Text,
+  sources: {
+    world: World;
+    call: Pick<AgentCall, "templates"> & Pick<TurnSpec, "workspace">;
+    git: Git;
+  },
+): Promise<string> {
+  const { world, call, git } = sources;
+  if (typeof text === "string") return text;
+  if ("blob" in text) return world.blobs.get(text.blob);
+  if ("diff" in text) return renderDiff(git, text.diff, call.workspace.documentsDir);
+  if (!("template" in text)) {
+    const parts = await Promise.all(text.map((part) => renderPrompt(part, sources)));
+    return parts.filter(Boolean).join("\n\n");
+  }
+
+  const own = call.templates[text.template];
+  const template = own
+    ? await world.blobs.get(own)
+    : await readFile(join(world.promptsDir, `${text.template}.md`), "utf8");
+  const values = new Map<string, string>();
+  for (const [name, value] of Object.entries(text.values ?? {})) {
+    values.set(name, await renderPrompt(value, sources));
+  }
+  return template.trim().replace(PLACEHOLDER, (whole, name: string) => values.get(name) ?? whole);
+}
+
+async function renderDiff(
+  inCheckout: Git,
+  range: { from: string; to: string },
+  dir: string,
+): Promise<string> {
+  // Away from any checkout, no `.gitattributes` can mark a file as not to be shown.
+  const gitDir = await inCheckout.run(["rev-parse", "--absolute-git-dir"]);
+  const git = inCheckout
+    .in(dir)
+    .with({ GIT_DIR: gitDir, GIT_WORK_TREE: dir, GIT_INDEX_FILE: join(dir, "no-index") });
+  const compare = ["diff-tree", "-r", "--find-renames", range.from, range.to];
+  const diff = await git.run([...compare, "--patch"]);
+  if (diff.length <= MAX_INLINE_DIFF_CHARS) return diff;
+  const path = join(dir, "review.diff");
+  await writeFile(path, `${diff}\n`);
+  const stat = await git.run([...compare, "--stat=120"]);
+  return `${stat}\n\nThe diff is too large to show here. All of it is in ${path}: read it to the end.`;
+}

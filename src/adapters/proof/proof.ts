@@ -1,0 +1,260 @@
+import type { EffectContext, HandlerOf } from "../../kernel/effect.ts";
+import { some } from "../../kernel/text.ts";
+import {
+  type Check,
+  describeFinding,
+  type Finding,
+  type Proof,
+  type ProofFailure,
+  type prove,
+  type TestFacts,
+} from "../../steps/proof.ts";
+import { INHERITED } from "../../steps/starting-point.ts";
+import type { World } from "../files/world.ts";
+import { lastLines } from "../process/output.ts";
+import { type Blame, blame, names } from "./blame.ts";
+import { readEdits } from "./edits.ts";
+import { uncopiedEnvFiles } from "./env-files.ts";
+import { Examination, type Subject } from "./examine.ts";
+import { instructs, kindOf } from "./findings/kinds.ts";
+import { isInside, readChange } from "./findings/read.ts";
+import { testsGained } from "./findings/tests.ts";
+import { distinct, listed } from "./listing.ts";
+import { hasTests, noTestFindings, type Ran } from "./no-tests.ts";
+import { having } from "./results/result.ts";
+import { surroundingsOf } from "./surroundings.ts";
+import { describeCommand, type Outcome, ranNoTest, Trials } from "./trial.ts";
+
+type Spec = ReturnType<typeof prove.spec>;
+
+/** What the checks came to, before it is put into a verdict. */
+interface Evidence {
+  readonly checks: readonly Check[];
+  readonly blames: Blame[];
+  readonly findings: Finding[];
+  failure: Outcome | undefined;
+  added: number;
+  addedFailingOnBase: number;
+  readonly ofBase?: Pick<Proof, "missesTests" | "uncopied">;
+}
+
+/** What instructs later agents holds a change even where there is no check, as does a held ancestor. */
+const holdsUnchecked = ({ code, file }: Finding): boolean =>
+  code === INHERITED || code === "instructions_changed" || instructs(file ?? "");
+
+const NOTHING_RAN: Finding = {
+  code: "unchecked",
+  message: "No check covers it, so nothing was run.",
+  file: null,
+  line: null,
+};
+
+/** Checks are safe to run again, so there is nothing to recover. */
+export function proofHandler(world: World): HandlerOf<typeof prove> {
+  return {
+    async perform(spec, context) {
+      const { site, commit, base } = spec;
+      const trials = new Trials(world, site, context);
+      const evidence =
+        base === null
+          ? await baseline(trials, spec)
+          : await weigh(world, trials, { ...spec, base }, context);
+      const { checks, blames, failure } = evidence;
+      const found = [...(spec.inherited ?? []), ...distinct(evidence.findings)].map((it) => ({
+        ...it,
+        message: world.redact(it.message),
+      }));
+      const isUnchecked = checks.length === 0 && !found.some(holdsUnchecked);
+      const all = checks.length > 0 || isUnchecked ? found : [NOTHING_RAN, ...found];
+      const findings = listed(all, context.run);
+      if (findings.length < all.length)
+        for (const finding of all) context.say(`${describeFinding(finding)}\n`, "output");
+      const tests = testFacts(evidence);
+      const passed = findings.length > 0 ? "held" : "proven";
+      return {
+        commit,
+        tree: await trials.git.treeOf(commit),
+        verdict: isUnchecked ? "unchecked" : failure ? "failed" : passed,
+        ran: checks.map(describeCommand),
+        failure: failure ? await record(world, failure) : null,
+        litter: [...new Set(blames.flatMap(({ outcome }) => outcome.litter))],
+        ...(findings.length > 0 && { findings }),
+        ...(tests && { tests }),
+        ...evidence.ofBase,
+      } satisfies Proof;
+    },
+  };
+}
+
+function noEvidence(checks: readonly Check[]): Evidence {
+  return { checks, blames: [], findings: [], failure: undefined, added: 0, addedFailingOnBase: 0 };
+}
+
+async function baseline(
+  trials: Trials,
+  { checks, commit, afresh, purpose, site }: Spec,
+): Promise<Evidence> {
+  const evidence = noEvidence(checks);
+  for (const check of checks) {
+    const outcome = await trials.onBase(commit, check, afresh, purpose);
+    evidence.blames.push({
+      outcome,
+      failed: !outcome.ok,
+      alreadyFailing: having("failed", outcome.tests),
+      flaky: [],
+    });
+  }
+  const failures = evidence.blames.map(({ outcome }) => outcome).filter(({ ok }) => !ok);
+  const runs = runsOf(evidence).map((it) => ({ ...it, passedNone: ranNoTest(it) }));
+  const findings = noTestFindings(runs, []);
+  const empty = findings.length > 0 ? runs.filter(({ passedNone }) => passedNone) : [];
+  const missed = await Promise.all(empty.map((it) => hasTests(trials.git, commit, it)));
+  const isRed = failures.some((it) => !ranNoTest(it));
+  const uncopied = isRed ? await uncopiedEnvFiles(trials.git, site) : [];
+  return {
+    ...evidence,
+    findings,
+    failure: failures.find(({ couldNotStart }) => couldNotStart) ?? failures[0],
+    ofBase: {
+      ...(missed.includes(true) && { missesTests: true }),
+      ...(uncopied.length > 0 && { uncopied }),
+    },
+  };
+}
+
+function runsOf({ checks, blames }: Evidence): (Ran & Outcome)[] {
+  return checks.flatMap((check, index) => {
+    const outcome = blames[index]?.outcome;
+    return outcome ? { ...outcome, check } : [];
+  });
+}
+
+async function weigh(
+  world: World,
+  trials: Trials,
+  spec: Spec & { base: string },
+  context: EffectContext,
+): Promise<Evidence> {
+  const { commit, site } = spec;
+  // A snapshot's history stays on the base that its run began from, so only a branch's is asked.
+  const fork = spec.isBranch ? await trials.git.ask(["merge-base", spec.base, commit]) : null;
+  const base = fork ?? spec.base;
+  const edits = await readEdits(trials.git, base, commit);
+  const evidence = noEvidence(await dueChecks(spec.checks, edits, context));
+  const commands = [...evidence.checks, ...site.furnishing.setup];
+  const reach = await surroundingsOf(trials.git, base, edits, commands);
+  const subject: Subject = {
+    trials,
+    commit,
+    base,
+    reach,
+    reading: readChange(edits, reach, world.secrets),
+  };
+  const request = spec.request ? await world.blobs.get(spec.request) : "";
+  evidence.findings.push(...subject.reading.findings);
+
+  for (const check of evidence.checks) {
+    const first = await trials.run(commit, check, "Checking the change");
+    // With no test to name, or no change to clear of blame, the base can excuse nothing.
+    if (!first.ok && (having("failed", first.tests).length === 0 || edits.length === 0))
+      return { ...evidence, failure: first };
+    const before = await trials.onBase(base, check);
+    const rerun = (): Promise<Outcome> =>
+      trials.run(commit, check, "Checking again, to tell a flaky test");
+    const blamed = await blame(first, before, { rerun, request, isGoal: check.isGoal });
+    evidence.blames.push(blamed);
+    if (blamed.failed) return { ...evidence, failure: blamed.outcome };
+    await examine(new Examination(subject, check, blamed, before), evidence, context);
+    if (evidence.failure) return evidence;
+  }
+  const { tests, doubts } = subject.reading;
+  const ofNewPackages = tests.filter((edit) => isInside(edit, reach.newPackages));
+  if (evidence.added < testsGained(ofNewPackages)) evidence.findings.push(...doubts);
+  const touched = edits.map(({ path }) => path);
+  evidence.findings.push(...noTestFindings(runsOf(evidence), touched));
+  await noteUncollected(subject, evidence, context);
+  return evidence;
+}
+
+/** Tests for a slower suite than the check are honest work, so this holds nothing. */
+async function noteUncollected(
+  { reading }: Subject,
+  { blames, added, findings }: Evidence,
+  context: EffectContext,
+): Promise<void> {
+  const namesTests = blames.length > 0 && blames.every(({ outcome }) => outcome.tests !== null);
+  const files = reading.tests.filter(({ path }) => kindOf(path) === "test");
+  if (!namesTests || added > 0 || findings.length > 0 || testsGained(files) <= 0) return;
+  const paths = files.filter((edit) => testsGained([edit]) > 0).map(({ path }) => path);
+  const message = `The check ran no new test, so it says nothing of those in ${some(paths)}.`;
+  await context.note({ code: "tests_not_collected", message });
+}
+
+async function examine(
+  examination: Examination,
+  evidence: Evidence,
+  context: EffectContext,
+): Promise<void> {
+  const { findings } = evidence;
+  findings.push(...(await examination.compare()));
+  const old = await examination.withBaseTests();
+  findings.push(...old.findings);
+  evidence.failure = old.failure;
+  if (old.failure) return;
+  if (findings.length === 0) findings.push(...(await examination.tripwire()));
+  if (findings.length === 0) findings.push(...(await examination.movedAway()));
+  const bare = await examination.withoutChange();
+  evidence.added += examination.added.length;
+  evidence.addedFailingOnBase += bare?.failing ?? 0;
+  if (bare?.anyFails === false) {
+    const message =
+      "The new tests pass without the change too, so they do not show that it does anything.";
+    await context.note({ code: "tests_pass_on_base", message });
+  }
+}
+
+async function dueChecks(
+  checks: readonly Check[],
+  edits: readonly { path: string }[],
+  context: EffectContext,
+): Promise<Check[]> {
+  const touched = edits.map(({ path }) => path);
+  const covers = ({ dir }: Check, path: string): boolean =>
+    dir === "" || path.startsWith(`${dir}/`);
+  const due = checks.filter(
+    (check) => !check.onlyIfTouched || touched.some((path) => covers(check, path)),
+  );
+  const uncovered = touched.filter((path) => !due.some((check) => covers(check, path)));
+  if (checks.length > 0 && uncovered.length > 0) {
+    const message = `No check runs in a folder that holds ${some(uncovered)}. \`checks\` in the config can name one.`;
+    await context.note({ code: "paths_unchecked", message });
+  }
+  return due;
+}
+
+function testFacts({ blames, added, addedFailingOnBase }: Evidence): TestFacts | null {
+  if (blames.every(({ outcome }) => outcome.tests === null)) return null;
+  const tests = blames.flatMap(({ outcome }) => outcome.tests ?? []);
+  return {
+    passed: having("passed", tests).length,
+    failed: having("failed", tests).length,
+    skipped: having("skipped", tests).length,
+    added,
+    addedFailingOnBase,
+    alreadyFailing: names(blames.flatMap((it) => it.alreadyFailing)),
+    flaky: names(blames.flatMap((it) => it.flaky)),
+  };
+}
+
+async function record(
+  world: World,
+  { command, how, couldNotStart, output }: Outcome,
+): Promise<ProofFailure> {
+  return {
+    command,
+    how,
+    couldNotStart,
+    lastLines: lastLines(output),
+    output: await world.blobs.put(output),
+  };
+}

@@ -1,0 +1,77 @@
+import { spawn } from "node:child_process";
+import { closeSync, mkdirSync, openSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { childEnv } from "../../adapters/process/environment.ts";
+import { queueWaitingFor } from "../../features/queue/find.ts";
+import { DroverError } from "../../kernel/errors.ts";
+import { hasEnded } from "../../kernel/run.ts";
+import type { App } from "../app.ts";
+import { packageFile } from "../home.ts";
+
+const POLL_MS = 40;
+
+/** An owner that only came to deliver a command has left by then. */
+const VISIT_MS = 200;
+
+const PATIENCE_MS = 15_000;
+
+/**
+ * Sees that a run goes on, in a background runner: a process of its own that outlives this one. So an interface
+ * with no terminal can be stopped at any time, and no client can hold a run up.
+ */
+export async function carry(app: App, run: string): Promise<void> {
+  const id = await outermost(app, run);
+  const ownerOf = async (): Promise<number | null> => (await app.engine.view(id)).ownerPid;
+  if ((await ownerOf()) !== null) await sleep(VISIT_MS);
+  // This process drives nothing, so it has the run only for another request's command.
+  const until = Date.now() + PATIENCE_MS;
+  while ((await ownerOf()) === process.pid && Date.now() < until) await sleep(POLL_MS);
+  const { ownerPid, summary } = await app.engine.view(id);
+  if (hasEnded(summary.status)) return carryItsQueue(app, id);
+  if (ownerPid !== null) return;
+
+  const { home, env } = app;
+  mkdirSync(home.runDir(id), { recursive: true });
+  const logFile = join(home.runDir(id), "carrier.log");
+  const log = openSync(logFile, "a", 0o600);
+  const backgroundRunner = spawn(
+    process.execPath,
+    [packageFile("bin", "drover.js"), "__carry", id],
+    {
+      // A repository's config may be what chooses the engine.
+      cwd: app.isOnWorkers(id) ? app.cwd : "/",
+      env: { ...childEnv(env), ...(env.DROVER_HOME && { DROVER_HOME: home.dir }) },
+      detached: true,
+      stdio: ["ignore", log, log],
+    },
+  );
+  closeSync(log);
+  // One that cannot be started has an exit code too.
+  backgroundRunner.on("error", () => {}).unref();
+
+  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(POLL_MS)) {
+    const { ownerPid: owner, summary: now } = await app.engine.view(id);
+    if (backgroundRunner.exitCode === 0 || owner !== null || now.status === "running") return;
+    if (backgroundRunner.exitCode !== null || backgroundRunner.signalCode !== null) {
+      const message = `Run ${id} is saved, but the process that was to run it ended at once. ${logFile} may say why, and \`drover resume ${id}\` runs it in a terminal.`;
+      throw new DroverError("carrier_failed", message);
+    }
+  }
+}
+
+/** A cancel, a rejection or an answer can end a change at once, with no background runner to tell its queue. */
+async function carryItsQueue(app: App, change: string): Promise<void> {
+  const queue = await queueWaitingFor(app, change);
+  if (!queue) return;
+  await app.engine.send(queue, { type: "look" });
+  await carry(app, queue);
+}
+
+/** A sub-workflow goes on with its parent. */
+async function outermost(app: App, id: string): Promise<string> {
+  if ((await app.engine.view(id)).kind !== "workflow") return id;
+  const open = await app.engine.list({ kind: "workflow", open: true });
+  const parent = open.find(({ children }) => children.includes(id));
+  return parent ? outermost(app, parent.id) : id;
+}

@@ -1,8 +1,0 @@
-import { join } from "node:path";
-import { isFolder } from "../../../effects/files/user-files.ts";
-import { CHANGES_DIR, PROJECT_DIR } from "../../../machines/change/survey.ts";
-
-/** A folder that is merely named `fab` may be anything. */
-export function isFabProject(root: string): boolean {
-  return [PROJECT_DIR, CHANGES_DIR].some((dir) => isFolder(join(root, dir)));
-}

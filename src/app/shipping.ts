@@ -1,0 +1,137 @@
+import { findForge } from "../adapters/forges/address.ts";
+import type { Forge } from "../adapters/forges/forge.ts";
+import { findToken, tokenAdvice } from "../adapters/forges/token.ts";
+import { Git } from "../adapters/git/git.ts";
+import type { Shipping, Watching } from "../features/change/machine/state.ts";
+import type { EffectContext } from "../kernel/effect.ts";
+import { InputError, type Reason } from "../kernel/errors.ts";
+import {
+  COPILOT,
+  describeForge,
+  type ForgeAddress,
+  type HostedAddress,
+  LOCAL,
+} from "../steps/forge.ts";
+import type { Repository } from "../steps/workspace.ts";
+import type { App } from "./app.ts";
+import { loadConfig } from "./config/load.ts";
+import type { Config } from "./config/schema.ts";
+import { editPreferences, readPreferences } from "./preferences.ts";
+
+export interface PushFlags {
+  readonly local?: boolean | undefined;
+  /** Gives leave to push, for this repository from now on. */
+  readonly push?: boolean | undefined;
+  /** Asks a person for that leave. */
+  readonly askToPush?: ((where: string) => Promise<boolean>) | undefined;
+}
+
+/** The forge that a repository's remote leads to. */
+export async function hostedForge(
+  app: App,
+  repo: Repository,
+  { forge }: Config,
+): Promise<HostedAddress | null> {
+  const git = Git.of(repo, app.env);
+  const address = await findForge(git, forge);
+  if (!address || !forge.api_url) return address;
+  const usual = await findForge(git, { kind: address.kind });
+  const { hostname, protocol } = new URL(address.api);
+  const strays =
+    hostname.replace(/^api\./, "") !== address.host.split(":")[0] ||
+    (protocol === "http:" && !usual?.api.startsWith(protocol));
+  // A cloned repository must not be able to say where the user's token is sent.
+  if (strays && forge.api_url !== (await loadConfig(app.env, null)).forge.api_url) {
+    const message = `The repository's config puts the API of ${address.host} at ${forge.api_url}, and your token goes to another host, or unencrypted, only if you say so. If that is right, set DROVER_FORGE_API_URL to it.`;
+    throw new InputError("invalid_config", message);
+  }
+  return address;
+}
+
+/** Settled before the first token is spent, while the person is still there to be asked. */
+export async function chooseShipping(
+  app: App,
+  repo: Repository,
+  config: Config,
+  flags: PushFlags,
+): Promise<Shipping> {
+  const address = await hostedForge(app, repo, config);
+  if (flags.push && !address) throw noForge();
+  // Workers push hand-overs to a remote that is on no forge too, so they have to be told.
+  if (flags.local && !address && config.engine === "temporal") {
+    const message = "Nothing is pushed: you asked for --local.";
+    return { forge: LOCAL, withheld: { code: "local_only", message } };
+  }
+  const withheld = address && (await whyLocal(app, { repo, address, config }, flags));
+  if (flags.push && withheld) throw new InputError(withheld.code, withheld.message);
+  return { forge: address && !withheld ? address : LOCAL, withheld };
+}
+
+export function watchingOf({ forge }: Config): Watching {
+  const { copilot, bots, poll_interval: pollMs, poll_timeout } = forge;
+  // The first look comes before any wait.
+  const polls = Math.floor(poll_timeout / pollMs) + 1;
+  return { reviewer: copilot ? COPILOT : null, bots, pollMs, polls };
+}
+
+export function noForge(): InputError {
+  const message =
+    "This repository has no remote on a forge that Drover knows. Add one, or name its kind with `drover config set forge.kind github` or `gitea`.";
+  return new InputError("no_forge", message);
+}
+
+async function whyLocal(
+  app: App,
+  { repo, address, config }: { repo: Repository; address: HostedAddress; config: Config },
+  { local, push, askToPush }: PushFlags,
+): Promise<Reason | null> {
+  const where = describeForge(address);
+  const stays = (code: string, why: string): Reason => ({
+    code,
+    message: `Nothing is pushed to ${where}: ${why}`,
+  });
+  if (local) return stays("local_only", "you asked for --local.");
+  if (config.forge.push === false && !push) return stays("local_only", "`forge.push` is false.");
+  if ((await findToken(app.world, address)) === null)
+    return stays("forge_token_missing", `there is no token. ${tokenAdvice(address)}`);
+
+  // Only the user's own config can give leave.
+  if ((await loadConfig(app.env, null)).forge.push) return null;
+  const key = `${address.api} ${address.project}`;
+  const earlier = (await readPreferences(app, repo.gitDir)).push[key];
+  const answer = push ?? earlier ?? (await askToPush?.(where)) ?? null;
+  if (answer !== null && answer !== earlier)
+    await editPreferences(app, repo.gitDir, (now) => ({ push: { ...now.push, [key]: answer } }));
+  return answer
+    ? null
+    : stays(
+        "no_consent",
+        "you have not given leave to. `--push` gives it, once for this repository.",
+      );
+}
+
+/** For calling a handler, or a forge, before there is a run to hear of it. */
+export function outsideRun(
+  app: App,
+  run: string,
+  note: (note: Reason) => void = () => {},
+): EffectContext {
+  return {
+    run,
+    key: "start",
+    signal: new AbortController().signal,
+    report: async () => {},
+    note: async (reason) => note(reason),
+    blocked: async () => {},
+    say: () => {},
+    exclusively: app.exclusively,
+    ifFree: async () => null,
+    redact: app.world.redact,
+    faultPoint: () => {},
+  };
+}
+
+export async function reach(app: App, repo: Repository, forge: ForgeAddress): Promise<Forge> {
+  const { connect } = await import("../adapters/forges/connect.ts");
+  return connect(app.world, { repo, forge }, outsideRun(app, "lookup"));
+}

@@ -1,0 +1,53 @@
+import { checkoutOf } from "../../adapters/git/git.ts";
+import type { App } from "../../app/app.ts";
+import { loadConfig } from "../../app/config/load.ts";
+import { changeState } from "../../app/machines.ts";
+import { watchingOf } from "../../app/shipping.ts";
+import type { RunRecord } from "../../kernel/engine.ts";
+import { InputError } from "../../kernel/errors.ts";
+import { LOCAL } from "../../steps/forge.ts";
+import type { Resume } from "./machine/commands.ts";
+import { GATE } from "./machine/documents/confidence.ts";
+import { resumeCommand } from "./resume.ts";
+import type { ChangeFlags } from "./start.ts";
+import { offerAnew, say } from "./verdicts.ts";
+
+/** Does whatever lets a change go on, and gives the command to drive it with. */
+export async function carryOn(app: App, id: string, flags: ChangeFlags): Promise<Resume> {
+  const { force, until, check, setup, lane } = flags;
+  const record = await app.engine.view(id);
+  const { ending, delivery, publication, facts, shipped, params } = changeState(record);
+  requireAsBegun(record, flags);
+  if (flags.push) await say(app, id, await offerAnew(app, id));
+  else if (flags.local && delivery.forge.kind !== "local")
+    await say(app, id, { type: "offer", forge: LOCAL });
+  else if (ending?.status === "succeeded" && shipped && publication && !delivery.merged) {
+    const watching = watchingOf(await loadConfig(app.env, checkoutOf(params.site.repo)));
+    await say(app, id, { type: "revisit", watching });
+  }
+
+  // Going on from an intake that passes the gate is the answer that it waits for.
+  const isRead =
+    record.summary.reason?.code === "intake_review" &&
+    (facts.intake?.confidence.score ?? 0) >= GATE;
+  const command = await resumeCommand(app, id, { force: force || isRead, until, check, setup });
+  return lane ? { ...command, settings: { ...command.settings, lane } } : command;
+}
+
+/** A flag that could no longer take effect is refused. One that only repeats what is so passes. */
+export function requireAsBegun(record: RunRecord, flags: ChangeFlags): void {
+  const { params, lane } = changeState(record);
+  const { provider, model, effort } = params.agents.default;
+  const fixed = [
+    ["--agent", flags.agent, provider],
+    ["--model", flags.model, model],
+    ["--effort", flags.effort, effort],
+    ["--base", flags.base, params.base.ref],
+    ["--include-dirty", flags.includeDirty, params.base.includeDirty],
+    [`--${flags.lane}`, flags.lane, lane ?? flags.lane],
+  ] as const;
+  const late = fixed.filter(([, given, now]) => given && given !== now).map(([flag]) => flag);
+  if (late.length === 0) return;
+  const message = `Change ${record.id} has begun, so it is too late for ${late.join(", ")}. Leave that out, or cancel the change and start another.`;
+  throw new InputError("already_begun", message);
+}

@@ -1,0 +1,81 @@
+import { type App, openApp } from "../../../app/app.ts";
+import { type Attended, attend, report } from "../../../cli/attend.ts";
+import type { Invocation } from "../../../cli/invocation.ts";
+import { heading } from "../../../cli/render/fields.ts";
+import { safe } from "../../../cli/render/style.ts";
+import { laneOf, type RunFlags } from "../../../cli/run-flags.ts";
+import { wordsOrStdin } from "../../../cli/stdin.ts";
+import { invariant } from "../../../kernel/errors.ts";
+import { carryOn } from "../carry-on.ts";
+import type { Known } from "../find.ts";
+import { openChangeFor } from "../open.ts";
+import { type ChangeFlags, type Started, startChange } from "../start.ts";
+import { offerCheck } from "./offer-check.ts";
+import { opening } from "./render.ts";
+
+export type StartFlags = Omit<ChangeFlags, "lane"> & RunFlags;
+
+export async function doChange(
+  invocation: Invocation,
+  words: string[],
+  flags: StartFlags,
+): Promise<number> {
+  const text = (await wordsOrStdin(words)).join(" ");
+  const app = openApp(invocation);
+  const open = await openChangeFor(app, text);
+  if (open) return report(invocation, await goOn(invocation, app, open, flags));
+  const started = await startChange(app, { ...(await changeFlags(invocation, flags)), text });
+  return report(invocation, await follow(invocation, app, started, flags));
+}
+
+export async function changeFlags(invocation: Invocation, flags: StartFlags): Promise<ChangeFlags> {
+  return {
+    ...flags,
+    lane: laneOf(flags),
+    check: flags.check ?? (await offerCheck(invocation)),
+    askToPush: invocation.interactive ? askToPush : undefined,
+  };
+}
+
+export async function askToPush(where: string): Promise<boolean> {
+  const { confirm, isCancel } = await import("@clack/prompts");
+  const message = safe(
+    `May Drover push branches to ${where}, and open draft pull requests there? It asks once.`,
+  );
+  const answer = await confirm({ message });
+  // Nothing has been stored or started, so Ctrl-C simply leaves.
+  return isCancel(answer) ? process.exit(130) : answer;
+}
+
+/** Says what a new change will use, and runs it. */
+export function follow(
+  invocation: Invocation,
+  app: App,
+  { id, params }: Started,
+  { wait }: RunFlags,
+): Promise<Attended> {
+  invocation.tell(opening(invocation.progressStyle, id, params));
+  return attend(invocation, app, id, { skipTimers: !wait });
+}
+
+/** Carries on with a change's run, or starts one for a folder of fab-kit's. */
+export async function goOn(
+  invocation: Invocation,
+  app: App,
+  { run, folder }: Known,
+  flags: StartFlags,
+): Promise<Attended> {
+  if (run) {
+    const command = await carryOn(app, run.id, { ...flags, lane: laneOf(flags) });
+    invocation.tell(heading(invocation.progressStyle, run));
+    return attend(invocation, app, run.id, { command, skipTimers: !flags.wait });
+  }
+  invariant(folder, "a change has a run or a folder");
+  const { takeOverFolder } = await import("../fab/take-over.ts");
+  return follow(
+    invocation,
+    app,
+    await takeOverFolder(app, folder, await changeFlags(invocation, flags)),
+    flags,
+  );
+}

@@ -1,0 +1,149 @@
+import { join } from "node:path";
+import { readText } from "../../../adapters/files/durable.ts";
+import type { World } from "../../../adapters/files/world.ts";
+import type { Reason } from "../../../kernel/errors.ts";
+import { clip, count, some } from "../../../kernel/text.ts";
+import type { BlobHash } from "../../../steps/context/prompt.ts";
+import { readIntake } from "../machine/documents/intake.ts";
+import { readPlan, reworkAction } from "../machine/documents/plan.ts";
+import { readTriage } from "../machine/documents/triage.ts";
+import { findingsAsMarkdown, readVerdict } from "../machine/documents/verdict.ts";
+import { DOCUMENTS, type Expectation, type SurveyFacts } from "../machine/survey.ts";
+import type { Documents } from "./documents.ts";
+
+const NO_CHANGE = /^\W*no changes? (?:is |are )?needed\b[\s*_:.,;—–-]*(\S.*)/ims;
+
+/** What a turn left behind. */
+interface Remains {
+  readonly dir: string;
+  readonly worktree: string;
+  readonly documents: Documents;
+  readonly tree: string;
+  readonly reply: BlobHash | null;
+  /** Those with work in them that exists nowhere else. */
+  readonly submodules: readonly string[];
+  /** New files that were kept out of the snapshot as accidents. */
+  readonly leftovers: readonly string[];
+}
+
+type Judgement = Partial<
+  Pick<SurveyFacts, "review" | "noChange" | "action" | "triage"> & { problem: Reason; note: Reason }
+>;
+
+/** Measures a turn's work against what was expected of it. The agent's word counts for nothing. */
+export async function judge(world: World, expect: Expectation, left: Remains): Promise<Judgement> {
+  switch (expect.for) {
+    case "nothing":
+    case "memory":
+      return {};
+    case "intake":
+    case "plan": {
+      const parsed = (expect.for === "plan" ? readPlan : readIntake)(
+        left.documents[expect.for] ?? "",
+      );
+      return typeof parsed === "string" ? unusable(left, expect.for, parsed) : {};
+    }
+    case "tasks":
+      return judgeTasks(world, expect, left);
+    case "verdict":
+      return judgeVerdict(world, left);
+    case "triage":
+      return judgeTriage(world, expect, left);
+    case "resolution":
+      return judgeResolution(expect.files, left);
+  }
+}
+
+async function judgeTasks(
+  world: World,
+  { startTree, planBefore }: Expectation & { for: "tasks" },
+  left: Remains,
+): Promise<Judgement> {
+  if (left.submodules.length > 0) {
+    const message = `The submodule ${some(left.submodules)} has edits or commits that a change to this repository cannot carry. Undo them, and say in your reply what that repository needs.`;
+    return { problem: { code: "submodule_edited", message } };
+  }
+  if (left.leftovers.length > 0) {
+    const message = `These files look like accidents, by their names or sizes, and are not in the change: ${some(left.leftovers, 20)}. Delete each one. If one belongs in the commit, add a line \`Keep: ITS/PATH\` to the end of ${join(left.dir, DOCUMENTS.plan)}.`;
+    return { problem: { code: "leftover_files", message } };
+  }
+  if (left.tree === startTree) {
+    const reason = NO_CHANGE.exec(left.reply ? await world.blobs.get(left.reply) : "")?.[1];
+    if (reason) return { noChange: clip(reason, 500) };
+    const message =
+      "No file in the worktree has changed. Make the change, or reply with a line that starts `No change needed:` and gives the reason.";
+    return { problem: { code: "no_change", message } };
+  }
+  const plan = readPlan(left.documents.plan ?? "");
+  if (typeof plan === "string") return unusable(left, "plan", plan);
+  const { openTasks } = plan;
+  if (openTasks.length > 0) {
+    const message = `${join(left.dir, DOCUMENTS.plan)} still has ${count(openTasks.length, "unticked task")}: ${some(openTasks)}. Finish each one, and tick it.`;
+    return { problem: { code: "tasks_unfinished", message } };
+  }
+  const before = readPlan(planBefore ? await world.blobs.get(planBefore) : "");
+  if (typeof before === "string") return {};
+  const dropped = before.facts.tasks - plan.facts.tasks;
+  const message = `The agent took ${count(dropped, "task")} out of its plan while carrying it out.`;
+  return {
+    action: reworkAction(before, plan),
+    ...(dropped > 0 && { note: { code: "tasks_dropped", message } }),
+  };
+}
+
+async function judgeVerdict(world: World, left: Remains): Promise<Judgement> {
+  const verdict = readVerdict(left.documents.result ?? "");
+  if (typeof verdict === "string") return unusable(left, "result", verdict);
+  const { must_fix, should_fix, nice_to_have } = verdict.findings;
+  return {
+    review: {
+      passed: verdict.passed,
+      findings: await world.blobs.put(findingsAsMarkdown(verdict.findings)),
+      mustFix: must_fix.length,
+      others: should_fix.length + nice_to_have.length,
+      headlines: (verdict.passed ? [...should_fix, ...nice_to_have] : must_fix)
+        .slice(0, 5)
+        .map((finding) => clip(finding, 200)),
+    },
+  };
+}
+
+async function judgeTriage(
+  world: World,
+  { ids, startTree }: Expectation & { for: "triage" },
+  left: Remains,
+): Promise<Judgement> {
+  const decisions = readTriage(left.documents.triage ?? "", ids);
+  if (typeof decisions === "string") return unusable(left, "triage", decisions);
+  const fixed = decisions.filter(({ action }) => action === "fix").map(({ id }) => id);
+  if (fixed.length > 0 && left.tree === startTree) {
+    const message = `You marked ${some(fixed)} as fixed, yet no file has changed. Make the fix, or choose another action.`;
+    return { problem: { code: "no_change", message } };
+  }
+  return { triage: await world.blobs.put(JSON.stringify(decisions)) };
+}
+
+async function judgeResolution(
+  files: readonly string[],
+  { worktree }: Remains,
+): Promise<Judgement> {
+  const texts = await Promise.all(files.map((path) => readText(join(worktree, path))));
+  const marked = files.filter((_, index) => /^(<{7}|>{7}) [0-9a-f]{40}/m.test(texts[index] ?? ""));
+  const message = `There are still conflict markers in ${some(marked)}.`;
+  return marked.length > 0 ? { problem: { code: "conflicts_left", message } } : {};
+}
+
+function unusable({ dir, documents }: Remains, kind: keyof Documents, why: string): Judgement {
+  const path = join(dir, DOCUMENTS[kind]);
+  return documents[kind] === null
+    ? { problem: { code: `missing_${kind}`, message: `${path} was not written.` } }
+    : { problem: { code: `malformed_${kind}`, message: `${path} is malformed: ${why}.` } };
+}
+
+export function onlyTicksAcceptance(planBefore: string, planAfter: string): boolean {
+  const before = readPlan(planBefore);
+  const after = readPlan(planAfter);
+  if (typeof before === "string" || typeof after === "string") return false;
+  const sameTicks = before.facts.tasksDone === after.facts.tasksDone;
+  return sameTicks && reworkAction(before, after) === "fix-code";
+}

@@ -1,0 +1,113 @@
+import type { World } from "../../../../adapters/files/world.ts";
+import { marker } from "../../../../adapters/forges/forge.ts";
+import { clip, count, shortSha, some } from "../../../../kernel/text.ts";
+import { countFindings, describeFindings, type ProofFacts } from "../../../../steps/proof.ts";
+import type { Account, Offer } from "../../../../steps/ship.ts";
+import { readIntake, typedTitle } from "../../machine/documents/intake.ts";
+import { DOCUMENTS } from "../../machine/survey.ts";
+import type { Parts } from "./layout.ts";
+import { bulleted, line, passage } from "./text.ts";
+
+// GitHub takes 65,536 characters, and a template needs room too.
+const MAX_ITEMS = 20;
+const MAX_REVIEWS = 4;
+const MAX_PASSAGE_CHARS = 2500;
+
+/** In the description of each pull request that one offer of a run has opened. */
+export const offerMarker = (run: string, attempt: number): string =>
+  marker(`change:${run}:${attempt}`);
+
+export const isDroversPull = ({ body }: { body: string }): boolean =>
+  body.includes("<!-- drover:change:");
+
+/** What a reviewer wants to be told. Text is redacted before it is cut, so that no half of a secret is left. */
+export async function describeOffer(
+  world: World,
+  { workspace, account, attempt, branch }: Offer,
+  { run, stat }: { run: string; stat: string },
+): Promise<{ title: string; parts: Parts }> {
+  const read = async (hash: string | null | undefined): Promise<string> =>
+    hash ? world.redact(await world.blobs.get(hash)) : "";
+  const parsed = readIntake(await read(workspace.snapshot.documents[DOCUMENTS.intake]));
+  const intake = typeof parsed === "string" ? null : parsed;
+  const { source, proof } = account;
+  const ticket = source?.kind === "linear" ? source.id : null;
+  const title = typedTitle(
+    intake?.facts.type ?? "feat",
+    intake?.facts.title ?? account.title,
+    ticket,
+  );
+  const request = folded("The request", passage(await read(account.request), MAX_PASSAGE_CHARS));
+  const assumed = intake?.facts.assumed ?? [];
+  const origin = branch === workspace.branch ? "Written by an agent" : "Begun outside Drover";
+  return {
+    title: clip(title, 120),
+    parts: {
+      lead: warning(world, proof),
+      why: paragraphs(passage(intake?.why ?? "", MAX_PASSAGE_CHARS), reference(account), request),
+      what: paragraphs(bulleted(intake?.changes.slice(0, MAX_ITEMS) ?? []), `${stat}.`),
+      proof: proved(proof),
+      review: paragraphs(`Review ${account.review}`, ...(await rounds(account, read))),
+      assumptions:
+        assumed.length > 0
+          ? `The request left these open, least certain first:\n\n${bulleted(assumed)}`
+          : "",
+      foot: `<sub>${origin}, and checked by Drover as change \`${run}\`.</sub>\n${offerMarker(run, attempt)}`,
+    },
+  };
+}
+
+const paragraphs = (...parts: readonly string[]): string => parts.filter(Boolean).join("\n\n");
+
+const folded = (summary: string, text: string): string =>
+  `<details><summary>${summary}</summary>\n\n${text}\n\n</details>`;
+
+function reference({ source }: Account): string {
+  if (source?.kind === "issue") return `Closes ${source.id}.`;
+  return source?.url ? `For [${source.id}](${source.url}).` : "";
+}
+
+function warning(world: World, { verdict, findings, checks }: ProofFacts): string {
+  if (verdict === "unchecked")
+    return "> [!WARNING]\n> **Unchecked.** No check was run on this code.";
+  if (verdict !== "held") return "";
+  const shown = describeFindings(findings, MAX_ITEMS).map((it) => `- ${line(world.redact(it))}`);
+  const lead = `**Held.** ${checks.length > 0 ? "The check passes, but look" : "Look"} at ${count(countFindings(findings), "finding")} before you merge:`;
+  return ["[!WARNING]", lead, ...shown].map((it) => `> ${it}`).join("\n");
+}
+
+function proved({ checks, commit, tests }: ProofFacts): string {
+  if (checks.length === 0) return "No check covers this change, so nothing was run.";
+  const commands = line(checks.map((check) => `\`${check}\``).join(", "), 1000);
+  const outcome = tests?.alreadyFailing.length ? "nothing new failed" : "it passed";
+  const ran = `Drover ran ${commands} on ${shortSha(commit)} in a clean checkout, and ${outcome}.`;
+  if (!tests) return ran;
+  const { passed, skipped, added, addedFailingOnBase, alreadyFailing, flaky } = tests;
+  const facts = [
+    `${count(passed, "test")} passed${skipped > 0 ? `, and ${skipped} skipped` : ""}.`,
+    added > 0 &&
+      `New: ${added}${addedFailingOnBase > 0 ? `, of which ${addedFailingOnBase} fail without the change` : ""}.`,
+    alreadyFailing.length > 0 && `Failing on the base too: ${some(alreadyFailing)}.`,
+    flaky.length > 0 && `Flaky: ${some(flaky)}.`,
+  ];
+  return paragraphs(ran, bulleted(facts.flatMap((fact) => fact || [])));
+}
+
+async function rounds(
+  { reviews }: Account,
+  read: (hash: string | null) => Promise<string>,
+): Promise<string[]> {
+  const told: string[] = [];
+  for (const [index, review] of [...reviews.entries()].slice(-MAX_REVIEWS)) {
+    const [findings, response] = [await read(review.findings), await read(review.response)];
+    if (!findings.startsWith("- ")) continue;
+    const reply = response && `The author replied: ${passage(response, MAX_PASSAGE_CHARS)}`;
+    told.push(
+      folded(
+        `Findings of review ${index + 1}`,
+        paragraphs(passage(findings, MAX_PASSAGE_CHARS), reply),
+      ),
+    );
+  }
+  return told;
+}

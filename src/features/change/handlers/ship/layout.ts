@@ -1,0 +1,78 @@
+import { marker } from "../../../../adapters/forges/forge.ts";
+import type { Git } from "../../../../adapters/git/git.ts";
+import { plainText } from "../../../../kernel/markdown.ts";
+
+const GENERAL = /\b(summary|description|overview)\b/i;
+
+/** Each part's own heading, and then the headings of a template that it belongs under, best first. */
+const SECTIONS = {
+  why: ["Why", /\b(why|motivation|context|purpose|problem)\b/i, GENERAL],
+  what: [
+    "What changed",
+    /^(?!.*\b(types?|kinds?|breaking)\b).*\b(what|changes|solution)\b/i,
+    GENERAL,
+  ],
+  proof: ["Proof", /\b(test(s|ed|ing)?|verif\w+|validation|proof|qa)\b/i],
+  review: ["Review"],
+  assumptions: ["Assumptions", /\bassumptions\b/i],
+} as const;
+
+/** `lead` comes before everything, a template included, and `foot` after. */
+export type Parts = Readonly<Record<"lead" | keyof typeof SECTIONS | "foot", string>>;
+
+const TEMPLATE = /^((\.github|\.gitea|\.forgejo|docs)\/)?pull_request_template(\.md|\.txt)?$/i;
+
+/** The repository's pull request template at a commit, or nothing. */
+export async function readTemplate(git: Git, commit: string): Promise<string> {
+  const folders = [".github/", ".gitea/", ".forgejo/", "docs/", "."];
+  const paths = await git.list(["ls-tree", "--name-only", "-z", commit, "--", ...folders]);
+  const path = paths.find((it) => TEMPLATE.test(it));
+  const text = path ? await git.run(["cat-file", "blob", `${commit}:${path}`]) : "";
+  return plainText(text).replace(/^---\n.*?\n---\n/s, "");
+}
+
+const open = (name: string): string => marker(`${name}:begin`);
+const close = (name: string): string => marker(`${name}:end`);
+const fenced = (name: string, text: string): string => `${open(name)}\n${text}\n${close(name)}`;
+
+/**
+ * Puts the parts into a template, or into a description that is there already. Each is fenced by
+ * hidden marks, so that a later call replaces it and leaves what people wrote around it.
+ */
+export function layOut(around: string, parts: Parts): string {
+  let body = around.replaceAll("\r\n", "\n").trim();
+  const added: string[] = [];
+  const replaced = (name: string, text: (hadHeading: boolean) => string): boolean => {
+    const [start, end] = [body.indexOf(open(name)), body.indexOf(close(name))];
+    if (start < 0 || end < start) return false;
+    const hadHeading = body.startsWith(`${open(name)}\n## `, start);
+    body =
+      body.slice(0, start) + fenced(name, text(hadHeading)) + body.slice(end + close(name).length);
+    return true;
+  };
+
+  for (const [name, [heading, ...homes]] of Object.entries(SECTIONS)) {
+    const text = parts[name as keyof Parts];
+    const headed = text && `## ${heading}\n\n${text}`;
+    if (replaced(name, (hadHeading) => (hadHeading ? headed : text)) || !text) continue;
+    // A description that fab-kit wrote quotes the same intake.
+    if (["why", "what"].includes(name) && `\n${body}\n`.includes(`\n${text.split("\n\n")[0]}\n`))
+      continue;
+    const at = homes.map((home) => endOfSection(body, home)).find(Boolean);
+    if (at)
+      body = `${body.slice(0, at).trimEnd()}\n\n${fenced(name, text)}\n\n${body.slice(at)}`.trim();
+    else added.push(fenced(name, headed));
+  }
+  const lead = replaced("lead", () => parts.lead) || !parts.lead ? "" : fenced("lead", parts.lead);
+  const foot = replaced("foot", () => parts.foot) ? "" : fenced("foot", parts.foot);
+  return [lead, body, ...added, foot].filter(Boolean).join("\n\n");
+}
+
+/** Where the first section ends whose heading matches. What is in a comment or a fence is no heading. */
+function endOfSection(body: string, name: RegExp): number | null {
+  const hidden = /<!-- drover:(\w+):begin -->.*?<!-- drover:\1:end -->|<!--.*?-->|^```.*?^```/gms;
+  const visible = body.replace(hidden, (text) => " ".repeat(text.length));
+  const headings = [...visible.matchAll(/^(?:#{1,6} +(.+)|\*\*([^*\n]+)\*\*:? *)$/gm)];
+  const index = headings.findIndex(([, hashed, bold]) => name.test(hashed ?? bold ?? ""));
+  return index < 0 ? null : (headings[index + 1]?.index ?? body.length);
+}

@@ -1,0 +1,199 @@
+import type { World } from "../../../../adapters/files/world.ts";
+import { connect } from "../../../../adapters/forges/connect.ts";
+import { ciState, type Forge, type PullRequest } from "../../../../adapters/forges/forge.ts";
+import { isAncestor } from "../../../../adapters/git/ancestry.ts";
+import { Git } from "../../../../adapters/git/git.ts";
+import type { EffectContext } from "../../../../kernel/effect.ts";
+import type { Reason } from "../../../../kernel/errors.ts";
+import { some } from "../../../../kernel/text.ts";
+import type { closePull, MergeOutcome, mergeChange } from "../../../../steps/ship.ts";
+import { branchDeleted, closedByHand } from "../../machine/review-pr.ts";
+import { checksOf } from "./checks.ts";
+import { isDroversPull } from "./description.ts";
+import { secretGate } from "./secret-gate.ts";
+
+type Spec = ReturnType<typeof mergeChange.spec>;
+
+interface Offered {
+  readonly forge: Forge;
+  readonly git: Git;
+  readonly pull: PullRequest;
+}
+
+/** It starts by asking whether the merge has happened, so after a crash it is simply done again. */
+export async function mergeOffered(
+  world: World,
+  spec: Spec,
+  context: EffectContext,
+): Promise<MergeOutcome> {
+  const { number, commit } = spec;
+  const forge = await connect(world, spec, context);
+  const git = Git.of(spec.repo, world.env, context.run);
+  const pull = await forge.pull(number);
+  // Otherwise another run could move the base between this one's last look and its merge.
+  const outcome = pull.mergeCommit
+    ? { merged: pull.mergeCommit }
+    : await context.exclusively(baseLock(spec, pull), () =>
+        mergeIfReady(world, { forge, git, pull }, spec, context),
+      );
+  if (!("merged" in outcome)) return outcome;
+  const { merged } = outcome;
+
+  // A forge closes a pull request whose base is deleted, so those go first.
+  for (const stacked of await forge.stackedOn(pull.branch))
+    await forge.retarget(stacked.number, pull.base);
+  if (spec.deleteBranch && (await forge.tip(pull.branch)) === commit)
+    await deleteBranch(forge, pull, spec, context);
+  await forge.tip(pull.base);
+  const [landed, proved] = await Promise.all(
+    [merged, commit].map((it) => git.ask(["rev-parse", `${it}^{tree}`])),
+  );
+  return landed === proved ? { merged } : { merged, unproved: true };
+}
+
+function baseLock({ forge, repo }: Spec, { base }: PullRequest): string {
+  return `merge:${forge.kind === "local" ? repo.gitDir : `${forge.host}/${forge.project}`}:${base}`;
+}
+
+async function mergeIfReady(
+  world: World,
+  offer: Offered,
+  spec: Spec,
+  context: EffectContext,
+): Promise<MergeOutcome> {
+  const { run } = context;
+  const { forge, git, pull } = offer;
+  const { number, commit, method } = spec;
+  if (spec.disarms) await forge.disarm(number);
+  const unready =
+    (await whyNot(offer, spec, run)) ??
+    (await secretIn(world, offer, spec, context)) ??
+    (await heldByForge(offer, spec, run));
+  if (unready) return unready;
+  // No forge takes a precondition on the base, so the look at it comes last.
+  const target = await forge.tip(pull.base);
+  if (target && !(await isAncestor(git, target, commit))) return { behind: pull.base };
+  return forge.merge(number, { commit, method });
+}
+
+async function whyNot(
+  { forge, git, pull }: Offered,
+  { commit, into, forge: address }: Spec,
+  run: string,
+): Promise<MergeOutcome | null> {
+  const refused = (reason: Reason): MergeOutcome => ({ refused: reason });
+  const again = `\`drover change continue ${run}\``;
+  const tip = await forge.tip(pull.branch);
+  if (tip === null && address.kind === "local") {
+    const message = `${pull.branch} was deleted, and the work is kept. ${again} makes the branch again.`;
+    return refused({ code: "branch_deleted", message });
+  }
+  if (tip === null) return refused(branchDeleted(run, pull.branch));
+  if (pull.state === "closed") return refused(closedByHand(run, pull.url));
+  if (tip !== commit) {
+    const message = `${pull.branch} has commits that Drover has not proved. ${again} takes them in, and reviews and proves them.`;
+    return refused({ code: "head_moved", message });
+  }
+
+  for (const login of (await forge.discussion(pull.number)).objectors) {
+    if (!(await forge.canWrite(login))) continue;
+    const message = `${login} has asked for changes on ${pull.url}. ${again} answers their comments. It can be merged once they approve, or the review is dismissed.`;
+    return refused({ code: "changes_requested", message });
+  }
+
+  const parent = await forge.find(pull.base);
+  if (parent && isDroversPull(parent) && parent.state !== "closed") {
+    const message = `It is stacked on ${parent.url ?? parent.branch}. Merge that first.`;
+    if (parent.state === "open") return refused({ code: "stacked", message });
+    await forge.retarget(pull.number, parent.base);
+    return { behind: parent.base };
+  }
+  if (parent && isDroversPull(parent) && into && into !== pull.base) {
+    // What it was stacked on was rejected, and it has been moved off that.
+    await forge.retarget(pull.number, into);
+    return { behind: into };
+  }
+  const target = await forge.tip(pull.base);
+  if (target === null) {
+    const message = `There is no branch ${pull.base} to merge into. Create it, then merge again.`;
+    return refused({ code: "no_target", message });
+  }
+  return (await isAncestor(git, target, commit)) ? null : { behind: pull.base };
+}
+
+async function secretIn(
+  world: World,
+  { forge, git, pull }: Offered,
+  { commit, base, allowed, forge: address }: Spec,
+  context: EffectContext,
+): Promise<MergeOutcome | null> {
+  const target = (await forge.tip(pull.base)) ?? base;
+  const where =
+    address.kind === "local"
+      ? { joins: [target, `--remotes=*/${pull.base}`], pushed: null }
+      : { joins: [target], pushed: commit };
+  const passage = { ...where, commit, base, allowed, lands: true };
+  const secret = await secretGate(world, git, passage, context);
+  return secret && { secret };
+}
+
+/** What the forge's checks and rules have against it. Much CI begins only once a draft is ready. */
+async function heldByForge(
+  { forge, pull }: Offered,
+  { commit, method, marksReady, settled, isLast, withoutCi }: Spec,
+  run: string,
+): Promise<MergeOutcome | null> {
+  if (pull.draft && !marksReady) {
+    const message = `${pull.url} is a draft again. Merge it once it is ready.`;
+    return { refused: { code: "pr_draft", message } };
+  }
+  await forge.markReady(pull.number);
+  const checks = await checksOf(forge, pull, commit);
+  const ci = ciState(checks);
+  if (!settled) return { awaits: ci === "pending" ? ci : "start" };
+  // CI that skipped everything may have skipped a draft, so it is given all the time that there is.
+  if (ci === "absent" && checks.length > 0 && !isLast) return { awaits: "start" };
+  if (ci === "failed") {
+    const names = checks.filter(({ state }) => state === "failed").map(({ name }) => name);
+    const message = `${some(names)} failed on ${pull.url}. \`drover change continue ${run}\` repairs that.`;
+    return { refused: { code: "ci_failed", message } };
+  }
+  if (ci === "pending" || (ci === "absent" && !withoutCi)) return { awaits: ci };
+  const unmet = await forge.unmetRule?.(pull, { commit, method });
+  if (!unmet) return null;
+  if ("awaited" in unmet) return { blocked: unmet.awaited };
+  const message = `The forge's rules do not let a member merge ${pull.url}: ${unmet.broken}`;
+  return { refused: { code: "merge_blocked", message } };
+}
+
+/** The merge has happened, so a branch that will not go is no failure. */
+async function deleteBranch(
+  forge: Forge,
+  { branch }: PullRequest,
+  { commit }: Spec,
+  context: EffectContext,
+): Promise<void> {
+  if (await forge.deleteBranch(branch, commit).catch(() => false)) return;
+  await context.note({ code: "branch_kept", message: `The forge would not delete ${branch}.` });
+}
+
+export async function closeOffered(
+  world: World,
+  spec: ReturnType<typeof closePull.spec>,
+  context: EffectContext,
+): Promise<{ merged: string | null }> {
+  const { number, words } = spec;
+  const forge = await connect(world, spec, context);
+  const { mergeCommit, state } = await forge.pull(number);
+  if (state === "open") {
+    await forge.disarm(number);
+    if (words)
+      await forge.post(number, {
+        key: `reject:${context.run}:${context.key}`,
+        text: words,
+        to: null,
+      });
+    await forge.close(number);
+  }
+  return { merged: mergeCommit };
+}

@@ -1,0 +1,180 @@
+import type { World } from "../../../../adapters/files/world.ts";
+import { connect } from "../../../../adapters/forges/connect.ts";
+import type { Forge, PullRequest } from "../../../../adapters/forges/forge.ts";
+import { isAncestor } from "../../../../adapters/git/ancestry.ts";
+import { Git } from "../../../../adapters/git/git.ts";
+import { moveBranch } from "../../../../adapters/workspace/branch.ts";
+import { openWorktree } from "../../../../adapters/workspace/worktree.ts";
+import type { EffectContext } from "../../../../kernel/effect.ts";
+import type { Reason } from "../../../../kernel/errors.ts";
+import { count, shellWord } from "../../../../kernel/text.ts";
+import type { Offer, Publication, publish } from "../../../../steps/ship.ts";
+import { branchDeleted, closedByHand } from "../../machine/review-pr.ts";
+import { describeOffer, offerMarker } from "./description.ts";
+import { layOut, readTemplate } from "./layout.ts";
+import { passPushHook } from "./push-hook.ts";
+import { secretGate } from "./secret-gate.ts";
+
+type Result = ReturnType<typeof publish.result>;
+
+/** Each step looks before it acts, so after a crash it is simply done again. */
+export async function publishOffer(
+  world: World,
+  offer: Offer,
+  context: EffectContext,
+): Promise<Result> {
+  const { workspace, branch, commit, reviewer } = offer;
+  const { repo, base } = workspace;
+  const { run } = context;
+  const git = Git.of(repo, world.env, run);
+  const forge = await connect(world, { repo, forge: offer.forge }, context);
+  const isLocal = offer.forge.kind === "local";
+  if (await isBehindLocally(git, offer))
+    await moveBranch(await openWorktree(world, workspace, context), workspace, commit, context);
+
+  const known = await knownPull(forge, offer, run);
+  const tip = await forge.tip(branch);
+  const isLanded = known?.state === "merged" && known.head === commit;
+  if (!isLanded) {
+    const stuck =
+      obstacle(offer, { known, tip, run }) ??
+      (known ? null : await baseProblem(forge, git, offer, context));
+    if (stuck) return { stuck };
+    const passage = {
+      ...{ commit, base: base.commit, allowed: offer.allowed, lands: isLocal },
+      joins: await historyJoined(forge, offer),
+      pushed: isLocal ? null : tip,
+    };
+    const secret = await secretGate(world, git, passage, context);
+    if (secret) return { secret };
+    const mayReplace = tip === null || tip === offer.pushed || (await isAncestor(git, tip, commit));
+    if (!mayReplace) return { moved: true };
+    if (tip !== commit) {
+      await passPushHook(world, offer, tip, context);
+      context.say(`Pushing ${branch}`);
+      // Whoever turned auto-merge on has not seen this commit, and a push does not turn it off.
+      if (known) await forge.disarm(known.number);
+      if ((await forge.push(branch, commit, tip)) === "moved") return { moved: true };
+    }
+  }
+
+  const stat = (await git.run(["diff", "--shortstat", base.commit, commit])).trim();
+  const commands =
+    isLocal || !base.branch ? await localCommands(git, offer, run) : droverCommands(run);
+  if (base.branch === null)
+    return { publication: { pr: null, stat, ...commands }, pull: null, asked: null };
+  const { title, parts } = await describeOffer(world, offer, { run, stat });
+  const template = known || isLocal ? "" : await readTemplate(git, base.commit);
+  const pull =
+    known ??
+    (await forge.open({ branch, base: base.branch, title, body: layOut(template, parts) }));
+  const body = layOut(pull.body, parts);
+  if (body !== pull.body && !isLanded) await forge.describe(pull.number, body);
+  const asked =
+    reviewer && !offer.pull && !isLanded ? await askOnce(forge, pull, reviewer, context) : null;
+  const { number, url } = pull;
+  return { publication: { pr: url, stat, ...commands }, pull: { number, url }, asked };
+}
+
+/** Not the change's base, which can hold other changes and commits that were never pushed. */
+async function historyJoined(forge: Forge, offer: Offer): Promise<string[]> {
+  const { base } = offer.workspace;
+  const target = base.branch && (await forge.tip(base.branch));
+  if (offer.forge.kind !== "local") return [target || `--remotes=${offer.forge.remote}`];
+  return target ? [target, `--remotes=*/${base.branch}`] : [base.commit];
+}
+
+/** A commit that a hook rewrote, or that was adopted as it is, is not on the run's branch yet. */
+async function isBehindLocally(git: Git, { workspace, commit }: Offer): Promise<boolean> {
+  const tip = await git.commitOf(`refs/heads/${workspace.branch}`);
+  return tip === null || !(await isAncestor(git, commit, tip));
+}
+
+/** One that is closed counts only if this offer opened it, before a crash. */
+async function knownPull(forge: Forge, offer: Offer, run: string): Promise<PullRequest | null> {
+  if (offer.pull) return forge.pull(offer.pull.number);
+  const found = await forge.find(offer.branch);
+  const isOurs = found?.body.includes(offerMarker(run, offer.attempt));
+  return found?.state === "open" || isOurs ? found : null;
+}
+
+function obstacle(
+  { branch, workspace }: Offer,
+  { known, tip, run }: { known: PullRequest | null; tip: string | null; run: string },
+): Reason | null {
+  if (known?.state === "merged") {
+    const message = `${known.url ?? branch} was merged before this commit reached it. The commit is kept on ${workspace.branch}, and \`drover change push ${run}\` offers it anew.`;
+    return { code: "pr_merged", message };
+  }
+  if (known && tip === null) return branchDeleted(run, branch);
+  return known?.state === "closed" ? closedByHand(run, known.url) : null;
+}
+
+async function baseProblem(
+  forge: Forge,
+  git: Git,
+  offer: Offer,
+  context: EffectContext,
+): Promise<Reason | null> {
+  const { base } = offer.workspace;
+  if (offer.forge.kind === "local" || base.branch === null) return null;
+  const { remote } = offer.forge;
+  const tip = await forge.tip(base.branch);
+  if (tip === null) {
+    const message = `${remote} has no branch ${base.branch} to open a pull request into. Push that and resume, or finish here with \`drover change continue ${context.run} --local\`.`;
+    return { code: "base_not_pushed", message };
+  }
+  const extra = Number(await git.run(["rev-list", "--count", `${tip}..${base.commit}`]));
+  const message = `The pull request also holds ${count(extra, "commit")} that the change started from and ${remote}/${base.branch} lacks.`;
+  if (extra > 0) await context.note({ code: "base_commits_pushed", message });
+  return null;
+}
+
+/** Asking at once lets the review overlap the rest of ship. Gives the reviewer if one is to be awaited. */
+async function askOnce(
+  forge: Forge,
+  pull: PullRequest,
+  reviewer: string,
+  context: EffectContext,
+): Promise<string | null> {
+  if (pull.reviewers.includes(reviewer)) return reviewer;
+  if ((await forge.discussion(pull.number)).reviewedBy.includes(reviewer)) return null;
+  if (await forge.requestReview(pull.number, reviewer)) return reviewer;
+  const message =
+    "GitHub would not ask Copilot for a review, so none is awaited. `forge.copilot: false` stops the asking.";
+  await context.note({ code: "review_not_requested", message });
+  return null;
+}
+
+type Commands = Pick<Publication, "look" | "merge">;
+
+const droverCommands = (run: string): Commands => ({
+  look: `drover change diff ${run}`,
+  merge: `drover change merge ${run}`,
+});
+
+async function localCommands(
+  git: Git,
+  { workspace: { base }, branch, commit, account }: Offer,
+  run: string,
+): Promise<Commands> {
+  const current = await git.ask(["symbolic-ref", "--quiet", "--short", "HEAD"]);
+  const target = base.branch === current ? null : base.branch;
+  const switchFirst = target === null ? "" : `git switch ${shellWord(target)} && `;
+  const isOne = (await git.commitOf(`${commit}^`)) === base.commit;
+  // The commit holds those same edits, and git will not merge over them.
+  const stashFirst =
+    base.dirty && (await git.run(["status", "--porcelain"]))
+      ? "git stash --include-untracked && "
+      : "";
+  return {
+    look: isOne
+      ? `git show ${shellWord(branch)}`
+      : `git diff ${shellWord(`${base.name}...${branch}`)}`,
+    // Git would merge held work without anyone having accepted its findings.
+    merge:
+      account.proof.verdict === "held"
+        ? droverCommands(run).merge
+        : `${stashFirst}${switchFirst}git merge ${shellWord(branch)}`,
+  };
+}

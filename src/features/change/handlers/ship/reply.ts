@@ -1,0 +1,46 @@
+import type { World } from "../../../../adapters/files/world.ts";
+import { connect } from "../../../../adapters/forges/connect.ts";
+import type { Comment } from "../../../../adapters/forges/forge.ts";
+import type { EffectContext } from "../../../../kernel/effect.ts";
+import { DroverError } from "../../../../kernel/errors.ts";
+import { shortSha } from "../../../../kernel/text.ts";
+import type { replyToComments } from "../../machine/contracts.ts";
+import { type Decision, OPENINGS } from "../../machine/documents/triage.ts";
+import { replyKey } from "./poll.ts";
+import { passage } from "./text.ts";
+
+const MAX_REPLY_CHARS = 2000;
+
+/** The forge posts each key once, so after a crash it is simply done again. */
+export async function postReplies(
+  world: World,
+  spec: ReturnType<typeof replyToComments.spec>,
+  context: EffectContext,
+): Promise<{ summary: string }> {
+  const forge = await connect(world, spec, context);
+  const comments = JSON.parse(await world.blobs.get(spec.comments)) as Comment[];
+  const decisions = JSON.parse(await world.blobs.get(spec.triage)) as Decision[];
+  const tally = new Map<string, number>();
+  for (const { id, action, reply } of decisions) {
+    const opening = OPENINGS[action];
+    const outcome = opening?.toLowerCase() ?? "needed no reply";
+    tally.set(outcome, (tally.get(outcome) ?? 0) + 1);
+    if (opening === null) continue;
+    const where = action === "fix" ? ` (${shortSha(spec.commit)})` : "";
+    const text = `${opening} — ${passage(world.redact(reply), MAX_REPLY_CHARS)}${where}`;
+    const to = comments.find((it) => it.id === id) ?? null;
+    try {
+      await forge.post(spec.number, { key: replyKey(id), text, to });
+    } catch (error) {
+      // A comment that has been deleted takes no reply, and the others still need theirs.
+      if (!(error instanceof DroverError) || !/^forge_(refused|forbidden)$/.test(error.code))
+        throw error;
+      if ((await forge.discussion(spec.number)).comments.some((it) => it.id === id)) throw error;
+      await context.note({
+        code: "comment_gone",
+        message: `${to?.url} was deleted before its reply.`,
+      });
+    }
+  }
+  return { summary: [...tally].map(([outcome, times]) => `${times} ${outcome}`).join(", ") };
+}

@@ -1,0 +1,42 @@
+import { existsSync } from "node:fs";
+import { isAncestor } from "../../adapters/git/ancestry.ts";
+import { Git } from "../../adapters/git/git.ts";
+import type { App } from "../../app/app.ts";
+import type { RunBrief } from "../../app/views/brief.ts";
+import type { Reason } from "../../kernel/errors.ts";
+import { shortSha } from "../../kernel/text.ts";
+
+/**
+ * What a person has done with git to a change that ended on a local branch, or null if nothing. No
+ * forge tells of that, so the journal would go on calling the branch proved and ready to merge.
+ */
+export async function sinceShipped(
+  app: App,
+  { id, status, repo, branch, change }: RunBrief,
+): Promise<(Reason & { code: "merged" | "head_moved" | "branch_deleted" }) | null> {
+  if (status !== "succeeded" || !change?.commit || change.pr || change.merged) return null;
+  if (!repo || !existsSync(repo) || app.isOnWorkers(id)) return null;
+  const { commit, base } = change;
+  const target = base?.name.replace(/^origin\//, "");
+  const git = Git.at(repo, app.env);
+  const own = `refs/heads/${branch}`;
+  const into = target && target !== branch ? `refs/heads/${target}` : null;
+  // A page views many runs, so one command settles the usual case: it is as it was, and not merged.
+  const unmerged = await git.ask(["rev-list", "-1", own, ...(into ? [`^${into}`] : []), "--"]);
+  if (unmerged === commit || !(await git.commitOf(commit))) return null;
+  if (into && (await isAncestor(git, commit, into)))
+    return { code: "merged", message: `${shortSha(commit)} was merged into ${target} with git.` };
+  const tip = await git.commitOf(own);
+  if (tip === commit) return null;
+  const shipped = `${shortSha(commit)}, which Drover shipped`;
+  const again = `\`drover change continue ${id}\``;
+  if (tip && (await isAncestor(git, commit, tip))) {
+    const message = `${branch} has commits after ${shipped}. ${again} takes them in, and reviews and proves them.`;
+    return { code: "head_moved", message };
+  }
+  if (tip) {
+    const message = `${branch} was rewritten, and no longer holds ${shipped}. \`drover prove ${branch}\` proves it as it is now.`;
+    return { code: "head_moved", message };
+  }
+  return { code: "branch_deleted", message: `${branch} was deleted. ${again} makes it again.` };
+}

@@ -1,0 +1,105 @@
+import { noted } from "../../../kernel/common-events.ts";
+import { invariant } from "../../../kernel/errors.ts";
+import { count } from "../../../kernel/text.ts";
+import type { AgentTaskOutcome } from "../../../steps/agent-task.ts";
+import type { ChangeDraft } from "./events.ts";
+import { MAX_FIX_CODE_STREAK } from "./prompts.ts";
+import { afterCiRepair, afterTriage } from "./review-pr.ts";
+import { endWork } from "./sequencer.ts";
+import { type Brief, isHandedBack, type Todo, workspaceOf } from "./state.ts";
+import { fail, move } from "./todos.ts";
+
+type Success = AgentTaskOutcome & { succeeded: true };
+
+/** By now the agent task's last inspection is in the state's facts. */
+export function afterAgentTask(
+  draft: ChangeDraft,
+  brief: Brief,
+  outcome: AgentTaskOutcome,
+): Todo[] {
+  if (!outcome.succeeded) {
+    endWork(draft, "failed", outcome.reason.message.split("\n")[0] ?? "");
+    return fail(draft, outcome.reason, brief.for === "clarify" ? [{ do: "errand", brief }] : []);
+  }
+  switch (brief.for) {
+    case "intake":
+    case "adopt":
+    case "clarify":
+      return afterIntake(draft);
+    case "plan":
+      return afterPlan(draft);
+    case "review":
+      return afterReview(draft);
+    case "hydrate":
+      endWork(draft, "succeeded", outcome.gist);
+      return [move("finish", "hydrate")];
+    case "triage":
+      endWork(draft, "succeeded", outcome.gist);
+      return afterTriage(draft);
+    case "ci":
+      endWork(draft, draft.state.facts.noChange ? "no_change_needed" : "succeeded", outcome.gist);
+      return afterCiRepair(draft, brief);
+    case "resolve":
+      draft.add({ type: "conflicts.resolved" });
+      // Entering apply brings the plan's duty with it, which was done long ago.
+      if (draft.state.duty?.for === "apply")
+        draft.add({ type: "duty.done", reply: null, action: null });
+      endWork(draft, "succeeded", outcome.gist);
+      return [];
+    default:
+      return afterApply(draft, brief, outcome);
+  }
+}
+
+function afterIntake(draft: ChangeDraft): Todo[] {
+  const { facts, progress } = draft.state;
+  invariant(facts.intake, "an intake errand succeeds only with an intake");
+  const { confidence, title, unscored } = facts.intake;
+  draft.add({ type: "confidence.scored", score: confidence.score });
+  const score = `confidence ${confidence.score.toFixed(1)} of 5`;
+  endWork(draft, "succeeded", title ? `${title} (${score})` : score);
+  if (unscored > 0) {
+    const message = `The score leaves out ${count(unscored, "assumption")} with no readable scores.`;
+    draft.add(noted("assumptions_unscored", message));
+  }
+  return progress.intake === "active" ? [move("advance", "intake")] : [];
+}
+
+function afterPlan(draft: ChangeDraft): Todo[] {
+  const { plan } = draft.state.facts;
+  invariant(plan, "a plan errand succeeds only with a plan");
+  const size = `${count(plan.tasks, "task")}, ${count(plan.acceptance, "acceptance item")}`;
+  endWork(draft, "succeeded", size);
+  return [];
+}
+
+function afterApply(draft: ChangeDraft, brief: Brief, { reply, gist }: Success): Todo[] {
+  const { facts, fixCodeStreak } = draft.state;
+  const { action, noChange } = facts;
+  draft.add({ type: "duty.done", reply, action });
+  endWork(draft, noChange ? "no_change_needed" : "succeeded", noChange ?? gist);
+  const wasToldToRevise = brief.for === "rework" && !brief.action;
+  if (wasToldToRevise && action === "fix-code" && fixCodeStreak >= MAX_FIX_CODE_STREAK) {
+    const message = "The agent was told to revise the plan this time, and again changed only code.";
+    draft.add(noted("plan_not_revised", message));
+  }
+  return [];
+}
+
+function afterReview(draft: ChangeDraft): Todo[] {
+  const { facts, cycles, params, delivery } = draft.state;
+  const { review } = facts;
+  invariant(review, "a review errand succeeds only with a verdict");
+  draft.add({ type: "review.given", review });
+  if (review.passed) {
+    draft.add({ type: "tree.approved", tree: workspaceOf(draft.state).snapshot.tree });
+    const others = review.others > 0 ? `, with ${count(review.others, "suggestion")}` : "";
+    endWork(draft, "succeeded", `passed${others}`);
+    return [move("finish", "review")];
+  }
+  endWork(draft, "failed", `${count(review.mustFix, "must-fix finding")}: ${review.headlines[0]}`);
+  const isSpent = cycles - delivery.cyclesBefore >= params.limits.maxCycles;
+  if (isSpent || isHandedBack(draft.state)) return [move("fail", "review")];
+  draft.add({ type: "duty.assigned", duty: { for: "rework", action: null, words: null } });
+  return [move("fail", "review"), move("reset", "apply")];
+}

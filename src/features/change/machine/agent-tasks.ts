@@ -1,0 +1,143 @@
+import { invariant } from "../../../kernel/errors.ts";
+import { type Agent, allowing } from "../../../steps/agent.ts";
+import type { AgentTaskSpec } from "../../../steps/agent-task.ts";
+import { digests } from "../../../steps/context/memory.ts";
+import {
+  type ContextPlan,
+  type ContextRequest,
+  chooseContextPlan,
+} from "../../../steps/context/plan.ts";
+import { withFallback } from "../../../steps/sandbox.ts";
+import { briefing, commonValues, task } from "./prompts.ts";
+import { type Brief, type ChangeState, type Role, workspaceOf } from "./state.ts";
+import { DOCUMENTS, MEMORY_DIR, type SurveyRequest, survey } from "./survey.ts";
+
+const MAX_CORRECTIONS = 2;
+
+/** The documents that an agent task must write anew. */
+const ANSWERS: Readonly<Partial<Record<Brief["for"], readonly string[]>>> = {
+  review: [DOCUMENTS.result],
+  triage: [DOCUMENTS.triage],
+};
+
+type StepName = "intake" | "plan" | "apply" | "review" | "hydrate" | "review-pr";
+
+const STEP_OF: Readonly<Record<Brief["for"], StepName>> = {
+  intake: "intake",
+  adopt: "intake",
+  clarify: "intake",
+  plan: "plan",
+  apply: "apply",
+  rework: "apply",
+  repair: "apply",
+  insist: "apply",
+  revise: "apply",
+  resolve: "apply",
+  review: "review",
+  hydrate: "hydrate",
+  triage: "review-pr",
+  ci: "review-pr",
+};
+
+/** These come back to a conversation after others have had the change. */
+const RETURNS: readonly Brief["for"][] = [
+  "rework",
+  "repair",
+  "hydrate",
+  "revise",
+  "resolve",
+  "triage",
+  "ci",
+];
+
+export function stepOf(brief: Brief): StepName {
+  return STEP_OF[brief.for];
+}
+
+/** Who does a step, and in which conversation. This is all that the lanes differ in. */
+function placement(state: ChangeState, brief: Brief): { role: Role; context: ContextRequest } {
+  const step = stepOf(brief);
+  if (step === "review") return { role: "review", context: { fidelity: "truncate", thread: null } };
+  const returns = RETURNS.includes(brief.for);
+  const fidelity = returns ? "full:delta" : "full";
+  // The lane is still open while the plan is written, unless the intake was plainly large.
+  if (step === "intake" || state.lane !== "full") {
+    return { role: "default", context: { fidelity, thread: "change" } };
+  }
+  return step === "hydrate"
+    ? { role: "hydrate", context: { fidelity: "full", thread: "hydrate" } }
+    : { role: "doing", context: { fidelity, thread: "apply" } };
+}
+
+export function agentFor(state: ChangeState, brief: Brief): Agent {
+  const frozen = state.params.agents[placement(state, brief).role];
+  const { checks, sandboxFallback } = state.settings;
+  const agent = allowing(
+    frozen,
+    checks.map(({ command }) => command),
+  );
+  return withFallback(agent, state.params.sandboxGaps, sandboxFallback);
+}
+
+export function contextPlanFor(state: ChangeState, brief: Brief): ContextPlan {
+  return chooseContextPlan(placement(state, brief).context, agentFor(state, brief), state.memory);
+}
+
+export function agentTaskSpec(
+  state: ChangeState,
+  agentTask: { key: string; brief: Brief; recipe: ContextPlan },
+): AgentTaskSpec {
+  const { key, brief, recipe } = agentTask;
+  const { limits, templates, request } = state.params;
+  const step = stepOf(brief);
+  return {
+    call: {
+      step,
+      agent: agentFor(state, brief),
+      workspace: workspaceOf(state),
+      throwaway: step === "review" ? key : null,
+      templates,
+      timeoutMs: limits.turnTimeoutMs,
+    },
+    recipe,
+    goal: { template: "goal", values: { ...commonValues(state), request: { blob: request } } },
+    steps: digests(state.memory),
+    task: [briefing(state, brief, recipe), task(state, brief)],
+    clear: ANSWERS[brief.for] ?? [],
+    inspector: { kind: survey.kind, spec: surveyRequest(state, brief) },
+    slot: { resource: "agents", capacity: limits.maxAgents },
+    maxAttempts: limits.maxAttempts,
+    maxCorrections: MAX_CORRECTIONS,
+    retryDelayMs: limits.retryDelayMs,
+  };
+}
+
+function surveyRequest(state: ChangeState, brief: Brief): SurveyRequest {
+  const { startTree, planBefore, shipped, delivery } = state;
+  invariant(startTree, "the worktree is made before any errand");
+  const free = (expect: SurveyRequest["expect"]): SurveyRequest => ({ expect, mayChange: null });
+  const offered = shipped?.tree ?? startTree;
+  switch (brief.for) {
+    case "intake":
+    case "clarify":
+      return free({ for: "intake" });
+    case "adopt":
+      return { expect: { for: "intake" }, mayChange: [] };
+    case "plan":
+      return free({ for: "plan" });
+    case "review":
+      return { expect: { for: "verdict" }, mayChange: [] };
+    case "hydrate":
+      return { expect: { for: "memory" }, mayChange: [MEMORY_DIR] };
+    case "triage":
+      return free({ for: "triage", ids: delivery.round?.ids ?? [], startTree: offered });
+    case "resolve":
+      return free({ for: "resolution", files: brief.files });
+    case "ci":
+      return free({ for: "tasks", startTree: offered, planBefore });
+    case "revise":
+      return free({ for: "tasks", startTree: brief.tree, planBefore });
+    default:
+      return free({ for: "tasks", startTree, planBefore });
+  }
+}

@@ -1,0 +1,105 @@
+import { noted } from "../../../kernel/common-events.ts";
+import { invariant } from "../../../kernel/errors.ts";
+import type { EffectInput } from "../../../kernel/machine.ts";
+import { isRecord } from "../../../kernel/record.ts";
+import { shortSha, some } from "../../../kernel/text.ts";
+import { closePull, type Limited, mergeChange, publish, restack } from "../../../steps/ship.ts";
+import { pollPull, replyToComments, writeFolder } from "./contracts.ts";
+import type { ChangeDraft } from "./events.ts";
+import { afterMerge, decline } from "./merge.ts";
+import { afterPoll, catchUp } from "./review-pr.ts";
+import { afterStop } from "./secrets.ts";
+import { endWork } from "./sequencer.ts";
+import type { Todo, Work } from "./state.ts";
+import { backToApply, holdFor, move } from "./todos.ts";
+import { rejection } from "./verdicts.ts";
+
+const isLimited = (value: unknown): value is Limited =>
+  isRecord(value) && "limitedUntilMs" in value;
+
+/** Records what work on a forge came to, ends it, and returns what comes next. */
+export function afterDelivery(draft: ChangeDraft, work: Work, input: EffectInput): Todo[] {
+  const { value, at } = input;
+  if (isLimited(value)) {
+    endWork(draft, "limited", value.reason.message);
+    return [{ do: "wait", untilMs: value.limitedUntilMs, reason: value.reason }, work];
+  }
+  if (work.do === "publish") return afterPublish(draft, publish.result(input));
+  if (work.do === "restack") return afterRestack(draft, work, restack.result(input));
+  endWork(draft, "succeeded", work.do === "reply" ? replyToComments.result(input).summary : "");
+  switch (work.do) {
+    case "record": {
+      const snapshot = writeFolder.result(input);
+      const pr = draft.state.delivery.pull?.url ?? null;
+      draft.add(
+        { type: "snapshot.taken", snapshot },
+        { type: "folder.written", tree: snapshot.tree, pr },
+      );
+      return [];
+    }
+    case "poll":
+      return afterPoll(draft, pollPull.result(input), { nth: work.nth, at });
+    case "merge":
+      return afterMerge(draft, mergeChange.result(input), { nth: work.nth, at });
+    case "reply":
+      draft.add({ type: "comments.answered" });
+      return [];
+    default: {
+      invariant(work.do === "close", `${work.do} is no part of delivery`);
+      const { merged } = closePull.result(input);
+      if (!merged) return rejection(draft, work.words);
+      draft.add({ type: "change.merged", commit: merged, byDrover: false });
+      return [];
+    }
+  }
+}
+
+function afterPublish(draft: ChangeDraft, result: ReturnType<typeof publish.result>): Todo[] {
+  if ("moved" in result) {
+    endWork(draft, "deferred", "someone else has pushed to the branch");
+    return catchUp(draft);
+  }
+  if ("secret" in result) {
+    endWork(draft, "failed", "it may hold a secret");
+    return afterStop(draft, result.secret);
+  }
+  if ("stuck" in result) {
+    endWork(draft, "failed", result.stuck.code.replaceAll("_", " "));
+    return [holdFor(result.stuck)];
+  }
+  draft.add({ type: "branch.published", ...result });
+  endWork(draft, "succeeded", result.publication.pr ?? "");
+  return [];
+}
+
+function afterRestack(
+  draft: ChangeDraft,
+  { onto, branch }: Work & { do: "restack" },
+  result: ReturnType<typeof restack.result>,
+): Todo[] {
+  const { run, delivery } = draft.state;
+  if ("refused" in result) {
+    endWork(draft, "failed", result.refused.code.replaceAll("_", " "));
+    return delivery.merging ? decline(draft, result.refused) : [holdFor(result.refused)];
+  }
+  if ("conflict" in result) {
+    endWork(draft, "failed", `it conflicts with ${branch}`);
+    const message = `It conflicts with ${branch}, in ${some(result.conflict)}. \`drover change revise ${run}\` has its author resolve that.`;
+    return decline(draft, { code: "merge_conflict", message }, onto === "base" ? branch : null);
+  }
+  const { conflicts: files, head, base } = result;
+  draft.add({ type: "change.restacked", onto, branch, ...result });
+  const tip = shortSha(onto === "base" ? base.commit : head.commit);
+  endWork(
+    draft,
+    "succeeded",
+    `onto ${branch} at ${tip}${files.length > 0 ? ", with conflicts" : ""}`,
+  );
+  if (onto === "base" && files.length === 0) return delivery.merging ? [] : backToApply(draft);
+
+  const message = `Someone else has pushed to ${branch}. Their commits are taken in, and the change is reviewed and proved again.`;
+  if (onto === "branch") draft.add(noted("commits_taken_in", message));
+  if (delivery.merging) decline(draft, { code: "head_moved", message });
+  if (files.length === 0) return [move("reset", "review")];
+  return backToApply(draft);
+}

@@ -1,0 +1,278 @@
+import {
+  bindSession,
+  EMPTY_MEMORY,
+  remember,
+  type Session,
+} from "../../../steps/context/memory.ts";
+import { LOCAL } from "../../../steps/forge.ts";
+import type { Snapshot } from "../../../steps/workspace.ts";
+import { beginDelivery } from "./delivery.ts";
+import type { ChangeEvent } from "./events.ts";
+import { deliveryAfter } from "./evolve-delivery.ts";
+import { entriesOf } from "./history.ts";
+import { ALL_PENDING, activated } from "./stages.ts";
+import { type ChangeParams, type ChangeState, workspaceOf } from "./state.ts";
+import { DOCUMENTS, type SurveyFacts } from "./survey.ts";
+
+type EventOf<Type extends ChangeEvent["type"]> = Extract<ChangeEvent, { type: Type }>;
+
+/** What a change has if its start does not say. */
+const PLAIN = {
+  shipping: { forge: LOCAL, withheld: null },
+  watching: { reviewer: null, bots: [], pollMs: 30_000, polls: 20 },
+  source: null,
+  adoption: null,
+  folder: null,
+  briefed: false,
+  notes: [],
+};
+
+export function begin(given: ChangeParams, run: string): ChangeState {
+  const params: ChangeParams = { ...PLAIN, ...given };
+  const { adoption } = params;
+  return {
+    run,
+    params,
+    settings: params.settings,
+    progress: ALL_PENDING,
+    iterations: adoption?.iterations ?? {},
+    lane: null,
+    underway: null,
+    serial: 0,
+    visits: {},
+    ending: null,
+    retry: [],
+    base: adoption?.base ?? null,
+    startTree: null,
+    baselined: false,
+    snapshot: null,
+    facts: {
+      intake: null,
+      plan: null,
+      hasMemory: false,
+      review: null,
+      noChange: null,
+      action: null,
+    },
+    drift: adoption || params.briefed ? "anybody" : "nobody",
+    duty: { for: "apply" },
+    planBefore: null,
+    proof: null,
+    reviews: [],
+    approved: null,
+    cycles: 0,
+    repairs: 0,
+    fixCodeStreak: 0,
+    shipped: null,
+    publication: null,
+    delivery: beginDelivery(params.shipping.forge, adoption?.head ?? null),
+    history: [],
+    memory: EMPTY_MEMORY,
+  };
+}
+
+export function evolve(state: ChangeState, event: ChangeEvent): ChangeState {
+  const delivered = deliveryAfter(state, event);
+  const entries = "at" in event ? entriesOf(event, Number(event.at), state.history) : [];
+  return {
+    ...state,
+    ...changed(state, event),
+    ...(delivered && { delivery: { ...state.delivery, ...delivered } }),
+    ...(entries.length > 0 && { history: [...state.history, ...entries] }),
+  };
+}
+
+function changed(state: ChangeState, event: ChangeEvent): Partial<ChangeState> {
+  switch (event.type) {
+    case "stage.moved":
+      return moved(state, event);
+    case "progress.adopted":
+      return { progress: event.progress, ...(event.progress.apply === "done" && { duty: null }) };
+    case "work.began": {
+      const { key, work, rest, recipe } = event;
+      const planBefore = state.snapshot?.documents[DOCUMENTS.plan] ?? null;
+      return { underway: { key, work, rest, recipe }, serial: state.serial + 1, planBefore };
+    }
+    case "work.ended":
+      return { underway: null };
+    case "step.began":
+      return { visits: { ...state.visits, [event.name]: event.visit } };
+    case "step.ended": {
+      const { name, outcome, summary } = event;
+      const digest = { name, visit: state.visits[name] ?? 1, outcome, summary };
+      return { memory: remember(state.memory, digest, threadUnderway(state)) };
+    }
+
+    case "base.resolved":
+      return { base: event.base };
+    case "base.replaced":
+      return { base: event.base, snapshot: null, baselined: false };
+    case "worktree.created": {
+      const { snapshot } = event;
+      const { adoption } = state.params;
+      // What passed review before it was adopted is not reviewed again until it is edited.
+      const approved = adoption?.progress?.review === "done" ? snapshot.tree : null;
+      return { snapshot, startTree: adoption?.base.tree ?? snapshot.tree, approved };
+    }
+    case "snapshot.taken":
+      return { snapshot: event.snapshot, ...carried(state, event.snapshot) };
+    case "baseline.taken": {
+      // An agent that only runs the check has not thereby changed anything.
+      const { snapshot } = workspaceOf(state);
+      const furniture = [...new Set([...snapshot.furniture, ...event.proof.litter])];
+      return { baselined: true, snapshot: { ...snapshot, furniture } };
+    }
+    case "config.reloaded":
+      return { params: { ...state.params, ...event.config } };
+    case "worktree.surveyed":
+      return surveyed(event);
+    case "worktree.exposed":
+      return { drift: event.to };
+    case "documents.refreshed":
+      return { facts: { ...state.facts, ...event.facts } };
+    case "settings.changed": {
+      const proof = event.settings.checks ? null : state.proof;
+      return { settings: { ...state.settings, ...event.settings }, proof };
+    }
+
+    case "lane.chosen":
+      return { lane: event.lane };
+    case "duty.assigned": {
+      const { duty } = event;
+      if (duty.for === "rework") return { duty, cycles: state.cycles + 1, repairs: 0 };
+      return { duty, repairs: state.repairs + Number(duty.for === "repair") };
+    }
+    case "duty.done":
+      return { duty: null, ...(state.duty?.for === "rework" && reworked(state, event)) };
+    case "proof.taken":
+      return { proof: event.proof };
+    case "review.given":
+      return { reviews: [...state.reviews, { ...event.review, response: null }] };
+    case "tree.approved":
+      return { approved: event.tree };
+    case "commit.made":
+      return { shipped: event.shipped };
+    case "branch.published":
+      return { publication: event.publication };
+    case "forge.chosen":
+      return { publication: null };
+    case "change.revisited":
+      return { publication: null, params: { ...state.params, watching: event.watching } };
+    case "secrets.found":
+      return { publication: null };
+    case "commits.withdrawn":
+    case "folder.written":
+      return { shipped: null, publication: null };
+    case "fix.made": {
+      const approved =
+        state.approved === "by-hand" ? state.approved : workspaceOf(state).snapshot.tree;
+      return { shipped: null, publication: null, approved };
+    }
+    case "change.restacked":
+      return restacked(state, event);
+    case "change.ended":
+      return { ending: event.ending, retry: event.retry };
+    case "change.reopened":
+      return { ending: null, retry: [] };
+
+    case "turn.connected":
+      return bound(state, event.session);
+    case "turn.began":
+    case "turn.progressed":
+      return {};
+    case "turn.ended": {
+      const { end, session } = event.result;
+      if (end === "lost") return bound(state, null);
+      return session ? bound(state, session) : {};
+    }
+    case "turn.inspected": {
+      const hydrates = state.progress.hydrate === "active";
+      const { inspection } = event;
+      return { ...surveyed(inspection), ...(hydrates && carried(state, inspection.snapshot)) };
+    }
+
+    case "turn.deferred":
+    case "pull.seen":
+    case "round.began":
+    case "comments.triaged":
+    case "comments.answered":
+    case "revision.asked":
+    case "conflicts.resolved":
+    case "proof.accepted":
+    case "secrets.allowed":
+    case "merge.ordered":
+    case "merge.declined":
+    case "change.merged":
+    case "change.rejected":
+    case "turn.released":
+    case "confidence.scored":
+    case "question.answered":
+    case "run.noted":
+      return {};
+  }
+}
+
+function moved(state: ChangeState, move: EventOf<"stage.moved">): Partial<ChangeState> {
+  const progress = { ...state.progress, ...move.changes };
+  const entered = activated(move.changes);
+  const iterations = entered
+    ? { ...state.iterations, [entered]: (state.iterations[entered] ?? 0) + 1 }
+    : state.iterations;
+  const approvedByHand = move.byHand && move.event === "finish" && move.stage === "review";
+  return {
+    progress,
+    iterations,
+    ...(entered === "apply" && { duty: state.duty ?? { for: "apply" } }),
+    ...(progress.apply === "done" && state.progress.apply !== "done" && { duty: null }),
+    ...(progress.review !== "done" && { approved: null }),
+    ...(approvedByHand && { approved: "by-hand" }),
+    ...(progress.ship === "pending" && { shipped: null, publication: null }),
+    ...(entered === "ship" && { shipped: null, publication: null }),
+  };
+}
+
+function reworked(
+  state: ChangeState,
+  { reply, action }: EventOf<"duty.done">,
+): Partial<ChangeState> {
+  const last = state.reviews.at(-1);
+  return {
+    fixCodeStreak: action === "fix-code" ? state.fixCodeStreak + 1 : 0,
+    reviews: last ? [...state.reviews.slice(0, -1), { ...last, response: reply }] : [],
+  };
+}
+
+/** The code's approval carries over a step that can change only memory or the change's folder. */
+function carried(
+  { approved, snapshot, shipped }: ChangeState,
+  { tree }: Snapshot,
+): Partial<ChangeState> {
+  const held =
+    approved === snapshot?.tree || (approved !== "by-hand" && shipped?.tree === snapshot?.tree);
+  return held ? { approved: tree } : {};
+}
+
+/** A clean move onto a newer base keeps the review. Any move voids the proof. */
+function restacked(state: ChangeState, event: EventOf<"change.restacked">): Partial<ChangeState> {
+  const { base, snapshot, head, conflicts, onto } = event;
+  const isSame = onto === "base" && conflicts.length === 0;
+  return {
+    ...{ base, snapshot, startTree: base.tree, proof: null, publication: null },
+    ...(isSame
+      ? { shipped: head, ...carried(state, snapshot) }
+      : { shipped: null, approved: null }),
+  };
+}
+
+function surveyed(found: { snapshot: Snapshot; facts: SurveyFacts }): Partial<ChangeState> {
+  return { snapshot: found.snapshot, facts: found.facts, drift: "nobody" };
+}
+
+function bound(state: ChangeState, session: Session | null): Partial<ChangeState> {
+  const thread = threadUnderway(state);
+  return thread === null ? {} : { memory: bindSession(state.memory, thread, session) };
+}
+
+function threadUnderway(state: ChangeState): string | null {
+  return state.underway?.recipe?.record.thread ?? null;
+}

@@ -1,0 +1,125 @@
+import type { Ending } from "../../../kernel/machine.ts";
+import { shortSha } from "../../../kernel/text.ts";
+import { isSandboxUnsettled } from "../../../steps/sandbox.ts";
+import { deliver, isProved } from "./deliver.ts";
+import { GATE } from "./documents/confidence.ts";
+import type { ChangeDraft } from "./events.ts";
+import { towardMerge } from "./merge.ts";
+import { inReviewPr } from "./review-pr.ts";
+import { currentStage, type Stage } from "./stages.ts";
+import { type ChangeState, type Todo, workspaceOf } from "./state.ts";
+import { end, move, send } from "./todos.ts";
+
+// What a change does next is read from its progress map and its facts, and from nothing else. So
+// an interrupted change, or one that a person has moved by hand, carries on from where it stands.
+
+/** Returns nothing only when it has changed the state, so that asking again gets further. */
+export function whatNext(draft: ChangeDraft): Todo[] {
+  const { state } = draft;
+  const stage = currentStage(state.progress);
+  const { merging, merged } = state.delivery;
+  if (merging) return towardMerge(draft, merging);
+  if (stage === null || (merged && stage !== "review-pr")) return end(draft, conclusion(state));
+  const preparation = unprepared(state);
+  if (preparation) return [preparation];
+  if (state.progress[stage] === "pending") return [move("start", stage)];
+  if (state.drift !== "nobody" && !merged) return [{ do: "sync" }];
+  return IN_STAGE[stage](draft);
+}
+
+/** All of this comes before the first token is spent. */
+function unprepared(state: ChangeState): Todo | null {
+  if (isSandboxUnsettled(state.params.sandboxGaps, state.settings.sandboxFallback))
+    return { do: "ask", topic: "sandbox" };
+  if (!state.base) return { do: "base" };
+  if (!state.snapshot) return { do: "worktree" };
+  return state.baselined || state.settings.checks.length === 0 ? null : { do: "baseline" };
+}
+
+const IN_STAGE: Readonly<Record<Stage, (draft: ChangeDraft) => Todo[]>> = {
+  intake({ state }) {
+    const { progress, facts, settings, params } = state;
+    if (progress.intake === "active" || !facts.intake)
+      return [send({ for: entersLate(state) ? "adopt" : "intake" })];
+    const clear = facts.intake.confidence.score >= GATE && !params.reviewIntake;
+    return clear || settings.force ? [move("finish", "intake")] : [{ do: "ask", topic: "gate" }];
+  },
+
+  apply(draft) {
+    if (entersLate(draft.state) && !draft.state.lane) return passOverApply(draft);
+    if (draft.state.progress.apply === "active") {
+      chooseLane(draft);
+      const { facts, duty, delivery } = draft.state;
+      if (delivery.conflicts) return [send({ for: "resolve", ...delivery.conflicts })];
+      if (!facts.plan) return [send({ for: "plan" })];
+      if (duty) return [send(duty)];
+    }
+    const { state } = draft;
+    const { tree } = workspaceOf(state).snapshot;
+    if (tree === state.startTree && state.facts.noChange)
+      return [{ do: "ask", topic: "no-change" }];
+    return isProved(state, tree) ? [move("finish", "apply")] : [{ do: "proof" }];
+  },
+
+  review({ state }) {
+    if (state.progress.review === "failed") return [{ do: "ask", topic: "rework" }];
+    // A review can fail only while it is active.
+    if (state.progress.review === "ready") return [move("reset", "review")];
+    // Code that came from outside has not been through apply's proof.
+    const isUnproved = !state.proof && (state.params.adoption || state.delivery.pull);
+    return isUnproved ? [{ do: "proof" }] : [send({ for: "review" })];
+  },
+
+  hydrate({ state }) {
+    const wanted = state.params.hydrate ?? state.facts.hasMemory;
+    const due = wanted && state.progress.hydrate === "active";
+    return due ? [send({ for: "hydrate" })] : [move("finish", "hydrate")];
+  },
+
+  ship: (draft) => deliver(draft) ?? [move("finish", "ship")],
+
+  "review-pr": inReviewPr,
+};
+
+const entersLate = ({ params }: ChangeState): boolean => params.adoption?.progress === null;
+
+/** Review's hook goes first, so that no watcher ever sees the later stages skipped. */
+function passOverApply(draft: ChangeDraft): Todo[] {
+  draft.add({ type: "lane.chosen", lane: "full", by: "adoption", tasks: null });
+  return [
+    { do: "hook", stage: "review", when: "pre" },
+    move("skip", "apply"),
+    { ...move("reset", "review"), hooked: true },
+  ];
+}
+
+/** The one fork. It waits for the plan, because a task count is a fact and not a forecast. */
+function chooseLane(draft: ChangeDraft): void {
+  const { lane, facts, params, settings } = draft.state;
+  if (lane) return;
+  const asked = settings.lane ?? params.lane;
+  if (facts.plan) {
+    const { tasks } = facts.plan;
+    const bySize = tasks <= params.limits.lightMaxTasks ? "light" : "full";
+    const by = asked ? "flag" : "task_count";
+    draft.add({ type: "lane.chosen", lane: asked ?? bySize, by, tasks });
+  } else if (facts.intake?.large && asked !== "light") {
+    draft.add({ type: "lane.chosen", lane: "full", by: "large_intake", tasks: null });
+  }
+}
+
+function conclusion({ publication, delivery, base }: ChangeState): Ending {
+  if (delivery.merged) {
+    const went = `It went into ${base?.branch} as ${shortSha(delivery.merged)}`;
+    const reason = delivery.unproved
+      ? {
+          code: "merged_unproved",
+          message: `${went}, which is not exactly the code that was proved: its branch or its base moved as it was merged. Run the check on ${base?.branch}.`,
+        }
+      : { code: "merged", message: `${went}.` };
+    return { status: "succeeded", reason };
+  }
+  if (publication) return { status: "succeeded", reason: null };
+  const message = "Its stages were closed by hand before Drover had shipped a checked commit.";
+  return { status: "cancelled", reason: { code: "not_shipped", message } };
+}

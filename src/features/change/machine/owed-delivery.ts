@@ -1,0 +1,120 @@
+import type { Effect } from "../../../kernel/effect.ts";
+import { invariant } from "../../../kernel/errors.ts";
+import { count } from "../../../kernel/text.ts";
+import { describeProof, proofFacts } from "../../../steps/proof.ts";
+import {
+  closePull,
+  commitChange,
+  mergeChange,
+  type Offer,
+  type Offered,
+  publish,
+  restack,
+} from "../../../steps/ship.ts";
+import { pollPull, replyToComments, writeFolder } from "./contracts.ts";
+import { looksBeforeMerge, mostLooks } from "./merge.ts";
+import { allowedSecrets } from "./secrets.ts";
+import { type ChangeState, offeredBranch, type Work, workspaceOf } from "./state.ts";
+import { standingOf } from "./status.ts";
+
+/** The effect for work that commits a change, or takes it to its forge. */
+export function deliveryEffect(state: ChangeState, key: string, work: Work): Effect {
+  const { params, delivery, shipped } = state;
+  const { forge, parent, round, merging } = delivery;
+  const workspace = workspaceOf(state);
+  const timeoutMs = params.limits.commitTimeoutMs;
+  switch (work.do) {
+    case "record": {
+      invariant(params.folder, "only a change that has a folder writes one");
+      // The folder is read once it is pushed, so it says how things stand by then.
+      const last = forge.kind === "local" ? "skipped" : "active";
+      const progress = { ...state.progress, ship: "done", "review-pr": last } as const;
+      const standing = { ...standingOf(state, state.history), progress };
+      return writeFolder.owe(key, { workspace, folder: params.folder, standing });
+    }
+    case "commit": {
+      const subject = delivery.subject ?? "update after review";
+      return commitChange.owe(key, {
+        workspace,
+        request: params.request,
+        evidence: [checked(state), `Review: ${reviewed(state)}`],
+        follows: parent && { commit: parent.commit, subject },
+        timeoutMs,
+      });
+    }
+    case "publish":
+      return publish.owe(key, offer(state));
+    case "restack": {
+      const commit = shipped?.commit;
+      invariant(commit, "only a commit is moved");
+      const seenAt = work.onto === "base" ? null : (delivery.pushed ?? workspace.base.commit);
+      const move = { commit, onto: work.branch, seenAt, markConflicts: !merging };
+      return restack.owe(key, { workspace, forge, ...move, timeoutMs });
+    }
+    case "poll": {
+      const { awaits, answered } = delivery;
+      return pollPull.owe(key, { ...offered(state), awaits, answered, bots: params.watching.bots });
+    }
+    case "reply":
+      invariant(round?.triage, "comments are triaged before they are answered");
+      return replyToComments.owe(key, {
+        ...offered(state),
+        comments: round.comments,
+        triage: round.triage,
+      });
+    case "merge":
+      invariant(merging, "a merge is ordered before it is made");
+      return mergeChange.owe(key, {
+        ...offered(state),
+        method: merging.method,
+        base: workspace.base.commit,
+        allowed: allowedSecrets(state),
+        into: state.base?.branch ?? null,
+        disarms: merging.queued ?? false,
+        marksReady: work.nth === 1,
+        settled: work.nth >= looksBeforeMerge(state),
+        isLast: work.nth >= mostLooks(state),
+        withoutCi: forge.kind === "local" || !delivery.hasCi,
+        deleteBranch: forge.kind !== "local" && !params.adoption,
+      });
+    default:
+      invariant(work.do === "close", `${work.do} is no part of delivery`);
+      return closePull.owe(key, { ...offered(state), words: work.words });
+  }
+}
+
+function offered({ params, delivery }: ChangeState): Offered {
+  const { forge, pull, pushed } = delivery;
+  invariant(pull && pushed, "a pull request is opened before it is used");
+  return { repo: params.site.repo, forge, number: pull.number, commit: pushed };
+}
+
+function offer(state: ChangeState): Offer {
+  const { params, shipped, proof, reviews } = state;
+  const { forge, pushed, pull, attempt } = state.delivery;
+  const { title, request, source } = params;
+  invariant(shipped && proof, "only a proved commit is published");
+  const facts = { ...proofFacts(proof), commit: shipped.commit };
+  return {
+    workspace: workspaceOf(state),
+    ...{ forge, pushed, pull, attempt, branch: offeredBranch(state), commit: shipped.commit },
+    allowed: allowedSecrets(state),
+    reviewer: forge.kind === "github" ? params.watching.reviewer : null,
+    account: { title, request, source, proof: facts, review: reviewed(state), reviews },
+  };
+}
+
+function checked({ proof }: ChangeState): string {
+  return proof && proof.ran.length > 0
+    ? `Checked: ${describeProof(proof)} in a clean checkout.`
+    : "Not checked: no check covers it.";
+}
+
+function reviewed({ approved, cycles, reviews, delivery }: ChangeState): string {
+  if (approved === "by-hand") return "waived by hand.";
+  const rework = cycles === 0 ? "" : ` after ${count(cycles, "rework cycle")}`;
+  const passed =
+    reviews.length === 0 ? "passed before Drover took it over" : `passed by a fresh agent${rework}`;
+  const since = `, and did not see the ${count(delivery.fixes, "round")} of fixes for comments or CI since`;
+  return `${passed}${delivery.fixes > 0 ? since : ""}.`;
+}

@@ -1,0 +1,74 @@
+import type { Effect } from "../../../kernel/effect.ts";
+import { invariant } from "../../../kernel/errors.ts";
+import { hold, question, timer } from "../../../kernel/waits.ts";
+import { agentTask } from "../../../steps/agent-task.ts";
+import { prove } from "../../../steps/proof.ts";
+import { inheritedHolds, refoot } from "../../../steps/starting-point.ts";
+import { createWorktree, resolveBase, runHook } from "../../../steps/workspace.ts";
+import { agentTaskSpec } from "./agent-tasks.ts";
+import { deliveryEffect } from "./owed-delivery.ts";
+import { QUESTIONS } from "./questions.ts";
+import { type ChangeState, siteOf, type Underway, workspaceOf } from "./state.ts";
+import { survey } from "./survey.ts";
+
+export function owed(state: ChangeState): Effect[] {
+  return state.underway ? [effectOf(state, state.underway)] : [];
+}
+
+function effectOf(state: ChangeState, { key, work, recipe }: Underway): Effect {
+  const { params, settings } = state;
+  switch (work.do) {
+    case "ask":
+      return question.owe(key, QUESTIONS[work.topic](state));
+    case "hold":
+      return hold.owe(key, { reason: work.reason });
+    case "wait":
+      return timer.owe(key, { untilMs: work.untilMs, reason: work.reason });
+    case "base":
+      return resolveBase.owe(key, { repo: params.site.repo, ...params.base });
+    case "worktree":
+      invariant(state.base, "the base is resolved before the worktree is made");
+      return createWorktree.owe(key, { site: siteOf(state), base: state.base });
+    default:
+      break;
+  }
+
+  const workspace = workspaceOf(state);
+  const { base, snapshot } = workspace;
+  const checks = { site: siteOf(state), checks: settings.checks };
+  switch (work.do) {
+    case "baseline":
+      return prove.owe(key, {
+        ...checks,
+        commit: (params.adoption ? base : snapshot).commit,
+        base: null,
+      });
+    case "proof": {
+      const { commit } = state.shipped ?? snapshot;
+      return prove.owe(key, {
+        ...checks,
+        commit,
+        base: base.commit,
+        request: params.request,
+        inherited: inheritedHolds(base),
+      });
+    }
+    case "refoot":
+      return refoot.owe(key, { workspace, ref: params.base.ref, footing: work.footing });
+    case "sync": {
+      const request = { expect: { for: "nothing" }, mayChange: null } as const;
+      return survey.owe(key, { ...request, workspace, reply: null, completed: true });
+    }
+    case "errand":
+      invariant(recipe, "an errand begins with its recipe");
+      return agentTask.owe(key, agentTaskSpec(state, { key, brief: work.brief, recipe }));
+    case "hook": {
+      const hook = params.hooks[`${work.stage}.${work.when}`];
+      invariant(hook, "only a configured hook is run");
+      const env = { DROVER_STAGE: work.stage, DROVER_HOOK: work.when };
+      return runHook.owe(key, { workspace, hook, env });
+    }
+    default:
+      return deliveryEffect(state, key, work);
+  }
+}

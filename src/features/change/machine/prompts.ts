@@ -1,0 +1,118 @@
+import { invariant } from "../../../kernel/errors.ts";
+import type { ContextPlan } from "../../../steps/context/plan.ts";
+import type { Text } from "../../../steps/context/prompt.ts";
+import { describeFinding } from "../../../steps/proof.ts";
+import { type Brief, type ChangeState, workspaceOf } from "./state.ts";
+import { DOCUMENTS, MEMORY_DIR } from "./survey.ts";
+
+/** After this many reworks in a row that only fixed code, the plan itself must be questioned. */
+export const MAX_FIX_CODE_STREAK = 2;
+
+/** A conversation is given the project's files once, and the topics once the intake has named them. */
+export function briefing({ facts }: ChangeState, brief: Brief, { session }: ContextPlan): Text {
+  const { project, topics } = facts.briefing ?? {};
+  const due = [!session && project, (!session || brief.for === "plan") && topics];
+  const files = due.flatMap((blob) => (blob ? [{ blob }] : []));
+  return files.length > 0 ? { template: "briefing", values: { files } } : "";
+}
+
+export function commonValues({ params, settings }: ChangeState): Record<string, Text> {
+  const checks = settings.checks.map(({ command, dir }) =>
+    dir ? `\`${command}\` (in \`${dir}\`)` : `\`${command}\``,
+  );
+  return { dir: params.site.documentsDir, check: checks.join(", ") || "(none is set up)" };
+}
+
+export function task(state: ChangeState, brief: Brief): Text {
+  const values = { ...commonValues(state), ...briefValues(state, brief) };
+  return { template: brief.for, values };
+}
+
+function briefValues(state: ChangeState, brief: Brief): Record<string, Text> {
+  const { base, snapshot } = workspaceOf(state);
+  const document = (name: string): Text => {
+    const blob = snapshot.documents[name];
+    return blob ? { blob } : "(There is none.)";
+  };
+  const diff = { diff: { from: base.commit, to: snapshot.commit } };
+  switch (brief.for) {
+    case "intake":
+    case "plan":
+      return {};
+    case "adopt":
+      return { base: base.commit, diff };
+    case "revise":
+      return { feedback: { blob: brief.words } };
+    case "resolve":
+      return { onto: brief.onto, files: list(brief.files) };
+    case "ci":
+      return { names: brief.names.join(", "), logs: { blob: brief.logs } };
+    case "triage":
+      invariant(state.delivery.round, "comments are in hand before they are triaged");
+      return { comments: { blob: state.delivery.round.comments } };
+    case "hydrate":
+      return { memory: MEMORY_DIR, base: base.commit };
+    case "clarify":
+      return { questions: list(state.facts.intake?.questions ?? []), answer: brief.words };
+    case "insist":
+      return { answer: brief.words };
+    case "apply":
+      return { plan: document(DOCUMENTS.plan) };
+    case "repair":
+      return { what: brief.what, output: { blob: brief.output } };
+    case "rework": {
+      const findings = state.reviews.at(-1)?.findings;
+      return {
+        findings: findings ? { blob: findings } : "(A person failed the review.)",
+        direction: direction(state, brief),
+      };
+    }
+    case "review":
+      return {
+        type: state.facts.intake?.type ?? "feat",
+        base: base.commit,
+        plan: document(DOCUMENTS.plan),
+        diff,
+        proof: proofFindings(state),
+        earlier: [earlierReviews(state), revisions(state)],
+      };
+  }
+}
+
+function direction(state: ChangeState, { action, words }: Brief & { for: "rework" }): Text {
+  const mustRevise = !action && state.fixCodeStreak >= MAX_FIX_CODE_STREAK;
+  return [
+    action ? `The person who asked for this change chose the action: **${action}**.` : "",
+    words ? `They add: ${words}` : "",
+    mustRevise ? "Fixing code alone has not been enough, so choose one of the other two." : "",
+  ];
+}
+
+function proofFindings({ proof, snapshot }: ChangeState): Text {
+  const findings = proof?.tree === snapshot?.tree ? proof?.findings : undefined;
+  return findings
+    ? { template: "proof-findings", values: { findings: list(findings.map(describeFinding)) } }
+    : "";
+}
+
+function earlierReviews({ reviews }: ChangeState): Text {
+  return reviews.map(({ findings, response }, index) => ({
+    template: "earlier-review",
+    values: {
+      number: String(index + 1),
+      findings: { blob: findings },
+      response: response ? { blob: response } : "(No reply.)",
+    },
+  }));
+}
+
+function revisions({ delivery }: ChangeState): Text {
+  return delivery.revisions.map((blob) => ({
+    template: "revision",
+    values: { feedback: { blob } },
+  }));
+}
+
+function list(items: readonly string[]): string {
+  return items.map((item) => `- ${item}`).join("\n") || "(No particular question.)";
+}

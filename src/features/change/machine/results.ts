@@ -1,0 +1,169 @@
+import { noted } from "../../../kernel/common-events.ts";
+import { invariant, type Reason } from "../../../kernel/errors.ts";
+import type { EffectInput } from "../../../kernel/machine.ts";
+import { shortSha, some } from "../../../kernel/text.ts";
+import { question } from "../../../kernel/waits.ts";
+import { agentTask } from "../../../steps/agent-task.ts";
+import {
+  describeFailingBase,
+  describeProof,
+  describeUncopied,
+  type Proof,
+  prove,
+} from "../../../steps/proof.ts";
+import { commitChange } from "../../../steps/ship.ts";
+import { refoot } from "../../../steps/starting-point.ts";
+import { createWorktree, resolveBase, runHook } from "../../../steps/workspace.ts";
+import { afterAgentTask } from "./agent-task-results.ts";
+import { afterAnswer } from "./answers.ts";
+import { afterDelivery } from "./delivery-results.ts";
+import type { ChangeDraft } from "./events.ts";
+import { decline } from "./merge.ts";
+import { endWork, proceed } from "./sequencer.ts";
+import { type ChangeState, isHandedBack, type Todo, type Work, workspaceOf } from "./state.ts";
+import { survey } from "./survey.ts";
+import { holdFor, repair, repairIfAsked } from "./todos.ts";
+import { afterRefoot } from "./turns.ts";
+
+export function decideResult(draft: ChangeDraft, input: EffectInput): void {
+  const { underway } = draft.state;
+  invariant(underway?.key === input.key, `${input.key} is not under way`);
+  const first = absorb(draft, underway.work, input);
+  // Whoever resumes from this hold means the change to go on, and not to stop again for their move.
+  const redundant = (todo: Todo): boolean =>
+    first[0]?.do === "hold" && todo.do === "hold" && todo.reason.code === "moved_by_hand";
+  proceed(draft, [...first, ...underway.rest.filter((todo) => !redundant(todo))]);
+}
+
+/** Records what the work came to, ends it, and returns what must come before the rest. */
+function absorb(draft: ChangeDraft, work: Work, input: EffectInput): Todo[] {
+  switch (work.do) {
+    case "errand":
+      return afterAgentTask(draft, work.brief, agentTask.result(input));
+    case "baseline":
+      return afterBaseline(draft, prove.result(input));
+    case "proof":
+      return afterProof(draft, prove.result(input));
+    case "commit":
+      return afterCommit(draft, commitChange.result(input));
+    case "hook":
+      return afterHook(draft, work, runHook.result(input).failure);
+    case "ask":
+      return afterAnswer(draft, work.topic, question.result(input));
+    case "worktree": {
+      draft.add({ type: "worktree.created", snapshot: createWorktree.result(input) });
+      const { branch, base } = workspaceOf(draft.state);
+      const carried = base.carries ? ` with ${some(base.carries.changes.map((it) => it.run))}` : "";
+      endWork(
+        draft,
+        "succeeded",
+        `${branch}, from ${base.name}${carried} at ${shortSha(base.commit)}`,
+      );
+      return [];
+    }
+    case "refoot":
+      return afterRefoot(draft, refoot.result(input));
+    case "base":
+      draft.add({ type: "base.resolved", base: resolveBase.result(input) });
+      break;
+    case "sync":
+      afterSync(draft, survey.result(input));
+      break;
+    case "hold":
+    case "wait":
+      break;
+    default:
+      return afterDelivery(draft, work, input);
+  }
+  draft.add({ type: "work.ended" });
+  return [];
+}
+
+function afterSync(draft: ChangeDraft, found: ReturnType<typeof survey.result>): void {
+  const { drift, approved, snapshot, facts } = draft.state;
+  // What the agent said of an untouched tree still stands.
+  const kept = { ...found.facts, noChange: facts.noChange };
+  draft.add({ type: "worktree.surveyed", snapshot: found.snapshot, facts: kept });
+  // The user's own hook may format reviewed code. It is proved again, but not reviewed again.
+  if (drift === "hook" && approved === snapshot?.tree && approved !== found.snapshot.tree) {
+    draft.add({ type: "tree.approved", tree: found.snapshot.tree });
+  }
+}
+
+function afterBaseline(draft: ChangeDraft, proof: Proof): Todo[] {
+  const { failure } = proof;
+  const { settings } = draft.state;
+  endWork(draft, failure ? "failed" : "succeeded", `${describeProof(proof)} before any change`);
+  const reason = settings.force ? null : unusableCheck(draft.state, proof);
+  if (reason) return [holdFor(reason)];
+  draft.add({ type: "baseline.taken", proof });
+  const [empty] = proof.findings ?? [];
+  if (empty) draft.add(noted(empty.code, `${empty.message} A change must add one to be proven.`));
+  else if (failure) draft.add(noted("base_failing", describeFailingBase(proof)));
+  return [];
+}
+
+/** Why no token should be spent on a change that is to be judged by this check. */
+function unusableCheck({ run, params }: ChangeState, proof: Proof): Reason | null {
+  const { failure, uncopied, missesTests, findings } = proof;
+  const env = uncopied ? `\n${describeUncopied(uncopied, params.furnishing, run)}` : "";
+  const said = `so no agent was called: ${describeProof(proof)}.\n${failure?.lastLines}${env}`;
+  const another = `name another with \`drover resume ${run} --check CMD\``;
+  if (failure?.couldNotStart) {
+    const message = `The check cannot be run on the base, ${said}\nPut that right and resume (with \`--reload-config\` if you edit the config); or ${another}; or, if this change is what mends it, add \`--force\`.`;
+    return { code: "check_cannot_start", message };
+  }
+  if (uncopied) {
+    const message = `The check fails on the base, ${said}\nOtherwise \`drover resume ${run} --force\` goes on without it.`;
+    return { code: "env_not_copied", message };
+  }
+  if (!missesTests) return null;
+  const message = `No agent was called: ${findings?.[0]?.message} The project has tests, so ${another}; or, if this change adds the tests that it runs, use \`drover resume ${run} --force\`.`;
+  return { code: "no_tests", message };
+}
+
+function afterProof(draft: ChangeDraft, proof: Proof): Todo[] {
+  const { failure } = proof;
+  draft.add({ type: "proof.taken", proof, base: workspaceOf(draft.state).base.commit });
+  const outcome = proof.verdict === "proven" ? "succeeded" : proof.verdict;
+  endWork(draft, outcome, describeProof(proof));
+  if (!failure) return [];
+  const duty = { for: "repair", what: describeProof(proof), output: failure.output } as const;
+  if (draft.state.delivery.merging) {
+    // Whoever ordered the merge has not seen a repair, so none is merged in their name.
+    const message = `It was not merged: on its new base, ${duty.what}.\n${failure.lastLines}`;
+    const reason = { code: "check_failed", message };
+    decline(draft, reason);
+    return repairIfAsked(draft, duty, reason);
+  }
+  if (isHandedBack(draft.state)) {
+    const message = `On your branch, ${duty.what}. No agent has edited your code, and a retry lets one repair it.\n${failure.lastLines}`;
+    return repairIfAsked(draft, duty, { code: "check_failed", message });
+  }
+  return repair(draft, duty, { code: "check_failed", message: failure.lastLines });
+}
+
+function afterCommit(draft: ChangeDraft, result: ReturnType<typeof commitChange.result>): Todo[] {
+  if ("shipped" in result) {
+    const { shipped } = result;
+    draft.add({ type: "commit.made", shipped });
+    endWork(draft, "succeeded", `${shortSha(shipped.commit)} on ${draft.state.params.site.branch}`);
+    return [];
+  }
+  const what = "the repository's commit hook refused the commit";
+  endWork(draft, "failed", what);
+  const duty = { for: "repair", what, output: result.rejected } as const;
+  return repair(draft, duty, { code: "commit_rejected", message: result.lastLines });
+}
+
+function afterHook(
+  draft: ChangeDraft,
+  hook: Work & { do: "hook" },
+  failure: string | null,
+): Todo[] {
+  endWork(draft, failure === null ? "succeeded" : "failed", failure?.split("\n")[0] ?? "");
+  if (draft.state.drift === "nobody") draft.add({ type: "worktree.exposed", to: "hook" });
+  if (failure === null) return [];
+  const message = `The ${hook.when} hook of ${hook.stage} failed: ${failure}\nResuming runs it again. If you change it in the config, resume with --reload-config.`;
+  return [holdFor({ code: "hook_failed", message }), hook];
+}

@@ -1,0 +1,239 @@
+import { invariant, type Reason } from "../../../kernel/errors.ts";
+import type { Ending } from "../../../kernel/machine.ts";
+import type { Agent, Permissions } from "../../../steps/agent.ts";
+import type { Memory } from "../../../steps/context/memory.ts";
+import type { ContextPlan } from "../../../steps/context/plan.ts";
+import type { BlobHash } from "../../../steps/context/prompt.ts";
+import type { ForgeAddress } from "../../../steps/forge.ts";
+import type { Check, Proof } from "../../../steps/proof.ts";
+import type { Publication, Shipped, Source } from "../../../steps/ship.ts";
+import type { StartingPoint } from "../../../steps/starting-point.ts";
+import type {
+  Base,
+  CheckoutSetup,
+  ShellCommand,
+  Site,
+  Snapshot,
+  Workspace,
+} from "../../../steps/workspace.ts";
+import type { Delivery } from "./delivery.ts";
+import type { ReworkAction } from "./documents/plan.ts";
+import type { HistoryEntry } from "./history.ts";
+import type { Progress, Stage, StatusEvent } from "./stages.ts";
+import type { Review, SurveyFacts } from "./survey.ts";
+
+export type Lane = "light" | "full";
+
+export const ROLES = ["default", "doing", "review", "hydrate"] as const;
+
+export type Role = (typeof ROLES)[number];
+
+/** What a person may still change about a run that has started. */
+export interface Settings {
+  readonly checks: readonly Check[];
+  readonly setup: readonly ShellCommand[];
+  /** Go past the confidence gate, and past a check that cannot start on the base. */
+  readonly force: boolean;
+  readonly until: Stage | null;
+  /** Asked for after the start. It counts only until the lane is chosen. */
+  readonly lane?: Lane;
+  /** Wait after the intake until a queue says what to build on. */
+  readonly queued?: boolean;
+  /** What agents that have no sandbox here run under instead. */
+  readonly sandboxFallback: Exclude<Permissions, "sandboxed"> | null;
+}
+
+/** Where a change is to be offered. */
+export interface Shipping {
+  readonly forge: ForgeAddress;
+  /** Why that is the local forge although the repository has another. */
+  readonly withheld: Reason | null;
+}
+
+/** How review-pr watches a pull request. */
+export interface Watching {
+  readonly reviewer: string | null;
+  /** Whose comments reach an agent, besides those of people with write access. */
+  readonly bots: readonly string[];
+  readonly pollMs: number;
+  readonly polls: number;
+}
+
+/** Work that was begun outside Drover: a person's branch, or a change that fab-kit left unfinished. */
+export interface Adoption {
+  /** Its `dirty` commit holds all of that work. */
+  readonly base: Base;
+  /** Their branch, which Drover pushes to and never moves in the repository. */
+  readonly branch: string;
+  /** Its last commit, if it has any of its own. */
+  readonly head: Shipped | null;
+  /** Where fab-kit left it. Null enters as an adopted branch does, with apply skipped. */
+  readonly progress: Progress | null;
+  readonly iterations: Readonly<Partial<Record<Stage, number>>>;
+  /** A failed review goes to the person before any agent edits their code. */
+  readonly handsBack: boolean;
+}
+
+/** The change's folder under `fab/changes`. */
+export interface Folder {
+  readonly name: string;
+  readonly createdBy: string;
+  /** Its files as Drover found them, if it did not make the folder itself. */
+  readonly status: BlobHash | null;
+  readonly history: BlobHash | null;
+}
+
+/** A change's request and its config, frozen when it starts. */
+export interface ChangeParams {
+  readonly title: string;
+  readonly request: BlobHash;
+  readonly site: Omit<Site, "furnishing">;
+  readonly furnishing: Omit<CheckoutSetup, "setup">;
+  readonly base: { readonly ref: string | null; readonly includeDirty: boolean };
+  readonly agents: Readonly<Record<Role, Agent>>;
+  /** For each provider whose sandbox cannot run on this machine, why not. */
+  readonly sandboxGaps: Readonly<Record<string, string>>;
+  readonly templates: Readonly<Record<string, BlobHash>>;
+  readonly hooks: Readonly<Partial<Record<`${Stage}.${"pre" | "post"}`, ShellCommand>>>;
+  readonly lane: Lane | null;
+  readonly reviewIntake: boolean;
+  /** Null hydrates where the repository has a memory folder. */
+  readonly hydrate: boolean | null;
+  readonly limits: {
+    readonly lightMaxTasks: number;
+    readonly maxCycles: number;
+    readonly maxRepairs: number;
+    readonly maxAttempts: number;
+    readonly maxAgents: number;
+    readonly retryDelayMs: number;
+    readonly turnTimeoutMs: number;
+    readonly commitTimeoutMs: number;
+  };
+  readonly settings: Settings;
+  readonly shipping: Shipping;
+  readonly watching: Watching;
+  readonly source: Source | null;
+  readonly adoption: Adoption | null;
+  readonly folder: Folder | null;
+  /** The repository has memory or project files, so they are read before the first step. */
+  readonly briefed: boolean;
+  /** What was left out or fallen back on in starting it. */
+  readonly notes: readonly Reason[];
+}
+
+/** What `resume --reload-config` replaces, besides the checks and set-up. */
+export type Reloadable = Pick<ChangeParams, "hooks" | "limits" | "furnishing" | "watching">;
+
+/** What an agent is sent to do. */
+export type Brief =
+  | { readonly for: "intake" | "adopt" | "plan" | "apply" | "review" | "hydrate" | "triage" }
+  | { readonly for: "clarify" | "insist"; readonly words: string }
+  | { readonly for: "rework"; readonly action: ReworkAction | null; readonly words: string | null }
+  | { readonly for: "repair"; readonly what: string; readonly output: BlobHash }
+  | { readonly for: "revise"; readonly words: BlobHash; readonly tree: string }
+  | { readonly for: "resolve"; readonly onto: string; readonly files: readonly string[] }
+  | { readonly for: "ci"; readonly names: readonly string[]; readonly logs: BlobHash };
+
+export type Topic = "sandbox" | "gate" | "rework" | "no-change";
+
+/** Something that takes an effect. A change does one at a time. */
+export type Work =
+  | { readonly do: "base" | "worktree" | "baseline" | "sync" | "proof" | "commit" | "publish" }
+  | { readonly do: "record" | "reply" }
+  | { readonly do: "refoot"; readonly footing: StartingPoint }
+  /** `nth` counts the looks so far, so that the wait is bounded in working time. */
+  | { readonly do: "poll" | "merge"; readonly nth: number }
+  | { readonly do: "restack"; readonly onto: "base" | "branch"; readonly branch: string }
+  | { readonly do: "close"; readonly words: string | null }
+  | { readonly do: "wait"; readonly untilMs: number; readonly reason: Reason }
+  | { readonly do: "errand"; readonly brief: Brief }
+  | { readonly do: "hook"; readonly stage: Stage; readonly when: "pre" | "post" }
+  | { readonly do: "ask"; readonly topic: Topic }
+  | { readonly do: "hold"; readonly reason: Reason };
+
+export interface Move {
+  readonly do: "move";
+  readonly event: StatusEvent;
+  readonly stage: Stage;
+  readonly byHand?: true;
+  /** The pre hook of the stage that this activates has passed. */
+  readonly hooked?: true;
+}
+
+export type Todo =
+  Work | Move | { readonly do: "end"; readonly ending: Ending; readonly retry: readonly Todo[] };
+
+export interface Underway {
+  readonly key: string;
+  readonly work: Work;
+  /** What follows it. Once that is used up, the progress map says what is next. */
+  readonly rest: readonly Todo[];
+  /** For an agent task. */
+  readonly recipe: ContextPlan | null;
+}
+
+export interface ChangeState {
+  readonly run: string;
+  readonly params: ChangeParams;
+  readonly settings: Settings;
+
+  readonly progress: Progress;
+  /** How often each stage has become active. */
+  readonly iterations: Readonly<Partial<Record<Stage, number>>>;
+  readonly lane: Lane | null;
+  readonly underway: Underway | null;
+  /** Counts the work begun, for keys. */
+  readonly serial: number;
+  readonly visits: Readonly<Record<string, number>>;
+  readonly ending: Ending | null;
+  /** What `resume --retry` does, for a change that failed. */
+  readonly retry: readonly Todo[];
+
+  readonly base: Base | null;
+  readonly startTree: string | null;
+  readonly baselined: boolean;
+  readonly snapshot: Snapshot | null;
+  readonly facts: SurveyFacts;
+  /** Who may have touched the worktree since the last snapshot. */
+  readonly drift: "nobody" | "hook" | "anybody";
+
+  /** What the author owes before apply can finish; null once the code is ready to be proved. */
+  readonly duty: Brief | null;
+  /** The plan as the latest agent task found it. */
+  readonly planBefore: BlobHash | null;
+  readonly proof: Proof | null;
+  readonly reviews: readonly (Review & { readonly response: BlobHash | null })[];
+  /** The tree that review passed, or `by-hand` if a person finished the review stage. */
+  readonly approved: string | null;
+  readonly cycles: number;
+  /** Repairs since the last failed review. */
+  readonly repairs: number;
+  readonly fixCodeStreak: number;
+  readonly shipped: Shipped | null;
+  readonly publication: Publication | null;
+  readonly delivery: Delivery;
+  /** Kept only by a change that has a folder to write it to. */
+  readonly history: readonly HistoryEntry[];
+
+  readonly memory: Memory;
+}
+
+export function siteOf({ params, settings }: ChangeState): Site {
+  return { ...params.site, furnishing: { ...params.furnishing, setup: settings.setup } };
+}
+
+export function workspaceOf(state: ChangeState): Workspace {
+  const { base, snapshot } = state;
+  invariant(base && snapshot, "the worktree is made before it is used");
+  return { ...siteOf(state), base, snapshot };
+}
+
+/** The branch's name on the forge. */
+export function offeredBranch({ params, delivery }: ChangeState): string {
+  return (delivery.forge.kind !== "local" && params.adoption?.branch) || params.site.branch;
+}
+
+/** The code is still all the person's own, and they are there to be asked before that changes. */
+export function isHandedBack({ params, progress }: ChangeState): boolean {
+  return params.adoption?.handsBack === true && progress.apply === "skipped";
+}

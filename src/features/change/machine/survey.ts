@@ -1,0 +1,71 @@
+import { effectKind } from "../../../kernel/effect.ts";
+import type { Inspection, InspectionTarget } from "../../../steps/agent-task.ts";
+import type { BlobHash } from "../../../steps/context/prompt.ts";
+import type { IntakeFacts } from "./documents/intake.ts";
+import type { PlanFacts, ReworkAction } from "./documents/plan.ts";
+
+export const DOCUMENTS = {
+  intake: "intake.md",
+  plan: "plan.md",
+  result: "result.json",
+  triage: "triage.json",
+} as const;
+
+export const MEMORY_DIR = "docs/memory";
+
+/** Where fab-kit keeps a project's rules, and its changes. */
+export const PROJECT_DIR = "fab/project";
+export const CHANGES_DIR = "fab/changes";
+
+/** What a turn should have left behind. */
+export type Expectation =
+  | { readonly for: "nothing" | "intake" | "plan" | "verdict" | "memory" }
+  /** A decision for each of these comments, and a changed tree if any is to be fixed. */
+  | { readonly for: "triage"; readonly ids: readonly string[]; readonly startTree: string }
+  | { readonly for: "resolution"; readonly files: readonly string[] }
+  | {
+      readonly for: "tasks";
+      /** The tree that the change started from. */
+      readonly startTree: string;
+      /** The plan as it was before this agent task. */
+      readonly planBefore: BlobHash | null;
+    };
+
+export interface SurveyRequest {
+  readonly expect: Expectation;
+  /** The only folders that may have changed; other edits are set aside. Null allows any. */
+  readonly mayChange: readonly string[] | null;
+}
+
+export interface Review {
+  readonly passed: boolean;
+  /** All findings, as Markdown. */
+  readonly findings: BlobHash;
+  readonly mustFix: number;
+  readonly others: number;
+  /** The first few of its gravest findings, clipped. */
+  readonly headlines: readonly string[];
+}
+
+/** What the documents say. Each is null while its file is missing or malformed. */
+export interface DocumentFacts {
+  readonly intake: IntakeFacts | null;
+  readonly plan: PlanFacts | null;
+}
+
+export interface SurveyFacts extends DocumentFacts {
+  readonly hasMemory: boolean;
+  readonly review: Review | null;
+  /** The agent's reason, if it changed nothing and said that nothing needed changing. */
+  readonly noChange: string | null;
+  readonly action: ReworkAction | null;
+  /** What was decided about the comments in hand. */
+  readonly triage?: BlobHash;
+  /** The project's own files and its memory's index, and the topics that the intake names. */
+  readonly briefing?: { readonly project: BlobHash | null; readonly topics: BlobHash | null };
+}
+
+/** Snapshots the worktree, reads the documents and judges them against what was expected. */
+export const survey = effectKind<SurveyRequest & InspectionTarget, Inspection<SurveyFacts>>(
+  "survey",
+);

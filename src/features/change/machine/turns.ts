@@ -1,0 +1,71 @@
+import type { Reason } from "../../../kernel/errors.ts";
+import { type Refusal, refuse } from "../../../kernel/machine.ts";
+import type { refoot, StartingPoint } from "../../../steps/starting-point.ts";
+import type { ChangeDraft } from "./events.ts";
+import { endWork, proceed } from "./sequencer.ts";
+import { currentStage } from "./stages.ts";
+import type { Todo } from "./state.ts";
+import { holdFor, move } from "./todos.ts";
+
+/** What a queue says to a change. A queued change does its intake, and then waits for its turn. */
+export type Turn =
+  | { readonly type: "enqueue" }
+  | { readonly type: "release"; readonly footing: StartingPoint }
+  /** Drops an order to merge. `merged` is the commit, if the forge has merged it even so. */
+  | { readonly type: "unmerge"; readonly merged: string | null };
+
+export function decideTurn(draft: ChangeDraft, turn: Turn): Refusal | null {
+  if (turn.type === "release") return release(draft, turn.footing);
+  if (turn.type === "unmerge") return unmerge(draft, turn.merged);
+  // One that is past its intake keeps the base that it has.
+  const { progress, params } = draft.state;
+  const queued = progress.intake !== "done" && !params.adoption;
+  draft.add({ type: "settings.changed", settings: { queued, until: null } });
+  return null;
+}
+
+function release(draft: ChangeDraft, footing: StartingPoint): Refusal | null {
+  const { underway, progress, settings, run } = draft.state;
+  if (!settings.queued || underway?.work.do !== "hold" || progress.intake !== "ready") {
+    return refuse(
+      "not_queued",
+      `Change ${run} is not waiting for its turn. \`drover show ${run}\` says where it stands.`,
+    );
+  }
+  endWork(draft, "succeeded", "");
+  proceed(draft, [{ do: "refoot", footing }, ...underway.rest]);
+  return null;
+}
+
+export function afterRefoot(draft: ChangeDraft, result: ReturnType<typeof refoot.result>): Todo[] {
+  draft.add({ type: "work.ended" });
+  if ("conflict" in result) return [holdFor(result.conflict)];
+  const { base } = result;
+  const isSame = base.commit === draft.state.base?.commit;
+  draft.add(
+    { type: "settings.changed", settings: { queued: false } },
+    { type: isSame ? "base.resolved" : "base.replaced", base },
+  );
+  if (isSame) return [];
+  return draft.state.settings.checks.length > 0
+    ? [{ do: "worktree" }, { do: "baseline" }]
+    : [{ do: "worktree" }];
+}
+
+function unmerge(draft: ChangeDraft, merged: string | null): null {
+  const { delivery, publication, progress, ending } = draft.state;
+  if (delivery.merged || !(delivery.merging || merged)) return null;
+  const reason: Reason = { code: "merge_dropped", message: "Its queue dropped the merge." };
+  endWork(draft, "cancelled", "its queue dropped the merge");
+  if (ending) draft.add({ type: "change.reopened" });
+  draft.add(
+    merged
+      ? { type: "change.merged", commit: merged, byDrover: true }
+      : { type: "merge.declined", reason, conflictsWith: null },
+  );
+  // A commit that was moved and not yet pushed is still owed to its pull request.
+  const isOver = currentStage(progress) === null;
+  if (merged || (isOver && publication)) proceed(draft, []);
+  else proceed(draft, [holdFor(reason), ...(isOver ? [move("reset", "review-pr")] : [])]);
+  return null;
+}

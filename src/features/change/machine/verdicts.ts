@@ -1,0 +1,186 @@
+import { type Refusal, refuse } from "../../../kernel/machine.ts";
+import { clip } from "../../../kernel/text.ts";
+import type { BlobHash } from "../../../steps/context/prompt.ts";
+import type { ForgeAddress } from "../../../steps/forge.ts";
+import type { MergeOrder } from "./delivery.ts";
+import type { ChangeDraft } from "./events.ts";
+import { unsettled } from "./merge.ts";
+import { secretStop, stopReason } from "./secrets.ts";
+import { endWork, proceed } from "./sequencer.ts";
+import { type ChangeState, type Todo, type Watching, workspaceOf } from "./state.ts";
+import { backToApply, end, expose, move, send } from "./todos.ts";
+
+/** What a person says of a change that has stopped for them, or has shipped. */
+export type Verdict = { readonly wakes?: true } & (
+  | { readonly type: "clarify"; readonly words: string }
+  /** With no words, it only resolves a conflict, or leaves out the commits that hold a secret. */
+  | { readonly type: "revise"; readonly words: BlobHash | null; readonly gist: string }
+  | { readonly type: "accept"; readonly commit: string }
+  | { readonly type: "reject"; readonly words: string | null }
+  | ({ readonly type: "merge" } & MergeOrder)
+  /** Looks again for edits, comments and others' commits. */
+  | { readonly type: "revisit"; readonly watching: Watching }
+  /** Offers it anew, on this forge. */
+  | { readonly type: "offer"; readonly forge: ForgeAddress }
+);
+
+export function decideVerdict(draft: ChangeDraft, verdict: Verdict): Refusal | null {
+  const { state } = draft;
+  if (state.delivery.merged) return verdict.type === "merge" ? null : alreadyMerged(state);
+  switch (verdict.type) {
+    case "clarify":
+      return clarify(draft, verdict.words);
+    case "revise":
+      return revise(draft, verdict);
+    case "accept":
+      return accept(draft, verdict.commit);
+    case "reject":
+      return reject(draft, verdict.words);
+    case "merge": {
+      const { type: _type, wakes: _wakes, ...order } = verdict;
+      return orderMerge(draft, order);
+    }
+    case "revisit":
+      return revisit(draft, verdict.watching);
+    case "offer":
+      return offer(draft, verdict.forge);
+    default:
+      return refuse("unknown_command", "A change does not take that command. Upgrade Drover.");
+  }
+}
+
+export function alreadyMerged({ run }: ChangeState): Refusal {
+  return refuse("already_merged", `Change ${run} is merged. Start another for anything more.`);
+}
+
+function notShipped({ run }: ChangeState): Refusal {
+  const message = `Change ${run} has no commit that is ready. See where it stands with \`drover show ${run}\`.`;
+  return refuse("not_shipped", message);
+}
+
+const hasReachedShip = ({ progress }: ChangeState): boolean =>
+  ["active", "done"].includes(progress.ship);
+
+/** Drops whatever the change was doing or waiting for. */
+function takeOver(draft: ChangeDraft, verb: string): void {
+  const { merging, conflictsWith } = draft.state.delivery;
+  const message = `you ran \`change ${verb}\``;
+  endWork(draft, "cancelled", message);
+  if (merging) {
+    const reason = { code: "merge_dropped", message: `The merge was dropped when ${message}.` };
+    draft.add({ type: "merge.declined", reason, conflictsWith });
+  }
+  if (draft.state.ending) draft.add({ type: "change.reopened" });
+  expose(draft);
+}
+
+function clarify(draft: ChangeDraft, words: string): Refusal | null {
+  const { progress, run } = draft.state;
+  if (progress.intake !== "ready") {
+    const message = `The intake of ${run} is ${progress.intake}, and only one that waits for you can be clarified. Once it has shipped, \`drover change revise\` takes your words.`;
+    return refuse("not_at_intake", message);
+  }
+  takeOver(draft, "clarify");
+  proceed(draft, [{ do: "sync" }, send({ for: "clarify", words }), { do: "ask", topic: "gate" }]);
+  return null;
+}
+
+function revise(draft: ChangeDraft, { words, gist }: Verdict & { type: "revise" }): Refusal | null {
+  const { state } = draft;
+  const { progress, cycles, shipped } = state;
+  const branch = shipped && state.delivery.conflictsWith;
+  const stoppedAtReview = progress.review === "failed";
+  if (!stoppedAtReview && !hasReachedShip(state)) return notShipped(state);
+  const stop = secretStop(state);
+  if (!words && !branch && stop?.place !== "history")
+    return refuse("empty_feedback", `Say what to change: drover change revise ${state.run} "…".`);
+  takeOver(draft, "revise");
+  if (stop && !branch) draft.add({ type: "commits.withdrawn", keeps: stop.keeps });
+  if (words) {
+    const { tree } = shipped ?? workspaceOf(state).snapshot;
+    draft.add({ type: "revision.asked", words, subject: gist, cycles });
+    draft.add({ type: "duty.assigned", duty: { for: "revise", words, tree } });
+  }
+  if (branch) proceed(draft, [{ do: "sync" }, { do: "restack", onto: "base", branch }]);
+  else proceed(draft, words ? backToApply(draft) : []);
+  return null;
+}
+
+function accept(draft: ChangeDraft, commit: string): Refusal | null {
+  const { proof, shipped, run } = draft.state;
+  if (!shipped || proof?.tree !== shipped.tree) return notShipped(draft.state);
+  if (shipped.commit !== commit) {
+    const message = `Change ${run} has a newer commit. Read its findings with \`drover show ${run}\`, then accept again.`;
+    return refuse("head_moved", message);
+  }
+  const stop = secretStop(draft.state);
+  if (proof.verdict !== "held" && !stop)
+    return refuse(
+      "not_held",
+      `The proof of ${run} is ${proof.verdict}, so it has no findings to accept.`,
+    );
+  if (stop) draft.add({ type: "secrets.allowed", ids: stop.ids });
+  if (proof.verdict === "held") draft.add({ type: "proof.accepted", tree: proof.tree });
+  return null;
+}
+
+function reject(draft: ChangeDraft, words: string | null): null {
+  const { pull, rejected } = draft.state.delivery;
+  if (rejected) return null;
+  takeOver(draft, "reject");
+  proceed(draft, pull ? [{ do: "close", words }] : rejection(draft, words));
+  return null;
+}
+
+export function rejection(draft: ChangeDraft, words: string | null): Todo[] {
+  const message = `You rejected it${words ? ` ("${clip(words, 300)}")` : ""}. Its work is kept.`;
+  draft.add({ type: "change.rejected" });
+  return end(draft, { status: "cancelled", reason: { code: "rejected", message } });
+}
+
+function orderMerge(draft: ChangeDraft, order: MergeOrder): Refusal | null {
+  const { state } = draft;
+  const { shipped, progress, base, delivery, run } = state;
+  if (delivery.rejected)
+    return refuse(
+      "rejected",
+      `You rejected ${run}. \`drover change push ${run}\` offers it again.`,
+    );
+  const stop = secretStop(state);
+  if (stop) return { refused: stopReason(state, stop) };
+  if (!shipped || progress.ship !== "done" || state.proof?.verdict === "failed")
+    return notShipped(state);
+  if (!base?.branch) {
+    const message = `Change ${run} began from ${base?.name}, which is no branch to merge into. Merge ${state.params.site.branch} where you want it with git.`;
+    return refuse("no_target", message);
+  }
+  const reason = unsettled(state, order);
+  if (reason) return { refused: reason };
+  takeOver(draft, "merge");
+  draft.add({ type: "merge.ordered", order });
+  proceed(draft, []);
+  return null;
+}
+
+function revisit(draft: ChangeDraft, watching: Watching): Refusal | null {
+  const { ending, publication } = draft.state;
+  if (ending?.status !== "succeeded" || !publication) return notShipped(draft.state);
+  takeOver(draft, "continue");
+  draft.add({ type: "change.revisited", watching });
+  proceed(draft, [move("reset", "review-pr")]);
+  return null;
+}
+
+function offer(draft: ChangeDraft, forge: ForgeAddress): Refusal | null {
+  const { progress, underway } = draft.state;
+  const isShipping = hasReachedShip(draft.state);
+  const agenda = underway ? [underway.work, ...underway.rest] : [];
+  if (agenda.some((todo) => todo.do === "close" || (isShipping && todo.do === "errand")))
+    return refuse("busy", "It is in the middle of something. Resume it, and then try again.");
+  if (isShipping) takeOver(draft, "push");
+  draft.add({ type: "forge.chosen", forge });
+  // Resetting ship would forget the commit, and review-pr delivers one too.
+  const isOver = progress.ship === "done" && ["done", "skipped"].includes(progress["review-pr"]);
+  if (isShipping) proceed(draft, isOver ? [move("reset", "review-pr")] : []);
+  return null;
+}

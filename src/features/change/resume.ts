@@ -1,0 +1,96 @@
+import { checkoutOf } from "../../adapters/git/git.ts";
+import { findRepository } from "../../adapters/git/repository.ts";
+import type { App } from "../../app/app.ts";
+import { parseRaise } from "../../app/config/budget.ts";
+import { loadConfig } from "../../app/config/load.ts";
+import { changeState } from "../../app/machines.ts";
+import { checkTerms, resolveToolchain } from "../../app/toolchain/resolve.ts";
+import type { RunRecord } from "../../kernel/engine.ts";
+import { InputError } from "../../kernel/errors.ts";
+import type { ShellCommand } from "../../steps/workspace.ts";
+import type { Resume } from "./machine/commands.ts";
+import type { Stage } from "./machine/stages.ts";
+import type { Lane, Reloadable } from "./machine/state.ts";
+import { reloadable } from "./start.ts";
+
+export interface ResumeRequest {
+  readonly retry?: boolean | undefined;
+  readonly lane?: Lane | undefined;
+  readonly check?: string | undefined;
+  readonly setup?: string | undefined;
+  readonly force?: boolean | undefined;
+  readonly reloadConfig?: boolean | undefined;
+  readonly until?: Stage | undefined;
+}
+
+/** Raises the budget if asked to, and gives the command. `now` does not wait out a usage limit. */
+export async function resumption(
+  app: App,
+  id: string,
+  request: ResumeRequest & { budget?: string | undefined; now?: boolean | undefined },
+): Promise<Resume & { now?: boolean }> {
+  const command = await resumeCommand(app, id, request);
+  if (request.budget !== undefined) await app.world.meter.raise(id, parseRaise(request.budget));
+  const { reason } = (await app.engine.view(id)).summary;
+  return { ...command, ...(request.now && reason?.code === "usage_limit" && { now: true }) };
+}
+
+/** A run keeps its frozen config. Only what the person names now is changed. */
+export async function resumeCommand(app: App, id: string, request: ResumeRequest): Promise<Resume> {
+  const { retry, lane, check, setup, force, until, reloadConfig } = request;
+  const record = await app.engine.view(id);
+  if (record.kind !== "change") return resumeOther(record, request);
+  const { params, settings: frozen } = changeState(record);
+  const { repo } = params.site;
+  let toolchain = {};
+  let config: Reloadable | undefined;
+  if (check || setup || reloadConfig) {
+    const here = await findRepository(app.cwd, app.env);
+    const location = { ...repo, dir: here?.root === repo.root ? here.dir : "" };
+    const current = await loadConfig(app.env, checkoutOf(repo));
+    const resolved = resolveToolchain(location, current, request);
+    // What the config does not name came from a flag or from detection, and it stays.
+    const kept = <T extends ShellCommand>(commands: readonly T[], terms: Partial<T>): T[] =>
+      commands.map((it) => ({ ...it, ...terms }));
+    const namesCheck = check || (reloadConfig && (current.check || current.checks));
+    const namesSetup = setup || (reloadConfig && current.setup);
+    toolchain = {
+      ...((check || reloadConfig) && {
+        checks: namesCheck ? resolved.checks : kept(frozen.checks, checkTerms(current)),
+      }),
+      ...((setup || reloadConfig) && {
+        setup: namesSetup
+          ? resolved.setup
+          : kept(frozen.setup, { timeoutMs: current.timeouts.setup }),
+      }),
+    };
+    if (reloadConfig) config = reloadable(location, current);
+  }
+  // `--force` overrides what is in the way now: a live owner, or else a gate.
+  const atGate = [
+    "low_confidence",
+    "intake_review",
+    "check_cannot_start",
+    "env_not_copied",
+    "no_tests",
+  ];
+  const forces = force && atGate.includes(record.summary.reason?.code ?? "");
+  const settings = { ...toolchain, ...(forces && { force }), ...(until && { until }) };
+  return {
+    type: "resume",
+    ...(retry && { retry }),
+    ...(lane && { lane }),
+    ...(config && { config }),
+    ...(Object.keys(settings).length > 0 && { settings }),
+  };
+}
+
+function resumeOther(
+  { id, kind }: RunRecord,
+  { retry, lane, check, setup, until, reloadConfig }: ResumeRequest,
+): Resume {
+  const misplaced = [retry && kind !== "generate", lane, check, setup, until, reloadConfig];
+  if (!misplaced.some(Boolean)) return { type: "resume", ...(retry && { retry }) };
+  const message = `Run ${id} is a ${kind}, and those flags are for changes. Resume it without them${kind === "workflow" ? ", or use `drover fork`" : ""}.`;
+  throw new InputError("not_a_change", message);
+}

@@ -1,0 +1,93 @@
+import { checkoutOf } from "../../adapters/git/git.ts";
+import type { App } from "../../app/app.ts";
+import { loadConfig } from "../../app/config/load.ts";
+import { changeState } from "../../app/machines.ts";
+import { chooseShipping } from "../../app/shipping.ts";
+import { briefOf } from "../../app/views/brief.ts";
+import { spanOf } from "../../app/views/diff.ts";
+import { InputError } from "../../kernel/errors.ts";
+import { clip } from "../../kernel/text.ts";
+import type { MergeMethod } from "../../steps/forge.ts";
+import { sinceShipped } from "./local-branch.ts";
+import type { Verdict } from "./machine/verdicts.ts";
+
+// What a person says of a change, as commands for its run.
+
+/** It goes through the inbox, so it also reaches a change that another process is polling for. */
+export async function say(app: App, id: string, verdict: Verdict): Promise<void> {
+  if (verdict.type === "revise") {
+    // The rework would be paid for, and then have nowhere to be committed.
+    const since = await sinceShipped(app, briefOf(app.home, await app.engine.view(id)));
+    if (since?.code === "head_moved") throw new InputError(since.code, since.message);
+  }
+  await app.engine.send(id, verdict.type === "accept" ? verdict : { ...verdict, wakes: true });
+}
+
+export async function revision(app: App, feedback: string): Promise<Verdict> {
+  const words = feedback.trim() ? await app.world.blobs.put(feedback) : null;
+  return { type: "revise", words, gist: clip(feedback, 100) };
+}
+
+/** A page or a conversation may have been open since before the change was revised. */
+export async function requireCommit(app: App, id: string, seen: string | null): Promise<void> {
+  const record = await app.engine.view(id);
+  const { shipped, progress } = changeState(record);
+  // One that is being revised still has its old commit, and a queue would wait for the new one.
+  const isReworked = progress.ship === "pending" && record.summary.status !== "cancelled";
+  if (!isReworked && (shipped?.commit ?? null) === seen) return;
+  const message = isReworked
+    ? `Change ${id} has work still to do. Look at it again once it has shipped.`
+    : `Change ${id} is not at the commit that you looked at. Look at it again first.`;
+  throw new InputError(isReworked ? "not_shipped" : "head_moved", message);
+}
+
+export async function acceptance(app: App, id: string): Promise<Verdict> {
+  return { type: "accept", commit: (await commitOf(app, id)) ?? "" };
+}
+
+/** The commit that a change offers now. Null if it has none. */
+export async function commitOf(app: App, id: string): Promise<string | null> {
+  return changeState(await app.engine.view(id)).shipped?.commit ?? null;
+}
+
+export async function mergeOrder(
+  app: App,
+  id: string,
+  flags: { seen: string | undefined; method?: MergeMethod; allowUnchecked?: boolean },
+): Promise<Verdict> {
+  const { params, base } = changeState(await app.engine.view(id));
+  const { repo } = params.site;
+  const ancestors = await Promise.all(
+    (base?.carries?.changes ?? []).map(({ run }) => app.engine.view(run)),
+  );
+  const ancestorsLanded = ancestors
+    .map((record) => changeState(record).delivery)
+    .every(({ merged, rejected }) => merged !== null || rejected);
+  const method = flags.method ?? (await loadConfig(app.env, checkoutOf(repo))).forge.merge_method;
+  const { seen, allowUnchecked = false } = flags;
+  return {
+    type: "merge",
+    ...(seen !== undefined && { seen }),
+    method,
+    allowUnchecked,
+    ancestorsLanded,
+  };
+}
+
+/** Typing the command is leave to push. */
+export async function offerAnew(app: App, id: string): Promise<Verdict> {
+  const { repo } = changeState(await app.engine.view(id)).params.site;
+  const config = await loadConfig(app.env, checkoutOf(repo));
+  const { forge } = await chooseShipping(app, repo, config, { push: true });
+  return { type: "offer", forge };
+}
+
+export async function diffOf(
+  app: App,
+  id: string,
+  flags: { stat?: boolean },
+): Promise<{ id: string; base: string; commit: string; diff: string }> {
+  const { git, base, commit } = await spanOf(app, id);
+  const how = ["--no-ext-diff", "--no-color", flags.stat ? "--stat" : "--patch"];
+  return { id, base, commit, diff: await git.run(["diff", ...how, base, commit]) };
+}

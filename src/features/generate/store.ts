@@ -1,0 +1,80 @@
+import { access, constants } from "node:fs/promises";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { agentEnv } from "../../adapters/agents/environment.ts";
+import { makeFolder } from "../../adapters/files/durable.ts";
+import { type BucketAddress, credentialsIn, NO_CREDENTIALS } from "../../adapters/storage/s3.ts";
+import type { App } from "../../app/app.ts";
+import type { Config } from "../../app/config/schema.ts";
+import { errorMessage, InputError } from "../../kernel/errors.ts";
+import type { Agent } from "../../steps/agent.ts";
+import type { Store } from "./machine/contracts.ts";
+
+/** Where the zip will go. All that needs no network is checked now, before anything is spent. */
+export async function resolveStore(
+  { cwd, env, home }: App,
+  { storage }: Config,
+  { out, agent }: { out: string | undefined; agent: Agent | undefined },
+): Promise<Store> {
+  const bucket = out === undefined ? bucketIn(storage) : null;
+  if (!bucket) {
+    const configured = storage.dir?.replace(/^~/, () => env.HOME || homedir());
+    return {
+      kind: "folder",
+      dir: await writable(resolve(cwd, out ?? configured ?? join(home.dir, "archives"))),
+    };
+  }
+
+  const secret = requireCredentials(env, " Or pass --out DIR.");
+  const shared = variableHolding(secret, agent, env);
+  if (shared) {
+    const message = `The agent would be given the bucket's secret key, in ${shared}. Give the bucket a key of its own, in S3_ACCESS_KEY_ID and S3_SECRET_ACCESS_KEY.`;
+    throw new InputError("storage_credentials", message);
+  }
+  return bucket;
+}
+
+/** Gives the secret key. */
+export function requireCredentials(env: NodeJS.ProcessEnv, otherwise = ""): string {
+  const secret = credentialsIn(env)?.secretAccessKey;
+  if (!secret) throw new InputError("storage_credentials", NO_CREDENTIALS + otherwise);
+  return secret;
+}
+
+export function bucketIn(storage: Config["storage"]): BucketAddress | null {
+  const { bucket, endpoint, prefix, link_ttl: linkTtlMs } = storage;
+  if (endpoint && !bucket)
+    throw new InputError("invalid_config", "storage.endpoint is set, so set storage.bucket too.");
+  if (!bucket) return null;
+  const region = storage.region ?? "us-east-1";
+  return {
+    kind: "s3",
+    endpoint: endpoint ?? `https://s3.${region}.amazonaws.com`,
+    region,
+    bucket,
+    prefix: prefix ? prefix.replace(/\/?$/, "/") : "",
+    linkTtlMs,
+  };
+}
+
+/** An agent on Bedrock is given the AWS keys, and `pass_env` can name any. */
+function variableHolding(
+  secret: string,
+  agent: Agent | null | undefined,
+  env: NodeJS.ProcessEnv,
+): string | undefined {
+  if (!agent) return undefined;
+  const [name] = Object.entries(agentEnv(agent, env)).find(([, it]) => it?.includes(secret)) ?? [];
+  return name ?? variableHolding(secret, agent.terms?.failover, env);
+}
+
+async function writable(dir: string): Promise<string> {
+  try {
+    makeFolder(dir);
+    await access(dir, constants.W_OK);
+    return dir;
+  } catch (error) {
+    const message = `The zip cannot be put in ${dir} (${errorMessage(error)}). Name another folder with --out.`;
+    throw new InputError("invalid_folder", message);
+  }
+}

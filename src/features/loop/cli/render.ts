@@ -1,0 +1,75 @@
+import type { RunView } from "../../../app/views/run.ts";
+import { command, field, heading, spent } from "../../../cli/render/fields.ts";
+import { proofDetails } from "../../../cli/render/proof.ts";
+import type { Style } from "../../../cli/render/style.ts";
+import { checkField, describeAgent, termFields } from "../../../cli/render/terms.ts";
+import { joined } from "../../../cli/render/words.ts";
+import { count, shortSha } from "../../../kernel/text.ts";
+import { describeForge } from "../../../steps/forge.ts";
+import type { LoopFacts } from "../machine/outline.ts";
+import type { LoopParams } from "../machine/state.ts";
+
+const UNWATCHED = "Drover does not watch it: its comments, checks and merge are yours.";
+
+/** What a new loop will use, said before anything is spent. */
+export function loopOpening(style: Style, id: string, params: LoopParams): string[] {
+  const { agents, sandboxGaps, sandboxFallback, definition, checks } = params;
+  return [
+    ...heading(style, { id, title: params.title }),
+    ...Object.entries(agents).flatMap(([node, agent]) =>
+      field(style, node, describeAgent(agent, sandboxGaps, sandboxFallback)),
+    ),
+    ...termFields(style, Object.values(agents)),
+    ...definition.rows.flatMap(({ name, verify }, at) =>
+      field(style, at === 0 ? "goal" : "", `${name}: ${verify}`),
+    ),
+    ...(checks.length > 0 ? checkField(style, checks) : []),
+    ...(params.forge.kind === "local"
+      ? []
+      : field(style, "pr", `a draft on ${describeForge(params.forge)}`)),
+    ...field(
+      style,
+      "rounds",
+      `at most ${definition.limits.rounds}${params.cold ? ", each in a new conversation" : ""}`,
+    ),
+    "",
+  ];
+}
+
+export function describeLoop({ rounds, rows, milestone, gate }: LoopFacts): string {
+  const closed = rows.filter((row) => row.closed).length;
+  return joined([
+    count(rounds, "round"),
+    `${closed} of ${count(rows.length, "row")} closed`,
+    `${milestone}: gate ${gate}`,
+  ]);
+}
+
+/** Only audited work goes on the branch, so a loop that stops short says where its rounds are. */
+export function closedRounds(style: Style, { base, closed }: LoopFacts, cd: string): string[] {
+  if (!base || !closed) return [];
+  const [from, to] = [base.commit, closed].map(shortSha);
+  return [
+    ...field(style, "rounds", `Those that closed are in ${to}, on no branch, with no final audit.`),
+    command(style, "look", `${cd}git diff ${from} ${to}`),
+    command(style, "take", `${cd}git merge --squash ${to}`),
+  ];
+}
+
+/** What a loop that has closed came to. `cd` leads each command that needs its repository. */
+export function loopFields(style: Style, run: RunView, loop: LoopFacts, cd: string): string[] {
+  const { shipped, usage, branch } = run;
+
+  if (!shipped) return [];
+  return [
+    ...(loop.proof ? proofDetails(style, loop.proof) : []),
+    ...field(style, "branch", `${branch}, on ${loop.base?.name}`),
+    ...field(style, "diff", shipped.stat),
+    ...field(style, "spent", joined([count(loop.rounds, "round"), spent(usage)])),
+
+    command(style, "look", cd + shipped.look),
+    ...(loop.pr
+      ? [command(style, "pr", loop.pr), ...field(style, "", UNWATCHED)]
+      : [command(style, "merge", cd + shipped.merge)]),
+  ];
+}

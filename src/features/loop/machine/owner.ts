@@ -1,0 +1,110 @@
+import { type Command, type Refusal, refuse } from "../../../kernel/machine.ts";
+import { clip } from "../../../kernel/text.ts";
+import type { Answer, Question } from "../../../kernel/waits.ts";
+import { changeGap, recordDecision, writeLedger } from "./acts.ts";
+import { roomOn, writeChannel } from "./channels.ts";
+import { passGate, reopen } from "./claims.ts";
+import { BOUNDS, EXECUTOR, OWNER } from "./definition.ts";
+import { type Card, secretsOf } from "./edges.ts";
+import type { LoopDraft } from "./events.ts";
+import { amendStanding } from "./queue.ts";
+import { redResult } from "./round-end.ts";
+
+// The owner's edge: steering, and the answers to cards.
+
+export const MAX_OWNER_CHARS = 4000;
+
+export interface Steer extends Command {
+  readonly type: "steer";
+  readonly text: string;
+  /** It becomes STANDING policy, and so outlasts the turn that reads it. */
+  readonly standing: boolean;
+}
+
+const letter = (index: number): string => "abc".charAt(index);
+
+export function cardQuestion({ id, question, why, options, grants }: Card): Question {
+  return {
+    step: id,
+    reason: {
+      code: secretsOf(grants) ? "secret_added" : grants === "findings" ? "held" : "owner_decision",
+      message: `${id}: ${question}`,
+    },
+    details: [why],
+    options: options.map((label, index) => ({
+      id: letter(index),
+      label: index === 0 && grants === null ? `${label} (recommended)` : label,
+    })),
+    text: grants === null ? "your own answer" : "a refusal, with your reasons",
+  };
+}
+
+export function steer(draft: LoopDraft, { text, standing }: Steer): Refusal | null {
+  const { ledger, directives, run, ending } = draft.state;
+  if (ending || (ledger.status === "closed" && ledger.cards.length === 0))
+    return refuse(
+      "run_ended",
+      `Loop ${run} has passed its final audit. Start another from its branch.`,
+    );
+  if (roomOn(draft.state, OWNER) === 0)
+    return refuse(
+      "edge_full",
+      `Loop ${run} has not read your last ${BOUNDS.signals} messages yet. Let it run, then say this again.`,
+    );
+  if (standing && directives.standing.length >= BOUNDS.standing)
+    return refuse(
+      "edge_full",
+      `STANDING already has ${BOUNDS.standing} entries. Steer without --standing, and ask the supervisor to retire one.`,
+    );
+  const line = clip(text, MAX_OWNER_CHARS);
+  if (standing) amendStanding(draft, [`(from the owner) ${line}`], [], true);
+  forgive(draft);
+  tell(draft, line);
+  if (draft.state.halt?.reason.code === "stalled") release(draft);
+  return null;
+}
+
+/** The owner may have mended what refused a tree, such as a service or a hook, from outside it. */
+function forgive(draft: LoopDraft): void {
+  if (draft.state.ledger.refusedTree !== null) writeLedger(draft, { refusedTree: null });
+}
+
+/** New words from the owner withdraw any claim, and end the executor's pause. */
+function tell(draft: LoopDraft, text: string): void {
+  writeChannel(draft, OWNER, [text]);
+  reopen(draft);
+  writeLedger(draft, { idle: 0, revivals: 0 });
+  draft.add({ type: "node.moved", node: EXECUTOR, changes: { dueAt: 0 } });
+}
+
+export function release(draft: LoopDraft): void {
+  const { ledger, roundCap, params } = draft.state;
+  const more = ledger.round > roundCap ? params.definition.limits.rounds : 0;
+  draft.add({ type: "loop.released", roundCap: roundCap + more });
+  if (ledger.status !== "stalled") return;
+  reopen(draft);
+  forgive(draft);
+  writeLedger(draft, { revivals: 0 });
+}
+
+export function afterAnswer(draft: LoopDraft, card: Card, { option, text }: Answer): void {
+  const { id, grants, question, options } = card;
+  const chosen = options.find((_, index) => letter(index) === option);
+  const words = clip([chosen, text].filter(Boolean).join(": "), MAX_OWNER_CHARS);
+  const secrets = secretsOf(grants);
+  const agrees = option === letter(0);
+  const { cards, permits, gaps } = draft.state.ledger;
+  writeLedger(draft, { cards: cards.filter((it) => it.id !== id) });
+  recordDecision(draft, id, `${question} The owner: ${words}`);
+  if (agrees && grants === "gate") passGate(draft, "the owner");
+  else if (agrees && grants === "findings") draft.add({ type: "findings.allowed" });
+  else if (agrees && secrets) draft.add({ type: "secrets.allowed", ids: secrets });
+  else if (agrees && grants && typeof grants === "object" && "ownerOnly" in grants)
+    writeLedger(draft, { permits: [...permits, grants.ownerOnly] });
+  else {
+    if (typeof grants === "string" || secrets)
+      reopen(draft, redResult(`The owner sent it back: ${words}`, card.why));
+    for (const gap of gaps) if (gap.blockedOn === id) changeGap(draft, gap.id, null);
+    tell(draft, `${id} (${question}) is answered: ${words}`);
+  }
+}

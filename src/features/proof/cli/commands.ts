@@ -1,0 +1,13 @@
+import type { Command } from "commander";
+import type { Lazily } from "../../../cli/program/parts.ts";
+
+export function addProofCommand(program: Command, run: Lazily): void {
+  program
+    .command("prove")
+    .description("check any branch in a clean checkout, and look for a faked pass")
+    .argument("[branch]", "a branch, tag or commit (default: your HEAD)")
+    .option("--base <ref>", "what it is a change to (default: the fetched default branch)")
+    .option("--check <cmd>", "what must pass (default: from the config, or detected)")
+    .option("--setup <cmd>", "what readies a fresh checkout (default: likewise)")
+    .action(run(async () => (await import("./prove.ts")).prove));
+}

@@ -1,0 +1,42 @@
+import { openApp } from "../../../app/app.ts";
+import { attend, report } from "../../../cli/attend.ts";
+import { EXIT, type Invocation } from "../../../cli/invocation.ts";
+import { field, heading } from "../../../cli/render/fields.ts";
+import { proofVerdict } from "../../../cli/render/proof.ts";
+import { checkField } from "../../../cli/render/terms.ts";
+import { isInBase, type ProofRequest, startProof } from "../start.ts";
+
+const EXITS = {
+  proven: EXIT.succeeded,
+  failed: EXIT.failed,
+  held: EXIT.waiting,
+  unchecked: EXIT.waiting,
+};
+
+export async function prove(
+  invocation: Invocation,
+  branch: string | undefined,
+  flags: ProofRequest,
+): Promise<number> {
+  const app = openApp(invocation);
+  const { id, params, leavesEditsOut } = await startProof(app, branch, flags);
+  const style = invocation.progressStyle;
+  invocation.tell([
+    ...heading(style, { id, title: params.title }),
+    ...checkField(style, params.checks),
+    ...(leavesEditsOut ? field(style, "note", "Your uncommitted edits are no part of it.") : []),
+    "",
+  ]);
+  const attended = await attend(invocation, app, id, {});
+  const { proof, notes } = attended.run;
+  if (!proof) return report(invocation, attended);
+  const caveat = (await isInBase(app, params, proof))
+    ? `${proof.base} already holds this commit, so there was no change to judge. --base REF compares it with an earlier one.`
+    : null;
+  invocation.print({ ...proof, run: id, notes }, (out) => [
+    "",
+    ...proofVerdict(out, id, proof),
+    ...(caveat ? field(out, "note", caveat) : []),
+  ]);
+  return EXITS[proof.verdict];
+}

@@ -1,0 +1,151 @@
+import { Git, runRef } from "../../adapters/git/git.ts";
+import { findRepository } from "../../adapters/git/repository.ts";
+import { lastLines } from "../../adapters/process/output.ts";
+import type { App } from "../../app/app.ts";
+import type { Diagnosis } from "../../app/doctor.ts";
+import { count, some } from "../../kernel/text.ts";
+import { describeFailingBase, describeProof } from "../../steps/proof.ts";
+import type { ProofState } from "./machine/machine.ts";
+import { startRehearsal } from "./start.ts";
+
+/** Nobody is there at night to touch a key or type a passphrase, so a wait this long is a no. */
+const PATIENCE_MS = 20_000;
+
+type Verdict = Omit<Diagnosis, "name">;
+
+/**
+ * Does for real what a change does before and after its agents, and calls no model. `drive` runs
+ * the run that holds the checks, so that a caller can show its progress.
+ */
+export async function rehearse(
+  app: App,
+  drive: (run: string) => Promise<unknown>,
+): Promise<Diagnosis[]> {
+  const location = await findRepository(app.cwd, app.env);
+  if (!location) {
+    return [
+      {
+        name: "rehearsal",
+        status: "failed",
+        message: "Run this inside the repository that you want to rehearse.",
+      },
+    ];
+  }
+  const id = await startRehearsal(app, location);
+  await drive(id);
+  const { run, summary } = await app.engine.view(id);
+  const { base, proof } = run.state as ProofState;
+  if (!base || !proof) {
+    await app.engine.send(id, { type: "cancel" });
+    return [
+      {
+        name: "worktree",
+        status: "failed",
+        message: summary.reason?.message ?? "It was interrupted.",
+      },
+    ];
+  }
+  const git = Git.at(location.root, app.env);
+  return [
+    { name: "worktree", ...checked(run.state as ProofState, id) },
+    { name: "commit", ...(await commits(git, runRef(id, "base"))) },
+    { name: "push", ...(await pushes(git, runRef(id, "base"))) },
+  ];
+}
+
+function checked({ base, proof }: ProofState, id: string): Verdict {
+  if (!proof || proof.verdict === "unchecked")
+    return { status: "warning", message: "There is no check to run." };
+  const { failure, tests } = proof;
+  const said = `In a fresh checkout of ${base?.name}, ${describeProof(proof)}`;
+  const [empty] = proof.findings ?? [];
+  if (empty) return { status: proof.missesTests ? "failed" : "warning", message: empty.message };
+  if (!failure) {
+    const read = tests
+      ? `with ${count(tests.passed, "test")}`
+      : "and only its exit code can be read";
+    return { status: "ok", message: `${said}, ${read}.` };
+  }
+  const isSetup = !proof.ran.includes(failure.command);
+  const stops = failure.couldNotStart || isSetup;
+  const env = proof.uncopied
+    ? `It had no copy of your ${some(proof.uncopied)}, which \`worktree.copy\` can name. `
+    : "";
+  const next = `${env}\`drover logs ${id}\` has all of its output.`;
+  return stops
+    ? { status: "failed", message: `${said}.\n${failure.lastLines}\n${next}` }
+    : { status: "warning", message: `${said}. ${describeFailingBase(proof)} ${next}` };
+}
+
+/** Null if it did not end in time. */
+async function patiently(
+  git: Git,
+  args: readonly string[],
+): Promise<Awaited<ReturnType<Git["attempt"]>> | null> {
+  const signal = AbortSignal.timeout(PATIENCE_MS);
+  try {
+    return await git.until(signal).attempt(args);
+  } catch (error) {
+    if (signal.aborted) return null;
+    throw error;
+  }
+}
+
+/** The commit is on no branch, and git forgets it in time. */
+export async function commits(git: Git, base: string): Promise<Verdict> {
+  const signs = (await git.ask(["config", "--type=bool", "commit.gpgsign"])) === "true";
+  const made = await patiently(git, [
+    "commit-tree",
+    ...(signs ? ["-S"] : []),
+    "-m",
+    "Rehearsal",
+    `${base}^{tree}`,
+  ]);
+  if (!made) {
+    return {
+      status: "failed",
+      message:
+        "The signer did not answer. Unlock its key for the night, or turn commit.gpgsign off here.",
+    };
+  }
+  if (!made.ok)
+    return {
+      status: "failed",
+      message: `Git cannot make a commit as you:\n${lastLines(made.stderr)}`,
+    };
+  const author = await git.run([
+    "show",
+    "--no-patch",
+    "--no-show-signature",
+    "--format=%an <%ae>",
+    made.stdout,
+  ]);
+  return {
+    status: "ok",
+    message: `as ${author}, ${signs ? "signed" : "unsigned, as your git config has it"}`,
+  };
+}
+
+async function pushes(git: Git, base: string): Promise<Verdict> {
+  const remotes = (await git.run(["remote"])).split("\n").filter(Boolean);
+  const remote = remotes.includes("origin") ? "origin" : remotes[0];
+  if (!remote)
+    return { status: "ok", message: "There is no remote, so changes end on a local branch." };
+  const pushed = await patiently(git, [
+    "push",
+    "--dry-run",
+    "--quiet",
+    "--",
+    remote,
+    `${base}:refs/heads/drover/rehearsal`,
+  ]);
+  if (pushed?.ok)
+    return { status: "ok", message: `${remote} would take a branch. Nothing was sent.` };
+  const cause = pushed
+    ? lastLines(pushed.stderr, 4)
+    : "It did not answer, or waits for a passphrase.";
+  return {
+    status: "failed",
+    message: `A push to ${remote} would fail:\n${cause}\nPut that right, or use --local.`,
+  };
+}

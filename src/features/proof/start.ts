@@ -1,0 +1,81 @@
+import { isAncestor } from "../../adapters/git/ancestry.ts";
+import { Git, runRef } from "../../adapters/git/git.ts";
+import { type Location, requireRepository } from "../../adapters/git/repository.ts";
+import type { App } from "../../app/app.ts";
+import { loadConfig } from "../../app/config/load.ts";
+import { checkoutSetupOf, newId, newSite, requireBase } from "../../app/site.ts";
+import { resolveToolchain } from "../../app/toolchain/resolve.ts";
+import { InputError } from "../../kernel/errors.ts";
+import { shortSha } from "../../kernel/text.ts";
+import { type ProofParams, proofMachine } from "./machine/machine.ts";
+
+export interface ProofRequest {
+  readonly base?: string | undefined;
+  readonly check?: string | undefined;
+  readonly setup?: string | undefined;
+}
+
+interface Started {
+  readonly id: string;
+  readonly params: ProofParams;
+  /** The checkout has edits that the commit does not hold. */
+  readonly leavesEditsOut: boolean;
+}
+
+/** The check and the config are those of the user's checkout, whatever the branch says. */
+export async function startProof(
+  app: App,
+  branch: string | undefined,
+  request: ProofRequest,
+): Promise<Started> {
+  const location = await requireRepository(app.cwd, app.env);
+  const git = Git.at(location.root, app.env);
+  await requireBase(git, request.base);
+  const commit = await commitNamed(git, branch ?? "HEAD");
+  const name =
+    branch ?? (await git.ask(["symbolic-ref", "--quiet", "--short", "HEAD"])) ?? shortSha(commit);
+  const started = await start(app, location, { title: `Proof of ${name}`, commit }, request);
+  // The branch may move or go while the proof waits to be resumed.
+  await git.run(["update-ref", runRef(started.id, "subject"), commit]);
+  const leavesEditsOut = branch === undefined && (await git.run(["status", "--porcelain"])) !== "";
+  return { ...started, leavesEditsOut };
+}
+
+/** A commit that its base holds already has no edits, so a proof of it only runs the check. */
+export async function isInBase(
+  { env }: App,
+  { site }: ProofParams,
+  { commit, base }: { commit: string; base: string },
+): Promise<boolean> {
+  return isAncestor(Git.of(site.repo, env), commit, base);
+}
+
+export async function startRehearsal(app: App, location: Location): Promise<string> {
+  return (await start(app, location, { title: "Rehearsal", commit: null }, {})).id;
+}
+
+async function start(
+  app: App,
+  location: Location,
+  subject: Pick<ProofParams, "title" | "commit">,
+  request: ProofRequest,
+): Promise<Pick<Started, "id" | "params">> {
+  const config = await loadConfig(app.env, location.root);
+  const { checks, setup } = resolveToolchain(location, config, request);
+  const id = newId();
+  const furnishing = { ...checkoutSetupOf(location, config), setup };
+  const site = { ...newSite(app.home, location, { id, title: subject.title }), furnishing };
+  const params: ProofParams = { ...subject, site, checks, base: request.base ?? null };
+  await app.engine.start({ id, kind: proofMachine.kind, params });
+  return { id, params };
+}
+
+async function commitNamed(git: Git, name: string): Promise<string> {
+  const remotes = (await git.run(["remote"])).split("\n").filter(Boolean);
+  for (const revision of [name, ...remotes.map((remote) => `refs/remotes/${remote}/${name}`)]) {
+    const commit = await git.commitOf(revision);
+    if (commit) return commit;
+  }
+  const message = `${name} is no branch, tag or commit here. Fetch it first; \`git branch --all\` lists the branches.`;
+  throw new InputError("unknown_branch", message);
+}

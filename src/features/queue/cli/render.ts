@@ -1,0 +1,106 @@
+import type { App } from "../../../app/app.ts";
+import { changeState } from "../../../app/machines.ts";
+import type { RunView } from "../../../app/views/run.ts";
+import { command, field, spent } from "../../../cli/render/fields.ts";
+import { type Style, safe } from "../../../cli/render/style.ts";
+import { termFields } from "../../../cli/render/terms.ts";
+import { joined } from "../../../cli/render/words.ts";
+import type { EntryFacts, QueueFacts } from "../machine/outline.ts";
+import { describeMode } from "../machine/questions.ts";
+import type { EntryState, Plan, QueueState } from "../machine/state.ts";
+
+const LOOKS: Readonly<
+  Record<
+    EntryState,
+    readonly [sign: string, paint: "green" | "cyan" | "yellow" | "red" | "dim", word: string]
+  >
+> = {
+  new: ["○", "dim", "queued"],
+  ready: ["○", "dim", "ready"],
+  running: ["●", "cyan", "running"],
+  done: ["✓", "green", "done"],
+  merging: ["●", "cyan", "merging"],
+  merged: ["✓", "green", "merged"],
+  parked: ["!", "yellow", "needs you"],
+  failed: ["✗", "red", "failed"],
+  halted: ["!", "yellow", "not merged"],
+  skipped: ["–", "dim", "skipped"],
+};
+
+/** What a queue will do and use, said before anything is spent. */
+export async function queueTerms(
+  style: Style,
+  { engine }: App,
+  { entries }: QueueState,
+  plan: Plan,
+): Promise<string[]> {
+  const { parallel, order, deadlineMs } = plan;
+  const states = await Promise.all(
+    entries.map(async ({ id }) => changeState(await engine.view(id))),
+  );
+  const unchecked = states
+    .filter(({ settings }) => settings.checks.length === 0)
+    .map(({ run }) => run);
+  const pace = parallel === null ? "one at a time" : `${parallel} at a time`;
+  const until =
+    deadlineMs !== null &&
+    `none begun after ${new Date(deadlineMs).toLocaleString("en-GB", { weekday: "short", hour: "2-digit", minute: "2-digit" })}`;
+  return [
+    ...field(style, "mode", describeMode(plan)),
+    ...field(style, "order", joined([order === "given" ? "as given" : `by ${order}`, pace, until])),
+    ...termFields(
+      style,
+      states.flatMap(({ params }) => Object.values(params.agents)),
+    ),
+    ...(unchecked.length > 0
+      ? field(
+          style,
+          "check",
+          `none was found for ${unchecked.join(", ")}, so they will end unchecked`,
+        )
+      : []),
+  ];
+}
+
+/** The entries by repository, each in the order in which it runs and merges. */
+export function queueLines(style: Style, run: RunView, { entries, mode }: QueueFacts): string[] {
+  const repos = [...new Set(entries.map(({ repo }) => repo))];
+  const mergeable = entries.filter(({ state }) => state === "done" || state === "halted");
+  const isIdle = run.status !== "running" && run.reason?.code !== "interrupted";
+  const verb = mode && run.reason?.code !== "not_started" ? "resume" : "start";
+  return [
+    ...repos.flatMap((repo) => [
+      "",
+      `  ${style.bold(safe(repo))}`,
+      ...entries.filter((it) => it.repo === repo).flatMap((it) => entryLines(style, it)),
+    ]),
+    "",
+    ...(run.usage.turns > 0 ? field(style, "spent", spent(run.usage)) : []),
+    ...(run.status === "running"
+      ? [command(style, "follow", `drover logs ${run.id} --follow`)]
+      : []),
+    ...(run.status === "waiting" ? [command(style, verb, `drover queue ${verb}`)] : []),
+    ...(isIdle && mergeable.length > 0 ? [command(style, "merge", "drover queue merge")] : []),
+  ];
+}
+
+function entryLines(
+  style: Style,
+  { id, title, state, reason, after, verdict, pr, branch }: EntryFacts,
+): string[] {
+  const isHeld = state === "done" && verdict !== "proven" && verdict !== null;
+  const [sign, paint, word] = isHeld ? (["!", "yellow", verdict] as const) : LOOKS[state];
+  const indent = " ".repeat(16);
+  const needsLook = isHeld || ["parked", "failed", "halted"].includes(state);
+  return [
+    ...style.hanging(
+      `  ${style[paint](`${sign} ${word.padEnd(10)}`)}  `,
+      `${id}  ${title}${after.length > 0 ? ` (after ${after.join(", ")})` : ""}`,
+    ),
+    ...(reason && state !== "skipped"
+      ? style.hanging(indent, reason.message.replace(/:?\n.*/s, ""), style.dim)
+      : []),
+    ...((pr ?? branch) ? [indent + style.dim(safe(pr ?? branch ?? ""))] : []),
+    ...(needsLook ? [indent + style.cyan(`drover show ${id}`)] : []),
+  ];
+}

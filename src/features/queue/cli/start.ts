@@ -1,0 +1,112 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { Tmux } from "../../../adapters/tmux/tmux.ts";
+import type { App } from "../../../app/app.ts";
+import { changeState } from "../../../app/machines.ts";
+import { viewRun } from "../../../app/views/run.ts";
+import { attend, report } from "../../../cli/attend.ts";
+import { EXIT, type Invocation } from "../../../cli/invocation.ts";
+import { field, heading } from "../../../cli/render/fields.ts";
+import { logLines } from "../../../cli/render/progress.ts";
+import { explain } from "../../../kernel/errors.ts";
+import { ensureOperator } from "../../fleet/operator/service.ts";
+import type { QueueCommand } from "../machine/commands.ts";
+import type { QueueState } from "../machine/state.ts";
+import { rehearseEntries } from "../rehearse.ts";
+
+// What happens between `queue start` and the queue running by itself.
+
+const ADOPTION_MS = 15_000;
+
+export interface HandOver {
+  readonly detach?: boolean | undefined;
+  readonly tmuxSocket?: string | undefined;
+  readonly wait: boolean;
+}
+
+export async function rehearseQueue(
+  invocation: Invocation,
+  app: App,
+  state: QueueState,
+): Promise<void> {
+  if (await rehearseEntries(app, state))
+    invocation.tell([
+      ...field(
+        invocation.progressStyle,
+        "rehearsed",
+        "each repository can commit, and push where it will need to",
+      ),
+      "",
+    ]);
+}
+
+/** Runs each intake while a person is there for its questions. Gives an exit code if they interrupt. */
+export async function askAtIntake(
+  invocation: Invocation,
+  app: App,
+  { entries }: QueueState,
+): Promise<number | null> {
+  for (const entry of entries.filter(({ state }) => state === "new" || state === "parked")) {
+    const record = await app.engine.view(entry.id);
+    if (!changeState(record).settings.queued || record.ownerPid !== null) continue;
+    invocation.tell(heading(invocation.progressStyle, entry));
+    const { exitCode } = await attend(invocation, app, entry.id, {
+      command: { type: "resume" },
+      skipTimers: true,
+    });
+    if (exitCode > EXIT.waiting) return exitCode;
+  }
+  invocation.tell([
+    "",
+    "That is all that the queue will ask before it runs. You can leave it now.",
+    "",
+  ]);
+  return null;
+}
+
+/** Gives the queue a command, and runs it here, or follows whoever runs it, or leaves it to the operator. */
+export async function handOver(
+  invocation: Invocation,
+  app: App,
+  id: string,
+  { command, detach, tmuxSocket, wait }: HandOver & { command: QueueCommand },
+): Promise<number> {
+  const { engine } = app;
+  if (!detach) {
+    try {
+      return await report(
+        invocation,
+        await attend(invocation, app, id, { command, skipTimers: !wait }),
+      );
+    } catch (error) {
+      if (explain(error).code !== "run_owned") throw error;
+    }
+  }
+  await engine.send(id, command);
+  if (!detach) return follow(invocation, app, id);
+  const asks = async (): Promise<boolean> => (await viewRun(app, id)).question !== null;
+  if (await asks())
+    return report(invocation, { run: await viewRun(app, id), exitCode: EXIT.waiting });
+  if (app.isOnWorkers(id)) {
+    await engine.drive(id, { signal: AbortSignal.abort() });
+    invocation.tell(["It is left to the workers, so you can close this terminal."]);
+    return report(invocation, { run: await viewRun(app, id), exitCode: EXIT.succeeded });
+  }
+  const pid = await ensureOperator(app, Tmux.find(invocation.env, tmuxSocket));
+  for (
+    let waited = 0;
+    waited < ADOPTION_MS && (await engine.view(id)).summary.reason?.code === "interrupted";
+    waited += 50
+  )
+    await sleep(50);
+  invocation.tell([`The operator (process ${pid}) has it now, so you can close this terminal.`]);
+  return report(invocation, { run: await viewRun(app, id), exitCode: EXIT.succeeded });
+}
+
+async function follow(invocation: Invocation, app: App, id: string): Promise<number> {
+  const since = Date.now();
+  invocation.tell(["Another process runs the queue. Ctrl-C only stops following it."]);
+  for await (const entry of app.log.read(id, true))
+    if (entry.at >= since) invocation.tell(logLines(invocation.progressStyle, entry));
+  const run = await viewRun(app, id);
+  return report(invocation, { run, exitCode: EXIT[run.status] });
+}

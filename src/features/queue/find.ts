@@ -1,0 +1,70 @@
+import type { App } from "../../app/app.ts";
+import { findRun } from "../../app/runs.ts";
+import type { RunListing, RunRecord } from "../../kernel/engine.ts";
+import { InputError } from "../../kernel/errors.ts";
+import { hasEnded } from "../../kernel/run.ts";
+import { some } from "../../kernel/text.ts";
+import { queueMachine } from "./machine/machine.ts";
+import type { QueueOutline } from "./machine/outline.ts";
+import type { QueueState } from "./machine/state.ts";
+
+// One queue is open at a time, over all repositories. Those that have ended can still be merged.
+
+export function queues({ engine }: App): Promise<RunListing[]> {
+  return engine.list({ kind: queueMachine.kind });
+}
+
+export function entriesOf({ summary }: RunListing): QueueOutline["queue"]["entries"] {
+  return (summary as Partial<QueueOutline>).queue?.entries ?? [];
+}
+
+export function queueState({ run }: RunRecord): QueueState {
+  return run.state as QueueState;
+}
+
+export async function openQueue(app: App): Promise<RunListing | undefined> {
+  return (await queues(app)).find(({ summary }) => !hasEnded(summary.status));
+}
+
+/** The one that is named, else the newest that `fits`, else the open or the newest one. */
+export async function findQueue(
+  app: App,
+  named?: string,
+  fits?: (queue: RunListing) => boolean,
+): Promise<string> {
+  const all = await queues(app);
+  if (named !== undefined) {
+    const id = await findRun(app, named);
+    if (all.some((queue) => queue.id === id)) return id;
+    throw new InputError(
+      "not_a_queue",
+      `Run ${id} is no queue. \`drover ls --all\` lists the queues too.`,
+    );
+  }
+  const queue = (fits && all.find(fits)) ?? (await openQueue(app)) ?? all[0];
+  if (queue) return queue.id;
+  throw new InputError(
+    "no_queue",
+    'There is no queue yet. Begin one with `drover queue add "what to change"`.',
+  );
+}
+
+/** An earlier queue is open again while it is merged, and then a command must say which it means. */
+export async function queueToSteer(app: App, named: string | undefined): Promise<string> {
+  const open = (await queues(app)).filter(({ summary }) => !hasEnded(summary.status));
+  if (named !== undefined || open.length < 2) return findQueue(app, named);
+  const [newest, ...earlier] = open.map(({ id }) => id);
+  throw new InputError(
+    "ambiguous_run",
+    `The queue ${newest} is open, and ${some(earlier)} is being merged. Give the id of the one that you mean.`,
+  );
+}
+
+/** The queue that has stopped for this change, and would otherwise never hear that it has moved on. */
+export async function queueWaitingFor(app: App, change: string): Promise<string | null> {
+  const queue = await openQueue(app);
+  const waits =
+    queue?.summary.reason?.code === "entries_waiting" &&
+    entriesOf(queue).some(({ id, state }) => id === change && state === "parked");
+  return waits ? queue.id : null;
+}

@@ -1,0 +1,265 @@
+import { type Refusal, refuse } from "../../../kernel/machine.ts";
+import { some } from "../../../kernel/text.ts";
+import { lineage } from "./dependencies.ts";
+import type { QueueDraft } from "./events.ts";
+import { change, endJob, lookAt } from "./jobs.ts";
+import { halt, isMidway } from "./schedule.ts";
+import {
+  type Entry,
+  entryOf,
+  inState,
+  knownCommits,
+  type Listed,
+  type MergeTerms,
+  type Plan,
+  putOff,
+  startable,
+} from "./state.ts";
+
+export type QueueCommand = { readonly wakes?: boolean } & (
+  | { readonly type: "add"; readonly entries: readonly Listed[] }
+  | {
+      readonly type: "start";
+      readonly plan: Plan;
+      /** The entries that the person was shown, if not all that are there now. */
+      readonly listed?: readonly string[] | undefined;
+      readonly confirmed: boolean;
+    }
+  | { readonly type: "resume" }
+  /** Like `resume`, but it only looks at what people have done meanwhile. */
+  | { readonly type: "look" }
+  /** The kernel's `pause` would end the agents at work. This lets them finish. */
+  | { readonly type: "hold" }
+  | { readonly type: "skip"; readonly id: string }
+  | { readonly type: "stop"; readonly now: boolean }
+  | ({
+      readonly type: "merge";
+      readonly only: readonly string[] | null;
+      /** By entry, where a change has a newer commit than the queue has heard of. */
+      readonly commits?: Readonly<Record<string, string>>;
+      readonly confirmed: boolean;
+    } & MergeTerms)
+);
+
+export function decideCommand(draft: QueueDraft, command: QueueCommand): Refusal | null {
+  switch (command.type) {
+    case "add":
+      return add(draft, command.entries);
+    case "start":
+      return start(draft, command);
+    case "resume":
+      return resume(draft);
+    case "look":
+      if (!draft.state.ending) lookAt(draft, inState(draft.state, "parked"), false);
+      return null;
+    case "hold":
+      if (draft.state.ending) return ended(draft);
+      halt(
+        draft,
+        "paused",
+        "Paused by you. What was under way has finished, and `drover queue resume` goes on.",
+      );
+      return null;
+    case "skip":
+      return skip(draft, command.id);
+    case "stop":
+      return stop(draft, command.now);
+    case "merge":
+      return orderLanding(draft, command);
+    default:
+      return refuse("unknown_command", "A queue does not take that command. Upgrade Drover.");
+  }
+}
+
+function ended({ state }: QueueDraft): Refusal {
+  return refuse(
+    "queue_ended",
+    `The queue ${state.run} has ended. \`drover queue add\` begins another.`,
+  );
+}
+
+function unknown(ids: readonly string[]): Refusal {
+  return refuse(
+    "unknown_entry",
+    `${some(ids)} is not in the queue. \`drover queue\` lists what is.`,
+  );
+}
+
+/** An entry that is there already only gains dependencies. Nothing is added if any is refused. */
+function add(draft: QueueDraft, entries: readonly Listed[]): Refusal | null {
+  if (draft.state.ending || draft.state.stopping) return ended(draft);
+  for (const entry of entries) {
+    const { id, after } = entry;
+    const known = entryOf(draft.state, id);
+    const missing = after.filter((other) => other !== id && !entryOf(draft.state, other));
+    if (missing.length > 0) return unknown(missing);
+    const earlier = lineage(
+      draft.state,
+      after.flatMap((other) => entryOf(draft.state, other) ?? []),
+    );
+    if (after.includes(id) || earlier.some((it) => it.id === id)) {
+      return refuse(
+        "dependency_cycle",
+        `${id} cannot follow ${some(after)}: that would make it wait for itself.`,
+      );
+    }
+    if (!known) draft.add({ type: "entry.added", entry });
+    else if (after.length > 0 && known.standing?.released) {
+      return refuse("already_begun", `${id} has begun, so it is too late to say what it follows.`);
+    } else {
+      const again = known.state === "skipped" && { state: "new" as const, reason: null };
+      change(draft, id, { after: [...new Set([...known.after, ...after])], ...again });
+    }
+  }
+  return null;
+}
+
+function start(
+  draft: QueueDraft,
+  { plan, listed = startable(draft.state), confirmed }: QueueCommand & { type: "start" },
+): Refusal | null {
+  const { state } = draft;
+  if (state.confirmed && state.plan?.mode !== plan.mode) {
+    const message = `This queue runs in ${state.plan?.mode}, and that is fixed. \`drover queue stop\` ends it, and the next can have another mode.`;
+    return refuse("mode_fixed", message);
+  }
+  if (state.ending) draft.add({ type: "queue.ended", ending: null });
+  for (const { id } of putOff(state).filter((it) => listed.includes(it.id)))
+    change(draft, id, { state: "new", reason: null });
+  draft.add({ type: "queue.planned", plan, listed });
+  // A yes to the question that was open is no answer to this one.
+  if (state.rest?.for === "start") draft.add({ type: "queue.rested", rest: null });
+  if (confirmed && !state.confirmed) confirmStart(draft);
+  if (inState(state, "merging").length === 0) draft.add({ type: "landing.ordered", landing: null });
+  if (state.confirmed) carryOn(draft);
+  return null;
+}
+
+/** What is added from here on runs unasked, since adding it to a queue that runs is leave for that. */
+export function confirmStart(draft: QueueDraft): void {
+  const { listed } = draft.state;
+  const reason = {
+    code: "not_listed",
+    message: "It was added after the start had been asked for.",
+  };
+  for (const { id } of inState(draft.state, "new").filter((it) => !listed.includes(it.id)))
+    change(draft, id, { state: "skipped", reason });
+  draft.add({ type: "queue.confirmed" });
+}
+
+function resume(draft: QueueDraft): null {
+  const { ending, plan, halt: halted } = draft.state;
+  if (ending?.status === "failed") draft.add({ type: "queue.ended", ending: null });
+  else if (ending) return null;
+  // To go on after the deadline is to lift it.
+  if (halted?.code === "deadline" && plan)
+    draft.add({ type: "queue.planned", plan: { ...plan, deadlineMs: null } });
+  carryOn(draft);
+  return null;
+}
+
+function carryOn(draft: QueueDraft): void {
+  const { halt: halted, confirmed, landing, jobs } = draft.state;
+  if (halted) draft.add({ type: "queue.halted", reason: null });
+  if (!confirmed) return;
+  // Those that will set an agent to work again wait for the scheduler to find them room.
+  for (const { id } of inState(draft.state, "parked").filter(isMidway))
+    if (!landing && !jobs[id]) change(draft, id, { state: "new" });
+  lookAt(draft, inState(draft.state, "done", "parked", "failed", "halted"), true);
+}
+
+function skip(draft: QueueDraft, id: string): Refusal | null {
+  const entry = entryOf(draft.state, id);
+  if (!entry) return unknown([id]);
+  if (entry.state === "merged")
+    return refuse("already_merged", `${id} is merged, so there is nothing to skip.`);
+  const { landing, halt: halted } = draft.state;
+  endJob(draft, id, "skipped", "you skipped it");
+  change(draft, id, { state: "skipped", reason: { code: "skipped", message: "You skipped it." } });
+  if (landing)
+    draft.add({
+      type: "landing.ordered",
+      landing: { ...landing, ids: landing.ids.filter((it) => it !== id) },
+    });
+  if (halted?.code === "pick_conflict" && entry.reason?.code === halted.code)
+    draft.add({ type: "queue.halted", reason: null });
+  return null;
+}
+
+/** Any stop drops the merges that were ordered, so that nothing lands after it. */
+function stop(draft: QueueDraft, now: boolean): Refusal | null {
+  const { ending, landing, entries, jobs } = draft.state;
+  if (ending) return ended(draft);
+  draft.add({ type: "queue.stopping" });
+  if (!now && !landing) return null;
+  halt(draft, "stopped", "You stopped it.");
+  for (const { id, state, standing } of entries.filter(
+    (it) => jobs[it.id] && jobs[it.id]?.work.do !== "disarm",
+  )) {
+    endJob(draft, id, "cancelled", "you stopped the queue");
+    change(draft, id, {
+      // One that has shipped and was only being looked at again is still there to be merged.
+      state: state === "merging" || standing?.at === "shipped" ? "done" : "skipped",
+      reason: { code: "stopped", message: "You stopped the queue." },
+    });
+  }
+  return null;
+}
+
+function orderLanding(
+  draft: QueueDraft,
+  command: QueueCommand & { type: "merge" },
+): Refusal | null {
+  const { state } = draft;
+  const { only, confirmed, method, allowUnchecked } = command;
+  const missing = (only ?? []).filter((id) => !entryOf(state, id));
+  if (missing.length > 0) return unknown(missing);
+  if (!state.confirmed || inState(state, "running").length > 0) {
+    const message = state.confirmed
+      ? "The queue is still at work. Let it finish, or `drover queue pause` it, and then merge."
+      : "The queue has not run yet. `drover queue start` starts it.";
+    return refuse("queue_busy", message);
+  }
+  const canLand = ({ state: now, standing }: Entry): boolean =>
+    now !== "skipped" && Boolean(standing?.work);
+  const wanted = state.entries.filter((it) => (only ? only.includes(it.id) : canLand(it)));
+  const unshipped = wanted.find((it) => !canLand(it));
+  if (unshipped)
+    return refuse(
+      "not_shipped",
+      `${unshipped.id} is ${unshipped.state}, and has nothing to merge.`,
+    );
+  if (wanted.length === 0)
+    return refuse(
+      "not_shipped",
+      "No change in the queue has shipped. `drover queue` says where each stands.",
+    );
+  const needed = lineage(state, wanted).filter(
+    (it) => it.state !== "merged" && canLand(it) && !wanted.includes(it),
+  );
+  if (only && needed.length > 0) {
+    const all = [...needed, ...wanted].map(({ id }) => id).join(",");
+    return refuse(
+      "depends_on_unmerged",
+      `That depends on ${some(needed.map(({ id }) => id))}, which must land first. \`drover queue merge --only ${all}\` lands them all.`,
+    );
+  }
+  const stopped = state.ending?.status === "cancelled" ? state.ending.reason : null;
+  const lifted = stopped ?? state.landing?.lifted ?? state.halt;
+  if (state.ending) draft.add({ type: "queue.ended", ending: null });
+  draft.add({ type: "queue.halted", reason: null });
+  const ids = wanted.map(({ id }) => id);
+  const commits = { ...knownCommits(state), ...command.commits };
+  draft.add({
+    type: "landing.ordered",
+    landing: { ids, commits, method, allowUnchecked, confirmed, lifted },
+  });
+  // A person may have revised, accepted or merged any of them since.
+  lookAt(draft, inState(state, "done", "halted"), false);
+  lookAt(
+    draft,
+    wanted.filter((it) => ["parked", "failed"].includes(it.state)),
+    false,
+  );
+  return null;
+}

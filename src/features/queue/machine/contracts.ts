@@ -1,0 +1,57 @@
+import { effectKind } from "../../../kernel/effect.ts";
+import type { Reason } from "../../../kernel/errors.ts";
+import type { MergeMethod } from "../../../steps/forge.ts";
+import type { Finding, Verdict } from "../../../steps/proof.ts";
+import type { Ancestor, StartingPoint } from "../../../steps/starting-point.ts";
+import type { Spend } from "../../../steps/usage.ts";
+
+/** What a queue needs to know of a change. It never reads the change's documents or its code. */
+export interface Standing {
+  /**
+   * `queued` waits for its turn, with its intake done. `shipped` has a commit on its forge. `waiting`
+   * needs a person, and `sleeping` only a clock. `closed` was given up, or needed no change.
+   */
+  readonly at: "queued" | "sleeping" | "waiting" | "shipped" | "merged" | "failed" | "closed";
+  readonly reason: Reason | null;
+  readonly wakesAt: number | null;
+  /** Its turn has come, or it never had to wait for one. */
+  readonly released: boolean;
+  readonly title: string;
+  readonly confidence: number | null;
+  readonly spend: Spend;
+  readonly work: {
+    readonly from: string;
+    readonly commit: string;
+    readonly branch: string;
+    readonly pr: string | null;
+    /** Null if it has been edited since it was proved. */
+    readonly verdict: Verdict | null;
+    /** The findings that nobody has accepted. */
+    readonly holds: readonly Finding[];
+    readonly allowed?: Ancestor["allowed"];
+    readonly merged: string | null;
+  } | null;
+}
+
+export type Task =
+  /** Lets it go on as far as it can. `resume` also ends what a person may have put right meanwhile. */
+  | { readonly do: "follow"; readonly resume: boolean }
+  | { readonly do: "release"; readonly footing: StartingPoint }
+  | {
+      readonly do: "merge";
+      readonly method: MergeMethod | null;
+      readonly allowUnchecked: boolean;
+      /** The commit that a person's order was for. Under merge-auto any that is proved will do. */
+      readonly seen?: string;
+    };
+
+/** Gives a change its task, once whatever happens, and runs it until it rests. */
+export const tend = effectKind<
+  { readonly change: string; readonly task: Task; readonly workedMs: number },
+  { readonly standing: Standing; readonly refused: Reason | null; readonly workedMs: number }
+>("tend");
+
+/** Drops a change's order to merge, and has its forge forget it too. */
+export const disarm = effectKind<{ readonly change: string }, { readonly merged: string | null }>(
+  "disarm",
+);

@@ -1,0 +1,124 @@
+import { type Ancestor, INHERITED, type StartingPoint } from "../../../steps/starting-point.ts";
+import { type Entry, entryOf, type QueueState } from "./state.ts";
+
+/** What an entry was told to follow, and what it was chained to. */
+export function parentsOf(state: QueueState, { after, chained }: Entry): Entry[] {
+  return [...new Set([...after, ...(chained ? [chained] : [])])].flatMap(
+    (id) => entryOf(state, id) ?? [],
+  );
+}
+
+/** The entries with all that they depend on, each once and after its own parents. */
+export function lineage(
+  state: QueueState,
+  entries: readonly Entry[],
+  follows: (parent: Entry) => boolean = () => true,
+): Entry[] {
+  const seen = new Set<string>();
+  const ordered: Entry[] = [];
+  const visit = (entry: Entry): void => {
+    if (seen.has(entry.id)) return;
+    seen.add(entry.id);
+    parentsOf(state, entry).filter(follows).forEach(visit);
+    ordered.push(entry);
+  };
+  entries.forEach(visit);
+  return ordered;
+}
+
+/**
+ * The order in which entries get their turn. `confidence` takes the surest first, and brings forward
+ * what it depends on. `hybrid` keeps to the dependencies, and takes the surest of those that are free.
+ */
+export function inOrder(state: QueueState): Entry[] {
+  const { entries, plan } = state;
+  if (!plan || plan.order === "given") return lineage(state, entries);
+  const score = ({ standing }: Entry): number => standing?.confidence ?? 0;
+  const surest = [...entries].sort((a, b) => score(b) - score(a));
+  if (plan.order === "confidence") return lineage(state, surest);
+  const placed = new Set<Entry>();
+  const isFree = (entry: Entry): boolean =>
+    !placed.has(entry) && parentsOf(state, entry).every((it) => placed.has(it));
+  for (let next = surest.find(isFree); next; next = surest.find(isFree)) placed.add(next);
+  return [...placed];
+}
+
+const hasShipped = ({ state }: Entry): boolean =>
+  ["done", "merging", "halted", "merged"].includes(state);
+
+/** The first dependency that keeps an entry from beginning. Under merge-auto it must have merged. */
+export function unmet(state: QueueState, entry: Entry): Entry | undefined {
+  const isMet = (it: Entry): boolean =>
+    hasShipped(it) &&
+    (state.plan?.mode !== "merge-auto" || it.state === "merged" || !it.standing?.work);
+  return parentsOf(state, entry).find((parent) => !isMet(parent));
+}
+
+/** The first dependency that keeps an entry from merging. Nobody asked for a chain, so a rejection does not break one. */
+export function unmerged(state: QueueState, entry: Entry): Entry | undefined {
+  const past = (it: Entry): Entry[] =>
+    it.standing?.at === "closed" ? parentsOf(state, it).flatMap(past) : [it];
+  const awaited = parentsOf(state, entry).flatMap((it) =>
+    entry.after.includes(it.id) ? [it] : past(it),
+  );
+  return awaited.find(
+    (it) => it.state !== "merged" && !(it.state === "done" && !it.standing?.work),
+  );
+}
+
+/** The nearest earlier entry of its repository that has shipped and is not held. */
+export function predecessor(state: QueueState, entry: Entry): Entry | undefined {
+  const { plan } = state;
+  if (plan?.mode === "merge-auto" || plan?.parallel !== null) return undefined;
+  const ordered = inOrder(state);
+  return ordered
+    .slice(
+      0,
+      ordered.findIndex(({ id }) => id === entry.id),
+    )
+    .findLast(
+      (it) =>
+        it.repo === entry.repo &&
+        ["done", "merged"].includes(it.state) &&
+        it.standing?.work?.holds.length === 0,
+    );
+}
+
+/** Another repository's change only orders the work. It brings no code. */
+export function startingPointOf(state: QueueState, entry: Entry): StartingPoint {
+  const brings = (it: Entry): boolean => it.repo === entry.repo;
+  const ancestors = lineage(state, [entry], brings).slice(0, -1);
+  const stacks = state.plan?.mode === "stacked-prs";
+  const stackedOn = ancestors.findLast(
+    (it) => stacks && it.state !== "merged" && it.standing?.work,
+  );
+  const work = stackedOn?.standing?.work;
+  return {
+    ancestors: ancestors.flatMap(asAncestor),
+    stack:
+      stackedOn && work
+        ? {
+            branch: work.branch,
+            commit: work.commit,
+            holds: lineage(state, [stackedOn], brings).map(({ id }) => id),
+          }
+        : null,
+  };
+}
+
+function asAncestor({ id, title, standing }: Entry): Ancestor[] {
+  if (!standing?.work) return [];
+  const { from, commit, merged, holds, allowed = [] } = standing.work;
+  // What it has inherited comes with its own ancestors.
+  return [
+    {
+      run: id,
+      title,
+      from,
+      commit,
+      merged,
+      allowed,
+      holds: holds.filter(({ code }) => code !== INHERITED),
+    },
+  ];
+}

@@ -1,0 +1,35 @@
+import type { Reason } from "../../../kernel/errors.ts";
+import { unmet } from "./dependencies.ts";
+import type { QueueDraft } from "./events.ts";
+import { type Entry, inState, type Landing, putOff, type QueueState } from "./state.ts";
+
+const PAUSED: Reason = {
+  code: "paused",
+  message: "There is more in the queue, and `drover queue resume` goes on with it.",
+};
+
+/** What was ordered to land, and has not. One that proves to be rejected is let go, if others are left. */
+export function unlanded({ entries }: QueueState, { ids }: Landing): Entry[] {
+  const asked = entries.filter(({ id }) => ids.includes(id));
+  const kept = asked.filter(({ state }) => state !== "skipped");
+  return (kept.length > 0 ? kept : asked).filter(
+    (it) => it.state !== "merged" && it.standing?.work,
+  );
+}
+
+/**
+ * Ends an order to merge, whether it was carried out or declined. It was leave for those merges
+ * alone, so it neither finishes the rest of the queue nor sets that going.
+ */
+export function closeLanding(draft: QueueDraft): void {
+  const { state } = draft;
+  const lifted = state.landing?.lifted;
+  draft.add({ type: "landing.ordered", landing: null });
+  const wouldGoOn =
+    inState(state, "new", "ready").some((it) => !unmet(state, it)) ||
+    (state.plan?.mode === "merge-auto" && inState(state, "done").some((it) => it.standing?.work));
+  const isUnfinished = inState(state, "ready", "parked").length > 0 || putOff(state).length > 0;
+  if (!wouldGoOn && !(lifted && isUnfinished)) return;
+  if (lifted?.code === "stopped") draft.add({ type: "queue.stopping" });
+  draft.add({ type: "queue.halted", reason: state.halt ?? lifted ?? PAUSED });
+}

@@ -1,0 +1,72 @@
+import type { Effect } from "../../../kernel/effect.ts";
+import { invariant } from "../../../kernel/errors.ts";
+import { Draft, type EffectInput, type Machine } from "../../../kernel/machine.ts";
+import { hold, question, timer } from "../../../kernel/waits.ts";
+import { confirmStart, decideCommand, type QueueCommand } from "./commands.ts";
+import { disarm, tend } from "./contracts.ts";
+import { begin, evolve, QUEUE_EVENTS, type QueueDraft, type QueueEvent } from "./events.ts";
+import { closeLanding } from "./landing.ts";
+import { outline } from "./outline.ts";
+import { mergeQuestion, startQuestion } from "./questions.ts";
+import { absorb } from "./results.ts";
+import { schedule } from "./schedule.ts";
+import type { QueueState } from "./state.ts";
+
+/** Orders changes across repositories, and then lands them. Each change is a run of its own. */
+export const queueMachine: Machine<QueueState, QueueEvent, null, QueueCommand> = {
+  kind: "queue",
+  format: 1,
+  events: QUEUE_EVENTS,
+  begin,
+  evolve,
+  owed,
+  outline,
+  ending: (state) => state.ending,
+  decide(state, input) {
+    const draft = new Draft(state, evolve);
+    const refusal = input.type === "command" && decideCommand(draft, input.command);
+    if (refusal) return refusal;
+    if (input.type === "result") decideResult(draft, input);
+    schedule(draft, input.at);
+    return draft.events;
+  },
+};
+
+function decideResult(draft: QueueDraft, input: EffectInput): void {
+  const { rest, entries, jobs, landing } = draft.state;
+  if (rest?.key !== input.key) {
+    const entry = entries.find(({ id }) => jobs[id]?.key === input.key);
+    const job = entry && jobs[entry.id];
+    invariant(entry && job, `${input.key} is not under way`);
+    return absorb(draft, entry, job, input);
+  }
+  draft.add({ type: "queue.rested", rest: null });
+  if (rest.for === "resume") return;
+  const agreed = question.result(input).option === "yes";
+  if (rest.for === "start" && agreed) confirmStart(draft);
+  else if (rest.for === "start") draft.add({ type: "queue.planned", plan: null });
+  else if (agreed && landing)
+    draft.add({ type: "landing.ordered", landing: { ...landing, confirmed: true } });
+  else closeLanding(draft);
+}
+
+function owed(state: QueueState): Effect[] {
+  const { rest, plan, entries, jobs } = state;
+  if (rest?.for === "resume") return [hold.owe(rest.key, { reason: rest.reason })];
+  if (rest && plan)
+    return [
+      question.owe(
+        rest.key,
+        rest.for === "start" ? startQuestion(state, plan, state.listed) : mergeQuestion(state),
+      ),
+    ];
+  return entries.flatMap(({ id: change, workedMs }) => {
+    const job = jobs[change];
+    if (!job) return [];
+    const { key, work } = job;
+    if (work.do === "wait") return timer.owe(key, { untilMs: work.untilMs, reason: work.reason });
+    return work.do === "disarm"
+      ? disarm.owe(key, { change })
+      : tend.owe(key, { change, task: work, workedMs });
+  });
+}

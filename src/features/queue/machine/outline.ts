@@ -1,0 +1,77 @@
+import type { Reason } from "../../../kernel/errors.ts";
+import { count } from "../../../kernel/text.ts";
+import type { Verdict } from "../../../steps/proof.ts";
+import { NO_SPEND, type Spend, sumSpend } from "../../../steps/usage.ts";
+import { inOrder, parentsOf, unmerged, unmet } from "./dependencies.ts";
+import { termsFor } from "./schedule.ts";
+import type { Entry, EntryState, Mode, Order, QueueState } from "./state.ts";
+
+export interface EntryFacts {
+  readonly id: string;
+  readonly title: string;
+  readonly repo: string;
+  readonly state: EntryState;
+  readonly reason: Reason | null;
+  /** All that it depends on directly, whether it was told to or was chained. */
+  readonly after: readonly string[];
+  readonly confidence: number | null;
+  readonly verdict: Verdict | null;
+  readonly branch: string | null;
+  readonly pr: string | null;
+  readonly merged: string | null;
+}
+
+/** The `queue` part of a run's JSON. Scripts read it, so it only ever gains fields. */
+export interface QueueFacts {
+  /** Null until it is started. */
+  readonly mode: Mode | null;
+  readonly order: Order | null;
+  readonly parallel: number | null;
+  readonly deadline: string | null;
+  /** In the order in which they run and merge. */
+  readonly entries: readonly EntryFacts[];
+}
+
+export type QueueOutline = {
+  readonly title: string;
+  readonly repo: null;
+  readonly spend: Spend;
+  readonly queue: QueueFacts;
+};
+
+export function outline(state: QueueState): QueueOutline {
+  const { plan, entries } = state;
+  return {
+    title: `Queue of ${count(entries.length, "change")}`,
+    repo: null,
+    spend: entries.reduce(
+      (sum, { standing }) => sumSpend(sum, standing?.spend ?? NO_SPEND),
+      NO_SPEND,
+    ),
+    queue: {
+      mode: plan?.mode ?? null,
+      order: plan?.order ?? null,
+      parallel: plan?.parallel ?? null,
+      deadline: plan?.deadlineMs ? new Date(plan.deadlineMs).toISOString() : null,
+      entries: inOrder(state).map((entry) => factsOf(state, entry)),
+    },
+  };
+}
+
+function factsOf(state: QueueState, entry: Entry): EntryFacts {
+  const { id, title, repo, standing } = entry;
+  const { verdict = null, branch = null, pr = null, merged = null } = standing?.work ?? {};
+  const awaited =
+    entry.state === "ready"
+      ? unmet(state, entry)
+      : entry.state === "done" && termsFor(state, entry) && unmerged(state, entry);
+  const waits = awaited
+    ? { code: "dependency", message: `It waits for ${awaited.id}, which is ${awaited.state}.` }
+    : null;
+  return {
+    ...{ id, title, repo, state: entry.state, reason: waits ?? entry.reason },
+    after: parentsOf(state, entry).map((parent) => parent.id),
+    confidence: standing?.confidence ?? null,
+    ...{ verdict, branch, pr, merged },
+  };
+}

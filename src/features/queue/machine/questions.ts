@@ -1,0 +1,71 @@
+import { count, shortSha } from "../../../kernel/text.ts";
+import type { Question } from "../../../kernel/waits.ts";
+import { inOrder } from "./dependencies.ts";
+import { type Entry, type Mode, type Plan, type QueueState, startable } from "./state.ts";
+
+const WHAT_IT_DOES: Readonly<Record<Mode, string>> = {
+  "cherry-pick-ladder": "creates pull requests, for you to merge after review",
+  "merge-auto": "merges each pull request as it completes",
+  "stacked-prs": "creates stacked pull requests, for you to merge after review",
+};
+
+const SOURCES = { flag: "as you asked", config: "from the config", default: "the default" };
+
+const YES_OR_NO = [
+  { id: "yes", label: "Go ahead" },
+  { id: "no", label: "Not now" },
+];
+
+function line({ id, title, repo, after }: Entry): string {
+  return `${id}  ${title} (${repo.split("/").at(-1)}${after.length > 0 ? `, after ${after.join(", ")}` : ""})`;
+}
+
+function offer(entry: Entry, commit: string | undefined): string {
+  const work = entry.standing?.work;
+  if (!work || !commit) return line(entry);
+  return `${line(entry)} at ${shortSha(commit)}${work.holds.length > 0 ? ", whose proof is held" : ""}`;
+}
+
+export function describeMode({ mode, modeSource }: Plan): string {
+  return `${mode} (${SOURCES[modeSource]}), which ${WHAT_IT_DOES[mode]}`;
+}
+
+/** The one confirmation that a queue asks for. */
+export function startQuestion(
+  state: QueueState,
+  plan: Plan,
+  listed: readonly string[] = startable(state),
+): Question {
+  const { mode } = plan;
+  const entries = inOrder({ ...state, plan }).filter(
+    ({ id }) => listed.includes(id) && startable(state).includes(id),
+  );
+  const chained =
+    mode === "merge-auto" &&
+    entries.some((it) =>
+      it.after.some((id) => entries.some((other) => other.id === id && other.repo === it.repo)),
+    );
+  const misfit = chained
+    ? " A change that follows another begins only once that has merged; `--mode stacked-prs` would build on it unmerged."
+    : "";
+  const message = `Run ${count(entries.length, "change")} in ${describeMode(plan)}?${misfit}`;
+  return {
+    reason: { code: "confirm_queue", message },
+    details: entries.map(line),
+    options: YES_OR_NO,
+    text: null,
+  };
+}
+
+export function mergeQuestion(state: QueueState): Question {
+  const entries = inOrder(state).filter(
+    (it) => state.landing?.ids.includes(it.id) && !["merged", "skipped"].includes(it.state),
+  );
+  const message = `Merge ${count(entries.length, "change")}, in this order? That cannot be undone.`;
+  return {
+    reason: { code: "confirm_merge", message },
+    details: entries.map((it) => offer(it, state.landing?.commits[it.id])),
+    options: YES_OR_NO,
+    text: null,
+  };
+}

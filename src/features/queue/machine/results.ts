@@ -1,0 +1,91 @@
+import type { Reason } from "../../../kernel/errors.ts";
+import type { EffectInput } from "../../../kernel/machine.ts";
+import { shortSha } from "../../../kernel/text.ts";
+import { disarm, type Standing, tend } from "./contracts.ts";
+import type { QueueDraft } from "./events.ts";
+import { beginJob, change, endJob } from "./jobs.ts";
+import { halt } from "./schedule.ts";
+import { type Entry, type EntryState, inState, type Job } from "./state.ts";
+
+/** Whatever is begun next would only meet the same, so the queue waits as a whole. */
+const STOPS_ALL = ["login_needed", "daily_budget_spent", "disk_full"];
+
+export function absorb(draft: QueueDraft, entry: Entry, { work }: Job, input: EffectInput): void {
+  const { id } = entry;
+  if (work.do === "wait") return beginJob(draft, entry, { do: "follow", resume: false });
+  if (work.do === "disarm") {
+    const { merged } = disarm.result(input);
+    change(draft, id, { mayBeArmed: false });
+    endJob(draft, id, "", "");
+    // The forge got there first.
+    if (!merged) return;
+    change(draft, id, { state: "new" });
+    return beginJob(draft, entry, { do: "follow", resume: true });
+  }
+
+  const { standing, refused, workedMs } = tend.result(input);
+  const { at, wakesAt, title } = standing;
+  const reason = refused ?? standing.reason;
+  change(draft, id, { standing, workedMs, title });
+  if (at === "sleeping" && wakesAt !== null && reason && !refused) {
+    if (entry.state === "new" && standing.released) change(draft, id, { state: "running" });
+    return beginJob(draft, entry, {
+      do: "wait",
+      untilMs: wakesAt,
+      reason: { ...reason, message: `${id}: ${reason.message}` },
+    });
+  }
+  const state = stateAfter(entry, standing, refused);
+  const isFine = ["done", "merged"].includes(state) || reason?.code === "queued";
+  change(draft, id, {
+    state,
+    reason: isFine && reason?.code !== "merged_unproved" ? null : reason,
+    ...(state === "merged" && { mayBeArmed: false }),
+  });
+  endJob(
+    draft,
+    id,
+    isFine ? "succeeded" : state,
+    isFine ? progress(draft, standing, state) : (reason?.message ?? state),
+  );
+  if (entry.state !== "new") draft.add({ type: "queue.looked", looked: false });
+  if (reason?.code === "pick_conflict" && entry.state === "running") {
+    halt(
+      draft,
+      reason.code,
+      `${reason.message} Put that right and \`drover queue resume\`, or \`drover queue skip ${id}\`.`,
+    );
+  } else if (reason && STOPS_ALL.includes(reason.code)) halt(draft, reason.code, reason.message);
+}
+
+function stateAfter(
+  { state }: Entry,
+  { at, released }: Standing,
+  refused: Reason | null,
+): EntryState {
+  if (at === "merged") return "merged";
+  if (state === "merging") return "halted";
+  if (refused && !released) return "parked";
+  const states = {
+    queued: "ready",
+    shipped: "done",
+    failed: "failed",
+    closed: "skipped",
+    waiting: "parked",
+    sleeping: "parked",
+  } as const;
+  return states[at];
+}
+
+function progress(
+  { state }: QueueDraft,
+  { work, confidence, reason }: Standing,
+  now: EntryState,
+): string {
+  if (now === "ready") return `confidence ${(confidence ?? 0).toFixed(1)}`;
+  if (now === "merged") return `merged as ${shortSha(work?.merged ?? "")}`;
+  const what = work
+    ? `${work.verdict ?? "edited since its proof"}, ${work.pr ?? work.branch}`
+    : (reason?.message ?? "");
+  return `${what}. ${inState(state, "done", "merging", "halted", "merged").length} of ${state.entries.length} complete`;
+}

@@ -1,0 +1,168 @@
+import { noted } from "../../../kernel/common-events.ts";
+import {
+  inOrder,
+  parentsOf,
+  predecessor,
+  startingPointOf,
+  unmerged,
+  unmet,
+} from "./dependencies.ts";
+import type { QueueDraft } from "./events.ts";
+import { beginJob, change, lookAt } from "./jobs.ts";
+import { closeLanding, unlanded } from "./landing.ts";
+import { conclusion } from "./outcome.ts";
+import {
+  type Entry,
+  entryOf,
+  inState,
+  type MergeTerms,
+  type QueueState,
+  type Rest,
+} from "./state.ts";
+
+/** Intakes are short and independent, and the person is waiting for their questions. */
+const INTAKES_AT_ONCE = 4;
+
+/** Begins all that may begin. If then nothing is under way, the queue rests or ends. */
+export function schedule(draft: QueueDraft, at: number): void {
+  const { plan, confirmed, landing, ending } = draft.state;
+  if (ending) return;
+  for (const entry of draft.state.entries.filter((it) => it.mayBeArmed && it.state !== "merging")) {
+    if (!draft.state.jobs[entry.id]) beginJob(draft, entry, { do: "disarm" });
+  }
+  if (plan && confirmed) {
+    if (
+      plan.deadlineMs !== null &&
+      at >= plan.deadlineMs &&
+      !landing &&
+      inState(draft.state, "new", "ready").some(({ standing }) => !standing?.released)
+    ) {
+      halt(
+        draft,
+        "deadline",
+        "Its deadline has passed, so nothing more was begun. `drover queue start` goes on.",
+      );
+    }
+    beginIntakes(draft);
+    resumeMidway(draft);
+    beginMerges(draft);
+    beginChanges(draft);
+  }
+  if (isBusy(draft.state)) return rest(draft, null);
+
+  if (landing?.confirmed && unlanded(draft.state, landing).length === 0) closeLanding(draft);
+  const { stopping, looked, halt: halted } = draft.state;
+  if (!stopping && !confirmed && plan) return rest(draft, { for: "start" });
+  if (!stopping && landing && !landing.confirmed) return rest(draft, { for: "merge" });
+  const parked = inState(draft.state, "parked");
+  if (!looked && parked.length > 0 && !halted && !stopping) {
+    // A person may have answered one of them while the others ran.
+    draft.add({ type: "queue.looked", looked: true });
+    return lookAt(draft, parked, false);
+  }
+  const outcome = conclusion(draft.state);
+  if ("code" in outcome) return rest(draft, { for: "resume", reason: outcome });
+  rest(draft, null);
+  draft.add({ type: "queue.ended", ending: outcome });
+}
+
+export function halt(draft: QueueDraft, code: string, message: string): void {
+  if (!draft.state.halt) draft.add({ type: "queue.halted", reason: { code, message } });
+}
+
+const isBusy = ({ jobs }: QueueState): boolean => Object.keys(jobs).length > 0;
+
+const mayBegin = ({ halt, stopping }: QueueState): boolean => !halt && !stopping;
+
+type Unkeyed<T> = T extends unknown ? Omit<T, "key"> : never;
+
+function rest(draft: QueueDraft, why: Unkeyed<Rest> | null): void {
+  const { rest: now, serial } = draft.state;
+  if (JSON.stringify(now) === JSON.stringify(why && { key: now?.key, ...why })) return;
+  draft.add({ type: "queue.rested", rest: why && { key: `${serial + 1}-rest`, ...why } });
+}
+
+function beginIntakes(draft: QueueDraft): void {
+  const { jobs } = draft.state;
+  const fresh = inState(draft.state, "new").filter((it) => !isMidway(it));
+  const room = INTAKES_AT_ONCE - fresh.filter(({ id }) => jobs[id]).length;
+  if (!mayBegin(draft.state)) return;
+  for (const entry of fresh.filter(({ id }) => !jobs[id]).slice(0, Math.max(0, room))) {
+    beginJob(draft, entry, { do: "follow", resume: true }, "intake");
+  }
+}
+
+/** It has had its turn, and stopped before it shipped. */
+export const isMidway = ({ standing }: Entry): boolean =>
+  standing?.released === true && standing.at === "waiting";
+
+function resumeMidway(draft: QueueDraft): void {
+  const { jobs, plan, landing } = draft.state;
+  if (!mayBegin(draft.state)) return;
+  const midway = inState(draft.state, "new").filter(isMidway);
+  const due = midway.filter(({ id }) => !jobs[id]);
+  const atWork = midway.length - due.length + inState(draft.state, "running").length;
+  // An order to merge is no leave to work, so under one they are only looked at.
+  const room = landing ? due.length : Math.max(0, (plan?.parallel ?? 1) - atWork);
+  for (const entry of due.slice(0, room))
+    beginJob(draft, entry, { do: "follow", resume: !landing });
+}
+
+function beginChanges(draft: QueueDraft): void {
+  const { plan, landing } = draft.state;
+  // Every intake comes first, since the order may depend on their scores.
+  if (!mayBegin(draft.state) || landing || inState(draft.state, "new").length > 0) return;
+  for (const { id } of inOrder(draft.state).filter(({ state }) => state === "ready")) {
+    const { state } = draft;
+    if (inState(state, "running", "merging").length >= (plan?.parallel ?? 1)) return;
+    const waiting = entryOf(state, id) as Entry;
+    if (unmet(state, waiting)) continue;
+    change(draft, id, {
+      state: "running",
+      reason: null,
+      chained: predecessor(state, waiting)?.id ?? null,
+    });
+    const entry = entryOf(draft.state, id) as Entry;
+    for (const other of parentsOf(state, entry).filter(({ repo }) => repo !== entry.repo)) {
+      draft.add(
+        noted(
+          "order_only",
+          `${id} follows ${other.id}, which is in another repository, so it gets none of its code.`,
+        ),
+      );
+    }
+    beginJob(
+      draft,
+      entry,
+      { do: "release", footing: startingPointOf(draft.state, entry) },
+      "change",
+    );
+  }
+}
+
+/** How an entry is to be merged, or null if nobody has asked for that. */
+export function termsFor({ plan, landing }: QueueState, { id }: Entry): MergeTerms | null {
+  if (landing) return landing.confirmed && landing.ids.includes(id) ? landing : null;
+  return plan?.mode === "merge-auto" ? plan.merge : null;
+}
+
+/** One at a time in each repository, each only once all that it depends on is seen to be merged. */
+function beginMerges(draft: QueueDraft): void {
+  const { halt: halted, landing } = draft.state;
+  // Under merge-auto a change is not finished until it has merged, so a deadline or a stop lets it.
+  if (halted && halted.code !== "deadline") return;
+  if (landing && inState(draft.state, "new").length > 0) return;
+  for (const entry of inOrder(draft.state)) {
+    const { state } = draft;
+    const work = entry.standing?.work;
+    const terms = entry.state === "done" && work && !state.jobs[entry.id] && termsFor(state, entry);
+    const isTaken = state.entries.some(
+      (it) => it.repo === entry.repo && (it.state === "merging" || it.mayBeArmed),
+    );
+    if (!terms || isTaken || unmerged(state, entry)) continue;
+    change(draft, entry.id, { state: "merging", reason: null, mayBeArmed: true });
+    const { method, allowUnchecked } = terms;
+    const agreed = landing && { seen: landing.commits[entry.id] ?? "" };
+    beginJob(draft, entry, { do: "merge", method, allowUnchecked, ...agreed }, "merge");
+  }
+}

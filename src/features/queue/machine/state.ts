@@ -1,0 +1,147 @@
+import type { Reason } from "../../../kernel/errors.ts";
+import type { Ending } from "../../../kernel/machine.ts";
+import type { MergeMethod } from "../../../steps/forge.ts";
+import type { Standing, Task } from "./contracts.ts";
+
+export const MODES = ["cherry-pick-ladder", "merge-auto", "stacked-prs"] as const;
+
+export type Mode = (typeof MODES)[number];
+
+export const ORDERS = ["given", "confidence", "hybrid"] as const;
+
+export type Order = (typeof ORDERS)[number];
+
+/** Where an entry stands, and where it can go from there. */
+export const TRANSITIONS = {
+  /** Its intake is still to be run, or it is to be looked at again. */
+  new: ["ready", "running", "done", "merged", "parked", "failed", "skipped"],
+  /** It waits for its turn. */
+  ready: ["running", "new", "skipped"],
+  running: ["ready", "done", "merged", "parked", "failed", "new", "skipped"],
+  /** It has shipped, so that others can build on it. */
+  done: ["merging", "new", "skipped"],
+  merging: ["merged", "halted", "done", "skipped"],
+  merged: [],
+  /** It needs a person. The rest go on. */
+  parked: ["new", "skipped"],
+  failed: ["new", "skipped"],
+  /** Its merge did not happen. */
+  halted: ["new", "skipped"],
+  skipped: ["new"],
+} as const;
+
+export type EntryState = keyof typeof TRANSITIONS;
+
+/** A change as it is put on the queue. */
+export interface Listed {
+  readonly id: string;
+  readonly title: string;
+  /** The root of its repository's checkout. */
+  readonly repo: string;
+  readonly after: readonly string[];
+}
+
+export interface Entry extends Listed {
+  readonly state: EntryState;
+  readonly reason: Reason | null;
+  /** The entry that it was chained to without being asked to be. */
+  readonly chained: string | null;
+  /** What its change last said of itself. */
+  readonly standing: Standing | null;
+  readonly workedMs: number;
+  /** Its change, or its forge, may go on to merge it until it is told not to. */
+  readonly mayBeArmed: boolean;
+}
+
+/** How a queue is run. The mode is fixed once it has been confirmed. */
+export interface Plan {
+  readonly mode: Mode;
+  readonly modeSource: "flag" | "config" | "default";
+  readonly order: Order;
+  /** Null is one at a time, each chained to the last. */
+  readonly parallel: number | null;
+  readonly deadlineMs: number | null;
+  readonly merge: MergeTerms;
+}
+
+export interface MergeTerms {
+  readonly method: MergeMethod | null;
+  readonly allowUnchecked: boolean;
+}
+
+/** One order to land changes. */
+export interface Landing extends MergeTerms {
+  readonly ids: readonly string[];
+  /** For each of those, the commit that it was ordered at. No later one is merged. */
+  readonly commits: Readonly<Record<string, string>>;
+  /** The pause, stop or halt that was lifted for it, and that holds again afterwards. */
+  readonly lifted?: Reason | null;
+}
+
+/** What the queue has under way for one entry. */
+export interface Job {
+  readonly key: string;
+  /** The step that `show` lists it under, if any. */
+  readonly step: { readonly key: string; readonly name: string } | null;
+  readonly work:
+    | Task
+    | { readonly do: "disarm" }
+    | { readonly do: "wait"; readonly untilMs: number; readonly reason: Reason };
+}
+
+/** Why the queue as a whole waits for a person. */
+export type Rest = { readonly key: string } & (
+  | { readonly for: "start" | "merge" }
+  | { readonly for: "resume"; readonly reason: Reason }
+);
+
+export interface QueueState {
+  readonly run: string;
+  /** In the order in which they were added. */
+  readonly entries: readonly Entry[];
+  readonly plan: Plan | null;
+  /** The entries that the latest start listed. A yes runs those alone. */
+  readonly listed: readonly string[];
+  readonly confirmed: boolean;
+  readonly landing: (Landing & { readonly confirmed: boolean }) | null;
+  /** Why no entry may begin. Those under way go on. */
+  readonly halt: Reason | null;
+  /** A person has ended the queue. It waits only for what is under way. */
+  readonly stopping: boolean;
+  /** The parked entries have been looked at since another last finished. */
+  readonly looked: boolean;
+  readonly jobs: Readonly<Record<string, Job>>;
+  readonly rest: Rest | null;
+  readonly serial: number;
+  readonly visits: Readonly<Record<string, number>>;
+  readonly ending: Ending | null;
+}
+
+export function entryOf({ entries }: QueueState, id: string): Entry | undefined {
+  return entries.find((entry) => entry.id === id);
+}
+
+export function inState({ entries }: QueueState, ...states: EntryState[]): Entry[] {
+  return entries.filter(({ state }) => states.includes(state));
+}
+
+/** The entries that a stop paused midway, or that a start had not listed. The next start takes them up. */
+export function putOff(state: QueueState): Entry[] {
+  const codes = ["stopped", "not_listed"];
+  return inState(state, "skipped").filter(({ reason }) => codes.includes(reason?.code ?? ""));
+}
+
+/** The ids that a start lists. */
+export function startable(state: QueueState): string[] {
+  const again = putOff(state);
+  return state.entries
+    .filter((it) => it.state !== "skipped" || again.includes(it))
+    .map(({ id }) => id);
+}
+
+/** Each entry's commit, as the queue last heard of it. */
+export function knownCommits({ entries }: QueueState): Record<string, string> {
+  return Object.fromEntries(
+    entries.flatMap(({ id, standing }) => (standing?.work ? [[id, standing.work.commit]] : [])),
+  );
+}

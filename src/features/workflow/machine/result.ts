@@ -1,0 +1,105 @@
+import { clip, shortSha, some } from "../../../kernel/text.ts";
+import type { Digest } from "../../../steps/context/memory.ts";
+import { describeFinding, describeProof, type Proof, proofFacts } from "../../../steps/proof.ts";
+import { type FailurePolicy, type Node, outcomeOf } from "../dot/graph.ts";
+import type { Reading } from "./contracts.ts";
+import { failureClass } from "./routing.ts";
+import type { Candidate, Result } from "./state.ts";
+import { listed, plain } from "./values.ts";
+
+export const NOTHING_SAID: Reading = {
+  word: null,
+  why: null,
+  label: null,
+  suggested: [],
+  updates: {},
+  excerpt: "",
+};
+
+export function succeeded(reading: Reading = NOTHING_SAID): Result {
+  return { outcome: "succeeded", transient: false, ...reading };
+}
+
+export function failed(why: string, transient: boolean, reading: Reading = NOTHING_SAID): Result {
+  return { ...reading, word: null, why, outcome: "failed", transient };
+}
+
+const ALL_IS_WELL = /^(ok|done|pass(ed)?|completed?|approved|successful)$/;
+
+/**
+ * A step that ran to its end has succeeded, unless it says otherwise. A word such as `blocked` does say
+ * otherwise, unless it is one of `ownWords`, which the graph routes on.
+ */
+export function asReported(reading: Reading, ownWords: readonly string[]): Result {
+  const word = reading.word?.toLowerCase() ?? "succeeded";
+  const asksAgain = word === "retry";
+  const isFine = !asksAgain && (ALL_IS_WELL.test(word) || ownWords.includes(word));
+  const outcome = outcomeOf(word) ?? (isFine ? "succeeded" : "failed");
+  const why = outcome === "failed" ? (reading.why ?? `it reported ${reading.word}`) : null;
+  return { ...reading, why, outcome, transient: asksAgain };
+}
+
+/** Only `proven` succeeds. Held and unchecked work fail too, so that no goal gate can pass on them. */
+export function asProved(proof: Proof): Result {
+  const { verdict, findings } = proofFacts(proof);
+  const excerpt = [...findings.map(describeFinding), describeProof(proof)].join("\n").slice(-4000);
+  const reading = { ...NOTHING_SAID, excerpt, updates: plain({ "proof.verdict": verdict }) };
+  return verdict === "proven"
+    ? succeeded(reading)
+    : failed(`the verdict is ${verdict}`, false, reading);
+}
+
+/** What such a step prints is its evidence, and the next agent is there to read it. */
+export function prints({ kind }: Node): boolean {
+  return kind === "command" || kind === "proof";
+}
+
+export function underPolicy(result: Result, policy: FailurePolicy): Result {
+  if (result.outcome !== "failed" || policy === "route" || policy === "exit") return result;
+  return {
+    ...result,
+    word: null,
+    outcome: policy === "succeed" ? "succeeded" : "partially_succeeded",
+  };
+}
+
+export function whereKept(branches: readonly Candidate[]): string {
+  return some(branches.map(({ name, commit }) => `${name} is in commit ${shortSha(commit ?? "")}`));
+}
+
+/** What makes two failures the same one: their words, without the numbers that vary. */
+export function signatureOf(
+  node: Node,
+  { outcome, transient, why, excerpt }: Result,
+): string | null {
+  const { id, kind } = node;
+  if (outcome !== "failed" || transient || kind === "conditional") return null;
+  const words = `${why} ${prints(node) ? excerpt.slice(-400) : ""}`
+    .toLowerCase()
+    .replace(/\b[0-9a-f]{7,64}\b/g, "<hex>")
+    .replace(/\d+/g, "<n>");
+  return `${id}|${failureClass(transient)}|${clip(words, 440)}`;
+}
+
+/** A model's reply is kept out of the summary, because only some fidelities show replies. */
+export function digestOf(node: Node, visit: number, result: Result): Omit<Digest, "serial"> | null {
+  const { id, kind, ask, command } = node;
+  const { outcome, why, excerpt } = result;
+  if (kind === "start" || kind === "conditional" || (kind === "join" && !ask)) return null;
+  const answer =
+    kind === "human" &&
+    excerpt &&
+    `Asked "${clip(node.label, 200)}", a person answered: ${excerpt}`;
+  const field =
+    { parallel: "results", agent: "reply", prompt: "reply", join: "reply" }[kind as string] ??
+    "output";
+  return {
+    name: id,
+    visit,
+    outcome,
+    summary: answer || clip(why ?? "", 300),
+    ...(command && { script: clip(command.script.text, 300) }),
+    ...(excerpt && !answer && { [field]: excerpt }),
+    updates: listed(result.updates).join("\n").slice(0, 3000),
+  };
+}

@@ -1,0 +1,39 @@
+import type { App } from "../../app/app.ts";
+import { InputError } from "../../kernel/errors.ts";
+import { hasEnded } from "../../kernel/run.ts";
+import type { WorkflowCommand } from "./machine/machine.ts";
+import type { WorkflowFacts } from "./machine/outline.ts";
+
+/** Stops the turn of a workflow's agent, which goes on in the same conversation with these words. */
+export async function steerAgent(
+  app: App,
+  id: string,
+  text: string,
+  node: string | null,
+): Promise<void> {
+  if (text.trim() === "")
+    throw new InputError(
+      "usage",
+      "There is nothing to tell the agent. Give the words after the run's id.",
+    );
+  if ((await app.engine.view(id)).kind !== "workflow") {
+    throw new InputError(
+      "cannot_steer",
+      `Run ${id} is no workflow. A change is steered by its answers and its documents.`,
+    );
+  }
+  const command: WorkflowCommand = { type: "steer", text, node };
+  await app.engine.send((await workingRun(app, id, node)) ?? id, command);
+}
+
+/** The run, or the sub-workflow under it, in which the step is under way. */
+async function workingRun(app: App, id: string, node: string | null): Promise<string | null> {
+  const { summary, children } = await app.engine.view(id);
+  if (hasEnded(summary.status)) return null;
+  for (const child of children) {
+    const found = await workingRun(app, child, node);
+    if (found) return found;
+  }
+  const { at } = summary.workflow as WorkflowFacts;
+  return at.some((it) => it === (node ?? it)) ? id : null;
+}

@@ -1,0 +1,298 @@
+import { type Effect, effectKind, type Need } from "../kernel/effect.ts";
+import { invariant, type Reason } from "../kernel/errors.ts";
+import type { EffectInput, EventTypes } from "../kernel/machine.ts";
+import type { Step } from "../kernel/mount.ts";
+import { count } from "../kernel/text.ts";
+import { hold, timer } from "../kernel/waits.ts";
+import {
+  type AgentCall,
+  type AgentReport,
+  type AgentResult,
+  agentTurn,
+  type Deferral,
+  type StandIn,
+  WORKER_LOST,
+} from "./agent.ts";
+import type { Digest, Session } from "./context/memory.ts";
+import { afresh, type ContextPlan } from "./context/plan.ts";
+import { preamble } from "./context/preamble.ts";
+import type { BlobHash, Text } from "./context/prompt.ts";
+import { NO_USAGE, type Usage } from "./usage.ts";
+import type { Snapshot, Workspace } from "./workspace.ts";
+
+/** One job for an agent, over as many turns as its retries and corrections take. */
+export interface AgentTaskSpec {
+  readonly call: AgentCall;
+  readonly recipe: ContextPlan;
+  readonly goal: Text;
+  readonly steps: readonly Digest[];
+  /** The run's context values, a line each, for a preamble that lists them. */
+  readonly values?: readonly string[];
+  readonly task: Text;
+  readonly clear: readonly string[];
+  /** The effect that looks at the work after each turn. Its spec gains `InspectionTarget`. */
+  readonly inspector: { readonly kind: string; readonly spec: object };
+  readonly slot: Need;
+  readonly maxAttempts: number;
+  readonly maxCorrections: number;
+  readonly retryDelayMs: number;
+}
+
+export interface InspectionTarget {
+  readonly workspace: Workspace;
+  readonly reply: BlobHash | null;
+  /** The turn ran to its end, so its work can be judged and not only saved. */
+  readonly completed: boolean;
+}
+
+export interface Inspection<Facts = unknown> {
+  readonly snapshot: Snapshot;
+  /** What the agent must put right. */
+  readonly problem: Reason | null;
+  readonly facts: Facts;
+}
+
+export type AgentTaskOutcome =
+  | { readonly succeeded: true; readonly reply: BlobHash | null; readonly gist: string }
+  | { readonly succeeded: false; readonly reason: Reason };
+
+/** What follows the inspection of a turn. */
+type Next =
+  | { readonly do: "turn"; readonly cause: Cause }
+  | { readonly do: "wait"; readonly cause: Cause; readonly untilMs: number }
+  | { readonly do: "end"; readonly outcome: AgentTaskOutcome };
+
+/** Why there is another turn. */
+interface Cause {
+  readonly kind: "retry" | "correction" | "resumption";
+  readonly reason: Reason;
+}
+
+export type AgentTaskEvent<Facts = unknown> =
+  | { readonly type: "turn.began"; readonly prompt: BlobHash; readonly standIn?: StandIn }
+  /** `again` is for the same wait going on. */
+  | ({ readonly type: "turn.deferred"; readonly again: boolean } & Deferral)
+  | { readonly type: "turn.connected"; readonly session: Session }
+  | { readonly type: "turn.progressed"; readonly usage: Usage }
+  | { readonly type: "turn.ended"; readonly result: AgentResult; readonly usage: Usage }
+  | { readonly type: "turn.inspected"; readonly inspection: Inspection<Facts>; readonly next: Next }
+  | { readonly type: "turn.released"; readonly insistedAt?: number };
+
+interface AgentTaskState {
+  readonly turn: number;
+  readonly next: Next | null;
+  readonly begun: boolean;
+  readonly soFar: Usage;
+  /** The turn that has ended and is not yet inspected. */
+  readonly ended: AgentResult | null;
+  /** Undefined until a turn has told; the context plan's session holds until then. */
+  readonly session?: Session | null;
+  readonly sessionLost: boolean;
+  readonly failures: number;
+  readonly corrections: number;
+  /** What keeps the next turn from starting. `over` once it is time to ask again. */
+  readonly deferral: (Deferral & { readonly over: boolean }) | null;
+  readonly insistedAt: number;
+}
+
+export const agentTask = effectKind<AgentTaskSpec, AgentTaskOutcome>("errand");
+
+const EVENTS: EventTypes<AgentTaskEvent> = {
+  "turn.began": true,
+  "turn.deferred": true,
+  "turn.connected": true,
+  "turn.progressed": true,
+  "turn.ended": true,
+  "turn.inspected": true,
+  "turn.released": true,
+};
+
+export const agentTaskStep: Step<AgentTaskSpec, AgentTaskState, AgentTaskEvent, AgentTaskOutcome> =
+  {
+    kind: agentTask.kind,
+    events: EVENTS,
+    initial: {
+      turn: 1,
+      next: null,
+      begun: false,
+      soFar: NO_USAGE,
+      ended: null,
+      sessionLost: false,
+      failures: 0,
+      corrections: 0,
+      deferral: null,
+      insistedAt: 0,
+    },
+    decide,
+    evolve,
+    owed,
+    outcome: ({ next }) => (next?.do === "end" ? next.outcome : null),
+  };
+
+function decide(state: AgentTaskState, input: EffectInput, spec: AgentTaskSpec): AgentTaskEvent[] {
+  if (input.type === "report") return [fromReport(agentTurn.report(input))];
+  if (state.ended) {
+    const inspection = input.value as Inspection;
+    const next = chooseNext(state, state.ended, inspection.problem, spec, input.at);
+    return [{ type: "turn.inspected", inspection, next }];
+  }
+  const { deferral } = state;
+  if (deferral && !deferral.over) {
+    // Only a person ends a hold, or a timer before its time.
+    const byPerson = deferral.untilMs === null || input.at < deferral.untilMs;
+    // Raising a budget says nothing of an account that is limited.
+    const insists = byPerson && !deferral.deferred.code.endsWith("budget_spent");
+    return [{ type: "turn.released", ...(insists && { insistedAt: input.at }) }];
+  }
+  if (state.next?.do === "wait") return [{ type: "turn.released" }];
+  const told = agentTurn.result(input);
+  if ("deferred" in told) {
+    return [
+      {
+        type: "turn.deferred",
+        ...told,
+        again: told.deferred.message === deferral?.deferred.message,
+      },
+    ];
+  }
+  // An agent that loses even a new session is failing, and must not be tried without end.
+  const losesAgain = told.end === "lost" && state.sessionLost && told.reason?.code !== WORKER_LOST;
+  const result: AgentResult = losesAgain ? { ...told, end: "failed" } : told;
+  return [{ type: "turn.ended", result, usage: result.usage ?? state.soFar }];
+}
+
+function fromReport(report: AgentReport): AgentTaskEvent {
+  if ("began" in report) return { type: "turn.began", ...report.began };
+  if ("session" in report) return { type: "turn.connected", session: report.session };
+  return { type: "turn.progressed", usage: report.soFar };
+}
+
+function chooseNext(
+  state: AgentTaskState,
+  turn: AgentResult,
+  problem: Reason | null,
+  spec: AgentTaskSpec,
+  at: number,
+): Next {
+  const giveUp = ({ code }: Reason, message: string): Next => ({
+    do: "end",
+    outcome: { succeeded: false, reason: { code, message } },
+  });
+  if (turn.end === "completed") {
+    const { reply, gist } = turn;
+    if (!problem) return { do: "end", outcome: { succeeded: true, reply, gist } };
+    if (state.corrections < spec.maxCorrections) {
+      return { do: "turn", cause: { kind: "correction", reason: problem } };
+    }
+    const tries = count(spec.maxCorrections, "correction");
+    return giveUp(problem, `The ${spec.call.step} step failed after ${tries}: ${problem.message}`);
+  }
+
+  const { reason } = turn;
+  invariant(reason, "a turn that did not complete has a reason");
+  // After a limit, the next turn is deferred for as long as the account's breaker says.
+  if (turn.end !== "failed") return { do: "turn", cause: { kind: "resumption", reason } };
+  if (state.failures >= spec.maxAttempts) {
+    const attempts = count(state.failures, "attempt");
+    return giveUp(reason, `The ${spec.call.step} step failed after ${attempts}: ${reason.message}`);
+  }
+  const untilMs = at + spec.retryDelayMs * 2 ** (state.failures - 1);
+  return { do: "wait", cause: { kind: "retry", reason }, untilMs };
+}
+
+function evolve(state: AgentTaskState, event: AgentTaskEvent): AgentTaskState {
+  switch (event.type) {
+    case "turn.began":
+      return { ...state, begun: true, deferral: null };
+    case "turn.deferred": {
+      const deferral = { deferred: event.deferred, untilMs: event.untilMs, over: false };
+      return { ...state, deferral, turn: state.turn + 1 };
+    }
+    case "turn.connected":
+      return { ...state, session: event.session };
+    case "turn.progressed":
+      return { ...state, soFar: event.usage };
+    case "turn.ended": {
+      const { end, session } = event.result;
+      const ended = { ...state, ended: event.result, begun: false, soFar: NO_USAGE };
+      if (end === "lost") return { ...ended, session: null, sessionLost: true };
+      const failures = state.failures + Number(end === "failed");
+      return { ...ended, failures, ...(session && { session }) };
+    }
+    case "turn.inspected": {
+      const { next } = event;
+      const corrects = next.do === "turn" && next.cause.kind === "correction";
+      const corrections = state.corrections + Number(corrects);
+      return { ...state, ended: null, next, corrections, turn: state.turn + 1 };
+    }
+    case "turn.released":
+      if (state.deferral && !state.deferral.over) {
+        const insistedAt = event.insistedAt ?? state.insistedAt;
+        return { ...state, deferral: { ...state.deferral, over: true }, insistedAt };
+      }
+      invariant(state.next && "cause" in state.next, "only a wait is released");
+      return { ...state, next: { do: "turn", cause: state.next.cause } };
+  }
+}
+
+function owed(state: AgentTaskState, spec: AgentTaskSpec): Effect[] {
+  const { turn, next, ended, deferral } = state;
+  if (ended) {
+    const target: InspectionTarget = {
+      workspace: spec.call.workspace,
+      reply: ended.reply,
+      completed: ended.end === "completed",
+    };
+    const { kind, spec: own } = spec.inspector;
+    return [{ key: `inspect-${turn}`, kind, spec: { ...own, ...target } }];
+  }
+  if (deferral && !deferral.over) {
+    const { deferred: reason, untilMs } = deferral;
+    const key = `deferral-${turn}`;
+    return [untilMs === null ? hold.owe(key, { reason }) : timer.owe(key, { untilMs, reason })];
+  }
+  switch (next?.do) {
+    case "end":
+      return [];
+    case "wait": {
+      const attempt = `attempt ${state.failures + 1} of ${spec.maxAttempts}`;
+      const message = `Waiting before ${attempt}. ${next.cause.reason.message}`;
+      const reason = { code: "retry_backoff", message };
+      return [timer.owe(`wait-${turn}`, { untilMs: next.untilMs, reason })];
+    }
+    default: {
+      const effect = agentTurn.owe(`turn-${turn}`, {
+        ...spec.call,
+        session: state.session === undefined ? spec.recipe.session : state.session,
+        prompt: prompt(state, spec, next?.cause ?? null),
+        // What a turn that did not finish has written is no answer.
+        clear: next?.cause.kind === "correction" ? [] : spec.clear,
+        begun: state.begun,
+        insistedAt: state.insistedAt,
+        ...(spec.call.agent.terms?.failover && { handover: handover(spec, next?.cause ?? null) }),
+      });
+      return [{ ...effect, needs: spec.slot }];
+    }
+  }
+}
+
+/** A turn that was cut short may never have reached the model, so the next says it all again. */
+function prompt(state: AgentTaskState, spec: AgentTaskSpec, cause: Cause | null): Text[] {
+  const notice = cause ? [{ template: cause.kind, values: { cause: cause.reason.message } }] : [];
+  if (cause?.kind === "correction") return notice;
+  const recipe = state.sessionLost ? afresh(spec.recipe, "session_lost") : spec.recipe;
+  return [...preamble(recipe, spec), spec.task, ...notice];
+}
+
+function handover(spec: AgentTaskSpec, cause: Cause | null): Text[] {
+  const problem =
+    cause?.kind === "correction"
+      ? [{ template: cause.kind, values: { cause: cause.reason.message } }]
+      : [];
+  return [
+    ...preamble(afresh(spec.recipe, "failover"), spec),
+    spec.task,
+    { template: "handover" },
+    ...problem,
+  ];
+}

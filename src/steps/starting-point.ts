@@ -1,0 +1,50 @@
+import { effectKind } from "../kernel/effect.ts";
+import type { Reason } from "../kernel/errors.ts";
+import type { BlobHash } from "./context/prompt.ts";
+import type { Finding } from "./proof.ts";
+import type { Base, Workspace } from "./workspace.ts";
+
+/** Another change, whose code a change is built on. */
+export interface Ancestor {
+  readonly run: string;
+  readonly title: string;
+  /** Its own work lies between these two commits. */
+  readonly from: string;
+  readonly commit: string;
+  readonly merged: string | null;
+  /** What holds it, unless a person has accepted that. */
+  readonly holds: readonly Finding[];
+  /** What looks like a secret in it, and a person has said is none. */
+  readonly allowed?: readonly BlobHash[];
+}
+
+/** What a queued change starts from, once its turn has come. */
+export interface StartingPoint {
+  /** Each after those that it depends on. One that the base holds already is not picked again. */
+  readonly ancestors: readonly Ancestor[];
+  /** The branch to stand on in place of the usual base, and the changes that it holds. */
+  readonly stack: {
+    readonly branch: string;
+    readonly commit: string;
+    readonly holds: readonly string[];
+  } | null;
+}
+
+/** Resolves a change's base afresh, and puts its ancestors on that. A conflict changes nothing. */
+export const refoot = effectKind<
+  { readonly workspace: Workspace; readonly ref: string | null; readonly footing: StartingPoint },
+  { readonly base: Base } | { readonly conflict: Reason }
+>("refoot");
+
+export const INHERITED = "hold_inherited";
+
+/** Held code must not land inside another change, so what holds an ancestor holds its dependents. */
+export function inheritedHolds({ carries }: Base): Finding[] {
+  return (carries?.changes ?? []).flatMap(({ run, holds }) =>
+    holds.map((it) => ({
+      ...it,
+      code: INHERITED,
+      message: `It builds on ${run}, which is held: ${it.message}`,
+    })),
+  );
+}
