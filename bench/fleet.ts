@@ -6,9 +6,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { hookSettings } from "../src/adapters/tmux/hooks.ts";
 import { listPanes } from "../src/adapters/tmux/panes.ts";
 import { Tmux } from "../src/adapters/tmux/tmux.ts";
-import { openApp } from "../src/app/app.ts";
 import { loadConfig } from "../src/app/config/load.ts";
 import { packageFile } from "../src/app/home.ts";
+import { openApp } from "../src/app/open.ts";
+import { KINDS } from "../src/features/all.ts";
 import { fleetId, fleetState, tellFleet } from "../src/features/fleet/fleet.ts";
 import { Survey } from "../src/features/fleet/survey.ts";
 import { invariant } from "../src/kernel/errors.ts";
@@ -54,7 +55,7 @@ done\n`,
   try {
     for (let n = 1; n < PANES; n++) tmux("new-window", "-d", ...pane);
     await sleep(1000);
-    const app = openApp({ cwd: repo, env });
+    const app = openApp({ kinds: KINDS, cwd: repo, env });
     const survey = new Survey(app, await loadConfig(env, null));
     for (const found of await listPanes(new Tmux(socket, env))) {
       const enrolment = await survey.enrolment(found, { autoAnswer: true });

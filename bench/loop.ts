@@ -11,9 +11,10 @@ import {
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { DROVER_IDENTITY } from "../src/adapters/git/git.ts";
-import { openApp } from "../src/app/app.ts";
 import { toConfig } from "../src/app/config/load.ts";
 import { DEFAULTS } from "../src/app/config/schema.ts";
+import { openApp } from "../src/app/open.ts";
+import { KINDS } from "../src/features/all.ts";
 import { declare } from "../src/features/loop/load.ts";
 import type { LoopEvent } from "../src/features/loop/machine/events.ts";
 import { startLoop } from "../src/features/loop/start.ts";
@@ -65,7 +66,7 @@ async function begin(name: string): Promise<() => Promise<Hundred>> {
     ["commit", "-qm", "Start"],
   ])
     execFileSync("git", args, { cwd, env });
-  const app = openApp({ cwd, env });
+  const app = openApp({ kinds: KINDS, cwd, env });
   const nodes = {
     executor: { activation: { every: "0s" } },
     supervisor: { activation: { every: "5s" } },

@@ -3,8 +3,10 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { loadavg } from "node:os";
 import { join } from "node:path";
-import { type App, openApp } from "../src/app/app.ts";
+import type { App } from "../src/app/app.ts";
 import { openCluster } from "../src/app/cluster/open.ts";
+import { openApp } from "../src/app/open.ts";
+import { KINDS } from "../src/features/all.ts";
 import { load } from "../src/features/workflow/load.ts";
 import { startWorkflow } from "../src/features/workflow/start.ts";
 import { DROVER, ratio, Sandpit, table } from "./measure.ts";
@@ -66,7 +68,7 @@ async function trial(server: TemporalServer, count: number): Promise<Trial> {
   };
   pit.write("home/config.yaml", JSON.stringify(config));
   const children = await Promise.all(Array.from({ length: count }, () => startWorker(pit)));
-  const app = openApp({ cwd: pit.repo, env: pit.env });
+  const app = openApp({ kinds: KINDS, cwd: pit.repo, env: pit.env });
   try {
     const loaded = await load(app, pit.write("sleep.dot", GRAPH), {});
     const ids: string[] = [];

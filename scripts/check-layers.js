@@ -1,47 +1,37 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { posix } from "node:path";
 
-// Imports run down the floors. Usage: check-floors.js [SOURCE_DIR]
+// Keeps the source to its layers, free of import cycles, and each kind of run to its own folder.
+// Usage: check-layers.js [SOURCE_DIR]
 
-/** @type {Record<string, number>} */
-const FLOORS = {
-  kernel: 1,
-  context: 1,
-  dot: 1,
-  steps: 2,
-  machines: 2,
-  runtime: 3,
-  effects: 3,
-  app: 4,
-  cli: 5,
-  server: 5,
-  client: 5,
-  web: 5,
+/** @type {Record<string, readonly string[]>} What each top folder may import, besides itself. */
+const LAYERS = {
+  kernel: [],
+  steps: ["kernel"],
+  runtime: ["kernel", "steps", "adapters"],
+  adapters: ["kernel", "steps"],
+  app: ["kernel", "steps", "runtime", "adapters", "features"],
+  features: ["kernel", "steps", "runtime", "adapters", "app", "cli", "server", "client"],
+  server: ["kernel", "steps", "runtime", "adapters", "app", "features", "client"],
+  cli: ["kernel", "steps", "runtime", "adapters", "app", "features", "server"],
+  // These two run in a browser.
+  client: [],
+  web: ["client"],
 };
 
-/** @type {Record<string, string>} The one other door that each may use. */
-const NEXT_DOOR = { cli: "server", server: "client", web: "client" };
+/** @type {Record<string, readonly string[]>} The other features that each may use. */
+const BUILDS_ON = {
+  queue: ["change", "proof", "fleet"],
+  fleet: ["change", "queue"],
+  proof: ["change"],
+  loop: ["workflow"],
+  workflow: ["loop"],
+};
 
-/** These run in a browser, and so use no floor below. */
-const IN_BROWSER = ["client", "web"];
+const PURE = /^(kernel|steps|features\/\w+\/(machine|dot))\//;
 
-/** The folders whose subfolders are modules of their own. */
-const SPLIT = ["machines", "effects"];
-
-/** What a module may import from its own floor. */
-const SHARED = [
-  "kernel",
-  "context",
-  "steps",
-  "effects/files",
-  "effects/process",
-  "effects/git",
-  "effects/proof",
-  "effects/tmux",
-  "effects/workspace",
-];
-
-const LAST_PURE_FLOOR = 2;
+/** A feature's files that belong to an interface, and so may use it. */
+const OF_INTERFACE = /^features\/(\w+\.ts|\w+\/(cli\/|kind\.ts|operations\.ts))/;
 
 /** Linear-time regular expressions, in plain JavaScript that touches nothing. */
 const PURE_PACKAGE = "re2js";
@@ -49,42 +39,93 @@ const PURE_PACKAGE = "re2js";
 const IMPORT = /(?:^import|\sfrom) "([^"]+)";$|\bimport\(\s*"([^"]+)"/gm;
 const IMPURE = /\b(Date\.now|new Date\(\)|Math\.random|process\.\w+|setTimeout|fetch\()/;
 
-/** @param {string} path */
-function place(path) {
-  const [top = "", second] = path.split("/");
-  return { floor: FLOORS[top], module: SPLIT.includes(top) ? `${top}/${second}` : top };
-}
-
-/**
- * @param {string} path
- * @param {string} source
- * @returns {string[]}
- */
-function problemsIn(path, source) {
-  const from = place(path);
-  const { floor } = from;
-  if (floor === undefined) return ["is on no floor"];
-  const pure = floor <= LAST_PURE_FLOOR;
-  const impurity = pure && IMPURE.exec(source.replace(/\/\*.*?\*\/|\/\/[^\n]*/gs, ""))?.[0];
-  const imports = [...source.matchAll(IMPORT)].flatMap(([, named, lazy]) => {
-    const target = named ?? lazy ?? "";
-    if (!target.startsWith("."))
-      return pure && target !== PURE_PACKAGE ? [`is pure, and imports ${target}`] : [];
-    const to = place(posix.join(posix.dirname(path), target));
-    const sideways =
-      to.floor === floor && [from.module, NEXT_DOOR[from.module], ...SHARED].includes(to.module);
-    const downward = (to.floor ?? floor) < floor && !IN_BROWSER.includes(from.module);
-    return sideways || downward ? [] : [`may not import from ${to.module}`];
-  });
-  return impurity ? [`is pure, and uses ${impurity}`, ...imports] : imports;
-}
-
 const dir = process.argv[2] ?? "src";
 const files = readdirSync(dir, { recursive: true, encoding: "utf8" }).filter((it) =>
   /\.tsx?$/.test(it),
 );
-const problems = files.flatMap((path) =>
-  problemsIn(path, readFileSync(posix.join(dir, path), "utf8")).map((it) => `${dir}/${path} ${it}`),
+const sources = new Map(files.map((path) => [path, readFileSync(posix.join(dir, path), "utf8")]));
+
+/** @param {string} path */
+const featureOf = (path) => /^features\/(\w+)\//.exec(path)?.[1];
+
+/** @param {string} path */
+function importsOf(path) {
+  return [...(sources.get(path) ?? "").matchAll(IMPORT)]
+    .map(([, named, lazy]) => named ?? lazy ?? "")
+    .map((name) => ({
+      name,
+      file: name.startsWith(".") ? posix.join(posix.dirname(path), name) : null,
+    }));
+}
+
+/**
+ * @param {string} from
+ * @param {string} to
+ */
+function mayImport(from, to) {
+  const [[layer = ""], [other = ""]] = [from.split("/"), to.split("/")];
+  const [feature, used] = [featureOf(from), featureOf(to)];
+  if (PURE.test(from) && (!PURE.test(to) || (used && used !== feature))) return false;
+  if (feature && used && used !== feature) return BUILDS_ON[feature]?.includes(used) ?? false;
+  if (feature && ["cli", "server", "client"].includes(other)) return OF_INTERFACE.test(from);
+  return other === layer || (LAYERS[layer]?.includes(other) ?? false);
+}
+
+/**
+ * Where code outside a kind's folder tests for that kind, or casts its state.
+ * @param {string} path
+ * @param {string} code
+ */
+function trespasses(path, code) {
+  const kinds = [...new Set(files.flatMap((it) => featureOf(it) ?? []))];
+  return kinds.flatMap((kind) => {
+    const type = `${kind.charAt(0).toUpperCase()}${kind.slice(1)}(State|Outline)`;
+    // Inside a feature, a bare `kind` may be that of one of its own things, such as a graph's node.
+    const whose = `\\b(run|record|listing|card)\\.|\\)\\.${featureOf(path) ? "" : "|[ (]"}`;
+    const tested = `(${whose})kind [!=]== "${kind}"`;
+    const found =
+      kind !== featureOf(path) && new RegExp(`${tested}|\\bas [\\w<]*\\b${type}`).exec(code)?.[0];
+    return found ? [`must leave to features/${kind}: \`${found.trim()}\``] : [];
+  });
+}
+
+/** @param {string} path */
+function problemsIn(path) {
+  if (!Object.hasOwn(LAYERS, path.split("/")[0] ?? "")) return ["is in no layer"];
+  const code = (sources.get(path) ?? "").replace(/\/\*.*?\*\/|\/\/[^\n]*/gs, "");
+  const isPure = PURE.test(path);
+  const impurity = isPure && IMPURE.exec(code)?.[0];
+  const imports = importsOf(path).flatMap(({ name, file }) => {
+    if (file) return mayImport(path, file) ? [] : [`may not import ${file}`];
+    return isPure && name !== PURE_PACKAGE ? [`is pure, and imports ${name}`] : [];
+  });
+  // The dashboard has only a run's JSON to go by.
+  const kinds = path.startsWith("web/") ? [] : trespasses(path, code);
+  return [...(impurity ? [`is pure, and uses ${impurity}`] : []), ...imports, ...kinds];
+}
+
+/** Imports of types and lazy imports count too. */
+function cycles() {
+  const done = new Set();
+  /** @type {(path: string, trail: readonly string[]) => string[]} */
+  const walk = (path, trail) => {
+    if (trail.includes(path))
+      return [
+        `${path} is in a cycle: ${[...trail.slice(trail.indexOf(path) + 1), path].join(" > ")}`,
+      ];
+    if (done.has(path)) return [];
+    const found = importsOf(path).flatMap(({ file }) => (file ? walk(file, [...trail, path]) : []));
+    done.add(path);
+    return found;
+  };
+  return [...new Set(files.flatMap((path) => walk(path, [])))];
+}
+
+const problems = [
+  ...files.flatMap((path) => problemsIn(path).map((it) => `${path} ${it}`)),
+  ...cycles(),
+];
+console.log(
+  problems.map((it) => `${dir}/${it}`).join("\n") || `The layers hold in ${files.length} files.`,
 );
-console.log(problems.join("\n") || `Floors hold in ${files.length} files.`);
 process.exitCode = problems.length > 0 ? 1 : 0;

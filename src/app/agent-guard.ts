@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { errorCode, InputError } from "../kernel/errors.ts";
-import type { Place } from "./app.ts";
+import type { App, Place } from "./app.ts";
 import { Home } from "./home.ts";
 
 /**
@@ -8,20 +8,20 @@ import { Home } from "./home.ts";
  * settings or answer for a person could pass its own work. Each interface calls this for all that it
  * has not marked as safe for agents.
  */
-export async function refuseAgents(place: Place, what: string): Promise<void> {
+export async function refuseAgents(place: Place & Pick<App, "kinds">, what: string): Promise<void> {
   if (!(await isAgent(place))) return;
   const message = `An agent may not run ${what}. Finish your step, and Drover moves the run on. Commands that only read are open to you, and so is \`change refresh\`.`;
   throw new InputError("not_for_agents", message);
 }
 
 /** An agent that works on Drover itself may test it, with a home that has none of its own runs. */
-async function isAgent(place: Place): Promise<boolean> {
+async function isAgent(place: Place & Pick<App, "kinds">): Promise<boolean> {
   const { env } = place;
   // Isolation puts a device in the token's place, and no clearing of variables undoes that.
   if (statSync(new Home(env).serverToken, { throwIfNoEntry: false })?.isCharacterDevice())
     return true;
   if (!env.DROVER_STEP || !env.DROVER_RUN) return false;
-  const { engine } = (await import("./app.ts")).openApp(place);
+  const { engine } = (await import("./open.ts")).openApp(place);
   return engine.view(env.DROVER_RUN).then(
     () => true,
     (error: unknown) => errorCode(error) !== "unknown_run",

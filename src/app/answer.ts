@@ -1,10 +1,10 @@
-import { requireAsAsked } from "../features/queue/confirm.ts";
 import type { RunCommand } from "../kernel/decide-run.ts";
 import { InputError } from "../kernel/errors.ts";
 import type { Answer } from "../kernel/waits.ts";
 import type { App } from "./app.ts";
 import { editSetting } from "./config/settings.ts";
-import type { Asked, RunView } from "./views/run.ts";
+import { controlOf } from "./kinds.ts";
+import type { Asked, RunView } from "./run-view.ts";
 
 /** The run as it is with only the question that `step` asks. */
 export function askedBy(run: RunView, step: string | undefined): RunView {
@@ -32,8 +32,9 @@ export function readAnswer({ options }: Asked, words: readonly string[]): Answer
 
 /** Names the question, so that an answer can never land on a later one. */
 export async function sendAnswer(app: App, run: RunView, answer: Answer): Promise<void> {
-  const { run: asker, key, reason } = openQuestion(run);
-  if (reason.code === "confirm_merge" && answer.option === "yes") await requireAsAsked(app, asker);
+  const asked = openQuestion(run);
+  const { run: asker, key, reason } = asked;
+  await (await controlOf(app, run)).checkAnswer?.(app, asked, answer);
   const command: RunCommand = { type: "answer", key, ...answer };
   await app.engine.send(asker, command);
   // This is a fact about the machine, so it is asked once and not once per run.

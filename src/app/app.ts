@@ -1,19 +1,8 @@
-import { Blobs } from "../adapters/files/blobs.ts";
-import { Secrets } from "../adapters/files/secrets.ts";
 import type { World } from "../adapters/files/world.ts";
-import { endTagged } from "../adapters/process/tags.ts";
-import type { Handler } from "../kernel/effect.ts";
 import type { Engine } from "../kernel/engine.ts";
-import { SqliteBreakers } from "../runtime/breakers.ts";
-import { faultHook } from "../runtime/fault-injection.ts";
-import { Host } from "../runtime/host.ts";
-import { SqliteMeter } from "../runtime/meter.ts";
-import { openDatabase } from "../runtime/migrations.ts";
-import { Resources } from "../runtime/resources.ts";
-import { mayUseTemporal } from "./cluster/chosen.ts";
-import { type Lazy, routed, routedBreakers, routedMeter } from "./cluster/router.ts";
-import { buildId, Home, packageFile } from "./home.ts";
-import { RunLog } from "./run-log.ts";
+import type { Home } from "./home.ts";
+import type { RunKind } from "./kind.ts";
+import type { RunLog } from "./run-log.ts";
 
 /** Where a command was given. */
 export interface Place {
@@ -23,6 +12,7 @@ export interface Place {
 
 /** What use cases work with. */
 export interface App extends Place {
+  readonly kinds: readonly RunKind<App>[];
   readonly home: Home;
   readonly world: World;
   readonly engine: Engine;
@@ -32,66 +22,4 @@ export interface App extends Place {
   exclusively<T>(resource: string, work: () => Promise<T>): Promise<T>;
   ifFree<T>(resource: string, work: () => Promise<T>): Promise<T | null>;
   holdersOf(prefix: string): { resource: string; pid: number }[];
-}
-
-export function openApp({ cwd, env }: Place): App {
-  const home = new Home(env);
-  const secrets = new Secrets(env);
-  const database = openDatabase(home.journal);
-  const elsewhere = mayUseTemporal({ cwd, env }, home) ? lazily(() => app) : null;
-  const [meter, breakers] = [new SqliteMeter(database), new SqliteBreakers(database)];
-  const world: World = {
-    env,
-    blobs: new Blobs(home.blobs, elsewhere && (async () => (await elsewhere())?.store)),
-    promptsDir: packageFile("prompts"),
-    cacheDir: home.cache,
-    homes: [home],
-    runDir: (run) => home.runDir(run),
-    requireTrust: async (run, turn) =>
-      (await import("./trust/agent-files.ts")).requireBaseTrust(env, run, turn),
-    secrets,
-    meter: elsewhere ? routedMeter(meter, elsewhere) : meter,
-    breakers: elsewhere ? routedBreakers(breakers, elsewhere) : breakers,
-    redact: (text) => secrets.redact(text),
-  };
-  // Commands that only read never pay for loading the handlers.
-  let handlers: Promise<(kind: string) => Handler> | undefined;
-  const host = new Host({
-    database,
-    build: buildId(),
-    machines: async () => (await import("./machines.ts")).MACHINES,
-    // A fleet is a record of panes, and no piece of work with an end.
-    unlisted: ["fleet"],
-    faultPoint: faultHook(env),
-    reclaim: endTagged,
-    redact: world.redact,
-    async handler(kind) {
-      handlers ??= import("./handlers.ts").then((module) => module.handlers(app));
-      return (await handlers)(kind);
-    },
-  });
-  const engine = elsewhere ? routed(host, elsewhere) : host;
-  const { signal } = new AbortController();
-  const resources = new Resources(database);
-  const app: App = {
-    ...{ cwd, env, home, world, engine },
-    log: new RunLog(home, engine, (run) => (app.isOnWorkers(run) ? elsewhere : null)),
-    isOnWorkers: (run) => elsewhere !== null && !host.has(run),
-    exclusively: (resource, work) => resources.holding({ resource, capacity: 1 }, { signal }, work),
-    ifFree: (resource, work) => resources.ifFree(resource, null, work),
-    holdersOf: (prefix) => resources.holders(prefix),
-  };
-  return app;
-}
-
-/** A failure is not kept, so that a server recovers once its config is put right. */
-function lazily(app: () => App): Lazy {
-  let opening: ReturnType<Lazy> | undefined;
-  return () => {
-    opening ??= import("./cluster/open.ts").then((module) => module.openElsewhere(app()));
-    opening.catch(() => {
-      opening = undefined;
-    });
-    return opening;
-  };
 }

@@ -3,20 +3,19 @@ import { Git, runRef } from "../adapters/git/git.ts";
 import { findRepository } from "../adapters/git/repository.ts";
 import {
   dropRefs,
-  type Foothold,
   filesToKeep,
   type KeptFiles,
   removeCheckouts,
 } from "../adapters/workspace/clean.ts";
-import { sinceShipped } from "../features/change/local-branch.ts";
-import { workflowMachine } from "../features/workflow/machine/machine.ts";
-import { workspaceOf } from "../features/workflow/machine/state.ts";
+import type { RunRecord } from "../kernel/engine.ts";
 import { explain, type Reason } from "../kernel/errors.ts";
 import { hasEnded } from "../kernel/run.ts";
 import type { App } from "./app.ts";
-import { workflowState, workOf } from "./machines.ts";
+import { kindOf, type Restart } from "./kind.ts";
+import { viewOf } from "./kinds.ts";
 import { readPreferences } from "./preferences.ts";
-import { briefOf, type RunBrief } from "./views/brief.ts";
+import { briefOf } from "./views/brief.ts";
+import { viewRun } from "./views/run.ts";
 
 export interface Cleaned {
   readonly id: string;
@@ -47,7 +46,7 @@ export async function cleanable(app: App, everywhere: boolean): Promise<string[]
     for (const id of ids) if (refs.includes(runRef(id, "base"))) archived.add(id);
   }
   return listings
-    .map((listing) => briefOf(app.home, listing))
+    .map((listing) => briefOf(app, listing))
     .filter(({ id, status, worktree }) => hasEnded(status) && (worktree || archived.has(id)))
     .map(({ id }) => id);
 }
@@ -63,20 +62,22 @@ export async function cleanRuns(
   for (const id of ids) {
     try {
       const record = await engine.view(id);
-      const work = workOf(record);
+      const view = await viewOf(app, record);
+      const work = view.workspace?.(record);
       if (!work) continue;
       const { worktree, repo, branch } = work.site;
       const existed = existsSync(worktree);
       const { saved: refs, kept } = dryRun
         ? { saved: [], kept: await filesToKeep(world, work, id) }
         : await engine.withRunHeld(id, async () =>
-            removeCheckouts(world, work, await footholdsOf(app, id), { run: id, exclusively }),
+            removeCheckouts(world, work, await restartsOf(app, id), { run: id, exclusively }),
           );
       const [saved = null, ...alsoSaved] = refs;
       if (existed || saved)
         cleaning.cleaned.push({ id, worktree, saved, alsoSaved, ...(kept.length > 0 && { kept }) });
 
-      const commit = await mergedAndArchived(app, briefOf(app.home, record), repo.gitDir);
+      const isArchived = (await readPreferences(app, repo.gitDir)).archived.includes(id);
+      const commit = isArchived && (await isMerged(app, record)) && work.tip;
       const dropped = commit
         ? await dropRefs(Git.of(repo, app.env), { run: id, branch, commit }, dryRun)
         : [];
@@ -88,27 +89,20 @@ export async function cleanRuns(
   return cleaning;
 }
 
-/** Its shipped commit, if so. */
-async function mergedAndArchived(app: App, run: RunBrief, gitDir: string): Promise<string | null> {
-  const { change, id, status } = run;
-  if (!change?.commit || !hasEnded(status)) return null;
-  if (!(await readPreferences(app, gitDir)).archived.includes(id)) return null;
-  return change.merged || (await sinceShipped(app, run))?.code === "merged" ? change.commit : null;
+async function isMerged(app: App, record: RunRecord): Promise<boolean> {
+  return (
+    hasEnded(record.summary.status) &&
+    Boolean(kindOf(app, record).isMerged?.(await viewRun(app, record.id)))
+  );
 }
 
-/** A workflow has one for each parallel branch, and those of its unfinished sub-workflows. */
-async function footholdsOf(app: App, run: string): Promise<Foothold[]> {
+/** Read while the run is held, so that it cannot move on meanwhile. */
+async function restartsOf(app: App, run: string): Promise<Restart[]> {
   const record = await app.engine.view(run);
-  if (record.kind !== workflowMachine.kind) {
-    const { site, snapshot } = workOf(record) ?? {};
-    return site && snapshot ? [{ run, worktree: site.worktree, snapshot }] : [];
-  }
-  const state = workflowState(record);
-  const footholds: Foothold[] = Object.values(state.cursors)
-    .filter(({ snapshot }) => snapshot)
-    .map((cursor) => ({ ...workspaceOf(state, cursor), run }));
-  for (const child of record.children)
-    if (!hasEnded((await app.engine.view(child)).summary.status))
-      footholds.push(...(await footholdsOf(app, child)));
-  return footholds;
+  const view = await viewOf(app, record);
+  const { site, snapshot } = view.workspace?.(record) ?? {};
+  return (
+    (await view.restarts?.(app, record)) ??
+    (site && snapshot ? [{ run, worktree: site.worktree, snapshot }] : [])
+  );
 }

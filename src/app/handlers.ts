@@ -4,12 +4,6 @@ import { baseHandler } from "../adapters/workspace/base.ts";
 import { hookHandler } from "../adapters/workspace/hook.ts";
 import { refootHandler } from "../adapters/workspace/refoot.ts";
 import { worktreeHandler } from "../adapters/workspace/worktree.ts";
-import { changeHandlers } from "../features/change/handlers.ts";
-import { fleetHandlers } from "../features/fleet/handlers.ts";
-import { generateHandlers } from "../features/generate/handlers.ts";
-import { loopHandlers } from "../features/loop/handlers.ts";
-import { queueHandlers } from "../features/queue/handlers.ts";
-import { workflowHandlers } from "../features/workflow/handlers.ts";
 import type { Handler } from "../kernel/effect.ts";
 import { invariant } from "../kernel/errors.ts";
 import { agentTurn } from "../steps/agent.ts";
@@ -18,7 +12,8 @@ import { refoot } from "../steps/starting-point.ts";
 import { createWorktree, resolveBase, runHook } from "../steps/workspace.ts";
 import type { App } from "./app.ts";
 
-export function handlers(app: App): (kind: string) => Handler {
+/** Those that any kind of run may use, and each kind's own. */
+export async function handlers(app: App): Promise<(kind: string) => Handler> {
   const { world } = app;
   const byKind: Record<string, Handler> = {
     [resolveBase.kind]: baseHandler(world),
@@ -27,12 +22,7 @@ export function handlers(app: App): (kind: string) => Handler {
     [agentTurn.kind]: agentHandler(world),
     [prove.kind]: proofHandler(world),
     [refoot.kind]: refootHandler(world),
-    ...changeHandlers(world),
-    ...queueHandlers(app),
-    ...workflowHandlers(world),
-    ...loopHandlers(world),
-    ...generateHandlers(world),
-    ...fleetHandlers(app),
+    ...Object.assign({}, ...(await Promise.all(app.kinds.map((kind) => kind.handlers(app))))),
   };
   return (kind) => {
     const handler = byKind[kind];

@@ -5,7 +5,8 @@ import { InputError } from "../kernel/errors.ts";
 import { some } from "../kernel/text.ts";
 import type { App, Place } from "./app.ts";
 import { readPreferences } from "./preferences.ts";
-import { briefOf, type RunBrief } from "./views/brief.ts";
+import type { RunBrief } from "./run-view.ts";
+import { briefOf } from "./views/brief.ts";
 
 const STOP_TIMEOUT_MS = 10_000;
 
@@ -55,7 +56,7 @@ async function runsOf(
   filter: RunFilter = {},
 ): Promise<RunBrief[]> {
   const listings = await app.engine.list({ ...filter, ...(location && { repo: location.gitDir }) });
-  return listings.map((listing) => briefOf(app.home, listing));
+  return listings.map((listing) => briefOf(app, listing));
 }
 
 /** Waits, within a bound, for whichever process has the run to let go of it. */
@@ -65,13 +66,6 @@ export async function untilReleased({ engine }: App, id: string): Promise<boolea
     if (!listing?.ownerPid) return true;
   }
   return false;
-}
-
-/** Not for an open queue, which has merges to disarm first. */
-export async function cancelRun(app: App, id: string): Promise<void> {
-  await app.engine.send(id, { type: "cancel" });
-  await untilReleased(app, id);
-  await (await import("../adapters/agents/pane/worker.ts")).endWorkers(id);
 }
 
 /** Whether a git command typed in this process's own folder would reach the run's repository. */

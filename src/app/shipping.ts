@@ -2,9 +2,9 @@ import { findForge } from "../adapters/forges/address.ts";
 import type { Forge } from "../adapters/forges/forge.ts";
 import { findToken, tokenAdvice } from "../adapters/forges/token.ts";
 import { Git } from "../adapters/git/git.ts";
-import type { Shipping, Watching } from "../features/change/machine/state.ts";
 import type { EffectContext } from "../kernel/effect.ts";
 import { InputError, type Reason } from "../kernel/errors.ts";
+import type { Shipping, Watching } from "../steps/forge.ts";
 import {
   COPILOT,
   describeForge,

@@ -1,24 +1,18 @@
-import { existsSync } from "node:fs";
-import { resolve } from "node:path";
-import { refuseOpenChange } from "../features/change/open.ts";
-import { type ChangeRequest, startChange } from "../features/change/start.ts";
-import type { GenerateRequest } from "../features/generate/request.ts";
-import { startGeneration } from "../features/generate/start.ts";
-import { load } from "../features/workflow/load.ts";
-import { startWorkflow, type WorkflowRequest } from "../features/workflow/start.ts";
+import { invariant } from "../kernel/errors.ts";
 import type { App } from "./app.ts";
 import { carry } from "./background/start.ts";
+import { controlOf } from "./kinds.ts";
 import { startOnce } from "./start-once.ts";
 
-export type RunRequest =
-  | ({ readonly kind: "change" } & ChangeRequest)
-  | ({ readonly kind: "workflow"; readonly file: string } & WorkflowRequest)
-  | ({ readonly kind: "generate" } & GenerateRequest);
+/** Its other fields are that kind's, and the interface has checked them. */
+export interface StartRequest {
+  readonly kind: string;
+}
 
 /** Starts a run that no terminal attends. With a key, a request that is sent again finds its run. */
 export async function startRun(
   app: App,
-  request: RunRequest,
+  request: StartRequest,
   key?: string,
 ): Promise<{ id: string; isNew: boolean }> {
   const started =
@@ -35,16 +29,10 @@ export async function startRun(
 
 async function store(
   app: App,
-  request: RunRequest,
+  request: StartRequest,
   once?: { id: string; key: string },
 ): Promise<string> {
-  if (request.kind === "generate")
-    return (await startGeneration(app, { ...request, key: once?.key })).id;
-  if (request.kind === "workflow") {
-    const path = resolve(app.cwd, request.file);
-    const loaded = await load(app, existsSync(path) ? path : request.file, request);
-    return startWorkflow(app, loaded, { ...request, id: once?.id });
-  }
-  await refuseOpenChange(app, request.text);
-  return (await startChange(app, { ...request, id: once?.id })).id;
+  const { start } = await controlOf(app, { id: "", kind: request.kind });
+  invariant(start, `a ${request.kind} can be started by a request`);
+  return start(app, request as never, once);
 }

@@ -1,17 +1,20 @@
 import { constants } from "node:os";
 import { sendAnswer } from "../app/answer.ts";
 import type { App } from "../app/app.ts";
-import { isInRepo } from "../app/runs.ts";
+import { writeCopies } from "../app/kinds.ts";
+import type { RunView } from "../app/run-view.ts";
 import { stayAwake } from "../app/stay-awake.ts";
-import { type RunView, viewRun } from "../app/views/run.ts";
-import { writeStatusFiles } from "../features/change/status-files.ts";
+import { briefOf } from "../app/views/brief.ts";
+import { viewRun } from "../app/views/run.ts";
 import { relayPaneQuestions } from "../features/fleet/pane-questions.ts";
 import type { DriveOptions } from "../kernel/engine.ts";
 import { DroverError, explain, InputError } from "../kernel/errors.ts";
 import { hasEnded } from "../kernel/run.ts";
 import { EXIT, type Invocation } from "./invocation.ts";
+import { terminalOf } from "./render/kind.ts";
 import { showLogged, showProgress } from "./render/progress.ts";
 import { verdict } from "./render/run.ts";
+import { showing } from "./showing.ts";
 import { socketOf } from "./socket.ts";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
@@ -40,7 +43,7 @@ export async function attend(
     const signal = await drive(invocation, app, id, options);
     const run = await viewRun(app, id);
     if (signal && !hasEnded(run.status)) return { run, exitCode: exitCodeOf(signal) };
-    if (run.status !== "succeeded" || run.queue) await tellOf(invocation, app, id);
+    if (run.status !== "succeeded" || run.repo === null) await tellOf(invocation, app, id);
     if (!run.question || !invocation.interactive) return { run, exitCode: EXIT[run.status] };
     const exitCode = await askPerson(app, run);
     if (exitCode !== null) return { run, exitCode };
@@ -63,8 +66,8 @@ export async function askPerson(app: App, run: RunView): Promise<number | null> 
 }
 
 export async function report(invocation: Invocation, { run, exitCode }: Attended): Promise<number> {
-  const here = await isInRepo(invocation, run);
-  invocation.print(run, (style) => ["", ...verdict(style, run, here)]);
+  const how = await showing(invocation, run);
+  invocation.print(run, (style) => ["", ...verdict(style, run, how)]);
   return exitCode;
 }
 
@@ -81,7 +84,15 @@ export async function drive(
     controller.abort(signal);
   };
   for (const signal of SIGNALS) process.on(signal, onSignal);
-  const stopShowing = showProgress(app, id, invocation.progressStyle);
+  const style = invocation.progressStyle;
+  const record = await app.engine.view(id);
+  const view = style.live ? await terminalOf(invocation, record) : {};
+  const stopShowing = showProgress(
+    app,
+    id,
+    style,
+    (summary) => view.heading?.(style, briefOf(app, { ...record, summary })).track,
+  );
   const stopRelaying = relayPaneQuestions(app, socketOf(invocation, {}));
   const letSleep = await stayAwake(app, () => invocation.tell([MAY_SLEEP]));
   try {
@@ -89,7 +100,7 @@ export async function drive(
     const signal = (controller.signal.reason as Signal | undefined) ?? null;
     // Only a person pauses a run. After any other signal it is free to be adopted.
     if (signal === "SIGINT") await app.engine.send(id, { type: "pause" });
-    await writeStatusFiles(app, id);
+    await writeCopies(app, id);
     await app.log.catchUp(id);
     return signal;
   } catch (error) {

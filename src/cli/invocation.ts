@@ -1,5 +1,6 @@
 import type { Place } from "../app/app.ts";
 import type { Reason } from "../kernel/errors.ts";
+import type { ShownKind } from "./render/kind.ts";
 import { Style } from "./render/style.ts";
 
 export const EXIT = {
@@ -15,13 +16,15 @@ export const EXIT = {
 export class Invocation implements Place {
   readonly cwd: string;
   readonly env: NodeJS.ProcessEnv;
+  readonly kinds: readonly ShownKind[];
   readonly json: boolean;
   /** For stdout, which carries the result. */
   readonly style: Style;
   /** For stderr, which carries progress and errors. */
   readonly progressStyle: Style;
 
-  constructor({ cwd, env }: Place, json: boolean) {
+  constructor({ cwd, env }: Place, kinds: readonly ShownKind[], json: boolean) {
+    this.kinds = kinds;
     this.cwd = cwd;
     this.env = env;
     this.json = json;

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { type Command, CommanderError } from "commander";
 import { refuseAgents } from "../app/agent-guard.ts";
+import { KINDS } from "../features/all.ts";
 import { explain, InputError } from "../kernel/errors.ts";
 import { closedToAgents } from "./for-agents.ts";
 import { EXIT, Invocation } from "./invocation.ts";
@@ -21,7 +22,7 @@ async function main(argv: readonly string[]): Promise<number> {
           resolve(repo),
           process.env,
         );
-      const invocation = new Invocation({ cwd: resolve(repo), env: process.env }, json);
+      const invocation = new Invocation({ cwd: resolve(repo), env: process.env }, KINDS, json);
       const closed = closedToAgents(args.at(-1) as Command);
       if (closed) await refuseAgents(invocation, `\`${closed}\``);
       exitCode = await (await load())(invocation, ...(args as never[]));
@@ -33,7 +34,11 @@ async function main(argv: readonly string[]): Promise<number> {
     await program.parseAsync(argv.length > 0 ? argv : ["--help"], { from: "user" });
     return exitCode;
   } catch (error) {
-    const invocation = new Invocation({ cwd: ".", env: process.env }, argv.includes("--json"));
+    const invocation = new Invocation(
+      { cwd: ".", env: process.env },
+      KINDS,
+      argv.includes("--json"),
+    );
     // Commander ends by throwing, and writes here only what was asked for.
     if (error instanceof CommanderError && written) {
       const text = written.trimEnd();

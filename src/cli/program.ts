@@ -1,12 +1,6 @@
 import { Command } from "commander";
 import { packageVersion } from "../app/home.ts";
-import { addChangeCommands } from "../features/change/cli/commands.ts";
-import { addOperatorCommands } from "../features/fleet/cli/operator-commands.ts";
-import { addGenerateCommands } from "../features/generate/cli/commands.ts";
-import { addLoopCommands } from "../features/loop/cli/commands.ts";
-import { addProofCommand } from "../features/proof/cli/commands.ts";
-import { addQueueCommands } from "../features/queue/cli/commands.ts";
-import { addWorkflowCommands } from "../features/workflow/cli/commands.ts";
+import { KINDS } from "../features/all.ts";
 import { type Lazily, offeringTrust } from "./program/parts.ts";
 import { addRunCommands } from "./program/runs.ts";
 import { addServerCommands } from "./program/servers.ts";
@@ -25,13 +19,7 @@ export function buildProgram(given: Lazily, writeOut: (text: string) => void = (
     .configureOutput({ writeOut, outputError: () => {} })
     .exitOverride()
     .addHelpText("after", '\nStart with `drover demo`, then `drover do "what you want changed"`.');
-  addChangeCommands(program, run);
-  addProofCommand(program, run);
-  addQueueCommands(program, run);
-  addOperatorCommands(program, run);
-  addWorkflowCommands(program, run);
-  addLoopCommands(program, run);
-  addGenerateCommands(program, run);
+  for (const kind of KINDS) kind.commands?.(program, run);
   addRunCommands(program, run);
   addServerCommands(program, run);
   addWorkerCommand(program, run);

@@ -47,22 +47,31 @@ const change = z.object({
   lane: text.nullable(),
   progress: z.record(text, text),
   reviewIterations: amount,
+  type: text.nullable(),
   confidence: amount.nullable(),
   tasks: z.object({ total: amount, done: amount }).nullable(),
   base: z.object({ name: text, commit: text }).nullable(),
   commit: text.nullable(),
+  forge: text,
+  notPushed: Reason.nullable(),
   pr: text.nullable(),
   ci: text.nullable(),
   accepted: z.boolean(),
   merged: text.nullable(),
   notMerged: Reason.nullable(),
+  rejected: z.boolean(),
   assumptions: texts,
+  source: z.object({ kind: text, id: text, url: text.nullable() }).nullable(),
+  adopted: text.nullable(),
+  folder: text.nullable(),
   findings: texts,
   proof: Proof.nullable(),
 });
 
 const queue = z.object({
   mode: text.nullable(),
+  order: text.nullable(),
+  paused: z.boolean().optional().describe("It may still be finishing what was under way"),
   parallel: amount.nullable(),
   deadline: time.nullable(),
   entries: z.array(
@@ -73,7 +82,9 @@ const queue = z.object({
       state: text,
       reason: Reason.nullable(),
       after: texts,
+      confidence: amount.nullable(),
       verdict: text.nullable(),
+      branch: text.nullable(),
       pr: text.nullable(),
       merged: text.nullable(),
     }),
@@ -81,6 +92,10 @@ const queue = z.object({
 });
 
 const loop = z.object({
+  status: text,
+  base: z.object({ name: text, commit: text }).nullable(),
+  checkpoint: text.nullable(),
+  commit: text.nullable(),
   rounds: amount,
   milestone: text,
   gate: text,
@@ -93,6 +108,9 @@ const loop = z.object({
 const generate = z.object({
   type: text,
   state: text,
+  failedIn: text.nullable(),
+  step: text.nullable(),
+  upload: z.object({ location: text, expiresAt: time.nullable() }).nullable(),
   patches: amount,
   passed: texts,
   errors: z.array(located),
@@ -113,7 +131,9 @@ export const RunBrief = z.object({
   updatedAt: time,
   usage: Spend,
   change: change.nullable(),
-  workflow: z.object({ name: text, dryRun: z.boolean(), at: texts }).nullable(),
+  workflow: z
+    .object({ name: text, dryRun: z.boolean(), at: texts, commit: text.nullable() })
+    .nullable(),
   proof: Proof.nullable(),
   generate: generate.nullable(),
   queue: queue.nullable(),

@@ -79,10 +79,22 @@ export const generation = z.strictObject({
   noModel: flag,
 });
 
+export const loop = z.strictObject({
+  text: text.optional().describe("The goal"),
+  verify: z.array(word).optional().describe("Commands that pass once the goal is met"),
+  file: word.optional().describe("A loop file, from the repository, in place of those two"),
+  repo: repo.optional(),
+  agent,
+  base,
+  rounds: z.int().min(1).optional().describe("The most rounds"),
+  local: changeTerms.local,
+});
+
 export const start = z.discriminatedUnion("kind", [
   change.extend({ kind: z.literal("change") }),
   workflow.extend({ kind: z.literal("workflow") }),
   generation.extend({ kind: z.literal("generate") }),
+  loop.extend({ kind: z.literal("loop") }),
 ]);
 
 export const answer = z.strictObject({

@@ -48,7 +48,11 @@ export interface Ending {
 /** The few facts about a run that a list shows. */
 export interface Outline {
   readonly title: string;
+  /** Git's folder, and the checkout that it was begun in. */
   readonly repo: string | null;
+  readonly root?: string | null;
+  readonly branch?: string | null;
+  readonly worktree?: string | null;
   readonly [detail: string]: unknown;
 }
 

@@ -12,8 +12,8 @@ import { InputError } from "../kernel/errors.ts";
 import { failure } from "./failure.ts";
 import { requireLoopback, requireOwnOrigin, requireToken } from "./guard.ts";
 import { openApi } from "./openapi.ts";
+import type { Operation } from "./operation.ts";
 import { isRead, parse, type ServerContext } from "./operation.ts";
-import { OPERATIONS } from "./operations/all.ts";
 import { begin } from "./operations/start.ts";
 import { bytesOf, cursorOf, objectIn, queryOf } from "./request.ts";
 import { runSource } from "./streams/run.ts";
@@ -30,7 +30,11 @@ const PAGE = [
   ["/icon.svg", "icon.svg", "image/svg+xml"],
 ] as const;
 
-export function httpApp(context: ServerContext, token: string): Hono {
+export function httpApp(
+  context: ServerContext,
+  operations: readonly Operation[],
+  token: string,
+): Hono {
   const { app } = context;
   const key = webhookKey(app.env);
   const trail = new Trail(join(app.home.cache, "cursors"));
@@ -80,7 +84,7 @@ export function httpApp(context: ServerContext, token: string): Hono {
   }
 
   http.use(requireToken(token));
-  http.get("/api/openapi.json", () => Response.json(openApi()));
+  http.get("/api/openapi.json", () => Response.json(openApi(operations)));
   http.post("/api/runs", async ({ req }) => {
     const once = req.header("idempotency-key");
     return start(objectIn(await bytesOf(req)), once ? `request:${once}` : undefined);
@@ -98,7 +102,7 @@ export function httpApp(context: ServerContext, token: string): Hono {
     const headers = { "content-type": type, "content-disposition": "attachment" };
     return new Response(Readable.toWeb(createReadStream(path)) as ReadableStream, { headers });
   });
-  for (const operation of OPERATIONS) {
+  for (const operation of operations) {
     const [method, path] = operation.route?.split(" ") ?? [];
     if (!method || !path) continue;
     http.on(method, `/api${path.replace(/\{(\w+)\}/g, ":$1")}`, async ({ req }) => {

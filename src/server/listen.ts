@@ -8,6 +8,7 @@ import { RunIndex } from "../app/run-index.ts";
 import { errorCode, InputError } from "../kernel/errors.ts";
 import { serverToken } from "./guard.ts";
 import { httpApp } from "./http.ts";
+import type { Operation } from "./operation.ts";
 
 const USUAL_PORT = 7717;
 const ADDRESS = "127.0.0.1";
@@ -23,9 +24,13 @@ export interface Listening {
 }
 
 /** With no port it takes the usual one, or any if that is taken. */
-export async function listen(app: App, port: number | undefined): Promise<Listening> {
+export async function listen(
+  app: App,
+  operations: readonly Operation[],
+  port: number | undefined,
+): Promise<Listening> {
   const token = await serverToken(app);
-  const http = httpApp({ app, index: new RunIndex(app.engine) }, token);
+  const http = httpApp({ app, index: new RunIndex(app.engine) }, operations, token);
   const commands = new Set<Promise<unknown>>();
   const answer = getRequestListener(
     (request) => {

@@ -7,8 +7,8 @@ import type { App } from "../app/app.ts";
 import { packageFile, packageVersion } from "../app/home.ts";
 import { RunIndex } from "../app/run-index.ts";
 import { explain, InputError } from "../kernel/errors.ts";
+import { isRecord } from "../kernel/record.ts";
 import { isRead, type Operation, type ServerContext } from "./operation.ts";
-import { OPERATIONS } from "./operations/all.ts";
 
 const LIST_LIMIT = 10;
 
@@ -21,14 +21,30 @@ const confirm = z
 type Cautioned = Map<string, string>;
 
 /** Resolves when the client has gone and its calls have ended. Runs go on in their background runners. */
-export async function serveMcp(app: App, gone: Promise<unknown>): Promise<void> {
+export async function serveMcp(
+  app: App,
+  operations: readonly Operation[],
+  gone: Promise<unknown>,
+): Promise<void> {
+  const commands = new Set<Promise<unknown>>();
+  const handle = serveStdio(await mcpServers(app, operations, commands));
+  await gone;
+  await Promise.all(commands);
+  await handle.close();
+}
+
+/** Gives what makes a server for a connection. `commands` holds the calls that change something, while they last. */
+export async function mcpServers(
+  app: App,
+  operations: readonly Operation[],
+  commands: Set<Promise<unknown>>,
+): Promise<() => McpServer> {
   const context = { app, index: new RunIndex(app.engine) };
   const instructions = await readFile(packageFile("prompts", "mcp-instructions.md"), "utf8");
   const cautioned: Cautioned = new Map();
-  const commands = new Set<Promise<unknown>>();
-  const handle = serveStdio(() => {
+  return () => {
     const server = new McpServer({ name: "drover", version: packageVersion() }, { instructions });
-    for (const operation of OPERATIONS.filter(({ tool }) => tool !== false)) {
+    for (const operation of operations.filter(({ tool }) => tool !== false)) {
       const { name, summary, input, caution, destructive = false } = operation;
       const config = {
         description: `${summary}.${destructive ? " It needs the person's confirmation." : ""}`,
@@ -42,10 +58,7 @@ export async function serveMcp(app: App, gone: Promise<unknown>): Promise<void> 
       });
     }
     return server;
-  });
-  await gone;
-  await Promise.all(commands);
-  await handle.close();
+  };
 }
 
 async function call(
@@ -70,7 +83,12 @@ async function call(
     const isList = isRead(operation) && "limit" in operation.input.shape;
     const reply = await operation.run(context, { ...(isList && { limit: LIST_LIMIT }), ...input });
     // All of it goes into a model's context, so it is cut to the fields that are documented.
-    return result((operation.output.safeParse(reply).data ?? reply) as Record<string, unknown>);
+    return result(
+      withOwnParts(operation.output.safeParse(reply).data ?? reply, reply) as Record<
+        string,
+        unknown
+      >,
+    );
   } catch (error) {
     return { ...result({ error: explain(error) }), isError: true };
   }
@@ -81,4 +99,15 @@ function result(document: Record<string, unknown>): CallToolResult {
     content: [{ type: "text", text: JSON.stringify(document) }],
     structuredContent: document,
   };
+}
+
+/** Each run keeps the whole of its kind's own part, which only that kind knows the shape of. */
+function withOwnParts(cut: unknown, whole: unknown): unknown {
+  if (Array.isArray(cut) && Array.isArray(whole))
+    return cut.map((it, at) => withOwnParts(it, whole[at]));
+  if (!isRecord(cut) || !isRecord(whole)) return cut;
+  const kept = Object.entries(cut).map(([key, it]) => [key, withOwnParts(it, whole[key])]);
+  const { kind } = whole;
+  const own = typeof kind === "string" && Object.hasOwn(whole, kind) ? [[kind, whole[kind]]] : [];
+  return Object.fromEntries([...kept, ...own]);
 }

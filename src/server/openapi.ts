@@ -3,7 +3,6 @@ import { packageVersion } from "../app/home.ts";
 import * as replies from "../client/replies.ts";
 import * as requests from "../client/requests.ts";
 import { isRead, type Operation, ofRun } from "./operation.ts";
-import { OPERATIONS } from "./operations/all.ts";
 
 type Json = Record<string, unknown>;
 
@@ -95,7 +94,7 @@ function streaming(operationId: string, summary: string, parameters: Json[]): Js
   };
 }
 
-export function openApi(): Json {
+export function openApi(operations: readonly Operation[]): Json {
   const run = parameter("id", "path", ofRun.id);
   const signed = ["id", "timestamp", "signature"].map((name) =>
     parameter(`webhook-${name}`, "header", z.string()),
@@ -103,7 +102,7 @@ export function openApi(): Json {
   const key = parameter("Idempotency-Key", "header", z.string().optional());
   const paths: Record<string, Json> = {
     "/api/runs": {
-      post: starting("start_run", "Start a change, a workflow or a generation job", [key]),
+      post: starting("start_run", "Start a change, a workflow, a loop or a generation job", [key]),
     },
     "/webhook": {
       post: {
@@ -130,7 +129,7 @@ export function openApi(): Json {
       },
     },
   };
-  for (const operation of OPERATIONS) {
+  for (const operation of operations) {
     const [method, path] = operation.route?.split(" ") ?? [];
     if (!method || !path) continue;
     const full = `/api${path}`;

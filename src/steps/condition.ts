@@ -1,5 +1,7 @@
 import { RE2JS } from "re2js";
-import { LIMITS } from "../features/workflow/dot/diagnostics.ts";
+
+export const MAX_DEPTH = 64;
+
 import { errorMessage } from "../kernel/errors.ts";
 
 const OPERATORS = ["!=", "<=", ">=", "=", "<", ">", "contains", "matches"] as const;
@@ -78,7 +80,7 @@ class ConditionParser {
   }
 
   any(depth: number): Condition {
-    if (depth > LIMITS.depth) throw new Error(`it nests more than ${LIMITS.depth} deep`);
+    if (depth > MAX_DEPTH) throw new Error(`it nests more than ${MAX_DEPTH} deep`);
     const any = this.#list("||", () => ({ all: this.#list("&&", () => this.#unary(depth)) }));
     return { any };
   }

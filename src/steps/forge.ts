@@ -1,3 +1,4 @@
+import type { Reason } from "../kernel/errors.ts";
 // What machines know of a forge. `effects/forge` speaks to one.
 
 /** A forge on a server. It is stored in the journal, so it holds no credential. */
@@ -29,4 +30,20 @@ export const COPILOT = "copilot-pull-request-reviewer[bot]";
 
 export function describeForge({ remote, host, project }: HostedAddress): string {
   return `${remote} (${host}/${project})`;
+}
+
+/** How review-pr watches a pull request. */
+export interface Watching {
+  readonly reviewer: string | null;
+  /** Whose comments reach an agent, besides those of people with write access. */
+  readonly bots: readonly string[];
+  readonly pollMs: number;
+  readonly polls: number;
+}
+
+/** Where a change is to be offered. */
+export interface Shipping {
+  readonly forge: ForgeAddress;
+  /** Why that is the local forge although the repository has another. */
+  readonly withheld: Reason | null;
 }

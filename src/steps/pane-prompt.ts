@@ -53,3 +53,24 @@ export function choiceNamed({ choices }: Prompt, name: string): number | null {
   const begun = labels.flatMap((label, index) => (wanted && label.startsWith(wanted) ? index : []));
   return begun.length === 1 ? (begun[0] ?? null) : null;
 }
+
+/** Who decided on an answer, which is how it is logged. */
+export type Decider = "routine" | "strategic" | "default" | "person";
+
+/** Keys for a pane: an answer to the question that it shows, or a command at its prompt. */
+export type Keys =
+  | { readonly by: Decider; readonly prompt: Prompt; readonly reply: Reply }
+  | { readonly by: "route" | "nudge"; readonly text: string; readonly confirmed: boolean };
+
+/** A pane, as it was when it was last seen. Keys go to it only while all of that holds. */
+export interface Target {
+  readonly pane: string;
+  readonly birth: string;
+  readonly occupant: string;
+}
+
+export interface Delivery {
+  /** After `changed` and `refused` nothing was typed. After `unconfirmed` something may have been. */
+  readonly outcome: "sent" | "changed" | "refused" | "unconfirmed";
+  readonly detail: string;
+}

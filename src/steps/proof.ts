@@ -1,7 +1,7 @@
 import { effectKind } from "../kernel/effect.ts";
-import type { Reason } from "../kernel/errors.ts";
 import { count, shellWord, some } from "../kernel/text.ts";
 import type { BlobHash } from "./context/prompt.ts";
+import type { Finding } from "./finding.ts";
 import type { Sandbox, ShellCommand, Site } from "./workspace.ts";
 
 export interface Check extends ShellCommand {
@@ -22,14 +22,6 @@ export interface Check extends ShellCommand {
 
 /** `held` passes, but a person must look at its findings. `unchecked` had no check to run. */
 export type Verdict = "proven" | "held" | "failed" | "unchecked";
-
-/** Something that a person must look at. The line is in the new file, or in the old if it is gone. */
-export interface Finding extends Reason {
-  readonly file: string | null;
-  readonly line: number | null;
-  /** It stands for the findings that a long list leaves out, and the digest is of them all. */
-  readonly unlisted?: { readonly count: number; readonly digest: string };
-}
 
 export function countFindings(findings: readonly Finding[] = []): number {
   return findings.reduce((total, { unlisted }) => total + (unlisted?.count ?? 1), 0);

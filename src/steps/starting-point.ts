@@ -1,7 +1,7 @@
 import { effectKind } from "../kernel/effect.ts";
 import type { Reason } from "../kernel/errors.ts";
 import type { BlobHash } from "./context/prompt.ts";
-import type { Finding } from "./proof.ts";
+import type { Finding } from "./finding.ts";
 import type { Base, Workspace } from "./workspace.ts";
 
 /** Another change, whose code a change is built on. */

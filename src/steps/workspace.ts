@@ -1,6 +1,6 @@
 import { effectKind } from "../kernel/effect.ts";
 import type { BlobHash } from "./context/prompt.ts";
-import type { Finding } from "./proof.ts";
+import type { Finding } from "./finding.ts";
 
 export interface Repository {
   /** The user's checkout. Drover reads it and never changes it. */

@@ -5,10 +5,13 @@ import { z } from "zod";
 import { keysAt, schemaAt } from "../../src/app/config/schema.ts";
 import { buildProgram } from "../../src/cli/program.ts";
 import * as client from "../../src/client/index.ts";
+import { KINDS } from "../../src/features/all.ts";
 import { openApi } from "../../src/server/openapi.ts";
-import { OPERATIONS } from "../../src/server/operations/all.ts";
+import { allOperations } from "../../src/server/operations/all.ts";
 import { ROOT } from "../support/scratch.ts";
 import { expectKept, schemaLines } from "./golden.ts";
+
+const OPERATIONS = await allOperations(KINDS);
 
 test("the release's commands and flags are all there, and take what they took", () => {
   const linesOf = (command, above) => {
@@ -58,7 +61,7 @@ test("the release's settings are all there", () => {
 });
 
 test("the release's routes take what they took, and give at least what they gave", () => {
-  const root = openApi();
+  const root = openApi(OPERATIONS);
   const routes = Object.entries(root.paths).flatMap(([path, methods]) =>
     Object.entries(methods).flatMap(([method, { parameters = [], requestBody, responses }]) => {
       const route = `${method.toUpperCase()} ${path}`;

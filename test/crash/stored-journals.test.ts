@@ -1,7 +1,8 @@
 import { existsSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { openApp } from "../../src/app/app.ts";
+import { openApp } from "../../src/app/open.ts";
+import { KINDS } from "../../src/features/all.ts";
 import { tellFleet } from "../../src/features/fleet/fleet.ts";
 import { enrolment } from "../fleet/stage.ts";
 import { toy, unzipped } from "../generate/support.ts";
@@ -103,7 +104,7 @@ const SUBJECTS = {
   fleet: {
     home: () => scratch({ env: { TMUX: "/no/such/tmux,0,0" } }),
     async begin(s) {
-      await tellFleet(await openApp({ cwd: s.repo, env: s.env }), "/no/such/tmux", {
+      await tellFleet(await openApp({ kinds: KINDS, cwd: s.repo, env: s.env }), "/no/such/tmux", {
         type: "enrol",
         enrolment: enrolment("%1"),
         spawned: false,

@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { openApp } from "../../src/app/app.ts";
+import { openApp } from "../../src/app/open.ts";
+import { KINDS } from "../../src/features/all.ts";
 import { LITERAL_AGENT, withQueue } from "../support/queue.ts";
 import { scratch, write } from "../support/scratch.ts";
 
@@ -112,7 +113,7 @@ test("a change that is revised after the yes to a merge does not land on that ye
   await s.queue("start", "--yes");
   const { id } = await s.queue("merge");
   // The yes is recorded, and nothing carries it out until the revision has shipped.
-  const { engine } = openApp({ cwd: s.repo, env: s.env });
+  const { engine } = openApp({ kinds: KINDS, cwd: s.repo, env: s.env });
   await engine.send(id, { type: "answer", option: "yes", text: null });
   await s.run("change", "revise", s.ids.a, "Say it louder");
   await engine.drive(id);

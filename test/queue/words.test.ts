@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { listItems } from "../../src/app/markdown-list.ts";
-import { besideChoices, choicesFor } from "../../src/app/views/choices.ts";
+import { besideChoices, usualChoices } from "../../src/cli/render/choices.ts";
 import { serviceUnit } from "../../src/features/fleet/operator/unit.ts";
 import { deadlineAfter } from "../../src/features/queue/plan.ts";
 import { overspent } from "../../src/steps/limits.ts";
@@ -47,7 +47,13 @@ test("a spent budget's way on is its raise, given once", () => {
   const used = { run: { ...amounts(2), usd: 0 }, day: amounts(0) };
   const budget = { run: amounts(2), day: amounts(9) };
   const reason = overspent(budget, { run: "abc", used, raised: {} }, ["turns"]);
-  const choices = choicesFor({ id: "abc", status: "waiting", reason, questions: [] });
+  const choices = usualChoices({
+    id: "abc",
+    status: "waiting",
+    reason,
+    questions: [],
+    actions: ["resume"],
+  });
   expect([choices[0].command, besideChoices(reason, choices), besideChoices(reason, [])]).toEqual([
     "drover resume abc --budget turns=4",
     "This run's budget is spent: 2 turns of 2 turns. The work is kept.",
@@ -56,9 +62,15 @@ test("a spent budget's way on is its raise, given once", () => {
 
   // An agent's words can end up in a message, and are no command of Drover's.
   const quoted = { code: "agent_failed", message: "No. `drover resume x --budget 9` raises it." };
-  expect(choicesFor({ id: "abc", status: "waiting", reason: quoted, questions: [] })).toEqual([
-    { label: "resume", command: "drover resume abc" },
-  ]);
+  expect(
+    usualChoices({
+      id: "abc",
+      status: "waiting",
+      reason: quoted,
+      questions: [],
+      actions: ["resume"],
+    }),
+  ).toEqual([{ label: "resume", command: "drover resume abc" }]);
 });
 
 test("a deadline is the next such time, or a while from now", () => {

@@ -4,8 +4,9 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
-import { openApp } from "../../src/app/app.ts";
+import { openApp } from "../../src/app/open.ts";
 import { listUnarchived } from "../../src/app/runs.ts";
+import { KINDS } from "../../src/features/all.ts";
 import { scratch, stepNames, write } from "../support/scratch.ts";
 
 const read = (s, path) => readFileSync(join(s.repo, path), "utf8");
@@ -61,7 +62,7 @@ test("a backlog item is drafted, clarified, built, read and archived", async () 
     [],
     [],
   ]);
-  const app = openApp({ cwd: s.repo, env: s.env });
+  const app = openApp({ kinds: KINDS, cwd: s.repo, env: s.env });
   expect([await listUnarchived(app, false), await listUnarchived(app, true)]).toMatchObject([
     { runs: [] },
     { runs: [{ id }] },

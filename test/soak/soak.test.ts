@@ -2,7 +2,8 @@ import { execFileSync } from "node:child_process";
 import { cpSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { MACHINES } from "../../src/app/machines.ts";
+import { machinesOf } from "../../src/app/kinds.ts";
+import { KINDS } from "../../src/features/all.ts";
 import { BROKEN, blocks, MENDED, SCHEMA, toy, unzipped } from "../generate/support.ts";
 import { graphOf } from "../support/flow.ts";
 import { onGitHub, startGitHub } from "../support/github.ts";
@@ -205,5 +206,5 @@ test(`${RUNS} mixed runs lose nothing and do nothing twice`, {
     ...{ stuck: [], lostEdits: [], duplicatePulls: 0, duplicateMerges: 0 },
     ...{ strayProcesses: [], strayWorktrees: [], turnsOverTheCap: [] },
   });
-  expectSoundJournal(join(s.home, "journal.db"), MACHINES);
+  expectSoundJournal(join(s.home, "journal.db"), await machinesOf({ kinds: KINDS }));
 });

@@ -2,7 +2,8 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, vi } from "vitest";
-import { MACHINES } from "../../src/app/machines.ts";
+import { machinesOf } from "../../src/app/kinds.ts";
+import { KINDS } from "../../src/features/all.ts";
 import { summarize } from "../../src/kernel/run.ts";
 import { openDatabase } from "../../src/runtime/migrations.ts";
 import { Replay } from "../../src/runtime/replay.ts";
@@ -49,7 +50,9 @@ export function expectSoundJournal(path, machines) {
 export async function expectSound(s) {
   await vi.waitFor(() => expect(processesWith(`SCRATCH=${s.dir}`)).toEqual([]), 10_000);
   const journal = join(s.home, "journal.db");
-  const ids = existsSync(journal) ? expectSoundJournal(journal, MACHINES).map(({ id }) => id) : [];
+  const ids = existsSync(journal)
+    ? expectSoundJournal(journal, await machinesOf({ kinds: KINDS })).map(({ id }) => id)
+    : [];
   const worktrees = join(s.home, "worktrees");
   const folders = existsSync(worktrees) ? readdirSync(worktrees) : [];
   expect(folders.filter((name) => !ids.includes(name.split("-")[0]))).toEqual([]);

@@ -1,7 +1,9 @@
 import { onTestFinished } from "vitest";
-import { openApp } from "../../src/app/app.ts";
+import { openApp } from "../../src/app/open.ts";
 import { createClient } from "../../src/client/index.ts";
+import { KINDS } from "../../src/features/all.ts";
 import { listen } from "../../src/server/listen.ts";
+import { allOperations } from "../../src/server/operations/all.ts";
 import { until } from "./scratch.ts";
 
 /** A workflow that costs no process: it stops at a gate, and goes round again until it is told yes. */
@@ -29,9 +31,9 @@ function connect(address) {
 }
 
 /** The server in this process, on a scratch machine. */
-export async function served(s, port = 0) {
-  const app = await openApp({ cwd: s.repo, env: s.env });
-  const server = await listen(app, port);
+export async function served(s, port = 0, kinds = KINDS) {
+  const app = await openApp({ kinds, cwd: s.repo, env: s.env });
+  const server = await listen(app, await allOperations(kinds), port);
   onTestFinished(() => server.close());
   const headers = { authorization: `Bearer ${server.token}` };
   const call = async (path, init = {}) => {

@@ -1,7 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { openApp } from "../../src/app/app.ts";
+import { openApp } from "../../src/app/open.ts";
+import { KINDS } from "../../src/features/all.ts";
 import { load } from "../../src/features/workflow/load.ts";
 import { startWorkflow } from "../../src/features/workflow/start.ts";
 import { scratchDir } from "../support/scratch.ts";
@@ -21,7 +22,11 @@ const REASONS = [
 test("public workflows load and dry-run to an end, or are refused for their stated reason", async (context) => {
   if (!process.env.DROVER_CORPUS) context.skip("needs DROVER_CORPUS");
   const dir = scratchDir();
-  const app = openApp({ cwd: dir, env: { PATH: process.env.PATH, HOME: dir, DROVER_HOME: dir } });
+  const app = openApp({
+    kinds: KINDS,
+    cwd: dir,
+    env: { PATH: process.env.PATH, HOME: dir, DROVER_HOME: dir },
+  });
   const rows = readFileSync(join(corpus, "INDEX.tsv"), "utf8").trim().split("\n").slice(1);
   const wrong = [];
   for (const [path, , expected, , why] of rows.map((row) => row.split("\t"))) {

@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
-import type { Notice } from "../../features/fleet/machine/state.ts";
 import { errorMessage } from "../../kernel/errors.ts";
 import { clip } from "../../kernel/text.ts";
+import type { Notice } from "../../steps/notice.ts";
 import { childEnv } from "../process/environment.ts";
 import { which } from "../process/which.ts";
 

@@ -1,4 +1,4 @@
-import type { Finding } from "../../steps/proof.ts";
+import type { Finding } from "../../steps/finding.ts";
 import type { Reach } from "./findings/reach.ts";
 import type { Outcome } from "./trial.ts";
 

@@ -1,5 +1,6 @@
 import { count, some } from "../../kernel/text.ts";
-import type { Check, Finding } from "../../steps/proof.ts";
+import type { Finding } from "../../steps/finding.ts";
+import type { Check } from "../../steps/proof.ts";
 import { type Blame, names } from "./blame.ts";
 import { cutShort } from "./cut-short.ts";
 import {

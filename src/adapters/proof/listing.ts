@@ -1,5 +1,6 @@
 import { count } from "../../kernel/text.ts";
-import { type Finding, findingKey } from "../../steps/proof.ts";
+import type { Finding } from "../../steps/finding.ts";
+import { findingKey } from "../../steps/proof.ts";
 import { hashOf } from "../files/store.ts";
 
 const MAX_LISTED = 50;

@@ -1,4 +1,4 @@
-import type { Finding } from "../../steps/proof.ts";
+import type { Finding } from "../../steps/finding.ts";
 import type { Git } from "../git/git.ts";
 import { names } from "./blame.ts";
 import { kindOf } from "./findings/kinds.ts";

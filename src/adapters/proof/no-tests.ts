@@ -1,5 +1,6 @@
 import { join } from "node:path";
-import type { Check, Finding } from "../../steps/proof.ts";
+import type { Finding } from "../../steps/finding.ts";
+import type { Check } from "../../steps/proof.ts";
 import { readText } from "../files/durable.ts";
 import type { Git } from "../git/git.ts";
 import { readBlobs, testFilesOf } from "./edits.ts";

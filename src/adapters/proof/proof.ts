@@ -1,9 +1,9 @@
 import type { EffectContext, HandlerOf } from "../../kernel/effect.ts";
 import { some } from "../../kernel/text.ts";
+import type { Finding } from "../../steps/finding.ts";
 import {
   type Check,
   describeFinding,
-  type Finding,
   type Proof,
   type ProofFailure,
   type prove,

@@ -2,9 +2,9 @@ import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { AwsV4Signer } from "aws4fetch";
-import type { Archive, Store } from "../../features/generate/machine/contracts.ts";
 import { DroverError, errorMessage } from "../../kernel/errors.ts";
 import { clip } from "../../kernel/text.ts";
+import type { Archive, Store } from "../../steps/storage.ts";
 import { hashOf } from "../files/store.ts";
 import type { World } from "../files/world.ts";
 

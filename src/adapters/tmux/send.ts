@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Delivery } from "../../features/fleet/machine/contracts.ts";
-import type { Keys, Target } from "../../features/fleet/machine/state.ts";
 import type { EffectContext } from "../../kernel/effect.ts";
+import type { Delivery, Keys, Target } from "../../steps/pane-prompt.ts";
 import { Receipt, type World } from "../files/world.ts";
 import { STATE_OPTION } from "./hooks.ts";
 import { isPasteable, Keyboard } from "./keys.ts";

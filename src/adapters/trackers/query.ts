@@ -1,5 +1,5 @@
-import type { WatchTerms } from "../../features/fleet/machine/state.ts";
 import { DroverError, InputError } from "../../kernel/errors.ts";
+import type { WatchTerms } from "../../steps/watch.ts";
 
 /** A query that matches more is too wide to be meant. */
 const MAX_PAGES = 50;

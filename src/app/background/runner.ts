@@ -1,9 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { writeStatusFiles } from "../../features/change/status-files.ts";
-import { queueWaitingFor } from "../../features/queue/find.ts";
 import { errorCode } from "../../kernel/errors.ts";
 import type { Command } from "../../kernel/machine.ts";
 import type { App } from "../app.ts";
+import { waitingFor, writeCopies } from "../kinds.ts";
 import { stayAwake } from "../stay-awake.ts";
 
 /** An owner may only be delivering a command, and will then leave the run to nobody. */
@@ -16,7 +15,7 @@ export async function runInBackground(app: App, run: string, signal: AbortSignal
     for (const until = Date.now() + OUTWAIT_MS; !signal.aborted; await sleep(RETRY_MS)) {
       try {
         await app.engine.drive(id, { signal, ...(command && { command }) });
-        return await writeStatusFiles(app, id);
+        return await writeCopies(app, id);
       } catch (error) {
         const code = errorCode(error);
         if (code !== "run_owned" && code !== "run_taken_over") throw error;
@@ -28,8 +27,8 @@ export async function runInBackground(app: App, run: string, signal: AbortSignal
   const letSleep = await stayAwake(app, () => console.error("This machine may sleep."));
   try {
     await drive(run);
-    const queue = await queueWaitingFor(app, run);
-    if (queue) await drive(queue, { type: "look" });
+    const waiter = await waitingFor(app, run);
+    if (waiter) await drive(waiter.id, waiter.command);
   } finally {
     letSleep();
   }

@@ -3,11 +3,11 @@ import { closeSync, mkdirSync, openSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { childEnv } from "../../adapters/process/environment.ts";
-import { queueWaitingFor } from "../../features/queue/find.ts";
 import { DroverError } from "../../kernel/errors.ts";
 import { hasEnded } from "../../kernel/run.ts";
 import type { App } from "../app.ts";
 import { packageFile } from "../home.ts";
+import { waitingFor } from "../kinds.ts";
 
 const POLL_MS = 40;
 
@@ -28,7 +28,7 @@ export async function carry(app: App, run: string): Promise<void> {
   const until = Date.now() + PATIENCE_MS;
   while ((await ownerOf()) === process.pid && Date.now() < until) await sleep(POLL_MS);
   const { ownerPid, summary } = await app.engine.view(id);
-  if (hasEnded(summary.status)) return carryItsQueue(app, id);
+  if (hasEnded(summary.status)) return carryWaiter(app, id);
   if (ownerPid !== null) return;
 
   const { home, env } = app;
@@ -60,18 +60,18 @@ export async function carry(app: App, run: string): Promise<void> {
   }
 }
 
-/** A cancel, a rejection or an answer can end a change at once, with no background runner to tell its queue. */
-async function carryItsQueue(app: App, change: string): Promise<void> {
-  const queue = await queueWaitingFor(app, change);
-  if (!queue) return;
-  await app.engine.send(queue, { type: "look" });
-  await carry(app, queue);
+/** A cancel, a rejection or an answer can end a run at once, with no runner to tell one that waits for it. */
+async function carryWaiter(app: App, run: string): Promise<void> {
+  const waiter = await waitingFor(app, run);
+  if (!waiter) return;
+  await app.engine.send(waiter.id, waiter.command);
+  await carry(app, waiter.id);
 }
 
-/** A sub-workflow goes on with its parent. */
+/** A child run goes on with its parent. */
 async function outermost(app: App, id: string): Promise<string> {
-  if ((await app.engine.view(id)).kind !== "workflow") return id;
-  const open = await app.engine.list({ kind: "workflow", open: true });
-  const parent = open.find(({ children }) => children.includes(id));
+  const parent = (await app.engine.list({ open: true })).find(({ children }) =>
+    children.includes(id),
+  );
   return parent ? outermost(app, parent.id) : id;
 }

@@ -16,6 +16,7 @@ import type { Handover } from "../../runtime/cluster/contract.ts";
 import type { Base, Repository, Site } from "../../steps/workspace.ts";
 import type { App } from "../app.ts";
 import { loadConfig } from "../config/load.ts";
+import { knownKind } from "../kinds.ts";
 import { chooseShipping, hostedForge, outsideRun } from "../shipping.ts";
 
 const WITHHELD = ["local_only", "no_consent", "forge_token_missing"];
@@ -39,7 +40,7 @@ export async function dispatch(
 ): Promise<{ origin: Origin; handover: Handover }> {
   const sited = (params ?? {}) as Sited;
   const { site } = sited;
-  const isOwn = kind === "generate";
+  const isOwn = knownKind(app, { kind })?.ownsRepository ?? false;
   const bare: Origin = {
     ...{ home: app.home.dir, host: hostname(), isOwn, isAtHand: depot.store.isFolder },
     ...{ repo: site?.repo ?? null, branch: site?.branch ?? null },
@@ -124,10 +125,9 @@ async function remoteFor(
   const config = await loadConfig(app.env, repo.root);
   if (!url || pushUrl !== url || config.forge.push === false || config.forge.kind === "local")
     return null;
-  const isWithheld =
-    kind === "workflow"
-      ? (await chooseShipping(app, repo, config, {})).withheld
-      : sited.notes?.some(({ code }) => WITHHELD.includes(code));
+  const isWithheld = knownKind(app, { kind })?.skipsPushConsent
+    ? (await chooseShipping(app, repo, config, {})).withheld
+    : sited.notes?.some(({ code }) => WITHHELD.includes(code));
   if (isWithheld) return null;
   const forge = await hostedForge(app, repo, config);
   const mayPush = forge || isAbsolute(url) || (await loadConfig(app.env, null)).forge.push;

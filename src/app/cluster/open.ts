@@ -2,7 +2,6 @@ import type { Store } from "../../adapters/files/store.ts";
 import { findToken, signIn } from "../../adapters/forges/token.ts";
 import { findRepository } from "../../adapters/git/repository.ts";
 import type { Depot } from "../../adapters/handover/commit-store.ts";
-import { disarm, tend } from "../../features/queue/machine/contracts.ts";
 import { ClusterBreakers } from "../../runtime/cluster/breakers.ts";
 import type { Backend, Settings } from "../../runtime/cluster/contract.ts";
 import { ClusterEngine, type Transfer } from "../../runtime/cluster/engine.ts";
@@ -12,7 +11,7 @@ import type { App, Place } from "../app.ts";
 import { loadApprovedConfig } from "../config/load.ts";
 import type { Config } from "../config/schema.ts";
 import { buildId, type Home } from "../home.ts";
-import { MACHINES } from "../machines.ts";
+import { machinesOf } from "../kinds.ts";
 import { loadTemporal } from "./load.ts";
 import { catchUp, saidSince } from "./logs.ts";
 import type { Elsewhere } from "./router.ts";
@@ -43,13 +42,13 @@ export async function openCluster({ cwd, env }: Place, home: Home): Promise<Clus
   };
 }
 
-export function storiesOf({ world }: Pick<App, "world">): Stories {
+export async function storiesOf({ world, kinds }: Pick<App, "world" | "kinds">): Promise<Stories> {
+  const views = await Promise.all(kinds.map((kind) => kind.view?.()));
   return new Stories({
-    machines: MACHINES,
+    machines: await machinesOf({ kinds }),
     build: buildId(),
     blobs: world.blobs,
-    through: (effect) =>
-      [tend.kind, disarm.kind].includes(effect.kind) ? disarm.spec(effect).change : undefined,
+    through: (effect) => views.flatMap((view) => view?.through?.(effect) ?? [])[0],
   });
 }
 
@@ -78,7 +77,7 @@ export function depotOf({ world }: Pick<App, "world">, { store }: Cluster): Depo
 export async function openElsewhere(app: App): Promise<Elsewhere | null> {
   const cluster = await openCluster(app, app.home);
   if (!cluster) return null;
-  const stories = storiesOf(app);
+  const stories = await storiesOf(app);
   return {
     ...cluster,
     engine: engineOf(cluster, stories, transferOf(app, depotOf(app, cluster))),

@@ -1,17 +1,12 @@
-import { existsSync } from "node:fs";
-import { readFile } from "node:fs/promises";
 import { hostname } from "node:os";
-import { writeDurably } from "../../adapters/files/durable.ts";
 import type { Depot } from "../../adapters/handover/commit-store.ts";
 import type { Origin } from "../../adapters/handover/manifest.ts";
 import { Mirror } from "../../adapters/handover/mirror.ts";
-import { writeStatusOf } from "../../features/change/status-files.ts";
-import type { RunRecord } from "../../kernel/engine.ts";
 import { explain, type Reason } from "../../kernel/errors.ts";
 import { isUnderWay } from "../../kernel/run.ts";
 import type { Transfer } from "../../runtime/cluster/engine.ts";
 import type { App } from "../app.ts";
-import { generateState } from "../machines.ts";
+import { viewOf } from "../kinds.ts";
 import { dispatch } from "./dispatch.ts";
 
 /** A run's documents come to whoever looks at it. Its branch and its zip come to whoever began it. */
@@ -28,11 +23,12 @@ export function transferOf(app: App, depot: Depot): Transfer {
       const mirror = new Mirror(depot, card.id);
       const bring = async (): Promise<Reason[]> => {
         await mirror.bringFiles(handover);
-        if (written.get(card.id) !== record.updatedAt) await writeStatusOf(app, record);
+        const view = await viewOf(app, record);
+        if (written.get(card.id) !== record.updatedAt) await view.writeCopies?.(app, record);
         written.set(card.id, record.updatedAt);
         const isBusy = pid !== null && isUnderWay(record.summary);
         if (isBusy || origin.home !== app.home.dir || origin.host !== hostname()) return [];
-        await deliverZip(record);
+        await view.collected?.(record);
         const obstacle = await mirror.bringCommits(origin, handover);
         return obstacle ? [obstacle] : [];
       };
@@ -42,14 +38,4 @@ export function transferOf(app: App, depot: Depot): Transfer {
       });
     },
   };
-}
-
-/** A job whose zip goes to a folder meant one on this machine. */
-async function deliverZip(record: RunRecord): Promise<void> {
-  const { archive, upload, params } = generateState(record) ?? {};
-  if (!archive || !upload || params?.store.kind !== "folder") return;
-  const mark = `${archive.path}.delivered`;
-  if (existsSync(mark)) return;
-  await writeDurably(upload.location, await readFile(archive.path));
-  await writeDurably(mark, "");
 }

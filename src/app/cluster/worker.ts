@@ -68,7 +68,7 @@ async function serve(own: App, cluster: Cluster, home: Home, orders: Orders): Pr
     // Approvals are of a person's own clone, and a worker has only a copy.
     requireTrust: async () => {},
   };
-  const stories = storiesOf({ world });
+  const stories = await storiesOf({ ...own, world });
   const engine = engineOf(cluster, stories, null);
   const app: App = { ...own, home, world, engine: unbound(engine) };
   // Ports are the machine's, whichever of its workers asks.
@@ -77,7 +77,7 @@ async function serve(own: App, cluster: Cluster, home: Home, orders: Orders): Pr
     ...{ app, cluster, engine, worker: await idOf(home), scribe: new Scribe(store) },
     resources: new ClusterResources(backend, local, settings.lostAfterMs),
     faultPoint: faultHook(app.env),
-    handler: handlers(app),
+    handler: await handlers(app),
   };
   const { address, namespace, taskQueue } = settings;
   const slots = orders.slots ?? config.agent.max_concurrent;

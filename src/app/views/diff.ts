@@ -1,8 +1,7 @@
 import { Git } from "../../adapters/git/git.ts";
-import type { RunRecord } from "../../kernel/engine.ts";
 import { InputError } from "../../kernel/errors.ts";
 import type { App } from "../app.ts";
-import { changeState, loopState, workflowState, workOf } from "../machines.ts";
+import { viewOf } from "../kinds.ts";
 
 /** For one file, and for all. A lock file would otherwise bury the change. */
 const MAX_PATCH_CHARS = 100_000;
@@ -27,21 +26,11 @@ interface Span {
 /** From the base to the commit that was shipped, or before that to the latest snapshot. */
 export async function spanOf(app: App, id: string): Promise<Span> {
   const record = await app.engine.view(id);
-  const work = workOf(record);
-  const { base, tip } = endsOf(record);
-  const commit = tip ?? work?.snapshot?.commit;
+  const work = (await viewOf(app, record)).workspace?.(record);
+  const [base, commit] = [work?.base, work?.tip ?? work?.snapshot?.commit];
   if (!work || !base || !commit)
     throw new InputError("not_prepared", `Run ${id} has no worktree, and so no diff.`);
   return { git: Git.of(work.site.repo, app.env), base, commit };
-}
-
-function endsOf(record: RunRecord): { base?: string | undefined; tip?: string | undefined } {
-  if (record.kind === "workflow") {
-    const { base, commit } = workflowState(record);
-    return { base: base?.commit, tip: commit ?? undefined };
-  }
-  const state = record.kind === "change" ? changeState(record) : loopState(record);
-  return { base: state?.base?.commit, tip: state?.shipped?.commit };
 }
 
 export async function viewDiff(

@@ -3,7 +3,7 @@ import { dirname, join, parse, sep } from "node:path";
 import { InputError } from "../../kernel/errors.ts";
 import { some } from "../../kernel/text.ts";
 import type { App } from "../app.ts";
-import type { RunView } from "./run.ts";
+import type { RunView } from "../run-view.ts";
 
 /** The real paths of the run's files that exist, by name. A caller never gives a path. */
 export async function readableFiles({ home }: App, run: RunView): Promise<Map<string, string>> {

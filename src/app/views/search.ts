@@ -1,7 +1,8 @@
 import type { RunListing } from "../../kernel/engine.ts";
 import { InputError } from "../../kernel/errors.ts";
-import type { Home } from "../home.ts";
-import { briefOf, type RunBrief } from "./brief.ts";
+import type { App } from "../app.ts";
+import type { RunBrief } from "../run-view.ts";
+import { briefOf } from "./brief.ts";
 
 export interface Search {
   /** Words that must each be in the title, the id, the branch or the repository's path. */
@@ -17,7 +18,7 @@ export interface Search {
 const PAGE = 50;
 
 export function searchRuns(
-  home: Home,
+  app: App,
   listings: readonly RunListing[],
   { q = "", status, kind, repo, limit = PAGE, cursor }: Search,
 ): { runs: RunBrief[]; total: number; next: string | null } {
@@ -36,7 +37,7 @@ export function searchRuns(
     throw new InputError("bad_cursor", message);
   }
   const rest = listings.slice(from).filter(fits);
-  const runs = rest.slice(0, limit).map((listing) => briefOf(home, listing));
+  const runs = rest.slice(0, limit).map((listing) => briefOf(app, listing));
   return {
     runs,
     total: listings.slice(0, from).filter(fits).length + rest.length,

@@ -1,30 +1,15 @@
 import { type RaiseAdvice, raiseIn } from "../../steps/limits.ts";
 import type { App } from "../app.ts";
-import { type Action, actionsFor } from "./actions.ts";
+import type { RunView } from "../run-view.ts";
 import { readableFiles } from "./files.ts";
-import { type RunView, viewRun } from "./run.ts";
-
-interface Extras {
-  readonly actions: readonly Action[];
-  readonly raise: RaiseAdvice | null;
-}
+import { viewRun } from "./run.ts";
 
 /** A run as a person decides on it. */
-export type Standing = Omit<RunView, "steps"> & Extras;
-
-async function viewWithExtras(app: App, id: string, allSteps: boolean): Promise<RunView & Extras> {
-  const run = await viewRun(app, id, allSteps);
-  const [listing] = await app.engine.list({ idPrefix: id });
-  return {
-    ...run,
-    actions: actionsFor(run, Boolean(listing?.ownerPid)),
-    raise: raiseIn(run.reason),
-  };
-}
+export type Standing = Omit<RunView, "steps"> & { readonly raise: RaiseAdvice | null };
 
 export async function viewStanding(app: App, id: string): Promise<Standing> {
-  const { steps: _, ...standing } = await viewWithExtras(app, id, false);
-  return standing;
+  const { steps: _, ...run } = await viewRun(app, id);
+  return { ...run, raise: raiseIn(run.reason) };
 }
 
 /** With its steps, and the names of the files that can be read. */
@@ -32,7 +17,11 @@ export async function viewDetail(
   app: App,
   id: string,
   allSteps: boolean,
-): Promise<RunView & Extras & { documents: string[] }> {
-  const run = await viewWithExtras(app, id, allSteps);
-  return { ...run, documents: [...(await readableFiles(app, run)).keys()] };
+): Promise<RunView & Standing & { documents: string[] }> {
+  const run = await viewRun(app, id, allSteps);
+  return {
+    ...run,
+    raise: raiseIn(run.reason),
+    documents: [...(await readableFiles(app, run)).keys()],
+  };
 }

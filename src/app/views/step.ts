@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { InputError } from "../../kernel/errors.ts";
 import { some } from "../../kernel/text.ts";
-import type { RunView } from "./run.ts";
+import type { RunView } from "../run-view.ts";
 import type { StepView } from "./steps.ts";
 
 /** `name` for its latest visit, `name@2` for its second, or `@3` for the run's third step. */

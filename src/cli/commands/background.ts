@@ -1,5 +1,5 @@
-import { openApp } from "../../app/app.ts";
 import { runInBackground } from "../../app/background/runner.ts";
+import { openApp } from "../../app/open.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
 import { untilSignalled } from "../signals.ts";
 

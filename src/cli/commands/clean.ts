@@ -1,6 +1,6 @@
-import { openApp } from "../../app/app.ts";
 import { type Cleaned, cleanable, cleanRuns } from "../../app/clean.ts";
 import { loadConfig } from "../../app/config/load.ts";
+import { openApp } from "../../app/open.ts";
 import { expireLogs } from "../../app/retention.ts";
 import { findRun } from "../../app/runs.ts";
 import { count, some } from "../../kernel/text.ts";

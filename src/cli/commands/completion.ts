@@ -1,6 +1,8 @@
 import { resolve } from "node:path";
 import type { Argument, Command, Option } from "commander";
 import type { Place } from "../../app/app.ts";
+import { KINDS } from "../../features/all.ts";
+import { QUEUE } from "../../features/queue/record.ts";
 import { clip } from "../../kernel/text.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
 import { safe } from "../render/style.ts";
@@ -122,11 +124,11 @@ async function valuesOf(
   const kind = { change: "change", after: "change", only: "change", queue: "queue" }[name];
   if (!kind && name !== "run") return [];
   const [{ openApp }, { listRuns }] = await Promise.all([
-    import("../../app/app.ts"),
+    import("../../app/open.ts"),
     import("../../app/runs.ts"),
   ]);
   // An id works from any folder, so one that has been begun is looked for everywhere.
-  const runs = await listRuns(openApp(place), typed !== "" || kind === "queue");
+  const runs = await listRuns(openApp({ ...place, kinds: KINDS }), typed !== "" || kind === QUEUE);
   return runs
     .filter((run) => run.kind === (kind ?? run.kind) && run.id.startsWith(typed))
     .slice(0, MOST_RUNS)

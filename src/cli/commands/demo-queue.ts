@@ -3,10 +3,9 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { openApp } from "../../app/app.ts";
 import { MISHAP_FILE, NIGHT } from "../../app/demo/night.ts";
 import { prepareNight } from "../../app/demo/prepare.ts";
-import { buildReport } from "../../app/report.ts";
+import { openApp } from "../../app/open.ts";
 import { viewRun } from "../../app/views/run.ts";
 import { operatorArgv } from "../../features/fleet/operator/service.ts";
 import { addToQueue } from "../../features/queue/add.ts";
@@ -17,13 +16,14 @@ import { shellWord } from "../../kernel/text.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
 import { heading } from "../render/fields.ts";
 import { reportPage } from "../render/report.ts";
+import { buildReport } from "../report.ts";
 
 /** A night in small: a usage limit, a weakened test and a killed operator, and then the morning's report. */
 export async function demoQueue(invocation: Invocation): Promise<number> {
   const style = invocation.progressStyle;
   const began = Date.now();
   const place = await prepareNight(invocation.env);
-  const app = openApp(place);
+  const app = openApp({ ...place, kinds: invocation.kinds });
   const remark = (text: string): void =>
     invocation.tell(["", ...style.hanging("", text, style.bold), ""]);
   invocation.tell([
@@ -89,7 +89,7 @@ export async function demoQueue(invocation: Invocation): Promise<number> {
 
   remark("In the morning: drover report");
   const run = await viewRun(app, queue);
-  const page = await buildReport(app, began);
+  const page = await buildReport(app, invocation.kinds, began);
   const look = `To try those commands: export DROVER_HOME=${shellWord(app.home.dir)}`;
   if (invocation.json) invocation.tell([...reportPage(style, page), "", look]);
   invocation.print(run, (out) => [...reportPage(out, page), "", out.dim(look)]);

@@ -1,10 +1,11 @@
 import { join } from "node:path";
-import { type App, openApp } from "../../app/app.ts";
+import type { App } from "../../app/app.ts";
 import type { Config } from "../../app/config/schema.ts";
 import { DESCRIPTION } from "../../app/demo/generate.ts";
 import { prepareDemo } from "../../app/demo/prepare.ts";
 import { WORKFLOW_FILE } from "../../app/demo/workflow.ts";
 import { packageFile } from "../../app/home.ts";
+import { openApp } from "../../app/open.ts";
 import { opening } from "../../features/change/cli/render.ts";
 import { startChange } from "../../features/change/start.ts";
 import { generateOpening } from "../../features/generate/cli/render.ts";
@@ -67,7 +68,7 @@ export async function demo(
   if (what === "queue") return (await import("./demo-queue.ts")).demoQueue(invocation);
   const style = invocation.progressStyle;
   const { place, config, request } = await prepareDemo(invocation.env, style.live ? PAUSE_MS : 0);
-  const app = openApp(place);
+  const app = openApp({ ...place, kinds: invocation.kinds });
   const { id, intro } = await DEMOS[what]({ app, config, request, style });
   const preface =
     "This demo's agent is scripted: it calls no model and needs no account. The engine, git and the tests are real, in a scratch repository.";

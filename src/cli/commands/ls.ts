@@ -1,4 +1,4 @@
-import { openApp } from "../../app/app.ts";
+import { openApp } from "../../app/open.ts";
 import { listUnarchived } from "../../app/runs.ts";
 import { InputError } from "../../kernel/errors.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
@@ -19,7 +19,7 @@ export async function ls(
   const most = limit === "none" ? undefined : Number(limit);
   const { runs, more } = await listUnarchived(openApp(invocation), all, most);
   invocation.print({ runs }, (style) => [
-    ...listing(style, runs),
+    ...listing(style, invocation.kinds, runs),
     ...(more ? [style.dim("There are older runs. `--limit none` lists them too.")] : []),
   ]);
   return EXIT.succeeded;

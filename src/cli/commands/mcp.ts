@@ -1,6 +1,8 @@
 import { finished } from "node:stream/promises";
-import { openApp } from "../../app/app.ts";
+import { openApp } from "../../app/open.ts";
+import { KINDS } from "../../features/all.ts";
 import { serveMcp } from "../../server/mcp.ts";
+import { allOperations } from "../../server/operations/all.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
 import { untilSignalled } from "../signals.ts";
 
@@ -11,7 +13,7 @@ export async function mcp(invocation: Invocation): Promise<number> {
       "  claude mcp add drover -- drover mcp",
     ]);
   const gone = Promise.race([untilSignalled(), finished(process.stdin).catch(() => {})]);
-  await serveMcp(openApp(invocation), gone);
+  await serveMcp(openApp(invocation), await allOperations(KINDS), gone);
   // A call that only waits for a run has nobody left to answer.
   return process.exit(EXIT.succeeded);
 }

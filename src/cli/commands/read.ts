@@ -1,11 +1,12 @@
-import { openApp } from "../../app/app.ts";
+import { openApp } from "../../app/open.ts";
 import type { LogEntry } from "../../app/run-log.ts";
-import { findRun, isInRepo } from "../../app/runs.ts";
+import { findRun } from "../../app/runs.ts";
 import { viewRun } from "../../app/views/run.ts";
 import { viewStep } from "../../app/views/step.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
 import { logLines } from "../render/progress.ts";
 import { details, stepDetails } from "../render/show.ts";
+import { showing } from "../showing.ts";
 
 export async function show(
   invocation: Invocation,
@@ -19,8 +20,8 @@ export async function show(
     invocation.print({ ...run, step }, (style) => stepDetails(style, step));
     return EXIT.succeeded;
   }
-  const here = await isInRepo(invocation, run);
-  invocation.print(run, (style) => details(style, run, here));
+  const how = await showing(invocation, run);
+  invocation.print(run, (style) => details(style, run, how));
   return EXIT.succeeded;
 }
 

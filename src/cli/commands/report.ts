@@ -1,9 +1,9 @@
-import { openApp } from "../../app/app.ts";
-import { buildReport } from "../../app/report.ts";
+import { openApp } from "../../app/open.ts";
 import { parseDuration } from "../../kernel/duration.ts";
 import { InputError } from "../../kernel/errors.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
 import { reportPage } from "../render/report.ts";
+import { buildReport } from "../report.ts";
 
 export async function report(
   invocation: Invocation,
@@ -16,7 +16,7 @@ export async function report(
       `--since ${since} is no length of time. Give one with its unit, such as 12h or 7d.`,
     );
   }
-  const page = await buildReport(openApp(invocation), Date.now() - agoMs);
+  const page = await buildReport(openApp(invocation), invocation.kinds, Date.now() - agoMs);
   invocation.print(page, (style) => reportPage(style, page));
   return EXIT.succeeded;
 }

@@ -1,12 +1,14 @@
-import { openApp } from "../../app/app.ts";
+import { openApp } from "../../app/open.ts";
+import { KINDS } from "../../features/all.ts";
 import { listen } from "../../server/listen.ts";
+import { allOperations } from "../../server/operations/all.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
 import { untilSignalled } from "../signals.ts";
 
 export async function serve(invocation: Invocation, flags: { port?: number }): Promise<number> {
   const app = openApp(invocation);
   const signalled = untilSignalled();
-  const { close, ...address } = await listen(app, flags.port);
+  const { close, ...address } = await listen(app, await allOperations(KINDS), flags.port);
   // On one line, since whoever started it cannot wait for the end of its output.
   if (invocation.json) process.stdout.write(`${JSON.stringify(address)}\n`);
   else

@@ -1,6 +1,6 @@
-import { openApp } from "../../app/app.ts";
 import { diagnose } from "../../app/doctor.ts";
 import { initRepository } from "../../app/init.ts";
+import { openApp } from "../../app/open.ts";
 import { rehearse } from "../../features/proof/rehearse.ts";
 import { drive } from "../attend.ts";
 import { EXIT, type Invocation } from "../invocation.ts";

@@ -1,10 +1,9 @@
 import { askedBy, openQuestion, readAnswer, sendAnswer } from "../../app/answer.ts";
-import { openApp } from "../../app/app.ts";
-import { cancelRun, findRun } from "../../app/runs.ts";
+import { cancelRun, resumption, steerRun } from "../../app/control.ts";
+import type { ResumeRequest } from "../../app/kind.ts";
+import { openApp } from "../../app/open.ts";
+import { findRun } from "../../app/runs.ts";
 import { viewRun } from "../../app/views/run.ts";
-import { type ResumeRequest, resumption } from "../../features/change/resume.ts";
-import { steerAgent } from "../../features/workflow/steer.ts";
-import { hasEnded } from "../../kernel/run.ts";
 import { askPerson, attend, report } from "../attend.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
 import { heading } from "../render/fields.ts";
@@ -54,11 +53,10 @@ export async function answer(
 export async function cancel(invocation: Invocation, prefix: string): Promise<number> {
   const app = openApp(invocation);
   const id = await findRun(app, prefix);
-  // A queue has merges to disarm, which a run that is cancelled can no longer do.
-  const { kind, summary } = await app.engine.view(id);
-  if (kind === "queue" && !hasEnded(summary.status))
-    return (await import("../../features/queue/cli/queue.ts")).stopQueue(invocation, app, id, true);
-  await cancelRun(app, id);
+  const isAttended = (await app.engine.view(id)).ownerPid !== null;
+  // A kind that stops in its own way has work left to do, and with no process on it this one does that.
+  if ((await cancelRun(app, id)) && !isAttended)
+    await attend(invocation, app, id, { skipTimers: true });
   return report(invocation, { run: await viewRun(app, id), exitCode: EXIT.succeeded });
 }
 
@@ -70,9 +68,8 @@ export async function steer(
 ): Promise<number> {
   const app = openApp(invocation);
   const id = await findRun(app, prefix);
-  if (flags.step === undefined && (await app.engine.view(id)).kind === "loop")
-    return (await import("../../features/loop/cli/loop.ts")).steer(invocation, id, words, {});
-  await steerAgent(app, id, (await wordsOrStdin(words)).join(" "), flags.step ?? null);
-  invocation.print(await viewRun(app, id), () => ["The agent goes on with your words."]);
+  const text = (await wordsOrStdin(words)).join(" ");
+  const said = await steerRun(app, id, { text, step: flags.step ?? null, standing: false });
+  invocation.print(await viewRun(app, id), () => [said]);
   return EXIT.succeeded;
 }

@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
-import { openApp } from "../../app/app.ts";
 import { work } from "../../app/cluster/worker.ts";
+import { openApp } from "../../app/open.ts";
 import { parseDuration } from "../../kernel/duration.ts";
 import { InputError } from "../../kernel/errors.ts";
 import { count } from "../../kernel/text.ts";

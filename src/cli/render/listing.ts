@@ -1,31 +1,32 @@
-import type { RunBrief } from "../../app/views/brief.ts";
-import { clip, count } from "../../kernel/text.ts";
+import type { RunBrief } from "../../app/run-view.ts";
+import { clip } from "../../kernel/text.ts";
+import type { ShownKind } from "./kind.ts";
 import { type Style, safe, width } from "./style.ts";
 import { ago, cost, joined, paintStatus } from "./words.ts";
 
-export function listing(style: Style, runs: readonly RunBrief[]): string[] {
+export function listing(
+  style: Style,
+  kinds: readonly ShownKind[],
+  runs: readonly RunBrief[],
+): string[] {
   if (runs.length === 0)
     return ['No runs yet. Start one with `drover do "what you want changed"`.'];
   const several = new Set(runs.map(({ repo }) => repo)).size > 1;
-  const rows = runs.map(
-    ({ id, status, reason, change, workflow, generate, loop, usage, updatedAt, repo }) => [
+  const rows = runs.map((run) => {
+    const { id, status, reason, usage, updatedAt, repo } = run;
+    const { at = "", stoppedAt } =
+      kinds.find(({ name }) => name === run.kind)?.progress?.(run) ?? {};
+    return [
       id,
       paintStatus(style, status),
       status === "running" || !reason
-        ? (change?.stage ??
-          change?.proof?.verdict ??
-          generate?.step ??
-          (loop && count(loop.rounds, "round")) ??
-          safe(workflow?.dryRun ? "dry run" : (workflow?.at[0] ?? "")))
-        : joined([
-            change?.stage ?? generate?.step,
-            status !== "cancelled" && reason.code.replaceAll("_", " "),
-          ]),
+        ? safe(at)
+        : joined([stoppedAt, status !== "cancelled" && reason.code.replaceAll("_", " ")]),
       usage.costUsd === null ? "" : cost(usage),
       ago(updatedAt),
       ...(several ? [safe(repo?.split("/").at(-1) ?? "")] : []),
-    ],
-  );
+    ];
+  });
   const header = ["ID", "STATUS", "AT", "COST", "UPDATED", ...(several ? ["REPO"] : [])];
   const left = style.table([header.map(style.dim), ...rows]);
   const used = left.reduce((most, line) => Math.max(most, width(line)), 0) + 2;

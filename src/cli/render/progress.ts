@@ -1,13 +1,10 @@
 import type { App } from "../../app/app.ts";
 import type { LogEntry } from "../../app/run-log.ts";
-import type { ChangeOutline } from "../../features/change/machine/outline.ts";
-import { course } from "../../features/generate/cli/render.ts";
-import type { GenerateOutline } from "../../features/generate/machine/outline.ts";
 import type { Summary } from "../../kernel/run.ts";
 import { clip } from "../../kernel/text.ts";
 import { spendOf } from "../../steps/usage.ts";
 import { type Style, safe, width } from "./style.ts";
-import { cost, duration, joined, label, mark, tokens, track } from "./words.ts";
+import { cost, duration, joined, label, mark, tokens } from "./words.ts";
 
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const FRAME_MS = 100;
@@ -37,8 +34,13 @@ export async function showLogged(app: App, run: string, style: Style): Promise<v
   live?.close();
 }
 
-/** Shows a run's progress on stderr until the returned function is called. */
-export function showProgress(app: App, run: string, style: Style): () => void {
+/** Shows a run's progress on stderr until the returned function is called. `trackOf` draws how far it has come. */
+export function showProgress(
+  app: App,
+  run: string,
+  style: Style,
+  trackOf: (summary: Summary) => string | undefined,
+): () => void {
   const live = style.live ? new LiveView(style) : null;
   const stops = [
     app.log.subscribe((id, logged) => {
@@ -53,7 +55,8 @@ export function showProgress(app: App, run: string, style: Style): () => void {
         process.stderr.write(`${logLines(style, entry).join("\n")}\n`);
     }),
     app.engine.subscribe((notice) => {
-      if (notice.run === run && notice.type === "events") live?.update(notice.summary);
+      if (notice.run === run && notice.type === "events")
+        live?.update(notice.summary, trackOf(notice.summary));
     }),
     () => live?.close(),
   ];
@@ -67,9 +70,8 @@ class LiveView {
   readonly #style: Style;
   readonly #began = Date.now();
   readonly #ticker = setInterval(() => this.#draw([]), FRAME_MS).unref();
-  #summary:
-    | (Summary & Partial<Pick<ChangeOutline, "change"> & Pick<GenerateOutline, "generate">>)
-    | null = null;
+  #summary: Summary | null = null;
+  #track: string | undefined;
   /** Those under way, oldest first. */
   #steps: { name: string; at: number }[] = [];
   #action = "";
@@ -79,8 +81,9 @@ class LiveView {
     this.#style = style;
   }
 
-  update(summary: Summary): void {
+  update(summary: Summary, track: string | undefined): void {
     this.#summary = summary;
+    this.#track = track;
   }
 
   hear({ at, kind, step, text }: LogEntry): void {
@@ -122,13 +125,13 @@ class LiveView {
   #footer(): string[] {
     const style = this.#style;
     const now = Date.now();
-    const { change, generate, reason } = this.#summary ?? {};
+    const { reason } = this.#summary ?? {};
     const spend = spendOf(this.#summary ?? {});
     const spinner = style.cyan(SPINNER.charAt(Math.floor(now / FRAME_MS) % SPINNER.length));
     const latest = this.#steps.at(-1);
     const took = latest ? duration(now - latest.at) : "";
     const names = [...new Set(this.#steps.map(({ name }) => name))].slice(-3).join(", ");
-    const lead = `  ${spinner} ${style.bold(label(names || (change?.stage ?? "")))}${took.padStart(6)}  `;
+    const lead = `  ${spinner} ${style.bold(label(names))}${took.padStart(6)}  `;
     const action = clip(
       safe(reason?.message ?? this.#action),
       Math.max(10, style.columns - width(lead) - 1),
@@ -137,8 +140,7 @@ class LiveView {
     return [
       lead + style.dim(action),
       "",
-      ...(change ? [`  ${track(style, change.progress)}`] : []),
-      ...(generate ? [`  ${course(style, generate)}`] : []),
+      ...(this.#track ? [`  ${this.#track}`] : []),
       `  ${style.dim(joined([figures, "Ctrl-C pauses"]))}`,
     ];
   }

@@ -1,3 +1,4 @@
+import type { Reason } from "../../kernel/errors.ts";
 import { count, shortSha, some } from "../../kernel/text.ts";
 import { countFindings, describeFinding, type ProofFacts } from "../../steps/proof.ts";
 import { command, field } from "./fields.ts";
@@ -50,4 +51,10 @@ export function proofVerdict(style: Style, run: string, proof: ProofFacts): stri
     ...proofDetails(style, proof),
     ...(verdict === "failed" ? [command(style, "log", `drover logs ${run}`)] : []),
   ];
+}
+
+/** What the morning's page says of work whose proof is held. */
+export function heldWords({ checks, findings }: ProofFacts): { reason: Reason; details: string[] } {
+  const message = `${checks.length > 0 ? "Its check passes, but you" : "You"} must look at what the proof found.`;
+  return { reason: { code: "held", message }, details: findings.map(describeFinding) };
 }

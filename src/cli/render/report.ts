@@ -1,7 +1,7 @@
-import type { Report, ReportItem } from "../../app/report.ts";
-import { besideChoices } from "../../app/views/choices.ts";
 import { count } from "../../kernel/text.ts";
 import { type AccountSpend, describeAmount } from "../../steps/limits.ts";
+import type { Report, ReportItem } from "../report.ts";
+import { besideChoices } from "./choices.ts";
 import { type Style, safe } from "./style.ts";
 import { cost, joined } from "./words.ts";
 

@@ -1,44 +1,37 @@
+import type { RunView } from "../../app/run-view.ts";
 import { describeContext } from "../../app/views/narrate.ts";
-import type { RunView } from "../../app/views/run.ts";
 import type { StepView } from "../../app/views/steps.ts";
-import { course } from "../../features/generate/cli/render.ts";
-import { describeLoop } from "../../features/loop/cli/render.ts";
-import { count } from "../../kernel/text.ts";
 import { heading } from "./fields.ts";
+import type { Showing } from "./run.ts";
 import { verdict } from "./run.ts";
 import { type Style, safe, width } from "./style.ts";
-import { ago, cost, duration, joined, label, mark, track } from "./words.ts";
+import { ago, cost, duration, joined, label, mark } from "./words.ts";
 
 /** All of `drover show`. */
-export function details(style: Style, run: RunView, here: boolean): string[] {
-  const { change, generate, loop, files, notes, steps } = run;
-  const facts = joined([
-    change?.lane && `${change.lane} lane`,
-    change?.type ?? generate?.type,
-    typeof change?.confidence === "number" && `confidence ${change.confidence.toFixed(1)}`,
-    change?.tasks && `${change.tasks.done} of ${count(change.tasks.total, "task")}`,
-    loop && describeLoop(loop),
-    cost(run.usage),
-    `started ${ago(run.createdAt)}`,
-  ]);
+export function details(style: Style, run: RunView, how: Showing): string[] {
+  const { files, notes, steps } = run;
+  const { track, facts = [] } = how.view.heading?.(style, run) ?? {};
+  const paths = (how.view.files ?? []).flatMap((name) =>
+    files[name] ? `  ${style.dim(label(name))}${safe(files[name])}` : [],
+  );
   return [
     ...heading(style, run),
-    ...(change ? [`  ${track(style, change.progress)}`] : []),
-    ...(generate ? [`  ${course(style, generate)}`] : []),
-    ...style.hanging("  ", facts, style.dim),
+    ...(track ? [`  ${track}`] : []),
+    ...style.hanging(
+      "  ",
+      joined([...facts, cost(run.usage), `started ${ago(run.createdAt)}`]),
+      style.dim,
+    ),
     "",
     ...steps.flatMap((step) => stepLines(style, step)),
-    ...(run.queue ? [] : run.children).map(
+    ...(how.view.listsChildren ? [] : run.children).map(
       (child) => `  ${style.dim(label("child"))}${style.cyan(`drover show ${child}`)}`,
     ),
     ...(notes.length > 0 ? [""] : []),
     ...notes.flatMap(({ message }) => style.hanging(`  ${style.yellow("!")} `, message)),
     "",
-    ...(["intake", "plan", "review", "ledger", "directives"] as const).flatMap((name) =>
-      files[name] ? [`  ${style.dim(label(name))}${safe(files[name])}`] : [],
-    ),
-    ...(files.intake || loop ? [""] : []),
-    ...verdict(style, run, here),
+    ...(paths.length > 0 ? [...paths, ""] : []),
+    ...verdict(style, run, how),
   ];
 }
 

@@ -1,4 +1,3 @@
-import { type Progress, STAGES } from "../../features/change/machine/stages.ts";
 import type { Status } from "../../kernel/run.ts";
 import { count } from "../../kernel/text.ts";
 import type { Spend } from "../../steps/usage.ts";
@@ -58,22 +57,6 @@ export function mark(style: Style, outcome: string): string {
   if (outcome === "succeeded") return style.green("✓");
   if (outcome === "partially_succeeded") return style.yellow("◐");
   return outcome === "failed" ? style.red("✗") : style.dim("·");
-}
-
-/** The six stages on one line, each marked so that it reads without colour too. */
-export function track(style: Style, progress: Progress): string {
-  const looks = {
-    done: ["✓", style.green],
-    active: ["●", style.cyan],
-    ready: ["◐", style.yellow],
-    failed: ["✗", style.red],
-    pending: ["○", style.dim],
-    skipped: ["–", style.dim],
-  } as const;
-  return STAGES.map((stage) => {
-    const [sign, paint] = looks[progress[stage]];
-    return paint(`${sign} ${stage}`);
-  }).join("  ");
 }
 
 /** A label in the column where step names stand. */

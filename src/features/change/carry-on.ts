@@ -1,13 +1,13 @@
 import { checkoutOf } from "../../adapters/git/git.ts";
 import type { App } from "../../app/app.ts";
 import { loadConfig } from "../../app/config/load.ts";
-import { changeState } from "../../app/machines.ts";
 import { watchingOf } from "../../app/shipping.ts";
 import type { RunRecord } from "../../kernel/engine.ts";
 import { InputError } from "../../kernel/errors.ts";
 import { LOCAL } from "../../steps/forge.ts";
 import type { Resume } from "./machine/commands.ts";
 import { GATE } from "./machine/documents/confidence.ts";
+import { changeState } from "./record.ts";
 import { resumeCommand } from "./resume.ts";
 import type { ChangeFlags } from "./start.ts";
 import { offerAnew, say } from "./verdicts.ts";

@@ -5,6 +5,7 @@ import type { RunListing } from "../../kernel/engine.ts";
 import type { AccountSpend, Measure } from "../../steps/limits.ts";
 import { roundUsd } from "../../steps/usage.ts";
 import { analyse, type Row, type Stats } from "./lanes.ts";
+import { isChange } from "./record.ts";
 import { rowOfRun } from "./stats.ts";
 
 /** Each change is read whole, so only so many of the latest are counted. */
@@ -29,7 +30,7 @@ export async function viewCharts(
   repo: string | undefined,
 ): Promise<Charts> {
   const changes = listings.filter(
-    ({ kind, summary }) => kind === "change" && (repo === undefined || summary.root === repo),
+    (it) => isChange(it) && (repo === undefined || it.summary.root === repo),
   );
   const counted: Row[] = [];
   for (const listing of changes.slice(0, MOST_CHANGES)) {

@@ -1,15 +1,16 @@
 import { join } from "node:path";
 import { findRepository, type Location, requireRepository } from "../../adapters/git/repository.ts";
 import type { App } from "../../app/app.ts";
-import { requireChange } from "../../app/machines.ts";
 import { readPreferences } from "../../app/preferences.ts";
+import type { RunBrief } from "../../app/run-view.ts";
 import { findRun } from "../../app/runs.ts";
-import { briefOf, type RunBrief } from "../../app/views/brief.ts";
+import { briefOf } from "../../app/views/brief.ts";
 import { InputError } from "../../kernel/errors.ts";
 import { some } from "../../kernel/text.ts";
 import { archiveDir, pointedAt } from "./fab/archive.ts";
 import { type FabFolder, findFolders, readFolder } from "./fab/folders.ts";
 import { CHANGES_DIR } from "./machine/survey.ts";
+import { isChange, requireChange } from "./record.ts";
 
 /** A change as a person means it: a run, a folder of fab-kit's, or both. */
 export interface Known {
@@ -32,14 +33,12 @@ export async function changesIn(
   withArchive = false,
 ): Promise<Known[]> {
   const { archived } = await readPreferences(app, gitDir);
-  const listings = (await app.engine.list({ repo: gitDir })).filter(
-    ({ kind }) => kind === "change",
-  );
+  const listings = (await app.engine.list({ repo: gitDir })).filter(isChange);
   const folders: FabFolder[] = [];
   for (const dir of await findFolders(join(root, CHANGES_DIR), withArchive ? undefined : 1))
     folders.push(await readFolder(dir));
   const runs = listings.map((listing): Known => {
-    const run = briefOf(app.home, listing);
+    const run = briefOf(app, listing);
     // A cancelled run lets go of its folder, so that the change can be taken over again.
     const folder =
       folders.find(({ name }) => run.status !== "cancelled" && name === run.change?.folder) ?? null;
@@ -107,7 +106,7 @@ export async function findChange(
     );
   const record = await app.engine.view(await findRun(app, given));
   requireChange(record);
-  return { name: record.id, run: briefOf(app.home, record), folder: null, archived: false };
+  return { name: record.id, run: briefOf(app, record), folder: null, archived: false };
 }
 
 /** For a command that only a run can take. */

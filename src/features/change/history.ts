@@ -1,7 +1,8 @@
-import { requireChange } from "../../app/machines.ts";
 import type { RunRecord } from "../../kernel/engine.ts";
 import type { ChangeEvent } from "./machine/events.ts";
-import { entriesOf, type HistoryEntry } from "./machine/history.ts";
+import { entriesOf } from "./machine/history.ts";
+import type { HistoryEntry } from "./machine/history-entry.ts";
+import { requireChange } from "./record.ts";
 
 export function historyOf(record: RunRecord): HistoryEntry[] {
   requireChange(record);

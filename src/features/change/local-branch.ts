@@ -2,9 +2,11 @@ import { existsSync } from "node:fs";
 import { isAncestor } from "../../adapters/git/ancestry.ts";
 import { Git } from "../../adapters/git/git.ts";
 import type { App } from "../../app/app.ts";
-import type { RunBrief } from "../../app/views/brief.ts";
+import type { RunBrief } from "../../app/run-view.ts";
 import type { Reason } from "../../kernel/errors.ts";
 import { shortSha } from "../../kernel/text.ts";
+
+export const BY_HAND = ["merged", "head_moved", "branch_deleted"] as const;
 
 /**
  * What a person has done with git to a change that ended on a local branch, or null if nothing. No
@@ -12,8 +14,14 @@ import { shortSha } from "../../kernel/text.ts";
  */
 export async function sinceShipped(
   app: App,
-  { id, status, repo, branch, change }: RunBrief,
-): Promise<(Reason & { code: "merged" | "head_moved" | "branch_deleted" }) | null> {
+  {
+    id,
+    status,
+    repo,
+    branch,
+    change,
+  }: Pick<RunBrief, "id" | "status" | "repo" | "branch" | "change">,
+): Promise<(Reason & { code: (typeof BY_HAND)[number] }) | null> {
   if (status !== "succeeded" || !change?.commit || change.pr || change.merged) return null;
   if (!repo || !existsSync(repo) || app.isOnWorkers(id)) return null;
   const { commit, base } = change;

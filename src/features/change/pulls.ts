@@ -1,5 +1,4 @@
 import type { App } from "../../app/app.ts";
-import { changeState } from "../../app/machines.ts";
 import { outsideRun } from "../../app/shipping.ts";
 import type { RunListing } from "../../kernel/engine.ts";
 import { DroverError, explain } from "../../kernel/errors.ts";
@@ -7,7 +6,7 @@ import type { Command } from "../../kernel/machine.ts";
 import { count, some } from "../../kernel/text.ts";
 import { pollOnce } from "./handlers/ship/poll.ts";
 import type { Poll } from "./machine/contracts.ts";
-import type { ChangeOutline } from "./machine/outline.ts";
+import { CHANGE, changeOutline, changeState } from "./record.ts";
 
 /** A pull request that has lain this long is taken to be forgotten. `change continue` still looks. */
 const WATCHED_MS = 14 * 86_400_000;
@@ -19,7 +18,7 @@ export interface News {
 }
 
 function isWatched({ summary, ownerPid, updatedAt }: RunListing): boolean {
-  const { change } = summary as Partial<ChangeOutline>;
+  const { change } = changeOutline(summary);
   const rests = summary.status === "succeeded" || summary.reason?.code === "review_timeout";
   return (
     Boolean(change?.pr) &&
@@ -37,7 +36,7 @@ export async function* newsOnPulls(
   signal: AbortSignal,
 ): AsyncIterable<News> {
   const troubles = new Set<string>();
-  for (const { id, summary } of (await app.engine.list({ kind: "change" })).filter(isWatched)) {
+  for (const { id, summary } of (await app.engine.list({ kind: CHANGE })).filter(isWatched)) {
     if (signal.aborted || isBusy(id)) continue;
     try {
       const { params, delivery } = changeState(await app.engine.view(id));

@@ -1,45 +1,30 @@
 import { checkoutOf } from "../../adapters/git/git.ts";
 import { findRepository } from "../../adapters/git/repository.ts";
 import type { App } from "../../app/app.ts";
-import { parseRaise } from "../../app/config/budget.ts";
 import { loadConfig } from "../../app/config/load.ts";
-import { changeState } from "../../app/machines.ts";
+import type { ResumeRequest } from "../../app/kind.ts";
 import { checkTerms, resolveToolchain } from "../../app/toolchain/resolve.ts";
-import type { RunRecord } from "../../kernel/engine.ts";
-import { InputError } from "../../kernel/errors.ts";
 import type { ShellCommand } from "../../steps/workspace.ts";
 import type { Resume } from "./machine/commands.ts";
 import type { Stage } from "./machine/stages.ts";
 import type { Lane, Reloadable } from "./machine/state.ts";
+import { changeState } from "./record.ts";
 import { reloadable } from "./start.ts";
 
-export interface ResumeRequest {
-  readonly retry?: boolean | undefined;
+/** The interfaces have checked the lane and the stage. */
+export interface ChangeResumeRequest extends ResumeRequest {
   readonly lane?: Lane | undefined;
-  readonly check?: string | undefined;
-  readonly setup?: string | undefined;
-  readonly force?: boolean | undefined;
-  readonly reloadConfig?: boolean | undefined;
   readonly until?: Stage | undefined;
 }
 
-/** Raises the budget if asked to, and gives the command. `now` does not wait out a usage limit. */
-export async function resumption(
+/** A run keeps its frozen config. Only what the person names now is changed. */
+export async function resumeCommand(
   app: App,
   id: string,
-  request: ResumeRequest & { budget?: string | undefined; now?: boolean | undefined },
-): Promise<Resume & { now?: boolean }> {
-  const command = await resumeCommand(app, id, request);
-  if (request.budget !== undefined) await app.world.meter.raise(id, parseRaise(request.budget));
-  const { reason } = (await app.engine.view(id)).summary;
-  return { ...command, ...(request.now && reason?.code === "usage_limit" && { now: true }) };
-}
-
-/** A run keeps its frozen config. Only what the person names now is changed. */
-export async function resumeCommand(app: App, id: string, request: ResumeRequest): Promise<Resume> {
+  request: ChangeResumeRequest,
+): Promise<Resume> {
   const { retry, lane, check, setup, force, until, reloadConfig } = request;
   const record = await app.engine.view(id);
-  if (record.kind !== "change") return resumeOther(record, request);
   const { params, settings: frozen } = changeState(record);
   const { repo } = params.site;
   let toolchain = {};
@@ -83,14 +68,4 @@ export async function resumeCommand(app: App, id: string, request: ResumeRequest
     ...(config && { config }),
     ...(Object.keys(settings).length > 0 && { settings }),
   };
-}
-
-function resumeOther(
-  { id, kind }: RunRecord,
-  { retry, lane, check, setup, until, reloadConfig }: ResumeRequest,
-): Resume {
-  const misplaced = [retry && kind !== "generate", lane, check, setup, until, reloadConfig];
-  if (!misplaced.some(Boolean)) return { type: "resume", ...(retry && { retry }) };
-  const message = `Run ${id} is a ${kind}, and those flags are for changes. Resume it without them${kind === "workflow" ? ", or use `drover fork`" : ""}.`;
-  throw new InputError("not_a_change", message);
 }

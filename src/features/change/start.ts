@@ -14,18 +14,12 @@ import { resolveToolchain } from "../../app/toolchain/resolve.ts";
 import { requireAgentTrust } from "../../app/trust/agent-files.ts";
 import { InputError, type Reason } from "../../kernel/errors.ts";
 import { clip } from "../../kernel/text.ts";
+import type { Shipping } from "../../steps/forge.ts";
 import type { Source } from "../../steps/ship.ts";
 import { isFabProject } from "./fab/project.ts";
 import { changeMachine } from "./machine/machine.ts";
 import { STAGES, type Stage } from "./machine/stages.ts";
-import type {
-  Adoption,
-  ChangeParams,
-  Folder,
-  Lane,
-  Reloadable,
-  Shipping,
-} from "./machine/state.ts";
+import type { Adoption, ChangeParams, Folder, Lane, Reloadable } from "./machine/state.ts";
 import { MEMORY_DIR, PROJECT_DIR } from "./machine/survey.ts";
 import { referenceIn } from "./request.ts";
 

@@ -4,7 +4,6 @@ import { requireRepository } from "../../adapters/git/repository.ts";
 import type { App } from "../../app/app.ts";
 import { type Fields, fieldAt } from "../../app/config/fab-yaml.ts";
 import { loadApprovedConfig } from "../../app/config/load.ts";
-import { changeState } from "../../app/machines.ts";
 import { stepsOf } from "../../app/views/steps.ts";
 import { InputError } from "../../kernel/errors.ts";
 import { spendOf } from "../../steps/usage.ts";
@@ -14,6 +13,7 @@ import { changesIn } from "./find.ts";
 import { analyse, type Row, type Stats } from "./lanes.ts";
 import { HISTORY_FILE } from "./machine/status.ts";
 import { CHANGES_DIR } from "./machine/survey.ts";
+import { changeState } from "./record.ts";
 
 /** Over a folder of fab-kit's changes, or with none over this repository's runs and folders. */
 export async function statsOf(

@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import { writeDurably } from "../../adapters/files/durable.ts";
 import type { App } from "../../app/app.ts";
-import { changeState } from "../../app/machines.ts";
 import type { RunRecord } from "../../kernel/engine.ts";
 import { errorCode } from "../../kernel/errors.ts";
 import { statusFiles } from "./handlers/status-text.ts";
 import { historyOf } from "./history.ts";
 import { standingOf } from "./machine/status.ts";
+import { changeState } from "./record.ts";
 
 /** Writes a change's status and history beside its documents. They are copies, and never read. */
 export async function writeStatusFiles(app: App, id: string): Promise<void> {
@@ -14,7 +14,6 @@ export async function writeStatusFiles(app: App, id: string): Promise<void> {
 }
 
 export async function writeStatusOf(app: App, record: RunRecord): Promise<void> {
-  if (record.kind !== "change") return;
   const state = changeState(record);
   const files = await statusFiles(
     app.world,

@@ -1,15 +1,16 @@
 import { checkoutOf } from "../../adapters/git/git.ts";
 import type { App } from "../../app/app.ts";
 import { loadConfig } from "../../app/config/load.ts";
-import { changeState } from "../../app/machines.ts";
 import { chooseShipping } from "../../app/shipping.ts";
 import { briefOf } from "../../app/views/brief.ts";
 import { spanOf } from "../../app/views/diff.ts";
 import { InputError } from "../../kernel/errors.ts";
 import { clip } from "../../kernel/text.ts";
 import type { MergeMethod } from "../../steps/forge.ts";
+import { haveAncestorsLanded } from "./ancestors.ts";
 import { sinceShipped } from "./local-branch.ts";
 import type { Verdict } from "./machine/verdicts.ts";
+import { changeState } from "./record.ts";
 
 // What a person says of a change, as commands for its run.
 
@@ -17,7 +18,7 @@ import type { Verdict } from "./machine/verdicts.ts";
 export async function say(app: App, id: string, verdict: Verdict): Promise<void> {
   if (verdict.type === "revise") {
     // The rework would be paid for, and then have nowhere to be committed.
-    const since = await sinceShipped(app, briefOf(app.home, await app.engine.view(id)));
+    const since = await sinceShipped(app, briefOf(app, await app.engine.view(id)));
     if (since?.code === "head_moved") throw new InputError(since.code, since.message);
   }
   await app.engine.send(id, verdict.type === "accept" ? verdict : { ...verdict, wakes: true });
@@ -55,14 +56,9 @@ export async function mergeOrder(
   id: string,
   flags: { seen: string | undefined; method?: MergeMethod; allowUnchecked?: boolean },
 ): Promise<Verdict> {
-  const { params, base } = changeState(await app.engine.view(id));
-  const { repo } = params.site;
-  const ancestors = await Promise.all(
-    (base?.carries?.changes ?? []).map(({ run }) => app.engine.view(run)),
-  );
-  const ancestorsLanded = ancestors
-    .map((record) => changeState(record).delivery)
-    .every(({ merged, rejected }) => merged !== null || rejected);
+  const state = changeState(await app.engine.view(id));
+  const { repo } = state.params.site;
+  const ancestorsLanded = await haveAncestorsLanded(app, state);
   const method = flags.method ?? (await loadConfig(app.env, checkoutOf(repo))).forge.merge_method;
   const { seen, allowUnchecked = false } = flags;
   return {

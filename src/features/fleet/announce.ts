@@ -3,10 +3,10 @@ import type { App } from "../../app/app.ts";
 import { loadConfig } from "../../app/config/load.ts";
 import type { RunListing } from "../../kernel/engine.ts";
 import { explain } from "../../kernel/errors.ts";
-import type { ChangeOutline } from "../change/machine/outline.ts";
-import { entriesOf } from "../queue/find.ts";
+import type { Notice } from "../../steps/notice.ts";
+import { entriesOf, isQueue } from "../queue/record.ts";
 import { fleetState, type Socket, tellFleet, untilFleet } from "./fleet.ts";
-import { hasJob, type Notice } from "./machine/state.ts";
+import { hasJob } from "./machine/state.ts";
 
 /** Waits that a person asked for, that end by themselves, or that `announceQuestion` tells of. */
 const EXPECTED = [
@@ -25,10 +25,10 @@ const EXPECTED = [
 
 /** What a person who is away would want to be told of a run that has come to rest. */
 function noticeOf(run: RunListing): Notice | null {
-  const { id: about, kind, summary } = run;
+  const { id: about, summary } = run;
   const { status, reason, wakesAt } = summary;
-  const repo = (summary as Partial<ChangeOutline>).root ?? null;
-  if (kind === "queue" && (status === "succeeded" || status === "failed")) {
+  const repo = summary.root ?? null;
+  if (isQueue(run) && (status === "succeeded" || status === "failed")) {
     const states = entriesOf(run).map(({ state }) => state);
     const tally = [...new Set(states)].map(
       (it) => `${states.filter((state) => state === it).length} ${it}`,
@@ -43,8 +43,7 @@ function noticeOf(run: RunListing): Notice | null {
   }
   const rests = (status === "waiting" && wakesAt === undefined) || status === "failed";
   if (!rests || !reason || EXPECTED.includes(reason.code)) return null;
-  const parked =
-    kind === "queue" ? "queue halted" : status === "failed" ? "run failed" : "run parked";
+  const parked = isQueue(run) ? "queue halted" : status === "failed" ? "run failed" : "run parked";
   return {
     about,
     repo,
@@ -82,7 +81,7 @@ export async function announceQuestion(
 ): Promise<void> {
   // The fleet answers, or tells of, what the panes that it follows ask.
   if ((await fleetState(app, socket)).followed.includes(about)) return;
-  const repo = ((await app.engine.view(about)).summary as Partial<ChangeOutline>).root ?? null;
+  const repo = (await app.engine.view(about)).summary.root ?? null;
   const notice = { about, repo, title: "question for you", summary: app.world.redact(summary) };
   if (await hand(app, socket, notice)) await untilSent(app, socket);
 }

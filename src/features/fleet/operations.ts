@@ -22,7 +22,7 @@ function onFleet<Input extends { socket?: Socket | undefined }>(
 
 const items = z.array(z.object({ id: z.string(), title: z.string() }));
 
-export const FLEET = [
+export const OPERATIONS = [
   operation({
     name: "get_fleet",
     route: "GET /fleet",

@@ -10,7 +10,8 @@ import { readFolder } from "../change/fab/folders.ts";
 import type { ChangeOutline } from "../change/machine/outline.ts";
 import { currentStage, type Progress, STAGES } from "../change/machine/stages.ts";
 import { CHANGES_DIR } from "../change/machine/survey.ts";
-import { entriesOf } from "../queue/find.ts";
+import { changeOutline } from "../change/record.ts";
+import { entriesOf, QUEUE } from "../queue/record.ts";
 import type { Enrolment, Standing } from "./machine/state.ts";
 
 /** Where a pane is, and what it is working on. */
@@ -108,7 +109,7 @@ export class Survey {
 
   #queuedChanges(): Promise<string[]> {
     this.#queued ??= this.#app.engine
-      .list({ kind: "queue", open: true })
+      .list({ kind: QUEUE, open: true })
       .then((queues) => queues.flatMap(entriesOf).map(({ id }) => id));
     return this.#queued;
   }
@@ -134,7 +135,7 @@ export class Survey {
 }
 
 function outlineOf(run: RunListing | undefined): Partial<ChangeOutline> | null {
-  return (run?.summary as Partial<ChangeOutline> | undefined) ?? null;
+  return run ? changeOutline(run.summary) : null;
 }
 
 function textOf(path: string): string {

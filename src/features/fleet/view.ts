@@ -1,6 +1,7 @@
 import type { App } from "../../app/app.ts";
 import type { CommonEvent } from "../../kernel/common-events.ts";
 import type { AgentState, PromptKind } from "../../steps/pane-prompt.ts";
+import type { WatchTerms } from "../../steps/watch.ts";
 import { fleetId, fleetListing, type Socket } from "./fleet.ts";
 import { defaultsAt } from "./machine/answers.ts";
 import { fleetMachine } from "./machine/machine.ts";
@@ -14,7 +15,6 @@ import {
   isTracking,
   type Note,
   type Watch,
-  type WatchTerms,
 } from "./machine/state.ts";
 
 // Scripts and the dashboard read these, so they only ever gain fields. Times are ISO text.

@@ -1,9 +1,9 @@
 import { requireRepository } from "../../adapters/git/repository.ts";
 import type { App } from "../../app/app.ts";
 import { loadConfig } from "../../app/config/load.ts";
+import { knownKind } from "../../app/kinds.ts";
 import { hostedForge, reach } from "../../app/shipping.ts";
 import { DroverError } from "../../kernel/errors.ts";
-import type { ChangeOutline } from "../change/machine/outline.ts";
 import type { Note } from "./machine/state.ts";
 
 const PULL =
@@ -14,7 +14,7 @@ export async function hasMerged(app: App, { id, repo }: Note, ref: string): Prom
   const [, short, host, long, number] = PULL.exec(ref) ?? [];
   if (!number) {
     const run = (await app.engine.list({ idPrefix: ref })).find((it) => it.id === ref);
-    return Boolean((run?.summary as Partial<ChangeOutline> | undefined)?.change?.merged);
+    return Boolean(run && knownKind(app, run)?.isMerged?.(run.summary));
   }
   const location = repo === null ? null : await requireRepository(repo, app.env);
   const forge =

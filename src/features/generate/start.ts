@@ -4,7 +4,6 @@ import { resolveAgent, sandboxGaps } from "../../app/agents.ts";
 import type { App } from "../../app/app.ts";
 import { loadConfig } from "../../app/config/load.ts";
 import type { Config } from "../../app/config/schema.ts";
-import { generateState } from "../../app/machines.ts";
 import { idFor, newId } from "../../app/site.ts";
 import { checkSandbox } from "../../app/toolchain/resolve.ts";
 import { DroverError, InputError } from "../../kernel/errors.ts";
@@ -18,6 +17,7 @@ import { findProjectType } from "./project-types.ts";
 import { freezePrompts } from "./prompts.ts";
 import { type GenerateRequest, readRequest, type Wish } from "./request.ts";
 import { resolveStore } from "./store.ts";
+import { generateState } from "./view.ts";
 
 export interface Job {
   readonly id: string;

@@ -8,7 +8,7 @@ import type { App } from "../../app/app.ts";
 import type { Config } from "../../app/config/schema.ts";
 import { errorMessage, InputError } from "../../kernel/errors.ts";
 import type { Agent } from "../../steps/agent.ts";
-import type { Store } from "./machine/contracts.ts";
+import type { Store } from "../../steps/storage.ts";
 
 /** Where the zip will go. All that needs no network is checked now, before anything is spent. */
 export async function resolveStore(

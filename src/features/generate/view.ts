@@ -1,38 +1,40 @@
-import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
-import { pathToFileURL } from "node:url";
-import { Blobs } from "../../adapters/files/blobs.ts";
-import type { Home } from "../../app/home.ts";
-import type { RunListing } from "../../kernel/engine.ts";
-import { LINK_FILE } from "./machine/contracts.ts";
-import type { GenerateFacts, GenerateOutline } from "./machine/outline.ts";
+import { existsSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { writeDurably } from "../../adapters/files/durable.ts";
+import type { App } from "../../app/app.ts";
+import type { KindView } from "../../app/kind.ts";
+import type { RunRecord } from "../../kernel/engine.ts";
+import type { WithSteps } from "../../kernel/mount.ts";
+import { usualOffers } from "../../steps/actions.ts";
+import { generateGraph } from "./graph.ts";
+import type { GenerateState } from "./machine/state.ts";
 
-export type GenerateView = GenerateFacts & {
-  /** Signed for a bucket, and `file:` for a folder. */
-  readonly link: string | null;
+export function generateState({ run }: RunRecord): GenerateState {
+  return (run.state as WithSteps<GenerateState>).own;
+}
+
+export const view: KindView<App> = {
+  graph: (record) => generateGraph(generateState(record)),
+
+  offers: (_app, { summary }, situation) => ({
+    ...usualOffers(situation),
+    retry: summary.status === "failed" && { type: "resume", retry: true },
+  }),
+
+  workspace(record) {
+    const { params, snapshot } = generateState(record);
+    return snapshot && { site: params.site, snapshot };
+  },
+
+  blobs: (record) => ({ schema: generateState(record).schema }),
+
+  /** A job whose zip goes to a folder meant one on this machine. */
+  async collected(record) {
+    const { archive, upload, params } = generateState(record);
+    if (!archive || !upload || params.store.kind !== "folder") return;
+    const mark = `${archive.path}.delivered`;
+    if (existsSync(mark)) return;
+    await writeDurably(upload.location, await readFile(archive.path));
+    await writeDurably(mark, "");
+  },
 };
-
-/** What a generation job adds to a run's JSON. */
-export function generationOf(
-  home: Home,
-  { id, summary }: RunListing,
-): { generate: GenerateView | null; files: Record<string, string> } {
-  const { generate, archive, repository, schema } = summary as Partial<GenerateOutline>;
-  if (!generate) return { generate: null, files: {} };
-  const { upload } = generate;
-  const link =
-    upload && (upload.expiresAt ? signedLink(home, id) : pathToFileURL(upload.location).href);
-  return {
-    generate: { ...generate, link },
-    files: {
-      ...(archive && { archive }),
-      ...(repository && { repository }),
-      ...(schema && { schema: new Blobs(home.blobs).path(schema) }),
-    },
-  };
-}
-
-function signedLink(home: Home, id: string): string | null {
-  const file = join(home.runDir(id), LINK_FILE);
-  return existsSync(file) ? readFileSync(file, "utf8") : null;
-}

@@ -22,6 +22,7 @@ import { loopMachine } from "./machine/machine.ts";
 import type { LoopParams } from "./machine/state.ts";
 
 export interface LoopFlags extends TierFlags, PushFlags {
+  readonly id?: string | undefined;
   readonly verify?: readonly string[] | undefined;
   readonly rounds?: string | undefined;
   readonly cold?: boolean | undefined;
@@ -103,7 +104,7 @@ export async function startLoop(
     typed && location.dir !== ""
       ? describeCommand({ command, dir: location.dir, timeoutMs: 0 })
       : command;
-  const id = newId();
+  const id = flags.id ?? newId();
   const { agent, timeouts } = config;
   const params: LoopParams = {
     title: clip(definition.goal, 80),

@@ -2,7 +2,6 @@ import { findRepository } from "../../adapters/git/repository.ts";
 import type { App } from "../../app/app.ts";
 import { loadConfig } from "../../app/config/load.ts";
 import type { Config } from "../../app/config/schema.ts";
-import { changeState, requireChange } from "../../app/machines.ts";
 import { findRun } from "../../app/runs.ts";
 import { idFrom, newId } from "../../app/site.ts";
 import type { RunListing } from "../../kernel/engine.ts";
@@ -10,11 +9,13 @@ import { InputError } from "../../kernel/errors.ts";
 import { hasEnded } from "../../kernel/run.ts";
 import { requireAsBegun } from "../change/carry-on.ts";
 import { openChangeFor } from "../change/open.ts";
+import { changeState, requireChange } from "../change/record.ts";
 import { type ChangeFlags, startChange } from "../change/start.ts";
-import { entriesOf, queues } from "./find.ts";
+import { queues } from "./find.ts";
 import type { QueueCommand } from "./machine/commands.ts";
 import { queueMachine } from "./machine/machine.ts";
 import type { Listed } from "./machine/state.ts";
+import { entriesOf } from "./record.ts";
 
 export interface Addition extends ChangeFlags {
   /** Each is a request, an issue, or the id of a change that exists. */

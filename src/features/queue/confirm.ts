@@ -1,7 +1,7 @@
 import type { App } from "../../app/app.ts";
 import { InputError } from "../../kernel/errors.ts";
-import { queueState } from "./find.ts";
 import { unlanded } from "./machine/landing.ts";
+import { queueState } from "./record.ts";
 import { standingOf } from "./standing.ts";
 
 /** A yes is to the commits that the question listed, and a queue does not hear of a revision. */

@@ -1,25 +1,15 @@
 import type { App } from "../../app/app.ts";
 import { findRun } from "../../app/runs.ts";
-import type { RunListing, RunRecord } from "../../kernel/engine.ts";
+import type { RunListing } from "../../kernel/engine.ts";
 import { InputError } from "../../kernel/errors.ts";
 import { hasEnded } from "../../kernel/run.ts";
 import { some } from "../../kernel/text.ts";
-import { queueMachine } from "./machine/machine.ts";
-import type { QueueOutline } from "./machine/outline.ts";
-import type { QueueState } from "./machine/state.ts";
+import { QUEUE } from "./record.ts";
 
 // One queue is open at a time, over all repositories. Those that have ended can still be merged.
 
 export function queues({ engine }: App): Promise<RunListing[]> {
-  return engine.list({ kind: queueMachine.kind });
-}
-
-export function entriesOf({ summary }: RunListing): QueueOutline["queue"]["entries"] {
-  return (summary as Partial<QueueOutline>).queue?.entries ?? [];
-}
-
-export function queueState({ run }: RunRecord): QueueState {
-  return run.state as QueueState;
+  return engine.list({ kind: QUEUE });
 }
 
 export async function openQueue(app: App): Promise<RunListing | undefined> {
@@ -58,13 +48,4 @@ export async function queueToSteer(app: App, named: string | undefined): Promise
     "ambiguous_run",
     `The queue ${newest} is open, and ${some(earlier)} is being merged. Give the id of the one that you mean.`,
   );
-}
-
-/** The queue that has stopped for this change, and would otherwise never hear that it has moved on. */
-export async function queueWaitingFor(app: App, change: string): Promise<string | null> {
-  const queue = await openQueue(app);
-  const waits =
-    queue?.summary.reason?.code === "entries_waiting" &&
-    entriesOf(queue).some(({ id, state }) => id === change && state === "parked");
-  return waits ? queue.id : null;
 }

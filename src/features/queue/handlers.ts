@@ -2,11 +2,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { connect } from "../../adapters/forges/connect.ts";
 import { countAwake } from "../../adapters/process/awake.ts";
 import type { App } from "../../app/app.ts";
-import { changeState } from "../../app/machines.ts";
 import type { EffectContext, Handler, HandlerOf } from "../../kernel/effect.ts";
 import { explain, InputError, type Reason } from "../../kernel/errors.ts";
 import type { ChangeCommand } from "../change/machine/commands.ts";
-import type { ChangeOutline } from "../change/machine/outline.ts";
+import { changeOutline, changeState } from "../change/record.ts";
 import { writeStatusFiles } from "../change/status-files.ts";
 import { mergeOrder } from "../change/verdicts.ts";
 import { disarm, type Task, tend } from "./machine/contracts.ts";
@@ -132,7 +131,7 @@ function watchClock(
   const stops = [
     engine.subscribe((notice) => {
       if (notice.run !== change || notice.type !== "events") return;
-      const name = (notice.summary as Partial<ChangeOutline>).change?.stage ?? "";
+      const name = changeOutline(notice.summary).change?.stage ?? "";
       working = notice.summary.status === "running";
       if (name !== stage.name) Object.assign(stage, { name, sinceMs: clock.workedMs });
     }),

@@ -1,8 +1,9 @@
 import type { z } from "zod";
 import type { App } from "../../app/app.ts";
 import { carry } from "../../app/background/start.ts";
+import type { RunBrief } from "../../app/run-view.ts";
 import { findRun, untilReleased } from "../../app/runs.ts";
-import { briefOf, type RunBrief } from "../../app/views/brief.ts";
+import { briefOf } from "../../app/views/brief.ts";
 import { type Standing, viewStanding } from "../../app/views/standing.ts";
 import * as replies from "../../client/replies.ts";
 import * as requests from "../../client/requests.ts";
@@ -12,11 +13,12 @@ import type { Question } from "../../kernel/waits.ts";
 import { at, operation } from "../../server/operation.ts";
 import { requireCommit } from "../change/verdicts.ts";
 import { addToQueue } from "./add.ts";
-import { findQueue, openQueue, queueState } from "./find.ts";
+import { findQueue, openQueue } from "./find.ts";
 import type { QueueCommand } from "./machine/commands.ts";
 import { startQuestion } from "./machine/questions.ts";
 import { entryOf, type Mode, type Plan, type QueueState, startable } from "./machine/state.ts";
 import { planFor } from "./plan.ts";
+import { queueState } from "./record.ts";
 import { rehearseEntries } from "./rehearse.ts";
 import { landingOrder, orderStop, skipEntry } from "./steer.ts";
 
@@ -38,7 +40,7 @@ async function shown(
   );
   return {
     queue,
-    changes: listings.flat().map((listing) => briefOf(app.home, listing)),
+    changes: listings.flat().map((listing) => briefOf(app, listing)),
     defaultMode: await defaultMode(app, confirmed ? plan : null),
   };
 }
@@ -80,7 +82,7 @@ async function carryIfDue(app: App, id: string): Promise<void> {
   if ((await app.engine.view(id)).summary.reason?.code === "interrupted") await carry(app, id);
 }
 
-export const QUEUE = [
+export const OPERATIONS = [
   operation({
     name: "get_queue",
     route: "GET /queue",

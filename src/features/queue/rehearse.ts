@@ -1,6 +1,6 @@
 import type { App } from "../../app/app.ts";
-import { changeState } from "../../app/machines.ts";
 import { InputError } from "../../kernel/errors.ts";
+import { changeState } from "../change/record.ts";
 import { rehearseChange } from "../proof/rehearse-change.ts";
 import type { QueueState } from "./machine/state.ts";
 

@@ -1,12 +1,13 @@
-import { changeState } from "../../app/machines.ts";
 import type { RunRecord } from "../../kernel/engine.ts";
 import { count } from "../../kernel/text.ts";
-import { countFindings, type Finding } from "../../steps/proof.ts";
+import type { Finding } from "../../steps/finding.ts";
+import { countFindings } from "../../steps/proof.ts";
 import { INHERITED } from "../../steps/starting-point.ts";
 import { spendOf } from "../../steps/usage.ts";
 import { outline } from "../change/machine/outline.ts";
 import { allowedSecrets } from "../change/machine/secrets.ts";
 import { offeredBranch } from "../change/machine/state.ts";
+import { changeState } from "../change/record.ts";
 import type { Standing } from "./machine/contracts.ts";
 
 const MAX_HOLDS = 10;

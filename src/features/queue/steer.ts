@@ -1,9 +1,10 @@
 import type { App } from "../../app/app.ts";
 import { findRun, untilReleased } from "../../app/runs.ts";
 import { commitOf } from "../change/verdicts.ts";
-import { entriesOf, findQueue, queueState } from "./find.ts";
+import { findQueue } from "./find.ts";
 import type { QueueCommand } from "./machine/commands.ts";
 import type { PlanFlags } from "./plan.ts";
+import { entriesOf, queueState } from "./record.ts";
 
 /**
  * Has the queue hear a command, whoever runs it. A change that it lets go of midway is paused, so

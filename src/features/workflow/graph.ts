@@ -1,11 +1,11 @@
-import { workflowState } from "../../app/machines.ts";
-import type { GraphView, NodeState } from "../../app/views/graph.ts";
+import type { GraphView, NodeState } from "../../app/kind.ts";
 import { recentEvents } from "../../app/views/steps.ts";
 import type { RunRecord } from "../../kernel/engine.ts";
 import { own } from "../../kernel/record.ts";
 import type { WorkflowEvent } from "./machine/events.ts";
 import { outline } from "./machine/outline.ts";
 import { cursorOf, MAIN } from "./machine/state.ts";
+import { workflowState } from "./record.ts";
 
 /** The path is read from so many of the latest steps, so that a long run is drawn as fast as a short one. */
 const STEPS_DRAWN = 1000;

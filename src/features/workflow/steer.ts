@@ -2,7 +2,7 @@ import type { App } from "../../app/app.ts";
 import { InputError } from "../../kernel/errors.ts";
 import { hasEnded } from "../../kernel/run.ts";
 import type { WorkflowCommand } from "./machine/machine.ts";
-import type { WorkflowFacts } from "./machine/outline.ts";
+import { workflowFacts } from "./record.ts";
 
 /** Stops the turn of a workflow's agent, which goes on in the same conversation with these words. */
 export async function steerAgent(
@@ -16,12 +16,6 @@ export async function steerAgent(
       "usage",
       "There is nothing to tell the agent. Give the words after the run's id.",
     );
-  if ((await app.engine.view(id)).kind !== "workflow") {
-    throw new InputError(
-      "cannot_steer",
-      `Run ${id} is no workflow. A change is steered by its answers and its documents.`,
-    );
-  }
   const command: WorkflowCommand = { type: "steer", text, node };
   await app.engine.send((await workingRun(app, id, node)) ?? id, command);
 }
@@ -34,6 +28,6 @@ async function workingRun(app: App, id: string, node: string | null): Promise<st
     const found = await workingRun(app, child, node);
     if (found) return found;
   }
-  const { at } = summary.workflow as WorkflowFacts;
+  const { at } = workflowFacts(summary) ?? { at: [] };
   return at.some((it) => it === (node ?? it)) ? id : null;
 }

@@ -3,38 +3,25 @@ import { z } from "zod";
 import { findRun, rootHere } from "../../app/runs.ts";
 import { viewDiff } from "../../app/views/diff.ts";
 import { viewGraph } from "../../app/views/graph.ts";
-import { viewNeeds } from "../../app/views/needs.ts";
 import { viewRun } from "../../app/views/run.ts";
 import { reposOf, searchRuns } from "../../app/views/search.ts";
 import { viewDetail, viewStanding } from "../../app/views/standing.ts";
 import { viewStep } from "../../app/views/step.ts";
 import * as replies from "../../client/replies.ts";
 import * as requests from "../../client/requests.ts";
-import { viewCharts } from "../../features/change/charts.ts";
 import { ofRun, operation } from "../operation.ts";
 import { logPage } from "../streams/run.ts";
 
-const HOUR_MS = 3_600_000;
 const WAIT_POLL_MS = 250;
 
 export const READS = [
-  operation({
-    name: "get_updates",
-    route: "GET /needs",
-    summary:
-      "What needs a person, is ready to merge, has failed, waits and is running, in every repository",
-    input: requests.needs,
-    output: replies.Needs,
-    run: async ({ app, index }, { hours = 72, limit = 20 }) =>
-      viewNeeds(app, await index.read(), { sinceMs: Date.now() - hours * HOUR_MS, limit }),
-  }),
   operation({
     name: "list_runs",
     route: "GET /runs",
     summary: "Search the runs of every repository, newest first",
     input: requests.search,
     output: replies.RunPage,
-    run: async ({ app, index }, search) => searchRuns(app.home, await index.read(), search),
+    run: async ({ app, index }, search) => searchRuns(app, await index.read(), search),
   }),
   operation({
     name: "list_repos",
@@ -46,14 +33,6 @@ export const READS = [
       here: await rootHere(app),
       repos: reposOf(await index.read()),
     }),
-  }),
-  operation({
-    name: "get_stats",
-    route: "GET /stats",
-    summary: "Rework by plan size, the lanes compared, and spend by day and account",
-    input: requests.stats,
-    output: replies.Stats,
-    run: async ({ app, index }, { repo }) => viewCharts(app, await index.read(), repo),
   }),
   operation({
     name: "get_run",
@@ -103,7 +82,7 @@ export const READS = [
     summary: "The run's machine or graph, with the path taken",
     input: z.strictObject(ofRun),
     output: replies.Graph,
-    run: async ({ app }, { id }) => viewGraph(await app.engine.view(await findRun(app, id))),
+    run: async ({ app }, { id }) => viewGraph(app, await findRun(app, id)),
   }),
   operation({
     name: "get_diff",

@@ -37,7 +37,7 @@ export async function runsSource(
     const news = before ? runs.filter((run) => !before.has(markOf(run))) : [];
     if (before && news.length === 0) return [];
     heard = new Set(runs.map(markOf));
-    const data = { runs: news.map((run) => briefOf(app.home, run)) };
+    const data = { runs: news.map((run) => briefOf(app, run)) };
     return [{ type: "runs", cursor: await trail.record(heard), data }];
   };
 }

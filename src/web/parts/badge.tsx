@@ -46,6 +46,7 @@ export const proofOf = (run: RunBrief): RunBrief["proof"] =>
 export function RunBadge({ run }: { run: RunBrief }): ReactNode {
   const { status, reason, change } = run;
   const verdict = proofOf(run)?.verdict;
+  if (run.queue?.paused && status === "running") return <Badge word="paused" />;
   if (run.workflow?.dryRun && status === "succeeded") return <Badge word="dry run" />;
   if (change?.merged) return <Badge word="merged" />;
   if (status === "waiting" && ["queued", "not_started", "paused"].includes(reason?.code ?? ""))

@@ -18,7 +18,8 @@ import { JsonLines } from "../json-lines.ts";
 import { equippedEnv } from "../tool-settings.ts";
 import { protocolAccount } from "./account.ts";
 import { mcpServers } from "./mcp.ts";
-import { type Lookout, type Quirks, quirksOf } from "./quirks.ts";
+import { quirksOf } from "./programs.ts";
+import type { Lookout, Quirks } from "./quirks.ts";
 import { ToolCalls } from "./tool-calls.ts";
 
 const AUTH_REQUIRED = -32000;

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { Finding } from "../../../steps/proof.ts";
+import type { Finding } from "../../../steps/finding.ts";
 import { addedLines, type Edit, removedLines } from "../edits.ts";
 
 const SNAPSHOTS = /\.(snap|snapshot|ambr)$/;

@@ -1,5 +1,5 @@
 import { clip } from "../../../kernel/text.ts";
-import type { Finding } from "../../../steps/proof.ts";
+import type { Finding } from "../../../steps/finding.ts";
 import { addedLines, type Edit } from "../edits.ts";
 
 export const MAX_LINE_CHARS = 1000;

@@ -1,5 +1,5 @@
 import { some } from "../../../kernel/text.ts";
-import type { Finding } from "../../../steps/proof.ts";
+import type { Finding } from "../../../steps/finding.ts";
 import type { Secrets } from "../../files/secrets.ts";
 import { addedLines, type Edit, removedLines } from "../edits.ts";
 import { fixtureFindings } from "./fixtures.ts";

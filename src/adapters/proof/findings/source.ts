@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { Finding } from "../../../steps/proof.ts";
+import type { Finding } from "../../../steps/finding.ts";
 import type { Secrets } from "../../files/secrets.ts";
 import { isSecret } from "../../git/capture.ts";
 import type { Edit } from "../edits.ts";

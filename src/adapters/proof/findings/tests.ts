@@ -1,5 +1,5 @@
 import { count } from "../../../kernel/text.ts";
-import type { Finding } from "../../../steps/proof.ts";
+import type { Finding } from "../../../steps/finding.ts";
 import { addedLines, type Edit, type NumberedLine, removedLines } from "../edits.ts";
 import {
   isComment,

@@ -1,4 +1,4 @@
-import type { Finding } from "../../../steps/proof.ts";
+import type { Finding } from "../../../steps/finding.ts";
 import { addedLines, type Edit, type NumberedLine } from "../edits.ts";
 
 // A test can keep every line that it had, and gain one that stops them from counting.

@@ -1,5 +1,5 @@
 import { requireRepository } from "../../../adapters/git/repository.ts";
-import { openApp } from "../../../app/app.ts";
+import { openApp } from "../../../app/open.ts";
 import { EXIT, type Invocation } from "../../../cli/invocation.ts";
 import { safe } from "../../../cli/render/style.ts";
 import { wordsOrStdin } from "../../../cli/stdin.ts";

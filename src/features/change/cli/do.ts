@@ -1,8 +1,9 @@
-import { type App, openApp } from "../../../app/app.ts";
+import type { App } from "../../../app/app.ts";
+import { openApp } from "../../../app/open.ts";
+import { askToPush } from "../../../cli/ask-to-push.ts";
 import { type Attended, attend, report } from "../../../cli/attend.ts";
 import type { Invocation } from "../../../cli/invocation.ts";
 import { heading } from "../../../cli/render/fields.ts";
-import { safe } from "../../../cli/render/style.ts";
 import { laneOf, type RunFlags } from "../../../cli/run-flags.ts";
 import { wordsOrStdin } from "../../../cli/stdin.ts";
 import { invariant } from "../../../kernel/errors.ts";
@@ -35,16 +36,6 @@ export async function changeFlags(invocation: Invocation, flags: StartFlags): Pr
     check: flags.check ?? (await offerCheck(invocation)),
     askToPush: invocation.interactive ? askToPush : undefined,
   };
-}
-
-export async function askToPush(where: string): Promise<boolean> {
-  const { confirm, isCancel } = await import("@clack/prompts");
-  const message = safe(
-    `May Drover push branches to ${where}, and open draft pull requests there? It asks once.`,
-  );
-  const answer = await confirm({ message });
-  // Nothing has been stored or started, so Ctrl-C simply leaves.
-  return isCancel(answer) ? process.exit(130) : answer;
 }
 
 /** Says what a new change will use, and runs it. */

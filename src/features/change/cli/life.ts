@@ -1,4 +1,5 @@
-import { type App, openApp } from "../../../app/app.ts";
+import type { App } from "../../../app/app.ts";
+import { openApp } from "../../../app/open.ts";
 import { untilReleased } from "../../../app/runs.ts";
 import { viewRun } from "../../../app/views/run.ts";
 import { type Attended, attend, drive, exitCodeOf, report } from "../../../cli/attend.ts";

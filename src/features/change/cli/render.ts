@@ -1,4 +1,4 @@
-import type { RunView } from "../../../app/views/run.ts";
+import type { RunView } from "../../../app/run-view.ts";
 import { command, field, heading, spent } from "../../../cli/render/fields.ts";
 import { proofDetails } from "../../../cli/render/proof.ts";
 import { type Style, safe } from "../../../cli/render/style.ts";
@@ -8,6 +8,7 @@ import { clip } from "../../../kernel/text.ts";
 import { type CiState, describeForge } from "../../../steps/forge.ts";
 import type { Publication } from "../../../steps/ship.ts";
 import { GATE } from "../machine/documents/confidence.ts";
+import { type Progress, STAGES } from "../machine/stages.ts";
 import type { ChangeParams } from "../machine/state.ts";
 import type { ChangeListing } from "../shelf.ts";
 
@@ -48,12 +49,20 @@ export function shippedFields(
   shipped: Publication,
   cd: string,
 ): string[] {
-  const { id, change } = run;
+  const { id, change, actions } = run;
   const pr = change?.pr ? [command(style, "pr", change.pr)] : [];
   if (change?.merged) return pr;
   const isHeld = change?.proof?.verdict === "held";
   const unchecked = change?.proof?.verdict === "unchecked" && change.pr ? " --allow-unchecked" : "";
   const inRepo = (text: string): string => (text.startsWith("drover ") ? text : cd + text);
+  const own = isHeld ? `drover change merge ${id}` : inRepo(shipped.merge) + unchecked;
+  // Drover has no branch to merge into where the base is a tag, but git's command still holds.
+  const merge =
+    actions.includes("merge") ||
+    actions.includes("accept") ||
+    (!own.startsWith("drover ") && !actions.includes("resume"))
+      ? own
+      : null;
   const listed = (name: string, items: readonly string[] = []): string[] =>
     items.flatMap((it, index) => field(style, index === 0 ? name : "", it));
   return [
@@ -73,13 +82,12 @@ export function shippedFields(
     ...listed("consider", change?.findings),
     ...field(style, "spent", spent(run.usage)),
     command(style, "look", inRepo(shipped.look)),
-    ...(isHeld && !change.accepted ? [command(style, "accept", `drover change accept ${id}`)] : []),
+    ...(actions.includes("resume")
+      ? [command(style, "continue", `drover change continue ${id}`)]
+      : []),
+    ...(actions.includes("accept") ? [command(style, "accept", `drover change accept ${id}`)] : []),
     ...(change?.notPushed ? [command(style, "push", `drover change push ${id}`)] : []),
-    command(
-      style,
-      "merge",
-      isHeld ? `drover change merge ${id}` : inRepo(shipped.merge) + unchecked,
-    ),
+    ...(merge ? [command(style, "merge", merge)] : []),
   ];
 }
 
@@ -120,4 +128,20 @@ export function changeTable(style: Style, changes: readonly ChangeListing[]): st
     style.dim(safe(pr ?? "")),
   ]);
   return style.table([["  CHANGE", "STAGE", "STATE", "TITLE", ""].map(style.dim), ...rows]);
+}
+
+/** The six stages on one line, each marked so that it reads without colour too. */
+export function track(style: Style, progress: Progress): string {
+  const looks = {
+    done: ["✓", style.green],
+    active: ["●", style.cyan],
+    ready: ["◐", style.yellow],
+    failed: ["✗", style.red],
+    pending: ["○", style.dim],
+    skipped: ["–", style.dim],
+  } as const;
+  return STAGES.map((stage) => {
+    const [sign, paint] = looks[progress[stage]];
+    return paint(`${sign} ${stage}`);
+  }).join("  ");
 }

@@ -1,4 +1,4 @@
-import { openApp } from "../../../app/app.ts";
+import { openApp } from "../../../app/open.ts";
 import { EXIT, type Invocation } from "../../../cli/invocation.ts";
 import { command } from "../../../cli/render/fields.ts";
 import { safe } from "../../../cli/render/style.ts";

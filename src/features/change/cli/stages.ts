@@ -1,15 +1,17 @@
-import { openApp } from "../../../app/app.ts";
-import { isInRepo, untilReleased } from "../../../app/runs.ts";
-import { type RunView, viewRun } from "../../../app/views/run.ts";
+import { openApp } from "../../../app/open.ts";
+import type { RunView } from "../../../app/run-view.ts";
+import { untilReleased } from "../../../app/runs.ts";
+import { viewRun } from "../../../app/views/run.ts";
 import { drive } from "../../../cli/attend.ts";
 import { EXIT, type Invocation } from "../../../cli/invocation.ts";
 import { verdict } from "../../../cli/render/run.ts";
-import { track } from "../../../cli/render/words.ts";
+import { showing } from "../../../cli/showing.ts";
 import { findChangeRun } from "../find.ts";
 import { historyLines } from "../handlers/status-text.ts";
 import { historyOf } from "../history.ts";
 import type { Stage, StatusEvent } from "../machine/stages.ts";
 import { moveStage, refreshChange } from "../status-events.ts";
+import { track } from "./render.ts";
 
 export function statusEvent(
   event: StatusEvent,
@@ -62,9 +64,9 @@ export async function history(invocation: Invocation, prefix: string): Promise<n
 }
 
 async function printProgress(invocation: Invocation, run: RunView): Promise<void> {
-  const here = await isInRepo(invocation, run);
+  const how = await showing(invocation, run);
   invocation.print(run, (style) => [
     ...(run.change ? [track(style, run.change.progress), ""] : []),
-    ...verdict(style, run, here),
+    ...verdict(style, run, how),
   ]);
 }

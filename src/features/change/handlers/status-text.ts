@@ -3,7 +3,7 @@ import type { World } from "../../../adapters/files/world.ts";
 import { fabDocument, RETIRED_STAGES } from "../../../app/config/fab-yaml.ts";
 import { isRecord } from "../../../kernel/record.ts";
 import type { BlobHash } from "../../../steps/context/prompt.ts";
-import type { HistoryEntry } from "../machine/history.ts";
+import type { HistoryEntry } from "../machine/history-entry.ts";
 import { STAGES, type Stage } from "../machine/stages.ts";
 import type { Folder } from "../machine/state.ts";
 import { HISTORY_FILE, STATUS_FILE, type Standing } from "../machine/status.ts";

@@ -3,15 +3,9 @@ import type { BlobHash } from "../../../steps/context/prompt.ts";
 import type { CiState } from "../../../steps/forge.ts";
 import type { Offered } from "../../../steps/ship.ts";
 import type { Snapshot, Workspace } from "../../../steps/workspace.ts";
+import type { Batch } from "./delivery.ts";
 import type { Folder } from "./state.ts";
 import type { Standing } from "./status.ts";
-
-/** Comments that an agent is to triage. */
-export interface Batch {
-  readonly ids: readonly string[];
-  /** The comments themselves, as JSON. */
-  readonly comments: BlobHash;
-}
 
 export interface Poll {
   /** `moved` is that someone else has pushed. */

@@ -1,10 +1,8 @@
 import type { Reason } from "../../../kernel/errors.ts";
 import type { EventTypes } from "../../../kernel/machine.ts";
 import type { BlobHash } from "../../../steps/context/prompt.ts";
-import type { CiState, ForgeAddress, MergeMethod } from "../../../steps/forge.ts";
+import type { CiState, ForgeAddress, MergeMethod, Watching } from "../../../steps/forge.ts";
 import type { Pull, Restacked, SecretStop, Shipped } from "../../../steps/ship.ts";
-import type { Batch } from "./contracts.ts";
-import type { Watching } from "./state.ts";
 
 export interface MergeOrder {
   /** The commit that the person approved. A queue that merges by itself names none. */
@@ -181,4 +179,11 @@ export function beginDelivery(forge: ForgeAddress, parent: Shipped | null): Deli
     merged: null,
     rejected: false,
   };
+}
+
+/** Comments that an agent is to triage. */
+export interface Batch {
+  readonly ids: readonly string[];
+  /** The comments themselves, as JSON. */
+  readonly comments: BlobHash;
 }

@@ -1,15 +1,6 @@
 import type { ChangeEvent } from "./events.ts";
-import { activated, type Stage } from "./stages.ts";
-
-/** One line of `.history.jsonl`, with its time in milliseconds. `finished` is kept for the status only. */
-export type HistoryEntry = { readonly at: number } & (
-  | { event: "stage-transition"; stage: Stage; action: "enter" | "re-entry"; driver: string }
-  | { event: "finished"; stage: Stage }
-  | { event: "review"; stage: Stage; result: "passed" | "failed" }
-  | { event: "confidence"; score: number; delta: string; trigger: string }
-  | { event: "weight"; lane: string; by: string; task_count: number | null }
-  | { event: "command"; cmd: string; args: string }
-);
+import type { HistoryEntry } from "./history-entry.ts";
+import { activated } from "./stages.ts";
 
 export function isHistoric({ type }: ChangeEvent): boolean {
   return ["lane.chosen", "confidence.scored", "stage.moved", "progress.adopted"].includes(type);

@@ -4,7 +4,7 @@ import type { Agent, Permissions } from "../../../steps/agent.ts";
 import type { Memory } from "../../../steps/context/memory.ts";
 import type { ContextPlan } from "../../../steps/context/plan.ts";
 import type { BlobHash } from "../../../steps/context/prompt.ts";
-import type { ForgeAddress } from "../../../steps/forge.ts";
+import type { Shipping, Watching } from "../../../steps/forge.ts";
 import type { Check, Proof } from "../../../steps/proof.ts";
 import type { Publication, Shipped, Source } from "../../../steps/ship.ts";
 import type { StartingPoint } from "../../../steps/starting-point.ts";
@@ -18,7 +18,7 @@ import type {
 } from "../../../steps/workspace.ts";
 import type { Delivery } from "./delivery.ts";
 import type { ReworkAction } from "./documents/plan.ts";
-import type { HistoryEntry } from "./history.ts";
+import type { HistoryEntry } from "./history-entry.ts";
 import type { Progress, Stage, StatusEvent } from "./stages.ts";
 import type { Review, SurveyFacts } from "./survey.ts";
 
@@ -41,22 +41,6 @@ export interface Settings {
   readonly queued?: boolean;
   /** What agents that have no sandbox here run under instead. */
   readonly sandboxFallback: Exclude<Permissions, "sandboxed"> | null;
-}
-
-/** Where a change is to be offered. */
-export interface Shipping {
-  readonly forge: ForgeAddress;
-  /** Why that is the local forge although the repository has another. */
-  readonly withheld: Reason | null;
-}
-
-/** How review-pr watches a pull request. */
-export interface Watching {
-  readonly reviewer: string | null;
-  /** Whose comments reach an agent, besides those of people with write access. */
-  readonly bots: readonly string[];
-  readonly pollMs: number;
-  readonly polls: number;
 }
 
 /** Work that was begun outside Drover: a person's branch, or a change that fab-kit left unfinished. */

@@ -1,4 +1,4 @@
-import type { HistoryEntry } from "./history.ts";
+import type { HistoryEntry } from "./history-entry.ts";
 import type { Progress } from "./stages.ts";
 import type { ChangeState } from "./state.ts";
 import type { DocumentFacts } from "./survey.ts";

@@ -1,13 +1,13 @@
 import { type Refusal, refuse } from "../../../kernel/machine.ts";
 import { clip } from "../../../kernel/text.ts";
 import type { BlobHash } from "../../../steps/context/prompt.ts";
-import type { ForgeAddress } from "../../../steps/forge.ts";
+import type { ForgeAddress, Watching } from "../../../steps/forge.ts";
 import type { MergeOrder } from "./delivery.ts";
 import type { ChangeDraft } from "./events.ts";
 import { unsettled } from "./merge.ts";
 import { secretStop, stopReason } from "./secrets.ts";
 import { endWork, proceed } from "./sequencer.ts";
-import { type ChangeState, type Todo, type Watching, workspaceOf } from "./state.ts";
+import { type ChangeState, type Todo, workspaceOf } from "./state.ts";
 import { backToApply, end, expose, move, send } from "./todos.ts";
 
 /** What a person says of a change that has stopped for them, or has shipped. */

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { Tmux } from "../../../adapters/tmux/tmux.ts";
-import { openApp } from "../../../app/app.ts";
+import { openApp } from "../../../app/open.ts";
 import { findRun } from "../../../app/runs.ts";
 import { EXIT, type Invocation } from "../../../cli/invocation.ts";
 import { explain } from "../../../kernel/errors.ts";

@@ -1,9 +1,10 @@
 import { Argument, type Command, InvalidArgumentError, Option } from "commander";
 import { atLeastOne, ids, type Lazily, runId, socket, until } from "../../../cli/program/parts.ts";
 import { TERMINAL_UIS } from "../../../steps/agent.ts";
+import { SOURCES } from "../../../steps/watch.ts";
 import { starting, withLanes } from "../../change/cli/commands.ts";
 import { STAGES } from "../../change/machine/stages.ts";
-import { NOTE_KINDS, SOURCES } from "../machine/state.ts";
+import { NOTE_KINDS } from "../machine/state.ts";
 
 const panes = (): Promise<typeof import("./pane.ts")> => import("./pane.ts");
 const ticks = (): Promise<typeof import("./tick.ts")> => import("./tick.ts");

@@ -1,4 +1,4 @@
-import { openApp } from "../../../app/app.ts";
+import { openApp } from "../../../app/open.ts";
 import { EXIT, type Invocation } from "../../../cli/invocation.ts";
 import { type SocketFlag, socketOf } from "../../../cli/socket.ts";
 import { fleetState } from "../fleet.ts";

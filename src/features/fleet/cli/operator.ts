@@ -1,7 +1,8 @@
 import { execFile } from "node:child_process";
 import { Tmux } from "../../../adapters/tmux/tmux.ts";
-import { type App, openApp } from "../../../app/app.ts";
+import type { App } from "../../../app/app.ts";
 import { loadConfig } from "../../../app/config/load.ts";
+import { openApp } from "../../../app/open.ts";
 import { stayAwake } from "../../../app/stay-awake.ts";
 import { briefOf } from "../../../app/views/brief.ts";
 import { EXIT, type Invocation } from "../../../cli/invocation.ts";
@@ -115,7 +116,7 @@ export async function status(invocation: Invocation, flags: Flags): Promise<numb
       ? ownerPid === pid
       : summary.wakesAt !== undefined || summary.reason?.code === "interrupted",
   );
-  const runs = its.map((it) => briefOf(app.home, it));
+  const runs = its.map((it) => briefOf(app, it));
   const socket = tmux?.socket ?? null;
   // Whether it runs must be told even when tmux or the config is broken.
   const fleet = await viewNow(app, socket).catch(async () =>
@@ -130,7 +131,7 @@ export async function status(invocation: Invocation, flags: Flags): Promise<numb
         : safe(
             `The operator is running, as process ${pid}${tmux ? `, for the tmux server at ${tmux.socket}` : ""}.`,
           ),
-      ...(runs.length > 0 ? ["", ...listing(style, runs)] : []),
+      ...(runs.length > 0 ? ["", ...listing(style, invocation.kinds, runs)] : []),
       ...(frame.tracked > 0 ? ["", ...frameLines(style, frame)] : []),
     ],
   );

@@ -1,5 +1,5 @@
 import type { Tmux } from "../../../adapters/tmux/tmux.ts";
-import { openApp } from "../../../app/app.ts";
+import { openApp } from "../../../app/open.ts";
 import { EXIT, type Invocation } from "../../../cli/invocation.ts";
 import { safe } from "../../../cli/render/style.ts";
 import { type SocketFlag, socketOf } from "../../../cli/socket.ts";

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type App, openApp } from "../../../app/app.ts";
+import type { App } from "../../../app/app.ts";
+import { openApp } from "../../../app/open.ts";
 import { EXIT, type Invocation } from "../../../cli/invocation.ts";
 import { safe } from "../../../cli/render/style.ts";
 import { type SocketFlag, socketOf } from "../../../cli/socket.ts";

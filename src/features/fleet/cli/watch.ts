@@ -1,13 +1,13 @@
 import { findRepository } from "../../../adapters/git/repository.ts";
 import { Tmux } from "../../../adapters/tmux/tmux.ts";
 import type { Found } from "../../../adapters/trackers/query.ts";
-import { openApp } from "../../../app/app.ts";
+import { openApp } from "../../../app/open.ts";
 import { EXIT, type Invocation } from "../../../cli/invocation.ts";
 import { safe } from "../../../cli/render/style.ts";
 import { type SocketFlag, socketOf } from "../../../cli/socket.ts";
 import { clip, count } from "../../../kernel/text.ts";
+import type { WatchTerms } from "../../../steps/watch.ts";
 import { fleetState } from "../fleet.ts";
-import type { WatchTerms } from "../machine/state.ts";
 import { operatorPid } from "../operator/service.ts";
 import { fleetView, type WatchView } from "../view.ts";
 import { addWatch, changeWatch, dryRun, removeWatch } from "../watches.ts";

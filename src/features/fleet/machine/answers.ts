@@ -1,15 +1,18 @@
 import { clip } from "../../../kernel/text.ts";
+import type { Delivery } from "../../../steps/pane-prompt.ts";
 import {
+  type Decider,
   describeReply,
+  type Keys,
   mayBePicked,
   type Prompt,
   type Reply,
   SIGNED_OUT_INDICATOR,
 } from "../../../steps/pane-prompt.ts";
-import type { Delivery, Failed, Judgment } from "./contracts.ts";
+import type { Failed, Judgment } from "./contracts.ts";
 import type { FleetDraft } from "./events.ts";
 import { askForLook, beginJob, changeFleet, changePane, dropJobs, log, tell } from "./moves.ts";
-import { type Asking, type Decider, type Entry, type Job, type Keys, nameOf } from "./state.ts";
+import { type Asking, type Entry, type Job, nameOf } from "./state.ts";
 
 const DEFAULT_AFTER_MS = 30 * 60_000;
 

@@ -1,11 +1,12 @@
 import { type Refusal, refuse } from "../../../kernel/machine.ts";
 import { own } from "../../../kernel/record.ts";
+import type { Notice } from "../../../steps/notice.ts";
 import type { Prompt, Reply } from "../../../steps/pane-prompt.ts";
 import { answer, send } from "./answers.ts";
 import type { FleetDraft } from "./events.ts";
 import { askForLook, beginJob, changeFleet, enrol, follow, remove } from "./moves.ts";
 import { decideNote, type NoteCommand } from "./notes.ts";
-import { type Enrolment, hasJob, isTracking, type Notice } from "./state.ts";
+import { type Enrolment, hasJob, isTracking } from "./state.ts";
 import { ticked } from "./tick.ts";
 import { decideWatch, type WatchCommand } from "./watches.ts";
 

@@ -1,17 +1,14 @@
 import { effectKind } from "../../../kernel/effect.ts";
-import type { AgentState, Prompt, Reply } from "../../../steps/pane-prompt.ts";
+import type { Notice } from "../../../steps/notice.ts";
 import type {
-  Enrolment,
-  Fate,
-  Item,
+  AgentState,
+  Delivery,
   Keys,
-  Note,
-  Notice,
-  Settings,
-  Standing,
+  Prompt,
+  Reply,
   Target,
-  Watch,
-} from "./state.ts";
+} from "../../../steps/pane-prompt.ts";
+import type { Enrolment, Fate, Item, Note, Settings, Standing, Watch } from "./state.ts";
 
 // None of these throws for what the world can do to it, because that would park the whole fleet.
 
@@ -66,12 +63,6 @@ export interface Judgment {
 }
 
 export const judge = effectKind<{ readonly prompt: Prompt }, Judgment | Failed>("fleet.judge");
-
-export interface Delivery {
-  /** After `changed` and `refused` nothing was typed. After `unconfirmed` something may have been. */
-  readonly outcome: "sent" | "changed" | "refused" | "unconfirmed";
-  readonly detail: string;
-}
 
 export const sendKeys = effectKind<OnServer & Target & { readonly keys: Keys }, Delivery>(
   "fleet.send",

@@ -1,5 +1,7 @@
 import type { Reason } from "../../../kernel/errors.ts";
-import type { AgentState, Prompt, Reply } from "../../../steps/pane-prompt.ts";
+import type { Notice } from "../../../steps/notice.ts";
+import type { AgentState, Keys, Prompt, Target } from "../../../steps/pane-prompt.ts";
+import type { WatchTerms } from "../../../steps/watch.ts";
 
 export interface Settings {
   readonly tickMs: number;
@@ -69,18 +71,6 @@ export interface Entry extends Enrolment {
   readonly stall: "nudged" | "flagged" | null;
 }
 
-export const SOURCES = ["linear", "slack", "github"] as const;
-
-export interface WatchTerms {
-  readonly source: (typeof SOURCES)[number];
-  readonly query: Readonly<Record<string, string>>;
-  readonly repo: string | null;
-  readonly stopStage: string | null;
-  readonly instructions: string | null;
-  /** How many of its changes may be under way at once. */
-  readonly limit: number;
-}
-
 export interface Spawned {
   readonly item: string;
   readonly change: string;
@@ -126,24 +116,6 @@ export interface Note {
   readonly updatedAt: number;
   readonly resolvedAt: number | null;
 }
-
-export interface Notice {
-  /** The change, pane or watch that it is about. */
-  readonly about: string;
-  readonly title: string;
-  readonly summary: string;
-  readonly repo: string | null;
-}
-
-/** Who decided on an answer, which is how it is logged. */
-export type Decider = "routine" | "strategic" | "default" | "person";
-
-/** Keys for a pane: an answer to the question that it shows, or a command at its prompt. */
-export type Keys =
-  | { readonly by: Decider; readonly prompt: Prompt; readonly reply: Reply }
-  | { readonly by: "route" | "nudge"; readonly text: string; readonly confirmed: boolean };
-
-export type Target = Pick<Entry, "pane" | "birth" | "occupant">;
 
 export type Job =
   | { readonly do: "look"; readonly tick: boolean }

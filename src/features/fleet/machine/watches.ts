@@ -1,9 +1,10 @@
 import { type Refusal, refuse } from "../../../kernel/machine.ts";
 import { own } from "../../../kernel/record.ts";
+import type { WatchTerms } from "../../../steps/watch.ts";
 import type { Failed, Look, Placement, Polled } from "./contracts.ts";
 import type { FleetDraft } from "./events.ts";
 import { beginJob, changeFleet, changeWatch, dropJobs, enrol, log } from "./moves.ts";
-import { hasJob, type Item, type Job, type Watch, type WatchTerms } from "./state.ts";
+import { hasJob, type Item, type Job, type Watch } from "./state.ts";
 
 /** Older items are still never spawned twice, because a change's id follows from its item. */
 const ITEMS_KEPT = 200;

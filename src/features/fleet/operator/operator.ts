@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { App } from "../../../app/app.ts";
 import { loadConfig } from "../../../app/config/load.ts";
+import { writeCopies } from "../../../app/kinds.ts";
 import { expireLogs } from "../../../app/retention.ts";
 import type { RunListing } from "../../../kernel/engine.ts";
 import { explain } from "../../../kernel/errors.ts";
 import type { Command } from "../../../kernel/machine.ts";
 import { newsOnPulls } from "../../change/pulls.ts";
-import { writeStatusFiles } from "../../change/status-files.ts";
-import { entriesOf } from "../../queue/find.ts";
+import { entriesOf } from "../../queue/record.ts";
 import { announce } from "../announce.ts";
 import { fleetListing, type Socket } from "../fleet.ts";
 import type { FleetCommand } from "../machine/commands.ts";
@@ -152,7 +152,7 @@ export class Operator {
     const driven = async (): Promise<void> => {
       try {
         await this.#app.engine.drive(id, { signal, skipTimers: true, ...(command && { command }) });
-        await writeStatusFiles(this.#app, id);
+        await writeCopies(this.#app, id);
         const { status, reason, wakesAt } = (await this.#app.engine.view(id)).summary;
         if (wakesAt === undefined && !signal.aborted)
           say(`${id} ${status === "waiting" ? "waits" : status}. ${reason?.message ?? ""}`.trim());

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type App, openApp } from "../../../app/app.ts";
+import type { App } from "../../../app/app.ts";
+import { openApp } from "../../../app/open.ts";
 import { viewRun } from "../../../app/views/run.ts";
 import { type Attended, attend, report } from "../../../cli/attend.ts";
 import { EXIT, type Invocation } from "../../../cli/invocation.ts";

@@ -1,12 +1,12 @@
-import type { RunView } from "../../../app/views/run.ts";
+import type { RunView } from "../../../app/run-view.ts";
 import { command, field, heading, spent } from "../../../cli/render/fields.ts";
 import type { Style } from "../../../cli/render/style.ts";
 import { describeAgent, termFields } from "../../../cli/render/terms.ts";
+import type { GenerateView } from "../facts.ts";
 import type { GenerateFacts } from "../machine/outline.ts";
 import { describeError } from "../machine/results.ts";
 import { COURSE } from "../machine/table.ts";
 import type { Job } from "../start.ts";
-import type { GenerateView } from "../view.ts";
 
 /** What a new job will use, said before anything is spent. */
 export function generateOpening(style: Style, { id, params, isNew }: Job): string[] {

@@ -1,6 +1,7 @@
 import { effectKind } from "../../../kernel/effect.ts";
 import type { Inspection, InspectionTarget } from "../../../steps/agent-task.ts";
 import type { BlobHash } from "../../../steps/context/prompt.ts";
+import type { Archive, Store } from "../../../steps/storage.ts";
 import type { Sandbox, Site, Snapshot, Workspace } from "../../../steps/workspace.ts";
 
 // A job has a git repository of its own, and each version of its project is a commit there. `type`
@@ -96,29 +97,10 @@ export const buildProject = effectKind<
   Build
 >("generate.build");
 
-export interface Archive {
-  readonly path: string;
-  readonly sha256: string;
-  readonly bytes: number;
-  readonly files: number;
-}
-
 export const packProject = effectKind<
   { readonly workspace: Workspace; readonly name: string },
   Archive
 >("generate.pack");
-
-/** Credentials are read from the environment at each use, and are never part of this. */
-export type Store =
-  | { readonly kind: "folder"; readonly dir: string }
-  | {
-      readonly kind: "s3";
-      readonly endpoint: string;
-      readonly region: string;
-      readonly bucket: string;
-      readonly prefix: string;
-      readonly linkTtlMs: number;
-    };
 
 export interface Upload {
   /** A path, or `s3://bucket/key`. */

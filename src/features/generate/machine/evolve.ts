@@ -5,8 +5,9 @@ import type { Mounted } from "../../../kernel/mount.ts";
 import type { Permissions } from "../../../steps/agent.ts";
 import type { AgentTaskEvent } from "../../../steps/agent-task.ts";
 import type { BlobHash } from "../../../steps/context/prompt.ts";
+import type { Archive } from "../../../steps/storage.ts";
 import type { Snapshot } from "../../../steps/workspace.ts";
-import type { Archive, Build, Received, Rendering, Upload } from "./contracts.ts";
+import type { Build, Received, Rendering, Upload } from "./contracts.ts";
 import { type GenerateParams, type GenerateState, patchesOf, type StepName } from "./state.ts";
 import { MAX_PATCHES, type Phase, type Trigger } from "./table.ts";
 

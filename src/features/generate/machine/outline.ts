@@ -1,5 +1,6 @@
 import type { BlobHash } from "../../../steps/context/prompt.ts";
-import type { Archive, BuildError, Upload } from "./contracts.ts";
+import type { Archive } from "../../../steps/storage.ts";
+import type { BuildError, Upload } from "./contracts.ts";
 import { type GenerateState, patchesOf, type StepName } from "./state.ts";
 import type { Phase } from "./table.ts";
 

@@ -1,16 +1,9 @@
 import { invariant, type Reason } from "../../../kernel/errors.ts";
 import type { Agent, Permissions } from "../../../steps/agent.ts";
 import type { BlobHash } from "../../../steps/context/prompt.ts";
+import type { Archive, Store } from "../../../steps/storage.ts";
 import type { Repository, Site, Snapshot, Workspace } from "../../../steps/workspace.ts";
-import type {
-  Archive,
-  Build,
-  BuildTerms,
-  Received,
-  Rendering,
-  Store,
-  Upload,
-} from "./contracts.ts";
+import type { Build, BuildTerms, Received, Rendering, Upload } from "./contracts.ts";
 import type { Phase } from "./table.ts";
 
 export interface ModelTerms {

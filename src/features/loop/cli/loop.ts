@@ -1,11 +1,11 @@
-import { openApp } from "../../../app/app.ts";
+import { openApp } from "../../../app/open.ts";
 import { findRun } from "../../../app/runs.ts";
 import { viewRun } from "../../../app/views/run.ts";
+import { askToPush } from "../../../cli/ask-to-push.ts";
 import { attend, report } from "../../../cli/attend.ts";
 import { EXIT, type Invocation } from "../../../cli/invocation.ts";
+import { printValidation, type Validated } from "../../../cli/render/validation.ts";
 import { wordsOrStdin } from "../../../cli/stdin.ts";
-import { askToPush } from "../../change/cli/do.ts";
-import { printValidation, type Validated } from "../../workflow/cli/workflow.ts";
 import { loadLoop } from "../load.ts";
 import { declared, type LoopFlags, startLoop } from "../start.ts";
 import { steerLoop } from "../steer.ts";
@@ -47,11 +47,12 @@ export async function steer(
 ): Promise<number> {
   const app = openApp(invocation);
   const id = await findRun(app, prefix);
-  await steerLoop(app, id, (await wordsOrStdin(words)).join(" "), flags.standing ?? false);
-  const isRunning = (await app.engine.view(id)).ownerPid !== null;
-  const next = isRunning ? "" : ` \`drover resume ${id}\` carries on.`;
-  invocation.print(await viewRun(app, id), () => [
-    `The executor reads that before its next round.${next}`,
-  ]);
+  const said = await steerLoop(
+    app,
+    id,
+    (await wordsOrStdin(words)).join(" "),
+    flags.standing ?? false,
+  );
+  invocation.print(await viewRun(app, id), () => [said]);
   return EXIT.succeeded;
 }

@@ -1,4 +1,4 @@
-import type { RunView } from "../../../app/views/run.ts";
+import type { RunView } from "../../../app/run-view.ts";
 import { command, field, heading, spent } from "../../../cli/render/fields.ts";
 import { proofDetails } from "../../../cli/render/proof.ts";
 import type { Style } from "../../../cli/render/style.ts";

@@ -1,4 +1,4 @@
-import { openApp } from "../../../app/app.ts";
+import { openApp } from "../../../app/open.ts";
 import { attend, report } from "../../../cli/attend.ts";
 import { EXIT, type Invocation } from "../../../cli/invocation.ts";
 import { field, heading } from "../../../cli/render/fields.ts";

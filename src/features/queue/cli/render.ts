@@ -1,10 +1,10 @@
 import type { App } from "../../../app/app.ts";
-import { changeState } from "../../../app/machines.ts";
-import type { RunView } from "../../../app/views/run.ts";
+import type { RunView } from "../../../app/run-view.ts";
 import { command, field, spent } from "../../../cli/render/fields.ts";
 import { type Style, safe } from "../../../cli/render/style.ts";
 import { termFields } from "../../../cli/render/terms.ts";
 import { joined } from "../../../cli/render/words.ts";
+import { changeState } from "../../change/record.ts";
 import type { EntryFacts, QueueFacts } from "../machine/outline.ts";
 import { describeMode } from "../machine/questions.ts";
 import type { EntryState, Plan, QueueState } from "../machine/state.ts";
@@ -63,11 +63,11 @@ export async function queueTerms(
 }
 
 /** The entries by repository, each in the order in which it runs and merges. */
-export function queueLines(style: Style, run: RunView, { entries, mode }: QueueFacts): string[] {
+export function queueLines(style: Style, run: RunView, { entries }: QueueFacts): string[] {
   const repos = [...new Set(entries.map(({ repo }) => repo))];
-  const mergeable = entries.filter(({ state }) => state === "done" || state === "halted");
-  const isIdle = run.status !== "running" && run.reason?.code !== "interrupted";
-  const verb = mode && run.reason?.code !== "not_started" ? "resume" : "start";
+  const verbs = (["start", "resume", "merge"] as const).filter((verb) =>
+    run.actions.includes(verb),
+  );
   return [
     ...repos.flatMap((repo) => [
       "",
@@ -79,8 +79,7 @@ export function queueLines(style: Style, run: RunView, { entries, mode }: QueueF
     ...(run.status === "running"
       ? [command(style, "follow", `drover logs ${run.id} --follow`)]
       : []),
-    ...(run.status === "waiting" ? [command(style, verb, `drover queue ${verb}`)] : []),
-    ...(isIdle && mergeable.length > 0 ? [command(style, "merge", "drover queue merge")] : []),
+    ...verbs.map((verb) => command(style, verb, `drover queue ${verb}`)),
   ];
 }
 

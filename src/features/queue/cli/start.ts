@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Tmux } from "../../../adapters/tmux/tmux.ts";
 import type { App } from "../../../app/app.ts";
-import { changeState } from "../../../app/machines.ts";
 import { viewRun } from "../../../app/views/run.ts";
 import { attend, report } from "../../../cli/attend.ts";
 import { EXIT, type Invocation } from "../../../cli/invocation.ts";
 import { field, heading } from "../../../cli/render/fields.ts";
 import { logLines } from "../../../cli/render/progress.ts";
 import { explain } from "../../../kernel/errors.ts";
+import { changeState } from "../../change/record.ts";
 import { ensureOperator } from "../../fleet/operator/service.ts";
 import type { QueueCommand } from "../machine/commands.ts";
 import type { QueueState } from "../machine/state.ts";

@@ -1,7 +1,8 @@
 import { effectKind } from "../../../kernel/effect.ts";
 import type { Reason } from "../../../kernel/errors.ts";
+import type { Finding } from "../../../steps/finding.ts";
 import type { MergeMethod } from "../../../steps/forge.ts";
-import type { Finding, Verdict } from "../../../steps/proof.ts";
+import type { Verdict } from "../../../steps/proof.ts";
 import type { Ancestor, StartingPoint } from "../../../steps/starting-point.ts";
 import type { Spend } from "../../../steps/usage.ts";
 

@@ -28,6 +28,8 @@ export interface QueueFacts {
   readonly order: Order | null;
   readonly parallel: number | null;
   readonly deadline: string | null;
+  /** A person has paused it. It goes on running until what was under way has finished. */
+  readonly paused?: true;
   /** In the order in which they run and merge. */
   readonly entries: readonly EntryFacts[];
 }
@@ -53,6 +55,7 @@ export function outline(state: QueueState): QueueOutline {
       order: plan?.order ?? null,
       parallel: plan?.parallel ?? null,
       deadline: plan?.deadlineMs ? new Date(plan.deadlineMs).toISOString() : null,
+      ...(state.halt?.code === "paused" && { paused: true }),
       entries: inOrder(state).map((entry) => factsOf(state, entry)),
     },
   };

@@ -1,30 +1,21 @@
 import { writeFile } from "node:fs/promises";
-import { extname, relative } from "node:path";
-import { openApp } from "../../../app/app.ts";
-import { workflowState } from "../../../app/machines.ts";
+import { extname } from "node:path";
+import { openApp } from "../../../app/open.ts";
 import { findRun } from "../../../app/runs.ts";
 import { viewRun } from "../../../app/views/run.ts";
 import { attend, report } from "../../../cli/attend.ts";
 import { EXIT, type Invocation } from "../../../cli/invocation.ts";
 import { heading } from "../../../cli/render/fields.ts";
-import { type Style, safe } from "../../../cli/render/style.ts";
+import { safe } from "../../../cli/render/style.ts";
 import { termFields } from "../../../cli/render/terms.ts";
-import { mark } from "../../../cli/render/words.ts";
+import { printValidation, type Validated } from "../../../cli/render/validation.ts";
 import { InputError } from "../../../kernel/errors.ts";
 import { count } from "../../../kernel/text.ts";
 import { toGraphviz, toMermaid } from "../dot/draw.ts";
 import { forkWorkflow } from "../fork.ts";
-import type { Loaded } from "../handlers/load.ts";
 import { type LoadFlags, load, requireGraph } from "../load.ts";
+import { workflowState } from "../record.ts";
 import { startWorkflow, type WorkflowRequest } from "../start.ts";
-
-const EXCERPT_COLUMNS = 70;
-
-export interface Validated {
-  readonly path: string;
-  readonly ok: boolean;
-  readonly diagnostics: Loaded["diagnostics"];
-}
 
 export async function validate(
   invocation: Invocation,
@@ -41,40 +32,6 @@ export async function validate(
     }
   }
   return printValidation(invocation, files);
-}
-
-export function printValidation(invocation: Invocation, files: readonly Validated[]): number {
-  invocation.print({ files }, (style) =>
-    files.flatMap(({ path, ok, diagnostics }) => {
-      const errors = diagnostics.filter(({ severity }) => severity === "error").length;
-      const tally = [
-        errors > 0 && count(errors, "error"),
-        diagnostics.length > errors && count(diagnostics.length - errors, "warning"),
-      ];
-      const verdict = `${mark(style, ok ? "succeeded" : "failed")} ${safe(path)}  ${style.dim(tally.filter(Boolean).join(", "))}`;
-      return [...diagnostics.flatMap((it) => diagnosticLines(style, it)), verdict.trimEnd()];
-    }),
-  );
-  return files.every(({ ok }) => ok) ? EXIT.succeeded : EXIT.usage;
-}
-
-function diagnosticLines(style: Style, found: Loaded["diagnostics"][number]): string[] {
-  const { file, line, column, severity, rule, message, fix, excerpt } = found;
-  const paint = severity === "error" ? style.red : style.yellow;
-  const from = Math.max(0, column - EXCERPT_COLUMNS + 20);
-  const shown = safe(excerpt.replaceAll("\t", " ").slice(from, from + EXCERPT_COLUMNS));
-  return [
-    `${safe(relative(process.cwd(), file))}:${line}:${column}  ${paint(severity)}  ${style.dim(rule)}`,
-    ...style.hanging("  ", message),
-    ...(shown
-      ? [
-          `  ${style.dim("|")} ${shown}`,
-          `  ${style.dim("|")} ${" ".repeat(column - 1 - from)}${paint("^")}`,
-        ]
-      : []),
-    ...style.hanging("  ", fix, style.cyan),
-    "",
-  ];
 }
 
 function formatOf(output = ""): "svg" | "mermaid" {

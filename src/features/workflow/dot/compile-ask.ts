@@ -1,6 +1,6 @@
 import { FIDELITIES } from "../../../steps/context/plan.ts";
-import type { NodeSetting } from "./compile-node.ts";
 import type { Ask } from "./graph.ts";
+import type { NodeSetting } from "./node-setting.ts";
 import { classesOf } from "./stylesheet.ts";
 
 const PERMISSIONS = ["read-only", "read-write", "full"] as const;

@@ -1,17 +1,8 @@
 import { compileAsk } from "./compile-ask.ts";
-import type { Report } from "./diagnostics.ts";
-import {
-  type FailurePolicy,
-  type Graph,
-  type Node,
-  type NodeKind,
-  QUESTION_TYPES,
-  type RunChoice,
-  type Script,
-} from "./graph.ts";
-import { folderInside, type Reader } from "./reader.ts";
+import { type FailurePolicy, type Node, QUESTION_TYPES, type Script } from "./graph.ts";
+import type { NodeSetting } from "./node-setting.ts";
+import { folderInside } from "./reader.ts";
 import { fillScript } from "./script.ts";
-import type { SourceNode } from "./source.ts";
 
 /** Attempts, the first delay, and the factor by which it grows. */
 const RETRY_POLICIES = {
@@ -23,23 +14,6 @@ const RETRY_POLICIES = {
 };
 
 const POLICIES: readonly FailurePolicy[] = ["route", "exit", "succeed", "partially_succeed"];
-
-/** What the loader has read from files or rendered, for one node. */
-export interface NodeExtras {
-  readonly scriptValues?: readonly string[];
-  readonly child?: Graph;
-}
-
-export interface NodeSetting {
-  readonly source: SourceNode;
-  readonly kind: NodeKind;
-  readonly own: Reader;
-  readonly graph: Reader;
-  readonly extras: NodeExtras;
-  /** The run's model, which outranks the graph's default and nothing else. */
-  readonly runChoice: RunChoice;
-  readonly report: Report;
-}
 
 export function compileNode(setting: NodeSetting): Omit<Node, "edges" | "retryTarget"> {
   const { source, kind, own, graph } = setting;

@@ -1,9 +1,10 @@
 import { FIDELITIES } from "../../../steps/context/plan.ts";
-import { compileNode, type NodeExtras } from "./compile-node.ts";
+import { compileNode } from "./compile-node.ts";
 import type { Report } from "./diagnostics.ts";
 import type { Edge, Graph, Node, RunChoice } from "./graph.ts";
 import { findJoins } from "./joins.ts";
 import { kindsOf } from "./kinds.ts";
+import type { NodeExtras } from "./node-setting.ts";
 import { Reader } from "./reader.ts";
 import { checkRules } from "./rules.ts";
 import type { SourceEdge, SourceGraph } from "./source.ts";

@@ -1,3 +1,4 @@
+import { MAX_DEPTH } from "../../../steps/condition.ts";
 export interface Position {
   readonly file: string;
   readonly line: number;
@@ -12,7 +13,12 @@ export interface Diagnostic extends Position {
   readonly fix: string;
 }
 
-export const LIMITS = { bytes: 5 * 1024 * 1024, nodes: 10_000, edges: 100_000, depth: 64 } as const;
+export const LIMITS = {
+  bytes: 5 * 1024 * 1024,
+  nodes: 10_000,
+  edges: 100_000,
+  depth: MAX_DEPTH,
+} as const;
 
 /** Collects every problem of a workflow, so that they can be reported at once. */
 export class Report {

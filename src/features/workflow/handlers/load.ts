@@ -1,9 +1,9 @@
 import { basename } from "node:path";
 import { compile } from "../dot/compile.ts";
-import type { NodeExtras } from "../dot/compile-node.ts";
 import { type Diagnostic, LIMITS, type Position, Report } from "../dot/diagnostics.ts";
 import type { Graph, ModelChoice } from "../dot/graph.ts";
 import { kindsOf } from "../dot/kinds.ts";
+import type { NodeExtras } from "../dot/node-setting.ts";
 import { parseDot } from "../dot/parse.ts";
 import { writtenAs } from "../dot/reader.ts";
 import type { Attribute, Attributes, SourceGraph, SourceNode } from "../dot/source.ts";

@@ -1,0 +1,166 @@
+import type { Effect, Handler } from "../kernel/effect.ts";
+import type { RunListing, RunRecord } from "../kernel/engine.ts";
+import { InputError } from "../kernel/errors.ts";
+import type { Command, Machine } from "../kernel/machine.ts";
+import type { Answer } from "../kernel/waits.ts";
+import type { Offers, Situation } from "../steps/actions.ts";
+import type { BlobHash } from "../steps/context/prompt.ts";
+import type { Publication } from "../steps/ship.ts";
+import type { Site, Snapshot } from "../steps/workspace.ts";
+import type { Home } from "./home.ts";
+import type { Asked, RunView } from "./run-view.ts";
+
+/**
+ * All that the rest of Drover knows of one kind of run. Lists call the plain members for thousands of
+ * runs, so those read only the listing. The rest is loaded when it is first needed.
+ */
+export interface RunKind<App> {
+  /** Its name in the journal, and the key of its part of a run's JSON. */
+  readonly name: string;
+  /** It is a record with no end, so it is in no list and has no part in a run's JSON. */
+  readonly unlisted?: true;
+  /** It makes a repository for itself, and works in none of the user's. */
+  readonly ownsRepository?: true;
+  /** It starts without asking whether it may push, since it never ships to a forge. */
+  readonly skipsPushConsent?: true;
+
+  describe(listing: RunListing, home: Home): Described;
+  /** Where the morning's page puts it, if not in the usual place. Null leaves it out. */
+  section?(listing: RunListing, around: Around): Section | null;
+  /** Whether its work has been merged, by its summary or by its view. */
+  isMerged?(run: object): boolean;
+  /** What it must be told, if it waits for that other run, once that has moved on. */
+  afterOther?(listing: RunListing, other: string): Command | null;
+
+  machine(): Promise<Machine>;
+  handlers(app: App): Promise<Readonly<Record<string, Handler>>>;
+  view?(): Promise<KindView<App>>;
+  control?(): Promise<KindControl<App>>;
+}
+
+export interface Described {
+  /** Its part of the run's JSON. Null for a damaged run, which has only what every summary has. */
+  readonly facts: unknown;
+  readonly files?: Readonly<Record<string, string>>;
+  /** The runs that it drives, where they are not child runs. */
+  readonly members?: readonly string[];
+}
+
+export type Section = "decisions" | "ready" | "failed" | "waiting" | "running";
+
+export interface Around {
+  readonly usual: Section | null;
+  /** It has changed within the time that the page covers. */
+  readonly isRecent: boolean;
+  /** Whether another run is neither cancelled, merged nor archived. */
+  isLive(run: string): boolean;
+}
+
+/** What is read from one run's state. */
+export interface KindView<App> {
+  /** What makes sense to do now, if not the usual. Whatever its machine would refuse is then dropped. */
+  offers?(
+    app: App,
+    record: RunRecord,
+    situation: Situation,
+    run: Omit<RunView, "actions">,
+  ): Offers | Promise<Offers>;
+  /** Null for a run with no worktree of its own. */
+  workspace?(record: RunRecord): Work | null;
+  /** Where it would take up its work again, if not at its workspace's snapshot. */
+  restarts?(app: App, record: RunRecord): Promise<Restart[]>;
+  graph?(record: RunRecord): GraphView;
+  shipped?(record: RunRecord): Publication | null;
+  /** Stored texts that are among its files, by name. */
+  blobs?(record: RunRecord): Readonly<Record<string, BlobHash | null | undefined>>;
+  /** Corrects the view for what has happened outside the journal. */
+  amend?(app: App, run: Omit<RunView, "actions">): Promise<Omit<RunView, "actions">>;
+  /** Writes the copies of its state that people and other tools read. */
+  writeCopies?(app: App, record: RunRecord): Promise<void>;
+  /** For a run on workers, once its files have come back to the machine that began it. */
+  collected?(record: RunRecord): Promise<void>;
+  /** The other run that one of its effects works through, if any. */
+  through?(effect: Effect): string | undefined;
+}
+
+export interface Work {
+  readonly site: Site;
+  readonly snapshot: Snapshot | null;
+  /** The ends of its diff. With no `tip`, that is the snapshot. */
+  readonly base?: string | undefined;
+  readonly tip?: string | undefined;
+}
+
+export interface Restart {
+  readonly run: string;
+  readonly worktree: string;
+  readonly snapshot: Snapshot;
+}
+
+export type NodeState = "pending" | "active" | "waiting" | "done" | "failed" | "skipped";
+
+export interface GraphNode {
+  readonly id: string;
+  readonly label: string;
+  readonly detail: string;
+  readonly state: NodeState;
+  readonly visits: number;
+  /** The run that it stands for, if it is one. */
+  readonly run?: string;
+}
+
+/** A run's machine or graph, with the path that it has taken. */
+export interface GraphView {
+  readonly nodes: readonly GraphNode[];
+  readonly edges: readonly {
+    readonly from: string;
+    readonly to: string;
+    readonly label: string;
+    readonly taken: boolean;
+  }[];
+}
+
+/** What a person's commands do to it, where that is not the usual. */
+export interface KindControl<App> {
+  /** Stores a run for a request to the API, and gives its id. With `once`, that is the id to use. */
+  start?(app: App, request: never, once?: { id: string; key: string }): Promise<string>;
+  /** Without it, a resume takes none of those flags. */
+  resume?(app: App, record: RunRecord, request: ResumeRequest): Promise<Command>;
+  /** Gives what to tell the person. */
+  steer?(app: App, id: string, words: Steering): Promise<string>;
+  /** These two give false to have the usual done after all. */
+  pause?(app: App, record: RunRecord): Promise<boolean>;
+  cancel?(app: App, record: RunRecord): Promise<boolean>;
+  /** Throws if an answer no longer means what its question asked. */
+  checkAnswer?(app: App, asked: Asked, answer: Answer): Promise<void>;
+}
+
+export interface ResumeRequest {
+  readonly retry?: boolean | undefined;
+  readonly lane?: string | undefined;
+  readonly check?: string | undefined;
+  readonly setup?: string | undefined;
+  readonly force?: boolean | undefined;
+  readonly reloadConfig?: boolean | undefined;
+  readonly until?: string | undefined;
+}
+
+export interface Steering {
+  readonly text: string;
+  readonly step: string | null;
+  /** It holds for the rest of the run. */
+  readonly standing: boolean;
+}
+
+/** Throws for a kind that this build does not have. */
+export function kindOf<Kind extends { readonly name: string }>(
+  { kinds }: { readonly kinds: readonly Kind[] },
+  { id, kind }: Pick<RunListing, "id" | "kind">,
+): Kind {
+  const found = kinds.find(({ name }) => name === kind);
+  if (found) return found;
+  throw new InputError(
+    "unknown_kind",
+    `Run ${id} is a ${kind}, which this Drover does not know. Upgrade Drover.`,
+  );
+}

@@ -1,0 +1,53 @@
+import { join, parse } from "node:path";
+import type { Feature } from "../feature.ts";
+import { addChangeCommands } from "./cli/commands.ts";
+import type { ChangeFacts } from "./machine/outline.ts";
+import { HISTORY_FILE, STATUS_FILE } from "./machine/status.ts";
+import { CHANGE, changeOutline } from "./record.ts";
+
+declare module "../../app/run-view.ts" {
+  interface KindFacts {
+    change: ChangeFacts;
+  }
+}
+
+export const change: Feature = {
+  name: CHANGE,
+
+  describe({ id, summary }, home) {
+    const { change: facts, documents = [] } = changeOutline(summary);
+    if (!facts) return { facts: null };
+    const dir = home.documentsDir(id);
+    const written = Object.fromEntries(
+      documents.map((name) => [parse(name).name, join(dir, name)]),
+    );
+    return {
+      facts,
+      files: { ...written, status: join(dir, STATUS_FILE), history: join(dir, HISTORY_FILE) },
+    };
+  },
+
+  progress: ({ change: facts }) => ({
+    at: facts?.stage ?? facts?.proof?.verdict ?? "",
+    stoppedAt: facts?.stage,
+  }),
+
+  section({ summary }, { usual }) {
+    // Its queue speaks for it.
+    if (summary.reason?.code === "queued") return null;
+    const { proof, accepted } = changeOutline(summary).change ?? {};
+    return summary.status === "succeeded" && proof?.verdict === "held" && !accepted
+      ? "decisions"
+      : usual;
+  },
+
+  isMerged: (run) => Boolean(changeOutline(run).change?.merged),
+
+  machine: async () => (await import("./machine/machine.ts")).changeMachine,
+  handlers: async ({ world }) => (await import("./handlers.ts")).changeHandlers(world),
+  view: async () => (await import("./view.ts")).view,
+  control: async () => (await import("./control.ts")).control,
+  terminal: async () => (await import("./cli/terminal.ts")).terminal,
+  operations: async () => (await import("./operations.ts")).OPERATIONS,
+  commands: addChangeCommands,
+};

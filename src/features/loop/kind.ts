@@ -1,0 +1,35 @@
+import { count } from "../../kernel/text.ts";
+import type { Feature } from "../feature.ts";
+import { addLoopCommands } from "./cli/commands.ts";
+import type { LoopFacts } from "./machine/outline.ts";
+import { LOOP, loopOutline } from "./record.ts";
+
+declare module "../../app/run-view.ts" {
+  interface KindFacts {
+    loop: LoopFacts;
+  }
+}
+
+export const loop: Feature = {
+  name: LOOP,
+
+  describe({ summary }) {
+    const { loop: facts, edges = {} } = loopOutline(summary);
+    return { facts, files: edges };
+  },
+
+  progress: ({ loop: facts }) => ({ at: facts ? count(facts.rounds, "round") : "" }),
+
+  section: ({ summary }, { usual }) =>
+    summary.status === "succeeded" && loopOutline(summary).loop?.proof?.verdict === "held"
+      ? "decisions"
+      : usual,
+
+  machine: async () => (await import("./machine/machine.ts")).loopMachine,
+  handlers: async ({ world }) => (await import("./handlers.ts")).loopHandlers(world),
+  view: async () => (await import("./view.ts")).view,
+  control: async () => (await import("./control.ts")).control,
+  terminal: async () => (await import("./cli/terminal.ts")).terminal,
+  operations: async () => (await import("./operations.ts")).OPERATIONS,
+  commands: addLoopCommands,
+};

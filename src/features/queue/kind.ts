@@ -1,0 +1,44 @@
+import { hasEnded } from "../../kernel/run.ts";
+import type { Feature } from "../feature.ts";
+import { addQueueCommands } from "./cli/commands.ts";
+import type { QueueFacts } from "./machine/outline.ts";
+import { entriesOf, QUEUE, toLand } from "./record.ts";
+
+declare module "../../app/run-view.ts" {
+  interface KindFacts {
+    queue: QueueFacts;
+  }
+}
+
+export const queue: Feature = {
+  name: QUEUE,
+
+  describe: (listing) => ({
+    facts: listing.summary.queue,
+    members: entriesOf(listing).map(({ id }) => id),
+  }),
+
+  /** Its changes speak for themselves, unless some never began, or several have shipped and are still to land. */
+  section(listing, { usual, isRecent, isLive }) {
+    const { status, reason } = listing.summary;
+    if (!hasEnded(status) && reason?.code !== "entries_waiting") return usual;
+    if (!isRecent) return null;
+    const entries = entriesOf(listing);
+    if (status === "failed" && entries.some(({ state }) => state === "ready")) return "failed";
+    return toLand(entries, isLive).length > 1 ? "ready" : null;
+  },
+
+  /** It has stopped for that change, and would otherwise never hear that it has moved on. */
+  afterOther(listing, other) {
+    const isParked = entriesOf(listing).some(({ id, state }) => id === other && state === "parked");
+    return listing.summary.reason?.code === "entries_waiting" && isParked ? { type: "look" } : null;
+  },
+
+  machine: async () => (await import("./machine/machine.ts")).queueMachine,
+  handlers: async (app) => (await import("./handlers.ts")).queueHandlers(app),
+  view: async () => (await import("./view.ts")).view,
+  control: async () => (await import("./control.ts")).control,
+  terminal: async () => (await import("./cli/terminal.ts")).terminal,
+  operations: async () => (await import("./operations.ts")).OPERATIONS,
+  commands: addQueueCommands,
+};
