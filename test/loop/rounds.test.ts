@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { within } from "../../src/features/loop/machine/paths.ts";
+import { within } from "../../src/kernel/glob.ts";
 import { accepting, numbered, orders, redo, says, slice, stage, worker } from "./stage.ts";
 
 const outcomes = (s) => s.log.map(({ outcome }) => outcome);

@@ -1,4 +1,5 @@
 import { isCache, isSecret } from "../../../adapters/git/capture.ts";
+import { within } from "../../../kernel/glob.ts";
 
 const MAX_PATH_BYTES = 240;
 
@@ -18,14 +19,13 @@ const KEY_FILES = [
 
 /** As in `.gitignore`: a pattern with no `/` matches at any depth, and a folder's takes in its files. */
 export function matches(path: string, patterns: readonly string[]): boolean {
-  const wildcards: Readonly<Record<string, string>> = { "**/": "(.*/)?", "**": ".*", "*": "[^/]*" };
-  return patterns.some((written) => {
-    const pattern = written.replace(/\/$/, "");
-    const source = pattern
-      .replace(/^\//, "")
-      .replace(/\*\*\/?|[*.+?^${}()|[\]\\]/g, (it) => wildcards[it] ?? `\\${it}`);
-    return new RegExp(`${pattern.includes("/") ? "^" : "(^|/)"}${source}(/|$)`, "i").test(path);
-  });
+  const globs = patterns.map((it) => (/\/./.test(it) ? it.replace(/^\//, "") : `**/${it}`));
+  return (
+    within(
+      [path.toLowerCase()],
+      globs.map((it) => it.toLowerCase()),
+    ).length > 0
+  );
 }
 
 /** Why no project may hold a file at this path, or null if it may. */

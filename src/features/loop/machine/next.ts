@@ -1,8 +1,8 @@
+import { within } from "../../../kernel/glob.ts";
 import { own } from "../../../kernel/record.ts";
 import { channelTypes, hasStopped, roomOn, unread } from "./channels.ts";
 import { BOUNDS, EXECUTOR, OWNER, SCOUT, SUPERVISOR } from "./definition.ts";
 import type { Gap, Slice } from "./edges.ts";
-import { within } from "./paths.ts";
 import { type Correction, corrections } from "./queue.ts";
 import {
   type Assignment,

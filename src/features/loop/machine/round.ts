@@ -1,5 +1,6 @@
 import { noted } from "../../../kernel/common-events.ts";
 import { invariant } from "../../../kernel/errors.ts";
+import { outside, within } from "../../../kernel/glob.ts";
 import { own } from "../../../kernel/record.ts";
 import { clip, count, some } from "../../../kernel/text.ts";
 import { describeFinding, type Proof } from "../../../steps/proof.ts";
@@ -8,7 +9,6 @@ import type { LedgerWrite } from "./contracts.ts";
 import { BOUNDS } from "./definition.ts";
 import type { Diff, Score } from "./edges.ts";
 import type { LoopDraft } from "./events.ts";
-import { outside, within } from "./paths.ts";
 import { markFolded } from "./queue.ts";
 import { askOwner, breach, finish, giveUp, red, verifying } from "./round-end.ts";
 import { type Attempt, type Probe, rowsInPlay } from "./state.ts";

@@ -1,4 +1,5 @@
 import { invariant } from "../../../kernel/errors.ts";
+import { within } from "../../../kernel/glob.ts";
 import type { EffectInput } from "../../../kernel/machine.ts";
 import { count, shellWord, shortSha, some } from "../../../kernel/text.ts";
 import {
@@ -12,7 +13,6 @@ import { beginWork, endWork, halt, raiseCard } from "./acts.ts";
 import { reopen } from "./claims.ts";
 import { EXECUTOR, SUPERVISOR } from "./definition.ts";
 import type { LoopDraft } from "./events.ts";
-import { within } from "./paths.ts";
 import { redResult } from "./round-end.ts";
 import { hasNode, type LoopState, workspaceOf } from "./state.ts";
 

@@ -1,3 +1,5 @@
+// Paths are matched as git matches a `:(glob)` pathspec, which is what settings that git reads use.
+
 /** `*` stays within a folder and `**` crosses folders. A folder's name covers all that is in it. */
 function toPattern(glob: string): RegExp {
   const plain = glob.replace(/^\.\/|\/+$/g, "");
