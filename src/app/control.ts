@@ -27,9 +27,14 @@ export async function resumption(
 export async function plainResume(
   _app: App,
   { id, kind }: { id: string; kind: string },
-  { retry, lane, check, setup, until, reloadConfig }: ResumeRequest,
+  { retry, lane, check, setup, until, reloadConfig, verify }: ResumeRequest,
   otherWay = "",
 ): Promise<Command> {
+  if (verify)
+    throw new InputError(
+      "not_a_loop",
+      `Run ${id} is a ${kind}, and only a loop has commands to verify.`,
+    );
   if (![retry, lane, check, setup, until, reloadConfig].some(Boolean)) return { type: "resume" };
   const message = `Run ${id} is a ${kind}, and those flags are for changes. Resume it without them${otherWay}.`;
   throw new InputError("not_a_change", message);

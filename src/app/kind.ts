@@ -143,6 +143,8 @@ export interface ResumeRequest {
   readonly force?: boolean | undefined;
   readonly reloadConfig?: boolean | undefined;
   readonly until?: string | undefined;
+  /** Each a command, or a row's name, `=` and a command. */
+  readonly verify?: readonly string[] | undefined;
 }
 
 export interface Steering {

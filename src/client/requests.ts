@@ -109,6 +109,11 @@ export const resume = z.strictObject({
   budget: word.optional().describe("Raises its budget, such as usd=80"),
   now: flag.describe("Try now, and do not wait for a usage limit to pass"),
   reloadConfig: flag.describe("Take checks, set-up, hooks and limits from the config as it is now"),
+  verify: z
+    .array(word)
+    .min(1)
+    .optional()
+    .describe("Replaces a loop's command. Each is ROW=CMD if it has several"),
 });
 
 export const steer = z.strictObject({

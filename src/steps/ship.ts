@@ -172,6 +172,8 @@ export const mergeChange = effectKind<
     readonly allowed: readonly BlobHash[];
     /** The branch that it was last proved on. */
     readonly into: string | null;
+    /** It is not to wait for an open pull request that it is stacked on. */
+    readonly leavesStack: boolean;
     /** The forge is not expected to run checks of its own. */
     readonly withoutCi: boolean;
     readonly deleteBranch: boolean;

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { decodeOutput } from "../../src/adapters/files/text.ts";
 import { readIntake } from "../../src/features/change/machine/documents/intake.ts";
 import { readPlan, reworkAction } from "../../src/features/change/machine/documents/plan.ts";
 import { readVerdict } from "../../src/features/change/machine/documents/verdict.ts";
@@ -35,7 +36,8 @@ describe.each([
   ["star bullets", (text) => text.replace(/^(\s*)- /gm, "$1* ")],
   ["a code fence", (text) => `\`\`\`json\n${text}\`\`\`\n`],
   ["a fence, CRLF and a mark", (text) => `\uFEFF\`\`\`\n${text}\`\`\`\n`.replaceAll("\n", "\r\n")],
-])("with %s", (_, vary) => {
+])("with %s", (_, typed) => {
+  const vary = (text) => decodeOutput(Buffer.from(typed(text)));
   test("each document reads the same", () => {
     expect(readIntake(vary(intake([even(64)])))).toEqual(readIntake(intake([even(64)])));
     expect(readPlan(vary(PLAN))).toEqual(readPlan(PLAN));

@@ -2,8 +2,10 @@ import { join } from "node:path";
 import { runInNewContext } from "node:vm";
 import { buildSync } from "esbuild";
 import { expect, test } from "vitest";
+import { changeOffers } from "../../src/features/change/machine/actions.ts";
 import { changeMachine } from "../../src/features/change/machine/machine.ts";
 import { beginRun, evolveRun } from "../../src/kernel/run.ts";
+import { deadEnd } from "../support/dead-ends.ts";
 import { ROOT } from "../support/scratch.ts";
 import { simulate } from "../support/simulation.ts";
 
@@ -59,6 +61,18 @@ test("on a forge, whatever people and services do, only proved code is pushed, a
     for (const tree of world.replies) expect(world.pushes, label).toContain(tree);
   }
   expect([...endings]).toEqual(expect.arrayContaining(["merged", "rejected"]));
+});
+
+test("wherever a change waits, it has a clock, a question or an action that moves it", () => {
+  const offers = (state, situation) =>
+    changeOffers(state, situation, { ancestorsLanded: true, byHand: null });
+  for (const seed of seeds(40)) {
+    const { states } = simulate(seed, { hosted: seed % 2 === 0, meddling: seed % 3 === 0 });
+    expect(
+      states.flatMap(({ run }) => deadEnd(changeMachine, run, offers) ?? []),
+      `seed ${seed}`,
+    ).toEqual([]);
+  }
 });
 
 test("every prefix of the stored events rebuilds the state that the live run had", () => {

@@ -170,8 +170,9 @@ test.each(readdirSync(FIXTURES))("the unfinished runs of %s resume to their ends
   const s = home();
   restore(s, join(FIXTURES, name));
   // One that was cut short is killed again, just as it has looked up what it was doing.
-  for (const { id, reason } of (await s.run("ls", "--all")).runs) {
-    if (reason?.code !== "interrupted") continue;
+  // A proof looks nothing up, and is simply taken again.
+  for (const { id, kind, reason } of (await s.run("ls", "--all")).runs) {
+    if (reason?.code !== "interrupted" || kind === "proof") continue;
     expect((await killed(s, "effect.recovered#1", "resume", id)).signal).toBe("SIGKILL");
   }
   await finish(s);

@@ -3,6 +3,7 @@ import { generateMachine as machine } from "../../src/features/generate/machine/
 import { TRANSITIONS } from "../../src/features/generate/machine/table.ts";
 import { decideRun } from "../../src/kernel/decide-run.ts";
 import { beginRun, evolveRun, hasEnded, summarize } from "../../src/kernel/run.ts";
+import { deadEnd } from "../support/dead-ends.ts";
 import { seeded } from "../support/simulation.ts";
 
 /** Drives one job through a world where models and builds fail at random. */
@@ -67,7 +68,7 @@ function simulate(seed) {
   const settle = () => {
     while (!hasEnded(summarize(machine, run).status)) {
       const [effect, ...others] = machine.owed(run.state);
-      expect(others).toEqual([]);
+      expect([others, deadEnd(machine, run)]).toEqual([[], null]);
       if (effect.kind === "question")
         feed({ type: "command", command: { type: "answer", option: "full", text: null } });
       else {

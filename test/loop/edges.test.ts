@@ -1,4 +1,6 @@
 import { describe, expect, test } from "vitest";
+import { loopMachine } from "../../src/features/loop/machine/machine.ts";
+import { deadEnd } from "../support/dead-ends.ts";
 import { seeded } from "../support/simulation.ts";
 import { accepting, numbered, orders, redo, says, slice, stage, worker } from "./stage.ts";
 
@@ -527,7 +529,12 @@ test("in any order of events, no node overlaps itself, the watermark never falls
     );
     for (let tries = 0; tries < 40 && s.summary.status !== "succeeded"; tries++) {
       await s.play(() => chance(0.02), pick);
-      s.send(bad(0.3) ? { type: "steer", text: "Go" } : { type: "resume" });
+      expect(deadEnd(loopMachine, s.run), `seed ${seed}`).toBeNull();
+      const meddling = [
+        { type: "steer", text: "Go" },
+        { type: "resume", rows: { one: "has f2" } },
+      ];
+      s.send(bad(0.3) ? pick(meddling) : { type: "resume" });
     }
     expect([seed, s.summary.status, s.commits.length, s.commits[0]]).toMatchObject([
       seed,

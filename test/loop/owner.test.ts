@@ -10,6 +10,20 @@ const obeying = (path) => (turn) => {
   return turn.prompt.includes("<from-the-owner>") ? says({ next: slice(path) }) : usual;
 };
 
+test("a row that the owner corrects is measured again, and the gate that it had passed is withdrawn", async () => {
+  const s = await stage(ALONE, { executor: worker(["goal", "more"]) }).play();
+  const { boundary } = s.ledger.gate;
+  s.send({ type: "resume", rows: { goal: "has more" } });
+  await s.play();
+  expect(s.ledger.gate.boundary).not.toBe(boundary);
+  s.send({ type: "answer", option: "a", text: null });
+  await s.play();
+  expect([s.commits, s.notes]).toEqual([
+    [{ goal: 1, more: 1 }],
+    expect.arrayContaining(["verify_replaced"]),
+  ]);
+});
+
 describe("the owner's words", () => {
   test("are acted on though every row is closed", async () => {
     const s = await stage(ALONE, { executor: obeying("more") }).play();

@@ -82,12 +82,15 @@ test("a change that builds on held work is held too, and lands only after that i
   expect(s.states(await s.queue("merge", "--yes"))).toEqual({ a: "merged", b: "merged" });
 });
 
-test("a change that was stacked on a rejected one lands on the default branch, with none of its code", async () => {
+test.for([
+  ["change", "reject"],
+  ["queue", "skip"],
+])("after `%s %s`, what was stacked on that change lands with none of its code", async (words) => {
   const s = queued();
   await s.add("a");
   await s.add("b");
   await s.queue("start", "--yes", "--mode", "stacked-prs");
-  await s.run("change", "reject", s.ids.a);
+  await s.run(...words, s.ids.a);
   expect(s.states(await s.queue("merge", "--yes"))).toEqual({ a: "skipped", b: "merged" });
   expect(s.git("log", "--format=", "--name-only", "main", "--", "*.txt")).toBe("b.txt");
 });

@@ -1,10 +1,13 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { queueOffers } from "../../src/features/queue/machine/actions.ts";
 import { queueMachine } from "../../src/features/queue/machine/machine.ts";
 import { MODES, ORDERS } from "../../src/features/queue/machine/state.ts";
 import { decideRun } from "../../src/kernel/decide-run.ts";
 import { beginRun, evolveRun, summarize } from "../../src/kernel/run.ts";
+import { acceptedActions } from "../../src/steps/actions.ts";
 import { NO_SPEND } from "../../src/steps/usage.ts";
+import { deadEnd } from "../support/dead-ends.ts";
 import { seeded } from "../support/simulation.ts";
 
 const TERMS = { method: null, allowUnchecked: false };
@@ -55,6 +58,10 @@ function world(entries, { trouble = () => null, confidence = () => 4 } = {}) {
   };
   w.state = () => run.state;
   w.summary = () => summarize(queueMachine, run);
+  const offers = (state, situation) => queueOffers(state, situation, true);
+  w.deadEnd = () => deadEnd(queueMachine, run, offers);
+  w.actions = () =>
+    acceptedActions(queueMachine, run, offers(run.state, { summary: w.summary() }), w.at);
   w.states = () =>
     w
       .summary()
@@ -116,7 +123,7 @@ function world(entries, { trouble = () => null, confidence = () => 4 } = {}) {
     } else if (task.do === "merge" && change.at !== "merged") {
       if (task.seen !== undefined && task.seen !== change.commit) return because("head_moved");
       if (change.held) return because("proof_held");
-      change.merging = true;
+      Object.assign(change, { merging: true, without: task.without ?? [] });
     } else if (task.resume && change.at === "waiting")
       change.at = change.released ? "working" : "new";
     return null;
@@ -130,7 +137,9 @@ function world(entries, { trouble = () => null, confidence = () => 4 } = {}) {
     change.reason = mishap ? because(mishap) : null;
     if (phase === "merge") {
       // Nothing is armed or merged before all that it depends on, or beside another of its repository.
-      const kept = change.built.filter((other) => changes[other].at !== "closed");
+      const kept = change.built.filter(
+        (other) => changes[other].at !== "closed" && !change.without.includes(other),
+      );
       for (const other of [...change.after, ...kept]) expect(changes[other].at).toBe("merged");
       expect([...w.armed].filter((it) => it !== id && changes[it].repo === change.repo)).toEqual(
         [],
@@ -338,6 +347,40 @@ test("a chain closes over a rejected change, but one that was told to follow it 
   expect([w.merges, w.states()]).toEqual([["a", "c"], "a:merged b:skipped c:merged d:done"]);
 });
 
+test("a chain closes over a change that was skipped after it shipped", () => {
+  const w = world(entriesOf("a b c"));
+  w.start({});
+  w.settle();
+  w.command({ type: "skip", id: "b" });
+  w.merge();
+  expect([w.settle().status, w.merges, w.changes.c.without]).toEqual([
+    "succeeded",
+    ["a", "c"],
+    ["b"],
+  ]);
+});
+
+test("what was told to follow a skipped change says so, and is no longer offered a merge", () => {
+  const w = world(entriesOf("a b c>b"));
+  w.start({});
+  w.settle();
+  w.command({ type: "skip", id: "b" });
+  w.merge();
+  expect(w.settle().reason.message).toMatch(/You skipped b, which others were told to follow/);
+  expect([w.merges, w.merge()]).toEqual([["a"], "depends_on_unmerged"]);
+  expect(w.actions()).not.toContain("merge");
+});
+
+test("a stopped queue offers a start, and one that is pausing says so and offers to go on", () => {
+  const w = world(entriesOf("a b"));
+  w.start({});
+  while (w.states() !== "a:running b:ready") w.step(w.owed()[0]);
+  w.command({ type: "hold" });
+  expect([w.summary().queue.paused, w.actions()]).toEqual([true, ["resume", "cancel"]]);
+  w.command({ type: "stop", now: false });
+  expect([w.settle().status, w.actions()]).toEqual(["cancelled", ["start", "merge"]]);
+});
+
 test("a start takes up the change that a stop cut short", () => {
   const w = world(entriesOf("a b>a"));
   w.start({});
@@ -439,6 +482,7 @@ test("random queues, faults and interruptions start and merge nothing twice, out
     w.start(plan);
     for (let turn = 0; turn < 150; turn++) {
       const owed = w.owed();
+      expect(w.deadEnd()).toBeNull();
       if (chance(0.1)) w.revise(pick(names));
       if (owed.length === 0) {
         expect([...w.armed]).toEqual([]);

@@ -5,9 +5,10 @@ import { expect, test } from "vitest";
 import { LITERAL_AGENT } from "../support/queue.ts";
 import { DROVER, ROOT, scratch, until, write } from "../support/scratch.ts";
 import { GATED, serve } from "../support/served.ts";
+import { NODES } from "./loop-agents.ts";
 import { needPrograms } from "./programs.ts";
 
-test("a run outlives the server; one whose carrier dies is shown, and goes on at a word", async () => {
+test("a run outlives the server; one whose runner dies is shown, and goes on at a word", async () => {
   const s = scratch({ agent: LITERAL_AGENT });
   const first = await serve(s);
   const { id } = await first.api.start({ kind: "change", text: "Add a slowly" });
@@ -31,6 +32,35 @@ test("a run outlives the server; one whose carrier dies is shown, and goes on at
   await api.resume(id);
   expect((await rests(id)).change.proof.verdict).toBe("proven");
   await stop();
+});
+
+test("a loop is started and corrected through the client", async () => {
+  const s = scratch({ agent: NODES, data: ["goal"], config: { check: "none" } });
+  const { api, rests, reaches, stop } = await serve(s);
+  await expect(api.start({ kind: "loop", text: "Write the goal" })).rejects.toMatchObject({
+    status: 400,
+  });
+  const { id } = await api.start({
+    kind: "loop",
+    text: "Write the goal",
+    verify: ["tset -e goal"],
+  });
+  expect((await rests(id)).reason.code).toBe("check_cannot_start");
+  await api.resume(id, { verify: ["test -e goal"] });
+  const { loop } = await reaches(id, ({ status }) => status === "succeeded");
+  expect(loop.proof.verdict).toBe("proven");
+  await stop();
+});
+
+test("a change is offered no merge if its base is a tag, or its branch has a commit by hand", async () => {
+  const s = scratch();
+  s.git("tag", "v1");
+  expect((await s.do("--base", "v1")).actions).toEqual(["revise", "reject"]);
+  const { id, branch, actions } = await s.run("do", "Add another greeting");
+  expect(actions).toEqual(["merge", "revise", "reject"]);
+  const mine = s.git("commit-tree", "-p", branch, "-m", "Mine", "main^{tree}");
+  s.git("update-ref", `refs/heads/${branch}`, mine);
+  expect((await s.run("show", id)).actions).toEqual(["resume", "reject"]);
 });
 
 test("a spent budget is raised by what its reason carries", async () => {

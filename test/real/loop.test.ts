@@ -11,6 +11,23 @@ import { needPrograms, pinned } from "./programs.ts";
 const text = (path) => readFileSync(path, "utf8");
 
 describe.concurrent("a loop", () => {
+  test("with a misspelt command calls no agent, and goes on once that is corrected", async ({
+    onTestFinished: finished,
+  }) => {
+    const s = scratch({ agent: NODES, data: ["goal"], finished });
+    const { id, reason } = await s.run(...START.with(4, "tset -e goal"));
+    expect([reason.message, s.calls()]).toEqual([
+      expect.stringContaining(`drover resume ${id} --verify "verify=COMMAND"`),
+      [],
+    ]);
+    expect((await s.run("resume", id, "--verify", "verify=")).error.code).toBe("usage");
+    expect(await s.run("resume", id, "--verify", "CI=1 test -e goal")).toMatchObject({
+      code: 0,
+      loop: { rows: [{ verify: "CI=1 test -e goal" }], proof: { verdict: "proven" } },
+    });
+    expect((await s.run("resume", id, "--verify", "true")).error.code).toBe("run_ended");
+  });
+
   test("has the same ledger warm and cold, and every command on runs takes it", async ({
     onTestFinished: finished,
   }) => {

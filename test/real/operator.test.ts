@@ -46,6 +46,18 @@ test.concurrent("a detached queue outlives a killed operator, with nothing start
   ).toBe("intake intake plan apply apply review plan apply review");
 });
 
+test.concurrent("a detached start fails if the operator never takes the queue up", async (context) => {
+  const s = operated(scratch({ agent: LITERAL_AGENT, finished: context.onTestFinished }), context);
+  await s.add("a");
+  const { pid } = await s.run("operator", "start", "--detach");
+  await new Promise((wake) => setTimeout(wake, 1000));
+  process.kill(pid, "SIGSTOP");
+  const started = await s
+    .queue("start", "--detach", "--yes")
+    .finally(() => process.kill(pid, "SIGCONT"));
+  expect(started).toMatchObject({ code: 1, error: { code: "operator_silent" } });
+});
+
 test.concurrent("it fires a run's timer, and leaves alone a run that a person paused", async (context) => {
   const intake = (t) =>
     t.prompt.includes("Pause")

@@ -202,6 +202,29 @@ async function stackOfTwo(context, ci) {
   return { s, hub, repo };
 }
 
+test.concurrent("a pull request that is stacked on a skipped one lands alone, and leaves that one open", async (context) => {
+  const { s, repo } = await stackOfTwo(context, (it, pull) =>
+    it.report(pull.head, { state: "success" }),
+  );
+  await s.queue("skip", s.ids.a);
+  expect(s.states(await s.queue("merge", "--yes"))).toEqual({ a: "skipped", b: "merged" });
+  expect(repo.git("ls-tree", "--name-only", "main", "a.txt", "b.txt")).toBe("b.txt");
+  expect(repo.pulls.map(({ state }) => state)).toEqual(["open", "closed"]);
+});
+
+test.concurrent("an entry stops saying that it conflicts once the fix has shipped", async (context) => {
+  const apply = (t) =>
+    t.prompt.includes("conflict markers") ? t.write("greeting.txt", "both\n") : t.apply();
+  const s = withQueue(scratch({ agent: { apply }, finished: context.onTestFinished }));
+  await s.add("a");
+  await s.queue("start", "--yes");
+  s.commit({ "greeting.txt": "goodbye\n" });
+  expect(s.entry(await s.queue("merge", "--yes"), "a").reason.code).toBe("merge_conflict");
+  expect((await s.run("change", "revise", s.ids.a)).change.notMerged).toBeNull();
+  expect(s.entry(await s.queue("status"), "a").reason.code).toBe("head_moved");
+  expect(s.states(await s.queue("merge", "--yes"))).toEqual({ a: "merged" });
+});
+
 test.concurrent.for(["its check fails", "the queue is stopped", "someone pushes to it"])(
   "a pull request that waits for its check is not left to the forge, so nothing lands when %s",
   async (cause, context) => {

@@ -7,6 +7,7 @@ import { NOTHING_SAID } from "../../src/features/workflow/machine/result.ts";
 import { choiceKey } from "../../src/features/workflow/machine/state.ts";
 import { decideRun } from "../../src/kernel/decide-run.ts";
 import { beginRun, evolveRun, hasEnded, summarize } from "../../src/kernel/run.ts";
+import { deadEnd } from "../support/dead-ends.ts";
 import { graphOf } from "../support/flow.ts";
 import { seeded } from "../support/simulation.ts";
 
@@ -135,6 +136,7 @@ function simulate(seed) {
   feed({ type: "start" });
   for (let turn = 0; turn < 2000 && !hasEnded(summarize(machine, run).status); turn++) {
     world.troubled = seed % 4 > 0 && turn < 60;
+    expect(deadEnd(machine, run), `seed ${seed}`).toBeNull();
     const effect = pick(machine.owed(run.state));
     if (run.stop) command({ type: "resume" });
     else if (world.troubled && chance(0.05)) feed({ type: "crashed" });

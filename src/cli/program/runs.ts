@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { type Lazily, lane, noWait, runId, until } from "./parts.ts";
 
 export function addRunCommands(program: Command, run: Lazily): void {
@@ -45,6 +45,11 @@ export function addRunCommands(program: Command, run: Lazily): void {
     .addOption(lane("full", "light", "re-enter a spent change in the full lane"))
     .option("--check <cmd>", "replace the run's check")
     .option("--setup <cmd>", "replace the run's set-up")
+    .addOption(
+      new Option("--verify <cmd>", "replace a loop's command; ROW=CMD if it has several").argParser(
+        (command, earlier: string[] = []) => [...earlier, command],
+      ),
+    )
     .option("--reload-config", "take checks, set-up, hooks and limits from the config as it is now")
     .option(
       "--budget <limits>",

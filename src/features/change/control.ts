@@ -1,4 +1,5 @@
 import type { App } from "../../app/app.ts";
+import { plainResume } from "../../app/control.ts";
 import type { KindControl } from "../../app/kind.ts";
 import { briefOf } from "../../app/views/brief.ts";
 import { carryOn } from "./carry-on.ts";
@@ -15,6 +16,7 @@ export const control: KindControl<App> = {
 
   /** One whose branch a person has moved takes that in, as with `change continue`. */
   async resume(app, record, request) {
+    await plainResume(app, record, { verify: request.verify });
     const since = await sinceShipped(app, briefOf(app, record));
     if (since && since.code !== "merged") await carryOn(app, record.id, {});
     return resumeCommand(app, record.id, request as ChangeResumeRequest);

@@ -54,11 +54,17 @@ export async function commitOf(app: App, id: string): Promise<string | null> {
 export async function mergeOrder(
   app: App,
   id: string,
-  flags: { seen: string | undefined; method?: MergeMethod; allowUnchecked?: boolean },
+  flags: {
+    seen: string | undefined;
+    method?: MergeMethod;
+    allowUnchecked?: boolean;
+    /** Changes that it builds on, and whose code is to be left out. */
+    without?: readonly string[] | undefined;
+  },
 ): Promise<Verdict> {
   const state = changeState(await app.engine.view(id));
   const { repo } = state.params.site;
-  const ancestorsLanded = await haveAncestorsLanded(app, state);
+  const ancestorsLanded = await haveAncestorsLanded(app, state, flags.without);
   const method = flags.method ?? (await loadConfig(app.env, checkoutOf(repo))).forge.merge_method;
   const { seen, allowUnchecked = false } = flags;
   return {
@@ -67,10 +73,11 @@ export async function mergeOrder(
     method,
     allowUnchecked,
     ancestorsLanded,
+    ...(flags.without && { leavesStack: true }),
   };
 }
 
-/** Typing the command is leave to push. */
+/** Typing the command gives permission to push. */
 export async function offerAnew(app: App, id: string): Promise<Verdict> {
   const { repo } = changeState(await app.engine.view(id)).params.site;
   const config = await loadConfig(app.env, checkoutOf(repo));

@@ -1,7 +1,9 @@
 import { resolve } from "node:path";
 import type { App } from "../../app/app.ts";
+import { plainResume } from "../../app/control.ts";
 import type { KindControl } from "../../app/kind.ts";
 import { InputError } from "../../kernel/errors.ts";
+import { correctedRows } from "./correct.ts";
 import { declared, type LoopFlags, startLoop } from "./start.ts";
 import { steerLoop } from "./steer.ts";
 
@@ -18,6 +20,11 @@ export const control: KindControl<App> = {
       );
     const loop = await declared(app, text ?? resolve(app.cwd, file ?? ""), flags);
     return (await startLoop(app, loop, { ...flags, rounds: rounds?.toString(), id: once?.id })).id;
+  },
+
+  async resume(app, record, { verify, ...rest }) {
+    const command = await plainResume(app, record, rest);
+    return verify ? { ...command, rows: await correctedRows(app, record, verify) } : command;
   },
 
   async steer(app, id, { text, step, standing }) {

@@ -100,10 +100,6 @@ export async function startLoop(
       async ([name, node]) => [name, { ...node, prompt: await stored(node.prompt) }] as const,
     ),
   );
-  const inFolder = (command: string): string =>
-    typed && location.dir !== ""
-      ? describeCommand({ command, dir: location.dir, timeoutMs: 0 })
-      : command;
   const id = flags.id ?? newId();
   const { agent, timeouts } = config;
   const params: LoopParams = {
@@ -111,7 +107,10 @@ export async function startLoop(
     request: await world.blobs.put(definition.goal),
     definition: {
       ...definition,
-      rows: definition.rows.map((row) => ({ ...row, verify: inFolder(row.verify) })),
+      rows: definition.rows.map((row) => ({
+        ...row,
+        verify: typedIn(typed ? location.dir : "", row.verify),
+      })),
       nodes: Object.fromEntries(nodes),
       ambient: await Promise.all(definition.ambient.map(stored)),
       limits: { ...definition.limits, rounds },
@@ -147,6 +146,11 @@ export async function startLoop(
   };
   await app.engine.start({ id, kind: loopMachine.kind, params });
   return { id, params };
+}
+
+/** Rows run from the top of the repository, and a typed command is meant for the folder where it was typed. */
+export function typedIn(dir: string, command: string): string {
+  return dir === "" ? command : describeCommand({ command, dir, timeoutMs: 0 });
 }
 
 function roundsOf(text: string | undefined): number | undefined {

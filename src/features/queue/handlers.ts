@@ -62,9 +62,10 @@ export function queueHandlers(app: App, afterTending = writeStatusFiles): Record
 async function commandFor(app: App, change: string, task: Task): Promise<Order | null> {
   if (task.do === "release") return { type: "release", footing: task.footing, wakes: true };
   if (task.do === "merge") {
-    const { method, allowUnchecked, seen } = task;
+    const { method, allowUnchecked, seen, without } = task;
     const order = await mergeOrder(app, change, {
       seen,
+      without,
       ...(method && { method }),
       allowUnchecked,
     });

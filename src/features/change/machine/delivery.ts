@@ -11,6 +11,8 @@ export interface MergeOrder {
   readonly allowUnchecked: boolean;
   /** Every change that its base carries is seen to be merged, or was rejected. */
   readonly ancestorsLanded?: boolean;
+  /** It goes without a change that it builds on, although that one's pull request is still open. */
+  readonly leavesStack?: boolean;
   /** A queue gave it, and will disarm the pull request if it comes to nothing. */
   readonly queued?: boolean;
 }

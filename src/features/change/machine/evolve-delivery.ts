@@ -28,6 +28,7 @@ export function deliveryAfter(state: ChangeState, event: ChangeEvent): Partial<D
         stop: null,
         ...(asked && { awaits: asked }),
         ...(pushed !== delivery.pushed && {
+          declined: null,
           ci: null,
           hasCi: delivery.hasCi || delivery.ci === "pending",
         }),

@@ -1,6 +1,6 @@
 import type { Text } from "../../../steps/context/prompt.ts";
 
-// A loop as it is declared. All of it is fixed when the run starts.
+// A loop as it is declared. It is fixed when the run starts, but its owner can correct a row's command.
 
 export const EXECUTOR = "executor";
 export const SUPERVISOR = "supervisor";

@@ -40,6 +40,7 @@ type OwnEvent =
   | { readonly type: "loop.released"; readonly roundCap: number }
   /** Null withdraws it, and the commit that was made of it. */
   | { readonly type: "goal.proved"; readonly proof: Proof | null }
+  | { readonly type: "rows.corrected"; readonly rows: Readonly<Record<string, string>> }
   | { readonly type: "findings.allowed" }
   | { readonly type: "secrets.allowed"; readonly ids: BlobHash }
   | { readonly type: "commit.made"; readonly shipped: Shipped }
@@ -76,6 +77,7 @@ export const LOOP_EVENTS: EventTypes<OwnEvent> = {
   "loop.halted": true,
   "loop.released": true,
   "goal.proved": true,
+  "rows.corrected": true,
   "findings.allowed": true,
   "secrets.allowed": true,
   "commit.made": true,

@@ -1,5 +1,5 @@
 import type { Mounted } from "../../../kernel/mount.ts";
-import { incremented, without } from "../../../kernel/record.ts";
+import { incremented, own, without } from "../../../kernel/record.ts";
 import type { AgentTaskEvent } from "../../../steps/agent-task.ts";
 import { briefingFor } from "./briefing.ts";
 import type { Returned } from "./contracts.ts";
@@ -99,6 +99,14 @@ function changes(
       return { halt: null, roundCap: event.roundCap, stale };
     case "goal.proved":
       return { proof: event.proof, findingsAllowed: false, ...(!event.proof && { shipped: null }) };
+    case "rows.corrected": {
+      const { definition } = state.params;
+      const rows = definition.rows.map((it) => ({
+        ...it,
+        verify: own(event.rows, it.name) ?? it.verify,
+      }));
+      return { params: { ...state.params, definition: { ...definition, rows } }, stale };
+    }
     case "findings.allowed":
       return { findingsAllowed: true };
     case "secrets.allowed":

@@ -1,17 +1,26 @@
 import { noted } from "../../../kernel/common-events.ts";
-import { Draft, type Machine, refuse } from "../../../kernel/machine.ts";
+import { Draft, type Machine, type Refusal, refuse } from "../../../kernel/machine.ts";
 import { withAgentTasks } from "../../../steps/with-agent-tasks.ts";
 import { pauseOf, SUPERVISOR } from "./definition.ts";
-import { LOOP_EVENTS, type LoopEvent } from "./events.ts";
+import { LOOP_EVENTS, type LoopDraft, type LoopEvent } from "./events.ts";
 import { begin, evolve } from "./evolve.ts";
 import { outline } from "./outline.ts";
 import { owed } from "./owed.ts";
-import { type Steer, steer } from "./owner.ts";
+import { correctRows, type Resume, type Steer, steer } from "./owner.ts";
 import { decideResult } from "./results.ts";
 import { proceed } from "./schedule.ts";
 import { hasNode, type LoopParams, type LoopState, nodeOf } from "./state.ts";
 
-const loop: Machine<LoopState, LoopEvent, LoopParams, Steer | { readonly type: "resume" }> = {
+function decideCommand(draft: LoopDraft, command: Steer | Resume): Refusal | null {
+  if (command.type === "steer") return steer(draft, command);
+  if (command.type === "resume") return correctRows(draft, command.rows ?? {});
+  return refuse(
+    "unknown_command",
+    "A loop can be steered, answered, paused, resumed or cancelled.",
+  );
+}
+
+const loop: Machine<LoopState, LoopEvent, LoopParams, Steer | Resume> = {
   kind: "loop",
   format: 1,
   events: LOOP_EVENTS,
@@ -30,14 +39,8 @@ const loop: Machine<LoopState, LoopEvent, LoopParams, Steer | { readonly type: "
       }
     } else if (input.type === "command") {
       const { command } = input;
-      if (command.type === "resume") return [];
-      const refusal =
-        command.type === "steer"
-          ? steer(draft, command)
-          : refuse(
-              "unknown_command",
-              "A loop can be steered, answered, paused, resumed or cancelled.",
-            );
+      if (command.type === "resume" && !command.rows) return [];
+      const refusal = decideCommand(draft, command);
       if (refusal) return refusal;
     } else if (input.type === "result") decideResult(draft, input);
     proceed(draft, input.at);

@@ -1,7 +1,9 @@
+import { noted } from "../../../kernel/common-events.ts";
 import { type Command, type Refusal, refuse } from "../../../kernel/machine.ts";
+import { without } from "../../../kernel/record.ts";
 import { clip } from "../../../kernel/text.ts";
 import type { Answer, Question } from "../../../kernel/waits.ts";
-import { changeGap, recordDecision, writeLedger } from "./acts.ts";
+import { abandonRound, changeGap, endWork, recordDecision, writeLedger } from "./acts.ts";
 import { roomOn, writeChannel } from "./channels.ts";
 import { passGate, reopen } from "./claims.ts";
 import { BOUNDS, EXECUTOR, OWNER } from "./definition.ts";
@@ -19,6 +21,12 @@ export interface Steer extends Command {
   readonly text: string;
   /** It becomes STANDING policy, and so outlasts the turn that reads it. */
   readonly standing: boolean;
+}
+
+export interface Resume extends Command {
+  readonly type: "resume";
+  /** By row, a command in place of the one that it has. */
+  readonly rows?: Readonly<Record<string, string>>;
 }
 
 const letter = (index: number): string => "abc".charAt(index);
@@ -61,6 +69,28 @@ export function steer(draft: LoopDraft, { text, standing }: Steer): Refusal | nu
   forgive(draft);
   tell(draft, line);
   if (draft.state.halt?.reason.code === "stalled") release(draft);
+  return null;
+}
+
+/** Whatever the old commands said, or are about to say, no longer counts. */
+export function correctRows(draft: LoopDraft, rows: NonNullable<Resume["rows"]>): Refusal | null {
+  const { ledger, lanes, open, run } = draft.state;
+  if (ledger.status === "closed")
+    return refuse(
+      "run_ended",
+      `Loop ${run} has passed its final audit. Start another from its branch.`,
+    );
+  if (open?.attempt) abandonRound(draft);
+  if (["measure", "gate"].includes(lanes[EXECUTOR]?.work.do ?? ""))
+    endWork(draft, EXECUTOR, "stopped");
+  reopen(draft);
+  draft.add({ type: "rows.corrected", rows });
+  for (const [name, command] of Object.entries(rows))
+    draft.add(noted("verify_replaced", `You replaced the command of ${name} with \`${command}\`.`));
+  writeLedger(draft, {
+    rows: Object.keys(rows).reduce(without, ledger.rows),
+    ...{ red: null, refusedTree: null, idle: 0 },
+  });
   return null;
 }
 

@@ -106,7 +106,7 @@ function afterMeasure(draft: LoopDraft, row: string, proof: Proof): void {
     }),
   });
   if (!failure?.couldNotStart || draft.state.ledger.round > 1) return;
-  const message = `The command of ${row} cannot be run, so no agent was called: ${describeProof(proof)}.\n${failure.lastLines}\nIf the loop is to create it, resume. If it is misspelt, cancel this run and start another.`;
+  const message = `The command of ${row} cannot be run, so no agent was called: ${describeProof(proof)}.\n${failure.lastLines}\nIf the loop is to create it, resume. If it is misspelt, correct it with \`drover resume ${draft.state.run} --verify "${row}=COMMAND"\`.`;
   halt(draft, { code: "check_cannot_start", message });
 }
 

@@ -6,7 +6,7 @@ import { attend, report } from "../../../cli/attend.ts";
 import { EXIT, type Invocation } from "../../../cli/invocation.ts";
 import { field, heading } from "../../../cli/render/fields.ts";
 import { logLines } from "../../../cli/render/progress.ts";
-import { explain } from "../../../kernel/errors.ts";
+import { DroverError, explain } from "../../../kernel/errors.ts";
 import { changeState } from "../../change/record.ts";
 import { ensureOperator } from "../../fleet/operator/service.ts";
 import type { QueueCommand } from "../machine/commands.ts";
@@ -92,14 +92,20 @@ export async function handOver(
     return report(invocation, { run: await viewRun(app, id), exitCode: EXIT.succeeded });
   }
   const pid = await ensureOperator(app, Tmux.find(invocation.env, tmuxSocket));
-  for (
-    let waited = 0;
-    waited < ADOPTION_MS && (await engine.view(id)).summary.reason?.code === "interrupted";
-    waited += 50
-  )
-    await sleep(50);
+  await untilAdopted(app, id, pid);
   invocation.tell([`The operator (process ${pid}) has it now, so you can close this terminal.`]);
   return report(invocation, { run: await viewRun(app, id), exitCode: EXIT.succeeded });
+}
+
+async function untilAdopted({ engine }: App, id: string, pid: number): Promise<void> {
+  for (let waited = 0; waited < ADOPTION_MS; waited += 50) {
+    if ((await engine.view(id)).summary.reason?.code !== "interrupted") return;
+    await sleep(50);
+  }
+  throw new DroverError(
+    "operator_silent",
+    `The queue is saved, but nothing is running it: the operator, process ${pid}, has not taken it up. \`drover queue resume\` runs it here, and \`drover operator status\` says how the operator stands.`,
+  );
 }
 
 async function follow(invocation: Invocation, app: App, id: string): Promise<number> {

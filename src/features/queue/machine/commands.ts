@@ -1,8 +1,9 @@
 import { type Refusal, refuse } from "../../../kernel/machine.ts";
 import { some } from "../../../kernel/text.ts";
-import { lineage } from "./dependencies.ts";
+import { lineage, strandedBy } from "./dependencies.ts";
 import type { QueueDraft } from "./events.ts";
 import { change, endJob, lookAt } from "./jobs.ts";
+import { howToUnstrand } from "./outcome.ts";
 import { halt, isMidway } from "./schedule.ts";
 import {
   type Entry,
@@ -135,7 +136,7 @@ function start(
   return null;
 }
 
-/** What is added from here on runs unasked, since adding it to a queue that runs is leave for that. */
+/** What is added from here on runs unasked, since adding it to a queue that runs asks for that. */
 export function confirmStart(draft: QueueDraft): void {
   const { listed } = draft.state;
   const reason = {
@@ -244,6 +245,10 @@ function orderLanding(
       `That depends on ${some(needed.map(({ id }) => id))}, which must land first. \`drover queue merge --only ${all}\` lands them all.`,
     );
   }
+  const causes = wanted.filter((it) => it.state !== "merged").map((it) => strandedBy(state, it));
+  const skipped = causes.flatMap((it) => (it && it.standing?.at !== "closed" ? it : []));
+  if (skipped.length > 0 && skipped.length === causes.length)
+    return refuse("depends_on_unmerged", howToUnstrand(skipped));
   const stopped = state.ending?.status === "cancelled" ? state.ending.reason : null;
   const lifted = stopped ?? state.landing?.lifted ?? state.halt;
   if (state.ending) draft.add({ type: "queue.ended", ending: null });

@@ -44,6 +44,8 @@ export type Task =
       readonly allowUnchecked: boolean;
       /** The commit that a person's order was for. Under merge-auto any that is proved will do. */
       readonly seen?: string;
+      /** The skipped changes that it was built on, and is to be merged without. */
+      readonly without?: readonly string[];
     };
 
 /** Gives a change its task, once whatever happens, and runs it until it rests. */

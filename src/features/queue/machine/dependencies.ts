@@ -54,16 +54,25 @@ export function unmet(state: QueueState, entry: Entry): Entry | undefined {
   return parentsOf(state, entry).find((parent) => !isMet(parent));
 }
 
-/** The first dependency that keeps an entry from merging. Nobody asked for a chain, so a rejection does not break one. */
+/** A person has rejected or skipped it, as against a stop having put it off. */
+export const isDropped = ({ state, standing, reason }: Entry): boolean =>
+  standing?.at === "closed" || (state === "skipped" && reason?.code === "skipped");
+
+/** The first dependency that keeps an entry from merging. Nobody asked for a chain, so it closes over what was dropped. */
 export function unmerged(state: QueueState, entry: Entry): Entry | undefined {
-  const past = (it: Entry): Entry[] =>
-    it.standing?.at === "closed" ? parentsOf(state, it).flatMap(past) : [it];
+  const past = (it: Entry): Entry[] => (isDropped(it) ? parentsOf(state, it).flatMap(past) : [it]);
   const awaited = parentsOf(state, entry).flatMap((it) =>
     entry.after.includes(it.id) ? [it] : past(it),
   );
   return awaited.find(
     (it) => it.state !== "merged" && !(it.state === "done" && !it.standing?.work),
   );
+}
+
+/** The dropped entry that it was told to follow, directly or through others, and so can never merge after. */
+export function strandedBy(state: QueueState, entry: Entry): Entry | undefined {
+  const awaited = unmerged(state, entry);
+  return awaited && (isDropped(awaited) ? awaited : strandedBy(state, awaited));
 }
 
 /** The nearest earlier entry of its repository that has shipped and is not held. */

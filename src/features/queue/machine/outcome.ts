@@ -1,7 +1,7 @@
 import type { Reason } from "../../../kernel/errors.ts";
 import type { Ending } from "../../../kernel/machine.ts";
 import { some } from "../../../kernel/text.ts";
-import { lineage, unmerged, unmet } from "./dependencies.ts";
+import { lineage, strandedBy, unmerged, unmet } from "./dependencies.ts";
 import { unlanded } from "./landing.ts";
 import { type Entry, inState, putOff, type QueueState } from "./state.ts";
 
@@ -10,6 +10,10 @@ const ids = (entries: readonly Entry[]): string =>
     entries.map(({ id }) => id),
     12,
   );
+
+export function howToUnstrand(skipped: readonly Entry[]): string {
+  return `You skipped ${ids([...new Set(skipped)])}, which others were told to follow. \`drover queue add ID\` takes it back. To land them without it, \`drover change reject\` it and \`drover change merge\` each of them.`;
+}
 
 /** For a queue that has nothing under way: how it ends, or else why it waits. */
 export function conclusion(state: QueueState): Ending | Reason {
@@ -29,6 +33,9 @@ export function conclusion(state: QueueState): Ending | Reason {
     const behind = stuck.filter((it) => it.state === "done" && unmerged(state, it));
     const merged = asked.filter((it) => it.state === "merged");
     const orphans = behind.filter((it) => unmerged(state, it)?.standing?.at === "closed");
+    const skipped = behind
+      .flatMap((it) => strandedBy(state, it) ?? [])
+      .filter((it) => it.standing?.at !== "closed");
     const moved = stuck.filter((it) => it.reason?.code === "head_moved");
     const parts = [
       `Not merged: ${ids(stuck.filter((it) => !behind.includes(it))) || "what these depend on"}.`,
@@ -37,6 +44,7 @@ export function conclusion(state: QueueState): Ending | Reason {
       behind.length > 0 && `Halted behind that: ${ids(behind)}.`,
       orphans.length > 0 &&
         `What ${ids(orphans)} follows was rejected. \`drover change merge ID\` lands one without it.`,
+      skipped.length > 0 && howToUnstrand(skipped),
       merged.length > 0 && `Merged: ${ids(merged)}.`,
       unbegun.length > 0 && `\`drover queue start\` drops the merges, and begins ${ids(unbegun)}.`,
     ];

@@ -1,6 +1,8 @@
 import { noted } from "../../../kernel/common-events.ts";
 import {
   inOrder,
+  isDropped,
+  lineage,
   parentsOf,
   predecessor,
   startingPointOf,
@@ -163,6 +165,10 @@ function beginMerges(draft: QueueDraft): void {
     change(draft, entry.id, { state: "merging", reason: null, mayBeArmed: true });
     const { method, allowUnchecked } = terms;
     const agreed = landing && { seen: landing.commits[entry.id] ?? "" };
-    beginJob(draft, entry, { do: "merge", method, allowUnchecked, ...agreed }, "merge");
+    const without = lineage(state, [entry])
+      .filter((it) => isDropped(it) && it.standing?.at !== "closed")
+      .map(({ id }) => id);
+    const how = { method, allowUnchecked, ...agreed, ...(without.length > 0 && { without }) };
+    beginJob(draft, entry, { do: "merge", ...how }, "merge");
   }
 }

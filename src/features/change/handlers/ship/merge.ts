@@ -78,7 +78,7 @@ async function mergeIfReady(
 
 async function whyNot(
   { forge, git, pull }: Offered,
-  { commit, into, forge: address }: Spec,
+  { commit, into, leavesStack, forge: address }: Spec,
   run: string,
 ): Promise<MergeOutcome | null> {
   const refused = (reason: Reason): MergeOutcome => ({ refused: reason });
@@ -102,14 +102,15 @@ async function whyNot(
   }
 
   const parent = await forge.find(pull.base);
-  if (parent && isDroversPull(parent) && parent.state !== "closed") {
+  const isLeft = parent?.state === "closed" || (leavesStack && into !== pull.base);
+  if (parent && isDroversPull(parent) && !isLeft) {
     const message = `It is stacked on ${parent.url ?? parent.branch}. Merge that first.`;
     if (parent.state === "open") return refused({ code: "stacked", message });
     await forge.retarget(pull.number, parent.base);
     return { behind: parent.base };
   }
   if (parent && isDroversPull(parent) && into && into !== pull.base) {
-    // What it was stacked on was rejected, and it has been moved off that.
+    // What it was stacked on was rejected or skipped, and it has been moved off that.
     await forge.retarget(pull.number, into);
     return { behind: into };
   }
