@@ -19,8 +19,6 @@ const BUNDLED = [
   "smol-toml",
   "re2js",
   "fastest-levenshtein",
-  "fast-string-width",
-  "fast-wrap-ansi",
 ];
 
 /** @type {{ dependencies: Record<string, string> }} */

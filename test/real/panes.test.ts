@@ -108,6 +108,22 @@ describe.each(["claude", "codex"])("%s", (program) => {
     expect((await s.run("operator", "state")).tick).toBe(1);
   });
 
+  test.concurrent("asks before it works in a pane, if its user has not trusted the repository", async (context) => {
+    const { s, server, t } = await withProgram(context, program, {
+      script: () => ({ say: "Done." }),
+      provider: { driver: "pane" },
+      trusted: false,
+    });
+    s.commit({
+      "flow.dot": `digraph { start [shape=Mdiamond] exit [shape=Msquare] a [prompt="TASK"] start -> a -> exit }`,
+    });
+    const { done } = s.start(["run", "flow.dot"]);
+    await t.shows(await t.worker(), /Trust this folder/);
+    await s.run("cancel", (await s.latest()).id);
+    await done;
+    expect(server.requests.flatMap(({ prompts }) => prompts)).toEqual([]);
+  });
+
   test.concurrent("works a workflow's steps in a pane, which outlives Drover and a person's visit", async (context) => {
     const gate = {};
     const opened = new Promise((open) => Object.assign(gate, { open }));

@@ -5,6 +5,7 @@ import type { AgentReport, AgentResult, TurnSpec } from "../../steps/agent.ts";
 import type { Session } from "../../steps/context/memory.ts";
 import type { Usage } from "../../steps/usage.ts";
 import type { World } from "../files/world.ts";
+import { checkoutsOf } from "../git/git.ts";
 import { boundedLog, Tail, WholeLines } from "../process/output.ts";
 import { type Exit, supervise } from "../process/supervise.ts";
 import type { Checkout } from "../workspace/checkout.ts";
@@ -66,6 +67,7 @@ export async function converse(
     ...{ agent, documentsDir, signal, listener },
     session: spec.session,
     run: context.run,
+    usersCheckouts: checkout ? checkoutsOf(checkout.site.repo) : [],
     sessionsDir: join(world.runDir(context.run), "sessions"),
     maxUsd: await watch.open(),
   };

@@ -25,6 +25,8 @@ export interface Turn {
   readonly prompt: string;
   readonly run: string;
   readonly cwd: string;
+  /** Those of the repository that `cwd` is a checkout of. */
+  readonly usersCheckouts: readonly string[];
   readonly documentsDir: string;
   /** For a driver whose program has nowhere of its own to keep a conversation. */
   readonly sessionsDir: string;

@@ -1,8 +1,7 @@
-import width from "fast-string-width";
 import type { RunBrief } from "../../app/run-view.ts";
 import { clip } from "../../kernel/text.ts";
 import type { ShownKind } from "./kind.ts";
-import { type Style, safe } from "./style.ts";
+import { type Style, safe, width } from "./style.ts";
 import { ago, cost, joined, paintStatus } from "./words.ts";
 
 export function listing(

@@ -1,10 +1,9 @@
-import width from "fast-string-width";
 import type { App } from "../../app/app.ts";
 import type { LogEntry } from "../../app/run-log.ts";
 import type { Summary } from "../../kernel/run.ts";
 import { clip } from "../../kernel/text.ts";
 import { spendOf } from "../../steps/usage.ts";
-import { type Style, safe } from "./style.ts";
+import { type Style, safe, width } from "./style.ts";
 import { cost, duration, joined, label, mark, tokens } from "./words.ts";
 
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";

@@ -1,11 +1,10 @@
-import width from "fast-string-width";
 import type { RunView } from "../../app/run-view.ts";
 import { describeContext } from "../../app/views/narrate.ts";
 import type { StepView } from "../../app/views/steps.ts";
 import { heading } from "./fields.ts";
 import type { Showing } from "./run.ts";
 import { verdict } from "./run.ts";
-import { type Style, safe } from "./style.ts";
+import { type Style, safe, width } from "./style.ts";
 import { ago, cost, duration, joined, label, mark } from "./words.ts";
 
 /** All of `drover show`. */

@@ -1,6 +1,4 @@
 import { stripVTControlCharacters, styleText } from "node:util";
-import width from "fast-string-width";
-import { wrapAnsi } from "fast-wrap-ansi";
 
 type Format = Parameters<typeof styleText>[0];
 
@@ -10,6 +8,14 @@ export function safe(text: string): string {
     .replace(/\r\n?/g, "\n")
     .replaceAll("\t", "  ")
     .replace(/(?!\n)[\p{Cc}\u202A-\u202E\u2066-\u2069]/gu, "");
+}
+
+const WIDE =
+  /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}\p{Emoji_Presentation}]/gu;
+
+/** In a terminal's columns. */
+export function width(text: string): number {
+  return [...stripVTControlCharacters(text).replace(/\p{M}/gu, "").replace(WIDE, "  ")].length;
 }
 
 /** Colour and layout for one stream. A pipe gets neither colour nor wrapping. */
@@ -39,10 +45,11 @@ export class Style {
   hanging(lead: string, text: string, paint: (line: string) => string = String): string[] {
     const indent = width(lead);
     const room = Math.max(30, this.columns - indent - 1);
+    const wrapped = new RegExp(`.{1,${room}}(?=\\s|$)|\\S+`, "g");
     return safe(text)
       .split("\n")
       .flatMap((line) =>
-        this.live && width(line) > room ? wrapAnsi(line, room).split("\n") : line,
+        line.length <= room ? line : (line.match(wrapped) ?? []).map((it) => it.trim()),
       )
       .map((line, index) => `${index === 0 ? lead : " ".repeat(indent)}${paint(line)}`.trimEnd());
   }

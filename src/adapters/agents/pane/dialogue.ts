@@ -15,6 +15,7 @@ import { codexTemporary } from "../codex-home.ts";
 import { equipCodex } from "../codex-tool-settings.ts";
 import { apiTrouble, type Conclusion, type Dialogue, type Trouble, type Turn } from "../driver.ts";
 import { equippedEnv } from "../tool-settings.ts";
+import { claudeTrust, codexTrust } from "./folder-trust.ts";
 import { Follower, isEnd } from "./follow.ts";
 import { spentIn } from "./usage.ts";
 import type { HookEvent, Worker } from "./worker.ts";
@@ -108,7 +109,11 @@ async function commandLine(
     return {
       args: claudeFlags(turn, sessionId ?? "", hookSettings(program)),
       // It would end its turn with work still running, and the pane would close on that.
-      env: { ...claudeEnv(turn), CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1" },
+      env: {
+        ...claudeEnv(turn),
+        ...(await claudeTrust(turn)),
+        CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
+      },
     };
   const hooks = await hooked(program, dir, turn.env);
   const name = agent.model ?? session?.carry.model;
@@ -123,6 +128,7 @@ async function commandLine(
       ...(session ? ["resume", session.id] : []),
       ...["--add-dir", documentsDir, "--ask-for-approval", "on-request"],
       ...[...codexPermissions(agent), ...equipped.args, ...hooks.args, ...model],
+      ...(await codexTrust(turn)),
       ...(agent.effort ? ["-c", `model_reasoning_effort=${JSON.stringify(agent.effort)}`] : []),
     ],
     env: { ...codexTemporary(turn.env), ...equipped.env },
