@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { join } from "node:path";
 import { DroverError, errorCode } from "../../kernel/errors.ts";
 import type { BlobHash } from "../../steps/context/prompt.ts";
 import { writeDurably } from "./durable.ts";
+import { blobPath } from "./paths.ts";
 import { getBlob, hashOf, putBlob, type Store } from "./store.ts";
 
 type Shared = (() => Promise<Store | undefined>) | null;
@@ -50,7 +50,7 @@ export class Blobs {
   }
 
   path(hash: BlobHash): string {
-    return join(this.#dir, hash.slice(0, 2), hash.slice(2));
+    return blobPath(this.#dir, hash);
   }
 
   async #read(hash: BlobHash): Promise<string | null> {

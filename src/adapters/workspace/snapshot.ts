@@ -5,12 +5,13 @@ import type { EffectContext } from "../../kernel/effect.ts";
 import { some } from "../../kernel/text.ts";
 import type { Snapshot, Workspace } from "../../steps/workspace.ts";
 import {
+  type Captured,
   captureTree,
   ignored,
+  isCache,
   isSecret,
   isShippable,
   outermost,
-  untracked,
 } from "../git/capture.ts";
 import { type Git, runRef } from "../git/git.ts";
 import type { Checkout } from "./checkout.ts";
@@ -39,15 +40,19 @@ export async function takeSnapshot(
   const index = checkout.adminFile(SNAPSHOT_INDEX);
   await rm(`${index}.lock`, { force: true });
   const git = checkout.git.until(context.signal).with({ GIT_INDEX_FILE: index });
-  // From the base each time, so that a file which has since been ignored drops out.
-  await git.run(["read-tree", "--reset", base.commit]);
   const furniture = new Set(last.furniture);
-  const moved = await movedEnvFiles(git);
-  const captured = await captureTree(
-    git,
-    (path) => !furniture.has(path) && (isShippable(path) || moved.includes(path)),
-    (paths) => leftoversAmong(git, paths, workspace),
-  );
+  const capture = async (moved: readonly string[]): Promise<Captured> => {
+    // From the base each time, so that a file which has since been ignored drops out.
+    await git.run(["read-tree", "--reset", base.commit]);
+    return captureTree(
+      git,
+      (path) => !furniture.has(path) && (isShippable(path) || moved.includes(path)),
+      (paths) => leftoversAmong(git, paths, workspace),
+    );
+  };
+  const usual = await capture([]);
+  const moved = await movedEnvFiles(git, base.commit, usual);
+  const captured = moved.length > 0 ? await capture(moved) : usual;
 
   const strays = (paths: readonly string[]): string[] =>
     [...new Set(paths.filter((path) => !furniture.has(path)).map(outermost))]
@@ -85,11 +90,17 @@ export async function takeSnapshot(
 }
 
 /** The untracked `.env` files that are committed ones in a new place. Leaving one out would delete it. */
-async function movedEnvFiles(git: Git): Promise<string[]> {
-  const flags = ["--deleted", "--format=%(objectname)", "-z"];
-  const gone = await git.list(["ls-files", ...flags, "--", ":(glob)**/.env*"]);
+async function movedEnvFiles(
+  git: Git,
+  base: string,
+  { tree, skipped }: Captured,
+): Promise<string[]> {
+  const candidates = skipped.filter((path) => isSecret(path) && !isCache(path));
+  if (candidates.length === 0) return [];
+  const deleted = ["diff-tree", "-r", "--diff-filter=D", base, tree, "--", ":(glob)**/.env*"];
+  const gone = (await git.run(deleted)).split("\n").flatMap((line) => line.split(" ")[2] ?? []);
   const moved = [];
-  for (const path of gone.length > 0 ? (await untracked(git)).filter(isSecret) : [])
+  for (const path of gone.length > 0 ? candidates : [])
     if (gone.includes((await git.ask(["hash-object", "--", path])) ?? "")) moved.push(path);
   return moved;
 }

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { Blobs } from "../../adapters/files/blobs.ts";
+import { blobPath } from "../../adapters/files/paths.ts";
 import type { Home } from "../../app/home.ts";
 import type { Described } from "../../app/kind.ts";
 import type { RunListing } from "../../kernel/engine.ts";
@@ -24,7 +24,7 @@ export function describeJob({ id, summary }: RunListing, home: Home): Described 
     files: {
       ...(archive && { archive }),
       ...(repository && { repository }),
-      ...(schema && { schema: new Blobs(home.blobs).path(schema) }),
+      ...(schema && { schema: blobPath(home.blobs, schema) }),
     },
   };
 }
