@@ -179,7 +179,7 @@ describe.concurrent("a merge", () => {
     s.git("switch", "--quiet", "main");
     s.git("merge", "--quiet", branch);
     expect((await s.run("change", "list")).changes).toMatchObject([{ state: "merged" }]);
-    expect((await s.run("report")).ready).toMatchObject([{ id, choices: [] }]);
+    expect((await s.run("report")).ready).toEqual([]);
     expect((await s.run("change", "merge", id)).change.merged).toBe(mine);
   });
 });

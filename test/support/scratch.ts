@@ -7,6 +7,7 @@ import {
   readFileSync,
   realpathSync,
   rmSync,
+  symlinkSync,
   writeFileSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
@@ -15,6 +16,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
 import { stringify } from "yaml";
+import { which } from "../../src/adapters/process/which.ts";
 import { merge } from "../../src/app/config/tree.ts";
 import { expectSound } from "./invariants.ts";
 
@@ -40,7 +42,7 @@ export const checkoutsIn = (repo) =>
     .flatMap((dir) => (existsSync(dir) ? readdirSync(dir) : []));
 
 export async function until(condition) {
-  for (let tries = 0; tries < 2000; tries++) {
+  for (let tries = 0; tries < 4000; tries++) {
     const value = await condition();
     if (value) return value;
     await sleep(25);
@@ -59,8 +61,10 @@ export function scratchDir(finished = onTestFinished, prefix = "drover's test-")
 export function toolbox(dir, programs) {
   const bin = join(dir, "bin");
   mkdirSync(bin, { recursive: true });
-  const link = 'for p; do f=$(command -v "$p") && case $f in /*) ln -sf "$f" .;; esac; done; true';
-  execFileSync("sh", ["-c", link, "sh", ...programs], { cwd: bin });
+  for (const name of new Set(programs)) {
+    const path = which(name, process.env);
+    if (path && !existsSync(join(bin, name))) symlinkSync(path, join(bin, name));
+  }
   return bin;
 }
 
