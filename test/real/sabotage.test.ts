@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { ROOT } from "../support/scratch.ts";
 
 const SAFEGUARDS = {
-  "the look-up of an inherited effect": ['past !== "none" && performer.recover', "false"],
+  "the look-up of an inherited effect": ['past !== "none" && handler.recover', "false"],
   "the check of an owner's epoch": ["AND epoch = ? AND seq = ?", "AND ? IS NOT NULL AND seq = ?"],
 };
 
