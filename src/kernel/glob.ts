@@ -1,4 +1,4 @@
-// Paths are matched as git matches a `:(glob)` pathspec, which is what settings that git reads use.
+// Paths are matched as by git's `:(glob)`, except that `?` and brackets stand for themselves.
 
 /** `*` stays within a folder and `**` crosses folders. A folder's name covers all that is in it. */
 function toPattern(glob: string): RegExp {

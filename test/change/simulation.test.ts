@@ -3,6 +3,7 @@ import { runInNewContext } from "node:vm";
 import { buildSync } from "esbuild";
 import { expect, test } from "vitest";
 import { changeOffers } from "../../src/features/change/machine/actions.ts";
+import { deliveryAfter } from "../../src/features/change/machine/evolve-delivery.ts";
 import { changeMachine } from "../../src/features/change/machine/machine.ts";
 import { beginRun, evolveRun } from "../../src/kernel/run.ts";
 import { deadEnd } from "../support/dead-ends.ts";
@@ -73,6 +74,18 @@ test("wherever a change waits, it has a clock, a question or an action that move
       `seed ${seed}`,
     ).toEqual([]);
   }
+});
+
+test.for([
+  ["merge_conflict", null],
+  ["head_moved", "head_moved"],
+])("once another commit has shipped, a refusal to merge for %s is %s", ([code, left]) => {
+  const state = {
+    shipped: { commit: "new" },
+    delivery: { forge: {}, pushed: "old", declined: { code } },
+  };
+  const { declined } = { ...state.delivery, ...deliveryAfter(state, { type: "branch.published" }) };
+  expect(declined?.code ?? null).toBe(left);
 });
 
 test("every prefix of the stored events rebuilds the state that the live run had", () => {

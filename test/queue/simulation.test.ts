@@ -371,6 +371,30 @@ test("what was told to follow a skipped change says so, and is no longer offered
   expect(w.actions()).not.toContain("merge");
 });
 
+test("a change that was skipped stays out of those that begin after its dependent has merged", () => {
+  const w = world(entriesOf("a b c"));
+  w.start({});
+  while (w.states() !== "a:done b:running c:ready") w.step(w.owed()[0]);
+  w.command({ type: "hold" });
+  w.settle();
+  w.command({ type: "skip", id: "a" });
+  w.merge();
+  w.settle();
+  w.command({ type: "resume" });
+  expect([w.settle().status, builtOn(w)]).toEqual(["succeeded", "a< b<a c<b"]);
+});
+
+test("skipping the change that would not be picked lets the one chained to it begin", () => {
+  const table = { "b release": "conflict" };
+  const w = world(entriesOf("a b"), failing(table));
+  w.start({});
+  w.settle();
+  table["b release"] = null;
+  w.command({ type: "skip", id: "a" });
+  w.command({ type: "resume" });
+  expect([w.settle().status, builtOn(w)]).toEqual(["succeeded", "a< b<"]);
+});
+
 test("a stopped queue offers a start, and one that is pausing says so and offers to go on", () => {
   const w = world(entriesOf("a b"));
   w.start({});

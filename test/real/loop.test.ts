@@ -20,8 +20,9 @@ describe.concurrent("a loop", () => {
       expect.stringContaining(`drover resume ${id} --verify "verify=COMMAND"`),
       [],
     ]);
-    expect((await s.run("resume", id, "--verify", "verify=")).error.code).toBe("usage");
-    expect(await s.run("resume", id, "--verify", "CI=1 test -e goal")).toMatchObject({
+    for (const words of ["verify=", "verfy=./check.sh"])
+      expect((await s.run("resume", id, "--verify", words)).error.code).toBe("usage");
+    expect(await s.run("resume", id, "--verify", "verify=CI=1 test -e goal")).toMatchObject({
       code: 0,
       loop: { rows: [{ verify: "CI=1 test -e goal" }], proof: { verdict: "proven" } },
     });

@@ -121,6 +121,9 @@ test("each destructive tool is marked, and does nothing unconfirmed; a step's ag
     "not_for_agents",
   );
   expect((await worker.call("get_run", { id })).status).toBe("waiting");
+  expect((await call("resume_run", { id, verify: ["true"] })).error.code).toBe(
+    "confirmation_needed",
+  );
   expect((await call("cancel_run", { id: queue.id, confirm: true })).id).toBe(queue.id);
   await expect
     .poll(async () => (await call("get_queue")).queue.status, { timeout: 30_000 })

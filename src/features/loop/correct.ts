@@ -25,12 +25,12 @@ export async function correctedRows(
   );
 }
 
-/** A command may itself begin with `NAME=`, so that counts only if it names a row. */
+/** A misspelt row is refused. A shell would take it for setting a variable, and that always passes. */
 function rowAndCommand(rows: readonly Row[], words: string, isAlone: boolean): [string, string] {
   const named = rows.find(({ name }) => words.startsWith(`${name}=`));
   if (named) return [named.name, words.slice(named.name.length + 1)];
   const [only, another] = rows;
-  if (only && !another && isAlone) return [only.name, words];
+  if (only && !another && isAlone && !/^\s*[\w-]+=/.test(words)) return [only.name, words];
   const names = rows.map(({ name }) => name).join(", ");
   throw new InputError(
     "usage",

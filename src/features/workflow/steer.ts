@@ -1,7 +1,8 @@
 import type { App } from "../../app/app.ts";
 import { InputError } from "../../kernel/errors.ts";
 import { hasEnded } from "../../kernel/run.ts";
-import type { WorkflowCommand } from "./machine/machine.ts";
+import { acceptedActions } from "../../steps/actions.ts";
+import { type WorkflowCommand, workflowMachine } from "./machine/machine.ts";
 import { workflowFacts } from "./record.ts";
 
 /** Stops the turn of a workflow's agent, which goes on in the same conversation with these words. */
@@ -18,6 +19,13 @@ export async function steerAgent(
     );
   const command: WorkflowCommand = { type: "steer", text, node };
   await app.engine.send((await workingRun(app, id, node)) ?? id, command);
+}
+
+/** Whether an agent is at work, in the run or in a sub-workflow of it. */
+export async function canSteer(app: App, id: string): Promise<boolean> {
+  const { run } = await app.engine.view((await workingRun(app, id, null)) ?? id);
+  const steer = { type: "steer", text: "any", node: null };
+  return acceptedActions(workflowMachine, run, { steer }, Date.now()).length > 0;
 }
 
 /** The run, or the sub-workflow under it, in which the step is under way. */

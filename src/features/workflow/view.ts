@@ -6,15 +6,14 @@ import { usualOffers } from "../../steps/actions.ts";
 import { workflowPath } from "./graph.ts";
 import { cursorOf, MAIN, workspaceOf } from "./machine/state.ts";
 import { workflowState } from "./record.ts";
+import { canSteer } from "./steer.ts";
 
 export const view: KindView<App> = {
   graph: workflowPath,
   restarts,
 
   async offers(app, record, situation) {
-    const isBelow = (await openChildren(app, record)).length > 0;
-    const steer =
-      isUnderWay(record.summary) && (isBelow || { type: "steer", text: "any", node: null });
+    const steer = isUnderWay(record.summary) && (await canSteer(app, record.id));
     return { ...usualOffers(situation), steer };
   },
 

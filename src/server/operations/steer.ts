@@ -45,10 +45,16 @@ export const STEERS = [
     summary: "Carry on with a paused, parked or interrupted run or queue, or retry a failed change",
     input: requests.resume.extend(ofRun),
     output: replies.Standing,
-    caution: async ({ app }, { id, budget }) =>
-      budget === undefined
-        ? null
-        : `This raises the budget of ${named(await look(app, id))} to ${budget}.`,
+    async caution({ app }, { id, budget, verify }) {
+      if (budget === undefined && verify === undefined) return null;
+      const run = named(await look(app, id));
+      return [
+        budget && `This raises the budget of ${run} to ${budget}.`,
+        verify && `This changes what decides that ${run} is done, to: ${verify.join("; ")}.`,
+      ]
+        .filter(Boolean)
+        .join(" ");
+    },
     run: acting(async (app, id, request) => {
       const hadEnded = hasEnded((await app.engine.view(id)).summary.status);
       await app.engine.send(id, await resumption(app, id, request));

@@ -26,7 +26,7 @@ export async function claudeTrust(turn: Turn): Promise<NodeJS.ProcessEnv> {
 
 export async function codexTrust(turn: Turn): Promise<string[]> {
   const said = await recordsOf(turn, join(codexHome(turn.env), "config.toml"), parse);
-  if (!said.some((it) => it.trust_level === "trusted")) return [];
+  if (said.find((it) => it.trust_level)?.trust_level !== "trusted") return [];
   return ["-c", `projects={${JSON.stringify(turn.cwd)}={trust_level="trusted"}}`];
 }
 

@@ -180,8 +180,13 @@ export async function merge(
   const attended = await pronounce(invocation, name, flags, async (app, id) =>
     mergeOrder(app, id, { ...flags, seen: (await commitOf(app, id)) ?? "" }),
   );
-  const declined = attended.run.change?.notMerged;
-  if (!declined || attended.run.status === "failed") return report(invocation, attended);
+  const { id, status, change } = attended.run;
+  const dropped = {
+    code: "merge_dropped",
+    message: `See where it stands with \`drover show ${id}\`.`,
+  };
+  const declined = change?.notMerged ?? (status === "succeeded" && !change?.merged && dropped);
+  if (!declined || status === "failed") return report(invocation, attended);
   invocation.fail({ ...declined, message: `It was not merged. ${declined.message}` });
   return EXIT.failed;
 }

@@ -59,6 +59,8 @@ export interface Delivery {
   /** The base that the latest proof compared it with. Null if that was not recorded. */
   readonly provedOn: string | null;
   readonly merging: MergeOrder | null;
+  /** Some order has had it go without what it was stacked on, and that holds for later orders. */
+  readonly leftStack?: true;
   /** The latest commits that are one piece of work on different bases, oldest first. */
   readonly rebased: readonly string[];
   /** How often the order has moved the change onto a newer base. */

@@ -28,7 +28,8 @@ export function deliveryAfter(state: ChangeState, event: ChangeEvent): Partial<D
         stop: null,
         ...(asked && { awaits: asked }),
         ...(pushed !== delivery.pushed && {
-          declined: null,
+          // A refusal spoke of the old commit, unless it was that this one has not been approved.
+          ...(delivery.declined?.code !== "head_moved" && { declined: null }),
           ci: null,
           hasCi: delivery.hasCi || delivery.ci === "pending",
         }),
@@ -117,7 +118,12 @@ export function deliveryAfter(state: ChangeState, event: ChangeEvent): Partial<D
     case "turn.inspected":
       return voided(state, event.inspection.snapshot.tree);
     case "merge.ordered":
-      return { merging: event.order, declined: null, restacks: 0 };
+      return {
+        merging: event.order,
+        declined: null,
+        restacks: 0,
+        ...(event.order.leavesStack && { leftStack: true }),
+      };
     case "merge.declined":
       return { merging: null, declined: event.reason, conflictsWith: event.conflictsWith };
     case "stage.moved":

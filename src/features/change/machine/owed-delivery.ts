@@ -70,7 +70,7 @@ export function deliveryEffect(state: ChangeState, key: string, work: Work): Eff
         base: workspace.base.commit,
         allowed: allowedSecrets(state),
         into: state.base?.branch ?? null,
-        leavesStack: merging.leavesStack ?? false,
+        leavesStack: delivery.leftStack ?? false,
         disarms: merging.queued ?? false,
         marksReady: work.nth === 1,
         settled: work.nth >= looksBeforeMerge(state),

@@ -51,7 +51,8 @@ export function unmet(state: QueueState, entry: Entry): Entry | undefined {
   const isMet = (it: Entry): boolean =>
     hasShipped(it) &&
     (state.plan?.mode !== "merge-auto" || it.state === "merged" || !it.standing?.work);
-  return parentsOf(state, entry).find((parent) => !isMet(parent));
+  // What it is chained to is chosen afresh when it begins.
+  return parentsOf(state, { ...entry, chained: null }).find((parent) => !isMet(parent));
 }
 
 /** A person has rejected or skipped it, as against a stop having put it off. */
@@ -96,7 +97,11 @@ export function predecessor(state: QueueState, entry: Entry): Entry | undefined 
 /** Another repository's change only orders the work. It brings no code. */
 export function startingPointOf(state: QueueState, entry: Entry): StartingPoint {
   const brings = (it: Entry): boolean => it.repo === entry.repo;
-  const ancestors = lineage(state, [entry], brings).slice(0, -1);
+  // What has merged has left its dropped ancestors behind, and what has not still stands on them.
+  const stoodOn = lineage(state, [entry], (it) => brings(it) && it.state !== "merged");
+  const ancestors = lineage(state, [entry], brings)
+    .slice(0, -1)
+    .filter((it) => !isDropped(it) || stoodOn.includes(it));
   const stacks = state.plan?.mode === "stacked-prs";
   const stackedOn = ancestors.findLast(
     (it) => stacks && it.state !== "merged" && it.standing?.work,
