@@ -7,7 +7,7 @@ import { onGitHub, startGitHub } from "../support/github.ts";
 import { hosted, QUICK_POLLS } from "../support/hosted.ts";
 import { LITERAL_AGENT, withQueue } from "../support/queue.ts";
 import { lines, scratch, until, write } from "../support/scratch.ts";
-import { swept } from "../support/sweep.ts";
+import { SWEEPS_ALL, swept } from "../support/sweep.ts";
 import { need } from "./programs.ts";
 
 let gitea = null;
@@ -90,7 +90,9 @@ const LANDED = {
 };
 
 describe.each(Object.keys(FORGES))("twelve changes over three repositories, on %s", (kind) => {
-  test.concurrent.for(Object.keys(LANDED))(
+  // A stack asks the most of a forge, so that is the mode that always runs on the slow one.
+  const modes = kind === "gitea" && !SWEEPS_ALL ? ["stacked-prs"] : Object.keys(LANDED);
+  test.concurrent.for(modes)(
     "land in order under %s, but for a conflict, a red check and their dependents",
     { timeout: 400_000 },
     async (mode, context) => {

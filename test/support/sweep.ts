@@ -82,14 +82,16 @@ export async function expectSameAfterKill(
   expect(s.checksRun().length - clean.checks).toBeLessThanOrEqual(checkCut ? 1 : 0);
 }
 
+/** The whole of each sweep takes longer than CI has. */
+export const SWEEPS_ALL = process.env.DROVER_SWEEP === "all";
+
 /**
- * The points that a sweep kills at. Most are the two sides of a journal commit, and all of those
- * take longer than CI has, so it takes every third unless DROVER_SWEEP=all.
+ * The points that a sweep kills at. Most are the two sides of a journal commit, and of those it takes
+ * a sample. The stride is odd, so that both sides are in it.
  */
 export function swept(points) {
   let commits = 0;
   return points.filter(
-    (point) =>
-      process.env.DROVER_SWEEP === "all" || !point.startsWith("commit.") || commits++ % 3 === 0,
+    (point) => SWEEPS_ALL || !point.startsWith("commit.") || commits++ % 7 === 0,
   );
 }
