@@ -6,7 +6,8 @@ import { BaseSequencer } from "vitest/node";
 // No test mocks a module, so files share a worker and load the source once.
 const shared = { testTimeout: 240_000, hookTimeout: 300_000, isolate: false };
 
-const LONGEST = /(sweep|sabotage|real\/(queue|engines|generate|cheats)|package|running|kill)\.test/;
+const LONGEST =
+  /(sweep|sabotage|real\/(queue|engines|generate|cheats|acp)|package|running|kill)\.test/;
 
 /** A long file that began last would run on alone, with the other cores idle. */
 class LongestFirst extends BaseSequencer {
