@@ -47,13 +47,17 @@ export function cardQuestion({ id, question, why, options, grants }: Card): Ques
   };
 }
 
+function alreadyAudited(run: string): Refusal {
+  return refuse(
+    "run_ended",
+    `Loop ${run} has passed its final audit. Start another from its branch.`,
+  );
+}
+
 export function steer(draft: LoopDraft, { text, standing }: Steer): Refusal | null {
   const { ledger, directives, run, ending } = draft.state;
   if (ending || (ledger.status === "closed" && ledger.cards.length === 0))
-    return refuse(
-      "run_ended",
-      `Loop ${run} has passed its final audit. Start another from its branch.`,
-    );
+    return alreadyAudited(run);
   if (roomOn(draft.state, OWNER) === 0)
     return refuse(
       "edge_full",
@@ -75,11 +79,7 @@ export function steer(draft: LoopDraft, { text, standing }: Steer): Refusal | nu
 /** Whatever the old commands said, or are about to say, no longer counts. */
 export function correctRows(draft: LoopDraft, rows: NonNullable<Resume["rows"]>): Refusal | null {
   const { ledger, lanes, open, run } = draft.state;
-  if (ledger.status === "closed")
-    return refuse(
-      "run_ended",
-      `Loop ${run} has passed its final audit. Start another from its branch.`,
-    );
+  if (ledger.status === "closed") return alreadyAudited(run);
   if (open?.attempt) abandonRound(draft);
   if (["measure", "gate"].includes(lanes[EXECUTOR]?.work.do ?? ""))
     endWork(draft, EXECUTOR, "stopped");
