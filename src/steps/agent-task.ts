@@ -130,7 +130,7 @@ export const agentTaskStep: Step<AgentTaskSpec, AgentTaskState, AgentTaskEvent, 
   };
 
 function decide(state: AgentTaskState, input: EffectInput, spec: AgentTaskSpec): AgentTaskEvent[] {
-  if (input.type === "report") return [fromReport(agentTurn.report(input))];
+  if (input.type === "report") return fromReport(agentTurn.report(input));
   if (state.ended) {
     const inspection = input.value as Inspection;
     const next = chooseNext(state, state.ended, inspection.problem, spec, input.at);
@@ -161,10 +161,12 @@ function decide(state: AgentTaskState, input: EffectInput, spec: AgentTaskSpec):
   return [{ type: "turn.ended", result, usage: result.usage ?? state.soFar }];
 }
 
-function fromReport(report: AgentReport): AgentTaskEvent {
-  if ("began" in report) return { type: "turn.began", ...report.began };
-  if ("session" in report) return { type: "turn.connected", session: report.session };
-  return { type: "turn.progressed", usage: report.soFar };
+function fromReport(report: AgentReport): AgentTaskEvent[] {
+  if ("began" in report) return [{ type: "turn.began", ...report.began }];
+  const { session } = report;
+  const events: AgentTaskEvent[] = session ? [{ type: "turn.connected", session }] : [];
+  if ("soFar" in report) events.push({ type: "turn.progressed", usage: report.soFar });
+  return events;
 }
 
 function chooseNext(

@@ -121,7 +121,7 @@ export interface Deferral {
 export type AgentReport =
   | { readonly began: { readonly prompt: BlobHash; readonly standIn?: StandIn } }
   | { readonly session: Session }
-  | { readonly soFar: Usage };
+  | { readonly soFar: Usage; readonly session?: Session };
 
 /**
  * `limited` is a usage limit and `blocked` anything else that only a person can lift, such as an

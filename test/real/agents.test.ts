@@ -1,10 +1,19 @@
-import { existsSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { processesWith } from "../support/invariants.ts";
-import { noteOf, until, write } from "../support/scratch.ts";
+import { lines, noteOf, until, write } from "../support/scratch.ts";
 import { TOKENS_PER_REQUEST } from "./model-server.ts";
 import { agentSteps, inStep, withAgent } from "./with-agent.ts";
+
+/** The output tokens of the one session that Codex has on file. */
+function writtenByCodex(s) {
+  const dir = join(s.env.HOME, ".codex/sessions");
+  const file = readdirSync(dir, { recursive: true }).find((name) => name.endsWith(".jsonl"));
+  return lines(join(dir, file))
+    .map((line) => JSON.parse(line).payload.info?.total_token_usage)
+    .findLast(Boolean).output_tokens;
+}
 
 describe.each(["claude", "codex"])("the real %s", (program) => {
   test.for([
@@ -70,19 +79,25 @@ describe.each(["claude", "codex"])("the real %s", (program) => {
     await until(() =>
       processesWith(`SCRATCH=${s.dir}`).some((words) => words.startsWith("sleep 9999")),
     );
+    const served = () =>
+      turns().reduce((sum, { results }) => sum + results.length + 1, 0) * TOKENS_PER_REQUEST.output;
+    // What is on record of the turn by the time of the kill must not be counted again afterwards.
+    const { id } = await s.latest();
+    const ofEndedCommands = served() - TOKENS_PER_REQUEST.output;
+    await until(async () => (await s.run("show", id)).usage.outputTokens >= ofEndedCommands);
     child.kill("SIGKILL");
     await done;
-    const run = await s.run("resume", (await s.latest()).id);
+    // Codex writes a request's usage down once its command has ended, as the kill may let it see.
+    const untold = program === "codex" ? served() - writtenByCodex(s) : 0;
+    expect(untold).toBeLessThanOrEqual(TOKENS_PER_REQUEST.output);
+    const run = await s.run("resume", id);
     expect([run.status, s.changed(run)]).toEqual(["succeeded", ["greet.js"]]);
     expect(
       turns()
         .filter(inStep("apply"))
         .map(({ prompts }) => prompts.length),
     ).toEqual([3, 4]);
-    const requests = turns().reduce((sum, { results }) => sum + results.length + 1, 0);
-    // Codex writes a request's usage down only once its command has ended.
-    const counted = requests - Number(program === "codex");
-    expect(run.usage.outputTokens).toBe(counted * TOKENS_PER_REQUEST.output);
+    expect(run.usage.outputTokens).toBe(served() - untold);
   });
 
   test("whose session has gone gets a new one with a summary, and the reason is recorded", async (context) => {

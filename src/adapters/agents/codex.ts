@@ -108,7 +108,8 @@ class CodexDialogue implements Dialogue {
     const { totals, model } = await readRollout(this.#turn.env, this.sessionId);
     if (!totals || this.#failure !== undefined || JSON.stringify(totals) === this.#polled) return;
     this.#polled = JSON.stringify(totals);
-    this.#turn.listener.usage(usageSince(totals, this.#turn.session), model);
+    const { listener, session } = this.#turn;
+    listener.usage(usageSince(totals, session), model, this.#carry(totals, model));
   }
 
   hear(stdout: string): void {
@@ -117,7 +118,7 @@ class CodexDialogue implements Dialogue {
 
   async conclude({ stderr }: { stderr: string }): Promise<Conclusion> {
     const noResult = this.#lines.finish();
-    const { env, session } = this.#turn;
+    const { env } = this.#turn;
     const rollout = this.sessionId === null ? null : await readRollout(env, this.sessionId);
     const totals = this.#totals ?? rollout?.totals ?? null;
     const model = rollout?.model ?? null;
@@ -128,8 +129,12 @@ class CodexDialogue implements Dialogue {
       usage: totals && usageSince(totals, this.#turn.session),
       model,
       denials: this.#denials,
-      carry: { ...session?.carry, ...totals, ...(model && { model }) },
+      carry: this.#carry(totals, model),
     };
+  }
+
+  #carry(totals: Totals | null, model: string | null): Conclusion["carry"] {
+    return { ...this.#turn.session?.carry, ...totals, ...(model && { model }) };
   }
 
   #trouble(noResult: Trouble, stderr: string): Trouble | null {

@@ -50,11 +50,12 @@ export async function converse(
   const tell = (committed: Promise<void>): Promise<void> => committed.catch(() => {});
   const listener: Listener = {
     connected: (id) => tell(context.report({ session: session(id) })),
-    usage(usage, ran) {
+    usage(usage, ran, carry) {
       const soFar = price(usage, ran);
       watch.used(soFar);
       if (soFar.outputTokens > 0 && !watch.cut) pass.answered();
-      void tell(context.report({ soFar }));
+      const id = carry && dialogue.sessionId;
+      void tell(context.report({ soFar, ...(id && { session: session(id, carry) }) }));
     },
     stop: (trouble) => watch.stop(trouble),
     note: (note) => tell(context.note(note)),

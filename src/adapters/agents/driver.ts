@@ -46,7 +46,8 @@ export interface Listener {
   connected(sessionId: string): Promise<void>;
   action(text: string): void;
   output(text: string): void;
-  usage(soFar: Usage, model: string | null): void;
+  /** `carry` keeps the next turn from counting the same usage again, if this one is killed. */
+  usage(soFar: Usage, model: string | null, carry?: Session["carry"]): void;
   note(note: Reason): void;
   /** Why the turn waits for a person, or null once it no longer does. */
   blocked(reason: Reason | null): Promise<void>;

@@ -63,7 +63,7 @@ function withSessions(usual: Turns, { world, worker }: Away): Turns {
         return lost(holder);
       }
       const report = (it: AgentReport): Promise<void> =>
-        context.report("session" in it ? marked(it) : it);
+        context.report("session" in it && it.session ? marked({ ...it, session: it.session }) : it);
       const result = await usual.perform(spec, withReport(context, report));
       return "deferred" in result ? result : marked(result);
     },
