@@ -5,7 +5,7 @@ import { endTagged } from "../adapters/process/tags.ts";
 import type { Handler } from "../kernel/effect.ts";
 import { SqliteBreakers } from "../runtime/breakers.ts";
 import { faultHook } from "../runtime/fault-injection.ts";
-import { Host } from "../runtime/host.ts";
+import { Host, type HostOptions } from "../runtime/host.ts";
 import { SqliteMeter } from "../runtime/meter.ts";
 import { openDatabase } from "../runtime/migrations.ts";
 import { Resources } from "../runtime/resources.ts";
@@ -16,7 +16,10 @@ import { buildId, Home, packageFile } from "./home.ts";
 import { machinesOf } from "./kinds.ts";
 import { RunLog } from "./run-log.ts";
 
-export function openApp({ cwd, env, kinds }: Place & Pick<App, "kinds">): App {
+export function openApp(
+  { cwd, env, kinds }: Place & Pick<App, "kinds">,
+  options: Pick<HostOptions, "handsOver"> = {},
+): App {
   const home = new Home(env);
   const secrets = new Secrets(env);
   const database = openDatabase(home.journal);
@@ -39,6 +42,7 @@ export function openApp({ cwd, env, kinds }: Place & Pick<App, "kinds">): App {
   // Commands that only read never pay for loading the handlers.
   let handlers: Promise<(kind: string) => Handler> | undefined;
   const host = new Host({
+    ...options,
     database,
     build: buildId(),
     machines: () => machinesOf({ kinds }),

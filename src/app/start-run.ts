@@ -1,3 +1,4 @@
+import { needsRunner } from "../kernel/engine.ts";
 import { invariant } from "../kernel/errors.ts";
 import type { App } from "./app.ts";
 import { carry } from "./background/start.ts";
@@ -22,8 +23,7 @@ export async function startRun(
           store(app, request, { id, key }),
         );
   // The first sender may have been cut off between storing the run and handing it over.
-  const { reason } = (await app.engine.view(started.id)).summary;
-  if (started.isNew || reason?.code === "interrupted") await carry(app, started.id);
+  if (started.isNew || needsRunner(await app.engine.view(started.id))) await carry(app, started.id);
   return started;
 }
 

@@ -1,5 +1,5 @@
 import type { Command, Event } from "./machine.ts";
-import type { Run, Summary } from "./run.ts";
+import { isUnderWay, type Run, type Summary } from "./run.ts";
 
 export interface StoredEvent {
   readonly seq: number;
@@ -17,6 +17,11 @@ export interface RunListing {
   readonly summary: Summary;
   /** The live process that runs it, if any. */
   readonly ownerPid: number | null;
+}
+
+/** It has work to do and no process, whether it was interrupted or has only just been set going. */
+export function needsRunner({ ownerPid, summary }: RunListing): boolean {
+  return ownerPid === null && (isUnderWay(summary) || summary.reason?.code === "interrupted");
 }
 
 export interface RunRecord extends RunListing {

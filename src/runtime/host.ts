@@ -13,17 +13,17 @@ import type {
 import { DroverError, InputError, invariant, requestReused } from "../kernel/errors.ts";
 import type { Command, Machine } from "../kernel/machine.ts";
 import type { Reach } from "../kernel/roster.ts";
-import { type Run, summarize } from "../kernel/run.ts";
+import { type Run, type Summary, summarize } from "../kernel/run.ts";
 import { Children } from "./children.ts";
 import type { Database } from "./database.ts";
 import type { FaultHook } from "./fault-injection.ts";
-import { livePid } from "./identity.ts";
+import { livePid, ownIdentity } from "./identity.ts";
 import { Inbox } from "./inbox.ts";
 import { Journal, type NewRun, takenOver } from "./journal.ts";
 import { machineFor, Replay } from "./replay.ts";
 import { Resources } from "./resources.ts";
 import { RunLoop, type Services } from "./run-loop.ts";
-import { type Lease, type RunRow, RunTable, toListing } from "./run-table.ts";
+import { HANDOVER_MS, type Lease, type RunRow, RunTable, toListing } from "./run-table.ts";
 
 export interface HostOptions {
   readonly database: Database;
@@ -33,6 +33,8 @@ export interface HostOptions {
   readonly machines: readonly Machine[] | (() => Promise<readonly Machine[]>);
   /** The kinds of run that a list leaves out, unless it asks for that kind. */
   readonly unlisted?: readonly string[];
+  /** This process finds a runner for each run that it sets going, as a server does. */
+  readonly handsOver?: boolean;
   handler(kind: string): Promise<Handler>;
   /** Ends whatever a dead owner of the run left running. */
   reclaim?(run: string): Promise<void>;
@@ -115,7 +117,7 @@ export class Host implements Engine {
   }
 
   async withRunHeld<T>(id: string, work: () => Promise<T>): Promise<T> {
-    const lease = this.#runs.claim(id, false);
+    const lease = this.#runs.claim(id);
     if (!lease) throw this.#owned(id);
     return this.#owning(lease, work);
   }
@@ -125,15 +127,14 @@ export class Host implements Engine {
     const row = this.#runs.get(id);
     const replay = this.#replay(row);
     const run = this.#state(row);
-    return {
-      ...toListing(row, summarize(this.#machine(row), run)),
-      run,
-      newestEvents: () => replay.newestEvents(),
-    };
+    const listing = this.#listing(row, summarize(this.#machine(row), run));
+    return listing ? { ...listing, run, newestEvents: () => replay.newestEvents() } : this.view(id);
   }
 
   async list(filter: RunFilter = {}): Promise<RunListing[]> {
-    return this.#runs.list(filter, this.#options.unlisted).map((row) => toListing(row));
+    const listed = (row: RunRow): RunListing =>
+      this.#listing(row) ?? listed(this.#runs.get(row.id));
+    return this.#runs.list(filter, this.#options.unlisted).map(listed);
   }
 
   has(id: string): boolean {
@@ -147,6 +148,20 @@ export class Host implements Engine {
 
   close(): void {
     this.#options.database.close();
+  }
+
+  /** Null if the row is out of date: its process may have gone only because its part was done. */
+  #listing(row: RunRow, summary?: Summary): RunListing | null {
+    const listing = toListing(row, summary, () => this.#isExpected(row));
+    if (listing.summary.reason?.code !== "interrupted") return listing;
+    const { seq, epoch } = this.#runs.find(row.id) ?? row;
+    return seq === row.seq && epoch === row.epoch ? listing : null;
+  }
+
+  /** A command that only sent it something knows that it will not run it, and must say so. */
+  #isExpected({ sender, updated_at }: RunRow): boolean {
+    if (this.#services.now() - updated_at >= HANDOVER_MS) return false;
+    return sender === ownIdentity() ? Boolean(this.#options.handsOver) : livePid(sender) !== null;
   }
 
   #create(request: { id: string; kind: string; params: unknown }, parent: NewRun["parent"]): void {
@@ -173,7 +188,7 @@ export class Host implements Engine {
     const seen = this.#runs.get(id);
     if (!force && livePid(seen.owner) !== null) return false;
     let run = this.#state(seen);
-    const lease = this.#runs.claim(id, force);
+    const lease = this.#runs.claim(id, { force, runs: reach !== "none" });
     if (!lease) return false;
 
     await this.#owning(lease, async () => {

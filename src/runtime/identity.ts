@@ -41,7 +41,7 @@ function isInsideRun(): boolean {
   }
 }
 
-function identify(pid: number): string | null {
+export function identify(pid: number): string | null {
   try {
     return process.platform === "linux" ? identifyFromProc(pid) : identifyWithPs(pid);
   } catch {

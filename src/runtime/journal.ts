@@ -2,6 +2,7 @@ import { DroverError } from "../kernel/errors.ts";
 import type { Event } from "../kernel/machine.ts";
 import type { Summary } from "../kernel/run.ts";
 import type { Database } from "./database.ts";
+import { ownIdentity } from "./identity.ts";
 import type { Inbox, Reply } from "./inbox.ts";
 import type { Lease } from "./run-table.ts";
 
@@ -54,8 +55,8 @@ export class Journal {
   create(run: NewRun): boolean {
     return this.#database.transaction(() => {
       const { changes, lastInsertRowid } = this.#database.run(
-        `INSERT INTO runs (id, kind, repo, parent, parent_key, created_at, updated_at, seq, epoch, summary)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0, ?) ON CONFLICT (id) DO NOTHING`,
+        `INSERT INTO runs (id, kind, repo, parent, parent_key, created_at, updated_at, seq, epoch, sender, summary)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?) ON CONFLICT (id) DO NOTHING`,
         run.id,
         run.kind,
         run.summary.repo,
@@ -64,6 +65,7 @@ export class Journal {
         run.at,
         run.at,
         run.events.length,
+        ownIdentity(),
         JSON.stringify(run.summary),
       );
       if (changes > 0) this.#insertEvents(lastInsertRowid, { ...run, after: 0 });

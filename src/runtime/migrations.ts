@@ -82,6 +82,8 @@ export const MIGRATIONS: readonly string[] = [
    ) STRICT;
    INSERT INTO events SELECT run << 32 | seq, at, format, body FROM paired_events;
    DROP TABLE paired_events;`,
+
+  "ALTER TABLE runs ADD COLUMN sender TEXT",
 ];
 
 /** Opens the journal's database at the current schema. Each migration commits whole or not at all. */

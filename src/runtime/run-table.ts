@@ -15,10 +15,15 @@ export interface RunRow {
   readonly seq: number;
   readonly epoch: number;
   readonly owner: string | null;
+  /** The process that stored it, or whose command set it going, until a process runs it. */
+  readonly sender: string | null;
   readonly summary: string;
   /** Their ids, with spaces between. */
   readonly children: string | null;
 }
+
+/** How long a run that was set going is expected to go without a process to run it. */
+export const HANDOVER_MS = 15_000;
 
 const SELECT = `SELECT *, (SELECT group_concat(id, ' ') FROM runs WHERE parent = run.id) AS children
                 FROM runs AS run`;
@@ -73,14 +78,18 @@ export class RunTable {
     return this.#database.all(`${SELECT} WHERE parent = ? ORDER BY num`, id);
   }
 
-  /** Takes a run that has no live owner. Returns null if it has one, unless forced. */
-  claim(id: string, force: boolean): Lease | null {
+  /**
+   * Takes a run that has no live owner. Returns null if it has one, unless forced. Without `runs`
+   * the caller will start no effect, and so leaves to another whatever its command sets going.
+   */
+  claim(id: string, { force = false, runs = false } = {}): Lease | null {
     return this.#database.transaction(() => {
       const row = this.get(id);
       if (!force && livePid(row.owner) !== null) return null;
       const epoch = row.epoch + 1;
-      const sql = "UPDATE runs SET owner = ?, epoch = ? WHERE num = ?";
-      this.#database.run(sql, ownIdentity(), epoch, row.num);
+      const sender = isUnderWay(cachedSummary(row)) ? row.sender : ownIdentity();
+      const sql = "UPDATE runs SET owner = ?, sender = ?, epoch = ? WHERE num = ?";
+      this.#database.run(sql, ownIdentity(), runs ? null : sender, epoch, row.num);
       // An owner that is only suspended would otherwise keep its places from its successor.
       if (row.owner !== null) this.#database.run("DELETE FROM tickets WHERE run = ?", id);
       return { row, epoch, seized: row.owner !== null };
@@ -111,8 +120,14 @@ export function unowned(summary: Summary, reason: Reason = INTERRUPTED): Summary
   return isUnderWay(summary) ? { ...summary, status: "waiting", reason } : summary;
 }
 
-export function toListing(row: RunRow, summary: Summary = cachedSummary(row)): RunListing {
+/** `isExpected` says that a process is about to run it. */
+export function toListing(
+  row: RunRow,
+  summary: Summary = cachedSummary(row),
+  isExpected = (): boolean => false,
+): RunListing {
   const ownerPid = livePid(row.owner);
+  const isLeft = ownerPid === null && isUnderWay(summary) && !isExpected();
   return {
     id: row.id,
     kind: row.kind,
@@ -120,7 +135,7 @@ export function toListing(row: RunRow, summary: Summary = cachedSummary(row)): R
     createdAt: row.created_at,
     updatedAt: row.updated_at,
     ownerPid,
-    summary: ownerPid === null ? unowned(summary) : summary,
+    summary: isLeft ? unowned(summary) : summary,
   };
 }
 

@@ -1,10 +1,20 @@
-import { describe, expect, test } from "vitest";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { DroverError } from "../../src/kernel/errors.ts";
+import { identify } from "../../src/runtime/identity.ts";
+import { HANDOVER_MS, RunTable } from "../../src/runtime/run-table.ts";
 import { until } from "../support/scratch.ts";
 import { resultsOf, summaryOf, toyJournal, untilAborted } from "../support/toys.ts";
 
 const start = (host, params, id = "run") => host.start({ id, kind: "graph", params });
 const reason = { code: "why", message: "Because." };
+
+function otherProcess() {
+  const child = spawn("cat");
+  onTestFinished(() => void child.kill());
+  return { identity: identify(child.pid), end: () => child.kill() && once(child, "exit") };
+}
 
 describe("effects", () => {
   test("start only after the commit that owes them", async () => {
@@ -163,6 +173,56 @@ describe("ownership", () => {
     expect((await summaryOf(host, "run")).reason.code).toBe("interrupted");
     await host.drive("run");
     expect((await summaryOf(host, "run")).status).toBe("succeeded");
+  });
+});
+
+describe("a run between two processes", () => {
+  const statusOf = async (host) => {
+    const [listed, viewed] = [(await host.list())[0].summary, await summaryOf(host, "run")];
+    expect(listed).toEqual(viewed);
+    return viewed.reason?.code ?? viewed.status;
+  };
+
+  test("is running while a server that started or resumed it finds it a runner, and no longer", async () => {
+    const journal = toyJournal();
+    const server = journal.host(undefined, { handsOver: true });
+    await start(server, [{ key: "a" }]);
+    expect(await statusOf(server)).toBe("running");
+    await journal.host().drive("run", { signal: AbortSignal.abort() });
+    expect(await statusOf(server)).toBe("interrupted");
+    await server.send("run", { type: "drop", key: "none" });
+    expect(await statusOf(server)).toBe("interrupted");
+
+    await server.send("run", { type: "pause" });
+    await server.send("run", { type: "resume" });
+    expect(await statusOf(server)).toBe("running");
+    const later = journal.host(undefined, { handsOver: true, now: () => Date.now() + HANDOVER_MS });
+    expect(await statusOf(later)).toBe("interrupted");
+  });
+
+  test("is running to others only while the command that started it lives", async () => {
+    const journal = toyJournal();
+    const host = journal.host();
+    await start(host, [{ key: "a" }]);
+    expect(await statusOf(host)).toBe("interrupted");
+    const other = otherProcess();
+    journal.open().run("UPDATE runs SET sender = ?", other.identity);
+    expect(await statusOf(host)).toBe("running");
+    await other.end();
+    expect(await statusOf(host)).toBe("interrupted");
+  });
+
+  test("is not interrupted if its owner finishes it and exits while it is being read", async () => {
+    const journal = toyJournal();
+    await start(journal.host(), [{ key: "a" }]);
+    const database = journal.open();
+    const stale = { ...new RunTable(database).get("run"), owner: `${process.ppid} has-exited 1` };
+    await journal.host().drive("run");
+    const reader = journal.host(undefined, { database });
+    vi.spyOn(database, "get").mockReturnValueOnce(stale);
+    expect((await summaryOf(reader, "run")).status).toBe("succeeded");
+    vi.spyOn(database, "all").mockReturnValueOnce([stale]);
+    expect(await statusOf(reader)).toBe("succeeded");
   });
 });
 

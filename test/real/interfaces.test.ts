@@ -65,9 +65,9 @@ test("a change is offered no merge if its base is a tag, or its branch has a com
 
 test("a spent budget is raised by what its reason carries", async () => {
   const s = scratch({ config: { budget: { run: { turns: 2 } } } });
-  const { api, reaches, stop } = await serve(s);
+  const { api, reaches, rests, stop } = await serve(s);
   const { id } = await api.start({ kind: "change", text: "Add a greeting" });
-  const { raise } = await reaches(id, (it) => it.raise && !it.actions.includes("pause"));
+  const { raise } = await rests(id);
   expect(raise).toEqual({ run: id, budget: "turns=4" });
   expect((await s.text("show", id)).stdout).toContain(`drover resume ${id} --budget turns=4`);
   await api.resume(id, { budget: raise.budget });

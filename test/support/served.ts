@@ -32,7 +32,7 @@ function connect(address) {
 
 /** The server in this process, on a scratch machine. */
 export async function served(s, port = 0, kinds = KINDS) {
-  const app = await openApp({ kinds, cwd: s.repo, env: s.env });
+  const app = await openApp({ kinds, cwd: s.repo, env: s.env }, { handsOver: true });
   const server = await listen(app, await allOperations(kinds), port);
   onTestFinished(() => server.close());
   const headers = { authorization: `Bearer ${server.token}` };

@@ -51,8 +51,7 @@ export async function carry(app: App, run: string): Promise<void> {
   backgroundRunner.on("error", () => {}).unref();
 
   for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(POLL_MS)) {
-    const { ownerPid: owner, summary: now } = await app.engine.view(id);
-    if (backgroundRunner.exitCode === 0 || owner !== null || now.status === "running") return;
+    if (backgroundRunner.exitCode === 0 || (await ownerOf()) !== null) return;
     if (backgroundRunner.exitCode !== null || backgroundRunner.signalCode !== null) {
       const message = `Run ${id} is saved, but the process that was to run it ended at once. ${logFile} may say why, and \`drover resume ${id}\` runs it in a terminal.`;
       throw new DroverError("carrier_failed", message);

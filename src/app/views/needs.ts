@@ -8,9 +8,6 @@ import { questionsOf } from "./run.ts";
 import { type Limit, limitedAccounts, sortRuns } from "./sections.ts";
 import { type Standing, viewStanding } from "./standing.ts";
 
-/** A run is stored a moment before its process takes it up, and is not left behind in that moment. */
-const HANDOVER_MS = 3000;
-
 export type Needs = Record<Section, { total: number; runs: Standing[] }> & { limits: Limit[] };
 
 /** Each section, with what can be done about its runs. Decisions are oldest first, the rest newest, after any queue. */
@@ -49,13 +46,7 @@ export async function viewNeeds(
   };
 }
 
-async function placeOf(
-  app: App,
-  { id, summary, updatedAt }: RunListing,
-  section: Section,
-): Promise<Section> {
-  if (summary.reason?.code === "interrupted" && Date.now() - updatedAt < HANDOVER_MS)
-    return "running";
+async function placeOf(app: App, { id }: RunListing, section: Section): Promise<Section> {
   if (section !== "running" && section !== "waiting") return section;
   // One branch of a workflow can ask while the others work, and so can a loop.
   const asked = await app.engine.view(id).then(

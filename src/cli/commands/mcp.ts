@@ -13,7 +13,7 @@ export async function mcp(invocation: Invocation): Promise<number> {
       "  claude mcp add drover -- drover mcp",
     ]);
   const gone = Promise.race([untilSignalled(), finished(process.stdin).catch(() => {})]);
-  await serveMcp(openApp(invocation), await allOperations(KINDS), gone);
+  await serveMcp(openApp(invocation, { handsOver: true }), await allOperations(KINDS), gone);
   // A call that only waits for a run has nobody left to answer.
   return process.exit(EXIT.succeeded);
 }

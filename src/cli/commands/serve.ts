@@ -6,7 +6,7 @@ import { EXIT, type Invocation } from "../invocation.ts";
 import { untilSignalled } from "../signals.ts";
 
 export async function serve(invocation: Invocation, flags: { port?: number }): Promise<number> {
-  const app = openApp(invocation);
+  const app = openApp(invocation, { handsOver: true });
   const signalled = untilSignalled();
   const { close, ...address } = await listen(app, await allOperations(KINDS), flags.port);
   // On one line, since whoever started it cannot wait for the end of its output.

@@ -3,6 +3,7 @@ import { connect } from "../../adapters/forges/connect.ts";
 import { countAwake } from "../../adapters/process/awake.ts";
 import type { App } from "../../app/app.ts";
 import type { EffectContext, Handler, HandlerOf } from "../../kernel/effect.ts";
+import { needsRunner } from "../../kernel/engine.ts";
 import { explain, InputError, type Reason } from "../../kernel/errors.ts";
 import type { ChangeCommand } from "../change/machine/commands.ts";
 import { changeOutline, changeState } from "../change/record.ts";
@@ -105,7 +106,7 @@ async function driveToRest({ engine }: App, change: string, signal: AbortSignal)
     try {
       await engine.drive(change, { signal, skipTimers: true });
       signal.throwIfAborted();
-      if ((await engine.view(change)).summary.reason?.code !== "interrupted") return;
+      if (!needsRunner(await engine.view(change))) return;
     } catch (error) {
       if (!["run_owned", "run_taken_over"].includes(explain(error).code)) throw error;
     }

@@ -7,6 +7,7 @@ import { briefOf } from "../../app/views/brief.ts";
 import { type Standing, viewStanding } from "../../app/views/standing.ts";
 import * as replies from "../../client/replies.ts";
 import * as requests from "../../client/requests.ts";
+import { needsRunner } from "../../kernel/engine.ts";
 import { errorCode, InputError } from "../../kernel/errors.ts";
 import { some } from "../../kernel/text.ts";
 import type { Question } from "../../kernel/waits.ts";
@@ -79,7 +80,7 @@ const inWords = ({ reason, details }: Question): string => [reason.message, ...d
 
 /** What a command sets going in a queue that nobody runs would otherwise stay undone. */
 async function carryIfDue(app: App, id: string): Promise<void> {
-  if ((await app.engine.view(id)).summary.reason?.code === "interrupted") await carry(app, id);
+  if (needsRunner(await app.engine.view(id))) await carry(app, id);
 }
 
 export const OPERATIONS = [

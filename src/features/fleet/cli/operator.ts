@@ -9,6 +9,7 @@ import { EXIT, type Invocation } from "../../../cli/invocation.ts";
 import { listing } from "../../../cli/render/listing.ts";
 import { logLines } from "../../../cli/render/progress.ts";
 import { safe } from "../../../cli/render/style.ts";
+import { needsRunner } from "../../../kernel/engine.ts";
 import { fleetId, fleetState } from "../fleet.ts";
 import type { FleetState } from "../machine/state.ts";
 import { paneMap } from "../map.ts";
@@ -111,10 +112,8 @@ export async function status(invocation: Invocation, flags: Flags): Promise<numb
   const tmux = Tmux.find(invocation.env, flags.tmuxSocket);
   const pid = operatorPid(app, tmux);
   const open = await app.engine.list({ open: true });
-  const its = open.filter(({ ownerPid, summary }) =>
-    ownerPid
-      ? ownerPid === pid
-      : summary.wakesAt !== undefined || summary.reason?.code === "interrupted",
+  const its = open.filter((run) =>
+    run.ownerPid ? run.ownerPid === pid : run.summary.wakesAt !== undefined || needsRunner(run),
   );
   const runs = its.map((it) => briefOf(app, it));
   const socket = tmux?.socket ?? null;

@@ -4,6 +4,7 @@ import { loadConfig } from "../../../app/config/load.ts";
 import { writeCopies } from "../../../app/kinds.ts";
 import { expireLogs } from "../../../app/retention.ts";
 import type { RunListing } from "../../../kernel/engine.ts";
+import { needsRunner } from "../../../kernel/engine.ts";
 import { explain } from "../../../kernel/errors.ts";
 import type { Command } from "../../../kernel/machine.ts";
 import { newsOnPulls } from "../../change/pulls.ts";
@@ -87,7 +88,7 @@ export class Operator {
     for (const run of open.filter(({ id, ownerPid }) => ownerPid === null && !tended.has(id))) {
       const { reason, wakesAt } = run.summary;
       if (wakesAt !== undefined && wakesAt <= now) this.#drive(run.id, null);
-      else if (reason?.code === "interrupted" && now - run.updatedAt > GRACE_MS)
+      else if (needsRunner(run) && now - run.updatedAt > GRACE_MS)
         this.#drive(run.id, "was left running");
       else if (reason?.code === "entries_waiting" && (await this.#hasMovedOn(run)))
         this.#drive(run.id, "has an entry that was answered", { type: "look" });
