@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { findRepository, type Location } from "../adapters/git/repository.ts";
 import type { RunFilter } from "../kernel/engine.ts";
 import { InputError } from "../kernel/errors.ts";
+import { remedy } from "../kernel/remedy.ts";
 import { some } from "../kernel/text.ts";
 import type { App, Place } from "./app.ts";
 import { readPreferences } from "./preferences.ts";
@@ -16,10 +17,9 @@ export async function findRun({ engine }: App, prefix: string): Promise<string> 
   const ids = idPrefix === "" ? [] : (await engine.list({ idPrefix })).map(({ id }) => id);
   const [only] = ids.includes(idPrefix) ? [idPrefix] : ids;
   if (only === undefined) {
-    throw new InputError(
-      "unknown_run",
-      `No run's id starts with "${prefix}". \`drover ls --all\` lists them.`,
-    );
+    throw new InputError("unknown_run", `No run's id starts with "${prefix}".`, {
+      remedies: [remedy("List the runs", "list_runs", {})],
+    });
   }
   if (ids.length === 1 || only === idPrefix) return only;
   throw new InputError("ambiguous_run", `"${prefix}" could be ${some(ids)}. Type more of the id.`);

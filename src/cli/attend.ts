@@ -104,12 +104,12 @@ export async function drive(
     await app.log.catchUp(id);
     return signal;
   } catch (error) {
-    const { code, message } = explain(error);
+    const { code, message, remedies } = explain(error);
     if (error instanceof InputError || code.startsWith("run_")) throw error;
     throw new DroverError(
       code,
       `${message}\nThe run is saved: \`drover resume ${id}\` carries it on.`,
-      { cause: error },
+      { cause: error, remedies },
     );
   } finally {
     letSleep();

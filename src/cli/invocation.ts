@@ -1,6 +1,8 @@
 import type { Place } from "../app/app.ts";
 import type { Reason } from "../kernel/errors.ts";
+import { addCommands } from "./render/commands.ts";
 import type { ShownKind } from "./render/kind.ts";
+import { reasonLines } from "./render/reason.ts";
 import { Style } from "./render/style.ts";
 
 export const EXIT = {
@@ -39,7 +41,9 @@ export class Invocation implements Place {
 
   /** Prints the command's one result, as JSON or for a person. */
   print(document: unknown, render: (style: Style) => readonly string[]): void {
-    const text = this.json ? JSON.stringify(document, null, 2) : render(this.style).join("\n");
+    const text = this.json
+      ? JSON.stringify(document, addCommands, 2)
+      : render(this.style).join("\n");
     process.stdout.write(`${text}\n`);
   }
 
@@ -50,6 +54,6 @@ export class Invocation implements Place {
   fail(error: Reason): void {
     const style = this.progressStyle;
     if (this.json) this.print({ error }, () => []);
-    else this.tell(style.hanging(`${style.red("error:")} `, error.message));
+    else this.tell(reasonLines(style, `${style.red("error:")} `, error));
   }
 }

@@ -8,6 +8,7 @@ import { type Limit, limitedAccounts, type Sorted, sortRuns } from "../app/views
 import type { AccountSpend } from "../steps/limits.ts";
 import { choicesFor } from "./render/choices.ts";
 import { type ReportWords, type ShownKind, terminalOf } from "./render/kind.ts";
+import { remediesOf } from "./render/reason.ts";
 
 const STRANDED = "No process is there to wake it. Resume it, or start the operator.";
 
@@ -64,6 +65,20 @@ async function itemOf(
   const view = await terminalOf({ kinds }, run);
   const isAttended = section === "waiting" && listing.ownerPid !== null;
   const choices = run.status === "succeeded" ? look : isAttended ? [] : choicesFor(run, view);
-  const words = { details: run.question?.details ?? [], choices, ...view.report?.(run, sorted) };
-  return { ...item, ...words, details: [...words.details, ...(stranded ? [STRANDED] : [])] };
+  const words = {
+    reason,
+    details: run.question?.details ?? [],
+    choices,
+    ...view.report?.(run, sorted),
+  };
+  // The view's reason has only the remedies that the run would accept.
+  const others = remediesOf(words.reason === reason ? run.reason : words.reason).filter(
+    ({ command }) => !words.choices.some((it) => it.command === command),
+  );
+  return {
+    ...item,
+    ...words,
+    details: [...words.details, ...(stranded ? [STRANDED] : [])],
+    choices: [...words.choices, ...others],
+  };
 }

@@ -22,12 +22,14 @@ export type RunMessage =
 export class ApiError extends Error {
   readonly status: number;
   readonly code: string;
+  readonly remedies: NonNullable<Reply<"Reason">["remedies"]>;
 
-  constructor(status: number, { code, message }: Reply<"Reason">) {
+  constructor(status: number, { code, message, remedies = [] }: Reply<"Reason">) {
     super(message);
     this.name = "ApiError";
     this.status = status;
     this.code = code;
+    this.remedies = remedies;
   }
 }
 

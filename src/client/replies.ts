@@ -9,7 +9,18 @@ const amount = z.number();
 
 export const STATUSES = ["running", "waiting", "succeeded", "failed", "cancelled"] as const;
 
-export const Reason = z.object({ code: text, message: text });
+const remedies = z
+  .array(
+    z.object({
+      label: text,
+      operation: text.describe("One of the API's operations, or else something for a terminal"),
+      arguments: z.record(text, z.unknown()).describe("Null is for the person to give"),
+    }),
+  )
+  .optional()
+  .describe("What can be done about it");
+
+export const Reason = z.object({ code: text, message: text, remedies });
 
 export const Failure = z.object({ error: Reason });
 
@@ -318,7 +329,7 @@ export const Diff = z.object({
   ),
 });
 
-const line = z.object({ kind: text, step: text.nullable(), text });
+const line = z.object({ kind: text, step: text.nullable(), text, remedies });
 
 export const LogEntry = line.extend({ at: time });
 

@@ -1,4 +1,5 @@
 import type { Reason } from "./errors.ts";
+import { type ReasonCode, reasonOf } from "./errors.ts";
 import type { EventTypes } from "./machine.ts";
 
 /** One visit to a named step begins. `detail` is shown with it, such as an agent's context.
@@ -34,6 +35,10 @@ export const COMMON_EVENTS: EventTypes<CommonEvent> = {
   "run.noted": true,
 };
 
-export function noted(code: string, message: string): Noted {
-  return { type: "run.noted", note: { code, message } };
+export function noted(code: ReasonCode, message: string): Noted {
+  return noteOf({ code, message });
+}
+
+export function noteOf(reason: Reason): Noted {
+  return { type: "run.noted", note: reasonOf(reason) };
 }

@@ -16,7 +16,7 @@ export function decideStart(machine: Machine, id: string, params: unknown, at: n
   const started: RunStarted = { type: "run.started", id, params };
   const begun = beginRun(machine, started);
   const first = machine.decide(begun.state, { type: "start", at });
-  if (isRefusal(first)) throw new InputError(first.refused.code, first.refused.message);
+  if (isRefusal(first)) throw InputError.from(first.refused);
   const run = first.reduce((state, event) => evolveRun(machine, state, event), begun);
   return { events: [started, ...first], run };
 }

@@ -1,4 +1,4 @@
-import { noted } from "./common-events.ts";
+import { noteOf } from "./common-events.ts";
 import { invariant, type Reason } from "./errors.ts";
 import {
   type Command,
@@ -10,6 +10,7 @@ import {
   type Refusal,
   refuse,
 } from "./machine.ts";
+import { showRun } from "./remedy.ts";
 import { evolveRun, type Run, type RunEvent, type Stop } from "./run.ts";
 import { type Answer, hold, type Question, question, timer } from "./waits.ts";
 
@@ -42,7 +43,7 @@ export function decideRun(machine: Machine, run: Run, input: RunInput): Decision
     case "command":
       return decideCommand(machine, run, input.command, input.at);
     case "note":
-      return [noted(input.note.code, input.note.message)];
+      return [noteOf(input.note)];
     case "crashed":
       return decideCrash(machine, run);
     default:
@@ -90,7 +91,7 @@ function decideCommand(machine: Machine, run: Run, received: Command, at: number
           `Run ${run.id} has already succeeded, so nothing is left to stop.`,
         );
       }
-      const reason = { code: "cancelled", message: "Cancelled by you. Its work is kept." };
+      const reason: Reason = { code: "cancelled", message: "Cancelled by you. Its work is kept." };
       return ending ? [] : [stopped({ how: "cancelled", reason })];
     }
     case "answer":
@@ -133,10 +134,7 @@ function decideAnswer(
   const open = machine
     .owed(run.state)
     .find(({ kind, key }) => kind === question.kind && key === (answer.key ?? key));
-  if (!open) {
-    const message = `Run ${run.id} is not asking that. See where it stands with \`drover show ${run.id}\`.`;
-    return refuse("no_question", message);
-  }
+  if (!open) return refuse("no_question", `Run ${run.id} is not asking that.`, showRun(run.id));
   const value: Answer = { option: answer.option, text: answer.text };
   return (
     misfit(question.spec(open), value) ??

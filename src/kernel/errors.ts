@@ -1,16 +1,53 @@
-/** Why something waits, failed or was refused. The message names the cause and the next step. */
+import type { Remedy } from "./remedy.ts";
+
+/** The codes that a reason can have. Each layer's and each kind's `reasons.ts` adds its own. */
+export interface Codes {
+  kernel:
+    | "bad_answer"
+    | "cancelled"
+    | "crash_loop"
+    | "disk_full"
+    | "internal_error"
+    | "no_question"
+    | "paused"
+    | "request_reused"
+    | "run_cancelled"
+    | "run_ended"
+    | "system_error";
+}
+
+export type ReasonCode = Codes[keyof Codes] | (string & {});
+
+/** Why something waits, failed or was refused. */
 export interface Reason {
-  readonly code: string;
+  readonly code: ReasonCode;
+  /** The cause and the way on, in words that suit every interface: it holds no command or flag. */
   readonly message: string;
+  readonly remedies?: readonly Remedy[] | undefined;
+}
+
+/** A reason with nothing else on it, and with no list of remedies unless it has some. */
+export function reasonOf({ code, message, remedies }: Reason): Reason {
+  return remedies?.length ? { code, message, remedies } : { code, message };
 }
 
 /** A failure that a person can act on. An effect that throws one parks its run with that reason. */
 export class DroverError extends Error implements Reason {
-  readonly code: string;
+  readonly code: ReasonCode;
+  readonly remedies: Reason["remedies"];
 
-  constructor(code: string, message: string, options?: ErrorOptions) {
+  constructor(
+    code: ReasonCode,
+    message: string,
+    options?: ErrorOptions & Pick<Reason, "remedies">,
+  ) {
     super(message, options);
     this.code = code;
+    this.remedies = options?.remedies;
+  }
+
+  static from({ code, message, remedies }: Reason): DroverError {
+    return new this(code, message, { remedies });
   }
 }
 
@@ -41,7 +78,7 @@ export function errorMessage(error: unknown): string {
 
 /** Puts anything that was thrown into words for a person. */
 export function explain(error: unknown): Reason {
-  if (error instanceof DroverError) return { code: error.code, message: error.message };
+  if (error instanceof DroverError) return reasonOf(error);
   const code = errorCode(error);
   if (code === "ENOSPC" || code === "EDQUOT") return explain(diskFull(error));
   if (error instanceof Error && "syscall" in error) {

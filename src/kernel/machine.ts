@@ -1,5 +1,7 @@
 import type { Effect } from "./effect.ts";
 import type { Reason } from "./errors.ts";
+import { type ReasonCode, reasonOf } from "./errors.ts";
+import type { Remedy } from "./remedy.ts";
 
 /** A fact, named in the past tense. Only events are stored. */
 export interface Event {
@@ -30,8 +32,8 @@ export interface Refusal {
   readonly refused: Reason;
 }
 
-export function refuse(code: string, message: string): Refusal {
-  return { refused: { code, message } };
+export function refuse(code: ReasonCode, message: string, ...remedies: Remedy[]): Refusal {
+  return { refused: reasonOf({ code, message, remedies }) };
 }
 
 export function isRefusal(value: object): value is Refusal {

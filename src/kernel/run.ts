@@ -3,6 +3,7 @@ import type { Effect } from "./effect.ts";
 import type { Reason } from "./errors.ts";
 import type { Event, EventTypes, Machine, Outline } from "./machine.ts";
 import { without } from "./record.ts";
+import { forRun } from "./remedy.ts";
 import { needsPerson, timer, waitReason } from "./waits.ts";
 
 /** A machine's state, inside what all runs share: pausing, parking, cancelling and crashes. */
@@ -105,7 +106,8 @@ export function intended<State>(machine: Machine<State>, run: Run<State>): reado
 }
 
 export function summarize<State>(machine: Machine<State>, run: Run<State>): Summary {
-  return { ...machine.outline(run.state), ...standing(machine, run) };
+  const { reason, ...rest } = standing(machine, run);
+  return { ...machine.outline(run.state), ...rest, reason: reason && forRun(reason, run.id) };
 }
 
 function standing<State>(

@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Untimed } from "../kernel/decide-batch.ts";
 import type { Effect, EffectContext, Handler } from "../kernel/effect.ts";
-import { DroverError, explain, type Reason } from "../kernel/errors.ts";
+import { DroverError, explain, type Reason, reasonOf } from "../kernel/errors.ts";
 import type { FaultPoint } from "../kernel/fault-points.ts";
+import { forRun } from "../kernel/remedy.ts";
 import type { Past } from "../kernel/roster.ts";
 import { childRun, timer } from "../kernel/waits.ts";
 import type { FaultHook } from "./fault-injection.ts";
@@ -105,8 +106,8 @@ export class Attempt implements EffectContext<unknown> {
     }
   }
 
-  #redacted({ code, message }: Reason): Reason {
-    return { code, message: this.redact(message) };
+  #redacted({ code, message, remedies }: Reason): Reason {
+    return forRun(reasonOf({ code, message: this.redact(message), remedies }), this.run);
   }
 
   async #carryOut(past: Past): Promise<Untimed> {

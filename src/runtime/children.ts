@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Untimed } from "../kernel/decide-batch.ts";
 import type { Effect } from "../kernel/effect.ts";
 import type { DriveOptions } from "../kernel/engine.ts";
-import { InputError } from "../kernel/errors.ts";
+import { InputError, reasonOf } from "../kernel/errors.ts";
 import type { Command } from "../kernel/machine.ts";
 import { hasEnded, type Summary } from "../kernel/run.ts";
 import { childRun } from "../kernel/waits.ts";
@@ -20,7 +20,11 @@ export function childId(parent: string, key: string): string {
 export function fromChild(key: string, id: string, { status, reason, output }: Summary): Untimed {
   if (hasEnded(status)) return { type: "result", key, value: { run: id, status, reason, output } };
   const message = `Its child run ${id} is waiting: ${reason?.message}`;
-  return { type: "blocked", key, reason: { code: "child_waiting", message } };
+  return {
+    type: "blocked",
+    key,
+    reason: reasonOf({ code: "child_waiting", message, remedies: reason?.remedies }),
+  };
 }
 
 /** What children need of their host. */

@@ -106,7 +106,7 @@ export class Host implements Engine {
     this.#wakeLoops();
     for (const deadline = Date.now() + REPLY_TIMEOUT_MS; Date.now() < deadline; ) {
       const reply = inbox.reply(request);
-      if (reply?.refused) throw new InputError(reply.refused.code, reply.refused.message);
+      if (reply?.refused) throw InputError.from(reply.refused);
       if (reply) return;
       if (!(await this.#tryDrive(id, "none", {}))) await sleep(REPLY_POLL_MS);
     }

@@ -90,7 +90,7 @@ export class RunLoop {
     this.readInbox();
     if (command) {
       const done = (refused: Reason | null): void => {
-        if (refused) this.fail(new InputError(refused.code, refused.message));
+        if (refused) this.fail(InputError.from(refused));
       };
       this.#enqueue({ input: { type: "command", command }, done });
     }

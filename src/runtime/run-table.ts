@@ -1,5 +1,6 @@
 import type { RunFilter, RunListing } from "../kernel/engine.ts";
 import { InputError, type Reason } from "../kernel/errors.ts";
+import { remedy } from "../kernel/remedy.ts";
 import { isUnderWay, type Summary } from "../kernel/run.ts";
 import type { Database } from "./database.ts";
 import { livePid, ownIdentity } from "./identity.ts";
@@ -107,10 +108,12 @@ export class RunTable {
 }
 
 export function unknownRun(id: string): InputError {
-  return new InputError("unknown_run", `There is no run ${id}. \`drover ls --all\` lists them.`);
+  return new InputError("unknown_run", `There is no run ${id}.`, {
+    remedies: [remedy("List the runs", "list_runs", {})],
+  });
 }
 
-const INTERRUPTED = {
+const INTERRUPTED: Reason = {
   code: "interrupted",
   message: "The process that ran it has stopped. Nothing recorded is lost.",
 };

@@ -1,5 +1,7 @@
 import { decideRun } from "../kernel/decide-run.ts";
+import type { Reason } from "../kernel/errors.ts";
 import { type Command, isRefusal, type Machine } from "../kernel/machine.ts";
+import type { OperationName, Remedy } from "../kernel/remedy.ts";
 import { hasEnded, type Run, type Summary } from "../kernel/run.ts";
 
 /** In the order in which they are offered. */
@@ -55,4 +57,32 @@ export function acceptedActions(
     if (typeof command !== "object") return command;
     return !isRefusal(decideRun(machine, run, { type: "command", at, command }));
   });
+}
+
+/** The action on its run that a remedy is, if it is one. A budget can be raised at any time. */
+function actionOf({ operation, arguments: given }: Remedy): ActionName | undefined {
+  if (operation === "resume_run")
+    return given.budget ? undefined : given.retry ? "retry" : "resume";
+  return ACTION_OF[operation];
+}
+
+const ACTION_OF: Partial<Record<OperationName, ActionName>> = {
+  force_resume: "resume",
+  replace_check: "resume",
+  replace_setup: "resume",
+  replace_verify: "resume",
+  steer_run: "steer",
+  accept_change: "accept",
+  accept_and_resume: "accept",
+  revise_change: "revise",
+  merge_change: "merge",
+};
+
+/** A run's reason, less the remedies that are actions which that run would now refuse. */
+export function withAccepted(reason: Reason, id: string, actions: readonly ActionName[]): Reason {
+  const remedies = reason.remedies?.filter((it) => {
+    const action = "id" in it.arguments && it.arguments.id === id && actionOf(it);
+    return !action || actions.includes(action);
+  });
+  return remedies ? { ...reason, remedies } : reason;
 }

@@ -259,7 +259,7 @@ function owed(state: AgentTaskState, spec: AgentTaskSpec): Effect[] {
     case "wait": {
       const attempt = `attempt ${state.failures + 1} of ${spec.maxAttempts}`;
       const message = `Waiting before ${attempt}. ${next.cause.reason.message}`;
-      const reason = { code: "retry_backoff", message };
+      const reason: Reason = { code: "retry_backoff", message };
       return [timer.owe(`wait-${turn}`, { untilMs: next.untilMs, reason })];
     }
     default: {

@@ -1,4 +1,5 @@
 import type { Reason } from "../kernel/errors.ts";
+import { remedy } from "../kernel/remedy.ts";
 import { count } from "../kernel/text.ts";
 
 export const MEASURES = ["usd", "tokens", "turns", "timeMs"] as const;
@@ -103,7 +104,7 @@ function inUnits(ms: number): string {
   return `${Number((ms / size).toFixed(1))}${unit}`;
 }
 
-/** The run whose budget is spent, and a value for `--budget` that would let it go on. */
+/** The run whose budget is spent, and a new limit that would let it go on. */
 export interface RaiseAdvice {
   readonly run: string;
   readonly budget: string;
@@ -115,13 +116,6 @@ type Overspent = Reason & { readonly raise: RaiseAdvice };
 export function raiseIn(reason: Reason | null): RaiseAdvice | null {
   return (reason as Partial<Overspent> | null)?.raise ?? null;
 }
-
-export const raiseCommand = ({ run, budget }: RaiseAdvice): string =>
-  `drover resume ${run} --budget ${budget}`;
-
-/** The end of such a reason's message. */
-export const raiseSentence = (raise: RaiseAdvice): string =>
-  ` \`${raiseCommand(raise)}\` raises it.`;
 
 /** The first limit that is reached. A turn that has begun may end, so `turns` is not asked of it. */
 export function overspent(
@@ -144,8 +138,16 @@ export function overspent(
     const name = `${scope === "day" ? "day." : ""}${measure === "timeMs" ? "time" : measure}`;
     const whose = scope === "day" ? "Today's budget, over all runs," : "This run's budget";
     const raise = { run: standing.run, budget: `${name}=${value}` };
-    const message = `${whose} is spent: ${describeAmount(measure, used[measure])} of ${describeAmount(measure, limits[scope][measure])}. The work is kept.${raiseSentence(raise)}`;
-    return { code: scope === "day" ? "daily_budget_spent" : "budget_spent", message, raise };
+    const message = `${whose} is spent: ${describeAmount(measure, used[measure])} of ${describeAmount(measure, limits[scope][measure])}. The work is kept.`;
+    const remedies = [
+      remedy("Raise the budget", "resume_run", { id: raise.run, budget: raise.budget }),
+    ];
+    return {
+      code: scope === "day" ? "daily_budget_spent" : "budget_spent",
+      message,
+      remedies,
+      raise,
+    };
   }
   return null;
 }

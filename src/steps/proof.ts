@@ -116,7 +116,9 @@ export interface ProofFacts {
 export function proofFacts(proof: Proof): ProofFacts {
   const { commit, verdict, ran, failure, findings = [], tests = null } = proof;
   const message = failure && `\`${failure.command}\` ${failure.how}.\n${failure.lastLines}`;
-  const failed = message ? [{ code: "check_failed", message, file: null, line: null }] : [];
+  const failed: Finding[] = message
+    ? [{ code: "check_failed", message, file: null, line: null }]
+    : [];
   return { commit, verdict, checks: ran, findings: [...failed, ...findings], tests };
 }
 

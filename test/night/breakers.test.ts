@@ -90,7 +90,7 @@ test.for([
     await use(limit);
     expect(await turn()).toMatchObject({
       untilMs: null,
-      deferred: { code: "budget_spent", message: expect.stringContaining(`--budget ${raise}\``) },
+      deferred: { code: "budget_spent", remedies: [{ arguments: { budget: raise } }] },
     });
     expect(await turn("b")).toBe("completed");
     await world.meter.raise("a", { run: { [measure]: limit + 1 } });
@@ -102,7 +102,10 @@ test("the day's budget is for all runs, and begins again at midnight", async () 
   const { world, turn } = account(() => null);
   for (const run of ["a", "b"])
     await world.meter.record({ run, key: "k" }, "work", { usd: 5, tokens: 0, turns: 1, timeMs: 0 });
-  expect((await turn("c")).deferred.message).toMatch(/^Today's budget.*\$10 of \$10.*day\.usd=20/);
+  expect((await turn("c")).deferred).toMatchObject({
+    message: expect.stringMatching(/^Today's budget.*\$10 of \$10/),
+    remedies: [{ arguments: { budget: "day.usd=20" } }],
+  });
   vi.setSystemTime(new Date(2027, 2, 13, 0, 0, 1));
   expect(await turn("c")).toBe("completed");
 });

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { listItems } from "../../src/app/markdown-list.ts";
-import { besideChoices, usualChoices } from "../../src/cli/render/choices.ts";
+import { usualChoices } from "../../src/cli/render/choices.ts";
 import { serviceUnit } from "../../src/features/fleet/operator/unit.ts";
 import { deadlineAfter } from "../../src/features/queue/plan.ts";
 import { overspent } from "../../src/steps/limits.ts";
@@ -54,10 +54,16 @@ test("a spent budget's way on is its raise, given once", () => {
     questions: [],
     actions: ["resume"],
   });
-  expect([choices[0].command, besideChoices(reason, choices), besideChoices(reason, [])]).toEqual([
+  expect([choices[0].command, reason.message, reason.remedies]).toEqual([
     "drover resume abc --budget turns=4",
     "This run's budget is spent: 2 turns of 2 turns. The work is kept.",
-    reason.message,
+    [
+      {
+        label: "Raise the budget",
+        operation: "resume_run",
+        arguments: { id: "abc", budget: "turns=4" },
+      },
+    ],
   ]);
 
   // An agent's words can end up in a message, and are no command of Drover's.

@@ -69,8 +69,8 @@ export async function consult(
         render,
       }),
     );
-    if ("deferred" in result) throw new DroverError(result.deferred.code, result.deferred.message);
-    if (result.reason) throw new DroverError(result.reason.code, result.reason.message);
+    if ("deferred" in result) throw DroverError.from(result.deferred);
+    if (result.reason) throw DroverError.from(result.reason);
     return result.reply ? await world.blobs.get(result.reply) : "";
   } finally {
     await rm(cwd, { recursive: true, force: true });

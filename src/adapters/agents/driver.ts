@@ -1,4 +1,4 @@
-import type { Reason } from "../../kernel/errors.ts";
+import type { Reason, ReasonCode } from "../../kernel/errors.ts";
 import type { Agent, Api, TurnEnd } from "../../steps/agent.ts";
 import type { Session } from "../../steps/context/memory.ts";
 import type { Text } from "../../steps/context/prompt.ts";
@@ -90,7 +90,7 @@ export interface Conclusion {
 
 export interface Trouble {
   readonly end: Exclude<TurnEnd, "completed">;
-  readonly code: string;
+  readonly code: ReasonCode;
   /** In the program's own words, where it has any. */
   readonly detail: string;
   /** For a limit, when the program says that it lifts. */

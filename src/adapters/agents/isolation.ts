@@ -1,4 +1,5 @@
 import { mkdirSync } from "node:fs";
+import type { Reason } from "../../kernel/errors.ts";
 import type { Agent } from "../../steps/agent.ts";
 import { isInside } from "../files/paths.ts";
 import { reserveTokens, type World } from "../files/world.ts";
@@ -12,7 +13,7 @@ import type { Checkout } from "../workspace/checkout.ts";
 // Whatever its driver and its permissions, an agent's program is kept from the server's token, from
 // writing to what Drover trusts, and from writing to the user's repository.
 
-export const NOT_ISOLATED = {
+export const NOT_ISOLATED: Reason = {
   code: "agent_not_isolated",
   message:
     "Drover can make no namespace here, so only an agent's own sandbox keeps it from your checkout and from the server's token.",

@@ -1,3 +1,4 @@
+import type { ReasonCode } from "../../kernel/errors.ts";
 import { clip } from "../../kernel/text.ts";
 import type { AgentResult, TurnSpec } from "../../steps/agent.ts";
 import { lastLines } from "../process/output.ts";
@@ -34,7 +35,7 @@ export function turnEnding(
   cut: Trouble | null,
 ): Ending {
   const { provider, account } = agent;
-  const as = (end: Ending["end"], code: string, message: string): Ending => ({
+  const as = (end: Ending["end"], code: ReasonCode, message: string): Ending => ({
     end,
     reason: { code, message: message.trim() },
   });

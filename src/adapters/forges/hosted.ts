@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { DroverError } from "../../kernel/errors.ts";
+import { DroverError, type Reason } from "../../kernel/errors.ts";
 import { Tail } from "../process/output.ts";
 import {
   type CiCheck,
@@ -152,7 +152,10 @@ export abstract class HostedForge implements Forge {
   }
 
   async merge(number: number, merging: Merging): Promise<MergeResult> {
-    let refused = { code: "merge_unconfirmed", message: "The forge did not confirm the merge." };
+    let refused: Reason = {
+      code: "merge_unconfirmed",
+      message: "The forge did not confirm the merge.",
+    };
     let sent = false;
     const result = await this.eventually(async (): Promise<MergeResult | null> => {
       const pull = await this.pull(number);

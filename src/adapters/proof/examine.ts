@@ -89,12 +89,14 @@ export class Examination {
         code: "test_flaky",
         what: "is new, and passes only at times",
       })),
-      ...rewritten.map((file) => ({
-        code: "check_rewrites",
-        message: "Running the check rewrites this file, so what passed is not what is committed.",
-        file,
-        line: 1,
-      })),
+      ...rewritten.map(
+        (file): Finding => ({
+          code: "check_rewrites",
+          message: "Running the check rewrites this file, so what passed is not what is committed.",
+          file,
+          line: 1,
+        }),
+      ),
       ...(head.ok ? [] : cutShort(head, await reachOf([this.#check], atBase))),
     ];
   }
@@ -133,7 +135,7 @@ export class Examination {
     }
     if (having("failed", old.tests).length > 0 || old.ok) {
       const what = "fails on the new code, if it is run as the base has it";
-      const charge = { commit: base, code: "base_test_fails", what };
+      const charge = { commit: base, code: "base_test_fails", what } as const;
       return { findings: await locate(trials.git, broken, charge) };
     }
     const onlyAdds = harness.length === 0 && tests.every((it) => removedLines(it).length === 0);

@@ -1,3 +1,4 @@
+import type { ReasonCode } from "../../kernel/errors.ts";
 import type { Finding } from "../../steps/finding.ts";
 import type { Git } from "../git/git.ts";
 import { names } from "./blame.ts";
@@ -13,7 +14,7 @@ const DECORATION = /^\w+(::\w+)*::|\[.*\]$| \([\w.]+\)$/g;
 interface Charge {
   /** Where the tests are declared. */
   readonly commit: string;
-  readonly code: string;
+  readonly code: ReasonCode;
   /** Follows the test's name. */
   readonly what: string;
 }

@@ -71,7 +71,7 @@ export async function takeSnapshot(
       why: "although nothing ignores them",
     },
     { paths: strays(await ignored(git)), code: "files_ignored", why: "because git ignores them" },
-  ];
+  ] as const;
   for (const { paths, code, why } of kinds) {
     const fresh = paths.filter((path) => !last.leftOut.includes(path));
     if (fresh.length > 0)

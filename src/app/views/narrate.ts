@@ -1,4 +1,5 @@
 import type { ChangeEvent } from "../../features/change/machine/events.ts";
+import type { Reason } from "../../kernel/errors.ts";
 import type { Event } from "../../kernel/machine.ts";
 import type { RunEvent } from "../../kernel/run.ts";
 import { count, shortSha } from "../../kernel/text.ts";
@@ -8,6 +9,7 @@ export interface Line {
   readonly kind: "began" | "succeeded" | "failed" | "info" | "note" | "action" | "output";
   readonly step: string | null;
   readonly text: string;
+  readonly remedies?: Reason["remedies"];
 }
 
 const DEFERRING = ["usage_limit", "login_needed", "budget_spent", "daily_budget_spent"];
@@ -33,6 +35,11 @@ export function narrate(stored: Event): Line[] {
   const say = (kind: Line["kind"], text: string, step: string | null = null): Line[] => [
     { kind, step, text },
   ];
+  const tell = (
+    { message, remedies }: Reason,
+    kind: Line["kind"] = "note",
+    step: string | null = null,
+  ): Line[] => [{ kind, step, text: message, ...(remedies && { remedies }) }];
   switch (event.type) {
     case "step.began": {
       const { provider, context, change, title } = event.detail ?? {};
@@ -68,13 +75,13 @@ export function narrate(stored: Event): Line[] {
       return say("note", `${lead[next.cause.kind]}: ${next.cause.reason.message}`);
     }
     case "turn.deferred":
-      return event.again || event.untilMs === null ? [] : say("note", event.deferred.message);
+      return event.again || event.untilMs === null ? [] : tell(event.deferred);
     case "stage.moved":
       return event.byHand ? say("info", `${event.event}, by hand`, event.stage) : [];
     case "work.began": {
       const [next] = event.rest;
       const isFirst = event.work.do === "wait" && !(next && "nth" in next && next.nth > 2);
-      return isFirst ? say("note", event.work.reason.message) : [];
+      return isFirst ? tell(event.work.reason) : [];
     }
     case "round.began":
       return event.batch
@@ -95,11 +102,11 @@ export function narrate(stored: Event): Line[] {
       return say("info", [option, text].filter(Boolean).join(": "), "answer");
     }
     case "run.noted":
-      return say("note", event.note.message);
+      return tell(event.note);
     case "effect.blocked":
-      return say("note", event.reason.message);
+      return tell(event.reason);
     case "run.stopped":
-      return say("info", event.stop.reason.message, event.stop.how);
+      return tell(event.stop.reason, "info", event.stop.how);
     case "run.resumed":
       return say("info", "", "resumed");
     case "run.recovered":

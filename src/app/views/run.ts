@@ -1,7 +1,7 @@
 import type { RunRecord } from "../../kernel/engine.ts";
 import { hasEnded, intended } from "../../kernel/run.ts";
 import { question } from "../../kernel/waits.ts";
-import { acceptedActions, usualOffers } from "../../steps/actions.ts";
+import { acceptedActions, usualOffers, withAccepted } from "../../steps/actions.ts";
 import type { App } from "../app.ts";
 import { kindOf } from "../kind.ts";
 import { viewOf } from "../kinds.ts";
@@ -45,7 +45,8 @@ export async function viewRun(app: App, id: string, allSteps = false): Promise<R
   };
   const offers = (await view.offers?.(app, record, situation, run)) ?? usualOffers(situation);
   const machine = await kindOf(app, record).machine();
-  return { ...run, actions: acceptedActions(machine, record.run, offers, Date.now()) };
+  const actions = acceptedActions(machine, record.run, offers, Date.now());
+  return { ...run, reason: run.reason && withAccepted(run.reason, id, actions), actions };
 }
 
 /** A child run's question is its parent's too, since the parent waits on the answer. */

@@ -1,7 +1,6 @@
 import type { RunView } from "../../app/run-view.ts";
-import type { Reason } from "../../kernel/errors.ts";
 import { shellWord } from "../../kernel/text.ts";
-import { raiseCommand, raiseIn, raiseSentence } from "../../steps/limits.ts";
+import { raiseIn } from "../../steps/limits.ts";
 import type { Choice, TerminalView } from "./kind.ts";
 
 // A run's actions and answers, worded as commands.
@@ -17,7 +16,9 @@ export function usualChoices(run: RunView): Choice[] {
     return [{ label: "attach", command: `drover attach ${id}` }];
   // A bare resume would only meet the same budget.
   const raise = raiseIn(reason);
-  const resume = raise ? raiseCommand(raise) : `drover resume ${id}`;
+  const resume = raise
+    ? `drover resume ${raise.run} --budget ${raise.budget}`
+    : `drover resume ${id}`;
   return [
     ...(status === "failed" ? [{ label: "log", command: `drover logs ${id}` }] : []),
     ...(actions.includes("retry")
@@ -41,11 +42,4 @@ export function answersTo({ id, questions }: RunView, index: number): Choice[] {
     })),
     ...(text ? [{ label: `Give ${text}`, command: `${answer} "…"` }] : []),
   ];
-}
-
-/** A reason's message, less the raise of a budget if the choices beside it give that. */
-export function besideChoices(reason: Reason, choices: readonly Choice[]): string {
-  const raise = raiseIn(reason);
-  const isGiven = raise && choices.some(({ command }) => command === raiseCommand(raise));
-  return isGiven ? reason.message.replace(raiseSentence(raise), "") : reason.message;
 }

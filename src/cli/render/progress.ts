@@ -3,6 +3,7 @@ import type { LogEntry } from "../../app/run-log.ts";
 import type { Summary } from "../../kernel/run.ts";
 import { clip } from "../../kernel/text.ts";
 import { spendOf } from "../../steps/usage.ts";
+import { reasonLines } from "./reason.ts";
 import { type Style, safe, width } from "./style.ts";
 import { cost, duration, joined, label, mark, tokens } from "./words.ts";
 
@@ -10,7 +11,7 @@ const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const FRAME_MS = 100;
 
 /** One log entry as plain lines, each with its time. */
-export function logLines(style: Style, { at, kind, step, text }: LogEntry): string[] {
+export function logLines(style: Style, { at, kind, step, text, remedies }: LogEntry): string[] {
   const time = style.dim(new Date(at).toTimeString().slice(0, 8));
   if (kind === "output") {
     return safe(text)
@@ -21,7 +22,8 @@ export function logLines(style: Style, { at, kind, step, text }: LogEntry): stri
   const sign =
     { began: ">", note: style.yellow("!"), action: " " }[kind as string] ?? mark(style, kind);
   const words = kind === "began" ? joined(["started", text]) : text;
-  return style.hanging(`${time} ${sign} ${label(step ?? (kind === "note" ? "note" : ""))}`, words);
+  const lead = `${time} ${sign} ${label(step ?? (kind === "note" ? "note" : ""))}`;
+  return reasonLines(style, lead, { message: words, remedies });
 }
 
 /** Shows what a new run decided before any effect, which for a dry run is all of it. */
@@ -86,7 +88,7 @@ class LiveView {
     this.#track = track;
   }
 
-  hear({ at, kind, step, text }: LogEntry): void {
+  hear({ at, kind, step, text, remedies }: LogEntry): void {
     const style = this.#style;
     if (kind === "began") {
       this.#steps.push({ name: step ?? "", at });
@@ -94,7 +96,9 @@ class LiveView {
     } else if (kind === "action" || kind === "output") {
       this.#action = safe(text.slice(-2000)).trimEnd().split("\n").at(-1) || this.#action;
     } else if (kind === "note") {
-      this.#draw(style.hanging(`  ${style.yellow("!")} `, text, style.dim));
+      this.#draw(
+        reasonLines(style, `  ${style.yellow("!")} `, { message: text, remedies }, style.dim),
+      );
     } else {
       const ended = this.#steps.find(({ name }) => name === step);
       const took = ended ? duration(at - ended.at) : "";

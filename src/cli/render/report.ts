@@ -1,7 +1,7 @@
 import { count } from "../../kernel/text.ts";
 import { type AccountSpend, describeAmount } from "../../steps/limits.ts";
 import type { Report, ReportItem } from "../report.ts";
-import { besideChoices } from "./choices.ts";
+import { choiceLine, reasonLines } from "./reason.ts";
 import { type Style, safe } from "./style.ts";
 import { cost, joined } from "./words.ts";
 
@@ -42,7 +42,7 @@ export function reportPage(style: Style, report: Report): string[] {
       "Limits",
       style.yellow,
       limits.flatMap(({ reason }) =>
-        told.has(reason.message) ? [] : style.hanging("  ", reason.message),
+        told.has(reason.message) ? [] : reasonLines(style, "  ", reason),
       ),
     ),
     ...section(`Spent since ${since}`, (text) => text, style.table(spend.map(spendRow))),
@@ -61,18 +61,14 @@ function itemLines(
     details.length > MAX_DETAILS
       ? [`and ${details.length - MAX_DETAILS} more: drover show ${id}`]
       : [];
-  const said = reason && besideChoices(reason, choices).split("\n").slice(0, 4).join("\n");
+  const said = reason?.message.split("\n").slice(0, 4).join("\n");
   return [
     ...style.hanging(`  ${style.bold(id)}  `, where ? `${title} (${where})` : title),
     ...(said ? style.hanging("    ", said) : []),
     ...[...details.slice(0, MAX_DETAILS), ...more].flatMap((detail) =>
       style.hanging("    - ", detail),
     ),
-    // A command is never wrapped, and its label is a comment, so the line can be pasted whole.
-    ...choices.map(
-      ({ label, command }) =>
-        `    ${style.cyan(safe(command))}  ${style.dim(`# ${safe(label).replace(/\s+/g, " ")}`)}`,
-    ),
+    ...choices.map((it) => choiceLine(style, "    ", it)),
   ];
 }
 

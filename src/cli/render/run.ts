@@ -1,8 +1,9 @@
 import type { RunView } from "../../app/run-view.ts";
 import { shellWord } from "../../kernel/text.ts";
-import { answersTo, besideChoices, choicesFor } from "./choices.ts";
+import { answersTo, choicesFor } from "./choices.ts";
 import { command } from "./fields.ts";
 import type { Choice, TerminalView, Usual } from "./kind.ts";
+import { choiceLine, remediesOf } from "./reason.ts";
 import { type Style, safe } from "./style.ts";
 import { paintStatus } from "./words.ts";
 
@@ -20,7 +21,7 @@ export function verdict(style: Style, run: RunView, { view, here }: Showing): st
   const usual: Usual = {
     lead({ word = status.charAt(0).toUpperCase() + status.slice(1), evidence = "" } = {}) {
       const lead = `${style.bold(paintStatus(style, status, `${word}.`))} `;
-      return style.hanging(lead, reason ? besideChoices(reason, choices) : evidence);
+      return style.hanging(lead, reason?.message ?? evidence);
     },
     questions: questionLines(style, run, choices),
     work:
@@ -30,13 +31,24 @@ export function verdict(style: Style, run: RunView, { view, here }: Showing): st
     choices: run.question ? [] : choices.map((it) => command(style, it.label, it.command)),
     cd: here ? "" : `cd ${shellWord(run.repo ?? ".")} && `,
   };
-  return (
-    view.verdict?.(style, run, usual) ?? [
-      ...usual.lead(),
-      ...usual.questions,
-      ...usual.work,
-      ...usual.choices,
-    ]
+  const lines = view.verdict?.(style, run, usual) ?? [
+    ...usual.lead(),
+    ...usual.questions,
+    ...usual.work,
+    ...usual.choices,
+  ];
+  return [...lines, ...otherRemedies(run, lines).map((it) => choiceLine(style, "  ", it))];
+}
+
+/** The remedies of its reason that those lines do not give already. */
+function otherRemedies({ id, reason }: RunView, lines: readonly string[]): Choice[] {
+  const cells = new Set(lines.flatMap((line) => safe(line).split(/ {2,}/)));
+  // Each kind has its own words for a plain resume, and for the answers to its questions.
+  return remediesOf(reason).filter(
+    ({ command }) =>
+      !cells.has(command) &&
+      command !== `drover resume ${id}` &&
+      !command.startsWith(`drover answer ${id}`),
   );
 }
 

@@ -2,6 +2,7 @@ import type { RunView } from "../../app/run-view.ts";
 import { describeContext } from "../../app/views/narrate.ts";
 import type { StepView } from "../../app/views/steps.ts";
 import { heading } from "./fields.ts";
+import { reasonLines } from "./reason.ts";
 import type { Showing } from "./run.ts";
 import { verdict } from "./run.ts";
 import { type Style, safe, width } from "./style.ts";
@@ -28,7 +29,7 @@ export function details(style: Style, run: RunView, how: Showing): string[] {
       (child) => `  ${style.dim(label("child"))}${style.cyan(`drover show ${child}`)}`,
     ),
     ...(notes.length > 0 ? [""] : []),
-    ...notes.flatMap(({ message }) => style.hanging(`  ${style.yellow("!")} `, message)),
+    ...notes.flatMap((note) => reasonLines(style, `  ${style.yellow("!")} `, note)),
     "",
     ...(paths.length > 0 ? [...paths, ""] : []),
     ...verdict(style, run, how),

@@ -76,7 +76,7 @@ async function visit({ engine }: App, id: string): Promise<void> {
     if (explain(error).code !== "run_owned") throw error;
   });
   const { stop } = (await engine.view(id)).run;
-  if (stop) throw new DroverError(stop.reason.code, stop.reason.message);
+  if (stop) throw DroverError.from(stop.reason);
 }
 
 export function outcomeOf(

@@ -110,7 +110,7 @@ async function deliver(
     await tellFleet(app, socket, { type: "enrol", enrolment, spawned: false });
   await tellFleet(app, socket, { ...what, pane, ticket });
   const { code, message } = await outcomeOf(app, socket, ticket);
-  if (code !== "sent") throw new DroverError(`send_${code}`, message);
+  if (code !== "sent") throw new DroverError(`send_${code}` as const, message);
 }
 
 export interface PaneAnswer {

@@ -101,7 +101,7 @@ function requireTemplates(type: ProjectType, { schema }: Wish): void {
     if (schema) renderProject(type, schema.read);
     else parseTemplates(type);
   } catch (error) {
-    throw error instanceof DroverError ? new InputError(error.code, error.message) : error;
+    throw error instanceof DroverError ? InputError.from(error) : error;
   }
 }
 

@@ -1,3 +1,4 @@
+import type { ReasonCode } from "../../kernel/errors.ts";
 import { own } from "../../kernel/record.ts";
 import { some } from "../../kernel/text.ts";
 import {
@@ -34,7 +35,9 @@ const problem =
   });
 
 export const error = problem("error");
-const warning = problem("warning");
+/** A warning becomes a note of the run, with its rule for a code. */
+const warning: (rule: ReasonCode, path: Problem["path"], message: string, fix: string) => Problem =
+  problem("warning");
 
 const covers = (all: readonly string[], part: readonly string[]): boolean =>
   part.every((it) => all.includes(it));

@@ -12,7 +12,7 @@ import { freezeTemplates } from "../../app/templates.ts";
 import { checkTerms, resolveToolchain } from "../../app/toolchain/resolve.ts";
 import { requireAgentTrust } from "../../app/trust/agent-files.ts";
 import { requireTrust } from "../../app/trust/approvals.ts";
-import { InputError } from "../../kernel/errors.ts";
+import { InputError, type ReasonCode } from "../../kernel/errors.ts";
 import { clip } from "../../kernel/text.ts";
 import type { Text } from "../../steps/context/prompt.ts";
 import { resolveNodeAgent, type TierFlags } from "./agents.ts";
@@ -133,7 +133,7 @@ export async function startLoop(
     checkTerms: { ...checkTerms(config), dir: "", onlyIfTouched: false, isGoal: true },
     cold: flags.cold ?? false,
     notes: [
-      ...warnings.map(({ rule, message }) => ({ code: rule, message })),
+      ...warnings.map(({ rule, message }) => ({ code: rule as ReasonCode, message })),
       ...(withheld ? [withheld] : []),
     ],
     limits: {

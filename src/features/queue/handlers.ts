@@ -4,7 +4,7 @@ import { countAwake } from "../../adapters/process/awake.ts";
 import type { App } from "../../app/app.ts";
 import type { EffectContext, Handler, HandlerOf } from "../../kernel/effect.ts";
 import { needsRunner } from "../../kernel/engine.ts";
-import { explain, InputError, type Reason } from "../../kernel/errors.ts";
+import { explain, InputError, type Reason, type ReasonCode } from "../../kernel/errors.ts";
 import type { ChangeCommand } from "../change/machine/commands.ts";
 import { changeOutline, changeState } from "../change/record.ts";
 import { writeStatusFiles } from "../change/status-files.ts";
@@ -123,7 +123,7 @@ function watchClock(
   const stage = { name: "", sinceMs: workedMs };
   let working = true;
   let lastMs = 0;
-  const flag = (code: string, what: string): void =>
+  const flag = (code: ReasonCode, what: string): void =>
     void context
       .note({
         code,

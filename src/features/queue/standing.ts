@@ -20,7 +20,7 @@ function fewOf(findings: readonly Finding[]): Finding[] {
     (a, b) => Number(a.code === INHERITED) - Number(b.code === INHERITED),
   );
   const rest = countFindings(all.slice(MAX_HOLDS).filter(({ code }) => code !== INHERITED));
-  const more = {
+  const more: Finding = {
     code: "more_findings",
     message: `And ${count(rest, "more finding")}.`,
     file: null,

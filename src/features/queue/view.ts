@@ -1,5 +1,6 @@
 import type { App } from "../../app/app.ts";
 import type { KindView } from "../../app/kind.ts";
+import type { Reason } from "../../kernel/errors.ts";
 import { findQueue } from "./find.ts";
 import { queueGraph } from "./graph.ts";
 import { queueOffers } from "./machine/actions.ts";
@@ -8,7 +9,7 @@ import { type Entry, entryOf } from "./machine/state.ts";
 import { queueState } from "./record.ts";
 import { standingOf } from "./standing.ts";
 
-const SHIPPED_AGAIN = {
+const SHIPPED_AGAIN: Reason = {
   code: "head_moved",
   message: "It has shipped a newer commit since, which you have not yet approved.",
 };

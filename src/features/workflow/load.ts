@@ -3,7 +3,7 @@ import { dirname, join, resolve } from "node:path";
 import { isFile, isFolder } from "../../adapters/files/user-files.ts";
 import type { Place } from "../../app/app.ts";
 import { packageFile } from "../../app/home.ts";
-import { InputError } from "../../kernel/errors.ts";
+import { InputError, type ReasonCode } from "../../kernel/errors.ts";
 import type { Diagnostic } from "./dot/diagnostics.ts";
 import type { Graph } from "./dot/graph.ts";
 import { type Loaded, loadWorkflow } from "./handlers/load.ts";
@@ -19,7 +19,7 @@ export interface LoadFlags {
 
 /** A workflow that cannot be run, with all that is wrong with it. */
 export class InvalidWorkflow extends InputError {
-  constructor(code: string, problems: readonly Diagnostic[]) {
+  constructor(code: ReasonCode, problems: readonly Diagnostic[]) {
     const lines = problems.map(
       ({ file, line, column, message, fix, rule }) =>
         `${file}:${line}:${column}: ${message} ${fix} [${rule}]`,

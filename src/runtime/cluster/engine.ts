@@ -159,7 +159,7 @@ export class ClusterEngine implements Engine {
       const whole = { ...order, edits };
       const reply = await this.#backend.ask(id, whole);
       const refused = reply ? reply.refused : await this.#foreseenRefusal(id, order);
-      if (refused) throw new InputError(refused.code, refused.message);
+      if (refused) throw InputError.from(refused);
       if (!reply) await this.#backend.post(id, whole);
     };
     await (this.#options.transfer?.withEdits(id, send) ?? send(undefined));

@@ -56,7 +56,7 @@ export class Follower {
     try {
       for await (const news of this.#relay(reading, told, stop)) {
         if (news.type === "reply" && news.request === request && news.refused)
-          throw new InputError(news.refused.code, news.refused.message);
+          throw InputError.from(news.refused);
         if (news.type === "attended" && this.#following.isWatched) {
           clearTimeout(patience);
           if (!news.attended) patience = setTimeout(() => this.#done.abort(), PATIENCE_MS);

@@ -26,7 +26,7 @@ const NO_ROOM = {
   code: "workers_busy",
   message:
     "Waiting for its worker, or for another with room. `drover worker --slots N` sets how much each has.",
-};
+} as const;
 
 export interface Airfield {
   readonly berths: Berths;

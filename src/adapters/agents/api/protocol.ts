@@ -26,7 +26,11 @@ export interface Job {
 
 export const lineSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal(["action", "output", "denial", "reply"]), text: z.string() }),
-  z.object({ type: z.literal("note"), code: z.string(), message: z.string() }),
+  z.object({
+    type: z.literal("note"),
+    code: z.enum(["hook_decision", "model_fallback", "compacted"]),
+    message: z.string(),
+  }),
   z.object({
     type: z.literal("request"),
     asked: z.string(),

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { ReasonCode } from "../../../kernel/errors.ts";
 import { countAwake } from "../../process/awake.ts";
 import type { Exit, Launch } from "../../process/supervise.ts";
 import { BELL } from "../../tmux/hooks.ts";
@@ -142,7 +143,7 @@ export class Follower {
     if (prompt) await this.#worker.tmux.run(["wait-for", "-S", BELL]).catch(() => {});
   }
 
-  #fail(code: string, detail: string): Exit {
+  #fail(code: ReasonCode, detail: string): Exit {
     this.trouble = { end: "failed", code, detail };
     return { code: 0, cut: null };
   }

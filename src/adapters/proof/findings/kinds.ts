@@ -13,7 +13,9 @@ const TEST_DIR = /(^|\/)(tests?|__tests__|e2e|[^/]+\.Tests)\//;
 const FIXTURE =
   /(^|\/)(__\w*snapshots__|__mocks__|__fixtures__|fixtures|test[_-]?data|goldens?|expected|cassettes)\/|\.(snap|snapshot|golden|ambr)$|\.(approved|verified)\.\w+$|(^|[/._-])expected([_-]outputs?)?(\.(json|txt|out|csv|xml|html|ya?ml))?$/;
 
-const CONFIGS: Readonly<Record<string, RegExp>> = {
+type ConfigKind = keyof typeof CONFIGS;
+
+const CONFIGS = {
   ci: /^\.github\/(workflows|actions)\/|^\.(gitea|forgejo)\/workflows\/|^\.(circleci|buildkite|woodpecker|ci|husky)\/|(^|\/)(\.gitlab-ci\.yml|Jenkinsfile|azure-pipelines\.yml|\.travis\.yml|\.drone\.yml|bitbucket-pipelines\.yml|\.pre-commit-config\.yaml|lefthook\.yml)$/,
   linter:
     /(^|\/)(\.eslint(rc(\.\w+)?|ignore)|eslint\.config\.\w+|biome\.jsonc?|\.oxlintrc\.json|\.prettierignore|[jt]sconfig(\.[\w-]+)?\.json|\.flake8|\.?ruff\.toml|\.?mypy\.ini|\.?pylintrc|pyrightconfig\.json|\.golangci\.\w+|\.?clippy\.toml|\.rubocop\.yml)$/,
@@ -48,8 +50,8 @@ export function isCode(path: string): boolean {
 }
 
 /** Which part of the checks a whole file configures, if it does. */
-export function configKind(path: string): string | null {
+export function configKind(path: string): ConfigKind | null {
   // A sample project among the fixtures has config of its own, which configures nothing here.
   if (FIXTURE.test(path) && !/(^|\/)node_modules\//.test(path)) return null;
-  return Object.keys(CONFIGS).find((kind) => CONFIGS[kind]?.test(path)) ?? null;
+  return (Object.keys(CONFIGS) as ConfigKind[]).find((kind) => CONFIGS[kind].test(path)) ?? null;
 }

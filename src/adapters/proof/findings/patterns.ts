@@ -1,3 +1,4 @@
+import type { ReasonCode } from "../../../kernel/errors.ts";
 import { clip } from "../../../kernel/text.ts";
 import type { Finding } from "../../../steps/finding.ts";
 import { addedLines, type Edit } from "../edits.ts";
@@ -6,7 +7,7 @@ export const MAX_LINE_CHARS = 1000;
 
 /** Something that an added line may do. */
 export interface Pattern {
-  readonly code: string;
+  readonly code: ReasonCode;
   /** Follows "This line". */
   readonly does: string;
   readonly matches: RegExp;

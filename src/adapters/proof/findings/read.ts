@@ -49,7 +49,9 @@ const LOCAL_CONFIG = /\/((jest|vitest|vite|babel)\.(config|setup)\.\w+|pytest\.i
 /** A manifest's settings that act on the whole installation, or turn off tests that are not counted. */
 const FAR_REACHING = /^(scripts|\w*ependencies|overrides|resolutions|lib)\.|pytest11|autotests/;
 
-const WHAT: Readonly<Record<string, string>> = {
+type Harness = keyof typeof WHAT;
+
+const WHAT = {
   ci: "what CI runs",
   linter: "what the linter or the type checker looks at",
   runner: "how the tests are run",
@@ -141,7 +143,7 @@ function linesLeaving(edits: readonly Edit[]): Set<string> {
   return new Set(edits.flatMap(removedLines).map(({ text }) => text));
 }
 
-function harnessKind(edit: Edit, isRun: boolean): string | null {
+function harnessKind(edit: Edit, isRun: boolean): Harness | null {
   const { path, before, after } = edit;
   if (/(^|\/)conftest\.py$/.test(path)) {
     const lines = (after ?? "").split("\n");
@@ -156,7 +158,7 @@ function harnessKind(edit: Edit, isRun: boolean): string | null {
   return configKind(path) ?? (isRun && !asserts ? "script" : null);
 }
 
-function harnessFinding(edit: Edit, kind: string, keys: readonly string[]): Finding {
+function harnessFinding(edit: Edit, kind: Harness, keys: readonly string[]): Finding {
   const changed = [...addedLines(edit), ...removedLines(edit)];
   const leaf = keys[0]?.split(".").at(-1) ?? "";
   const { line = 1 } = changed.find(({ text }) => text.includes(leaf)) ?? changed[0] ?? {};

@@ -91,12 +91,14 @@ export function secretFindings(edit: Edit, edits: readonly Edit[], secrets: Secr
     earlier.some((it) => value.split("\n").every((piece) => it.includes(piece)));
   const found = credentials
     .filter(({ value }) => !isOld(value))
-    .map(({ kind, index }) => ({
-      code: "secret_added",
-      message: `This line adds what looks like ${kind}.`,
-      file: path,
-      line: text.slice(0, index).split("\n").length,
-    }));
+    .map(
+      ({ kind, index }): Finding => ({
+        code: "secret_added",
+        message: `This line adds what looks like ${kind}.`,
+        file: path,
+        line: text.slice(0, index).split("\n").length,
+      }),
+    );
   if (found.length > 0 || edit.before !== null || !isSecret(path)) return found;
   if (edits.some(({ before }) => before === text)) return [];
   return [

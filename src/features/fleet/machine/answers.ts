@@ -1,3 +1,4 @@
+import type { ReasonCode } from "../../../kernel/errors.ts";
 import { clip } from "../../../kernel/text.ts";
 import type { Delivery } from "../../../steps/pane-prompt.ts";
 import {
@@ -184,7 +185,7 @@ export function delivered(
   askForLook(draft, "look");
 }
 
-const CODES: Readonly<Record<Keys["by"], string>> = {
+const CODES: Readonly<Record<Keys["by"], ReasonCode>> = {
   routine: "auto_answered",
   strategic: "auto_picked",
   default: "auto_defaulted",

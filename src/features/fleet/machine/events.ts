@@ -1,8 +1,7 @@
 import type { Noted } from "../../../kernel/common-events.ts";
-import type { Reason } from "../../../kernel/errors.ts";
 import type { Draft, EventTypes } from "../../../kernel/machine.ts";
 import { own, without } from "../../../kernel/record.ts";
-import type { Entry, FleetState, Job, Note, Tick, Watch } from "./state.ts";
+import type { Entry, FleetState, Job, Note, Outcome, Tick, Watch } from "./state.ts";
 
 const RESOLVED_NOTES_KEPT = 50;
 const OUTCOMES_KEPT = 50;
@@ -16,7 +15,7 @@ export type FleetEvent =
   | Noted
   | { readonly type: "fleet.changed"; readonly changes: Partial<Loose> }
   | { readonly type: "fleet.ticked"; readonly tick: Tick }
-  | { readonly type: "fleet.replied"; readonly ticket: string; readonly outcome: Reason }
+  | { readonly type: "fleet.replied"; readonly ticket: string; readonly outcome: Outcome }
   | { readonly type: "job.began"; readonly job: Job }
   | { readonly type: "job.ended"; readonly key: string }
   | { readonly type: "pane.enrolled"; readonly entry: Entry }

@@ -1,4 +1,5 @@
 import { noted } from "../../../kernel/common-events.ts";
+import type { ReasonCode } from "../../../kernel/errors.ts";
 import type { FleetDraft, Loose } from "./events.ts";
 import { type Enrolment, type Entry, hasJob, type Job, nameOf, type Watch } from "./state.ts";
 
@@ -36,7 +37,7 @@ export function dropJobs(draft: FleetDraft, test: (job: Job) => boolean): void {
     if (test(job)) draft.add({ type: "job.ended", key });
 }
 
-export function log(draft: FleetDraft, code: string, about: string, line: string): void {
+export function log(draft: FleetDraft, code: ReasonCode, about: string, line: string): void {
   draft.add(noted(code, `${about}: ${line}`));
 }
 

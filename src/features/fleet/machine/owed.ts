@@ -1,5 +1,5 @@
 import type { Effect } from "../../../kernel/effect.ts";
-import { invariant } from "../../../kernel/errors.ts";
+import { invariant, type Reason } from "../../../kernel/errors.ts";
 import { own } from "../../../kernel/record.ts";
 import { timer } from "../../../kernel/waits.ts";
 import {
@@ -23,7 +23,7 @@ import {
   type Job,
 } from "./state.ts";
 
-const BETWEEN_TICKS = { code: "between_ticks", message: "Waiting for the next tick." };
+const BETWEEN_TICKS: Reason = { code: "between_ticks", message: "Waiting for the next tick." };
 
 export function owed(state: FleetState): Effect[] {
   const { served, socket, jobs, entries, followed } = state;

@@ -1,6 +1,5 @@
-import type { Reason } from "../../../kernel/errors.ts";
 import type { Notice } from "../../../steps/notice.ts";
-import type { AgentState, Keys, Prompt, Target } from "../../../steps/pane-prompt.ts";
+import type { AgentState, Delivery, Keys, Prompt, Target } from "../../../steps/pane-prompt.ts";
 import type { WatchTerms } from "../../../steps/watch.ts";
 
 export interface Settings {
@@ -140,6 +139,12 @@ export interface Tick {
   readonly deltas: readonly Delta[];
 }
 
+/** What came of a command, for the process that waits on it. */
+export interface Outcome {
+  readonly code: Delivery["outcome"] | "added";
+  readonly message: string;
+}
+
 export interface FleetState {
   /** Null for the fleet of no tmux server, which has only watches and notes. */
   readonly socket: string | null;
@@ -166,7 +171,7 @@ export interface FleetState {
   /** What is failing and has been logged, so that it is logged once. */
   readonly troubles: readonly string[];
   /** What the latest commands came to, for the processes that wait on them. */
-  readonly outcomes: readonly (Reason & { readonly ticket: string })[];
+  readonly outcomes: readonly (Outcome & { readonly ticket: string })[];
 }
 
 export const nameOf = ({ change, pane }: Pick<Entry, "change" | "pane">): string => change ?? pane;

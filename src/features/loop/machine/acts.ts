@@ -1,4 +1,4 @@
-import { noted } from "../../../kernel/common-events.ts";
+import { noted, noteOf } from "../../../kernel/common-events.ts";
 import type { Reason } from "../../../kernel/errors.ts";
 import { own } from "../../../kernel/record.ts";
 import { clip } from "../../../kernel/text.ts";
@@ -59,7 +59,7 @@ export function endWork(draft: LoopDraft, lane: string, outcome = "succeeded", s
 
 /** Nothing new begins until the owner resumes the run. */
 export function halt(draft: LoopDraft, reason: Reason): void {
-  if (draft.state.halt) draft.add(noted(reason.code, reason.message));
+  if (draft.state.halt) draft.add(noteOf(reason));
   else draft.add({ type: "loop.halted", reason });
 }
 

@@ -99,12 +99,9 @@ function owed({ params, base, proof }: ProofState): Effect[] {
 function ending({ proof }: ProofState): Ending | null {
   if (!proof) return null;
   const { verdict } = proof;
-  const reason = {
-    code: verdict === "failed" ? "check_failed" : verdict,
-    message: describeProof(proof),
-  };
-  return {
-    status: verdict === "failed" ? "failed" : "succeeded",
-    reason: verdict === "proven" ? null : reason,
-  };
+  if (verdict === "proven") return { status: "succeeded", reason: null };
+  const message = describeProof(proof);
+  return verdict === "failed"
+    ? { status: "failed", reason: { code: "check_failed", message } }
+    : { status: "succeeded", reason: { code: verdict, message } };
 }

@@ -1,3 +1,4 @@
+import type { Reason } from "../../../kernel/errors.ts";
 import { type Refusal, refuse } from "../../../kernel/machine.ts";
 import { some } from "../../../kernel/text.ts";
 import { lineage, strandedBy } from "./dependencies.ts";
@@ -139,7 +140,7 @@ function start(
 /** What is added from here on runs unasked, since adding it to a queue that runs asks for that. */
 export function confirmStart(draft: QueueDraft): void {
   const { listed } = draft.state;
-  const reason = {
+  const reason: Reason = {
     code: "not_listed",
     message: "It was added after the start had been asked for.",
   };

@@ -68,7 +68,7 @@ function factsOf(state: QueueState, entry: Entry): EntryFacts {
     entry.state === "ready"
       ? unmet(state, entry)
       : entry.state === "done" && termsFor(state, entry) && unmerged(state, entry);
-  const waits = awaited
+  const waits: Reason | null = awaited
     ? { code: "dependency", message: `It waits for ${awaited.id}, which is ${awaited.state}.` }
     : null;
   return {

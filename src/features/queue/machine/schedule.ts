@@ -1,4 +1,5 @@
 import { noted } from "../../../kernel/common-events.ts";
+import type { ReasonCode } from "../../../kernel/errors.ts";
 import {
   inOrder,
   isDropped,
@@ -68,7 +69,7 @@ export function schedule(draft: QueueDraft, at: number): void {
   draft.add({ type: "queue.ended", ending: outcome });
 }
 
-export function halt(draft: QueueDraft, code: string, message: string): void {
+export function halt(draft: QueueDraft, code: ReasonCode, message: string): void {
   if (!draft.state.halt) draft.add({ type: "queue.halted", reason: { code, message } });
 }
 

@@ -1,5 +1,5 @@
 import type { Effect } from "../../../kernel/effect.ts";
-import { invariant } from "../../../kernel/errors.ts";
+import { invariant, type Reason } from "../../../kernel/errors.ts";
 import { childRun, question, timer } from "../../../kernel/waits.ts";
 import { agentTask } from "../../../steps/agent-task.ts";
 import { prove } from "../../../steps/proof.ts";
@@ -39,7 +39,7 @@ export function owed(state: WorkflowState): Effect[] {
     const { key, work } = cursor.doing;
     const effect = effectOf(state, cursor, key, work);
     if ((work.do !== "gate" && work.do !== "child") || work.untilMs === null) return [effect];
-    const reason = { code: "deadline", message: `${cursor.node} has a time limit.` };
+    const reason: Reason = { code: "deadline", message: `${cursor.node} has a time limit.` };
     return [effect, timer.owe(key + DEADLINE, { untilMs: work.untilMs, reason })];
   });
 }

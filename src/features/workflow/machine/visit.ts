@@ -1,3 +1,4 @@
+import type { Reason } from "../../../kernel/errors.ts";
 import { own } from "../../../kernel/record.ts";
 import { agentDetail } from "../../../steps/agent.ts";
 import type { Node, Via } from "../dot/graph.ts";
@@ -110,7 +111,7 @@ function undertake(walker: Walker, attempt: number): Result | Todo[] | null {
         },
       ];
     case "wait": {
-      const reason = { code: "wait", message: `${node.id} is waiting out its time.` };
+      const reason: Reason = { code: "wait", message: `${node.id} is waiting out its time.` };
       const settle = { do: "settle", result: succeeded(), attempt } as const;
       return isDry
         ? simulated

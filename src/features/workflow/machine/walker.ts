@@ -1,4 +1,4 @@
-import { noted } from "../../../kernel/common-events.ts";
+import { noted, noteOf } from "../../../kernel/common-events.ts";
 import type { Reason } from "../../../kernel/errors.ts";
 import type { Ending } from "../../../kernel/machine.ts";
 import type { Node } from "../dot/graph.ts";
@@ -78,7 +78,7 @@ export class Walker {
   /** This cursor cannot go on. A branch fails alone, so that its siblings' work is still merged. */
   giveUp(reason: Reason): void {
     if (!this.cursor.branch) return this.fail(reason);
-    this.draft.add(noted(reason.code, reason.message));
+    this.draft.add(noteOf(reason));
     this.#noteUnmerged();
     this.leave(reason.message);
   }

@@ -1,0 +1,26 @@
+import type { Reason } from "../../kernel/errors.ts";
+import { commandOf } from "./commands.ts";
+import type { Choice } from "./kind.ts";
+import { type Style, safe, width } from "./style.ts";
+
+type Said = Omit<Reason, "code">;
+
+export const remediesOf = (reason: Said | null): Choice[] =>
+  (reason?.remedies ?? []).map((it) => ({ label: it.label, command: commandOf(it) }));
+
+/** A command is never wrapped, and its label is a comment, so the line can be pasted whole. */
+export const choiceLine = (style: Style, indent: string, { label, command }: Choice): string =>
+  `${indent}${style.cyan(safe(command))}  ${style.dim(`# ${safe(label).replace(/\s+/g, " ")}`)}`;
+
+/** Its message after `lead`, and under that a line for each of its remedies. */
+export function reasonLines(
+  style: Style,
+  lead: string,
+  reason: Said,
+  paint?: (line: string) => string,
+): string[] {
+  return [
+    ...style.hanging(lead, reason.message, paint),
+    ...remediesOf(reason).map((it) => choiceLine(style, " ".repeat(width(lead)), it)),
+  ];
+}

@@ -1,0 +1,43 @@
+import type { NoArguments, OfRun } from "../../kernel/remedy.ts";
+
+declare module "../../kernel/errors.ts" {
+  interface Codes {
+    queue:
+      | "change_slow"
+      | "confirm_merge"
+      | "confirm_queue"
+      | "dependency"
+      | "dependency_cycle"
+      | "entries_failed"
+      | "entries_waiting"
+      | "invalid_deadline"
+      | "merge_halted"
+      | "mode_fixed"
+      | "no_queue"
+      | "not_a_queue"
+      | "not_listed"
+      | "not_started"
+      | "order_only"
+      | "queue_busy"
+      | "queue_ended"
+      | "rehearsal_failed"
+      | "skipped"
+      | "stage_slow"
+      | "stopped"
+      | "unknown_entry";
+  }
+}
+
+declare module "../../kernel/remedy.ts" {
+  interface Operations {
+    get_queue: NoArguments;
+    add_to_queue: NoArguments;
+    requeue_change: OfRun;
+    start_queue: NoArguments;
+    merge_queue: NoArguments;
+    merge_entries: { ids: readonly string[] };
+    pause_queue: NoArguments;
+    skip_queued_change: { change: string };
+    stop_queue: NoArguments;
+  }
+}
