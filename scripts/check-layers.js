@@ -10,10 +10,11 @@ const LAYERS = {
   steps: ["kernel"],
   runtime: ["kernel", "steps", "adapters"],
   adapters: ["kernel", "steps"],
-  app: ["kernel", "steps", "runtime", "adapters", "features"],
-  features: ["kernel", "steps", "runtime", "adapters", "app", "cli", "server", "client"],
-  server: ["kernel", "steps", "runtime", "adapters", "app", "features", "client"],
-  cli: ["kernel", "steps", "runtime", "adapters", "app", "features", "server"],
+  app: ["kernel", "steps", "runtime", "adapters", "features", "client"],
+  operations: ["kernel", "steps", "adapters", "app", "features", "client"],
+  features: ["kernel", "steps", "runtime", "adapters", "app", "operations", "cli"],
+  server: ["kernel", "steps", "runtime", "adapters", "app", "operations", "client"],
+  cli: ["kernel", "steps", "runtime", "adapters", "app", "operations", "features", "server"],
   // These two run in a browser.
   client: [],
   web: ["client"],
@@ -31,7 +32,7 @@ const BUILDS_ON = {
 const PURE = /^(kernel|steps|features\/\w+\/(machine|dot))\//;
 
 /** A feature's files that belong to an interface, and so may use it. */
-const OF_INTERFACE = /^features\/(\w+\.ts|\w+\/(cli\/|kind\.ts|operations\.ts))/;
+const OF_INTERFACE = /^features\/(\w+\.ts|\w+\/(cli\/|kind\.ts|operations(\.ts|\/)))/;
 
 /** Linear-time regular expressions, in plain JavaScript that touches nothing. */
 const PURE_PACKAGE = "re2js";
@@ -67,7 +68,7 @@ function mayImport(from, to) {
   const [feature, used] = [featureOf(from), featureOf(to)];
   if (PURE.test(from) && (!PURE.test(to) || (used && used !== feature))) return false;
   if (feature && used && used !== feature) return BUILDS_ON[feature]?.includes(used) ?? false;
-  if (feature && ["cli", "server", "client"].includes(other)) return OF_INTERFACE.test(from);
+  if (feature && ["cli", "operations"].includes(other)) return OF_INTERFACE.test(from);
   return other === layer || (LAYERS[layer]?.includes(other) ?? false);
 }
 

@@ -4,13 +4,15 @@ import type { App, Place } from "./app.ts";
 import { Home } from "./home.ts";
 
 /**
- * Throws if this process was started by one of Drover's agents. One that could move stages, change
- * settings or answer for a person could pass its own work. Each interface calls this for all that it
- * has not marked as safe for agents.
+ * Throws if this process was started by one of Drover's agents, unless the operation or the command is
+ * `forAgents`. One that could move stages, change settings or answer for a person could pass its own work.
  */
-export async function refuseAgents(place: Place & Pick<App, "kinds">, what: string): Promise<void> {
-  if (!(await isAgent(place))) return;
-  const message = `An agent may not run ${what}. Finish your step, and Drover moves the run on. Commands that only read are open to you, and so is \`change refresh\`.`;
+export async function refuseAgents(
+  place: Place & Pick<App, "kinds">,
+  { name, forAgents }: { readonly name: string; readonly forAgents?: true | undefined },
+): Promise<void> {
+  if (forAgents || !(await isAgent(place))) return;
+  const message = `An agent may not run \`${name}\`. Finish your step, and Drover moves the run on. Commands that only read are open to you, and so is \`change refresh\`.`;
   throw new InputError("not_for_agents", message);
 }
 

@@ -1,22 +1,40 @@
-import { InputError } from "../kernel/errors.ts";
+import { InputError, invariant } from "../kernel/errors.ts";
 import type { Command } from "../kernel/machine.ts";
 import type { App } from "./app.ts";
 import { parseRaise } from "./config/budget.ts";
-import type { ResumeRequest, Steering } from "./kind.ts";
+import type { ResumeFlag, ResumeRequest, Steering } from "./kind.ts";
 import { controlOf } from "./kinds.ts";
 import { untilReleased } from "./runs.ts";
 
 // What a person can do to a run of any kind, from any interface.
 
-/** Raises the budget if asked to, and gives the command. `now` does not wait out a usage limit. */
+export interface Resumption extends ResumeRequest {
+  readonly budget?: string | undefined;
+  /** Do not wait out a usage limit. */
+  readonly now?: boolean | undefined;
+}
+
+const RESUME_FLAGS = Object.keys({
+  ...{ verify: true, retry: true, lane: true, check: true },
+  ...{ setup: true, until: true, reloadConfig: true },
+} satisfies Record<ResumeFlag, true>) as ResumeFlag[];
+
+/** Raises the budget if asked to, and gives the command. */
 export async function resumption(
   app: App,
   id: string,
-  request: ResumeRequest & { budget?: string | undefined; now?: boolean | undefined },
+  request: Resumption,
 ): Promise<Command & { now?: boolean }> {
   const record = await app.engine.view(id);
-  const { resume = plainResume } = await controlOf(app, record);
-  const command = await resume(app, record, request);
+  const { resume, resumeFlags = [], insteadOfFlags } = await controlOf(app, record);
+  const stray = RESUME_FLAGS.find((flag) => request[flag] && !resumeFlags.includes(flag));
+  if (stray) {
+    const taker = await kindThatTakes(app, stray);
+    const advice = ["Resume it without them", insteadOfFlags].filter(Boolean).join(", or ");
+    const message = `Run ${id} is a ${record.kind}, and those flags are for ${taker}s. ${advice}.`;
+    throw new InputError(`not_a_${taker}`, message);
+  }
+  const command = (await resume?.(app, record, request)) ?? { type: "resume" };
   if (request.budget !== undefined) await app.world.meter.raise(id, parseRaise(request.budget));
   return {
     ...command,
@@ -24,20 +42,11 @@ export async function resumption(
   };
 }
 
-export async function plainResume(
-  _app: App,
-  { id, kind }: { id: string; kind: string },
-  { retry, lane, check, setup, until, reloadConfig, verify }: ResumeRequest,
-  otherWay = "",
-): Promise<Command> {
-  if (verify)
-    throw new InputError(
-      "not_a_loop",
-      `Run ${id} is a ${kind}, and only a loop has commands to verify.`,
-    );
-  if (![retry, lane, check, setup, until, reloadConfig].some(Boolean)) return { type: "resume" };
-  const message = `Run ${id} is a ${kind}, and those flags are for changes. Resume it without them${otherWay}.`;
-  throw new InputError("not_a_change", message);
+async function kindThatTakes({ kinds }: App, flag: ResumeFlag): Promise<string> {
+  const controls = await Promise.all(kinds.map((kind) => kind.control?.()));
+  const kind = kinds[controls.findIndex((it) => it?.resumeFlags?.includes(flag))];
+  invariant(kind, `some kind of run takes ${flag}`);
+  return kind.name;
 }
 
 /** Gives what to tell the person. */

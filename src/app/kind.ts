@@ -122,9 +122,11 @@ export interface GraphView {
 
 /** What a person's commands do to it, where that is not the usual. */
 export interface KindControl<App> {
-  /** Stores a run for a request to the API, and gives its id. With `once`, that is the id to use. */
-  start?(app: App, request: never, once?: { id: string; key: string }): Promise<string>;
-  /** Without it, a resume takes none of those flags. */
+  /** The flags of `resume` that it takes. Any other is refused. */
+  readonly resumeFlags?: readonly ResumeFlag[];
+  /** What else a person can do who gave one that it does not take. */
+  readonly insteadOfFlags?: string;
+  /** Gives the command, if that is not a bare `resume`. */
   resume?(app: App, record: RunRecord, request: ResumeRequest): Promise<Command>;
   /** Gives what to tell the person. */
   steer?(app: App, id: string, words: Steering): Promise<string>;
@@ -146,6 +148,9 @@ export interface ResumeRequest {
   /** Each a command, or a row's name, `=` and a command. */
   readonly verify?: readonly string[] | undefined;
 }
+
+/** Every kind takes `force`. */
+export type ResumeFlag = Exclude<keyof ResumeRequest, "force">;
 
 export interface Steering {
   readonly text: string;

@@ -14,6 +14,7 @@ import { mayUseTemporal } from "./cluster/chosen.ts";
 import { type Lazy, routed, routedBreakers, routedMeter } from "./cluster/router.ts";
 import { buildId, Home, packageFile } from "./home.ts";
 import { machinesOf } from "./kinds.ts";
+import { RunIndex } from "./run-index.ts";
 import { RunLog } from "./run-log.ts";
 
 export function openApp(
@@ -61,6 +62,7 @@ export function openApp(
   const app: App = {
     ...{ cwd, env, kinds, home, world, engine },
     log: new RunLog(home, engine, (run) => (app.isOnWorkers(run) ? elsewhere : null)),
+    index: new RunIndex(engine),
     isOnWorkers: (run) => elsewhere !== null && !host.has(run),
     exclusively: (resource, work) => resources.holding({ resource, capacity: 1 }, { signal }, work),
     ifFree: (resource, work) => resources.ifFree(resource, null, work),

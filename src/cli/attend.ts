@@ -1,5 +1,4 @@
 import { constants } from "node:os";
-import { sendAnswer } from "../app/answer.ts";
 import type { App } from "../app/app.ts";
 import { writeCopies } from "../app/kinds.ts";
 import type { RunView } from "../app/run-view.ts";
@@ -58,10 +57,13 @@ async function tellOf(invocation: Invocation, app: App, id: string): Promise<voi
 
 /** Returns an exit code if the question was left open. */
 export async function askPerson(app: App, run: RunView): Promise<number | null> {
-  const answer = run.question ? await (await import("./ask.ts")).ask(run.question) : "later";
+  const { id, question } = run;
+  if (!question) return EXIT.waiting;
+  const answer = await (await import("./ask.ts")).ask(question);
   if (answer === "later") return EXIT.waiting;
   if (answer === "interrupted") return exitCodeOf("SIGINT");
-  await sendAnswer(app, run, answer);
+  const { ANSWER_RUN } = await import("../operations/steer.ts");
+  await ANSWER_RUN.run(app, { id, key: question.key, asker: question.run, ...answer });
   return null;
 }
 

@@ -4,7 +4,6 @@ import { type Command, CommanderError } from "commander";
 import { refuseAgents } from "../app/agent-guard.ts";
 import { KINDS } from "../features/all.ts";
 import { explain, InputError } from "../kernel/errors.ts";
-import { closedToAgents } from "./for-agents.ts";
 import { EXIT, Invocation } from "./invocation.ts";
 import type { Lazily } from "./program/parts.ts";
 import { buildProgram } from "./program.ts";
@@ -13,7 +12,7 @@ async function main(argv: readonly string[]): Promise<number> {
   let exitCode: number = EXIT.succeeded;
   let written = "";
   const run: Lazily =
-    (load) =>
+    (load, access) =>
     async (...args) => {
       const { repo = ".", json = false } = program.opts<{ repo?: string; json?: boolean }>();
       // Even a command that covers every repository refuses a mistyped one.
@@ -23,9 +22,10 @@ async function main(argv: readonly string[]): Promise<number> {
           process.env,
         );
       const invocation = new Invocation({ cwd: resolve(repo), env: process.env }, KINDS, json);
-      const closed = closedToAgents(args.at(-1) as Command);
-      if (closed) await refuseAgents(invocation, `\`${closed}\``);
-      exitCode = await (await load())(invocation, ...(args as never[]));
+      const handler = await load();
+      const { forAgents } = access ?? handler;
+      await refuseAgents(invocation, { name: nameOf(args.at(-1) as Command), forAgents });
+      exitCode = await offeringTrust(invocation, () => handler(invocation, ...(args as never[])));
     };
   const program = buildProgram(run, (text) => {
     written += text;
@@ -50,6 +50,24 @@ async function main(argv: readonly string[]): Promise<number> {
     if (process.env.DROVER_DEBUG) console.error(failure);
     invocation.fail(explain(failure));
     return failure instanceof InputError ? EXIT.usage : EXIT.failed;
+  }
+}
+
+/** As it is typed. */
+function nameOf(command: Command): string {
+  const { parent } = command;
+  return parent?.parent ? `${nameOf(parent)} ${command.name()}` : command.name();
+}
+
+/** At a terminal, a command that is refused for want of approval asks for it and starts again. */
+async function offeringTrust(invocation: Invocation, work: () => Promise<number>): Promise<number> {
+  for (;;) {
+    try {
+      return await work();
+    } catch (error) {
+      const offer = invocation.interactive && (await import("./offer-trust.ts")).offerTrust;
+      if (!offer || !(await offer(invocation, error))) throw error;
+    }
   }
 }
 

@@ -1,15 +1,14 @@
 import { Command } from "commander";
 import { packageVersion } from "../app/home.ts";
 import { KINDS } from "../features/all.ts";
-import { type Lazily, offeringTrust } from "./program/parts.ts";
+import type { Lazily } from "./program/parts.ts";
 import { addRunCommands } from "./program/runs.ts";
 import { addServerCommands } from "./program/servers.ts";
 import { addSetupCommands } from "./program/setup.ts";
 import { addWorkerCommand } from "./program/worker.ts";
 
 /** `writeOut` is given the help or the version, when one is asked for. */
-export function buildProgram(given: Lazily, writeOut: (text: string) => void = () => {}): Command {
-  const run = offeringTrust(given);
+export function buildProgram(run: Lazily, writeOut: (text: string) => void = () => {}): Command {
   const program = new Command("drover")
     .description("Runs coding agents unattended: one sentence becomes a reviewed, checked branch.")
     .version(packageVersion())

@@ -3,19 +3,18 @@ import { extname, join } from "node:path";
 import { Readable } from "node:stream";
 import { Hono } from "hono";
 import { secureHeaders } from "hono/secure-headers";
+import type { App } from "../app/app.ts";
 import { packageFile } from "../app/home.ts";
 import { findRun } from "../app/runs.ts";
 import { findFile } from "../app/views/files.ts";
 import { viewRun } from "../app/views/run.ts";
 import * as requests from "../client/requests.ts";
-import { InputError } from "../kernel/errors.ts";
+import { InputError, invariant } from "../kernel/errors.ts";
+import { type Endpoint, isRead } from "../operations/table.ts";
 import { failure } from "./failure.ts";
 import { requireLoopback, requireOwnOrigin, requireToken } from "./guard.ts";
 import { openApi } from "./openapi.ts";
-import type { Operation } from "./operation.ts";
-import { isRead, parse, type ServerContext } from "./operation.ts";
-import { begin } from "./operations/start.ts";
-import { bytesOf, cursorOf, objectIn, queryOf } from "./request.ts";
+import { bytesOf, cursorOf, objectIn, parse, queryOf } from "./request.ts";
 import { runSource } from "./streams/run.ts";
 import { runsSource } from "./streams/runs.ts";
 import { eventStream } from "./streams/sse.ts";
@@ -30,12 +29,7 @@ const PAGE = [
   ["/icon.svg", "icon.svg", "image/svg+xml"],
 ] as const;
 
-export function httpApp(
-  context: ServerContext,
-  operations: readonly Operation[],
-  token: string,
-): Hono {
-  const { app } = context;
+export function httpApp(app: App, operations: readonly Endpoint[], token: string): Hono {
   const key = webhookKey(app.env);
   const trail = new Trail(join(app.home.cache, "cursors"));
   const http = new Hono();
@@ -67,7 +61,10 @@ export function httpApp(
   );
 
   const start = async (body: unknown, once: string | undefined): Promise<Response> => {
-    const { run, isNew } = await begin(app, parse(requests.start, body), once);
+    const request = parse(requests.start, body);
+    const starts = operations.find((it) => it.starts?.kind === request.kind)?.starts;
+    invariant(starts, `an operation starts a ${request.kind}`);
+    const { run, isNew } = await starts.begin(app, request, once);
     return Response.json(run, { status: isNew ? 201 : 200 });
   };
   // It comes through a tunnel or a proxy, under their name, and its signature stands for the token.
@@ -90,7 +87,7 @@ export function httpApp(
     return start(objectIn(await bytesOf(req)), once ? `request:${once}` : undefined);
   });
   http.get("/api/events", async ({ req }) =>
-    eventStream(await runsSource(context, trail, cursorOf(req))),
+    eventStream(await runsSource(app, trail, cursorOf(req))),
   );
   http.get("/api/runs/:id/events", async ({ req }) =>
     eventStream(await runSource(app, await findRun(app, req.param("id")), cursorOf(req))),
@@ -110,7 +107,7 @@ export function httpApp(
         ? queryOf(req, operation.input)
         : objectIn(await bytesOf(req));
       const input = parse(operation.input, { ...given, ...req.param() });
-      return Response.json(await operation.run(context, input));
+      return Response.json(await operation.respond(app, input));
     });
   }
   return http;

@@ -4,11 +4,10 @@ import type { AddressInfo } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { getRequestListener } from "@hono/node-server";
 import type { App } from "../app/app.ts";
-import { RunIndex } from "../app/run-index.ts";
 import { errorCode, InputError } from "../kernel/errors.ts";
+import type { Endpoint } from "../operations/table.ts";
 import { serverToken } from "./guard.ts";
 import { httpApp } from "./http.ts";
-import type { Operation } from "./operation.ts";
 
 const USUAL_PORT = 7717;
 const ADDRESS = "127.0.0.1";
@@ -26,11 +25,11 @@ export interface Listening {
 /** With no port it takes the usual one, or any if that is taken. */
 export async function listen(
   app: App,
-  operations: readonly Operation[],
+  operations: readonly Endpoint[],
   port: number | undefined,
 ): Promise<Listening> {
   const token = await serverToken(app);
-  const http = httpApp({ app, index: new RunIndex(app.engine) }, operations, token);
+  const http = httpApp(app, operations, token);
   const commands = new Set<Promise<unknown>>();
   const answer = getRequestListener(
     (request) => {

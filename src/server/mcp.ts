@@ -5,10 +5,9 @@ import { z } from "zod";
 import { refuseAgents } from "../app/agent-guard.ts";
 import type { App } from "../app/app.ts";
 import { packageFile, packageVersion } from "../app/home.ts";
-import { RunIndex } from "../app/run-index.ts";
 import { explain, InputError } from "../kernel/errors.ts";
 import { isRecord } from "../kernel/record.ts";
-import { isRead, type Operation, type ServerContext } from "./operation.ts";
+import { type Endpoint, isRead } from "../operations/table.ts";
 
 const LIST_LIMIT = 10;
 
@@ -23,7 +22,7 @@ type Cautioned = Map<string, string>;
 /** Resolves when the client has gone and its calls have ended. Runs go on in their background runners. */
 export async function serveMcp(
   app: App,
-  operations: readonly Operation[],
+  operations: readonly Endpoint[],
   gone: Promise<unknown>,
 ): Promise<void> {
   const commands = new Set<Promise<unknown>>();
@@ -36,10 +35,9 @@ export async function serveMcp(
 /** Gives what makes a server for a connection. `commands` holds the calls that change something, while they last. */
 export async function mcpServers(
   app: App,
-  operations: readonly Operation[],
+  operations: readonly Endpoint[],
   commands: Set<Promise<unknown>>,
 ): Promise<() => McpServer> {
-  const context = { app, index: new RunIndex(app.engine) };
   const instructions = await readFile(packageFile("prompts", "mcp-instructions.md"), "utf8");
   const cautioned: Cautioned = new Map();
   return () => {
@@ -52,7 +50,7 @@ export async function mcpServers(
         annotations: { readOnlyHint: isRead(operation), destructiveHint: destructive },
       };
       server.registerTool(name, config, (given: Record<string, unknown>) => {
-        const result = call(context, operation, given, cautioned);
+        const result = call(app, operation, given, cautioned);
         if (!isRead(operation)) commands.add(result);
         return result.finally(() => commands.delete(result));
       });
@@ -62,26 +60,26 @@ export async function mcpServers(
 }
 
 async function call(
-  context: ServerContext,
-  operation: Operation,
+  app: App,
+  operation: Endpoint,
   { confirm: confirmed, ...input }: Record<string, unknown>,
   cautioned: Cautioned,
 ): Promise<CallToolResult> {
   try {
     // A step's agent may have been given its user's MCP servers, this one among them.
-    if (!isRead(operation)) await refuseAgents(context.app, `\`${operation.name}\``);
+    await refuseAgents(app, operation);
     // The person agreed to what they were shown, so a call that would now do more asks again.
     const key = JSON.stringify([operation.name, input]);
     const agreed = confirmed === true ? cautioned.get(key) : null;
     cautioned.delete(key);
-    const caution = agreed !== undefined && (await operation.caution?.(context, input));
+    const caution = agreed !== undefined && (await operation.caution?.(app, input));
     if (caution && caution !== agreed) {
       cautioned.set(key, caution);
       const message = `Nothing was done yet.\n${caution}\nShow that to the person. If they agree, call again with confirm: true.`;
       throw new InputError("confirmation_needed", message);
     }
     const isList = isRead(operation) && "limit" in operation.input.shape;
-    const reply = await operation.run(context, { ...(isList && { limit: LIST_LIMIT }), ...input });
+    const reply = await operation.respond(app, { ...(isList && { limit: LIST_LIMIT }), ...input });
     // All of it goes into a model's context, so it is cut to the fields that are documented.
     return result(
       withOwnParts(operation.output.safeParse(reply).data ?? reply, reply) as Record<

@@ -2,7 +2,8 @@ import { z } from "zod";
 import { packageVersion } from "../app/home.ts";
 import * as replies from "../client/replies.ts";
 import * as requests from "../client/requests.ts";
-import { isRead, type Operation, ofRun } from "./operation.ts";
+import { ofRun } from "../operations/schemas.ts";
+import { type Endpoint, isRead } from "../operations/table.ts";
 
 type Json = Record<string, unknown>;
 
@@ -45,7 +46,7 @@ const parameter = (name: string, place: string, schema: z.ZodType): Json => ({
   schema: inline(schema),
 });
 
-function describe(operation: Operation, path: string): Json {
+function describe(operation: Endpoint, path: string): Json {
   const { name, summary, input, output } = operation;
   const fields = Object.entries(input.shape as Record<string, z.ZodType>);
   const inPath = fields.filter(([field]) => path.includes(`{${field}}`));
@@ -94,7 +95,7 @@ function streaming(operationId: string, summary: string, parameters: Json[]): Js
   };
 }
 
-export function openApi(operations: readonly Operation[]): Json {
+export function openApi(operations: readonly Endpoint[]): Json {
   const run = parameter("id", "path", ofRun.id);
   const signed = ["id", "timestamp", "signature"].map((name) =>
     parameter(`webhook-${name}`, "header", z.string()),

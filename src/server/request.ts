@@ -4,9 +4,18 @@ import { decodeInput } from "../adapters/files/text.ts";
 import * as requests from "../client/requests.ts";
 import { InputError } from "../kernel/errors.ts";
 import { isRecord } from "../kernel/record.ts";
-import { parse } from "./operation.ts";
 
 const MAX_BODY_BYTES = 1_000_000;
+
+export function parse<Schema extends z.ZodType>(schema: Schema, given: unknown): z.output<Schema> {
+  const { data, error } = schema.safeParse(given);
+  if (!error) return data;
+  const problems = error.issues
+    .slice(0, 5)
+    .map(({ path, message }) => (path.length > 0 ? `${path.join(".")}: ${message}` : message));
+  const message = `${problems.join("; ")}. /api/openapi.json says what this takes.`;
+  throw new InputError("invalid_request", message);
+}
 
 /** Hono's own limit rebuilds a request that names no length, which fails for those of its Node server. */
 export async function bytesOf(request: HonoRequest): Promise<Buffer> {

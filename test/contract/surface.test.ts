@@ -6,8 +6,8 @@ import { keysAt, schemaAt } from "../../src/app/config/schema.ts";
 import { buildProgram } from "../../src/cli/program.ts";
 import * as client from "../../src/client/index.ts";
 import { KINDS } from "../../src/features/all.ts";
+import { allOperations } from "../../src/operations/table.ts";
 import { openApi } from "../../src/server/openapi.ts";
-import { allOperations } from "../../src/server/operations/all.ts";
 import { ROOT } from "../support/scratch.ts";
 import { expectKept, schemaLines } from "./golden.ts";
 

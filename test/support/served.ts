@@ -2,8 +2,8 @@ import { onTestFinished } from "vitest";
 import { openApp } from "../../src/app/open.ts";
 import { createClient } from "../../src/client/index.ts";
 import { KINDS } from "../../src/features/all.ts";
+import { allOperations } from "../../src/operations/table.ts";
 import { listen } from "../../src/server/listen.ts";
-import { allOperations } from "../../src/server/operations/all.ts";
 import { until } from "./scratch.ts";
 
 /** A workflow that costs no process: it stops at a gate, and goes round again until it is told yes. */

@@ -13,12 +13,10 @@ export async function viewStanding(app: App, id: string): Promise<Standing> {
 }
 
 /** With its steps, and the names of the files that can be read. */
-export async function viewDetail(
+export async function withDocuments(
   app: App,
-  id: string,
-  allSteps: boolean,
+  run: RunView,
 ): Promise<RunView & Standing & { documents: string[] }> {
-  const run = await viewRun(app, id, allSteps);
   return {
     ...run,
     raise: raiseIn(run.reason),

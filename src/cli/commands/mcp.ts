@@ -1,8 +1,8 @@
 import { finished } from "node:stream/promises";
 import { openApp } from "../../app/open.ts";
 import { KINDS } from "../../features/all.ts";
+import { allOperations } from "../../operations/table.ts";
 import { serveMcp } from "../../server/mcp.ts";
-import { allOperations } from "../../server/operations/all.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
 import { untilSignalled } from "../signals.ts";
 

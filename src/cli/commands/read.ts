@@ -1,29 +1,27 @@
 import { openApp } from "../../app/open.ts";
 import type { LogEntry } from "../../app/run-log.ts";
 import { findRun } from "../../app/runs.ts";
-import { viewRun } from "../../app/views/run.ts";
-import { viewStep } from "../../app/views/step.ts";
+import { GET_RUN, GET_STEP } from "../../operations/show.ts";
+import { commandFor } from "../command.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
 import { logLines } from "../render/progress.ts";
 import { details, stepDetails } from "../render/show.ts";
 import { showing } from "../showing.ts";
 
-export async function show(
-  invocation: Invocation,
-  prefix: string,
-  flags: { all?: boolean; step?: string },
-): Promise<number> {
-  const app = openApp(invocation);
-  const run = await viewRun(app, await findRun(app, prefix), flags.all || flags.step !== undefined);
-  if (flags.step !== undefined) {
-    const step = await viewStep(run, flags.step, (id) => viewRun(app, id, true));
-    invocation.print({ ...run, step }, (style) => stepDetails(style, step));
+export const show = commandFor(
+  GET_RUN,
+  async (invocation, { app, perform }, prefix: string, flags: { all?: boolean; step?: string }) => {
+    if (flags.step !== undefined) {
+      const found = await GET_STEP.run(app, { id: prefix, step: flags.step });
+      invocation.print(found, (style) => stepDetails(style, found.step));
+      return EXIT.succeeded;
+    }
+    const run = await perform({ id: prefix, all: flags.all });
+    const how = await showing(invocation, run);
+    invocation.print(run, (style) => details(style, run, how));
     return EXIT.succeeded;
-  }
-  const how = await showing(invocation, run);
-  invocation.print(run, (style) => details(style, run, how));
-  return EXIT.succeeded;
-}
+  },
+);
 
 /** With `--json`, what is followed goes to stderr as it comes, and the document follows at the end. */
 export async function logs(

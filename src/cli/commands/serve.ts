@@ -1,7 +1,7 @@
 import { openApp } from "../../app/open.ts";
 import { KINDS } from "../../features/all.ts";
+import { allOperations } from "../../operations/table.ts";
 import { listen } from "../../server/listen.ts";
-import { allOperations } from "../../server/operations/all.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
 import { untilSignalled } from "../signals.ts";
 

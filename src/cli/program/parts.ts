@@ -3,27 +3,21 @@ import { STAGES } from "../../features/change/machine/stages.ts";
 import { MERGE_METHODS } from "../../steps/forge.ts";
 import type { Invocation } from "../invocation.ts";
 
+interface Access {
+  readonly forAgents?: true;
+}
+
 /** A command's work. Its arguments come in order, then its options, and it returns the exit code. */
-type Handler = (invocation: Invocation, ...args: never[]) => Promise<number>;
+export type Handler = ((invocation: Invocation, ...args: never[]) => Promise<number>) & Access;
 
 /** Makes a command's action. Only what it needs is loaded, so that `--help` and `ls` start fast. */
-export type Lazily = (load: () => Promise<Handler>) => (...args: unknown[]) => Promise<void>;
+export type Lazily = (
+  load: () => Promise<Handler>,
+  access?: Access,
+) => (...args: unknown[]) => Promise<void>;
 
-/** At a terminal, a command that is refused for want of approval asks for it and starts again. */
-export function offeringTrust(run: Lazily): Lazily {
-  return (load) =>
-    run(async () => async (invocation, ...args) => {
-      const handler = await load();
-      for (;;) {
-        try {
-          return await handler(invocation, ...args);
-        } catch (error) {
-          const offer = invocation.interactive && (await import("../offer-trust.ts")).offerTrust;
-          if (!offer || !(await offer(invocation, error))) throw error;
-        }
-      }
-    });
-}
+/** Opens a command that has no operation to Drover's own agents. Where there is one, it decides. */
+export const FOR_AGENTS: Access = { forAgents: true };
 
 export const runId = (): Argument => new Argument("<run>", "a run's id, or the start of one");
 
@@ -42,6 +36,10 @@ export const lane = (name: string, other: string, help: string): Option =>
   new Option(`--${name}`, help).conflicts(other);
 
 export const noWait = (): Option => new Option("--no-wait", "exit 3 rather than wait on a clock");
+
+/** One that can be given several times. */
+export const repeated = (flags: string, help: string): Option =>
+  new Option(flags, help).argParser((text, earlier: string[] = []) => [...earlier, text]);
 
 export const ids = (flags: string, help: string): Option =>
   new Option(flags, help).argParser((text, earlier: string[] = []) => [

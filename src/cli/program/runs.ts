@@ -1,5 +1,5 @@
-import { type Command, Option } from "commander";
-import { type Lazily, lane, noWait, runId, until } from "./parts.ts";
+import type { Command } from "commander";
+import { FOR_AGENTS, type Lazily, lane, noWait, repeated, runId, until } from "./parts.ts";
 
 export function addRunCommands(program: Command, run: Lazily): void {
   program.commandsGroup("Follow and steer runs:");
@@ -7,13 +7,13 @@ export function addRunCommands(program: Command, run: Lazily): void {
     .command("report")
     .description("say what needs you, what is ready and what was spent, in every repository")
     .option("--since <time>", "how far back to list what has ended", "24h")
-    .action(run(async () => (await import("../commands/report.ts")).report));
+    .action(run(async () => (await import("../commands/report.ts")).report, FOR_AGENTS));
   program
     .command("ls")
     .description("list this repository's runs, newest first")
     .option("--all", "those of every repository")
     .option("--limit <n>", "only this many, or none for no limit (default: 50; with --json, none)")
-    .action(run(async () => (await import("../commands/ls.ts")).ls));
+    .action(run(async () => (await import("../commands/ls.ts")).ls, FOR_AGENTS));
   program
     .command("show")
     .description("say where a run stands, what it did and what to do next")
@@ -26,7 +26,7 @@ export function addRunCommands(program: Command, run: Lazily): void {
     .description("print a run's steps, its agents' actions and its commands' output")
     .addArgument(runId())
     .option("-f, --follow", "keep printing while it runs")
-    .action(run(async () => (await import("../commands/read.ts")).logs));
+    .action(run(async () => (await import("../commands/read.ts")).logs, FOR_AGENTS));
   program
     .command("answer")
     .description("answer a run's question, and carry on with it")
@@ -45,11 +45,7 @@ export function addRunCommands(program: Command, run: Lazily): void {
     .addOption(lane("full", "light", "re-enter a spent change in the full lane"))
     .option("--check <cmd>", "replace the run's check")
     .option("--setup <cmd>", "replace the run's set-up")
-    .addOption(
-      new Option("--verify <cmd>", "replace a loop's command; ROW=CMD if it has several").argParser(
-        (command, earlier: string[] = []) => [...earlier, command],
-      ),
-    )
+    .addOption(repeated("--verify <cmd>", "replace a loop's command; ROW=CMD if it has several"))
     .option("--reload-config", "take checks, set-up, hooks and limits from the config as it is now")
     .option(
       "--budget <limits>",

@@ -1,5 +1,5 @@
 import { Argument, type Command, InvalidArgumentError } from "commander";
-import type { Lazily } from "./parts.ts";
+import { FOR_AGENTS, type Lazily } from "./parts.ts";
 
 export function addServerCommands(program: Command, run: Lazily): void {
   program.commandsGroup("Other ways in:");
@@ -11,12 +11,13 @@ export function addServerCommands(program: Command, run: Lazily): void {
   program
     .command("mcp")
     .description("let your own agent operate Drover, as an MCP server on stdin and stdout")
-    .action(run(async () => (await import("../commands/mcp.ts")).mcp));
+    // Each tool that is called is then asked about.
+    .action(run(async () => (await import("../commands/mcp.ts")).mcp, FOR_AGENTS));
   program
     .command("completion")
     .description("print the script that completes Drover's commands in a shell")
     .addArgument(new Argument("<shell>", "which shell").choices(["bash", "zsh", "fish"]))
-    .action(run(async () => (await import("../commands/completion.ts")).script));
+    .action(run(async () => (await import("../commands/completion.ts")).script, FOR_AGENTS));
   // These two are for Drover's own use.
   program
     .command("__carry", { hidden: true })
@@ -25,7 +26,7 @@ export function addServerCommands(program: Command, run: Lazily): void {
   program
     .command("__complete", { hidden: true })
     .argument("[words...]")
-    .action(run(async () => (await import("../commands/completion.ts")).complete));
+    .action(run(async () => (await import("../commands/completion.ts")).complete, FOR_AGENTS));
 }
 
 function port(text: string): number {

@@ -1,5 +1,5 @@
 import { Argument, type Command, Option } from "commander";
-import type { Lazily } from "./parts.ts";
+import { FOR_AGENTS, type Lazily, repeated } from "./parts.ts";
 
 export function addSetupCommands(program: Command, run: Lazily): void {
   program.commandsGroup("Try and set up:");
@@ -32,11 +32,7 @@ export function addSetupCommands(program: Command, run: Lazily): void {
         ["show", "commit"],
       ),
     )
-    .option(
-      "-I, --input <name=value>",
-      "a workflow's input, as for `run`",
-      (pair, earlier: string[] = []) => [...earlier, pair],
-    )
+    .addOption(repeated("-I, --input <name=value>", "a workflow's input, as for `run`"))
     .action(run(async () => (await import("../commands/trust.ts")).trust));
   const config = program.command("config").description("list, read and write settings");
   const user = (): Option => new Option("--user", "in your own config, not the repository's");
@@ -44,12 +40,12 @@ export function addSetupCommands(program: Command, run: Lazily): void {
     .command("list", { isDefault: true })
     .description("list the settings in force, and where each comes from")
     .argument("[key]", "only those at or under this key")
-    .action(run(async () => (await import("../commands/config.ts")).list));
+    .action(run(async () => (await import("../commands/config.ts")).list, FOR_AGENTS));
   config
     .command("get")
     .description("print one setting")
     .argument("<key>", "such as pipeline.max_cycles")
-    .action(run(async () => (await import("../commands/config.ts")).get));
+    .action(run(async () => (await import("../commands/config.ts")).get, FOR_AGENTS));
   config
     .command("set")
     .description("write one setting")

@@ -27,7 +27,7 @@ import { fleetView, type WatchView } from "./view.ts";
 
 const USUAL_LIMIT = 3;
 
-type Changes = Partial<WatchTerms & { enabled: boolean }>;
+export type Changes = Partial<WatchTerms & { enabled: boolean }>;
 
 async function checked(app: App, terms: WatchTerms, changes: Changes): Promise<Changes> {
   requireQuery({ ...terms, ...changes });

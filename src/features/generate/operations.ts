@@ -1,10 +1,13 @@
-import * as requests from "../../client/requests.ts";
-import { startingTool } from "../../server/operations/start.ts";
+import { starting } from "../../operations/start.ts";
+import type { GenerateRequest } from "./request.ts";
+import { startGeneration } from "./start.ts";
 
-export const OPERATIONS = [
-  startingTool("generate", {
-    name: "generate_project",
-    summary: "Generate a new project from a description or a schema",
-    input: requests.generation,
-  }),
-];
+export const GENERATE_PROJECT = starting("generate", {
+  name: "generate_project",
+  summary: "Generate a new project from a description or a schema",
+  input: ({ requests }) => requests.generation,
+  run: (app, request: GenerateRequest) => startGeneration(app, request),
+  inputOf: (request, _app, once) => ({ ...request, text: request.text ?? "", key: once?.key }),
+});
+
+export const OPERATIONS = [GENERATE_PROJECT];

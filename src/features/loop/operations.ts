@@ -1,10 +1,26 @@
-import * as requests from "../../client/requests.ts";
-import { startingTool } from "../../server/operations/start.ts";
+import { resolve } from "node:path";
+import { InputError } from "../../kernel/errors.ts";
+import { starting } from "../../operations/start.ts";
+import { LOOP } from "./record.ts";
+import { declared, type LoopFlags, startLoop } from "./start.ts";
 
-export const OPERATIONS = [
-  startingTool("loop", {
-    name: "start_loop",
-    summary: "Start a loop: verified rounds toward a long goal, until its commands pass",
-    input: requests.loop,
-  }),
-];
+export const START_LOOP = starting(LOOP, {
+  name: "start_loop",
+  summary: "Start a loop: verified rounds toward a long goal, until its commands pass",
+  input: ({ requests }) => requests.loop,
+  run: async (app, { goalOrFile, ...flags }: LoopFlags & { goalOrFile: string }) =>
+    startLoop(app, await declared(app, goalOrFile, flags), flags),
+  inputOf({ text, file, rounds, ...flags }, app, once) {
+    const isGoal = text !== undefined && (flags.verify ?? []).length > 0 && file === undefined;
+    const isFile = file !== undefined && text === undefined && flags.verify === undefined;
+    if (!isGoal && !isFile)
+      throw new InputError(
+        "invalid_request",
+        "Give a goal in `text` with the commands that `verify` it, or else a loop `file` alone.",
+      );
+    const goalOrFile = text ?? resolve(app.cwd, file ?? "");
+    return { ...flags, goalOrFile, rounds: rounds?.toString(), id: once?.id };
+  },
+});
+
+export const OPERATIONS = [START_LOOP];

@@ -1,7 +1,6 @@
 import type { App } from "../../app/app.ts";
 import { InputError } from "../../kernel/errors.ts";
 import { MAX_OWNER_CHARS, type Steer } from "./machine/owner.ts";
-import { loopState } from "./record.ts";
 
 /** Writes to the owner's edge. The executor reads it before its next round. Gives what to tell the person. */
 export async function steerLoop(
@@ -10,8 +9,6 @@ export async function steerLoop(
   text: string,
   standing: boolean,
 ): Promise<string> {
-  // It refuses any other kind of run.
-  loopState(await app.engine.view(id));
   if (text.trim() === "" || text.length > MAX_OWNER_CHARS) {
     const message = `Give from 1 to ${MAX_OWNER_CHARS} characters after the run's id.`;
     throw new InputError("usage", message);

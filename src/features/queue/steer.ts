@@ -1,6 +1,6 @@
 import type { App } from "../../app/app.ts";
 import { findRun, untilReleased } from "../../app/runs.ts";
-import { commitOf } from "../change/verdicts.ts";
+import { commitOf, requireCommit } from "../change/verdicts.ts";
 import { findQueue } from "./find.ts";
 import type { QueueCommand } from "./machine/commands.ts";
 import type { PlanFlags } from "./plan.ts";
@@ -21,34 +21,49 @@ export async function steerQueue(app: App, id: string, command: QueueCommand): P
   }
 }
 
-/**
- * Gives the queue that has the changes, and the command that lands them: at the commits that were
- * `seen`, or else at those that they have now.
- */
+interface Landing extends Pick<PlanFlags, "method" | "allowUnchecked"> {
+  readonly queue?: string | undefined;
+  /** The changes to land, each with the commit that the person looked at. */
+  readonly commits?: Readonly<Record<string, string | null>>;
+  /** With no `commits`, these or else all, at the commits that they have now. */
+  readonly only?: readonly string[] | undefined;
+  readonly confirmed: boolean;
+}
+
+/** Gives the queue that has the changes, and the command that lands them. */
 export async function landingOrder(
   app: App,
-  named: string | undefined,
-  flags: Pick<PlanFlags, "method" | "allowUnchecked"> & {
-    only?: readonly string[] | undefined;
-    seen?: Readonly<Record<string, string>>;
-    confirmed: boolean;
-  },
+  flags: Landing,
 ): Promise<{ id: string; command: QueueCommand & { type: "merge" } }> {
-  const only = flags.only
-    ? await Promise.all(flags.only.map((prefix) => findRun(app, prefix)))
-    : null;
-  const id = await findQueue(app, named, (queue) =>
+  const seen = flags.commits && (await stillAt(app, flags.commits));
+  const named = flags.commits ? Object.keys(flags.commits) : flags.only;
+  const only = named ? await Promise.all(named.map((prefix) => findRun(app, prefix))) : null;
+  const id = await findQueue(app, flags.queue, (queue) =>
     entriesOf(queue).some((entry) => (only ? only.includes(entry.id) : entry.branch !== null)),
   );
   const terms = { method: flags.method ?? null, allowUnchecked: flags.allowUnchecked ?? false };
-  const commits = flags.seen ?? (await commitsIn(app, id));
+  const commits = seen ?? (await commitsIn(app, id));
   return {
     id,
     command: { type: "merge", only, commits, ...terms, confirmed: flags.confirmed, wakes: true },
   };
 }
 
-/** A queue does not hear of a revision, so each change is asked. */
+// A queue does not hear of a revision, so these two ask each change.
+
+async function stillAt(
+  app: App,
+  commits: Readonly<Record<string, string | null>>,
+): Promise<Record<string, string>> {
+  const seen: Record<string, string> = {};
+  for (const [prefix, commit] of Object.entries(commits)) {
+    const id = await findRun(app, prefix);
+    await requireCommit(app, id, commit);
+    if (commit) seen[id] = commit;
+  }
+  return seen;
+}
+
 async function commitsIn(app: App, queue: string): Promise<Record<string, string>> {
   const commits: Record<string, string> = {};
   for (const { id, standing } of queueState(await app.engine.view(queue)).entries) {

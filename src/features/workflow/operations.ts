@@ -1,10 +1,23 @@
-import * as requests from "../../client/requests.ts";
-import { startingTool } from "../../server/operations/start.ts";
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { starting } from "../../operations/start.ts";
+import { load } from "./load.ts";
+import { WORKFLOW } from "./record.ts";
+import { startWorkflow, type WorkflowRequest } from "./start.ts";
 
-export const OPERATIONS = [
-  startingTool("workflow", {
-    name: "run_workflow",
-    summary: "Run a DOT workflow of the repository",
-    input: requests.workflow,
-  }),
-];
+export const RUN_WORKFLOW = starting(WORKFLOW, {
+  name: "run_workflow",
+  summary: "Run a DOT workflow of the repository",
+  input: ({ requests }) => requests.workflow,
+  async run(app, { file, ...request }: WorkflowRequest & { file: string }) {
+    const loaded = await load(app, file, request);
+    return { id: await startWorkflow(app, loaded, request), warnings: loaded.diagnostics.length };
+  },
+  inputOf({ file, inputs = {}, ...flags }, app, once) {
+    const path = resolve(app.cwd, file);
+    const input = Object.entries(inputs).map(([name, value]) => `${name}=${value}`);
+    return { ...flags, file: existsSync(path) ? path : file, input, id: once?.id };
+  },
+});
+
+export const OPERATIONS = [RUN_WORKFLOW];

@@ -1,8 +1,6 @@
 import type { App } from "../../app/app.ts";
-import type { LogEntry } from "../../app/run-log.ts";
+import { dated, lastSeq } from "../../app/views/log.ts";
 import { narrate } from "../../app/views/narrate.ts";
-import type * as replies from "../../client/replies.ts";
-import type { Wire } from "../../client/wire.ts";
 import type { RunRecord, StoredEvent } from "../../kernel/engine.ts";
 import { badCursor, type Sent, type Source } from "./sse.ts";
 
@@ -12,16 +10,6 @@ const EVENTS_AT_ONCE = 500;
 
 const iso = (ms: number): string => new Date(ms).toISOString();
 
-const dated = ({ at, kind, step, text }: LogEntry): Wire<typeof replies.LogEntry> => ({
-  ...{ kind, step, text },
-  at: iso(at),
-});
-
-function lastSeq(record: RunRecord): number {
-  const [newest] = record.newestEvents();
-  return newest?.seq ?? 0;
-}
-
 function eventsAfter(record: RunRecord, seq: number): StoredEvent[] {
   const events: StoredEvent[] = [];
   for (const stored of record.newestEvents()) {
@@ -29,21 +17,6 @@ function eventsAfter(record: RunRecord, seq: number): StoredEvent[] {
     events.push(stored);
   }
   return events.reverse();
-}
-
-export async function logPage(
-  app: App,
-  id: string,
-  before: string | undefined,
-): Promise<Wire<typeof replies.Log>> {
-  if (before !== undefined && !/^\d{1,15}$/.test(before)) throw badCursor();
-  const seq = lastSeq(await app.engine.view(id));
-  const { start, end, entries } = await app.log.page(id, before ? { before: Number(before) } : {});
-  return {
-    entries: entries.map(dated),
-    earlier: start > 0 ? String(start) : null,
-    cursor: `${seq}.${end}`,
-  };
 }
 
 export async function runSource(app: App, id: string, cursor = "0.0"): Promise<Source> {

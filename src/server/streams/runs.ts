@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
+import type { App } from "../../app/app.ts";
 import { briefOf } from "../../app/views/brief.ts";
 import type { RunListing } from "../../kernel/engine.ts";
-import type { ServerContext } from "../operation.ts";
 import type { Source } from "./sse.ts";
 import { MARK_CHARS, type Trail } from "./trail.ts";
 
@@ -24,14 +24,14 @@ function markOf(listing: RunListing): string {
 
 /** With no cursor it begins now, with an empty message that gives one. */
 export async function runsSource(
-  { app, index }: ServerContext,
+  app: App,
   trail: Trail,
   cursor: string | undefined,
 ): Promise<Source> {
   let heard = cursor === undefined ? null : await trail.recall(cursor);
   let isFirst = true;
   return async () => {
-    const runs = await index.read(isFirst ? 0 : MAX_AGE_MS);
+    const runs = await app.index.read(isFirst ? 0 : MAX_AGE_MS);
     isFirst = false;
     const before = heard;
     const news = before ? runs.filter((run) => !before.has(markOf(run))) : [];

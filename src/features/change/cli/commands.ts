@@ -1,6 +1,7 @@
 import { Argument, type Command, InvalidArgumentError, Option } from "commander";
 import {
   allowUnchecked,
+  FOR_AGENTS,
   type Lazily,
   lane,
   mergeMethod,
@@ -81,7 +82,7 @@ export function addChangeCommands(program: Command, run: Lazily): void {
     .description("rework by plan size, and what the light lane covers")
     .argument("[dir]", "a fab/changes folder (default: this repository's changes)")
     .option("--threshold <tasks>", "count as if the light lane took this many", wholeNumber)
-    .action(run(async () => (await import("./stats.ts")).stats));
+    .action(run(async () => (await import("./stats.ts")).stats, FOR_AGENTS));
 }
 
 function wholeNumber(text: string): number {
@@ -121,7 +122,7 @@ function addVerdicts(change: Command, run: Lazily): void {
     .description("print what it changes")
     .addArgument(orActive())
     .option("--stat", "only the files and their sizes")
-    .action(run(async () => (await life()).diff));
+    .action(run(async () => (await life()).diff, FOR_AGENTS));
   change
     .command("revise")
     .description("have it reworked, reviewed and proved again, on the same pull request")
@@ -161,7 +162,7 @@ function addShelf(change: Command, run: Lazily): void {
     .command("list")
     .description("list this repository's changes, fab-kit's folders too")
     .option("--archived", "those in the archive")
-    .action(run(async () => (await shelf()).list));
+    .action(run(async () => (await shelf()).list, FOR_AGENTS));
   change
     .command("switch")
     .description("make it the change that commands mean when they are given none")
@@ -185,7 +186,7 @@ function addBacklog(backlog: Command, run: Lazily): void {
     .command("list", { isDefault: true })
     .description("list what is waiting")
     .option("--all", "what is done too")
-    .action(run(async () => (await items()).list));
+    .action(run(async () => (await items()).list, FOR_AGENTS));
   backlog
     .command("add")
     .description("add a request")
@@ -211,10 +212,10 @@ function addMoves(change: Command, run: Lazily): void {
     .command("refresh")
     .description("recompute type, confidence and task counts from the documents")
     .addArgument(named())
-    .action(run(async () => (await import("./stages.ts")).refresh));
+    .action(run(async () => (await import("./stages.ts")).refresh, FOR_AGENTS));
   change
     .command("history")
     .description("list its stage entries, reviews, scores and lane")
     .addArgument(named())
-    .action(run(async () => (await import("./stages.ts")).history));
+    .action(run(async () => (await import("./stages.ts")).history, FOR_AGENTS));
 }

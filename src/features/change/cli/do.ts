@@ -1,7 +1,7 @@
 import type { App } from "../../../app/app.ts";
-import { openApp } from "../../../app/open.ts";
 import { askToPush } from "../../../cli/ask-to-push.ts";
 import { type Attended, attend, report } from "../../../cli/attend.ts";
+import { commandFor } from "../../../cli/command.ts";
 import type { Invocation } from "../../../cli/invocation.ts";
 import { heading } from "../../../cli/render/fields.ts";
 import { laneOf, type RunFlags } from "../../../cli/run-flags.ts";
@@ -10,24 +10,23 @@ import { invariant } from "../../../kernel/errors.ts";
 import { carryOn } from "../carry-on.ts";
 import type { Known } from "../find.ts";
 import { openChangeFor } from "../open.ts";
-import { type ChangeFlags, type Started, startChange } from "../start.ts";
+import { START_CHANGE } from "../operations/start.ts";
+import type { ChangeFlags, Started } from "../start.ts";
 import { offerCheck } from "./offer-check.ts";
 import { opening } from "./render.ts";
 
 export type StartFlags = Omit<ChangeFlags, "lane"> & RunFlags;
 
-export async function doChange(
-  invocation: Invocation,
-  words: string[],
-  flags: StartFlags,
-): Promise<number> {
-  const text = (await wordsOrStdin(words)).join(" ");
-  const app = openApp(invocation);
-  const open = await openChangeFor(app, text);
-  if (open) return report(invocation, await goOn(invocation, app, open, flags));
-  const started = await startChange(app, { ...(await changeFlags(invocation, flags)), text });
-  return report(invocation, await follow(invocation, app, started, flags));
-}
+export const doChange = commandFor(
+  START_CHANGE,
+  async (invocation, { app, perform }, words: string[], flags: StartFlags) => {
+    const text = (await wordsOrStdin(words)).join(" ");
+    const open = await openChangeFor(app, text);
+    if (open) return report(invocation, await goOn(invocation, app, open, flags));
+    const started = await perform({ ...(await changeFlags(invocation, flags)), text });
+    return report(invocation, await follow(invocation, app, started, flags));
+  },
+);
 
 export async function changeFlags(invocation: Invocation, flags: StartFlags): Promise<ChangeFlags> {
   return {

@@ -1,5 +1,13 @@
 import { Argument, type Command, InvalidArgumentError, Option } from "commander";
-import { atLeastOne, ids, type Lazily, runId, socket, until } from "../../../cli/program/parts.ts";
+import {
+  atLeastOne,
+  FOR_AGENTS,
+  ids,
+  type Lazily,
+  runId,
+  socket,
+  until,
+} from "../../../cli/program/parts.ts";
 import { TERMINAL_UIS } from "../../../steps/agent.ts";
 import { SOURCES } from "../../../steps/watch.ts";
 import { starting, withLanes } from "../../change/cli/commands.ts";
@@ -62,10 +70,10 @@ export function addFleetCommands(program: Command, operator: Command, run: Lazil
     .action(run(async () => (await ticks()).frame));
   verb(operator, "state", "print the open notes, and all that the fleet has on record")
     .option("--all", "resolved notes too")
-    .action(run(async () => (await ticks()).state));
+    .action(run(async () => (await ticks()).state, FOR_AGENTS));
   verb(operator, "log", "print what it answered, left open and saw")
     .option("--last <n>", "how many lines", atLeastOne, 100)
-    .action(run(async () => (await ticks()).log));
+    .action(run(async () => (await ticks()).log, FOR_AGENTS));
   verb(operator, "time", "say when the next tick is")
     .option("--interval <time>", "if it were this far off, such as 90s")
     .action(run(async () => (await ticks()).time));
@@ -79,7 +87,7 @@ export function addFleetCommands(program: Command, operator: Command, run: Lazil
     .action(run(async () => (await panes()).map));
   verb(pane, "questions", "say what each pane is asking. Nothing is typed")
     .addOption(ids("--panes <ids>", "just these, such as %1,%4"))
-    .action(run(async () => (await panes()).questions));
+    .action(run(async () => (await panes()).questions, FOR_AGENTS));
   answering(verb(pane, "enrol", "have the operator watch a pane").alias("enroll"))
     .addArgument(target())
     .option("--change <change>", "default: the one that its worktree holds, if any")
@@ -128,7 +136,9 @@ export function addFleetCommands(program: Command, operator: Command, run: Lazil
     .description("take work from Linear, Slack or GitHub issues");
   const named = (name: string, description: string): Command =>
     verb(watch, name, description).argument("<name>");
-  verb(watch, "list", "list the watches", true).action(run(async () => (await watches()).list));
+  verb(watch, "list", "list the watches", true).action(
+    run(async () => (await watches()).list, FOR_AGENTS),
+  );
   terms(named("add", "start a change for each new item that a query finds"))
     .addOption(new Option("--source <source>").choices(SOURCES).makeOptionMandatory())
     .option("--paused", "do not poll it yet, so that you can try it with dry-run")
@@ -146,7 +156,7 @@ export function addFleetCommands(program: Command, operator: Command, run: Lazil
     .description("keep short notes for whoever steers the fleet next");
   verb(note, "list", "list the open notes", true)
     .option("--all", "resolved ones too")
-    .action(run(async () => (await notes()).list));
+    .action(run(async () => (await notes()).list, FOR_AGENTS));
   verb(note, "add", "add one, of at most 500 characters")
     .argument("<text...>")
     .addOption(new Option("--kind <kind>", "default: coordination").choices(NOTE_KINDS))

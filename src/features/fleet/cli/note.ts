@@ -1,8 +1,10 @@
 import { openApp } from "../../../app/open.ts";
+import { commandFor } from "../../../cli/command.ts";
 import { EXIT, type Invocation } from "../../../cli/invocation.ts";
 import { type SocketFlag, socketOf } from "../../../cli/socket.ts";
 import { fleetState } from "../fleet.ts";
-import { addNote, type NewNote, resolveNote, updateNote } from "../notes.ts";
+import { type NewNote, updateNote } from "../notes.ts";
+import { ADD_NOTE, RESOLVE_NOTE } from "../operations/notes.ts";
 import { fleetView, type NoteView } from "../view.ts";
 import { noteLines } from "./render.ts";
 
@@ -28,14 +30,18 @@ export async function list(
   return EXIT.succeeded;
 }
 
-export async function add(
-  invocation: Invocation,
-  words: string[],
-  flags: SocketFlag & Pick<NewNote, "kind"> & { ref?: string[] },
-): Promise<number> {
-  const note = { text: words.join(" "), kind: flags.kind, refs: flags.ref };
-  return show(invocation, await addNote(openApp(invocation), socketOf(invocation, flags), note));
-}
+export const add = commandFor(
+  ADD_NOTE,
+  async (
+    invocation,
+    { perform },
+    words: string[],
+    flags: SocketFlag & Pick<NewNote, "kind"> & { ref?: string[] },
+  ) => {
+    const note = { text: words.join(" "), kind: flags.kind, refs: flags.ref };
+    return show(invocation, await perform({ ...note, socket: socketOf(invocation, flags) }));
+  },
+);
 
 export async function update(
   invocation: Invocation,
@@ -49,10 +55,9 @@ export async function update(
   );
 }
 
-export async function resolve(
-  invocation: Invocation,
-  id: string,
-  flags: SocketFlag,
-): Promise<number> {
-  return show(invocation, await resolveNote(openApp(invocation), socketOf(invocation, flags), id));
-}
+export const resolve = commandFor(
+  RESOLVE_NOTE,
+  async (invocation, { perform }, id: string, flags: SocketFlag) => {
+    return show(invocation, await perform({ note: id, socket: socketOf(invocation, flags) }));
+  },
+);

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { type Lazily, socket } from "../../../cli/program/parts.ts";
+import { FOR_AGENTS, type Lazily, socket } from "../../../cli/program/parts.ts";
 import { UNIT_FORMATS } from "../operator/unit.ts";
 import { addFleetCommands } from "./commands.ts";
 
@@ -29,11 +29,11 @@ export function addOperatorCommands(program: Command, run: Lazily): void {
     .command("status")
     .description("say whether it runs, and what it has under way")
     .addOption(socket())
-    .action(run(async () => (await operators()).status));
+    .action(run(async () => (await operators()).status, FOR_AGENTS));
   operator
     .command("unit")
     .description("print a service that keeps it running")
     .addOption(new Option("--format <format>", "default: this system's").choices(UNIT_FORMATS))
-    .action(run(async () => (await operators()).unit));
+    .action(run(async () => (await operators()).unit, FOR_AGENTS));
   addFleetCommands(program, operator, run);
 }

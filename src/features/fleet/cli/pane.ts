@@ -1,5 +1,6 @@
 import type { Tmux } from "../../../adapters/tmux/tmux.ts";
 import { openApp } from "../../../app/open.ts";
+import { commandFor } from "../../../cli/command.ts";
 import { EXIT, type Invocation } from "../../../cli/invocation.ts";
 import { safe } from "../../../cli/render/style.ts";
 import { type SocketFlag, socketOf } from "../../../cli/socket.ts";
@@ -7,9 +8,10 @@ import { wordsOrStdin } from "../../../cli/stdin.ts";
 import type { TerminalUi } from "../../../steps/agent.ts";
 import type { StartFlags } from "../../change/cli/do.ts";
 import { requireTmux } from "../fleet.ts";
-import { paneMap, sweep } from "../map.ts";
+import { sweep } from "../map.ts";
+import { ANSWER_PANE, ENROL_PANE, MAP_PANES, SEND_TO_PANE } from "../operations/panes.ts";
 import { operatorPid } from "../operator/service.ts";
-import { answerPane, enrolPane, removePane, routeCommand } from "../panes.ts";
+import { removePane } from "../panes.ts";
 import type { Placing, Spawn } from "../spawn.ts";
 import type { Wishes } from "../survey.ts";
 import type { PaneView } from "../view.ts";
@@ -20,14 +22,11 @@ type PlacingFlags = SocketFlag & Omit<Placing, "choose">;
 const tmuxOf = (invocation: Invocation, flags: SocketFlag): Tmux =>
   requireTmux(invocation.env, socketOf(invocation, flags));
 
-export async function map(invocation: Invocation, flags: SocketFlag): Promise<number> {
-  const tmux = tmuxOf(invocation, flags);
-  // A socket that is mistyped must not read as a server with no panes.
-  await tmux.run(["has-session"]);
-  const panes = await paneMap(openApp(invocation), tmux);
+export const map = commandFor(MAP_PANES, async (invocation, { perform }, flags: SocketFlag) => {
+  const { panes } = await perform({ socket: socketOf(invocation, flags) });
   invocation.print({ panes }, (style) => mapLines(style, panes));
   return EXIT.succeeded;
-}
+});
 
 export async function questions(
   invocation: Invocation,
@@ -54,14 +53,13 @@ function enrolled(invocation: Invocation, tmux: Tmux, view: PaneView | Spawn): n
   return EXIT.succeeded;
 }
 
-export async function enrol(
-  invocation: Invocation,
-  name: string,
-  flags: SocketFlag & Wishes,
-): Promise<number> {
-  const tmux = tmuxOf(invocation, flags);
-  return enrolled(invocation, tmux, await enrolPane(openApp(invocation), tmux.socket, name, flags));
-}
+export const enrol = commandFor(
+  ENROL_PANE,
+  async (invocation, { perform }, name: string, flags: SocketFlag & Wishes) => {
+    const tmux = tmuxOf(invocation, flags);
+    return enrolled(invocation, tmux, await perform({ ...flags, socket: tmux.socket, pane: name }));
+  },
+);
 
 export async function remove(
   invocation: Invocation,
@@ -73,37 +71,47 @@ export async function remove(
   return EXIT.succeeded;
 }
 
-export async function send(
-  invocation: Invocation,
-  name: string,
-  words: string[],
-  flags: SocketFlag & { force?: boolean },
-): Promise<number> {
-  const pane = await routeCommand(openApp(invocation), tmuxOf(invocation, flags).socket, name, {
-    text: (await wordsOrStdin(words)).join(" ").replaceAll("\r\n", "\n").trimEnd(),
-    force: flags.force ?? false,
-    announce: (text) => invocation.tell([safe(text)]),
-    async confirm(why) {
-      if (!invocation.interactive) return false;
-      const { confirm } = await import("@clack/prompts");
-      return (await confirm({ message: `${why} Send it anyway?`, initialValue: false })) === true;
-    },
-  });
-  invocation.print({ pane, sent: true }, () => [`${pane} has taken it.`]);
-  return EXIT.succeeded;
-}
+export const send = commandFor(
+  SEND_TO_PANE,
+  async (
+    invocation,
+    { perform },
+    name: string,
+    words: string[],
+    flags: SocketFlag & { force?: boolean },
+  ) => {
+    const pane = await perform({
+      socket: tmuxOf(invocation, flags).socket,
+      pane: name,
+      text: (await wordsOrStdin(words)).join(" ").replaceAll("\r\n", "\n").trimEnd(),
+      force: flags.force,
+      announce: (text) => invocation.tell([safe(text)]),
+      async confirm(why) {
+        if (!invocation.interactive) return false;
+        const { confirm } = await import("@clack/prompts");
+        return (await confirm({ message: `${why} Send it anyway?`, initialValue: false })) === true;
+      },
+    });
+    invocation.print({ pane, sent: true }, () => [`${pane} has taken it.`]);
+    return EXIT.succeeded;
+  },
+);
 
-export async function answer(
-  invocation: Invocation,
-  name: string,
-  words: string[],
-  flags: SocketFlag & { mark?: string },
-): Promise<number> {
-  const given = { answer: words.join(" "), mark: flags.mark };
-  const done = await answerPane(openApp(invocation), tmuxOf(invocation, flags).socket, name, given);
-  invocation.print(done, () => [safe(`${done.pane}: '${done.question}' → ${done.answer}`)]);
-  return EXIT.succeeded;
-}
+export const answer = commandFor(
+  ANSWER_PANE,
+  async (
+    invocation,
+    { perform },
+    name: string,
+    words: string[],
+    flags: SocketFlag & { mark?: string },
+  ) => {
+    const given = { answer: words.join(" "), mark: flags.mark };
+    const done = await perform({ ...given, socket: tmuxOf(invocation, flags).socket, pane: name });
+    invocation.print(done, () => [safe(`${done.pane}: '${done.question}' → ${done.answer}`)]);
+    return EXIT.succeeded;
+  },
+);
 
 function chooser({ interactive }: Invocation): Placing["choose"] {
   return async (because, sessions) => {

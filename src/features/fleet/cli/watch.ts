@@ -2,15 +2,17 @@ import { findRepository } from "../../../adapters/git/repository.ts";
 import { Tmux } from "../../../adapters/tmux/tmux.ts";
 import type { Found } from "../../../adapters/trackers/query.ts";
 import { openApp } from "../../../app/open.ts";
+import { commandFor } from "../../../cli/command.ts";
 import { EXIT, type Invocation } from "../../../cli/invocation.ts";
 import { safe } from "../../../cli/render/style.ts";
 import { type SocketFlag, socketOf } from "../../../cli/socket.ts";
 import { clip, count } from "../../../kernel/text.ts";
 import type { WatchTerms } from "../../../steps/watch.ts";
 import { fleetState } from "../fleet.ts";
+import { ADD_WATCH, REMOVE_WATCH, TRY_WATCH, UPDATE_WATCH } from "../operations/watches.ts";
 import { operatorPid } from "../operator/service.ts";
 import { fleetView, type WatchView } from "../view.ts";
-import { addWatch, changeWatch, dryRun, removeWatch } from "../watches.ts";
+import type { Changes } from "../watches.ts";
 import { watchLines } from "./frame.ts";
 import { NO_OPERATOR } from "./render.ts";
 
@@ -45,67 +47,64 @@ export async function list(invocation: Invocation, flags: SocketFlag): Promise<n
   return EXIT.succeeded;
 }
 
-export async function add(
-  invocation: Invocation,
-  name: string,
-  flags: Flags & Pick<WatchTerms, "source"> & { paused?: boolean },
-): Promise<number> {
-  const repo = (await findRepository(invocation.cwd, invocation.env))?.root ?? null;
-  const terms = { source: flags.source, repo, enabled: !flags.paused, ...termsOf(flags) };
-  return show(
+export const add = commandFor(
+  ADD_WATCH,
+  async (
     invocation,
-    flags,
-    await addWatch(openApp(invocation), socketOf(invocation, flags), name, terms),
-  );
-}
+    { perform },
+    name: string,
+    flags: Flags & Pick<WatchTerms, "source"> & { paused?: boolean },
+  ) => {
+    const repo = (await findRepository(invocation.cwd, invocation.env))?.root ?? null;
+    const terms = { source: flags.source, repo, enabled: !flags.paused, ...termsOf(flags) };
+    return show(
+      invocation,
+      flags,
+      await perform({ ...terms, name, socket: socketOf(invocation, flags) }),
+    );
+  },
+);
 
-async function change(
-  invocation: Invocation,
-  name: string,
-  flags: SocketFlag,
-  changes: Parameters<typeof changeWatch>[3],
-): Promise<number> {
-  return show(
-    invocation,
-    flags,
-    await changeWatch(openApp(invocation), socketOf(invocation, flags), name, changes),
-  );
-}
+const changing = (changesOf: (flags: Flags) => Changes) =>
+  commandFor(UPDATE_WATCH, async (invocation, { perform }, name: string, flags: Flags) => {
+    const socket = socketOf(invocation, flags);
+    return show(invocation, flags, await perform({ ...changesOf(flags), name, socket }));
+  });
 
-export const update = (invocation: Invocation, name: string, flags: Flags): Promise<number> =>
-  change(invocation, name, flags, termsOf(flags));
+export const update = changing(termsOf);
 
-export const pause = (invocation: Invocation, name: string, flags: SocketFlag): Promise<number> =>
-  change(invocation, name, flags, { enabled: false });
+export const pause = changing(() => ({ enabled: false }));
 
-export const resume = (invocation: Invocation, name: string, flags: SocketFlag): Promise<number> =>
-  change(invocation, name, flags, { enabled: true });
+export const resume = changing(() => ({ enabled: true }));
 
-export async function remove(
-  invocation: Invocation,
-  name: string,
-  flags: SocketFlag,
-): Promise<number> {
-  await removeWatch(openApp(invocation), socketOf(invocation, flags), name);
-  invocation.print({ name }, () => [safe(`The watch ${name} is removed.`)]);
-  return EXIT.succeeded;
-}
+export const remove = commandFor(
+  REMOVE_WATCH,
+  async (invocation, { perform }, name: string, flags: SocketFlag) => {
+    await perform({ name, socket: socketOf(invocation, flags) });
+    invocation.print({ name }, () => [safe(`The watch ${name} is removed.`)]);
+    return EXIT.succeeded;
+  },
+);
 
-export async function dry(
-  invocation: Invocation,
-  name: string,
-  flags: SocketFlag,
-): Promise<number> {
-  const found = await dryRun(openApp(invocation), socketOf(invocation, flags), name);
-  const brief = (items: readonly Found[]): Omit<Found, "body">[] =>
-    items.map(({ body: _, ...it }) => it);
-  const [take, waiting, skipped] = [brief(found.take), brief(found.waiting), brief(found.skipped)];
-  const rows = Object.entries({ start: take, wait: waiting, skip: skipped }).flatMap(
-    ([verdict, items]) => items.map(({ id, title }) => [verdict, safe(id), safe(clip(title, 80))]),
-  );
-  invocation.print({ take, waiting, skipped, seen: found.seen }, (style) => [
-    ...style.table(rows),
-    `It would start ${count(take.length, "change")} now. ${count(found.seen, "item")} had one already.`,
-  ]);
-  return EXIT.succeeded;
-}
+export const dry = commandFor(
+  TRY_WATCH,
+  async (invocation, { perform }, name: string, flags: SocketFlag) => {
+    const found = await perform({ name, socket: socketOf(invocation, flags) });
+    const brief = (items: readonly Found[]): Omit<Found, "body">[] =>
+      items.map(({ body: _, ...it }) => it);
+    const [take, waiting, skipped] = [
+      brief(found.take),
+      brief(found.waiting),
+      brief(found.skipped),
+    ];
+    const rows = Object.entries({ start: take, wait: waiting, skip: skipped }).flatMap(
+      ([verdict, items]) =>
+        items.map(({ id, title }) => [verdict, safe(id), safe(clip(title, 80))]),
+    );
+    invocation.print({ take, waiting, skipped, seen: found.seen }, (style) => [
+      ...style.table(rows),
+      `It would start ${count(take.length, "change")} now. ${count(found.seen, "item")} had one already.`,
+    ]);
+    return EXIT.succeeded;
+  },
+);

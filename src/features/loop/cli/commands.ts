@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { type Lazily, noWait, runId } from "../../../cli/program/parts.ts";
+import { FOR_AGENTS, type Lazily, noWait, repeated, runId } from "../../../cli/program/parts.ts";
 
 const commands = (): Promise<typeof import("./loop.ts")> => import("./loop.ts");
 
@@ -12,11 +12,7 @@ export function addLoopCommands(program: Command, run: Lazily): void {
     .command("start")
     .description("work in verified rounds until the goal's commands pass")
     .argument("<goal...>", "the goal, - to read it from stdin, or a loop file")
-    .addOption(
-      new Option("--verify <cmd>", "passes once the goal is met; repeat for more").argParser(
-        (command, earlier: string[] = []) => [...earlier, command],
-      ),
-    )
+    .addOption(repeated("--verify <cmd>", "passes once the goal is met; repeat for more"))
     .option("--rounds <n>", "stop to ask after this many rounds (default: 100)")
     .option("--cold", "give every round a new conversation")
     .option("--agent <name>", "the agent for every node")
@@ -36,7 +32,7 @@ export function addLoopCommands(program: Command, run: Lazily): void {
     .command("validate")
     .description("report everything that is wrong with loop files")
     .argument("<file...>", "loop files")
-    .action(run(async () => (await commands()).validate));
+    .action(run(async () => (await commands()).validate, FOR_AGENTS));
   loop
     .command("steer")
     .description("tell a loop something, which it reads before its next round")

@@ -4,14 +4,13 @@ import type { App } from "../../../app/app.ts";
 import { viewRun } from "../../../app/views/run.ts";
 import { attend, report } from "../../../cli/attend.ts";
 import { EXIT, type Invocation } from "../../../cli/invocation.ts";
-import { field, heading } from "../../../cli/render/fields.ts";
+import { heading } from "../../../cli/render/fields.ts";
 import { logLines } from "../../../cli/render/progress.ts";
 import { DroverError, explain } from "../../../kernel/errors.ts";
+import type { Command } from "../../../kernel/machine.ts";
 import { changeState } from "../../change/record.ts";
 import { ensureOperator } from "../../fleet/operator/service.ts";
-import type { QueueCommand } from "../machine/commands.ts";
 import type { QueueState } from "../machine/state.ts";
-import { rehearseEntries } from "../rehearse.ts";
 
 // What happens between `queue start` and the queue running by itself.
 
@@ -21,22 +20,6 @@ export interface HandOver {
   readonly detach?: boolean | undefined;
   readonly tmuxSocket?: string | undefined;
   readonly wait: boolean;
-}
-
-export async function rehearseQueue(
-  invocation: Invocation,
-  app: App,
-  state: QueueState,
-): Promise<void> {
-  if (await rehearseEntries(app, state))
-    invocation.tell([
-      ...field(
-        invocation.progressStyle,
-        "rehearsed",
-        "each repository can commit, and push where it will need to",
-      ),
-      "",
-    ]);
 }
 
 /** Runs each intake while a person is there for its questions. Gives an exit code if they interrupt. */
@@ -68,7 +51,7 @@ export async function handOver(
   invocation: Invocation,
   app: App,
   id: string,
-  { command, detach, tmuxSocket, wait }: HandOver & { command: QueueCommand },
+  { command, detach, tmuxSocket, wait }: HandOver & { command: Command },
 ): Promise<number> {
   const { engine } = app;
   if (!detach) {

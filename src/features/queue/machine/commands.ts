@@ -55,7 +55,7 @@ export function decideCommand(draft: QueueDraft, command: QueueCommand): Refusal
       if (!draft.state.ending) lookAt(draft, inState(draft.state, "parked"), false);
       return null;
     case "hold":
-      if (draft.state.ending) return ended(draft);
+      if (draft.state.ending) return ended(draft.state.run);
       halt(
         draft,
         "paused",
@@ -73,10 +73,10 @@ export function decideCommand(draft: QueueDraft, command: QueueCommand): Refusal
   }
 }
 
-function ended({ state }: QueueDraft): Refusal {
+export function ended(queue: string): Refusal {
   return refuse(
     "queue_ended",
-    `The queue ${state.run} has ended. \`drover queue add\` begins another.`,
+    `The queue ${queue} has ended. \`drover queue add\` begins another.`,
   );
 }
 
@@ -89,7 +89,7 @@ function unknown(ids: readonly string[]): Refusal {
 
 /** An entry that is there already only gains dependencies. Nothing is added if any is refused. */
 function add(draft: QueueDraft, entries: readonly Listed[]): Refusal | null {
-  if (draft.state.ending || draft.state.stopping) return ended(draft);
+  if (draft.state.ending || draft.state.stopping) return ended(draft.state.run);
   for (const entry of entries) {
     const { id, after } = entry;
     const known = entryOf(draft.state, id);
@@ -191,7 +191,7 @@ function skip(draft: QueueDraft, id: string): Refusal | null {
 /** Any stop drops the merges that were ordered, so that nothing lands after it. */
 function stop(draft: QueueDraft, now: boolean): Refusal | null {
   const { ending, landing, entries, jobs } = draft.state;
-  if (ending) return ended(draft);
+  if (ending) return ended(draft.state.run);
   draft.add({ type: "queue.stopping" });
   if (!now && !landing) return null;
   halt(draft, "stopped", "You stopped it.");

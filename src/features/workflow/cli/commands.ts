@@ -1,14 +1,12 @@
 import { Argument, type Command, Option } from "commander";
-import { type Lazily, noWait, runId } from "../../../cli/program/parts.ts";
+import { FOR_AGENTS, type Lazily, noWait, repeated, runId } from "../../../cli/program/parts.ts";
 
 export function addWorkflowCommands(program: Command, run: Lazily): void {
   program.commandsGroup("Run a workflow:");
   const file = (): Argument =>
     new Argument("<file>", "a graph, a workflow.toml, or a workflow's folder or name");
   const input = (): Option =>
-    new Option("-I, --input <name=value>", "a value for its templates; repeat for more").argParser(
-      (pair, earlier: string[] = []) => [...earlier, pair],
-    );
+    repeated("-I, --input <name=value>", "a value for its templates; repeat for more");
   program
     .command("run")
     .description("run a DOT workflow on a branch of its own")
@@ -32,7 +30,7 @@ export function addWorkflowCommands(program: Command, run: Lazily): void {
     .description("report everything that is wrong with workflows or loop files")
     .argument("<file...>", "graphs, workflow.toml files, workflows' folders or loop files")
     .addOption(input())
-    .action(run(async () => (await import("./workflow.ts")).validate));
+    .action(run(async () => (await import("./workflow.ts")).validate, FOR_AGENTS));
   program
     .command("graph")
     .description("draw a workflow")
@@ -45,7 +43,7 @@ export function addWorkflowCommands(program: Command, run: Lazily): void {
       ).choices(["svg", "mermaid"]),
     )
     .option("-o, --output <path>", "write it here, and not to stdout")
-    .action(run(async () => (await import("./workflow.ts")).graph));
+    .action(run(async () => (await import("./workflow.ts")).graph, FOR_AGENTS));
   program
     .command("fork")
     .description("run a workflow again from one of its steps")

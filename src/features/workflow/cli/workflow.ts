@@ -4,6 +4,7 @@ import { openApp } from "../../../app/open.ts";
 import { findRun } from "../../../app/runs.ts";
 import { viewRun } from "../../../app/views/run.ts";
 import { attend, report } from "../../../cli/attend.ts";
+import { commandFor } from "../../../cli/command.ts";
 import { EXIT, type Invocation } from "../../../cli/invocation.ts";
 import { heading } from "../../../cli/render/fields.ts";
 import { safe } from "../../../cli/render/style.ts";
@@ -14,8 +15,9 @@ import { count } from "../../../kernel/text.ts";
 import { toGraphviz, toMermaid } from "../dot/draw.ts";
 import { forkWorkflow } from "../fork.ts";
 import { type LoadFlags, load, requireGraph } from "../load.ts";
+import { RUN_WORKFLOW } from "../operations.ts";
 import { workflowState } from "../record.ts";
-import { startWorkflow, type WorkflowRequest } from "../start.ts";
+import type { WorkflowRequest } from "../start.ts";
 
 export async function validate(
   invocation: Invocation,
@@ -58,27 +60,28 @@ export async function graph(
   return EXIT.succeeded;
 }
 
-export async function run(
-  invocation: Invocation,
-  path: string,
-  flags: WorkflowRequest & { wait: boolean },
-): Promise<number> {
-  const loaded = await load(invocation, path, flags);
-  const app = openApp(invocation);
-  const id = await startWorkflow(app, loaded, flags);
-  const warnings = loaded.diagnostics.length;
-  const hint = `${count(warnings, "warning")}: \`drover validate\` lists them.`;
-  const style = invocation.progressStyle;
-  invocation.tell([
-    ...heading(style, await viewRun(app, id)),
-    ...termFields(style, Object.values(workflowState(await app.engine.view(id)).params.agents)),
-    ...(warnings > 0 ? [`  ${style.dim(hint)}`] : []),
-  ]);
-  return report(
+export const run = commandFor(
+  RUN_WORKFLOW,
+  async (
     invocation,
-    await attend(invocation, app, id, { skipTimers: !flags.wait, fromStart: true }),
-  );
-}
+    { app, perform },
+    path: string,
+    flags: WorkflowRequest & { wait: boolean },
+  ) => {
+    const { id, warnings } = await perform({ ...flags, file: path });
+    const hint = `${count(warnings, "warning")}: \`drover validate\` lists them.`;
+    const style = invocation.progressStyle;
+    invocation.tell([
+      ...heading(style, await viewRun(app, id)),
+      ...termFields(style, Object.values(workflowState(await app.engine.view(id)).params.agents)),
+      ...(warnings > 0 ? [`  ${style.dim(hint)}`] : []),
+    ]);
+    return report(
+      invocation,
+      await attend(invocation, app, id, { skipTimers: !flags.wait, fromStart: true }),
+    );
+  },
+);
 
 export async function fork(
   invocation: Invocation,

@@ -1,0 +1,34 @@
+import type * as replies from "../../client/replies.ts";
+import type { Wire } from "../../client/wire.ts";
+import type { RunRecord } from "../../kernel/engine.ts";
+import { InputError } from "../../kernel/errors.ts";
+import type { App } from "../app.ts";
+import type { LogEntry } from "../run-log.ts";
+
+export const dated = ({ at, kind, step, text }: LogEntry): Wire<typeof replies.LogEntry> => ({
+  ...{ kind, step, text },
+  at: new Date(at).toISOString(),
+});
+
+export function lastSeq(record: RunRecord): number {
+  const [newest] = record.newestEvents();
+  return newest?.seq ?? 0;
+}
+
+export async function logPage(
+  app: App,
+  id: string,
+  before: string | undefined,
+): Promise<Wire<typeof replies.Log>> {
+  if (before !== undefined && !/^\d{1,15}$/.test(before)) {
+    const message = "That is no place in this run's log. Give a page's `earlier`, or nothing.";
+    throw new InputError("bad_cursor", message);
+  }
+  const seq = lastSeq(await app.engine.view(id));
+  const { start, end, entries } = await app.log.page(id, before ? { before: Number(before) } : {});
+  return {
+    entries: entries.map(dated),
+    earlier: start > 0 ? String(start) : null,
+    cursor: `${seq}.${end}`,
+  };
+}

@@ -1,0 +1,32 @@
+import type { z } from "zod";
+import type { App } from "../app/app.ts";
+import type { Feature } from "../features/feature.ts";
+import { callOf, type Operation } from "./operation.ts";
+import { OVERVIEW } from "./overview.ts";
+import { READS } from "./read.ts";
+import { SCHEMAS } from "./schemas.ts";
+import type { Starts } from "./start.ts";
+import { STEERS } from "./steer.ts";
+
+/** An operation as the server has it, with its schemas made. */
+export interface Endpoint extends Omit<Operation, "input" | "output" | "run" | "reply"> {
+  readonly input: z.ZodObject;
+  readonly output: z.ZodType;
+  readonly starts?: Starts;
+  respond(app: App, request: Record<string, unknown>): Promise<unknown>;
+}
+
+/** Every operation, for the routes, the OpenAPI document and the MCP tools. A command imports its own. */
+export async function allOperations(kinds: readonly Feature[]): Promise<Endpoint[]> {
+  const own = await Promise.all(kinds.map((kind) => kind.operations?.() ?? []));
+  const all: Operation[] = [OVERVIEW, ...READS, ...STEERS, ...own.flat()];
+  return all.map(({ input, output, run, reply, ...described }) => ({
+    ...described,
+    input: input(SCHEMAS),
+    output: output(SCHEMAS),
+    respond: (app, request) => reply(callOf(app, { run }), request),
+  }));
+}
+
+export const isRead = ({ route, writes }: Endpoint): boolean =>
+  !(writes ?? route?.startsWith("POST"));
