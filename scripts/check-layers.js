@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { posix } from "node:path";
 
-// Keeps the source to its layers, free of import cycles, and each kind of run to its own folder.
+// Keeps the source to its layers, free of import cycles, each kind of run to its own folder, and
+// commands and flags out of the messages that other interfaces show.
 // Usage: check-layers.js [SOURCE_DIR]
 
 /** @type {Record<string, readonly string[]>} What each top folder may import, besides itself. */
@@ -33,6 +34,28 @@ const PURE = /^(kernel|steps|features\/\w+\/(machine|dot))\//;
 
 /** A feature's files that belong to an interface, and so may use it. */
 const OF_INTERFACE = /^features\/(\w+\.ts|\w+\/(cli\/|kind\.ts|operations(\.ts|\/)))/;
+
+/** The command line's own folders. Only they may name a command or a flag. */
+const OF_TERMINAL = /^(cli|features\/\w+\/cli)\//;
+
+/** Drover writes this file into a repository, for a person who edits it by hand. */
+const WRITES_CONFIG = "app/init.ts";
+
+/** Their text leaves Drover for a reader who has only a terminal, so they have remedies worded for one. */
+const WRITES_FOR_TERMINAL = [
+  "features/change/shipped-commands.ts",
+  "features/fleet/handlers.ts",
+  "features/fleet/operator/operator.ts",
+];
+
+const COMMAND = /(?<![\w./-])drover [a-z$][\w-]*/;
+
+/** A flag among words or in backticks. One that is a string by itself is an argument for a program. */
+const FLAG =
+  /(?<=\w[,.:;]? |\\`|[ (]`(?=[^`]*`[ .,)]+\w))--[a-z][\w-]*|(?<=["'`])--[a-z][\w-]*(?= (\$\{[^}]*\}:? )?[a-z]+\b)/;
+
+/** A command of another program, up to its end. Its flags are its own. */
+const OTHER_COMMAND = /\b(git|diff|node|np[mx]|pnpm|yarn|uv|cargo|mount|systemctl) [^`"\n]*/g;
 
 /** Linear-time regular expressions, in plain JavaScript that touches nothing. */
 const PURE_PACKAGE = "re2js";
@@ -68,6 +91,7 @@ function mayImport(from, to) {
   const [feature, used] = [featureOf(from), featureOf(to)];
   if (PURE.test(from) && (!PURE.test(to) || (used && used !== feature))) return false;
   if (feature && used && used !== feature) return BUILDS_ON[feature]?.includes(used) ?? false;
+  if (to === "cli/render/commands.ts" && WRITES_FOR_TERMINAL.includes(from)) return true;
   if (feature && ["cli", "operations"].includes(other)) return OF_INTERFACE.test(from);
   return other === layer || (LAYERS[layer]?.includes(other) ?? false);
 }
@@ -90,6 +114,24 @@ function trespasses(path, code) {
   });
 }
 
+/**
+ * Where a message names one of Drover's commands or flags, which only a terminal can use.
+ * @param {string} path
+ */
+function commandsIn(path) {
+  if (OF_TERMINAL.test(path) || path === WRITES_CONFIG) return [];
+  return (
+    (sources.get(path) ?? "")
+      .split("\n")
+      // Comments and patterns are no messages.
+      .filter((line) => !/^\s*[/*]/.test(line))
+      .flatMap(
+        (line) => COMMAND.exec(line)?.[0] ?? FLAG.exec(line.replace(OTHER_COMMAND, ""))?.[0] ?? [],
+      )
+      .map((it) => `must give as a remedy: ${it}`)
+  );
+}
+
 /** @param {string} path */
 function problemsIn(path) {
   if (!Object.hasOwn(LAYERS, path.split("/")[0] ?? "")) return ["is in no layer"];
@@ -102,7 +144,12 @@ function problemsIn(path) {
   });
   // The dashboard has only a run's JSON to go by.
   const kinds = path.startsWith("web/") ? [] : trespasses(path, code);
-  return [...(impurity ? [`is pure, and uses ${impurity}`] : []), ...imports, ...kinds];
+  return [
+    ...(impurity ? [`is pure, and uses ${impurity}`] : []),
+    ...imports,
+    ...kinds,
+    ...commandsIn(path),
+  ];
 }
 
 /** Imports of types and lazy imports count too. */

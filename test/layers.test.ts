@@ -40,11 +40,29 @@ test("the check of the layers names each way of breaking them", () => {
       "const it = state as WithSteps<ChangeState>;",
       "must leave to features/change: `as WithSteps<ChangeState`",
     ],
+    [
+      "app/e.ts",
+      'const a = "No. `drover ls --all` lists them.";',
+      "must give as a remedy: drover ls",
+    ],
+    [
+      "app/f.ts",
+      'const a = "Run `git log --all`, or pass --force.";',
+      "must give as a remedy: --force",
+    ],
+    ["app/g.ts", 'const a = "Not begun. `--force` begins it.";', "must give as a remedy: --force"],
+    ["app/h.ts", 'const a = "--rounds must be a number.";', "must give as a remedy: --rounds"],
+    ["web/b.tsx", "<code>drover serve</code>", "must give as a remedy: drover serve"],
     ["app/c.ts", 'import type { D } from "./d.ts";', "is in a cycle: app/d.ts > app/c.ts"],
   ];
   const dir = scratchDir();
   for (const [path, source] of cases) write(join(dir, path), source);
   write(join(dir, "app/d.ts"), 'await import("./c.ts");');
+  write(
+    join(dir, "app/fine.ts"),
+    '// `drover ls`\nrun(["log", "--all"], "npm ci --silent", ".drover x");',
+  );
+  write(join(dir, "features/loop/cli/fine.ts"), 'say("`drover ls --all` lists them.");');
   const script = join(ROOT, "scripts/check-layers.js");
   const { status, stdout } = spawnSync(process.execPath, [script, dir], { encoding: "utf8" });
   expect([status, stdout.trim().split("\n").sort()]).toEqual([

@@ -77,6 +77,7 @@ declare module "../kernel/errors.ts" {
       | "output_limit"
       | "overage"
       | "pane_question"
+      | "pane_opened"
       | "pane_reattached"
       | "paths_unchecked"
       | "permission_denied"

@@ -1,6 +1,7 @@
 import { VENDOR_KEYS } from "../adapters/agents/api/driver.ts";
 import { which } from "../adapters/process/which.ts";
 import { InputError } from "../kernel/errors.ts";
+import { type Remedy, remedy } from "../kernel/remedy.ts";
 import type { Api } from "../steps/agent.ts";
 import type { McpServer } from "../steps/tool-settings.ts";
 import type { Provider } from "./config/schema.ts";
@@ -14,15 +15,18 @@ export function resolveApi(
   model: string | null,
   { env, root }: { readonly env: NodeJS.ProcessEnv; readonly root: string },
 ): Api {
-  const invalid = (problem: string): InputError =>
-    new InputError("invalid_config", `providers.${name}.${problem}`);
+  const invalid = (problem: string, ...remedies: Remedy[]): InputError =>
+    new InputError("invalid_config", `providers.${name}.${problem}`, { remedies });
   const { api } = provider;
   if (!api?.protocol) {
     throw invalid("api.protocol is not set. Set it to anthropic, openai or openai-compatible.");
   }
   if (provider.command) throw invalid("command means nothing to the api driver. Remove it.");
   if (!model)
-    throw invalid("model is not set, and an API has no default. Set it, or pass --model.");
+    throw invalid(
+      "model is not set, and an API has no default. Set it, or name one for this run.",
+      remedy("Name a model", "repeat_with", { model: null }),
+    );
   if (api.protocol === "openai-compatible" && !api.base_url) {
     throw invalid(
       "api.base_url is not set. Set it to the endpoint, such as http://localhost:11434/v1.",

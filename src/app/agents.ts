@@ -7,6 +7,7 @@ import { Tmux } from "../adapters/tmux/tmux.ts";
 import { ROLES, type Role } from "../features/change/machine/state.ts";
 import { InputError } from "../kernel/errors.ts";
 import { own } from "../kernel/record.ts";
+import { remedy } from "../kernel/remedy.ts";
 import { type Agent, type DriverName, TERMINAL_UIS } from "../steps/agent.ts";
 import { resolveApi } from "./agent-api.ts";
 import { billingOf } from "./billing.ts";
@@ -207,10 +208,12 @@ function resolveCommand(
   const path = which(program, env, root);
   if (path) return [path, ...args];
   const next = builtIn
-    ? `Install it with \`${install(builtIn)}\`, or choose another with --agent NAME.`
+    ? `Install it with \`${install(builtIn)}\`, or choose another agent.`
     : `Install it or make it executable, or correct providers.${provider}.command.`;
   const message = `The agent program ${program} was not found, or cannot be run. ${next}`;
-  throw new InputError("agent_missing", message);
+  throw new InputError("agent_missing", message, {
+    remedies: builtIn ? [remedy("Choose another agent", "repeat_with", { agent: null })] : [],
+  });
 }
 
 /** Who would play a role, if there is anyone. */
@@ -231,8 +234,9 @@ function providerName(role: AnyRole, setting: Setting): string {
     [
       "No coding agent is installed or chosen. Install one, and sign in to it:",
       ...[...BUILT_IN.values()].map((it) => `  ${install(it)}`),
-      "Or name any program with `agent` and `providers` in .drover/config.yaml. `drover demo` needs none.",
+      "Or name any program with `agent` and `providers` in .drover/config.yaml.",
     ].join("\n"),
+    { remedies: [remedy("See the demo, which needs none", "run_demo", {})] },
   );
 }
 

@@ -1,5 +1,6 @@
 import type { RunCommand } from "../kernel/decide-run.ts";
 import { InputError } from "../kernel/errors.ts";
+import { showRun } from "../kernel/remedy.ts";
 import type { Answer } from "../kernel/waits.ts";
 import type { App } from "./app.ts";
 import { editSetting } from "./config/settings.ts";
@@ -14,8 +15,8 @@ export function askedBy(run: RunView, step: string | undefined): RunView {
 
 export function openQuestion({ id, question }: RunView): Asked {
   if (question) return question;
-  const message = `Run ${id} has no such question. See where it stands with \`drover show ${id}\`.`;
-  throw new InputError("no_question", message);
+  const message = `Run ${id} has no such question.`;
+  throw new InputError("no_question", message, { remedies: [showRun(id)] });
 }
 
 /** An option's label picks it, and so does its id as the first word. The rest, or else all of it, is free text. */

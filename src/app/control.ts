@@ -30,9 +30,10 @@ export async function resumption(
   const stray = RESUME_FLAGS.find((flag) => request[flag] && !resumeFlags.includes(flag));
   if (stray) {
     const taker = await kindThatTakes(app, stray);
-    const advice = ["Resume it without them", insteadOfFlags].filter(Boolean).join(", or ");
-    const message = `Run ${id} is a ${record.kind}, and those flags are for ${taker}s. ${advice}.`;
-    throw new InputError(`not_a_${taker}`, message);
+    const message = `Run ${id} is a ${record.kind}, and those options are for ${taker}s. Resume it without them.`;
+    throw new InputError(`not_a_${taker}`, message, {
+      remedies: insteadOfFlags && [insteadOfFlags(id)],
+    });
   }
   const command = (await resume?.(app, record, request)) ?? { type: "resume" };
   if (request.budget !== undefined) await app.world.meter.raise(id, parseRaise(request.budget));

@@ -3,8 +3,8 @@ import { findRepository, type Location } from "../adapters/git/repository.ts";
 import { namespacePrefix } from "../adapters/process/namespace.ts";
 import { sandboxGap } from "../adapters/process/sandbox.ts";
 import { which } from "../adapters/process/which.ts";
-import { DroverError, explain, invariant } from "../kernel/errors.ts";
-import { shellWord } from "../kernel/text.ts";
+import { DroverError, explain, invariant, type Reason } from "../kernel/errors.ts";
+import { remedy } from "../kernel/remedy.ts";
 import { openDatabase } from "../runtime/migrations.ts";
 import type { Agent } from "../steps/agent.ts";
 import { resolveAgents, sandboxGaps } from "./agents.ts";
@@ -20,6 +20,7 @@ export interface Diagnosis {
   /** `failed` would stop a change. `warning` would not. */
   readonly status: "ok" | "warning" | "failed";
   readonly message: string;
+  readonly remedies?: Reason["remedies"];
 }
 
 type Verdict = Omit<Diagnosis, "name">;
@@ -39,7 +40,8 @@ export async function diagnose({ cwd, env }: Place): Promise<Diagnosis[]> {
       findings.push({ name, ...verdict });
       return found;
     } catch (error) {
-      findings.push({ name, status: "failed", message: explain(error).message });
+      const { code: _, ...said } = explain(error);
+      findings.push({ name, status: "failed", ...said });
       return undefined;
     }
   }
@@ -106,10 +108,11 @@ async function repository({ cwd, env }: Place): Promise<[Verdict, Location?]> {
 function check(location: Location, config: Config, env: NodeJS.ProcessEnv): Verdict {
   const { checks, setup } = resolveToolchain(location, config);
   if (checks.length === 0) {
-    const offer = shellWord(detectLesserChecks(location)[0] ?? "CMD");
-    return warning(
-      `None was found, so changes end unchecked. Name one with \`drover config set check ${offer}\`.`,
-    );
+    const value = detectLesserChecks(location)[0] ?? null;
+    return {
+      ...warning("None was found, so changes end unchecked."),
+      remedies: [remedy("Name one", "set_config", { key: "check", value })],
+    };
   }
   const programs = [...setup, ...checks].flatMap(
     ({ command }) => /^[\w.-]+(?=\s|$)/.exec(command) ?? [],

@@ -2,6 +2,7 @@ import type { Effect, Handler } from "../kernel/effect.ts";
 import type { RunListing, RunRecord } from "../kernel/engine.ts";
 import { InputError } from "../kernel/errors.ts";
 import type { Command, Machine } from "../kernel/machine.ts";
+import type { Remedy } from "../kernel/remedy.ts";
 import type { Answer } from "../kernel/waits.ts";
 import type { Offers, Situation } from "../steps/actions.ts";
 import type { BlobHash } from "../steps/context/prompt.ts";
@@ -125,7 +126,7 @@ export interface KindControl<App> {
   /** The flags of `resume` that it takes. Any other is refused. */
   readonly resumeFlags?: readonly ResumeFlag[];
   /** What else a person can do who gave one that it does not take. */
-  readonly insteadOfFlags?: string;
+  insteadOfFlags?(id: string): Remedy;
   /** Gives the command, if that is not a bare `resume`. */
   resume?(app: App, record: RunRecord, request: ResumeRequest): Promise<Command>;
   /** Gives what to tell the person. */

@@ -33,7 +33,7 @@ declare module "../kernel/errors.ts" {
       | "no_commits"
       | "no_consent"
       | "no_forge"
-      | "not_a_backup"
+      | `not_a_${string}`
       | "not_a_change"
       | "not_a_loop"
       | "not_for_agents"

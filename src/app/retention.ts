@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { writeDurably } from "../adapters/files/durable.ts";
+import { remedy } from "../kernel/remedy.ts";
 import { hasEnded } from "../kernel/run.ts";
 import type { App } from "./app.ts";
 import type { LogEntry } from "./run-log.ts";
@@ -23,8 +24,9 @@ export async function expireLogs(app: App, keepMs: number, dryRun = false): Prom
     if (!hasEnded(summary.status) || ownerPid !== null || at - updatedAt < keepMs) continue;
     const bytes = statSync(app.home.log(id), { throwIfNoEntry: false })?.size ?? 0;
     if (bytes <= SMALL_BYTES) continue;
-    const text = `This log was removed, as it was older than keep_logs. \`drover show ${id}\` has the steps.`;
-    const entry: LogEntry = { at, kind: "note", step: null, text };
+    const text = "This log was removed, as it was older than keep_logs.";
+    const remedies = [remedy("See its steps", "get_run", { id })];
+    const entry: LogEntry = { at, kind: "note", step: null, text, remedies };
     if (!dryRun) await writeDurably(app.home.log(id), `${JSON.stringify(entry)}\n`);
     expired.push({ id, bytes });
   }

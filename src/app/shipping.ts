@@ -3,7 +3,8 @@ import type { Forge } from "../adapters/forges/forge.ts";
 import { findToken, tokenAdvice } from "../adapters/forges/token.ts";
 import { Git } from "../adapters/git/git.ts";
 import type { EffectContext } from "../kernel/effect.ts";
-import { InputError, type Reason } from "../kernel/errors.ts";
+import { InputError, type Reason, type ReasonCode } from "../kernel/errors.ts";
+import { remedy } from "../kernel/remedy.ts";
 import type { Shipping, Watching } from "../steps/forge.ts";
 import {
   COPILOT,
@@ -59,11 +60,11 @@ export async function chooseShipping(
   if (flags.push && !address) throw noForge();
   // Workers push hand-overs to a remote that is on no forge too, so they have to be told.
   if (flags.local && !address && config.engine === "temporal") {
-    const message = "Nothing is pushed: you asked for --local.";
+    const message = "Nothing is pushed: you asked to keep it local.";
     return { forge: LOCAL, withheld: { code: "local_only", message } };
   }
   const withheld = address && (await whyLocal(app, { repo, address, config }, flags));
-  if (flags.push && withheld) throw new InputError(withheld.code, withheld.message);
+  if (flags.push && withheld) throw InputError.from(withheld);
   return { forge: address && !withheld ? address : LOCAL, withheld };
 }
 
@@ -76,8 +77,10 @@ export function watchingOf({ forge }: Config): Watching {
 
 export function noForge(): InputError {
   const message =
-    "This repository has no remote on a forge that Drover knows. Add one, or name its kind with `drover config set forge.kind github` or `gitea`.";
-  return new InputError("no_forge", message);
+    "This repository has no remote on a forge that Drover knows. Add one, or set `forge.kind` to github or gitea.";
+  return new InputError("no_forge", message, {
+    remedies: [remedy("Name its kind", "set_config", { key: "forge.kind", value: null })],
+  });
 }
 
 async function whyLocal(
@@ -86,16 +89,16 @@ async function whyLocal(
   { local, push, askToPush }: PushFlags,
 ): Promise<Reason | null> {
   const where = describeForge(address);
-  const stays = (code: string, why: string): Reason => ({
+  const stays = (code: ReasonCode, why: string): Reason => ({
     code,
     message: `Nothing is pushed to ${where}: ${why}`,
   });
-  if (local) return stays("local_only", "you asked for --local.");
+  if (local) return stays("local_only", "you asked to keep it local.");
   if (config.forge.push === false && !push) return stays("local_only", "`forge.push` is false.");
   if ((await findToken(app.world, address)) === null)
     return stays("forge_token_missing", `there is no token. ${tokenAdvice(address)}`);
 
-  // Only the user's own config can give leave.
+  // Only the user's own config can allow it.
   if ((await loadConfig(app.env, null)).forge.push) return null;
   const key = `${address.api} ${address.project}`;
   const earlier = (await readPreferences(app, repo.gitDir)).push[key];
@@ -104,10 +107,10 @@ async function whyLocal(
     await editPreferences(app, repo.gitDir, (now) => ({ push: { ...now.push, [key]: answer } }));
   return answer
     ? null
-    : stays(
-        "no_consent",
-        "you have not given leave to. `--push` gives it, once for this repository.",
-      );
+    : {
+        ...stays("no_consent", "you have not allowed it. That is asked once for each repository."),
+        remedies: [remedy("Next time, allow pushing", "repeat_with", { push: true })],
+      };
 }
 
 /** For calling a handler, or a forge, before there is a run to hear of it. */

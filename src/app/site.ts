@@ -36,7 +36,7 @@ export async function requireBase(git: Git, ref: string | undefined): Promise<vo
     if (ref.startsWith(`${remote}/`) || (await git.commitOf(`refs/remotes/${remote}/${ref}`)))
       return;
   }
-  const message = `--base ${ref} is no branch, tag or commit here. \`git branch --all\` lists the branches.`;
+  const message = `The base ${ref} is no branch, tag or commit here. \`git branch --all\` lists the branches.`;
   throw new InputError("unknown_base", message);
 }
 

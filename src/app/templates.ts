@@ -15,7 +15,7 @@ export async function freezeTemplates(
   world: World,
   root: string,
 ): Promise<Record<string, BlobHash>> {
-  await requireTrust(world.env, await promptRequests(world.env, root), ["--repo", root]);
+  await requireTrust(world.env, await promptRequests(world.env, root), { repo: root });
   const frozen: Record<string, BlobHash> = {};
   for (const file of promptsIn(root)) {
     const name = basename(file);

@@ -1,5 +1,6 @@
 import { isCancel, select, text } from "@clack/prompts";
 import type { Answer, Question } from "../kernel/waits.ts";
+import { withCommands } from "./render/commands.ts";
 import { safe } from "./render/style.ts";
 
 const OWN_WORDS = "own words";
@@ -8,7 +9,9 @@ const LATER = "later";
 /** Asks on the terminal. `later` leaves the question open, and `interrupted` is Ctrl-C. */
 export async function ask(question: Question): Promise<Answer | "later" | "interrupted"> {
   const choice = await select({
-    message: safe([question.reason.message, ...question.details.map((it) => `- ${it}`)].join("\n")),
+    message: safe(
+      [withCommands(question.reason), ...question.details.map((it) => `- ${it}`)].join("\n"),
+    ),
     options: [
       ...(question.text ? [{ value: OWN_WORDS, label: `Type ${question.text}` }] : []),
       ...question.options.map(({ id, label }) => ({ value: id, label })),

@@ -8,7 +8,6 @@ import { type Limit, limitedAccounts, type Sorted, sortRuns } from "../app/views
 import type { AccountSpend } from "../steps/limits.ts";
 import { choicesFor } from "./render/choices.ts";
 import { type ReportWords, type ShownKind, terminalOf } from "./render/kind.ts";
-import { remediesOf } from "./render/reason.ts";
 
 const STRANDED = "No process is there to wake it. Resume it, or start the operator.";
 
@@ -66,19 +65,10 @@ async function itemOf(
   const isAttended = section === "waiting" && listing.ownerPid !== null;
   const choices = run.status === "succeeded" ? look : isAttended ? [] : choicesFor(run, view);
   const words = {
-    reason,
+    reason: run.reason,
     details: run.question?.details ?? [],
     choices,
     ...view.report?.(run, sorted),
   };
-  // The view's reason has only the remedies that the run would accept.
-  const others = remediesOf(words.reason === reason ? run.reason : words.reason).filter(
-    ({ command }) => !words.choices.some((it) => it.command === command),
-  );
-  return {
-    ...item,
-    ...words,
-    details: [...words.details, ...(stranded ? [STRANDED] : [])],
-    choices: [...words.choices, ...others],
-  };
+  return { ...item, ...words, details: [...words.details, ...(stranded ? [STRANDED] : [])] };
 }

@@ -2,6 +2,7 @@ import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import { makeFolder } from "../adapters/files/durable.ts";
 import { DroverError, diskFull, errorMessage } from "../kernel/errors.ts";
+import { remedy } from "../kernel/remedy.ts";
 
 type Value = string | number | null;
 
@@ -136,8 +137,11 @@ export class Database {
       }
       case SQLITE.corrupt:
       case SQLITE.notADb: {
-        const message = `${what} is damaged (${errorMessage(cause)}) and was left as it is. Put a backup in its place with \`drover backup --restore DIR\`, or move it aside to start afresh; branches and snapshots are safe in each repository.`;
-        return new DroverError("journal_damaged", message, { cause });
+        const message = `${what} is damaged (${errorMessage(cause)}) and was left as it is. Put a backup in its place, or move it aside to start afresh; branches and snapshots are safe in each repository.`;
+        return new DroverError("journal_damaged", message, {
+          cause,
+          remedies: [remedy("Restore a backup", "restore_backup", {})],
+        });
       }
       case SQLITE.io:
       case SQLITE.readOnly:

@@ -12,6 +12,7 @@ import type {
 } from "../kernel/engine.ts";
 import { DroverError, InputError, invariant, requestReused } from "../kernel/errors.ts";
 import type { Command, Machine } from "../kernel/machine.ts";
+import { remedy } from "../kernel/remedy.ts";
 import type { Reach } from "../kernel/roster.ts";
 import { type Run, type Summary, summarize } from "../kernel/run.ts";
 import { Children } from "./children.ts";
@@ -112,7 +113,8 @@ export class Host implements Engine {
     }
     throw new DroverError(
       "owner_silent",
-      `The process that runs ${id} is not answering; it may be suspended. Your command is saved and applies when it wakes, or take the run over with \`drover resume ${id} --force\`.`,
+      `The process that runs ${id} is not answering; it may be suspended. Your command is saved and applies when it wakes.`,
+      { remedies: [remedy("Take it over", "take_over_run", { id })] },
     );
   }
 
@@ -261,7 +263,13 @@ export class Host implements Engine {
   #owned(id: string): InputError {
     return new InputError(
       "run_owned",
-      `Run ${id} is being run by process ${livePid(this.#runs.get(id).owner)}. Follow it with \`drover logs ${id} --follow\`, or take it over with \`drover resume ${id} --force\`.`,
+      `Run ${id} is being run by process ${livePid(this.#runs.get(id).owner)}.`,
+      {
+        remedies: [
+          remedy("Follow it", "follow_run", { id }),
+          remedy("Take it over", "take_over_run", { id }),
+        ],
+      },
     );
   }
 }

@@ -1,5 +1,6 @@
 import { DroverError } from "../kernel/errors.ts";
 import type { Event } from "../kernel/machine.ts";
+import { remedy } from "../kernel/remedy.ts";
 import type { Summary } from "../kernel/run.ts";
 import type { Database } from "./database.ts";
 import { ownIdentity } from "./identity.ts";
@@ -36,8 +37,10 @@ interface Pending {
 }
 
 export function takenOver(id: string): DroverError {
-  const message = `Another process has taken over run ${id}. Follow it with \`drover logs ${id} --follow\`.`;
-  return new DroverError("run_taken_over", message);
+  const message = `Another process has taken over run ${id}.`;
+  return new DroverError("run_taken_over", message, {
+    remedies: [remedy("Follow it", "follow_run", { id })],
+  });
 }
 
 /** Writes events. Appends that arrive in the same turn of the event loop share one commit. */

@@ -149,6 +149,10 @@ function cachedSummary(row: RunRow): Summary {
   } catch {
     // One damaged row must not hide the others.
   }
-  const message = `Its entry in the list is unreadable. \`drover show ${row.id}\` reads it from its events.`;
-  return { title: "", repo: row.repo, status: "failed", reason: { code: "run_damaged", message } };
+  const reason: Reason = {
+    code: "run_damaged",
+    message: "Its entry in the list is unreadable.",
+    remedies: [remedy("Read it from its events", "get_run", { id: row.id })],
+  };
+  return { title: "", repo: row.repo, status: "failed", reason };
 }

@@ -46,7 +46,7 @@ export function requireToken(token: string): MiddlewareHandler {
     const [, given = ""] = /^Bearer +(\S+)$/i.exec(req.header("authorization") ?? "") ?? [];
     if (isSame(given, token)) return next();
     const message =
-      "That needs the token that `drover serve` printed, as `Authorization: Bearer TOKEN`. In a browser, open the link that it printed.";
+      "That needs the token that the server printed when it started, as `Authorization: Bearer TOKEN`. In a browser, open the link that it printed.";
     throw new InputError("unauthorized", message);
   };
 }

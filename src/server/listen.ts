@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { getRequestListener } from "@hono/node-server";
 import type { App } from "../app/app.ts";
 import { errorCode, InputError } from "../kernel/errors.ts";
+import { remedy } from "../kernel/remedy.ts";
 import type { Endpoint } from "../operations/table.ts";
 import { serverToken } from "./guard.ts";
 import { httpApp } from "./http.ts";
@@ -64,7 +65,9 @@ async function bind(server: Server, port: number | undefined): Promise<void> {
   } catch (error) {
     if (port === undefined) return bind(server, 0);
     const why = errorCode(error) === "EADDRINUSE" ? "is taken" : "cannot be listened on";
-    const message = `Port ${port} ${why}. Give another with --port, or 0 for any that is free.`;
-    throw new InputError("port_unavailable", message);
+    const message = `Port ${port} ${why}.`;
+    throw new InputError("port_unavailable", message, {
+      remedies: [remedy("Give another, or 0 for any that is free", "repeat_with", { port: null })],
+    });
   }
 }

@@ -1,6 +1,7 @@
 import { createHmac } from "node:crypto";
 import type { HonoRequest } from "hono";
 import { InputError } from "../kernel/errors.ts";
+import { remedy } from "../kernel/remedy.ts";
 import { isSame } from "./guard.ts";
 
 // Standard Webhooks. Its signature covers the delivery's id, so a copy cannot be passed off as new.
@@ -25,8 +26,10 @@ export function webhookKey(env: NodeJS.ProcessEnv): Buffer | null {
 /** Gives the id of a delivery that is signed and recent. */
 export function verifyDelivery(key: Buffer | null, request: HonoRequest, body: Buffer): string {
   if (!key) {
-    const message = `The webhook is off. Start \`drover serve\` with ${VARIABLE} set.`;
-    throw new InputError("unknown_route", message);
+    const message = `The webhook is off. Start the server with ${VARIABLE} set.`;
+    throw new InputError("unknown_route", message, {
+      remedies: [remedy("Start the server", "serve", {})],
+    });
   }
   const [id, timestamp, signatures] = ["id", "timestamp", "signature"].map((name) =>
     request.header(`webhook-${name}`),

@@ -1,7 +1,7 @@
 import { decideRun } from "../kernel/decide-run.ts";
 import type { Reason } from "../kernel/errors.ts";
 import { type Command, isRefusal, type Machine } from "../kernel/machine.ts";
-import type { OperationName, Remedy } from "../kernel/remedy.ts";
+import { type OperationName, type Remedy, remedy } from "../kernel/remedy.ts";
 import { hasEnded, type Run, type Summary } from "../kernel/run.ts";
 
 /** In the order in which they are offered. */
@@ -59,30 +59,42 @@ export function acceptedActions(
   });
 }
 
-/** The action on its run that a remedy is, if it is one. A budget can be raised at any time. */
-function actionOf({ operation, arguments: given }: Remedy): ActionName | undefined {
-  if (operation === "resume_run")
-    return given.budget ? undefined : given.retry ? "retry" : "resume";
-  return ACTION_OF[operation];
-}
+export const RELOAD_CONFIG = remedy("Resume with the config as it is now", "resume_run", {
+  id: null,
+  reloadConfig: true,
+});
 
-const ACTION_OF: Partial<Record<OperationName, ActionName>> = {
-  force_resume: "resume",
-  replace_check: "resume",
-  replace_setup: "resume",
-  replace_verify: "resume",
-  steer_run: "steer",
-  accept_change: "accept",
-  accept_and_resume: "accept",
-  revise_change: "revise",
-  merge_change: "merge",
+/** What a run must take for each remedy to work: an action, and perhaps an option of its resume. */
+const NEEDS: Partial<Record<OperationName, readonly [ActionName, string?]>> = {
+  force_resume: ["resume"],
+  replace_check: ["resume", "check"],
+  replace_setup: ["resume", "setup"],
+  replace_verify: ["resume", "verify"],
+  steer_run: ["steer"],
+  accept_change: ["accept"],
+  accept_and_resume: ["accept"],
+  revise_change: ["revise"],
+  merge_change: ["merge"],
 };
 
-/** A run's reason, less the remedies that are actions which that run would now refuse. */
-export function withAccepted(reason: Reason, id: string, actions: readonly ActionName[]): Reason {
+function needsOf({ operation, arguments: given }: Remedy): (typeof NEEDS)[OperationName] {
+  if (operation !== "resume_run") return NEEDS[operation];
+  // A budget can be raised at any time.
+  if (given.budget) return undefined;
+  return given.retry ? ["retry"] : given.reloadConfig ? ["resume", "reloadConfig"] : ["resume"];
+}
+
+export interface Takes {
+  readonly id: string;
+  readonly actions: readonly ActionName[];
+  readonly resumeFlags: readonly string[];
+}
+
+/** A run's reason or note, less the remedies that this run would now refuse. */
+export function withAccepted(reason: Reason, { id, actions, resumeFlags }: Takes): Reason {
   const remedies = reason.remedies?.filter((it) => {
-    const action = "id" in it.arguments && it.arguments.id === id && actionOf(it);
-    return !action || actions.includes(action);
+    const [action, flag] = ("id" in it.arguments && it.arguments.id === id && needsOf(it)) || [];
+    return (!action || actions.includes(action)) && (!flag || resumeFlags.includes(flag));
   });
   return remedies ? { ...reason, remedies } : reason;
 }

@@ -1,3 +1,5 @@
+import type { Remedy } from "../kernel/remedy.ts";
+
 export type AgentState = "active" | "waiting" | "idle";
 
 export interface Choice {
@@ -73,4 +75,5 @@ export interface Delivery {
   /** After `changed` and `refused` nothing was typed. After `unconfirmed` something may have been. */
   readonly outcome: "sent" | "changed" | "refused" | "unconfirmed";
   readonly detail: string;
+  readonly remedies?: readonly Remedy[];
 }

@@ -1,5 +1,7 @@
 import { effectKind } from "../kernel/effect.ts";
-import { count, shellWord, some } from "../kernel/text.ts";
+import { type Remedy, remedy } from "../kernel/remedy.ts";
+import { count, some } from "../kernel/text.ts";
+import { RELOAD_CONFIG } from "./actions.ts";
 import type { BlobHash } from "./context/prompt.ts";
 import type { Finding } from "./finding.ts";
 import type { Sandbox, ShellCommand, Site } from "./workspace.ts";
@@ -139,14 +141,19 @@ export function describeFailingBase({ tests }: Proof): string {
     : "The check already fails on the base. The change must still leave it passing.";
 }
 
-/** Says that a failure may be for want of the user's files, with the line that has them copied. */
+/** Says that a failure may be for want of the user's files, and how to have them copied. */
 export function describeUncopied(
   files: readonly string[],
   { copy }: Pick<Site["furnishing"], "copy">,
-  run: string,
-): string {
-  const value = shellWord(JSON.stringify([...copy, ...files]));
-  return `Your checkout has ${some(files)}, which Drover does not copy unless asked, because agents could then read it. If that is the cause, run \`drover config set worktree.copy ${value} && drover resume ${run} --reload-config\`.`;
+): { message: string; remedies: Remedy[] } {
+  const value = JSON.stringify([...copy, ...files]);
+  return {
+    message: `Your checkout has ${some(files)}, which Drover does not copy unless asked, because agents could then read it. If that is the cause, add it to \`worktree.copy\`, and resume with the config read again.`,
+    remedies: [
+      remedy("Have it copied", "set_config", { key: "worktree.copy", value }),
+      RELOAD_CONFIG,
+    ],
+  };
 }
 
 export function describeFinding({ file, line, message }: Finding): string {

@@ -41,6 +41,7 @@ declare module "../kernel/remedy.ts" {
     take_over_run: OfRun;
     replace_check: OfRun;
     replace_setup: OfRun;
+    answer_step: OfRun & { step?: string };
     steer_run: OfRun;
     set_config: { key: string; value: string | null; user?: true };
     /** What was just asked for, again, with these options too. */

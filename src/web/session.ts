@@ -1,4 +1,5 @@
 import { ApiError, type Client, createClient } from "../client/index.ts";
+import type { Told } from "./remedies.ts";
 import { store } from "./store.ts";
 
 // Storage belongs to one port, where a cookie would be sent to every server on this machine.
@@ -32,9 +33,12 @@ export function signIn(given: string): void {
 }
 
 /** Words for a person. A token that is no longer good also signs the page out. */
-export function troubleOf(error: unknown): string {
+export function troubleOf(error: unknown): Told {
   if (!(error instanceof ApiError))
-    return "Drover's server is not answering. Start it again with `drover serve`; runs go on without it.";
+    return {
+      message:
+        "Drover's server is not answering. Start it again in a terminal; runs go on without it.",
+    };
   if (error.status === 401) signedIn.set(false);
-  return error.message;
+  return error;
 }

@@ -1,5 +1,6 @@
 import { useState } from "react";
 import { refresh } from "./live.ts";
+import type { Told } from "./remedies.ts";
 import { troubleOf } from "./session.ts";
 import { store } from "./store.ts";
 
@@ -15,14 +16,14 @@ function announce(text: string): void {
 
 export interface Acting {
   readonly isBusy: boolean;
-  readonly trouble: string | null;
+  readonly trouble: Told | null;
   /** Gives whether it was done. A press while another is under way does nothing. */
   act(work: () => Promise<unknown>, done: string): Promise<boolean>;
 }
 
 export function useAction(): Acting {
   const [isBusy, setBusy] = useState(false);
-  const [trouble, setTrouble] = useState<string | null>(null);
+  const [trouble, setTrouble] = useState<Told | null>(null);
   async function act(work: () => Promise<unknown>, done: string): Promise<boolean> {
     if (isBusy) return false;
     setBusy(true);

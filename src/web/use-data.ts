@@ -1,11 +1,12 @@
 import { useEffect, useRef, useState } from "react";
 import { version } from "./live.ts";
+import type { Told } from "./remedies.ts";
 import { troubleOf } from "./session.ts";
 
 export interface Data<T> {
   /** The latest that was loaded. It stays while the next is fetched, and if that fails. */
   readonly value: T | undefined;
-  readonly trouble: string | null;
+  readonly trouble: Told | null;
 }
 
 /** Loads again whenever `stamp` changes, one request at a time. With none, whenever any run changes. */

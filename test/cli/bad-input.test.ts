@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { scratch, write } from "../support/scratch.ts";
+import { scratch, toType, write } from "../support/scratch.ts";
 
 const repoConfig = (text) => ({ files: { ".drover/config.yaml": text } });
 
 test.each([
   ["no repository", {}, ["--repo", ".."], "no_repository", /not inside a git repository.*git init/],
-  ["no such folder", {}, ["--repo", "nowhere"], "no_repository", /no folder.*--repo/],
+  ["no such folder", {}, ["--repo", "nowhere"], "no_repository", /no folder.*--repo/s],
   ["no commits", { files: null }, [], "no_commits", /no commits.*git commit/],
   ["an unknown base", {}, ["--base", "nope"], "unknown_base", /nope is no branch/],
   ["both lanes", {}, ["--light", "--full"], "usage", /--light.*--full.*drover do --help/s],
@@ -82,7 +82,9 @@ test.each([
       s.do(...flags),
       s.text("do", "Add a greeting", ...flags),
     ]);
-    expect(json).toEqual({ code: 2, error: { code, message: expect.stringMatching(message) } });
+    expect(json).toEqual({ code: 2, error: expect.objectContaining({ code }) });
+    expect([json.error.message, ...toType(json.error)].join("\n")).toMatch(message);
+    for (const next of toType(json.error)) expect(text.stderr).toContain(next);
     expect(text).toMatchObject({ code: 2, stdout: "", stderr: expect.stringMatching(/^error: /) });
     expect(text.stderr).not.toMatch(/\n\s+at /);
     expect((await s.run("ls", "--all")).runs).toEqual([]);

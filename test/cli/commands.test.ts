@@ -108,6 +108,7 @@ describe("setting up", () => {
       name: "agents",
       status: "failed",
       message: expect.stringContaining("npm install"),
+      remedies: [expect.objectContaining({ command: "drover demo" })],
     });
     expect(checks).toContainEqual(expect.objectContaining({ name: "check", status: "warning" }));
   });

@@ -6,7 +6,7 @@ import { verdict } from "../../src/cli/render/run.ts";
 import { Style } from "../../src/cli/render/style.ts";
 import { KINDS } from "../../src/features/all.ts";
 import { forRun, remedy } from "../../src/kernel/remedy.ts";
-import { allOperations } from "../../src/server/operations/all.ts";
+import { allOperations } from "../../src/operations/table.ts";
 import { withAccepted } from "../../src/steps/actions.ts";
 
 const AWKWARD = "it's $(here); a*";
@@ -88,12 +88,17 @@ test("a run shows each remedy once, and none that it would refuse", () => {
   const remedies = [
     remedy("Raise the budget", "resume_run", { id: null, budget: "usd=9" }),
     remedy("Name another check", "replace_check", { id: null }),
+    remedy("Name another set-up", "replace_setup", { id: null }),
     remedy("Accept it", "accept_change", { id: null }),
     remedy("Accept the other", "accept_change", { id: "def" }),
   ];
   const stored = { code: "budget_spent", message: "Spent.", remedies };
   const raise = { run: "abc", budget: "usd=9" };
-  const reason = withAccepted(forRun({ ...stored, raise }, "abc"), "abc", ["resume"]);
+  const reason = withAccepted(forRun({ ...stored, raise }, "abc"), {
+    id: "abc",
+    actions: ["resume"],
+    resumeFlags: ["check"],
+  });
   const run = { id: "abc", status: "waiting", reason, questions: [], actions: ["resume"] };
   expect(verdict(new Style({}, {}), run, { view: {}, here: true })).toEqual([
     "Waiting. Spent.",

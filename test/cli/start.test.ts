@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { cpSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { ROOT, scratch, scratchDir } from "../support/scratch.ts";
+import { ROOT, scratch, scratchDir, toType } from "../support/scratch.ts";
 
 test("it starts from its source where the compiled form is damaged or stale", () => {
   const dir = scratchDir();
@@ -38,5 +38,5 @@ test("--json holds for the help, the version and a mistake in any command", asyn
   expect((await s.run("init")).agent).toBe("mine");
   expect((await s.run("report", "--repo", "nowhere")).error.code).toBe("no_repository");
   expect(await s.run("validate", "none.yaml")).toMatchObject({ code: 2, files: [{ ok: false }] });
-  expect((await s.run("config", "set", "keep_logs", "1d")).error.message).toContain("--user");
+  expect(toType((await s.run("config", "set", "keep_logs", "1d")).error)).toEqual(["--user"]);
 });

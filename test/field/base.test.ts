@@ -1,7 +1,7 @@
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { noteCodes, noteOf, scratch, write } from "../support/scratch.ts";
+import { noteCodes, noteOf, scratch, toType, write } from "../support/scratch.ts";
 
 /** Gives the repository a remote that is one commit ahead of it, and returns that commit. */
 function remoteAhead(s) {
@@ -55,12 +55,10 @@ describe("on a feature branch with uncommitted edits, and no remote", () => {
     const s = onFeature();
     const run = await s.do();
     expect(differsFromMaster(s, run)).toEqual(["greeting.txt"]);
-    expect(noteOf(run, "commits_left_out")).toMatch(
-      /from master .* 1 commit on your feature.*--base feature/,
-    );
-    expect(noteOf(run, "dirty_left_out")).toMatch(
-      /README.md, staged.txt, new.txt.*--include-dirty/,
-    );
+    expect(noteOf(run, "commits_left_out")).toMatch(/from master .* 1 commit on your feature/);
+    expect(noteOf(run, "dirty_left_out")).toMatch(/README.md, staged.txt, new.txt/);
+    expect(run.notes.flatMap(toType)).toEqual(["--base feature", "--include-dirty"]);
+    expect((await s.text("show", run.id)).stdout).toMatch(/--base feature.*--include-dirty/s);
     expect(run.shipped.merge).toBe(`git switch master && git merge ${run.branch}`);
   });
 

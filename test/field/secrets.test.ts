@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { hosted } from "../support/hosted.ts";
 import { LITERAL_AGENT, withQueue } from "../support/queue.ts";
-import { scratch, write } from "../support/scratch.ts";
+import { scratch, toType, write } from "../support/scratch.ts";
 
 const KEY = ["ghp", "a1B2".repeat(9)].join("_");
 
@@ -106,9 +106,11 @@ test("a check that fails for want of .env parks the run, and the line that it gi
   write(join(s.repo, ".env"), "PORT=1\n");
   const { id, reason } = await s.do();
   expect([reason?.code, s.calls()]).toEqual(["env_not_copied", []]);
-  expect(reason.message).toContain(
-    `\`drover config set worktree.copy '[".env"]' && drover resume ${id} --reload-config\``,
-  );
+  expect(toType(reason)).toEqual([
+    `drover config set worktree.copy '[".env"]'`,
+    `drover resume ${id} --reload-config`,
+    `drover resume ${id} --force`,
+  ]);
   await s.text("config", "set", "worktree.copy", '[".env"]');
   const run = await s.run("resume", id, "--reload-config");
   expect(run.change.proof.verdict).toBe("proven");
@@ -119,7 +121,7 @@ test("so does set-up that fails for want of it", async () => {
   const s = scratch({ files: { ".gitignore": ".env\n" }, config: { setup: "test -e .env" } });
   write(join(s.repo, ".env"), "PORT=1\n");
   const { id, reason } = await s.do();
-  expect(reason.message).toContain(`drover config set worktree.copy '[".env"]'`);
+  expect(toType(reason)).toContain(`drover config set worktree.copy '[".env"]'`);
   await s.text("config", "set", "worktree.copy", '[".env"]');
   expect((await s.run("resume", id, "--reload-config")).status).toBe("succeeded");
 });

@@ -3,8 +3,9 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { stringify } from "yaml";
+import { shellWord } from "../../src/kernel/text.ts";
 import { needPrograms } from "../real/programs.ts";
-import { scratch, write } from "../support/scratch.ts";
+import { scratch, toType, write } from "../support/scratch.ts";
 import { served } from "../support/served.ts";
 
 // A repository that someone else wrote, and files as people save them.
@@ -32,7 +33,11 @@ test("a cloned config sends no token and runs no program until it is approved", 
   s.commit({ ".drover/config.yaml": stringify({ ...config, engine: undefined }) });
   const refused = await s.do();
   expect([refused.code, refused.error?.code, heard]).toEqual([2, "untrusted", []]);
-  expect(refused.error.message).toMatch(/config\.yaml .*key_env.*mine\.command.*`drover trust/s);
+  expect(refused.error.message).toMatch(/config\.yaml .*key_env.*mine\.command/s);
+  expect(toType(refused.error)).toEqual([
+    `drover trust --repo ${shellWord(s.repo)} --show`,
+    `drover trust --repo ${shellWord(s.repo)}`,
+  ]);
 
   s.commit({ ".drover/config.yaml": stringify(config) });
   const [doctor, ...rest] = await Promise.all(
@@ -97,7 +102,7 @@ test("nor are those that only the fetched base or an adopted branch has", async 
   expect((await s.run("change", "adopt", "theirs")).reason.code).toBe("untrusted");
   const { id, reason } = await s.do("--base", "upstream");
   expect([reason.code, hasStarted()]).toEqual(["untrusted", false]);
-  const [, commit] = /--commit (\w+)/.exec(reason.message);
+  const [, commit] = /--commit (\w+)/.exec(toType(reason).at(-1));
   expect((await s.text("trust", "--commit", commit)).stdout).toContain('"command":"upstream"');
   await s.run("resume", id);
   expect(hasStarted()).toBe(true);

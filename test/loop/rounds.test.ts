@@ -282,7 +282,11 @@ describe("a halt", () => {
     async ([line, words]) => {
       const s = await stage({ red_lines: [line] }, { executor: worker(["api/v1"]) }).play();
       expect([s.summary.reason, s.files]).toEqual([
-        { code: "red_line", message: expect.stringContaining(words) },
+        {
+          code: "red_line",
+          message: expect.stringContaining(words),
+          remedies: [expect.objectContaining({ operation: "steer_run" })],
+        },
         {},
       ]);
       s.run = s.replayed();

@@ -410,7 +410,10 @@ test("a start takes up the change that a stop cut short", () => {
   w.start({});
   while (w.states() !== "a:running b:ready") w.step(w.owed()[0]);
   w.command({ type: "stop", now: true });
-  expect(w.settle().reason.message).toMatch(/`drover queue start` goes on with a, b/);
+  expect(w.settle().reason).toMatchObject({
+    message: expect.stringMatching(/goes on with a, b/),
+    remedies: [{ operation: "start_queue" }],
+  });
   w.start({});
   expect([w.settle().status, w.states()]).toEqual(["succeeded", "a:done b:done"]);
 });

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { hosted } from "../support/hosted.ts";
-import { lines, noteCodes, scratch, write } from "../support/scratch.ts";
+import { lines, noteCodes, scratch, toType, write } from "../support/scratch.ts";
 import { install, PROGRAMS } from "./installed.ts";
 import { NODES, START } from "./loop-agents.ts";
 import { startModelServer } from "./model-server.ts";
@@ -16,8 +16,8 @@ describe.concurrent("a loop", () => {
   }) => {
     const s = scratch({ agent: NODES, data: ["goal"], finished });
     const { id, reason } = await s.run(...START.with(4, "tset -e goal"));
-    expect([reason.message, s.calls()]).toEqual([
-      expect.stringContaining(`drover resume ${id} --verify "verify=COMMAND"`),
+    expect([toType(reason), s.calls()]).toEqual([
+      [`drover resume ${id} --verify verify=COMMAND`],
       [],
     ]);
     for (const words of ["verify=", "verfy=./check.sh"])

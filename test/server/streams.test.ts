@@ -76,7 +76,7 @@ test("a cursor holds its place among thousands of busy runs, and a change that i
   const { id } = await api.start({ kind: "workflow", file: "gated.dot", dryRun: true });
   const [real] = await app.engine.list({ idPrefix: id });
   const runs = Array.from({ length: 3000 }, (_, n) => ({ ...real, id: `run${n}` }));
-  const context = { app, index: { read: async () => runs } };
+  const context = { ...app, index: { read: async () => runs } };
   const restarted = (cursor) => runsSource(context, new Trail(app.home.cache), cursor);
   const idsIn = (messages) => messages.flatMap(({ data }) => data.runs.map((run) => run.id));
 

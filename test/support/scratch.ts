@@ -189,4 +189,7 @@ export const stepNames = (run) => run.steps.map(({ name }) => name);
 
 export const noteCodes = (run) => run.notes.map(({ code }) => code);
 
+/** The command or the flags that the command line's JSON gives for each of a reason's remedies. */
+export const toType = ({ remedies = [] }) => remedies.map((it) => it.command ?? it.flags);
+
 export const noteOf = (run, code) => run.notes.find((note) => note.code === code)?.message;

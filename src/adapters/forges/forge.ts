@@ -73,7 +73,10 @@ export interface Merging {
 export type MergeResult = { readonly merged: string } | { readonly refused: Reason };
 
 /** `awaited` may yet come by itself, and is named to follow "Waiting for". */
-export type UnmetRule = { readonly awaited: string } | { readonly broken: string };
+export type UnmetRule =
+  | { readonly awaited: string }
+  /** `instead` is a method that the rules do allow. */
+  | { readonly broken: string; readonly instead?: MergeMethod | undefined };
 
 /**
  * Where branches are offered, discussed and merged. Every method is safe to call again, after a

@@ -113,7 +113,7 @@ export class GitHub extends HostedForge {
     const { checks, approvals, methods, closed } = await readRules(this.http, this.repo, base);
     if (closed) return { broken: `${base} ${closed}, so it must be merged on GitHub.` };
     if (!methods.includes(method))
-      return { broken: `${base} takes no merge by ${method}. Use \`--method ${methods[0]}\`.` };
+      return { broken: `${base} takes no merge by ${method}.`, instead: methods[0] };
     const given = approvals > 0 ? await this.#approvals(number) : 0;
     if (given < approvals) {
       const needed = `${base} needs ${count(approvals, "approval")} by someone with write access`;

@@ -1,6 +1,7 @@
 import { dirname, join } from "node:path";
 import type { EffectContext } from "../../kernel/effect.ts";
 import { DroverError, invariant } from "../../kernel/errors.ts";
+import { remedy } from "../../kernel/remedy.ts";
 import type { Repository } from "../../steps/workspace.ts";
 import { readText, writeDurably } from "../files/durable.ts";
 import type { World } from "../files/world.ts";
@@ -72,8 +73,10 @@ export class LocalForge implements Forge {
   async pull(number: number): Promise<PullRequest> {
     const stored = (await this.#read())[number - 1];
     if (stored) return this.#current(stored);
-    const message = `${this.#file} no longer lists this change. \`drover change push\` offers it again.`;
-    throw new DroverError("pr_missing", message);
+    const message = `${this.#file} no longer lists this change.`;
+    throw new DroverError("pr_missing", message, {
+      remedies: [remedy("Offer it again", "push_change", { id: null })],
+    });
   }
 
   async open({ branch, base, title, body }: Proposal): Promise<PullRequest> {

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { InputError } from "../../kernel/errors.ts";
+import { remedy } from "../../kernel/remedy.ts";
 import type { Repository } from "../../steps/workspace.ts";
 import { Git } from "./git.ts";
 
@@ -13,10 +14,9 @@ export async function findRepository(
   env: NodeJS.ProcessEnv,
 ): Promise<Location | null> {
   if (!existsSync(cwd)) {
-    throw new InputError(
-      "no_repository",
-      `There is no folder ${cwd}. Check the path after --repo.`,
-    );
+    throw new InputError("no_repository", `There is no folder ${cwd}. Check its path.`, {
+      remedies: [remedy("Name another", "repeat_with", { repo: null })],
+    });
   }
   const asked = ["--show-toplevel", "--git-common-dir", "--show-prefix"];
   const answer = await Git.at(cwd, env).ask(["rev-parse", "--path-format=absolute", ...asked]);
@@ -27,6 +27,8 @@ export async function findRepository(
 export async function requireRepository(cwd: string, env: NodeJS.ProcessEnv): Promise<Location> {
   const location = await findRepository(cwd, env);
   if (location) return location;
-  const message = `${cwd} is not inside a git repository that you can use. Go to one, pass --repo DIR, or make one with \`git init\`.`;
-  throw new InputError("no_repository", message);
+  const message = `${cwd} is not inside a git repository that you can use. Go to one, name one, or make one with \`git init\`.`;
+  throw new InputError("no_repository", message, {
+    remedies: [remedy("Name a repository", "repeat_with", { repo: null })],
+  });
 }

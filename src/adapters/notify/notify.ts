@@ -57,14 +57,15 @@ export function sendersFor(channels: Channels, env: NodeJS.ProcessEnv): Record<s
   return useRk ? { ...set, rk } : set;
 }
 
-/** Tries each channel once, side by side, and says how each went. */
+/** Tries each channel once, side by side, and says how each went. `next` are lines that say what to type. */
 export function notifyAll(
   senders: Readonly<Record<string, Sender>>,
   notice: Notice,
+  next: readonly string[],
   signal: AbortSignal,
 ): Promise<{ channel: string; error: string | null }[]> {
   const { about, summary, repo } = notice;
-  const text = `${about}: ${clip(summary, 600)}${repo ? ` (${repo})` : ""}`;
+  const text = [`${about}: ${clip(summary, 600)}${repo ? ` (${repo})` : ""}`, ...next].join("\n");
   const message = { ...notice, title: `Operator: ${notice.title}`, text };
   const bounded = AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]);
   const tries = Object.entries(senders).map(async ([channel, send]) => ({

@@ -96,7 +96,8 @@ export async function runShell(
 
 /** What to tell of a confined command that failed, if its words point at the sandbox. */
 export function sandboxAdvice(output: string): string | null {
-  const reload = "A change that is under way needs `resume --reload-config` to see that.";
+  const reload =
+    "A change that is under way sees that only if it is resumed with its config read again.";
   if (/EROFS|Read-only file system/i.test(output))
     return `A command tried to write outside its checkout, which the sandbox refuses. List that folder in \`sandbox.write\`. ${reload}`;
   if (

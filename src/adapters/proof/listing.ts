@@ -1,3 +1,4 @@
+import { remedy } from "../../kernel/remedy.ts";
 import { count } from "../../kernel/text.ts";
 import type { Finding } from "../../steps/finding.ts";
 import { findingKey } from "../../steps/proof.ts";
@@ -36,7 +37,8 @@ export function listed(findings: readonly Finding[], run: string): Finding[] {
     ...findings.filter((it) => !rest.has(it)),
     {
       code: "more_findings",
-      message: `And ${count(rest.size, "more finding")} (${codes}). \`drover logs ${run}\` lists them.`,
+      message: `And ${count(rest.size, "more finding")} (${codes}).`,
+      remedies: [remedy("List them", "get_log", { id: run })],
       file: null,
       line: null,
       unlisted: { count: rest.size, digest },

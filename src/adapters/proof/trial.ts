@@ -2,6 +2,7 @@ import { mkdir, readdir, rm, stat, statfs } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { EffectContext } from "../../kernel/effect.ts";
 import { shellWord } from "../../kernel/text.ts";
+import { RELOAD_CONFIG } from "../../steps/actions.ts";
 import type { Check } from "../../steps/proof.ts";
 import type { ShellCommand, Site } from "../../steps/workspace.ts";
 import { readText, writeDurably } from "../files/durable.ts";
@@ -189,7 +190,8 @@ export class Trials {
     const { bavail, bsize } = await statfs(checkout.path);
     if (bavail * bsize < LOW_DISK_BYTES) throwIfDiskFull(finished.output);
     const message = check.sandbox && sandboxAdvice(finished.output);
-    if (message) await context.note({ code: "sandbox_refused", message });
+    if (message)
+      await context.note({ code: "sandbox_refused", message, remedies: [RELOAD_CONFIG] });
     return finished;
   }
 }

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { EffectContext } from "../../kernel/effect.ts";
+import { type Remedy, remedy } from "../../kernel/remedy.ts";
 import type { Delivery, Keys, Target } from "../../steps/pane-prompt.ts";
 import { Receipt, type World } from "../files/world.ts";
 import { STATE_OPTION } from "./hooks.ts";
@@ -19,7 +20,11 @@ export type Sending = Target & {
 /** Claude Code ignores keys in the first moments of a dialog, against slips of the hand. */
 const SETTLE_MS = 600;
 
-const refused = (detail: string): Delivery => ({ outcome: "refused", detail });
+const refused = (detail: string, ...remedies: Remedy[]): Delivery => ({
+  outcome: "refused",
+  detail,
+  ...(remedies.length > 0 && { remedies }),
+});
 
 /** Every key that the fleet sends goes through here: the gate, a fresh capture, then the keys. */
 export async function sendBehindGate(
@@ -111,7 +116,8 @@ async function unfit(
     return refused("The text holds control characters. Nothing was sent.");
   if (shown.asked && shown.asked.keys !== "line")
     return refused(
-      `${id} shows a dialog, where typing would pick an option. Use \`drover pane answer\`.`,
+      `${id} shows a dialog, where typing would pick an option.`,
+      remedy("Answer it", "answer_pane", { pane: id }),
     );
   if (shown.box?.isShell)
     return refused(
@@ -125,6 +131,9 @@ async function unfit(
   if (state !== "idle")
     return refused(`The agent in ${id} is ${state ?? "in an unknown state"}. Nothing was sent.`);
   return (await keyboard.hasDraft())
-    ? refused(`Something is typed in ${id} already. Nothing was sent; --force adds to it.`)
+    ? refused(
+        `Something is typed in ${id} already. Nothing was sent.`,
+        remedy("Add to it", "repeat_with", { force: true }),
+      )
     : null;
 }

@@ -34,7 +34,7 @@ export function requireQuery({ source, query }: Pick<WatchTerms, "source" | "que
   const stray = Object.keys(query).find((key) => !KEYS[source].includes(key));
   if (stray) fail(`A ${source} watch has no "${stray}". Query it by ${KEYS[source].join(", ")}.`);
   if (source === "slack" && !query.channel)
-    fail("A slack watch needs its channel's id, as in --query channel=C0123456789.");
+    fail("A slack watch needs its channel's id, as in the query channel=C0123456789.");
   if (query.days !== undefined && !/^[1-9]\d{0,3}$/.test(query.days))
     fail("days must be a whole number, of 1 or more.");
 }

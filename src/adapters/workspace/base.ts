@@ -2,6 +2,7 @@ import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import type { EffectContext, HandlerOf } from "../../kernel/effect.ts";
 import { DroverError } from "../../kernel/errors.ts";
+import { remedy } from "../../kernel/remedy.ts";
 import { count, shortSha, some } from "../../kernel/text.ts";
 import type { Base, Repository, resolveBase } from "../../steps/workspace.ts";
 import type { World } from "../files/world.ts";
@@ -27,8 +28,12 @@ export function baseHandler(world: World): HandlerOf<typeof resolveBase> {
       const named = asked === null ? await finder.defaultBranch() : await finder.given(asked);
       const commit = await git.commitOf(named.name);
       if (commit === null) {
-        const message = `The base ${named.name} does not exist. Create it, or start again with --base REF.`;
-        throw new DroverError("unknown_base", message);
+        const message = `The base ${named.name} does not exist. Create it, or start again from another.`;
+        throw new DroverError("unknown_base", message, {
+          remedies: [
+            remedy("When you start again, name another base", "repeat_with", { base: null }),
+          ],
+        });
       }
       await requireLfs(git, commit);
       await git.run(["update-ref", runRef(context.run, "base"), commit]);
@@ -159,8 +164,9 @@ async function noteLeftOut(
   const ahead = Number(await git.run(["rev-list", "--count", `${base.commit}..HEAD`]));
   if (ahead > 0 && !start.chosen) {
     const yours = current ?? "HEAD";
-    const message = `${from}, and leaves out ${count(ahead, "commit")} on your ${yours}. \`--base ${yours}\` would build on your commits.`;
-    await context.note({ code: "commits_left_out", message });
+    const message = `${from}, and leaves out ${count(ahead, "commit")} on your ${yours}.`;
+    const remedies = [remedy("Next time, build on your commits", "repeat_with", { base: yours })];
+    await context.note({ code: "commits_left_out", message, remedies });
   }
   const status = await git.list(["status", "--porcelain", "--no-renames", "-z"]);
   const edited = status.map((entry) => entry.slice(3)).filter((path) => path !== ".drover/");
@@ -174,7 +180,8 @@ async function noteLeftOut(
         }
       : {
           code: "dirty_left_out",
-          message: `${from}, and leaves out ${edits}. \`--include-dirty\` would bring them in.`,
+          message: `${from}, and leaves out ${edits}.`,
+          remedies: [remedy("Next time, bring them in", "repeat_with", { includeDirty: true })],
         },
   );
 }

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { EffectContext } from "../../kernel/effect.ts";
+import { RELOAD_CONFIG } from "../../steps/actions.ts";
 import { type Repository, sandboxOf } from "../../steps/workspace.ts";
 import type { World } from "../files/world.ts";
 import { checkoutOf, type Git } from "../git/git.ts";
@@ -50,6 +51,6 @@ export async function runWithHooks(
   if (finished.ok) return finished;
   throwIfDiskFull(finished.output);
   const message = sandbox && sandboxAdvice(finished.output);
-  if (message) await context.note({ code: "sandbox_refused", message });
+  if (message) await context.note({ code: "sandbox_refused", message, remedies: [RELOAD_CONFIG] });
   return finished;
 }

@@ -3,7 +3,9 @@ import { cp } from "node:fs/promises";
 import { join } from "node:path";
 import type { EffectContext } from "../../kernel/effect.ts";
 import { DroverError } from "../../kernel/errors.ts";
+import { remedy } from "../../kernel/remedy.ts";
 import { some } from "../../kernel/text.ts";
+import { RELOAD_CONFIG } from "../../steps/actions.ts";
 import { describeUncopied } from "../../steps/proof.ts";
 import { type ShellCommand, sandboxOf } from "../../steps/workspace.ts";
 import type { World } from "../files/world.ts";
@@ -69,14 +71,20 @@ export async function requireSetUp(
   const { command, finished } = failure;
   const advice = sandboxOf(checkout.site.furnishing) && sandboxAdvice(finished.output);
   const uncopied = await uncopiedEnvFiles(checkout.repoGit, checkout.site);
+  const env = uncopied.length > 0 ? describeUncopied(uncopied, checkout.site.furnishing) : null;
   const message = [
     `Set-up failed: \`${command.command}\` ${finished.how}.`,
     lastLines(finished.output),
     advice,
-    uncopied.length > 0 && describeUncopied(uncopied, checkout.site.furnishing, context.run),
-    `Put that right and resume, or name another with \`drover resume ${context.run} --setup CMD\`.`,
+    env?.message,
+    "Put that right and resume, or name another set-up.",
   ];
-  throw new DroverError("setup_failed", message.filter(Boolean).join("\n"));
+  throw new DroverError("setup_failed", message.filter(Boolean).join("\n"), {
+    remedies: [
+      ...(env?.remedies ?? (advice ? [RELOAD_CONFIG] : [])),
+      remedy("Name another set-up", "replace_setup", { id: context.run }),
+    ],
+  });
 }
 
 async function copyFiles({ site, repoGit, path }: Checkout, context: EffectContext): Promise<void> {

@@ -138,7 +138,7 @@ async function checkOutBase(
 
 async function applyDirty({ git }: Checkout, dirty: string, base: Base): Promise<void> {
   if ((await git.with(DROVER_IDENTITY).ask(["cherry-pick", "--no-commit", dirty])) === null) {
-    const message = `Your uncommitted edits conflict with ${base.name}. Cancel this run, and start again without --base or without --include-dirty.`;
+    const message = `Your uncommitted edits conflict with ${base.name}. Cancel this run, and start again without that base or without those edits.`;
     throw new DroverError("dirty_conflicts", message);
   }
   await git.run(["reset", "--quiet"]);

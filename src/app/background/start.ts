@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { childEnv } from "../../adapters/process/environment.ts";
 import { DroverError } from "../../kernel/errors.ts";
+import { remedy } from "../../kernel/remedy.ts";
 import { hasEnded } from "../../kernel/run.ts";
 import type { App } from "../app.ts";
 import { packageFile } from "../home.ts";
@@ -53,8 +54,10 @@ export async function carry(app: App, run: string): Promise<void> {
   for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(POLL_MS)) {
     if (backgroundRunner.exitCode === 0 || (await ownerOf()) !== null) return;
     if (backgroundRunner.exitCode !== null || backgroundRunner.signalCode !== null) {
-      const message = `Run ${id} is saved, but the process that was to run it ended at once. ${logFile} may say why, and \`drover resume ${id}\` runs it in a terminal.`;
-      throw new DroverError("carrier_failed", message);
+      const message = `Run ${id} is saved, but the process that was to run it ended at once. ${logFile} may say why.`;
+      throw new DroverError("carrier_failed", message, {
+        remedies: [remedy("Resume it", "resume_run", { id })],
+      });
     }
   }
 }

@@ -48,6 +48,6 @@ export async function readManifest(dir: string): Promise<Manifest> {
   }
   const { data } = shape.safeParse(stored);
   if (data) return data;
-  const message = `${dir} is not a whole backup: its ${FILE} is missing or damaged. Name a folder that \`drover backup\` finished writing.`;
+  const message = `${dir} is not a whole backup: its ${FILE} is missing or damaged. Name a folder that a backup finished writing.`;
   throw new InputError("not_a_backup", message);
 }

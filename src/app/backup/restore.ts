@@ -115,7 +115,7 @@ function requireIdle({ journal }: Home): void {
   const pids = owners.flatMap(({ owner }) => livePid(owner)?.toString() ?? []);
   if (pids.length === 0 && !isOpen) return;
   const which = pids.length > 0 ? ` (process ${some(pids)})` : "";
-  const message = `Drover is running${which}. Stop its runs, its operator, \`drover serve\` and \`drover mcp\`, then restore.`;
+  const message = `Drover is running${which}. Stop its runs, its operator, and its dashboard and MCP servers, then restore.`;
   throw new InputError("journal_in_use", message);
 }
 

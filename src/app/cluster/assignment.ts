@@ -79,8 +79,8 @@ export async function flyLodged(
     ]);
     return { input: input?.type === "result" ? paths.outward(input) : input, handover };
   } catch (error) {
-    const { code, message } = explain(error);
-    const reason = { code, message: app.world.redact(message) };
+    const found = explain(error);
+    const reason = { ...found, message: app.world.redact(found.message) };
     return { input: { type: "fault", key, reason }, handover: null };
   }
 }

@@ -8,6 +8,7 @@ import type { WorkerFolders } from "../../adapters/handover/worker-folders.ts";
 import { uploadArchive } from "../../features/generate/machine/contracts.ts";
 import { callHook, runScript } from "../../features/workflow/machine/contracts.ts";
 import type { EffectContext, Handler, HandlerOf } from "../../kernel/effect.ts";
+import { remedy } from "../../kernel/remedy.ts";
 import type { Backend } from "../../runtime/cluster/contract.ts";
 import { type AgentReport, type AgentResult, agentTurn, WORKER_LOST } from "../../steps/agent.ts";
 import { mergeChange } from "../../steps/ship.ts";
@@ -147,11 +148,17 @@ function notLocally(
   usual: HandlerOf<typeof mergeChange>,
   { branch }: Origin,
 ): HandlerOf<typeof mergeChange> {
-  const message = `It has no forge, and with a bucket its worker may be on another machine, which cannot merge into your checkout. Run \`git merge ${branch}\` where the change was begun, or offer it on a forge with \`drover change push\`.`;
+  const message = `It has no forge, and with a bucket its worker may be on another machine, which cannot merge into your checkout. Run \`git merge ${branch}\` where the change was begun, or offer it on a forge.`;
   return {
     perform: async (spec, context) =>
       spec.forge.kind === "local" && !spec.repo.original
-        ? { refused: { code: "merge_needs_forge", message } }
+        ? {
+            refused: {
+              code: "merge_needs_forge",
+              message,
+              remedies: [remedy("Offer it on a forge", "push_change", { id: context.run })],
+            },
+          }
         : usual.perform(spec, context),
   };
 }

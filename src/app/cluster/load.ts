@@ -17,7 +17,7 @@ export function loadTemporal(): Connect {
   const inClone = packageFile("packages", "temporal");
   const install = existsSync(inClone)
     ? `\`npm run build:temporal\` in ${dirname(manifest)}`
-    : `\`npm install --global ./${NAME}-${version}.tgz\`, without --global where Drover is in a project. \`npm ci && npm pack ./packages/temporal\` makes that file in a clone of Drover ${version}. It is on no registry`;
+    : `\`npm install --global ./${NAME}-${version}.tgz\`, or into the project where Drover is in one. \`npm ci && npm pack ./packages/temporal\` makes that file in a clone of Drover ${version}. It is on no registry`;
 
   const installed = (load.resolve.paths(NAME) ?? []).map((dir) => join(dir, NAME));
   const entry = join("dist", "backend.cjs");

@@ -7,6 +7,7 @@ import type { World } from "../../adapters/files/world.ts";
 import { findRepository } from "../../adapters/git/repository.ts";
 import type { Engine } from "../../kernel/engine.ts";
 import { InputError } from "../../kernel/errors.ts";
+import { remedy } from "../../kernel/remedy.ts";
 import type { ClusterEngine } from "../../runtime/cluster/engine.ts";
 import { ClusterResources } from "../../runtime/cluster/resources.ts";
 import { faultHook } from "../../runtime/fault-injection.ts";
@@ -42,8 +43,13 @@ export async function work(app: App, orders: Orders): Promise<void> {
   const cluster = await openCluster(app, app.home);
   if (!cluster) {
     const message =
-      "A worker is for `engine: temporal`, and the engine here is embedded. Set it with `drover config set engine temporal --user`, or use `drover operator start` on one machine.";
-    throw new InputError("engine_embedded", message);
+      "A worker is for `engine: temporal`, and the engine here is embedded. Set that, or use the operator on one machine.";
+    throw new InputError("engine_embedded", message, {
+      remedies: [
+        remedy("Use Temporal", "set_config", { key: "engine", value: "temporal", user: true }),
+        remedy("Start the operator", "start_operator", {}),
+      ],
+    });
   }
   // A store that is away is better found now than by each run that this takes.
   await cluster.store.names("workers", "");

@@ -53,7 +53,7 @@ export function parseRaise(text: string): Raise {
       const cause = parsed
         ? `${name} ${parsed.error.issues[0]?.message}`
         : `there is no budget for "${name}"`;
-      const message = `--budget ${part}: ${cause}. Give usd, tokens, turns or time, as in \`--budget usd=80,time=12h\`, with \`day.\` before one for today's.`;
+      const message = `The budget "${part}" cannot be used: ${cause}. Give usd, tokens, turns or time, as in \`usd=80,time=12h\`, with \`day.\` before one for today's.`;
       throw new InputError("invalid_budget", message);
     }
     const key = scope === "day" ? "day" : "run";

@@ -4,6 +4,7 @@ import type { z } from "zod";
 import { errorMessage, InputError } from "../../kernel/errors.ts";
 import { plainText } from "../../kernel/markdown.ts";
 import { isRecord } from "../../kernel/record.ts";
+import { remedy } from "../../kernel/remedy.ts";
 import { configSchema, DEFAULTS, keysAt, schemaAt } from "./schema.ts";
 import { merge, type Tree } from "./tree.ts";
 
@@ -91,6 +92,8 @@ export function typedValue(path: Path, text: string): unknown {
 }
 
 function invalid(problems: readonly string[]): InputError {
-  const next = "Correct that, then run the command again. `drover config` lists the settings.";
-  return new InputError("invalid_config", [...problems, next].join("\n"));
+  const next = "Correct that, then try again.";
+  return new InputError("invalid_config", [...problems, next].join("\n"), {
+    remedies: [remedy("List the settings", "list_config", {})],
+  });
 }

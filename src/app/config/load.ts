@@ -55,7 +55,7 @@ export async function loadLayers(env: NodeJS.ProcessEnv, root: string | null): P
 /** For whatever starts something. It refuses a repository that asks for more than was approved. */
 export async function loadConfig(env: NodeJS.ProcessEnv, root: string | null): Promise<Config> {
   const { layers, unapproved } = await loadLayers(env, root);
-  if (root && unapproved.length > 0) throw new Untrusted(unapproved, ["--repo", root]);
+  if (root && unapproved.length > 0) throw new Untrusted(unapproved, { repo: root });
   return toConfig(layers);
 }
 

@@ -5,6 +5,7 @@ import { readUserText } from "../../adapters/files/user-files.ts";
 import { findRepository, requireRepository } from "../../adapters/git/repository.ts";
 import { InputError } from "../../kernel/errors.ts";
 import { plainText } from "../../kernel/markdown.ts";
+import { remedy } from "../../kernel/remedy.ts";
 import type { Place } from "../app.ts";
 import { Home } from "../home.ts";
 import { detectCheck, detectSetup } from "../toolchain/detect.ts";
@@ -109,8 +110,10 @@ async function approveEdit(
 function refuseOwnOnly(path: readonly string[], value: unknown): void {
   const key = path.join(".");
   if (!OWN_ONLY.includes(path[0] ?? "") && !(key === "forge.push" && value === true)) return;
-  const message = `A repository's config cannot set that: ${key} is read from your own. Give the same command with --user.`;
-  throw new InputError("invalid_config", message);
+  const message = `A repository's config cannot set that: ${key} is read from your own.`;
+  throw new InputError("invalid_config", message, {
+    remedies: [remedy("Set it in your own config", "repeat_with", { user: true })],
+  });
 }
 
 /** A name of the user's own, such as a model's under `prices`, may itself hold dots. */

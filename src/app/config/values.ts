@@ -44,7 +44,7 @@ export function keyed<Name extends string, Value extends z.ZodType>(
   return z.strictObject(shape as Record<Name, z.ZodOptional<Value>>);
 }
 
-export const command = z.array(word, "must be a list, such as [/path/to/program, --flag]").min(1);
+export const command = z.array(word, "must be a list, such as [/path/to/program, argument]").min(1);
 
 /** It is stored in the journal, so it may hold no password. */
 export const address = word.refine(

@@ -52,7 +52,7 @@ export async function requireAgentTrust(
   agents: readonly Agent[],
 ): Promise<void> {
   const names = [...new Set(agents.flatMap(namesOf))];
-  await requireTrust(env, await agentRequests(env, root, names), ["--repo", root]);
+  await requireTrust(env, await agentRequests(env, root, names), { repo: root });
 }
 
 /** A run's worktree is not the user's checkout: its base is fetched, or is somebody's branch. */
@@ -67,8 +67,8 @@ export async function requireBaseTrust(
   // A generated project and a sub-workflow have no such ref. They start from what was approved.
   const commit = base.dirty ?? (await Git.at(root, env).commitOf(runRef(run, "base")));
   if (!commit) return;
-  const args = ["--repo", root, "--commit", shortSha(commit)];
-  await requireTrust(env, await committedRequests(env, root, commit, names), args);
+  const where = { repo: root, commit: shortSha(commit) };
+  await requireTrust(env, await committedRequests(env, root, commit, names), where);
 }
 
 export async function committedRequests(

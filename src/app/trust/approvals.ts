@@ -7,7 +7,8 @@ import { checkoutAround, entriesIn } from "../../adapters/files/user-files.ts";
 import { findRepository } from "../../adapters/git/repository.ts";
 import { InputError } from "../../kernel/errors.ts";
 import { isRecord } from "../../kernel/record.ts";
-import { shellWord, shortSha, some } from "../../kernel/text.ts";
+import { type Operations, remedy } from "../../kernel/remedy.ts";
+import { shortSha, some } from "../../kernel/text.ts";
 import { Home } from "../home.ts";
 
 /** What one file of a repository asks for that would widen what Drover runs or exposes. */
@@ -30,18 +31,24 @@ interface Approval {
 export const sourceOf = ({ file, commit }: Request): string =>
   commit ? `${file} in commit ${shortSha(commit)}` : file;
 
+/** What to approve, so that the same requests are found. */
+type Where = Operations["trust"];
+
 export class Untrusted extends InputError {
   readonly requests: readonly Request[];
 
-  /** `args` make `drover trust` find the same requests. */
-  constructor(requests: readonly Request[], args: readonly string[]) {
+  constructor(requests: readonly Request[], where: Where) {
     const lines = requests.map(
       (it) =>
         `${sourceOf(it)} would widen what Drover may run or expose, and you have not approved it as it stands: ${some(Object.keys(it.settings), 12)}.`,
     );
-    const command = ["drover", "trust", ...args].map(shellWord).join(" ");
-    const next = `${requests.some((it) => it.commit) ? "The agent was not started" : "Nothing was run"}. See the values with \`${command} --show\`, and approve them with \`${command}\`.`;
-    super("untrusted", [...lines, next].join("\n"));
+    const next = `${requests.some((it) => it.commit) ? "The agent was not started" : "Nothing was run"}.`;
+    super("untrusted", [...lines, next].join("\n"), {
+      remedies: [
+        remedy("See the values", "trust", { ...where, show: true }),
+        remedy("Approve them", "trust", where),
+      ],
+    });
     this.requests = requests;
   }
 }
@@ -67,11 +74,11 @@ export function keyOf(path: readonly string[]): string {
 export async function requireTrust(
   env: NodeJS.ProcessEnv,
   requests: readonly Request[],
-  args: readonly string[],
+  where: Where,
 ): Promise<void> {
   const open: Request[] = [];
   for (const request of requests) if (!(await isApproved(env, request))) open.push(request);
-  if (open.length > 0) throw new Untrusted(open, args);
+  if (open.length > 0) throw new Untrusted(open, where);
 }
 
 /** With `except`, the settings at and under that key are not compared. */

@@ -11,6 +11,7 @@ import { loadLoop, requireDefinition } from "../../features/loop/load.ts";
 import { type LoadFlags, load, requireGraph } from "../../features/workflow/load.ts";
 import { workflowRequests } from "../../features/workflow/requests.ts";
 import { InputError } from "../../kernel/errors.ts";
+import { remedy } from "../../kernel/remedy.ts";
 import type { Place } from "../app.ts";
 import { loadLayers } from "../config/load.ts";
 import { promptRequests } from "../templates.ts";
@@ -28,7 +29,7 @@ export async function requestsAt(
   flags: LoadFlags & { readonly commit?: string },
 ): Promise<Standing[]> {
   if (path !== undefined && flags.commit)
-    throw new InputError("usage", "Give a path or --commit, and not both.");
+    throw new InputError("usage", "Give a path or a commit, and not both.");
   const requests = await (path !== undefined
     ? ofPath(place, path, flags)
     : flags.commit
@@ -91,8 +92,10 @@ async function ofPath(place: Place, name: string, flags: LoadFlags): Promise<rea
     return loop.requests;
   }
   if (path.endsWith("/.fabro/project.toml")) {
-    const message = `${name} is approved with a workflow that uses it. Name one: drover trust WORKFLOW.`;
-    throw new InputError("usage", message);
+    const message = `${name} is approved with a workflow that uses it.`;
+    throw new InputError("usage", message, {
+      remedies: [remedy("Name a workflow", "trust", { path: null })],
+    });
   }
   const loaded = await load(place, name, flags);
   return workflowRequests(place.env, loaded, requireGraph(loaded));

@@ -1,10 +1,11 @@
 import type { RunRecord } from "../../kernel/engine.ts";
+import type { Reason } from "../../kernel/errors.ts";
 import { hasEnded, intended } from "../../kernel/run.ts";
 import { question } from "../../kernel/waits.ts";
 import { acceptedActions, usualOffers, withAccepted } from "../../steps/actions.ts";
 import type { App } from "../app.ts";
 import { kindOf } from "../kind.ts";
-import { viewOf } from "../kinds.ts";
+import { controlOf, viewOf } from "../kinds.ts";
 import type { Asked, RunView } from "../run-view.ts";
 import { briefOf } from "./brief.ts";
 import { RECENT_STEPS, stepsOf } from "./steps.ts";
@@ -46,7 +47,11 @@ export async function viewRun(app: App, id: string, allSteps = false): Promise<R
   const offers = (await view.offers?.(app, record, situation, run)) ?? usualOffers(situation);
   const machine = await kindOf(app, record).machine();
   const actions = acceptedActions(machine, record.run, offers, Date.now());
-  return { ...run, reason: run.reason && withAccepted(run.reason, id, actions), actions };
+  const { reason, notes } = run;
+  if (![reason, ...notes].some((it) => it?.remedies)) return { ...run, actions };
+  const { resumeFlags = [] } = await controlOf(app, record);
+  const accepted = (it: Reason): Reason => withAccepted(it, { id, actions, resumeFlags });
+  return { ...run, reason: reason && accepted(reason), notes: notes.map(accepted), actions };
 }
 
 /** A child run's question is its parent's too, since the parent waits on the answer. */

@@ -3,6 +3,7 @@ import { type RestoreReport, restoreBackup } from "../../app/backup/restore.ts";
 import { takeBackup } from "../../app/backup/take.ts";
 import { count } from "../../kernel/text.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
+import { reasonLines } from "../render/reason.ts";
 import { mark } from "../render/words.ts";
 
 export async function backup(
@@ -26,7 +27,10 @@ export async function backup(
   invocation.print(report, (style) => [
     ...style.hanging(`${mark(style, "succeeded")} `, done),
     ...skipped.flatMap(({ repository, reason }) =>
-      style.hanging(`${mark(style, "failed")} `, `Without ${repository}: ${reason.message}`),
+      reasonLines(style, `${mark(style, "failed")} `, {
+        ...reason,
+        message: `Without ${repository}: ${reason.message}`,
+      }),
     ),
   ]);
   // A repository that has been deleted must not fail every backup from then on.

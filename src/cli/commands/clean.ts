@@ -5,6 +5,7 @@ import { expireLogs } from "../../app/retention.ts";
 import { findRun } from "../../app/runs.ts";
 import { count, some } from "../../kernel/text.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
+import { reasonLines } from "../render/reason.ts";
 import { mark } from "../render/words.ts";
 
 export async function clean(
@@ -31,7 +32,7 @@ export async function clean(
       ),
     ),
     ...refused.flatMap(({ id, reason }) =>
-      style.hanging(`${mark(style, "failed")} ${id}  `, reason.message),
+      reasonLines(style, `${mark(style, "failed")} ${id}  `, reason),
     ),
     ...(logs.length > 0
       ? [

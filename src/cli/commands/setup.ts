@@ -4,6 +4,7 @@ import { openApp } from "../../app/open.ts";
 import { rehearse } from "../../features/proof/rehearse.ts";
 import { drive } from "../attend.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
+import { reasonLines } from "../render/reason.ts";
 import { safe } from "../render/style.ts";
 import { mark } from "../render/words.ts";
 
@@ -40,8 +41,8 @@ export async function doctor(
       warning: style.yellow("!"),
       failed: mark(style, "failed"),
     };
-    return checks.flatMap(({ name, status, message }) =>
-      style.hanging(`${signs[status]} ${name.padEnd(10)}  `, message),
+    return checks.flatMap(({ name, status, ...said }) =>
+      reasonLines(style, `${signs[status]} ${name.padEnd(10)}  `, said),
     );
   });
   return ok ? EXIT.succeeded : EXIT.failed;

@@ -7,6 +7,7 @@ import { askPerson, attend, report } from "../attend.ts";
 import { commandFor } from "../command.ts";
 import { EXIT } from "../invocation.ts";
 import { heading } from "../render/fields.ts";
+import { steered } from "../render/reason.ts";
 import { laneOf, type RunFlags } from "../run-flags.ts";
 import { wordsOrStdin } from "../stdin.ts";
 
@@ -82,7 +83,8 @@ export const steer = commandFor(
   ) => {
     const text = (await wordsOrStdin(words)).join(" ");
     const { id, said } = await perform({ id: prefix, text, step: flags.step });
-    invocation.print(await viewRun(app, id), () => [said]);
+    const run = await viewRun(app, id);
+    invocation.print(run, () => steered(said, run));
     return EXIT.succeeded;
   },
 );

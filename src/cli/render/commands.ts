@@ -52,7 +52,7 @@ export const COMMANDS: Commands = {
   set_config: (it) => [
     "config set",
     shellWord(it.key),
-    value(it.value, "VALUE"),
+    value(it.value, it.key === "check" ? "CMD" : "VALUE"),
     it.user && "--user",
   ],
   trust: ({ path, repo, commit, inputs = [], show }) => [
@@ -152,9 +152,13 @@ export function commandOf(remedy: Remedy): string {
   return "command" in it ? it.command : `add ${it.flags}`;
 }
 
-/** A reason as plain text, for a reader who will act on it in a terminal. */
-export function withCommands({ message, remedies = [] }: Omit<Reason, "code">): string {
-  return [message, ...remedies.map((it) => `${it.label}: ${commandOf(it)}`)].join("\n");
+/** Its remedies as lines of plain text, for a reader who will act on them in a terminal. */
+export function nextSteps({ remedies = [] }: Pick<Reason, "remedies">): string[] {
+  return remedies.map((it) => `${it.label}: ${commandOf(it)}`);
+}
+
+export function withCommands(reason: Omit<Reason, "code">): string {
+  return [reason.message, ...nextSteps(reason)].join("\n");
 }
 
 /** For `JSON.stringify`: gives each remedy in a document what to type for it. */

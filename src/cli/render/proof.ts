@@ -1,6 +1,7 @@
 import type { Reason } from "../../kernel/errors.ts";
 import { count, shortSha, some } from "../../kernel/text.ts";
 import { countFindings, describeFinding, type ProofFacts } from "../../steps/proof.ts";
+import { withCommands } from "./commands.ts";
 import { command, field } from "./fields.ts";
 import type { Style } from "./style.ts";
 
@@ -19,7 +20,7 @@ export function proofSentence({ verdict, checks, commit, findings, tests }: Proo
 /** A proof's findings first, then what its tests showed. */
 export function proofDetails(style: Style, { verdict, findings, tests }: ProofFacts): string[] {
   const lines = findings.flatMap((it, index) =>
-    field(style, index === 0 ? verdict : "", describeFinding(it)),
+    field(style, index === 0 ? verdict : "", withCommands({ ...it, message: describeFinding(it) })),
   );
   if (!tests) return lines;
   const { passed, skipped, added, addedFailingOnBase, alreadyFailing, flaky } = tests;

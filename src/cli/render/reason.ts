@@ -1,3 +1,4 @@
+import type { RunView } from "../../app/run-view.ts";
 import type { Reason } from "../../kernel/errors.ts";
 import { commandOf } from "./commands.ts";
 import type { Choice } from "./kind.ts";
@@ -23,4 +24,9 @@ export function reasonLines(
     ...style.hanging(lead, reason.message, paint),
     ...remediesOf(reason).map((it) => choiceLine(style, " ".repeat(width(lead)), it)),
   ];
+}
+
+/** What is said once a run has been steered. One that no process has hears it when it is resumed. */
+export function steered(said: string, { id, actions }: RunView): string[] {
+  return [actions.includes("resume") ? `${said} \`drover resume ${id}\` carries on.` : said];
 }

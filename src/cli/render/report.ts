@@ -1,7 +1,7 @@
 import { count } from "../../kernel/text.ts";
 import { type AccountSpend, describeAmount } from "../../steps/limits.ts";
 import type { Report, ReportItem } from "../report.ts";
-import { choiceLine, reasonLines } from "./reason.ts";
+import { choiceLine, reasonLines, remediesOf } from "./reason.ts";
 import { type Style, safe } from "./style.ts";
 import { cost, joined } from "./words.ts";
 
@@ -61,6 +61,9 @@ function itemLines(
     details.length > MAX_DETAILS
       ? [`and ${details.length - MAX_DETAILS} more: drover show ${id}`]
       : [];
+  const others = remediesOf(reason).filter(
+    ({ command }) => !choices.some((it) => it.command === command),
+  );
   const said = reason?.message.split("\n").slice(0, 4).join("\n");
   return [
     ...style.hanging(`  ${style.bold(id)}  `, where ? `${title} (${where})` : title),
@@ -68,7 +71,7 @@ function itemLines(
     ...[...details.slice(0, MAX_DETAILS), ...more].flatMap((detail) =>
       style.hanging("    - ", detail),
     ),
-    ...choices.map((it) => choiceLine(style, "    ", it)),
+    ...[...choices, ...others].map((it) => choiceLine(style, "    ", it)),
   ];
 }
 

@@ -1,6 +1,8 @@
 import { relative } from "node:path";
+import type { Remedy } from "../../kernel/remedy.ts";
 import { count } from "../../kernel/text.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
+import { reasonLines } from "./reason.ts";
 import { type Style, safe } from "./style.ts";
 import { mark } from "./words.ts";
 
@@ -14,6 +16,7 @@ interface Diagnostic {
   readonly rule: string;
   readonly message: string;
   readonly fix: string;
+  readonly remedies?: readonly Remedy[];
   readonly excerpt: string;
 }
 
@@ -39,7 +42,7 @@ export function printValidation(invocation: Invocation, files: readonly Validate
 }
 
 function diagnosticLines(style: Style, found: Diagnostic): string[] {
-  const { file, line, column, severity, rule, message, fix, excerpt } = found;
+  const { file, line, column, severity, rule, message, fix, remedies, excerpt } = found;
   const paint = severity === "error" ? style.red : style.yellow;
   const from = Math.max(0, column - EXCERPT_COLUMNS + 20);
   const shown = safe(excerpt.replaceAll("\t", " ").slice(from, from + EXCERPT_COLUMNS));
@@ -52,7 +55,7 @@ function diagnosticLines(style: Style, found: Diagnostic): string[] {
           `  ${style.dim("|")} ${" ".repeat(column - 1 - from)}${paint("^")}`,
         ]
       : []),
-    ...style.hanging("  ", fix, style.cyan),
+    ...reasonLines(style, "  ", { message: fix, remedies }, style.cyan),
     "",
   ];
 }

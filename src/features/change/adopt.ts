@@ -3,7 +3,8 @@ import { Git, runRef } from "../../adapters/git/git.ts";
 import { baseHandler } from "../../adapters/workspace/base.ts";
 import type { App } from "../../app/app.ts";
 import { outsideRun, reach } from "../../app/shipping.ts";
-import { InputError } from "../../kernel/errors.ts";
+import { InputError, type Reason } from "../../kernel/errors.ts";
+import { remedy } from "../../kernel/remedy.ts";
 import { changesIn, isLive } from "./find.ts";
 import type { Adoption } from "./machine/state.ts";
 import { DOCUMENTS } from "./machine/survey.ts";
@@ -29,10 +30,9 @@ export async function adoptBranch(
   const current = await git.ask(["symbolic-ref", "--quiet", "--short", "HEAD"]);
   const branch = named ?? current;
   if (!branch)
-    throw new InputError(
-      "detached_head",
-      "HEAD is on no branch. Name one: drover change adopt BRANCH.",
-    );
+    throw new InputError("detached_head", "HEAD is on no branch. Name one.", {
+      remedies: [remedy("Name a branch", "adopt_branch", {})],
+    });
   const revision =
     (await git.commitOf(`refs/heads/${branch}`)) ??
     (await git.commitOf(`refs/remotes/origin/${branch}`));
@@ -42,15 +42,20 @@ export async function adoptBranch(
       `There is no branch ${branch} here. Fetch it, or see \`git branch --all\`.`,
     );
   if (flags.includeDirty && branch !== current)
-    throw new InputError("wrong_branch", `--include-dirty needs ${branch} to be checked out.`);
+    throw new InputError(
+      "wrong_branch",
+      `Your uncommitted edits can be brought in only if ${branch} is checked out.`,
+    );
   const taken = (await changesIn(app, start.location)).find(({ run, folder }) =>
     run
       ? isLive(run) && [run.branch, run.change?.adopted].includes(branch)
       : folder && branch.includes(folder.name),
   );
   if (taken) {
-    const message = `${branch} already belongs to change ${taken.name}. \`drover change continue ${taken.name}\` carries that on.`;
-    throw new InputError("already_a_change", message);
+    const message = `${branch} already belongs to change ${taken.name}.`;
+    throw new InputError("already_a_change", message, {
+      remedies: [remedy("Carry that on", "continue_change", { id: taken.name })],
+    });
   }
 
   const work = await gatherWork(app, start, {
@@ -58,7 +63,10 @@ export async function adoptBranch(
     revision,
     includeDirty: flags.includeDirty ?? false,
     base: flags.base,
-    ifEmpty: `${branch} does not differ from its base. Commit your work to it, or add --include-dirty.`,
+    ifEmpty: {
+      message: `${branch} does not differ from its base. Commit your work to it.`,
+      remedies: [remedy("Bring in your uncommitted edits", "repeat_with", { includeDirty: true })],
+    },
   });
   const range = `${work.base.commit}..${revision}`;
   const log = await git.run([
@@ -84,7 +92,7 @@ interface Found {
   readonly includeDirty: boolean;
   readonly base: string | undefined;
   /** The refusal, if there must be work and there is none. */
-  readonly ifEmpty: string | null;
+  readonly ifEmpty: Omit<Reason, "code"> | null;
 }
 
 /** Finds where a branch left its base, and keeps its work under the run's refs. */
@@ -140,17 +148,17 @@ async function gather(
   const tip = (revision && (await git.commitOf(revision))) ?? target.commit;
   const theirs = revision && (await hosted?.tip(branch));
   if (theirs && !(await isAncestor(git, theirs, tip)) && !(await isAncestor(git, tip, theirs))) {
-    const message = `${branch} and its copy on the forge each have commits that the other lacks, and Drover overwrites neither. Pull them, or if you rewrote ${branch} push it with \`--force-with-lease\`. Then try again.`;
+    const message = `${branch} and its copy on the forge each have commits that the other lacks, and Drover overwrites neither. Pull them, or if you rewrote ${branch} use \`git push --force-with-lease\`. Then try again.`;
     throw new InputError("branch_diverged", message);
   }
   const commit = await git.ask(["merge-base", target.commit, tip]);
   if (!commit)
-    throw new InputError(
-      "unknown_base",
-      `${branch} shares no history with ${target.name}. Name its base with --base REF.`,
-    );
+    throw new InputError("unknown_base", `${branch} shares no history with ${target.name}.`, {
+      remedies: [remedy("Name its base", "repeat_with", { base: null })],
+    });
   const [baseTree, tree] = [await git.treeOf(commit), await git.treeOf(edits ?? tip)];
-  if (tree === baseTree && found.ifEmpty) throw new InputError("empty_diff", found.ifEmpty);
+  if (tree === baseTree && found.ifEmpty)
+    throw InputError.from({ code: "empty_diff", ...found.ifEmpty });
   if (
     !includeDirty &&
     tip === (await git.commitOf("HEAD")) &&
@@ -158,7 +166,8 @@ async function gather(
   )
     notes.push({
       code: "dirty_left_out",
-      message: "Your uncommitted edits are left out. `--include-dirty` would bring them in.",
+      message: "Your uncommitted edits are left out.",
+      remedies: [remedy("Next time, bring them in", "repeat_with", { includeDirty: true })],
     });
 
   await git.run(["update-ref", runRef(id, "base"), commit]);

@@ -5,6 +5,7 @@ import { isFile, readUserText } from "../../adapters/files/user-files.ts";
 import { readList, stateOf } from "../../app/markdown-list.ts";
 import { idFrom, newId } from "../../app/site.ts";
 import { InputError } from "../../kernel/errors.ts";
+import { remedy } from "../../kernel/remedy.ts";
 import { isFabProject } from "./fab/project.ts";
 
 export interface BacklogItem {
@@ -50,7 +51,9 @@ function itemsIn(file: string): { item: BacklogItem; line: number; box: string |
 export async function addToBacklog(root: string, words: string): Promise<BacklogItem> {
   const text = words.trim();
   if (text === "")
-    throw new InputError("empty_request", 'Say what to remember: drover backlog add "…".');
+    throw new InputError("empty_request", "Say what to remember.", {
+      remedies: [remedy("Add an item", "add_to_backlog", {})],
+    });
   const taken = readBacklog(root).map(({ id }) => id);
   let id = newId().slice(0, 4);
   while (taken.includes(id)) id = newId().slice(0, 4);

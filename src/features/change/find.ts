@@ -6,6 +6,7 @@ import type { RunBrief } from "../../app/run-view.ts";
 import { findRun } from "../../app/runs.ts";
 import { briefOf } from "../../app/views/brief.ts";
 import { InputError } from "../../kernel/errors.ts";
+import { remedy } from "../../kernel/remedy.ts";
 import { some } from "../../kernel/text.ts";
 import { archiveDir, pointedAt } from "./fab/archive.ts";
 import { type FabFolder, findFolders, readFolder } from "./fab/folders.ts";
@@ -84,8 +85,10 @@ export async function findChange(
     const message =
       open.length === 0
         ? "This repository has no open change."
-        : `Name one of ${some(open.map(({ name }) => name))}, or make it the active one with \`drover change switch\`.`;
-    throw new InputError("no_active_change", message);
+        : `Name one of ${some(open.map(({ name }) => name))}, or make it the active one.`;
+    throw new InputError("no_active_change", message, {
+      remedies: open.length === 0 ? [] : [remedy("Make one active", "switch_change", {})],
+    });
   }
 
   const wanted = given.trim().toLowerCase();
@@ -113,6 +116,8 @@ export async function findChange(
 export async function findChangeRun(app: App, given: string | undefined): Promise<string> {
   const { run, name } = await findChange(app, given);
   if (run) return run.id;
-  const message = `${name} is a folder that Drover has not taken over. \`drover change continue ${name}\` does that.`;
-  throw new InputError("not_taken_over", message);
+  const message = `${name} is a folder that Drover has not taken over.`;
+  throw new InputError("not_taken_over", message, {
+    remedies: [remedy("Take it over", "continue_change", { id: name })],
+  });
 }

@@ -4,6 +4,7 @@ import { Git } from "../../adapters/git/git.ts";
 import type { App } from "../../app/app.ts";
 import type { RunBrief } from "../../app/run-view.ts";
 import type { Reason } from "../../kernel/errors.ts";
+import { type Remedy, remedy } from "../../kernel/remedy.ts";
 import { shortSha } from "../../kernel/text.ts";
 
 export const BY_HAND = ["merged", "head_moved", "branch_deleted"] as const;
@@ -23,7 +24,7 @@ export async function sinceShipped(
   }: Pick<RunBrief, "id" | "status" | "repo" | "branch" | "change">,
 ): Promise<(Reason & { code: (typeof BY_HAND)[number] }) | null> {
   if (status !== "succeeded" || !change?.commit || change.pr || change.merged) return null;
-  if (!repo || !existsSync(repo) || app.isOnWorkers(id)) return null;
+  if (!repo || !branch || !existsSync(repo) || app.isOnWorkers(id)) return null;
   const { commit, base } = change;
   const target = base?.name.replace(/^origin\//, "");
   const git = Git.at(repo, app.env);
@@ -37,14 +38,22 @@ export async function sinceShipped(
   const tip = await git.commitOf(own);
   if (tip === commit) return null;
   const shipped = `${shortSha(commit)}, which Drover shipped`;
-  const again = `\`drover change continue ${id}\``;
+  const again = (label: string): Remedy[] => [remedy(label, "continue_change", { id })];
   if (tip && (await isAncestor(git, commit, tip))) {
-    const message = `${branch} has commits after ${shipped}. ${again} takes them in, and reviews and proves them.`;
-    return { code: "head_moved", message };
+    const message = `${branch} has commits after ${shipped}.`;
+    return { code: "head_moved", message, remedies: again("Review and prove them") };
   }
   if (tip) {
-    const message = `${branch} was rewritten, and no longer holds ${shipped}. \`drover prove ${branch}\` proves it as it is now.`;
-    return { code: "head_moved", message };
+    const message = `${branch} was rewritten, and no longer holds ${shipped}.`;
+    return {
+      code: "head_moved",
+      message,
+      remedies: [remedy("Prove it as it is now", "prove_branch", { branch })],
+    };
   }
-  return { code: "branch_deleted", message: `${branch} was deleted. ${again} makes it again.` };
+  return {
+    code: "branch_deleted",
+    message: `${branch} was deleted.`,
+    remedies: again("Make it again"),
+  };
 }

@@ -2,6 +2,7 @@ import { requireRepository } from "../../adapters/git/repository.ts";
 import type { App } from "../../app/app.ts";
 import { loadConfig } from "../../app/config/load.ts";
 import { InputError } from "../../kernel/errors.ts";
+import { remedy } from "../../kernel/remedy.ts";
 import { changesIn, isLive, type Known } from "./find.ts";
 import { referenceIn, SHORT_ID } from "./request.ts";
 
@@ -29,6 +30,8 @@ export async function openChangeFor(app: App, request: string): Promise<Known | 
 export async function refuseOpenChange(app: App, request: string): Promise<void> {
   const open = await openChangeFor(app, request);
   if (!open) return;
-  const message = `${request} already has the change ${open.name}. \`drover change continue ${open.name}\` carries it on.`;
-  throw new InputError("already_a_change", message);
+  const message = `${request} already has the change ${open.name}.`;
+  throw new InputError("already_a_change", message, {
+    remedies: [remedy("Carry it on", "continue_change", { id: open.name })],
+  });
 }

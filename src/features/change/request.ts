@@ -5,6 +5,7 @@ import { loadConfig } from "../../app/config/load.ts";
 import type { Config } from "../../app/config/schema.ts";
 import { hostedForge, noForge, reach } from "../../app/shipping.ts";
 import { InputError } from "../../kernel/errors.ts";
+import { remedy } from "../../kernel/remedy.ts";
 import type { Source } from "../../steps/ship.ts";
 import { readBacklog } from "./backlog.ts";
 
@@ -45,8 +46,13 @@ export async function referenceIn(
   }
   // It is far likelier to be a mistyped id than a request that is worth an agent's turns.
   if (backlog.length > 0) {
-    const message = `The backlog has no item ${text}. \`drover backlog\` lists them. If that is your request, say it in more words.`;
-    const fetch = (): Promise<never> => Promise.reject(new InputError("unknown_item", message));
+    const message = `The backlog has no item ${text}. If that is your request, say it in more words.`;
+    const fetch = (): Promise<never> =>
+      Promise.reject(
+        new InputError("unknown_item", message, {
+          remedies: [remedy("List the backlog", "list_backlog", {})],
+        }),
+      );
     return { kind: "backlog", id: text.toLowerCase(), fetch };
   }
 

@@ -3,6 +3,7 @@ import { type Location, requireRepository } from "../../adapters/git/repository.
 import type { App } from "../../app/app.ts";
 import { editPreferences } from "../../app/preferences.ts";
 import { InputError } from "../../kernel/errors.ts";
+import { remedy } from "../../kernel/remedy.ts";
 import { hasEnded } from "../../kernel/run.ts";
 import { tickBacklog } from "./backlog.ts";
 import { archiveFolder, pointAt, restoreFolder } from "./fab/archive.ts";
@@ -97,7 +98,9 @@ export async function archive(
   if (!isOver && !force && !known.archived) {
     const why = run ? "has not ended" : (folder?.problem ?? "has not been through hydrate");
     const cause = folder?.problem && !run ? why : `${known.name} ${why}`;
-    throw new InputError("change_unfinished", `${cause}. \`--force\` archives it all the same.`);
+    throw new InputError("change_unfinished", `${cause}.`, {
+      remedies: [remedy("Archive it all the same", "repeat_with", { force: true })],
+    });
   }
   if (folder) await archiveFolder(root, folder);
   const source = run?.change?.source;

@@ -168,7 +168,8 @@ async function folderFor(
 
 function requireText(text: string): void {
   if (text.trim() === "") {
-    const message = 'The request is empty. Say what to change, such as "add a --json flag to ls".';
+    const message =
+      'The request is empty. Say what to change, such as "let the list be sorted by date".';
     throw new InputError("empty_request", message);
   }
   if (text.includes("\0") || Buffer.byteLength(text) > MAX_REQUEST_BYTES) {

@@ -6,6 +6,7 @@ import { BY_HAND, sinceShipped } from "./local-branch.ts";
 import { changeOffers } from "./machine/actions.ts";
 import { siteOf } from "./machine/state.ts";
 import { changeState } from "./record.ts";
+import { droverCommands } from "./shipped-commands.ts";
 
 export const view: KindView<App> = {
   graph: changeGraph,
@@ -46,8 +47,7 @@ export const view: KindView<App> = {
     if (reason.code === "merged")
       return { ...run, reason, change: { ...change, merged: change.commit } };
     // Git would merge whatever the branch holds now.
-    const commands = { look: `drover change diff ${id}`, merge: `drover change merge ${id}` };
-    return { ...run, reason, shipped: { ...shipped, ...commands } };
+    return { ...run, reason, shipped: { ...shipped, ...droverCommands(id) } };
   },
 
   writeCopies: async (app, record) =>

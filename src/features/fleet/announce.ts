@@ -2,7 +2,7 @@ import { sendersFor } from "../../adapters/notify/notify.ts";
 import type { App } from "../../app/app.ts";
 import { loadConfig } from "../../app/config/load.ts";
 import type { RunListing } from "../../kernel/engine.ts";
-import { explain } from "../../kernel/errors.ts";
+import { explain, type Reason } from "../../kernel/errors.ts";
 import type { Notice } from "../../steps/notice.ts";
 import { entriesOf, isQueue } from "../queue/record.ts";
 import { fleetState, type Socket, tellFleet, untilFleet } from "./fleet.ts";
@@ -39,6 +39,7 @@ function noticeOf(run: RunListing): Notice | null {
       repo,
       title: status === "failed" ? "queue halted" : "queue finished",
       summary: told,
+      remedies: reason?.remedies,
     };
   }
   const rests = (status === "waiting" && wakesAt === undefined) || status === "failed";
@@ -49,6 +50,7 @@ function noticeOf(run: RunListing): Notice | null {
     repo,
     title: reason.code === "login_needed" ? "login expired" : parked,
     summary: reason.message,
+    remedies: reason.remedies,
   };
 }
 
@@ -77,12 +79,18 @@ export async function announceQuestion(
   app: App,
   socket: Socket,
   about: string,
-  summary: string,
+  { message, remedies }: Reason,
 ): Promise<void> {
   // The fleet answers, or tells of, what the panes that it follows ask.
   if ((await fleetState(app, socket)).followed.includes(about)) return;
   const repo = (await app.engine.view(about)).summary.root ?? null;
-  const notice = { about, repo, title: "question for you", summary: app.world.redact(summary) };
+  const notice = {
+    about,
+    repo,
+    title: "question for you",
+    summary: app.world.redact(message),
+    remedies,
+  };
   if (await hand(app, socket, notice)) await untilSent(app, socket);
 }
 

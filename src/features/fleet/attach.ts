@@ -4,6 +4,7 @@ import { listPanes, type Pane } from "../../adapters/tmux/panes.ts";
 import { Tmux } from "../../adapters/tmux/tmux.ts";
 import type { App } from "../../app/app.ts";
 import { InputError } from "../../kernel/errors.ts";
+import { remedy } from "../../kernel/remedy.ts";
 
 export interface Workers {
   readonly tmux: Tmux;
@@ -18,8 +19,10 @@ export async function holdWorkers(app: App, run: string, held: boolean): Promise
   const all = tmux ? await listPanes(tmux) : [];
   const [first, ...others] = all.filter((it) => it.run === run && it.role === "worker");
   if (!tmux || !first) {
-    const message = `Run ${run} has no agent in a pane just now. Only a provider with \`driver: pane\` works in one; \`drover logs ${run} --follow\` follows any run.`;
-    throw new InputError("no_pane", message);
+    const message = `Run ${run} has no agent in a pane just now. Only a provider with \`driver: pane\` works in one.`;
+    throw new InputError("no_pane", message, {
+      remedies: [remedy("Follow it", "follow_run", { id: run })],
+    });
   }
   const set = ({ id }: Pane): string[] => [
     "set-option",

@@ -4,6 +4,7 @@ import { Tmux } from "../../adapters/tmux/tmux.ts";
 import type { App } from "../../app/app.ts";
 import type { RunListing } from "../../kernel/engine.ts";
 import { DroverError, explain, InputError } from "../../kernel/errors.ts";
+import { remedy } from "../../kernel/remedy.ts";
 import type { FleetCommand } from "./machine/commands.ts";
 import { begin } from "./machine/events.ts";
 import { fleetMachine } from "./machine/machine.ts";
@@ -22,10 +23,9 @@ export function fleetId(socket: Socket): string {
 
 export function requireTmux(env: NodeJS.ProcessEnv, socket: Socket): Tmux {
   if (socket) return new Tmux(socket, env);
-  throw new InputError(
-    "no_tmux",
-    "That needs tmux. Run it inside tmux, or pass --tmux-socket PATH.",
-  );
+  throw new InputError("no_tmux", "That needs tmux. Run it inside tmux, or name a tmux server.", {
+    remedies: [remedy("Name its socket", "repeat_with", { tmuxSocket: null })],
+  });
 }
 
 export async function fleetListing(app: App, socket: Socket): Promise<RunListing | undefined> {
@@ -65,9 +65,10 @@ export async function untilFleet<T>(
     else if (found) return found;
     else await sleep(POLL_MS);
   }
-  const message =
-    "The operator has not got to it. It is saved; `drover operator log` says what came of it.";
-  throw new DroverError("operator_silent", message);
+  const message = "The operator has not got to it. It is saved.";
+  throw new DroverError("operator_silent", message, {
+    remedies: [remedy("See what came of it", "get_operator_log", {})],
+  });
 }
 
 async function visit({ engine }: App, id: string): Promise<void> {

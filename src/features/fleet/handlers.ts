@@ -7,6 +7,7 @@ import { earlierSend, sendBehindGate } from "../../adapters/tmux/send.ts";
 import { Tmux } from "../../adapters/tmux/tmux.ts";
 import type { App } from "../../app/app.ts";
 import { loadConfig } from "../../app/config/load.ts";
+import { nextSteps } from "../../cli/render/commands.ts";
 import type { EffectContext, Handler, HandlerOf } from "../../kernel/effect.ts";
 import { explain } from "../../kernel/errors.ts";
 import { requireTmux } from "./fleet.ts";
@@ -95,7 +96,7 @@ export function fleetHandlers(app: App): Record<string, Handler> {
     async perform(notice, context) {
       try {
         const senders = sendersFor((await loadConfig(app.env, null)).notify ?? {}, app.env);
-        return await notifyAll(senders, notice, context.signal);
+        return await notifyAll(senders, notice, nextSteps(notice), context.signal);
       } catch (error) {
         return [{ channel: "config", ...failure(error, context) }];
       }

@@ -10,7 +10,7 @@ export function relayPaneQuestions(app: App, socket: Socket): () => void {
       if (event.type === "effect.blocked" && event.reason.code === "pane_question")
         // Few runs ever ask, and a notification that fails changes nothing.
         import("./announce.ts")
-          .then((it) => it.announceQuestion(app, socket, notice.run, event.reason.message))
+          .then((it) => it.announceQuestion(app, socket, notice.run, event.reason))
           .catch(() => {});
   });
 }

@@ -8,6 +8,7 @@ import { agentState } from "../../adapters/tmux/state.ts";
 import type { App } from "../../app/app.ts";
 import { loadConfig } from "../../app/config/load.ts";
 import { DroverError, InputError, invariant } from "../../kernel/errors.ts";
+import { remedy } from "../../kernel/remedy.ts";
 import { choiceNamed, describeReply, type Prompt, type Reply } from "../../steps/pane-prompt.ts";
 import { pointAt } from "../change/fab/archive.ts";
 import { CHANGES_DIR } from "../change/machine/survey.ts";
@@ -38,10 +39,9 @@ export async function enrolPane(
   const { survey, pane } = await aimAt(app, socket, name);
   const change = wishes.change ? (await knownChange(app, wishes.change))?.name : null;
   if (change === undefined)
-    throw new InputError(
-      "unknown_run",
-      `There is no change "${wishes.change}". \`drover change list\` lists them.`,
-    );
+    throw new InputError("unknown_run", `There is no change "${wishes.change}".`, {
+      remedies: [remedy("List the changes", "list_changes", {})],
+    });
   return enrol(app, socket, await survey.enrolment(pane, { ...wishes, change }));
 }
 
@@ -56,8 +56,10 @@ export async function enrol(
   const state = await untilMarked(app, socket, pane);
   const view = fleetView(state).panes.find((it) => it.pane === pane);
   if (view) return view;
-  const message = `Pane ${pane} was let go at once, as it has no live agent or its change is complete. \`drover operator log\` says which.`;
-  throw new DroverError("pane_gone", message);
+  const message = `Pane ${pane} was let go at once, as it has no live agent or its change is complete.`;
+  throw new DroverError("pane_gone", message, {
+    remedies: [remedy("See which", "get_operator_log", {})],
+  });
 }
 
 const untilMarked = (app: App, socket: Socket, pane: string): ReturnType<typeof fleetState> =>
@@ -81,13 +83,21 @@ export async function removePane(app: App, socket: Socket, name: string): Promis
 async function entryFor(app: App, socket: Socket, survey: Survey, pane: Pane): Promise<Enrolment> {
   const entry = (await fleetState(app, socket)).entries[pane.id];
   if (entry && entry.birth !== pane.birth) {
-    const message = `The pane that was enrolled as ${pane.id} is gone, and another has its id. Nothing was sent. \`drover pane enrol ${pane.id}\` takes the new one.`;
-    throw new InputError("pane_gone", message);
+    const message = `The pane that was enrolled as ${pane.id} is gone, and another has its id. Nothing was sent.`;
+    throw new InputError("pane_gone", message, {
+      remedies: [remedy("Enrol the new one", "enrol_pane", { pane: pane.id })],
+    });
   }
   if (pane.role === "host")
     throw new InputError(
       "not_an_agent",
-      `${pane.id} runs Drover itself. Use \`drover answer ${pane.run}\` or \`drover steer\`.`,
+      `${pane.id} runs Drover itself. Answer or steer its run.`,
+      {
+        remedies: [
+          remedy("Answer it", "answer_step", { id: pane.run }),
+          remedy("Steer it", "steer_run", { id: pane.run }),
+        ],
+      },
     );
   if (hasExited(pane, [...survey.agents, entry?.occupant ?? ""]))
     throw new InputError(
@@ -109,8 +119,8 @@ async function deliver(
   if (!(await fleetState(app, socket)).entries[pane])
     await tellFleet(app, socket, { type: "enrol", enrolment, spawned: false });
   await tellFleet(app, socket, { ...what, pane, ticket });
-  const { code, message } = await outcomeOf(app, socket, ticket);
-  if (code !== "sent") throw new DroverError(`send_${code}` as const, message);
+  const { code, message, remedies } = await outcomeOf(app, socket, ticket);
+  if (code !== "sent") throw new DroverError(`send_${code}`, message, { remedies });
 }
 
 export interface PaneAnswer {
@@ -130,8 +140,10 @@ export async function answerPane(
   const entry = await entryFor(app, socket, survey, pane);
   const shown = (await readPanes(requireTmux(app.env, socket), [pane])).get(pane.id)?.prompt;
   if (!shown || (mark !== undefined && mark !== shown.mark)) {
-    const message = `${pane.id} is not asking that now. Nothing was sent. \`drover pane questions\` says what it asks.`;
-    throw new InputError("no_question", message);
+    const message = `${pane.id} is not asking that now. Nothing was sent.`;
+    throw new InputError("no_question", message, {
+      remedies: [remedy("See what it asks", "list_pane_questions", {})],
+    });
   }
   const prompt = redacted(app, shown);
   const reply = replyTo(prompt, answer);
@@ -183,10 +195,9 @@ export async function routeCommand(
   const why = `The agent in ${pane.id} is ${state ?? "in an unknown state"}.`;
   const confirmed = force || (state !== "idle" && (await confirm(why)));
   if (state !== "idle" && !confirmed)
-    throw new InputError(
-      "agent_busy",
-      `${why} Nothing was sent. Wait until it is idle, or pass --force.`,
-    );
+    throw new InputError("agent_busy", `${why} Nothing was sent. Wait until it is idle.`, {
+      remedies: [remedy("Send it all the same", "repeat_with", { force: true })],
+    });
   await align(app, { survey, pane, entry }, announce);
   announce(`Sending to ${pane.id}.`);
   await deliver(app, socket, entry, { type: "route", text, confirmed });

@@ -16,6 +16,7 @@ import type { App } from "../../app/app.ts";
 import { loadConfig } from "../../app/config/load.ts";
 import { packageFile } from "../../app/home.ts";
 import { DroverError, InputError } from "../../kernel/errors.ts";
+import { remedy } from "../../kernel/remedy.ts";
 import { isUnderWay } from "../../kernel/run.ts";
 import { pointAt } from "../change/fab/archive.ts";
 import { takeOverFolder } from "../change/fab/take-over.ts";
@@ -53,10 +54,9 @@ interface Window {
 async function sessionId(tmux: Tmux, name: string): Promise<string> {
   const pane = (await listPanes(tmux)).find(({ session }) => session === name);
   if (pane) return pane.sessionId;
-  throw new InputError(
-    "unknown_session",
-    `There is no session ${name}. \`drover pane map\` lists them.`,
-  );
+  throw new InputError("unknown_session", `There is no session ${name}.`, {
+    remedies: [remedy("List the sessions and their panes", "map_panes", {})],
+  });
 }
 
 async function openWindow(
@@ -113,7 +113,9 @@ async function place(
   const chosen = await choose(inferred.because, inferred.candidates);
   if (chosen !== null)
     return { survey, session: chosen, because: `Session ${chosen}, as you chose.` };
-  throw new InputError("session_unclear", `${inferred.because} Name one with --session.`);
+  throw new InputError("session_unclear", inferred.because, {
+    remedies: [remedy("Name a session", "repeat_with", { session: null })],
+  });
 }
 
 /** Runs a change that exists, or a new one for a request, in a window of its own. */
@@ -128,10 +130,9 @@ export async function spawnChange(
   const repo = known?.run?.repo ?? (await requireRepository(app.cwd, app.env)).root;
   const { survey, session, because } = await place(app, tmux, repo, flags);
   if (known?.run && (await survey.run(known.run.id))?.ownerPid)
-    throw new InputError(
-      "run_owned",
-      `${known.run.id} is running already. \`drover logs ${known.run.id} --follow\` follows it.`,
-    );
+    throw new InputError("run_owned", `${known.run.id} is running already.`, {
+      remedies: [remedy("Follow it", "follow_run", { id: known.run.id })],
+    });
   const { id } =
     known?.run ??
     (await (known?.folder
@@ -160,10 +161,9 @@ export async function openAgent(
   });
   const { survey, session, because } = await place(app, tmux, root, flags);
   if (known?.run && (!known.run.worktree || isUnderWay(known.run)))
-    throw new InputError(
-      "no_worktree",
-      `${known.name} is running, or has no worktree. \`drover attach ${known.name}\` joins its agent.`,
-    );
+    throw new InputError("no_worktree", `${known.name} is running, or has no worktree.`, {
+      remedies: [remedy("Join its agent", "attach_run", { id: known.name })],
+    });
   const branch =
     name === undefined || known?.run ? null : (known?.name ?? (await branchNamed(app, name)).name);
   const cwd =

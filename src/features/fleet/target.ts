@@ -5,6 +5,7 @@ import type { Tmux } from "../../adapters/tmux/tmux.ts";
 import type { App } from "../../app/app.ts";
 import { findRun } from "../../app/runs.ts";
 import { explain, InputError } from "../../kernel/errors.ts";
+import { remedy } from "../../kernel/remedy.ts";
 import { some } from "../../kernel/text.ts";
 import { findChange, type Known } from "../change/find.ts";
 import { fleetState } from "./fleet.ts";
@@ -17,7 +18,8 @@ export async function findPane(app: App, tmux: Tmux, survey: Survey, name: strin
   const panes = await listPanes(tmux);
   const gone = new InputError(
     "pane_gone",
-    `Pane ${PANE_ID.test(name) ? "" : "for "}${name} is gone. \`drover pane map\` lists the panes.`,
+    `Pane ${PANE_ID.test(name) ? "" : "for "}${name} is gone.`,
+    { remedies: [remedy("List the panes", "map_panes", {})] },
   );
   if (PANE_ID.test(name)) return panes.find(({ id }) => id === name) ?? Promise.reject(gone);
 
@@ -73,10 +75,9 @@ export async function branchNamed(app: App, text: string): Promise<{ name: strin
   );
   const [name, ...others] = names.includes(text) ? [text] : names;
   if (!git || name === undefined)
-    throw new InputError(
-      "unknown_run",
-      `No change or branch here is called "${text}". \`drover pane map\` lists the panes.`,
-    );
+    throw new InputError("unknown_run", `No change or branch here is called "${text}".`, {
+      remedies: [remedy("List the panes", "map_panes", {})],
+    });
   if (others.length > 0)
     throw new InputError(
       "ambiguous_run",

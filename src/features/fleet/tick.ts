@@ -65,7 +65,8 @@ export async function tick(
   flags: { quiet?: boolean; diff?: boolean },
 ): Promise<TickView> {
   const { quiet = false, diff = true } = flags;
-  if (quiet && !diff) throw new InputError("usage", "--quiet needs the diff. Leave out --no-diff.");
+  if (quiet && !diff)
+    throw new InputError("usage", "A quiet tick needs the diff. Ask for one or the other.");
   const before = (await fleetState(app, socket)).tick.count;
   await tellFleet(app, socket, { type: diff ? "tick" : "poll" });
   const state = await untilFleet(

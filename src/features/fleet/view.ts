@@ -1,5 +1,6 @@
 import type { App } from "../../app/app.ts";
 import type { CommonEvent } from "../../kernel/common-events.ts";
+import type { Remedy } from "../../kernel/remedy.ts";
 import type { AgentState, PromptKind } from "../../steps/pane-prompt.ts";
 import type { WatchTerms } from "../../steps/watch.ts";
 import { fleetId, fleetListing, type Socket } from "./fleet.ts";
@@ -91,6 +92,7 @@ export interface LogLine {
   readonly at: string;
   readonly code: string;
   readonly text: string;
+  readonly remedies?: readonly Remedy[] | undefined;
 }
 
 const iso = (ms: number): string => new Date(ms).toISOString();
@@ -175,7 +177,12 @@ export async function fleetLog(app: App, socket: Socket, most: number): Promise<
     const event = stored.event as CommonEvent;
     if (lines.length >= most) break;
     if (event.type === "run.noted")
-      lines.push({ at: iso(stored.at), code: event.note.code, text: event.note.message });
+      lines.push({
+        at: iso(stored.at),
+        code: event.note.code,
+        text: event.note.message,
+        remedies: event.note.remedies,
+      });
   }
   return lines.reverse();
 }

@@ -14,6 +14,7 @@ import { isAgentFile } from "../../app/trust/agent-files.ts";
 import { type Request, requestOf, requireTrust } from "../../app/trust/approvals.ts";
 import { privateReads } from "../../app/trust/reads.ts";
 import { InputError } from "../../kernel/errors.ts";
+import { remedy } from "../../kernel/remedy.ts";
 import type { ProjectType } from "./handlers/project-type.ts";
 import { readManifest } from "./manifest.ts";
 
@@ -44,13 +45,15 @@ export async function findProjectType(
     const loaded = loadProjectType(dir);
     // The user's types and Drover's own may well be in a repository, of dotfiles or of its source.
     if (!shelves.slice(-2).includes(dirname(dir)))
-      await requireTrust(env, await requestsOfType(env, loaded), [dir]);
+      await requireTrust(env, await requestsOfType(env, loaded), { path: dir });
     return loaded.type;
   }
   const names = [...new Set(known.map((it) => basename(it)))].join(", ");
   const cause = wanted ? `There is no project type "${wanted}".` : "Which kind of project?";
-  const message = `${cause} Give --type one of ${names}, or a folder that holds a ${MANIFEST}.`;
-  throw new InputError("unknown_project_type", message);
+  const message = `${cause} The type is one of ${names}, or a folder that holds a ${MANIFEST}.`;
+  throw new InputError("unknown_project_type", message, {
+    remedies: [remedy("Name the type", "repeat_with", { type: null })],
+  });
 }
 
 export interface LoadedType {

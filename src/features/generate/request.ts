@@ -4,6 +4,7 @@ import { hashOf } from "../../adapters/files/store.ts";
 import { readUserText } from "../../adapters/files/user-files.ts";
 import type { AgentFlags } from "../../app/agents.ts";
 import { InputError } from "../../kernel/errors.ts";
+import { remedy } from "../../kernel/remedy.ts";
 import { readSchema, type Schema } from "./handlers/schema.ts";
 
 const MAX_TEXT_BYTES = 1024 * 1024;
@@ -36,12 +37,17 @@ export function readRequest(cwd: string, request: GenerateRequest): Wish {
   const description = namesFile || text === "" ? null : requireText(text, "The description");
   if (file === undefined && (description === null || noModel)) {
     const message = noModel
-      ? "With --no-model nothing can read a description. Give the entities with --schema FILE."
-      : 'Say what to build: drover generate "a library with books and loans" --type python-react, or give --schema FILE.';
-    throw new InputError("empty_request", message);
+      ? "With no model, nothing can read a description. Give the entities in a schema file."
+      : 'Say what to build, such as "a library with books and loans", or give a schema file.';
+    throw new InputError("empty_request", message, {
+      remedies: [
+        ...(noModel ? [] : [remedy("Describe it", "generate_project", {})]),
+        remedy("Give the entities in a file", "repeat_with", { schema: null }),
+      ],
+    });
   }
   if (key?.trim() === "")
-    throw new InputError("invalid_request", "--key is empty. Give it a value, or leave it out.");
+    throw new InputError("invalid_request", "The key is empty. Give it a value, or leave it out.");
   const schema = file === undefined ? null : loadSchema(resolve(cwd, file), file);
   const parts = JSON.stringify([key, description, schema?.text, type, noModel]);
   return { description, schema, fingerprint: hashOf(parts) };

@@ -7,6 +7,7 @@ import { type BucketAddress, credentialsIn, NO_CREDENTIALS } from "../../adapter
 import type { App } from "../../app/app.ts";
 import type { Config } from "../../app/config/schema.ts";
 import { errorMessage, InputError } from "../../kernel/errors.ts";
+import { type Remedy, remedy } from "../../kernel/remedy.ts";
 import type { Agent } from "../../steps/agent.ts";
 import type { Store } from "../../steps/storage.ts";
 
@@ -25,7 +26,10 @@ export async function resolveStore(
     };
   }
 
-  const secret = requireCredentials(env, " Or pass --out DIR.");
+  const secret = requireCredentials(
+    env,
+    remedy("Put the zip in a folder instead", "repeat_with", { out: null }),
+  );
   const shared = variableHolding(secret, agent, env);
   if (shared) {
     const message = `The agent would be given the bucket's secret key, in ${shared}. Give the bucket a key of its own, in S3_ACCESS_KEY_ID and S3_SECRET_ACCESS_KEY.`;
@@ -35,9 +39,9 @@ export async function resolveStore(
 }
 
 /** Gives the secret key. */
-export function requireCredentials(env: NodeJS.ProcessEnv, otherwise = ""): string {
+export function requireCredentials(env: NodeJS.ProcessEnv, ...remedies: Remedy[]): string {
   const secret = credentialsIn(env)?.secretAccessKey;
-  if (!secret) throw new InputError("storage_credentials", NO_CREDENTIALS + otherwise);
+  if (!secret) throw new InputError("storage_credentials", NO_CREDENTIALS, { remedies });
   return secret;
 }
 
@@ -74,7 +78,9 @@ async function writable(dir: string): Promise<string> {
     await access(dir, constants.W_OK);
     return dir;
   } catch (error) {
-    const message = `The zip cannot be put in ${dir} (${errorMessage(error)}). Name another folder with --out.`;
-    throw new InputError("invalid_folder", message);
+    const message = `The zip cannot be put in ${dir} (${errorMessage(error)}).`;
+    throw new InputError("invalid_folder", message, {
+      remedies: [remedy("Name another folder", "repeat_with", { out: null })],
+    });
   }
 }

@@ -19,7 +19,7 @@ export async function correctedRows(
     typed.map((words) => {
       const [row, command] = rowAndCommand(definition.rows, words, typed.length === 1);
       if (command.trim() === "")
-        throw new InputError("usage", `--verify gives ${row} no command. Give one that can fail.`);
+        throw new InputError("usage", `That gives ${row} no command. Give one that can fail.`);
       return [row, typedIn(dir, command)];
     }),
   );
@@ -34,6 +34,6 @@ function rowAndCommand(rows: readonly Row[], words: string, isAlone: boolean): [
   const names = rows.map(({ name }) => name).join(", ");
   throw new InputError(
     "usage",
-    `Say which command that replaces, as in --verify "${only?.name}=npm test". The loop's rows are ${names}.`,
+    `Say which command that replaces, as in "${only?.name}=npm test". The loop's rows are ${names}.`,
   );
 }

@@ -36,6 +36,5 @@ declare module "../../kernel/remedy.ts" {
   interface Operations {
     start_loop: NoArguments;
     replace_verify: OfRun & { row: string };
-    answer_step: OfRun & { step: string };
   }
 }

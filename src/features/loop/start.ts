@@ -13,6 +13,7 @@ import { checkTerms, resolveToolchain } from "../../app/toolchain/resolve.ts";
 import { requireAgentTrust } from "../../app/trust/agent-files.ts";
 import { requireTrust } from "../../app/trust/approvals.ts";
 import { InputError, type ReasonCode } from "../../kernel/errors.ts";
+import { remedy } from "../../kernel/remedy.ts";
 import { clip } from "../../kernel/text.ts";
 import type { Text } from "../../steps/context/prompt.ts";
 import { resolveNodeAgent, type TierFlags } from "./agents.ts";
@@ -49,13 +50,15 @@ export async function declared(
   if (verify.length === 0 && isFile) {
     const loop = await loadLoop(app, words);
     const definition = requireDefinition(loop);
-    await requireTrust(app.env, loop.requests, ["--repo", app.cwd, words]);
+    await requireTrust(app.env, loop.requests, { repo: app.cwd, path: words });
     return { definition, warnings: loop.diagnostics, typed: false };
   }
   if (verify.length === 0 || (isFile && !/\s/.test(words))) {
     const message =
-      'Give a goal with a command that passes once it is met, as in `drover loop start "raise coverage to 90%" --verify "npm run coverage"`, or else a loop file alone.';
-    throw new InputError("usage", message);
+      'Give a goal with a command that passes once it is met, such as "raise coverage to 90%" with "npm run coverage", or else a loop file alone.';
+    throw new InputError("usage", message, {
+      remedies: [remedy("Start a loop", "start_loop", {})],
+    });
   }
   const rows = Object.fromEntries(
     verify.map((command, at) => [`verify${at > 0 ? `-${at + 1}` : ""}`, command]),
@@ -65,7 +68,9 @@ export async function declared(
   throw new InputError(
     "usage",
     problems
-      .map(({ message }) => message.replace(/^rows\.\S+/, "--verify").replace(/^goal/, "The goal"))
+      .map(({ message }) =>
+        message.replace(/^rows\.\S+/, "The command that verifies it").replace(/^goal/, "The goal"),
+      )
       .join("\n"),
   );
 }
@@ -156,5 +161,8 @@ export function typedIn(dir: string, command: string): string {
 function roundsOf(text: string | undefined): number | undefined {
   if (text === undefined) return undefined;
   if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
-  throw new InputError("usage", `--rounds must be a whole number of 1 or more, not "${text}".`);
+  throw new InputError(
+    "usage",
+    `The number of rounds must be a whole number of 1 or more, not "${text}".`,
+  );
 }

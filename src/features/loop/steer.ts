@@ -15,6 +15,5 @@ export async function steerLoop(
   }
   const command: Steer = { type: "steer", text, standing };
   await app.engine.send(id, command);
-  const isRunning = (await app.engine.view(id)).ownerPid !== null;
-  return `The executor reads that before its next round.${isRunning ? "" : ` \`drover resume ${id}\` carries on.`}`;
+  return "The executor reads that before its next round.";
 }

@@ -3,6 +3,7 @@ import { findRepository } from "../../adapters/git/repository.ts";
 import { lastLines } from "../../adapters/process/output.ts";
 import type { App } from "../../app/app.ts";
 import type { Diagnosis } from "../../app/doctor.ts";
+import { remedy } from "../../kernel/remedy.ts";
 import { count, some } from "../../kernel/text.ts";
 import { describeFailingBase, describeProof } from "../../steps/proof.ts";
 import type { ProofState } from "./machine/machine.ts";
@@ -42,6 +43,8 @@ export async function rehearse(
         name: "worktree",
         status: "failed",
         message: summary.reason?.message ?? "It was interrupted.",
+        // Its run is cancelled, so it has no way on of its own.
+        remedies: summary.reason?.remedies?.filter((it) => !("id" in it.arguments)),
       },
     ];
   }
@@ -69,12 +72,16 @@ function checked({ base, proof }: ProofState, id: string): Verdict {
   const isSetup = !proof.ran.includes(failure.command);
   const stops = failure.couldNotStart || isSetup;
   const env = proof.uncopied
-    ? `It had no copy of your ${some(proof.uncopied)}, which \`worktree.copy\` can name. `
+    ? `It had no copy of your ${some(proof.uncopied)}, which \`worktree.copy\` can name.`
     : "";
-  const next = `${env}\`drover logs ${id}\` has all of its output.`;
+  const remedies = [remedy("Read all of its output", "get_log", { id })];
   return stops
-    ? { status: "failed", message: `${said}.\n${failure.lastLines}\n${next}` }
-    : { status: "warning", message: `${said}. ${describeFailingBase(proof)} ${next}` };
+    ? { status: "failed", message: `${said}.\n${failure.lastLines}\n${env}`.trim(), remedies }
+    : {
+        status: "warning",
+        message: `${said}. ${describeFailingBase(proof)} ${env}`.trim(),
+        remedies,
+      };
 }
 
 /** Null if it did not end in time. */
@@ -146,6 +153,7 @@ async function pushes(git: Git, base: string): Promise<Verdict> {
     : "It did not answer, or waits for a passphrase.";
   return {
     status: "failed",
-    message: `A push to ${remote} would fail:\n${cause}\nPut that right, or use --local.`,
+    message: `A push to ${remote} would fail:\n${cause}\nPut that right, or keep changes local.`,
+    remedies: [remedy("When you start a change, push nothing", "repeat_with", { local: true })],
   };
 }

@@ -45,7 +45,7 @@ export async function addToQueue(
       else if (changeState(await engine.view(id)).progress.intake === "done" && after.length > 0) {
         throw new InputError(
           "already_begun",
-          `${id} has begun, so it is too late to say what it follows. Add it without --after.`,
+          `${id} has begun, so it is too late to say what it follows. Add it by itself.`,
         );
       }
       entries.push(await listed(app, id, after));

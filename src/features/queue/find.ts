@@ -2,6 +2,7 @@ import type { App } from "../../app/app.ts";
 import { findRun } from "../../app/runs.ts";
 import type { RunListing } from "../../kernel/engine.ts";
 import { InputError } from "../../kernel/errors.ts";
+import { remedy } from "../../kernel/remedy.ts";
 import { hasEnded } from "../../kernel/run.ts";
 import { some } from "../../kernel/text.ts";
 import { QUEUE } from "./record.ts";
@@ -26,17 +27,15 @@ export async function findQueue(
   if (named !== undefined) {
     const id = await findRun(app, named);
     if (all.some((queue) => queue.id === id)) return id;
-    throw new InputError(
-      "not_a_queue",
-      `Run ${id} is no queue. \`drover ls --all\` lists the queues too.`,
-    );
+    throw new InputError("not_a_queue", `Run ${id} is no queue.`, {
+      remedies: [remedy("List the runs, queues too", "list_runs", {})],
+    });
   }
   const queue = (fits && all.find(fits)) ?? (await openQueue(app)) ?? all[0];
   if (queue) return queue.id;
-  throw new InputError(
-    "no_queue",
-    'There is no queue yet. Begin one with `drover queue add "what to change"`.',
-  );
+  throw new InputError("no_queue", "There is no queue yet.", {
+    remedies: [remedy("Begin one", "add_to_queue", {})],
+  });
 }
 
 /** An earlier queue is open again while it is merged, and then a command must say which it means. */

@@ -5,6 +5,7 @@ import type { App } from "../../app/app.ts";
 import type { EffectContext, Handler, HandlerOf } from "../../kernel/effect.ts";
 import { needsRunner } from "../../kernel/engine.ts";
 import { explain, InputError, type Reason, type ReasonCode } from "../../kernel/errors.ts";
+import { showRun } from "../../kernel/remedy.ts";
 import type { ChangeCommand } from "../change/machine/commands.ts";
 import { changeOutline, changeState } from "../change/record.ts";
 import { writeStatusFiles } from "../change/status-files.ts";
@@ -127,7 +128,8 @@ function watchClock(
     void context
       .note({
         code,
-        message: `${change} has worked for over ${what}. It goes on, but look at it: \`drover show ${change}\`.`,
+        message: `${change} has worked for over ${what}. It goes on, but look at it.`,
+        remedies: [showRun(change)],
       })
       .catch(() => {});
   const stops = [

@@ -58,6 +58,6 @@ export function deadlineAfter(text: string, now: number): number {
   if (!Number.isNaN(new Date(time).getTime())) return time;
   throw new InputError(
     "invalid_deadline",
-    `--deadline ${text} is no time. Give one such as 07:00, 8h or 2030-01-31T07:00.`,
+    `The deadline ${text} is no time. Give one such as 07:00, 8h or 2030-01-31T07:00.`,
   );
 }

@@ -1,5 +1,6 @@
 import type { App } from "../../app/app.ts";
 import { InputError } from "../../kernel/errors.ts";
+import { remedy } from "../../kernel/remedy.ts";
 import { changeState } from "../change/record.ts";
 import { rehearseChange } from "../proof/rehearse-change.ts";
 import type { QueueState } from "./machine/state.ts";
@@ -13,8 +14,10 @@ export async function rehearseEntries(app: App, { entries }: QueueState): Promis
   for (const { id, repo } of new Map(due.map((entry) => [entry.repo, entry])).values()) {
     const failed = await rehearseChange(app, changeState(await app.engine.view(id)));
     if (failed) {
-      const message = `In ${repo}: ${failed}\nNothing was started. \`--no-rehearse\` starts the queue even so.`;
-      throw new InputError("rehearsal_failed", message);
+      const message = `In ${repo}: ${failed}\nNothing was started.`;
+      throw new InputError("rehearsal_failed", message, {
+        remedies: [remedy("Start the queue even so", "repeat_with", { rehearse: false })],
+      });
     }
   }
   return due.length > 0;

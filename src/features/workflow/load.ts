@@ -24,7 +24,9 @@ export class InvalidWorkflow extends InputError {
       ({ file, line, column, message, fix, rule }) =>
         `${file}:${line}:${column}: ${message} ${fix} [${rule}]`,
     );
-    super(code, lines.join("\n"));
+    const all = problems.flatMap(({ remedies = [] }) => remedies);
+    const remedies = [...new Map(all.map((it) => [JSON.stringify(it), it])).values()];
+    super(code, lines.join("\n"), { remedies });
   }
 }
 
@@ -59,7 +61,7 @@ function locate(cwd: string, name: string): string {
 /** A value is a number or a boolean only if it reads back exactly as it was typed. */
 function readInput(pair: string): [string, unknown] {
   const [, name, text = ""] = /^([\w.-]+)=(.*)$/s.exec(pair) ?? [];
-  if (!name) throw new InputError("usage", `--input takes name=value, and was given "${pair}".`);
+  if (!name) throw new InputError("usage", `An input is name=value, and "${pair}" is not.`);
   if (text === "true" || text === "false") return [name, text === "true"];
   return [name, /^-?\d/.test(text) && String(Number(text)) === text ? Number(text) : text];
 }

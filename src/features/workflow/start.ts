@@ -10,7 +10,9 @@ import { resolveToolchain } from "../../app/toolchain/resolve.ts";
 import { requireAgentTrust } from "../../app/trust/agent-files.ts";
 import { requireTrust } from "../../app/trust/approvals.ts";
 import { InputError, type Reason } from "../../kernel/errors.ts";
+import { remedy } from "../../kernel/remedy.ts";
 import { agentsFor } from "./agents.ts";
+import { WAIVE } from "./dot/diagnostics.ts";
 import { allNodes, type Graph, type Node } from "./dot/graph.ts";
 import type { Loaded } from "./handlers/load.ts";
 import { InvalidWorkflow, type LoadFlags, requireGraph } from "./load.ts";
@@ -51,9 +53,8 @@ export async function startWorkflow(
     givenConfig ??
     (await (isDry ? loadApprovedConfig : loadConfig)(app.env, location?.root ?? null));
   if (!isDry) {
-    const inputs = (request.input ?? []).flatMap((pair) => ["--input", pair]);
     const requests = await workflowRequests(app.env, loaded, graph);
-    await requireTrust(app.env, requests, [loaded.path, ...inputs]);
+    await requireTrust(app.env, requests, { path: loaded.path, inputs: request.input });
   }
   const id = request.id ?? newId();
   const dry: WorkflowParams = {
@@ -96,8 +97,13 @@ async function forReal(
   const { checks, setup: usual } = resolveToolchain(location, config, request);
   const proves = allNodes(params.graph).find(({ kind }) => kind === "proof");
   if (proves && checks.length === 0) {
-    const message = `${proves.id} is a proof, and this repository has no check. Name one with --check CMD, or \`drover config set check CMD\`.`;
-    throw new InputError("no_check", message);
+    const message = `${proves.id} is a proof, and this repository has no check.`;
+    throw new InputError("no_check", message, {
+      remedies: [
+        remedy("Name one for this run", "repeat_with", { check: null }),
+        remedy("Name one for the repository", "set_config", { key: "check", value: null }),
+      ],
+    });
   }
   const setup = [...usual, ...settings.prepare];
   const allow = [...checks.map(({ command }) => command), "git diff", "git status"];
@@ -116,8 +122,10 @@ async function forReal(
   );
   const { unsupported, ignored } = shortfalls(params.graph, settings, cast, env);
   if (unsupported.length > 0 && !request.ignoreUnsupported) {
-    const fix = "Choose an agent that can with --agent, or run with --ignore-unsupported.";
-    throw new InputError("unsupported_setting", [...unsupported, fix].join("\n"));
+    const fix = "Choose an agent that can, or let the run go without it.";
+    throw new InputError("unsupported_setting", [...unsupported, fix].join("\n"), {
+      remedies: [remedy("Choose another agent", "repeat_with", { agent: null }), WAIVE],
+    });
   }
   return {
     ...params,

@@ -11,6 +11,7 @@ import type {
 } from "../../kernel/engine.ts";
 import { InputError, type Reason, requestReused } from "../../kernel/errors.ts";
 import type { Command } from "../../kernel/machine.ts";
+import { remedy } from "../../kernel/remedy.ts";
 import { hasEnded, type Run, summarize } from "../../kernel/run.ts";
 import { unknownRun, unowned } from "../run-table.ts";
 import type { Backend, Card, Handover, Order, Posted, Reading } from "./contract.ts";
@@ -98,8 +99,10 @@ export class ClusterEngine implements Engine {
 
   async withRunHeld<T>(id: string, work: () => Promise<T>): Promise<T> {
     if ((await this.#read(id)).posted.pid === null) return work();
-    const message = `Run ${id} is being run by a worker. Follow it with \`drover logs ${id} --follow\`, or cancel it.`;
-    throw new InputError("run_owned", message);
+    const message = `Run ${id} is being run by a worker. Follow it, or cancel it.`;
+    throw new InputError("run_owned", message, {
+      remedies: [remedy("Follow it", "follow_run", { id })],
+    });
   }
 
   async view(id: string): Promise<RunRecord> {

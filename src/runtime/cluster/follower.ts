@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Notice } from "../../kernel/engine.ts";
 import { InputError, type Reason } from "../../kernel/errors.ts";
+import { remedy } from "../../kernel/remedy.ts";
 import type { Backend, News, Reading } from "./contract.ts";
 import { lastSeq, type Stories } from "./stories.ts";
 
@@ -14,7 +15,8 @@ const OUTAGE_MS = 60_000;
 
 export const NO_WORKER: Reason = {
   code: "no_worker",
-  message: "No worker is up. The run is saved, and goes on as soon as `drover worker` is started.",
+  message: "No worker is up. The run is saved, and goes on as soon as one is started.",
+  remedies: [remedy("Start a worker", "start_worker", {})],
 };
 
 export interface Following {

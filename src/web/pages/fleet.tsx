@@ -62,9 +62,7 @@ function Standing({ fleet }: { fleet: Fleet }): ReactNode {
       </Meta>
       {operator === null && isNeeded && (
         <p className="notice warn">
-          <Prose
-            text={`No operator is running, so this is as it was last seen. \`drover operator start --detach${socket ? ` --tmux-socket ${socket}` : ""}\` starts one.`}
-          />
+          No operator is running, so this is as it was last seen. Start one in a terminal.
         </p>
       )}
     </>
@@ -76,7 +74,7 @@ function Panes({ fleet: { panes } }: { fleet: Fleet }): ReactNode {
     <Section title="Panes">
       {panes.length === 0 && (
         <Empty title="No pane is enrolled.">
-          <Prose text="`drover pane enrol` has the operator watch an agent that you started." />
+          Enrol one in a terminal, and the operator watches the agent that you started there.
         </Empty>
       )}
       <ul className="card rows">
@@ -96,10 +94,10 @@ function Watches({ fleet: { socket, watches } }: { fleet: Fleet }): ReactNode {
   const { act, trouble } = useAction();
   return (
     <Section title="Watches">
-      <Trouble text={trouble} />
+      <Trouble reason={trouble} />
       {watches.length === 0 && (
         <Empty title="There is no watch.">
-          <Prose text="`drover watch add` takes work from Linear, Slack or GitHub issues." />
+          A watch takes work from Linear, Slack or GitHub issues. Add one in a terminal.
         </Empty>
       )}
       <ul className="card rows">
@@ -164,7 +162,7 @@ function Notes({ fleet }: { fleet: Fleet }): ReactNode {
   return (
     <Section title="Notes">
       <div className="stack">
-        <Trouble text={trouble} />
+        <Trouble reason={trouble} />
         <ul className="card rows">
           {open.map(({ id, kind, text, refs, updatedAt, stale }) => (
             <li key={id} className="fleet-row plain">

@@ -4,8 +4,9 @@ import { RunBadge } from "../parts/badge.tsx";
 import { Decision } from "../parts/decision.tsx";
 import { Empty, Loaded, Page, Section } from "../parts/page.tsx";
 import { PaneCards } from "../parts/pane.tsx";
+import { Reason } from "../parts/reason.tsx";
 import { RunRows } from "../parts/run-row.tsx";
-import { Meta, Prose, When } from "../parts/text.tsx";
+import { Meta, When } from "../parts/text.tsx";
 import { href, setQuery } from "../route.ts";
 import type { api, ReplyOf } from "../session.ts";
 import type { Data } from "../use-data.ts";
@@ -50,10 +51,11 @@ function Sections({ needs }: { needs: Needs }): ReactNode {
   return (
     <>
       {needs.limits.map(({ account, reason, until }) => (
-        <p key={account} className="notice warn">
+        <div key={account} className="notice warn">
           <strong>{account}</strong> is closed
-          {until && ` until ${new Date(until).toLocaleString()}`}. <Prose text={reason.message} />
-        </p>
+          {until && ` until ${new Date(until).toLocaleString()}`}.
+          <Reason reason={reason} />
+        </div>
       ))}
       {toDecide(needs) === 0 && (
         <Empty title="Nothing needs you.">

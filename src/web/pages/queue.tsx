@@ -4,8 +4,9 @@ import { Badge, RunBadge } from "../parts/badge.tsx";
 import { Decision } from "../parts/decision.tsx";
 import { Drawing } from "../parts/drawing.tsx";
 import { Empty, Loaded, Page, Section, Trouble } from "../parts/page.tsx";
+import { Reason } from "../parts/reason.tsx";
 import { Stages } from "../parts/run-row.tsx";
-import { Meta, Outside, Prose } from "../parts/text.tsx";
+import { Meta, Outside } from "../parts/text.tsx";
 import { href } from "../route.ts";
 import { api } from "../session.ts";
 import { overlay } from "../shortcuts.tsx";
@@ -115,7 +116,7 @@ function Entries({ queue, changes }: { queue: Standing; changes: readonly RunBri
   const isOpen = queue.status === "running" || queue.status === "waiting";
   return (
     <>
-      <Trouble text={trouble} />
+      <Trouble reason={trouble} />
       <ol className="card rows">
         {entries.map((entry) => {
           const { id, title, repo, reason, after, verdict, pr } = entry;
@@ -140,9 +141,9 @@ function Entries({ queue, changes }: { queue: Standing; changes: readonly RunBri
                   {pr && <Outside url={pr}>Pull request</Outside>}
                 </Meta>
                 {reason && ["parked", "halted", "failed"].includes(state) && (
-                  <p className="muted">
-                    <Prose text={reason.message.split("\n")[0] ?? ""} />
-                  </p>
+                  <div className="muted">
+                    <Reason reason={{ message: reason.message.split("\n")[0] ?? "" }} />
+                  </div>
                 )}
               </div>
               {run && <Stages run={run} />}

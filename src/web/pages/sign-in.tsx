@@ -14,9 +14,7 @@ export function SignIn(): ReactNode {
       >
         <img src="/icon.svg" alt="" width="40" height="40" />
         <h1>Sign in to Drover</h1>
-        <p>
-          Open the link that <code>drover serve</code> printed, or paste it here.
-        </p>
+        <p>Open the link that the server printed in its terminal, or paste it here.</p>
         <Field label="Link or token">
           <input name="token" type="password" required autoComplete="off" />
         </Field>

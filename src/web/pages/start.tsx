@@ -45,7 +45,7 @@ export function StartDialog({ onClose }: { onClose(): void }): ReactNode {
       send={send}
       onClose={onClose}
     >
-      <Words label="What should change?" required hint="Add a --json flag to the list command" />
+      <Words label="What should change?" required hint="Let the list be sorted by date" />
       <Field label="Repository">
         <input
           name="repo"

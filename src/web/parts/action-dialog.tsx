@@ -38,6 +38,21 @@ const FORMS: Readonly<Record<string, (run: Standing) => Form>> = {
       </Field>
     ),
   }),
+  verify: ({ id, loop, reason }) => {
+    const named = reason?.remedies?.find(({ operation }) => operation === "replace_verify");
+    const row = loop?.rows.find(({ name }) => name === named?.arguments.row);
+    return {
+      title: "Correct the command",
+      verb: "Correct it and resume",
+      done: "Resumed.",
+      send: ({ command }) => api.resume(id, { verify: [`${row?.name}=${command}`] }),
+      children: (
+        <Field label={`What must pass for ${row?.name}`}>
+          <input name="command" required defaultValue={row?.verify} />
+        </Field>
+      ),
+    };
+  },
   revise: ({ id }) => ({
     title: "Revise this change",
     verb: "Send it back",

@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from "react";
 import type { Standing } from "../../client/index.ts";
+import { waysOf } from "../remedies.ts";
 import { api } from "../session.ts";
 import { useAction } from "../use-action.ts";
 import { ActionDialog } from "./action-dialog.tsx";
@@ -31,6 +32,11 @@ function offersFor({
             style: "primary",
             direct: { done: "Resumed.", send: () => api.resume(id, { now }) },
           },
+    reload: {
+      label: "Resume with the config as it is now",
+      direct: { done: "Resumed.", send: () => api.resume(id, { reloadConfig: true }) },
+    },
+    verify: { label: "Correct the command…" },
     retry: {
       label: "Try again",
       direct: { done: "It has another go.", send: () => api.resume(id, { retry: true }) },
@@ -49,6 +55,13 @@ function offersFor({
   };
 }
 
+/** Its actions, and after the first of them any other that a remedy asks for. */
+function buttonsOf(run: Standing): string[] {
+  const ways = [run.reason ?? [], run.notes].flat().flatMap((it) => waysOf(it, run));
+  const asked = ways.flatMap((it) => (it.as === "button" ? it.name : []));
+  return [...new Set([...run.actions.slice(0, 1), ...asked, ...run.actions])];
+}
+
 /** For a row of buttons. */
 export function Actions({ run }: { run: Standing }): ReactNode {
   const { act, isBusy, trouble } = useAction();
@@ -57,8 +70,8 @@ export function Actions({ run }: { run: Standing }): ReactNode {
   const offers = offersFor(run);
   return (
     <>
-      <Trouble text={trouble} />
-      {run.actions.map((action) => {
+      <Trouble reason={trouble} />
+      {buttonsOf(run).map((action) => {
         const { label, style = "", direct } = offers[action] ?? {};
         const press = (): unknown =>
           direct ? act(direct.send, direct.done) : setAsking({ action, run });

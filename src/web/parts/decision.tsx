@@ -1,10 +1,12 @@
 import type { ReactNode } from "react";
 import type { RunBrief, Standing } from "../../client/index.ts";
+import type { Told } from "../remedies.ts";
 import { href } from "../route.ts";
 import { Actions } from "./actions.tsx";
 import { proofOf } from "./badge.tsx";
 import { DownloadProject } from "./download.tsx";
 import { Question } from "./question.tsx";
+import { Reason } from "./reason.tsx";
 import { Bullets, Meta, Outside, Prose } from "./text.tsx";
 
 type Finding = NonNullable<RunBrief["proof"]>["findings"][number];
@@ -23,21 +25,9 @@ export function Findings({ findings }: { findings: readonly Finding[] }): ReactN
   );
 }
 
-const QUEUE_REASONS: Readonly<Record<string, string>> = {
-  not_started: "It has not been started. Nothing runs until it is.",
-  paused: "It is paused. Nothing more is begun until you resume it.",
-  deadline: "Its deadline has passed, so nothing more was begun. Resuming lifts that.",
-};
-
-/** Drover's words name commands, for a terminal. Here there are buttons for those. */
-function reasonOf({ reason, raise, change, queue, status }: Standing): string | undefined {
-  if (queue && reason?.code === "entries_failed")
-    return reason.message.replace(/`drover resume ID.*/s, "Try one again, then resume the queue.");
-  const plain = queue && reason && QUEUE_REASONS[reason.code];
-  if (plain) return plain;
-  if (reason && raise) return reason.message.split(` \`drover resume ${raise.run} `)[0];
+function reasonOf({ reason, change, status }: Standing): Told | null {
   const declined = status !== "running" && change?.notMerged;
-  return declined ? `It was not merged. ${declined.message}` : reason?.message;
+  return declined ? { ...declined, message: `It was not merged. ${declined.message}` } : reason;
 }
 
 /** Why a run stands where it does, with every way on. */
@@ -70,11 +60,7 @@ export function Decision({ run }: { run: Standing }): ReactNode {
   );
   return (
     <div className="decision stack">
-      {reason && (
-        <p>
-          <Prose text={reason} />
-        </p>
-      )}
+      {reason && <Reason reason={reason} beside={run} />}
       {isHeld && (
         <>
           <p>

@@ -76,7 +76,7 @@ export function FormDialog(props: FormDialogProps): ReactNode {
         }}
       >
         {children}
-        <Trouble text={trouble} />
+        <Trouble reason={trouble} />
         <div className="buttons end">
           <button type="submit" className={danger ? "button danger" : "button primary"}>
             {verb}

@@ -33,7 +33,7 @@ export function Download({ run, name, saveAs, primary, children }: DownloadProps
         <Icon name="download" />
         {children}
       </button>
-      <Trouble text={trouble} />
+      <Trouble reason={trouble} />
     </>
   );
 }

@@ -1,6 +1,7 @@
 import { type ReactNode, useEffect } from "react";
+import type { Told } from "../remedies.ts";
 import type { Data } from "../use-data.ts";
-import { Prose } from "./text.tsx";
+import { Reason } from "./reason.tsx";
 
 interface PageProps {
   readonly title: string;
@@ -48,12 +49,12 @@ export function Empty({ title, children }: { title: string; children?: ReactNode
   );
 }
 
-export function Trouble({ text }: { text: string | null }): ReactNode {
-  if (!text) return null;
+export function Trouble({ reason }: { reason: Told | null }): ReactNode {
+  if (!reason) return null;
   return (
-    <p className="notice bad" role="alert">
-      <Prose text={text} />
-    </p>
+    <div className="notice bad" role="alert">
+      <Reason reason={reason} />
+    </div>
   );
 }
 
@@ -61,7 +62,7 @@ export function Loaded<T>(props: { data: Data<T>; children(value: T): ReactNode 
   const { value, trouble } = props.data;
   return (
     <>
-      <Trouble text={trouble} />
+      <Trouble reason={trouble} />
       {value !== undefined
         ? props.children(value)
         : !trouble && <p className="loading">Loading…</p>}

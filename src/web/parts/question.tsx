@@ -6,7 +6,8 @@ import { useAction } from "../use-action.ts";
 import { capital } from "../words.ts";
 import { sendOnCtrlEnter } from "./dialog.tsx";
 import { Trouble } from "./page.tsx";
-import { Bullets, Prose } from "./text.tsx";
+import { Reason } from "./reason.tsx";
+import { Bullets } from "./text.tsx";
 
 interface QuestionProps {
   readonly run: Standing;
@@ -18,9 +19,6 @@ interface QuestionProps {
 /** The gate's message ends with the intake's path, for a terminal. Here there is a link. */
 const lessPath = (message: string): string => message.replace(/(\. The intake is)? in \/.*$/s, ".");
 
-const lessCommand = (message: string): string =>
-  message.replace(/ `drover answer [^`]*` takes your answer\.$/, "");
-
 export function Question({ run, asked, children }: QuestionProps): ReactNode {
   const { key, reason, details, options, text } = asked;
   // It goes to the run that asks, since a parent and its child can use the same key.
@@ -29,10 +27,12 @@ export function Question({ run, asked, children }: QuestionProps): ReactNode {
   const isIntake = run.change?.progress.intake === "ready";
   return (
     <div className="question stack">
-      <p>
-        <Prose text={isIntake ? lessPath(reason.message) : lessCommand(reason.message)} />{" "}
+      <Reason
+        reason={isIntake ? { ...reason, message: lessPath(reason.message) } : reason}
+        beside={run}
+      >
         {isIntake && <a href={href("runs", run.id, "documents", "intake")}>Read the intake</a>}
-      </p>
+      </Reason>
       <Bullets items={details} />
       <Answers text={text} options={options} send={send}>
         {children}
@@ -77,7 +77,7 @@ export function Answers({ text, options, send, children }: AnswersProps): ReactN
         </form>
       )}
       <div className="buttons">
-        <Trouble text={trouble} />
+        <Trouble reason={trouble} />
         {options.map(({ id, label }) => (
           <button
             key={id}

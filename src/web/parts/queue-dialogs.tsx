@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import type { RunBrief, Standing } from "../../client/index.ts";
+import type { Told } from "../remedies.ts";
 import { api } from "../session.ts";
 import { useData } from "../use-data.ts";
 import { lastPart, plural } from "../words.ts";
@@ -19,11 +20,11 @@ const MODES = {
 
 export const UNCHECKED = <Tick name="unchecked">Merge although no check was run</Tick>;
 
-function Unread({ trouble, onClose }: { trouble: string | null; onClose(): void }): ReactNode {
+function Unread({ trouble, onClose }: { trouble: Told | null; onClose(): void }): ReactNode {
   if (!trouble) return null;
   return (
     <Dialog title="The queue cannot be read" onClose={onClose}>
-      <Trouble text={trouble} />
+      <Trouble reason={trouble} />
     </Dialog>
   );
 }

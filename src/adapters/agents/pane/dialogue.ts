@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
+import { remedy } from "../../../kernel/remedy.ts";
 import { clip } from "../../../kernel/text.ts";
 import type { TerminalUi } from "../../../steps/agent.ts";
 import { readText, writeDurably } from "../../files/durable.ts";
@@ -61,7 +62,11 @@ export async function openInPane(turn: Turn, worker: Worker, step: string): Prom
         else if (!(await hasFinished(worker))) {
           await rm(replyFile, { force: true });
           pane = await worker.open(launch, step);
-          listener.action(`In pane ${pane?.id}. \`drover attach ${turn.run}\` takes it over`);
+          listener.note({
+            code: "pane_opened",
+            message: `The agent works in pane ${pane?.id}.`,
+            remedies: [remedy("Take it over", "attach_run", { id: turn.run })],
+          });
         }
         launch.onStart?.();
         return await follower.follow();

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ReasonCode } from "../../../kernel/errors.ts";
+import { remedy } from "../../../kernel/remedy.ts";
 import { countAwake } from "../../process/awake.ts";
 import type { Exit, Launch } from "../../process/supervise.ts";
 import { BELL } from "../../tmux/hooks.ts";
@@ -137,8 +138,12 @@ export class Follower {
     const mark = prompt?.mark ?? "";
     if (mark === this.#asked) return;
     this.#asked = mark;
-    const message = `The agent in pane ${id} asks: ${prompt?.summary} Answer with \`drover pane answer ${id}\`, or \`drover attach ${run}\`.`;
-    await this.#task.listener.blocked(prompt && { code: "pane_question", message });
+    const message = `The agent in pane ${id} asks: ${prompt?.summary}`;
+    const remedies = [
+      remedy("Answer it", "answer_pane", { pane: id }),
+      remedy("Join the pane", "attach_run", { id: run }),
+    ];
+    await this.#task.listener.blocked(prompt && { code: "pane_question", message, remedies });
     // No hook tells of a dialog at start-up.
     if (prompt) await this.#worker.tmux.run(["wait-for", "-S", BELL]).catch(() => {});
   }

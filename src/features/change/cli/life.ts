@@ -7,6 +7,8 @@ import { EXIT, type Invocation } from "../../../cli/invocation.ts";
 import { heading } from "../../../cli/render/fields.ts";
 import type { RunFlags } from "../../../cli/run-flags.ts";
 import { wordsOrStdin } from "../../../cli/stdin.ts";
+import type { Reason } from "../../../kernel/errors.ts";
+import { showRun } from "../../../kernel/remedy.ts";
 import type { MergeMethod } from "../../../steps/forge.ts";
 import { adoptBranch } from "../adopt.ts";
 import { findChange, findChangeRun } from "../find.ts";
@@ -181,9 +183,10 @@ export async function merge(
     mergeOrder(app, id, { ...flags, seen: (await commitOf(app, id)) ?? "" }),
   );
   const { id, status, change } = attended.run;
-  const dropped = {
+  const dropped: Reason = {
     code: "merge_dropped",
-    message: `See where it stands with \`drover show ${id}\`.`,
+    message: "The order was dropped.",
+    remedies: [showRun(id)],
   };
   const declined = change?.notMerged ?? (status === "succeeded" && !change?.merged && dropped);
   if (!declined || status === "failed") return report(invocation, attended);

@@ -1,4 +1,5 @@
 import type { RunView } from "../../../app/run-view.ts";
+import { withCommands } from "../../../cli/render/commands.ts";
 import { command, field, heading, spent } from "../../../cli/render/fields.ts";
 import { proofDetails } from "../../../cli/render/proof.ts";
 import { type Style, safe } from "../../../cli/render/style.ts";
@@ -37,7 +38,7 @@ export function opening(style: Style, id: string, params: ChangeParams): string[
     ...(shipping.forge.kind === "local"
       ? []
       : field(style, "pr", `a draft on ${describeForge(shipping.forge)}`)),
-    ...notes.flatMap(({ message }) => field(style, "note", message)),
+    ...notes.flatMap((it) => field(style, "note", withCommands(it))),
     "",
   ];
 }

@@ -3,6 +3,7 @@ import type { App } from "../../../app/app.ts";
 import { fieldAt } from "../../../app/config/fab-yaml.ts";
 import { InputError } from "../../../kernel/errors.ts";
 import { section } from "../../../kernel/markdown.ts";
+import { remedy } from "../../../kernel/remedy.ts";
 import { shellWord } from "../../../kernel/text.ts";
 import { gatherWork } from "../adopt.ts";
 import { readPlan } from "../machine/documents/plan.ts";
@@ -24,8 +25,9 @@ export async function takeOverFolder(
     throw new InputError("status_unreadable", message);
   }
   const stage = currentStage(folder.progress);
-  const archive = `\`drover change archive ${name}\` puts it away`;
-  if (stage === null) throw new InputError("change_finished", `${name} is finished. ${archive}.`);
+  const archive = remedy("Put it away", "archive_change", { id: name });
+  if (stage === null)
+    throw new InputError("change_finished", `${name} is finished.`, { remedies: [archive] });
   const start = await prepareStart(app, flags);
   const git = Git.at(start.location.root, app.env);
   const branch = await ownBranch(git, folder);
@@ -41,7 +43,13 @@ export async function takeOverFolder(
     includeDirty,
     base: flags.base,
     ifEmpty: hasCode
-      ? `${name} is at ${stage}, and none of its work differs from the base. If it is merged, ${archive}. If its work is in this checkout, add --include-dirty.`
+      ? {
+          message: `${name} is at ${stage}, and none of its work differs from the base. If it is merged, archive it. If its work is in this checkout, bring that in.`,
+          remedies: [
+            archive,
+            remedy("Bring in your uncommitted edits", "repeat_with", { includeDirty: true }),
+          ],
+        }
       : null,
   });
 

@@ -2,6 +2,7 @@ import { noted } from "../../../kernel/common-events.ts";
 import { invariant } from "../../../kernel/errors.ts";
 import type { EffectInput } from "../../../kernel/machine.ts";
 import { isRecord } from "../../../kernel/record.ts";
+import { remedy } from "../../../kernel/remedy.ts";
 import { shortSha, some } from "../../../kernel/text.ts";
 import { closePull, type Limited, mergeChange, publish, restack } from "../../../steps/ship.ts";
 import { pollPull, replyToComments, writeFolder } from "./contracts.ts";
@@ -84,8 +85,13 @@ function afterRestack(
   }
   if ("conflict" in result) {
     endWork(draft, "failed", `it conflicts with ${branch}`);
-    const message = `It conflicts with ${branch}, in ${some(result.conflict)}. \`drover change revise ${run}\` has its author resolve that.`;
-    return decline(draft, { code: "merge_conflict", message }, onto === "base" ? branch : null);
+    const message = `It conflicts with ${branch}, in ${some(result.conflict)}.`;
+    const remedies = [remedy("Have its author resolve that", "revise_change", { id: run })];
+    return decline(
+      draft,
+      { code: "merge_conflict", message, remedies },
+      onto === "base" ? branch : null,
+    );
   }
   const { conflicts: files, head, base } = result;
   draft.add({ type: "change.restacked", onto, branch, ...result });

@@ -1,4 +1,5 @@
 import type { Reason } from "../../../kernel/errors.ts";
+import { remedy } from "../../../kernel/remedy.ts";
 import { count, some } from "../../../kernel/text.ts";
 import { countFindings } from "../../../steps/proof.ts";
 import type { MergeOutcome } from "../../../steps/ship.ts";
@@ -34,22 +35,32 @@ function isApproved({ shipped, delivery }: ChangeState, seen: string): boolean {
 export function unsettled(state: ChangeState, order: MergeOrder): Reason | null {
   const { proof, run, base } = state;
   if (order.seen !== undefined && !isApproved(state, order.seen)) {
-    const message = `Change ${run} has a newer commit than the one that you agreed to merge. Read it with \`drover change diff ${run}\`, then order the merge again.`;
-    return { code: "head_moved", message };
+    const message = `Change ${run} has a newer commit than the one that you agreed to merge. Read it, then order the merge again.`;
+    return { code: "head_moved", message, remedies: [remedy("Read it", "get_diff", { id: run })] };
   }
   if (base?.carries) {
     // Once they have landed it is moved off them and proved again, and that proof is what counts.
     if (order.ancestorsLanded && base.carries.target) return null;
-    const message = `It builds on ${some(base.carries.changes.map((it) => it.run))}, which must be merged or rejected first. \`drover queue merge\` lands them in order.`;
-    return { code: "depends_on_unmerged", message };
+    const message = `It builds on ${some(base.carries.changes.map((it) => it.run))}, which must be merged or rejected first.`;
+    return {
+      code: "depends_on_unmerged",
+      message,
+      remedies: [remedy("Land them in order", "merge_queue", {})],
+    };
   }
   if (proof?.verdict === "held" && !isAccepted(state)) {
-    const message = `Its proof is held, with ${count(countFindings(proof.findings), "finding")}. Read them with \`drover show ${run}\`, and if they are fine run \`drover change accept ${run}\`. An acceptance is of exact code, so an edit or a new base voids it.`;
-    return { code: "proof_held", message };
+    const message = `Its proof is held, with ${count(countFindings(proof.findings), "finding")}. Read them, and accept them if they are fine. An acceptance is of exact code, so an edit or a new base voids it.`;
+    const remedies = [
+      remedy("Read the findings", "get_run", { id: run }),
+      remedy("Accept them", "accept_change", { id: run }),
+    ];
+    return { code: "proof_held", message, remedies };
   }
   if (proof?.verdict === "unchecked" && !order.allowUnchecked) {
-    const message = "No check has been run on it. `--allow-unchecked` merges it all the same.";
-    return { code: "proof_unchecked", message };
+    const remedies = [
+      remedy("Merge it all the same", "merge_change", { id: run, allowUnchecked: true }),
+    ];
+    return { code: "proof_unchecked", message: "No check has been run on it.", remedies };
   }
   return null;
 }
@@ -59,8 +70,11 @@ export function towardMerge(draft: ChangeDraft, order: MergeOrder): Todo[] {
   const { shipped, publication, delivery, run } = state;
   if (state.drift !== "nobody") return [{ do: "sync" }];
   if (!shipped || hasUnreviewedEdits(state)) {
-    const message = `Its code has changed since it was reviewed. \`drover change continue ${run}\` reviews and proves it again.`;
-    return decline(draft, { code: "edited_after_review", message });
+    return decline(draft, {
+      code: "edited_after_review",
+      message: "Its code has changed since it was reviewed.",
+      remedies: [remedy("Review and prove it again", "continue_change", { id: run })],
+    });
   }
   const target = order.ancestorsLanded && state.base?.carries?.target;
   if (target) return [{ do: "restack", onto: "base", branch: target }];

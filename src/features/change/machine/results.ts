@@ -1,8 +1,10 @@
 import { noted } from "../../../kernel/common-events.ts";
 import { invariant, type Reason } from "../../../kernel/errors.ts";
 import type { EffectInput } from "../../../kernel/machine.ts";
+import { type Remedy, remedy } from "../../../kernel/remedy.ts";
 import { shortSha, some } from "../../../kernel/text.ts";
 import { question } from "../../../kernel/waits.ts";
+import { RELOAD_CONFIG } from "../../../steps/actions.ts";
 import { agentTask } from "../../../steps/agent-task.ts";
 import {
   describeFailingBase,
@@ -106,20 +108,34 @@ function afterBaseline(draft: ChangeDraft, proof: Proof): Todo[] {
 /** Why no token should be spent on a change that is to be judged by this check. */
 function unusableCheck({ run, params }: ChangeState, proof: Proof): Reason | null {
   const { failure, uncopied, missesTests, findings } = proof;
-  const env = uncopied ? `\n${describeUncopied(uncopied, params.furnishing, run)}` : "";
-  const said = `so no agent was called: ${describeProof(proof)}.\n${failure?.lastLines}${env}`;
-  const another = `name another with \`drover resume ${run} --check CMD\``;
+  const env = uncopied && describeUncopied(uncopied, params.furnishing);
+  const said = `so no agent was called: ${describeProof(proof)}.\n${failure?.lastLines}${env ? `\n${env.message}` : ""}`;
+  const another = remedy("Name another check", "replace_check", { id: run });
+  const goOn = (label: string): Remedy => remedy(label, "force_resume", { id: run });
   if (failure?.couldNotStart) {
-    const message = `The check cannot be run on the base, ${said}\nPut that right and resume (with \`--reload-config\` if you edit the config); or ${another}; or, if this change is what mends it, add \`--force\`.`;
-    return { code: "check_cannot_start", message };
+    return {
+      code: "check_cannot_start",
+      message: `The check cannot be run on the base, ${said}\nPut that right and resume, or name another check.`,
+      remedies: [
+        ...(env ? env.remedies : [RELOAD_CONFIG]),
+        another,
+        goOn("Go on, if this change is what fixes it"),
+      ],
+    };
   }
-  if (uncopied) {
-    const message = `The check fails on the base, ${said}\nOtherwise \`drover resume ${run} --force\` goes on without it.`;
-    return { code: "env_not_copied", message };
+  if (env) {
+    return {
+      code: "env_not_copied",
+      message: `The check fails on the base, ${said}`,
+      remedies: [...env.remedies, goOn("Go on without it")],
+    };
   }
   if (!missesTests) return null;
-  const message = `No agent was called: ${findings?.[0]?.message} The project has tests, so ${another}; or, if this change adds the tests that it runs, use \`drover resume ${run} --force\`.`;
-  return { code: "no_tests", message };
+  return {
+    code: "no_tests",
+    message: `No agent was called: ${findings?.[0]?.message} The project has tests, so name a check that runs them.`,
+    remedies: [another, goOn("Go on, if this change adds the tests that it runs")],
+  };
 }
 
 function afterProof(draft: ChangeDraft, proof: Proof): Todo[] {
@@ -164,6 +180,6 @@ function afterHook(
   endWork(draft, failure === null ? "succeeded" : "failed", failure?.split("\n")[0] ?? "");
   if (draft.state.drift === "nobody") draft.add({ type: "worktree.exposed", to: "hook" });
   if (failure === null) return [];
-  const message = `The ${hook.when} hook of ${hook.stage} failed: ${failure}\nResuming runs it again. If you change it in the config, resume with --reload-config.`;
-  return [holdFor({ code: "hook_failed", message }), hook];
+  const message = `The ${hook.when} hook of ${hook.stage} failed: ${failure}\nResuming runs it again. If you change it in the config, resume with the config read again.`;
+  return [holdFor({ code: "hook_failed", message, remedies: [RELOAD_CONFIG] }), hook];
 }

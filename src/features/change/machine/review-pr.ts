@@ -1,5 +1,6 @@
 import { noted } from "../../../kernel/common-events.ts";
 import { invariant, type Reason } from "../../../kernel/errors.ts";
+import { type Remedy, remedy } from "../../../kernel/remedy.ts";
 import { count, some } from "../../../kernel/text.ts";
 import { COPILOT } from "../../../steps/forge.ts";
 import type { Poll } from "./contracts.ts";
@@ -99,8 +100,11 @@ function waitFor(
   const { pollMs, polls } = state.params.watching;
   const url = state.delivery.pull?.url;
   if (nth >= polls) {
-    const message = `${url} is open, and Drover has stopped waiting for ${what}. Resuming looks again, and \`drover change finish ${state.run} review-pr\` goes on without.`;
-    return [holdFor({ code: "review_timeout", message })];
+    const message = `${url} is open, and Drover has stopped waiting for ${what}. Resuming looks again.`;
+    const remedies = [
+      remedy("Go on without it", "finish_stage", { id: state.run, stage: "review-pr" }),
+    ];
+    return [holdFor({ code: "review_timeout", message, remedies })];
   }
   const reason = { code: "awaiting_review", message: `Waiting for ${what} on ${url}` };
   return [
@@ -164,12 +168,22 @@ function recordFix(draft: ChangeDraft, subject: string): boolean {
   return changed;
 }
 
+const reject = (id: string): Remedy => remedy("Give the change up", "reject_change", { id });
+
 export function closedByHand(run: string, url: string | null | undefined): Reason {
-  const message = `${url ?? "Its pull request"} was closed, and the work is kept. Reopen it and resume, or open another with \`drover change push ${run}\`, or give the change up with \`drover change reject ${run}\`.`;
-  return { code: "pr_closed", message };
+  const message = `${url ?? "Its pull request"} was closed, and the work is kept. Reopen it and resume, or open another, or give the change up.`;
+  return {
+    code: "pr_closed",
+    message,
+    remedies: [remedy("Open another", "push_change", { id: run }), reject(run)],
+  };
 }
 
 export function branchDeleted(run: string, branch: string): Reason {
-  const message = `${branch} was deleted on the forge, and the work is kept here. \`drover change push ${run}\` pushes it again, and \`drover change reject ${run}\` gives it up.`;
-  return { code: "branch_deleted", message };
+  const message = `${branch} was deleted on the forge, and the work is kept here.`;
+  return {
+    code: "branch_deleted",
+    message,
+    remedies: [remedy("Push it again", "push_change", { id: run }), reject(run)],
+  };
 }

@@ -1,4 +1,5 @@
 import type { Reason } from "../../../kernel/errors.ts";
+import { remedy } from "../../../kernel/remedy.ts";
 import { count } from "../../../kernel/text.ts";
 import type { BlobHash } from "../../../steps/context/prompt.ts";
 import { countFindings } from "../../../steps/proof.ts";
@@ -32,28 +33,51 @@ export function stopReason(
   { run, proof, params }: ChangeState,
   { found, place }: SecretStop,
 ): Reason {
-  const revise = `drover change revise ${run}`;
-  const yours = params.adoption?.head
-    ? ` That folds the commits that were not pushed into one, and leaves ${params.adoption.branch} here as it is. To keep them apart, run \`drover change reject ${run}\`, rewrite them and adopt the result.`
+  const adopted = params.adoption?.head ? params.adoption.branch : null;
+  const yours = adopted
+    ? ` That folds the commits that were not pushed into one, and leaves ${adopted} here as it is. To keep them apart, reject the change, rewrite them and adopt the result.`
     : "";
-  const remedy = {
-    code: `Have it taken out with \`${revise} "take the secret out"\`.${yours}`,
-    history: `The code no longer has it, but the history does. \`${revise}\` makes the commit again without it.${yours}`,
-    forge: "The forge has that commit already, so revoke the credential, and then accept it.",
-    base: `It is in what the change builds on. Run \`drover change reject ${run}\`, take it out of that commit, and start again.`,
+  const reject = remedy("Reject the change", "reject_change", { id: run });
+  const orReject = adopted ? [reject] : [];
+  const { advice, remedies } = {
+    code: {
+      advice: `Revise the change to have it taken out.${yours}`,
+      remedies: [
+        remedy("Have it taken out", "revise_change", { id: run, text: "take the secret out" }),
+        ...orReject,
+      ],
+    },
+    history: {
+      advice: `The code no longer has it, but the history does. Revising makes the commit again without it.${yours}`,
+      remedies: [remedy("Make the commit again", "revise_change", { id: run }), ...orReject],
+    },
+    forge: {
+      advice: "The forge has that commit already, so revoke the credential, and then accept it.",
+      remedies: [],
+    },
+    base: {
+      advice:
+        "It is in what the change builds on. Reject the change, take it out of that commit, and start again.",
+      remedies: [reject],
+    },
   }[place];
   const others = countFindings(proof?.findings?.filter(({ code }) => code !== "secret_added"));
   const too =
     others > 0 && proof?.verdict === "held"
-      ? ` That also accepts the ${count(others, "other finding")} of its proof, which \`drover show ${run}\` lists.`
+      ? ` That also accepts the ${count(others, "other finding")} of its proof.`
       : "";
   return {
     code: place === "history" || place === "forge" ? "secret_in_history" : "secret_added",
     message: [
       "It may hold a secret, so this commit goes no further.",
       ...found,
-      remedy,
-      `If it is no secret, run \`drover change accept ${run} && drover resume ${run}\`.${too}`,
+      advice,
+      `If it is no secret, accept it and resume.${too}`,
     ].join("\n"),
+    remedies: [
+      ...remedies,
+      ...(too ? [remedy("Read the other findings", "get_run", { id: run })] : []),
+      remedy("Accept it and resume", "accept_and_resume", { id: run }),
+    ],
   };
 }

@@ -1,5 +1,6 @@
 import type { Reason } from "../../../kernel/errors.ts";
 import { type Refusal, refuse } from "../../../kernel/machine.ts";
+import { showRun } from "../../../kernel/remedy.ts";
 import type { refoot, StartingPoint } from "../../../steps/starting-point.ts";
 import type { ChangeDraft } from "./events.ts";
 import { endWork, proceed } from "./sequencer.ts";
@@ -27,10 +28,7 @@ export function decideTurn(draft: ChangeDraft, turn: Turn): Refusal | null {
 function release(draft: ChangeDraft, footing: StartingPoint): Refusal | null {
   const { underway, progress, settings, run } = draft.state;
   if (!settings.queued || underway?.work.do !== "hold" || progress.intake !== "ready") {
-    return refuse(
-      "not_queued",
-      `Change ${run} is not waiting for its turn. \`drover show ${run}\` says where it stands.`,
-    );
+    return refuse("not_queued", `Change ${run} is not waiting for its turn.`, showRun(run));
   }
   endWork(draft, "succeeded", "");
   proceed(draft, [{ do: "refoot", footing }, ...underway.rest]);

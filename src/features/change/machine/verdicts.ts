@@ -1,4 +1,5 @@
 import { type Refusal, refuse } from "../../../kernel/machine.ts";
+import { remedy, showRun } from "../../../kernel/remedy.ts";
 import { clip } from "../../../kernel/text.ts";
 import type { BlobHash } from "../../../steps/context/prompt.ts";
 import type { ForgeAddress, Watching } from "../../../steps/forge.ts";
@@ -54,8 +55,8 @@ export function alreadyMerged({ run }: ChangeState): Refusal {
 }
 
 function notShipped({ run }: ChangeState): Refusal {
-  const message = `Change ${run} has no commit that is ready. See where it stands with \`drover show ${run}\`.`;
-  return refuse("not_shipped", message);
+  const message = `Change ${run} has no commit that is ready.`;
+  return refuse("not_shipped", message, showRun(run));
 }
 
 const hasReachedShip = ({ progress }: ChangeState): boolean =>
@@ -77,8 +78,12 @@ function takeOver(draft: ChangeDraft, verb: string): void {
 function clarify(draft: ChangeDraft, words: string): Refusal | null {
   const { progress, run } = draft.state;
   if (progress.intake !== "ready") {
-    const message = `The intake of ${run} is ${progress.intake}, and only one that waits for you can be clarified. Once it has shipped, \`drover change revise\` takes your words.`;
-    return refuse("not_at_intake", message);
+    const message = `The intake of ${run} is ${progress.intake}, and only one that waits for you can be clarified. Once it has shipped, you can revise it.`;
+    return refuse(
+      "not_at_intake",
+      message,
+      remedy("Revise it once it has shipped", "revise_change", { id: run, text: null }),
+    );
   }
   takeOver(draft, "clarify");
   proceed(draft, [{ do: "sync" }, send({ for: "clarify", words }), { do: "ask", topic: "gate" }]);
@@ -93,7 +98,11 @@ function revise(draft: ChangeDraft, { words, gist }: Verdict & { type: "revise" 
   if (!stoppedAtReview && !hasReachedShip(state)) return notShipped(state);
   const stop = secretStop(state);
   if (!words && !branch && stop?.place !== "history")
-    return refuse("empty_feedback", `Say what to change: drover change revise ${state.run} "…".`);
+    return refuse(
+      "empty_feedback",
+      "Say what to change.",
+      remedy("Say it in words", "revise_change", { id: state.run, text: null }),
+    );
   takeOver(draft, "revise");
   if (stop && !branch) draft.add({ type: "commits.withdrawn", keeps: stop.keeps });
   if (words) {
@@ -110,8 +119,8 @@ function accept(draft: ChangeDraft, commit: string): Refusal | null {
   const { proof, shipped, run } = draft.state;
   if (!shipped || proof?.tree !== shipped.tree) return notShipped(draft.state);
   if (shipped.commit !== commit) {
-    const message = `Change ${run} has a newer commit. Read its findings with \`drover show ${run}\`, then accept again.`;
-    return refuse("head_moved", message);
+    const message = `Change ${run} has a newer commit. Read its findings, then accept again.`;
+    return refuse("head_moved", message, remedy("Read the findings", "get_run", { id: run }));
   }
   const stop = secretStop(draft.state);
   if (proof.verdict !== "held" && !stop)
@@ -144,7 +153,8 @@ function orderMerge(draft: ChangeDraft, order: MergeOrder): Refusal | null {
   if (delivery.rejected)
     return refuse(
       "rejected",
-      `You rejected ${run}. \`drover change push ${run}\` offers it again.`,
+      `You rejected ${run}.`,
+      remedy("Offer it again", "push_change", { id: run }),
     );
   const stop = secretStop(state);
   if (stop) return { refused: stopReason(state, stop) };

@@ -1,4 +1,5 @@
 import { homedir } from "node:os";
+import { reasonLines } from "../../../cli/render/reason.ts";
 import { type Style, safe } from "../../../cli/render/style.ts";
 import { ago, joined } from "../../../cli/render/words.ts";
 import { clip } from "../../../kernel/text.ts";
@@ -65,9 +66,10 @@ export function noteLines(style: Style, notes: readonly NoteView[], whole = fals
 }
 
 export function logLines(style: Style, lines: readonly LogLine[]): string[] {
-  return lines.flatMap(({ at, text }) => {
+  return lines.flatMap(({ at, text, remedies }) => {
     const isToday = new Date(at).toDateString() === new Date().toDateString();
     const day = isToday ? "" : `${new Date(at).toDateString().slice(4, 10)} `;
-    return style.hanging(style.dim(`${day}${clock(at)}  `), text.replace(/\s*\n\s*/g, " "));
+    const message = text.replace(/\s*\n\s*/g, " ");
+    return reasonLines(style, style.dim(`${day}${clock(at)}  `), { message, remedies });
   });
 }

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { App } from "../../../app/app.ts";
 import { openApp } from "../../../app/open.ts";
 import { EXIT, type Invocation } from "../../../cli/invocation.ts";
+import { reasonLines } from "../../../cli/render/reason.ts";
 import { safe } from "../../../cli/render/style.ts";
 import { type SocketFlag, socketOf } from "../../../cli/socket.ts";
 import { parseDuration } from "../../../kernel/duration.ts";
@@ -55,7 +56,7 @@ async function live({ style }: Invocation, app: App, socket: Socket): Promise<nu
   // The other screen, with no cursor and no wrapping.
   stdout.write("\x1b[?1049h\x1b[?25l\x1b[?7l");
   while (!controller.signal.aborted) {
-    const lines = await draw().catch((error: unknown) => style.hanging("", explain(error).message));
+    const lines = await draw().catch((error: unknown) => reasonLines(style, "", explain(error)));
     stdout.write(`\x1b[H${lines.slice(0, stdout.rows).join("\x1b[K\n")}\x1b[J`);
     await sleep(REDRAW_MS, null, { signal: controller.signal }).catch(() => {});
   }

@@ -153,11 +153,15 @@ export function send(draft: FleetDraft, entry: Entry, keys: Keys, ticket: string
 export function delivered(
   draft: FleetDraft,
   { pane, birth, keys, ticket }: Job & { do: "send" },
-  { outcome, detail }: Delivery,
+  { outcome, detail, remedies }: Delivery,
   at: number,
 ): void {
   if (ticket)
-    draft.add({ type: "fleet.replied", ticket, outcome: { code: outcome, message: detail } });
+    draft.add({
+      type: "fleet.replied",
+      ticket,
+      outcome: { code: outcome, message: detail, ...(remedies && { remedies }) },
+    });
   const found = draft.state.entries[pane];
   const entry = found?.birth === birth ? found : null;
   const name = entry ? nameOf(entry) : pane;

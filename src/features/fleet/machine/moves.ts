@@ -1,5 +1,6 @@
-import { noted } from "../../../kernel/common-events.ts";
+import { noteOf } from "../../../kernel/common-events.ts";
 import type { ReasonCode } from "../../../kernel/errors.ts";
+import type { Remedy } from "../../../kernel/remedy.ts";
 import type { FleetDraft, Loose } from "./events.ts";
 import { type Enrolment, type Entry, hasJob, type Job, nameOf, type Watch } from "./state.ts";
 
@@ -37,8 +38,14 @@ export function dropJobs(draft: FleetDraft, test: (job: Job) => boolean): void {
     if (test(job)) draft.add({ type: "job.ended", key });
 }
 
-export function log(draft: FleetDraft, code: ReasonCode, about: string, line: string): void {
-  draft.add(noted(code, `${about}: ${line}`));
+export function log(
+  draft: FleetDraft,
+  code: ReasonCode,
+  about: string,
+  line: string,
+  ...remedies: Remedy[]
+): void {
+  draft.add(noteOf({ code, message: `${about}: ${line}`, remedies }));
 }
 
 /** True only for the first of a run of failures. */

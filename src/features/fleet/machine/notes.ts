@@ -1,4 +1,5 @@
 import { type Refusal, refuse } from "../../../kernel/machine.ts";
+import { remedy } from "../../../kernel/remedy.ts";
 import type { FleetDraft } from "./events.ts";
 import { beginJob, log } from "./moves.ts";
 import { NOTE_KINDS, type Note } from "./state.ts";
@@ -33,7 +34,11 @@ export function decideNote(draft: FleetDraft, command: NoteCommand, at: number):
   const { id } = command;
   const note = draft.state.notes.find((it) => it.id === id);
   if (!note)
-    return refuse("unknown_note", `There is no note ${id}. \`drover note list --all\` lists them.`);
+    return refuse(
+      "unknown_note",
+      `There is no note ${id}.`,
+      remedy("List the notes", "list_notes", {}),
+    );
   if (command.type === "update-note")
     draft.add({ type: "note.changed", id, changes: { text: command.text, updatedAt: at } });
   else if (note.resolvedAt === null)

@@ -1,3 +1,4 @@
+import type { Remedy } from "../../../kernel/remedy.ts";
 import type { Notice } from "../../../steps/notice.ts";
 import type { AgentState, Delivery, Keys, Prompt, Target } from "../../../steps/pane-prompt.ts";
 import type { WatchTerms } from "../../../steps/watch.ts";
@@ -143,6 +144,7 @@ export interface Tick {
 export interface Outcome {
   readonly code: Delivery["outcome"] | "added";
   readonly message: string;
+  readonly remedies?: readonly Remedy[];
 }
 
 export interface FleetState {

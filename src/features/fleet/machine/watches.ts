@@ -1,5 +1,6 @@
 import { type Refusal, refuse } from "../../../kernel/machine.ts";
 import { own } from "../../../kernel/record.ts";
+import { remedy } from "../../../kernel/remedy.ts";
 import type { WatchTerms } from "../../../steps/watch.ts";
 import type { Failed, Look, Placement, Polled } from "./contracts.ts";
 import type { FleetDraft } from "./events.ts";
@@ -31,7 +32,8 @@ export function decideWatch(draft: FleetDraft, command: WatchCommand): Refusal |
     if (watch)
       return refuse(
         "watch_exists",
-        `There is a watch ${name}. \`drover watch update\` changes it.`,
+        `There is a watch ${name}.`,
+        remedy("Change it", "update_watch", { name }),
       );
     const fresh = { known: [], completed: [], active: [], waiting: 0 };
     const unchecked = { enabled: true, checkedAt: null, error: null, failures: 0 };
@@ -53,7 +55,11 @@ export function decideWatch(draft: FleetDraft, command: WatchCommand): Refusal |
 }
 
 export function noWatch(name: string): Refusal {
-  return refuse("unknown_watch", `There is no watch ${name}. \`drover watch list\` lists them.`);
+  return refuse(
+    "unknown_watch",
+    `There is no watch ${name}.`,
+    remedy("List the watches", "list_watches", {}),
+  );
 }
 
 export function pollWatches(draft: FleetDraft): void {
@@ -116,9 +122,13 @@ function failed(draft: FleetDraft, watch: Watch, error: string, also: Partial<Wa
   changeWatch(draft, watch, { ...also, error, failures, enabled });
   if (error !== watch.error) log(draft, "watch_failed", name, error);
   if (enabled === watch.enabled) return;
-  const summary = `paused after ${failures} failures in a row. Mend the cause, then \`drover watch resume ${name}\`. ${error}`;
-  log(draft, "watch_paused", name, summary);
-  beginJob(draft, { do: "notify", notice: { about: name, title: "watch paused", summary, repo } });
+  const summary = `paused after ${failures} failures in a row. Mend the cause, then resume it. ${error}`;
+  const remedies = [remedy("Resume the watch", "update_watch", { name, enabled: true })];
+  log(draft, "watch_paused", name, summary, ...remedies);
+  beginJob(draft, {
+    do: "notify",
+    notice: { about: name, title: "watch paused", summary, repo, remedies },
+  });
 }
 
 /** A change that failed or was cancelled frees its place, and its item stays known. */

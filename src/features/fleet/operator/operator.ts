@@ -3,6 +3,7 @@ import type { App } from "../../../app/app.ts";
 import { loadConfig } from "../../../app/config/load.ts";
 import { writeCopies } from "../../../app/kinds.ts";
 import { expireLogs } from "../../../app/retention.ts";
+import { withCommands } from "../../../cli/render/commands.ts";
 import type { RunListing } from "../../../kernel/engine.ts";
 import { needsRunner } from "../../../kernel/engine.ts";
 import { explain } from "../../../kernel/errors.ts";
@@ -156,13 +157,15 @@ export class Operator {
         await writeCopies(this.#app, id);
         const { status, reason, wakesAt } = (await this.#app.engine.view(id)).summary;
         if (wakesAt === undefined && !signal.aborted)
-          say(`${id} ${status === "waiting" ? "waits" : status}. ${reason?.message ?? ""}`.trim());
+          say(
+            `${id} ${status === "waiting" ? "waits" : status}. ${reason ? withCommands(reason) : ""}`.trim(),
+          );
       } catch (error) {
-        const { code, message } = explain(error);
+        const reason = explain(error);
         // A person got there first, and it is theirs.
-        if (["run_owned", "run_taken_over"].includes(code)) return;
+        if (["run_owned", "run_taken_over"].includes(reason.code)) return;
         this.#shunned.set(id, Date.now() + BACK_OFF_MS);
-        say(`${id} cannot be run: ${message}`);
+        say(`${id} cannot be run: ${withCommands(reason)}`);
       }
     };
     this.#driving.set(

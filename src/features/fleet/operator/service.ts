@@ -7,6 +7,7 @@ import type { Tmux } from "../../../adapters/tmux/tmux.ts";
 import type { App } from "../../../app/app.ts";
 import { packageFile } from "../../../app/home.ts";
 import { DroverError } from "../../../kernel/errors.ts";
+import { remedy } from "../../../kernel/remedy.ts";
 
 // There is one operator for each tmux server, and one for no tmux at all.
 
@@ -41,7 +42,8 @@ export async function untilRunning(app: App, tmux: Tmux | null): Promise<number>
   if (pid !== null) return pid;
   throw new DroverError(
     "operator_silent",
-    `The operator did not start. ${app.home.operatorLog} may say why; \`drover operator start\` runs it here.`,
+    `The operator did not start. ${app.home.operatorLog} may say why.`,
+    { remedies: [remedy("Run it here", "start_operator", {})] },
   );
 }
 

@@ -4,6 +4,7 @@ import { askToPush } from "../../../cli/ask-to-push.ts";
 import { attend, report } from "../../../cli/attend.ts";
 import { commandFor } from "../../../cli/command.ts";
 import { EXIT, type Invocation } from "../../../cli/invocation.ts";
+import { steered } from "../../../cli/render/reason.ts";
 import { printValidation, type Validated } from "../../../cli/render/validation.ts";
 import { wordsOrStdin } from "../../../cli/stdin.ts";
 import { STEER_RUN } from "../../../operations/steer.ts";
@@ -53,7 +54,8 @@ export const steer = commandFor(
     loopState(await app.engine.view(id));
     const text = (await wordsOrStdin(words)).join(" ");
     const { said } = await perform({ id, text, standing: flags.standing });
-    invocation.print(await viewRun(app, id), () => [said]);
+    const run = await viewRun(app, id);
+    invocation.print(run, () => steered(said, run));
     return EXIT.succeeded;
   },
 );

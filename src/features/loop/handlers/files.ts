@@ -5,6 +5,7 @@ import { readText, writeDurably } from "../../../adapters/files/durable.ts";
 import type { World } from "../../../adapters/files/world.ts";
 import { Git, runRef } from "../../../adapters/git/git.ts";
 import type { EffectContext, HandlerOf } from "../../../kernel/effect.ts";
+import { remedy } from "../../../kernel/remedy.ts";
 import type { FileText, writeFiles } from "../machine/contracts.ts";
 
 const hashOf = (text: string): string =>
@@ -57,8 +58,9 @@ async function replace(
   const found = await readText(path);
   if (found === text) return;
   if (lastHash !== undefined && (found === null || hashOf(found) !== lastHash)) {
-    const message = `${path} was changed by something other than Drover, and is written again from the journal. \`drover loop steer\` is the way to tell a loop something.`;
-    await context.note({ code: "edge_tampered", message });
+    const message = `${path} was changed by something other than Drover, and is written again from the journal. Steering is the way to tell a loop something.`;
+    const remedies = [remedy("Steer it", "steer_run", { id: context.run })];
+    await context.note({ code: "edge_tampered", message, remedies });
     await rm(path, { force: true, recursive: true });
   }
   await writeDurably(path, text);

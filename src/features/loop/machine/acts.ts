@@ -1,6 +1,7 @@
 import { noted, noteOf } from "../../../kernel/common-events.ts";
 import type { Reason } from "../../../kernel/errors.ts";
 import { own } from "../../../kernel/record.ts";
+import { remedy } from "../../../kernel/remedy.ts";
 import { clip } from "../../../kernel/text.ts";
 import type { FileText } from "./contracts.ts";
 import { BOUNDS, EXECUTOR, numbered, pauseOf } from "./definition.ts";
@@ -83,8 +84,9 @@ export function raiseCard(draft: LoopDraft, ask: Ask, grants: Card["grants"] = n
   if (same) return same.id;
   const id = numbered("OB", lastCard + 1);
   writeLedger(draft, { cards: [...cards, { ...ask, id, grants }], lastCard: lastCard + 1 });
-  const message = `${id} asks you: ${ask.question} \`drover answer ${draft.state.run} --step ${id}\` takes your answer.`;
-  draft.add(noted("card_raised", message));
+  const message = `${id} asks you: ${ask.question}`;
+  const remedies = [remedy("Answer it", "answer_step", { id: draft.state.run, step: id })];
+  draft.add(noteOf({ code: "card_raised", message, remedies }));
   return id;
 }
 

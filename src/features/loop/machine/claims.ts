@@ -1,5 +1,6 @@
 import { noted } from "../../../kernel/common-events.ts";
 import { invariant } from "../../../kernel/errors.ts";
+import { remedy } from "../../../kernel/remedy.ts";
 import { count, shortSha, some } from "../../../kernel/text.ts";
 import type { Proof } from "../../../steps/proof.ts";
 import {
@@ -111,17 +112,25 @@ export function confirmStall(draft: LoopDraft, diagnosis: string): void {
   const message = [
     `The loop has stalled: ${count(ledger.idle, "round")} in a row moved nothing.`,
     diagnosis,
-    `Its work is kept. Give it a way on with \`drover loop steer ${run} "…"\`, and resume it.`,
+    "Its work is kept. Steer it with a way on, and resume it.",
   ];
-  halt(draft, { code: "stalled", message: message.filter(Boolean).join("\n") });
+  halt(draft, {
+    code: "stalled",
+    message: message.filter(Boolean).join("\n"),
+    remedies: [remedy("Give it a way on", "steer_run", { id: run })],
+  });
 }
 
 export function crossRedLine(draft: LoopDraft, what: string): void {
   abandonRound(draft);
   if (draft.state.lanes[EXECUTOR]?.work.do === "gate") endWork(draft, EXECUTOR, "stopped");
   dropObservers(draft);
-  const message = `A red line was crossed: ${what}.\nNothing runs until you resume it. \`drover loop steer ${draft.state.run} "…"\` tells it what to do instead.`;
-  halt(draft, { code: "red_line", message });
+  const message = `A red line was crossed: ${what}.\nNothing runs until you resume it.`;
+  halt(draft, {
+    code: "red_line",
+    message,
+    remedies: [remedy("Tell it what to do instead", "steer_run", { id: draft.state.run })],
+  });
 }
 
 function dropObservers(draft: LoopDraft): void {

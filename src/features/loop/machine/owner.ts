@@ -66,7 +66,7 @@ export function steer(draft: LoopDraft, { text, standing }: Steer): Refusal | nu
   if (standing && directives.standing.length >= BOUNDS.standing)
     return refuse(
       "edge_full",
-      `STANDING already has ${BOUNDS.standing} entries. Steer without --standing, and ask the supervisor to retire one.`,
+      `STANDING already has ${BOUNDS.standing} entries. Steer for the next round only, and ask the supervisor to retire one.`,
     );
   const line = clip(text, MAX_OWNER_CHARS);
   if (standing) amendStanding(draft, [`(from the owner) ${line}`], [], true);

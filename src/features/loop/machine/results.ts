@@ -1,5 +1,6 @@
 import { invariant } from "../../../kernel/errors.ts";
 import type { EffectInput } from "../../../kernel/machine.ts";
+import { remedy } from "../../../kernel/remedy.ts";
 import { count, shortSha } from "../../../kernel/text.ts";
 import { question } from "../../../kernel/waits.ts";
 import type { Permissions } from "../../../steps/agent.ts";
@@ -106,8 +107,9 @@ function afterMeasure(draft: LoopDraft, row: string, proof: Proof): void {
     }),
   });
   if (!failure?.couldNotStart || draft.state.ledger.round > 1) return;
-  const message = `The command of ${row} cannot be run, so no agent was called: ${describeProof(proof)}.\n${failure.lastLines}\nIf the loop is to create it, resume. If it is misspelt, correct it with \`drover resume ${draft.state.run} --verify "${row}=COMMAND"\`.`;
-  halt(draft, { code: "check_cannot_start", message });
+  const message = `The command of ${row} cannot be run, so no agent was called: ${describeProof(proof)}.\n${failure.lastLines}\nIf the loop is to create it, resume. If it is misspelt, correct it.`;
+  const remedies = [remedy("Correct the command", "replace_verify", { id: draft.state.run, row })];
+  halt(draft, { code: "check_cannot_start", message, remedies });
 }
 
 function afterSweep(draft: LoopDraft, found: ReturnType<typeof sweep.result>): void {

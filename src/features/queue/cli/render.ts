@@ -1,6 +1,7 @@
 import type { App } from "../../../app/app.ts";
 import type { RunView } from "../../../app/run-view.ts";
 import { command, field, spent } from "../../../cli/render/fields.ts";
+import { reasonLines } from "../../../cli/render/reason.ts";
 import { type Style, safe } from "../../../cli/render/style.ts";
 import { termFields } from "../../../cli/render/terms.ts";
 import { joined } from "../../../cli/render/words.ts";
@@ -97,7 +98,12 @@ function entryLines(
       `${id}  ${title}${after.length > 0 ? ` (after ${after.join(", ")})` : ""}`,
     ),
     ...(reason && state !== "skipped"
-      ? style.hanging(indent, reason.message.replace(/:?\n.*/s, ""), style.dim)
+      ? reasonLines(
+          style,
+          indent,
+          { ...reason, message: reason.message.replace(/:?\n.*/s, "") },
+          style.dim,
+        )
       : []),
     ...((pr ?? branch) ? [indent + style.dim(safe(pr ?? branch ?? ""))] : []),
     ...(needsLook ? [indent + style.cyan(`drover show ${id}`)] : []),

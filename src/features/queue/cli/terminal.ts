@@ -1,3 +1,4 @@
+import { withCommands } from "../../../cli/render/commands.ts";
 import type { TerminalView } from "../../../cli/render/kind.ts";
 import { toLand } from "../record.ts";
 import { queueLines } from "./render.ts";
@@ -33,7 +34,9 @@ export const terminal: TerminalView = {
       return { reason: null, details: [`They merge in this order: ${order.join(", ")}`], choices };
     }
     const halts = entries.flatMap(({ id: change, state, reason }) =>
-      state === "halted" && reason ? `${change}: ${reason.message.split("\n")[0]}` : [],
+      state === "halted" && reason
+        ? withCommands({ ...reason, message: `${change}: ${reason.message.split("\n")[0]}` })
+        : [],
     );
     return question ? null : { details: halts };
   },

@@ -1,5 +1,6 @@
 import type { Reason } from "../../../kernel/errors.ts";
 import { type Refusal, refuse } from "../../../kernel/machine.ts";
+import { remedy } from "../../../kernel/remedy.ts";
 import { some } from "../../../kernel/text.ts";
 import { lineage, strandedBy } from "./dependencies.ts";
 import type { QueueDraft } from "./events.ts";
@@ -56,11 +57,11 @@ export function decideCommand(draft: QueueDraft, command: QueueCommand): Refusal
       return null;
     case "hold":
       if (draft.state.ending) return ended(draft.state.run);
-      halt(
-        draft,
-        "paused",
-        "Paused by you. What was under way has finished, and `drover queue resume` goes on.",
-      );
+      halt(draft, {
+        code: "paused",
+        message: "Paused by you. What was under way has finished.",
+        remedies: [remedy("Resume the queue", "resume_run", { id: draft.state.run })],
+      });
       return null;
     case "skip":
       return skip(draft, command.id);
@@ -76,14 +77,16 @@ export function decideCommand(draft: QueueDraft, command: QueueCommand): Refusal
 export function ended(queue: string): Refusal {
   return refuse(
     "queue_ended",
-    `The queue ${queue} has ended. \`drover queue add\` begins another.`,
+    `The queue ${queue} has ended.`,
+    remedy("Begin another", "add_to_queue", {}),
   );
 }
 
 function unknown(ids: readonly string[]): Refusal {
   return refuse(
     "unknown_entry",
-    `${some(ids)} is not in the queue. \`drover queue\` lists what is.`,
+    `${some(ids)} is not in the queue.`,
+    remedy("List what is", "get_queue", {}),
   );
 }
 
@@ -122,8 +125,8 @@ function start(
 ): Refusal | null {
   const { state } = draft;
   if (state.confirmed && state.plan?.mode !== plan.mode) {
-    const message = `This queue runs in ${state.plan?.mode}, and that is fixed. \`drover queue stop\` ends it, and the next can have another mode.`;
-    return refuse("mode_fixed", message);
+    const message = `This queue runs in ${state.plan?.mode}, and that is fixed. Once it is stopped, the next can have another mode.`;
+    return refuse("mode_fixed", message, remedy("Stop the queue", "stop_queue", {}));
   }
   if (state.ending) draft.add({ type: "queue.ended", ending: null });
   for (const { id } of putOff(state).filter((it) => listed.includes(it.id)))
@@ -194,7 +197,7 @@ function stop(draft: QueueDraft, now: boolean): Refusal | null {
   if (ending) return ended(draft.state.run);
   draft.add({ type: "queue.stopping" });
   if (!now && !landing) return null;
-  halt(draft, "stopped", "You stopped it.");
+  halt(draft, { code: "stopped", message: "You stopped it." });
   for (const { id, state, standing } of entries.filter(
     (it) => jobs[it.id] && jobs[it.id]?.work.do !== "disarm",
   )) {
@@ -216,11 +219,15 @@ function orderLanding(
   const { only, confirmed, method, allowUnchecked } = command;
   const missing = (only ?? []).filter((id) => !entryOf(state, id));
   if (missing.length > 0) return unknown(missing);
-  if (!state.confirmed || inState(state, "running").length > 0) {
-    const message = state.confirmed
-      ? "The queue is still at work. Let it finish, or `drover queue pause` it, and then merge."
-      : "The queue has not run yet. `drover queue start` starts it.";
-    return refuse("queue_busy", message);
+  if (!state.confirmed)
+    return refuse(
+      "queue_busy",
+      "The queue has not run yet.",
+      remedy("Start it", "start_queue", {}),
+    );
+  if (inState(state, "running").length > 0) {
+    const message = "The queue is still at work. Let it finish, or pause it, and then merge.";
+    return refuse("queue_busy", message, remedy("Pause it", "pause_queue", {}));
   }
   const canLand = ({ state: now, standing }: Entry): boolean =>
     now !== "skipped" && Boolean(standing?.work);
@@ -234,22 +241,24 @@ function orderLanding(
   if (wanted.length === 0)
     return refuse(
       "not_shipped",
-      "No change in the queue has shipped. `drover queue` says where each stands.",
+      "No change in the queue has shipped.",
+      remedy("See where each stands", "get_queue", {}),
     );
   const needed = lineage(state, wanted).filter(
     (it) => it.state !== "merged" && canLand(it) && !wanted.includes(it),
   );
   if (only && needed.length > 0) {
-    const all = [...needed, ...wanted].map(({ id }) => id).join(",");
+    const ids = [...needed, ...wanted].map(({ id }) => id);
     return refuse(
       "depends_on_unmerged",
-      `That depends on ${some(needed.map(({ id }) => id))}, which must land first. \`drover queue merge --only ${all}\` lands them all.`,
+      `That depends on ${some(needed.map(({ id }) => id))}, which must land first.`,
+      remedy("Land them all", "merge_entries", { ids }),
     );
   }
   const causes = wanted.filter((it) => it.state !== "merged").map((it) => strandedBy(state, it));
   const skipped = causes.flatMap((it) => (it && it.standing?.at !== "closed" ? it : []));
   if (skipped.length > 0 && skipped.length === causes.length)
-    return refuse("depends_on_unmerged", howToUnstrand(skipped));
+    return { refused: { code: "depends_on_unmerged", ...howToUnstrand(skipped, wanted) } };
   const stopped = state.ending?.status === "cancelled" ? state.ending.reason : null;
   const lifted = stopped ?? state.landing?.lifted ?? state.halt;
   if (state.ending) draft.add({ type: "queue.ended", ending: null });

@@ -1,11 +1,13 @@
 import type { Reason } from "../../../kernel/errors.ts";
+import { remedy } from "../../../kernel/remedy.ts";
 import { unmet } from "./dependencies.ts";
 import type { QueueDraft } from "./events.ts";
 import { type Entry, inState, type Landing, putOff, type QueueState } from "./state.ts";
 
 const PAUSED: Reason = {
   code: "paused",
-  message: "There is more in the queue, and `drover queue resume` goes on with it.",
+  message: "There is more in the queue.",
+  remedies: [remedy("Resume the queue", "resume_run", { id: null })],
 };
 
 /** What was ordered to land, and has not. One that proves to be rejected is let go, if others are left. */

@@ -1,9 +1,14 @@
-import type { Reason } from "../../../kernel/errors.ts";
+import { type Reason, reasonOf } from "../../../kernel/errors.ts";
 import type { Ending } from "../../../kernel/machine.ts";
+import { type Remedy, remedy } from "../../../kernel/remedy.ts";
 import { some } from "../../../kernel/text.ts";
 import { lineage, strandedBy, unmerged, unmet } from "./dependencies.ts";
 import { unlanded } from "./landing.ts";
 import { type Entry, inState, putOff, type QueueState } from "./state.ts";
+
+const MAX_REMEDIES = 3;
+
+const START = remedy("Start the queue", "start_queue", {});
 
 const ids = (entries: readonly Entry[]): string =>
   some(
@@ -11,8 +16,24 @@ const ids = (entries: readonly Entry[]): string =>
     12,
   );
 
-export function howToUnstrand(skipped: readonly Entry[]): string {
-  return `You skipped ${ids([...new Set(skipped)])}, which others were told to follow. \`drover queue add ID\` takes it back. To land them without it, \`drover change reject\` it and \`drover change merge\` each of them.`;
+/** A remedy for each of the first few. The message names them all. */
+const forEach = (entries: readonly Entry[], make: (id: string) => Remedy): Remedy[] =>
+  [...new Set(entries)].slice(0, MAX_REMEDIES).map(({ id }) => make(id));
+
+const mergeAlone = (id: string): Remedy => remedy(`Merge ${id} by itself`, "merge_change", { id });
+
+export function howToUnstrand(
+  skipped: readonly Entry[],
+  behind: readonly Entry[],
+): { message: string; remedies: Remedy[] } {
+  return {
+    message: `You skipped ${ids([...new Set(skipped)])}, which others were told to follow. Add it to the queue again. Or, to land them without it, reject it and merge each of them.`,
+    remedies: [
+      ...forEach(skipped, (id) => remedy(`Take ${id} back`, "requeue_change", { id })),
+      ...forEach(skipped, (id) => remedy(`Reject ${id}`, "reject_change", { id })),
+      ...forEach(behind, mergeAlone),
+    ],
+  };
 }
 
 /** For a queue that has nothing under way: how it ends, or else why it waits. */
@@ -20,10 +41,17 @@ export function conclusion(state: QueueState): Ending | Reason {
   const { plan, landing, halt, stopping, entries } = state;
   if (stopping) {
     const left = [...putOff(state), ...inState(state, "new", "ready")];
-    const message = `You stopped it.${left.length > 0 ? ` \`drover queue start\` goes on with ${ids(left)}.` : ""}`;
-    return { status: "cancelled", reason: { code: "stopped", message } };
+    const reason: Reason =
+      left.length === 0
+        ? { code: "stopped", message: "You stopped it." }
+        : {
+            code: "stopped",
+            message: `You stopped it. Starting it again goes on with ${ids(left)}.`,
+            remedies: [START],
+          };
+    return { status: "cancelled", reason };
   }
-  if (!plan) return { code: "not_started", message: "`drover queue start` starts it." };
+  if (!plan) return { code: "not_started", message: "It has not been started.", remedies: [START] };
   if (halt) return halt;
 
   const asked = landing ? entries.filter(({ id }) => landing.ids.includes(id)) : entries;
@@ -37,18 +65,27 @@ export function conclusion(state: QueueState): Ending | Reason {
       .flatMap((it) => strandedBy(state, it) ?? [])
       .filter((it) => it.standing?.at !== "closed");
     const moved = stuck.filter((it) => it.reason?.code === "head_moved");
+    const stranded = behind.filter((it) =>
+      skipped.some((cause) => cause === strandedBy(state, it)),
+    );
+    const unstrand = skipped.length > 0 ? howToUnstrand(skipped, stranded) : null;
     const parts = [
       `Not merged: ${ids(stuck.filter((it) => !behind.includes(it))) || "what these depend on"}.`,
-      moved.length > 0 &&
-        `You have not approved the latest commit of ${ids(moved)}: \`drover queue merge\` lists it and asks.`,
+      moved.length > 0 && `You have not approved the latest commit of ${ids(moved)}.`,
       behind.length > 0 && `Halted behind that: ${ids(behind)}.`,
       orphans.length > 0 &&
-        `What ${ids(orphans)} follows was rejected. \`drover change merge ID\` lands one without it.`,
-      skipped.length > 0 && howToUnstrand(skipped),
+        `What ${ids(orphans)} follows was rejected. Each can be merged without it.`,
+      unstrand?.message,
       merged.length > 0 && `Merged: ${ids(merged)}.`,
-      unbegun.length > 0 && `\`drover queue start\` drops the merges, and begins ${ids(unbegun)}.`,
+      unbegun.length > 0 && `Starting the queue drops the merges, and begins ${ids(unbegun)}.`,
     ];
-    return { code: "merge_halted", message: parts.filter(Boolean).join(" ") };
+    const remedies = [
+      ...(moved.length > 0 ? [remedy("List the commits, and be asked", "merge_queue", {})] : []),
+      ...forEach(orphans, mergeAlone),
+      ...(unstrand?.remedies ?? []),
+      ...(unbegun.length > 0 ? [START] : []),
+    ];
+    return reasonOf({ code: "merge_halted", message: parts.filter(Boolean).join(" "), remedies });
   }
 
   const parked = inState(state, "parked");
@@ -60,8 +97,8 @@ export function conclusion(state: QueueState): Ending | Reason {
   }
   const unlisted = putOff(state).filter(({ reason }) => reason?.code === "not_listed");
   if (unlisted.length > 0) {
-    const message = `The start that you confirmed did not list ${ids(unlisted)}. \`drover queue start\` goes on with that.`;
-    return { code: "not_started", message };
+    const message = `The start that you confirmed did not list ${ids(unlisted)}.`;
+    return { code: "not_started", message, remedies: [START] };
   }
   const failed = inState(state, "failed");
   const stranded = inState(state, "ready").filter((it) => unmet(state, it));
@@ -71,11 +108,18 @@ export function conclusion(state: QueueState): Ending | Reason {
     failed.length > 0 && `Failed: ${ids(failed)}.`,
     causes.length > 0 && `Skipped: ${ids(causes)}.`,
     stranded.length > 0 && `Never begun, as they depend on that: ${ids(stranded)}.`,
-    failed.length > 0 &&
-      "`drover resume ID --retry` gives one another go, and then `drover queue resume` goes on.",
+    failed.length > 0 && "Try one again, and then resume the queue.",
+  ];
+  const remedies = [
+    ...forEach(failed, (id) => remedy(`Try ${id} again`, "resume_run", { id, retry: true })),
+    ...(failed.length > 0 ? [remedy("Resume the queue", "resume_run", { id: state.run })] : []),
   ];
   return {
     status: "failed",
-    reason: { code: "entries_failed", message: parts.filter(Boolean).join(" ") },
+    reason: reasonOf({
+      code: "entries_failed",
+      message: parts.filter(Boolean).join(" "),
+      remedies,
+    }),
   };
 }

@@ -1,3 +1,4 @@
+import { remedy } from "../../../kernel/remedy.ts";
 import { count, shortSha } from "../../../kernel/text.ts";
 import type { Question } from "../../../kernel/waits.ts";
 import { inOrder } from "./dependencies.ts";
@@ -46,11 +47,17 @@ export function startQuestion(
       it.after.some((id) => entries.some((other) => other.id === id && other.repo === it.repo)),
     );
   const misfit = chained
-    ? " A change that follows another begins only once that has merged; `--mode stacked-prs` would build on it unmerged."
+    ? " A change that follows another begins only once that has merged; the mode stacked-prs would build on it unmerged."
     : "";
   const message = `Run ${count(entries.length, "change")} in ${describeMode(plan)}?${misfit}`;
   return {
-    reason: { code: "confirm_queue", message },
+    reason: {
+      code: "confirm_queue",
+      message,
+      ...(chained && {
+        remedies: [remedy("Build on it unmerged", "repeat_with", { mode: "stacked-prs" })],
+      }),
+    },
     details: entries.map(line),
     options: YES_OR_NO,
     text: null,

@@ -1,5 +1,6 @@
 import type { Reason } from "../../../kernel/errors.ts";
 import type { EffectInput } from "../../../kernel/machine.ts";
+import { remedy } from "../../../kernel/remedy.ts";
 import { shortSha } from "../../../kernel/text.ts";
 import { disarm, type Standing, tend } from "./contracts.ts";
 import type { QueueDraft } from "./events.ts";
@@ -50,12 +51,15 @@ export function absorb(draft: QueueDraft, entry: Entry, { work }: Job, input: Ef
   );
   if (entry.state !== "new") draft.add({ type: "queue.looked", looked: false });
   if (reason?.code === "pick_conflict" && entry.state === "running") {
-    halt(
-      draft,
-      reason.code,
-      `${reason.message} Put that right and \`drover queue resume\`, or \`drover queue skip ${id}\`.`,
-    );
-  } else if (reason && STOPS_ALL.includes(reason.code)) halt(draft, reason.code, reason.message);
+    halt(draft, {
+      code: reason.code,
+      message: `${reason.message} Put that right and resume the queue, or skip ${id}.`,
+      remedies: [
+        remedy("Resume the queue", "resume_run", { id: draft.state.run }),
+        remedy(`Skip ${id}`, "skip_queued_change", { change: id }),
+      ],
+    });
+  } else if (reason && STOPS_ALL.includes(reason.code)) halt(draft, reason);
 }
 
 function stateAfter(

@@ -1,5 +1,6 @@
 import { noted } from "../../../kernel/common-events.ts";
-import type { ReasonCode } from "../../../kernel/errors.ts";
+import { type Reason, reasonOf } from "../../../kernel/errors.ts";
+import { remedy } from "../../../kernel/remedy.ts";
 import {
   inOrder,
   isDropped,
@@ -40,11 +41,11 @@ export function schedule(draft: QueueDraft, at: number): void {
       !landing &&
       inState(draft.state, "new", "ready").some(({ standing }) => !standing?.released)
     ) {
-      halt(
-        draft,
-        "deadline",
-        "Its deadline has passed, so nothing more was begun. `drover queue start` goes on.",
-      );
+      halt(draft, {
+        code: "deadline",
+        message: "Its deadline has passed, so nothing more was begun.",
+        remedies: [remedy("Go on with the rest", "start_queue", {})],
+      });
     }
     beginIntakes(draft);
     resumeMidway(draft);
@@ -69,8 +70,8 @@ export function schedule(draft: QueueDraft, at: number): void {
   draft.add({ type: "queue.ended", ending: outcome });
 }
 
-export function halt(draft: QueueDraft, code: ReasonCode, message: string): void {
-  if (!draft.state.halt) draft.add({ type: "queue.halted", reason: { code, message } });
+export function halt(draft: QueueDraft, reason: Reason): void {
+  if (!draft.state.halt) draft.add({ type: "queue.halted", reason: reasonOf(reason) });
 }
 
 const isBusy = ({ jobs }: QueueState): boolean => Object.keys(jobs).length > 0;

@@ -1,3 +1,4 @@
+import { type Remedy, remedy } from "../../../kernel/remedy.ts";
 import { MAX_DEPTH } from "../../../steps/condition.ts";
 export interface Position {
   readonly file: string;
@@ -11,6 +12,7 @@ export interface Diagnostic extends Position {
   readonly message: string;
   /** What to do about it. */
   readonly fix: string;
+  readonly remedies?: readonly Remedy[];
 }
 
 export const LIMITS = {
@@ -19,6 +21,16 @@ export const LIMITS = {
   edges: 100_000,
   depth: MAX_DEPTH,
 } as const;
+
+export const WAIVE = remedy("When you run it, go without what cannot be honoured", "repeat_with", {
+  ignoreUnsupported: true,
+});
+
+/** The fix and the remedy for an input that has no value. */
+export const giveInput = (key: string): [string, Remedy] => [
+  "Give it as an input, or set it in workflow.toml.",
+  remedy("Give it a value", "repeat_with", { input: `${key}=VALUE` }),
+];
 
 /** Collects every problem of a workflow, so that they can be reported at once. */
 export class Report {
@@ -36,8 +48,15 @@ export class Report {
     this.#add({ rule, severity: "error", ...at, message, fix });
   }
 
-  warn(rule: string, at: Position, message: string, fix: string): void {
-    this.#add({ rule, severity: "warning", ...at, message, fix });
+  warn(rule: string, at: Position, message: string, fix: string, ...remedies: Remedy[]): void {
+    this.#add({
+      rule,
+      severity: "warning",
+      ...at,
+      message,
+      fix,
+      ...(remedies.length > 0 && { remedies }),
+    });
   }
 
   /** A setting that a real run goes on without only if the user says so. */
@@ -46,7 +65,8 @@ export class Report {
       "unsupported_setting",
       at,
       `Drover cannot honour ${what}.`,
-      "Remove it, or run with --ignore-unsupported.",
+      "Remove it, or let the run go without it.",
+      WAIVE,
     );
   }
 

@@ -7,6 +7,7 @@ import { shellWord } from "../../../kernel/text.ts";
 import type { McpServer, Variables } from "../../../steps/tool-settings.ts";
 import type { ShellCommand } from "../../../steps/workspace.ts";
 import type { Position, Report } from "../dot/diagnostics.ts";
+import { giveInput } from "../dot/diagnostics.ts";
 import type { RunChoice } from "../dot/graph.ts";
 import { folderInside } from "../dot/reader.ts";
 import type { Attribute } from "../dot/source.ts";
@@ -135,9 +136,8 @@ function goalOf(found: Found | undefined): Attribute | null {
 function variableReader(known: Readonly<Record<string, unknown>>, report: Report): ReadVariables {
   const fill = (value: unknown, at: Position): string =>
     String(value).replace(/\{\{\s*((?:inputs|vars)\.(\w+))\s*\}\}/g, (_all, name, key: string) => {
-      const fix = `Pass it with --input ${key}=VALUE, or set it in workflow.toml.`;
       if (!Object.hasOwn(known, key))
-        report.warn("template_undefined_variable", at, `${name} has no value.`, fix);
+        report.warn("template_undefined_variable", at, `${name} has no value.`, ...giveInput(key));
       return String(own(known, key) ?? "");
     });
   return (given, at) =>

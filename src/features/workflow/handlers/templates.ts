@@ -1,4 +1,5 @@
-import { LIMITS, type Report } from "../dot/diagnostics.ts";
+import type { Remedy } from "../../../kernel/remedy.ts";
+import { giveInput, LIMITS, type Report } from "../dot/diagnostics.ts";
 import { scriptExpressions } from "../dot/script.ts";
 import { type Attribute, within } from "../dot/source.ts";
 import type { Files } from "./files.ts";
@@ -140,19 +141,20 @@ export class Templates {
   #checkNames(attribute: Attribute, values: TemplateValues): void {
     const text = attribute.value.replace(RAW, "");
     const defines = /\{%-?\s*(set|for|macro|with|import|from)\b/.test(text);
-    const undefinedName = (name: string, fix: string): void =>
+    const undefinedName = (name: string, fix: string, ...remedies: Remedy[]): void =>
       this.#report.warn(
         "template_undefined_variable",
         within(attribute, name),
         `${name} has no value.`,
         fix,
+        ...remedies,
       );
     for (const [tag] of text.matchAll(TAG)) {
       if (/\bdefault\b|\b(un)?defined\b|\bor\b|^\{%-?\s*(el)?if\b/.test(tag)) continue;
       for (const [name, group, key = ""] of tag.matchAll(/\b(inputs|vars)\.(\w+)/g)) {
         const guarded = new RegExp(`\\{%-?\\s*(el)?if\\b[^%]*${group}\\.${key}\\b`).test(text);
         if (guarded || Object.hasOwn(group === "vars" ? values.vars : values.inputs, key)) continue;
-        undefinedName(name, `Pass it with --input ${key}=VALUE, or set it in workflow.toml.`);
+        undefinedName(name, ...giveInput(key));
       }
       const [, bare, root] = /^\{\{-?\s*(([A-Za-z_]\w*)[\w.]*)\s*(?:\||-?\}\})/.exec(tag) ?? [];
       if (root === "goal" && values.goal === undefined) {

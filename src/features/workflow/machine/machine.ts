@@ -7,6 +7,7 @@ import {
   type Refusal,
   refuse,
 } from "../../../kernel/machine.ts";
+import { remedy } from "../../../kernel/remedy.ts";
 import { clip, some } from "../../../kernel/text.ts";
 import { question } from "../../../kernel/waits.ts";
 import { digests } from "../../../steps/context/memory.ts";
@@ -134,11 +135,9 @@ function steer(
   );
   const [cursor, another] = busy.filter((it) => it.node === (node ?? it.node));
   if (cursor?.doing?.work.do !== "errand" || (another && node === null)) {
-    const at =
-      busy.length > 0
-        ? `Name one of these with --step: ${busy.map((it) => it.node).join(", ")}.`
-        : "No agent is at work in this run now.";
-    return refuse("cannot_steer", at);
+    if (busy.length === 0) return refuse("cannot_steer", "No agent is at work in this run now.");
+    const message = `Name one of these steps: ${busy.map((it) => it.node).join(", ")}.`;
+    return refuse("cannot_steer", message, remedy("Name the step", "repeat_with", { step: null }));
   }
   const { work, rest } = cursor.doing;
   const recipe = { ...work.recipe, session: cursor.session ?? work.recipe.session };

@@ -47,7 +47,7 @@ export function LogTab({ run, log }: { run: Run; log: RunLog }): ReactNode {
   if (entries.length === 0 && !trouble) return <Empty title="The log is empty." />;
   return (
     <div className="stack">
-      <Trouble text={trouble} />
+      <Trouble reason={trouble} />
       <section
         ref={box}
         className="card log"

@@ -88,7 +88,7 @@ export function RunPage({ id, path }: { id: string; path: readonly string[] }): 
   return (
     <Page title={run.title || run.id} lead={lead} aside={<RunBadge run={run} />}>
       <div className="stack roomy">
-        <Trouble text={data.trouble} />
+        <Trouble reason={data.trouble} />
         <div className={`standing ${run.status}`}>
           <Decision run={run} />
         </div>

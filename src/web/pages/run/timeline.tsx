@@ -3,7 +3,8 @@ import type { Run } from "../../../client/index.ts";
 import { Mark, toneOf } from "../../parts/badge.tsx";
 import { Icon } from "../../parts/icon.tsx";
 import { Empty, Section } from "../../parts/page.tsx";
-import { Bullets, Meta, Prose } from "../../parts/text.tsx";
+import { Reason } from "../../parts/reason.tsx";
+import { Meta, Prose } from "../../parts/text.tsx";
 import { href } from "../../route.ts";
 import { api } from "../../session.ts";
 import { useData } from "../../use-data.ts";
@@ -81,7 +82,13 @@ export function Timeline({ run, open }: { run: Run; open: string | undefined }):
       </ol>
       {run.notes.length > 0 && (
         <Section title="Notes">
-          <Bullets items={run.notes.map(({ message }) => message)} />
+          <ul className="bullets">
+            {run.notes.map((note) => (
+              <li key={note.message}>
+                <Reason reason={note} beside={run} />
+              </li>
+            ))}
+          </ul>
         </Section>
       )}
       {run.kind === "workflow" && run.children.length > 0 && (

@@ -1,5 +1,6 @@
 import { useEffect, useRef, useState } from "react";
 import { visible } from "../../live.ts";
+import type { Told } from "../../remedies.ts";
 import { api, type ReplyOf, troubleOf } from "../../session.ts";
 
 type Entry = ReplyOf<typeof api.log>["entries"][number];
@@ -16,7 +17,7 @@ interface Shown {
   readonly earlier: string | null;
   /** The number of the run's latest event that was heard. */
   readonly seq: number;
-  readonly trouble: string | null;
+  readonly trouble: Told | null;
 }
 
 export interface RunLog extends Shown {

@@ -4,7 +4,8 @@ import { ciState, type Forge, type PullRequest } from "../../../../adapters/forg
 import { isAncestor } from "../../../../adapters/git/ancestry.ts";
 import { Git } from "../../../../adapters/git/git.ts";
 import type { EffectContext } from "../../../../kernel/effect.ts";
-import type { Reason } from "../../../../kernel/errors.ts";
+import { type Reason, reasonOf } from "../../../../kernel/errors.ts";
+import { type Remedy, remedy } from "../../../../kernel/remedy.ts";
 import { some } from "../../../../kernel/text.ts";
 import type { closePull, MergeOutcome, mergeChange } from "../../../../steps/ship.ts";
 import { branchDeleted, closedByHand } from "../../machine/review-pr.ts";
@@ -82,23 +83,27 @@ async function whyNot(
   run: string,
 ): Promise<MergeOutcome | null> {
   const refused = (reason: Reason): MergeOutcome => ({ refused: reason });
-  const again = `\`drover change continue ${run}\``;
+  const again = (label: string): Remedy[] => [remedy(label, "continue_change", { id: run })];
   const tip = await forge.tip(pull.branch);
   if (tip === null && address.kind === "local") {
-    const message = `${pull.branch} was deleted, and the work is kept. ${again} makes the branch again.`;
-    return refused({ code: "branch_deleted", message });
+    const message = `${pull.branch} was deleted, and the work is kept.`;
+    return refused({ code: "branch_deleted", message, remedies: again("Make the branch again") });
   }
   if (tip === null) return refused(branchDeleted(run, pull.branch));
   if (pull.state === "closed") return refused(closedByHand(run, pull.url));
   if (tip !== commit) {
-    const message = `${pull.branch} has commits that Drover has not proved. ${again} takes them in, and reviews and proves them.`;
-    return refused({ code: "head_moved", message });
+    const message = `${pull.branch} has commits that Drover has not proved.`;
+    return refused({ code: "head_moved", message, remedies: again("Review and prove them") });
   }
 
   for (const login of (await forge.discussion(pull.number)).objectors) {
     if (!(await forge.canWrite(login))) continue;
-    const message = `${login} has asked for changes on ${pull.url}. ${again} answers their comments. It can be merged once they approve, or the review is dismissed.`;
-    return refused({ code: "changes_requested", message });
+    const message = `${login} has asked for changes on ${pull.url}. It can be merged once they approve, or the review is dismissed.`;
+    return refused({
+      code: "changes_requested",
+      message,
+      remedies: again("Answer their comments"),
+    });
   }
 
   const parent = await forge.find(pull.base);
@@ -156,15 +161,20 @@ async function heldByForge(
   if (ci === "absent" && checks.length > 0 && !isLast) return { awaits: "start" };
   if (ci === "failed") {
     const names = checks.filter(({ state }) => state === "failed").map(({ name }) => name);
-    const message = `${some(names)} failed on ${pull.url}. \`drover change continue ${run}\` repairs that.`;
-    return { refused: { code: "ci_failed", message } };
+    const message = `${some(names)} failed on ${pull.url}.`;
+    const remedies = [remedy("Have it repaired", "continue_change", { id: run })];
+    return { refused: { code: "ci_failed", message, remedies } };
   }
   if (ci === "pending" || (ci === "absent" && !withoutCi)) return { awaits: ci };
   const unmet = await forge.unmetRule?.(pull, { commit, method });
   if (!unmet) return null;
   if ("awaited" in unmet) return { blocked: unmet.awaited };
   const message = `The forge's rules do not let a member merge ${pull.url}: ${unmet.broken}`;
-  return { refused: { code: "merge_blocked", message } };
+  const { instead } = unmet;
+  const remedies = instead && [
+    remedy(`Merge by ${instead}`, "merge_change", { id: run, method: instead }),
+  ];
+  return { refused: reasonOf({ code: "merge_blocked", message, remedies }) };
 }
 
 /** The merge has happened, so a branch that will not go is no failure. */

@@ -7,9 +7,11 @@ import { moveBranch } from "../../../../adapters/workspace/branch.ts";
 import { openWorktree } from "../../../../adapters/workspace/worktree.ts";
 import type { EffectContext } from "../../../../kernel/effect.ts";
 import type { Reason } from "../../../../kernel/errors.ts";
+import { remedy } from "../../../../kernel/remedy.ts";
 import { count, shellWord } from "../../../../kernel/text.ts";
 import type { Offer, Publication, publish } from "../../../../steps/ship.ts";
 import { branchDeleted, closedByHand } from "../../machine/review-pr.ts";
+import { droverCommands } from "../../shipped-commands.ts";
 import { describeOffer, offerMarker } from "./description.ts";
 import { layOut, readTemplate } from "./layout.ts";
 import { passPushHook } from "./push-hook.ts";
@@ -103,8 +105,12 @@ function obstacle(
   { known, tip, run }: { known: PullRequest | null; tip: string | null; run: string },
 ): Reason | null {
   if (known?.state === "merged") {
-    const message = `${known.url ?? branch} was merged before this commit reached it. The commit is kept on ${workspace.branch}, and \`drover change push ${run}\` offers it anew.`;
-    return { code: "pr_merged", message };
+    const message = `${known.url ?? branch} was merged before this commit reached it. The commit is kept on ${workspace.branch}.`;
+    return {
+      code: "pr_merged",
+      message,
+      remedies: [remedy("Offer it again", "push_change", { id: run })],
+    };
   }
   if (known && tip === null) return branchDeleted(run, branch);
   return known?.state === "closed" ? closedByHand(run, known.url) : null;
@@ -121,8 +127,11 @@ async function baseProblem(
   const { remote } = offer.forge;
   const tip = await forge.tip(base.branch);
   if (tip === null) {
-    const message = `${remote} has no branch ${base.branch} to open a pull request into. Push that and resume, or finish here with \`drover change continue ${context.run} --local\`.`;
-    return { code: "base_not_pushed", message };
+    const message = `${remote} has no branch ${base.branch} to open a pull request into. Push that and resume, or finish without pushing.`;
+    const remedies = [
+      remedy("Finish without pushing", "continue_change", { id: context.run, local: true }),
+    ];
+    return { code: "base_not_pushed", message, remedies };
   }
   const extra = Number(await git.run(["rev-list", "--count", `${tip}..${base.commit}`]));
   const message = `The pull request also holds ${count(extra, "commit")} that the change started from and ${remote}/${base.branch} lacks.`;
@@ -147,11 +156,6 @@ async function askOnce(
 }
 
 type Commands = Pick<Publication, "look" | "merge">;
-
-const droverCommands = (run: string): Commands => ({
-  look: `drover change diff ${run}`,
-  merge: `drover change merge ${run}`,
-});
 
 async function localCommands(
   git: Git,

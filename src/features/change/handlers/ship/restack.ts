@@ -16,6 +16,7 @@ import { takeSnapshot } from "../../../../adapters/workspace/snapshot.ts";
 import { openWorktree } from "../../../../adapters/workspace/worktree.ts";
 import type { EffectContext } from "../../../../kernel/effect.ts";
 import { DroverError } from "../../../../kernel/errors.ts";
+import { remedy } from "../../../../kernel/remedy.ts";
 import type { restack } from "../../../../steps/ship.ts";
 import type { Base, Snapshot, Workspace } from "../../../../steps/workspace.ts";
 
@@ -48,8 +49,9 @@ export async function restackChange(
   const head = typeof rebased === "string" ? rebased : tip;
   const [headTree, tipTree] = [await git.treeOf(head), await git.treeOf(tip)];
   if (!clash && seenAt === null && headTree === tipTree) {
-    const message = `${onto} already holds all of this change. \`drover change reject ${context.run}\` closes it.`;
-    return { refused: { code: "already_in_base", message } };
+    const message = `${onto} already holds all of this change.`;
+    const remedies = [remedy("Close it", "reject_change", { id: context.run })];
+    return { refused: { code: "already_in_base", message, remedies } };
   }
 
   const base =

@@ -56,7 +56,7 @@ export async function secretGate(
   const firsts = [...new Map(leaks.toReversed().map((it) => [it.id, it])).values()].reverse();
   const lines = firsts.map(describeLeak);
   if (lines.length > MAX_SHOWN) for (const line of lines) context.say(`${line}\n`, "output");
-  const more = `And ${lines.length - MAX_SHOWN} more, which \`drover logs ${context.run}\` lists.`;
+  const more = `And ${lines.length - MAX_SHOWN} more, which the run's log lists.`;
   const builds =
     pushed && (await isAncestor(git, base, pushed)) && (await isAncestor(git, pushed, commit));
   function place(): SecretStop["place"] {
