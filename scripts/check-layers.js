@@ -26,8 +26,8 @@ const BUILDS_ON = {
   queue: ["change", "proof", "fleet"],
   fleet: ["change", "queue"],
   proof: ["change"],
-  loop: ["workflow"],
-  workflow: ["loop"],
+  loop: ["change", "workflow"],
+  workflow: ["change", "loop"],
 };
 
 const PURE = /^(kernel|steps|features\/\w+\/(machine|dot))\//;
@@ -89,7 +89,7 @@ function importsOf(path) {
 function mayImport(from, to) {
   const [[layer = ""], [other = ""]] = [from.split("/"), to.split("/")];
   const [feature, used] = [featureOf(from), featureOf(to)];
-  if (PURE.test(from) && (!PURE.test(to) || (used && used !== feature))) return false;
+  if (PURE.test(from) && (!PURE.test(to) || (used && !feature))) return false;
   if (feature && used && used !== feature) return BUILDS_ON[feature]?.includes(used) ?? false;
   if (to === "cli/render/commands.ts" && WRITES_FOR_TERMINAL.includes(from)) return true;
   if (feature && ["cli", "operations"].includes(other)) return OF_INTERFACE.test(from);

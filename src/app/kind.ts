@@ -36,7 +36,8 @@ export interface RunKind<App> {
   machine(): Promise<Machine>;
   handlers(app: App): Promise<Readonly<Record<string, Handler>>>;
   view?(): Promise<KindView<App>>;
-  control?(): Promise<KindControl<App>>;
+  /** With a record, for that run as it stands. */
+  control?(record?: RunRecord): Promise<KindControl<App>>;
 }
 
 export interface Described {
@@ -69,7 +70,7 @@ export interface KindView<App> {
   /** Null for a run with no worktree of its own. */
   workspace?(record: RunRecord): Work | null;
   /** Where it would take up its work again, if not at its workspace's snapshot. */
-  restarts?(app: App, record: RunRecord): Promise<Restart[]>;
+  restarts?(app: App, record: RunRecord): Promise<Restart[] | null>;
   graph?(record: RunRecord): GraphView;
   shipped?(record: RunRecord): Publication | null;
   /** Stored texts that are among its files, by name. */

@@ -1,4 +1,4 @@
-import type { RunListing } from "../kernel/engine.ts";
+import type { RunListing, RunRecord } from "../kernel/engine.ts";
 import type { Command, Machine } from "../kernel/machine.ts";
 import type { App } from "./app.ts";
 import { type KindControl, type KindView, kindOf, type RunKind } from "./kind.ts";
@@ -19,8 +19,11 @@ export async function viewOf(app: Pick<App, "kinds">, run: Named): Promise<KindV
   return (await kindOf(app, run).view?.()) ?? {};
 }
 
-export async function controlOf(app: Pick<App, "kinds">, run: Named): Promise<KindControl<App>> {
-  return (await kindOf(app, run).control?.()) ?? {};
+export async function controlOf(
+  app: Pick<App, "kinds">,
+  run: Named | RunRecord,
+): Promise<KindControl<App>> {
+  return (await kindOf(app, run).control?.("run" in run ? run : undefined)) ?? {};
 }
 
 export function machinesOf({ kinds }: Pick<App, "kinds">): Promise<Machine[]> {

@@ -53,17 +53,10 @@ export const Proof = z.object({
     .nullable(),
 });
 
-const change = z.object({
-  stage: text.nullable(),
-  lane: text.nullable(),
-  progress: z.record(text, text),
-  reviewIterations: amount,
-  type: text.nullable(),
-  confidence: amount.nullable(),
-  tasks: z.object({ total: amount, done: amount }).nullable(),
+/** What a change, a loop and a workflow all say of their shipping. */
+const ship = z.object({
   base: z.object({ name: text, commit: text }).nullable(),
   commit: text.nullable(),
-  forge: text,
   notPushed: Reason.nullable(),
   pr: text.nullable(),
   ci: text.nullable(),
@@ -71,12 +64,23 @@ const change = z.object({
   merged: text.nullable(),
   notMerged: Reason.nullable(),
   rejected: z.boolean(),
+  findings: texts,
+  proof: Proof.nullable(),
+});
+
+const change = ship.extend({
+  stage: text.nullable(),
+  lane: text.nullable(),
+  progress: z.record(text, text),
+  reviewIterations: amount,
+  type: text.nullable(),
+  confidence: amount.nullable(),
+  tasks: z.object({ total: amount, done: amount }).nullable(),
+  forge: text,
   assumptions: texts,
   source: z.object({ kind: text, id: text, url: text.nullable() }).nullable(),
   adopted: text.nullable(),
   folder: text.nullable(),
-  findings: texts,
-  proof: Proof.nullable(),
 });
 
 const queue = z.object({
@@ -102,18 +106,14 @@ const queue = z.object({
   ),
 });
 
-const loop = z.object({
+const loop = ship.extend({
   status: text,
-  base: z.object({ name: text, commit: text }).nullable(),
   checkpoint: text.nullable(),
-  commit: text.nullable(),
   rounds: amount,
   milestone: text,
   gate: text,
   rows: z.array(z.object({ name: text, verify: text, closed: z.boolean() })),
   closed: text.nullable().describe("The commit that holds every closed round. It is on no branch"),
-  pr: text.nullable(),
-  proof: Proof.nullable(),
 });
 
 const generate = z.object({
@@ -142,9 +142,7 @@ export const RunBrief = z.object({
   updatedAt: time,
   usage: Spend,
   change: change.nullable(),
-  workflow: z
-    .object({ name: text, dryRun: z.boolean(), at: texts, commit: text.nullable() })
-    .nullable(),
+  workflow: ship.extend({ name: text, dryRun: z.boolean(), at: texts }).nullable(),
   proof: Proof.nullable(),
   generate: generate.nullable(),
   queue: queue.nullable(),

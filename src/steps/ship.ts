@@ -1,7 +1,9 @@
 import { effectKind } from "../kernel/effect.ts";
 import type { Reason } from "../kernel/errors.ts";
+import { within } from "../kernel/glob.ts";
+import { showRun } from "../kernel/remedy.ts";
 import type { BlobHash } from "./context/prompt.ts";
-import type { ForgeAddress, MergeMethod } from "./forge.ts";
+import type { CiState, ForgeAddress, MergeMethod } from "./forge.ts";
 import type { ProofFacts } from "./proof.ts";
 import type { Base, Repository, Snapshot, Workspace } from "./workspace.ts";
 
@@ -9,6 +11,54 @@ export interface Shipped {
   readonly commit: string;
   /** It differs from the snapshot's if a commit hook rewrote files. */
   readonly tree: string;
+}
+
+/** What the JSON of a change, a loop or a workflow says of its shipping. */
+export interface ShipFacts {
+  readonly base: { readonly name: string; readonly commit: string } | null;
+  readonly commit: string | null;
+  /** Why it stays local although the repository has a forge. */
+  readonly notPushed: Reason | null;
+  /** The pull request's address. */
+  readonly pr: string | null;
+  /** What the forge's own checks said of the pushed commit, when Drover last looked. */
+  readonly ci: CiState | null;
+  /** A person has accepted the held proof of exactly this code. */
+  readonly accepted: boolean;
+  /** The commit that its merge made. */
+  readonly merged: string | null;
+  /** Why the latest `change merge` did not merge it. */
+  readonly notMerged: Reason | null;
+  readonly rejected: boolean;
+  /** The gravest findings of the latest review: what failed it, or else what it suggested. */
+  readonly findings: readonly string[];
+  readonly proof: ProofFacts | null;
+}
+
+export const NOT_SHIPPED: ShipFacts = {
+  ...{ base: null, commit: null, notPushed: null, pr: null, ci: null, accepted: false },
+  ...{ merged: null, notMerged: null, rejected: false, findings: [], proof: null },
+};
+
+export function nothingToShip(kind: string, run: string): Reason {
+  const message = `Run ${run} is a ${kind} with no finished work to ship.`;
+  return { code: "not_shipped", message, remedies: [showRun(run)] };
+}
+
+/** Files that the work must leave alone. */
+export interface RedLine {
+  readonly rule: string;
+  readonly paths: readonly string[];
+}
+
+/** The first red line that these paths cross, with those that cross it. */
+export function crossedBy(
+  changed: readonly string[],
+  lines: readonly RedLine[],
+): RedLine | undefined {
+  return lines
+    .map(({ rule, paths }) => ({ rule, paths: within(changed, paths) }))
+    .find(({ paths }) => paths.length > 0);
 }
 
 /** The backlog item or the issue that a change answers. */
@@ -97,6 +147,7 @@ export interface Offer {
   readonly reviewer: string | null;
   readonly account: Account;
   readonly allowed: readonly BlobHash[];
+  readonly redLines: readonly RedLine[];
 }
 
 export interface Publication {

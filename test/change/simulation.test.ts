@@ -2,12 +2,11 @@ import { join } from "node:path";
 import { runInNewContext } from "node:vm";
 import { buildSync } from "esbuild";
 import { expect, test } from "vitest";
-import { changeOffers } from "../../src/features/change/machine/actions.ts";
 import { deliveryAfter } from "../../src/features/change/machine/evolve-delivery.ts";
 import { changeMachine } from "../../src/features/change/machine/machine.ts";
 import { beginRun, evolveRun } from "../../src/kernel/run.ts";
-import { deadEnd } from "../support/dead-ends.ts";
 import { ROOT } from "../support/scratch.ts";
+import { deadEndsOf, expectSoundShipping } from "../support/shipping.ts";
 import { simulate } from "../support/simulation.ts";
 
 const seeds = (length) => Array.from({ length }, (_, seed) => seed);
@@ -43,36 +42,17 @@ test("whatever a person does to the stages, one is active at most, and success m
 test("on a forge, whatever people and services do, only proved code is pushed, and only what was approved is merged, once", () => {
   const endings = new Set();
   for (const seed of [...seeds(150), 995]) {
-    const { summary, world, events } = simulate(seed, { hosted: true, meddling: seed % 3 === 0 });
-    const label = `seed ${seed}`;
-    endings.add(summary.reason?.code);
-    expect(["merged", "rejected", "not_shipped", "no_change_needed"], label).toContain(
-      summary.reason?.code,
-    );
-    expect(
-      world.pushes.filter((tree) => !world.passed.has(tree)),
-      label,
-    ).toEqual([]);
-    expect(world.merges.length, label).toBeLessThanOrEqual(1);
-    const accepted = events.filter(({ type }) => type === "proof.accepted").map(({ tree }) => tree);
-    for (const tree of world.merges) expect([...world.clean, ...accepted], label).toContain(tree);
-    const { seen } = events.findLast(({ type }) => type === "merge.ordered")?.order ?? {};
-    const origins = (commit) => (commit ? [commit, ...origins(world.rebasedFrom[commit])] : []);
-    if (seen) for (const tree of world.merges) expect(origins(tree), label).toContain(seen);
-    for (const tree of world.replies) expect(world.pushes, label).toContain(tree);
+    const trace = simulate(seed, { hosted: true, meddling: seed % 3 === 0 });
+    endings.add(trace.summary.reason?.code);
+    expectSoundShipping(trace, `seed ${seed}`);
   }
   expect([...endings]).toEqual(expect.arrayContaining(["merged", "rejected"]));
 });
 
 test("wherever a change waits, it has a clock, a question or an action that moves it", () => {
-  const offers = (state, situation) =>
-    changeOffers(state, situation, { ancestorsLanded: true, byHand: null });
   for (const seed of seeds(40)) {
-    const { states } = simulate(seed, { hosted: seed % 2 === 0, meddling: seed % 3 === 0 });
-    expect(
-      states.flatMap(({ run }) => deadEnd(changeMachine, run, offers) ?? []),
-      `seed ${seed}`,
-    ).toEqual([]);
+    const trace = simulate(seed, { hosted: seed % 2 === 0, meddling: seed % 3 === 0 });
+    expect(deadEndsOf(changeMachine, trace), `seed ${seed}`).toEqual([]);
   }
 });
 

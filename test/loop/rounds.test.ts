@@ -75,28 +75,6 @@ describe("a round", () => {
     expect([s.summary.status, s.summary.loop.proof.verdict]).toEqual(["succeeded", "held"]);
   });
 
-  test("that leaves a secret is not published until the owner says that it is none", async () => {
-    const s = await stage(
-      { rows: { goal: "has secret" } },
-      { executor: worker(["secret"]) },
-    ).play();
-    expect([s.summary.reason.code, s.published]).toEqual(["secret_added", []]);
-    s.send({ type: "answer", option: "a", text: null });
-    expect((await s.play()).summary.status).toBe("succeeded");
-  });
-
-  test("that leaves a secret loses its commit, and the executor is told where, once the owner sends it back", async () => {
-    const s = await stage(
-      { rows: { goal: "has secret" } },
-      { executor: worker(["secret"]) },
-    ).play();
-    const turns = s.turns.length;
-    s.send({ type: "answer", option: "b", text: null });
-    await s.play(() => s.turns.length > turns);
-    expect([s.state.shipped, s.published]).toEqual([null, []]);
-    expect(s.turns.at(-1).prompt).toContain("secret:1: a key.");
-  });
-
   test("whose row runs no test leaves that row open", async () => {
     const amend = (proof, { base }) =>
       base ? proof : { ...proof, findings: [{ code: "no_tests", message: "", file: null }] };

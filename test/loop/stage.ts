@@ -6,6 +6,7 @@ import { loopMachine } from "../../src/features/loop/machine/machine.ts";
 import { loopFile } from "../../src/features/loop/schema.ts";
 import { decideRun } from "../../src/kernel/decide-run.ts";
 import { beginRun, evolveRun, summarize } from "../../src/kernel/run.ts";
+import { WATCHING } from "../support/simulated-forge.ts";
 
 // Drives the loop machine, with the real reading of results, through a repository that is a map of
 // line counts and a clock that jumps. A verify command is `has PATH` or `lacks PATH`.
@@ -46,7 +47,14 @@ export const numbered = (length) => Array.from({ length }, (_, at) => `f${at + 1
 export function stage(
   file = {},
   agents = {},
-  { cold = false, holds = () => false, finds, hook, amend = (proof) => proof } = {},
+  {
+    cold = false,
+    holds = () => false,
+    finds,
+    hook,
+    amend = (proof) => proof,
+    forge = { kind: "local" },
+  } = {},
 ) {
   const definition = toDefinition(
     loopFile.parse({ goal: "Reach the goal", rows: { goal: "has goal" }, ...file }),
@@ -60,17 +68,26 @@ export function stage(
       branch: "b",
       worktree: "/w",
       documentsDir: "/d",
+      furnishing: { setup: [] },
     },
     ...{
       base: {},
-      forge: { kind: "local" },
+      shipping: { forge },
+      watching: WATCHING,
       sandboxGaps: {},
       sandboxFallback: null,
       templates: {},
     },
     agents: Object.fromEntries(Object.keys(definition.nodes).map((name) => [name, agent])),
     ...{ checks: [], checkTerms: { dir: "" } },
-    limits: { maxAttempts: 2, maxAgents: 8, retryDelayMs: 1, turnTimeoutMs: 1e7 },
+    limits: {
+      maxCycles: 3,
+      maxRepairs: 2,
+      maxAttempts: 2,
+      maxAgents: 8,
+      retryDelayMs: 1,
+      turnTimeoutMs: 1e7,
+    },
   };
   const script = { executor: worker(["goal"]), supervisor: accepting, ...agents };
   const trees = new Map();
@@ -278,11 +295,12 @@ export function stage(
         rewritten: Object.keys(hooked).filter((it) => hooked[it] !== files[it]),
       };
     },
+    survey: ({ workspace }) => ({ snapshot: workspace.snapshot, problem: null, facts: {} }),
     publish({ commit, allowed }) {
       if ("secret" in trees.get(commit) && !allowed.includes("ids"))
-        return { secret: { found: ["secret:1: a key."], ids: "ids" } };
+        return { secret: { found: ["secret:1: a key."], ids: "ids", commit, place: "code" } };
       s.published.push(commit);
-      return { publication: { pr: null, stat: "" } };
+      return { publication: { pr: null, stat: "" }, pull: { number: 1, url: null } };
     },
   };
   s.feed({ type: "start" });

@@ -53,7 +53,7 @@ describe.concurrent("a loop", () => {
       ["2 rounds", "ls"],
       ["ledger.md", "show", warm.id],
       ["Round 2 closed", "logs", warm.id],
-      ["git merge", "report"],
+      [`drover change merge ${warm.id}`, "report"],
       [warm.id, "clean", warm.id],
     ])
       expect(await s.text(...args)).toMatchObject({
@@ -96,7 +96,7 @@ describe.concurrent("a loop", () => {
       s.git("status", "--porcelain"),
     ]).toEqual(["README.md\ngoal", "Mine", "M README.md"]);
     expect(text(run.files.directives)).toContain("Be brief");
-    expect((await s.text("show", run.id)).stdout).toContain("Drover does not watch it");
+    expect((await s.text("show", run.id)).stdout).toContain(`drover change merge ${run.id}`);
   });
 
   test("that is cancelled says how to take its closed rounds, even once it is cleaned", async ({

@@ -100,7 +100,7 @@ test("bad input gets a 4xx that names its cause, and starts nothing", async () =
     ["/api/runs/none", {}, 404, "unknown_run"],
     [`/api/runs/${id}/steps/none`, {}, 404, "unknown_step"],
     [`/api/runs/${id}/answer`, post({ key: "none", option: "y" }), 409, "no_question"],
-    [`/api/runs/${id}/merge`, post({ commit: "abc" }), 409, "not_a_change"],
+    [`/api/runs/${id}/merge`, post({ commit: "abc" }), 409, "not_shipped"],
     [`/api/runs/${id}/merge`, post({}), 400, "invalid_request"],
     ["/api/queue/merge", post({ commits: {} }), 400, "invalid_request"],
     [`/api/runs/${id}/log?before=3`, {}, 400, "bad_cursor"],
@@ -125,7 +125,7 @@ test("bad input gets a 4xx that names its cause, and starts nothing", async () =
     ).toEqual([413, "body_too_large"]);
   // A body that names no length is read like any other.
   const inParts = { method: "POST", headers, chunks: ['{"commit":', '"abc"}'] };
-  expect(await raw(url, `/api/runs/${id}/merge`, inParts)).toEqual([409, "not_a_change"]);
+  expect(await raw(url, `/api/runs/${id}/merge`, inParts)).toEqual([409, "not_shipped"]);
 
   for (const name of [
     "../../server-token",

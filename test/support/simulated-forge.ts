@@ -3,7 +3,7 @@
 export const WATCHING = { reviewer: "bot", bots: [], pollMs: 1, polls: 4 };
 
 export function forgeOf(world, { bad, pick, snapshot, reason }) {
-  const limited = (answer) => (spec) => (bad(0.05) ? { limitedUntilMs: 0, reason } : answer(spec));
+  const limited = (answer) => (spec) => (bad(0.05) ? { limitedUntilMs: 1, reason } : answer(spec));
   const quiet = {
     state: "open",
     reviewed: true,

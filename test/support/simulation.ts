@@ -21,15 +21,22 @@ export function seeded(seed) {
   };
 }
 
+const agent = {
+  provider: "a",
+  driver: "command",
+  account: "a",
+  model: null,
+  effort: null,
+  allow: [],
+};
+const AGENTS = {
+  default: agent,
+  doing: { ...agent, provider: "b" },
+  review: agent,
+  hydrate: agent,
+};
+
 function paramsFor({ chance, pick }, hosted) {
-  const agent = {
-    provider: "a",
-    driver: "command",
-    account: "a",
-    model: null,
-    effort: null,
-    allow: [],
-  };
   const command = { command: "check", dir: "", timeoutMs: 1 };
   const hooks = STAGES.flatMap((stage) => ["pre", "post"].map((when) => `${stage}.${when}`));
   return {
@@ -43,7 +50,7 @@ function paramsFor({ chance, pick }, hosted) {
     },
     furnishing: { copy: [], passEnv: [] },
     base: { ref: null, includeDirty: false },
-    agents: { default: agent, doing: { ...agent, provider: "b" }, review: agent, hydrate: agent },
+    agents: AGENTS,
     sandboxGaps: chance(0.1) ? { a: "none here" } : {},
     templates: {},
     hooks: Object.fromEntries(hooks.filter(() => chance(0.1)).map((name) => [name, command])),
@@ -145,6 +152,7 @@ function makeWorld({ chance, pick }) {
     worktree: snapshot,
     hook: () => ({ failure: bad(0.3) ? "It failed." : null }),
     survey,
+    "prepare-agents": ({ choose }) => choose && { agents: AGENTS, sandboxGaps: {} },
     agent({ agent }) {
       if (bad(0.1)) return { deferred: reason, untilMs: pick([null, 1e9]) };
       const end = bad(0.3) ? pick(["failed", "interrupted", "limited", "lost"]) : "completed";
@@ -194,41 +202,50 @@ function makeWorld({ chance, pick }) {
   return world;
 }
 
-/** One seed gives one trace. Troubles stop after a while, and a patient person answers each wait. */
-export function simulate(seed, { meddling = false, hosted = false } = {}) {
+/**
+ * One seed gives one trace. Troubles stop after a while, and a patient person answers each wait.
+ * With `after`, it carries on with a run of another `machine`, whose ship step has just begun.
+ */
+export function simulate(seed, { meddling = false, hosted = false, after = null } = {}) {
   const random = seeded(seed);
   const { chance, pick } = random;
+  const machine = after?.machine ?? changeMachine;
   const world = makeWorld(random);
   const started = { type: "run.started", id: "sim", params: paramsFor(random, hosted) };
   const events = [started];
   const states = [];
   const answered = [];
-  let run = beginRun(changeMachine, started);
+  let run = after?.run ?? beginRun(machine, started);
+  const state = () => run.state.own.ship ?? run.state.own;
   let at = 0;
 
   function feed(input) {
-    const decision = decideRun(changeMachine, run, { ...input, at: ++at });
+    const decision = decideRun(machine, run, { ...input, at: ++at });
     if ("refused" in decision) return;
     for (const event of decision) {
-      run = evolveRun(changeMachine, run, event);
+      run = evolveRun(machine, run, event);
       events.push(event);
     }
     states.push({ events: events.length, run });
   }
   const command = (it) => feed({ type: "command", command: it });
 
-  feed({ type: "start" });
+  if (after) {
+    const { shipped, proof } = state();
+    world.tree = shipped.tree;
+    if (proof) for (const trees of [world.passed, world.clean]) trees.add(proof.tree);
+  } else feed({ type: "start" });
   for (let turn = 0; turn < 1000; turn++) {
     world.troubled = turn < (hosted ? 150 : 60);
-    const { status } = summarize(changeMachine, run);
-    const [effect] = changeMachine.owed(run.state);
+    const { status } = summarize(machine, run);
+    const [effect] = machine.owed(run.state);
     if (status === "failed") command({ type: "resume", retry: true });
     else if (hosted && world.troubled && chance(hasEnded(status) ? 1 : 0.05))
-      command(verdict(random, run.state.own, world));
-    else if (hosted && status === "succeeded" && !run.state.own.ending.reason) {
-      command({ type: "accept", commit: run.state.own.shipped.commit });
+      command(verdict(random, state(), world));
+    else if (hosted && status === "succeeded" && !state().ending.reason) {
+      command({ type: "accept", commit: state().shipped.commit });
       command({
-        type: run.state.own.delivery.declined ? "revisit" : "merge",
+        type: state().delivery.declined ? "revisit" : "merge",
         method: "squash",
         watching: WATCHING,
       });
@@ -239,7 +256,7 @@ export function simulate(seed, { meddling = false, hosted = false } = {}) {
     else if (world.troubled && meddling && chance(0.15)) {
       command({ type: "move", event: pick(STATUS_EVENTS), stage: pick(STAGES), wakes: true });
     } else if (run.stop || effect.kind === "hold") {
-      if (world.troubled && run.state.own.snapshot && chance(0.3)) world.edit();
+      if (world.troubled && state().snapshot && chance(0.3)) world.edit();
       command({ type: "resume" });
     } else if (effect.kind === "question") {
       const words = effect.spec.text && chance(0.5);
@@ -253,5 +270,5 @@ export function simulate(seed, { meddling = false, hosted = false } = {}) {
       feed({ type: "result", key: effect.key, value: world.answer(effect) });
     }
   }
-  return { events, states, answered, world, summary: summarize(changeMachine, run) };
+  return { events, states, answered, world, summary: summarize(machine, run) };
 }

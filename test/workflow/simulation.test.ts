@@ -9,7 +9,9 @@ import { decideRun } from "../../src/kernel/decide-run.ts";
 import { beginRun, evolveRun, hasEnded, summarize } from "../../src/kernel/run.ts";
 import { deadEnd } from "../support/dead-ends.ts";
 import { graphOf } from "../support/flow.ts";
-import { seeded } from "../support/simulation.ts";
+import { deadEndsOf, expectSoundShipping } from "../support/shipping.ts";
+import { WATCHING } from "../support/simulated-forge.ts";
+import { seeded, simulate as simulateShipping } from "../support/simulation.ts";
 
 const NODES = [
   'prompt="Work"',
@@ -101,7 +103,7 @@ function makeWorld({ chance, pick }) {
       // Landing also removes the worktrees of branches that were cut short.
       world.open.clear();
       world.landed = snapshot.commit.split(" ");
-      return snapshot.commit;
+      return { commit: snapshot.commit, snapshot };
     },
   };
   return world;
@@ -115,9 +117,14 @@ function simulate(seed) {
   const asks = Object.values(graph.nodes).flatMap(({ ask }) => ask ?? []);
   const params = {
     ...{ graph, repo: null, base: {}, templates: {}, hooks: [], searches: [], notes: [] },
-    site: { repo: {}, branch: "b", worktree: "/w", documentsDir: "/d" },
+    site: { repo: {}, branch: "b", worktree: "/w", documentsDir: "/d", furnishing: { setup: [] } },
     agents: Object.fromEntries(asks.map(({ choice }) => [choiceKey(choice), agent])),
     ...{ autoApprove: false, maxAgents: 8, turnTimeoutMs: 1 },
+    checks: [{ command: "check", dir: "", timeoutMs: 1 }],
+    ship: {
+      ...{ request: "goal", shipping: { forge: { kind: "local" } }, watching: WATCHING },
+      limits: { maxCycles: 3, maxRepairs: 2, maxAttempts: 3, retryDelayMs: 1 },
+    },
   };
   const started = { type: "run.started", id: "sim", params };
   let run = beginRun(machine, started);
@@ -149,7 +156,7 @@ function simulate(seed) {
       feed({ type: "result", key: effect.key, value: world.results[effect.kind](effect.spec) });
     }
   }
-  return { graph, events, answered, world, summary: summarize(machine, run) };
+  return { run, graph, events, answered, world, summary: summarize(machine, run) };
 }
 
 test("a random graph ends, whatever fails and in whatever order, and loses no edit in silence", () => {
@@ -175,6 +182,20 @@ test("a random graph ends, whatever fails and in whatever order, and loses no ed
   }
   expect(whole).toBeGreaterThan(5);
   expect([...endings].sort()).toEqual(["failed", "succeeded"]);
+});
+
+test("a finished workflow is proved before it is pushed or merged, whatever people and services do", () => {
+  const { run, answered } = simulate(0);
+  expect(summarize(machine, run).workflow).toMatchObject({ proof: null, merged: null });
+  const endings = new Set();
+  for (let seed = 0; seed < 60; seed++) {
+    const trace = simulateShipping(seed, { hosted: true, after: { machine, run } });
+    const keys = [...answered, ...trace.answered];
+    endings.add(trace.summary.reason?.code);
+    expectSoundShipping(trace, `seed ${seed}`);
+    expect([deadEndsOf(machine, trace), new Set(keys).size]).toEqual([[], keys.length]);
+  }
+  expect([...endings]).toContain("merged");
 });
 
 test("one seed gives one trace", () => {

@@ -6,18 +6,10 @@ import { outsideRun, reach } from "../../app/shipping.ts";
 import { InputError, type Reason } from "../../kernel/errors.ts";
 import { remedy } from "../../kernel/remedy.ts";
 import { changesIn, isLive } from "./find.ts";
+import { planOfDoneWork } from "./machine/documents/plan.ts";
 import type { Adoption } from "./machine/state.ts";
 import { DOCUMENTS } from "./machine/survey.ts";
 import { type ChangeFlags, prepareStart, type Start, type Started, storeChange } from "./start.ts";
-
-const plan = (branch: string): string => `# Plan: ${branch}
-
-This work was written outside the pipeline, and it has no requirements. Judge the diff itself.
-
-## Tasks
-
-- [x] T001 The work on ${branch}
-`;
 
 /** Takes a branch that was written by hand through review, hydrate and ship. */
 export async function adoptBranch(
@@ -80,7 +72,7 @@ export async function adoptBranch(
   return storeChange(app, start, {
     text: `Adopt the branch ${branch}, which was written by hand. Its commits say:\n\n${log.trim() || "(It has none.)"}`,
     title: branch,
-    documents: { [DOCUMENTS.plan]: plan(branch) },
+    documents: { [DOCUMENTS.plan]: planOfDoneWork(branch) },
     adoption: { ...work, progress: null, iterations: {}, handsBack: flags.handsBack },
   });
 }

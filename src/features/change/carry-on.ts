@@ -7,7 +7,7 @@ import { InputError } from "../../kernel/errors.ts";
 import { LOCAL } from "../../steps/forge.ts";
 import type { Resume } from "./machine/commands.ts";
 import { GATE } from "./machine/documents/confidence.ts";
-import { changeState } from "./record.ts";
+import { shipState } from "./record.ts";
 import { resumeCommand } from "./resume.ts";
 import type { ChangeFlags } from "./start.ts";
 import { offerAnew, say } from "./verdicts.ts";
@@ -16,12 +16,12 @@ import { offerAnew, say } from "./verdicts.ts";
 export async function carryOn(app: App, id: string, flags: ChangeFlags): Promise<Resume> {
   const { force, until, check, setup, lane } = flags;
   const record = await app.engine.view(id);
-  const { ending, delivery, publication, facts, shipped, params } = changeState(record);
+  const { ending, delivery, facts, shipped, params } = shipState(record);
   requireAsBegun(record, flags);
   if (flags.push) await say(app, id, await offerAnew(app, id));
   else if (flags.local && delivery.forge.kind !== "local")
     await say(app, id, { type: "offer", forge: LOCAL });
-  else if (ending?.status === "succeeded" && shipped && publication && !delivery.merged) {
+  else if (ending?.status === "succeeded" && shipped && !delivery.merged) {
     const watching = watchingOf(await loadConfig(app.env, checkoutOf(params.site.repo)));
     await say(app, id, { type: "revisit", watching });
   }
@@ -36,8 +36,8 @@ export async function carryOn(app: App, id: string, flags: ChangeFlags): Promise
 
 /** A flag that could no longer take effect is refused. One that only repeats what is so passes. */
 export function requireAsBegun(record: RunRecord, flags: ChangeFlags): void {
-  const { params, lane } = changeState(record);
-  const { provider, model, effort } = params.agents.default;
+  const { params, lane } = shipState(record);
+  const { provider, model, effort } = params.agents?.default ?? {};
   const fixed = [
     ["--agent", flags.agent, provider],
     ["--model", flags.model, model],

@@ -11,7 +11,7 @@ import { some } from "../../kernel/text.ts";
 import { archiveDir, pointedAt } from "./fab/archive.ts";
 import { type FabFolder, findFolders, readFolder } from "./fab/folders.ts";
 import { CHANGES_DIR } from "./machine/survey.ts";
-import { isChange, requireChange } from "./record.ts";
+import { isChange, mountedShip, requireChange } from "./record.ts";
 
 /** A change as a person means it: a run, a folder of fab-kit's, or both. */
 export interface Known {
@@ -71,6 +71,17 @@ export async function findChange(
   given: string | undefined,
   withArchive = false,
 ): Promise<Known> {
+  const known = await findShippable(app, given, withArchive);
+  if (known.run) requireChange(known.run);
+  return known;
+}
+
+/** A change, or by its id a loop or a workflow. */
+export async function findShippable(
+  app: App,
+  given: string | undefined,
+  withArchive = false,
+): Promise<Known> {
   const location =
     given === undefined
       ? await requireRepository(app.cwd, app.env)
@@ -108,13 +119,13 @@ export async function findChange(
       `"${given}" could be ${some(loose.map(({ name }) => name))}. Type more of it.`,
     );
   const record = await app.engine.view(await findRun(app, given));
-  requireChange(record);
+  if (mountedShip(record) === undefined) requireChange(record);
   return { name: record.id, run: briefOf(app, record), folder: null, archived: false };
 }
 
 /** For a command that only a run can take. */
 export async function findChangeRun(app: App, given: string | undefined): Promise<string> {
-  const { run, name } = await findChange(app, given);
+  const { run, name } = await findShippable(app, given);
   if (run) return run.id;
   const message = `${name} is a folder that Drover has not taken over.`;
   throw new InputError("not_taken_over", message, {

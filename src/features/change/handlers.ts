@@ -1,5 +1,6 @@
 import type { World } from "../../adapters/files/world.ts";
 import { RateLimited } from "../../adapters/forges/http.ts";
+import type { App } from "../../app/app.ts";
 import type { EffectContext, EffectKind, Handler } from "../../kernel/effect.ts";
 import { explain } from "../../kernel/errors.ts";
 import {
@@ -12,16 +13,18 @@ import {
 } from "../../steps/ship.ts";
 import { commitHandler } from "./handlers/commit.ts";
 import { folderHandler } from "./handlers/folder.ts";
+import { prepareHandler } from "./handlers/prepare.ts";
 import { closeOffered, mergeOffered } from "./handlers/ship/merge.ts";
 import { pollOnce } from "./handlers/ship/poll.ts";
 import { publishOffer } from "./handlers/ship/publish.ts";
 import { postReplies } from "./handlers/ship/reply.ts";
 import { restackChange } from "./handlers/ship/restack.ts";
 import { surveyHandler } from "./handlers/survey.ts";
-import { pollPull, replyToComments, writeFolder } from "./machine/contracts.ts";
+import { pollPull, prepareAgents, replyToComments, writeFolder } from "./machine/contracts.ts";
 import { survey } from "./machine/survey.ts";
 
-export function changeHandlers(world: World): Record<string, Handler> {
+export function changeHandlers(app: App): Record<string, Handler> {
+  const { world } = app;
   /** A long rate limit is handed to the machine, which waits on a timer and owes the work again. */
   function onForge<Spec, Result>(
     { kind }: EffectKind<Spec, Result>,
@@ -37,6 +40,7 @@ export function changeHandlers(world: World): Record<string, Handler> {
   return {
     [survey.kind]: surveyHandler(world),
     [commitChange.kind]: commitHandler(world),
+    [prepareAgents.kind]: prepareHandler(app),
     [writeFolder.kind]: folderHandler(world),
     ...onForge(publish, publishOffer),
     ...onForge(pollPull, pollOnce),

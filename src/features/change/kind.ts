@@ -4,6 +4,7 @@ import { addChangeCommands } from "./cli/commands.ts";
 import type { ChangeFacts } from "./machine/outline.ts";
 import { HISTORY_FILE, STATUS_FILE } from "./machine/status.ts";
 import { CHANGE, changeOutline } from "./record.ts";
+import { isMergedAs, shipSection } from "./ship-kind.ts";
 
 declare module "../../app/run-view.ts" {
   interface KindFacts {
@@ -32,19 +33,13 @@ export const change: Feature = {
     stoppedAt: facts?.stage,
   }),
 
-  section({ summary }, { usual }) {
-    // Its queue speaks for it.
-    if (summary.reason?.code === "queued") return null;
-    const { proof, accepted } = changeOutline(summary).change ?? {};
-    return summary.status === "succeeded" && proof?.verdict === "held" && !accepted
-      ? "decisions"
-      : usual;
-  },
-
-  isMerged: (run) => Boolean(changeOutline(run).change?.merged),
+  // Its queue speaks for one that waits for its turn.
+  section: (listing, around) =>
+    listing.summary.reason?.code === "queued" ? null : shipSection(listing, around),
+  isMerged: isMergedAs(CHANGE),
 
   machine: async () => (await import("./machine/machine.ts")).changeMachine,
-  handlers: async ({ world }) => (await import("./handlers.ts")).changeHandlers(world),
+  handlers: async (app) => (await import("./handlers.ts")).changeHandlers(app),
   view: async () => (await import("./view.ts")).view,
   control: async () => (await import("./control.ts")).control,
   terminal: async () => (await import("./cli/terminal.ts")).terminal,

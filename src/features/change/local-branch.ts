@@ -6,30 +6,27 @@ import type { RunBrief } from "../../app/run-view.ts";
 import type { Reason } from "../../kernel/errors.ts";
 import { type Remedy, remedy } from "../../kernel/remedy.ts";
 import { shortSha } from "../../kernel/text.ts";
+import { shipOf } from "./record.ts";
 
 export const BY_HAND = ["merged", "head_moved", "branch_deleted"] as const;
 
 /**
- * What a person has done with git to a change that ended on a local branch, or null if nothing. No
+ * What a person has done with git to a run that ended on a local branch, or null if nothing. No
  * forge tells of that, so the journal would go on calling the branch proved and ready to merge.
  */
 export async function sinceShipped(
   app: App,
-  {
-    id,
-    status,
-    repo,
-    branch,
-    change,
-  }: Pick<RunBrief, "id" | "status" | "repo" | "branch" | "change">,
+  run: Pick<RunBrief, "id" | "kind" | "status" | "repo" | "branch">,
 ): Promise<(Reason & { code: (typeof BY_HAND)[number] }) | null> {
-  if (status !== "succeeded" || !change?.commit || change.pr || change.merged) return null;
+  const { id, status, repo, branch } = run;
+  const ship = shipOf(run);
+  if (status !== "succeeded" || !ship.commit || !ship.base || ship.pr || ship.merged) return null;
   if (!repo || !branch || !existsSync(repo) || app.isOnWorkers(id)) return null;
-  const { commit, base } = change;
-  const target = base?.name.replace(/^origin\//, "");
+  const { commit, base } = ship;
+  const target = base.name.replace(/^origin\//, "");
   const git = Git.at(repo, app.env);
   const own = `refs/heads/${branch}`;
-  const into = target && target !== branch ? `refs/heads/${target}` : null;
+  const into = target !== branch ? `refs/heads/${target}` : null;
   // A page views many runs, so one command settles the usual case: it is as it was, and not merged.
   const unmerged = await git.ask(["rev-list", "-1", own, ...(into ? [`^${into}`] : []), "--"]);
   if (unmerged === commit || !(await git.commitOf(commit))) return null;

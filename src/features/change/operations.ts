@@ -5,6 +5,7 @@ import type { MergeMethod } from "../../steps/forge.ts";
 import { describeFinding } from "../../steps/proof.ts";
 import { viewCharts } from "./charts.ts";
 import { START_CHANGE } from "./operations/start.ts";
+import { shipOf } from "./record.ts";
 import { mergeOrder, requireCommit, revision, say } from "./verdicts.ts";
 
 export const OPERATIONS = [
@@ -28,7 +29,7 @@ export const OPERATIONS = [
     async caution(app, { id, commit }) {
       const run = await look(app, id);
       await requireCommit(app, run.id, commit);
-      const findings = (run.change?.proof?.findings ?? []).map(describeFinding);
+      const findings = (shipOf(run).proof?.findings ?? []).map(describeFinding);
       return [`This accepts what the proof of ${named(run)} found:`, ...findings].join("\n");
     },
     async run(app, { id: prefix, commit }: OfRun & { commit: string }) {
@@ -42,7 +43,8 @@ export const OPERATIONS = [
   operation({
     name: "revise_change",
     route: "POST /runs/{id}/revise",
-    summary: "Send a change back to its agent, to be put right, reviewed and proved again",
+    summary:
+      "Send a change, or a finished loop or workflow, back to an agent, to be put right, reviewed and proved again",
     input: ({ requests, ofRun }) => requests.revise.extend(ofRun),
     output: ({ replies }) => replies.Standing,
     async run(app, { id: prefix, text }: OfRun & { text: string }) {
@@ -71,15 +73,16 @@ export const OPERATIONS = [
   operation({
     name: "merge_change",
     route: "POST /runs/{id}/merge",
-    summary: "Order one change merged. `change.merged` or `change.notMerged` says how that ends",
+    summary:
+      "Order a change, or a finished loop or workflow, merged. Its `merged` or `notMerged` says how that ends",
     input: ({ requests, ofRun }) => requests.merge.extend(ofRun),
     output: ({ replies }) => replies.Standing,
     destructive: true,
     async caution(app, { id, commit }) {
       const run = await look(app, id);
       await requireCommit(app, run.id, commit);
-      const { base, proof } = run.change ?? {};
-      return `This merges ${named(run)} into ${base?.name ?? "its base"}, and cannot be undone. Its proof is ${proof?.verdict ?? "missing"}.`;
+      const { base, proof } = shipOf(run);
+      return `This merges ${named(run)} into ${base?.name ?? "its base"}, and cannot be undone. ${proof ? `Its proof is ${proof.verdict}` : "It is proved first"}.`;
     },
     async run(
       app,

@@ -6,7 +6,7 @@ import type { Command } from "../../kernel/machine.ts";
 import { count, some } from "../../kernel/text.ts";
 import { pollOnce } from "./handlers/ship/poll.ts";
 import type { Poll } from "./machine/contracts.ts";
-import { CHANGE, changeOutline, changeState } from "./record.ts";
+import { shipOf, shipState } from "./record.ts";
 
 /** A pull request that has lain this long is taken to be forgotten. `change continue` still looks. */
 const WATCHED_MS = 14 * 86_400_000;
@@ -17,12 +17,12 @@ export interface News {
   readonly command: Command;
 }
 
-function isWatched({ summary, ownerPid, updatedAt }: RunListing): boolean {
-  const { change } = changeOutline(summary);
+function isWatched({ kind, summary, ownerPid, updatedAt }: RunListing): boolean {
+  const ship = shipOf({ ...summary, kind });
   const rests = summary.status === "succeeded" || summary.reason?.code === "review_timeout";
   return (
-    Boolean(change?.pr) &&
-    !change?.merged &&
+    Boolean(ship.pr) &&
+    !ship.merged &&
     rests &&
     ownerPid === null &&
     Date.now() - updatedAt < WATCHED_MS
@@ -36,10 +36,10 @@ export async function* newsOnPulls(
   signal: AbortSignal,
 ): AsyncIterable<News> {
   const troubles = new Set<string>();
-  for (const { id, summary } of (await app.engine.list({ kind: CHANGE })).filter(isWatched)) {
+  for (const { id, summary } of (await app.engine.list({})).filter(isWatched)) {
     if (signal.aborted || isBusy(id)) continue;
     try {
-      const { params, delivery } = changeState(await app.engine.view(id));
+      const { params, delivery } = shipState(await app.engine.view(id));
       const { forge, pull, pushed, answered, awaits, ci } = delivery;
       if (!pull || !pushed) continue;
       const spec = {

@@ -8,7 +8,7 @@ import type { ShellCommand } from "../../steps/workspace.ts";
 import type { Resume } from "./machine/commands.ts";
 import type { Stage } from "./machine/stages.ts";
 import type { Lane, Reloadable } from "./machine/state.ts";
-import { changeState } from "./record.ts";
+import { shipState } from "./record.ts";
 import { reloadable } from "./start.ts";
 
 /** The interfaces have checked the lane and the stage. */
@@ -25,7 +25,7 @@ export async function resumeCommand(
 ): Promise<Resume> {
   const { retry, lane, check, setup, force, until, reloadConfig } = request;
   const record = await app.engine.view(id);
-  const { params, settings: frozen } = changeState(record);
+  const { params, settings: frozen } = shipState(record);
   const { repo } = params.site;
   let toolchain = {};
   let config: Reloadable | undefined;

@@ -17,9 +17,10 @@ import { clip } from "../../kernel/text.ts";
 import type { Shipping } from "../../steps/forge.ts";
 import type { Source } from "../../steps/ship.ts";
 import { isFabProject } from "./fab/project.ts";
+import { limitsOf } from "./limits.ts";
 import { changeMachine } from "./machine/machine.ts";
 import { STAGES, type Stage } from "./machine/stages.ts";
-import type { Adoption, ChangeParams, Folder, Lane, Reloadable } from "./machine/state.ts";
+import type { Adoption, Agents, ChangeParams, Folder, Lane, Reloadable } from "./machine/state.ts";
 import { MEMORY_DIR, PROJECT_DIR } from "./machine/survey.ts";
 import { referenceIn } from "./request.ts";
 
@@ -45,7 +46,7 @@ export interface ChangeRequest extends ChangeFlags {
 
 export interface Started {
   readonly id: string;
-  readonly params: ChangeParams;
+  readonly params: ChangeParams & { readonly agents: Agents };
 }
 
 /** All that a change needs, however it begins. */
@@ -54,7 +55,7 @@ export interface Start {
   readonly location: Location;
   readonly config: Config;
   readonly flags: ChangeFlags;
-  readonly agents: ChangeParams["agents"];
+  readonly agents: Agents;
   readonly shipping: Shipping;
   /** What the run is to be told of how it began. */
   readonly notes: Reason[];
@@ -112,7 +113,7 @@ export async function storeChange(app: App, start: Start, matter: Matter): Promi
   const { root } = location;
   const site = newSite(home, location, { id, title });
   const folder = await folderFor(app, start, matter, site.branch);
-  const params: ChangeParams = {
+  const params: Started["params"] = {
     title: clip(title, 80),
     request: await world.blobs.put(text),
     // fab-kit finds a change's branch by its folder's name.
@@ -183,7 +184,7 @@ export function reloadable(location: Location, config: Config): Reloadable {
   return {
     furnishing: checkoutSetupOf(location, config),
     hooks: hooks(config),
-    limits: limits(config),
+    limits: limitsOf(config),
     watching: watchingOf(config),
   };
 }
@@ -196,17 +197,4 @@ function hooks({ stage_hooks, timeouts }: Config): ChangeParams["hooks"] {
     ]),
   );
   return Object.fromEntries(entries);
-}
-
-function limits({ pipeline, agent, timeouts }: Config): ChangeParams["limits"] {
-  return {
-    lightMaxTasks: pipeline.light_max_tasks,
-    maxCycles: pipeline.max_cycles,
-    maxRepairs: pipeline.max_repairs,
-    maxAttempts: agent.max_attempts,
-    maxAgents: agent.max_concurrent,
-    retryDelayMs: agent.retry_delay,
-    turnTimeoutMs: timeouts.turn,
-    commitTimeoutMs: timeouts.commit,
-  };
 }

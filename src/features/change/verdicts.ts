@@ -10,7 +10,7 @@ import type { MergeMethod } from "../../steps/forge.ts";
 import { haveAncestorsLanded } from "./ancestors.ts";
 import { sinceShipped } from "./local-branch.ts";
 import type { Verdict } from "./machine/verdicts.ts";
-import { changeState } from "./record.ts";
+import { shipState } from "./record.ts";
 
 // What a person says of a change, as commands for its run.
 
@@ -32,7 +32,7 @@ export async function revision(app: App, feedback: string): Promise<Verdict> {
 /** A page or a conversation may have been open since before the change was revised. */
 export async function requireCommit(app: App, id: string, seen: string | null): Promise<void> {
   const record = await app.engine.view(id);
-  const { shipped, progress } = changeState(record);
+  const { shipped, progress } = shipState(record);
   // One that is being revised still has its old commit, and a queue would wait for the new one.
   const isReworked = progress.ship === "pending" && record.summary.status !== "cancelled";
   if (!isReworked && (shipped?.commit ?? null) === seen) return;
@@ -48,7 +48,7 @@ export async function acceptance(app: App, id: string): Promise<Verdict> {
 
 /** The commit that a change offers now. Null if it has none. */
 export async function commitOf(app: App, id: string): Promise<string | null> {
-  return changeState(await app.engine.view(id)).shipped?.commit ?? null;
+  return shipState(await app.engine.view(id)).shipped?.commit ?? null;
 }
 
 export async function mergeOrder(
@@ -62,7 +62,7 @@ export async function mergeOrder(
     without?: readonly string[] | undefined;
   },
 ): Promise<Verdict> {
-  const state = changeState(await app.engine.view(id));
+  const state = shipState(await app.engine.view(id));
   const { repo } = state.params.site;
   const ancestorsLanded = await haveAncestorsLanded(app, state, flags.without);
   const method = flags.method ?? (await loadConfig(app.env, checkoutOf(repo))).forge.merge_method;
@@ -79,7 +79,7 @@ export async function mergeOrder(
 
 /** Typing the command gives permission to push. */
 export async function offerAnew(app: App, id: string): Promise<Verdict> {
-  const { repo } = changeState(await app.engine.view(id)).params.site;
+  const { repo } = shipState(await app.engine.view(id)).params.site;
   const config = await loadConfig(app.env, checkoutOf(repo));
   const { forge } = await chooseShipping(app, repo, config, { push: true });
   return { type: "offer", forge };

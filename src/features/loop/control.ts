@@ -1,10 +1,9 @@
-import type { App } from "../../app/app.ts";
-import type { KindControl } from "../../app/kind.ts";
 import { InputError } from "../../kernel/errors.ts";
+import { withShipControl } from "../change/control.ts";
 import { correctedRows } from "./correct.ts";
 import { steerLoop } from "./steer.ts";
 
-export const control: KindControl<App> = {
+export const control = withShipControl({
   resumeFlags: ["verify"],
 
   resume: async (app, record, { verify }) => ({
@@ -20,4 +19,4 @@ export const control: KindControl<App> = {
       );
     return steerLoop(app, id, text, standing);
   },
-};
+});

@@ -6,7 +6,7 @@ import { sandboxGaps } from "../../app/agents.ts";
 import type { App } from "../../app/app.ts";
 import { loadConfig } from "../../app/config/load.ts";
 import type { Config } from "../../app/config/schema.ts";
-import { chooseShipping, type PushFlags } from "../../app/shipping.ts";
+import { chooseShipping, type PushFlags, watchingOf } from "../../app/shipping.ts";
 import { checkoutSetupOf, newId, newSite, requireBase } from "../../app/site.ts";
 import { freezeTemplates } from "../../app/templates.ts";
 import { checkTerms, resolveToolchain } from "../../app/toolchain/resolve.ts";
@@ -16,6 +16,7 @@ import { InputError, type ReasonCode } from "../../kernel/errors.ts";
 import { remedy } from "../../kernel/remedy.ts";
 import { clip } from "../../kernel/text.ts";
 import type { Text } from "../../steps/context/prompt.ts";
+import { limitsOf } from "../change/limits.ts";
 import { resolveNodeAgent, type TierFlags } from "./agents.ts";
 import { declare, type LoadedLoop, loadLoop, requireDefinition } from "./load.ts";
 import type { Definition } from "./machine/definition.ts";
@@ -97,7 +98,7 @@ export async function startLoop(
     agents.map(([, agent]) => agent),
   );
   const { checks, setup } = resolveToolchain(location, config, flags);
-  const { forge, withheld } = await chooseShipping(app, location, config, flags);
+  const shipping = await chooseShipping(app, location, config, flags);
   const stored = async (text: Text): Promise<Text> =>
     typeof text === "string" && text !== "" ? { blob: await world.blobs.put(text) } : text;
   const nodes = await Promise.all(
@@ -106,7 +107,6 @@ export async function startLoop(
     ),
   );
   const id = flags.id ?? newId();
-  const { agent, timeouts } = config;
   const params: LoopParams = {
     title: clip(definition.goal, 80),
     request: await world.blobs.put(definition.goal),
@@ -126,7 +126,9 @@ export async function startLoop(
     },
     filesDir: join(home.runDir(id), "edges"),
     base: { ref: flags.base ?? null, includeDirty: flags.includeDirty ?? false },
-    forge,
+    shipping,
+    watching: watchingOf(config),
+    limits: limitsOf(config),
     agents: Object.fromEntries(agents),
     sandboxGaps: sandboxGaps(
       agents.map(([, it]) => it),
@@ -139,15 +141,8 @@ export async function startLoop(
     cold: flags.cold ?? false,
     notes: [
       ...warnings.map(({ rule, message }) => ({ code: rule as ReasonCode, message })),
-      ...(withheld ? [withheld] : []),
+      ...(shipping.withheld ? [shipping.withheld] : []),
     ],
-    limits: {
-      maxAttempts: agent.max_attempts,
-      maxAgents: agent.max_concurrent,
-      retryDelayMs: agent.retry_delay,
-      turnTimeoutMs: timeouts.turn,
-      commitTimeoutMs: timeouts.commit,
-    },
   };
   await app.engine.start({ id, kind: loopMachine.kind, params });
   return { id, params };

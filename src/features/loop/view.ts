@@ -2,12 +2,12 @@ import type { App } from "../../app/app.ts";
 import type { KindView } from "../../app/kind.ts";
 import { hasEnded } from "../../kernel/run.ts";
 import { usualOffers } from "../../steps/actions.ts";
+import { withShipView } from "../change/ship-view.ts";
 import { loopGraph } from "./graph.ts";
 import { loopState } from "./record.ts";
 
-export const view: KindView<App> = {
+export const view: KindView<App> = withShipView({
   graph: (record) => loopGraph(loopState(record)),
-  shipped: (record) => loopState(record).publication,
 
   offers: (_app, { summary }, situation) => ({
     ...usualOffers(situation),
@@ -18,4 +18,4 @@ export const view: KindView<App> = {
     const { params, snapshot, base, shipped } = loopState(record);
     return { site: params.site, snapshot, base: base?.commit, tip: shipped?.commit };
   },
-};
+});

@@ -1,13 +1,12 @@
-import type { App } from "../../app/app.ts";
-import type { KindControl } from "../../app/kind.ts";
 import { remedy } from "../../kernel/remedy.ts";
+import { withShipControl } from "../change/control.ts";
 import { steerAgent } from "./steer.ts";
 
-export const control: KindControl<App> = {
+export const control = withShipControl({
   insteadOfFlags: (id) => remedy("Start again from one of its steps", "fork_run", { id }),
 
   async steer(app, id, { text, step }) {
     await steerAgent(app, id, text, step);
     return "The agent goes on with your words.";
   },
-};
+});

@@ -28,6 +28,7 @@ export async function forkWorkflow(
   let state = begin(params, source);
   let origin: Origin | null = null;
   for (const event of events as WorkflowEvent[]) {
+    if (event.type === "workflow.ended") break;
     // A step inside a parallel branch is reached through its fork.
     if (event.type === "node.entered" && event.cursor === MAIN) {
       const { base, visits, outcomes, unrouted } = state;

@@ -15,7 +15,7 @@ export function workflowPath(record: RunRecord): GraphView {
   const nodes = Object.values(state.params.graph.nodes);
   const { moves, outcomes } = walk(record);
   // A run ends at its exit without entering it.
-  const exit = record.summary.status === "succeeded" && nodes.find(({ kind }) => kind === "exit");
+  const exit = state.ending?.status === "succeeded" && nodes.find(({ kind }) => kind === "exit");
   if (exit) {
     outcomes.set(exit.id, "succeeded");
     moves.add(move(cursorOf(state, MAIN).node ?? "", exit.id));
@@ -56,6 +56,8 @@ function walk(record: RunRecord): { moves: Set<string>; outcomes: Map<string, st
   const branches = new Map<string, Set<string>>();
   for (const stored of recentEvents(record, STEPS_DRAWN)) {
     const event = stored.event as WorkflowEvent;
+    // What follows is the ship step's, whose steps may be named like nodes.
+    if (event.type === "workflow.ended") break;
     if (event.type === "step.ended") outcomes.set(event.name, event.outcome);
     else if (event.type === "branch.opened") {
       branches.set(

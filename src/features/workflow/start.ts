@@ -4,6 +4,7 @@ import { findRepository, type Location, requireRepository } from "../../adapters
 import type { App } from "../../app/app.ts";
 import { loadApprovedConfig, loadConfig } from "../../app/config/load.ts";
 import type { Config } from "../../app/config/schema.ts";
+import { watchingOf } from "../../app/shipping.ts";
 import { checkoutSetupOf, newId, newSite, requireBase } from "../../app/site.ts";
 import { freezeTemplates } from "../../app/templates.ts";
 import { resolveToolchain } from "../../app/toolchain/resolve.ts";
@@ -11,6 +12,8 @@ import { requireAgentTrust } from "../../app/trust/agent-files.ts";
 import { requireTrust } from "../../app/trust/approvals.ts";
 import { InputError, type Reason } from "../../kernel/errors.ts";
 import { remedy } from "../../kernel/remedy.ts";
+import { LOCAL } from "../../steps/forge.ts";
+import { limitsOf } from "../change/limits.ts";
 import { agentsFor } from "./agents.ts";
 import { WAIVE } from "./dot/diagnostics.ts";
 import { allNodes, type Graph, type Node } from "./dot/graph.ts";
@@ -134,7 +137,14 @@ async function forReal(
       furnishing: { ...checkoutSetupOf(location, config), setup },
     },
     ...cast,
-    ...(proves && { checks }),
+    checks,
+    ship: {
+      request: await world.blobs.put(params.graph.goal || params.graph.name),
+      shipping: { forge: LOCAL, withheld: null },
+      watching: watchingOf(config),
+      limits: limitsOf(config),
+      agent: request.agent ?? null,
+    },
     dir: settings.dir,
     env: settings.env,
     templates: await freezeTemplates(world, root),

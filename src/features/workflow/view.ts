@@ -3,12 +3,13 @@ import type { KindView, Restart } from "../../app/kind.ts";
 import type { RunRecord } from "../../kernel/engine.ts";
 import { hasEnded, isUnderWay } from "../../kernel/run.ts";
 import { usualOffers } from "../../steps/actions.ts";
+import { withShipView } from "../change/ship-view.ts";
 import { workflowPath } from "./graph.ts";
 import { cursorOf, MAIN, workspaceOf } from "./machine/state.ts";
 import { workflowState } from "./record.ts";
 import { canSteer } from "./steer.ts";
 
-export const view: KindView<App> = {
+export const view: KindView<App> = withShipView({
   graph: workflowPath,
   restarts,
 
@@ -29,7 +30,7 @@ export const view: KindView<App> = {
       tip: state.commit ?? undefined,
     };
   },
-};
+});
 
 async function openChildren({ engine }: App, { children }: RunRecord): Promise<RunRecord[]> {
   const records = await Promise.all(children.map((child) => engine.view(child)));

@@ -1,15 +1,18 @@
 import type { ComponentProps, ReactNode } from "react";
 import type { Standing } from "../../client/index.ts";
 import { api } from "../session.ts";
+import { shipOf } from "./badge.tsx";
 import { Field, FormDialog, Tick, Words } from "./dialog.tsx";
 import { MergeQueueDialog, StartQueueDialog, UNCHECKED } from "./queue-dialogs.tsx";
 
 type Form = Omit<ComponentProps<typeof FormDialog>, "onClose">;
 
-function mergeForm({ id, title, change }: Standing): Form {
-  const commit = change?.commit ?? "";
+function mergeForm(run: Standing): Form {
+  const { id, title, kind } = run;
+  const ship = shipOf(run);
+  const commit = ship?.commit ?? "";
   return {
-    title: "Merge this change?",
+    title: `Merge this ${kind}?`,
     verb: "Merge",
     done: "The merge is under way.",
     send: ({ unchecked }) => api.merge(id, { commit, allowUnchecked: Boolean(unchecked) }),
@@ -17,9 +20,10 @@ function mergeForm({ id, title, change }: Standing): Form {
       <>
         <p>
           <strong>{title}</strong>, at <code>{commit.slice(0, 7)}</code>, goes into{" "}
-          <code>{change?.base?.name}</code>. That cannot be undone.
+          <code>{ship?.base?.name}</code>. That cannot be undone.
+          {!ship?.proof && " It is proved first, and is merged only if that passes."}
         </p>
-        {change?.proof?.verdict === "unchecked" && UNCHECKED}
+        {ship?.proof?.verdict === "unchecked" && UNCHECKED}
       </>
     ),
   };
@@ -53,8 +57,8 @@ const FORMS: Readonly<Record<string, (run: Standing) => Form>> = {
       ),
     };
   },
-  revise: ({ id }) => ({
-    title: "Revise this change",
+  revise: ({ id, kind }) => ({
+    title: `Revise this ${kind}`,
     verb: "Send it back",
     done: "It is being revised.",
     send: ({ text = "" }) => api.revise(id, { text }),
@@ -76,16 +80,17 @@ const FORMS: Readonly<Record<string, (run: Standing) => Form>> = {
       </>
     ),
   }),
-  reject: ({ id, change }) => ({
-    title: "Reject this change?",
+  reject: (run) => ({
+    title: `Reject this ${run.kind}?`,
     verb: "Reject",
     danger: true,
     done: "Rejected. Its work is kept.",
-    send: ({ text }) => api.reject(id, { text }),
+    send: ({ text }) => api.reject(run.id, { text }),
     children: (
       <>
         <p>
-          {change?.pr ? "Its pull request is closed, and its" : "Its"} work is kept on its branch.
+          {shipOf(run)?.pr ? "Its pull request is closed, and its" : "Its"} work is kept on its
+          branch.
         </p>
         <Words label="Why, if you care to say" />
       </>

@@ -4,6 +4,7 @@ import { waysOf } from "../remedies.ts";
 import { api } from "../session.ts";
 import { useAction } from "../use-action.ts";
 import { ActionDialog } from "./action-dialog.tsx";
+import { shipOf } from "./badge.tsx";
 import { Trouble } from "./page.tsx";
 
 interface Offer {
@@ -13,15 +14,10 @@ interface Offer {
   readonly direct?: { readonly done: string; send(): Promise<unknown> };
 }
 
-function offersFor({
-  id,
-  reason,
-  raise,
-  change,
-  queue,
-}: Standing): Readonly<Record<string, Offer>> {
+function offersFor(run: Standing): Readonly<Record<string, Offer>> {
+  const { id, reason, raise, queue } = run;
   const now = reason?.code === "usage_limit";
-  const commit = change?.commit ?? "";
+  const commit = shipOf(run)?.commit ?? "";
   return {
     start: { label: "Start the queue…", style: "primary" },
     resume:

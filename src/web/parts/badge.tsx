@@ -39,18 +39,22 @@ export function Mark({ word, tone = toneOf(word) }: { word: string; tone?: Tone 
   );
 }
 
-export const proofOf = (run: RunBrief): RunBrief["proof"] =>
-  (run.change ?? run.loop)?.proof ?? run.proof;
+/** The part of a run's JSON that tells of its shipping. */
+export const shipOf = (run: RunBrief): RunBrief["change" | "loop" | "workflow"] =>
+  run.change ?? run.loop ?? run.workflow;
+
+export const proofOf = (run: RunBrief): RunBrief["proof"] => shipOf(run)?.proof ?? run.proof;
 
 /** A run that has succeeded is not called ready unless its proof says so. */
 export function RunBadge({ run }: { run: RunBrief }): ReactNode {
-  const { status, reason, change } = run;
+  const { status, reason } = run;
+  const ship = shipOf(run);
   const verdict = proofOf(run)?.verdict;
   if (run.queue?.paused && status === "running") return <Badge word="paused" />;
   if (run.workflow?.dryRun && status === "succeeded") return <Badge word="dry run" />;
-  if (change?.merged) return <Badge word="merged" />;
+  if (ship?.merged) return <Badge word="merged" />;
   if (status === "waiting" && ["queued", "not_started", "paused"].includes(reason?.code ?? ""))
     return <Badge word={reason?.code ?? ""} tone="idle" />;
-  if (status === "succeeded" && change?.accepted) return <Badge word="accepted" tone="good" />;
+  if (status === "succeeded" && ship?.accepted) return <Badge word="accepted" tone="good" />;
   return <Badge word={(status === "succeeded" && verdict) || status} />;
 }

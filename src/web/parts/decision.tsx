@@ -3,7 +3,7 @@ import type { RunBrief, Standing } from "../../client/index.ts";
 import type { Told } from "../remedies.ts";
 import { href } from "../route.ts";
 import { Actions } from "./actions.tsx";
-import { proofOf } from "./badge.tsx";
+import { proofOf, shipOf } from "./badge.tsx";
 import { DownloadProject } from "./download.tsx";
 import { Question } from "./question.tsx";
 import { Reason } from "./reason.tsx";
@@ -25,17 +25,19 @@ export function Findings({ findings }: { findings: readonly Finding[] }): ReactN
   );
 }
 
-function reasonOf({ reason, change, status }: Standing): Told | null {
-  const declined = status !== "running" && change?.notMerged;
+function reasonOf(run: Standing): Told | null {
+  const { reason, status } = run;
+  const declined = status !== "running" && shipOf(run)?.notMerged;
   return declined ? { ...declined, message: `It was not merged. ${declined.message}` } : reason;
 }
 
 /** Why a run stands where it does, with every way on. */
 export function Decision({ run }: { run: Standing }): ReactNode {
   const { questions, change, shipped, status } = run;
-  const proof = status === "running" || change?.merged ? null : proofOf(run);
+  const ship = shipOf(run);
+  const proof = status === "running" || ship?.merged ? null : proofOf(run);
   const isHeld =
-    proof?.verdict === "held" && !change?.accepted && (shipped || run.actions.includes("accept"));
+    proof?.verdict === "held" && !ship?.accepted && (shipped || run.actions.includes("accept"));
   const reason = questions.length === 0 && reasonOf(run);
   const assumed = run.actions.includes("merge") ? (change?.assumptions ?? []) : [];
   const buttons = (
@@ -45,12 +47,12 @@ export function Decision({ run }: { run: Standing }): ReactNode {
       {shipped && status !== "running" && (
         <span className="onward">
           <Meta>
-            {change?.merged && (
+            {ship?.merged && (
               <>
-                Merged as <code>{change.merged.slice(0, 7)}</code>
+                Merged as <code>{ship.merged.slice(0, 7)}</code>
               </>
             )}
-            {change?.ci && `The forge's checks: ${change.ci}`}
+            {ship?.ci && `The forge's checks: ${ship.ci}`}
             {shipped.pr && <Outside url={shipped.pr}>Pull request</Outside>}
             <a href={href("runs", run.id, "diff")}>{shipped.stat || "The diff"}</a>
           </Meta>

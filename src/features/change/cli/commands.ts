@@ -73,7 +73,10 @@ export function addChangeCommands(program: Command, run: Lazily): void {
     .command("change")
     .description("draft, adopt, revise, merge and archive changes");
   addBeginnings(change.commandsGroup("Begin and carry on:"), run);
-  addVerdicts(change.commandsGroup("Once it has shipped:"), run);
+  addVerdicts(
+    change.commandsGroup("Once it has shipped (these take a finished loop or workflow too):"),
+    run,
+  );
   addShelf(change.commandsGroup("Keep track:"), run);
   addMoves(change.commandsGroup("Move stages by hand:"), run);
   addBacklog(program.command("backlog").description("keep requests for later"), run);

@@ -11,9 +11,10 @@ import type { Reason } from "../../../kernel/errors.ts";
 import { showRun } from "../../../kernel/remedy.ts";
 import type { MergeMethod } from "../../../steps/forge.ts";
 import { adoptBranch } from "../adopt.ts";
-import { findChange, findChangeRun } from "../find.ts";
+import { findChangeRun, findShippable } from "../find.ts";
 import type { Verdict } from "../machine/verdicts.ts";
 import { refuseOpenChange } from "../open.ts";
+import { shipOf } from "../record.ts";
 import { switchTo } from "../shelf.ts";
 import { startChange } from "../start.ts";
 import { acceptance, commitOf, diffOf, mergeOrder, offerAnew, revision, say } from "../verdicts.ts";
@@ -94,7 +95,7 @@ export async function carryOn(
   flags: StartFlags,
 ): Promise<number> {
   const app = openApp(invocation);
-  return report(invocation, await goOn(invocation, app, await findChange(app, name), flags));
+  return report(invocation, await goOn(invocation, app, await findShippable(app, name), flags));
 }
 
 export async function adopt(
@@ -170,7 +171,7 @@ export async function reject(
   const { run, exitCode } = await pronounce(invocation, name, { wait: true }, async () => verdict);
   return report(invocation, {
     run,
-    exitCode: run.change?.rejected ? EXIT.succeeded : exitCode || EXIT.failed,
+    exitCode: shipOf(run).rejected ? EXIT.succeeded : exitCode || EXIT.failed,
   });
 }
 
@@ -182,13 +183,14 @@ export async function merge(
   const attended = await pronounce(invocation, name, flags, async (app, id) =>
     mergeOrder(app, id, { ...flags, seen: (await commitOf(app, id)) ?? "" }),
   );
-  const { id, status, change } = attended.run;
+  const { id, status } = attended.run;
+  const { merged, notMerged } = shipOf(attended.run);
   const dropped: Reason = {
     code: "merge_dropped",
     message: "The order was dropped.",
     remedies: [showRun(id)],
   };
-  const declined = change?.notMerged ?? (status === "succeeded" && !change?.merged && dropped);
+  const declined = notMerged ?? (status === "succeeded" && !merged && dropped);
   if (!declined || status === "failed") return report(invocation, attended);
   invocation.fail({ ...declined, message: `It was not merged. ${declined.message}` });
   return EXIT.failed;

@@ -24,6 +24,7 @@ export function changeOffers(state: ChangeState, situation: Situation, outside: 
   const isIdle = !isUnderWay(situation.summary) && reason?.code !== "interrupted";
   const isOffered = isIdle && status !== "cancelled" && progress.ship === "done";
   const hasSecret = isIdle && isSecretStop(reason);
+  const isStopped = hasSecret || (isIdle && reason?.code === "red_line");
   const isHeld = proof?.verdict === "held" && !isAccepted(state);
   const commit = shipped?.commit ?? "";
   const { ancestorsLanded } = outside;
@@ -40,8 +41,8 @@ export function changeOffers(state: ChangeState, situation: Situation, outside: 
     retry: status === "failed" && { type: "resume", retry: true },
     accept: ((isOffered && isHeld) || hasSecret) && { type: "accept", commit },
     merge: isOffered && !isHeld && merge,
-    revise: (isOffered || hasSecret) && { type: "revise", words: "any", gist: "" },
-    reject: (isOffered || hasSecret) && reject,
+    revise: (isOffered || isStopped) && { type: "revise", words: "any", gist: "" },
+    reject: (isOffered || isStopped) && reject,
     cancel: !isOffered && (usual.cancel ?? false),
   };
 }

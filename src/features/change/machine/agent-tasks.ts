@@ -8,7 +8,7 @@ import {
   chooseContextPlan,
 } from "../../../steps/context/plan.ts";
 import { withFallback } from "../../../steps/sandbox.ts";
-import { briefing, commonValues, task } from "./prompts.ts";
+import { briefing, goal, task } from "./prompts.ts";
 import { type Brief, type ChangeState, type Role, workspaceOf } from "./state.ts";
 import { DOCUMENTS, MEMORY_DIR, type SurveyRequest, survey } from "./survey.ts";
 
@@ -70,7 +70,8 @@ function placement(state: ChangeState, brief: Brief): { role: Role; context: Con
 }
 
 export function agentFor(state: ChangeState, brief: Brief): Agent {
-  const frozen = state.params.agents[placement(state, brief).role];
+  const frozen = state.params.agents?.[placement(state, brief).role];
+  invariant(frozen, "agents are chosen before one is sent");
   const { checks, sandboxFallback } = state.settings;
   const agent = allowing(
     frozen,
@@ -88,7 +89,7 @@ export function agentTaskSpec(
   agentTask: { key: string; brief: Brief; recipe: ContextPlan },
 ): AgentTaskSpec {
   const { key, brief, recipe } = agentTask;
-  const { limits, templates, request } = state.params;
+  const { limits, templates } = state.params;
   const step = stepOf(brief);
   return {
     call: {
@@ -100,7 +101,7 @@ export function agentTaskSpec(
       timeoutMs: limits.turnTimeoutMs,
     },
     recipe,
-    goal: { template: "goal", values: { ...commonValues(state), request: { blob: request } } },
+    goal: goal(state),
     steps: digests(state.memory),
     task: [briefing(state, brief, recipe), task(state, brief)],
     clear: ANSWERS[brief.for] ?? [],

@@ -2,9 +2,9 @@ import { effectKind } from "../../../kernel/effect.ts";
 import type { BlobHash } from "../../../steps/context/prompt.ts";
 import type { CiState } from "../../../steps/forge.ts";
 import type { Offered } from "../../../steps/ship.ts";
-import type { Snapshot, Workspace } from "../../../steps/workspace.ts";
+import type { Site, Snapshot, Workspace } from "../../../steps/workspace.ts";
 import type { Batch } from "./delivery.ts";
-import type { Folder } from "./state.ts";
+import type { ChangeParams, Folder } from "./state.ts";
 import type { Standing } from "./status.ts";
 
 export interface Poll {
@@ -41,3 +41,15 @@ export const writeFolder = effectKind<
   { readonly workspace: Workspace; readonly folder: Folder; readonly standing: Standing },
   Snapshot
 >("write-folder");
+
+export type Chosen = Pick<ChangeParams, "agents" | "sandboxGaps">;
+
+/** Writes an intake and a plan for work that was done without them. With `choose`, it also chooses agents. */
+export const prepareAgents = effectKind<
+  {
+    readonly site: Site;
+    readonly title: string;
+    readonly choose: { readonly agent: string | undefined } | null;
+  },
+  Chosen | null
+>("prepare-agents");

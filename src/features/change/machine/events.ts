@@ -7,6 +7,7 @@ import type { BlobHash } from "../../../steps/context/prompt.ts";
 import type { Proof } from "../../../steps/proof.ts";
 import type { Published, Shipped } from "../../../steps/ship.ts";
 import type { Base, Snapshot } from "../../../steps/workspace.ts";
+import type { Chosen } from "./contracts.ts";
 import { DELIVERY_EVENTS, type DeliveryEvent } from "./delivery.ts";
 import type { ReworkAction } from "./documents/plan.ts";
 import type { Progress, Stage, StatusEvent } from "./stages.ts";
@@ -42,6 +43,7 @@ type OwnEvent =
   | { readonly type: "documents.refreshed"; readonly facts: DocumentFacts }
   | { readonly type: "confidence.scored"; readonly score: number }
   | { readonly type: "question.answered"; readonly topic: Topic; readonly answer: Answer }
+  | { readonly type: "agents.prepared"; readonly chosen: Chosen | null }
   | { readonly type: "config.reloaded"; readonly config: Reloadable }
   | { readonly type: "settings.changed"; readonly settings: Partial<Settings> }
   | {
@@ -85,6 +87,7 @@ export const CHANGE_EVENTS: EventTypes<OwnEvent> = {
   "documents.refreshed": true,
   "confidence.scored": true,
   "question.answered": true,
+  "agents.prepared": true,
   "config.reloaded": true,
   "settings.changed": true,
   "lane.chosen": true,

@@ -45,6 +45,7 @@ export function begin(given: ChangeParams, run: string): ChangeState {
     base: adoption?.base ?? null,
     startTree: null,
     baselined: false,
+    prepared: !params.origin,
     snapshot: null,
     facts: {
       intake: null,
@@ -122,6 +123,8 @@ function changed(state: ChangeState, event: ChangeEvent): Partial<ChangeState> {
       const furniture = [...new Set([...snapshot.furniture, ...event.proof.litter])];
       return { baselined: true, snapshot: { ...snapshot, furniture } };
     }
+    case "agents.prepared":
+      return { prepared: true, params: { ...state.params, ...event.chosen } };
     case "config.reloaded":
       return { params: { ...state.params, ...event.config } };
     case "worktree.surveyed":

@@ -12,7 +12,7 @@ import { proceed } from "./sequencer.ts";
 import type { ChangeParams, ChangeState } from "./state.ts";
 import { AWAITS_TURN, move } from "./todos.ts";
 
-const change: Machine<ChangeState, ChangeEvent, ChangeParams, ChangeCommand> = {
+export const change: Machine<ChangeState, ChangeEvent, ChangeParams, ChangeCommand> = {
   kind: "change",
   format: 1,
   events: CHANGE_EVENTS,

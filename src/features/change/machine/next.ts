@@ -49,9 +49,9 @@ const IN_STAGE: Readonly<Record<Stage, (draft: ChangeDraft) => Todo[]>> = {
     if (entersLate(draft.state) && !draft.state.lane) return passOverApply(draft);
     if (draft.state.progress.apply === "active") {
       chooseLane(draft);
-      const { facts, duty, delivery } = draft.state;
+      const { facts, duty, delivery, params } = draft.state;
       if (delivery.conflicts) return [send({ for: "resolve", ...delivery.conflicts })];
-      if (!facts.plan) return [send({ for: "plan" })];
+      if (!facts.plan && !params.origin) return [send({ for: "plan" })];
       if (duty) return [send(duty)];
     }
     const { state } = draft;
@@ -108,7 +108,7 @@ function chooseLane(draft: ChangeDraft): void {
   }
 }
 
-function conclusion({ publication, delivery, base }: ChangeState): Ending {
+function conclusion({ publication, delivery, base, params, shipped }: ChangeState): Ending {
   if (delivery.merged) {
     const went = `It went into ${base?.branch} as ${shortSha(delivery.merged)}`;
     const reason = delivery.unproved
@@ -119,7 +119,7 @@ function conclusion({ publication, delivery, base }: ChangeState): Ending {
       : { code: "merged", message: `${went}.` };
     return { status: "succeeded", reason };
   }
-  if (publication) return { status: "succeeded", reason: null };
+  if (publication || (params.origin && shipped)) return { status: "succeeded", reason: null };
   const message = "Its stages were closed by hand before Drover had shipped a checked commit.";
   return { status: "cancelled", reason: { code: "not_shipped", message } };
 }

@@ -1,13 +1,12 @@
-import type { Reason } from "../../../kernel/errors.ts";
-import type { CiState, ForgeAddress } from "../../../steps/forge.ts";
-import { type ProofFacts, proofFacts } from "../../../steps/proof.ts";
-import type { Source } from "../../../steps/ship.ts";
+import type { ForgeAddress } from "../../../steps/forge.ts";
+import { proofFacts } from "../../../steps/proof.ts";
+import type { ShipFacts, Source } from "../../../steps/ship.ts";
 import { isAccepted } from "./deliver.ts";
 import { currentStage, type Progress, type Stage } from "./stages.ts";
 import type { ChangeState, Lane } from "./state.ts";
 
 /** The `change` part of a run's JSON. Scripts read it, so it only ever gains fields. */
-export interface ChangeFacts {
+export interface ChangeFacts extends ShipFacts {
   readonly stage: Stage | null;
   readonly lane: Lane | null;
   readonly progress: Progress;
@@ -15,22 +14,7 @@ export interface ChangeFacts {
   readonly type: string | null;
   readonly confidence: number | null;
   readonly tasks: { readonly total: number; readonly done: number } | null;
-  readonly base: { readonly name: string; readonly commit: string } | null;
-  readonly commit: string | null;
   readonly forge: ForgeAddress["kind"];
-  /** Why it stays local although the repository has a forge. */
-  readonly notPushed: Reason | null;
-  /** The pull request's address. */
-  readonly pr: string | null;
-  /** What the forge's own checks said of the pushed commit, when Drover last looked. */
-  readonly ci: CiState | null;
-  /** A person has accepted the held proof of exactly this code. */
-  readonly accepted: boolean;
-  /** The commit that its merge made. */
-  readonly merged: string | null;
-  /** Why the latest `change merge` did not merge it. */
-  readonly notMerged: Reason | null;
-  readonly rejected: boolean;
   /** What was decided for the person without being certain, weakest first. */
   readonly assumptions: readonly string[];
   readonly source: Source | null;
@@ -38,9 +22,6 @@ export interface ChangeFacts {
   readonly adopted: string | null;
   /** The name of its folder under `fab/changes`. */
   readonly folder: string | null;
-  /** The gravest findings of the latest review: what failed it, or else what it suggested. */
-  readonly findings: readonly string[];
-  readonly proof: ProofFacts | null;
 }
 
 export type ChangeOutline = {
@@ -54,7 +35,7 @@ export type ChangeOutline = {
 };
 
 export function outline(state: ChangeState): ChangeOutline {
-  const { params, facts, progress, base, delivery } = state;
+  const { params, facts, progress, delivery } = state;
   const { intake, plan } = facts;
   const { repo, branch, worktree } = params.site;
   return {
@@ -72,23 +53,30 @@ export function outline(state: ChangeState): ChangeOutline {
       type: intake?.type ?? null,
       confidence: intake?.confidence.score ?? null,
       tasks: plan && { total: plan.tasks, done: plan.tasksDone },
-      base: base && { name: base.name, commit: base.commit },
-      commit: state.shipped?.commit ?? null,
       forge: delivery.forge.kind,
-      notPushed: delivery.forge.kind === "local" ? params.shipping.withheld : null,
-      pr: delivery.pull?.url ?? null,
-      ci: delivery.ci,
-      accepted: isAccepted(state),
-      merged: delivery.merged,
-      notMerged: delivery.declined,
-      rejected: delivery.rejected,
       assumptions: intake?.assumed ?? [],
       source: params.source,
       adopted: params.adoption?.branch ?? null,
       folder: params.folder?.name ?? null,
-      findings: state.reviews.at(-1)?.headlines ?? [],
-      proof: currentProof(state),
+      ...shipFacts(state),
     },
+  };
+}
+
+export function shipFacts(state: ChangeState): ShipFacts {
+  const { params, base, delivery, publication } = state;
+  return {
+    base: base && { name: base.name, commit: base.commit },
+    commit: state.shipped?.commit ?? null,
+    notPushed: delivery.forge.kind === "local" ? params.shipping.withheld : null,
+    pr: delivery.pull?.url ?? publication?.pr ?? null,
+    ci: delivery.ci,
+    accepted: isAccepted(state),
+    merged: delivery.merged,
+    notMerged: delivery.declined,
+    rejected: delivery.rejected,
+    findings: state.reviews.at(-1)?.headlines ?? [],
+    proof: currentProof(state),
   };
 }
 

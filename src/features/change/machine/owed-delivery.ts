@@ -100,6 +100,7 @@ function offer(state: ChangeState): Offer {
     workspace: workspaceOf(state),
     ...{ forge, pushed, pull, attempt, branch: offeredBranch(state), commit: shipped.commit },
     allowed: allowedSecrets(state),
+    redLines: params.origin?.redLines ?? [],
     reviewer: forge.kind === "github" ? params.watching.reviewer : null,
     account: { title, request, source, proof: facts, review: reviewed(state), reviews },
   };
@@ -111,11 +112,11 @@ function checked({ proof }: ChangeState): string {
     : "Not checked: no check covers it.";
 }
 
-function reviewed({ approved, cycles, reviews, delivery }: ChangeState): string {
+function reviewed({ approved, cycles, reviews, delivery, params }: ChangeState): string {
   if (approved === "by-hand") return "waived by hand.";
   const rework = cycles === 0 ? "" : ` after ${count(cycles, "rework cycle")}`;
-  const passed =
-    reviews.length === 0 ? "passed before Drover took it over" : `passed by a fresh agent${rework}`;
+  const before = params.origin?.review ?? "passed before Drover took it over";
+  const passed = reviews.length === 0 ? before : `passed by a fresh agent${rework}`;
   const since = `, and did not see the ${count(delivery.fixes, "round")} of fixes for comments or CI since`;
   return `${passed}${delivery.fixes > 0 ? since : ""}.`;
 }

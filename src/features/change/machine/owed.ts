@@ -6,6 +6,7 @@ import { prove } from "../../../steps/proof.ts";
 import { inheritedHolds, refoot } from "../../../steps/starting-point.ts";
 import { createWorktree, resolveBase, runHook } from "../../../steps/workspace.ts";
 import { agentTaskSpec } from "./agent-tasks.ts";
+import { prepareAgents } from "./contracts.ts";
 import { deliveryEffect } from "./owed-delivery.ts";
 import { QUESTIONS } from "./questions.ts";
 import { type ChangeState, siteOf, type Underway, workspaceOf } from "./state.ts";
@@ -26,6 +27,10 @@ function effectOf(state: ChangeState, { key, work, recipe }: Underway): Effect {
       return timer.owe(key, { untilMs: work.untilMs, reason: work.reason });
     case "base":
       return resolveBase.owe(key, { repo: params.site.repo, ...params.base });
+    case "prepare": {
+      const choose = params.agents ? null : { agent: params.origin?.agent ?? undefined };
+      return prepareAgents.owe(key, { site: siteOf(state), title: params.title, choose });
+    }
     case "worktree":
       invariant(state.base, "the base is resolved before the worktree is made");
       return createWorktree.owe(key, { site: siteOf(state), base: state.base });

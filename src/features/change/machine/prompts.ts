@@ -16,7 +16,17 @@ export function briefing({ facts }: ChangeState, brief: Brief, { session }: Cont
   return files.length > 0 ? { template: "briefing", values: { files } } : "";
 }
 
-export function commonValues({ params, settings }: ChangeState): Record<string, Text> {
+export function goal(state: ChangeState): Text {
+  const { request: blob, origin } = state.params;
+  const rules = (origin?.redLines ?? []).map(({ rule, paths }) =>
+    paths.length > 0 ? `${rule} (${paths.join(", ")})` : rule,
+  );
+  const request =
+    rules.length > 0 ? [{ blob }, `These rules must not be broken:\n${list(rules)}`] : { blob };
+  return { template: "goal", values: { ...commonValues(state), request } };
+}
+
+function commonValues({ params, settings }: ChangeState): Record<string, Text> {
   const checks = settings.checks.map(({ command, dir }) =>
     dir ? `\`${command}\` (in \`${dir}\`)` : `\`${command}\``,
   );

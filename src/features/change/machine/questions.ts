@@ -6,7 +6,7 @@ import type { ChangeState, Topic } from "./state.ts";
 import { DOCUMENTS } from "./survey.ts";
 
 export const QUESTIONS: Readonly<Record<Topic, (state: ChangeState) => Question>> = {
-  sandbox: ({ params }) => sandboxQuestion(params.sandboxGaps, Object.values(params.agents)),
+  sandbox: ({ params }) => sandboxQuestion(params.sandboxGaps, Object.values(params.agents ?? {})),
 
   gate({ facts, params }) {
     const score = facts.intake?.confidence.score ?? 0;

@@ -13,11 +13,13 @@ import {
   type Proof,
   prove,
 } from "../../../steps/proof.ts";
+import { isSandboxUnsettled } from "../../../steps/sandbox.ts";
 import { commitChange } from "../../../steps/ship.ts";
 import { refoot } from "../../../steps/starting-point.ts";
 import { createWorktree, resolveBase, runHook } from "../../../steps/workspace.ts";
 import { afterAgentTask } from "./agent-task-results.ts";
 import { afterAnswer } from "./answers.ts";
+import { type Chosen, prepareAgents } from "./contracts.ts";
 import { afterDelivery } from "./delivery-results.ts";
 import type { ChangeDraft } from "./events.ts";
 import { decline } from "./merge.ts";
@@ -65,6 +67,8 @@ function absorb(draft: ChangeDraft, work: Work, input: EffectInput): Todo[] {
     }
     case "refoot":
       return afterRefoot(draft, refoot.result(input));
+    case "prepare":
+      return afterPrepare(draft, prepareAgents.result(input));
     case "base":
       draft.add({ type: "base.resolved", base: resolveBase.result(input) });
       break;
@@ -79,6 +83,13 @@ function absorb(draft: ChangeDraft, work: Work, input: EffectInput): Todo[] {
   }
   draft.add({ type: "work.ended" });
   return [];
+}
+
+function afterPrepare(draft: ChangeDraft, chosen: Chosen | null): Todo[] {
+  draft.add({ type: "agents.prepared", chosen }, { type: "work.ended" });
+  const { params, settings } = draft.state;
+  const mustAsk = isSandboxUnsettled(params.sandboxGaps, settings.sandboxFallback);
+  return [...(mustAsk ? [{ do: "ask", topic: "sandbox" } as const] : []), { do: "sync" }];
 }
 
 function afterSync(draft: ChangeDraft, found: ReturnType<typeof survey.result>): void {
@@ -147,7 +158,7 @@ function afterProof(draft: ChangeDraft, proof: Proof): Todo[] {
   const duty = { for: "repair", what: describeProof(proof), output: failure.output } as const;
   if (draft.state.delivery.merging) {
     // Whoever ordered the merge has not seen a repair, so none is merged in their name.
-    const message = `It was not merged: on its new base, ${duty.what}.\n${failure.lastLines}`;
+    const message = `It was not merged: ${draft.state.delivery.restacks > 0 ? "on its new base, " : ""}${duty.what}.\n${failure.lastLines}`;
     const reason = { code: "check_failed", message };
     decline(draft, reason);
     return repairIfAsked(draft, duty, reason);

@@ -18,6 +18,7 @@ export function proceed(draft: ChangeDraft, todos: readonly Todo[]): void {
     else if (todo.do === "end") agenda = end(draft, todo.ending, todo.retry);
     else if (todo.do === "hook" && !draft.state.params.hooks[`${todo.stage}.${todo.when}`])
       agenda = rest;
+    else if (todo.do === "errand" && !draft.state.prepared) agenda = [{ do: "prepare" }, ...agenda];
     else {
       beginWork(draft, todo, rest);
       return;

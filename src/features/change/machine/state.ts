@@ -6,7 +6,7 @@ import type { ContextPlan } from "../../../steps/context/plan.ts";
 import type { BlobHash } from "../../../steps/context/prompt.ts";
 import type { Shipping, Watching } from "../../../steps/forge.ts";
 import type { Check, Proof } from "../../../steps/proof.ts";
-import type { Publication, Shipped, Source } from "../../../steps/ship.ts";
+import type { Publication, RedLine, Shipped, Source } from "../../../steps/ship.ts";
 import type { StartingPoint } from "../../../steps/starting-point.ts";
 import type {
   Base,
@@ -58,6 +58,17 @@ export interface Adoption {
   readonly handsBack: boolean;
 }
 
+/** The loop or the workflow whose finished work the machine ships. */
+export interface Origin {
+  /** How that work was reviewed. It follows the word "Review". */
+  readonly review: string;
+  readonly redLines: readonly RedLine[];
+  /** The provider to choose for a revision, if not the config's. */
+  readonly agent: string | null;
+}
+
+export type Agents = Readonly<Record<Role, Agent>>;
+
 /** The change's folder under `fab/changes`. */
 export interface Folder {
   readonly name: string;
@@ -74,7 +85,8 @@ export interface ChangeParams {
   readonly site: Omit<Site, "furnishing">;
   readonly furnishing: Omit<CheckoutSetup, "setup">;
   readonly base: { readonly ref: string | null; readonly includeDirty: boolean };
-  readonly agents: Readonly<Record<Role, Agent>>;
+  /** Null has them chosen when one is first needed. */
+  readonly agents: Agents | null;
   /** For each provider whose sandbox cannot run on this machine, why not. */
   readonly sandboxGaps: Readonly<Record<string, string>>;
   readonly templates: Readonly<Record<string, BlobHash>>;
@@ -98,6 +110,7 @@ export interface ChangeParams {
   readonly watching: Watching;
   readonly source: Source | null;
   readonly adoption: Adoption | null;
+  readonly origin?: Origin;
   readonly folder: Folder | null;
   /** The repository has memory or project files, so they are read before the first step. */
   readonly briefed: boolean;
@@ -123,7 +136,7 @@ export type Topic = "sandbox" | "gate" | "rework" | "no-change";
 /** Something that takes an effect. A change does one at a time. */
 export type Work =
   | { readonly do: "base" | "worktree" | "baseline" | "sync" | "proof" | "commit" | "publish" }
-  | { readonly do: "record" | "reply" }
+  | { readonly do: "record" | "reply" | "prepare" }
   | { readonly do: "refoot"; readonly footing: StartingPoint }
   /** `nth` counts the looks so far, so that the wait is bounded in working time. */
   | { readonly do: "poll" | "merge"; readonly nth: number }
@@ -176,6 +189,8 @@ export interface ChangeState {
   readonly base: Base | null;
   readonly startTree: string | null;
   readonly baselined: boolean;
+  /** Its agents and their documents are there. Work with another origin has neither at first. */
+  readonly prepared: boolean;
   readonly snapshot: Snapshot | null;
   readonly facts: SurveyFacts;
   /** Who may have touched the worktree since the last snapshot. */

@@ -117,6 +117,10 @@ function revise(draft: ChangeDraft, { words, gist }: Verdict & { type: "revise" 
 
 function accept(draft: ChangeDraft, commit: string): Refusal | null {
   const { proof, shipped, run } = draft.state;
+  if (shipped && !proof && draft.state.ending) {
+    const message = `Run ${run} has not been proved, so it has no findings to accept. It is proved when you merge or push it.`;
+    return refuse("not_held", message);
+  }
   if (!shipped || proof?.tree !== shipped.tree) return notShipped(draft.state);
   if (shipped.commit !== commit) {
     const message = `Change ${run} has a newer commit. Read its findings, then accept again.`;
@@ -173,8 +177,8 @@ function orderMerge(draft: ChangeDraft, order: MergeOrder): Refusal | null {
 }
 
 function revisit(draft: ChangeDraft, watching: Watching): Refusal | null {
-  const { ending, publication } = draft.state;
-  if (ending?.status !== "succeeded" || !publication) return notShipped(draft.state);
+  const { ending, shipped } = draft.state;
+  if (ending?.status !== "succeeded" || !shipped) return notShipped(draft.state);
   takeOver(draft, "continue");
   draft.add({ type: "change.revisited", watching });
   proceed(draft, [move("reset", "review-pr")]);

@@ -1,6 +1,4 @@
-import type { RunView } from "../../../app/run-view.ts";
-import { command, field, heading, spent } from "../../../cli/render/fields.ts";
-import { proofDetails } from "../../../cli/render/proof.ts";
+import { command, field, heading } from "../../../cli/render/fields.ts";
 import type { Style } from "../../../cli/render/style.ts";
 import { checkField, describeAgent, termFields } from "../../../cli/render/terms.ts";
 import { joined } from "../../../cli/render/words.ts";
@@ -8,8 +6,6 @@ import { count, shortSha } from "../../../kernel/text.ts";
 import { describeForge } from "../../../steps/forge.ts";
 import type { LoopFacts } from "../machine/outline.ts";
 import type { LoopParams } from "../machine/state.ts";
-
-const UNWATCHED = "Drover does not watch it: its comments, checks and merge are yours.";
 
 /** What a new loop will use, said before anything is spent. */
 export function loopOpening(style: Style, id: string, params: LoopParams): string[] {
@@ -24,9 +20,9 @@ export function loopOpening(style: Style, id: string, params: LoopParams): strin
       field(style, at === 0 ? "goal" : "", `${name}: ${verify}`),
     ),
     ...(checks.length > 0 ? checkField(style, checks) : []),
-    ...(params.forge.kind === "local"
+    ...(params.shipping.forge.kind === "local"
       ? []
-      : field(style, "pr", `a draft on ${describeForge(params.forge)}`)),
+      : field(style, "pr", `a draft on ${describeForge(params.shipping.forge)}`)),
     ...field(
       style,
       "rounds",
@@ -53,23 +49,5 @@ export function closedRounds(style: Style, { base, closed }: LoopFacts, cd: stri
     ...field(style, "rounds", `Those that closed are in ${to}, on no branch, with no final audit.`),
     command(style, "look", `${cd}git diff ${from} ${to}`),
     command(style, "take", `${cd}git merge --squash ${to}`),
-  ];
-}
-
-/** What a loop that has closed came to. `cd` leads each command that needs its repository. */
-export function loopFields(style: Style, run: RunView, loop: LoopFacts, cd: string): string[] {
-  const { shipped, usage, branch } = run;
-
-  if (!shipped) return [];
-  return [
-    ...(loop.proof ? proofDetails(style, loop.proof) : []),
-    ...field(style, "branch", `${branch}, on ${loop.base?.name}`),
-    ...field(style, "diff", shipped.stat),
-    ...field(style, "spent", joined([count(loop.rounds, "round"), spent(usage)])),
-
-    command(style, "look", cd + shipped.look),
-    ...(loop.pr
-      ? [command(style, "pr", loop.pr), ...field(style, "", UNWATCHED)]
-      : [command(style, "merge", cd + shipped.merge)]),
   ];
 }

@@ -16,7 +16,6 @@ import {
 } from "./acts.ts";
 import { EXECUTOR, SUPERVISOR } from "./definition.ts";
 import type { Ledger } from "./edges.ts";
-import { secretsOf } from "./edges.ts";
 import type { LoopDraft } from "./events.ts";
 import { gateLines } from "./markdown.ts";
 import { rotate } from "./queue.ts";
@@ -85,7 +84,7 @@ export function reopen(draft: LoopDraft, refusal?: Ledger["red"]): void {
   writeLedger(draft, {
     status: "active",
     gate: null,
-    cards: ledger.cards.filter(({ grants }) => typeof grants !== "string" && !secretsOf(grants)),
+    cards: ledger.cards.filter(({ grants }) => typeof grants !== "string"),
     ...(ledger.status === "stalled" && { idle: 0, revivals: ledger.revivals + 1 }),
     ...(refusal !== undefined && { red: refusal, refusedTree: closedOf(draft.state).tree }),
   });

@@ -56,16 +56,7 @@ export interface Ask {
 export interface Card extends Ask {
   readonly id: string;
   /** What choosing the first option allows. Null if the answer is only passed on. */
-  readonly grants:
-    | { readonly ownerOnly: string }
-    | { readonly secrets: BlobHash }
-    | "gate"
-    | "findings"
-    | null;
-}
-
-export function secretsOf(grants: Card["grants"]): BlobHash | null {
-  return grants && typeof grants === "object" && "secrets" in grants ? grants.secrets : null;
+  readonly grants: { readonly ownerOnly: string } | "gate" | "findings" | null;
 }
 
 export interface Ledger {

@@ -4,7 +4,6 @@ import type { Draft, Ending, EventTypes } from "../../../kernel/machine.ts";
 import type { Mounted } from "../../../kernel/mount.ts";
 import type { Permissions } from "../../../steps/agent.ts";
 import type { AgentTaskEvent } from "../../../steps/agent-task.ts";
-import type { BlobHash } from "../../../steps/context/prompt.ts";
 import type { Proof } from "../../../steps/proof.ts";
 import type { Publication, Shipped } from "../../../steps/ship.ts";
 import type { Base, Snapshot } from "../../../steps/workspace.ts";
@@ -42,7 +41,6 @@ type OwnEvent =
   | { readonly type: "goal.proved"; readonly proof: Proof | null }
   | { readonly type: "rows.corrected"; readonly rows: Readonly<Record<string, string>> }
   | { readonly type: "findings.allowed" }
-  | { readonly type: "secrets.allowed"; readonly ids: BlobHash }
   | { readonly type: "commit.made"; readonly shipped: Shipped }
   | {
       readonly type: "loop.ended";
@@ -79,7 +77,6 @@ export const LOOP_EVENTS: EventTypes<OwnEvent> = {
   "goal.proved": true,
   "rows.corrected": true,
   "findings.allowed": true,
-  "secrets.allowed": true,
   "commit.made": true,
   "loop.ended": true,
 };

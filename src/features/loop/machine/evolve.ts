@@ -32,7 +32,6 @@ export function begin(params: LoopParams, run: string): LoopState {
     ...{ serial: 0, visits: {}, lanes: {}, nodes: {}, open: null, session: null, halt: null },
     ...{ roundsThisFire: 0, roundCap: limits.rounds },
     ...{ stale: true, outbox: [], written: { hashes: {}, sizes: {}, checkpoint: null } },
-    allowed: [],
     ...{ proof: null, findingsAllowed: false, shipped: null, publication: null, ending: null },
   };
 }
@@ -109,8 +108,6 @@ function changes(
     }
     case "findings.allowed":
       return { findingsAllowed: true };
-    case "secrets.allowed":
-      return { allowed: [...state.allowed, event.ids] };
     case "commit.made":
       return { shipped: event.shipped };
     case "loop.ended":

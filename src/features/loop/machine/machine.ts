@@ -1,15 +1,18 @@
 import { noted } from "../../../kernel/common-events.ts";
 import { Draft, type Machine, type Refusal, refuse } from "../../../kernel/machine.ts";
 import { withAgentTasks } from "../../../steps/with-agent-tasks.ts";
+import { withShipStep } from "../../change/machine/ship-step.ts";
 import { pauseOf, SUPERVISOR } from "./definition.ts";
 import { LOOP_EVENTS, type LoopDraft, type LoopEvent } from "./events.ts";
 import { begin, evolve } from "./evolve.ts";
+import { finished } from "./finished.ts";
 import { outline } from "./outline.ts";
 import { owed } from "./owed.ts";
 import { correctRows, type Resume, type Steer, steer } from "./owner.ts";
 import { decideResult } from "./results.ts";
 import { proceed } from "./schedule.ts";
 import { hasNode, type LoopParams, type LoopState, nodeOf } from "./state.ts";
+import { upgrade } from "./upgrade.ts";
 
 function decideCommand(draft: LoopDraft, command: Steer | Resume): Refusal | null {
   if (command.type === "steer") return steer(draft, command);
@@ -22,7 +25,8 @@ function decideCommand(draft: LoopDraft, command: Steer | Resume): Refusal | nul
 
 const loop: Machine<LoopState, LoopEvent, LoopParams, Steer | Resume> = {
   kind: "loop",
-  format: 1,
+  format: 2,
+  upgrade,
   events: LOOP_EVENTS,
   begin,
   evolve,
@@ -49,4 +53,4 @@ const loop: Machine<LoopState, LoopEvent, LoopParams, Steer | Resume> = {
 };
 
 /** An executor, a supervisor and scouts on one long goal, over typed edges. */
-export const loopMachine = withAgentTasks(loop);
+export const loopMachine = withAgentTasks(withShipStep(loop, { ended: "loop.ended", finished }));

@@ -1,12 +1,13 @@
 import type { Outline } from "../../../kernel/machine.ts";
 import { own } from "../../../kernel/record.ts";
 import { type ProofFacts, proofFacts } from "../../../steps/proof.ts";
+import type { ShipFacts } from "../../../steps/ship.ts";
 import type { Ledger } from "./edges.ts";
 import { DIRECTIVES_FILE, LEDGER_FILE } from "./markdown.ts";
 import type { LoopState } from "./state.ts";
 
 /** The `loop` part of a run's JSON. Scripts read it, so it only ever gains fields. */
-export interface LoopFacts {
+export interface LoopFacts extends Pick<ShipFacts, "base" | "commit" | "proof"> {
   readonly status: Ledger["status"];
   readonly rounds: number;
   readonly milestone: string;
@@ -16,14 +17,10 @@ export interface LoopFacts {
     readonly verify: string;
     readonly closed: boolean;
   }[];
-  readonly base: { readonly name: string; readonly commit: string } | null;
   /** The commit that holds every closed round, if they changed anything. It is on no branch. */
   readonly closed: string | null;
   /** The latest commit that an audit found nothing to redo in. */
   readonly checkpoint: string | null;
-  readonly commit: string | null;
-  readonly pr: string | null;
-  readonly proof: ProofFacts | null;
 }
 
 export type LoopOutline = {
@@ -33,7 +30,7 @@ export type LoopOutline = {
 };
 
 /** A proof speaks of one tree. It holds for the shipped commit of that tree, and for no other code. */
-export function finalProof({ proof, shipped }: LoopState): ProofFacts | null {
+function finalProof({ proof, shipped }: LoopState): ProofFacts | null {
   if (!proof || (shipped && shipped.tree !== proof.tree)) return null;
   return { ...proofFacts(proof), commit: shipped?.commit ?? proof.commit };
 }
@@ -65,7 +62,6 @@ export function outline(state: LoopState): Outline & LoopOutline {
       closed: closed && closed.tree !== base?.tree ? closed.commit : null,
       checkpoint: state.checkpoint,
       commit: state.shipped?.commit ?? null,
-      pr: state.publication?.pr ?? null,
       proof: finalProof(state),
     },
   };

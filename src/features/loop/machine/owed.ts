@@ -4,20 +4,19 @@ import { hold, question, timer } from "../../../kernel/waits.ts";
 import { type AgentTaskSpec, agentTask } from "../../../steps/agent-task.ts";
 import { type Check, describeProof, prove } from "../../../steps/proof.ts";
 import { sandboxQuestion } from "../../../steps/sandbox.ts";
-import { commitChange, publish } from "../../../steps/ship.ts";
+import { commitChange } from "../../../steps/ship.ts";
 import { createWorktree, resolveBase } from "../../../steps/workspace.ts";
 import { agentFor } from "./briefing.ts";
+import { auditAccount } from "./commit.ts";
 import { readResult, rollBack, seatNode, sweep, writeFiles } from "./contracts.ts";
 import { EXECUTOR } from "./definition.ts";
 import { assignmentFor, hasNews } from "./next.ts";
-import { finalProof } from "./outline.ts";
 import { cardQuestion } from "./owner.ts";
-import { auditAccount, offerOf } from "./ship.ts";
 import {
   closedOf,
   FILES,
+  gateChecks,
   type LoopState,
-  rowsInPlay,
   standingOf,
   type Underway,
   workspaceOf,
@@ -77,15 +76,14 @@ function effectOf(state: LoopState, lane: string, underway: Underway): Effect {
     case "turn":
       return agentTask.owe(key, agentTaskSpec(state, lane, underway));
     case "commit":
-    case "publish":
-      return shipping(state, underway);
+      return committing(state, key);
     default:
       return proving(state, underway);
   }
 }
 
 function proving(state: LoopState, { key, work }: Underway): Effect {
-  const { site, checkTerms, checks, definition, request } = state.params;
+  const { site, checkTerms, definition, request } = state.params;
   const check = (command: string): Check => ({ ...checkTerms, command });
   const { commit } = closedOf(state);
   const { base, snapshot } = workspaceOf(state);
@@ -116,33 +114,22 @@ function proving(state: LoopState, { key, work }: Underway): Effect {
       purpose: `Measuring ${probe.name}`,
     });
   }
-  // Only a proof against the base sees that a round has weakened a red line's own command.
-  const commands = [...rowsInPlay(state), ...definition.redLines].flatMap((it) => it.verify ?? []);
-  const own = [...new Set(commands)].map(check);
-  const others = checks.filter(
-    (it) => !own.some(({ command, dir }) => command === it.command && dir === it.dir),
-  );
   const subject = state.shipped?.commit ?? commit;
   return prove.owe(key, {
     site,
-    checks: [...own, ...others],
+    checks: gateChecks(state),
     commit: subject,
     base: base.commit,
     request,
   });
 }
 
-function shipping(state: LoopState, { key, work }: Underway): Effect {
-  const facts = finalProof(state);
+function committing(state: LoopState, key: string): Effect {
   const { request, limits } = state.params;
-  if (work.do === "publish") {
-    invariant(facts, "only a proved commit is published");
-    return publish.owe(key, offerOf(state, facts));
-  }
   invariant(state.proof, "only a proved tree is committed");
   const evidence = [
     `Checked by Drover: ${describeProof(state.proof)}.`,
-    `Review ${auditAccount(state)}`,
+    `Review ${auditAccount(state)}.`,
   ];
   const workspace = workspaceOf(state, EXECUTOR, closedOf(state));
   return commitChange.owe(key, {

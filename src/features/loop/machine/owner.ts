@@ -7,7 +7,7 @@ import { abandonRound, changeGap, endWork, recordDecision, writeLedger } from ".
 import { roomOn, writeChannel } from "./channels.ts";
 import { passGate, reopen } from "./claims.ts";
 import { BOUNDS, EXECUTOR, OWNER } from "./definition.ts";
-import { type Card, secretsOf } from "./edges.ts";
+import type { Card } from "./edges.ts";
 import type { LoopDraft } from "./events.ts";
 import { amendStanding } from "./queue.ts";
 import { redResult } from "./round-end.ts";
@@ -35,7 +35,7 @@ export function cardQuestion({ id, question, why, options, grants }: Card): Ques
   return {
     step: id,
     reason: {
-      code: secretsOf(grants) ? "secret_added" : grants === "findings" ? "held" : "owner_decision",
+      code: grants === "findings" ? "held" : "owner_decision",
       message: `${id}: ${question}`,
     },
     details: [why],
@@ -50,7 +50,7 @@ export function cardQuestion({ id, question, why, options, grants }: Card): Ques
 function alreadyAudited(run: string): Refusal {
   return refuse(
     "run_ended",
-    `Loop ${run} has passed its final audit. Start another from its branch.`,
+    `Loop ${run} has passed its final audit. Revise it once it has shipped.`,
   );
 }
 
@@ -121,18 +121,16 @@ export function afterAnswer(draft: LoopDraft, card: Card, { option, text }: Answ
   const { id, grants, question, options } = card;
   const chosen = options.find((_, index) => letter(index) === option);
   const words = clip([chosen, text].filter(Boolean).join(": "), MAX_OWNER_CHARS);
-  const secrets = secretsOf(grants);
   const agrees = option === letter(0);
   const { cards, permits, gaps } = draft.state.ledger;
   writeLedger(draft, { cards: cards.filter((it) => it.id !== id) });
   recordDecision(draft, id, `${question} The owner: ${words}`);
   if (agrees && grants === "gate") passGate(draft, "the owner");
   else if (agrees && grants === "findings") draft.add({ type: "findings.allowed" });
-  else if (agrees && secrets) draft.add({ type: "secrets.allowed", ids: secrets });
-  else if (agrees && grants && typeof grants === "object" && "ownerOnly" in grants)
+  else if (agrees && grants && typeof grants === "object")
     writeLedger(draft, { permits: [...permits, grants.ownerOnly] });
   else {
-    if (typeof grants === "string" || secrets)
+    if (typeof grants === "string")
       reopen(draft, redResult(`The owner sent it back: ${words}`, card.why));
     for (const gap of gaps) if (gap.blockedOn === id) changeGap(draft, gap.id, null);
     tell(draft, `${id} (${question}) is answered: ${words}`);

@@ -9,6 +9,7 @@ import { describeProof, type Proof, prove } from "../../../steps/proof.ts";
 import { createWorktree, resolveBase } from "../../../steps/workspace.ts";
 import { endWork, halt, writeLedger } from "./acts.ts";
 import { raiseGate, reopen } from "./claims.ts";
+import { afterCommit, afterReproof } from "./commit.ts";
 import { rollBack, seatNode, sweep, writeFiles } from "./contracts.ts";
 import { EXECUTOR } from "./definition.ts";
 import type { LoopDraft } from "./events.ts";
@@ -17,7 +18,6 @@ import { PAUSE } from "./owed.ts";
 import { afterAnswer, release } from "./owner.ts";
 import { afterProbe, scoreOf } from "./round.ts";
 import { redResult } from "./round-end.ts";
-import { afterCommit, afterPublish, afterReproof } from "./ship.ts";
 import { closedOf, type Underway, workspaceOf } from "./state.ts";
 import { afterTurn } from "./turns.ts";
 
@@ -83,9 +83,6 @@ function absorb(draft: LoopDraft, lane: string, underway: Underway, input: Effec
       break;
     case "reprove":
       afterReproof(draft, prove.result(input));
-      break;
-    case "publish":
-      afterPublish(draft, input);
       break;
     case "seat":
       draft.add({ type: "node.moved", node: lane, changes: { shown: seatNode.result(input) } });

@@ -5,6 +5,7 @@ import { isSandboxUnsettled } from "../../../steps/sandbox.ts";
 import { beginStep, beginWork, halt } from "./acts.ts";
 import { agentFor } from "./briefing.ts";
 import { claimStall } from "./claims.ts";
+import { advanceCommit } from "./commit.ts";
 import { EXECUTOR, SCOUT } from "./definition.ts";
 import type { LoopDraft } from "./events.ts";
 import { foldDirectives } from "./fold.ts";
@@ -16,7 +17,6 @@ import {
   isWaitingForAnswers,
   needsSweep,
 } from "./next.ts";
-import { advanceShipping } from "./ship.ts";
 import {
   type Assignment,
   closedOf,
@@ -33,7 +33,7 @@ export function proceed(draft: LoopDraft, at: number): void {
   if (!draft.state.halt) foldDirectives(draft, at);
   if (isCopying(draft)) return;
   if (!draft.state.lanes[EXECUTOR]) advanceExecutor(draft, at);
-  if (isCopying(draft) || draft.state.halt) return;
+  if (draft.state.ending || isCopying(draft) || draft.state.halt) return;
   for (const node of Object.keys(draft.state.params.definition.nodes)) {
     const { state } = draft;
     if (node === EXECUTOR || Object.hasOwn(state.lanes, node) || !hasNews(state, node)) continue;
@@ -64,7 +64,7 @@ function advanceExecutor(draft: LoopDraft, at: number): void {
   else if (!state.closed) start({ do: "worktree" }, "worktree");
   else if (open?.attempt) start({ do: "probe" });
   else if (open) beginTurn(draft, EXECUTOR, open.job);
-  else if (ledger.status === "closed") advanceShipping(draft);
+  else if (ledger.status === "closed") advanceCommit(draft);
   else {
     const row = unmeasured(state);
     const mayClaim = ledger.status === "active" && !ledger.gate;

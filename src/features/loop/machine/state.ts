@@ -5,23 +5,21 @@ import type { Agent, Permissions } from "../../../steps/agent.ts";
 import type { Session } from "../../../steps/context/memory.ts";
 import type { ContextPlan } from "../../../steps/context/plan.ts";
 import type { BlobHash, Text } from "../../../steps/context/prompt.ts";
-import type { ForgeAddress } from "../../../steps/forge.ts";
 import type { Check, Proof } from "../../../steps/proof.ts";
 import type { Publication, Shipped } from "../../../steps/ship.ts";
 import type { Base, Site, Snapshot, Workspace } from "../../../steps/workspace.ts";
+import type { ShipSettings } from "../../change/machine/finished.ts";
 import type { Copy, LedgerWrite, Mandate, Returned, Written } from "./contracts.ts";
 import { type Definition, EXECUTOR, type Node } from "./definition.ts";
 import type { Brief, Channel, Diff, Directives, Ledger, Round, Score, Slice } from "./edges.ts";
 
-export interface LoopParams {
+export interface LoopParams extends ShipSettings {
   readonly title: string;
-  readonly request: BlobHash;
   readonly definition: Definition;
   readonly site: Site;
   /** Where the edges are copied to. */
   readonly filesDir: string;
   readonly base: { readonly ref: string | null; readonly includeDirty: boolean };
-  readonly forge: ForgeAddress;
   /** By node. */
   readonly agents: Readonly<Record<string, Agent>>;
   readonly sandboxGaps: Readonly<Record<string, string>>;
@@ -33,12 +31,6 @@ export interface LoopParams {
   readonly checkTerms: Omit<Check, "command">;
   readonly cold: boolean;
   readonly notes: readonly Reason[];
-  readonly limits: Readonly<
-    Record<
-      "maxAttempts" | "maxAgents" | "retryDelayMs" | "turnTimeoutMs" | "commitTimeoutMs",
-      number
-    >
-  >;
 }
 
 /** What the executor's next turn is for. Drover chooses it. */
@@ -78,7 +70,7 @@ export interface OpenRound {
 
 export type Work =
   | { readonly do: "sandbox" | "base" | "worktree" | "rollback" | "probe" | "sweep" }
-  | { readonly do: "gate" | "commit" | "reprove" | "publish" | "files" | "seat" }
+  | { readonly do: "gate" | "commit" | "reprove" | "files" | "seat" }
   | { readonly do: "measure"; readonly row: string }
   | { readonly do: "wait"; readonly untilMs: number; readonly reason: Reason }
   | { readonly do: "turn"; readonly assignment: Assignment | null; readonly brief: string | null };
@@ -164,9 +156,8 @@ export interface LoopState {
   /** The final proof, once the final audit has passed. */
   readonly proof: Proof | null;
   readonly findingsAllowed: boolean;
-  /** What looked like secrets, and the owner has said are none. */
-  readonly allowed: readonly BlobHash[];
   readonly shipped: Shipped | null;
+  /** Null leaves it to the ship step to publish the commit. */
   readonly publication: Publication | null;
   readonly ending: Ending | null;
 }
@@ -206,6 +197,17 @@ export const isLastMilestone = ({ ledger, params }: LoopState): boolean =>
 
 export const rowsInPlay = ({ ledger, params }: LoopState): Definition["rows"] =>
   params.definition.rows.filter(({ milestone }) => milestone <= ledger.milestone);
+
+/** Only a proof against the base sees that a round has weakened a red line's own command. */
+export function gateChecks(state: LoopState): Check[] {
+  const { definition, checkTerms, checks } = state.params;
+  const commands = [...rowsInPlay(state), ...definition.redLines].flatMap((it) => it.verify ?? []);
+  const goal = [...new Set(commands)].map((command) => ({ ...checkTerms, command }));
+  const others = checks.filter(
+    (it) => !goal.some(({ command, dir }) => command === it.command && dir === it.dir),
+  );
+  return [...goal, ...others];
+}
 
 export function mustConverge({ ledger: { since }, params }: LoopState): boolean {
   const { convergeRounds, convergeLines } = params.definition.limits;

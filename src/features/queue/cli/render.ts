@@ -51,7 +51,7 @@ export async function queueTerms(
     ...field(style, "order", joined([order === "given" ? "as given" : `by ${order}`, pace, until])),
     ...termFields(
       style,
-      states.flatMap(({ params }) => Object.values(params.agents)),
+      states.flatMap(({ params }) => Object.values(params.agents ?? {})),
     ),
     ...(unchecked.length > 0
       ? field(

@@ -102,7 +102,7 @@ export function landHandler(world: World): HandlerOf<typeof landBranch> {
       await worktree.moveHead(commit, null);
       // Those of branches that lost a race, or that the end of the run cut short.
       await removeBeside(world, workspace, context, BRANCH_NAMES);
-      return commit;
+      return { commit, snapshot: saved };
     },
   };
 }

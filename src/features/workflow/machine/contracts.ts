@@ -101,8 +101,11 @@ export const mergeBranches = effectKind<
   }
 >("merge");
 
-/** Puts the run's branch at its last checkpoint, and gives that commit. */
-export const landBranch = effectKind<Workspace, string>("land");
+/** Puts the run's branch at its last checkpoint, and gives that commit with its files. */
+export const landBranch = effectKind<
+  Workspace,
+  { readonly commit: string; readonly snapshot: Snapshot }
+>("land");
 
 /** A hook is a program, an address, or a question to a model. */
 export type Hook =

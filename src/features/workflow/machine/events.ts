@@ -4,7 +4,7 @@ import type { Mounted } from "../../../kernel/mount.ts";
 import type { Permissions } from "../../../steps/agent.ts";
 import type { AgentTaskEvent } from "../../../steps/agent-task.ts";
 import type { Digest } from "../../../steps/context/memory.ts";
-import type { Base } from "../../../steps/workspace.ts";
+import type { Base, Snapshot } from "../../../steps/workspace.ts";
 import type { Via } from "../dot/graph.ts";
 import type { Checkpoint, Reading } from "./contracts.ts";
 import type { Branch, BranchResult, Result, Todo, Work, WorkflowState } from "./state.ts";
@@ -44,7 +44,7 @@ type OwnEvent =
   | { readonly type: "sandbox.waived"; readonly permissions: Permissions }
   | { readonly type: "base.resolved"; readonly base: Base }
   | { readonly type: "failure.passed"; readonly node: string; readonly why: string }
-  | { readonly type: "branch.landed"; readonly commit: string }
+  | { readonly type: "branch.landed"; readonly commit: string; readonly snapshot?: Snapshot }
   | { readonly type: "workflow.ended"; readonly ending: Ending };
 
 export type WorkflowEvent = OwnEvent | CommonEvent | Mounted<AgentTaskEvent<Reading>>;

@@ -62,6 +62,7 @@ export function begin(params: WorkflowParams, run: string): WorkflowState {
     unrouted: from?.fork?.unrouted ?? {},
     leftOut: {},
     commit: null,
+    landed: null,
     ending: null,
   };
 }
@@ -148,7 +149,7 @@ export function evolve(state: WorkflowState, event: WorkflowEvent): WorkflowStat
     case "failure.passed":
       return { ...state, unrouted: { ...state.unrouted, [event.node]: event.why } };
     case "branch.landed":
-      return { ...state, commit: event.commit };
+      return { ...state, commit: event.commit, landed: event.snapshot ?? null };
     case "workflow.ended":
       return { ...state, ending: event.ending };
     case "step.began":

@@ -13,9 +13,11 @@ import { question } from "../../../kernel/waits.ts";
 import { digests } from "../../../steps/context/memory.ts";
 import { isSandboxUnsettled } from "../../../steps/sandbox.ts";
 import { withAgentTasks } from "../../../steps/with-agent-tasks.ts";
+import { withShipStep } from "../../change/machine/ship-step.ts";
 import { WORKFLOW_EVENTS, type WorkflowDraft, type WorkflowEvent } from "./events.ts";
 import { begin, evolve } from "./evolve.ts";
 import { rejoin, tend } from "./fan.ts";
+import { finished } from "./finished.ts";
 import { misfit } from "./gates.ts";
 import { hooksFor } from "./hooks.ts";
 import { route } from "./onward.ts";
@@ -187,4 +189,6 @@ const workflow: Machine<WorkflowState, WorkflowEvent, WorkflowParams, WorkflowCo
 };
 
 /** Walks one graph. Parallel branches are cursors in this run, and sub-workflows are child runs. */
-export const workflowMachine = withAgentTasks(workflow);
+export const workflowMachine = withAgentTasks(
+  withShipStep(workflow, { ended: "workflow.ended", finished }),
+);

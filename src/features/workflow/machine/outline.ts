@@ -1,14 +1,13 @@
 import { clip } from "../../../kernel/text.ts";
+import type { ShipFacts } from "../../../steps/ship.ts";
 import type { WorkflowState } from "./state.ts";
 
 /** The `workflow` part of a run's JSON. Scripts read it, so it only ever gains fields. */
-export interface WorkflowFacts {
+export interface WorkflowFacts extends Pick<ShipFacts, "commit"> {
   readonly name: string;
   readonly dryRun: boolean;
   /** The nodes under way. */
   readonly at: readonly string[];
-  /** The tip of its branch, once it has ended. */
-  readonly commit: string | null;
 }
 
 export type WorkflowOutline = {

@@ -42,7 +42,7 @@ export function absorb(walker: Walker, work: Work, input: EffectInput): void {
     case "save":
       return checkpoint(walker, saveEdits.result(input));
     case "land":
-      return draft.add({ type: "branch.landed", commit: landBranch.result(input) });
+      return draft.add({ type: "branch.landed", ...landBranch.result(input) });
     case "sandbox":
       return draft.add({
         type: "sandbox.waived",

@@ -8,7 +8,8 @@ import type { ContextPlan } from "../../../steps/context/plan.ts";
 import type { BlobHash } from "../../../steps/context/prompt.ts";
 import type { Check } from "../../../steps/proof.ts";
 import type { Variables } from "../../../steps/tool-settings.ts";
-import type { Base, Site } from "../../../steps/workspace.ts";
+import type { Base, Site, Snapshot } from "../../../steps/workspace.ts";
+import type { ShipSettings } from "../../change/machine/finished.ts";
 import type { Graph, ModelChoice, Node, Outcome, Via } from "../dot/graph.ts";
 import type { Checkpoint, Hook, Item, Place, Reading } from "./contracts.ts";
 import type { Test, Values } from "./values.ts";
@@ -33,7 +34,7 @@ export interface WorkflowParams {
   /** Where in the worktree scripts and hooks run, and the variables that they get. */
   readonly dir?: string;
   readonly env?: Variables;
-  /** For a graph that has a proof node. */
+  /** For its proof nodes, and for shipping. */
   readonly checks?: readonly Check[];
   readonly templates: Readonly<Record<string, BlobHash>>;
   readonly hooks: readonly Hook[];
@@ -43,6 +44,8 @@ export interface WorkflowParams {
   readonly turnTimeoutMs: number;
   readonly notes: readonly Reason[];
   readonly from?: Origin;
+  /** Without these its work is left on its branch. `agent` is the one that its user named. */
+  readonly ship?: ShipSettings & { readonly agent: string | null };
 }
 
 /** Where a sub-workflow or a fork begins. */
@@ -198,6 +201,8 @@ export interface WorkflowState {
   /** By node: the parallel work that its latest visit left out. */
   readonly leftOut: Readonly<Record<string, string>>;
   readonly commit: string | null;
+  /** The files of that commit. */
+  readonly landed: Snapshot | null;
   readonly ending: Ending | null;
 }
 

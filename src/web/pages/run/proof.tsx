@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import type { Run } from "../../../client/index.ts";
-import { Badge, proofOf } from "../../parts/badge.tsx";
+import { Badge, proofOf, shipOf } from "../../parts/badge.tsx";
 import { Findings } from "../../parts/decision.tsx";
 import { Empty, Facts, Section } from "../../parts/page.tsx";
 import { Bullets, Prose } from "../../parts/text.tsx";
@@ -23,15 +23,15 @@ export function ProofTab({ run }: { run: Run }): ReactNode {
     <div>
       <Section title="Proof">
         {proof ? (
-          <Verdict proof={proof} accepted={change?.accepted} />
+          <Verdict proof={proof} accepted={shipOf(run)?.accepted} />
         ) : (
           <Empty title="The code as it stands has not been proved." />
         )}
       </Section>
-      {change && (
+      {(change || run.documents.includes("review")) && (
         <Section
           title={
-            change.reviewIterations > 1
+            change && change.reviewIterations > 1
               ? `The latest of ${change.reviewIterations} reviews`
               : "Review"
           }

@@ -15,6 +15,7 @@ import { droverCommands } from "../../shipped-commands.ts";
 import { describeOffer, offerMarker } from "./description.ts";
 import { layOut, readTemplate } from "./layout.ts";
 import { passPushHook } from "./push-hook.ts";
+import { crossedRedLine } from "./red-lines.ts";
 import { secretGate } from "./secret-gate.ts";
 
 type Result = ReturnType<typeof publish.result>;
@@ -40,6 +41,7 @@ export async function publishOffer(
   if (!isLanded) {
     const stuck =
       obstacle(offer, { known, tip, run }) ??
+      (await crossedRedLine(git, offer, run)) ??
       (known ? null : await baseProblem(forge, git, offer, context));
     if (stuck) return { stuck };
     const passage = {

@@ -51,3 +51,13 @@ export function reworkAction(before: Plan, after: Plan): ReworkAction {
   if (before.requirements !== after.requirements) return "revise-requirements";
   return before.items === after.items ? "fix-code" : "revise-plan";
 }
+
+/** For work that was not done from a plan. */
+export const planOfDoneWork = (branch: string): string => `# Plan: ${branch}
+
+This work was written outside the pipeline, and it has no requirements. Judge the diff itself.
+
+## Tasks
+
+- [x] T001 The work on ${branch}
+`;

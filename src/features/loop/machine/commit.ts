@@ -1,24 +1,23 @@
 import { invariant } from "../../../kernel/errors.ts";
-import { within } from "../../../kernel/glob.ts";
 import type { EffectInput } from "../../../kernel/machine.ts";
-import { count, shellWord, shortSha, some } from "../../../kernel/text.ts";
+import { count, shortSha, some } from "../../../kernel/text.ts";
 import {
   countFindings,
   describeFindings,
   describeProof,
   type Proof,
 } from "../../../steps/proof.ts";
-import { commitChange, type Limited, type Offer, publish } from "../../../steps/ship.ts";
+import { commitChange, crossedBy } from "../../../steps/ship.ts";
 import { beginWork, endWork, halt, raiseCard } from "./acts.ts";
 import { reopen } from "./claims.ts";
 import { EXECUTOR, SUPERVISOR } from "./definition.ts";
 import type { LoopDraft } from "./events.ts";
 import { redResult } from "./round-end.ts";
-import { hasNode, type LoopState, workspaceOf } from "./state.ts";
+import { hasNode, type LoopState } from "./state.ts";
 
-// From a passed final audit to a branch or a pull request of exactly the audited tree.
+// From a passed final audit to a proved commit of exactly the audited tree, which ends the loop's own work.
 
-export function advanceShipping(draft: LoopDraft): void {
+export function advanceCommit(draft: LoopDraft): void {
   const { proof, shipped, base, findingsAllowed, ledger } = draft.state;
   invariant(proof, "a closed loop has its proof");
   if (ledger.cards.length > 0) return;
@@ -39,33 +38,27 @@ export function advanceShipping(draft: LoopDraft): void {
     draft.add({ type: "loop.ended", ending: { status: "succeeded", reason }, publication: null });
   } else if (!shipped) beginWork(draft, EXECUTOR, { do: "commit" }, "commit");
   else if (shipped.tree !== proof.tree) beginWork(draft, EXECUTOR, { do: "reprove" }, "proof");
-  else beginWork(draft, EXECUTOR, { do: "publish" }, "publish");
+  else
+    draft.add({
+      type: "loop.ended",
+      ending: { status: "succeeded", reason: null },
+      publication: null,
+    });
 }
 
 /** It follows the word "Review". */
 export function auditAccount(state: LoopState): string {
   const by = hasNode(state, SUPERVISOR) ? "the supervisor" : "the owner";
-  return `passed: ${by} accepted the work of a loop, after ${count(state.ledger.round - 1, "round")}.`;
-}
-
-export function offerOf(state: LoopState, proof: Offer["account"]["proof"]): Offer {
-  const { title, request, forge, site } = state.params;
-  return {
-    ...{ workspace: workspaceOf(state), forge, branch: site.branch, commit: proof.commit },
-    ...{ pushed: null, pull: null, attempt: 1, reviewer: null, allowed: state.allowed },
-    account: { title, request, proof, source: null, review: auditAccount(state), reviews: [] },
-  };
+  return `passed: ${by} accepted the work of a loop, after ${count(state.ledger.round - 1, "round")}`;
 }
 
 export function afterCommit(draft: LoopDraft, input: EffectInput): void {
   const result = commitChange.result(input);
   if ("shipped" in result) {
     const { shipped, rewritten = [] } = result;
-    const crossed = draft.state.params.definition.redLines.find(
-      ({ paths }) => within(rewritten, paths).length > 0,
-    );
+    const crossed = crossedBy(rewritten, draft.state.params.definition.redLines);
     if (crossed) {
-      const message = `A commit hook changed ${some(within(rewritten, crossed.paths))}, against the red line "${crossed.rule}". Nothing was shipped. Keep the hook from that, then resume.`;
+      const message = `A commit hook changed ${some(crossed.paths)}, against the red line "${crossed.rule}". Nothing was shipped. Keep the hook from that, then resume.`;
       endWork(draft, EXECUTOR, "failed", message);
       draft.add({ type: "worktree.spoiled" });
       halt(draft, { code: "red_line", message });
@@ -99,32 +92,4 @@ function sendBack(draft: LoopDraft, what: string, output: string): void {
   endWork(draft, EXECUTOR, "failed", what);
   reopen(draft, redResult(what, output));
   draft.add({ type: "worktree.spoiled" });
-}
-
-export function afterPublish(draft: LoopDraft, input: EffectInput): void {
-  const result = publish.result(input) as ReturnType<typeof publish.result> | Limited;
-  if ("publication" in result) {
-    // A forge's own commands are for changes, so a loop's pull request is merged on its page.
-    const { pr } = result.publication;
-    const look = `git show ${shellWord(draft.state.params.site.branch)}`;
-    const publication = { ...result.publication, ...(pr && { look, merge: pr }) };
-    endWork(draft, EXECUTOR, "succeeded", publication.pr ?? publication.stat);
-    draft.add({ type: "loop.ended", ending: { status: "succeeded", reason: null }, publication });
-    return;
-  }
-  if ("secret" in result) {
-    const { found, ids } = result.secret;
-    const question = "The work may hold a secret, so it goes no further. Is it one?";
-    const options = ["It is no secret: ship it", "Send it back, to have it taken out"];
-    endWork(draft, EXECUTOR, "failed", "it may hold a secret");
-    raiseCard(draft, { question, why: found.join(" "), options }, { secrets: ids });
-    return;
-  }
-  const message = `Someone else has pushed to ${draft.state.params.site.branch}, and Drover will not overwrite that. Rename or delete that branch on the forge, then resume.`;
-  const moved = { code: "branch_moved", message };
-  const reason = "moved" in result ? moved : "stuck" in result ? result.stuck : result.reason;
-  endWork(draft, EXECUTOR, "failed", reason.message);
-  if ("limitedUntilMs" in result)
-    beginWork(draft, EXECUTOR, { do: "wait", untilMs: result.limitedUntilMs, reason });
-  else halt(draft, reason);
 }

@@ -1,0 +1,125 @@
+import type { RunView } from "../../../app/run-view.ts";
+import { command, field, spent } from "../../../cli/render/fields.ts";
+import type { Choice, TerminalView } from "../../../cli/render/kind.ts";
+import { heldWords, proofDetails, proofSentence } from "../../../cli/render/proof.ts";
+import type { Style } from "../../../cli/render/style.ts";
+import type { Reason } from "../../../kernel/errors.ts";
+import type { CiState } from "../../../steps/forge.ts";
+import { isSecretStop, type Publication } from "../../../steps/ship.ts";
+import { shipOf } from "../record.ts";
+
+const MAX_ASSUMED = 3;
+
+const CI_WORDS: Readonly<Record<CiState, string>> = {
+  passed: "passed",
+  failed: "failed",
+  pending: "still running when Drover last looked",
+  absent: "none reported, which is not a pass",
+};
+
+const UNCHECKED: Reason = { code: "unchecked", message: "No check covers it, so nothing was run." };
+
+export const UNPROVED: Reason = {
+  code: "unchecked",
+  message: "Its last commit has no proof yet. Drover runs the check before it merges it.",
+};
+
+/** How the terminal shows a change, and a loop or a workflow that has come to ship. */
+export const shipTerminal = {
+  verdict(style, run, { lead, questions, work, choices, cd }) {
+    const { status, reason, shipped } = run;
+    const { proof, merged } = shipOf(run);
+    if (status !== "succeeded") {
+      const secret = proof && isSecretStop(reason) ? proofDetails(style, proof) : [];
+      return [...lead(), ...questions, ...secret, ...work, ...choices];
+    }
+    const evidence = proof ? proofSentence(proof) : "";
+    if (!shipped) return lead({ word: merged ? "Merged" : undefined, evidence });
+    const word = merged ? "Merged" : run.actions.includes("resume") ? "Shipped" : "Ready";
+    return [...lead({ word, evidence }), ...shippedFields(style, run, shipped, cd)];
+  },
+
+  // A bare resume would only be stopped again, and the reason has the ways on.
+  choices: ({ id, reason, actions }) =>
+    isSecretStop(reason) || (reason?.code === "red_line" && actions.includes("revise"))
+      ? [{ label: "look", command: `drover change diff ${id}` }]
+      : null,
+
+  report(run, { section }) {
+    const { proof, base, commit } = shipOf(run);
+    if (run.status !== "succeeded" || !base || !commit) return null;
+    const choices = afterShipping(run);
+    if (section === "decisions" && proof) return { ...heldWords(proof), choices };
+    const reason =
+      proof?.verdict === "unchecked" ? UNCHECKED : (run.reason ?? (proof ? null : UNPROVED));
+    const details = (run.change?.assumptions ?? []).map((it) => `Assumed: ${it}`);
+    return { reason, details, choices };
+  },
+} satisfies TerminalView;
+
+/** What a run that has shipped came to. `cd` leads each command that needs its repository. */
+function shippedFields(style: Style, run: RunView, shipped: Publication, cd: string): string[] {
+  const { id, change, actions } = run;
+  const ship = shipOf(run);
+  const pr = ship.pr ? [command(style, "pr", ship.pr)] : [];
+  if (ship.merged) return pr;
+  const isHeld = ship.proof?.verdict === "held";
+  const unchecked = ship.proof?.verdict === "unchecked" && ship.pr ? " --allow-unchecked" : "";
+  const inRepo = (text: string): string => (text.startsWith("drover ") ? text : cd + text);
+  const own = isHeld ? `drover change merge ${id}` : inRepo(shipped.merge) + unchecked;
+  // Drover has no branch to merge into where the base is a tag, but git's command still holds.
+  const merge =
+    actions.includes("merge") ||
+    actions.includes("accept") ||
+    (!own.startsWith("drover ") && !actions.includes("resume"))
+      ? own
+      : null;
+  const listed = (name: string, items: readonly string[] = []): string[] =>
+    items.flatMap((it, index) => field(style, index === 0 ? name : "", it));
+  return [
+    ...(ship.proof ? proofDetails(style, ship.proof) : []),
+    ...(ship.accepted
+      ? field(style, "accepted", "You have accepted those findings, for exactly this code.")
+      : []),
+    ...pr,
+    ...(ship.pr && ship.ci ? field(style, "ci", CI_WORDS[ship.ci]) : []),
+    ...field(
+      style,
+      "branch",
+      `${(ship.pr && change?.adopted) || run.branch}, on ${ship.base?.name}`,
+    ),
+    ...field(style, "diff", shipped.stat),
+    ...listed("assumed", change?.assumptions.slice(0, MAX_ASSUMED)),
+    ...listed("consider", ship.findings),
+    ...field(style, "spent", spent(run.usage)),
+    command(style, "look", inRepo(shipped.look)),
+    ...(actions.includes("resume")
+      ? [command(style, "continue", `drover change continue ${id}`)]
+      : []),
+    ...(actions.includes("accept") ? [command(style, "accept", `drover change accept ${id}`)] : []),
+    ...(ship.notPushed ? [command(style, "push", `drover change push ${id}`)] : []),
+    ...(merge ? [command(style, "merge", merge)] : []),
+  ];
+}
+
+/** Drover merges it here, which keeps to its proof. */
+function afterShipping(run: RunView): Choice[] {
+  const { id, actions } = run;
+  const { proof, pr } = shipOf(run);
+  const unchecked = proof?.verdict === "unchecked" ? " --allow-unchecked" : "";
+  const isHeld = actions.includes("accept");
+  const choices = [
+    { label: pr ?? "look", command: `drover change diff ${id}` },
+    actions.includes("resume") && {
+      label: "take the branch in again",
+      command: `drover change continue ${id}`,
+    },
+    actions.includes("merge") && {
+      label: "merge",
+      command: `drover change merge ${id}${unchecked}`,
+    },
+    isHeld && { label: "the findings are fine", command: `drover change accept ${id}` },
+    isHeld && { label: "have it put right", command: `drover change revise ${id} "…"` },
+  ];
+  return choices.filter((it) => it !== false);
+}

@@ -1,0 +1,23 @@
+import type { App } from "../../app/app.ts";
+import type { Around, RunKind, Section } from "../../app/kind.ts";
+import type { RunListing } from "../../kernel/engine.ts";
+import { NOT_SHIPPED } from "../../steps/ship.ts";
+import { shipOf } from "./record.ts";
+
+// Where lists put a run of any kind that ships.
+
+/** Held work is a decision until its findings are accepted. */
+export function shipSection({ kind, summary }: RunListing, { usual }: Around): Section | null {
+  const { proof, accepted } = shipOf({ ...summary, kind });
+  return summary.status === "succeeded" && proof?.verdict === "held" && !accepted
+    ? "decisions"
+    : usual;
+}
+
+export function isMergedAs(kind: string): NonNullable<RunKind<App>["isMerged"]> {
+  return (run) => Boolean(shipOf({ ...run, kind }).merged);
+}
+
+/** A kind's part of a run's JSON has the same fields before its ship step begins as after. */
+export const withShipFacts = (facts: object | undefined): object | undefined =>
+  facts && { ...NOT_SHIPPED, ...facts };

@@ -1,0 +1,68 @@
+import type { App } from "../../app/app.ts";
+import type { KindView } from "../../app/kind.ts";
+import { usualOffers } from "../../steps/actions.ts";
+import { haveAncestorsLanded } from "./ancestors.ts";
+import { BY_HAND, sinceShipped } from "./local-branch.ts";
+import { changeOffers } from "./machine/actions.ts";
+import { siteOf } from "./machine/state.ts";
+import { mountedShip, shipOf, shipState } from "./record.ts";
+import { droverCommands } from "./shipped-commands.ts";
+
+/** What is read from the change machine's state, whichever kind of run has it. */
+export const shipView = {
+  async offers(app, record, situation, { reason }) {
+    const state = shipState(record);
+    const isFromGit =
+      reason?.code !== record.summary.reason?.code ||
+      reason?.message !== record.summary.reason?.message;
+    const byHand = (isFromGit && BY_HAND.find((code) => code === reason?.code)) || null;
+    return changeOffers(state, situation, {
+      byHand,
+      ancestorsLanded: await haveAncestorsLanded(app, state),
+    });
+  },
+
+  workspace(record) {
+    const state = shipState(record);
+    return {
+      site: siteOf(state),
+      snapshot: state.snapshot,
+      base: state.base?.commit,
+      tip: state.shipped?.commit,
+    };
+  },
+
+  shipped(record) {
+    const { ending, publication } = shipState(record);
+    return ending?.status === "failed" ? null : publication;
+  },
+
+  blobs: (record) => ({ review: shipState(record).reviews.at(-1)?.findings }),
+
+  async amend(app, run) {
+    const { id, kind, shipped } = run;
+    const facts = shipOf(run);
+    const reason = await sinceShipped(app, run);
+    if (!reason) return run;
+    if (reason.code === "merged")
+      return { ...run, reason, [kind]: { ...facts, merged: facts.commit } };
+    // Git would merge whatever the branch holds now.
+    return { ...run, reason, shipped: shipped && { ...shipped, ...droverCommands(id) } };
+  },
+} satisfies KindView<App>;
+
+/** For a kind that mounts the ship step: its own view until that begins, and the step's from then on. */
+export function withShipView(own: KindView<App>): KindView<App> {
+  const of = (record: Parameters<typeof mountedShip>[0]): KindView<App> =>
+    mountedShip(record) ? shipView : own;
+  return {
+    ...own,
+    offers: (app, record, situation, run) =>
+      of(record).offers?.(app, record, situation, run) ?? usualOffers(situation),
+    workspace: (record) => of(record).workspace?.(record) ?? null,
+    shipped: (record) => of(record).shipped?.(record) ?? null,
+    blobs: (record) => of(record).blobs?.(record) ?? {},
+    amend: shipView.amend,
+    restarts: async (app, record) => (await of(record).restarts?.(app, record)) ?? null,
+  };
+}
