@@ -10,6 +10,7 @@ import {
   COPILOT,
   describeForge,
   type ForgeAddress,
+  HOSTED_FORGES,
   type HostedAddress,
   LOCAL,
 } from "../steps/forge.ts";
@@ -76,8 +77,7 @@ export function watchingOf({ forge }: Config): Watching {
 }
 
 export function noForge(): InputError {
-  const message =
-    "This repository has no remote on a forge that Drover knows. Add one, or set `forge.kind` to github or gitea.";
+  const message = `This repository has no remote on a forge that Drover knows. Add one, or set \`forge.kind\` to ${HOSTED_FORGES.join(" or ")}.`;
   return new InputError("no_forge", message, {
     remedies: [remedy("Name its kind", "set_config", { key: "forge.kind", value: null })],
   });

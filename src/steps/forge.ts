@@ -1,9 +1,13 @@
 import type { Reason } from "../kernel/errors.ts";
-// What machines know of a forge. `effects/forge` speaks to one.
+
+// What machines know of a forge. `adapters/forges` speaks to one.
+
+/** A host that two of these claim goes to the earlier. */
+export const HOSTED_FORGES = ["github", "gitea"] as const;
 
 /** A forge on a server. It is stored in the journal, so it holds no credential. */
 export interface HostedAddress {
-  readonly kind: "github" | "gitea";
+  readonly kind: (typeof HOSTED_FORGES)[number];
   /** The git remote that leads there, such as `origin`. */
   readonly remote: string;
   /** As the forge's own tools name it, with a port only if that is the web server's. */

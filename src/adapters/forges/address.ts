@@ -1,5 +1,6 @@
-import type { HostedAddress } from "../../steps/forge.ts";
+import { HOSTED_FORGES, type HostedAddress } from "../../steps/forge.ts";
 import type { Git } from "../git/git.ts";
+import { FORGES } from "./all.ts";
 
 interface Told {
   readonly kind?: HostedAddress["kind"] | "local" | undefined;
@@ -38,13 +39,9 @@ export function addressOf(
   if (!kind || kind === "local") return null;
 
   const web = isWeb ? `${protocol}//${host}${path.slice(0, -2).join("/")}` : `https://${host}`;
-  const onGitHub = isGitHubsOwn(host) ? `https://api.${host}` : `${web}/api/v3`;
-  const api = told.api_url?.replace(/\/+$/, "") ?? (kind === "gitea" ? `${web}/api/v1` : onGitHub);
+  const api = told.api_url?.replace(/\/+$/, "") ?? FORGES[kind].api(web, host);
   return { kind, remote, host, api, project: path.slice(-2).join("/") };
 }
-
-export const isGitHubsOwn = (host: string): boolean =>
-  host === "github.com" || host.endsWith(".ghe.com");
 
 /** Whether a variable such as `GH_HOST` names this host, by itself or in an address. */
 export function names(value: string | undefined, host: string): boolean {
@@ -56,9 +53,11 @@ export function names(value: string | undefined, host: string): boolean {
   );
 }
 
+/** What the user's variables say of a host comes before what its name suggests. */
 function kindOf(host: string, env: NodeJS.ProcessEnv): HostedAddress["kind"] | null {
-  if (names(env.GITEA_HOST, host) || names(env.FORGEJO_HOST, host)) return "gitea";
-  if (isGitHubsOwn(host) || names(env.GH_HOST, host) || /^github\.[^.]+\./.test(host))
-    return "github";
-  return /^(codeberg\.org$|gitea\.|forgejo\.)/.test(host) ? "gitea" : null;
+  const isNamed = (kind: HostedAddress["kind"]): boolean =>
+    Object.values(FORGES[kind].selfHosted).some((server) => names(env[server], host));
+  return (
+    HOSTED_FORGES.find(isNamed) ?? HOSTED_FORGES.find((it) => FORGES[it].recognises(host)) ?? null
+  );
 }

@@ -8,7 +8,6 @@ import { Git, repositoryLock } from "../git/git.ts";
 import { usesLfs } from "../git/lfs.ts";
 import { type Finished, runProgram, throwIfDiskFull } from "../process/command.ts";
 import { lastLines } from "../process/output.ts";
-import { signIn } from "./token.ts";
 
 const TIMEOUT_MS = 30 * 60_000;
 
@@ -22,11 +21,11 @@ export class Remote {
 
   constructor(
     world: World,
-    place: { repo: Repository; address: HostedAddress; token: string },
+    place: { repo: Repository; address: HostedAddress; signedIn: NodeJS.ProcessEnv },
     context: EffectContext,
   ) {
-    const { repo, address, token } = place;
-    this.#git = Git.of(repo, world.env, context.run).with(signIn(world.env, address, token));
+    const { repo, address, signedIn } = place;
+    this.#git = Git.of(repo, world.env, context.run).with(signedIn);
     this.#repo = repo;
     this.#address = address;
     this.#context = context;

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { STAGES } from "../../features/change/machine/stages.ts";
-import { COPILOT, MERGE_METHODS } from "../../steps/forge.ts";
+import { COPILOT, HOSTED_FORGES, MERGE_METHODS } from "../../steps/forge.ts";
 import { free, noOthers } from "./free.ts";
 import { address, duration, keyed, whole, word, words, yesOrNo } from "./values.ts";
 
@@ -19,7 +19,7 @@ export const changeSettings = {
   ).optional(),
   forge: z.strictObject({
     kind: free(
-      z.enum(["github", "gitea", "local"]),
+      z.enum([...HOSTED_FORGES, "local"]),
       (it, own) => it === "local" || it === own,
     ).optional(),
     api_url: address.optional(),

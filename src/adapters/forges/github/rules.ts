@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { MERGE_METHODS, type MergeMethod } from "../../steps/forge.ts";
-import type { Http } from "./http.ts";
+import { MERGE_METHODS, type MergeMethod } from "../../../steps/forge.ts";
+import type { Http } from "../http.ts";
 
 /** What a branch's rulesets and its classic protection ask of a merge, between them. */
 export interface Rules {

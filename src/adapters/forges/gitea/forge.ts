@@ -1,7 +1,7 @@
 import { z } from "zod";
-import type { CiCheck, Comment, Discussion, Merging, Proposal, PullRequest } from "./forge.ts";
-import { HostedForge, WRITING } from "./hosted.ts";
-import type { Reply } from "./http.ts";
+import type { CiCheck, Comment, Discussion, Merging, Proposal, PullRequest } from "../forge.ts";
+import { HostedForge, WRITING } from "../hosted.ts";
+import type { Reply } from "../http.ts";
 import {
   commentShape,
   objectorsIn,
@@ -10,7 +10,7 @@ import {
   toCheck,
   toComment,
   toPull,
-} from "./shapes.ts";
+} from "../shapes.ts";
 
 const PAGE_SIZE = 50;
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { DroverError } from "../../kernel/errors.ts";
-import { count, some } from "../../kernel/text.ts";
-import { COPILOT } from "../../steps/forge.ts";
+import { DroverError } from "../../../kernel/errors.ts";
+import { count, some } from "../../../kernel/text.ts";
+import { COPILOT } from "../../../steps/forge.ts";
 import type {
   CiCheck,
   Comment,
@@ -10,12 +10,12 @@ import type {
   Proposal,
   PullRequest,
   UnmetRule,
-} from "./forge.ts";
-import { COPILOT_CHECK, readChecks } from "./github-checks.ts";
-import { readRules } from "./github-rules.ts";
-import { type Connection, HostedForge } from "./hosted.ts";
-import type { Reply } from "./http.ts";
-import { approversIn, commentShape, objectorsIn, pullShape, toComment, toPull } from "./shapes.ts";
+} from "../forge.ts";
+import { type Connection, HostedForge } from "../hosted.ts";
+import type { Reply } from "../http.ts";
+import { approversIn, commentShape, objectorsIn, pullShape, toComment, toPull } from "../shapes.ts";
+import { COPILOT_CHECK, readChecks } from "./checks.ts";
+import { readRules } from "./rules.ts";
 
 const PAGE = "per_page=100";
 

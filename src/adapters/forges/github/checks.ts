@@ -1,7 +1,7 @@
 import { z } from "zod";
-import type { CiCheck } from "./forge.ts";
-import type { Http } from "./http.ts";
-import { statusShape, toCheck } from "./shapes.ts";
+import type { CiCheck } from "../forge.ts";
+import type { Http } from "../http.ts";
+import { statusShape, toCheck } from "../shapes.ts";
 
 // What GitHub's CI says of a commit. Check runs alone do not tell: a job has none until a runner
 // takes it, and a run that a later one replaced keeps its own.
