@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build, transform } from "esbuild";
 
@@ -18,6 +18,7 @@ const BUNDLED = [
   "yaml",
   "smol-toml",
   "re2js",
+  "fast-string-width",
   "fastest-levenshtein",
 ];
 
@@ -33,6 +34,31 @@ const englishOnly = {
   setup(bundler) {
     bundler.onLoad({ filter: /zod\/v4\/locales\/index\.js$/ }, () => ({
       contents: 'export { default as en } from "./en.js";',
+    }));
+  },
+};
+
+/** Every command but `--help` loads these, and all that they import. */
+const COMMON = ["src/cli/main.ts", "src/cli/command.ts", "src/app/runs.ts"];
+
+/**
+ * esbuild makes a chunk for each set of lazy imports that reach a file, which cuts the common code into
+ * dozens, and each has a cost to load. With every lazy import reaching all of it, it stays whole.
+ * @type {import("esbuild").Plugin}
+ */
+const commonWhole = {
+  name: "common-whole",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^\..*\.ts$/ }, ({ kind, path, resolveDir }) =>
+      kind === "dynamic-import"
+        ? { namespace: "lazy", path: relative(root, join(resolveDir, path)) }
+        : null,
+    );
+    bundler.onLoad({ namespace: "lazy", filter: /./ }, ({ path }) => ({
+      contents: [...COMMON.map((it) => `import "./${it}";`), `export * from "./${path}";`].join(
+        "\n",
+      ),
+      resolveDir: root,
     }));
   },
 };
@@ -53,6 +79,7 @@ const program = await build({
   ...shared,
   entryPoints: { main: "src/cli/main.ts" },
   outdir: join(dist, "program"),
+  plugins: [englishOnly, commonWhole],
   splitting: true,
   format: "esm",
 });

@@ -7,13 +7,14 @@ import { DroverError, explain, invariant, type Reason } from "../kernel/errors.t
 import { remedy } from "../kernel/remedy.ts";
 import { openDatabase } from "../runtime/migrations.ts";
 import type { Agent } from "../steps/agent.ts";
+import { describeCommands } from "../steps/workspace.ts";
 import { resolveAgents, sandboxGaps } from "./agents.ts";
 import type { Place } from "./app.ts";
 import { loadConfig } from "./config/load.ts";
 import type { Config } from "./config/schema.ts";
 import { Home } from "./home.ts";
 import { detectLesserChecks } from "./toolchain/detect.ts";
-import { describeCommands, resolveToolchain } from "./toolchain/resolve.ts";
+import { resolveToolchain } from "./toolchain/resolve.ts";
 
 export interface Diagnosis {
   readonly name: string;

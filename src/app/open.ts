@@ -13,7 +13,7 @@ import type { App, Place } from "./app.ts";
 import { mayUseTemporal } from "./cluster/chosen.ts";
 import { type Lazy, routed, routedBreakers, routedMeter } from "./cluster/router.ts";
 import { buildId, Home, packageFile } from "./home.ts";
-import { machinesOf } from "./kinds.ts";
+import { knownKind } from "./kinds.ts";
 import { RunIndex } from "./run-index.ts";
 import { RunLog } from "./run-log.ts";
 
@@ -46,7 +46,7 @@ export function openApp(
     ...options,
     database,
     build: buildId(),
-    machines: () => machinesOf({ kinds }),
+    machines: (kind) => knownKind({ kinds }, { kind })?.machine(),
     unlisted: kinds.flatMap(({ name, unlisted }) => (unlisted ? name : [])),
     faultPoint: faultHook(env),
     reclaim: endTagged,

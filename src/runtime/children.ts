@@ -29,7 +29,10 @@ export function fromChild(key: string, id: string, { status, reason, output }: S
 
 /** What children need of their host. */
 interface Hosting {
-  create(request: { id: string; kind: string; params: unknown }, parent: NewRun["parent"]): void;
+  create(
+    request: { id: string; kind: string; params: unknown },
+    parent: NewRun["parent"],
+  ): Promise<void>;
   /** Gives false if another process has the run. */
   tryDrive(id: string, options: DriveOptions): Promise<boolean>;
   send(id: string, command: Command): Promise<void>;
@@ -57,7 +60,7 @@ export class Children {
     const { signal, command } = options;
     const id = childId(parent, key);
     if (!this.#runs.find(id))
-      this.#host.create({ id, ...childRun.spec(effect) }, { id: parent, key });
+      await this.#host.create({ id, ...childRun.spec(effect) }, { id: parent, key });
     if (command || this.#restedAt.get(id) !== this.#progress(id)) {
       while (!(await this.#host.tryDrive(id, options)))
         await sleep(OWNED_POLL_MS, null, { signal });

@@ -10,7 +10,7 @@ import type {
   RunListing,
   RunRecord,
 } from "../kernel/engine.ts";
-import { DroverError, InputError, invariant, requestReused } from "../kernel/errors.ts";
+import { DroverError, InputError, requestReused } from "../kernel/errors.ts";
 import type { Command, Machine } from "../kernel/machine.ts";
 import { remedy } from "../kernel/remedy.ts";
 import type { Reach } from "../kernel/roster.ts";
@@ -30,8 +30,8 @@ export interface HostOptions {
   readonly database: Database;
   /** Names this build of the machines. State that another build cached is not trusted. */
   readonly build: string;
-  /** A list needs none of them, so a caller may leave them to be loaded on first use. */
-  readonly machines: readonly Machine[] | (() => Promise<readonly Machine[]>);
+  /** A list needs none of them and a run only its own, so a caller may have each loaded on first use. */
+  readonly machines: readonly Machine[] | ((kind: string) => Promise<Machine> | undefined);
   /** The kinds of run that a list leaves out, unless it asks for that kind. */
   readonly unlisted?: readonly string[];
   /** This process finds a runner for each run that it sets going, as a server does. */
@@ -58,7 +58,7 @@ export class Host implements Engine {
   readonly #services: Services;
   readonly #loops = new Set<RunLoop>();
   readonly #listeners = new Set<(notice: Notice) => void>();
-  #machines: HostOptions["machines"];
+  readonly #machines: Machine[];
   #lastRead: { seq: number; run: Run } | null = null;
   #stopListening: (() => void) | null = null;
 
@@ -66,7 +66,7 @@ export class Host implements Engine {
     const { database, build, handler, faultPoint = () => {}, now = Date.now } = options;
     const inbox = new Inbox(database);
     this.#options = options;
-    this.#machines = options.machines;
+    this.#machines = typeof options.machines === "function" ? [] : [...options.machines];
     this.#runs = new RunTable(database);
     this.#services = {
       build,
@@ -89,20 +89,17 @@ export class Host implements Engine {
   }
 
   async start(request: { id: string; kind: string; params: unknown }): Promise<void> {
-    await this.#loadMachines();
-    this.#create(request, null);
+    await this.#create(request, null);
   }
 
   async drive(id: string, options: DriveOptions = {}): Promise<void> {
-    await this.#loadMachines();
     if (!(await this.#tryDrive(id, reachOf(options), options))) throw this.#owned(id);
   }
 
   async send(id: string, command: Command, request: string = randomUUID()): Promise<void> {
-    await this.#loadMachines();
     const { inbox } = this.#services;
     // A run that cannot be read is refused before anything is written to it.
-    this.#state(this.#runs.get(id));
+    this.#state(await this.#row(id));
     inbox.post({ request, run: id, command });
     this.#wakeLoops();
     for (const deadline = Date.now() + REPLY_TIMEOUT_MS; Date.now() < deadline; ) {
@@ -125,8 +122,7 @@ export class Host implements Engine {
   }
 
   async view(id: string): Promise<RunRecord> {
-    await this.#loadMachines();
-    const row = this.#runs.get(id);
+    const row = await this.#row(id);
     const replay = this.#replay(row);
     const run = this.#state(row);
     const listing = this.#listing(row, summarize(this.#machine(row), run));
@@ -166,8 +162,12 @@ export class Host implements Engine {
     return sender === ownIdentity() ? Boolean(this.#options.handsOver) : livePid(sender) !== null;
   }
 
-  #create(request: { id: string; kind: string; params: unknown }, parent: NewRun["parent"]): void {
+  async #create(
+    request: { id: string; kind: string; params: unknown },
+    parent: NewRun["parent"],
+  ): Promise<void> {
     const { id, kind, params } = request;
+    await this.#load(kind);
     const { journal, now, faultPoint, publish } = this.#services;
     const machine = this.#machine(request);
     const at = now();
@@ -178,7 +178,7 @@ export class Host implements Engine {
       faultPoint("run.created", id);
       publish({ type: "events", run: id, at, events, summary });
     } else {
-      const row = this.#runs.get(id);
+      const row = await this.#row(id);
       const earlier = JSON.stringify([row.kind, this.#replay(row).started()]);
       if (earlier !== JSON.stringify([kind, events[0]])) throw requestReused(id);
     }
@@ -187,7 +187,7 @@ export class Host implements Engine {
   /** Returns false if a live process owns the run. */
   async #tryDrive(id: string, reach: Reach, options: DriveOptions): Promise<boolean> {
     const { signal, command, force = false } = options;
-    const seen = this.#runs.get(id);
+    const seen = await this.#row(id);
     if (!force && livePid(seen.owner) !== null) return false;
     let run = this.#state(seen);
     const lease = this.#runs.claim(id, { force, runs: reach !== "none" });
@@ -237,12 +237,22 @@ export class Host implements Engine {
     }
   }
 
-  async #loadMachines(): Promise<void> {
-    if (typeof this.#machines === "function") this.#machines = await this.#machines();
+  /** Gives whether that added a machine. */
+  async #load(kind: string): Promise<boolean> {
+    const { machines } = this.#options;
+    const isKnown = (): boolean => this.#machines.some((it) => it.kind === kind);
+    const machine = typeof machines === "function" && !isKnown() && (await machines(kind));
+    if (machine && !isKnown()) this.#machines.push(machine);
+    return Boolean(machine);
+  }
+
+  /** A run's row, read once its machine is loaded. */
+  async #row(id: string): Promise<RunRow> {
+    const row = this.#runs.get(id);
+    return (await this.#load(row.kind)) ? this.#runs.get(id) : row;
   }
 
   #machine(run: { id: string; kind: string }): Machine {
-    invariant(typeof this.#machines !== "function", "the machines are loaded first");
     return machineFor(this.#machines, run);
   }
 

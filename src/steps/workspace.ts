@@ -117,3 +117,9 @@ export const runHook = effectKind<
   },
   { readonly failure: string | null }
 >("hook");
+
+export function describeCommands(
+  commands: readonly Pick<ShellCommand, "command" | "dir">[],
+): string {
+  return commands.map(({ command, dir }) => (dir ? `${command} (in ${dir})` : command)).join(", ");
+}

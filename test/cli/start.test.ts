@@ -14,9 +14,14 @@ test("it starts from its source where the compiled form is damaged or stale", ()
     String(execFileSync(process.execPath, [join(dir, "dist/drover.js"), "--help"]));
   const first = help();
 
-  const main = join(dir, "dist/program/main.js");
-  const cache = readdirSync(join(main, "..")).find((it) => /^main\..*\.cache$/.test(it));
-  const file = join(main, "..", cache);
+  const program = join(dir, "dist/program");
+  const names = readdirSync(program);
+  const name = names.find(
+    (it) => it.endsWith(".js") && readFileSync(join(program, it), "utf8").includes("Runs coding"),
+  );
+  const [main, file] = [name, names.find((it) => it.startsWith(`${name}.`))].map((it) =>
+    join(program, it),
+  );
   writeFileSync(file, readFileSync(file).fill(0xff, 100, 5000));
   expect(help()).toBe(first);
 

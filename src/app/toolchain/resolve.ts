@@ -1,6 +1,5 @@
 import { posix } from "node:path";
 import { findRepository, type Location } from "../../adapters/git/repository.ts";
-import { sandboxGap } from "../../adapters/process/sandbox.ts";
 import type { Check } from "../../steps/proof.ts";
 import type { Sandbox, ShellCommand } from "../../steps/workspace.ts";
 import type { Place } from "../app.ts";
@@ -62,10 +61,6 @@ export function checkSandbox({ sandbox }: Config): Sandbox | null {
   return checks ? { network, write, hide } : null;
 }
 
-export function hasSandbox(env: NodeJS.ProcessEnv, { network }: Sandbox): boolean {
-  return sandboxGap(env, network) === null;
-}
-
 /** What could stand in for tests. Empty if there is a check, or if the config says that there is none. */
 export async function lesserChecks({ cwd, env }: Place): Promise<string[]> {
   const location = await findRepository(cwd, env);
@@ -74,8 +69,4 @@ export async function lesserChecks({ cwd, env }: Place): Promise<string[]> {
   const settled =
     config.check !== undefined || resolveToolchain(location, config).checks.length > 0;
   return settled ? [] : detectLesserChecks(location);
-}
-
-export function describeCommands(commands: readonly Detected[]): string {
-  return commands.map(({ command, dir }) => (dir ? `${command} (in ${dir})` : command)).join(", ");
 }

@@ -1,4 +1,5 @@
 import { stripVTControlCharacters, styleText } from "node:util";
+import stringWidth from "fast-string-width";
 
 type Format = Parameters<typeof styleText>[0];
 
@@ -10,12 +11,13 @@ export function safe(text: string): string {
     .replace(/(?!\n)[\p{Cc}\u202A-\u202E\u2066-\u2069]/gu, "");
 }
 
-const WIDE =
-  /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}\p{Emoji_Presentation}]/gu;
+/** Most text is only ASCII and Drover's own marks, and the library's patterns take milliseconds to compile. */
+const NARROW = /^[ -~✓✗◐·…]*$/;
 
 /** In a terminal's columns. */
 export function width(text: string): number {
-  return [...stripVTControlCharacters(text).replace(/\p{M}/gu, "").replace(WIDE, "  ")].length;
+  const plain = stripVTControlCharacters(text);
+  return NARROW.test(plain) ? plain.length : stringWidth(plain);
 }
 
 /** Colour and layout for one stream. A pipe gets neither colour nor wrapping. */

@@ -1,7 +1,8 @@
-import { describeCommands, hasSandbox } from "../../app/toolchain/resolve.ts";
+import { sandboxGap } from "../../adapters/process/sandbox.ts";
 import type { Agent } from "../../steps/agent.ts";
 import { type Amounts, describeAmount, MEASURES } from "../../steps/limits.ts";
 import type { Check } from "../../steps/proof.ts";
+import { describeCommands } from "../../steps/workspace.ts";
 import { field } from "./fields.ts";
 import type { Style } from "./style.ts";
 import { joined } from "./words.ts";
@@ -46,7 +47,7 @@ export function checkField(style: Style, checks: readonly Check[]): string[] {
   if (checks.length === 0) return field(style, "check", unchecked);
   const confinement = !checks[0]?.sandbox
     ? "unconfined"
-    : hasSandbox(process.env, checks[0].sandbox)
+    : sandboxGap(process.env, checks[0].sandbox.network) === null
       ? "sandboxed"
       : "no sandbox here, so unconfined";
   return field(style, "check", joined([describeCommands(checks), confinement]));
