@@ -11,7 +11,7 @@ const LAYERS = {
   steps: ["kernel"],
   runtime: ["kernel", "steps", "adapters"],
   adapters: ["kernel", "steps"],
-  app: ["kernel", "steps", "runtime", "adapters", "features", "client"],
+  app: ["kernel", "steps", "runtime", "adapters", "client"],
   operations: ["kernel", "steps", "adapters", "app", "features", "client"],
   features: ["kernel", "steps", "runtime", "adapters", "app", "operations", "cli"],
   server: ["kernel", "steps", "runtime", "adapters", "app", "operations", "client"],
@@ -29,6 +29,21 @@ const BUILDS_ON = {
   loop: ["change", "workflow"],
   workflow: ["change", "loop"],
 };
+
+/**
+ * Code outside `features` has the list of kinds, and reaches each through its `RunKind`.
+ * @type {readonly (readonly [RegExp, RegExp])[]} The exceptions: who, and what in `features` it may import.
+ */
+const REACHES_IN = [
+  // The config and the flags take the names of a change's stages and of a queue's modes.
+  [/^(app\/config\/|cli\/program\/parts\.ts)/, /^(change|queue)\/machine\//],
+  // The demos script one run of each kind.
+  [/^(app\/demo\/|cli\/commands\/demo)/, /./],
+  // The fleet relays the questions of any run's pane, and sends any run's notifications.
+  [/^(cli\/(attend|socket)|operations\/overview)\.ts/, /^fleet\//],
+  // `doctor --rehearse` starts a proof.
+  [/^cli\/commands\/setup\.ts/, /^proof\/rehearse\.ts/],
+];
 
 const PURE = /^(kernel|steps|features\/\w+\/(machine|dot))\//;
 
@@ -92,6 +107,10 @@ function mayImport(from, to) {
   if (PURE.test(from) && (!PURE.test(to) || (used && !feature))) return false;
   if (feature && used && used !== feature) return BUILDS_ON[feature]?.includes(used) ?? false;
   if (to === "cli/render/commands.ts" && WRITES_FOR_TERMINAL.includes(from)) return true;
+  if (used && other !== layer)
+    return REACHES_IN.some(
+      ([who, what]) => who.test(from) && what.test(to.slice(other.length + 1)),
+    );
   if (feature && ["cli", "operations"].includes(other)) return OF_INTERFACE.test(from);
   return other === layer || (LAYERS[layer]?.includes(other) ?? false);
 }

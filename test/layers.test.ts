@@ -26,6 +26,11 @@ test("the check of the layers names each way of breaking them", () => {
       "may not import features/queue/b.ts",
     ],
     ["features/loop/a.ts", 'import { b } from "../../cli/b.ts";', "may not import cli/b.ts"],
+    [
+      "app/trust/a.ts",
+      'import { b } from "../../features/loop/load.ts";',
+      "may not import features/loop/load.ts",
+    ],
     ["steps/a.ts", 'import "node:fs";', "is pure, and imports node:fs"],
     ["steps/b.ts", "export const now = Date.now();", "is pure, and uses Date.now"],
     ["web/a.tsx", 'import { b } from "../app/b.ts";', "may not import app/b.ts"],

@@ -10,12 +10,14 @@ import type { Publication } from "../steps/ship.ts";
 import type { Site, Snapshot } from "../steps/workspace.ts";
 import type { Home } from "./home.ts";
 import type { Asked, RunView } from "./run-view.ts";
+import type { Request } from "./trust/approvals.ts";
+import type { Narrator } from "./views/line.ts";
 
 /**
  * All that the rest of Drover knows of one kind of run. Lists call the plain members for thousands of
  * runs, so those read only the listing. The rest is loaded when it is first needed.
  */
-export interface RunKind<App> {
+export interface RunKind<App> extends Narrator {
   /** Its name in the journal, and the key of its part of a run's JSON. */
   readonly name: string;
   /** It is a record with no end, so it is in no list and has no part in a run's JSON. */
@@ -35,9 +37,41 @@ export interface RunKind<App> {
 
   machine(): Promise<Machine>;
   handlers(app: App): Promise<Readonly<Record<string, Handler>>>;
+  onWorkers?(): Promise<KindOnWorkers<App>>;
+  files?(): Promise<KindFiles>;
   view?(): Promise<KindView<App>>;
   /** With a record, for that run as it stands. */
   control?(record?: RunRecord): Promise<KindControl<App>>;
+}
+
+/** How its own effects differ on a Temporal worker. */
+export interface KindOnWorkers<App> {
+  /** Handlers to use there in place of the usual ones. */
+  handlers?(app: App): Readonly<Record<string, Handler>>;
+  /** The effects that may have done part of their work if they began on a worker that was lost. */
+  readonly unrepeatable?: readonly string[];
+}
+
+/** The files that a person writes to define one of its runs. */
+export interface KindFiles {
+  /**
+   * What the file of that name asks a person to approve. Null if it is no file of this kind's.
+   * The kinds are asked from the last in the list to the first.
+   */
+  requests(
+    place: { readonly cwd: string; readonly env: NodeJS.ProcessEnv },
+    name: string,
+    flags: LoadFlags,
+  ): Promise<readonly Request[] | null>;
+}
+
+/** What a person may give along with such a file. */
+export interface LoadFlags {
+  /** Each is `name=value`. */
+  readonly input?: readonly string[] | undefined;
+  readonly goal?: string | undefined;
+  readonly model?: string | undefined;
+  readonly effort?: string | undefined;
 }
 
 export interface Described {

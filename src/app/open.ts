@@ -61,7 +61,7 @@ export function openApp(
   const resources = new Resources(database);
   const app: App = {
     ...{ cwd, env, kinds, home, world, engine },
-    log: new RunLog(home, engine, (run) => (app.isOnWorkers(run) ? elsewhere : null)),
+    log: new RunLog(home, engine, kinds, (run) => (app.isOnWorkers(run) ? elsewhere : null)),
     index: new RunIndex(engine),
     isOnWorkers: (run) => elsewhere !== null && !host.has(run),
     exclusively: (resource, work) => resources.holding({ resource, capacity: 1 }, { signal }, work),

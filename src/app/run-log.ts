@@ -6,7 +6,8 @@ import type { Engine, Notice } from "../kernel/engine.ts";
 import { errorCode, InputError } from "../kernel/errors.ts";
 import type { Lazy } from "./cluster/router.ts";
 import type { Home } from "./home.ts";
-import { type Line, narrate } from "./views/narrate.ts";
+import type { Line, Narrator } from "./views/line.ts";
+import { narrate } from "./views/narrate.ts";
 
 const FOLLOW_POLL_MS = 150;
 const CATCH_UP_MS = 1000;
@@ -30,20 +31,27 @@ export interface LogPage {
 export class RunLog {
   readonly #home: Home;
   readonly #engine: Engine;
+  readonly #kinds: readonly Narrator[];
   readonly #keeperOf: (run: string) => Lazy | null;
   readonly #listeners = new Set<(run: string, entry: LogEntry) => void>();
 
   /** `keeperOf` gives the cluster for a run that workers run. Its file here is then only a copy. */
-  constructor(home: Home, engine: Engine, keeperOf: (run: string) => Lazy | null) {
+  constructor(
+    home: Home,
+    engine: Engine,
+    kinds: readonly Narrator[],
+    keeperOf: (run: string) => Lazy | null,
+  ) {
     this.#home = home;
     this.#engine = engine;
+    this.#kinds = kinds;
     this.#keeperOf = keeperOf;
     engine.subscribe((notice) => this.#record(notice));
   }
 
   async catchUp(run: string): Promise<void> {
     const keeper = await this.#keeperOf(run)?.();
-    await keeper?.catchUp(run, (notice) => this.#append(run, entriesOf(notice)));
+    await keeper?.catchUp(run, (notice) => this.#append(run, entriesOf(this.#kinds, notice)));
   }
 
   /** Hears what this process logs. */
@@ -119,7 +127,7 @@ export class RunLog {
 
   #record(notice: Notice): void {
     const { run } = notice;
-    const entries = entriesOf(notice);
+    const entries = entriesOf(this.#kinds, notice);
     if (entries.length > 0 && !this.#keeperOf(run)) this.#append(run, entries);
     for (const entry of entries) for (const listener of this.#listeners) listener(run, entry);
   }
@@ -144,10 +152,10 @@ function appendInFolder(file: string, text: string): void {
   }
 }
 
-function entriesOf(notice: Notice): LogEntry[] {
+function entriesOf(kinds: readonly Narrator[], notice: Notice): LogEntry[] {
   const lines: Line[] =
     notice.type === "events"
-      ? notice.events.flatMap(narrate)
+      ? notice.events.flatMap((event) => narrate(kinds, event))
       : [{ kind: notice.type, step: null, text: notice.text }];
   return lines.map((line) => ({ at: notice.at, ...line }));
 }

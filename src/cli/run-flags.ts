@@ -1,5 +1,3 @@
-import type { Lane } from "../features/change/machine/state.ts";
-
 /** The flags that `do` and `resume` share. */
 export interface RunFlags {
   readonly light?: boolean;
@@ -7,7 +5,7 @@ export interface RunFlags {
   readonly wait: boolean;
 }
 
-export function laneOf({ light, full }: RunFlags): Lane | undefined {
+export function laneOf({ light, full }: RunFlags): "light" | "full" | undefined {
   if (light) return "light";
   return full ? "full" : undefined;
 }

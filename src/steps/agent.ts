@@ -9,6 +9,11 @@ import type { Sandbox, Workspace } from "./workspace.ts";
 
 export type DriverName = "claude" | "codex" | "acp" | "api" | "command";
 
+/** The parts that an agent can play. The config may give each its own agent. */
+export const ROLES = ["default", "doing", "review", "hydrate"] as const;
+
+export type Role = (typeof ROLES)[number];
+
 /** The terminal UIs whose flags and hooks Drover knows. */
 export const TERMINAL_UIS = ["claude", "codex", "gemini", "opencode"] as const;
 

@@ -9,6 +9,7 @@ import { editSetting } from "../../src/app/config/settings.ts";
 import { requireAgentTrust } from "../../src/app/trust/agent-files.ts";
 import { approve } from "../../src/app/trust/approvals.ts";
 import { requestsAt, revokeAt } from "../../src/app/trust/trust.ts";
+import { KINDS } from "../../src/features/all.ts";
 import { scratchDir, write } from "../support/scratch.ts";
 
 /** A repository that is only read, so it needs no commit and no agent. */
@@ -24,7 +25,7 @@ function cloned(files = {}, own = "") {
   git("init", "--quiet");
   put({ ...files, "../home/config.yaml": own });
   const open = async (path) =>
-    (await requestsAt({ cwd, env }, path, {})).filter(({ approved }) => !approved);
+    (await requestsAt({ cwd, env, kinds: KINDS }, path, {})).filter(({ approved }) => !approved);
   return {
     ...{ cwd, env, git, put },
     asked: async (path) => (await open(path)).flatMap(({ settings }) => Object.keys(settings)),
@@ -115,7 +116,7 @@ test("approval outlives free edits and new layout, and no other edit, clone or r
   r.git("clone", ".", "../other");
   const loads = (dir) => loadConfig(r.env, join(r.cwd, dir)).then(Boolean, () => false);
   expect([await loads("../linked"), await loads("../other")]).toEqual([true, false]);
-  await revokeAt(r, undefined, {});
+  await revokeAt({ ...r, kinds: KINDS }, undefined, {});
   expect([await loads("."), await loads("../linked")]).toEqual([false, false]);
 });
 

@@ -2,7 +2,6 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Origin } from "../../adapters/handover/manifest.ts";
 import type { WorkerFolders } from "../../adapters/handover/worker-folders.ts";
 import { workspaceIn } from "../../adapters/handover/worktrees.ts";
-import { queueHandlers } from "../../features/queue/handlers.ts";
 import type { Untimed } from "../../kernel/decide-batch.ts";
 import type { Effect, Handler } from "../../kernel/effect.ts";
 import type { Engine } from "../../kernel/engine.ts";
@@ -14,6 +13,7 @@ import type { Assignment, Berth, Link, Outcome } from "../../runtime/cluster/con
 import type { ClusterEngine } from "../../runtime/cluster/engine.ts";
 import { agentTurn } from "../../steps/agent.ts";
 import type { App } from "../app.ts";
+import type { KindOnWorkers } from "../kind.ts";
 import { performedAway } from "./away.ts";
 import type { Scribe } from "./logs.ts";
 import type { Cluster } from "./open.ts";
@@ -31,7 +31,12 @@ export interface Hangar extends Pick<Ground, "resources" | "faultPoint"> {
   readonly cluster: Cluster;
   readonly engine: ClusterEngine;
   readonly scribe: Scribe;
+  readonly kinds: readonly KindOnWorkers<App>[];
   handler(kind: string): Handler;
+}
+
+function handlerOnWorker(hangar: Hangar, app: App, kind: string): Handler {
+  return hangar.kinds.map((it) => it.handlers?.(app)[kind]).find(Boolean) ?? hangar.handler(kind);
 }
 
 /** An effect in the run's folders. Its result counts only together with the hand-over of its work. */
@@ -51,10 +56,11 @@ export async function flyLodged(
     async handler() {
       if (await workerFolders.enter(berth, attempt)) await attempt.note(moved(worker));
       if (workspace) await workerFolders.fetchWorktree(workspace, attempt);
-      const { perform, recover } = performedAway(kind, hangar.handler(kind), {
+      const { perform, recover } = performedAway(kind, handlerOnWorker(hangar, app, kind), {
         ...{ world: app.world, backend: cluster.backend, worker, workerFolders },
         origin: card.origin as Origin,
         wasBegunElsewhere: begunIn !== null && begunIn < berth.tenure,
+        unrepeatable: hangar.kinds.flatMap((it) => it.unrepeatable ?? []),
       });
       return {
         perform: (spec, context) => perform(paths.inward(spec), context),
@@ -113,10 +119,8 @@ export async function flyThrough(
     ...app.engine,
     drive: (id, options = {}) => engine.tend(id, options, link.isDropped),
   };
-  // Status files are for a person, and none reads them here.
-  const own = queueHandlers({ ...app, engine: tending }, async () => {});
   const attempt = attemptOf(hangar, card.id, effect, link, {
-    handler: async (kind) => own[kind] ?? hangar.handler(kind),
+    handler: async (kind) => handlerOnWorker(hangar, { ...app, engine: tending }, kind),
     async driveChild({ key }, signal): Promise<Untimed> {
       const id = effect.through ?? "";
       if (!(await hangar.cluster.backend.posted(id)))

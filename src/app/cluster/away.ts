@@ -1,12 +1,9 @@
-import { join } from "node:path";
 import { Receipt, type World } from "../../adapters/files/world.ts";
 import { fetchCommit } from "../../adapters/git/brought.ts";
 import { Git } from "../../adapters/git/git.ts";
 import { setRefs } from "../../adapters/handover/commit-store.ts";
 import type { Origin } from "../../adapters/handover/manifest.ts";
 import type { WorkerFolders } from "../../adapters/handover/worker-folders.ts";
-import { uploadArchive } from "../../features/generate/machine/contracts.ts";
-import { callHook, runScript } from "../../features/workflow/machine/contracts.ts";
 import type { EffectContext, Handler, HandlerOf } from "../../kernel/effect.ts";
 import { remedy } from "../../kernel/remedy.ts";
 import type { Backend } from "../../runtime/cluster/contract.ts";
@@ -25,6 +22,8 @@ export interface Away {
   readonly workerFolders: WorkerFolders;
   /** An earlier attempt may have begun on a worker whose receipts are gone. */
   readonly wasBegunElsewhere: boolean;
+  /** Those of the kinds' own effects that are not safe to do twice. */
+  readonly unrepeatable: readonly string[];
 }
 
 export function performedAway(kind: string, usual: Handler, away: Away): Handler {
@@ -35,10 +34,9 @@ export function performedAway(kind: string, usual: Handler, away: Away): Handler
       anew(usual as HandlerOf<typeof createWorktree>, away.workerFolders),
     [refoot.kind]: () => withAncestors(usual as HandlerOf<typeof refoot>, away),
     [mergeChange.kind]: () => notLocally(usual as HandlerOf<typeof mergeChange>, away.origin),
-    [uploadArchive.kind]: () => notToFolders(usual as HandlerOf<typeof uploadArchive>),
   };
-  const isUnrepeatable = [runScript.kind, runHook.kind, callHook.kind].includes(kind);
-  if (isUnrepeatable && away.wasBegunElsewhere) return takenAsBegun(usual, away.world);
+  if (away.wasBegunElsewhere && [runHook.kind, ...away.unrepeatable].includes(kind))
+    return takenAsBegun(usual, away.world);
   return changed[kind]?.() ?? usual;
 }
 
@@ -159,16 +157,6 @@ function notLocally(
               remedies: [remedy("Offer it on a forge", "push_change", { id: context.run })],
             },
           }
-        : usual.perform(spec, context),
-  };
-}
-
-/** The zip is in the hand-over, and the person's own Drover puts it in their folder. */
-function notToFolders(usual: HandlerOf<typeof uploadArchive>): HandlerOf<typeof uploadArchive> {
-  return {
-    perform: async (spec, context) =>
-      spec.store.kind === "folder"
-        ? { location: join(spec.store.dir, spec.name), expiresAt: null }
         : usual.perform(spec, context),
   };
 }

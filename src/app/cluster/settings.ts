@@ -2,9 +2,9 @@ import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { folderStore, type Store } from "../../adapters/files/store.ts";
 import { bucketStore } from "../../adapters/storage/bucket-store.ts";
-import { bucketIn, requireCredentials } from "../../features/generate/store.ts";
 import { DroverError, errorMessage, InputError } from "../../kernel/errors.ts";
 import type { Settings } from "../../runtime/cluster/contract.ts";
+import { bucketIn, requireCredentials } from "../bucket.ts";
 import type { Config } from "../config/schema.ts";
 import type { Home } from "../home.ts";
 

@@ -83,6 +83,7 @@ async function serve(own: App, cluster: Cluster, home: Home, orders: Orders): Pr
     ...{ app, cluster, engine, worker: await idOf(home), scribe: new Scribe(store) },
     resources: new ClusterResources(backend, local, settings.lostAfterMs),
     faultPoint: faultHook(app.env),
+    kinds: await Promise.all(app.kinds.map(async (kind) => (await kind.onWorkers?.()) ?? {})),
     handler: await handlers(app),
   };
   const { address, namespace, taskQueue } = settings;

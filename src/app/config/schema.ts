@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { ROLES } from "../../features/change/machine/state.ts";
 import { MODES } from "../../features/queue/machine/state.ts";
+import { ROLES } from "../../steps/agent.ts";
 import { budgetSetting, DEFAULT_BUDGET } from "./budget.ts";
 import { FLEET_DEFAULTS, fleetSettings } from "./fleet.ts";
 import { CHANGE_DEFAULTS, changeSettings } from "./forge.ts";

@@ -1,22 +1,15 @@
-import { basename, dirname, join, resolve } from "node:path";
-import { isFile } from "../../adapters/files/user-files.ts";
+import { dirname, resolve } from "node:path";
 import { Git } from "../../adapters/git/git.ts";
 import { requireRepository } from "../../adapters/git/repository.ts";
-import {
-  loadProjectType,
-  MANIFEST,
-  requestsOfType,
-} from "../../features/generate/project-types.ts";
-import { loadLoop, requireDefinition } from "../../features/loop/load.ts";
-import { type LoadFlags, load, requireGraph } from "../../features/workflow/load.ts";
-import { workflowRequests } from "../../features/workflow/requests.ts";
 import { InputError } from "../../kernel/errors.ts";
-import { remedy } from "../../kernel/remedy.ts";
-import type { Place } from "../app.ts";
+import type { App, Place } from "../app.ts";
 import { loadLayers } from "../config/load.ts";
+import type { LoadFlags } from "../kind.ts";
 import { promptRequests } from "../templates.ts";
 import { agentRequests, committedRequests } from "./agent-files.ts";
 import { approvedFiles, checkoutHolding, isApproved, type Request, revoke } from "./approvals.ts";
+
+type PlaceWithKinds = Place & Pick<App, "kinds">;
 
 export interface Standing extends Request {
   readonly approved: boolean;
@@ -24,7 +17,7 @@ export interface Standing extends Request {
 
 /** What a workflow, a loop file or a project type asks for, or with no path the repository's config. */
 export async function requestsAt(
-  place: Place,
+  place: PlaceWithKinds,
   path: string | undefined,
   flags: LoadFlags & { readonly commit?: string },
 ): Promise<Standing[]> {
@@ -51,7 +44,7 @@ export async function approvedBesides(
 
 /** With no path, it withdraws every approval of the repository. Gives the files. */
 export async function revokeAt(
-  place: Place,
+  place: PlaceWithKinds,
   path: string | undefined,
   flags: LoadFlags,
 ): Promise<string[]> {
@@ -80,23 +73,17 @@ async function ofCommit({ cwd, env }: Place, revision: string): Promise<Request[
   return committedRequests(env, root, commit);
 }
 
-async function ofPath(place: Place, name: string, flags: LoadFlags): Promise<readonly Request[]> {
+async function ofPath(
+  place: PlaceWithKinds,
+  name: string,
+  flags: LoadFlags,
+): Promise<readonly Request[]> {
   const path = resolve(place.cwd, name);
   if (/\/\.drover\/(config\.ya?ml|prompts)$/.test(path))
     return ofConfig({ cwd: dirname(dirname(path)), env: place.env });
-  const type = basename(path) === MANIFEST ? dirname(path) : path;
-  if (isFile(join(type, MANIFEST))) return requestsOfType(place.env, loadProjectType(type));
-  if (/\.ya?ml$/i.test(path)) {
-    const loop = await loadLoop(place, path);
-    requireDefinition(loop);
-    return loop.requests;
+  for (const kind of place.kinds.toReversed()) {
+    const requests = await (await kind.files?.())?.requests(place, name, flags);
+    if (requests) return requests;
   }
-  if (path.endsWith("/.fabro/project.toml")) {
-    const message = `${name} is approved with a workflow that uses it.`;
-    throw new InputError("usage", message, {
-      remedies: [remedy("Name a workflow", "trust", { path: null })],
-    });
-  }
-  const loaded = await load(place, name, flags);
-  return workflowRequests(place.env, loaded, requireGraph(loaded));
+  throw new InputError("usage", `${name} is no file that Drover runs.`);
 }

@@ -2,7 +2,6 @@ import { resolve } from "node:path";
 import type { Argument, Command, Option } from "commander";
 import type { Place } from "../../app/app.ts";
 import { KINDS } from "../../features/all.ts";
-import { QUEUE } from "../../features/queue/record.ts";
 import { clip } from "../../kernel/text.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
 import { safe } from "../render/style.ts";
@@ -128,7 +127,10 @@ async function valuesOf(
     import("../../app/runs.ts"),
   ]);
   // An id works from any folder, so one that has been begun is looked for everywhere.
-  const runs = await listRuns(openApp({ ...place, kinds: KINDS }), typed !== "" || kind === QUEUE);
+  const runs = await listRuns(
+    openApp({ ...place, kinds: KINDS }),
+    typed !== "" || name === "queue",
+  );
   return runs
     .filter((run) => run.kind === (kind ?? run.kind) && run.id.startsWith(typed))
     .slice(0, MOST_RUNS)

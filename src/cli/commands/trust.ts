@@ -1,6 +1,6 @@
+import type { LoadFlags } from "../../app/kind.ts";
 import { approve, sourceOf } from "../../app/trust/approvals.ts";
 import { approvedBesides, requestsAt, revokeAt } from "../../app/trust/trust.ts";
-import type { LoadFlags } from "../../features/workflow/load.ts";
 import { EXIT, type Invocation } from "../invocation.ts";
 import { askToTrust, requestLines } from "../offer-trust.ts";
 import { safe } from "../render/style.ts";

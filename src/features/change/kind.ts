@@ -3,6 +3,7 @@ import type { Feature } from "../feature.ts";
 import { addChangeCommands } from "./cli/commands.ts";
 import type { ChangeFacts } from "./machine/outline.ts";
 import { HISTORY_FILE, STATUS_FILE } from "./machine/status.ts";
+import { narrate } from "./narrate.ts";
 import { CHANGE, changeOutline } from "./record.ts";
 import { isMergedAs, shipSection } from "./ship-kind.ts";
 
@@ -37,6 +38,8 @@ export const change: Feature = {
   section: (listing, around) =>
     listing.summary.reason?.code === "queued" ? null : shipSection(listing, around),
   isMerged: isMergedAs(CHANGE),
+
+  narrate,
 
   machine: async () => (await import("./machine/machine.ts")).changeMachine,
   handlers: async (app) => (await import("./handlers.ts")).changeHandlers(app),

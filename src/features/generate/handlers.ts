@@ -1,5 +1,8 @@
+import { join } from "node:path";
 import type { World } from "../../adapters/files/world.ts";
-import type { Handler } from "../../kernel/effect.ts";
+import type { App } from "../../app/app.ts";
+import type { KindOnWorkers } from "../../app/kind.ts";
+import type { Handler, HandlerOf } from "../../kernel/effect.ts";
 import { buildHandler } from "./handlers/build.ts";
 import { gatherHandler } from "./handlers/gather.ts";
 import { packHandler } from "./handlers/pack.ts";
@@ -32,3 +35,16 @@ export function generateHandlers(world: World): Record<string, Handler> {
     [uploadArchive.kind]: uploadHandler(world),
   };
 }
+
+export const onWorkers: KindOnWorkers<App> = {
+  handlers({ world }) {
+    // The zip is in the hand-over, and the person's own Drover puts it in their folder.
+    const upload: HandlerOf<typeof uploadArchive> = {
+      perform: async (spec, context) =>
+        spec.store.kind === "folder"
+          ? { location: join(spec.store.dir, spec.name), expiresAt: null }
+          : uploadHandler(world).perform(spec, context),
+    };
+    return { [uploadArchive.kind]: upload };
+  },
+};

@@ -3,11 +3,11 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { agentEnv } from "../../adapters/agents/environment.ts";
 import { makeFolder } from "../../adapters/files/durable.ts";
-import { type BucketAddress, credentialsIn, NO_CREDENTIALS } from "../../adapters/storage/s3.ts";
 import type { App } from "../../app/app.ts";
+import { bucketIn, requireCredentials } from "../../app/bucket.ts";
 import type { Config } from "../../app/config/schema.ts";
 import { errorMessage, InputError } from "../../kernel/errors.ts";
-import { type Remedy, remedy } from "../../kernel/remedy.ts";
+import { remedy } from "../../kernel/remedy.ts";
 import type { Agent } from "../../steps/agent.ts";
 import type { Store } from "../../steps/storage.ts";
 
@@ -36,29 +36,6 @@ export async function resolveStore(
     throw new InputError("storage_credentials", message);
   }
   return bucket;
-}
-
-/** Gives the secret key. */
-export function requireCredentials(env: NodeJS.ProcessEnv, ...remedies: Remedy[]): string {
-  const secret = credentialsIn(env)?.secretAccessKey;
-  if (!secret) throw new InputError("storage_credentials", NO_CREDENTIALS, { remedies });
-  return secret;
-}
-
-export function bucketIn(storage: Config["storage"]): BucketAddress | null {
-  const { bucket, endpoint, prefix, link_ttl: linkTtlMs } = storage;
-  if (endpoint && !bucket)
-    throw new InputError("invalid_config", "storage.endpoint is set, so set storage.bucket too.");
-  if (!bucket) return null;
-  const region = storage.region ?? "us-east-1";
-  return {
-    kind: "s3",
-    endpoint: endpoint ?? `https://s3.${region}.amazonaws.com`,
-    region,
-    bucket,
-    prefix: prefix ? prefix.replace(/\/?$/, "/") : "",
-    linkTtlMs,
-  };
 }
 
 /** An agent on Bedrock is given the AWS keys, and `pass_env` can name any. */

@@ -27,6 +27,7 @@ export const loop: Feature = {
 
   machine: async () => (await import("./machine/machine.ts")).loopMachine,
   handlers: async ({ world }) => (await import("./handlers.ts")).loopHandlers(world),
+  files: async () => (await import("./files.ts")).files,
   view: async () => (await import("./view.ts")).view,
   control: async (record) => (await import("./control.ts")).control(record),
   terminal: async () => (await import("./cli/terminal.ts")).terminal,

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { connect } from "../../adapters/forges/connect.ts";
 import { countAwake } from "../../adapters/process/awake.ts";
 import type { App } from "../../app/app.ts";
+import type { KindOnWorkers } from "../../app/kind.ts";
 import type { EffectContext, Handler, HandlerOf } from "../../kernel/effect.ts";
 import { needsRunner } from "../../kernel/engine.ts";
 import { explain, InputError, type Reason, type ReasonCode } from "../../kernel/errors.ts";
@@ -60,6 +61,11 @@ export function queueHandlers(app: App, afterTending = writeStatusFiles): Record
   };
   return { [tend.kind]: tending, [disarm.kind]: disarming };
 }
+
+/** Status files are for a person, and none reads them on a worker. */
+export const onWorkers: KindOnWorkers<App> = {
+  handlers: (app) => queueHandlers(app, async () => {}),
+};
 
 async function commandFor(app: App, change: string, task: Task): Promise<Order | null> {
   if (task.do === "release") return { type: "release", footing: task.footing, wakes: true };

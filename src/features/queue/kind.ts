@@ -36,6 +36,7 @@ export const queue: Feature = {
 
   machine: async () => (await import("./machine/machine.ts")).queueMachine,
   handlers: async (app) => (await import("./handlers.ts")).queueHandlers(app),
+  onWorkers: async () => (await import("./handlers.ts")).onWorkers,
   view: async () => (await import("./view.ts")).view,
   control: async () => (await import("./control.ts")).control,
   terminal: async () => (await import("./cli/terminal.ts")).terminal,

@@ -1,4 +1,6 @@
 import type { World } from "../../adapters/files/world.ts";
+import type { App } from "../../app/app.ts";
+import type { KindOnWorkers } from "../../app/kind.ts";
 import type { Handler } from "../../kernel/effect.ts";
 import { closeHandler, landHandler, openHandler, splitHandler } from "./handlers/branches.ts";
 import { saveHandler } from "./handlers/checkpoint.ts";
@@ -31,3 +33,5 @@ export function workflowHandlers(world: World): Record<string, Handler> {
     [landBranch.kind]: landHandler(world),
   };
 }
+
+export const onWorkers: KindOnWorkers<App> = { unrepeatable: [runScript.kind, callHook.kind] };

@@ -21,6 +21,8 @@ export const workflow: Feature = {
   isMerged: isMergedAs(WORKFLOW),
   machine: async () => (await import("./machine/machine.ts")).workflowMachine,
   handlers: async ({ world }) => (await import("./handlers.ts")).workflowHandlers(world),
+  onWorkers: async () => (await import("./handlers.ts")).onWorkers,
+  files: async () => (await import("./files.ts")).files,
   view: async () => (await import("./view.ts")).view,
   control: async (record) => (await import("./control.ts")).control(record),
   terminal: async () => (await import("./cli/terminal.ts")).terminal,

@@ -3,19 +3,12 @@ import { dirname, join, resolve } from "node:path";
 import { isFile, isFolder } from "../../adapters/files/user-files.ts";
 import type { Place } from "../../app/app.ts";
 import { packageFile } from "../../app/home.ts";
+import type { LoadFlags } from "../../app/kind.ts";
 import { InputError, type ReasonCode } from "../../kernel/errors.ts";
 import type { Diagnostic } from "./dot/diagnostics.ts";
 import type { Graph } from "./dot/graph.ts";
 import { type Loaded, loadWorkflow } from "./handlers/load.ts";
 import { GRAPH_NAMES } from "./handlers/settings.ts";
-
-export interface LoadFlags {
-  /** Each is `name=value`. */
-  readonly input?: readonly string[] | undefined;
-  readonly goal?: string | undefined;
-  readonly model?: string | undefined;
-  readonly effort?: string | undefined;
-}
 
 /** A workflow that cannot be run, with all that is wrong with it. */
 export class InvalidWorkflow extends InputError {

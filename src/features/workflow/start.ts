@@ -4,6 +4,7 @@ import { findRepository, type Location, requireRepository } from "../../adapters
 import type { App } from "../../app/app.ts";
 import { loadApprovedConfig, loadConfig } from "../../app/config/load.ts";
 import type { Config } from "../../app/config/schema.ts";
+import type { LoadFlags } from "../../app/kind.ts";
 import { watchingOf } from "../../app/shipping.ts";
 import { checkoutSetupOf, newId, newSite, requireBase } from "../../app/site.ts";
 import { freezeTemplates } from "../../app/templates.ts";
@@ -18,7 +19,7 @@ import { agentsFor } from "./agents.ts";
 import { WAIVE } from "./dot/diagnostics.ts";
 import { allNodes, type Graph, type Node } from "./dot/graph.ts";
 import type { Loaded } from "./handlers/load.ts";
-import { InvalidWorkflow, type LoadFlags, requireGraph } from "./load.ts";
+import { InvalidWorkflow, requireGraph } from "./load.ts";
 import { workflowMachine } from "./machine/machine.ts";
 import type { WorkflowParams } from "./machine/state.ts";
 import { searchesOf } from "./machine/values.ts";

@@ -30,7 +30,7 @@ export async function runSource(app: App, id: string, cursor = "0.0"): Promise<S
     const messages: Sent[] = [];
     for (const { event, at, seq: next } of unsent.splice(0, EVENTS_AT_ONCE)) {
       seq = next;
-      const data = { seq, at: iso(at), type: event.type, lines: narrate(event) };
+      const data = { seq, at: iso(at), type: event.type, lines: narrate(app.kinds, event) };
       messages.push({ type: "event", cursor: `${seq}.${place}`, data });
     }
     for (const entry of page.entries)

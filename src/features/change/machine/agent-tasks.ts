@@ -1,4 +1,5 @@
 import { invariant } from "../../../kernel/errors.ts";
+import type { Role } from "../../../steps/agent.ts";
 import { type Agent, allowing } from "../../../steps/agent.ts";
 import type { AgentTaskSpec } from "../../../steps/agent-task.ts";
 import { digests } from "../../../steps/context/memory.ts";
@@ -9,7 +10,7 @@ import {
 } from "../../../steps/context/plan.ts";
 import { withFallback } from "../../../steps/sandbox.ts";
 import { briefing, goal, task } from "./prompts.ts";
-import { type Brief, type ChangeState, type Role, workspaceOf } from "./state.ts";
+import { type Brief, type ChangeState, workspaceOf } from "./state.ts";
 import { DOCUMENTS, MEMORY_DIR, type SurveyRequest, survey } from "./survey.ts";
 
 const MAX_CORRECTIONS = 2;

@@ -1,6 +1,6 @@
 import { invariant, type Reason } from "../../../kernel/errors.ts";
 import type { Ending } from "../../../kernel/machine.ts";
-import type { Agent, Permissions } from "../../../steps/agent.ts";
+import type { Agent, Permissions, Role } from "../../../steps/agent.ts";
 import type { Memory } from "../../../steps/context/memory.ts";
 import type { ContextPlan } from "../../../steps/context/plan.ts";
 import type { BlobHash } from "../../../steps/context/prompt.ts";
@@ -23,10 +23,6 @@ import type { Progress, Stage, StatusEvent } from "./stages.ts";
 import type { Review, SurveyFacts } from "./survey.ts";
 
 export type Lane = "light" | "full";
-
-export const ROLES = ["default", "doing", "review", "hydrate"] as const;
-
-export type Role = (typeof ROLES)[number];
 
 /** What a person may still change about a run that has started. */
 export interface Settings {

@@ -1,5 +1,6 @@
 import { writeFile } from "node:fs/promises";
 import { extname } from "node:path";
+import type { LoadFlags } from "../../../app/kind.ts";
 import { openApp } from "../../../app/open.ts";
 import { findRun } from "../../../app/runs.ts";
 import { viewRun } from "../../../app/views/run.ts";
@@ -14,7 +15,7 @@ import { InputError } from "../../../kernel/errors.ts";
 import { count } from "../../../kernel/text.ts";
 import { toGraphviz, toMermaid } from "../dot/draw.ts";
 import { forkWorkflow } from "../fork.ts";
-import { type LoadFlags, load, requireGraph } from "../load.ts";
+import { load, requireGraph } from "../load.ts";
 import { RUN_WORKFLOW } from "../operations.ts";
 import { workflowState } from "../record.ts";
 import type { WorkflowRequest } from "../start.ts";
