@@ -14,12 +14,18 @@ function toPattern(glob: string): RegExp {
   return new RegExp(`^${source}(?:/|$)`, "s");
 }
 
-export function within(paths: readonly string[], globs: readonly string[]): string[] {
+export type Matcher = (path: string) => boolean;
+
+export function matcherOf(globs: readonly string[]): Matcher {
   const patterns = globs.map(toPattern);
-  return paths.filter((path) => patterns.some((pattern) => pattern.test(path)));
+  return (path) => patterns.some((pattern) => pattern.test(path));
+}
+
+export function within(paths: readonly string[], globs: readonly string[]): string[] {
+  return paths.filter(matcherOf(globs));
 }
 
 export function outside(paths: readonly string[], globs: readonly string[]): string[] {
-  const inside = new Set(within(paths, globs));
-  return paths.filter((path) => !inside.has(path));
+  const isInside = matcherOf(globs);
+  return paths.filter((path) => !isInside(path));
 }

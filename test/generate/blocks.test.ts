@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { formatBlock, parseBlocks } from "../../src/features/generate/handlers/blocks.ts";
-import { clashOf, matches, pathFault } from "../../src/features/generate/handlers/paths.ts";
+import { clashOf, matching, pathFault } from "../../src/features/generate/handlers/paths.ts";
 
 const check = (property) => fc.assert(property, { seed: 9, numRuns: 300 });
 
@@ -85,7 +85,7 @@ describe("the block parser", () => {
     check(
       fc.property(noise, (lines) => {
         for (const { path: taken } of parseBlocks(lines.join("\n")).edits) {
-          if (pathFault(taken, [])) continue;
+          if (pathFault(taken, matching([]))) continue;
           expect(posix.resolve("/project", taken)).toBe(`/project/${taken}`);
           expect(taken).not.toMatch(/(^|\/)\.git(\/|$)|[\\\0]/i);
         }
@@ -136,17 +136,17 @@ test.for([
   ["backend/Api/bin/a.dll", /build output/],
   ["aux.py", /every system/],
 ])("the path %s is refused", ([path, why]) => {
-  expect(pathFault(path, ["backend/*/bin"])).toMatch(why);
+  expect(pathFault(path, matching(["backend/*/bin"]))).toMatch(why);
 });
 
 test("ordinary paths pass, unless they clash with another", () => {
   for (const path of ["src/app/[resource]/page.tsx", ".env.example", "bin/run", "docs/é 1.md"])
-    expect(pathFault(path, ["backend/*/bin"])).toBeNull();
+    expect(pathFault(path, matching(["backend/*/bin"]))).toBeNull();
   const clashes = ["src/a.ts", "src/b.ts", "src/A.ts", "Src/b.ts", "src", "src/a.ts/x"].map((it) =>
     clashOf(it, ["src/a.ts"]),
   );
   expect(clashes.map(Boolean)).toEqual([false, false, true, true, true, true]);
-  expect(["a/x.db", "a/x.dbx", "b/a/c"].map((it) => matches(it, ["*.db", "a/c"]))).toEqual([
+  expect(["a/x.db", "a/x.dbx", "b/a/c"].map(matching(["*.db", "a/c"]))).toEqual([
     true,
     false,
     false,

@@ -16,7 +16,7 @@ import { DroverError } from "../../../kernel/errors.ts";
 import { some } from "../../../kernel/text.ts";
 import type { buildProject } from "../machine/contracts.ts";
 import { type Failed, failureOf, type Scene } from "./failure.ts";
-import { matches } from "./paths.ts";
+import { matching } from "./paths.ts";
 import { Project } from "./project.ts";
 import { type BuildStep, missingToolchain, type ProjectType, thaw } from "./project-type.ts";
 
@@ -91,7 +91,8 @@ class Builder {
   async #undoEdits(step: BuildStep): Promise<string[]> {
     const { project, dir, type, context } = this.#bench;
     const changed = await project.restore(dir);
-    const altered = step.installs ? [] : changed.filter((path) => !matches(path, type.protected));
+    const isProtected = matching(type.protected);
+    const altered = step.installs ? [] : changed.filter((path) => !isProtected(path));
     if (changed.length > 0 && altered.length === 0) {
       const message = `The step ${step.name} changed ${some(changed)}. That was undone, and is not in the zip.`;
       await context.note({ code: "build_edits_undone", message });
@@ -101,7 +102,7 @@ class Builder {
 
   async install(step: BuildStep): Promise<Finished | null> {
     const { world, type, project, dir, edited } = this.#bench;
-    const isInput = (path: string): boolean => matches(path, step.installs ?? []);
+    const isInput = matching(step.installs ?? []);
     const inputs = JSON.stringify([...(await project.files())].filter(([path]) => isInput(path)));
     const stamp = `${dir}.installed-${type.build.indexOf(step)}`;
     if ((await readText(stamp)) === inputs) return null;

@@ -7,7 +7,7 @@ import type { Build, BuildError } from "../machine/contracts.ts";
 import { describeError } from "../machine/results.ts";
 import { extractErrors } from "./errors.ts";
 import { showFiles } from "./excerpts.ts";
-import { matches } from "./paths.ts";
+import { matching } from "./paths.ts";
 import type { Project } from "./project.ts";
 import type { BuildStep } from "./project-type.ts";
 
@@ -44,8 +44,9 @@ export async function failureOf(
       ...error,
       file: paths.find((path) => path === error.file) ?? null,
     }));
+    const isInput = matching(step.installs ?? []);
     const mentioned = paths.filter(
-      (path) => output.includes(relative(step.dir, path)) || matches(path, step.installs ?? []),
+      (path) => output.includes(relative(step.dir, path)) || isInput(path),
     );
     const tail = lastLines(
       output.replace(LIBRARY_FRAME, "").replaceAll(`${dir}/`, ""),

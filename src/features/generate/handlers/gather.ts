@@ -4,7 +4,7 @@ import { snapshotRef } from "../../../adapters/workspace/snapshot.ts";
 import { openWorktree } from "../../../adapters/workspace/worktree.ts";
 import type { HandlerOf } from "../../../kernel/effect.ts";
 import type { gatherEdits } from "../machine/contracts.ts";
-import { matches } from "./paths.ts";
+import { matching } from "./paths.ts";
 import { thaw } from "./project-type.ts";
 
 /** A model's edits on disk were undone after its turn, so what is there now is a person's. */
@@ -12,14 +12,11 @@ export function gatherHandler(world: World): HandlerOf<typeof gatherEdits> {
   return {
     async perform({ workspace, type }, context) {
       const { snapshot, branch } = workspace;
-      const { output } = await thaw(world, type);
+      const isOutput = matching((await thaw(world, type)).output);
       const worktree = await openWorktree(world, workspace, context);
       const git = await privateIndex(worktree.git, worktree.adminFile("drover-gather-index"));
       await git.run(["read-tree", snapshot.commit]);
-      const { tree } = await captureTree(
-        git,
-        (path) => isShippable(path) && !matches(path, output),
-      );
+      const { tree } = await captureTree(git, (path) => isShippable(path) && !isOutput(path));
       if (tree === snapshot.tree) return { snapshot, stat: "no edits by hand" };
 
       // They may have made commits of their own.

@@ -1,11 +1,11 @@
 import { isCache, isSecret } from "../../../adapters/git/capture.ts";
-import { within } from "../../../kernel/glob.ts";
+import { type Matcher, matcherOf } from "../../../kernel/glob.ts";
 
 const MAX_PATH_BYTES = 240;
 
 const UNPORTABLE = /[\p{C}<>:"|?*\\]|[ .](\/|$)|(^|\/)(con|prn|aux|nul|com\d|lpt\d)(\.|\/|$)/iu;
 const GITS_OWN = /(^|\/)(\.git|git~\d|\.gitmodules)(\/|$)/i;
-const KEY_FILES = [
+const isKeyFile = matching([
   "*.pem",
   "*.key",
   "*.p12",
@@ -15,21 +15,17 @@ const KEY_FILES = [
   ".npmrc",
   ".pypirc",
   ".netrc",
-];
+]);
 
 /** As in `.gitignore`: a pattern with no `/` matches at any depth, and a folder's takes in its files. */
-export function matches(path: string, patterns: readonly string[]): boolean {
+export function matching(patterns: readonly string[]): Matcher {
   const globs = patterns.map((it) => (/\/./.test(it) ? it.replace(/^\//, "") : `**/${it}`));
-  return (
-    within(
-      [path.toLowerCase()],
-      globs.map((it) => it.toLowerCase()),
-    ).length > 0
-  );
+  const matches = matcherOf(globs.map((it) => it.toLowerCase()));
+  return (path) => matches(path.toLowerCase());
 }
 
 /** Why no project may hold a file at this path, or null if it may. */
-export function pathFault(path: string, output: readonly string[]): string | null {
+export function pathFault(path: string, isOutput: Matcher): string | null {
   const parts = path.split("/");
   if (/^([/~]|[a-z]:)/i.test(path)) return "is absolute, and must start at the top of the project";
   if (parts.includes("..")) return "has `..` in it, and must stay inside the project";
@@ -37,9 +33,8 @@ export function pathFault(path: string, output: readonly string[]): string | nul
   if (Buffer.byteLength(path) > MAX_PATH_BYTES) return "is too long a path";
   if (UNPORTABLE.test(path)) return "is not a name that every system allows";
   if (GITS_OWN.test(path)) return "belongs to git";
-  if (isSecret(path) || matches(path, KEY_FILES))
-    return "is a place for secrets, which are not packed";
-  if (isCache(path) || matches(path, output))
+  if (isSecret(path) || isKeyFile(path)) return "is a place for secrets, which are not packed";
+  if (isCache(path) || isOutput(path))
     return "is build output or a dependency, which are not packed";
   return null;
 }

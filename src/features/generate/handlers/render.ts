@@ -3,7 +3,7 @@ import type { HandlerOf } from "../../../kernel/effect.ts";
 import { DroverError } from "../../../kernel/errors.ts";
 import type { loadTemplates, renderTemplates } from "../machine/contracts.ts";
 import { showFiles } from "./excerpts.ts";
-import { matches } from "./paths.ts";
+import { matching } from "./paths.ts";
 import { Project } from "./project.ts";
 import { type ProjectFile, type ProjectType, thaw } from "./project-type.ts";
 
@@ -41,12 +41,13 @@ export function renderHandler(world: World): HandlerOf<typeof renderTemplates> {
 }
 
 function tour(type: ProjectType, files: readonly ProjectFile[]): string {
+  const isProtected = matching(type.protected);
   const listed = files.map(({ path }) =>
-    matches(path, type.protected) ? `- ${path} (may not be changed)` : `- ${path}`,
+    isProtected(path) ? `- ${path} (may not be changed)` : `- ${path}`,
   );
-  const shown = type.show.flatMap((pattern) =>
-    files.filter(({ path }) => matches(path, [pattern])),
-  );
+  const shown = type.show
+    .map((pattern) => matching([pattern]))
+    .flatMap((isShown) => files.filter(({ path }) => isShown(path)));
   return [
     type.guidance.trim(),
     `These must pass:\n${type.build.map(({ dir, run }) => `- in ${dir || "."}: ${run}`).join("\n")}`,

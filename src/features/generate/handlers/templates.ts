@@ -3,7 +3,7 @@ import { decodeInput } from "../../../adapters/files/text.ts";
 import { DroverError, errorMessage } from "../../../kernel/errors.ts";
 import { own } from "../../../kernel/record.ts";
 import { contextOf } from "./context.ts";
-import { clashOf, pathFault } from "./paths.ts";
+import { clashOf, matching, pathFault } from "./paths.ts";
 import type { ProjectFile, ProjectType } from "./project-type.ts";
 import type { Schema } from "./schema.ts";
 
@@ -59,6 +59,7 @@ export function renderProject(
   const context = contextOf(schema, type.names);
   const files = new Map<string, ProjectFile>();
   const leftOut: string[] = [];
+  const isOutput = matching(type.output);
   for (const { path: pattern, base64, executable } of type.templates) {
     const scopes = PER_ENTITY.test(pattern)
       ? context.entities.map((entity) => ({ ...context, entity }))
@@ -66,7 +67,7 @@ export function renderProject(
     for (const scope of scopes) {
       inTemplate(type, pattern, () => {
         const path = fill(pattern.replace(SUFFIX, ""), scope);
-        const fault = pathFault(path, type.output);
+        const fault = pathFault(path, isOutput);
         if (fault) return void leftOut.push(`${path} ${fault}.`);
         const clash = files.has(path) ? path : clashOf(path, files.keys());
         if (clash) throw new Error(`it gives ${path}, and another has given ${clash}.`);

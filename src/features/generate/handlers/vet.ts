@@ -2,7 +2,7 @@ import type { Secrets } from "../../../adapters/files/secrets.ts";
 import { clip } from "../../../kernel/text.ts";
 import type { Edit } from "./blocks.ts";
 import { loosening } from "./loosening.ts";
-import { clashOf, matches, pathFault } from "./paths.ts";
+import { clashOf, matching, pathFault } from "./paths.ts";
 import type { ProjectType } from "./project-type.ts";
 
 const MAX_EDITS = 500;
@@ -42,6 +42,7 @@ export async function vet(edits: readonly Edit[], standard: Standard): Promise<V
   const refuse = (path: string, why: string): void =>
     void refused.push(`${JSON.stringify(clip(path, 200))} was refused. ${why}`);
 
+  const [isOutput, isProtected] = [matching(type.output), matching(type.protected)];
   for (const { path, text: sent } of edits.slice(0, MAX_EDITS)) {
     const before = existing.includes(path) ? await standard.read(path) : null;
     const text = sent && unblanked(sent, before ?? "", secrets);
@@ -54,15 +55,13 @@ export async function vet(edits: readonly Edit[], standard: Standard): Promise<V
       (it) => accepted.get(it)?.text !== null,
     );
     const unfit =
-      pathFault(path, type.output) ??
-      contentFault(edit, others, secrets) ??
-      blankFault(text, before);
+      pathFault(path, isOutput) ?? contentFault(edit, others, secrets) ?? blankFault(text, before);
     if (unfit) {
       refuse(path, `It ${unfit}.`);
       continue;
     }
     const { fault, rewrite } = loosening({ path, before, after }, secrets);
-    const looser = matches(path, type.protected)
+    const looser = isProtected(path)
       ? "It holds settings of the checks, and must stay as it is."
       : (fault ?? (settled.includes(path) ? rewrite : null));
     if (looser) refuse(path, looser);
