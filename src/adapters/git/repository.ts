@@ -24,6 +24,16 @@ export async function findRepository(
   return root && gitDir ? { root, gitDir, dir: prefix.replace(/\/$/, "") } : null;
 }
 
+/** The repository, with the folder of it that `cwd` is in. From anywhere else, that is its top. */
+export async function locationIn(
+  repo: Repository,
+  cwd: string,
+  env: NodeJS.ProcessEnv,
+): Promise<Location> {
+  const here = await findRepository(cwd, env);
+  return { ...repo, dir: here?.root === repo.root ? here.dir : "" };
+}
+
 export async function requireRepository(cwd: string, env: NodeJS.ProcessEnv): Promise<Location> {
   const location = await findRepository(cwd, env);
   if (location) return location;

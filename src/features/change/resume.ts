@@ -1,5 +1,5 @@
 import { checkoutOf } from "../../adapters/git/git.ts";
-import { findRepository } from "../../adapters/git/repository.ts";
+import { locationIn } from "../../adapters/git/repository.ts";
 import type { App } from "../../app/app.ts";
 import { loadConfig } from "../../app/config/load.ts";
 import type { ResumeRequest } from "../../app/kind.ts";
@@ -30,8 +30,7 @@ export async function resumeCommand(
   let toolchain = {};
   let config: Reloadable | undefined;
   if (check || setup || reloadConfig) {
-    const here = await findRepository(app.cwd, app.env);
-    const location = { ...repo, dir: here?.root === repo.root ? here.dir : "" };
+    const location = await locationIn(repo, app.cwd, app.env);
     const current = await loadConfig(app.env, checkoutOf(repo));
     const resolved = resolveToolchain(location, current, request);
     // What the config does not name came from a flag or from detection, and it stays.

@@ -1,4 +1,4 @@
-import { findRepository } from "../../adapters/git/repository.ts";
+import { locationIn } from "../../adapters/git/repository.ts";
 import type { App } from "../../app/app.ts";
 import type { RunRecord } from "../../kernel/engine.ts";
 import { InputError } from "../../kernel/errors.ts";
@@ -13,8 +13,7 @@ export async function correctedRows(
   typed: readonly string[],
 ): Promise<Record<string, string>> {
   const { definition, site } = loopState(record).params;
-  const here = await findRepository(app.cwd, app.env);
-  const dir = here?.root === site.repo.root ? here.dir : "";
+  const { dir } = await locationIn(site.repo, app.cwd, app.env);
   return Object.fromEntries(
     typed.map((words) => {
       const [row, command] = rowAndCommand(definition.rows, words, typed.length === 1);
