@@ -150,8 +150,10 @@ const outputFiles = [...scripts, ...built];
 const hash = createHash("sha256");
 for (const { contents } of outputFiles) hash.update(contents);
 // The client's types leave no trace in its code, and its declarations follow them.
-for (const name of readdirSync(join(root, "src/client")).sort())
-  hash.update(readFileSync(join(root, "src/client", name)));
+const declared = readdirSync(join(root, "src"), { recursive: true, encoding: "utf8" }).filter(
+  (path) => /^(client\/|features\/\w+\/json\.ts$)/.test(path),
+);
+for (const path of declared.sort()) hash.update(readFileSync(join(root, "src", path)));
 const id = hash.digest("hex").slice(0, 16);
 const idFile = join(dist, "build-id");
 

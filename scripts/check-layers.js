@@ -11,7 +11,7 @@ const LAYERS = {
   steps: ["kernel"],
   runtime: ["kernel", "steps", "adapters"],
   adapters: ["kernel", "steps"],
-  app: ["kernel", "steps", "runtime", "adapters", "client"],
+  app: ["kernel", "steps", "runtime", "adapters"],
   operations: ["kernel", "steps", "adapters", "app", "features", "client"],
   features: ["kernel", "steps", "runtime", "adapters", "app", "operations", "cli"],
   server: ["kernel", "steps", "runtime", "adapters", "app", "operations", "client"],
@@ -44,6 +44,9 @@ const REACHES_IN = [
   // `doctor --rehearse` starts a proof.
   [/^cli\/commands\/setup\.ts/, /^proof\/rehearse\.ts/],
 ];
+
+/** A kind's part of the API's schemas. It goes into the client, so it is held to that layer. */
+const KIND_SCHEMAS = /^features\/\w+\/json\.ts$/;
 
 const PURE = /^(kernel|steps|features\/\w+\/(machine|dot))\//;
 
@@ -105,6 +108,8 @@ function mayImport(from, to) {
   const [[layer = ""], [other = ""]] = [from.split("/"), to.split("/")];
   const [feature, used] = [featureOf(from), featureOf(to)];
   if (PURE.test(from) && (!PURE.test(to) || (used && !feature))) return false;
+  if (KIND_SCHEMAS.test(from)) return other === "client";
+  if (KIND_SCHEMAS.test(to)) return layer === "client";
   if (feature && used && used !== feature) return BUILDS_ON[feature]?.includes(used) ?? false;
   if (to === "cli/render/commands.ts" && WRITES_FOR_TERMINAL.includes(from)) return true;
   if (used && other !== layer)

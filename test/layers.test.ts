@@ -31,6 +31,7 @@ test("the check of the layers names each way of breaking them", () => {
       'import { b } from "../../features/loop/load.ts";',
       "may not import features/loop/load.ts",
     ],
+    ["features/loop/json.ts", 'import { b } from "./b.ts";', "may not import features/loop/b.ts"],
     ["steps/a.ts", 'import "node:fs";', "is pure, and imports node:fs"],
     ["steps/b.ts", "export const now = Date.now();", "is pure, and uses Date.now"],
     ["web/a.tsx", 'import { b } from "../app/b.ts";', "may not import app/b.ts"],

@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import type { z } from "zod";
 import type { App } from "../app/app.ts";
 import type { Wire } from "../client/wire.ts";
+import type { SameFields } from "./same-fields.ts";
 import type { SCHEMAS } from "./schemas.ts";
 
 /** It is a function so that a command, which has no use for schemas, never loads them. */
@@ -41,25 +42,36 @@ export interface Operation<
   Reply extends z.ZodType = z.ZodType,
   Input = unknown,
   Result = unknown,
+  View = Wire<Reply>,
 > extends Description<Request, Reply> {
   /** All that it checks and does, whoever asks. A command may give it more than a request can. */
   run(app: App, input: Input): Promise<Result>;
   /** The server's own part, around `run`: it has a background runner take over, and makes the JSON. */
-  reply(call: Call<Input, Result>, request: z.output<Request>): Promise<Wire<Reply>>;
+  reply(call: Call<Input, Result>, request: z.output<Request>): Promise<View>;
 }
 
-export function operation<Request extends z.ZodObject, Reply extends z.ZodType, Input, Result>(
-  it: Operation<Request, Reply, Input, Result>,
-): Operation<Request, Reply, Input, Result> {
+export function operation<
+  Request extends z.ZodObject,
+  Reply extends z.ZodType,
+  Input,
+  Result,
+  View extends Wire<Reply>,
+>(
+  it: Operation<Request, Reply, Input, Result, View> & NoInfer<SameFields<View, Wire<Reply>>>,
+): Operation<Request, Reply, Input, Result, View> {
   return it;
 }
 
 /** One whose input is the request, and whose result is the reply. */
-export function plainOperation<Request extends z.ZodObject, Reply extends z.ZodType>(
+export function plainOperation<
+  Request extends z.ZodObject,
+  Reply extends z.ZodType,
+  View extends Wire<Reply>,
+>(
   it: Description<Request, Reply> & {
-    run(app: App, request: z.output<Request>): Promise<Wire<Reply>>;
-  },
-): Operation<Request, Reply, z.output<Request>, Wire<Reply>> {
+    run(app: App, request: z.output<Request>): Promise<View>;
+  } & NoInfer<SameFields<View, Wire<Reply>>>,
+): Operation<Request, Reply, z.output<Request>, View, View> {
   return { ...it, reply: ({ perform }, request) => perform(request) };
 }
 

@@ -80,13 +80,7 @@ async function call(
     }
     const isList = isRead(operation) && "limit" in operation.input.shape;
     const reply = await operation.respond(app, { ...(isList && { limit: LIST_LIMIT }), ...input });
-    // All of it goes into a model's context, so it is cut to the fields that are documented.
-    return result(
-      withOwnParts(operation.output.safeParse(reply).data ?? reply, reply) as Record<
-        string,
-        unknown
-      >,
-    );
+    return result(shortened(reply) as Record<string, unknown>);
   } catch (error) {
     return { ...result({ error: explain(error) }), isError: true };
   }
@@ -99,13 +93,15 @@ function result(document: Record<string, unknown>): CallToolResult {
   };
 }
 
-/** Each run keeps the whole of its kind's own part, which only that kind knows the shape of. */
-function withOwnParts(cut: unknown, whole: unknown): unknown {
-  if (Array.isArray(cut) && Array.isArray(whole))
-    return cut.map((it, at) => withOwnParts(it, whole[at]));
-  if (!isRecord(cut) || !isRecord(whole)) return cut;
-  const kept = Object.entries(cut).map(([key, it]) => [key, withOwnParts(it, whole[key])]);
-  const { kind } = whole;
-  const own = typeof kind === "string" && Object.hasOwn(whole, kind) ? [[kind, whole[kind]]] : [];
-  return Object.fromEntries([...kept, ...own]);
+/**
+ * A reply goes into a model's context. So a run has no `question`, which repeats the first of its
+ * `questions`, and has its `files` only where it is given in full.
+ */
+function shortened(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(shortened);
+  if (!isRecord(value)) return value;
+  const isRun = "kind" in value && "children" in value;
+  const leftOut = isRun ? ["question", ...("steps" in value ? [] : ["files"])] : [];
+  const kept = Object.entries(value).filter(([name]) => !leftOut.includes(name));
+  return Object.fromEntries(kept.map(([name, it]) => [name, shortened(it)]));
 }

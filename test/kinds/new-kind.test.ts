@@ -47,4 +47,11 @@ test("a new kind is one folder and one line, and every interface then has it", a
   onTestFinished(() => client.close());
   const reply = await client.callTool({ name: "get_run", arguments: { id: "abc" } });
   expect(JSON.parse(reply.content[0].text)).toMatchObject(facts);
+  const page = await client.callTool({ name: "list_runs", arguments: {} });
+  const [whole, [brief]] = [reply.structuredContent, page.structuredContent.runs];
+  expect(brief.tally).toEqual(whole.tally);
+  expect([whole, brief].map((run) => ["files" in run, "question" in run])).toEqual([
+    [true, false],
+    [false, false],
+  ]);
 });

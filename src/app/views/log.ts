@@ -1,12 +1,12 @@
-import type * as replies from "../../client/replies.ts";
-import type { Wire } from "../../client/wire.ts";
 import type { RunRecord } from "../../kernel/engine.ts";
 import { InputError } from "../../kernel/errors.ts";
 import type { App } from "../app.ts";
 import type { LogEntry } from "../run-log.ts";
 
-export const dated = ({ at, kind, step, text }: LogEntry): Wire<typeof replies.LogEntry> => ({
-  ...{ kind, step, text },
+type Dated = Omit<LogEntry, "at"> & { readonly at: string };
+
+export const dated = ({ at, kind, step, text, remedies }: LogEntry): Dated => ({
+  ...{ kind, step, text, ...(remedies && { remedies }) },
   at: new Date(at).toISOString(),
 });
 
@@ -19,7 +19,7 @@ export async function logPage(
   app: App,
   id: string,
   before: string | undefined,
-): Promise<Wire<typeof replies.Log>> {
+): Promise<{ entries: Dated[]; earlier: string | null; cursor: string }> {
   if (before !== undefined && !/^\d{1,15}$/.test(before)) {
     const message = "That is no place in this run's log. Give a page's `earlier`, or nothing.";
     throw new InputError("bad_cursor", message);

@@ -15,7 +15,10 @@ type Fleet = ReplyOf<typeof api.fleet.get>["fleets"][number];
 const NO_FLEET: Fleet = {
   socket: null,
   operator: null,
+  tick: 0,
   lastTickAt: null,
+  nextTickAt: null,
+  branches: {},
   panes: [],
   watches: [],
   notes: [],

@@ -1,0 +1,63 @@
+import { z } from "zod";
+
+// What the replies and each kind's part of them are made of.
+
+export const text = z.string();
+export const texts = z.array(text);
+export const time = text.describe("ISO 8601");
+export const amount = z.number();
+
+export const remedies = z
+  .array(
+    z.object({
+      label: text,
+      operation: text.describe("One of the API's operations, or else something for a terminal"),
+      arguments: z.record(text, z.unknown()).describe("Null is for the person to give"),
+    }),
+  )
+  .optional()
+  .describe("What can be done about it");
+
+export const Reason = z.object({ code: text, message: text, remedies });
+
+const finding = Reason.extend({
+  file: text.nullable(),
+  line: amount.nullable(),
+  unlisted: z
+    .object({ count: amount, digest: text })
+    .optional()
+    .describe("It stands for the findings that a long list leaves out"),
+});
+
+export const Proof = z.object({
+  commit: text,
+  verdict: z.enum(["proven", "held", "failed", "unchecked"]),
+  checks: texts,
+  findings: z.array(finding),
+  tests: z
+    .object({
+      passed: amount,
+      failed: amount,
+      skipped: amount,
+      added: amount,
+      addedFailingOnBase: amount,
+      alreadyFailing: texts,
+      flaky: texts,
+    })
+    .nullable(),
+});
+
+/** What a change, a loop and a workflow all say of their shipping. */
+export const ship = z.object({
+  base: z.object({ name: text, commit: text }).nullable(),
+  commit: text.nullable(),
+  notPushed: Reason.nullable(),
+  pr: text.nullable(),
+  ci: text.nullable(),
+  accepted: z.boolean(),
+  merged: text.nullable(),
+  notMerged: Reason.nullable(),
+  rejected: z.boolean(),
+  findings: texts,
+  proof: Proof.nullable(),
+});

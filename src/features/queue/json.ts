@@ -1,0 +1,25 @@
+import { z } from "zod";
+import { amount, Reason, text, texts, time } from "../../client/parts.ts";
+
+export const queue = z.object({
+  mode: text.nullable(),
+  order: text.nullable(),
+  paused: z.boolean().optional().describe("It may still be finishing what was under way"),
+  parallel: amount.nullable(),
+  deadline: time.nullable(),
+  entries: z.array(
+    z.object({
+      id: text,
+      title: text,
+      repo: text,
+      state: text,
+      reason: Reason.nullable(),
+      after: texts,
+      confidence: amount.nullable(),
+      verdict: text.nullable(),
+      branch: text.nullable(),
+      pr: text.nullable(),
+      merged: text.nullable(),
+    }),
+  ),
+});

@@ -1,0 +1,4 @@
+import { z } from "zod";
+import { ship, text, texts } from "../../client/parts.ts";
+
+export const workflow = ship.extend({ name: text, dryRun: z.boolean(), at: texts });
