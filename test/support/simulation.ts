@@ -55,6 +55,9 @@ function paramsFor({ chance, pick }, hosted) {
     templates: {},
     hooks: Object.fromEntries(hooks.filter(() => chance(0.1)).map((name) => [name, command])),
     lane: pick([null, null, "light", "full"]),
+    shipping: { forge: { kind: "local" }, withheld: null },
+    watching: { reviewer: null, bots: [], pollMs: 30_000, polls: 20 },
+    ...{ source: null, adoption: null, folder: null, briefed: false, notes: [] },
     ...(hosted && {
       shipping: { forge: { kind: "github" } },
       watching: WATCHING,

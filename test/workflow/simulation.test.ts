@@ -4,7 +4,7 @@ import { Report } from "../../src/features/workflow/dot/diagnostics.ts";
 import { parseDot } from "../../src/features/workflow/dot/parse.ts";
 import { workflowMachine as machine } from "../../src/features/workflow/machine/machine.ts";
 import { NOTHING_SAID } from "../../src/features/workflow/machine/result.ts";
-import { choiceKey } from "../../src/features/workflow/machine/state.ts";
+import { choiceKey, NO_SETTINGS } from "../../src/features/workflow/machine/state.ts";
 import { decideRun } from "../../src/kernel/decide-run.ts";
 import { beginRun, evolveRun, hasEnded, summarize } from "../../src/kernel/run.ts";
 import { deadEnd } from "../support/dead-ends.ts";
@@ -116,6 +116,7 @@ function simulate(seed) {
   const agent = { provider: "a", account: "a", model: null, effort: null, allow: [] };
   const asks = Object.values(graph.nodes).flatMap(({ ask }) => ask ?? []);
   const params = {
+    ...NO_SETTINGS,
     ...{ graph, repo: null, base: {}, templates: {}, hooks: [], searches: [], notes: [] },
     site: { repo: {}, branch: "b", worktree: "/w", documentsDir: "/d", furnishing: { setup: [] } },
     agents: Object.fromEntries(asks.map(({ choice }) => [choiceKey(choice), agent])),

@@ -22,6 +22,7 @@ import type { Loaded } from "./handlers/load.ts";
 import { InvalidWorkflow, requireGraph } from "./load.ts";
 import { workflowMachine } from "./machine/machine.ts";
 import type { WorkflowParams } from "./machine/state.ts";
+import { NO_SETTINGS } from "./machine/state.ts";
 import { searchesOf } from "./machine/values.ts";
 import { workflowRequests } from "./requests.ts";
 import { requireVariables, shortfalls } from "./shortfalls.ts";
@@ -68,6 +69,7 @@ export async function startWorkflow(
     // A workflow is most often run on what its user has checked out.
     base: { ref: request.base ?? "HEAD", includeDirty: request.includeDirty ?? false },
     agents: {},
+    ...NO_SETTINGS,
     templates: {},
     hooks: settings.hooks,
     searches: searchesOf(graph),

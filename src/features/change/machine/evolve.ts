@@ -4,7 +4,6 @@ import {
   remember,
   type Session,
 } from "../../../steps/context/memory.ts";
-import { LOCAL } from "../../../steps/forge.ts";
 import type { Snapshot } from "../../../steps/workspace.ts";
 import { beginDelivery } from "./delivery.ts";
 import type { ChangeEvent } from "./events.ts";
@@ -16,19 +15,7 @@ import { DOCUMENTS, type SurveyFacts } from "./survey.ts";
 
 type EventOf<Type extends ChangeEvent["type"]> = Extract<ChangeEvent, { type: Type }>;
 
-/** What a change has if its start does not say. */
-const PLAIN = {
-  shipping: { forge: LOCAL, withheld: null },
-  watching: { reviewer: null, bots: [], pollMs: 30_000, polls: 20 },
-  source: null,
-  adoption: null,
-  folder: null,
-  briefed: false,
-  notes: [],
-};
-
-export function begin(given: ChangeParams, run: string): ChangeState {
-  const params: ChangeParams = { ...PLAIN, ...given };
+export function begin(params: ChangeParams, run: string): ChangeState {
   const { adoption } = params;
   return {
     run,

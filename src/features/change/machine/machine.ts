@@ -11,10 +11,12 @@ import { decideResult } from "./results.ts";
 import { proceed } from "./sequencer.ts";
 import type { ChangeParams, ChangeState } from "./state.ts";
 import { AWAITS_TURN, move } from "./todos.ts";
+import { upgrade } from "./upgrade.ts";
 
 export const change: Machine<ChangeState, ChangeEvent, ChangeParams, ChangeCommand> = {
   kind: "change",
-  format: 1,
+  format: 2,
+  upgrade,
   events: CHANGE_EVENTS,
   begin,
   evolve,

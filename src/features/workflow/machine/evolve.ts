@@ -57,7 +57,7 @@ export function begin(params: WorkflowParams, run: string): WorkflowState {
     edgeUses: {},
     restarts: 0,
     outcomes: from?.fork?.outcomes ?? [],
-    sandboxFallback: params.sandboxFallback ?? null,
+    sandboxFallback: params.sandboxFallback,
     signatures: {},
     unrouted: from?.fork?.unrouted ?? {},
     leftOut: {},

@@ -5,7 +5,7 @@ import type { WorkflowState } from "./state.ts";
 /** A workflow proves and pushes nothing unasked, and its nodes' agents are not for revising it. */
 export function finished(state: WorkflowState): Finished | null {
   const { ending, commit, landed, base, params } = state;
-  const { site, ship, templates, checks = [] } = params;
+  const { site, ship, templates, checks } = params;
   if (ending?.status !== "succeeded" || !commit || !landed || !base || !site || !ship) return null;
   if (landed.tree === base.tree) return null;
   const { agent, ...settings } = ship;

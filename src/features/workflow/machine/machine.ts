@@ -32,6 +32,7 @@ import {
   type WorkflowParams,
   type WorkflowState,
 } from "./state.ts";
+import { upgrade } from "./upgrade.ts";
 import { attempt, enter } from "./visit.ts";
 import { type Agenda, Walker } from "./walker.ts";
 
@@ -100,7 +101,7 @@ function carryOut(walker: Walker, todo: Todo, rest: readonly Todo[]): void {
 }
 
 function opening(state: WorkflowState): Todo[] {
-  const { site, from, graph, sandboxGaps = {} } = state.params;
+  const { site, from, graph, sandboxGaps } = state.params;
   const prepare: Todo[] = from ? [{ do: "open" }] : [{ do: "base" }, { do: "worktree" }];
   const { node = graph.start, via = null } = from?.fork ?? {};
   const mustAsk = isSandboxUnsettled(sandboxGaps, state.sandboxFallback);
@@ -156,7 +157,8 @@ function steer(
 
 const workflow: Machine<WorkflowState, WorkflowEvent, WorkflowParams, WorkflowCommand> = {
   kind: "workflow",
-  format: 1,
+  format: 2,
+  upgrade,
   events: WORKFLOW_EVENTS,
   begin,
   evolve,

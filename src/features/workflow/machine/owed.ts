@@ -51,11 +51,8 @@ function effectOf(state: WorkflowState, cursor: Cursor, key: string, work: Work)
     case "sleep":
       return timer.owe(key, { untilMs: work.untilMs, reason: work.reason });
     case "sandbox": {
-      const agents = [
-        Object.values(params.agents),
-        ...Object.values(params.fallbacks ?? {}),
-      ].flat();
-      return question.owe(key, sandboxQuestion(params.sandboxGaps ?? {}, agents));
+      const agents = [Object.values(params.agents), ...Object.values(params.fallbacks)].flat();
+      return question.owe(key, sandboxQuestion(params.sandboxGaps, agents));
     }
     case "base":
       invariant(site, "a dry run has no base");
@@ -92,7 +89,7 @@ function effectOf(state: WorkflowState, cursor: Cursor, key: string, work: Work)
       const { commit } = workspace.snapshot;
       return prove.owe(key, {
         site: workspace,
-        checks: params.checks ?? [],
+        checks: params.checks,
         commit,
         base: workspace.base.commit,
       });

@@ -27,15 +27,15 @@ export interface WorkflowParams {
   /** By `choiceKey`. */
   readonly agents: Readonly<Record<string, Agent>>;
   /** By `choiceKey`: who is asked next, in order, when an agent's model fails. */
-  readonly fallbacks?: Readonly<Record<string, readonly Agent[]>>;
+  readonly fallbacks: Readonly<Record<string, readonly Agent[]>>;
   /** Why a provider's sandbox cannot run, and how it runs without one. Null is to ask. */
-  readonly sandboxGaps?: Readonly<Record<string, string>>;
-  readonly sandboxFallback?: Permissions | null;
+  readonly sandboxGaps: Readonly<Record<string, string>>;
+  readonly sandboxFallback: Permissions | null;
   /** Where in the worktree scripts and hooks run, and the variables that they get. */
-  readonly dir?: string;
-  readonly env?: Variables;
+  readonly dir: string;
+  readonly env: Variables;
   /** For its proof nodes, and for shipping. */
-  readonly checks?: readonly Check[];
+  readonly checks: readonly Check[];
   readonly templates: Readonly<Record<string, BlobHash>>;
   readonly hooks: readonly Hook[];
   readonly searches: readonly Test[];
@@ -47,6 +47,12 @@ export interface WorkflowParams {
   /** Without these its work is left on its branch. `agent` is the one that its user named. */
   readonly ship?: ShipSettings & { readonly agent: string | null };
 }
+
+/** What a dry run has for the settings that only real work needs. */
+export const NO_SETTINGS = {
+  ...{ fallbacks: {}, sandboxGaps: {}, sandboxFallback: null },
+  ...{ dir: "", env: {}, checks: [] },
+} satisfies Partial<WorkflowParams>;
 
 /** Where a sub-workflow or a fork begins. */
 export interface Origin {

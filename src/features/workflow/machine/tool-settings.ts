@@ -24,9 +24,8 @@ export function agentsOf(
   const key = choiceKey(choice);
   const first = params.agents[key];
   invariant(first, `${key} was given no agent`);
-  const settled = (agent: Agent): Agent =>
-    withFallback(agent, params.sandboxGaps ?? {}, sandboxFallback);
-  return [settled(first), ...(params.fallbacks?.[key] ?? []).map(settled)];
+  const settled = (agent: Agent): Agent => withFallback(agent, params.sandboxGaps, sandboxFallback);
+  return [settled(first), ...(params.fallbacks[key] ?? []).map(settled)];
 }
 
 export function equipped(agent: Agent, more: ToolSettings): Agent {
