@@ -42,10 +42,6 @@ export async function requireCommit(app: App, id: string, seen: string | null): 
   throw new InputError(isReworked ? "not_shipped" : "head_moved", message);
 }
 
-export async function acceptance(app: App, id: string): Promise<Verdict> {
-  return { type: "accept", commit: (await commitOf(app, id)) ?? "" };
-}
-
 /** The commit that a change offers now. Null if it has none. */
 export async function commitOf(app: App, id: string): Promise<string | null> {
   return shipState(await app.engine.view(id)).shipped?.commit ?? null;

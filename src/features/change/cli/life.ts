@@ -3,21 +3,25 @@ import { openApp } from "../../../app/open.ts";
 import { untilReleased } from "../../../app/runs.ts";
 import { viewRun } from "../../../app/views/run.ts";
 import { type Attended, attend, drive, exitCodeOf, report } from "../../../cli/attend.ts";
+import { commandFor } from "../../../cli/command.ts";
 import { EXIT, type Invocation } from "../../../cli/invocation.ts";
 import { heading } from "../../../cli/render/fields.ts";
 import type { RunFlags } from "../../../cli/run-flags.ts";
 import { wordsOrStdin } from "../../../cli/stdin.ts";
-import type { Reason } from "../../../kernel/errors.ts";
-import { showRun } from "../../../kernel/remedy.ts";
 import type { MergeMethod } from "../../../steps/forge.ts";
 import { adoptBranch } from "../adopt.ts";
 import { findChangeRun, findShippable } from "../find.ts";
-import type { Verdict } from "../machine/verdicts.ts";
-import { refuseOpenChange } from "../open.ts";
+import { START_CHANGE } from "../operations/start.ts";
+import {
+  ACCEPT_CHANGE,
+  MERGE_CHANGE,
+  REJECT_CHANGE,
+  REVISE_CHANGE,
+  whyNotMerged,
+} from "../operations/verdicts.ts";
 import { shipOf } from "../record.ts";
 import { switchTo } from "../shelf.ts";
-import { startChange } from "../start.ts";
-import { acceptance, commitOf, diffOf, mergeOrder, offerAnew, revision, say } from "../verdicts.ts";
+import { diffOf, offerAnew, say } from "../verdicts.ts";
 import { changeFlags, follow, goOn, type StartFlags } from "./do.ts";
 import { diffLines, intakeLines, opening } from "./render.ts";
 
@@ -26,23 +30,20 @@ type Name = string | undefined;
 const textOf = async (words: readonly string[]): Promise<string> =>
   (await wordsOrStdin(words)).join(" ");
 
-export async function create(
-  invocation: Invocation,
-  words: string[],
-  flags: StartFlags,
-): Promise<number> {
-  const text = await textOf(words);
-  const app = openApp(invocation);
-  await refuseOpenChange(app, text);
-  const { id, params } = await startChange(app, {
-    ...(await changeFlags(invocation, flags)),
-    text,
-    reviewIntake: true,
-  });
-  await switchTo(app, id);
-  invocation.tell(opening(invocation.progressStyle, id, params));
-  return toIntake(invocation, app, id, flags);
-}
+export const create = commandFor(
+  START_CHANGE,
+  async (invocation, { app, perform }, words: string[], flags: StartFlags) => {
+    const text = await textOf(words);
+    const { id, params } = await perform({
+      ...(await changeFlags(invocation, flags)),
+      text,
+      reviewIntake: true,
+    });
+    await switchTo(app, id);
+    invocation.tell(opening(invocation.progressStyle, id, params));
+    return toIntake(invocation, app, id, flags);
+  },
+);
 
 export async function clarify(
   invocation: Invocation,
@@ -122,76 +123,69 @@ export async function diff(
   return EXIT.succeeded;
 }
 
-/** Gives a change a verdict and runs what follows, unless another process has the change and does. */
-async function pronounce(
+/** Runs what follows from a verdict, unless another process has the change and does. */
+async function afterVerdict(
   invocation: Invocation,
-  name: Name,
+  app: App,
+  id: string,
   { wait }: RunFlags,
-  verdictOn: (app: App, id: string) => Promise<Verdict>,
 ): Promise<Attended> {
-  const app = openApp(invocation);
-  const id = await findChangeRun(app, name);
-  await say(app, id, await verdictOn(app, id));
   invocation.tell(heading(invocation.progressStyle, await viewRun(app, id)));
   if (await untilReleased(app, id)) return attend(invocation, app, id, { skipTimers: !wait });
   const run = await viewRun(app, id);
   return { run, exitCode: EXIT[run.status] };
 }
 
-export async function revise(
-  invocation: Invocation,
-  name: string,
-  words: string[],
-  flags: RunFlags,
-): Promise<number> {
-  const feedback = await textOf(words);
-  return report(
-    invocation,
-    await pronounce(invocation, name, flags, (app) => revision(app, feedback)),
-  );
-}
+export const revise = commandFor(
+  REVISE_CHANGE,
+  async (invocation, { app, perform }, name: string, words: string[], flags: RunFlags) => {
+    const text = await textOf(words);
+    const { id } = await perform({ id: await findChangeRun(app, name), text });
+    return report(invocation, await afterVerdict(invocation, app, id, flags));
+  },
+);
 
 export async function push(invocation: Invocation, name: Name, flags: RunFlags): Promise<number> {
-  return report(invocation, await pronounce(invocation, name, flags, offerAnew));
-}
-
-export async function accept(invocation: Invocation, name: string): Promise<number> {
   const app = openApp(invocation);
   const id = await findChangeRun(app, name);
-  await say(app, id, await acceptance(app, id));
-  return report(invocation, { run: await viewRun(app, id), exitCode: EXIT.succeeded });
+  await say(app, id, await offerAnew(app, id));
+  return report(invocation, await afterVerdict(invocation, app, id, flags));
 }
 
-export async function reject(
-  invocation: Invocation,
-  name: string,
-  words: string[],
-): Promise<number> {
-  const verdict = { type: "reject", words: (await textOf(words)).trim() || null } as const;
-  const { run, exitCode } = await pronounce(invocation, name, { wait: true }, async () => verdict);
-  return report(invocation, {
-    run,
-    exitCode: shipOf(run).rejected ? EXIT.succeeded : exitCode || EXIT.failed,
-  });
-}
+export const accept = commandFor(
+  ACCEPT_CHANGE,
+  async (invocation, { app, perform }, name: string) => {
+    const { id } = await perform({ id: await findChangeRun(app, name) });
+    return report(invocation, { run: await viewRun(app, id), exitCode: EXIT.succeeded });
+  },
+);
 
-export async function merge(
-  invocation: Invocation,
-  name: string,
-  flags: RunFlags & { method?: MergeMethod; allowUnchecked?: boolean },
-): Promise<number> {
-  const attended = await pronounce(invocation, name, flags, async (app, id) =>
-    mergeOrder(app, id, { ...flags, seen: (await commitOf(app, id)) ?? "" }),
-  );
-  const { id, status } = attended.run;
-  const { merged, notMerged } = shipOf(attended.run);
-  const dropped: Reason = {
-    code: "merge_dropped",
-    message: "The order was dropped.",
-    remedies: [showRun(id)],
-  };
-  const declined = notMerged ?? (status === "succeeded" && !merged && dropped);
-  if (!declined || status === "failed") return report(invocation, attended);
-  invocation.fail({ ...declined, message: `It was not merged. ${declined.message}` });
-  return EXIT.failed;
-}
+export const reject = commandFor(
+  REJECT_CHANGE,
+  async (invocation, { app, perform }, name: string, words: string[]) => {
+    const text = await textOf(words);
+    const { id } = await perform({ id: await findChangeRun(app, name), text });
+    const { run, exitCode } = await afterVerdict(invocation, app, id, { wait: true });
+    return report(invocation, {
+      run,
+      exitCode: shipOf(run).rejected ? EXIT.succeeded : exitCode || EXIT.failed,
+    });
+  },
+);
+
+export const merge = commandFor(
+  MERGE_CHANGE,
+  async (
+    invocation,
+    { app, perform },
+    name: string,
+    flags: RunFlags & { method?: MergeMethod; allowUnchecked?: boolean },
+  ) => {
+    const { id } = await perform({ ...flags, id: await findChangeRun(app, name) });
+    const attended = await afterVerdict(invocation, app, id, flags);
+    const why = whyNotMerged(attended.run);
+    if (!why || attended.run.status === "failed") return report(invocation, attended);
+    invocation.fail({ ...why, message: `It was not merged. ${why.message}` });
+    return EXIT.failed;
+  },
+);
