@@ -144,7 +144,7 @@ test("a worker that has only a copy of the repository refuses to merge there", a
     { perform: async () => "merged" },
     { origin: { branch: "work" } },
   );
-  const merge = (kind, original) => perform({ forge: { kind }, repo: { original } });
+  const merge = (kind, original) => perform({ forge: { kind }, repo: { original } }, { run: "r1" });
   expect([await merge("local"), await merge("local", {}), await merge("github")]).toMatchObject([
     { refused: { code: "merge_needs_forge", message: expect.stringContaining("git merge work") } },
     "merged",
