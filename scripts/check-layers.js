@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { posix } from "node:path";
 
 // Keeps the source to its layers, free of import cycles, each kind of run to its own folder, and
@@ -82,9 +82,10 @@ const IMPORT = /(?:^import|\sfrom) "([^"]+)";$|\bimport\(\s*"([^"]+)"/gm;
 const IMPURE = /\b(Date\.now|new Date\(\)|Math\.random|process\.\w+|setTimeout|fetch\()/;
 
 const dir = process.argv[2] ?? "src";
-const files = readdirSync(dir, { recursive: true, encoding: "utf8" }).filter((it) =>
-  /\.tsx?$/.test(it),
-);
+/** @param {string} root */
+const sourceFiles = (root) =>
+  readdirSync(root, { recursive: true, encoding: "utf8" }).filter((it) => /\.tsx?$/.test(it));
+const files = sourceFiles(dir);
 const sources = new Map(files.map((path) => [path, readFileSync(posix.join(dir, path), "utf8")]));
 
 /** @param {string} path */
@@ -140,12 +141,11 @@ function trespasses(path, code) {
 
 /**
  * Where a message names one of Drover's commands or flags, which only a terminal can use.
- * @param {string} path
+ * @param {string} source
  */
-function commandsIn(path) {
-  if (OF_TERMINAL.test(path) || path === WRITES_CONFIG) return [];
+function commandsIn(source) {
   return (
-    (sources.get(path) ?? "")
+    source
       .split("\n")
       // Comments and patterns are no messages.
       .filter((line) => !/^\s*[/*]/.test(line))
@@ -168,11 +168,12 @@ function problemsIn(path) {
   });
   // The dashboard has only a run's JSON to go by.
   const kinds = path.startsWith("web/") ? [] : trespasses(path, code);
+  const mayNameCommands = OF_TERMINAL.test(path) || path === WRITES_CONFIG;
   return [
     ...(impurity ? [`is pure, and uses ${impurity}`] : []),
     ...imports,
     ...kinds,
-    ...commandsIn(path),
+    ...(mayNameCommands ? [] : commandsIn(sources.get(path) ?? "")),
   ];
 }
 
@@ -193,11 +194,19 @@ function cycles() {
   return [...new Set(files.flatMap((path) => walk(path, [])))];
 }
 
+/** The other host has no layers of its own, but its reasons reach every interface too. */
+function problemsInTemporal() {
+  const root = posix.join(dir, "../packages/temporal/src");
+  if (!existsSync(root)) return [];
+  return sourceFiles(root).flatMap((path) =>
+    commandsIn(readFileSync(posix.join(root, path), "utf8")).map((it) => `${root}/${path} ${it}`),
+  );
+}
+
 const problems = [
-  ...files.flatMap((path) => problemsIn(path).map((it) => `${path} ${it}`)),
-  ...cycles(),
+  ...files.flatMap((path) => problemsIn(path).map((it) => `${dir}/${path} ${it}`)),
+  ...cycles().map((it) => `${dir}/${it}`),
+  ...problemsInTemporal(),
 ];
-console.log(
-  problems.map((it) => `${dir}/${it}`).join("\n") || `The layers hold in ${files.length} files.`,
-);
+console.log(problems.join("\n") || `The layers hold in ${files.length} files.`);
 process.exitCode = problems.length > 0 ? 1 : 0;

@@ -59,9 +59,14 @@ test("the check of the layers names each way of breaking them", () => {
     ["app/g.ts", 'const a = "Not begun. `--force` begins it.";', "must give as a remedy: --force"],
     ["app/h.ts", 'const a = "--rounds must be a number.";', "must give as a remedy: --rounds"],
     ["web/b.tsx", "<code>drover serve</code>", "must give as a remedy: drover serve"],
+    [
+      "../packages/temporal/src/a.ts",
+      '"Start `drover worker`."',
+      "must give as a remedy: drover worker",
+    ],
     ["app/c.ts", 'import type { D } from "./d.ts";', "is in a cycle: app/d.ts > app/c.ts"],
   ];
-  const dir = scratchDir();
+  const dir = join(scratchDir(), "src");
   for (const [path, source] of cases) write(join(dir, path), source);
   write(join(dir, "app/d.ts"), 'await import("./c.ts");');
   write(
@@ -73,6 +78,6 @@ test("the check of the layers names each way of breaking them", () => {
   const { status, stdout } = spawnSync(process.execPath, [script, dir], { encoding: "utf8" });
   expect([status, stdout.trim().split("\n").sort()]).toEqual([
     1,
-    cases.map(([path, , problem]) => `${dir}/${path} ${problem}`).sort(),
+    cases.map(([path, , problem]) => `${join(dir, path)} ${problem}`).sort(),
   ]);
 });

@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { errorCode, InputError } from "../kernel/errors.ts";
+import { remedy } from "../kernel/remedy.ts";
 import type { App, Place } from "./app.ts";
 import { Home } from "./home.ts";
 
@@ -12,8 +13,10 @@ export async function refuseAgents(
   { name, forAgents }: { readonly name: string; readonly forAgents?: true | undefined },
 ): Promise<void> {
   if (forAgents || !(await isAgent(place))) return;
-  const message = `An agent may not run \`${name}\`. Finish your step, and Drover moves the run on. Commands that only read are open to you, and so is \`change refresh\`.`;
-  throw new InputError("not_for_agents", message);
+  const message = `An agent may not run \`${name}\`. Finish your step, and Drover moves the run on. Commands that only read are open to you.`;
+  throw new InputError("not_for_agents", message, {
+    remedies: [remedy("Have your edits to the documents read", "refresh_change", {})],
+  });
 }
 
 /** An agent that works on Drover itself may test it, with a home that has none of its own runs. */

@@ -68,6 +68,6 @@ declare module "../kernel/remedy.ts" {
     restore_backup: NoArguments;
     run_demo: NoArguments;
     serve: NoArguments;
-    start_worker: NoArguments;
+    start_worker: { slots?: string | null };
   }
 }

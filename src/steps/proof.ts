@@ -150,7 +150,7 @@ export function describeUncopied(
   return {
     message: `Your checkout has ${some(files)}, which Drover does not copy unless asked, because agents could then read it. If that is the cause, add it to \`worktree.copy\`, and resume with the config read again.`,
     remedies: [
-      remedy("Have it copied", "set_config", { key: "worktree.copy", value }),
+      remedy("Have those files copied", "set_config", { key: "worktree.copy", value }),
       RELOAD_CONFIG,
     ],
   };

@@ -22,6 +22,7 @@ const GIVEN = {
   finish_stage: { id: "abc", stage: "review-pr" },
   revise_change: { id: "abc", text: AWKWARD },
   merge_change: { id: "abc", method: "rebase", allowUnchecked: true },
+  start_worker: { slots: "2" },
   prove_branch: { branch: AWKWARD },
   merge_entries: { ids: ["abc", "def"] },
   skip_queued_change: { change: "abc" },

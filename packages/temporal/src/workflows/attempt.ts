@@ -25,7 +25,14 @@ const SHOW_WAIT_AFTER_MS = 3000;
 const NO_ROOM = {
   code: "workers_busy",
   message:
-    "Waiting for its worker, or for another with room. `drover worker --slots N` sets how much each has.",
+    "Waiting for its worker, or for another with room. Each takes only so many runs at a time.",
+  remedies: [
+    {
+      label: "Start a worker with more room",
+      operation: "start_worker",
+      arguments: { slots: null },
+    },
+  ],
 } as const;
 
 export interface Airfield {

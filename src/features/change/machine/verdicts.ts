@@ -65,7 +65,7 @@ const hasReachedShip = ({ progress }: ChangeState): boolean =>
 /** Drops whatever the change was doing or waiting for. */
 function takeOver(draft: ChangeDraft, verb: string): void {
   const { merging, conflictsWith } = draft.state.delivery;
-  const message = `you ran \`change ${verb}\``;
+  const message = `you asked to ${verb} it`;
   endWork(draft, "cancelled", message);
   if (merging) {
     const reason = { code: "merge_dropped", message: `The merge was dropped when ${message}.` };
