@@ -15,7 +15,7 @@ export async function refuseAgents(
   if (forAgents || !(await isAgent(place))) return;
   const message = `An agent may not run \`${name}\`. Finish your step, and Drover moves the run on. Commands that only read are open to you.`;
   throw new InputError("not_for_agents", message, {
-    remedies: [remedy("Have your edits to the documents read", "refresh_change", {})],
+    remedies: [remedy("Have a change's documents read again", "refresh_change", { id: null })],
   });
 }
 

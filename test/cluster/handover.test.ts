@@ -144,9 +144,16 @@ test("a worker that has only a copy of the repository refuses to merge there", a
     { perform: async () => "merged" },
     { origin: { branch: "work" } },
   );
-  const merge = (kind, original) => perform({ forge: { kind }, repo: { original } }, { run: "r1" });
+  const merge = (kind, original) =>
+    perform({ forge: { kind }, repo: { original } }, { run: "abc" });
   expect([await merge("local"), await merge("local", {}), await merge("github")]).toMatchObject([
-    { refused: { code: "merge_needs_forge", message: expect.stringContaining("git merge work") } },
+    {
+      refused: {
+        code: "merge_needs_forge",
+        message: expect.stringContaining("git merge work"),
+        remedies: [{ operation: "push_change", arguments: { id: "abc" } }],
+      },
+    },
     "merged",
     "merged",
   ]);

@@ -72,7 +72,7 @@ export const COMMANDS: Commands = {
   switch_change: plain("change switch NAME"),
   adopt_branch: plain("change adopt BRANCH"),
   continue_change: (it) => [...onRun("change continue")(it), it.local && "--local"],
-  refresh_change: plain("change refresh"),
+  refresh_change: onRun("change refresh"),
   finish_stage: (it) => onRun("change finish", it.stage)(it),
   get_diff: onRun("change diff"),
   accept_change: onRun("change accept"),

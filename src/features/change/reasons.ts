@@ -104,7 +104,7 @@ declare module "../../kernel/remedy.ts" {
     switch_change: NoArguments;
     adopt_branch: NoArguments;
     continue_change: OfRun & { local?: true };
-    refresh_change: NoArguments;
+    refresh_change: OfRun;
     finish_stage: OfRun & { stage: Stage };
     get_diff: OfRun;
     accept_change: OfRun;
