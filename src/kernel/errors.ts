@@ -16,7 +16,7 @@ export interface Codes {
     | "system_error";
 }
 
-export type ReasonCode = Codes[keyof Codes] | (string & {});
+export type ReasonCode = Codes[keyof Codes];
 
 /** Why something waits, failed or was refused. */
 export interface Reason {

@@ -1,4 +1,5 @@
 import { noted } from "../../../kernel/common-events.ts";
+import type { Reason } from "../../../kernel/errors.ts";
 import type { ChangeDraft } from "./events.ts";
 import { type ChangeState, type Todo, workspaceOf } from "./state.ts";
 import { fail, move } from "./todos.ts";
@@ -34,7 +35,10 @@ export function deliver(draft: ChangeDraft): Todo[] | null {
     return params.folder && pull?.url && recorded?.pr !== pull.url ? [{ do: "record" }] : null;
   }
   if (snapshot.tree === base.tree) {
-    const reason = { code: "no_change", message: "The worktree does not differ from the base." };
+    const reason: Reason = {
+      code: "no_change",
+      message: "The worktree does not differ from the base.",
+    };
     return fail(draft, reason, [move("reset", "apply")]);
   }
   if (params.folder && recorded?.tree !== snapshot.tree) return [{ do: "record" }];

@@ -114,7 +114,7 @@ export function afterMerge(
     const message = `Drover has stopped waiting for ${what}. Merge it again after that.${otherwise}`;
     return decline(draft, { code: awaits ? `ci_${awaits}` : "merge_blocked", message });
   }
-  const reason = { code: "awaiting_ci", message: `Waiting for ${what}` };
+  const reason: Reason = { code: "awaiting_ci", message: `Waiting for ${what}` };
   return [
     { do: "wait", untilMs: at + params.watching.pollMs, reason },
     { do: "merge", nth: nth + 1 },

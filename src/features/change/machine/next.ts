@@ -1,3 +1,4 @@
+import type { Reason } from "../../../kernel/errors.ts";
 import type { Ending } from "../../../kernel/machine.ts";
 import { shortSha } from "../../../kernel/text.ts";
 import { isSandboxUnsettled } from "../../../steps/sandbox.ts";
@@ -111,7 +112,7 @@ function chooseLane(draft: ChangeDraft): void {
 function conclusion({ publication, delivery, base, params, shipped }: ChangeState): Ending {
   if (delivery.merged) {
     const went = `It went into ${base?.branch} as ${shortSha(delivery.merged)}`;
-    const reason = delivery.unproved
+    const reason: Reason = delivery.unproved
       ? {
           code: "merged_unproved",
           message: `${went}, which is not exactly the code that was proved: its branch or its base moved as it was merged. Run the check on ${base?.branch}.`,

@@ -159,7 +159,7 @@ function afterProof(draft: ChangeDraft, proof: Proof): Todo[] {
   if (draft.state.delivery.merging) {
     // Whoever ordered the merge has not seen a repair, so none is merged in their name.
     const message = `It was not merged: ${draft.state.delivery.restacks > 0 ? "on its new base, " : ""}${duty.what}.\n${failure.lastLines}`;
-    const reason = { code: "check_failed", message };
+    const reason: Reason = { code: "check_failed", message };
     decline(draft, reason);
     return repairIfAsked(draft, duty, reason);
   }

@@ -106,7 +106,7 @@ function waitFor(
     ];
     return [holdFor({ code: "review_timeout", message, remedies })];
   }
-  const reason = { code: "awaiting_review", message: `Waiting for ${what} on ${url}` };
+  const reason: Reason = { code: "awaiting_review", message: `Waiting for ${what} on ${url}` };
   return [
     { do: "wait", untilMs: at + pollMs, reason },
     { do: "poll", nth: nth + 1 },
@@ -142,7 +142,7 @@ function giveUp(reason: Reason, retry: readonly Todo[]): Todo[] {
 /** Someone else's commits are taken in, never overwritten. */
 export function catchUp(draft: ChangeDraft): Todo[] {
   const branch = offeredBranch(draft.state);
-  const reason = { code: "branch_moved", message: `Someone else has pushed to ${branch}.` };
+  const reason: Reason = { code: "branch_moved", message: `Someone else has pushed to ${branch}.` };
   return withinBudget(draft, null, reason, [{ do: "restack", onto: "branch", branch }]);
 }
 

@@ -1,3 +1,4 @@
+import type { Reason } from "../../../kernel/errors.ts";
 import { type Refusal, refuse } from "../../../kernel/machine.ts";
 import { remedy, showRun } from "../../../kernel/remedy.ts";
 import { clip } from "../../../kernel/text.ts";
@@ -68,7 +69,10 @@ function takeOver(draft: ChangeDraft, verb: string): void {
   const message = `you asked to ${verb} it`;
   endWork(draft, "cancelled", message);
   if (merging) {
-    const reason = { code: "merge_dropped", message: `The merge was dropped when ${message}.` };
+    const reason: Reason = {
+      code: "merge_dropped",
+      message: `The merge was dropped when ${message}.`,
+    };
     draft.add({ type: "merge.declined", reason, conflictsWith });
   }
   if (draft.state.ending) draft.add({ type: "change.reopened" });

@@ -1,3 +1,4 @@
+import type { Reason } from "../../../kernel/errors.ts";
 import { invariant } from "../../../kernel/errors.ts";
 import type { EffectInput } from "../../../kernel/machine.ts";
 import { count, shortSha, some } from "../../../kernel/text.ts";
@@ -31,7 +32,7 @@ export function advanceCommit(draft: LoopDraft): void {
       "findings",
     );
   } else if (proof.tree === base?.tree) {
-    const reason = {
+    const reason: Reason = {
       code: "no_change_needed",
       message: "The goal was already met, so nothing was changed.",
     };

@@ -1,4 +1,5 @@
 import type { Effect } from "../../../kernel/effect.ts";
+import type { Reason } from "../../../kernel/errors.ts";
 import { invariant } from "../../../kernel/errors.ts";
 import { hold, question, timer } from "../../../kernel/waits.ts";
 import { type AgentTaskSpec, agentTask } from "../../../steps/agent-task.ts";
@@ -45,7 +46,10 @@ function pauses(state: LoopState): Effect[] {
     const { dueAt: untilMs, activations } = standingOf(state, node);
     if (untilMs === 0 || Object.hasOwn(lanes, node)) return [];
     if (!(node === EXECUTOR ? assignmentFor(state) : hasNews(state, node))) return [];
-    const reason = { code: "loop_pause", message: `The ${node} rests until its timer ends.` };
+    const reason: Reason = {
+      code: "loop_pause",
+      message: `The ${node} rests until its timer ends.`,
+    };
     return timer.owe(`${PAUSE}${node}.${activations}.${untilMs}`, { untilMs, reason });
   });
 }

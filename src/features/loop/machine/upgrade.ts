@@ -1,3 +1,4 @@
+import type { Reason } from "../../../kernel/errors.ts";
 import type { Event } from "../../../kernel/machine.ts";
 import type { RunStarted } from "../../../kernel/run.ts";
 import type { ForgeAddress } from "../../../steps/forge.ts";
@@ -15,7 +16,7 @@ export function upgrade(stored: Event): LoopEvent {
       params: withShipSettings(event.params as FormerParams),
     } as Event as LoopEvent;
   if (event.type !== "lane.began" || String(event.work.do) !== "publish") return event;
-  const reason = { code: "wait", message: "It is about to ship." };
+  const reason: Reason = { code: "wait", message: "It is about to ship." };
   return { ...event, work: { do: "wait", untilMs: 0, reason } };
 }
 
