@@ -73,10 +73,8 @@ export function Decision({ run }: { run: Standing }): ReactNode {
         </>
       )}
       {proof?.verdict === "unchecked" && <p>No check covers it, so nothing was run.</p>}
-      {run.loop && shipped && !shipped.pr && (
-        <p>
-          <Prose text={`\`${shipped.merge}\` merges it.`} />
-        </p>
+      {!proof && run.actions.includes("merge") && (
+        <p>Its last commit has no proof yet. Drover runs the check before it merges it.</p>
       )}
       <Bullets items={assumed.map((it) => `Assumed: ${it}`)} />
       {questions.map((asked) => (
