@@ -23,6 +23,8 @@ function cloned(files = {}, own = "") {
   };
   mkdirSync(cwd);
   git("init", "--quiet");
+  // With no index, git would be asked for each file that is not there.
+  git("read-tree", "--empty");
   put({ ...files, "../home/config.yaml": own });
   const open = async (path) =>
     (await requestsAt({ cwd, env, kinds: KINDS }, path, {})).filter(({ approved }) => !approved);
@@ -167,6 +169,22 @@ test("an agent program's own settings need approval where that program is used",
   ]);
   await r.trust();
   expect(await starts(failsOver)).toBe("yes");
+});
+
+test("a commit's agent files need approval, also behind a folder that is a link", async () => {
+  const r = cloned({
+    "real/settings.json": '{ "hooks": 1 }',
+    ".codex/rules/a": "allow",
+    ".codex/b": "b",
+  });
+  symlinkSync("real", join(r.cwd, ".claude"));
+  r.git("add", ".");
+  r.git("-c", "user.name=T", "-c", "user.email=t@example.invalid", "commit", "-qm", "Start");
+  const requests = await requestsAt(r, undefined, { commit: "HEAD" });
+  expect(requests.map(({ file }) => file.slice(r.cwd.length + 1))).toEqual([
+    ".codex/rules/a",
+    ".claude/settings.json",
+  ]);
 });
 
 const graph = (attributes) =>

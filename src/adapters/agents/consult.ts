@@ -63,7 +63,7 @@ export async function consult(
           prompt,
           pass,
           env: agentEnv(agent, world.env),
-          confinement: null,
+          confinement: async () => null,
           checkout: null,
         },
         render,

@@ -36,7 +36,7 @@ export interface Turn {
   /** What is left of the budget, for a program that can hold itself to it. */
   readonly maxUsd: number | null;
   /** For a driver that runs the agent's commands itself. */
-  readonly confinement: Confinement | null;
+  confinement(): Promise<Confinement | null>;
   render(text: Text): Promise<string>;
 }
 

@@ -45,7 +45,7 @@ async function renderDiff(
   dir: string,
 ): Promise<string> {
   // Away from any checkout, no `.gitattributes` can mark a file as not to be shown.
-  const gitDir = await inCheckout.run(["rev-parse", "--absolute-git-dir"]);
+  const gitDir = await inCheckout.ownDir();
   const git = inCheckout
     .in(dir)
     .with({ GIT_DIR: gitDir, GIT_WORK_TREE: dir, GIT_INDEX_FILE: join(dir, "no-index") });

@@ -12,7 +12,7 @@ import { Checkout } from "../workspace/checkout.ts";
 import { requireSetUp } from "../workspace/setup.ts";
 import { openWorktree } from "../workspace/worktree.ts";
 import { type Pass, whenAdmitted } from "./admission.ts";
-import { converse } from "./converse.ts";
+import { converse, type Launch } from "./converse.ts";
 import { DRIVERS } from "./drivers.ts";
 import { agentEnv, noPushEnv } from "./environment.ts";
 import { canReattach } from "./pane/dialogue.ts";
@@ -84,7 +84,8 @@ async function takeTurn(
   const cwd = agent.driver === "command" ? join(top, spec.dir ?? "") : top;
   await mkdir(cwd, { recursive: true });
   const sandbox = agent.terms?.sandbox ?? { network: false, write: [], hide: [] };
-  const confinement = await checkout.confinement(sandbox, { folders: [documentsDir] });
+  const confinement: Launch["confinement"] = () =>
+    checkout.confinement(sandbox, { folders: [documentsDir] });
   const launch = { cwd, prompt, render, pass, confinement, checkout };
   return withPort(context, workspace.worktree, (port) =>
     converse(world, spec, context, { ...launch, env: { ...env, ...port, ...noPush } }),

@@ -1,5 +1,5 @@
 import { copyFile, rm, stat, utimes } from "node:fs/promises";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import { stageEdits } from "./edited.ts";
 import type { Git } from "./git.ts";
 
@@ -19,14 +19,16 @@ export interface Captured {
 
 /**
  * Writes a checkout's files as a tree, with those untracked ones that are wanted. `git` must be
- * set to a private index, so that whatever is staged in the checkout stays as it is.
+ * set to a private index, so that whatever is staged in the checkout stays as it is. `indexed` is
+ * the tree that this index holds, if that is known.
  */
 export async function captureTree(
   git: Git,
   wanted: (path: string) => boolean,
   leftoversAmong: (paths: readonly string[]) => Promise<string[]> = async () => [],
+  indexed?: string,
 ): Promise<Captured> {
-  await stageEdits(git);
+  const isEdited = await stageEdits(git);
   const found = await untracked(git);
   // A Python environment can have any name, but it always holds this file.
   const environments = found
@@ -40,8 +42,9 @@ export async function captureTree(
   if (added.length > 0) {
     await git.run(["update-index", "--add", "--replace", "-z", "--stdin"], added.join("\0"));
   }
+  const unchanged = isEdited || added.length > 0 ? undefined : indexed;
   return {
-    tree: await git.run(["write-tree"]),
+    tree: unchanged ?? (await git.run(["write-tree"])),
     nested: found.filter((path) => path.endsWith("/") && !isCache(path)),
     skipped: [...files.filter((path) => !wanted(path)), ...environments],
     leftovers,
@@ -91,8 +94,7 @@ export function outermost(path: string): string {
 
 /** Starts a private index from the checkout's own, whose file times spare git from hashing. */
 export async function privateIndex(git: Git, path: string): Promise<Git> {
-  const own = await git.run(["rev-parse", "--path-format=absolute", "--git-path", "index"]);
-  await copyIndex(own, path);
+  await copyIndex(git.env.GIT_INDEX_FILE ?? join(await git.ownDir(), "index"), path);
   return git.with({ GIT_INDEX_FILE: path });
 }
 

@@ -20,18 +20,18 @@ export async function editedFiles(git: Git): Promise<string[]> {
   return modified.filter(({ isSame }) => !isSame).map(({ path }) => path);
 }
 
-/** Stages the edits to tracked files. */
-export async function stageEdits(git: Git): Promise<void> {
+/** Stages the edits to tracked files. False if git found none. */
+export async function stageEdits(git: Git): Promise<boolean> {
   const modified = await modifiedFiles(git, ["diff-files"]);
-  if (modified.length === 0) return;
+  if (modified.length === 0) return false;
   const submodules = (await submodulesOf(git)).map(({ path }) => path);
   await git.run(["add", "--update", "--", ...submodules.map((it) => `:(literal,exclude)${it}`)]);
   const moved = modified.flatMap(({ path }) => (submodules.includes(path) ? path : []));
   if (moved.length > 0) await git.run(["update-index", "--remove", "--", ...moved]);
   const same = modified.filter(({ isSame }) => isSame);
-  if (same.length === 0) return;
   const entries = same.map(({ mode, blob, path }) => `${mode} ${blob}\t${path}\0`);
-  await git.run(["update-index", "-z", "--index-info"], entries.join(""));
+  if (same.length > 0) await git.run(["update-index", "-z", "--index-info"], entries.join(""));
+  return true;
 }
 
 /** Those in the index. */

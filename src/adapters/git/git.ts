@@ -23,6 +23,17 @@ const BOOKKEEPING = [
 const TIMEOUT_MS = 3_600_000;
 const FEW_BLOCKS = 256;
 
+/** A commit's tree never changes, and a run asks for the same few again and again. */
+const TREES = new Map<string, string>();
+const MAX_TREES = 1000;
+
+export const isObjectId = (text: string): boolean => /^([0-9a-f]{40}|[0-9a-f]{64})$/.test(text);
+
+function rememberTree(commit: string, tree: string): void {
+  if (TREES.size >= MAX_TREES) TREES.clear();
+  if (isObjectId(commit) && isObjectId(tree)) TREES.set(commit, tree);
+}
+
 export const DROVER_IDENTITY = {
   GIT_AUTHOR_NAME: "Drover",
   GIT_AUTHOR_EMAIL: "drover@localhost",
@@ -118,8 +129,16 @@ export class Git {
     ]);
   }
 
-  treeOf(commit: string): Promise<string> {
-    return this.run(["rev-parse", `${commit}^{tree}`]);
+  /** It does not show that this repository has the commit, as `commitOf` does. */
+  async treeOf(commit: string): Promise<string> {
+    const tree = TREES.get(commit) ?? (await this.run(["rev-parse", `${commit}^{tree}`]));
+    rememberTree(commit, tree);
+    return tree;
+  }
+
+  /** The folder that has its HEAD and its index. */
+  async ownDir(): Promise<string> {
+    return this.env.GIT_DIR ?? this.run(["rev-parse", "--absolute-git-dir"]);
   }
 
   /** Stores a tree under one of Drover's refs, unsigned and under Drover's name. */
@@ -131,6 +150,7 @@ export class Git {
     const args = ["commit-tree", "--no-gpg-sign", ...parents, "-m", what.message, what.tree];
     const commit = await this.with(DROVER_IDENTITY).run(args);
     await this.run(["update-ref", ref, commit]);
+    rememberTree(commit, what.tree);
     return commit;
   }
 

@@ -47,12 +47,18 @@ export const addedLines = ({ before, after }: Edit): NumberedLine[] => linesOnly
 export const removedLines = ({ before, after }: Edit): NumberedLine[] => linesOnlyIn(before, after);
 
 /** The blobs are read as they are stored, so no attribute or diff driver can hide an edit. */
-export async function readEdits(git: Git, base: string, commit: string): Promise<StoredEdit[]> {
+export async function readEdits(
+  git: Git,
+  base: string,
+  commit: string,
+  isWanted = (_path: string): boolean => true,
+): Promise<StoredEdit[]> {
   const fields = await git.list(["diff-tree", "-r", "--no-renames", "-z", base, commit]);
   const rows = fields.flatMap((field, index) => {
-    if (index % 2 === 1) return [];
+    const path = fields[index + 1] ?? "";
+    if (index % 2 === 1 || !isWanted(path)) return [];
     const [oldMode = "", newMode = "", oldId = "", newId = ""] = field.slice(1).split(" ");
-    return { path: fields[index + 1] ?? "", oldMode, newMode, oldId, newId };
+    return { path, oldMode, newMode, oldId, newId };
   });
   const isBlob = (mode: string): boolean => /^1[02]0/.test(mode);
   const ids = rows.flatMap(({ oldMode, newMode, oldId, newId }) => [

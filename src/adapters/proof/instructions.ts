@@ -49,9 +49,10 @@ export async function forJudging(
 ): Promise<{ commit: string; tree: string }> {
   const git = Git.of(repo, world.env, run);
   const linked = await linkedInstructions(git, base.commit);
-  const restored = (await readEdits(git, base.commit, snapshot.commit))
-    .filter(({ path }) => isInstruction(path, linked))
-    .map(({ path, entries }) => ({ path, entry: entries.before }));
+  const edits = await readEdits(git, base.commit, snapshot.commit, (path) =>
+    isInstruction(path, linked),
+  );
+  const restored = edits.map(({ path, entries }) => ({ path, entry: entries.before }));
   if (restored.length === 0) return { commit: snapshot.commit, tree: snapshot.tree };
   const name = `judged-by-${offshoot}`;
   await mkdir(world.runDir(run), { recursive: true });

@@ -17,7 +17,9 @@ interface Line {
 /** Makes the branch at the base, unless it is there already. */
 export async function startBranch(git: Git, { branch, base }: Line): Promise<void> {
   const ref = `refs/heads/${branch}`;
-  if ((await git.commitOf(ref)) === null) await git.run(["update-ref", ref, base.commit, ""]);
+  const create = ["update-ref", ref, base.commit, ""];
+  // The second try is for git's own words on why it cannot.
+  if ((await git.ask(create)) === null && (await git.commitOf(ref)) === null) await git.run(create);
 }
 
 /**

@@ -8,7 +8,7 @@ import { type Sandbox, type Site, sandboxOf } from "../../steps/workspace.ts";
 import { readText } from "../files/durable.ts";
 import type { World } from "../files/world.ts";
 import { isSecret, privateIndex } from "../git/capture.ts";
-import { checkoutsOf, Git, repositoryLock } from "../git/git.ts";
+import { checkoutsOf, Git, isObjectId, repositoryLock } from "../git/git.ts";
 import { confinement } from "../process/command.ts";
 import { forChecks } from "../process/environment.ts";
 import { type Confinement, confined, sandboxGap } from "../process/sandbox.ts";
@@ -88,7 +88,7 @@ export class Checkout {
     const reset = ["-c", `checkout.workers=${CHECKOUT_WORKERS}`, "reset", "--quiet", "--hard"];
     await this.privateGit.create();
     await this.git.until(context.signal).run(reset);
-    const head = await this.git.run(["rev-parse", "HEAD"]);
+    const head = isObjectId(commit) ? commit : await this.git.run(["rev-parse", "HEAD"]);
     await this.privateGit.moveHead({ commit: head, branch: null }, this.adminFile("index"));
     if (existsSync(join(this.path, ".gitmodules"))) await this.#addSubmodules(context);
   }

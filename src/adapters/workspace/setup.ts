@@ -36,6 +36,7 @@ export async function setUp(
   const { repo, furnishing } = site;
   await copyFiles(checkout, context);
   await checkout.learnSecrets();
+  if (furnishing.setup.length === 0) return null;
   const cache = await SetupCache.for(world, site, git);
   if (await cache?.restore()) {
     context.say("Reusing the set-up of the same lockfile");

@@ -48,6 +48,7 @@ export async function takeSnapshot(
       git,
       (path) => !furniture.has(path) && (isShippable(path) || moved.includes(path)),
       (paths) => leftoversAmong(git, paths, workspace),
+      await git.treeOf(base.commit),
     );
   };
   const usual = await capture([]);

@@ -96,6 +96,10 @@ async function setUpFirst(
   context: EffectContext,
 ): Promise<string[]> {
   const { git, site } = checkout;
+  if (site.furnishing.setup.length + site.furnishing.copy.length === 0) {
+    await checkout.learnSecrets();
+    return [];
+  }
   const edited = async (): Promise<string[]> =>
     site.furnishing.setup.length > 0 ? editedFiles(git) : [];
   const before = new Set([...(await untracked(git)), ...(await edited())]);

@@ -39,9 +39,12 @@ const ALL = Object.values(LOADED).flat();
 
 const FREE = /^("\$schema"|model|attribution|includeCoAuthoredBy|permissions\.(deny|ask))$/;
 
-export function isAgentFile(path: string): boolean {
-  return ALL.some((name) => `${path}/`.startsWith(`${name}/`));
-}
+const isAmong = (names: readonly string[], path: string): boolean =>
+  names.some((name) => `${path}/`.startsWith(`${name}/`));
+
+export const isAgentFile = (path: string): boolean => isAmong(ALL, path);
+
+const topOf = (path: string): string => path.replace(/\/.*/s, "");
 
 const namesOf = (agent: Agent | null | undefined): readonly string[] =>
   agent ? [...(LOADED[agent.driver] ?? []), ...namesOf(agent.terms?.failover)] : [];
@@ -78,9 +81,13 @@ export async function committedRequests(
   names: readonly string[] = ALL,
 ): Promise<Request[]> {
   const git = Git.at(root, env);
-  const found = await git.list(["ls-tree", "-r", "--name-only", "-z", commit, "--", ...names]);
+  const listing = ["ls-tree", "-r", "--name-only", "-z", commit, "--", ...names.map(topOf)];
+  const listed = await git.list(listing);
+  const found = listed.filter((path) => isAmong(names, path));
+  // A folder on the way to one of the names may be a link, behind which nothing is listed.
+  const possible = names.filter((name) => listed.some((path) => topOf(path) === topOf(name)));
   const requests: Request[] = [];
-  for (const name of new Set([...found, ...names])) {
+  for (const name of new Set([...found, ...possible])) {
     const asked = ["cat-file", "--batch=%(objecttype)", "--follow-symlinks"];
     const [, text] = /^blob\n(.*)$/s.exec(await git.run(asked, `${commit}:${name}\n`)) ?? [];
     const settings = settingsIn(decodeOutput(Buffer.from(text ?? "")));

@@ -56,7 +56,7 @@ async function jobFor(turn: Turn): Promise<Job> {
         ...new Set([...(equipment.fallbackModels?.[agent.provider] ?? []), ...api.fallbackModels]),
       ],
     },
-    confinement: permissions === "sandboxed" ? turn.confinement : null,
+    confinement: permissions === "sandboxed" ? await turn.confinement() : null,
     key: (api.keyEnv && turn.env[api.keyEnv]) ?? null,
     session: { id, file: join(turn.sessionsDir, `${id}.json`), resumed: session !== null },
     texts: {

@@ -51,7 +51,8 @@ export async function publishOffer(
     };
     const secret = await secretGate(world, git, passage, context);
     if (secret) return { secret };
-    const mayReplace = tip === null || tip === offer.pushed || (await isAncestor(git, tip, commit));
+    const mayReplace =
+      tip === null || [commit, offer.pushed].includes(tip) || (await isAncestor(git, tip, commit));
     if (!mayReplace) return { moved: true };
     if (tip !== commit) {
       await passPushHook(world, offer, tip, context);
@@ -91,7 +92,7 @@ async function historyJoined(forge: Forge, offer: Offer): Promise<string[]> {
 /** A commit that a hook rewrote, or that was adopted as it is, is not on the run's branch yet. */
 async function isBehindLocally(git: Git, { workspace, commit }: Offer): Promise<boolean> {
   const tip = await git.commitOf(`refs/heads/${workspace.branch}`);
-  return tip === null || !(await isAncestor(git, commit, tip));
+  return tip === null || (tip !== commit && !(await isAncestor(git, commit, tip)));
 }
 
 /** One that is closed counts only if this offer opened it, before a crash. */
