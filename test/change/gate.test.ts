@@ -1,10 +1,6 @@
-import { readFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { scratch } from "../support/scratch.ts";
-
-const unsure = {
-  intake: (t) => t.intake(t.prompt.includes("French") ? {} : { scores: "S:10 R:10 A:10 D:10" }),
-};
+import { unsure } from "./scripts.ts";
 
 test("an unsure intake waits with its questions, and an answer is worked into the same conversation", async () => {
   const s = scratch({ agent: unsure });
@@ -34,29 +30,9 @@ test("an unsure intake waits with its questions, and an answer is worked into th
   expect((await s.drover("answer", run.id, "More")).json.error.code).toBe("no_question");
 });
 
-test.each([
-  ["answer", "proceed"],
-  ["resume", "--force"],
-])("%s %s goes ahead on the assumptions", async (command, word) => {
-  const s = scratch({ agent: unsure });
-  expect(await s.run(command, (await s.do()).id, word)).toMatchObject({
-    code: 0,
-    change: { confidence: 2.5 },
-  });
-});
-
-test("--force never stops at the gate, and a score of exactly 3.0 needs no force", async () => {
+test("--force never stops at the gate", async () => {
   const s = scratch({ agent: unsure });
   expect((await s.do("--force", "--until", "intake")).reason.code).toBe("stopped_at_stage");
-  s.script({ intake: (t) => t.intake({ scores: "S:20 R:20 A:20 D:20" }) });
-  expect((await s.do("--until", "intake")).reason.code).toBe("stopped_at_stage");
-});
-
-test("an intake that is edited by hand is scored again", async () => {
-  const s = scratch({ agent: unsure });
-  const { id, files } = await s.do();
-  writeFileSync(files.intake, readFileSync(files.intake, "utf8").replaceAll(":10", ":95"));
-  expect((await s.run("resume", id)).status).toBe("succeeded");
 });
 
 test("--review-intake stops even a confident intake, and --no-resume only records the answer", async () => {

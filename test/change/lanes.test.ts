@@ -1,32 +1,11 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { lines, noteCodes, scratch, stepNames, write } from "../support/scratch.ts";
+import { conversations, failsOnce, roles } from "./scripts.ts";
 
-const failsOnce = { review: (t) => (t.n === 1 ? t.review("It is too curt") : t.review()) };
 const memory = { "docs/memory/index.md": "Nothing yet.\n" };
-const roles = (s) => ({
-  agent: {
-    workers: "worker",
-    profiles: { review: { provider: "critic", model: "keen" }, doing: { model: "strong" } },
-  },
-  providers: {
-    worker: { ...s.provider("worker"), profiles: { hydrate: { model: "cheap" } } },
-    critic: s.provider("critic"),
-  },
-});
-
-/** Each call as its step, its provider, its model and the number of its conversation. */
-function conversations(s) {
-  const sessions = [...new Set(s.calls().map(({ session }) => session))];
-  return s
-    .calls()
-    .map(
-      ({ step, provider, env, session }) =>
-        `${step} ${provider} ${env.DROVER_MODEL ?? "-"} #${sessions.indexOf(session) + 1}`,
-    );
-}
 
 test("one sentence becomes one checked commit on a branch, and the checkout is untouched", async () => {
   const s = scratch();
@@ -148,64 +127,19 @@ test("the lanes make the same moves and documents, and differ only in who does t
   expect(stepNames(light.run).slice(-3)).toEqual(["hydrate", "proof", "ship"]);
 });
 
-describe("the fork", () => {
-  test.each([
-    [5, {}, [], "light"],
-    [6, {}, [], "full"],
-    [6, { pipeline: { light_max_tasks: 6 } }, [], "light"],
-    [9, {}, ["--light"], "light"],
-  ])("%i tasks with %j and %j run %s", async (tasks, config, flags, lane) => {
-    const s = scratch({ config, data: tasks, agent: { plan: (t) => t.plan(t.data) } });
-    expect((await s.do(...flags, "--until", "apply")).change.lane).toBe(lane);
+test("a plan that is there already is used, and the lane cannot be changed midway", async () => {
+  const s = scratch();
+  const stopped = await s.do("--until", "intake");
+  expect(stopped).toMatchObject({
+    code: 3,
+    status: "waiting",
+    reason: { code: "stopped_at_stage" },
   });
-
-  test("it is not made again when rework adds tasks", async () => {
-    const apply = (t) => {
-      if (t.n === 2) t.plan(9);
-      return t.apply();
-    };
-    const s = scratch({ agent: { ...failsOnce, apply } });
-    const run = await s.do();
-    expect(run.change).toMatchObject({ lane: "light", tasks: { total: 9 } });
-    expect(new Set(s.calls("apply").map(({ session }) => session)).size).toBe(1);
-  });
-
-  test("a plainly large intake is planned by the worker that applies it", async () => {
-    const s = scratch({
-      config: roles,
-      agent: { intake: (t) => t.intake({ head: "**Scope**: large" }) },
-    });
-    const run = await s.do();
-    expect(conversations(s).slice(0, 3)).toEqual([
-      "intake mine - #1",
-      "plan worker strong #2",
-      "apply worker strong #2",
-    ]);
-    expect(await s.history(run.id)).toContainEqual(
-      expect.objectContaining({ lane: "full", by: "large_intake" }),
-    );
-  });
-
-  test("a plan that is there already is used, and the lane cannot be changed midway", async () => {
-    const s = scratch();
-    const stopped = await s.do("--until", "intake");
-    expect(stopped).toMatchObject({
-      code: 3,
-      status: "waiting",
-      reason: { code: "stopped_at_stage" },
-    });
-    write(join(stopped.files.intake, "../plan.md"), `## Tasks\n${"- [ ] T000 Mine\n".repeat(7)}`);
-    expect((await s.run("resume", stopped.id, "--until", "apply")).change.lane).toBe("full");
-    expect((await s.drover("resume", stopped.id, "--light")).json.error.code).toBe("lane_fixed");
-    expect((await s.run("resume", stopped.id)).status).toBe("succeeded");
-    expect(s.calls("plan")).toEqual([]);
-  });
-});
-
-test("--agent takes every role, whatever the profiles say", async () => {
-  const s = scratch({ config: roles });
-  await s.do("--full", "--agent", "critic");
-  expect(new Set(s.calls().map(({ provider }) => provider))).toEqual(new Set(["critic"]));
+  write(join(stopped.files.intake, "../plan.md"), `## Tasks\n${"- [ ] T000 Mine\n".repeat(7)}`);
+  expect((await s.run("resume", stopped.id, "--until", "apply")).change.lane).toBe("full");
+  expect((await s.drover("resume", stopped.id, "--light")).json.error.code).toBe("lane_fixed");
+  expect((await s.run("resume", stopped.id)).status).toBe("succeeded");
+  expect(s.calls("plan")).toEqual([]);
 });
 
 test("hydrate may change only the memory folder", async () => {

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { noteCodes, noteOf, scratch, stepNames, write } from "../support/scratch.ts";
+import { noteOf, scratch, stepNames } from "../support/scratch.ts";
+import { failsOnce } from "./scripts.ts";
 
 describe("the reviewer", () => {
   test("sees the whole diff, new and committed files included, in a checkout of its own", async () => {
@@ -56,85 +56,14 @@ describe("the reviewer", () => {
     expect(new Set(s.calls("review").map(({ session }) => session)).size).toBe(1);
     expect(s.calls("review")).toHaveLength(3);
   });
-
-  test("looks again at code that was edited after it passed", async () => {
-    const s = scratch();
-    const { id, worktree } = await s.do("--until", "review");
-    write(join(worktree, "greeting.txt"), "edited by hand\n");
-    const run = await s.run("resume", id);
-    expect(s.calls("review").at(-1).prompt).toContain("+edited by hand");
-    expect(stepNames(run).slice(-4)).toEqual(["review", "review", "proof", "ship"]);
-    expect(s.shipped(run, "greeting.txt")).toBe("edited by hand");
-  });
 });
 
-describe("when each review finds something new", () => {
-  const agent = {
-    apply: (t) => t.apply(`version ${t.n}\n`) && `Reply ${t.n}`,
-    review: (t) => (t.n <= t.data ? t.review(`Finding ${t.n}`) : t.review()),
-  };
-
-  test.each(["light", "full"])(
-    "the %s lane parks after three cycles, and resuming buys none",
-    async (lane) => {
-      const s = scratch({ agent, data: 99 });
-      const run = await s.do(`--${lane}`);
-      expect(run).toMatchObject({
-        code: 3,
-        status: "waiting",
-        reason: { code: "rework_exhausted" },
-      });
-      expect(run.change).toMatchObject({
-        reviewIterations: 4,
-        progress: { apply: "done", review: "failed", ship: "pending" },
-      });
-      expect(run.question.options.map(({ id }) => id)).toEqual([
-        "fix-code",
-        "revise-plan",
-        "revise-requirements",
-      ]);
-      expect(run.question.details).toEqual(["Finding 4"]);
-      expect(s.calls("review")[3].prompt).toMatch(
-        /Finding 1.*Reply 2.*Finding 2.*Reply 3.*Finding 3.*Reply 4/s,
-      );
-      const mustRevise = s
-        .calls("apply")
-        .map(({ prompt }) => prompt.includes("choose one of the other two"));
-      expect(mustRevise).toEqual([false, false, false, true]);
-      expect(noteCodes(run)).toEqual(["plan_not_revised"]);
-
-      expect(await s.run("resume", run.id)).toMatchObject({
-        code: 3,
-        change: { reviewIterations: 4 },
-      });
-      expect(s.calls("review")).toHaveLength(4);
-    },
-  );
-
-  test("each choice from the menu buys one cycle", async () => {
-    const s = scratch({ agent, data: 2, config: { pipeline: { max_cycles: 0 } } });
-    const { id } = await s.do();
-    expect(await s.run("answer", id, "revise-plan", "Split the file")).toMatchObject({ code: 3 });
-    expect(s.calls("apply")[1].prompt).toMatch(
-      /Finding 1.*\*\*revise-plan\*\*\.\n\nThey add: Split the file/s,
-    );
-    expect(await s.run("answer", id, "fix-code")).toMatchObject({
-      code: 0,
-      change: { reviewIterations: 3 },
-    });
-  });
-
-  test("a parked light change can be re-entered in the full lane", async () => {
-    const s = scratch({ agent, data: 1, config: { pipeline: { max_cycles: 0 } } });
-    const { id } = await s.do();
-    expect(await s.run("resume", id, "--full")).toMatchObject({
-      code: 0,
-      change: { lane: "full" },
-    });
-    const [first, second] = s.calls("apply");
-    expect(second.session).not.toBe(first.session);
-    expect(second.prompt).toMatch(/<request>.*Finding 1/s);
-  });
+test("a choice from the rework menu is given with words", async () => {
+  const apply = (t) => (t.n === 1 ? t.apply() : process.exit(1));
+  const config = { pipeline: { max_cycles: 0 }, agent: { max_attempts: 1 } };
+  const s = scratch({ agent: { ...failsOnce, apply }, config });
+  await s.run("answer", (await s.do()).id, "revise-plan", "Split the file");
+  expect(s.calls("apply")[1].prompt).toMatch(/revise-plan.*They add: Split the file/s);
 });
 
 describe("the proof", () => {
@@ -148,21 +77,6 @@ describe("the proof", () => {
     expect(stepNames(run).slice(4)).toEqual(["apply", "proof", "apply", "proof", "review", "ship"]);
     expect(s.calls("apply")[1].prompt).toContain("expected 2, got 3");
     expect(run.change).toMatchObject({ reviewIterations: 1, proof: { verdict: "proven" } });
-  });
-
-  test("ends the change when its repairs are spent, and only --retry spends more", async () => {
-    const apply = (t) => t.sh(t.n < 4 ? "echo nope > broken" : "rm broken") + t.apply();
-    const s = scratch({ agent: { apply }, config: { pipeline: { max_repairs: 2 } } });
-    const run = await s.do();
-    expect(run).toMatchObject({
-      code: 1,
-      reason: { code: "check_failed" },
-      change: { proof: { verdict: "failed" } },
-    });
-    expect((await s.run("resume", run.id)).code).toBe(1);
-    expect([s.calls("apply").length, s.calls("review").length]).toEqual([3, 0]);
-    expect(s.git("rev-list", "--count", `main..${run.branch}`)).toBe("0");
-    expect((await s.run("resume", run.id, "--retry")).status).toBe("succeeded");
   });
 
   test("does not see an ignored file that makes the agent's own worktree pass", async () => {

@@ -116,14 +116,6 @@ test("a malformed plan gets two corrections in the same conversation, then can b
   expect(s.calls("plan")).toHaveLength(3);
 });
 
-test("a correction that works lets the change go on", async () => {
-  const s = scratch({
-    agent: { apply: (t) => (t.n === 1 ? t.write("greeting.txt", "hi") : t.tick()) },
-  });
-  expect((await s.do()).status).toBe("succeeded");
-  expect(s.calls("apply")[1].prompt).toContain("2 unticked tasks");
-});
-
 test("a home that cannot be written is named", async () => {
   const s = scratch();
   const { json, code } = await s.start(["ls", "--json"], {

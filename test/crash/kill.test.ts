@@ -4,9 +4,9 @@ import { MAX_CRASHES } from "../../src/kernel/decide-run.ts";
 import { FAULT_POINTS } from "../../src/kernel/fault-points.ts";
 import { openDatabase } from "../../src/runtime/migrations.ts";
 import { noteCodes, scratch } from "../support/scratch.ts";
-import { cleanRun, expectSameAfterKill, SCENARIOS } from "../support/sweep.ts";
+import { cleanRun, expectSameAfterKill, middleVisit, SCENARIOS } from "../support/sweep.ts";
 
-// One kill at each kind of fault point. The real tests kill at every visit to every one.
+// One kill at each kind of fault point. The sweep in the real tests takes the other visits.
 describe("SIGKILL", () => {
   const cleanups = [];
   let clean: unknown;
@@ -29,11 +29,9 @@ describe("SIGKILL", () => {
   const outsideRecovery = FAULT_POINTS.filter((name) => name !== "effect.recovered");
 
   test.each(outsideRecovery)("at %s resumes to the same result", async (name) => {
-    const visits = clean.points.filter((point) => point.startsWith(`${name}#`));
-    expect(visits, "a declared fault point is reached").not.toEqual([]);
-    await expectSameAfterKill(SCENARIOS.light, clean, {
-      point: visits[Math.floor(visits.length / 2)],
-    });
+    const point = middleVisit(clean.points, name);
+    expect(point, "a declared fault point is reached").toBeDefined();
+    await expectSameAfterKill(SCENARIOS.light, clean, { point });
   });
 
   test.each(["agent.started#3", "ship.committed#1"])(
@@ -75,21 +73,25 @@ test("a suspended owner is replaced only by force, and when it wakes it changes 
   expect([run.status, s.calls("apply").length]).toEqual(["succeeded", 2]);
 });
 
-test.each([
+const DAMAGE = [
   "UPDATE events SET body = 'garbage' WHERE place = 1 << 32 | 5",
-  "DELETE FROM events WHERE place >> 32 = 1",
-  "UPDATE runs SET summary = 'garbage' WHERE num = 1; UPDATE events SET body = 'null' WHERE place >> 32 = 1",
-])("with one run damaged by %s, every other still lists and resumes", async (damage) => {
+  "DELETE FROM events WHERE place >> 32 = 2",
+  "UPDATE runs SET summary = 'garbage' WHERE num = 3; UPDATE events SET body = 'null' WHERE place >> 32 = 3",
+];
+
+test("with runs damaged in each way, every other still lists and resumes", async () => {
   const s = scratch({ sound: false });
-  const [damaged, whole] = [await s.do("--until", "intake"), await s.do("--until", "intake")];
+  const damaged = [];
+  for (const _ of DAMAGE) damaged.unshift((await s.do("--until", "intake")).id);
+  const whole = await s.do("--until", "intake");
   const database = openDatabase(join(s.home, "journal.db"));
-  database.exec(damage);
+  database.exec(DAMAGE.join(";"));
   database.close();
-  expect((await s.run("ls")).runs.map(({ id }) => id)).toEqual([whole.id, damaged.id]);
-  expect((await s.text("ls")).stdout).toContain(damaged.id);
-  expect(await s.run("resume", damaged.id)).toMatchObject({
-    code: 1,
-    error: { code: "run_damaged" },
-  });
+  expect((await s.run("ls")).runs.map(({ id }) => id)).toEqual([whole.id, ...damaged]);
+  const { stdout } = await s.text("ls");
+  for (const id of damaged) {
+    expect(stdout).toContain(id);
+    expect(await s.run("resume", id)).toMatchObject({ code: 1, error: { code: "run_damaged" } });
+  }
   expect((await s.run("resume", whole.id)).status).toBe("succeeded");
 });
