@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { expect, onTestFinished } from "vitest";
 import { forbiddenBy } from "../../src/adapters/tmux/never-approve.ts";
 import { readScreen } from "../../src/adapters/tmux/screen.ts";
 import { fleetMachine } from "../../src/features/fleet/machine/machine.ts";
-import { decideRun } from "../../src/kernel/decide-run.ts";
-import { beginRun, evolveRun } from "../../src/kernel/run.ts";
+import { drive } from "../support/driver.ts";
 
 export const SCREENS = join(import.meta.dirname, "screens");
 
@@ -18,16 +18,8 @@ export const enrolment = (pane, more) => ({
 
 /** The fleet machine on a clock of the test's own, in a world of screens that the test changes. */
 export function stage() {
-  let run = beginRun(fleetMachine, { id: "fleet", params: { socket: "/s" } });
-  const decide = (input) => {
-    const decision = decideRun(fleetMachine, run, { ...input, at: f.now });
-    if (decision.refused) return decision.refused.code;
-    for (const event of JSON.parse(JSON.stringify(decision))) {
-      run = evolveRun(fleetMachine, run, event);
-      f.events.push(event);
-    }
-    return null;
-  };
+  const d = drive(fleetMachine, { socket: "/s" }, {}, { id: "fleet", now: 1_000_000 });
+  onTestFinished(() => expect(d.replayed()).toEqual(d.run));
   const sighting = ({ pane, birth }) => {
     const { shows = "", fate = null, ...rest } = f.panes[pane];
     const { state: agent, prompt } = readScreen(shows);
@@ -48,10 +40,15 @@ export function stage() {
     };
   };
   const f = {
-    now: 1_000_000,
+    get now() {
+      return d.now;
+    },
+    set now(now) {
+      d.now = now;
+    },
     panes: {},
     changes: {},
-    events: [],
+    events: d.events,
     /** The spec of each effect that was performed, by kind. */
     done: new Proxy(
       {},
@@ -75,11 +72,11 @@ export function stage() {
       recheck: () => ({ merged: [], error: null }),
       notify: () => [{ channel: "rk", error: null }],
     },
-    state: () => run.state,
+    state: () => d.state,
     log: () => f.events.flatMap(({ note }) => note?.message ?? []),
     /** Gives the code of its refusal, if any. */
     tell(command) {
-      const refused = decide({ type: "command", command });
+      const refused = d.send(command)?.code ?? null;
       f.pass(0);
       return refused;
     },
@@ -90,13 +87,13 @@ export function stage() {
     pass(minutes) {
       const end = f.now + minutes * 60_000;
       for (;;) {
-        const owed = fleetMachine.owed(run.state).filter(({ key }) => key !== "listen");
+        const owed = d.owed.filter(({ key }) => key !== "listen");
         const { key, kind, spec } = owed[0] ?? {};
         if (!key || spec.untilMs > end) break;
         const name = kind.replace("fleet.", "");
         f.now = Math.max(f.now, spec.untilMs ?? 0);
         f.done[name].push(spec);
-        decide({ type: "result", key, value: f.world[name]?.(spec) ?? null });
+        d.finish({ key }, f.world[name]?.(spec) ?? null);
       }
       f.now = end;
     },

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { generateMachine as machine } from "../../src/features/generate/machine/machine.ts";
 import { TRANSITIONS } from "../../src/features/generate/machine/table.ts";
-import { decideRun } from "../../src/kernel/decide-run.ts";
-import { beginRun, evolveRun, hasEnded, summarize } from "../../src/kernel/run.ts";
+import { hasEnded } from "../../src/kernel/run.ts";
 import { deadEnd } from "../support/dead-ends.ts";
+import { drive } from "../support/driver.ts";
 import { seeded } from "../support/simulation.ts";
 
 /** Drives one job through a world where models and builds fail at random. */
@@ -56,38 +56,32 @@ function simulate(seed) {
     timer: () => null,
   };
 
-  let run = beginRun(machine, { id: "sim", params });
-  const rows = [];
-  const feed = (input) => {
-    for (const event of decideRun(machine, run, { ...input, at: 0 })) {
-      if (event.type === "job.moved") rows.push(`${run.state.own.phase} ${event.on} ${event.to}`);
-      run = JSON.parse(JSON.stringify(evolveRun(machine, run, event)));
-    }
-  };
-  feed({ type: "start" });
+  const d = drive(machine, params);
   const settle = () => {
-    while (!hasEnded(summarize(machine, run).status)) {
-      const [effect, ...others] = machine.owed(run.state);
-      expect([others, deadEnd(machine, run)]).toEqual([[], null]);
-      if (effect.kind === "question")
-        feed({ type: "command", command: { type: "answer", option: "full", text: null } });
+    while (!hasEnded(d.summary.status)) {
+      d.run = JSON.parse(JSON.stringify(d.run));
+      const [effect, ...others] = d.owed;
+      expect([others, deadEnd(machine, d.run)]).toEqual([[], null]);
+      if (effect.kind === "question") expect(d.answer("full")).toBeNull();
       else {
         if (effect.kind === "agent")
           expect(effect.spec.agent.permissions).toBe(sandboxGaps.a ? "full" : "sandboxed");
         const value = world[effect.kind](effect.spec);
-        log.push({ ...effect, value, shown: summarize(machine, run).generate });
-        feed({ type: "result", key: effect.key, value });
+        log.push({ ...effect, value, shown: d.summary.generate });
+        d.finish(effect, value);
       }
     }
   };
   settle();
-  expect(machine.owed(run.state)).toEqual([]);
+  expect(d.owed).toEqual([]);
+  const moves = d.events.filter(({ type }) => type === "job.moved");
+  const rows = moves.map(({ on, to }, index) => `${moves[index - 1]?.to ?? "Pending"} ${on} ${to}`);
   const retried = () => {
-    feed({ type: "command", command: { type: "resume", retry: true } });
+    d.send({ type: "resume", retry: true });
     settle();
-    return summarize(machine, run).generate;
+    return d.summary.generate;
   };
-  return { log, rows, summary: summarize(machine, run), retried };
+  return { log, rows, summary: d.summary, retried };
 }
 
 const jobs = Array.from({ length: 120 }, (_, seed) => simulate(seed));

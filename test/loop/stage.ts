@@ -1,11 +1,9 @@
 import { createHash } from "node:crypto";
-import { expect } from "vitest";
 import { toDefinition } from "../../src/features/loop/declaration.ts";
 import { readWrites } from "../../src/features/loop/handlers/reply.ts";
 import { loopMachine } from "../../src/features/loop/machine/machine.ts";
 import { loopFile } from "../../src/features/loop/schema.ts";
-import { decideRun } from "../../src/kernel/decide-run.ts";
-import { beginRun, evolveRun, summarize } from "../../src/kernel/run.ts";
+import { drive } from "../support/driver.ts";
 import { WATCHING } from "../support/simulated-forge.ts";
 
 // Drives the loop machine, with the real reading of results, through a repository that is a map of
@@ -113,87 +111,7 @@ export function stage(
     return path in trees.get(commit) === (verb === "has");
   };
 
-  const started = { type: "run.started", id: "sim", params };
-  const s = {
-    run: beginRun(loopMachine, started),
-    ...{
-      now: 1,
-      events: [],
-      turns: [],
-      ran: [],
-      files: {},
-      disk: {},
-      commits: [],
-      published: [],
-      longest: 0,
-    },
-    get state() {
-      return s.run.state.own;
-    },
-    get ledger() {
-      return s.state.ledger;
-    },
-    get summary() {
-      return summarize(loopMachine, s.run);
-    },
-    get owed() {
-      return s.run.stop ? [] : loopMachine.owed(s.run.state);
-    },
-    get log() {
-      return s.events.flatMap(({ type, round }) => (type === "round.ended" ? round : []));
-    },
-    get notes() {
-      return s.events.flatMap(({ note }) => note?.code ?? []);
-    },
-    get refusals() {
-      return s.events.flatMap(({ inspection }) => inspection?.problem?.message ?? []);
-    },
-    of: (node) => s.turns.filter((turn) => turn.node === node),
-    treeOf: (commit) => trees.get(commit),
-    feed(input) {
-      const decision = decideRun(loopMachine, s.run, { ...input, at: s.now });
-      if ("refused" in decision) return decision.refused;
-      for (const event of JSON.parse(JSON.stringify(decision))) {
-        s.run = evolveRun(loopMachine, s.run, event);
-        s.events.push(event);
-      }
-      return null;
-    },
-    send: (command) => s.feed({ type: "command", command }),
-    replayed: () =>
-      s.events.reduce(
-        (run, event) => evolveRun(loopMachine, run, event),
-        beginRun(loopMachine, started),
-      ),
-    /** Performs what is owed until `stop` holds, or only a person can help. `pick` chooses among effects. */
-    async play(stop = () => false, pick = (effects) => effects.at(-1)) {
-      for (let moves = 0; !stop(); moves++) {
-        if (moves > 50_000) throw new Error("the loop does not end");
-        const all = s.owed;
-        const timers = all
-          .filter(({ kind }) => kind === "timer")
-          .sort((a, b) => a.spec.untilMs - b.spec.untilMs);
-        const ready = all.filter(({ kind, spec }) =>
-          kind === "timer" ? spec.untilMs <= s.now : kind in world,
-        );
-        const effect = pick(ready) ?? timers[0];
-        if (!effect) {
-          expect(s.summary.status, "a run that owes no work waits or has ended").not.toBe(
-            "running",
-          );
-          break;
-        }
-        s.now = Math.max(s.now + 1, effect.spec.untilMs ?? 0);
-        s.feed({ type: "result", key: effect.key, value: await world[effect.kind](effect.spec) });
-        if (s.owed.some(({ key }) => key === effect.key))
-          throw new Error(`${effect.key} is still owed`);
-      }
-      return s;
-    },
-  };
-
   const world = {
-    timer: () => null,
     base: () => ({ name: "main", branch: "main", ...snapshot({}), dirty: null }),
     worktree: () => snapshot({}),
     "loop-seat": ({ workspace: { snapshot: it } }) => ({ commit: it.commit, tree: it.tree }),
@@ -303,6 +221,19 @@ export function stage(
       return { publication: { pr: null, stat: "" }, pull: { number: 1, url: null } };
     },
   };
-  s.feed({ type: "start" });
+
+  const s = drive(loopMachine, params, world, { now: 1 });
+  const each = (find) => ({ get: () => s.events.flatMap((event) => find(event) ?? []) });
+  Object.defineProperties(s, {
+    ledger: { get: () => s.state.ledger },
+    log: each(({ type, round }) => (type === "round.ended" ? round : null)),
+    notes: each(({ note }) => note?.code),
+    refusals: each(({ inspection }) => inspection?.problem?.message),
+  });
+  Object.assign(s, {
+    ...{ turns: [], ran: [], files: {}, disk: {}, commits: [], published: [], longest: 0 },
+    of: (node) => s.turns.filter((turn) => turn.node === node),
+    treeOf: (commit) => trees.get(commit),
+  });
   return s;
 }

@@ -3,11 +3,10 @@ import { expect, test } from "vitest";
 import { queueOffers } from "../../src/features/queue/machine/actions.ts";
 import { queueMachine } from "../../src/features/queue/machine/machine.ts";
 import { MODES, ORDERS } from "../../src/features/queue/machine/state.ts";
-import { decideRun } from "../../src/kernel/decide-run.ts";
-import { beginRun, evolveRun, summarize } from "../../src/kernel/run.ts";
 import { acceptedActions } from "../../src/steps/actions.ts";
 import { NO_SPEND } from "../../src/steps/usage.ts";
 import { deadEnd } from "../support/dead-ends.ts";
+import { drive } from "../support/driver.ts";
 import { seeded } from "../support/simulation.ts";
 
 const TERMS = { method: null, allowUnchecked: false };
@@ -21,14 +20,12 @@ function world(entries, { trouble = () => null, confidence = () => 4 } = {}) {
   const w = { changes, releases: [], merges: [], armed: new Set(), at: 0 };
   /** The commits of the latest order to merge, while that is the only leave that there is. */
   let approved = null;
-  let run = beginRun(queueMachine, { type: "run.started", id: "q", params: null });
+  const d = drive(queueMachine, null, {}, { id: "q" });
   const heard = new Set();
 
   w.feed = (input) => {
-    const decision = decideRun(queueMachine, run, { ...input, at: ++w.at });
-    if ("refused" in decision) return decision.refused.code;
-    run = decision.reduce((state, event) => evolveRun(queueMachine, state, event), run);
-    return null;
+    d.now = ++w.at;
+    return d.feed(input)?.code ?? null;
   };
   w.command = (command) => w.feed({ type: "command", command });
   w.start = (plan, terms) =>
@@ -56,18 +53,18 @@ function world(entries, { trouble = () => null, confidence = () => 4 } = {}) {
     const change = changes[id];
     if (change.at === "shipped") change.commit += "+";
   };
-  w.state = () => run.state;
-  w.summary = () => summarize(queueMachine, run);
+  w.state = () => d.state;
+  w.summary = () => d.summary;
   const offers = (state, situation) => queueOffers(state, situation, true);
-  w.deadEnd = () => deadEnd(queueMachine, run, offers);
+  w.deadEnd = () => deadEnd(queueMachine, d.run, offers);
   w.actions = () =>
-    acceptedActions(queueMachine, run, offers(run.state, { summary: w.summary() }), w.at);
+    acceptedActions(queueMachine, d.run, offers(d.state, { summary: w.summary() }), w.at);
   w.states = () =>
     w
       .summary()
       .queue.entries.map(({ id, state }) => `${id}:${state}`)
       .join(" ");
-  w.owed = () => queueMachine.owed(run.state).filter(({ kind }) => kind !== "hold");
+  w.owed = () => queueMachine.owed(d.state).filter(({ kind }) => kind !== "hold");
 
   /** What an effect does outside, which a crash may keep the queue from hearing of. */
   w.act = ({ key, kind, spec }) => {
@@ -144,7 +141,7 @@ function world(entries, { trouble = () => null, confidence = () => 4 } = {}) {
       expect([...w.armed].filter((it) => it !== id && changes[it].repo === change.repo)).toEqual(
         [],
       );
-      if (run.state.plan.mode !== "merge-auto") expect(change.commit).toBe(approved[id]);
+      if (d.state.plan.mode !== "merge-auto") expect(change.commit).toBe(approved[id]);
       w.armed.add(id);
       change.merging = mishap === "sleeping";
       change.at = mishap ? (change.merging ? "sleeping" : "shipped") : "merged";
@@ -169,7 +166,6 @@ function world(entries, { trouble = () => null, confidence = () => 4 } = {}) {
     }
     return w.summary();
   };
-  w.feed({ type: "start" });
   w.refusal = w.command({ type: "add", entries });
   return w;
 }

@@ -7,13 +7,13 @@ const MAX_MOVES = 50_000;
 
 /**
  * Starts a run of any machine in memory, on a clock of the test's own. `world` has a function for
- * each kind of effect, from its spec to its result.
+ * each kind of effect, from its spec to its result. With `run`, it carries on with that one.
  */
-export function drive(machine, params, world = {}, { id = "sim", now = 0 } = {}) {
+export function drive(machine, params, world = {}, { id = "sim", now = 0, run } = {}) {
   const started = { type: "run.started", id, params };
   const d = {
     now,
-    run: beginRun(machine, started),
+    run: run ?? beginRun(machine, started),
     events: [started],
     /** The machine's own, without that of the steps that it mounts. */
     get state() {
@@ -30,15 +30,15 @@ export function drive(machine, params, world = {}, { id = "sim", now = 0 } = {})
       return intended(machine, d.run).flatMap((it) => (it.kind === "question" ? it.spec : []));
     },
     /** The run as another process would rebuild it from the journal. */
-    get replayed() {
+    replayed() {
       const [first, ...rest] = JSON.parse(JSON.stringify(d.events));
       return rest.reduce((run, event) => evolveRun(machine, run, event), beginRun(machine, first));
     },
 
-    /** Gives the code of its refusal, or null. So do the next three. */
+    /** Gives its refusal, or null. So do the next three. */
     feed(input) {
       const decision = decideRun(machine, d.run, { ...input, at: d.now });
-      if ("refused" in decision) return decision.refused.code;
+      if ("refused" in decision) return decision.refused;
       for (const event of decision) d.run = evolveRun(machine, d.run, event);
       d.events.push(...decision);
       return null;
@@ -70,7 +70,7 @@ export function drive(machine, params, world = {}, { id = "sim", now = 0 } = {})
       return d;
     },
   };
-  d.feed({ type: "start" });
+  if (!run) d.feed({ type: "start" });
   return d;
 }
 

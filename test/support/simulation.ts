@@ -1,8 +1,7 @@
 import { changeMachine } from "../../src/features/change/machine/machine.ts";
 import { STAGES, STATUS_EVENTS } from "../../src/features/change/machine/stages.ts";
-import { decideRun } from "../../src/kernel/decide-run.ts";
-import { beginRun, evolveRun, hasEnded, summarize } from "../../src/kernel/run.ts";
-
+import { hasEnded } from "../../src/kernel/run.ts";
+import { drive } from "./driver.ts";
 import { forgeOf, verdict, WATCHING } from "./simulated-forge.ts";
 
 // Drives the change machine through a made-up world. It imports nothing but pure code, so it also
@@ -214,22 +213,14 @@ export function simulate(seed, { meddling = false, hosted = false, after = null 
   const { chance, pick } = random;
   const machine = after?.machine ?? changeMachine;
   const world = makeWorld(random);
-  const started = { type: "run.started", id: "sim", params: paramsFor(random, hosted) };
-  const events = [started];
-  const states = [];
+  const d = drive(machine, paramsFor(random, hosted), {}, { run: after?.run, now: 1 });
+  const states = [{ events: d.events.length, run: d.run }];
   const answered = [];
-  let run = after?.run ?? beginRun(machine, started);
-  const state = () => run.state.own.ship ?? run.state.own;
-  let at = 0;
+  const state = () => d.state.ship ?? d.state;
 
   function feed(input) {
-    const decision = decideRun(machine, run, { ...input, at: ++at });
-    if ("refused" in decision) return;
-    for (const event of decision) {
-      run = evolveRun(machine, run, event);
-      events.push(event);
-    }
-    states.push({ events: events.length, run });
+    d.now++;
+    if (!d.feed(input)) states.push({ events: d.events.length, run: d.run });
   }
   const command = (it) => feed({ type: "command", command: it });
 
@@ -237,11 +228,11 @@ export function simulate(seed, { meddling = false, hosted = false, after = null 
     const { shipped, proof } = state();
     world.tree = shipped.tree;
     if (proof) for (const trees of [world.passed, world.clean]) trees.add(proof.tree);
-  } else feed({ type: "start" });
+  }
   for (let turn = 0; turn < 1000; turn++) {
     world.troubled = turn < (hosted ? 150 : 60);
-    const { status } = summarize(machine, run);
-    const [effect] = machine.owed(run.state);
+    const { status } = d.summary;
+    const [effect] = machine.owed(d.run.state);
     if (status === "failed") command({ type: "resume", retry: true });
     else if (hosted && world.troubled && chance(hasEnded(status) ? 1 : 0.05))
       command(verdict(random, state(), world));
@@ -258,7 +249,7 @@ export function simulate(seed, { meddling = false, hosted = false, after = null 
     else if (world.troubled && chance(0.04)) command({ type: "pause" });
     else if (world.troubled && meddling && chance(0.15)) {
       command({ type: "move", event: pick(STATUS_EVENTS), stage: pick(STAGES), wakes: true });
-    } else if (run.stop || effect.kind === "hold") {
+    } else if (d.run.stop || effect.kind === "hold") {
       if (world.troubled && state().snapshot && chance(0.3)) world.edit();
       command({ type: "resume" });
     } else if (effect.kind === "question") {
@@ -273,5 +264,5 @@ export function simulate(seed, { meddling = false, hosted = false, after = null 
       feed({ type: "result", key: effect.key, value: world.answer(effect) });
     }
   }
-  return { events, states, answered, world, summary: summarize(machine, run) };
+  return { events: d.events, states, answered, world, summary: d.summary };
 }

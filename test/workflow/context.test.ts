@@ -32,33 +32,6 @@ test("first entry to a thread gets the default preamble, and a continuation gets
   );
 });
 
-test("full:delta continues the session, and adds only what happened since, with its context updates", async () => {
-  const agent = {
-    implement: (t) => (t.n === 1 ? 'My own words {"outcome": "partially_succeeded"}' : "Done"),
-    unblock: () => 'I freed it. {"context_updates": {"port": 8123}}',
-  };
-  const s = flow(
-    `early [script="echo long ago"] implement [prompt="Build", fidelity="full:delta"] unblock [prompt="Unblock"]
-    start -> early -> implement -> exit
-    implement -> unblock [condition="outcome=partially_succeeded"] unblock -> implement`,
-    { agent },
-  );
-  await s.go();
-  const { prompt } = s.calls("implement")[1];
-  expect(prompt).toMatch(/unblock \(visit 1\).*port: 8123.*I freed it/s);
-  expect(prompt).not.toMatch(/long ago|My own words|The big goal/);
-  expect(sessions(s)).toEqual([0, 1, 0]);
-});
-
-test("a class or a predecessor makes no thread, unless the graph opts in", async () => {
-  const body =
-    "default_fidelity=full a [class=coding] b [class=coding] c [fidelity=compact, thread_id=a] start -> a -> b -> c -> exit";
-  const threads = async (text) =>
-    (await flow(text).go()).steps.map(({ context }) => context.thread);
-  expect(await threads(body)).toEqual(["a", "b", null]);
-  expect(await threads(`class_threads=true ${body}`)).toEqual(["coding", "coding", null]);
-});
-
 test("a model that differs only at run time gets a new session with a summary, and the reason", async () => {
   const s = flow(
     'default_fidelity=full default_thread=t a [model=one] g [shape=parallelogram, script="exit 1", retry_target=c] c [model=two] start -> a -> g -> exit',

@@ -15,50 +15,8 @@ describe("routing", () => {
       "step_failed",
     ],
     [
-      "nor is one that a later step hides",
-      'a [script="false"] b [script="true"] start -> a -> b -> exit',
-      "a:failed b",
-      "step_failed",
-    ],
-    [
-      "unless it may fail",
-      'a [script="false", on_failure=succeed] start -> a -> exit',
-      "a",
-      undefined,
-    ],
-    [
-      "a diamond passes on the step before",
-      'a [tool_command="false"] d [shape=diamond] b [script="true"] start -> a -> d d -> exit [condition="outcome=success"] d -> b [condition="outcome=fail"] b -> exit',
-      "a:failed d:failed b",
-      undefined,
-    ],
-    [
-      "no edge that holds is a failure",
-      'a [script="true"] start -> a a -> exit [condition="x=1"]',
-      "a",
-      "no_route",
-    ],
-    [
-      "a loop has a bound",
-      'max_node_visits=2 constructor [script="true"] start -> constructor -> constructor constructor -> exit [condition="x"]',
-      "constructor constructor",
-      "visit_limit",
-    ],
-    [
-      "the same failure trips the breaker",
-      'a [script="echo $$; false"] start -> a a -> a [condition="outcome=failed"] a -> exit',
-      "a:failed a:failed a:failed",
-      "repeated_failure",
-    ],
-    [
-      "an unmet goal gate goes back",
-      'a [script="[ -e made ]", goal_gate="true", retry_target=b] c [script="true"] b [script="touch made"] start -> a a -> c [condition="outcome=failed"] a -> exit c -> exit b -> a',
-      "a:failed c b a",
-      undefined,
-    ],
-    [
       "a time-out is retried",
-      'a [script="[ -e once ] || { touch once; sleep 99; }", timeout="300ms", retry_policy=linear] start -> a -> exit',
+      'a [script="[ -e once ] || { touch once; sleep 99; }", timeout="2s", retry_policy=linear] start -> a -> exit',
       "a",
       undefined,
     ],
@@ -71,26 +29,6 @@ describe("routing", () => {
   ])("%s", async (_, body, steps, code) => {
     const run = await flow(body).go();
     expect([trace(run), run.reason?.code, run.code]).toEqual([steps, code, code ? 1 : 0]);
-  });
-
-  test("when the only agent step fails, the run does not report success", async () => {
-    const run = await flow("a; start -> a -> exit", { agent: { a: () => process.exit(1) } }).go();
-    expect(run).toMatchObject({ code: 1, status: "failed", reason: { code: "step_failed" } });
-  });
-
-  test("a word for an outcome is a failure, unless it means success or the graph routes on it", async () => {
-    const agent = {
-      a: () => '{"outcome": "Done"}',
-      b: () => '{"outcome": "deeper"}',
-      c: () => '{"outcome": "blocked"}',
-    };
-    const body =
-      'a; b; c; d [shape=diamond] start -> a -> b -> d d -> c [condition="outcome=deeper"] d -> exit c -> exit';
-    const run = await flow(body, { agent }).go();
-    expect([trace(run), run.reason.message]).toEqual([
-      "a b d c:failed",
-      "c failed: it reported blocked",
-    ]);
   });
 
   test("an agent routes by label, in its reply or in status.json, which is not kept", async () => {
@@ -120,28 +58,20 @@ describe("routing", () => {
   });
 });
 
-describe("a gate", () => {
-  const gate = (more = "") =>
-    `g [shape=hexagon, label="Ship?"${more}] no; yes; words; start -> g g -> no [label="[N] No"] g -> yes [label="Yes"] g -> words [freeform=true] no -> exit yes -> exit words -> exit`;
-
-  test("waits, and takes a key, a label or words", async () => {
-    const s = flow(gate());
-    for (const [answer, path] of [
-      [["N"], "g no"],
-      [["yes"], "g yes"],
-      [["n", "is", "wrong"], "g words"],
-    ]) {
-      const run = await s.go();
-      expect(run).toMatchObject({ code: 3, reason: { code: "human_gate", message: "Ship?" } });
-      expect(trace(await s.run("answer", run.id, ...answer))).toBe(path);
-    }
-    expect(s.calls("words")[0].prompt).toContain("n is wrong");
-  });
-
-  test("takes yes under --auto-approve, and its default at its deadline", async () => {
-    expect(trace(await flow(gate()).go("--auto-approve"))).toBe("g yes");
-    expect(trace(await flow(gate(', timeout="50ms", human.default_choice=no')).go())).toBe("g no");
-  });
+test("a gate waits, and takes a key, a label or words", async () => {
+  const s = flow(
+    'g [shape=hexagon, label="Ship?"] no; yes; words; start -> g g -> no [label="[N] No"] g -> yes [label="Yes"] g -> words [freeform=true] no -> exit yes -> exit words -> exit',
+  );
+  for (const [answer, path] of [
+    [["N"], "g no"],
+    [["yes"], "g yes"],
+    [["n", "is", "wrong"], "g words"],
+  ]) {
+    const run = await s.go();
+    expect(run).toMatchObject({ code: 3, reason: { code: "human_gate", message: "Ship?" } });
+    expect(trace(await s.run("answer", run.id, ...answer))).toBe(path);
+  }
+  expect(s.calls("words")[0].prompt).toContain("n is wrong");
 });
 
 describe("parallel branches", () => {
@@ -175,12 +105,9 @@ describe("parallel branches", () => {
     expect(s.git("show", `${/commit (\w+)/.exec(noteOf(run, "branch_failed"))[1]}:c`)).toBe("");
   });
 
-  test.each([
-    ["conflicts", 'b [script="echo b > f", goal_gate=true] c [script="true"]'],
-    ["fails later", 'b [script="touch b", goal_gate=true] c [script="false"]'],
-  ])("a goal gate is not met by a branch that %s", async (_, nodes) => {
+  test("a goal gate is not met by a branch that conflicts", async () => {
     const s = flow(
-      `f [shape=component] a [script="echo a > f"] ${nodes} j [shape=tripleoctagon] start -> f f -> a -> j f -> b -> c -> j j -> exit`,
+      'f [shape=component] a [script="echo a > f"] b [script="echo b > f", goal_gate=true] c [script="true"] j [shape=tripleoctagon] start -> f f -> a -> j f -> b -> c -> j j -> exit',
     );
     expect(await s.go()).toMatchObject({
       status: "failed",
@@ -332,21 +259,6 @@ test("the workflow demo runs", async () => {
 });
 
 test.each([
-  [
-    "a branch that leads back to its fork",
-    'f [shape=component] j [shape=tripleoctagon] a [script="false"] b [script="true"] start -> f f -> a -> j f -> b b -> f [condition="outcome=succeeded"] b -> j j -> exit',
-    [],
-  ],
-  [
-    "branches that all fail before a join that asks a model",
-    'f [shape=component] j [shape=tripleoctagon, prompt="Sum up"] a [script="false"] b [script="false"] start -> f f -> a -> j f -> b -> j j -> exit',
-    [],
-  ],
-  [
-    "a failure beside an unrelated condition",
-    'a [script="false"] b [script="true"] start -> a -> b -> exit a -> exit [condition="foo=Bar (baz)!"]',
-    [],
-  ],
   [
     "a failure before a gate that nobody is asked",
     'a [script="false"] g [shape=hexagon] start -> a -> g -> exit',

@@ -1,17 +1,12 @@
 import { expect, test } from "vitest";
-import { compile } from "../../src/features/workflow/dot/compile.ts";
-import { Report } from "../../src/features/workflow/dot/diagnostics.ts";
-import { parseDot } from "../../src/features/workflow/dot/parse.ts";
 import { workflowMachine as machine } from "../../src/features/workflow/machine/machine.ts";
 import { NOTHING_SAID } from "../../src/features/workflow/machine/result.ts";
-import { choiceKey, NO_SETTINGS } from "../../src/features/workflow/machine/state.ts";
-import { decideRun } from "../../src/kernel/decide-run.ts";
-import { beginRun, evolveRun, hasEnded, summarize } from "../../src/kernel/run.ts";
+import { evolveRun, hasEnded, summarize } from "../../src/kernel/run.ts";
 import { deadEnd } from "../support/dead-ends.ts";
-import { graphOf } from "../support/flow.ts";
+import { drive } from "../support/driver.ts";
 import { deadEndsOf, expectSoundShipping } from "../support/shipping.ts";
-import { WATCHING } from "../support/simulated-forge.ts";
 import { seeded, simulate as simulateShipping } from "../support/simulation.ts";
+import { paramsOf } from "./stage.ts";
 
 const NODES = [
   'prompt="Work"',
@@ -46,18 +41,7 @@ function randomGraph({ chance, pick }) {
     return [first, end];
   };
   const [first, last] = part(0);
-  const report = new Report();
-  const source = graphOf(`${lines.join("\n")}\nstart -> ${first}\n${last} -> exit`);
-  const graph = compile(
-    parseDot(source, "a.dot", report),
-    { extras: new Map(), runChoice: {} },
-    report,
-  );
-  expect(
-    report.diagnostics.filter(({ severity }) => severity === "error"),
-    source,
-  ).toEqual([]);
-  return graph;
+  return `${lines.join("\n")}\nstart -> ${first}\n${last} -> exit`;
 }
 
 /** A commit here is the list of the edits that it holds. */
@@ -112,52 +96,32 @@ function makeWorld({ chance, pick }) {
 function simulate(seed) {
   const random = seeded(seed);
   const { chance, pick } = random;
-  const [graph, world] = [randomGraph(random), makeWorld(random)];
-  const agent = { provider: "a", account: "a", model: null, effort: null, allow: [] };
-  const asks = Object.values(graph.nodes).flatMap(({ ask }) => ask ?? []);
-  const params = {
-    ...NO_SETTINGS,
-    ...{ graph, repo: null, base: {}, templates: {}, hooks: [], searches: [], notes: [] },
-    site: { repo: {}, branch: "b", worktree: "/w", documentsDir: "/d", furnishing: { setup: [] } },
-    agents: Object.fromEntries(asks.map(({ choice }) => [choiceKey(choice), agent])),
-    ...{ autoApprove: false, maxAgents: 8, turnTimeoutMs: 1 },
-    checks: [{ command: "check", dir: "", timeoutMs: 1 }],
-    ship: {
-      ...{ request: "goal", shipping: { forge: { kind: "local" } }, watching: WATCHING },
-      limits: { maxCycles: 3, maxRepairs: 2, maxAttempts: 3, retryDelayMs: 1 },
-    },
-  };
-  const started = { type: "run.started", id: "sim", params };
-  let run = beginRun(machine, started);
-  let replayed = beginRun(machine, JSON.parse(JSON.stringify(started)));
-  const [events, answered] = [[], []];
-  const feed = (input) => {
-    for (const event of decideRun(machine, run, { ...input, at: events.length })) {
-      events.push(event);
-      run = evolveRun(machine, run, event);
-      replayed = evolveRun(machine, replayed, JSON.parse(JSON.stringify(event)));
-    }
-    if (JSON.stringify(replayed) !== JSON.stringify(run)) expect(replayed).toEqual(run);
-  };
-  const command = (it) => feed({ type: "command", command: it });
-
-  feed({ type: "start" });
-  for (let turn = 0; turn < 2000 && !hasEnded(summarize(machine, run).status); turn++) {
+  const [params, world] = [paramsOf(randomGraph(random)), makeWorld(random)];
+  const d = drive(machine, params);
+  const answered = [];
+  let replayed = d.replayed();
+  for (let turn = 0; turn < 2000 && !hasEnded(d.summary.status); turn++) {
     world.troubled = seed % 4 > 0 && turn < 60;
-    expect(deadEnd(machine, run), `seed ${seed}`).toBeNull();
-    const effect = pick(machine.owed(run.state));
-    if (run.stop) command({ type: "resume" });
-    else if (world.troubled && chance(0.05)) feed({ type: "crashed" });
-    else if (world.troubled && chance(0.03)) command({ type: "pause" });
+    expect(deadEnd(machine, d.run), `seed ${seed}`).toBeNull();
+    const effect = pick(machine.owed(d.run.state));
+    const before = d.events.length;
+    d.now = before;
+    if (d.run.stop) d.send({ type: "resume" });
+    else if (world.troubled && chance(0.05)) d.feed({ type: "crashed" });
+    else if (world.troubled && chance(0.03)) d.send({ type: "pause" });
     else if (effect.kind === "question") {
       const { key, spec } = effect;
-      command({ type: "answer", key, option: pick(spec.options).id, text: null });
+      expect(d.send({ type: "answer", key, option: pick(spec.options).id, text: null })).toBeNull();
     } else {
       answered.push(effect.key);
-      feed({ type: "result", key: effect.key, value: world.results[effect.kind](effect.spec) });
+      d.finish(effect, world.results[effect.kind](effect.spec));
     }
+    for (const event of JSON.parse(JSON.stringify(d.events.slice(before))))
+      replayed = evolveRun(machine, replayed, event);
+    if (JSON.stringify(replayed) !== JSON.stringify(d.run)) expect(replayed).toEqual(d.run);
   }
-  return { run, graph, events, answered, world, summary: summarize(machine, run) };
+  const { run, events, summary } = d;
+  return { run, graph: params.graph, events, answered, world, summary };
 }
 
 test("a random graph ends, whatever fails and in whatever order, and loses no edit in silence", () => {
