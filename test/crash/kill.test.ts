@@ -63,7 +63,7 @@ test("a suspended owner is replaced only by force, and when it wakes it changes 
   const s = scratch({ agent: { apply: (t) => (t.n === 1 ? t.hang() : t.apply()) } });
   const { child, done } = s.start(["do", "Add a greeting", "--json"]);
   await s.hanging();
-  child.kill("SIGSTOP");
+  s.suspend(child.pid);
   const { id } = await s.latest();
   expect(await s.run("resume", id)).toMatchObject({ code: 2, error: { code: "run_owned" } });
   const run = await s.run("resume", id, "--force");

@@ -114,7 +114,7 @@ test("a suspended owner's place among the agents goes to whoever takes the run",
   });
   const { child } = s.start(["do", "Add a greeting"]);
   await s.hanging();
-  child.kill("SIGSTOP");
+  s.suspend(child.pid);
   expect((await s.run("resume", (await s.latest()).id, "--force")).status).toBe("succeeded");
 });
 

@@ -133,7 +133,7 @@ test("a budget of time stops a turn midway, and keeps its edits", async () => {
     t.write(`${t.dir}/notes.md`, "so far");
     return t.hang();
   };
-  const s = scratch({ agent: { intake }, config: { budget: { run: { time: "1s" } } } });
+  const s = scratch({ agent: { intake }, config: { budget: { run: { time: "4s" } } } });
   const run = await s.do();
   expect(run).toMatchObject({ code: 3, reason: { code: "budget_spent" } });
   expect(turnsOf(run, "intake")).toMatchObject([

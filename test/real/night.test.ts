@@ -68,10 +68,10 @@ describe.each(["claude", "codex"])("the real %s", (program) => {
 
   test("is alive in a silent tool call, and stalled when its model says nothing", async (context) => {
     const instead = (turn) => {
-      if (turn.results.length === 0) return { run: "sleep 5" };
+      if (turn.results.length === 0) return { run: "sleep 8" };
       return new Promise(() => {});
     };
-    const config = { timeouts: { stall: "4s" }, agent: { max_attempts: 1 } };
+    const config = { timeouts: { stall: "7s" }, agent: { max_attempts: 1 } };
     const { s, server } = await withAgent(context, program, { instead, config });
     expect((await s.do()).reason.code).toBe("stalled");
     expect(server.requests.at(-1).results).toHaveLength(1);

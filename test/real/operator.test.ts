@@ -50,8 +50,7 @@ test.concurrent("a detached start fails if the operator never takes the queue up
   const s = operated(scratch({ agent: LITERAL_AGENT, finished: context.onTestFinished }), context);
   await s.add("a");
   const { pid } = await s.run("operator", "start", "--detach");
-  await new Promise((wake) => setTimeout(wake, 1000));
-  process.kill(pid, "SIGSTOP");
+  s.suspend(pid);
   const started = await s
     .queue("start", "--detach", "--yes")
     .finally(() => process.kill(pid, "SIGCONT"));
@@ -63,7 +62,7 @@ test.concurrent("it fires a run's timer, and leaves alone a run that a person pa
     t.prompt.includes("Pause")
       ? t.hang()
       : t.n === 1
-        ? "You've hit your usage limit. Try again in 2s."
+        ? "You've hit your usage limit. Try again in 5s."
         : t.intake();
   const s = operated(scratch({ agent: { intake }, finished: context.onTestFinished }), context);
   const { child, done } = s.start(["do", "Pause me", "--json"]);

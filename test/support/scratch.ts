@@ -18,6 +18,7 @@ import { onTestFinished } from "vitest";
 import { stringify } from "yaml";
 import { which } from "../../src/adapters/process/which.ts";
 import { merge } from "../../src/app/config/tree.ts";
+import { openDatabase } from "../../src/runtime/migrations.ts";
 import { expectSound } from "./invariants.ts";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
@@ -126,6 +127,12 @@ export function scratch(options = {}) {
     checkouts: () => checkoutsIn(repo),
     checksRun: () => lines(join(env.HOME, ".cache", "checks.log")),
     hanging: () => until(() => existsSync(join(dir, "hanging"))),
+    /** Under the journal's write lock, since a process that stopped with it would hold up all others. */
+    suspend(pid) {
+      const database = openDatabase(join(home, "journal.db"));
+      database.transaction(() => process.kill(pid, "SIGSTOP"));
+      database.close();
+    },
     /** Starts Drover. `done` gives its exit code, its output and, under --json, its document. */
     start(args, { cwd = repo, stdin = "", env: extra } = {}) {
       const child = spawn(process.execPath, [DROVER, ...args], { cwd, env: { ...env, ...extra } });

@@ -195,7 +195,7 @@ test("the api driver asks about its sandbox, keeps to a step's tools and hooks, 
 });
 
 test("a fallback on another provider stands in during a usage limit, and silence is bounded", async () => {
-  const s = flow('stall_timeout="1s" a; start -> a -> exit', {
+  const s = flow('stall_timeout="4s" a; start -> a -> exit', {
     config: ({ provider }) => ({ providers: { other: provider("other") } }),
     beside: toml({ model: { fallbacks: ["other"] } }),
     agent: { a: (t) => (t.provider === "mine" ? "You've hit your usage limit" : t.hang()) },
