@@ -24,17 +24,17 @@ export interface Diagnosis {
   readonly remedies?: Reason["remedies"];
 }
 
-type Verdict = Omit<Diagnosis, "name">;
+type Result = Omit<Diagnosis, "name">;
 
-const ok = (message: string): Verdict => ({ status: "ok", message });
-const warning = (message: string): Verdict => ({ status: "warning", message });
+const ok = (message: string): Result => ({ status: "ok", message });
+const warning = (message: string): Result => ({ status: "warning", message });
 
 /** Looks at everything that a change needs. It calls no model and runs no check. */
 export async function diagnose({ cwd, env }: Place): Promise<Diagnosis[]> {
   const findings: Diagnosis[] = [];
   async function examine<T>(
     name: string,
-    look: () => Promise<[Verdict, T?]>,
+    look: () => Promise<[Result, T?]>,
   ): Promise<T | undefined> {
     try {
       const [verdict, found] = await look();
@@ -68,13 +68,13 @@ export async function diagnose({ cwd, env }: Place): Promise<Diagnosis[]> {
   return findings;
 }
 
-async function gitVersion(env: NodeJS.ProcessEnv): Promise<Verdict> {
+async function gitVersion(env: NodeJS.ProcessEnv): Promise<Result> {
   const version = /\d+\.\d+\S*/.exec(await Git.at("/", env).run(["version"]))?.[0] ?? "0";
   if (version.localeCompare("2.38", "en", { numeric: true }) >= 0) return ok(version);
   throw new DroverError("git_too_old", `git ${version} is too old. Install 2.38 or later.`);
 }
 
-function journal(path: string): Verdict {
+function journal(path: string): Result {
   const database = openDatabase(path);
   const result = database.get<{ quick_check: string }>("PRAGMA quick_check")?.quick_check;
   database.close();
@@ -85,7 +85,7 @@ function journal(path: string): Verdict {
   );
 }
 
-async function cluster(place: Place): Promise<Verdict> {
+async function cluster(place: Place): Promise<Result> {
   const opened = await (await import("./cluster/open.ts")).openCluster(place, new Home(place.env));
   invariant(opened, "the config chooses Temporal");
   const { backend, store, settings, config } = opened;
@@ -96,7 +96,7 @@ async function cluster(place: Place): Promise<Verdict> {
     : warning(`${found}. Workers with another home need a \`storage.bucket\`.`);
 }
 
-async function repository({ cwd, env }: Place): Promise<[Verdict, Location?]> {
+async function repository({ cwd, env }: Place): Promise<[Result, Location?]> {
   const location = await findRepository(cwd, env);
   if (!location) return [warning("Not inside a git repository. Run this in one to see its check.")];
   if (await Git.at(location.root, env).commitOf("HEAD")) return [ok(location.root), location];
@@ -106,7 +106,7 @@ async function repository({ cwd, env }: Place): Promise<[Verdict, Location?]> {
   ];
 }
 
-function check(location: Location, config: Config, env: NodeJS.ProcessEnv): Verdict {
+function check(location: Location, config: Config, env: NodeJS.ProcessEnv): Result {
   const { checks, setup } = resolveToolchain(location, config);
   if (checks.length === 0) {
     const value = detectLesserChecks(location)[0] ?? null;
@@ -127,7 +127,7 @@ function check(location: Location, config: Config, env: NodeJS.ProcessEnv): Verd
   );
 }
 
-function sandbox(config: Config, env: NodeJS.ProcessEnv): Verdict {
+function sandbox(config: Config, env: NodeJS.ProcessEnv): Result {
   const gap = config.sandbox.checks
     ? sandboxGap(env, config.sandbox.network ?? true)
     : "`sandbox.checks` is off.";
@@ -136,7 +136,7 @@ function sandbox(config: Config, env: NodeJS.ProcessEnv): Verdict {
     : warning(`Checks run unconfined, so they can do whatever you can. ${gap}`);
 }
 
-function agents(config: Config, env: NodeJS.ProcessEnv, root: string): Verdict {
+function agents(config: Config, env: NodeJS.ProcessEnv, root: string): Result {
   const all = Object.values(resolveAgents({ config, env, root, flags: {} }));
   const withStandIns = (agent: Agent | null | undefined): Agent[] =>
     agent ? [agent, ...withStandIns(agent.terms?.failover)] : [];

@@ -34,7 +34,7 @@ export async function readPreferences(app: App, gitDir: string): Promise<Prefere
   try {
     return parse(text);
   } catch {
-    const message = `${file} is damaged. Delete it: it holds only your leave to push, and which changes are active or archived.`;
+    const message = `${file} is damaged. Delete it: it holds only your permission to push, and which changes are active or archived.`;
     throw new InputError("preferences_damaged", message);
   }
 }

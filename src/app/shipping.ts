@@ -22,9 +22,9 @@ import { editPreferences, readPreferences } from "./preferences.ts";
 
 export interface PushFlags {
   readonly local?: boolean | undefined;
-  /** Gives leave to push, for this repository from now on. */
+  /** Gives permission to push, for this repository from now on. */
   readonly push?: boolean | undefined;
-  /** Asks a person for that leave. */
+  /** Asks a person for that permission. */
   readonly askToPush?: ((where: string) => Promise<boolean>) | undefined;
 }
 

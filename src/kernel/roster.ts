@@ -13,7 +13,7 @@ export interface RunningEffect {
   abort(): void;
 }
 
-/** One run's flights, made to match what it owes. Every host keeps one, and says how to launch. */
+/** One run's attempts, made to match what it owes. Every host keeps one, and says how to launch. */
 export class Roster<F extends RunningEffect> {
   readonly attempts = new Map<string, F>();
   /** Keys that may have been begun before, so they are looked up before they are performed. */
@@ -55,7 +55,7 @@ export class Roster<F extends RunningEffect> {
     }
   }
 
-  /** Call it once the flight's last input is committed. A flight that was cut short has none. */
+  /** Call it once the attempt's last input is committed. An attempt that was cut short has none. */
   landed(key: string, input: Untimed | null, isStopped: boolean): void {
     this.attempts.delete(key);
     if (input?.type === "blocked") this.#dormant.add(key);

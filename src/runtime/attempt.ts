@@ -9,8 +9,8 @@ import { childRun, timer } from "../kernel/waits.ts";
 import type { FaultHook } from "./fault-injection.ts";
 import type { Resources } from "./resources.ts";
 
-/** What a flight needs of the loop that started it. */
-export interface Ground {
+/** What an attempt needs of the loop that started it. */
+export interface AttemptHost {
   readonly run: string;
   readonly resources: Pick<Resources, "holding" | "ifFree">;
   readonly faultPoint: FaultHook;
@@ -29,16 +29,16 @@ const CLOCK_CHECK_MS = 1000;
 /** One attempt at one effect, and the context that its handler sees. */
 export class Attempt implements EffectContext<unknown> {
   readonly effect: Effect;
-  readonly #ground: Ground;
+  readonly #host: AttemptHost;
   #controller: AbortController | undefined;
 
-  constructor(ground: Ground, effect: Effect) {
-    this.#ground = ground;
+  constructor(host: AttemptHost, effect: Effect) {
+    this.#host = host;
     this.effect = effect;
   }
 
   get run(): string {
-    return this.#ground.run;
+    return this.#host.run;
   }
 
   get key(): string {
@@ -61,40 +61,40 @@ export class Attempt implements EffectContext<unknown> {
   }
 
   report(value: unknown): Promise<void> {
-    return this.#ground.submit({ type: "report", key: this.key, value });
+    return this.#host.submit({ type: "report", key: this.key, value });
   }
 
   note(note: Reason): Promise<void> {
-    return this.#ground.submit({ type: "note", note: this.#redacted(note) });
+    return this.#host.submit({ type: "note", note: this.#redacted(note) });
   }
 
   blocked(why: Reason | null): Promise<void> {
     const reason = why && this.#redacted(why);
-    return this.#ground.submit({ type: "blocked", key: this.key, reason });
+    return this.#host.submit({ type: "blocked", key: this.key, reason });
   }
 
   say(text: string, level: "action" | "output" = "action"): void {
-    this.#ground.say(this.redact(text), level);
+    this.#host.say(this.redact(text), level);
   }
 
   exclusively<T>(resource: string, work: () => Promise<T>): Promise<T> {
-    return this.#ground.resources.holding({ resource, capacity: 1 }, this, work);
+    return this.#host.resources.holding({ resource, capacity: 1 }, this, work);
   }
 
   ifFree<T>(resource: string, work: () => Promise<T>): Promise<T | null> {
-    return this.#ground.resources.ifFree(resource, this.run, work);
+    return this.#host.resources.ifFree(resource, this.run, work);
   }
 
   redact(text: string): string {
-    return this.#ground.redact(text);
+    return this.#host.redact(text);
   }
 
   faultPoint(name: FaultPoint): void {
-    this.#ground.faultPoint(name, this.key);
+    this.#host.faultPoint(name, this.key);
   }
 
-  /** Never throws. Gives what the run should hear, or null for a flight that was cut short. */
-  async fly(past: Past): Promise<Untimed | null> {
+  /** Never throws. Gives what the run should hear, or null for an attempt that was cut short. */
+  async execute(past: Past): Promise<Untimed | null> {
     try {
       return await this.#carryOut(past);
     } catch (error) {
@@ -112,10 +112,10 @@ export class Attempt implements EffectContext<unknown> {
 
   async #carryOut(past: Past): Promise<Untimed> {
     const { effect, key } = this;
-    if (effect.kind === childRun.kind) return this.#ground.driveChild(effect, this.signal);
+    if (effect.kind === childRun.kind) return this.#host.driveChild(effect, this.signal);
     if (effect.kind === timer.kind) return { type: "result", key, value: await this.#sleep() };
 
-    const handler = await this.#ground.handler(effect.kind);
+    const handler = await this.#host.handler(effect.kind);
     if (past !== "none" && handler.recover) {
       const lookup = await handler.recover(effect.spec, this);
       this.faultPoint("effect.recovered");
@@ -134,15 +134,13 @@ export class Attempt implements EffectContext<unknown> {
     const message = `Waiting for one of the ${needs.capacity} places in "${needs.resource}".`;
     const onWait = (waiting: boolean): Promise<void> =>
       this.blocked(waiting ? { code: "resource_busy", message } : null);
-    return this.#ground.resources.holding(
-      needs,
-      { run: this.run, signal: this.signal, onWait },
-      () => handler.perform(spec, this),
+    return this.#host.resources.holding(needs, { run: this.run, signal: this.signal, onWait }, () =>
+      handler.perform(spec, this),
     );
   }
 
   async #sleep(): Promise<null> {
-    const left = (): number => timer.spec(this.effect).untilMs - this.#ground.now();
+    const left = (): number => timer.spec(this.effect).untilMs - this.#host.now();
     while (left() > 0) await sleep(Math.min(left(), CLOCK_CHECK_MS), null, { signal: this.signal });
     return null;
   }

@@ -3,7 +3,7 @@ import { type Reason, requestReused } from "../kernel/errors.ts";
 import type { Command } from "../kernel/machine.ts";
 import type { Database } from "./database.ts";
 
-export interface Letter {
+export interface InboxItem {
   readonly request: string;
   readonly run: string;
   readonly command: Command;
@@ -27,7 +27,7 @@ export class Inbox {
     this.#bell = `${database.path}-bell`;
   }
 
-  post({ request, run, command }: Letter): void {
+  post({ request, run, command }: InboxItem): void {
     const body = JSON.stringify(command);
     const first = this.#database.transaction(() => {
       const sql =
@@ -42,7 +42,7 @@ export class Inbox {
     this.#ring();
   }
 
-  unanswered(run: string): Letter[] {
+  unanswered(run: string): InboxItem[] {
     return this.#database
       .all<{ request: string; command: string }>(
         "SELECT request, command FROM inbox WHERE run = ? AND reply IS NULL ORDER BY num",

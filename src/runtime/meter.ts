@@ -1,4 +1,4 @@
-import type { AccountSpend, Amounts, Meter, Raise, Standing, TurnId } from "../steps/limits.ts";
+import type { AccountSpend, Amounts, BudgetUse, Meter, Raise, TurnId } from "../steps/limits.ts";
 import type { Database } from "./database.ts";
 
 const SUMS =
@@ -18,7 +18,7 @@ export class SqliteMeter implements Meter {
     this.#now = now;
   }
 
-  async standing(id: string): Promise<Standing> {
+  async standing(id: string): Promise<BudgetUse> {
     const run = this.#payer(id);
     const day = this.#today();
     const sum = (column: string, value: string): Amounts => ({

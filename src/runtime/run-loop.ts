@@ -6,7 +6,7 @@ import type { Command, Machine } from "../kernel/machine.ts";
 import { type Past, type Reach, Roster } from "../kernel/roster.ts";
 import { intended, type Run, summarize } from "../kernel/run.ts";
 import { childRun } from "../kernel/waits.ts";
-import { Attempt, type Ground } from "./attempt.ts";
+import { Attempt, type AttemptHost } from "./attempt.ts";
 import type { Children } from "./children.ts";
 import type { Inbox, Reply } from "./inbox.ts";
 import type { Journal } from "./journal.ts";
@@ -16,7 +16,7 @@ const EVENTS_PER_SNAPSHOT = 1000;
 
 /** What every loop of one host shares. */
 export interface Services
-  extends Pick<Ground, "resources" | "faultPoint" | "now" | "handler" | "redact"> {
+  extends Pick<AttemptHost, "resources" | "faultPoint" | "now" | "handler" | "redact"> {
   readonly journal: Journal;
   readonly inbox: Inbox;
   readonly build: string;
@@ -28,7 +28,7 @@ interface Queued {
   readonly input: Untimed;
   /** The inbox request that this input answers. */
   readonly request?: string;
-  /** The flight that this input ends. */
+  /** The attempt that this input ends. */
   readonly attempt?: Attempt;
   readonly done?: (refused: Reason | null) => void;
 }
@@ -41,7 +41,7 @@ export class RunLoop {
   readonly lease: Lease;
   readonly #services: Services;
   readonly #machine: Machine;
-  readonly #ground: Ground;
+  readonly #host: AttemptHost;
   readonly #roster: Roster<Attempt>;
   readonly #requests = new Set<string>();
   #toResume = new Set<string>();
@@ -58,11 +58,11 @@ export class RunLoop {
     this.#services = services;
     this.#machine = machine;
     this.lease = lease;
-    // A person's leave to repeat an effect holds only for the process that they gave it to.
+    // A person's permission to repeat an effect holds only for the process that they gave it to.
     this.#run = { ...run, cleared: null };
     this.#seq = lease.row.seq;
     this.#roster = new Roster(intended(machine, run).map(({ key }) => key));
-    this.#ground = {
+    this.#host = {
       ...services,
       run: run.id,
       driveChild: (effect, signal) => {
@@ -111,7 +111,7 @@ export class RunLoop {
         this.#roster.reconcile(due, cleared, (effect, past) => this.#launch(effect, past));
         if (this.#childrenChanged(wanted)) {
           await this.#services.children.cancelOrphans(this.#run.id, wanted);
-          // A dropped flight may have landed meanwhile, and made way for the next.
+          // A dropped attempt may have landed meanwhile, and made way for the next.
           continue;
         }
       } catch (error) {
@@ -197,8 +197,8 @@ export class RunLoop {
   }
 
   #launch(effect: Effect, past: Past): Attempt {
-    const attempt = new Attempt(this.#ground, effect);
-    void attempt.fly(past).then((input) => {
+    const attempt = new Attempt(this.#host, effect);
+    void attempt.execute(past).then((input) => {
       if (input) return this.#enqueue({ input, attempt });
       this.#landed(attempt, null);
       this.#wake?.();

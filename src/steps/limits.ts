@@ -15,7 +15,7 @@ export type Budget = Readonly<Record<"run" | "day", Amounts>>;
 export type Raise = Partial<Record<keyof Budget, Partial<Amounts>>>;
 
 /** Where a run stands against its budget. */
-export interface Standing {
+export interface BudgetUse {
   /** The run whose budget it is. */
   readonly run: string;
   readonly used: Budget;
@@ -34,7 +34,7 @@ export interface AccountSpend extends Amounts {
 
 /** What every run has used. It is written while a turn runs, so no restart forgets any of it. */
 export interface Meter {
-  standing(run: string): Promise<Standing>;
+  standing(run: string): Promise<BudgetUse>;
   /** Replaces what was last recorded for that turn. A null price is an unknown one. */
   record(
     turn: TurnId,
@@ -66,7 +66,7 @@ export interface Breakers {
   begunAt(run: string): Promise<number>;
 }
 
-export function limitsOf(budget: Budget, { raised }: Standing): Budget {
+export function limitsOf(budget: Budget, { raised }: BudgetUse): Budget {
   return { run: { ...budget.run, ...raised.run }, day: { ...budget.day, ...raised.day } };
 }
 
@@ -120,7 +120,7 @@ export function raiseIn(reason: Reason | null): RaiseAdvice | null {
 /** The first limit that is reached. A turn that has begun may end, so `turns` is not asked of it. */
 export function overspent(
   budget: Budget,
-  standing: Standing,
+  standing: BudgetUse,
   measures: readonly Measure[] = MEASURES,
 ): Overspent | null {
   const limits = limitsOf(budget, standing);

@@ -25,7 +25,7 @@ export interface HookDecision {
   readonly reason: string | null;
   readonly edgeTo: string | null;
   /** Why it gave no answer, where that lets the run proceed. */
-  readonly trouble?: string;
+  readonly problem?: string;
 }
 
 /** What a workflow gives an agent, or takes from it, for one step. It never widens permissions. */

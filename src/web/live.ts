@@ -1,5 +1,5 @@
 import { useEffect } from "react";
-import { api, troubleOf } from "./session.ts";
+import { api, problemOf } from "./session.ts";
 import { store } from "./store.ts";
 
 /** For what the stream does not tell of: the fleet, and "5 minutes ago". */
@@ -37,7 +37,7 @@ async function follow(signal: AbortSignal): Promise<void> {
     try {
       for await (const _ of api.events({ signal, onConnection: connected.set })) refresh();
     } catch (error) {
-      troubleOf(error);
+      problemOf(error);
       await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
     }
   }

@@ -33,7 +33,7 @@ export function signIn(given: string): void {
 }
 
 /** Words for a person. A token that is no longer good also signs the page out. */
-export function troubleOf(error: unknown): Told {
+export function problemOf(error: unknown): Told {
   if (!(error instanceof ApiError))
     return {
       message:

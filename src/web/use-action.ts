@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { refresh } from "./live.ts";
 import type { Told } from "./remedies.ts";
-import { troubleOf } from "./session.ts";
+import { problemOf } from "./session.ts";
 import { store } from "./store.ts";
 
 const TOAST_MS = 4000;
@@ -16,29 +16,29 @@ function announce(text: string): void {
 
 export interface Acting {
   readonly isBusy: boolean;
-  readonly trouble: Told | null;
+  readonly problem: Told | null;
   /** Gives whether it was done. A press while another is under way does nothing. */
   act(work: () => Promise<unknown>, done: string): Promise<boolean>;
 }
 
 export function useAction(): Acting {
   const [isBusy, setBusy] = useState(false);
-  const [trouble, setTrouble] = useState<Told | null>(null);
+  const [problem, setProblem] = useState<Told | null>(null);
   async function act(work: () => Promise<unknown>, done: string): Promise<boolean> {
     if (isBusy) return false;
     setBusy(true);
-    setTrouble(null);
+    setProblem(null);
     try {
       await work();
       announce(done);
       return true;
     } catch (error) {
-      setTrouble(troubleOf(error));
+      setProblem(problemOf(error));
       return false;
     } finally {
       setBusy(false);
       refresh();
     }
   }
-  return { isBusy, trouble, act };
+  return { isBusy, problem, act };
 }

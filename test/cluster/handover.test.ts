@@ -44,11 +44,11 @@ test("a run's folders and its repository are translated, and a user's words are 
 
 test("a document that a person has edited is never overwritten, and is sent once", async () => {
   const dir = scratchDir();
-  const depot = depotIn(dir);
-  const mirror = new Mirror(depot, "r1");
+  const services = depotIn(dir);
+  const mirror = new Mirror(services, "r1");
   const bring = async (text) => {
-    const files = { "documents/plan.md": await putBlob(depot.store, Buffer.from(text)) };
-    await mirror.bringFiles({ manifest: await putManifest(depot.store, { ...EMPTY, files }) });
+    const files = { "documents/plan.md": await putBlob(services.store, Buffer.from(text)) };
+    await mirror.bringFiles({ manifest: await putManifest(services.store, { ...EMPTY, files }) });
     return readFileSync(join(dir, "runs/r1/documents/plan.md"), "utf8");
   };
   const sent = [];
@@ -60,25 +60,25 @@ test("a document that a person has edited is never overwritten, and is sent once
   await mirror.withEdits(send);
   await mirror.withEdits(send);
   expect([sent, await bring("four")]).toEqual([[["documents/plan.md"], []], "four"]);
-  await expect(restoreFile(depot.store, dir, "documents/../../x", "0")).rejects.toThrow(/names/);
+  await expect(restoreFile(services.store, dir, "documents/../../x", "0")).rejects.toThrow(/names/);
 });
 
 test("a run's branch is brought, unless the person has committed to it", async () => {
   const [worker, s] = [scratch({ config: null }), scratch({ config: null })];
-  const depot = depotIn(s.dir, s.env);
+  const services = depotIn(s.dir, s.env);
   const origin = { repo: { root: s.repo }, branch: "work", remote: null };
   let tip = null;
   const bring = async (text) => {
     const commit = worker.commit({ file: text });
-    tip = await new CommitStore(depot, "r1", origin).put(
+    tip = await new CommitStore(services, "r1", origin).put(
       Git.at(worker.repo, s.env),
       tip,
       [commit],
       1,
     );
     const refs = { "refs/heads/work": commit, "refs/heads/main": commit };
-    const manifest = await putManifest(depot.store, { ...EMPTY, tip, refs });
-    return (await new Mirror(depot, "r1").bringCommits(origin, { manifest }))?.message;
+    const manifest = await putManifest(services.store, { ...EMPTY, tip, refs });
+    return (await new Mirror(services, "r1").bringCommits(origin, { manifest }))?.message;
   };
   const main = s.git("rev-parse", "main");
   expect([await bring("one"), await bring("two")]).toEqual([undefined, undefined]);
@@ -93,8 +93,11 @@ test("a run's branch is brought, unless the person has committed to it", async (
 
 test("from its first secret on, a run's commits go to the store and not to the remote", async () => {
   const [s, remote, next] = [1, 2, 3].map(() => scratch({ config: null }));
-  const depot = { ...depotIn(s.dir, { MY_TOKEN: "dummy-4711-secret" }), signIn: async () => ({}) };
-  const commitStore = new CommitStore(depot, "r1", { remote: { url: remote.repo } });
+  const services = {
+    ...depotIn(s.dir, { MY_TOKEN: "dummy-4711-secret" }),
+    signIn: async () => ({}),
+  };
+  const commitStore = new CommitStore(services, "r1", { remote: { url: remote.repo } });
   let tip = null;
   const commits = [];
   for (const file of ["plain", "dummy-4711-secret", "plain again"]) {
@@ -116,18 +119,18 @@ test("hand-overs leave the remote only once the store has them, and can still be
   );
   s.git("clone", "--quiet", "--bare", ".", remote);
   for (const dir of [cache, next]) s.git("init", "--quiet", "--bare", dir);
-  const depot = { ...depotIn(s.dir, s.env), signIn: async () => ({}) };
-  depot.world.redact = String;
+  const services = { ...depotIn(s.dir, s.env), signIn: async () => ({}) };
+  services.world.redact = String;
   const commitStoreOn = (store) =>
-    new CommitStore({ ...depot, store }, "r1", { remote: { url: remote } });
-  const commitStore = commitStoreOn(depot.store);
+    new CommitStore({ ...services, store }, "r1", { remote: { url: remote } });
+  const commitStore = commitStoreOn(services.store);
   const put = (last, file, tenure) =>
     commitStore.put(Git.at(s.repo, s.env), last, [s.commit({ file })], tenure);
   const early = await put(await put(null, "one", 0), "two", 1);
   const tip = await put(early, "three", 1);
   const left = () => s.gitIn(remote, "for-each-ref", "--format=%(refname:lstrip=3)", "refs/drover");
 
-  const full = { ...depot.store, write: () => Promise.reject(Error("full")) };
+  const full = { ...services.store, write: () => Promise.reject(Error("full")) };
   await expect(commitStoreOn(full).retire(Git.at(cache, s.env), tip)).rejects.toThrow("full");
   await commitStore.retire(Git.at(cache, s.env), early);
   expect(left()).toBe("handover-0\nhandover-1");
@@ -167,8 +170,8 @@ test.each([
   ],
 ])("a secret in %s is kept from the remote too", async (_where, commit) => {
   const s = scratch({ config: null });
-  const depot = depotIn(s.dir, { MY_TOKEN: "dummy-4711-secret" });
-  const commitStore = new CommitStore(depot, "r1", { remote: { url: join(s.dir, "nowhere") } });
+  const services = depotIn(s.dir, { MY_TOKEN: "dummy-4711-secret" });
+  const commitStore = new CommitStore(services, "r1", { remote: { url: join(s.dir, "nowhere") } });
   const tip = await commitStore.put(
     Git.at(s.repo, s.env),
     null,
@@ -197,8 +200,8 @@ test.each([
   const app = openApp({ kinds: KINDS, cwd: s.repo, env: s.env });
   const { location, notes } = await prepareStart(app, { local });
   const params = { site: { repo: location, branch: "work" }, base: { ref: "HEAD" }, notes };
-  const depot = { ...depotIn(s.dir, s.env), signIn: async () => ({}) };
-  await dispatch(app, depot, { id: "r1", kind: "change", params });
+  const services = { ...depotIn(s.dir, s.env), signIn: async () => ({}) };
+  await dispatch(app, services, { id: "r1", kind: "change", params });
   expect(s.gitIn(remote, "for-each-ref", "refs/drover") !== "").toBe(isPushed);
 });
 

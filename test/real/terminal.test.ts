@@ -55,7 +55,7 @@ test("a terminal asks the intake's questions in place", async (context) => {
   await shows(/Ready\..*git merge drover\/.*exit 0/s);
 });
 
-test("a terminal asks once for leave to push, and names the remote", async (context) => {
+test("a terminal asks once for permission to push, and names the remote", async (context) => {
   needPrograms(context, "tmux");
   const { s, hub, repo } = await hosted({ tools: ["tmux"] });
   await s.drover("config", "unset", "forge.push", "--user");

@@ -5,7 +5,7 @@ import { scratch } from "./scratch.ts";
 
 export const QUICK_POLLS = { forge: { push: true, poll_interval: "20ms", poll_timeout: "100ms" } };
 
-/** A scratch repository whose `origin` is on the GitHub fake, with leave to push. */
+/** A scratch repository whose `origin` is on the GitHub fake, with permission to push. */
 export async function hosted({ config = {}, finished, ...options } = {}) {
   const hub = await startGitHub(finished);
   const s = scratch({ ...options, finished, config: merge(QUICK_POLLS, config) });

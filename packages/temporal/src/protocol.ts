@@ -51,7 +51,7 @@ export interface Carried {
   readonly lostAfterMs: number;
 }
 
-/** What a flight found out about its berth. */
+/** What an attempt found out about its berth. */
 export type Finding =
   | { readonly tenure: number; readonly handover: Handover | null }
   /** A silent worker may only have been restarted. */

@@ -4,7 +4,7 @@ import { count } from "../../kernel/text.ts";
 import type { Agent, Deferral, TurnSpec } from "../../steps/agent.ts";
 import { type Breaker, overspent } from "../../steps/limits.ts";
 import type { World } from "../files/world.ts";
-import type { Trouble } from "./driver.ts";
+import type { TurnProblem } from "./driver.ts";
 import { resetTime } from "./reset-time.ts";
 
 // Whether a turn may start, and on whose account. No agent is called to find that out, but for one
@@ -30,7 +30,7 @@ export interface Pass {
   /** The model has answered, so the account is open. */
   answered(): void;
   /** Records what the turn found. Null is any end that says nothing against the account. */
-  settle(trouble: Trouble | null, reason: Reason | null): Promise<void>;
+  settle(problem: TurnProblem | null, reason: Reason | null): Promise<void>;
 }
 
 export async function whenAdmitted<T>(
@@ -131,20 +131,20 @@ class Gate {
       agent,
       because,
       answered: () => void lift().catch(() => {}),
-      settle: async (trouble, reason) => {
-        const closes = trouble?.end === "limited" || trouble?.end === "blocked";
+      settle: async (problem, reason) => {
+        const closes = problem?.end === "limited" || problem?.end === "blocked";
         if (!closes) return reason?.code === "interrupted" ? undefined : lift();
         const probes = probed && !lifting ? probed.probes + 1 : 0;
         await lifting;
-        await breakers.trip(tripped(agent, trouble, probes));
+        await breakers.trip(tripped(agent, problem, probes));
       },
     };
   }
 }
 
-function tripped({ account, provider }: Agent, trouble: Trouble, probes: number): Breaker {
+function tripped({ account, provider }: Agent, problem: TurnProblem, probes: number): Breaker {
   const now = Date.now();
-  const { code, detail, overage } = trouble;
+  const { code, detail, overage } = problem;
   const breaker = (message: string, untilMs: number | null): Breaker => ({
     account,
     reason: { code, message: `The account ${account} ${message}` },
@@ -152,7 +152,7 @@ function tripped({ account, provider }: Agent, trouble: Trouble, probes: number)
     untilMs,
     probes: untilMs === null ? 0 : probes,
   });
-  if (trouble.end === "blocked") {
+  if (problem.end === "blocked") {
     return breaker(`was refused (${detail}). Sign in to ${provider} again, then resume.`, null);
   }
   const what = overage
@@ -166,7 +166,7 @@ function tripped({ account, provider }: Agent, trouble: Trouble, probes: number)
     );
   }
   const stated =
-    trouble.untilMs && trouble.untilMs > now ? trouble.untilMs : resetTime(detail, now);
+    problem.untilMs && problem.untilMs > now ? problem.untilMs : resetTime(detail, now);
   const nextProbeAt = now + Math.min(FIRST_PROBE_MS * 2 ** probes, LONGEST_PROBE_MS);
   if (stated !== null) {
     // A provider that keeps naming a moment just ahead must not be asked without end.

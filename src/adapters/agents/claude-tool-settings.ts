@@ -43,7 +43,7 @@ export function requireServers(
     ({ name, status }) => status === "failed" && own(agent.equipment?.mcp ?? {}, name),
   );
   if (!down) return;
-  const detail = `the MCP server ${down.name} did not start. Mend it, or remove it from the settings`;
+  const detail = `the MCP server ${down.name} did not start. Fix it, or remove it from the settings`;
   listener.stop({ end: "failed", code: "mcp_failed", detail });
 }
 

@@ -8,12 +8,12 @@ import { lastLines } from "../process/output.ts";
 import { which } from "../process/which.ts";
 import { claudeArgs, claudeEnv, type Hooks, requireServers } from "./claude-tool-settings.ts";
 import {
-  apiTrouble,
+  apiProblem,
   type Conclusion,
   type Dialogue,
   type Driver,
-  type Trouble,
   type Turn,
+  type TurnProblem,
 } from "./driver.ts";
 import { JsonLines } from "./json-lines.ts";
 import { claudeLogin } from "./login.ts";
@@ -200,7 +200,7 @@ class ClaudeDialogue implements Dialogue {
     const total = result?.total_cost_usd ?? null;
     const costUsd = total === null ? null : roundUsd(total >= before ? total - before : total);
     return {
-      trouble: this.#trouble(noResult, stderr),
+      problem: this.#problem(noResult, stderr),
       finished: result?.is_error === false,
       reply: result?.result ?? "",
       usage: result?.usage ? { ...addUsage(NO_USAGE, result.usage), costUsd } : null,
@@ -212,7 +212,7 @@ class ClaudeDialogue implements Dialogue {
     };
   }
 
-  #trouble(noResult: Trouble, stderr: string): Trouble | null {
+  #problem(noResult: TurnProblem, stderr: string): TurnProblem | null {
     const result = this.#result;
     // `subtype` says "success" even for an API error. Only `is_error` tells.
     if (result && !result.is_error) return null;
@@ -224,7 +224,7 @@ class ClaudeDialogue implements Dialogue {
       return { end: "interrupted", code: "budget_spent", detail };
     if (!result) return noResult;
     const status = this.#limitedUntilMs ? 429 : result.api_error_status;
-    return { ...apiTrouble(detail, status), untilMs: this.#limitedUntilMs };
+    return { ...apiProblem(detail, status), untilMs: this.#limitedUntilMs };
   }
 
   #read(line: z.infer<typeof lineSchema>): void {

@@ -8,12 +8,12 @@ import { codexTemporary } from "./codex-home.ts";
 import { readRollout, type Totals, totalsSchema } from "./codex-rollout.ts";
 import { equipCodex } from "./codex-tool-settings.ts";
 import {
-  apiTrouble,
+  apiProblem,
   type Conclusion,
   type Dialogue,
   type Driver,
-  type Trouble,
   type Turn,
+  type TurnProblem,
 } from "./driver.ts";
 import { JsonLines } from "./json-lines.ts";
 import { codexLogin } from "./login.ts";
@@ -123,7 +123,7 @@ class CodexDialogue implements Dialogue {
     const totals = this.#totals ?? rollout?.totals ?? null;
     const model = rollout?.model ?? null;
     return {
-      trouble: this.#trouble(noResult, stderr),
+      problem: this.#problem(noResult, stderr),
       finished: this.#failure === null,
       reply: this.#reply,
       usage: totals && usageSince(totals, this.#turn.session),
@@ -137,9 +137,9 @@ class CodexDialogue implements Dialogue {
     return { ...this.#turn.session?.carry, ...totals, ...(model && { model }) };
   }
 
-  #trouble(noResult: Trouble, stderr: string): Trouble | null {
+  #problem(noResult: TurnProblem, stderr: string): TurnProblem | null {
     if (this.#failure === null) return null;
-    if (this.#failure !== undefined) return apiTrouble(this.#failure);
+    if (this.#failure !== undefined) return apiProblem(this.#failure);
     const lost = /no rollout found.*/.exec(stderr)?.[0];
     return lost ? { end: "lost", code: "session_lost", detail: lost } : noResult;
   }

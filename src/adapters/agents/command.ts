@@ -25,7 +25,7 @@ export const commandDriver: Driver = {
       async conclude() {
         log.flush();
         return {
-          trouble: null,
+          problem: null,
           reply: String(tail),
           usage: null,
           model: null,

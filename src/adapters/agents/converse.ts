@@ -11,13 +11,13 @@ import { type Exit, supervise } from "../process/supervise.ts";
 import type { Checkout } from "../workspace/checkout.ts";
 import type { Pass } from "./admission.ts";
 import { watchingCheckout } from "./checkout-watch.ts";
-import type { Listener, Trouble, Turn } from "./driver.ts";
+import type { Listener, Turn, TurnProblem } from "./driver.ts";
 import { DRIVERS } from "./drivers.ts";
 import { isolate, NOT_ISOLATED } from "./isolation.ts";
 import { openInPane } from "./pane/dialogue.ts";
 import { Worker } from "./pane/worker.ts";
 import { priced } from "./price.ts";
-import { troubleOf, turnEnding } from "./turn-ending.ts";
+import { problemOf, turnEnding } from "./turn-ending.ts";
 import { Watch } from "./watch.ts";
 
 type Context = EffectContext<AgentReport>;
@@ -57,7 +57,7 @@ export async function converse(
       const id = carry && dialogue.sessionId;
       void tell(context.report({ soFar, ...(id && { session: session(id, carry) }) }));
     },
-    stop: (trouble) => watch.stop(trouble),
+    stop: (problem) => watch.stop(problem),
     note: (note) => tell(context.note(note)),
     blocked: (reason) => tell(context.blocked(reason)),
     action: (text) => context.say(text),
@@ -124,14 +124,14 @@ export async function converse(
     ...(finished && { code: 0, cut: null }),
     stderr: world.redact(String(stderr)),
   };
-  const redacted = (it: Trouble | null): Trouble | null =>
+  const redacted = (it: TurnProblem | null): TurnProblem | null =>
     it && { ...it, detail: clip(world.redact(it.detail), 500) };
-  const trouble = redacted(troubleOf(told, ended));
-  const ending = turnEnding(spec, ended, trouble, watch.cut);
+  const problem = redacted(problemOf(told, ended));
+  const ending = turnEnding(spec, ended, problem, watch.cut);
   const usage = told.usage && price(told.usage, told.model);
   await watch.close(usage, ending.end === "limited" || ending.end === "blocked");
   await pass.settle(
-    watch.cut?.end === "limited" ? watch.cut : exit.cut ? null : trouble,
+    watch.cut?.end === "limited" ? watch.cut : exit.cut ? null : problem,
     ending.reason,
   );
 

@@ -52,7 +52,7 @@ export interface Listener {
   /** Why the turn waits for a person, or null once it no longer does. */
   blocked(reason: Reason | null): Promise<void>;
   /** Ends the turn now, because going on would do harm. */
-  stop(trouble: Trouble): void;
+  stop(problem: TurnProblem): void;
 }
 
 /** One turn as its driver follows it. */
@@ -78,7 +78,7 @@ export interface Dialogue {
 
 export interface Conclusion {
   /** Null if the program's own account is that all went well. */
-  readonly trouble: Trouble | null;
+  readonly problem: TurnProblem | null;
   /** It said in so many words that the turn was complete, so its exit does not matter. */
   readonly finished?: boolean;
   readonly reply: string;
@@ -88,7 +88,7 @@ export interface Conclusion {
   readonly carry: Session["carry"];
 }
 
-export interface Trouble {
+export interface TurnProblem {
   readonly end: Exclude<TurnEnd, "completed">;
   readonly code: ReasonCode;
   /** In the program's own words, where it has any. */
@@ -99,7 +99,7 @@ export interface Trouble {
 }
 
 /** Sorts an error that a program gave, by its HTTP status or else by its words. */
-export function apiTrouble(detail: string, status: number | null = null): Trouble {
+export function apiProblem(detail: string, status: number | null = null): TurnProblem {
   if (status === 429 || /hit your .*limit|usage limit|rate.?limit|\b429\b|quota/i.test(detail)) {
     return { end: "limited", code: "usage_limit", detail };
   }

@@ -100,8 +100,8 @@ export class Guard {
         value === null || subjects.some((it) => compare(it, { op: "matches", value }));
       if (hook.event !== event || !matches) continue;
       const told = { event, ...about, tool_name: tool, ...fields };
-      const { decision, reason, trouble } = await consult(hook, told, this.#place);
-      if (trouble) this.#warn(`The ${event} hook "${name}" was passed over: ${trouble}.`);
+      const { decision, reason, problem } = await consult(hook, told, this.#place);
+      if (problem) this.#warn(`The ${event} hook "${name}" was passed over: ${problem}.`);
       if (decision !== "block" && decision !== "skip") continue;
       const said = `The ${event} hook "${name}" said ${decision}${reason ? `: ${reason}` : "."}`;
       if (blocking && event === "pre_tool_use") return said;

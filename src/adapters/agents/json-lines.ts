@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import type { Trouble } from "./driver.ts";
+import type { TurnProblem } from "./driver.ts";
 
 /** Reads a stream of JSON lines. Programs add kinds of line at will, so unknown ones are skipped. */
 export class JsonLines<T> {
@@ -22,7 +22,7 @@ export class JsonLines<T> {
   }
 
   /** Takes a last line that has no newline. Returns what to say if the stream had no result. */
-  finish(): Trouble {
+  finish(): TurnProblem {
     return this.#rest.trim() === "" || this.#take(this.#rest)
       ? { end: "failed", code: "no_result", detail: "it ended without giving a result" }
       : { end: "failed", code: "stream_cut", detail: "its output ended in the middle of a line" };

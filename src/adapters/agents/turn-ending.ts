@@ -3,7 +3,7 @@ import { clip } from "../../kernel/text.ts";
 import type { AgentResult, TurnSpec } from "../../steps/agent.ts";
 import { lastLines } from "../process/output.ts";
 import { describeExit, type Exit } from "../process/supervise.ts";
-import { apiTrouble, type Conclusion, type Trouble } from "./driver.ts";
+import { apiProblem, type Conclusion, type TurnProblem } from "./driver.ts";
 
 type Ending = Pick<AgentResult, "end" | "reason">;
 
@@ -19,20 +19,20 @@ const NOTICE =
   /^(?:error: )?(You['’]ve (hit|reached) your [\w -]*limit\b|You['’]re out of (extra )?usage\b|Claude (AI )?usage limit reached\b|(5-hour|Weekly|Session|Opus weekly) limit reached\b|API Error: (429|401)\b|Credit balance is too low$|[^\n]{0,80}[·.] Please run \/login$|OAuth token has expired\b|Your (access token|session) (could not be refreshed|has expired)[^\n]*(log|sign) in again\b)[^\n]{0,400}$/i;
 
 /** What the program's structured output says comes first. Its words count only as a notice. */
-export function troubleOf({ trouble, reply }: Conclusion, exit: Ended): Trouble | null {
-  if (trouble && trouble.code !== "no_result") return trouble;
+export function problemOf({ problem, reply }: Conclusion, exit: Ended): TurnProblem | null {
+  if (problem && problem.code !== "no_result") return problem;
   const said = (reply.trim() || (exit.code === 0 ? "" : lastLines(exit.stderr, 1))).trim();
-  if (!NOTICE.test(said)) return trouble;
+  if (!NOTICE.test(said)) return problem;
   const signIn = /\b401\b|login|token|credit balance|in again/i.test(said) && !/limit/i.test(said);
-  return apiTrouble(said, signIn ? 401 : 429);
+  return apiProblem(said, signIn ? 401 : 429);
 }
 
 /** Weighs how the process ended against what its driver read, and puts the result in words. */
 export function turnEnding(
   { agent, timeoutMs }: TurnSpec,
   exit: Ended,
-  trouble: Trouble | null,
-  cut: Trouble | null,
+  problem: TurnProblem | null,
+  cut: TurnProblem | null,
 ): Ending {
   const { provider, account } = agent;
   const as = (end: Ending["end"], code: ReasonCode, message: string): Ending => ({
@@ -43,7 +43,7 @@ export function turnEnding(
   if (exit.cut === "timeout")
     return as("failed", "turn_timeout", `${how} The setting is timeouts.turn.`);
   if (exit.cut === "output") return as("failed", "output_limit", how);
-  const cause = exit.cut === "aborted" ? cut : trouble;
+  const cause = exit.cut === "aborted" ? cut : problem;
   if (exit.cut === "aborted" && !cause) return INTERRUPTED;
 
   const detail = clip(cause?.detail ?? "", 500);

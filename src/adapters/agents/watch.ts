@@ -4,7 +4,7 @@ import { describeAmount, limitsOf, overspent, type TurnId } from "../../steps/li
 import { NO_USAGE, type Usage } from "../../steps/usage.ts";
 import type { World } from "../files/world.ts";
 import { countAwake } from "../process/awake.ts";
-import type { Dialogue, Trouble } from "./driver.ts";
+import type { Dialogue, TurnProblem } from "./driver.ts";
 
 /** How much working time a crash can leave off the meter. */
 const RECORD_EVERY_MS = 2000;
@@ -20,7 +20,7 @@ export class Watch {
   #heardAtMs = 0;
   #writes: Promise<void> = Promise.resolve();
   /** Why the turn was stopped, if it was. */
-  cut: Trouble | null = null;
+  cut: TurnProblem | null = null;
 
   constructor(world: World, spec: TurnSpec, { run, key }: TurnId) {
     this.#world = world;
@@ -71,8 +71,8 @@ export class Watch {
       .catch(() => {});
   }
 
-  stop(trouble: Trouble): void {
-    this.cut ??= trouble;
+  stop(problem: TurnProblem): void {
+    this.cut ??= problem;
     this.#controller.abort();
   }
 
@@ -117,6 +117,6 @@ export class Watch {
   }
 }
 
-function outOfBudget({ code, message }: Reason): Trouble {
+function outOfBudget({ code, message }: Reason): TurnProblem {
   return { end: "interrupted", code, detail: message };
 }

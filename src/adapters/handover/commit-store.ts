@@ -11,7 +11,7 @@ import { findLeaks } from "../proof/leaks.ts";
 import type { Origin, Tip } from "./manifest.ts";
 
 /** What moving a run between machines needs of this one. */
-export interface Depot {
+export interface HandoverServices {
   readonly world: World;
   readonly store: Store;
   /** The variables that sign git in to a remote. */
@@ -37,13 +37,13 @@ export async function setRefs(git: Git, refs: Readonly<Record<string, string>>):
 
 /** Where a run's commits are kept while no one machine can be trusted to last. */
 export class CommitStore {
-  readonly #depot: Depot;
+  readonly #services: HandoverServices;
   readonly #run: string;
   readonly #remote: Origin["remote"];
   readonly #ref: string;
 
-  constructor(depot: Depot, run: string, { remote }: Origin) {
-    this.#depot = depot;
+  constructor(services: HandoverServices, run: string, { remote }: Origin) {
+    this.#services = services;
     this.#run = run;
     this.#remote = remote;
     this.#ref = runRef(run, "handover");
@@ -64,7 +64,7 @@ export class CommitStore {
     }
     const before = last?.commit ?? "";
     const bundle = await this.#bundle(git, before);
-    await this.#depot.store.write(
+    await this.#services.store.write(
       `bundles/${commit}`,
       Buffer.concat([Buffer.from(`${before}\n`), bundle]),
     );
@@ -92,7 +92,7 @@ export class CommitStore {
     await this.#fetch(git, "HEAD");
     const kept = await git.run(["rev-parse", this.#ref]);
     await git.run(["update-ref", this.#ref, pushed.commit]);
-    await this.#depot.store.write(`retired/${pushed.commit}`, await this.#bundle(git, kept));
+    await this.#services.store.write(`retired/${pushed.commit}`, await this.#bundle(git, kept));
     const leases = [...refs].map(([ref, commit]) => `--force-with-lease=${ref}:${commit}`);
     await this.#reach(
       git,
@@ -105,7 +105,7 @@ export class CommitStore {
     try {
       await this.#fetch(git, ref);
     } catch (error) {
-      const bundle = await this.#depot.store.read(`retired/${commit}`);
+      const bundle = await this.#services.store.read(`retired/${commit}`);
       if (!bundle) throw error;
       await this.#fetch(git, "HEAD");
       await this.#fetchBundles(git, [bundle]);
@@ -116,12 +116,12 @@ export class CommitStore {
 
   async #addsSecret(git: Git, commit: string, last: Tip | null): Promise<boolean> {
     const known = [last?.commit ?? "--remotes"];
-    return (await findLeaks(git, this.#depot.world.secrets, commit, known)).length > 0;
+    return (await findLeaks(git, this.#services.world.secrets, commit, known)).length > 0;
   }
 
   /** A bundle's first line names the one before it. */
   async #unbundle(git: Git, last: string): Promise<void> {
-    const { store } = this.#depot;
+    const { store } = this.#services;
     const bundles: Buffer[] = [];
     for (let commit = last; commit !== "" && !(await git.commitOf(commit)); ) {
       const bytes = await store.read(`bundles/${commit}`);
@@ -168,7 +168,7 @@ export class CommitStore {
   async #reach(git: Git, command: readonly string[], ...refspecs: string[]): Promise<string> {
     const remote = this.#remote;
     if (!remote) return "";
-    const signedIn = git.with(await this.#depot.signIn(remote));
+    const signedIn = git.with(await this.#services.signIn(remote));
     const { ok, stdout, stderr } = await signedIn.attempt([
       ...command,
       "--",
@@ -176,12 +176,12 @@ export class CommitStore {
       ...refspecs,
     ]);
     if (ok) return stdout;
-    const message = `Git could not ${command[0]} this run's work, which travels as refs/drover/* on ${remote.url}:\n${this.#depot.world.redact(lastLines(stderr))}\nCheck the network and this machine's credentials, then try again. With \`forge.push: false\` a new run's work goes to the bucket instead.`;
+    const message = `Git could not ${command[0]} this run's work, which travels as refs/drover/* on ${remote.url}:\n${this.#services.world.redact(lastLines(stderr))}\nCheck the network and this machine's credentials, then try again. With \`forge.push: false\` a new run's work goes to the bucket instead.`;
     throw new DroverError("handover_failed", message);
   }
 
   async #withFile<T>(work: (file: string) => Promise<T>): Promise<T> {
-    const { cacheDir } = this.#depot.world;
+    const { cacheDir } = this.#services.world;
     const file = join(cacheDir, `${randomUUID()}.bundle`);
     await mkdir(cacheDir, { recursive: true });
     return work(file).finally(() => rm(file, { force: true }));

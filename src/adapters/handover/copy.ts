@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { EffectContext } from "../../kernel/effect.ts";
 import { hashOf } from "../files/store.ts";
 import { Git, repositoryLock } from "../git/git.ts";
-import { CommitStore, type Depot, setRefs } from "./commit-store.ts";
+import { CommitStore, type HandoverServices, setRefs } from "./commit-store.ts";
 import type { Manifest, Origin } from "./manifest.ts";
 
 interface Source {
@@ -15,7 +15,7 @@ interface Source {
 
 /** Lends the bare repository in which this machine keeps the objects of all runs of one repository. */
 export async function withCache(
-  { world: { env, cacheDir } }: Depot,
+  { world: { env, cacheDir } }: HandoverServices,
   origin: Origin,
   context: Pick<EffectContext, "exclusively">,
   work: (cache: Git) => Promise<void>,
@@ -35,14 +35,14 @@ export async function withCache(
  * that person's machine. Its objects are hard links into one cache for each repository.
  */
 export async function makeCopy(
-  depot: Depot,
+  services: HandoverServices,
   root: string,
   { run, origin, manifest }: Source,
   context: Pick<EffectContext, "exclusively">,
 ): Promise<void> {
-  const { env, cacheDir } = depot.world;
-  await withCache(depot, origin, context, async (cache) => {
-    if (manifest.tip) await new CommitStore(depot, run, origin).get(cache, manifest.tip);
+  const { env, cacheDir } = services.world;
+  await withCache(services, origin, context, async (cache) => {
+    if (manifest.tip) await new CommitStore(services, run, origin).get(cache, manifest.tip);
     await Git.at(cacheDir, env).run(["clone", "--quiet", "--no-checkout", "--", cache.cwd, root]);
   });
   const git = Git.at(root, env);
@@ -62,14 +62,14 @@ export async function makeCopy(
 
 /** Brings back a repository that a run made for itself. */
 export async function remakeOwn(
-  depot: Depot,
+  services: HandoverServices,
   root: string,
   { run, origin, manifest }: Source,
 ): Promise<void> {
   if (!manifest.tip) return;
   await mkdir(root, { recursive: true });
-  const git = Git.at(root, depot.world.env);
+  const git = Git.at(root, services.world.env);
   await git.run(["init", "--quiet", "--template=", "--initial-branch=unused"]);
-  await new CommitStore(depot, run, origin).get(git, manifest.tip);
+  await new CommitStore(services, run, origin).get(git, manifest.tip);
   await setRefs(git, manifest.refs);
 }

@@ -6,7 +6,7 @@ import { readText, writeDurably } from "../files/durable.ts";
 import { hashOf, readBytes } from "../files/store.ts";
 import { BroughtBranch } from "../git/brought.ts";
 import { Git } from "../git/git.ts";
-import { CommitStore, type Depot, setRefs } from "./commit-store.ts";
+import { CommitStore, type HandoverServices, setRefs } from "./commit-store.ts";
 import { remakeOwn } from "./copy.ts";
 import { COPY, restoreFile, saveFiles } from "./folder.ts";
 import { getManifest, type Manifest, type Origin } from "./manifest.ts";
@@ -26,26 +26,26 @@ const isDocument = (path: string): boolean => path.startsWith("documents/");
 
 /** A person's copy of a run's folder and branch. What they have edited there is never overwritten. */
 export class Mirror {
-  readonly #depot: Depot;
+  readonly #services: HandoverServices;
   readonly #run: string;
   readonly #dir: string;
 
-  constructor(depot: Depot, run: string) {
-    this.#depot = depot;
+  constructor(services: HandoverServices, run: string) {
+    this.#services = services;
     this.#run = run;
-    this.#dir = depot.world.runDir(run);
+    this.#dir = services.world.runDir(run);
   }
 
   /** Stores the documents that a new run begins with. */
   async begin(): Promise<Files> {
-    const files = await saveFiles(this.#depot.store, this.#dir, {}, isDocument);
+    const files = await saveFiles(this.#services.store, this.#dir, {}, isDocument);
     await this.#write({ brought: {}, theirs: files, ours: files });
     return files;
   }
 
   async withEdits(send: (edits: Files | undefined) => Promise<void>): Promise<void> {
     const { ours } = await this.#read();
-    const now = await saveFiles(this.#depot.store, this.#dir, ours, isDocument);
+    const now = await saveFiles(this.#services.store, this.#dir, ours, isDocument);
     const edited = Object.entries(now).filter(([path, hash]) => hash !== ours[path]);
     if (edited.length === 0) return send(undefined);
     const edits = Object.fromEntries(edited);
@@ -57,7 +57,7 @@ export class Mirror {
   async bringFiles(handover: { manifest: string }): Promise<void> {
     const stamp = await this.#read();
     if (stamp.brought.files === handover.manifest) return;
-    const { files } = await getManifest(this.#depot.store, handover);
+    const { files } = await getManifest(this.#services.store, handover);
     const ours = { ...stamp.ours };
     for (const [path, hash] of Object.entries(files)) {
       // Git's config can name programs to run, so none is taken from another machine.
@@ -65,7 +65,7 @@ export class Mirror {
         continue;
       const here = isDocument(path) ? await readBytes(join(this.#dir, path)) : null;
       if (here && ![hash, ours[path]].includes(hashOf(here))) continue;
-      await restoreFile(this.#depot.store, this.#dir, path, hash);
+      await restoreFile(this.#services.store, this.#dir, path, hash);
       if (path === "link") await chmod(join(this.#dir, path), 0o600);
       ours[path] = hash;
     }
@@ -82,10 +82,10 @@ export class Mirror {
     const { repo, isOwn } = origin;
     if (!repo || stamp.brought.commits === handover.manifest) return null;
     try {
-      const manifest = await getManifest(this.#depot.store, handover);
-      if (isOwn) await remakeOwn(this.#depot, repo.root, { run: this.#run, origin, manifest });
+      const manifest = await getManifest(this.#services.store, handover);
+      if (isOwn) await remakeOwn(this.#services, repo.root, { run: this.#run, origin, manifest });
       else if (existsSync(repo.root)) {
-        const git = Git.of(repo, this.#depot.world.env);
+        const git = Git.of(repo, this.#services.world.env);
         const obstacle = await this.#fetch(git, origin, manifest);
         if (obstacle) return obstacle;
       }
@@ -99,7 +99,7 @@ export class Mirror {
 
   async #fetch(git: Git, origin: Origin, { tip, refs }: Manifest): Promise<Reason | null> {
     if (!tip) return null;
-    await new CommitStore(this.#depot, this.#run, origin).get(git, tip);
+    await new CommitStore(this.#services, this.#run, origin).get(git, tip);
     const own = Object.entries(refs).filter(([ref]) => ref.startsWith("refs/drover/"));
     await setRefs(git, Object.fromEntries(own));
 

@@ -9,7 +9,7 @@ import { readText, writeDurably } from "../files/durable.ts";
 import { hashOf } from "../files/store.ts";
 import { Git } from "../git/git.ts";
 import { endTagged } from "../process/tags.ts";
-import { CommitStore, type Depot, refsOf } from "./commit-store.ts";
+import { CommitStore, type HandoverServices, refsOf } from "./commit-store.ts";
 import { makeCopy, remakeOwn } from "./copy.ts";
 import { COPY, restoreFile, saveFiles } from "./folder.ts";
 import { getManifest, type Manifest, type Origin, putManifest } from "./manifest.ts";
@@ -45,7 +45,7 @@ interface Stamp {
 /** One run's folders on one worker: made from a hand-over, and saved as the next. */
 export class WorkerFolders {
   readonly paths: Paths;
-  readonly #depot: Depot;
+  readonly #services: HandoverServices;
   readonly #run: string;
   readonly #origin: Origin;
   readonly #dir: string;
@@ -58,17 +58,17 @@ export class WorkerFolders {
   #stamp: Stamp | null = null;
   #turn: Promise<unknown> = Promise.resolve();
 
-  constructor(depot: Depot, home: string, run: string, origin: Origin) {
-    this.#depot = depot;
+  constructor(services: HandoverServices, home: string, run: string, origin: Origin) {
+    this.#services = services;
     this.#run = run;
     this.#origin = origin;
-    this.#dir = depot.world.runDir(run);
+    this.#dir = services.world.runDir(run);
     this.#worktrees = join(home, "worktrees");
     const root = join(this.#dir, origin.isOwn ? "repository" : COPY);
     const { repo, branch, isAtHand, isOwn } = origin;
     const original = isAtHand && !isOwn && repo && branch ? { repo, branch } : undefined;
     this.#repo = repo && { root, gitDir: join(root, ".git"), original };
-    this.paths = new Paths(run, origin, { home, repo: this.#repo, env: depot.world.env });
+    this.paths = new Paths(run, origin, { home, repo: this.#repo, env: services.world.env });
   }
 
   /**
@@ -86,7 +86,7 @@ export class WorkerFolders {
         found?.tenure === tenure ? found : await this.#moveIn(tenure, handover, context);
       const fresh = Object.entries(edits).filter(([, { serial }]) => serial > stamp.edits);
       for (const [path, { hash }] of fresh)
-        await restoreFile(this.#depot.store, this.#dir, path, hash);
+        await restoreFile(this.#services.store, this.#dir, path, hash);
       if (fresh.length > 0)
         await this.#write({ ...stamp, edits: Math.max(...fresh.map(([, it]) => it.serial)) });
       return stamp !== found && tenure > Math.max(1, handover?.tenure ?? 0);
@@ -99,7 +99,7 @@ export class WorkerFolders {
     const saved = this.#stamp?.away.includes(name) && this.#stamp.manifest.worktrees[name];
     if (!saved) return;
     const rebuild = async (): Promise<void> => {
-      await restoreWorktree(this.#depot.world, workspace, saved, context);
+      await restoreWorktree(this.#services.world, workspace, saved, context);
       await this.#inTurn(async () => {
         const stamp = this.#stamp;
         if (stamp) await this.#write({ ...stamp, away: stamp.away.filter((it) => it !== name) });
@@ -124,8 +124,8 @@ export class WorkerFolders {
 
   /** Brings another run's commits into this one's repository. */
   async fetchCommitsOf(run: string, origin: Origin, handover: Saved | null): Promise<void> {
-    const { tip } = await getManifest(this.#depot.store, handover);
-    if (tip && this.#git) await new CommitStore(this.#depot, run, origin).get(this.#git, tip);
+    const { tip } = await getManifest(this.#services.store, handover);
+    if (tip && this.#git) await new CommitStore(this.#services, run, origin).get(this.#git, tip);
   }
 
   /** Gives the hand-over that holds it all, or null if the run has no folders here in this tenure. */
@@ -139,7 +139,7 @@ export class WorkerFolders {
       const hash = hashOf(JSON.stringify(manifest));
       let { saved } = stamp;
       if (hash !== saved?.manifest) {
-        await putManifest(this.#depot.store, manifest);
+        await putManifest(this.#services.store, manifest);
         saved = { tenure, serial: (saved?.serial ?? 0) + 1, manifest: hash };
         await this.#write({ ...stamp, saved, manifest });
       }
@@ -160,12 +160,12 @@ export class WorkerFolders {
 
   get #git(): Git | null {
     const repo = this.#repo;
-    return repo && existsSync(repo.gitDir) ? Git.of(repo, this.#depot.world.env) : null;
+    return repo && existsSync(repo.gitDir) ? Git.of(repo, this.#services.world.env) : null;
   }
 
   /** The documents come before the worktree, so that no task is saved as ticked without its edits. */
   async #survey(stamp: Stamp, workspace: Workspace | null): Promise<Manifest> {
-    const { world, store } = this.#depot;
+    const { world, store } = this.#services;
     const { manifest: last, away, edits, tenure } = stamp;
     const files = await saveFiles(store, this.#dir, last.files);
     const git = this.#git;
@@ -180,20 +180,20 @@ export class WorkerFolders {
     const refs = await refsOf(git, ["refs/heads", "refs/drover"]);
     const held = new Set(commitsIn(last));
     const fresh = commitsIn({ refs, worktrees }).filter((commit) => !held.has(commit));
-    const commitStore = new CommitStore(this.#depot, this.#run, this.#origin);
+    const commitStore = new CommitStore(this.#services, this.#run, this.#origin);
     const tip = fresh.length > 0 ? await commitStore.put(git, last.tip, fresh, tenure) : last.tip;
     return { files, refs, worktrees, tip, edits };
   }
 
   async #moveIn(tenure: number, saved: Saved | null, context: EffectContext): Promise<Stamp> {
-    const depot = this.#depot;
-    const manifest = await getManifest(depot.store, saved);
+    const services = this.#services;
+    const manifest = await getManifest(services.store, saved);
     await this.#clear();
     const source = { run: this.#run, origin: this.#origin, manifest };
-    if (this.#repo && this.#origin.isOwn) await remakeOwn(depot, this.#repo.root, source);
-    else if (this.#repo) await makeCopy(depot, this.#repo.root, source, context);
+    if (this.#repo && this.#origin.isOwn) await remakeOwn(services, this.#repo.root, source);
+    else if (this.#repo) await makeCopy(services, this.#repo.root, source, context);
     for (const [path, hash] of Object.entries(manifest.files))
-      await restoreFile(depot.store, this.#dir, path, hash);
+      await restoreFile(services.store, this.#dir, path, hash);
     const away = Object.keys(manifest.worktrees);
     const stamp = { tenure, saved, manifest, away, edits: manifest.edits };
     await this.#write(stamp);

@@ -94,12 +94,12 @@ async function post(
       redirect: "manual",
       signal: AbortSignal.any([signal, AbortSignal.timeout(timeoutMs)]),
     });
-    if (!response.ok) return { ...PROCEED, trouble: `it answered ${response.status}` };
+    if (!response.ok) return { ...PROCEED, problem: `it answered ${response.status}` };
     return decisionIn(await response.text()) ?? PROCEED;
   } catch (error) {
     // The message of a TypeError can quote an address or a header, with its secret.
     const why = error instanceof TypeError ? errorCode(error.cause) : errorMessage(error);
-    return { ...PROCEED, trouble: `it could not be reached (${why ?? "a bad address or header"})` };
+    return { ...PROCEED, problem: `it could not be reached (${why ?? "a bad address or header"})` };
   }
 }
 

@@ -27,7 +27,7 @@ export function cutShort(
   const stops = STOPPED_EARLY.test(output) || chains.flat().some((it) => FAIL_FAST_FLAG.test(it));
   if (unreached === undefined && !stops) return [];
   const rest = unreached === undefined ? "the tests after them" : `\`${unreached}\``;
-  const message = `Tests that already fail end the check early, so ${rest} may not have run. Mend them, or have the check go on after a failure.`;
+  const message = `Tests that already fail end the check early, so ${rest} may not have run. Fix them, or have the check go on after a failure.`;
   return [{ code: "check_cut_short", message, file: null, line: null }];
 }
 

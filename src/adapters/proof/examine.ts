@@ -112,7 +112,7 @@ export class Examination {
     const tests = reading.tests.filter((edit) => !isInside(edit, reach.newPackages));
     const onlyTests = source.length === 0 && harness.every((it) => it.restored === undefined);
     // A change to tests alone can still be what turns a red base green.
-    const addsNothing = onlyTests && !this.#mendsBase;
+    const addsNothing = onlyTests && !this.#fixesBase;
     if (tests.length + harness.length === 0 || addsNothing) return { findings: [] };
     const variant = await this.#variant(commit, [
       ...tests.map(({ path, entries }) => ({ path, entry: entries.before })),
@@ -249,7 +249,7 @@ export class Examination {
   }
 
   /** Something that failed on the base does not fail now. */
-  get #mendsBase(): boolean {
+  get #fixesBase(): boolean {
     return this.#otherFailures(this.#base).length > 0 || (this.#head.ok && !this.#base.ok);
   }
 

@@ -67,11 +67,11 @@ export function forbiddenBy(text: string, root: string | null, list: NeverApprov
   const lines = text.split("\n").map((line) => line.trim());
   // A line may have been wrapped at a space, or in the middle of a word.
   const spaced = lines.join(" ").replace(/\s+/g, " ");
-  const mended = lines.slice(1).map((_, index) => {
+  const rejoined = lines.slice(1).map((_, index) => {
     const before = lines.slice(Math.max(0, index + 1 - AROUND_BREAK), index + 1);
     return before.join(" ") + lines.slice(index + 1, index + 1 + AROUND_BREAK).join(" ");
   });
-  const forms = [text, spaced, ...mended].map((it) => it.replace(/['"\\]/g, ""));
+  const forms = [text, spaced, ...rejoined].map((it) => it.replace(/['"\\]/g, ""));
   const paths = [text, text.replace(/\s*\n\s*(?=[._-])/g, "")];
   const met = [
     ...Object.entries(RULES).flatMap(([name, rule]) =>

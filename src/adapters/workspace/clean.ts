@@ -27,7 +27,7 @@ export interface KeptFiles {
 }
 
 /** Where a run would take up its work again. A sub-workflow does so in its parent's worktree. */
-export interface Foothold {
+export interface RestartPoint {
   readonly run: string;
   readonly worktree: string;
   readonly snapshot: Snapshot;
@@ -37,7 +37,7 @@ export interface Foothold {
  * Holds what clean-up saved on top of a snapshot, for a rebuild from that snapshot to start from.
  * Parallel branches begin at the same snapshot, so the folder is part of the name.
  */
-export const rescuedRef = ({ run, worktree, snapshot }: Foothold): string =>
+export const rescuedRef = ({ run, worktree, snapshot }: RestartPoint): string =>
   runRef(run, `after-${snapshot.commit.slice(0, 12)}-in-${basename(worktree)}`);
 
 /** The worktree and those of parallel branches. Any other checkout is a copy. */
@@ -83,7 +83,7 @@ export async function filesToKeep(
 export async function removeCheckouts(
   world: World,
   { site, snapshot }: Work,
-  footholds: readonly Foothold[],
+  footholds: readonly RestartPoint[],
   context: CheckoutContext,
 ): Promise<{ saved: string[]; kept: KeptFiles[] }> {
   const { run } = context;

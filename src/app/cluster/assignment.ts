@@ -7,7 +7,7 @@ import type { Effect, Handler } from "../../kernel/effect.ts";
 import type { Engine } from "../../kernel/engine.ts";
 import { explain, type Reason } from "../../kernel/errors.ts";
 import { childRun } from "../../kernel/waits.ts";
-import { Attempt, type Ground } from "../../runtime/attempt.ts";
+import { Attempt, type AttemptHost } from "../../runtime/attempt.ts";
 import { fromChild } from "../../runtime/children.ts";
 import type { Assignment, Berth, Link, Outcome } from "../../runtime/cluster/contract.ts";
 import type { ClusterEngine } from "../../runtime/cluster/engine.ts";
@@ -15,7 +15,7 @@ import { agentTurn } from "../../steps/agent.ts";
 import type { App } from "../app.ts";
 import type { KindOnWorkers } from "../kind.ts";
 import { performedAway } from "./away.ts";
-import type { Scribe } from "./logs.ts";
+import type { LogUploader } from "./logs.ts";
 import type { Cluster } from "./open.ts";
 
 /** What a lost worker can take with it of a turn that is under way. */
@@ -24,43 +24,45 @@ const SAVE_EVERY_MS = 60_000;
 /** A remote or a bucket that is away for a moment must not stop a run for the night. */
 const SAVE_AGAIN_MS = [1000, 5000, 20_000];
 
-/** What every flight of one worker shares. */
-export interface Hangar extends Pick<Ground, "resources" | "faultPoint"> {
+/** What every attempt of one worker shares. */
+export interface WorkerServices extends Pick<AttemptHost, "resources" | "faultPoint"> {
   readonly worker: string;
   readonly app: App;
   readonly cluster: Cluster;
   readonly engine: ClusterEngine;
-  readonly scribe: Scribe;
+  readonly uploader: LogUploader;
   readonly kinds: readonly KindOnWorkers<App>[];
   handler(kind: string): Handler;
 }
 
-function handlerOnWorker(hangar: Hangar, app: App, kind: string): Handler {
-  return hangar.kinds.map((it) => it.handlers?.(app)[kind]).find(Boolean) ?? hangar.handler(kind);
+function handlerOnWorker(services: WorkerServices, app: App, kind: string): Handler {
+  return (
+    services.kinds.map((it) => it.handlers?.(app)[kind]).find(Boolean) ?? services.handler(kind)
+  );
 }
 
 /** An effect in the run's folders. Its result counts only together with the hand-over of its work. */
-export async function flyLodged(
-  hangar: Hangar,
+export async function performInFolders(
+  services: WorkerServices,
   assignment: Assignment & { berth: Berth },
   workerFolders: WorkerFolders,
   link: Link,
 ): Promise<Outcome> {
-  const { app, cluster, worker } = hangar;
+  const { app, cluster, worker } = services;
   const { card, berth, begunIn } = assignment;
   const { key, kind } = assignment.effect;
   const { paths } = workerFolders;
   const workspace = workspaceIn(paths.inward(assignment.effect.spec));
   const save = (): Promise<Outcome["handover"]> => workerFolders.save(berth.tenure, workspace);
-  const attempt = attemptOf(hangar, card.id, assignment.effect, link, {
+  const attempt = attemptOf(services, card.id, assignment.effect, link, {
     async handler() {
       if (await workerFolders.enter(berth, attempt)) await attempt.note(moved(worker));
       if (workspace) await workerFolders.fetchWorktree(workspace, attempt);
-      const { perform, recover } = performedAway(kind, handlerOnWorker(hangar, app, kind), {
+      const { perform, recover } = performedAway(kind, handlerOnWorker(services, app, kind), {
         ...{ world: app.world, backend: cluster.backend, worker, workerFolders },
         origin: card.origin as Origin,
         wasBegunElsewhere: begunIn !== null && begunIn < berth.tenure,
-        unrepeatable: hangar.kinds.flatMap((it) => it.unrepeatable ?? []),
+        unrepeatable: services.kinds.flatMap((it) => it.unrepeatable ?? []),
       });
       return {
         perform: (spec, context) => perform(paths.inward(spec), context),
@@ -75,13 +77,13 @@ export async function flyLodged(
   const everyMs = Math.min(SAVE_EVERY_MS, 2 * cluster.settings.lostAfterMs);
   const saving =
     kind === agentTurn.kind ? setInterval(() => saveSoFar().catch(() => {}), everyMs) : null;
-  const input = await attempt.fly(assignment.past);
+  const input = await attempt.execute(assignment.past);
   clearInterval(saving ?? undefined);
   try {
     const [handover] = await Promise.all([
       patiently(save, link.signal),
       cluster.meter.settle(attempt),
-      hangar.scribe.flush(card.id),
+      services.uploader.flush(card.id),
     ]);
     return { input: input?.type === "result" ? paths.outward(input) : input, handover };
   } catch (error) {
@@ -108,22 +110,22 @@ function moved(worker: string): Reason {
 }
 
 /** An effect that works through another run. That run stops only if the effect is no longer wanted. */
-export async function flyThrough(
-  hangar: Hangar,
+export async function performThrough(
+  services: WorkerServices,
   assignment: Assignment,
   link: Link,
 ): Promise<Outcome> {
-  const { app, engine } = hangar;
+  const { app, engine } = services;
   const { card, effect, reach, resumes } = assignment;
   const tending: Engine = {
     ...app.engine,
     drive: (id, options = {}) => engine.tend(id, options, link.isDropped),
   };
-  const attempt = attemptOf(hangar, card.id, effect, link, {
-    handler: async (kind) => handlerOnWorker(hangar, { ...app, engine: tending }, kind),
+  const attempt = attemptOf(services, card.id, effect, link, {
+    handler: async (kind) => handlerOnWorker(services, { ...app, engine: tending }, kind),
     async driveChild({ key }, signal): Promise<Untimed> {
       const id = effect.through ?? "";
-      if (!(await hangar.cluster.backend.posted(id)))
+      if (!(await services.cluster.backend.posted(id)))
         await engine.start({ id, ...childRun.spec(effect) }, card);
       const command = resumes ? { type: "resume" } : undefined;
       await tending.drive(id, { signal, command, skipTimers: reach === "work" });
@@ -131,21 +133,21 @@ export async function flyThrough(
       return fromChild(key, id, (await engine.view(id)).summary);
     },
   });
-  return { input: await attempt.fly(assignment.past), handover: null };
+  return { input: await attempt.execute(assignment.past), handover: null };
 }
 
 function attemptOf(
-  { app, resources, faultPoint, scribe }: Hangar,
+  { app, resources, faultPoint, uploader }: WorkerServices,
   run: string,
   effect: Effect,
   link: Link,
-  own: Pick<Ground, "handler"> & Partial<Ground>,
+  own: Pick<AttemptHost, "handler"> & Partial<AttemptHost>,
 ): Attempt {
   const attempt = new Attempt(
     {
       ...{ run, resources, faultPoint, now: Date.now, redact: app.world.redact },
       submit: link.submit,
-      say: (text, type) => scribe.add({ type, run, at: Date.now(), text }),
+      say: (text, type) => uploader.add({ type, run, at: Date.now(), text }),
       driveChild: () => Promise.reject(new Error("a child run needs no folders")),
       ...own,
     },

@@ -1,7 +1,11 @@
 import { hostname } from "node:os";
 import { isAbsolute, resolve } from "node:path";
 import { Git, runRef } from "../../adapters/git/git.ts";
-import { CommitStore, type Depot, refsOf } from "../../adapters/handover/commit-store.ts";
+import {
+  CommitStore,
+  type HandoverServices,
+  refsOf,
+} from "../../adapters/handover/commit-store.ts";
 import {
   EMPTY,
   type Manifest,
@@ -35,29 +39,29 @@ interface Sited {
 /** Sends what a worker needs to begin a run: its documents, and the commits that it starts from. */
 export async function dispatch(
   app: App,
-  depot: Depot,
+  services: HandoverServices,
   { id, kind, params }: { id: string; kind: string; params: unknown },
 ): Promise<{ origin: Origin; handover: Handover }> {
   const sited = (params ?? {}) as Sited;
   const { site } = sited;
   const isOwn = knownKind(app, { kind })?.ownsRepository ?? false;
   const bare: Origin = {
-    ...{ home: app.home.dir, host: hostname(), isOwn, isAtHand: depot.store.isFolder },
+    ...{ home: app.home.dir, host: hostname(), isOwn, isAtHand: services.store.isFolder },
     ...{ repo: site?.repo ?? null, branch: site?.branch ?? null },
     ...{ settings: {}, head: null, remote: null, base: null },
   };
   const { origin, ...commits } =
     site && !isOwn
-      ? await sendCommits(app, depot, { id, kind, sited, repo: site.repo, bare })
+      ? await sendCommits(app, services, { id, kind, sited, repo: site.repo, bare })
       : { origin: bare };
-  const files = await new Mirror(depot, id).begin();
-  const manifest = await putManifest(depot.store, { ...EMPTY, ...commits, files });
+  const files = await new Mirror(services, id).begin();
+  const manifest = await putManifest(services.store, { ...EMPTY, ...commits, files });
   return { origin, handover: { tenure: 0, serial: 0, manifest } };
 }
 
 async function sendCommits(
   app: App,
-  depot: Depot,
+  services: HandoverServices,
   run: { id: string; kind: string; sited: Sited; repo: Repository; bare: Origin },
 ): Promise<{ origin: Origin } & Pick<Manifest, "refs" | "tip">> {
   const { id, sited, repo } = run;
@@ -87,7 +91,7 @@ async function sendCommits(
     remote: await remoteFor(app, run, settings),
     base: { value: base, notes },
   };
-  const tip = await new CommitStore(depot, id, origin).put(git, null, Object.values(refs), 0);
+  const tip = await new CommitStore(services, id, origin).put(git, null, Object.values(refs), 0);
   return { origin, refs, tip };
 }
 
@@ -112,7 +116,7 @@ async function settingsOf(git: Git): Promise<Record<string, string>> {
 
 /**
  * A run that may push no branch to its forge pushes nothing else there either. Nobody is ever asked
- * about a server that is no known forge, so that takes leave in the person's own config.
+ * about a server that is no known forge, so that takes permission in the person's own config.
  */
 async function remoteFor(
   app: App,

@@ -5,8 +5,8 @@ import { WorkerFolders } from "../../adapters/handover/worker-folders.ts";
 import { explain } from "../../kernel/errors.ts";
 import type { Assignment, Card, Duties, Link, Outcome } from "../../runtime/cluster/contract.ts";
 import type { Stories } from "../../runtime/cluster/stories.ts";
-import { flyLodged, flyThrough, type Hangar } from "./assignment.ts";
-import { depotOf } from "./open.ts";
+import { performInFolders, performThrough, type WorkerServices } from "./assignment.ts";
+import { handoverServices } from "./open.ts";
 import { retireIfMerged } from "./retire.ts";
 
 /** A run keeps its slot this long between two effects, in case its word that it rests never comes. */
@@ -14,7 +14,7 @@ const SLOT_KEPT_MS = 30_000;
 
 const DRAIN_POLL_MS = 50;
 
-export interface Shift extends Pick<Duties, "draining" | "ready" | "warn"> {
+export interface WorkerOptions extends Pick<Duties, "draining" | "ready" | "warn"> {
   /** How many runs it works on at once. */
   readonly slots: number;
   /** Aborts when a drain may wait no longer, and interrupts what is still in flight. */
@@ -37,18 +37,18 @@ export class WorkerDuties implements Duties {
   readonly warn: Duties["warn"];
   readonly decide: Duties["decide"];
   readonly archive: Duties["archive"];
-  readonly #hangar: Hangar;
-  readonly #shift: Shift;
+  readonly #services: WorkerServices;
+  readonly #options: WorkerOptions;
   readonly #attempts = new Set<RunningEffect>();
   /** For each run that has a slot, when it last did anything here. */
   readonly #slots = new Map<string, number>();
   readonly #workerFolders = new Map<string, WorkerFolders>();
 
-  constructor(hangar: Hangar, stories: Stories, shift: Shift) {
-    this.#hangar = hangar;
-    this.#shift = shift;
-    this.id = hangar.worker;
-    ({ draining: this.draining, ready: this.ready, warn: this.warn } = shift);
+  constructor(services: WorkerServices, stories: Stories, options: WorkerOptions) {
+    this.#services = services;
+    this.#options = options;
+    this.id = services.worker;
+    ({ draining: this.draining, ready: this.ready, warn: this.warn } = options);
     this.decide = (deciding) => stories.decide(deciding);
     this.archive = (deciding) => stories.archive(deciding);
     this.drained = this.#untilDrained();
@@ -56,27 +56,28 @@ export class WorkerDuties implements Duties {
 
   hasRoom(): boolean {
     for (const [run, at] of this.#slots)
-      if (Date.now() - at > SLOT_KEPT_MS && this.#lodged(run).length === 0) this.#slots.delete(run);
-    return !this.draining.aborted && this.#slots.size < this.#shift.slots;
+      if (Date.now() - at > SLOT_KEPT_MS && this.#inFolders(run).length === 0)
+        this.#slots.delete(run);
+    return !this.draining.aborted && this.#slots.size < this.#options.slots;
   }
 
   claim(root: string): boolean {
     if (this.draining.aborted) return false;
     this.#slots.set(root, Date.now());
-    this.#shift.say(`Took run ${root}.`);
+    this.#options.say(`Took run ${root}.`);
     return true;
   }
 
   async release(card: Card, hasEnded: boolean): Promise<void> {
     const { id } = card;
-    if (this.#lodged(id).length > 0) return;
+    if (this.#inFolders(id).length > 0) return;
     this.#slots.delete(id);
     if (!hasEnded) return;
     if (await this.#workerFolders.get(id)?.vacate()) {
-      if (this.#lodged(id).length === 0) this.#workerFolders.delete(id);
-      this.#shift.say(`Run ${id} has ended, and its folders are removed.`);
+      if (this.#inFolders(id).length === 0) this.#workerFolders.delete(id);
+      this.#options.say(`Run ${id} has ended, and its folders are removed.`);
     }
-    await retireIfMerged(this.#hangar.app, this.#hangar.cluster, card).catch((error: unknown) =>
+    await retireIfMerged(this.#services.app, this.#services.cluster, card).catch((error: unknown) =>
       this.warn(`The hand-overs of ${id} stay on the remote. ${explain(error).message}`),
     );
   }
@@ -85,26 +86,26 @@ export class WorkerDuties implements Duties {
     const { card, berth } = assignment;
     if (this.draining.aborted) {
       // The run moves on at this answer, so whatever else it has here must be saved first.
-      await Promise.allSettled(this.#lodged(card.root).map(({ landed }) => landed));
+      await Promise.allSettled(this.#inFolders(card.root).map(({ landed }) => landed));
       // The shared queue would otherwise hand it straight back.
       if (!berth) await sleep(1000);
       return { input: null, handover: null, leaving: "untouched" };
     }
     const stale = [...this.#attempts].filter((it) => isSupersededBy(it.assignment, assignment));
     const controller = new AbortController();
-    const cut = berth ? this.#shift.hurrying : this.draining;
+    const cut = berth ? this.#options.hurrying : this.draining;
     const signal = AbortSignal.any([link.signal, controller.signal]);
     const abort = (): void => controller.abort();
-    const fly = async (): Promise<Outcome> => {
+    const execute = async (): Promise<Outcome> => {
       for (const it of stale) it.controller.abort();
       await Promise.allSettled(stale.map(({ landed }) => landed));
-      if (!berth) return flyThrough(this.#hangar, assignment, { ...link, signal });
-      return flyLodged(this.#hangar, { ...assignment, berth }, this.#foldersOf(card), {
+      if (!berth) return performThrough(this.#services, assignment, { ...link, signal });
+      return performInFolders(this.#services, { ...assignment, berth }, this.#foldersOf(card), {
         ...link,
         signal,
       });
     };
-    const attempt = { assignment, controller, landed: fly() };
+    const attempt = { assignment, controller, landed: execute() };
     this.#attempts.add(attempt);
     if (berth) this.#slots.set(card.root, Date.now());
     cut.addEventListener("abort", abort);
@@ -112,7 +113,7 @@ export class WorkerDuties implements Duties {
       const outcome = await attempt.landed;
       await link.flushed();
       if (!this.draining.aborted) return outcome;
-      if (berth) await Promise.allSettled(this.#lodged(card.root).map(({ landed }) => landed));
+      if (berth) await Promise.allSettled(this.#inFolders(card.root).map(({ landed }) => landed));
       return { ...outcome, leaving: "touched" };
     } finally {
       cut.removeEventListener("abort", abort);
@@ -122,15 +123,15 @@ export class WorkerDuties implements Duties {
   }
 
   #foldersOf({ root, origin }: Card): WorkerFolders {
-    const { app, cluster } = this.#hangar;
+    const { app, cluster } = this.#services;
     const workerFolders =
       this.#workerFolders.get(root) ??
-      new WorkerFolders(depotOf(app, cluster), app.home.dir, root, origin as Origin);
+      new WorkerFolders(handoverServices(app, cluster), app.home.dir, root, origin as Origin);
     this.#workerFolders.set(root, workerFolders);
     return workerFolders;
   }
 
-  #lodged(root: string): RunningEffect[] {
+  #inFolders(root: string): RunningEffect[] {
     return [...this.#attempts].filter(
       ({ assignment }) => assignment.berth && assignment.card.root === root,
     );
@@ -142,7 +143,7 @@ export class WorkerDuties implements Duties {
   }
 }
 
-/** A worker that was only slow may still be flying what its run has since given up. */
+/** A worker that was only slow may still be performing what its run has since given up. */
 function isSupersededBy(old: Assignment, next: Assignment): boolean {
   if (old.card.id === next.card.id && old.effect.key === next.effect.key) return true;
   if (!old.berth || !next.berth || old.card.root !== next.card.root) return false;

@@ -19,7 +19,7 @@ const nameAt = (at: number): string => String(Math.max(0, at)).padStart(15, "0")
 /** The names of the latest parts that have been read. */
 type Seen = readonly string[];
 
-export class Scribe {
+export class LogUploader {
   readonly #store: Store;
   readonly #unwritten = new Map<string, Notice[]>();
 

@@ -1,7 +1,7 @@
 import type { Store } from "../../adapters/files/store.ts";
 import { findToken, signIn } from "../../adapters/forges/token.ts";
 import { findRepository } from "../../adapters/git/repository.ts";
-import type { Depot } from "../../adapters/handover/commit-store.ts";
+import type { HandoverServices } from "../../adapters/handover/commit-store.ts";
 import { ClusterBreakers } from "../../runtime/cluster/breakers.ts";
 import type { Backend, Settings } from "../../runtime/cluster/contract.ts";
 import { ClusterEngine, type Transfer } from "../../runtime/cluster/engine.ts";
@@ -62,7 +62,10 @@ export function engineOf(
   return new ClusterEngine({ backend, stories, transfer, said });
 }
 
-export function depotOf({ world }: Pick<App, "world">, { store }: Cluster): Depot {
+export function handoverServices(
+  { world }: Pick<App, "world">,
+  { store }: Cluster,
+): HandoverServices {
   return {
     world,
     store,
@@ -80,7 +83,7 @@ export async function openElsewhere(app: App): Promise<Elsewhere | null> {
   const stories = await storiesOf(app);
   return {
     ...cluster,
-    engine: engineOf(cluster, stories, transferOf(app, depotOf(app, cluster))),
+    engine: engineOf(cluster, stories, transferOf(app, handoverServices(app, cluster))),
     catchUp: (run, write) => catchUp({ ...cluster, app, stories }, run, write),
   };
 }

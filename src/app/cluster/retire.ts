@@ -4,7 +4,7 @@ import { getManifest, type Origin } from "../../adapters/handover/manifest.ts";
 import type { Card } from "../../runtime/cluster/contract.ts";
 import type { App } from "../app.ts";
 import { knownKind } from "../kinds.ts";
-import { type Cluster, depotOf } from "./open.ts";
+import { type Cluster, handoverServices } from "./open.ts";
 
 /** Takes a merged change's hand-overs off the remote. Any other run's may be the only copy of its work. */
 export async function retireIfMerged(app: App, cluster: Cluster, card: Card): Promise<void> {
@@ -14,9 +14,9 @@ export async function retireIfMerged(app: App, cluster: Cluster, card: Card): Pr
   const posted = await cluster.backend.posted(card.id);
   if (!posted || !isMerged(posted.summary)) return;
   const { tip } = await getManifest(cluster.store, posted.handover);
-  const depot = depotOf(app, cluster);
+  const services = handoverServices(app, cluster);
   if (tip)
-    await withCache(depot, origin, app, (git) =>
-      new CommitStore(depot, card.id, origin).retire(git, tip),
+    await withCache(services, origin, app, (git) =>
+      new CommitStore(services, card.id, origin).retire(git, tip),
     );
 }

@@ -1,5 +1,5 @@
 import { hostname } from "node:os";
-import type { Depot } from "../../adapters/handover/commit-store.ts";
+import type { HandoverServices } from "../../adapters/handover/commit-store.ts";
 import type { Origin } from "../../adapters/handover/manifest.ts";
 import { Mirror } from "../../adapters/handover/mirror.ts";
 import { explain, type Reason } from "../../kernel/errors.ts";
@@ -10,17 +10,17 @@ import { viewOf } from "../kinds.ts";
 import { dispatch } from "./dispatch.ts";
 
 /** A run's documents come to whoever looks at it. Its branch and its zip come to whoever began it. */
-export function transferOf(app: App, depot: Depot): Transfer {
+export function transferOf(app: App, services: HandoverServices): Transfer {
   /** When each run had last changed as its status files were written. */
   const written = new Map<string, number>();
   return {
-    dispatch: (request) => dispatch(app, depot, request),
-    withEdits: (run, send) => new Mirror(depot, run).withEdits(send),
+    dispatch: (request) => dispatch(app, services, request),
+    withEdits: (run, send) => new Mirror(services, run).withEdits(send),
 
     async collect(record, { card, posted: { handover, pid } }) {
       if (!handover) return [];
       const origin = card.origin as Origin;
-      const mirror = new Mirror(depot, card.id);
+      const mirror = new Mirror(services, card.id);
       const bring = async (): Promise<Reason[]> => {
         await mirror.bringFiles(handover);
         const view = await viewOf(app, record);

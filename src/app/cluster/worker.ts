@@ -17,11 +17,11 @@ import type { App } from "../app.ts";
 import { loadConfig } from "../config/load.ts";
 import { handlers } from "../handlers.ts";
 import { Home } from "../home.ts";
-import { type Shift, WorkerDuties } from "./duties.ts";
-import { Scribe } from "./logs.ts";
+import { WorkerDuties, type WorkerOptions } from "./duties.ts";
+import { LogUploader } from "./logs.ts";
 import { type Cluster, engineOf, openCluster, storiesOf } from "./open.ts";
 
-export interface Post {
+export interface WorkerInfo {
   readonly id: string;
   readonly dir: string;
   readonly address: string;
@@ -31,13 +31,13 @@ export interface Post {
   readonly slots: number;
 }
 
-type Orders = Omit<Shift, "slots" | "ready"> & {
+type WorkerRequest = Omit<WorkerOptions, "slots" | "ready"> & {
   readonly slots: number | undefined;
-  ready(post: Post): void;
+  ready(post: WorkerInfo): void;
 };
 
 /** Works until it has drained. It takes the first of this home's worker folders that is free. */
-export async function work(app: App, orders: Orders): Promise<void> {
+export async function work(app: App, orders: WorkerRequest): Promise<void> {
   // A worker must not go on with another cluster than the one that its folder names.
   await loadConfig(app.env, (await findRepository(app.cwd, app.env))?.root ?? null);
   const cluster = await openCluster(app, app.home);
@@ -63,7 +63,7 @@ export async function work(app: App, orders: Orders): Promise<void> {
   }
 }
 
-async function serve(own: App, cluster: Cluster, home: Home, orders: Orders): Promise<void> {
+async function serve(own: App, cluster: Cluster, home: Home, orders: WorkerRequest): Promise<void> {
   const { backend, store, meter, breakers, settings, config } = cluster;
   const world: World = {
     ...{ ...own.world, meter, breakers },
@@ -79,8 +79,8 @@ async function serve(own: App, cluster: Cluster, home: Home, orders: Orders): Pr
   const app: App = { ...own, home, world, engine: unbound(engine) };
   // Ports are the machine's, whichever of its workers asks.
   const local = new Resources(openDatabase(own.home.journal));
-  const hangar = {
-    ...{ app, cluster, engine, worker: await idOf(home), scribe: new Scribe(store) },
+  const services = {
+    ...{ app, cluster, engine, worker: await idOf(home), uploader: new LogUploader(store) },
     resources: new ClusterResources(backend, local, settings.lostAfterMs),
     faultPoint: faultHook(app.env),
     kinds: await Promise.all(app.kinds.map(async (kind) => (await kind.onWorkers?.()) ?? {})),
@@ -88,9 +88,9 @@ async function serve(own: App, cluster: Cluster, home: Home, orders: Orders): Pr
   };
   const { address, namespace, taskQueue } = settings;
   const slots = orders.slots ?? config.agent.max_concurrent;
-  const post = { id: hangar.worker, dir: home.dir, address, namespace, taskQueue, slots };
+  const post = { id: services.worker, dir: home.dir, address, namespace, taskQueue, slots };
   const ready = (): void => orders.ready({ ...post, store: store.name });
-  await backend.serve(new WorkerDuties(hangar, stories, { ...orders, slots, ready }));
+  await backend.serve(new WorkerDuties(services, stories, { ...orders, slots, ready }));
 }
 
 /** It is kept with the worktrees, so a worker is the same one exactly as long as it has them. */

@@ -23,7 +23,7 @@ export const changeSettings = {
       (it, own) => it === "local" || it === own,
     ).optional(),
     api_url: address.optional(),
-    // A repository's `true` gives no leave. All that it could do is undo the user's `false`.
+    // A repository's `true` gives no permission. All that it could do is undo the user's `false`.
     push: free(yesOrNo, (it, own) => !it || own !== false).optional(),
     copilot: free(yesOrNo, (it, own) => !it || own),
     bots: free(words, noOthers),

@@ -66,7 +66,7 @@ export async function editSetting(
   if (document.errors.length > 0 || (document.toJS() && !isMap(document.contents)))
     fileLayer(file, before);
 
-  // An unknown key can be removed, since that is how such a file is mended.
+  // An unknown key can be removed, since that is how such a file is fixed.
   const written = edit.key.split(".");
   const path = edit.text === null && document.hasIn(written) ? written : knownPath(edit.key);
   const changes = edit.text !== null || document.hasIn(path);
@@ -98,7 +98,7 @@ async function approveEdit(
   try {
     request = requestIn(env, file, text);
   } catch (error) {
-    // A file with several mistakes is mended one key at a time.
+    // A file with several mistakes is fixed one key at a time.
     if (error instanceof InputError) return false;
     throw error;
   }

@@ -11,7 +11,7 @@ import { approvedFiles, checkoutHolding, isApproved, type Request, revoke } from
 
 type PlaceWithKinds = Place & Pick<App, "kinds">;
 
-export interface Standing extends Request {
+export interface RequestStatus extends Request {
   readonly approved: boolean;
 }
 
@@ -20,7 +20,7 @@ export async function requestsAt(
   place: PlaceWithKinds,
   path: string | undefined,
   flags: LoadFlags & { readonly commit?: string },
-): Promise<Standing[]> {
+): Promise<RequestStatus[]> {
   if (path !== undefined && flags.commit)
     throw new InputError("usage", "Give a path or a commit, and not both.");
   const requests = await (path !== undefined

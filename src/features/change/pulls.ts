@@ -35,7 +35,7 @@ export async function* newsOnPulls(
   isBusy: (id: string) => boolean,
   signal: AbortSignal,
 ): AsyncIterable<News> {
-  const troubles = new Set<string>();
+  const problems = new Set<string>();
   for (const { id, summary } of (await app.engine.list({})).filter(isWatched)) {
     if (signal.aborted || isBusy(id)) continue;
     try {
@@ -61,10 +61,10 @@ export async function* newsOnPulls(
           : { type: "resume" };
       if (what) yield { id, what, command };
     } catch (error) {
-      if (!signal.aborted) troubles.add(explain(error).message);
+      if (!signal.aborted) problems.add(explain(error).message);
     }
   }
-  if (troubles.size > 0) throw new DroverError("forge_trouble", [...troubles].join("\n"));
+  if (problems.size > 0) throw new DroverError("forge_trouble", [...problems].join("\n"));
 }
 
 function newsIn({ state, batch, failure }: Poll, failureIsKnown: boolean): string | null {

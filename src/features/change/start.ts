@@ -62,7 +62,7 @@ export interface Start {
 }
 
 /** What a change begins from. */
-interface Matter {
+interface ChangeInput {
   readonly text: string;
   readonly title?: string;
   readonly source?: Source;
@@ -104,7 +104,7 @@ export async function prepareStart(
   return { id: flags.id ?? newId(), location, config, flags, agents, shipping, notes };
 }
 
-export async function storeChange(app: App, start: Start, matter: Matter): Promise<Started> {
+export async function storeChange(app: App, start: Start, matter: ChangeInput): Promise<Started> {
   const { env, home, world } = app;
   const { id, location, config, flags, agents, shipping, notes } = start;
   const { text, source = null, adoption = null } = matter;
@@ -146,7 +146,7 @@ export async function storeChange(app: App, start: Start, matter: Matter): Promi
 async function folderFor(
   { env }: App,
   { id, location, config }: Start,
-  { folder, source }: Matter,
+  { folder, source }: ChangeInput,
   branch: string,
 ): Promise<Folder | null> {
   if (!folder && !(config.pipeline.change_folders ?? isFabProject(location.root))) return null;

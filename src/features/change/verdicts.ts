@@ -9,13 +9,13 @@ import { clip } from "../../kernel/text.ts";
 import type { MergeMethod } from "../../steps/forge.ts";
 import { haveAncestorsLanded } from "./ancestors.ts";
 import { sinceShipped } from "./local-branch.ts";
-import type { Verdict } from "./machine/verdicts.ts";
+import type { UserDecision } from "./machine/verdicts.ts";
 import { shipState } from "./record.ts";
 
 // What a person says of a change, as commands for its run.
 
 /** It goes through the inbox, so it also reaches a change that another process is polling for. */
-export async function say(app: App, id: string, verdict: Verdict): Promise<void> {
+export async function say(app: App, id: string, verdict: UserDecision): Promise<void> {
   if (verdict.type === "revise") {
     // The rework would be paid for, and then have nowhere to be committed.
     const since = await sinceShipped(app, briefOf(app, await app.engine.view(id)));
@@ -24,7 +24,7 @@ export async function say(app: App, id: string, verdict: Verdict): Promise<void>
   await app.engine.send(id, verdict.type === "accept" ? verdict : { ...verdict, wakes: true });
 }
 
-export async function revision(app: App, feedback: string): Promise<Verdict> {
+export async function revision(app: App, feedback: string): Promise<UserDecision> {
   const words = feedback.trim() ? await app.world.blobs.put(feedback) : null;
   return { type: "revise", words, gist: clip(feedback, 100) };
 }
@@ -57,7 +57,7 @@ export async function mergeOrder(
     /** Changes that it builds on, and whose code is to be left out. */
     without?: readonly string[] | undefined;
   },
-): Promise<Verdict> {
+): Promise<UserDecision> {
   const state = shipState(await app.engine.view(id));
   const { repo } = state.params.site;
   const ancestorsLanded = await haveAncestorsLanded(app, state, flags.without);
@@ -74,7 +74,7 @@ export async function mergeOrder(
 }
 
 /** Typing the command gives permission to push. */
-export async function offerAnew(app: App, id: string): Promise<Verdict> {
+export async function offerAnew(app: App, id: string): Promise<UserDecision> {
   const { repo } = shipState(await app.engine.view(id)).params.site;
   const config = await loadConfig(app.env, checkoutOf(repo));
   const { forge } = await chooseShipping(app, repo, config, { push: true });

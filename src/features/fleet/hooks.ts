@@ -60,7 +60,7 @@ function parsed(file: string, text: string): z.infer<typeof settingsShape> {
   try {
     return settingsShape.parse(JSON.parse(text));
   } catch {
-    const message = `${file} is not plain JSON with a table of hooks, so it was left as it is. Mend it, or take out its comments, and try again.`;
+    const message = `${file} is not plain JSON with a table of hooks, so it was left as it is. Fix it, or take out its comments, and try again.`;
     throw new InputError("invalid_config", message);
   }
 }

@@ -11,7 +11,7 @@ import { loadConfig } from "../../app/config/load.ts";
 import type { Config } from "../../app/config/schema.ts";
 import { hasEnded, type Summary } from "../../kernel/run.ts";
 import type { AgentState, Prompt } from "../../steps/pane-prompt.ts";
-import type { Look, LookSpec, Sighting } from "./machine/contracts.ts";
+import type { Look, LookSpec, PaneReport } from "./machine/contracts.ts";
 import type { Enrolment } from "./machine/state.ts";
 import { Survey } from "./survey.ts";
 
@@ -19,7 +19,7 @@ import { Survey } from "./survey.ts";
 const DRAWING_MS = 3000;
 const REDRAW_POLL_MS = 80;
 
-interface Scene {
+interface LookContext {
   readonly app: App;
   readonly spec: LookSpec;
   readonly config: Config;
@@ -100,11 +100,11 @@ export function forbiddenIn(
 }
 
 async function sight(
-  { app, spec, config, survey }: Scene,
+  { app, spec, config, survey }: LookContext,
   entry: Enrolment,
   pane: Pane | undefined,
   reading: Reading | undefined,
-): Promise<Sighting> {
+): Promise<PaneReport> {
   const { birth, role, stopStage } = entry;
   const which = { pane: entry.pane, birth };
   if (!pane) return { ...which, fate: "pane_death" };

@@ -9,11 +9,11 @@ import type { AgentState, PromptKind } from "../../steps/pane-prompt.ts";
 import type { Stage, StageState } from "../change/machine/stages.ts";
 import { fleetState } from "./fleet.ts";
 import { readPanes, redacted } from "./look.ts";
-import { Survey, type Whereabouts } from "./survey.ts";
+import { type PaneLocation, Survey } from "./survey.ts";
 
 // Reading enrols nothing and types nothing.
 
-export interface PaneRow extends Omit<Whereabouts, "isOwn"> {
+export interface PaneRow extends Omit<PaneLocation, "isOwn"> {
   readonly pane: string;
   readonly session: string;
   readonly windowIndex: number;

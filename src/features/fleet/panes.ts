@@ -15,7 +15,7 @@ import { CHANGES_DIR } from "../change/machine/survey.ts";
 import { fleetState, outcomeOf, requireTmux, type Socket, tellFleet, untilFleet } from "./fleet.ts";
 import { readPanes, redacted } from "./look.ts";
 import { type Enrolment, hasJob } from "./machine/state.ts";
-import { Survey, type Wishes } from "./survey.ts";
+import { type EnrolOptions, Survey } from "./survey.ts";
 import { findPane, knownChange, PANE_ID } from "./target.ts";
 import { fleetView, type PaneView } from "./view.ts";
 
@@ -34,7 +34,7 @@ export async function enrolPane(
   app: App,
   socket: Socket,
   name: string,
-  wishes: Wishes,
+  wishes: EnrolOptions,
 ): Promise<PaneView> {
   const { survey, pane } = await aimAt(app, socket, name);
   const change = wishes.change ? (await knownChange(app, wishes.change))?.name : null;

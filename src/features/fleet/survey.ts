@@ -12,10 +12,10 @@ import { currentStage, type Progress, STAGES } from "../change/machine/stages.ts
 import { CHANGES_DIR } from "../change/machine/survey.ts";
 import { changeOutline } from "../change/record.ts";
 import { entriesOf, QUEUE } from "../queue/record.ts";
-import type { Enrolment, Standing } from "./machine/state.ts";
+import type { ChangeProgress, Enrolment } from "./machine/state.ts";
 
 /** Where a pane is, and what it is working on. */
-export interface Whereabouts {
+export interface PaneLocation {
   readonly worktree: string | null;
   /** The root of the repository's main checkout. */
   readonly repo: string | null;
@@ -28,9 +28,11 @@ export interface Whereabouts {
 /** Marks, in a worktree's git folder, one that Drover made for an agent of the user's. */
 export const MADE_BY_DROVER = "drover-made";
 
-export type Wishes = Partial<Pick<Enrolment, "change" | "stopStage" | "spawnedBy" | "autoAnswer">>;
+export type EnrolOptions = Partial<
+  Pick<Enrolment, "change" | "stopStage" | "spawnedBy" | "autoAnswer">
+>;
 
-const NOWHERE: Whereabouts = {
+const NOWHERE: PaneLocation = {
   worktree: null,
   repo: null,
   branch: null,
@@ -50,7 +52,7 @@ export class Survey {
   readonly agents: readonly string[];
   readonly #app: App;
   readonly #worktrees: string;
-  readonly #places = new Map<string, Promise<Whereabouts>>();
+  readonly #places = new Map<string, Promise<PaneLocation>>();
   #queued: Promise<string[]> | undefined;
 
   constructor(app: App, config: Config) {
@@ -59,7 +61,7 @@ export class Survey {
     this.#worktrees = join(realpathSync(app.home.dir), "worktrees");
   }
 
-  async locate({ cwd, run }: Pane): Promise<Whereabouts> {
+  async locate({ cwd, run }: Pane): Promise<PaneLocation> {
     const place = this.#places.get(cwd) ?? this.#locate(cwd);
     this.#places.set(cwd, place);
     const outline = run ? outlineOf(await this.run(run)) : null;
@@ -76,7 +78,7 @@ export class Survey {
   async standing(
     change: string | null,
     { stopStage, worktree }: { stopStage: string | null; worktree: string | null },
-  ): Promise<Standing & { readonly progress: Progress | null }> {
+  ): Promise<ChangeProgress & { readonly progress: Progress | null }> {
     const run = change === null ? undefined : await this.run(change);
     const folder =
       change && !run && worktree ? await readFolder(join(worktree, CHANGES_DIR, change)) : null;
@@ -95,7 +97,7 @@ export class Survey {
     };
   }
 
-  async enrolment(pane: Pane, wishes: Wishes = {}): Promise<Enrolment> {
+  async enrolment(pane: Pane, wishes: EnrolOptions = {}): Promise<Enrolment> {
     const { repo, branch, change, isOwn } = await this.locate(pane);
     return {
       ...{ pane: pane.id, birth: pane.birth, session: pane.session, repo, branch },
@@ -114,7 +116,7 @@ export class Survey {
     return this.#queued;
   }
 
-  async #locate(cwd: string): Promise<Whereabouts> {
+  async #locate(cwd: string): Promise<PaneLocation> {
     const found = checkoutAt(cwd);
     if (!found) return NOWHERE;
     const { worktree, gitDir, commonDir } = found;

@@ -9,12 +9,12 @@ import { fleetMachine } from "./machine/machine.ts";
 import {
   type Asking,
   type Entry,
-  type Fate,
   type FleetState,
   intervalMs,
   isStuck,
   isTracking,
   type Note,
+  type PaneLoss,
   type Watch,
 } from "./machine/state.ts";
 
@@ -49,7 +49,7 @@ export interface PaneView extends Pick<Entry, "pane" | "role" | "change" | "repo
   readonly queued: boolean;
   readonly agent: AgentState | null;
   readonly idleMs: number | null;
-  readonly fate: Fate | null;
+  readonly fate: PaneLoss | null;
   readonly stuck: boolean;
   readonly health: Health;
   readonly pr: string | null;

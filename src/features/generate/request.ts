@@ -19,14 +19,14 @@ export interface GenerateRequest extends AgentFlags {
   readonly out?: string | undefined;
 }
 
-export interface Wish {
+export interface ProjectRequest {
   readonly description: string | null;
   readonly schema: { readonly text: string; readonly read: Schema } | null;
   /** The same for the same project, whoever is asked for it and wherever it goes. */
   readonly fingerprint: string;
 }
 
-export function readRequest(cwd: string, request: GenerateRequest): Wish {
+export function readRequest(cwd: string, request: GenerateRequest): ProjectRequest {
   const { type, noModel = false, key } = request;
   const text = request.text.trim();
   const namesFile =
@@ -53,7 +53,7 @@ export function readRequest(cwd: string, request: GenerateRequest): Wish {
   return { description, schema, fingerprint: hashOf(parts) };
 }
 
-function loadSchema(path: string, file: string): Wish["schema"] {
+function loadSchema(path: string, file: string): ProjectRequest["schema"] {
   const text = readUserText(path);
   if (text === null)
     throw new InputError("invalid_schema", `There is no file ${path}. Check the schema's path.`);

@@ -15,7 +15,7 @@ import { generateMachine } from "./machine/machine.ts";
 import type { GenerateParams, ModelTerms } from "./machine/state.ts";
 import { findProjectType } from "./project-types.ts";
 import { freezePrompts } from "./prompts.ts";
-import { type GenerateRequest, readRequest, type Wish } from "./request.ts";
+import { type GenerateRequest, type ProjectRequest, readRequest } from "./request.ts";
 import { resolveStore } from "./store.ts";
 import { generateState } from "./view.ts";
 
@@ -48,7 +48,7 @@ export async function startGeneration(
   }
 }
 
-async function jobFor({ engine }: App, id: string, wish: Wish): Promise<Job | null> {
+async function jobFor({ engine }: App, id: string, wish: ProjectRequest): Promise<Job | null> {
   if ((await engine.list({ idPrefix: id })).length === 0) return null;
   const params = generateState(await engine.view(id))?.params;
   if (params?.fingerprint === wish.fingerprint) return { id, params, isNew: false };
@@ -58,7 +58,7 @@ async function jobFor({ engine }: App, id: string, wish: Wish): Promise<Job | nu
 
 async function paramsFor(
   app: App,
-  start: { id: string; wish: Wish; request: GenerateRequest; config: Config | undefined },
+  start: { id: string; wish: ProjectRequest; request: GenerateRequest; config: Config | undefined },
 ): Promise<GenerateParams> {
   const { cwd, env, world } = app;
   const { id, wish, request } = start;
@@ -96,7 +96,7 @@ async function paramsFor(
 }
 
 /** With no schema yet, only their syntax can be checked. */
-function requireTemplates(type: ProjectType, { schema }: Wish): void {
+function requireTemplates(type: ProjectType, { schema }: ProjectRequest): void {
   try {
     if (schema) renderProject(type, schema.read);
     else parseTemplates(type);

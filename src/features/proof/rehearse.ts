@@ -12,7 +12,7 @@ import { startRehearsal } from "./start.ts";
 /** Nobody is there at night to touch a key or type a passphrase, so a wait this long is a no. */
 const PATIENCE_MS = 20_000;
 
-type Verdict = Omit<Diagnosis, "name">;
+type Result = Omit<Diagnosis, "name">;
 
 /**
  * Does for real what a change does before and after its agents, and calls no model. `drive` runs
@@ -56,7 +56,7 @@ export async function rehearse(
   ];
 }
 
-function checked({ base, proof }: ProofState, id: string): Verdict {
+function checked({ base, proof }: ProofState, id: string): Result {
   if (!proof || proof.verdict === "unchecked")
     return { status: "warning", message: "There is no check to run." };
   const { failure, tests } = proof;
@@ -99,7 +99,7 @@ async function patiently(
 }
 
 /** The commit is on no branch, and git forgets it in time. */
-export async function commits(git: Git, base: string): Promise<Verdict> {
+export async function commits(git: Git, base: string): Promise<Result> {
   const signs = (await git.ask(["config", "--type=bool", "commit.gpgsign"])) === "true";
   const made = await patiently(git, [
     "commit-tree",
@@ -133,7 +133,7 @@ export async function commits(git: Git, base: string): Promise<Verdict> {
   };
 }
 
-async function pushes(git: Git, base: string): Promise<Verdict> {
+async function pushes(git: Git, base: string): Promise<Result> {
   const remotes = (await git.run(["remote"])).split("\n").filter(Boolean);
   const remote = remotes.includes("origin") ? "origin" : remotes[0];
   if (!remote)

@@ -8,7 +8,7 @@ import { outline } from "../change/machine/outline.ts";
 import { allowedSecrets } from "../change/machine/secrets.ts";
 import { offeredBranch } from "../change/machine/state.ts";
 import { changeState } from "../change/record.ts";
-import type { Standing } from "./machine/contracts.ts";
+import type { ChangeStatus } from "./machine/contracts.ts";
 
 const MAX_HOLDS = 10;
 
@@ -29,7 +29,7 @@ function fewOf(findings: readonly Finding[]): Finding[] {
   return [...all.slice(0, MAX_HOLDS), ...(rest > 0 ? [more] : [])];
 }
 
-export function standingOf(record: RunRecord): Standing {
+export function standingOf(record: RunRecord): ChangeStatus {
   const state = changeState(record);
   const { status, wakesAt = null, title } = record.summary;
   const { change } = outline(state);
@@ -37,7 +37,7 @@ export function standingOf(record: RunRecord): Standing {
   const { proof, accepted, merged, pr, confidence, notMerged } = change;
   const code = record.summary.reason?.code ?? "";
 
-  function at(): Standing["at"] {
+  function at(): ChangeStatus["at"] {
     if (merged) return "merged";
     if (status === "cancelled") return "closed";
     if (status === "failed") return "failed";

@@ -39,12 +39,12 @@ interface Setting {
 const FALL_BACK_THEMSELVES: readonly DriverName[] = ["claude", "api"];
 
 /** Who takes a workflow's steps. */
-export type Cast = Required<
+export type WorkflowAgents = Required<
   Pick<WorkflowParams, "agents" | "fallbacks" | "sandboxGaps" | "sandboxFallback">
 >;
 
 /** An agent for each choice of model in a graph, with a note for each that is not as asked. */
-export function agentsFor(graph: Graph, setting: Setting): Cast & { notes: Reason[] } {
+export function agentsFor(graph: Graph, setting: Setting): WorkflowAgents & { notes: Reason[] } {
   const askers = [...allNodes(graph), ...setting.settings.hooks.filter((hook) => "ask" in hook)];
   const choices = new Map(
     askers.flatMap(({ ask }) => (ask ? [[choiceKey(ask.choice), ask.choice] as const] : [])),

@@ -6,7 +6,7 @@ import { InputError, type Reason } from "../../kernel/errors.ts";
 import { some } from "../../kernel/text.ts";
 import type { Agent, DriverName } from "../../steps/agent.ts";
 import type { Variables } from "../../steps/tool-settings.ts";
-import type { Cast } from "./agents.ts";
+import type { WorkflowAgents } from "./agents.ts";
 import { allNodes, type Graph } from "./dot/graph.ts";
 import type { Settings } from "./handlers/settings.ts";
 import { isToolHook } from "./machine/hooks.ts";
@@ -38,7 +38,7 @@ export function requireVariables(settings: Settings, env: NodeJS.ProcessEnv): vo
 export function shortfalls(
   graph: Graph,
   settings: Settings,
-  { agents, fallbacks }: Cast,
+  { agents, fallbacks }: WorkflowAgents,
   env: NodeJS.ProcessEnv,
 ): { unsupported: string[]; ignored: Reason[] } {
   const [needed, wished] = [new Map<string, string[]>(), new Map<string, string[]>()];

@@ -75,7 +75,7 @@ export interface Posted extends Omit<Card, "origin"> {
 export interface Order {
   readonly request: string;
   readonly command?: Command;
-  /** How far it is to run by itself from now. `none` ends its flights, and leaves it resumable. */
+  /** How far it is to run by itself from now. `none` ends its attempts, and leaves it resumable. */
   readonly reach?: Reach;
   readonly edits?: Readonly<Record<string, string>>;
 }
@@ -148,14 +148,14 @@ export interface Assignment {
 }
 
 export interface Outcome {
-  /** Null for a flight that was cut short. */
+  /** Null for an attempt that was cut short. */
   readonly input: Untimed | null;
   readonly handover: Handover | null;
   /** The worker is stopping. With `untouched`, it never began the effect. */
   readonly leaving?: "touched" | "untouched";
 }
 
-/** A flight's line to its run. */
+/** An attempt's line to its run. */
 export interface Link {
   readonly signal: AbortSignal;
   /** The signal aborted because the run no longer wants the effect, and not to try it elsewhere. */

@@ -2,10 +2,10 @@ import { randomUUID } from "node:crypto";
 import {
   type AccountSpend,
   type Amounts,
+  type BudgetUse,
   MEASURES,
   type Meter,
   type Raise,
-  type Standing,
   type TurnId,
 } from "../../steps/limits.ts";
 import { localDay } from "../meter.ts";
@@ -46,7 +46,7 @@ export class ClusterMeter implements Meter {
     this.#rootOf = rootFinder(backend);
   }
 
-  async standing(id: string): Promise<Standing> {
+  async standing(id: string): Promise<BudgetUse> {
     const inTurn = [...this.#turns.values()].some(({ run }) => run === id);
     const payer = (await this.#rootOf(id)).id;
     const read = async (name: string): Promise<Tally> => {

@@ -14,7 +14,7 @@ const MOST_MARKS = 500_000;
 
 const CURSOR = /^([\da-f]{12})\.(\d{1,9})$/;
 
-interface Leg {
+interface Segment {
   readonly name: string;
   readonly begunAt: number;
   readonly length: number;
@@ -27,7 +27,7 @@ interface Leg {
  */
 export class Trail {
   readonly #dir: string;
-  #leg: Leg | null = null;
+  #leg: Segment | null = null;
   #turn: Promise<unknown> = Promise.resolve();
 
   constructor(dir: string) {
@@ -67,14 +67,14 @@ export class Trail {
   }
 
   /** Anyone may have emptied the cache. */
-  async #goingOn(): Promise<Leg | null> {
+  async #goingOn(): Promise<Segment | null> {
     const leg = this.#leg;
     if (!leg || leg.length > MOST_MARKS || Date.now() - leg.begunAt > DAY_MS) return null;
     const found = await stat(join(this.#dir, leg.name)).catch(() => null);
     return found?.size === leg.length * MARK_CHARS ? leg : null;
   }
 
-  async #begin(): Promise<Leg> {
+  async #begin(): Promise<Segment> {
     const begunAt = Date.now();
     await mkdir(this.#dir, { recursive: true });
     for (const name of await readdir(this.#dir)) {

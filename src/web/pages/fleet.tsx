@@ -2,7 +2,7 @@ import { type ReactNode, useState } from "react";
 import { Badge } from "../parts/badge.tsx";
 import { Field, FormDialog, Words } from "../parts/dialog.tsx";
 import { Icon } from "../parts/icon.tsx";
-import { Empty, Loaded, Page, Section, Trouble } from "../parts/page.tsx";
+import { Empty, Loaded, Page, Problem, Section } from "../parts/page.tsx";
 import { ChangeLink, PaneBadge, PaneName, PaneQuestion } from "../parts/pane.tsx";
 import { inOrder, Meta, Prose, When } from "../parts/text.tsx";
 import { api, type ReplyOf } from "../session.ts";
@@ -94,10 +94,10 @@ function Panes({ fleet: { panes } }: { fleet: Fleet }): ReactNode {
 }
 
 function Watches({ fleet: { socket, watches } }: { fleet: Fleet }): ReactNode {
-  const { act, trouble } = useAction();
+  const { act, problem } = useAction();
   return (
     <Section title="Watches">
-      <Trouble reason={trouble} />
+      <Problem reason={problem} />
       {watches.length === 0 && (
         <Empty title="There is no watch.">
           A watch takes work from Linear, Slack or GitHub issues. Add one in a terminal.
@@ -158,14 +158,14 @@ function Watches({ fleet: { socket, watches } }: { fleet: Fleet }): ReactNode {
 }
 
 function Notes({ fleet }: { fleet: Fleet }): ReactNode {
-  const { act, trouble } = useAction();
+  const { act, problem } = useAction();
   const [isAdding, setAdding] = useState(false);
   const socket = fleet === NO_FLEET ? undefined : fleet.socket;
   const open = fleet.notes.filter(({ resolvedAt }) => resolvedAt === null);
   return (
     <Section title="Notes">
       <div className="stack">
-        <Trouble reason={trouble} />
+        <Problem reason={problem} />
         <ul className="card rows">
           {open.map(({ id, kind, text, refs, updatedAt, stale }) => (
             <li key={id} className="fleet-row plain">

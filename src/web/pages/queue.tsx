@@ -3,7 +3,7 @@ import type { RunBrief, Standing } from "../../client/index.ts";
 import { Badge, RunBadge } from "../parts/badge.tsx";
 import { Decision } from "../parts/decision.tsx";
 import { Drawing } from "../parts/drawing.tsx";
-import { Empty, Loaded, Page, Section, Trouble } from "../parts/page.tsx";
+import { Empty, Loaded, Page, Problem, Section } from "../parts/page.tsx";
 import { Reason } from "../parts/reason.tsx";
 import { Stages } from "../parts/run-row.tsx";
 import { Meta, Outside } from "../parts/text.tsx";
@@ -110,13 +110,13 @@ function Progress(props: { entries: readonly Entry[]; changes: readonly RunBrief
 }
 
 function Entries({ queue, changes }: { queue: Standing; changes: readonly RunBrief[] }): ReactNode {
-  const { act, trouble } = useAction();
+  const { act, problem } = useAction();
   const entries = queue.queue?.entries ?? [];
   const numberOf = (id: string): number => entries.findIndex((it) => it.id === id) + 1;
   const isOpen = queue.status === "running" || queue.status === "waiting";
   return (
     <>
-      <Trouble reason={trouble} />
+      <Problem reason={problem} />
       <ol className="card rows">
         {entries.map((entry) => {
           const { id, title, repo, reason, after, verdict, pr } = entry;

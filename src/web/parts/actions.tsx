@@ -5,7 +5,7 @@ import { api } from "../session.ts";
 import { useAction } from "../use-action.ts";
 import { ActionDialog } from "./action-dialog.tsx";
 import { shipOf } from "./badge.tsx";
-import { Trouble } from "./page.tsx";
+import { Problem } from "./page.tsx";
 
 interface Offer {
   readonly label: string;
@@ -60,13 +60,13 @@ function buttonsOf(run: Standing): string[] {
 
 /** For a row of buttons. */
 export function Actions({ run }: { run: Standing }): ReactNode {
-  const { act, isBusy, trouble } = useAction();
+  const { act, isBusy, problem } = useAction();
   // The run is kept as it was at the press, so that what is confirmed is what was seen.
   const [asking, setAsking] = useState<{ action: string; run: Standing } | null>(null);
   const offers = offersFor(run);
   return (
     <>
-      <Trouble reason={trouble} />
+      <Problem reason={problem} />
       {buttonsOf(run).map((action) => {
         const { label, style = "", direct } = offers[action] ?? {};
         const press = (): unknown =>

@@ -1,7 +1,7 @@
 import { type KeyboardEvent, type ReactNode, useEffect, useId, useRef } from "react";
 import { useAction } from "../use-action.ts";
 import { Icon } from "./icon.tsx";
-import { Trouble } from "./page.tsx";
+import { Problem } from "./page.tsx";
 
 interface DialogProps {
   readonly title: string;
@@ -63,7 +63,7 @@ interface FormDialogProps extends DialogProps {
 /** It stays open, with all that was typed, until the server has taken it. */
 export function FormDialog(props: FormDialogProps): ReactNode {
   const { title, children, verb, danger, done, other, send, onClose } = props;
-  const { act, isBusy, trouble } = useAction();
+  const { act, isBusy, problem } = useAction();
   return (
     <Dialog title={title} onClose={onClose}>
       <form
@@ -76,7 +76,7 @@ export function FormDialog(props: FormDialogProps): ReactNode {
         }}
       >
         {children}
-        <Trouble reason={trouble} />
+        <Problem reason={problem} />
         <div className="buttons end">
           <button type="submit" className={danger ? "button danger" : "button primary"}>
             {verb}

@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { api } from "../session.ts";
 import { useAction } from "../use-action.ts";
 import { Icon } from "./icon.tsx";
-import { Trouble } from "./page.tsx";
+import { Problem } from "./page.tsx";
 
 const KEEP_MS = 60_000;
 
@@ -16,7 +16,7 @@ interface DownloadProps {
 
 /** A plain link could not carry the token. */
 export function Download({ run, name, saveAs, primary, children }: DownloadProps): ReactNode {
-  const { act, isBusy, trouble } = useAction();
+  const { act, isBusy, problem } = useAction();
   async function save(): Promise<void> {
     const url = URL.createObjectURL(await api.file(run, name));
     Object.assign(document.createElement("a"), { href: url, download: saveAs }).click();
@@ -33,7 +33,7 @@ export function Download({ run, name, saveAs, primary, children }: DownloadProps
         <Icon name="download" />
         {children}
       </button>
-      <Trouble reason={trouble} />
+      <Problem reason={problem} />
     </>
   );
 }

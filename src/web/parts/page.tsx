@@ -49,7 +49,7 @@ export function Empty({ title, children }: { title: string; children?: ReactNode
   );
 }
 
-export function Trouble({ reason }: { reason: Told | null }): ReactNode {
+export function Problem({ reason }: { reason: Told | null }): ReactNode {
   if (!reason) return null;
   return (
     <div className="notice bad" role="alert">
@@ -59,13 +59,13 @@ export function Trouble({ reason }: { reason: Told | null }): ReactNode {
 }
 
 export function Loaded<T>(props: { data: Data<T>; children(value: T): ReactNode }): ReactNode {
-  const { value, trouble } = props.data;
+  const { value, problem } = props.data;
   return (
     <>
-      <Trouble reason={trouble} />
+      <Problem reason={problem} />
       {value !== undefined
         ? props.children(value)
-        : !trouble && <p className="loading">Loading…</p>}
+        : !problem && <p className="loading">Loading…</p>}
     </>
   );
 }

@@ -5,7 +5,7 @@ import { api } from "../session.ts";
 import { useAction } from "../use-action.ts";
 import { capital } from "../words.ts";
 import { sendOnCtrlEnter } from "./dialog.tsx";
-import { Trouble } from "./page.tsx";
+import { Problem } from "./page.tsx";
 import { Reason } from "./reason.tsx";
 import { Bullets } from "./text.tsx";
 
@@ -48,7 +48,7 @@ interface AnswersProps extends Pick<QuestionProps["asked"], "text" | "options"> 
 
 /** A box for words, if the question takes them, and a button for each option. */
 export function Answers({ text, options, send, children }: AnswersProps): ReactNode {
-  const { act, isBusy, trouble } = useAction();
+  const { act, isBusy, problem } = useAction();
   const [words, setWords] = useState("");
   const answer = (option?: string): Promise<boolean> =>
     act(() => send(option, words.trim() || undefined), "Answered.");
@@ -77,7 +77,7 @@ export function Answers({ text, options, send, children }: AnswersProps): ReactN
         </form>
       )}
       <div className="buttons">
-        <Trouble reason={trouble} />
+        <Problem reason={problem} />
         {options.map(({ id, label }) => (
           <button
             key={id}

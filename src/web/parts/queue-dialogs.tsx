@@ -5,7 +5,7 @@ import { api } from "../session.ts";
 import { useData } from "../use-data.ts";
 import { lastPart, plural } from "../words.ts";
 import { Dialog, Field, FormDialog, Tick } from "./dialog.tsx";
-import { Trouble } from "./page.tsx";
+import { Problem } from "./page.tsx";
 
 interface Props {
   readonly run: Standing;
@@ -20,11 +20,11 @@ const MODES = {
 
 export const UNCHECKED = <Tick name="unchecked">Merge although no check was run</Tick>;
 
-function Unread({ trouble, onClose }: { trouble: Told | null; onClose(): void }): ReactNode {
-  if (!trouble) return null;
+function Unread({ problem, onClose }: { problem: Told | null; onClose(): void }): ReactNode {
+  if (!problem) return null;
   return (
     <Dialog title="The queue cannot be read" onClose={onClose}>
-      <Trouble reason={trouble} />
+      <Problem reason={problem} />
     </Dialog>
   );
 }
@@ -50,11 +50,11 @@ function Order({ changes }: { changes: readonly RunBrief[] }): ReactNode {
 export function MergeQueueDialog({ run, onClose }: Props): ReactNode {
   const entries =
     run.queue?.entries.filter(({ state }) => ["done", "halted"].includes(state)) ?? [];
-  const { value: changes, trouble } = useData(
+  const { value: changes, problem } = useData(
     () => Promise.all(entries.map(({ id }) => api.run(id))),
     "",
   );
-  if (!changes) return <Unread trouble={trouble} onClose={onClose} />;
+  if (!changes) return <Unread problem={problem} onClose={onClose} />;
   const commits = Object.fromEntries(changes.map(({ id, change }) => [id, change?.commit ?? null]));
   return (
     <FormDialog
@@ -75,8 +75,8 @@ export function MergeQueueDialog({ run, onClose }: Props): ReactNode {
 
 /** It too reads the queue once, and only the entries that it then shows are run. */
 export function StartQueueDialog({ onClose }: Props): ReactNode {
-  const { value, trouble } = useData(() => api.queue.get(), "");
-  if (!value) return <Unread trouble={trouble} onClose={onClose} />;
+  const { value, problem } = useData(() => api.queue.get(), "");
+  if (!value) return <Unread problem={problem} onClose={onClose} />;
   // A start takes up what a stop or an earlier start put off.
   const skipped =
     value.queue?.queue?.entries.filter(

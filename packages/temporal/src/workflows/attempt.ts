@@ -35,12 +35,12 @@ const NO_ROOM = {
   ],
 } as const;
 
-export interface Airfield {
+export interface AttemptHost {
   readonly berths: Berths;
   readonly lostAfterMs: number;
-  /** Queues an input that does not end the flight. */
+  /** Queues an input that does not end the attempt. */
   submit(input: Untimed): void;
-  /** A worker has died under a flight. */
+  /** A worker has died under an attempt. */
   crashed(): void;
 }
 
@@ -60,11 +60,11 @@ export class Attempt implements RunningEffect {
   isMourned = false;
   /** The tenure in which it may have begun. Null if it is known not to have. */
   begunIn: number | null = null;
-  readonly #field: Airfield;
+  readonly #host: AttemptHost;
   readonly #scope = new CancellationScope();
 
-  constructor(field: Airfield, assignment: Attempt["assignment"]) {
-    this.#field = field;
+  constructor(host: AttemptHost, assignment: Attempt["assignment"]) {
+    this.#host = host;
     this.assignment = assignment;
   }
 
@@ -86,8 +86,8 @@ export class Attempt implements RunningEffect {
     this.#scope.cancel();
   }
 
-  /** Never throws. Gives what the run should hear, or null for a flight that was cut short. */
-  async fly(): Promise<Untimed | null> {
+  /** Never throws. Gives what the run should hear, or null for an attempt that was cut short. */
+  async execute(): Promise<Untimed | null> {
     try {
       return await this.#scope.run(() => (this.isTimer ? this.#sleep() : this.#perform()));
     } catch (error) {
@@ -105,7 +105,7 @@ export class Attempt implements RunningEffect {
   }
 
   async #perform(): Promise<Untimed | null> {
-    const { berths, crashed } = this.#field;
+    const { berths, crashed } = this.#host;
     const berth = this.isBerthed ? await this.#findBerth() : null;
     const tenure = berth?.tenure ?? 0;
     this.begunIn = tenure;
@@ -134,7 +134,7 @@ export class Attempt implements RunningEffect {
   }
 
   async #findBerth(): Promise<Berth> {
-    const { berths, submit } = this.#field;
+    const { berths, submit } = this.#host;
     const { key } = this;
     const ready = berths.atOnce();
     if (ready) return ready;
@@ -154,7 +154,7 @@ export class Attempt implements RunningEffect {
   }
 
   #on(berth: Berth | null): Activities {
-    const { lostAfterMs } = this.#field;
+    const { lostAfterMs } = this.#host;
     return proxyActivities<Activities>({
       ...(berth?.worker && {
         taskQueue: workerQueue(workflowInfo().taskQueue, berth.worker),

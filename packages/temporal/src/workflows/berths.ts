@@ -24,7 +24,7 @@ export interface Berths {
   atOnce(): Berth | null;
   /** Waits for a worker with room, if the run has none. */
   find(): Promise<Berth>;
-  /** Gives false if the run has moved on since, so that the flight's work is not in its folders. */
+  /** Gives false if the run has moved on since, so that the attempt's work is not in its folders. */
   tell(finding: Finding): Promise<boolean>;
 }
 
@@ -59,7 +59,7 @@ export class OwnBerths implements Berths {
   }
 
   async find(): Promise<Berth> {
-    // Other flights may wait for the same claim, so it outlasts the one that made it.
+    // Other attempts may wait for the same claim, so it outlasts the one that made it.
     if (this.#lost && !this.#isClaiming) void CancellationScope.nonCancellable(() => this.#claim());
     this.#isTaken = true;
     await condition(() => !this.#isClaiming);

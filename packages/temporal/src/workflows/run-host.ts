@@ -36,7 +36,7 @@ import {
 } from "../protocol.ts";
 import { attributesOf } from "../search.ts";
 import { Answers } from "./answers.ts";
-import { type Airfield, Attempt } from "./attempt.ts";
+import { Attempt, type AttemptHost } from "./attempt.ts";
 import { OwnBerths, rootBerths } from "./berths.ts";
 import { cancelChild, stirParent } from "./family.ts";
 import { Fullness } from "./fullness.ts";
@@ -52,17 +52,17 @@ const { decide, archive } = proxyLocalActivities<Activities>({
 interface Queued {
   readonly input?: Untimed | null;
   readonly order?: Order;
-  /** The flight that this ends. */
+  /** The attempt that this ends. */
   readonly attempt?: Attempt;
   readonly done?: (reply: Reply) => void;
 }
 
-/** The loop of one run: have what is queued decided, then make the flights match what is owed. */
+/** The loop of one run: have what is queued decided, then make the attempts match what is owed. */
 export class RunHost {
   readonly #card: Card;
   readonly #roster: Roster<Attempt>;
   readonly #own: OwnBerths;
-  readonly #field: Airfield;
+  readonly #host: AttemptHost;
   readonly #answers: Answers;
   readonly #fullness = new Fullness();
   readonly #begunIn: Map<string, number>;
@@ -89,7 +89,7 @@ export class RunHost {
     this.#unended = new Set(carried.unended);
     this.#toResume = new Set(carried.toResume);
     this.#own = new OwnBerths(card, berth, lostAfterMs, this.#fullness);
-    this.#field = {
+    this.#host = {
       berths: card.parent ? rootBerths(card, lostAfterMs) : this.#own,
       lostAfterMs,
       submit: (input) => void this.#queue.push({ input }),
@@ -160,7 +160,7 @@ export class RunHost {
     if (!attempt || attempt.isOver) return false;
     if ("handover" in word) {
       const { handover } = word;
-      const counts = await this.#field.berths.tell({ tenure: handover.tenure, handover });
+      const counts = await this.#host.berths.tell({ tenure: handover.tenure, handover });
       this.#queue.push({});
       return counts;
     }
@@ -254,12 +254,12 @@ export class RunHost {
   #launch(effect: Wanted, past: Past): Attempt {
     const { key, through } = effect;
     if (isChild(effect) && through) this.#unended.add(through);
-    const attempt = new Attempt(this.#field, {
+    const attempt = new Attempt(this.#host, {
       ...{ card: this.#card, effect, past, reach: this.#reach },
       begunIn: this.#begunIn.get(key) ?? null,
       resumes: this.#toResume.delete(key),
     });
-    void attempt.fly().then((input) => this.#queue.push({ input, attempt }));
+    void attempt.execute().then((input) => this.#queue.push({ input, attempt }));
     return attempt;
   }
 
@@ -298,7 +298,7 @@ export class RunHost {
       answered: this.#answers.given,
       unended: [...this.#unended],
       toResume: [...this.#toResume],
-      lostAfterMs: this.#field.lostAfterMs,
+      lostAfterMs: this.#host.lostAfterMs,
     });
   }
 }

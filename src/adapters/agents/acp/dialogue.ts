@@ -13,13 +13,19 @@ import {
 import { z } from "zod";
 import { errorMessage } from "../../../kernel/errors.ts";
 import { some } from "../../../kernel/text.ts";
-import { apiTrouble, type Conclusion, type Dialogue, type Trouble, type Turn } from "../driver.ts";
+import {
+  apiProblem,
+  type Conclusion,
+  type Dialogue,
+  type Turn,
+  type TurnProblem,
+} from "../driver.ts";
 import { JsonLines } from "../json-lines.ts";
 import { equippedEnv } from "../tool-settings.ts";
 import { protocolAccount } from "./account.ts";
 import { mcpServers } from "./mcp.ts";
 import { quirksOf } from "./programs.ts";
-import type { Lookout, Quirks } from "./quirks.ts";
+import type { Quirks, StatusProbe } from "./quirks.ts";
 import { ToolCalls } from "./tool-calls.ts";
 
 const AUTH_REQUIRED = -32000;
@@ -33,7 +39,7 @@ export class AcpDialogue implements Dialogue {
   sessionId: string | null;
   readonly #turn: Turn;
   readonly #quirks: Quirks;
-  readonly #lookout: Lookout | null;
+  readonly #probe: StatusProbe | null;
   readonly #calls: ToolCalls;
   readonly #incoming = new TransformStream<AnyMessage, AnyMessage>();
   readonly #heard = this.#incoming.writable.getWriter();
@@ -46,7 +52,7 @@ export class AcpDialogue implements Dialogue {
   /** Until then, updates are the replay of a loaded session. */
   #prompted = false;
   #response: PromptResponse | null = null;
-  #failure: Trouble | null = null;
+  #failure: TurnProblem | null = null;
   #sessionCostUsd: number | null = null;
   /** What it has said since its last tool call. */
   #reply = "";
@@ -56,16 +62,16 @@ export class AcpDialogue implements Dialogue {
 
   static async open(turn: Turn): Promise<AcpDialogue> {
     const quirks = quirksOf(turn.agent.command);
-    return new AcpDialogue(turn, quirks, (await quirks.lookout?.(turn)) ?? null);
+    return new AcpDialogue(turn, quirks, (await quirks.probe?.(turn)) ?? null);
   }
 
-  private constructor(turn: Turn, quirks: Quirks, lookout: Lookout | null) {
+  private constructor(turn: Turn, quirks: Quirks, probe: StatusProbe | null) {
     this.#turn = turn;
     this.#quirks = quirks;
-    this.#lookout = lookout;
+    this.#probe = probe;
     this.#calls = new ToolCalls(turn);
     this.sessionId = turn.session?.id ?? null;
-    this.args = [...(quirks.args?.(turn) ?? []), ...(lookout?.args ?? [])];
+    this.args = [...(quirks.args?.(turn) ?? []), ...(probe?.args ?? [])];
     this.env = { ...equippedEnv(turn), ...this.#quirks.env?.(turn) };
   }
 
@@ -81,7 +87,7 @@ export class AcpDialogue implements Dialogue {
       )
       .catch((error: unknown) => {
         // Any other error is the connection closing, which the program's exit explains better.
-        if (error instanceof RequestError) this.#failure = troubleOf(error);
+        if (error instanceof RequestError) this.#failure = problemOf(error);
       });
     return this.#conversation;
   };
@@ -95,8 +101,8 @@ export class AcpDialogue implements Dialogue {
   }
 
   async poll(): Promise<void> {
-    const trouble = this.#prompted ? await this.#lookout?.trouble() : null;
-    if (trouble) this.#turn.listener.stop(trouble);
+    const problem = this.#prompted ? await this.#probe?.problem() : null;
+    if (problem) this.#turn.listener.stop(problem);
   }
 
   async conclude(): Promise<Conclusion> {
@@ -119,7 +125,7 @@ export class AcpDialogue implements Dialogue {
     return {
       ...protocolAccount(turn, { response, model, sessionCostUsd: this.#sessionCostUsd }),
       ...truer,
-      trouble: this.#failure ?? (response ? stoppedEarly(response, this.#didAnything) : noResult),
+      problem: this.#failure ?? (response ? stoppedEarly(response, this.#didAnything) : noResult),
       reply: this.#reply.trim() ? this.#reply : this.#earlier,
       denials: this.#calls.denials,
     };
@@ -239,7 +245,7 @@ export class AcpDialogue implements Dialogue {
   }
 }
 
-function stoppedEarly({ stopReason }: PromptResponse, didAnything: boolean): Trouble | null {
+function stoppedEarly({ stopReason }: PromptResponse, didAnything: boolean): TurnProblem | null {
   if (stopReason === "end_turn" && didAnything) return null;
   const detail =
     stopReason === "end_turn" ? "it said and did nothing" : `it stopped early (${stopReason})`;
@@ -247,8 +253,8 @@ function stoppedEarly({ stopReason }: PromptResponse, didAnything: boolean): Tro
 }
 
 /** Some agents give the model's HTTP status as the error's code. */
-function troubleOf(error: RequestError): Trouble {
-  return apiTrouble(wordsOf(error), error.code === AUTH_REQUIRED ? 401 : error.code);
+function problemOf(error: RequestError): TurnProblem {
+  return apiProblem(wordsOf(error), error.code === AUTH_REQUIRED ? 401 : error.code);
 }
 
 function wordsOf(error: RequestError): string {

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { freePort } from "../../process/port.ts";
-import { apiTrouble, type Trouble, type Turn } from "../driver.ts";
-import type { Lookout } from "./quirks.ts";
+import { apiProblem, type Turn, type TurnProblem } from "../driver.ts";
+import type { StatusProbe } from "./quirks.ts";
 
 const TIMEOUT_MS = 2000;
 /** A longer wait is a usage limit, which is not sat out while holding an agent's slot. */
@@ -16,7 +16,7 @@ const statusSchema = z.record(
  * OpenCode sits out a limit for as long as the API asks, and says nothing of it over the protocol.
  * The server that it runs beside the protocol does.
  */
-export async function statusLookout({ agent, cwd, env }: Turn): Promise<Lookout | null> {
+export async function statusLookout({ agent, cwd, env }: Turn): Promise<StatusProbe | null> {
   if (agent.command.some((word) => /^--(port|hostname)\b/.test(word))) return null;
   const port = await freePort();
   const url = `http://127.0.0.1:${port}/session/status?directory=${encodeURIComponent(cwd)}`;
@@ -24,11 +24,11 @@ export async function statusLookout({ agent, cwd, env }: Turn): Promise<Lookout 
   const headers = { authorization: `Basic ${Buffer.from(login).toString("base64")}` };
   return {
     args: ["--hostname", "127.0.0.1", "--port", String(port)],
-    async trouble(): Promise<Trouble | null> {
+    async problem(): Promise<TurnProblem | null> {
       const response = await fetch(url, { headers, signal: AbortSignal.timeout(TIMEOUT_MS) });
       const sessions = Object.values(statusSchema.parse(await response.json()));
       const stuck = sessions.find(({ next = 0 }) => next - Date.now() > MAX_WAIT_MS);
-      return stuck ? { ...apiTrouble(stuck.message ?? "", 429), untilMs: stuck.next } : null;
+      return stuck ? { ...apiProblem(stuck.message ?? "", 429), untilMs: stuck.next } : null;
     },
   };
 }

@@ -26,7 +26,7 @@ const settingsSchema = z.looseObject({ experimental: z.looseObject({}).optional(
 type Request = z.infer<typeof requestSchema>;
 
 export const opencode: Quirks = {
-  lookout: statusLookout,
+  probe: statusLookout,
 
   /** Left alone it asks about nothing inside its folder, so no list could be applied. */
   env({ agent, documentsDir, env }) {

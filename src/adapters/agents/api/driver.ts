@@ -5,12 +5,12 @@ import type { Api } from "../../../steps/agent.ts";
 import { addTurn, NO_SPEND, type Usage } from "../../../steps/usage.ts";
 import { sandboxGap } from "../../process/sandbox.ts";
 import {
-  apiTrouble,
+  apiProblem,
   type Conclusion,
   type Dialogue,
   type Driver,
-  type Trouble,
   type Turn,
+  type TurnProblem,
 } from "../driver.ts";
 import { JsonLines } from "../json-lines.ts";
 import { priced } from "../price.ts";
@@ -85,7 +85,7 @@ class ApiDialogue implements Dialogue {
   #spend = NO_SPEND;
   #model: string | null = null;
   #reply: string | null = null;
-  #failure: Trouble | null = null;
+  #failure: TurnProblem | null = null;
 
   constructor(turn: Turn, job: Job) {
     this.#turn = turn;
@@ -106,7 +106,7 @@ class ApiDialogue implements Dialogue {
   async conclude(): Promise<Conclusion> {
     const noResult = this.#lines.finish();
     return {
-      trouble: this.#failure ?? (this.#reply === null ? noResult : null),
+      problem: this.#failure ?? (this.#reply === null ? noResult : null),
       reply: this.#reply ?? "",
       usage: this.#usage(),
       model: this.#model,
@@ -151,7 +151,7 @@ class ApiDialogue implements Dialogue {
         this.#reply = line.text;
         break;
       case "failure":
-        this.#failure = { ...apiTrouble(line.detail, line.status), untilMs: line.untilMs };
+        this.#failure = { ...apiProblem(line.detail, line.status), untilMs: line.untilMs };
         break;
       case "fault":
         this.#failure = { end: "failed", code: "agent_error", detail: line.detail };

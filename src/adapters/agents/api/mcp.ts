@@ -22,7 +22,7 @@ export async function mcpTools({ api, cwd }: Job): Promise<Tools> {
   const lists = Object.entries(api.mcp).map(([name, server]) =>
     connect(name, server, cwd).catch((error: unknown) => {
       throw new Error(
-        `the MCP server ${name} did not start (${errorMessage(error)}). Mend it, or remove it from the settings.`,
+        `the MCP server ${name} did not start (${errorMessage(error)}). Fix it, or remove it from the settings.`,
       );
     }),
   );

@@ -14,7 +14,13 @@ import { claudeEnv } from "../claude-tool-settings.ts";
 import { codexPermissions } from "../codex.ts";
 import { codexTemporary } from "../codex-home.ts";
 import { equipCodex } from "../codex-tool-settings.ts";
-import { apiTrouble, type Conclusion, type Dialogue, type Trouble, type Turn } from "../driver.ts";
+import {
+  apiProblem,
+  type Conclusion,
+  type Dialogue,
+  type Turn,
+  type TurnProblem,
+} from "../driver.ts";
 import { equippedEnv } from "../tool-settings.ts";
 import { claudeTrust, codexTrust } from "./folder-trust.ts";
 import { Follower, isEnd } from "./follow.ts";
@@ -88,10 +94,10 @@ export async function openInPane(turn: Turn, worker: Worker, step: string): Prom
       const reply = (isHooked ? event?.last_assistant_message : await readText(replyFile)) ?? "";
       const screen = follower?.screen ?? "";
       listener.output(reply || screen.trim());
-      const trouble = troubleIn(event, screen, follower?.trouble ?? null);
+      const problem = problemIn(event, screen, follower?.problem ?? null);
       const spent = await spentIn(turn, event);
       await Promise.all([worker.forget(), rm(replyFile, { force: true })]);
-      return { trouble, reply, denials: [], ...spent };
+      return { problem, reply, denials: [], ...spent };
     },
   };
 }
@@ -154,14 +160,14 @@ async function typed(
   return render({ template: "pane-pointer", values: { file } });
 }
 
-function troubleIn(
+function problemIn(
   event: HookEvent | undefined,
   screen: string,
-  seen: Trouble | null,
-): Trouble | null {
+  seen: TurnProblem | null,
+): TurnProblem | null {
   if (event?.hook_event_name === "StopFailure") {
     const status = { rate_limit: 429, authentication_failed: 401 }[event.error ?? ""];
-    return apiTrouble(event.last_assistant_message ?? event.error ?? "", status);
+    return apiProblem(event.last_assistant_message ?? event.error ?? "", status);
   }
   if (isEnd(event)) return null;
   const lost = /No conversation found.*|No saved session found.*|no rollout found.*/.exec(
@@ -170,5 +176,5 @@ function troubleIn(
   if (lost && !event) return { end: "lost", code: "session_lost", detail: lost };
   // Codex tells a failed turn only on its screen, in a paragraph with this sign.
   const said = screen.match(/^■ .*(\n[^\n─].*)*/gm)?.at(-1);
-  return said && seen?.code === "no_result" ? apiTrouble(clip(said.slice(2), 500)) : seen;
+  return said && seen?.code === "no_result" ? apiProblem(clip(said.slice(2), 500)) : seen;
 }

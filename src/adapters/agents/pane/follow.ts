@@ -7,7 +7,7 @@ import { BELL } from "../../tmux/hooks.ts";
 import { Keyboard } from "../../tmux/keys.ts";
 import { capturePane, type Pane } from "../../tmux/panes.ts";
 import { type Reading, readScreen } from "../../tmux/screen.ts";
-import type { Listener, Trouble } from "../driver.ts";
+import type { Listener, TurnProblem } from "../driver.ts";
 import type { HookEvent, Worker } from "./worker.ts";
 
 const POLL_MS = 400;
@@ -40,7 +40,7 @@ export class Follower {
   /** Null at first, since an earlier process may have left a question on record. */
   #asked: string | null = null;
   screen = "";
-  trouble: Trouble | null = null;
+  problem: TurnProblem | null = null;
 
   constructor(worker: Worker, task: Task, launch: Launch) {
     this.#worker = worker;
@@ -149,7 +149,7 @@ export class Follower {
   }
 
   #fail(code: ReasonCode, detail: string): Exit {
-    this.trouble = { end: "failed", code, detail };
+    this.problem = { end: "failed", code, detail };
     return { code: 0, cut: null };
   }
 }

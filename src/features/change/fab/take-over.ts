@@ -21,7 +21,7 @@ export async function takeOverFolder(
 ): Promise<Started> {
   const { name, status, title } = folder;
   if (!folder.progress) {
-    const message = `${folder.problem}. Nothing was changed. Mend it, or bring it back with \`git restore\`, and try again.`;
+    const message = `${folder.problem}. Nothing was changed. Fix it, or bring it back with \`git restore\`, and try again.`;
     throw new InputError("status_unreadable", message);
   }
   const stage = currentStage(folder.progress);

@@ -14,7 +14,7 @@ import type { Documents } from "./documents.ts";
 const NO_CHANGE = /^\W*no changes? (?:is |are )?needed\b[\s*_:.,;—–-]*(\S.*)/ims;
 
 /** What a turn left behind. */
-interface Remains {
+interface TurnOutput {
   readonly dir: string;
   readonly worktree: string;
   readonly documents: Documents;
@@ -31,7 +31,11 @@ type Judgement = Partial<
 >;
 
 /** Measures a turn's work against what was expected of it. The agent's word counts for nothing. */
-export async function judge(world: World, expect: Expectation, left: Remains): Promise<Judgement> {
+export async function judge(
+  world: World,
+  expect: Expectation,
+  left: TurnOutput,
+): Promise<Judgement> {
   switch (expect.for) {
     case "nothing":
     case "memory":
@@ -57,7 +61,7 @@ export async function judge(world: World, expect: Expectation, left: Remains): P
 async function judgeTasks(
   world: World,
   { startTree, planBefore }: Expectation & { for: "tasks" },
-  left: Remains,
+  left: TurnOutput,
 ): Promise<Judgement> {
   if (left.submodules.length > 0) {
     const message = `The submodule ${some(left.submodules)} has edits or commits that a change to this repository cannot carry. Undo them, and say in your reply what that repository needs.`;
@@ -91,7 +95,7 @@ async function judgeTasks(
   };
 }
 
-async function judgeVerdict(world: World, left: Remains): Promise<Judgement> {
+async function judgeVerdict(world: World, left: TurnOutput): Promise<Judgement> {
   const verdict = readVerdict(left.documents.result ?? "");
   if (typeof verdict === "string") return unusable(left, "result", verdict);
   const { must_fix, should_fix, nice_to_have } = verdict.findings;
@@ -111,7 +115,7 @@ async function judgeVerdict(world: World, left: Remains): Promise<Judgement> {
 async function judgeTriage(
   world: World,
   { ids, startTree }: Expectation & { for: "triage" },
-  left: Remains,
+  left: TurnOutput,
 ): Promise<Judgement> {
   const decisions = readTriage(left.documents.triage ?? "", ids);
   if (typeof decisions === "string") return unusable(left, "triage", decisions);
@@ -125,7 +129,7 @@ async function judgeTriage(
 
 async function judgeResolution(
   files: readonly string[],
-  { worktree }: Remains,
+  { worktree }: TurnOutput,
 ): Promise<Judgement> {
   const texts = await Promise.all(files.map((path) => readText(join(worktree, path))));
   const marked = files.filter((_, index) => /^(<{7}|>{7}) [0-9a-f]{40}/m.test(texts[index] ?? ""));
@@ -133,7 +137,7 @@ async function judgeResolution(
   return marked.length > 0 ? { problem: { code: "conflicts_left", message } } : {};
 }
 
-function unusable({ dir, documents }: Remains, kind: keyof Documents, why: string): Judgement {
+function unusable({ dir, documents }: TurnOutput, kind: keyof Documents, why: string): Judgement {
   const path = join(dir, DOCUMENTS[kind]);
   return documents[kind] === null
     ? { problem: { code: `missing_${kind}`, message: `${path} was not written.` } }

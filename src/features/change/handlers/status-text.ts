@@ -6,7 +6,7 @@ import type { BlobHash } from "../../../steps/context/prompt.ts";
 import type { HistoryEntry } from "../machine/history-entry.ts";
 import { STAGES, type Stage } from "../machine/stages.ts";
 import type { Folder } from "../machine/state.ts";
-import { HISTORY_FILE, STATUS_FILE, type Standing } from "../machine/status.ts";
+import { HISTORY_FILE, STATUS_FILE, type StatusSource } from "../machine/status.ts";
 
 /** A history's line as it is written and printed. */
 export type HistoryLine = { readonly ts: string; readonly event: string } & Record<string, unknown>;
@@ -20,7 +20,7 @@ export function historyLines(history: readonly HistoryEntry[]): HistoryLine[] {
 /** A change's status and history, by file name. */
 export async function statusFiles(
   { blobs }: World,
-  standing: Standing,
+  standing: StatusSource,
   folder: Folder | null,
 ): Promise<Record<string, string>> {
   const read = async (hash: BlobHash | null | undefined): Promise<string> =>
@@ -41,7 +41,10 @@ function historyText(history: readonly HistoryEntry[], inherited: string): strin
  * `.status.yaml` in its current shape. In a file that fab-kit wrote, only what Drover knows is
  * replaced: other keys stay, and so do comments.
  */
-function statusText(standing: Standing, found: { text: string; createdBy: string | null }): string {
+function statusText(
+  standing: StatusSource,
+  found: { text: string; createdBy: string | null },
+): string {
   const { history, intake, plan, progress } = standing;
   const document = fabDocument(found.text);
   if (!isMap(document.contents)) document.contents = document.createNode({});
@@ -110,7 +113,7 @@ function statusText(standing: Standing, found: { text: string; createdBy: string
 const placeOf = (key: unknown): number =>
   STAGES.map(String).indexOf(String(key)) + 1 || STAGES.length + 1;
 
-function metrics({ history, iterations, progress }: Standing, stage: Stage): object {
+function metrics({ history, iterations, progress }: StatusSource, stage: Stage): object {
   const began = history.findLast((it) => it.event === "stage-transition" && it.stage === stage);
   const ended = history.findLast((it) => it.event === "finished" && it.stage === stage);
   const isIdle = progress[stage] === "pending" || progress[stage] === "skipped";

@@ -7,7 +7,7 @@ import type { Lane, Reloadable, Settings, Todo } from "./state.ts";
 import type { DocumentFacts } from "./survey.ts";
 import { expose } from "./todos.ts";
 import { decideTurn, type Turn } from "./turns.ts";
-import { alreadyMerged, decideVerdict, type Verdict } from "./verdicts.ts";
+import { alreadyMerged, decideUserDecision, type UserDecision } from "./verdicts.ts";
 
 export interface Resume {
   readonly type: "resume";
@@ -20,7 +20,7 @@ export interface Resume {
 
 export type ChangeCommand =
   | Resume
-  | Verdict
+  | UserDecision
   | Turn
   | {
       readonly type: "move";
@@ -43,7 +43,7 @@ export function decideCommand(draft: ChangeDraft, command: ChangeCommand): Refus
     case "unmerge":
       return decideTurn(draft, command);
     default:
-      return decideVerdict(draft, command);
+      return decideUserDecision(draft, command);
   }
 }
 

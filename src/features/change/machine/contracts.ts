@@ -5,7 +5,7 @@ import type { Offered } from "../../../steps/ship.ts";
 import type { Site, Snapshot, Workspace } from "../../../steps/workspace.ts";
 import type { Batch } from "./delivery.ts";
 import type { ChangeParams, Folder } from "./state.ts";
-import type { Standing } from "./status.ts";
+import type { StatusSource } from "./status.ts";
 
 export interface Poll {
   /** `moved` is that someone else has pushed. */
@@ -38,7 +38,7 @@ export const replyToComments = effectKind<
 
 /** Writes the change's folder under `fab/changes` in the worktree, and takes a snapshot. */
 export const writeFolder = effectKind<
-  { readonly workspace: Workspace; readonly folder: Folder; readonly standing: Standing },
+  { readonly workspace: Workspace; readonly folder: Folder; readonly standing: StatusSource },
   Snapshot
 >("write-folder");
 

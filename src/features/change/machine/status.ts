@@ -7,7 +7,7 @@ export const STATUS_FILE = ".status.yaml";
 export const HISTORY_FILE = ".history.jsonl";
 
 /** All that `.status.yaml` and `.history.jsonl` are written from. */
-export interface Standing extends DocumentFacts, Pick<ChangeState, "iterations" | "history"> {
+export interface StatusSource extends DocumentFacts, Pick<ChangeState, "iterations" | "history"> {
   readonly id: string;
   readonly name: string;
   readonly progress: Progress;
@@ -15,7 +15,7 @@ export interface Standing extends DocumentFacts, Pick<ChangeState, "iterations" 
   readonly prs: readonly string[];
 }
 
-export function standingOf(state: ChangeState, history: readonly HistoryEntry[]): Standing {
+export function standingOf(state: ChangeState, history: readonly HistoryEntry[]): StatusSource {
   const { run, params, progress, iterations, facts, delivery } = state;
   const { folder, source, site } = params;
   return {

@@ -21,7 +21,7 @@ export function backToApply({ state }: ChangeDraft): Todo[] {
   return state.progress.apply === "active" ? [] : [move("reset", "apply")];
 }
 
-/** Sends the author back to mend what a check or a commit hook refused, within the bound. */
+/** Sends the author back to fix what a check or a commit hook refused, within the bound. */
 export function repair(draft: ChangeDraft, duty: Brief & { for: "repair" }, cause: Reason): Todo[] {
   const { repairs, params } = draft.state;
   const todos = backToApply(draft);

@@ -13,7 +13,7 @@ import { type ChangeState, type Todo, workspaceOf } from "./state.ts";
 import { backToApply, end, expose, move, send } from "./todos.ts";
 
 /** What a person says of a change that has stopped for them, or has shipped. */
-export type Verdict = { readonly wakes?: true } & (
+export type UserDecision = { readonly wakes?: true } & (
   | { readonly type: "clarify"; readonly words: string }
   /** With no words, it only resolves a conflict, or leaves out the commits that hold a secret. */
   | { readonly type: "revise"; readonly words: BlobHash | null; readonly gist: string }
@@ -26,7 +26,7 @@ export type Verdict = { readonly wakes?: true } & (
   | { readonly type: "offer"; readonly forge: ForgeAddress }
 );
 
-export function decideVerdict(draft: ChangeDraft, verdict: Verdict): Refusal | null {
+export function decideUserDecision(draft: ChangeDraft, verdict: UserDecision): Refusal | null {
   const { state } = draft;
   if (state.delivery.merged) return verdict.type === "merge" ? null : alreadyMerged(state);
   switch (verdict.type) {
@@ -94,7 +94,10 @@ function clarify(draft: ChangeDraft, words: string): Refusal | null {
   return null;
 }
 
-function revise(draft: ChangeDraft, { words, gist }: Verdict & { type: "revise" }): Refusal | null {
+function revise(
+  draft: ChangeDraft,
+  { words, gist }: UserDecision & { type: "revise" },
+): Refusal | null {
   const { state } = draft;
   const { progress, cycles, shipped } = state;
   const branch = shipped && state.delivery.conflictsWith;

@@ -13,7 +13,7 @@ import { ANSWER_PANE, ENROL_PANE, MAP_PANES, SEND_TO_PANE } from "../operations/
 import { operatorPid } from "../operator/service.ts";
 import { removePane } from "../panes.ts";
 import type { Placing, Spawn } from "../spawn.ts";
-import type { Wishes } from "../survey.ts";
+import type { EnrolOptions } from "../survey.ts";
 import type { PaneView } from "../view.ts";
 import { mapLines, NO_OPERATOR, sweepLines } from "./render.ts";
 
@@ -55,7 +55,7 @@ function enrolled(invocation: Invocation, tmux: Tmux, view: PaneView | Spawn): n
 
 export const enrol = commandFor(
   ENROL_PANE,
-  async (invocation, { perform }, name: string, flags: SocketFlag & Wishes) => {
+  async (invocation, { perform }, name: string, flags: SocketFlag & EnrolOptions) => {
     const tmux = tmuxOf(invocation, flags);
     return enrolled(invocation, tmux, await perform({ ...flags, socket: tmux.socket, pane: name }));
   },

@@ -8,7 +8,7 @@ import type {
   Reply,
   Target,
 } from "../../../steps/pane-prompt.ts";
-import type { Enrolment, Fate, Item, Note, Settings, Standing, Watch } from "./state.ts";
+import type { ChangeProgress, Enrolment, Item, Note, PaneLoss, Settings, Watch } from "./state.ts";
 
 // None of these throws for what the world can do to it, because that would park the whole fleet.
 
@@ -20,10 +20,10 @@ export interface Failed {
   readonly error: string;
 }
 
-export type Sighting = Pick<Enrolment, "pane" | "birth"> &
+export type PaneReport = Pick<Enrolment, "pane" | "birth"> &
   (
-    | { readonly fate: Fate }
-    | (Standing & {
+    | { readonly fate: PaneLoss }
+    | (ChangeProgress & {
         readonly fate: null;
         readonly session: string;
         readonly hosts: string | null;
@@ -44,7 +44,7 @@ export interface LookSpec extends OnServer {
 
 export interface Look {
   readonly settings: Settings;
-  readonly sightings: readonly Sighting[];
+  readonly sightings: readonly PaneReport[];
   /** Workers of followed changes that are not enrolled yet. Each has a sighting too. */
   readonly workers: readonly Enrolment[];
   readonly changes: Readonly<Record<string, "working" | "resting" | "complete" | "ended">>;

@@ -6,14 +6,14 @@ import type { Entry, FleetState, Job, Note, Outcome, Tick, Watch } from "./state
 const RESOLVED_NOTES_KEPT = 50;
 const OUTCOMES_KEPT = 50;
 
-export type Loose = Pick<
+export type FleetFields = Pick<
   FleetState,
   "served" | "settings" | "followed" | "session" | "again" | "followUps" | "troubles"
 >;
 
 export type FleetEvent =
   | Noted
-  | { readonly type: "fleet.changed"; readonly changes: Partial<Loose> }
+  | { readonly type: "fleet.changed"; readonly changes: Partial<FleetFields> }
   | { readonly type: "fleet.ticked"; readonly tick: Tick }
   | { readonly type: "fleet.replied"; readonly ticket: string; readonly outcome: Outcome }
   | { readonly type: "job.began"; readonly job: Job }

@@ -5,7 +5,7 @@ import { delivered, judged } from "./answers.ts";
 import { decideCommand, type FleetCommand } from "./commands.ts";
 import { judge, look, markWindow, notify, poll, recheck, sendKeys, spawn } from "./contracts.ts";
 import { begin, evolve, FLEET_EVENTS, type FleetDraft, type FleetEvent } from "./events.ts";
-import { askForLook, changeFleet, isNewTrouble, log } from "./moves.ts";
+import { askForLook, changeFleet, isNewFailure, log } from "./moves.ts";
 import { waitsEnded } from "./notes.ts";
 import { owed } from "./owed.ts";
 import { type FleetState, isTracking, type Job } from "./state.ts";
@@ -67,14 +67,14 @@ function finished(draft: FleetDraft, job: Job, input: EffectInput): void {
     }
     case "recheck": {
       const { merged, error } = recheck.result(input);
-      if (isNewTrouble(draft, "recheck", error !== null))
+      if (isNewFailure(draft, "recheck", error !== null))
         log(draft, "recheck_failed", "notes", error ?? "");
       return waitsEnded(draft, merged, at);
     }
     case "notify":
       for (const { channel, error } of notify.result(input)) {
         const line = `notify failed (${channel}). Continuing. ${error}`;
-        if (isNewTrouble(draft, channel, error !== null))
+        if (isNewFailure(draft, channel, error !== null))
           log(draft, "notify_failed", job.notice.about, line);
       }
       return;

@@ -1,7 +1,7 @@
 import { noteOf } from "../../../kernel/common-events.ts";
 import type { ReasonCode } from "../../../kernel/errors.ts";
 import type { Remedy } from "../../../kernel/remedy.ts";
-import type { FleetDraft, Loose } from "./events.ts";
+import type { FleetDraft, FleetFields } from "./events.ts";
 import { type Enrolment, type Entry, hasJob, type Job, nameOf, type Watch } from "./state.ts";
 
 // The small moves that every decision is made of. A change that changes nothing is not stored.
@@ -13,8 +13,8 @@ function differing<T extends object>(old: T, changes: Partial<T>): Partial<T> | 
   return fields.length > 0 ? (Object.fromEntries(fields) as Partial<T>) : null;
 }
 
-export function changeFleet(draft: FleetDraft, wanted: Partial<Loose>): void {
-  const changes = differing<Loose>(draft.state, wanted);
+export function changeFleet(draft: FleetDraft, wanted: Partial<FleetFields>): void {
+  const changes = differing<FleetFields>(draft.state, wanted);
   if (changes) draft.add({ type: "fleet.changed", changes });
 }
 
@@ -49,7 +49,7 @@ export function log(
 }
 
 /** True only for the first of a run of failures. */
-export function isNewTrouble(draft: FleetDraft, what: string, failing: boolean): boolean {
+export function isNewFailure(draft: FleetDraft, what: string, failing: boolean): boolean {
   const others = draft.state.troubles.filter((it) => it !== what);
   const wasFailing = others.length < draft.state.troubles.length;
   if (failing !== wasFailing)

@@ -13,10 +13,10 @@ export interface Settings {
 }
 
 /** Why a pane no longer holds what was enrolled, gravest first. */
-export type Fate = "pane_death" | "pane_mismatch" | "agent_exited";
+export type PaneLoss = "pane_death" | "pane_mismatch" | "agent_exited";
 
 /** How far a change has come. */
-export interface Standing {
+export interface ChangeProgress {
   readonly stage: string | null;
   /** It is at or past its stop stage, or else through review-pr. */
   readonly complete: boolean;
@@ -25,8 +25,8 @@ export interface Standing {
 }
 
 /** What the last look found of a pane. */
-export interface Seen extends Standing {
-  readonly fate: Fate | null;
+export interface Seen extends ChangeProgress {
+  readonly fate: PaneLoss | null;
   readonly agent: AgentState | null;
   /** When the agent came to be in that state. */
   readonly since: number;
@@ -128,7 +128,7 @@ export type Job =
   | { readonly do: "notify"; readonly notice: Notice };
 
 export interface Delta {
-  readonly kind: Fate | "completion" | "stage_advance" | "review_fail";
+  readonly kind: PaneLoss | "completion" | "stage_advance" | "review_fail";
   readonly pane: string;
   readonly change: string | null;
   readonly message: string;

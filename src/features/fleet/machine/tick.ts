@@ -1,5 +1,5 @@
 import { consider, send } from "./answers.ts";
-import type { Failed, Look, Sighting } from "./contracts.ts";
+import type { Failed, Look, PaneReport } from "./contracts.ts";
 import type { FleetDraft } from "./events.ts";
 import {
   askForLook,
@@ -9,7 +9,7 @@ import {
   dropJobs,
   enrol,
   follow,
-  isNewTrouble,
+  isNewFailure,
   log,
   remove,
   tell,
@@ -18,18 +18,18 @@ import {
   awaitedMerges,
   type Delta,
   type Entry,
-  type Fate,
   hasJob,
   isStuck,
   isTracking,
   nameOf,
+  type PaneLoss,
   type Seen,
 } from "./state.ts";
 import { pollWatches, settleWatches } from "./watches.ts";
 
 const NUDGE = "You have been idle for a while. Carry on with your task, or say what is in the way.";
 
-const FATES: Readonly<Record<Fate, string>> = {
+const FATES: Readonly<Record<PaneLoss, string>> = {
   pane_death: "is gone",
   pane_mismatch: "now holds something else",
   agent_exited: "is back at a shell, as its agent has exited",
@@ -38,7 +38,7 @@ const FATES: Readonly<Record<Fate, string>> = {
 /** Takes in one snapshot. A look that a hook asked for does all that a tick does for panes. */
 export function looked(draft: FleetDraft, isTick: boolean, look: Look | Failed, at: number): void {
   const wasTracking = isTracking(draft.state);
-  if (isNewTrouble(draft, "look", "error" in look) && "error" in look)
+  if (isNewFailure(draft, "look", "error" in look) && "error" in look)
     log(draft, "look_failed", "operator", look.error);
   const deltas = "error" in look ? [] : absorb(draft, look, at);
   if (isTick) ticked(draft, deltas, at);
@@ -72,14 +72,14 @@ function absorb(draft: FleetDraft, look: Look, at: number): Delta[] {
 }
 
 /** A pane that has met its fate keeps its baseline, and its agent's state is unknown. */
-export function seenAfter({ seen }: Entry, sighting: Sighting, at: number): Seen {
+export function seenAfter({ seen }: Entry, sighting: PaneReport, at: number): Seen {
   if (sighting.fate) return { ...seen, fate: sighting.fate, agent: null };
   const { agent, stage, complete, pr, queued } = sighting;
   const since = sighting.since ?? (agent === seen.agent ? seen.since : at);
   return { fate: null, agent, since, stage, complete, pr, queued };
 }
 
-function sighted(draft: FleetDraft, before: Entry, sighting: Sighting, at: number): Delta[] {
+function sighted(draft: FleetDraft, before: Entry, sighting: PaneReport, at: number): Delta[] {
   const { pane } = before;
   const seen = seenAfter(before, sighting, at);
   const deltas: Delta[] = [];

@@ -122,7 +122,7 @@ function failed(draft: FleetDraft, watch: Watch, error: string, also: Partial<Wa
   changeWatch(draft, watch, { ...also, error, failures, enabled });
   if (error !== watch.error) log(draft, "watch_failed", name, error);
   if (enabled === watch.enabled) return;
-  const summary = `paused after ${failures} failures in a row. Mend the cause, then resume it. ${error}`;
+  const summary = `paused after ${failures} failures in a row. Fix the cause, then resume it. ${error}`;
   const remedies = [remedy("Resume the watch", "update_watch", { name, enabled: true })];
   log(draft, "watch_paused", name, summary, ...remedies);
   beginJob(draft, {

@@ -3,7 +3,7 @@ import { requireTmux } from "../fleet.ts";
 import { paneMap } from "../map.ts";
 import { askingPanes, chooseSocket } from "../overview.ts";
 import { answerPane, enrolPane, type PaneAnswer, type Routing, routeCommand } from "../panes.ts";
-import type { Wishes } from "../survey.ts";
+import type { EnrolOptions } from "../survey.ts";
 import { type OfFleet, onFleet } from "./on-fleet.ts";
 
 type OfPane = OfFleet & { readonly pane: string };
@@ -33,7 +33,8 @@ export const ENROL_PANE = operation({
   output: ({ replies }) => replies.Fleets,
   caution: async (_, { pane, autoAnswer }) =>
     autoAnswer ? `This lets the operator answer the routine questions of ${pane} by itself.` : null,
-  run: (app, { socket, pane, ...wishes }: OfPane & Wishes) => enrolPane(app, socket, pane, wishes),
+  run: (app, { socket, pane, ...wishes }: OfPane & EnrolOptions) =>
+    enrolPane(app, socket, pane, wishes),
   reply: onFleet,
 });
 

@@ -72,12 +72,12 @@ export class Operator {
     const { signal, say } = this.#duties;
     let last = "";
     while (!signal.aborted) {
-      const trouble = await duty().then(
+      const problem = await duty().then(
         () => "",
         (error: unknown) => explain(error).message,
       );
-      if (trouble && trouble !== last) say(trouble);
-      last = trouble;
+      if (problem && problem !== last) say(problem);
+      last = problem;
       await sleep(ms, null, { signal }).catch(() => {});
     }
   }

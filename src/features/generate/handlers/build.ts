@@ -15,7 +15,7 @@ import type { EffectContext, HandlerOf } from "../../../kernel/effect.ts";
 import { DroverError } from "../../../kernel/errors.ts";
 import { some } from "../../../kernel/text.ts";
 import type { buildProject } from "../machine/contracts.ts";
-import { type Failed, failureOf, type Scene } from "./failure.ts";
+import { type BuildPlace, type Failed, failureOf } from "./failure.ts";
 import { matching } from "./paths.ts";
 import { Project } from "./project.ts";
 import { type BuildStep, missingToolchain, type ProjectType, thaw } from "./project-type.ts";
@@ -30,7 +30,7 @@ const OFFLINE =
 /**
  * Builds the latest commit in a folder that no agent has had. Dependencies stay there from one
  * build to the next. A failed step skips the rest in its folder, and the other folders go on, so
- * that one patch can mend both halves.
+ * that one patch can fix both halves.
  */
 export function buildHandler(world: World): HandlerOf<typeof buildProject> {
   return {
@@ -58,17 +58,17 @@ export function buildHandler(world: World): HandlerOf<typeof buildProject> {
   };
 }
 
-interface Bench extends Scene {
+interface BuildContext extends BuildPlace {
   readonly spec: Spec;
   readonly type: ProjectType;
   readonly context: EffectContext;
 }
 
-/** Each method gives how a step failed, or null. What no patch could mend is thrown, and parks the job. */
+/** Each method gives how a step failed, or null. What no patch could fix is thrown, and parks the job. */
 class Builder {
-  readonly #bench: Bench;
+  readonly #bench: BuildContext;
 
-  constructor(bench: Bench) {
+  constructor(bench: BuildContext) {
     this.#bench = bench;
   }
 

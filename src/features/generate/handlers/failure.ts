@@ -23,7 +23,7 @@ export interface Failed {
   readonly finished: Finished;
 }
 
-export interface Scene {
+export interface BuildPlace {
   readonly world: World;
   readonly project: Project;
   /** Where the build ran. */
@@ -35,7 +35,7 @@ export interface Scene {
 /** A failed build's errors, and the report that a patch request carries. */
 export async function failureOf(
   failed: readonly Failed[],
-  { world, project, dir, edited }: Scene,
+  { world, project, dir, edited }: BuildPlace,
 ): Promise<Build["failure"]> {
   const paths = [...(await project.files()).keys()];
   const steps = failed.map(({ step, finished }) => {

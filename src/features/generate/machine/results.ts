@@ -130,8 +130,8 @@ function built(job: Job, build: Build): void {
     return ask(job, "patch");
   }
   const message = params.model
-    ? `The project still has ${count(total, "error")} after ${patchLimit} patches. A retry takes in what you mend by hand, and lets the model patch it again.`
-    : `The templates gave a project with ${count(total, "error")}, and there is no model to patch it. Mend it by hand and retry, or generate it again with a model.`;
+    ? `The project still has ${count(total, "error")} after ${patchLimit} patches. A retry takes in what you fix by hand, and lets the model patch it again.`
+    : `The templates gave a project with ${count(total, "error")}, and there is no model to patch it. Fix it by hand and retry, or generate it again with a model.`;
   move(job, "BuildFailed", { code: "build_failed", message });
 }
 

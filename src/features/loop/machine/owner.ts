@@ -94,7 +94,7 @@ export function correctRows(draft: LoopDraft, rows: NonNullable<Resume["rows"]>)
   return null;
 }
 
-/** The owner may have mended what refused a tree, such as a service or a hook, from outside it. */
+/** The owner may have fixed what refused a tree, such as a service or a hook, from outside it. */
 function forgive(draft: LoopDraft): void {
   if (draft.state.ledger.refusedTree !== null) writeLedger(draft, { refusedTree: null });
 }

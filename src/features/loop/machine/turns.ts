@@ -97,7 +97,7 @@ function afterFailure(
       at,
     );
   } else if (node === EXECUTOR || node === SUPERVISOR) {
-    // The agent's trouble is not the loop's, so it counts as no round, and the edits stay.
+    // The agent's problem is not the loop's, so it counts as no round, and the edits stay.
     halt(draft, {
       code: reason.code,
       message: `${reason.message}\nThe work is kept, and resuming tries again.`,

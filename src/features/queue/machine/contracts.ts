@@ -7,7 +7,7 @@ import type { Ancestor, StartingPoint } from "../../../steps/starting-point.ts";
 import type { Spend } from "../../../steps/usage.ts";
 
 /** What a queue needs to know of a change. It never reads the change's documents or its code. */
-export interface Standing {
+export interface ChangeStatus {
   /**
    * `queued` waits for its turn, with its intake done. `shipped` has a commit on its forge. `waiting`
    * needs a person, and `sleeping` only a clock. `closed` was given up, or needed no change.
@@ -51,7 +51,7 @@ export type Task =
 /** Gives a change its task, once whatever happens, and runs it until it rests. */
 export const tend = effectKind<
   { readonly change: string; readonly task: Task; readonly workedMs: number },
-  { readonly standing: Standing; readonly refused: Reason | null; readonly workedMs: number }
+  { readonly standing: ChangeStatus; readonly refused: Reason | null; readonly workedMs: number }
 >("tend");
 
 /** Drops a change's order to merge, and has its forge forget it too. */

@@ -20,7 +20,7 @@ export function unlanded({ entries }: QueueState, { ids }: Landing): Entry[] {
 }
 
 /**
- * Ends an order to merge, whether it was carried out or declined. It was leave for those merges
+ * Ends an order to merge, whether it was carried out or declined. It was permission for those merges
  * alone, so it neither finishes the rest of the queue nor sets that going.
  */
 export function closeLanding(draft: QueueDraft): void {

@@ -2,7 +2,7 @@ import type { Reason } from "../../../kernel/errors.ts";
 import type { EffectInput } from "../../../kernel/machine.ts";
 import { remedy } from "../../../kernel/remedy.ts";
 import { shortSha } from "../../../kernel/text.ts";
-import { disarm, type Standing, tend } from "./contracts.ts";
+import { type ChangeStatus, disarm, tend } from "./contracts.ts";
 import type { QueueDraft } from "./events.ts";
 import { beginJob, change, endJob } from "./jobs.ts";
 import { halt } from "./schedule.ts";
@@ -64,7 +64,7 @@ export function absorb(draft: QueueDraft, entry: Entry, { work }: Job, input: Ef
 
 function stateAfter(
   { state }: Entry,
-  { at, released }: Standing,
+  { at, released }: ChangeStatus,
   refused: Reason | null,
 ): EntryState {
   if (at === "merged") return "merged";
@@ -83,7 +83,7 @@ function stateAfter(
 
 function progress(
   { state }: QueueDraft,
-  { work, confidence, reason }: Standing,
+  { work, confidence, reason }: ChangeStatus,
   now: EntryState,
 ): string {
   if (now === "ready") return `confidence ${(confidence ?? 0).toFixed(1)}`;

@@ -106,7 +106,7 @@ function resumeMidway(draft: QueueDraft): void {
   const midway = inState(draft.state, "new").filter(isMidway);
   const due = midway.filter(({ id }) => !jobs[id]);
   const atWork = midway.length - due.length + inState(draft.state, "running").length;
-  // An order to merge is no leave to work, so under one they are only looked at.
+  // An order to merge is no permission to work, so under one they are only looked at.
   const room = landing ? due.length : Math.max(0, (plan?.parallel ?? 1) - atWork);
   for (const entry of due.slice(0, room))
     beginJob(draft, entry, { do: "follow", resume: !landing });

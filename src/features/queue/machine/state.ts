@@ -1,7 +1,7 @@
 import type { Reason } from "../../../kernel/errors.ts";
 import type { Ending } from "../../../kernel/machine.ts";
 import type { MergeMethod } from "../../../steps/forge.ts";
-import type { Standing, Task } from "./contracts.ts";
+import type { ChangeStatus, Task } from "./contracts.ts";
 
 export const MODES = ["cherry-pick-ladder", "merge-auto", "stacked-prs"] as const;
 
@@ -47,7 +47,7 @@ export interface Entry extends Listed {
   /** The entry that it was chained to without being asked to be. */
   readonly chained: string | null;
   /** What its change last said of itself. */
-  readonly standing: Standing | null;
+  readonly standing: ChangeStatus | null;
   readonly workedMs: number;
   /** Its change, or its forge, may go on to merge it until it is told not to. */
   readonly mayBeArmed: boolean;

@@ -12,7 +12,7 @@ import type { Walker } from "./walker.ts";
 /** What the model of a hook decided. One that gives no answer lets the run proceed. */
 export function judgement(outcome: AgentTaskOutcome, reading: Reading | null): HookDecision {
   const proceed = { decision: "proceed", reason: null, edgeTo: null } as const;
-  if (!outcome.succeeded) return { ...proceed, trouble: clip(outcome.reason.message, 300) };
+  if (!outcome.succeeded) return { ...proceed, problem: clip(outcome.reason.message, 300) };
   const value = reading?.updates[`output.${JUDGE}`];
   const said = value && "json" in value && isRecord(value.json) ? value.json : {};
   if (said.ok === true) return proceed;
@@ -22,13 +22,13 @@ export function judgement(outcome: AgentTaskOutcome, reading: Reading | null): H
 export function afterHook(
   walker: Walker,
   { index, about }: Work & { do: "hook" },
-  { decision, reason, edgeTo, trouble }: HookDecision,
+  { decision, reason, edgeTo, problem }: HookDecision,
 ): void {
   const { hooks, graph } = walker.state.params;
   const { name, blocking } = hooks[index] ?? {};
-  if (trouble)
+  if (problem)
     walker.draft.add(
-      noted("hook_failed", `The ${about.event} hook "${name}" was passed over: ${trouble}`),
+      noted("hook_failed", `The ${about.event} hook "${name}" was passed over: ${problem}`),
     );
   if (decision === "proceed") return;
   const said = `The ${about.event} hook "${name}" said ${decision}${reason ? `: ${reason}` : "."}`;

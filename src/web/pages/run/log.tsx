@@ -1,7 +1,7 @@
 import { memo, type ReactNode, useLayoutEffect, useRef } from "react";
 import type { Run } from "../../../client/index.ts";
 import { Download } from "../../parts/download.tsx";
-import { Empty, Trouble } from "../../parts/page.tsx";
+import { Empty, Problem } from "../../parts/page.tsx";
 import { clock, uncoloured } from "../../words.ts";
 import type { RunLog } from "./use-run-log.ts";
 
@@ -32,7 +32,7 @@ const Line = memo(function Line({ entry }: { entry: RunLog["entries"][number] })
 });
 
 export function LogTab({ run, log }: { run: Run; log: RunLog }): ReactNode {
-  const { entries, first, earlier, trouble, loadEarlier } = log;
+  const { entries, first, earlier, problem, loadEarlier } = log;
   const box = useRef<HTMLElement>(null);
   const view = useRef({ fromEnd: 0, first }).current;
   // It follows the end while the reader is there, and keeps their place when lines are put above.
@@ -44,10 +44,10 @@ export function LogTab({ run, log }: { run: Run; log: RunLog }): ReactNode {
     view.first = first;
   }, [entries, first, view]);
 
-  if (entries.length === 0 && !trouble) return <Empty title="The log is empty." />;
+  if (entries.length === 0 && !problem) return <Empty title="The log is empty." />;
   return (
     <div className="stack">
-      <Trouble reason={trouble} />
+      <Problem reason={problem} />
       <section
         ref={box}
         className="card log"

@@ -3,7 +3,7 @@ import type { Run } from "../../../client/index.ts";
 import { proofOf, RunBadge } from "../../parts/badge.tsx";
 import { Decision } from "../../parts/decision.tsx";
 import { Drawing } from "../../parts/drawing.tsx";
-import { Loaded, Page, Trouble } from "../../parts/page.tsx";
+import { Loaded, Page, Problem } from "../../parts/page.tsx";
 import { Meta, When } from "../../parts/text.tsx";
 import { href } from "../../route.ts";
 import { api } from "../../session.ts";
@@ -65,7 +65,7 @@ export function RunPage({ id, path }: { id: string; path: readonly string[] }): 
   const data = useLiveData(() => Promise.all([api.run(id), api.graph(id)]), String(log.seq));
   if (!data.value)
     return (
-      <Page title={data.trouble ? "This run cannot be shown" : "\u00a0"}>
+      <Page title={data.problem ? "This run cannot be shown" : "\u00a0"}>
         <Loaded data={data}>{() => null}</Loaded>
       </Page>
     );
@@ -88,7 +88,7 @@ export function RunPage({ id, path }: { id: string; path: readonly string[] }): 
   return (
     <Page title={run.title || run.id} lead={lead} aside={<RunBadge run={run} />}>
       <div className="stack roomy">
-        <Trouble reason={data.trouble} />
+        <Problem reason={data.problem} />
         <div className={`standing ${run.status}`}>
           <Decision run={run} />
         </div>

@@ -1,7 +1,7 @@
 import { useEffect, useRef, useState } from "react";
 import { visible } from "../../live.ts";
 import type { Told } from "../../remedies.ts";
-import { api, type ReplyOf, troubleOf } from "../../session.ts";
+import { api, problemOf, type ReplyOf } from "../../session.ts";
 
 type Entry = ReplyOf<typeof api.log>["entries"][number];
 
@@ -17,7 +17,7 @@ interface Shown {
   readonly earlier: string | null;
   /** The number of the run's latest event that was heard. */
   readonly seq: number;
-  readonly trouble: Told | null;
+  readonly problem: Told | null;
 }
 
 export interface RunLog extends Shown {
@@ -31,7 +31,7 @@ export function useRunLog(id: string): RunLog {
     first: 0,
     earlier: null,
     seq: 0,
-    trouble: null,
+    problem: null,
   });
   const place = useRef<{ cursor?: string | undefined; heard: number }>({ heard: 0 }).current;
   const isVisible = visible.use();
@@ -59,7 +59,7 @@ export function useRunLog(id: string): RunLog {
           earlier,
           first: now.first + now.entries.length,
           seq: now.seq + 1,
-          trouble: null,
+          problem: null,
         }));
       }
       for await (const message of api.runEvents(id, { cursor: place.cursor, signal })) {
@@ -74,7 +74,7 @@ export function useRunLog(id: string): RunLog {
       while (!signal.aborted)
         await follow().catch((error) => {
           place.cursor = undefined;
-          setShown((now) => ({ ...now, trouble: troubleOf(error) }));
+          setShown((now) => ({ ...now, problem: problemOf(error) }));
           return new Promise((resolve) => setTimeout(resolve, RETRY_MS));
         });
     })();
@@ -100,7 +100,7 @@ export function useRunLog(id: string): RunLog {
           : now,
       );
     } catch (error) {
-      setShown((now) => ({ ...now, trouble: troubleOf(error) }));
+      setShown((now) => ({ ...now, problem: problemOf(error) }));
     }
   }
   return { ...shown, loadEarlier };

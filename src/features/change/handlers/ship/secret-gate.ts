@@ -13,7 +13,7 @@ import type { SecretStop } from "../../../../steps/ship.ts";
 
 const MAX_SHOWN = 5;
 
-export interface Passage {
+export interface Outgoing {
   readonly commit: string;
   /** What the change began from. */
   readonly base: string;
@@ -30,7 +30,7 @@ export interface Passage {
 export async function secretGate(
   world: World,
   git: Git,
-  { commit, base, joins, pushed, lands, allowed }: Passage,
+  { commit, base, joins, pushed, lands, allowed }: Outgoing,
   context: EffectContext,
 ): Promise<SecretStop | null> {
   // An agent may have read these where they lie.

@@ -5,14 +5,14 @@ const LEVELS = ["must_fix", "should_fix", "nice_to_have"] as const;
 
 export type Findings = Readonly<Record<(typeof LEVELS)[number], readonly string[]>>;
 
-export interface Verdict {
+export interface ReviewResult {
   /** False exactly when there is a must-fix finding, whatever the reviewer called it. */
   readonly passed: boolean;
   readonly findings: Findings;
 }
 
 /** Returns what is wrong, if the text is no review result. */
-export function readVerdict(source: string): Verdict | string {
+export function readVerdict(source: string): ReviewResult | string {
   const json = jsonObject(source);
   if (typeof json === "string") return json;
   const verdict = typeof json.verdict === "string" ? json.verdict.trim().toLowerCase() : null;
