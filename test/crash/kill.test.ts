@@ -4,9 +4,9 @@ import { MAX_CRASHES } from "../../src/kernel/decide-run.ts";
 import { FAULT_POINTS } from "../../src/kernel/fault-points.ts";
 import { openDatabase } from "../../src/runtime/migrations.ts";
 import { noteCodes, scratch } from "../support/scratch.ts";
-import { cleanRun, expectSameAfterKill, middleVisit, SCENARIOS } from "../support/sweep.ts";
+import { cleanRun, expectSameAfterKill, SCENARIOS } from "../support/sweep.ts";
 
-// One kill at each kind of fault point. The sweep in the real tests takes the other visits.
+// The sweep in the real tests kills at every visit to the other fault points, and samples commits.
 describe("SIGKILL", () => {
   const cleanups = [];
   let clean: unknown;
@@ -26,12 +26,19 @@ describe("SIGKILL", () => {
     });
   });
 
-  const outsideRecovery = FAULT_POINTS.filter((name) => name !== "effect.recovered");
+  const visitsTo = (name) => clean.points.filter((point) => point.startsWith(`${name}#`));
 
-  test.each(outsideRecovery)("at %s resumes to the same result", async (name) => {
-    const point = middleVisit(clean.points, name);
-    expect(point, "a declared fault point is reached").toBeDefined();
-    await expectSameAfterKill(SCENARIOS.light, clean, { point });
+  test("a clean change reaches every declared fault point but that of recovery", () => {
+    expect(FAULT_POINTS.filter((name) => visitsTo(name).length === 0)).toEqual([
+      "effect.recovered",
+    ]);
+  });
+
+  test.each(["commit.before", "commit.after"])("at %s resumes to the same result", async (name) => {
+    const visits = visitsTo(name);
+    await expectSameAfterKill(SCENARIOS.light, clean, {
+      point: visits[Math.floor(visits.length / 2)],
+    });
   });
 
   test.each(["agent.started#3", "ship.committed#1"])(

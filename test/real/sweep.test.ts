@@ -1,5 +1,5 @@
 import { afterAll, describe, test } from "vitest";
-import { cleanRun, expectSameAfterKill, middleVisit, SCENARIOS, swept } from "../support/sweep.ts";
+import { cleanRun, expectSameAfterKill, SCENARIOS, swept } from "../support/sweep.ts";
 
 const cleanups = [];
 afterAll(async () => {
@@ -8,12 +8,9 @@ afterAll(async () => {
 
 for (const [name, scenario] of Object.entries(SCENARIOS)) {
   const clean = await cleanRun(scenario, (cleanup) => cleanups.unshift(cleanup));
-  const isInKillTest = (point) =>
-    scenario === SCENARIOS.light && point === middleVisit(clean.points, point.split("#")[0]);
-  const points = swept(clean.points).filter((point) => !isInKillTest(point));
 
   describe.concurrent(`a change (${name}) resumes to the same result`, () => {
-    test.for(points)("after SIGKILL at %s", async (point, { onTestFinished }) => {
+    test.for(swept(clean.points))("after SIGKILL at %s", async (point, { onTestFinished }) => {
       await expectSameAfterKill(scenario, clean, { point, finished: onTestFinished });
     });
   });

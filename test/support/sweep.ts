@@ -82,12 +82,6 @@ export async function expectSameAfterKill(
   expect(s.checksRun().length - clean.checks).toBeLessThanOrEqual(checkCut ? 1 : 0);
 }
 
-/** The visit to a fault point at which `npm test` kills a light change. */
-export function middleVisit(points, name) {
-  const visits = points.filter((point) => point.startsWith(`${name}#`));
-  return visits[Math.floor(visits.length / 2)];
-}
-
 /** The whole of each sweep takes longer than CI has. */
 export const SWEEPS_ALL = process.env.DROVER_SWEEP === "all";
 
