@@ -2,8 +2,8 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { packageFile } from "../src/adapters/files/package-file.ts";
 import { DROVER_IDENTITY } from "../src/adapters/git/git.ts";
-import { packageFile } from "../src/app/home.ts";
 
 export const DROVER = packageFile("bin", "drover.js");
 

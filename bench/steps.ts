@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { packageFile } from "../src/app/home.ts";
+import { packageFile } from "../src/adapters/files/package-file.ts";
 import { inTurn, median, ratio, Sandpit, table, timedMs } from "./measure.ts";
 import { startPostgres } from "./postgres.ts";
 import type { Measured } from "./stepping.ts";

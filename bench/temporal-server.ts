@@ -1,8 +1,8 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
+import { packageFile } from "../src/adapters/files/package-file.ts";
 import { freePort } from "../src/adapters/process/port.ts";
-import { packageFile } from "../src/app/home.ts";
 
 export const TEMPORAL = packageFile(".cache", "toolchains", "temporal", "bin", "temporal");
 

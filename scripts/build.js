@@ -144,8 +144,27 @@ const web = await build({
   write: false,
 });
 
+// The grammars' packages also hold 75 MB of C and native builds, so only these files are shipped.
+const grammars = Object.entries({
+  go: ["go"],
+  javascript: ["javascript"],
+  python: ["python"],
+  rust: ["rust"],
+  typescript: ["typescript", "tsx"],
+}).flatMap(([language, names]) => {
+  /** @type {(from: string, to: string) => { path: string, contents: Uint8Array }} */
+  const copy = (from, to) => ({
+    path: join(dist, "grammars", to),
+    contents: readFileSync(join(root, "node_modules", `tree-sitter-${language}`, from)),
+  });
+  return [
+    copy("LICENSE", `LICENSE-${language}`),
+    ...names.map((name) => copy(`tree-sitter-${name}.wasm`, `${name}.wasm`)),
+  ];
+});
+
 const built = [boot, helpers, hook, client, web].flatMap((it) => it.outputFiles);
-const outputFiles = [...scripts, ...built];
+const outputFiles = [...scripts, ...built, ...grammars];
 
 const hash = createHash("sha256");
 for (const { contents } of outputFiles) hash.update(contents);
@@ -160,7 +179,8 @@ const idFile = join(dist, "build-id");
 // A Drover that is running from this folder may yet load a chunk, so the same build is left alone.
 if (!existsSync(idFile) || readFileSync(idFile, "utf8") !== id) {
   rmSync(dist, { recursive: true, force: true });
-  for (const dir of ["program", "client", "web"]) mkdirSync(join(dist, dir), { recursive: true });
+  for (const dir of ["program", "client", "web", "grammars"])
+    mkdirSync(join(dist, dir), { recursive: true });
   for (const { path, contents } of outputFiles) writeFileSync(path, contents);
   const tsc = join(root, "node_modules/typescript/bin/tsc");
   execFileSync(process.execPath, [tsc, "-p", join(root, "tsconfig.client.json")], {

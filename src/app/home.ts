@@ -1,7 +1,7 @@
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, isAbsolute, join, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
+import { isAbsolute, join, resolve } from "node:path";
+import { packageFile } from "../adapters/files/package-file.ts";
 import { isFile } from "../adapters/files/user-files.ts";
 import type { HomePaths } from "../adapters/files/world.ts";
 
@@ -85,13 +85,6 @@ export function configFileIn(dir: string): string {
 /** Names this build of the machines. */
 export function buildId(): string {
   return readFileSync(packageFile("dist", "build-id"), "utf8");
-}
-
-/** A file that ships with Drover, whether it runs bundled or from source. */
-export function packageFile(...path: string[]): string {
-  let dir = dirname(fileURLToPath(import.meta.url));
-  while (!existsSync(join(dir, "package.json")) && dir !== dirname(dir)) dir = dirname(dir);
-  return join(dir, ...path);
 }
 
 export function packageVersion(): string {

@@ -1,4 +1,5 @@
 import { Blobs } from "../adapters/files/blobs.ts";
+import { packageFile } from "../adapters/files/package-file.ts";
 import { Secrets } from "../adapters/files/secrets.ts";
 import type { World } from "../adapters/files/world.ts";
 import { endTagged } from "../adapters/process/tags.ts";
@@ -12,7 +13,7 @@ import { Resources } from "../runtime/resources.ts";
 import type { App, Place } from "./app.ts";
 import { mayUseTemporal } from "./cluster/chosen.ts";
 import { type Lazy, routed, routedBreakers, routedMeter } from "./cluster/router.ts";
-import { buildId, Home, packageFile } from "./home.ts";
+import { buildId, Home } from "./home.ts";
 import { knownKind } from "./kinds.ts";
 import { RunIndex } from "./run-index.ts";
 import { RunLog } from "./run-log.ts";

@@ -45,6 +45,16 @@ export const Proof = z.object({
       flaky: texts,
     })
     .nullable(),
+  strength: z
+    .object({
+      grade: z.enum(["tested", "partly_tested", "untested", "no_code", "unmeasured"]),
+      reason: text.nullable().describe("Why it is unmeasured, or why some faults were not tried"),
+      gaps: z.array(z.object({ file: text, line: amount, message: text })),
+      caught: amount,
+      missed: amount,
+      untried: amount,
+    })
+    .describe("Whether the tests notice when the changed code is broken"),
 });
 
 /** What a change, a loop and a workflow all say of their shipping. */

@@ -4,6 +4,7 @@ import { count, some } from "../kernel/text.ts";
 import { RELOAD_CONFIG } from "./actions.ts";
 import type { BlobHash } from "./context/prompt.ts";
 import type { Finding } from "./finding.ts";
+import { type Strength, unmeasured } from "./strength.ts";
 import type { Sandbox, ShellCommand, Site } from "./workspace.ts";
 
 export interface Check extends ShellCommand {
@@ -20,6 +21,8 @@ export interface Check extends ShellCommand {
    * the base nor chance excuses a failure.
    */
   readonly isGoal?: boolean;
+  /** The time that measuring strength may take. Absent, it follows from the time that the check takes. */
+  readonly strengthMs?: number;
 }
 
 /** `held` passes, but a person must look at its findings. `unchecked` had no check to run. */
@@ -68,6 +71,8 @@ export interface Proof {
   readonly findings?: readonly Finding[];
   /** Absent if only the exit code could be read. */
   readonly tests?: TestFacts;
+  /** Absent unless it was asked for. */
+  readonly strength?: Strength;
   /** For a baseline that ran no test, although the project has some. */
   readonly missesTests?: true;
   /** For a baseline that failed, the user's files of variables that its checkout did not get. */
@@ -102,6 +107,8 @@ export const prove = effectKind<
     readonly purpose?: string;
     /** What was asked for. A failing test that it asks to have fixed is not excused. */
     readonly request?: BlobHash;
+    /** Also find out whether the tests notice when the changed code is broken. */
+    readonly measuresStrength?: boolean;
   },
   Proof
 >("proof");
@@ -113,6 +120,7 @@ export interface ProofFacts {
   readonly checks: readonly string[];
   readonly findings: readonly Finding[];
   readonly tests: TestFacts | null;
+  readonly strength: Strength;
 }
 
 export function proofFacts(proof: Proof): ProofFacts {
@@ -121,7 +129,8 @@ export function proofFacts(proof: Proof): ProofFacts {
   const failed: Finding[] = message
     ? [{ code: "check_failed", message, file: null, line: null }]
     : [];
-  return { commit, verdict, checks: ran, findings: [...failed, ...findings], tests };
+  const { strength = unmeasured("This proof only ran the check.") } = proof;
+  return { commit, verdict, checks: ran, findings: [...failed, ...findings], tests, strength };
 }
 
 export function describeProof({ verdict, ran, failure, findings = [], tests }: Proof): string {

@@ -177,6 +177,8 @@ export function scratch(options = {}) {
       check: "sh check.sh",
       // Bubblewrap is not among the usual tools, and every run would have a note of that.
       sandbox: { checks: false },
+      // Measuring runs the check many times over, so only the tests of that ask for it.
+      proof: { strength_budget: "0s" },
       agent: { session: "mine", retry_delay: "0s" },
       providers: { mine: s.provider("mine") },
     };

@@ -2,12 +2,12 @@ import { spawn } from "node:child_process";
 import { closeSync, mkdirSync, openSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { packageFile } from "../../adapters/files/package-file.ts";
 import { childEnv } from "../../adapters/process/environment.ts";
 import { DroverError } from "../../kernel/errors.ts";
 import { remedy } from "../../kernel/remedy.ts";
 import { hasEnded } from "../../kernel/run.ts";
 import type { App } from "../app.ts";
-import { packageFile } from "../home.ts";
 import { waitingFor } from "../kinds.ts";
 
 const POLL_MS = 40;

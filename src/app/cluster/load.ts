@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
+import { packageFile } from "../../adapters/files/package-file.ts";
 import { InputError } from "../../kernel/errors.ts";
 import type { Connect } from "../../runtime/cluster/contract.ts";
-import { packageFile } from "../home.ts";
 
 const NAME = "drover-temporal";
 

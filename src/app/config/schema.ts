@@ -74,6 +74,7 @@ export const configSchema = z.strictObject({
     .strictObject({
       lock: free(word).optional(),
       reports: free(z.array(inside, "must be a list, such as [build/junit/*.xml]")).optional(),
+      strength_budget: free(duration).optional(),
       setup_inputs: free(z.array(inside, "must be a list, such as [Gemfile.lock]")).optional(),
     })
     .optional(),

@@ -51,8 +51,14 @@ export function resolveToolchain(
 
 /** How every check is run, whatever its command. */
 export function checkTerms(config: Config): Omit<Check, "command" | "dir" | "onlyIfTouched"> {
-  const { lock = null, reports = [] } = config.proof ?? {};
-  return { timeoutMs: config.timeouts.check, sandbox: checkSandbox(config), lock, reports };
+  const { lock = null, reports = [], strength_budget: strengthMs } = config.proof ?? {};
+  return {
+    timeoutMs: config.timeouts.check,
+    sandbox: checkSandbox(config),
+    lock,
+    reports,
+    ...(strengthMs !== undefined && { strengthMs }),
+  };
 }
 
 /** The sandbox for checks and builds, or null if the config turns it off. */

@@ -1,10 +1,10 @@
 import { join } from "node:path";
+import { packageFile } from "../../adapters/files/package-file.ts";
 import type { App } from "../../app/app.ts";
 import type { Config } from "../../app/config/schema.ts";
 import { DESCRIPTION } from "../../app/demo/generate.ts";
 import { prepareDemo } from "../../app/demo/prepare.ts";
 import { WORKFLOW_FILE } from "../../app/demo/workflow.ts";
-import { packageFile } from "../../app/home.ts";
 import { openApp } from "../../app/open.ts";
 import { opening } from "../../features/change/cli/render.ts";
 import { startChange } from "../../features/change/start.ts";

@@ -1,4 +1,5 @@
 import { basename, dirname, join, posix, resolve } from "node:path";
+import { packageFile } from "../../adapters/files/package-file.ts";
 import { decodeOutput } from "../../adapters/files/text.ts";
 import {
   entriesIn,
@@ -9,7 +10,6 @@ import {
 } from "../../adapters/files/user-files.ts";
 import { isCache } from "../../adapters/git/capture.ts";
 import type { App } from "../../app/app.ts";
-import { packageFile } from "../../app/home.ts";
 import { isAgentFile } from "../../app/trust/agent-files.ts";
 import { type Request, requestOf, requireTrust } from "../../app/trust/approvals.ts";
 import { privateReads } from "../../app/trust/reads.ts";

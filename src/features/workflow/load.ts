@@ -1,8 +1,8 @@
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
+import { packageFile } from "../../adapters/files/package-file.ts";
 import { isFile, isFolder } from "../../adapters/files/user-files.ts";
 import type { Place } from "../../app/app.ts";
-import { packageFile } from "../../app/home.ts";
 import type { LoadFlags } from "../../app/kind.ts";
 import { InputError, type ReasonCode } from "../../kernel/errors.ts";
 import type { Diagnostic } from "./dot/diagnostics.ts";

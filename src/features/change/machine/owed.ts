@@ -56,6 +56,7 @@ function effectOf(state: ChangeState, { key, work, recipe }: Underway): Effect {
         base: base.commit,
         request: params.request,
         inherited: inheritedHolds(base),
+        measuresStrength: true,
       });
     }
     case "refoot":

@@ -1,11 +1,11 @@
 import { spawn } from "node:child_process";
 import { closeSync, mkdirSync, openSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { packageFile } from "../../../adapters/files/package-file.ts";
 import { childEnv } from "../../../adapters/process/environment.ts";
 import { signal } from "../../../adapters/process/tags.ts";
 import type { Tmux } from "../../../adapters/tmux/tmux.ts";
 import type { App } from "../../../app/app.ts";
-import { packageFile } from "../../../app/home.ts";
 import { DroverError } from "../../../kernel/errors.ts";
 import { remedy } from "../../../kernel/remedy.ts";
 

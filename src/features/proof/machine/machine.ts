@@ -92,7 +92,7 @@ function owed({ params, base, proof }: ProofState): Effect[] {
   const subject =
     commit === null
       ? { commit: base.commit, base: null, afresh: true }
-      : { commit, base: base.commit, isBranch: true };
+      : { commit, base: base.commit, isBranch: true, measuresStrength: true };
   return [prove.owe(STEP.key, { site, checks, ...subject })];
 }
 

@@ -1,0 +1,17 @@
+import type { Node } from "./node.ts";
+
+/** One test, as its file declares it. */
+export interface TestCase {
+  /** As its runner would name it, without its suites. */
+  readonly title: string;
+  /** The call in JavaScript, and the function in the other languages, without its decorators. */
+  readonly node: Node;
+}
+
+/** All that the proof knows of one language's syntax. */
+export interface Language {
+  /** The grammar that reads a file, or null if the file is in another language. */
+  grammarOf(path: string): string | null;
+  /** The outermost tests of a file, in the order of its text. */
+  tests(root: Node): TestCase[];
+}

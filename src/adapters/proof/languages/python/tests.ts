@@ -1,0 +1,11 @@
+import type { TestCase } from "../language.ts";
+import type { Node } from "../node.ts";
+
+const isFunction = (node: Node | null): boolean => node?.type === "function_definition";
+
+export function tests(root: Node): TestCase[] {
+  return [...root.walk(({ parent }) => isFunction(parent))]
+    .filter(isFunction)
+    .map((node) => ({ node, title: node.child("name")?.text ?? "" }))
+    .filter(({ title }) => title.startsWith("test"));
+}

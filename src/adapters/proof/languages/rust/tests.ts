@@ -1,0 +1,17 @@
+import type { TestCase } from "../language.ts";
+import type { Node } from "../node.ts";
+
+const MARKS_TEST = /^#\[(\w+::)*(test|rstest|test_case)\b/;
+
+/** The grammar has an item's attributes beside it, and not in it. */
+export function attributesOf(item: Node): Node[] {
+  const before = item.parent?.parts.filter(({ end }) => end <= item.start) ?? [];
+  return before.slice(before.findLastIndex(({ type }) => type !== "attribute_item") + 1);
+}
+
+export function tests(root: Node): TestCase[] {
+  return [...root.walk(({ type }) => type === "block")]
+    .filter(({ type }) => type === "function_item")
+    .filter((node) => attributesOf(node).some(({ text }) => MARKS_TEST.test(text)))
+    .map((node) => ({ node, title: node.child("name")?.text ?? "" }));
+}
