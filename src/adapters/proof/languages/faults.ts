@@ -1,0 +1,142 @@
+import { clip } from "../../../kernel/text.ts";
+import type { Node } from "./node.ts";
+import { replace, type Splice } from "./splice.ts";
+
+// The ways of breaking code that all the languages share.
+
+/** One way to break one node. */
+export interface Breakage {
+  readonly node: Node;
+  readonly splice: Splice;
+  /** Such as "`>=` can become `>`". */
+  readonly words: string;
+  /** It changes only a written value, which is worth trying where a line has nothing else. */
+  readonly isLiteral?: boolean;
+}
+
+/** How a language's code is broken on purpose. */
+export interface FaultRules {
+  /** Finds what nobody would test, with all under it: logging, types, imports and tests. */
+  leftOut(root: Node): (node: Node) => boolean;
+  at(node: Node): Breakage[];
+  isFunction(node: Node): boolean;
+  /** Keeps a type checker that builds the tests from refusing a file that was broken or probed. */
+  unchecked?(text: string): string;
+}
+
+const OPPOSITES: Readonly<Record<string, string>> = {
+  ...{ "<": "<=", "<=": "<", ">": ">=", ">=": ">" },
+  ...{ "==": "!=", "!=": "==", "===": "!==", "!==": "===" },
+  ...{ "&&": "||", "||": "&&", and: "or", or: "and" },
+  ...{ "+": "-", "-": "+", "*": "/", "/": "*" },
+};
+
+const COMPARES = /^([<>]=?|[=!]==?|&&|\|\||and|or|in|not in|is|is not|instanceof)$/;
+
+const LOGGER = /(^|[._])(log(ger|ging)?|slog|klog|glog|tracer?|warnings|metrics|debug)(\(\))?$/i;
+
+const LOG_LEVEL =
+  /^(log|trace|debug|verbose|info|notice|warn(ing)?|error|exception|critical|print)(f|ln|w|context)?$/i;
+
+const HOLDS_STATEMENTS =
+  /^(expression_statement|(statement_)?block|statement_list|(else|elif)_clause|if_(statement|expression))$/;
+
+/** Whether a call of this, such as `this.logger.info`, only logs. */
+export function logs(callee: string): boolean {
+  const at = callee.lastIndexOf(".");
+  if (at < 0) return /^(debug|log)$/.test(callee);
+  return LOGGER.test(callee.slice(0, at).replace(/\?$/, "")) && LOG_LEVEL.test(callee.slice(at + 1));
+}
+
+/** Whether a node is a call that `isLog` accepts, or a statement or a branch that holds nothing else. */
+export function onlyLogs(node: Node, isLog: (node: Node) => boolean): boolean {
+  if (!HOLDS_STATEMENTS.test(node.type)) return isLog(node);
+  const bodies = node.parts.filter(({ field }) => field !== "condition");
+  return bodies.length > 0 && bodies.every((it) => onlyLogs(it, isLog));
+}
+
+const code = (text: string): string => `\`${clip(text, 60).replaceAll("`", "'")}\``;
+
+export function bare(node: Node): Node {
+  const [inner] = node.parts;
+  return node.type === "parenthesized_expression" && inner ? bare(inner) : node;
+}
+
+const operatorOf = (node: Node): Node | undefined =>
+  node.child("operator") ?? node.child("operators");
+
+export function isComparison(node: Node): boolean {
+  return COMPARES.test(operatorOf(bare(node))?.text ?? "");
+}
+
+/** `shown` is for where `text` has more in it than a reader needs, to keep a compiler content. */
+export function becomes(node: Node, text: string, shown = text): Breakage {
+  return { node, splice: replace(node, text), words: `${code(node.text)} can become ${code(shown)}` };
+}
+
+export function negated(condition: Node, not: string): Breakage {
+  const node = bare(condition);
+  const words = `${code(node.text)} can be negated`;
+  return { node, splice: replace(node, ` ${not}(${node.text})`), words };
+}
+
+export function dropped(node: Node, nothing: string): Breakage {
+  const words = `${code(node.text.replace(/;$/, ""))} can be removed`;
+  return { node, splice: replace(node, nothing), words };
+}
+
+/** For a node of two operands. */
+export function swappedOperator(node: Node): Breakage[] {
+  const operator = operatorOf(node);
+  const other = OPPOSITES[operator?.text ?? ""];
+  if (!operator || !other) return [];
+  const isWholeCondition = [node, node.parent].some((it) => it?.field === "condition");
+  // That would be the same as negating it.
+  if (/^[=!]=/.test(other) && isWholeCondition) return [];
+  if (/^[-+*/]/.test(other) && joinsText(node)) return [];
+  if (/^[<>]/.test(other) && picksAnOperand(node)) return [];
+  const isAmbiguous = node.parent?.parts.some((it) => it !== node && operatorOf(it));
+  const where = isAmbiguous || operatorOf(node.parent ?? node) ? `in ${code(node.text)}, ` : "";
+  const swap = becomes(operator, other);
+  return [{ ...swap, words: where + swap.words }];
+}
+
+function joinsText(node: Node): boolean {
+  return node.parts.some((it) => /string|^list$/.test(it.type) || (operatorOf(it) && joinsText(it)));
+}
+
+/** In `if (a > max) max = a`, it makes no difference which way equal values go. */
+function picksAnOperand(comparison: Node): boolean {
+  const [a = "", b = ""] = comparison.parts.map(({ text }) => text.replace(/\s/g, ""));
+  const choice = comparison.closest((it) => it.type !== "parenthesized_expression");
+  const outcomes = (choice?.parts ?? [])
+    .filter((it) => bare(it) !== comparison)
+    .map(({ text }) => text.replace(/\b(return|else)\b|[\s{};]/g, ""));
+  const picks = [a, b, `${a}=${b}`, `${b}=${a}`];
+  const isZero = [a, b].includes("0") && outcomes.length === 1;
+  return outcomes.length > 0 && !isZero && outcomes.every((it) => picks.includes(it));
+}
+
+const FLIPPED: Readonly<Record<string, string>> = {
+  true: "false",
+  false: "true",
+  True: "False",
+  False: "True",
+};
+
+/** Another value for a number, a truth value or a word in quotes. A sentence is left alone. */
+export function otherValue(node: Node): Breakage[] {
+  const { text } = node;
+  const [, quote, word] = /^(["'])([\w./:-]*)\1$/.exec(text) ?? [];
+  const number = /^(0|[1-9][\d_]{0,12})(\.\d+)?$/.exec(text);
+  const other = number
+    ? `${Number(number[1]?.replaceAll("_", "")) + 1}${number[2] ?? ""}`
+    : quote
+      ? `${quote}${word === "x" ? "y" : "x"}${quote}`
+      : Object.hasOwn(FLIPPED, text) && FLIPPED[text];
+  return other ? [becomes(node, other)] : [];
+}
+
+export function changedLiteral(node: Node): Breakage[] {
+  return node.field === "key" ? [] : otherValue(node).map((it) => ({ ...it, isLiteral: true }));
+}

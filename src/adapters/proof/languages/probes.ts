@@ -1,0 +1,21 @@
+import type { Node } from "./node.ts";
+import type { Splice } from "./splice.ts";
+
+/** A statement, with the number that it leaves behind when it runs. */
+export interface Probe {
+  readonly id: number;
+  readonly node: Node;
+}
+
+/**
+ * How a language's code is made to tell that it ran, with no coverage tool. A probe makes a file in
+ * `folder` that is named for its id. Each line of that is the test file or the package that ran it,
+ * or is empty where that is not known.
+ */
+export interface ProbeRules {
+  canProbe(node: Node): boolean;
+  /** `probes` are in the order of the text. */
+  splices(root: Node, probes: readonly Probe[], folder: string): Splice[];
+  /** A file that has to lie beside a probed one. */
+  beside?(root: Node, folder: string): { readonly name: string; readonly text: string };
+}

@@ -1,0 +1,110 @@
+import {
+  type Breakage,
+  bare,
+  becomes,
+  changedLiteral,
+  dropped,
+  type FaultRules,
+  isComparison,
+  logs,
+  negated,
+  onlyLogs,
+  otherValue,
+  swappedOperator,
+} from "../faults.ts";
+import type { Node } from "../node.ts";
+
+const OF_TYPES = /^(type|type_alias_statement|\w*import\w*_statement|assert_statement|->)$/;
+
+const ONLY_AT_TIMES = /^(\w+\.)?TYPE_CHECKING$|^__name__ == ["']__main__["']$/;
+
+const WIRING = /^(__all__\b|\w+ = (\w+\.)?(getLogger|TypeVar|ParamSpec|NewType)\()/;
+
+const IS_PROGRAM = /^#!|\bsys\.argv\b|\b(import|from) (argparse|click|typer)\b|["']__main__["']/;
+
+export const faults: FaultRules = {
+  isFunction: ({ type }) => type === "function_definition",
+
+  leftOut(root) {
+    // What a program prints is its result.
+    const printsResults = IS_PROGRAM.test(root.text);
+    const isLog = (node: Node): boolean => {
+ if (node.type !== "call") return false;
+        const callee = node.child("function")?.text ?? "";
+        return callee === "print" ? !printsResults : logs(callee);
+    };
+    return (node) => {
+      const { type, parent } = node;
+      if (type === "expression_statement") {
+        const [first] = node.parts;
+        const onlyDeclares = first?.type === "assignment" && !first.child("right");
+        if (onlyDeclares || /string$|^ellipsis$/.test(first?.type ?? "")) return true;
+        if (WIRING.test(node.text)) return true;
+      }
+      return (
+        OF_TYPES.test(type) ||
+        (type === ":" && /parameter$|^assignment$/.test(parent?.type ?? "")) ||
+        (type === "if_statement" && ONLY_AT_TIMES.test(node.child("condition")?.text ?? "")) ||
+        onlyLogs(node, isLog)
+      );
+    };
+  },
+
+  at(node) {
+    const [first, second] = node.parts;
+    switch (node.type) {
+      case "if_statement":
+      case "elif_clause":
+      case "if_clause":
+        return first ? [negated(first, "not ")] : [];
+      case "conditional_expression":
+        return second ? [negated(second, "not ")] : [];
+      case "binary_operator":
+      case "boolean_operator":
+      case "comparison_operator":
+        return swappedOperator(node);
+      case "expression_statement":
+        if (first?.type === "yield") return first.parts.slice(0, 1).flatMap(otherResult);
+        return first && isDroppable(first) ? [dropped(node, "pass")] : [];
+      case "raise_statement":
+        return node.text.includes("NotImplemented") ? [] : [dropped(node, "pass")];
+      case "break_statement":
+      case "continue_statement":
+      case "delete_statement":
+        return [dropped(node, "pass")];
+      case "return_statement":
+        if (first && first.type !== "none") return otherResult(first);
+        return node.parent?.parent?.type === "function_definition" ? [] : [dropped(node, "pass")];
+      case "integer":
+      case "float":
+      case "string":
+      case "true":
+      case "false":
+        return changedLiteral(node);
+      default:
+        return [];
+    }
+  },
+};
+
+function otherResult(result: Node): Breakage[] {
+  if (bare(result).type === "comparison_operator" && isComparison(result))
+    return [negated(result, "not ")];
+  const [literal] = otherValue(bare(result));
+  return [literal ?? becomes(result, "None")];
+}
+
+/** Without a name's first value the code only crashes, which any test notices. */
+function isDroppable(expression: Node): boolean {
+  if (expression.type !== "assignment") return true;
+  const isName = /^(identifier|pattern_list)$/.test(expression.child("left")?.type ?? "");
+  const branch = expression.parent?.parent?.parent;
+  const isOptional = branch?.type === "if_statement" && !branch.child("alternative");
+  return !isName || (isOptional && isSetEarlier(expression, branch));
+}
+
+function isSetEarlier(assignment: Node, branch: Node): boolean {
+  const name = assignment.child("left")?.text;
+  const scope = branch.closest(({ type }) => /^(function_definition|module)$/.test(type));
+  return [...(scope?.walk() ?? [])].some((it) => it.end < assignment.start && it.text === name);
+}
