@@ -6,6 +6,19 @@ export interface TestCase {
   readonly title: string;
   /** The call in JavaScript, and the function in the other languages, without its decorators. */
   readonly node: Node;
+  /** False only if it surely asserts nothing. An assertion that always holds is none. */
+  readonly asserts: boolean;
+}
+
+/** One name that a file takes from another module. */
+export interface Import {
+  /** What the file calls it. Empty if the module is only loaded, and `*` for all that it has. */
+  readonly name: string;
+  readonly module: string;
+  /** What the module calls it. Empty for the module itself. */
+  readonly member: string;
+  /** The statement. */
+  readonly node: Node;
 }
 
 /** All that the proof knows of one language's syntax. */

@@ -1,7 +1,11 @@
+import { assertingIn } from "../asserting.ts";
 import type { TestCase } from "../language.ts";
 import type { Node } from "../node.ts";
+import { assertions } from "./assertions.ts";
 
 const MARKS_TEST = /^#\[(\w+::)*(test|rstest|test_case)\b/;
+
+const EXPECTS = /\bshould_panic\b|=>/;
 
 /** The grammar has an item's attributes beside it, and not in it. */
 export function attributesOf(item: Node): Node[] {
@@ -10,8 +14,13 @@ export function attributesOf(item: Node): Node[] {
 }
 
 export function tests(root: Node): TestCase[] {
+  const mayAssert = assertingIn(root, assertions);
   return [...root.walk(({ type }) => type === "block")]
     .filter(({ type }) => type === "function_item")
     .filter((node) => attributesOf(node).some(({ text }) => MARKS_TEST.test(text)))
-    .map((node) => ({ node, title: node.child("name")?.text ?? "" }));
+    .map((node) => ({
+      node,
+      title: node.child("name")?.text ?? "",
+      asserts: mayAssert(node) || attributesOf(node).some(({ text }) => EXPECTS.test(text)),
+    }));
 }
