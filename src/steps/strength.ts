@@ -41,7 +41,7 @@ export function describeStrength({ grade, reason, caught, missed, untried }: Str
   const words = {
     tested: `Tested: the tests caught ${caught === 1 ? "the" : "all"} ${faults}.`,
     partly_tested: `Partly tested: the tests caught ${caught} of ${faults}.`,
-    untested: "Untested: no test notices when the changed code is broken.",
+    untested: "Untested: no test shows that the change works.",
     no_code: "It changes no code that a test could notice.",
     unmeasured: "Whether the tests would notice a fault was not measured.",
   };

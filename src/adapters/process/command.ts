@@ -23,6 +23,8 @@ export interface Finished extends Exit {
 type Place = Pick<Launch, "cwd" | "env" | "namespaced"> & {
   /** Where the machine has no sandbox, the run is told so and the program runs without. */
   readonly sandbox?: Confinement | null;
+  /** Neither the command nor its output goes to the log. */
+  readonly isQuiet?: boolean;
   /** Hears all of stdout and stderr, where the result keeps only their end. */
   onOutput?(text: string): void;
 };
@@ -36,7 +38,7 @@ export async function runProgram(
   const log = new WholeLines(boundedLog((text) => context.say(text, "output")));
   const onOutput = (text: string): void => {
     tail.add(text);
-    log.add(text);
+    if (!launch.isQuiet) log.add(text);
     launch.onOutput?.(text);
   };
   const { run, signal } = context;
@@ -90,7 +92,7 @@ export async function runShell(
     const output = `The folder ${dir} is not in this commit.`;
     return { code: 127, cut: null, ok: false, how: "could not start", output };
   }
-  context.say(`$ ${command}`);
+  if (!place.isQuiet) context.say(`$ ${command}`);
   return runProgram(context, { ...place, cwd, timeoutMs, argv: ["/bin/sh", "-c", command] });
 }
 

@@ -3,36 +3,25 @@ import type { Finding } from "../../steps/finding.ts";
 import type { Check } from "../../steps/proof.ts";
 import { type Blame, names } from "./blame.ts";
 import { cutShort } from "./cut-short.ts";
-import {
-  type Replacement,
-  readBlobs,
-  removedLines,
-  type StoredEdit,
-  testFilesOf,
-  variantOf,
-} from "./edits.ts";
+import { type Replacement, readBlobs, removedLines, testFilesOf, variantOf } from "./edits.ts";
 import { reachOf } from "./findings/reach.ts";
-import { isInside, type Reading, type Surroundings } from "./findings/read.ts";
+import { isInside } from "./findings/read.ts";
 import { titleOf } from "./findings/renames.ts";
 import { movedTests } from "./findings/tests.ts";
 import { locate } from "./locate.ts";
 import { UNNAMED } from "./results/flat.ts";
 import { except, having, type TestResult } from "./results/result.ts";
+import type { Overlay, Selection } from "./selection.ts";
+import type { Subject } from "./subject.ts";
 import { readerAt } from "./surroundings.ts";
-import { type Outcome, ranNoTest, type Trials } from "./trial.ts";
+import { type Outcome, ranNoTest } from "./trial.ts";
 
 const MAX_MOVES_TRIED = 20;
 
-const ENDS_ITSELF = /process\.exit\b|sys\.exit\b|\bexit\(|\.main\(|SystemExit/;
+/** From this on, a further run of the check takes only the tests that bear on the change. */
+const SLOW_MS = 10_000;
 
-/** A change that is being proved. */
-export interface Subject {
-  readonly trials: Trials;
-  readonly commit: string;
-  readonly base: string;
-  readonly reading: Reading<StoredEdit>;
-  readonly reach: Required<Surroundings>;
-}
+const ENDS_ITSELF = /process\.exit\b|sys\.exit\b|\bexit\(|\.main\(|SystemExit/;
 
 /** Asks of one check that has passed whether that means what it seems to. */
 export class Examination {
@@ -112,18 +101,25 @@ export class Examination {
     const tests = reading.tests.filter((edit) => !isInside(edit, reach.newPackages));
     const onlyTests = source.length === 0 && harness.every((it) => it.restored === undefined);
     // A change to tests alone can still be what turns a red base green.
-    const addsNothing = onlyTests && !this.#fixesBase;
+    const addsNothing = onlyTests && !this.fixesBase;
     if (tests.length + harness.length === 0 || addsNothing) return { findings: [] };
-    const variant = await this.#variant(commit, [
+    const replacements = [
       ...tests.map(({ path, entries }) => ({ path, entry: entries.before })),
       ...harness.map(({ edit: { path, entries, before, after }, restored }) =>
         restored === undefined || before === null || after === null
           ? { path, entry: entries.before }
           : { path, text: restored },
       ),
-    ]);
+    ];
+    // Any test may depend on a helper, a fixture or a setting.
+    const selection = harness.length === 0 ? await this.#selection() : null;
+    const near = selection?.own.length === reading.tests.length ? selection.near : null;
+    const isNew = (path: string): boolean =>
+      tests.some((it) => it.path === path && it.before === null);
+    if (near?.every(isNew)) return { findings: [] };
+    const fewer = near && (await selection?.only(near));
     const run = (): Promise<Outcome> =>
-      trials.run(variant, this.#check, "Running the base's tests on the new code");
+      this.#runVariant(commit, replacements, fewer, "Running the base's tests on the new code");
     let old = await run();
     // Where this alone would hold the change, a flaky test gets a second chance.
     if (reading.findings.length === 0 && this.#otherFailures(old).length > 0) old = await run();
@@ -151,21 +147,26 @@ export class Examination {
 
   /** Runs the new tests on the base's code. Null if the change has no new tests, or nothing else. */
   async withoutChange(): Promise<{ failing: number; anyFails: boolean } | null> {
-    const { reading, trials, base } = this.#subject;
+    const { reading, base } = this.#subject;
     const { added } = this;
     const hasNew = this.#head.tests
       ? added.length > 0
       : reading.tests.some(({ after }) => after !== null);
     if (!hasNew || reading.tests.length === 0 || reading.source.length === 0) return null;
     const replacements = reading.tests.map(({ path, entries }) => ({ path, entry: entries.after }));
-    const bare = await trials.run(
-      await this.#variant(base, replacements),
-      this.#check,
+    const selection = await this.#selection();
+    const fewer = selection?.own.length ? await selection.onlyNew() : null;
+    const bare = await this.#runVariant(
+      base,
+      replacements,
+      fewer,
       "Running the new tests on the base",
     );
     const passing = except(having("passed", bare.tests), having("passed", this.#base.tests));
     const failing = except(added, passing).length;
-    return { failing, anyFails: this.#head.tests ? failing > 0 : !bare.ok };
+    const editedFails =
+      except(having("failed", bare.tests), having("failed", this.#base.tests)).length > 0;
+    return { failing, anyFails: this.#head.tests ? failing > 0 || editedFails : !bare.ok };
   }
 
   /**
@@ -249,7 +250,7 @@ export class Examination {
   }
 
   /** Something that failed on the base does not fail now. */
-  get #fixesBase(): boolean {
+  get fixesBase(): boolean {
     return this.#otherFailures(this.#base).length > 0 || (this.#head.ok && !this.#base.ok);
   }
 
@@ -257,6 +258,30 @@ export class Examination {
   #otherFailures({ tests }: Outcome): TestResult[] {
     const { alreadyFailing, flaky } = this.#blame;
     return except(having("failed", tests), [...alreadyFailing, ...flaky]);
+  }
+
+  /** Null where all of the tests are to be run. */
+  async #selection(): Promise<Selection | null> {
+    const { tests, tookMs } = this.#head;
+    return tests && tookMs >= SLOW_MS ? this.#subject.selection() : null;
+  }
+
+  /** A check may not bear to lose test files, and is then given them all. */
+  async #runVariant(
+    commit: string,
+    replacements: readonly Replacement[],
+    fewer: Overlay | null | undefined,
+    purpose: string,
+  ): Promise<Outcome> {
+    const run = async (all: readonly Replacement[]): Promise<Outcome> =>
+      this.#subject.trials.run(await this.#variant(commit, all), this.#check, purpose);
+    if (!fewer?.size) return run(replacements);
+    const noFile = `0 ${"0".repeat(commit.length)}`;
+    const leftOut = [...fewer].map(([path, text]) =>
+      text === null ? { path, entry: noFile } : { path, text },
+    );
+    const outcome = await run([...replacements, ...leftOut]);
+    return outcome.ok || having("failed", outcome.tests).length > 0 ? outcome : run(replacements);
   }
 
   async #variant(commit: string, replacements: readonly Replacement[]): Promise<string> {

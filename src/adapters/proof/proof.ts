@@ -10,18 +10,21 @@ import {
   type TestFacts,
 } from "../../steps/proof.ts";
 import { INHERITED } from "../../steps/starting-point.ts";
+import { type Strength, unmeasured } from "../../steps/strength.ts";
 import type { World } from "../files/world.ts";
 import { lastLines } from "../process/output.ts";
 import { type Blame, blame, names } from "./blame.ts";
-import { readEdits } from "./edits.ts";
+import { addedLines, type Edit, readEdits } from "./edits.ts";
 import { uncopiedEnvFiles } from "./env-files.ts";
-import { Examination, type Subject } from "./examine.ts";
+import { Examination } from "./examine.ts";
 import { instructs, kindOf } from "./findings/kinds.ts";
 import { isInside, readChange } from "./findings/read.ts";
 import { testsGained } from "./findings/tests.ts";
 import { distinct, listed } from "./listing.ts";
 import { hasTests, noTestFindings, type Ran } from "./no-tests.ts";
 import { having } from "./results/result.ts";
+import { measureStrength, type Passed } from "./strength/measure.ts";
+import { type Subject, subjectOf } from "./subject.ts";
 import { surroundingsOf } from "./surroundings.ts";
 import { describeCommand, type Outcome, ranNoTest, Trials } from "./trial.ts";
 
@@ -35,6 +38,9 @@ interface Evidence {
   failure: Outcome | undefined;
   added: number;
   addedFailingOnBase: number;
+  /** Some test fails without the change, as far as is known. */
+  isNeeded: boolean;
+  strength?: Strength;
   readonly ofBase?: Pick<Proof, "missesTests" | "uncopied">;
 }
 
@@ -49,6 +55,8 @@ const NOTHING_RAN: Finding = {
   line: null,
 };
 
+const FAILED = unmeasured("The check fails.");
+
 /** Checks are safe to run again, so there is nothing to recover. */
 export function proofHandler(world: World): HandlerOf<typeof prove> {
   return {
@@ -58,7 +66,7 @@ export function proofHandler(world: World): HandlerOf<typeof prove> {
       const evidence =
         base === null
           ? await baseline(trials, spec)
-          : await weigh(world, trials, { ...spec, base }, context);
+          : await weigh(world, trials, { ...spec, base }, context).finally(() => trials.close());
       const { checks, blames, failure } = evidence;
       const found = [...(spec.inherited ?? []), ...distinct(evidence.findings)].map((it) => ({
         ...it,
@@ -80,6 +88,7 @@ export function proofHandler(world: World): HandlerOf<typeof prove> {
         litter: [...new Set(blames.flatMap(({ outcome }) => outcome.litter))],
         ...(findings.length > 0 && { findings }),
         ...(tests && { tests }),
+        ...(spec.measuresStrength && { strength: redacted(world, evidence.strength ?? FAILED) }),
         ...evidence.ofBase,
       } satisfies Proof;
     },
@@ -87,7 +96,15 @@ export function proofHandler(world: World): HandlerOf<typeof prove> {
 }
 
 function noEvidence(checks: readonly Check[]): Evidence {
-  return { checks, blames: [], findings: [], failure: undefined, added: 0, addedFailingOnBase: 0 };
+  return {
+    checks,
+    blames: [],
+    findings: [],
+    failure: undefined,
+    added: 0,
+    addedFailingOnBase: 0,
+    isNeeded: false,
+  };
 }
 
 async function baseline(
@@ -143,18 +160,15 @@ async function weigh(
   const evidence = noEvidence(await dueChecks(spec.checks, edits, context));
   const commands = [...evidence.checks, ...site.furnishing.setup];
   const reach = await surroundingsOf(trials.git, base, edits, commands);
-  const subject: Subject = {
-    trials,
-    commit,
-    base,
-    reach,
-    reading: readChange(edits, reach, world.secrets),
-  };
+  const reading = readChange(edits, reach, world.secrets);
+  const subject = subjectOf({ trials, commit, base, reach, reading });
+  const passed: Passed[] = [];
+  let spentMs = 0;
   const request = spec.request ? await world.blobs.get(spec.request) : "";
   evidence.findings.push(...subject.reading.findings);
 
   for (const check of evidence.checks) {
-    const first = await trials.run(commit, check, "Checking the change");
+    const { outcome: first, used } = await trials.runAndKeep(commit, check, "Checking the change");
     // With no test to name, or no change to clear of blame, the base can excuse nothing.
     if (!first.ok && (having("failed", first.tests).length === 0 || edits.length === 0))
       return { ...evidence, failure: first };
@@ -164,7 +178,10 @@ async function weigh(
     const blamed = await blame(first, before, { rerun, request, isGoal: check.isGoal });
     evidence.blames.push(blamed);
     if (blamed.failed) return { ...evidence, failure: blamed.outcome };
-    await examine(new Examination(subject, check, blamed, before), evidence, context);
+    passed.push({ used, outcome: blamed.outcome });
+    const startedAt = performance.now();
+    await examine(new Examination(subject, check, blamed, before), subject, evidence, context);
+    spentMs += performance.now() - startedAt;
     if (evidence.failure) return evidence;
   }
   const { tests, doubts } = subject.reading;
@@ -173,6 +190,8 @@ async function weigh(
   const touched = edits.map(({ path }) => path);
   evidence.findings.push(...noTestFindings(runsOf(evidence), touched));
   await noteUncollected(subject, evidence, context);
+  if (spec.measuresStrength)
+    evidence.strength = await measureStrength(subject, passed, { ...evidence, spentMs });
   return evidence;
 }
 
@@ -192,6 +211,7 @@ async function noteUncollected(
 
 async function examine(
   examination: Examination,
+  { reading }: Subject,
   evidence: Evidence,
   context: EffectContext,
 ): Promise<void> {
@@ -206,11 +226,27 @@ async function examine(
   const bare = await examination.withoutChange();
   evidence.added += examination.added.length;
   evidence.addedFailingOnBase += bare?.failing ?? 0;
+  // An old test that has gained an assertion, or a test beside the code, is not run on the base.
+  const mayFail = reading.tests.length > 0 || reading.source.some(gainsAssertion);
+  evidence.isNeeded ||= examination.fixesBase || (bare?.anyFails ?? mayFail);
   if (bare?.anyFails === false) {
     const message =
       "The new tests pass without the change too, so they do not show that it does anything.";
     await context.note({ code: "tests_pass_on_base", message });
   }
+}
+
+function gainsAssertion(edit: Edit): boolean {
+  return addedLines(edit).some(({ text }) =>
+    /\bassert\w*!|^>>> |\bexpect\(.*\)\.to|#\[test\]/.test(text),
+  );
+}
+
+function redacted(world: World, strength: Strength): Strength {
+  return {
+    ...strength,
+    gaps: strength.gaps.map((it) => ({ ...it, message: world.redact(it.message) })),
+  };
 }
 
 async function dueChecks(

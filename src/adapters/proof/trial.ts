@@ -45,7 +45,25 @@ export interface Outcome extends Pick<Finished, "ok" | "code" | "how" | "output"
   readonly rewritten: readonly string[];
   /** For the base, the untracked paths that were left behind. */
   readonly litter: readonly string[];
+  /** The check's own time, without set-up. */
+  readonly tookMs: number;
 }
+
+/** What a further run in a used checkout gets besides what the check did. */
+interface Additions {
+  /** It may write here. */
+  readonly folder: string;
+  env(usual: NodeJS.ProcessEnv): NodeJS.ProcessEnv;
+}
+
+/** A checkout in which a check has run. What runs there afterwards is not logged, and proves nothing. */
+export interface UsedCheckout {
+  readonly path: string;
+  readonly check: Check;
+  run(check: Check, additions: Additions): Promise<CheckRun>;
+}
+
+export interface CheckRun extends Finished, Pick<Outcome, "tests" | "tookMs"> {}
 
 export function ranNoTest({ passedNone, tests }: Outcome): boolean {
   return passedNone && having("failed", tests).length === 0;
@@ -61,6 +79,7 @@ export class Trials {
   readonly #world: World;
   readonly #site: Site;
   readonly #context: EffectContext;
+  readonly #kept: Checkout[] = [];
   readonly #imported = new Map<Check, readonly string[]>();
 
   constructor(world: World, site: Site, context: EffectContext) {
@@ -77,42 +96,106 @@ export class Trials {
     return join(dir, `proof-${process.pid}-${this.#site.offshoot ?? ""}-${name}`);
   }
 
+  get hasSetUp(): boolean {
+    return this.#site.furnishing.setup.length > 0;
+  }
+
+  say(text: string): void {
+    this.#context.say(text);
+  }
+
   /** `purpose` is what a watcher is told. */
   async run(commit: string, check: Check, purpose: string, isBase = false): Promise<Outcome> {
+    const checkout = await this.#checkout("");
+    try {
+      return (await this.#runIn(checkout, commit, check, { purpose, isBase })).outcome;
+    } finally {
+      await checkout.remove(this.#context);
+    }
+  }
+
+  /** The same, but the checkout stays until `close`. */
+  async runAndKeep(
+    commit: string,
+    check: Check,
+    purpose: string,
+  ): Promise<{ outcome: Outcome; used: UsedCheckout }> {
+    const checkout = await this.#checkout(`-${this.#kept.length}`);
+    this.#kept.push(checkout);
+    const { outcome, folders } = await this.#runIn(checkout, commit, check, { purpose });
+    const run: UsedCheckout["run"] = (again, additions) =>
+      this.#check(checkout, again, folders, additions);
+    return { outcome, used: { path: checkout.path, check, run } };
+  }
+
+  async close(): Promise<void> {
+    for (const checkout of this.#kept.splice(0)) await checkout.remove(this.#context);
+  }
+
+  async #checkout(suffix: string): Promise<Checkout> {
+    const context = this.#context;
+    if (this.#kept.length === 0) await removeBeside(this.#world, this.#site, context, /^proof-/);
+    // An owner that was replaced may yet wake and remove its checkout, so each has its own.
+    return new Checkout(this.#world, this.#site, context.run, `proof-${process.pid}${suffix}`);
+  }
+
+  async #runIn(
+    checkout: Checkout,
+    commit: string,
+    check: Check,
+    { purpose, isBase }: { purpose: string; isBase?: boolean },
+  ): Promise<{ outcome: Outcome; folders: NodeJS.ProcessEnv }> {
     const context = this.#context;
     context.say(purpose);
-    // An owner that was replaced may yet wake and remove its checkout, so each has its own.
-    await removeBeside(this.#world, this.#site, context, /^proof-/);
-    const checkout = new Checkout(this.#world, this.#site, context.run, `proof-${process.pid}`);
+    await checkout.create(commit, context);
+    const { git, path } = checkout;
+    const folders = await ownBuildFolders(git, this.#world.env);
+    // Set-up counts too: a change that breaks the lockfile has not passed.
+    const env = { ...this.#world.env, ...folders };
+    const setup = await setUp({ ...this.#world, env }, checkout, context);
+    if (setup)
+      return {
+        outcome: outcomeOf(setup.command, { ...setup.finished, tests: null, tookMs: 0 }),
+        folders,
+      };
+    const run = await this.#check(checkout, check, folders);
+    const [rewritten, litter, passedNone] = await Promise.all([
+      editedFiles(git),
+      isBase ? litterIn(git) : [],
+      passedNoTest(run.tests, run.output, path),
+    ]);
+    return { outcome: { ...outcomeOf(check, run), passedNone, rewritten, litter }, folders };
+  }
+
+  async #check(
+    checkout: Checkout,
+    check: Check,
+    folders: NodeJS.ProcessEnv,
+    additions?: Additions,
+  ): Promise<CheckRun> {
     const reports = await this.scratchPath("reports");
+    await rm(reports, { recursive: true, force: true });
+    await mkdir(reports);
     try {
-      await checkout.create(commit, context);
-      const folders = await ownBuildFolders(checkout.git, this.#world.env);
-      // Set-up counts too: a change that breaks the lockfile has not passed.
-      const env = { ...this.#world.env, ...folders };
-      const setup = await setUp({ ...this.#world, env }, checkout, context);
-      if (setup) return outcomeOf(setup.command, setup.finished);
-      await rm(reports, { recursive: true, force: true });
-      await mkdir(reports);
       const collector = new Collector(reports);
-      const perform = (): Promise<Finished> =>
-        this.#perform(checkout, check, { collector, reports, folders });
+      const perform = async (): Promise<Omit<CheckRun, "tests">> => {
+        const startedAt = performance.now();
+        const finished = await this.#perform(checkout, check, {
+          collector,
+          reports,
+          folders,
+          additions,
+        });
+        return { ...finished, tookMs: performance.now() - startedAt };
+      };
       const finished = await (check.lock
-        ? context.exclusively(`check:${check.lock}`, perform)
+        ? this.#context.exclusively(`check:${check.lock}`, perform)
         : perform());
-      const { git } = checkout;
-      const [tests, rewritten, litter] = await Promise.all([
-        collector.results(git, check),
-        editedFiles(git),
-        isBase ? litterIn(git) : [],
-      ]);
-      const redacted =
-        tests?.map((test) => ({ ...test, name: this.#world.redact(test.name) })) ?? null;
-      const passedNone = await passedNoTest(tests, finished.output, checkout.path);
-      return { ...outcomeOf(check, finished, redacted), passedNone, rewritten, litter };
+      const tests = await collector.results(checkout.git, check);
+      const redacted = tests?.map((test) => ({ ...test, name: this.#world.redact(test.name) }));
+      return { ...finished, tests: redacted ?? null };
     } finally {
       await rm(reports, { recursive: true, force: true });
-      await checkout.remove(context);
     }
   }
 
@@ -128,7 +211,7 @@ export class Trials {
   ): Promise<Outcome> {
     const { cacheDir, env } = this.#world;
     const { furnishing, repo } = this.#site;
-    const { timeoutMs: _time, onlyIfTouched: _due, ...what } = check;
+    const { timeoutMs: _time, onlyIfTouched: _due, strengthMs: _budget, ...what } = check;
     const key = JSON.stringify([
       OUTCOME_FORMAT,
       repo.gitDir,
@@ -156,11 +239,7 @@ export class Trials {
   async #perform(
     checkout: Checkout,
     check: Check,
-    {
-      collector,
-      reports,
-      folders,
-    }: { collector: Collector; reports: string; folders: NodeJS.ProcessEnv },
+    { collector, reports, folders, additions }: Fittings,
   ): Promise<Finished> {
     const context = this.#context;
     const { repo, furnishing, worktree } = this.#site;
@@ -174,13 +253,18 @@ export class Trials {
     const imported = this.#imported.get(check) ?? (await importedFolders(repo, check, env));
     this.#imported.set(check, imported);
     const ownCode = importingFrom(checkout.path, imported, env);
-    const reach = { folders: [reports], readOnly: [RUNNER_HOOK] };
+    const usual = { ...env, ...ownCode, ...collector.env(env) };
+    const reach = {
+      folders: [reports, ...(additions ? [additions.folder] : [])],
+      readOnly: [RUNNER_HOOK],
+    };
     const sandbox = await checkout.confinement(check.sandbox, reach);
     const finished = await withPort(context, worktree, (port) =>
       runShell(context, check, {
         cwd: checkout.path,
-        env: { ...env, ...ownCode, ...collector.env(env), ...port },
+        env: { ...usual, ...additions?.env(usual), ...port },
         namespaced: true,
+        isQuiet: additions !== undefined,
         sandbox,
         onOutput: (text) => collector.hear(text),
       }),
@@ -189,11 +273,19 @@ export class Trials {
     // A test may well print such words, so they count only if the disk agrees.
     const { bavail, bsize } = await statfs(checkout.path);
     if (bavail * bsize < LOW_DISK_BYTES) throwIfDiskFull(finished.output);
-    const message = check.sandbox && sandboxAdvice(finished.output);
+    const message = check.sandbox && !additions && sandboxAdvice(finished.output);
     if (message)
       await context.note({ code: "sandbox_refused", message, remedies: [RELOAD_CONFIG] });
     return finished;
   }
+}
+
+interface Fittings {
+  readonly collector: Collector;
+  readonly reports: string;
+  /** The variables that keep builds inside the checkout. */
+  readonly folders: NodeJS.ProcessEnv;
+  readonly additions: Additions | undefined;
 }
 
 interface Remembered {
@@ -209,12 +301,8 @@ async function forgetStale(dir: string): Promise<void> {
   }
 }
 
-function outcomeOf(
-  command: ShellCommand,
-  finished: Finished,
-  tests: Outcome["tests"] = null,
-): Outcome {
-  const { ok, code, cut, how, output } = finished;
+function outcomeOf(command: ShellCommand, run: CheckRun): Outcome {
+  const { ok, code, cut, how, output, tests, tookMs } = run;
   const neverRan = code === 126 || code === 127 || (!tests?.length && CANNOT_START.test(output));
   const couldNotStart = !ok && (cut === "timeout" || cut === "output" || neverRan);
   return {
@@ -225,6 +313,7 @@ function outcomeOf(
     output,
     couldNotStart,
     tests,
+    tookMs,
     passedNone: false,
     rewritten: [],
     litter: [],

@@ -1,4 +1,7 @@
+import type { FaultRules } from "./faults.ts";
 import type { Node } from "./node.ts";
+import type { ProbeRules } from "./probes.ts";
+import type { Splice } from "./splice.ts";
 
 /** One test, as its file declares it. */
 export interface TestCase {
@@ -25,6 +28,10 @@ export interface Import {
 export interface Language {
   /** The grammar that reads a file, or null if the file is in another language. */
   grammarOf(path: string): string | null;
+  readonly faults: FaultRules;
+  readonly probes: ProbeRules;
+  /** Keeps a test from running, and leaves its file sound. Null where that cannot be done. */
+  skip(test: Node): Splice | null;
   /** The outermost tests of a file, in the order of its text. */
   tests(root: Node): TestCase[];
 }

@@ -1,0 +1,75 @@
+import type { Git } from "../../git/git.ts";
+import type { StoredEdit } from "../edits.ts";
+import { configKind, isCode } from "../findings/kinds.ts";
+
+// Which files of a change are code that tests could notice, and which of their lines changed.
+
+const MORE_CODE =
+  /\.(h|hh|hpp|cxx|m|scala|clj|lua|pl|pm|dart|zig|hs|ml|erl|fs|r|jl|bash|zsh|sql)$/i;
+
+/** Nobody tests these. */
+const NOT_THE_PRODUCT =
+  /^(docs?|examples?|samples?|bench(es|marks?)?)\/|(^|\/)(vendor|third_party|node_modules|dist)\/|\.(min\.js|d\.[cm]?ts|(config|stories)\.[cm]?[jt]sx?)$|^setup\.py$/;
+
+const GENERATED = /@generated|generated\b.*\bdo not edit/i;
+
+/** A range of lines, counted from 1. An empty one lies just before its `from`. */
+export interface Lines {
+  readonly from: number;
+  readonly length: number;
+}
+
+export interface Hunk {
+  readonly before: Lines;
+  readonly after: Lines;
+}
+
+export interface ChangedFile {
+  readonly path: string;
+  /** Under its old name, if it moved. */
+  readonly before: string;
+  readonly after: string;
+  readonly hunks: readonly Hunk[];
+}
+
+export function isProductCode({ path, after, isLink }: StoredEdit): boolean {
+  if (after === null || isLink || NOT_THE_PRODUCT.test(path) || configKind(path)) return false;
+  const isSource = isCode(path) || MORE_CODE.test(path) || after.startsWith("#!");
+  return isSource && !GENERATED.test(after.slice(0, 500));
+}
+
+export async function changedFiles(
+  git: Git,
+  { base, commit }: { readonly base: string; readonly commit: string },
+  source: readonly StoredEdit[],
+): Promise<ChangedFile[]> {
+  const deleted = source.filter(({ after }) => after === null);
+  const renames = ["diff-tree", "-r", "-M", "-z", "--name-status", "--diff-filter=R"];
+  const moves = deleted.length > 0 ? await git.list([...renames, base, commit]) : [];
+  const files: ChangedFile[] = [];
+  for (const edit of source.filter((it) => isProductCode(it) && !it.isUnread)) {
+    const at = moves.findIndex((path, index) => index % 3 === 2 && path === edit.path);
+    const old = deleted.find(({ path }) => path === moves[at - 1]) ?? edit;
+    const after = edit.after ?? "";
+    const whole = { from: 1, length: after.split("\n").length };
+    const hunks = old.before
+      ? await hunksBetween(git, old.entries.before, edit.entries.after)
+      : [{ before: { from: 1, length: 0 }, after: whole }];
+    files.push({ path: edit.path, before: old.before ?? "", after, hunks });
+  }
+  return files;
+}
+
+async function hunksBetween(git: Git, ...entries: string[]): Promise<Hunk[]> {
+  const plain = ["--text", "--no-ext-diff", "--no-textconv", "--no-color"];
+  const blobs = entries.map((it) => it.split(" ")[1] ?? "");
+  const diff = await git.run(["diff", ...plain, "-U0", "--inter-hunk-context=0", ...blobs]);
+  const lines = (from = "", length = "1"): Lines => ({
+    from: Number(from) + Number(length === "0"),
+    length: Number(length),
+  });
+  return [...diff.matchAll(/(?<=\n)@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/g)].map((it) => ({
+    before: lines(it[1], it[2]),
+    after: lines(it[3], it[4]),
+  }));
+}

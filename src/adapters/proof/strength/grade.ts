@@ -1,0 +1,83 @@
+import { count } from "../../../kernel/text.ts";
+import { type Gap, NO_CODE, type Strength } from "../../../steps/strength.ts";
+import type { Fault } from "./plan.ts";
+import type { Result } from "./search.ts";
+
+const MAX_GAPS = 20;
+
+export interface Measured {
+  readonly faults: readonly Fault[];
+  readonly results: ReadonlyMap<Fault, Result>;
+  /** Some test fails without the change as a whole. */
+  readonly isNeeded: boolean;
+  /** How many files of code are too large to be read, or are not text. */
+  readonly unread: number;
+  /** Why a fault may have no result. */
+  readonly obstacle: string;
+}
+
+export function grade({ faults, results, isNeeded, unread, obstacle }: Measured): Strength {
+  const [first] = inOrder(faults);
+  const having = (...kinds: (Result["is"] | undefined)[]): Fault[] =>
+    faults.filter((it) => kinds.includes(results.get(it)?.is));
+  const caught = having("caught").length;
+  const missed = having("missed", "unreached", "crashes");
+  const unbuilt = having("void").filter(({ standsAlone }) => standsAlone).length;
+  const untried = having(undefined).length + unbuilt + unread;
+  if (!first && unread === 0) return NO_CODE;
+
+  const gaps = gapsOf(faults, results);
+  // Old tests catch much in any line that they run, whether or not they know what it is now for.
+  if (!isNeeded && gaps.length === 0 && first) {
+    const message = "The whole change can be undone and no test fails.";
+    gaps.push({ file: first.file, line: first.line, message });
+  }
+  const [among] = missed.flatMap((it) => results.get(it)?.among ?? []);
+  const isEmpty = caught + missed.length === 0;
+  const reasons = [
+    among && `There was time to try only ${among}.`,
+    having(undefined).length > 0 &&
+      `${obstacle} ${count(having(undefined).length, "fault")} could not be tried.`,
+    (unbuilt > 0 || (isEmpty && untried === 0)) &&
+      "Some of it cannot be broken so that it still builds and ends.",
+    unread > 0 && `${count(unread, "file")} of code could not be read.`,
+  ];
+  const isWeak = caught === 0 || (!isNeeded && missed.some(({ undoes }) => !undoes));
+  const weak = gaps.length > 0 ? "untested" : "unmeasured";
+  return {
+    grade: isWeak ? weak : gaps.length + untried > 0 ? "partly_tested" : "tested",
+    reason: reasons.filter(Boolean).join(" ") || null,
+    gaps: gaps.slice(0, MAX_GAPS),
+    ...{ caught, missed: missed.length, untried },
+  };
+}
+
+const inOrder = (faults: readonly Fault[]): Fault[] =>
+  faults.toSorted((a, b) => a.file.localeCompare(b.file, "en") || a.line - b.line);
+
+/** At most one for a line, and one for each stretch of a function that never runs. */
+function gapsOf(faults: readonly Fault[], results: Measured["results"]): Gap[] {
+  const gaps: (Gap & { scope: string })[] = [];
+  let isInStretch = false;
+  for (const fault of inOrder(faults)) {
+    const { file, line, words, scope } = fault;
+    const is = results.get(fault)?.is;
+    const last = gaps.at(-1);
+    const continues = isInStretch && last?.scope === scope;
+    if (is !== "void") isInStretch = is === "unreached";
+    if (!is || is === "caught" || is === "void") continue;
+    if (last?.file === file && last.line === line) {
+      isInStretch &&= last.message.startsWith("No test runs");
+    } else if (is === "unreached" && continues) {
+      gaps.splice(-1, 1, { ...last, message: `No test runs lines ${last.line} to ${line}.` });
+    } else {
+      const message = {
+        unreached: "No test runs this line.",
+        missed: `${words} and no test fails.`,
+        crashes: `${words} and only a test that asserts nothing fails, by crashing.`,
+      }[is];
+      gaps.push({ file, line, message, scope });
+    }
+  }
+  return gaps.map(({ file, line, message }) => ({ file, line, message }));
+}
