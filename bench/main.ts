@@ -4,6 +4,7 @@ import { dashboard } from "./dashboard.ts";
 import { fleet } from "./fleet.ts";
 import { start } from "./start.ts";
 import { steps } from "./steps.ts";
+import { proofCost, strength } from "./strength.ts";
 import { visits } from "./visits.ts";
 import { workers } from "./workers.ts";
 
@@ -13,7 +14,13 @@ type Benchmarks = Record<string, () => unknown>;
 
 const USUAL: Benchmarks = { steps, visits, changes, lanes, start, dashboard, fleet };
 
-const ALL: Benchmarks = { ...USUAL, loop: () => import("./loop.ts"), workers };
+const ALL: Benchmarks = {
+  ...USUAL,
+  loop: () => import("./loop.ts"),
+  workers,
+  strength,
+  "proof-cost": proofCost,
+};
 
 const named = process.argv.slice(2);
 const unknown = named.find((name) => !Object.hasOwn(ALL, name));

@@ -43,17 +43,19 @@ export const ratio = (part: number, whole: number): string => (part / whole).toF
 
 /** A repository and a Drover home that are removed when this process ends. */
 export class Sandpit {
-  readonly dir = realpathSync(mkdtempSync(join(tmpdir(), "drover-bench-")));
-  readonly repo = join(this.dir, "repo");
+  readonly dir: string;
+  readonly repo: string;
   /** No more than this: extra certificates, for one, slow each start of Node and flatter ratios. */
-  readonly env = {
-    PATH: process.env.PATH,
-    HOME: this.dir,
-    DROVER_HOME: join(this.dir, "home"),
-    ...DROVER_IDENTITY,
-  };
+  readonly env: NodeJS.ProcessEnv & { readonly DROVER_HOME: string };
 
-  constructor(files: Readonly<Record<string, string>> = { "README.md": "A project.\n" }) {
+  constructor(
+    files: Readonly<Record<string, string>> = { "README.md": "A project.\n" },
+    parent = tmpdir(),
+  ) {
+    this.dir = realpathSync(mkdtempSync(join(parent, "drover-bench-")));
+    this.repo = join(this.dir, "repo");
+    const home = { HOME: this.dir, DROVER_HOME: join(this.dir, "home") };
+    this.env = { PATH: process.env.PATH, ...home, ...DROVER_IDENTITY };
     process.on("exit", () => rmSync(this.dir, { recursive: true, force: true }));
     for (const [path, text] of Object.entries(files)) this.write(join("repo", path), text);
     this.sh("git init -q && git add . && git -c gc.auto=0 commit -qm Start && git gc -q");
@@ -65,8 +67,10 @@ export class Sandpit {
     return join(this.dir, path);
   }
 
-  sh(script: string): void {
-    execFileSync("sh", ["-ec", script], { cwd: this.repo, env: this.env, stdio: "pipe" });
+  sh(script: string): string {
+    return String(
+      execFileSync("sh", ["-ec", script], { cwd: this.repo, env: this.env, stdio: "pipe" }),
+    );
   }
 
   /** Gives what it printed, and throws unless it exits with `code`. */
