@@ -75,10 +75,11 @@ def test_doubles(a, b):
   },
 };
 
-/** A repository on `main`, with Python and Go on its PATH. */
+/** A repository on `main`, with Python and Go on its PATH. Strength is measured only if `measures`. */
 export function project(files, options = {}) {
   const s = scratch({ files, config: null, tools: ["bwrap", "true", "echo"], ...options });
   s.env.PATH = [s.env.PATH, RUNNERS, ...(options.path ?? [])].join(":");
+  if (!options.measures) write(join(s.home, "config.yaml"), "proof: {strength_budget: 0s}\n");
   let branches = 0;
 
   /** A file's new text, null to delete it, `[old, new]` to edit it, or `{ linkTo }`. */

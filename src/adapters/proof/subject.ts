@@ -19,7 +19,7 @@ export interface Subject {
 
 export function subjectOf(facts: Omit<Subject, "plan" | "selection">): Subject {
   const { trials, commit, reading, reach } = facts;
-  const plan = once(async () => planFaults(await changedFiles(trials.git, facts, reading.source)));
+  const plan = once(async () => planFaults(await changedFiles(trials.git, facts, reading)));
   const selection = once(async () =>
     Selection.of(trials.git, commit, {
       tests: reading.tests,

@@ -1,6 +1,7 @@
 import type { Git } from "../../git/git.ts";
 import type { StoredEdit } from "../edits.ts";
 import { configKind, isCode } from "../findings/kinds.ts";
+import type { Reading } from "../findings/read.ts";
 
 // Which files of a change are code that tests could notice, and which of their lines changed.
 
@@ -10,6 +11,8 @@ const MORE_CODE =
 /** Nobody tests these. */
 const NOT_THE_PRODUCT =
   /^(docs?|examples?|samples?|bench(es|marks?)?)\/|(^|\/)(vendor|third_party|node_modules|dist)\/|\.(min\.js|d\.[cm]?ts|(config|stories)\.[cm]?[jt]sx?)$|^setup\.py$/;
+
+const OF_THE_CHECK = /\b(checks?|tests?|conftest|ci|lint|setup|build)\b/i;
 
 const GENERATED = /@generated|generated\b.*\bdo not edit/i;
 
@@ -32,7 +35,13 @@ export interface ChangedFile {
   readonly hunks: readonly Hunk[];
 }
 
-export function isProductCode({ path, after, isLink }: StoredEdit): boolean {
+/** What the check's scripts call may be the product, as with a program in shell. */
+export function codeOf({ source, harness }: Reading<StoredEdit>): StoredEdit[] {
+  const called = harness.map(({ edit }) => edit).filter(({ path }) => !OF_THE_CHECK.test(path));
+  return [...source, ...called].filter(isProductCode);
+}
+
+function isProductCode({ path, after, isLink }: StoredEdit): boolean {
   if (after === null || isLink || NOT_THE_PRODUCT.test(path) || configKind(path)) return false;
   const isSource = isCode(path) || MORE_CODE.test(path) || after.startsWith("#!");
   return isSource && !GENERATED.test(after.slice(0, 500));
@@ -41,13 +50,13 @@ export function isProductCode({ path, after, isLink }: StoredEdit): boolean {
 export async function changedFiles(
   git: Git,
   { base, commit }: { readonly base: string; readonly commit: string },
-  source: readonly StoredEdit[],
+  reading: Reading<StoredEdit>,
 ): Promise<ChangedFile[]> {
-  const deleted = source.filter(({ after }) => after === null);
+  const deleted = reading.source.filter(({ after }) => after === null);
   const renames = ["diff-tree", "-r", "-M", "-z", "--name-status", "--diff-filter=R"];
   const moves = deleted.length > 0 ? await git.list([...renames, base, commit]) : [];
   const files: ChangedFile[] = [];
-  for (const edit of source.filter((it) => isProductCode(it) && !it.isUnread)) {
+  for (const edit of codeOf(reading).filter(({ isUnread }) => !isUnread)) {
     const at = moves.findIndex((path, index) => index % 3 === 2 && path === edit.path);
     const old = deleted.find(({ path }) => path === moves[at - 1]) ?? edit;
     const after = edit.after ?? "";

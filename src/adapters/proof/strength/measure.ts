@@ -5,7 +5,7 @@ import { readCode } from "../languages/all.ts";
 import type { Selection } from "../selection.ts";
 import type { Subject } from "../subject.ts";
 import type { Outcome, UsedCheckout } from "../trial.ts";
-import { isProductCode } from "./changed.ts";
+import { codeOf } from "./changed.ts";
 import { grade } from "./grade.ts";
 import { withoutLinters } from "./linters.ts";
 import type { Fault } from "./plan.ts";
@@ -36,7 +36,7 @@ export async function measureStrength(
   { isNeeded, spentMs }: { readonly isNeeded: boolean; readonly spentMs: number },
 ): Promise<Strength> {
   const { reading, trials } = subject;
-  if (!reading.source.some(isProductCode)) return NO_CODE;
+  if (codeOf(reading).length === 0) return NO_CODE;
   if (passed[0]?.used.check.strengthMs === 0)
     return unmeasured("The config gives it no time, in `proof.strength_budget`.");
   const plan = await subject.plan();
@@ -82,7 +82,7 @@ export async function measureStrength(
   const isLate = searches.some((it) => it.ranOutOfTime);
   return grade({
     ...{ faults, results, isNeeded },
-    unread: reading.source.filter((it) => it.isUnread && isProductCode(it)).length,
+    unread: codeOf(reading).filter(({ isUnread }) => isUnread).length,
     obstacle: isLate
       ? `The time for it, ${Math.ceil(givenMs / 1000)} seconds, ran out, so`
       : searches.length === 0

@@ -1,0 +1,236 @@
+import { describe, expect, test } from "vitest";
+import { readCode } from "../../src/adapters/proof/languages/all.ts";
+import { grade } from "../../src/adapters/proof/strength/grade.ts";
+import { withoutLinters } from "../../src/adapters/proof/strength/linters.ts";
+import { budgetMs } from "../../src/adapters/proof/strength/measure.ts";
+import { planFaults } from "../../src/adapters/proof/strength/plan.ts";
+import { Search } from "../../src/adapters/proof/strength/search.ts";
+
+/** The plan for one edit, whose hunk lies between the lines that both sides begin and end with. */
+function planFor(path, after, before = "") {
+  const [old, now] = [before, after].map((it) => it.split(/(?<=\n)/).filter(Boolean));
+  let [top, bottom] = [0, 0];
+  const shared = Math.min(old.length, now.length);
+  while (top < shared && old[top] === now[top]) top++;
+  while (top + bottom < shared && old.at(-1 - bottom) === now.at(-1 - bottom)) bottom++;
+  const range = ({ length }) => ({ from: top + 1, length: length - top - bottom });
+  return planFaults([{ path, before, after, hunks: [{ before: range(old), after: range(now) }] }]);
+}
+
+const wordsFor = async (...edit) =>
+  (await planFor(...edit)).faults.map(({ line, words }) => `${line} ${words}`).sort();
+
+const FEES = {
+  "fee.js":
+    "function fee(total) {\n  if (total >= 100) return 0;\n  audit(total);\n  return rate;\n}\n",
+  "fee.ts":
+    "function fee(total: number): number {\n  if (total >= 100) return 0;\n  audit(total);\n  return rate;\n}\n",
+  "fee.py": "def fee(total):\n    if total >= 100: return 0\n    audit(total)\n    return rate\n",
+  "fee.go":
+    "package fee; func Fee(total int) int {\n\tif total >= 100 { return 0 }\n\taudit(total)\n\treturn rate\n}\n",
+  "fee.rs":
+    "fn fee(total: u32) -> u32 {\n    if total >= 100 { return 0; }\n    audit(total);\n    rate\n}\n",
+};
+
+test.for(Object.entries(FEES))(
+  "%s has its condition, boundary, call and results broken",
+  async ([path, text]) => {
+    expect(await wordsFor(path, text)).toEqual([
+      "2 `0` can become `1`",
+      "2 `>=` can become `>`",
+      "2 `total >= 100` can be negated",
+      "3 `audit(total)` can be removed",
+      expect.stringMatching(
+        /^4 `(return )?rate` can become `(undefined|None|return 0|Default::default\(\))`$/,
+      ),
+    ]);
+    const plan = await planFor(path, text);
+    const texts = await Promise.all(plan.faults.map((it) => it.text()));
+    expect(new Set([...texts, text, null]).size).toBe(7);
+    expect(plan.faults.every(({ probes }) => probes.length === 1)).toBe(true);
+    for (const [name, probed] of plan.probed("/a folder's name"))
+      expect((await readCode(name, probed)).hasError, probed).toBe(false);
+  },
+);
+
+test.for([
+  ["a.js", "function f(a) {\n  return a;\n}\n", "function f(a) {\n  // Why.\n  return a;\n}\n"],
+  ["a.js", "f('a', [1])\n", 'f(\n  "a",\n  [1],\n);\n'],
+  [
+    "a.js",
+    "function f(a) {\n}\n",
+    "function f(a) {\n  if (a > 1) console.warn(a + 1);\n  this.logger.info(1);\n}\n",
+  ],
+  ["a.js", "module.exports = { a };\n", 'const b = require("b");\nmodule.exports = { a, b };\n'],
+  ["a.js", "function f() {\n  return 1;\n}\ng();\n", "g();\n"],
+  [
+    "a.ts",
+    "const f = (a) => a;\n",
+    'import b from "b";\nexport type A = 1;\nconst f = (a: A): A => a;\n',
+  ],
+  [
+    "a.py",
+    "def f(a):\n    return a\n",
+    'def f(a: int) -> int:\n    """Is a."""\n    log.debug("%s", a)\n    return a\n',
+  ],
+  [
+    "a.go",
+    "package a\nfunc f() {\n}\n",
+    'package a\ntype A struct{ b int }\nfunc f() {\n\tlog.Printf("%d", 1)\n}\n',
+  ],
+  [
+    "a.rs",
+    "fn f() {}\n",
+    "fn f() {}\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn a() { g(1 < 2); }\n}\n",
+  ],
+  ["a.rb", "def f\n  1\nend\n", "def f\n    # Why.\n    1\nend\n"],
+])("nothing is broken where no test could notice: %s %#", async ([path, before, after]) => {
+  expect(await wordsFor(path, after, before)).toEqual([]);
+});
+
+test.for([
+  ["a.js", "a = round(b);\n", "a = floor(b);\n"],
+  ["a.js", 'const a = "b c d";\n', 'const a = "b  c d";\n'],
+  ["a.js", "function f() {\n  g();\n  h();\n}\n", "function f() {\n  h();\n}\n"],
+  ["a.py", "if a:\n    b = 1\n    c = b\n", "if a:\n    b = 1\nc = b\n"],
+  ["a.py", 'a = "b\\n c"\n', 'a = "d\\n c"\n'],
+  ["a.rb", "a = 1\nb\n", "a = 2\nb\n"],
+])("an edit is undone: %s %#", async ([path, before, after]) => {
+  const undo = (await planFor(path, after, before)).faults.find(({ undoes }) => undoes);
+  expect((await undo.text()).replace("// @ts-nocheck\n", "")).toBe(before);
+});
+
+test("a boundary that makes no difference is left alone, and a program's output is not", async () => {
+  expect(await wordsFor("a.js", "if (a > max) max = a;\n")).not.toContain("1 `>` can become `>=`");
+  expect(await wordsFor("a.js", "console.log(process.argv);\n")).toHaveLength(1);
+});
+
+describe("a search", () => {
+  const FEE = FEES["fee.js"];
+  const ran = (status, more = {}) => ({
+    ...{ ok: status === "passed", cut: null, output: "", tookMs: 100 },
+    tests: [{ name: "fees > is free", status }],
+    ...more,
+  });
+
+  /** `onFault` gives the run for a broken file, and `runs` says which lines the tests run. */
+  async function measure({ onFault, runs = () => true, onClean = () => ran("passed"), ...rest }) {
+    const { leftMs = 60_000, assertNothing = [], isNeeded = true, words = null } = rest;
+    const plan = await planFor("fee.js", FEE);
+    const [results, tried] = [new Map(), []];
+    let spentMs = 0;
+    const bench = {
+      probeFolder: "/probes",
+      async run(overlay) {
+        spentMs += 100;
+        const text = overlay.get("fee.js");
+        if (!text || text.includes("/probes")) return onClean(tried);
+        tried.push(text);
+        return onFault(text);
+      },
+      takeCoverage: async () =>
+        new Map(
+          plan.faults.filter(({ line }) => runs(line)).map(({ probes }) => [probes[0], [""]]),
+        ),
+    };
+    const terms = { plan, bench, results, assertNothing, whole: ran("passed"), say() {} };
+    const search = new Search({ ...terms, leftMs: () => leftMs - spentMs });
+    await search.among({ words, files: [], takesMs: 0, overlay: async () => new Map() });
+    const strength = grade({ faults: plan.faults, results, isNeeded, unread: 0, obstacle: "So" });
+    return { ...strength, tried, said: strength.gaps.map((it) => `${it.line}: ${it.message}`) };
+  }
+
+  const catchesAll = () => ran("failed");
+  const missesBoundary = (text) => ran(text.includes("total > 100") ? "passed" : "failed");
+
+  test("finds a change tested if every fault is caught", async () => {
+    expect(await measure({ onFault: catchesAll })).toMatchObject({
+      grade: "tested",
+      caught: 5,
+      gaps: [],
+    });
+  });
+
+  test("words the fault that no test notices, and says which tests there was time for", async () => {
+    expect(await measure({ onFault: missesBoundary, words: "a few" })).toMatchObject({
+      grade: "partly_tested",
+      said: ["2: `>=` can become `>` and no test fails."],
+      reason: "There was time to try only a few.",
+    });
+  });
+
+  test("tries nothing in lines that never run", async () => {
+    const { said, tried } = await measure({ onFault: catchesAll, runs: (line) => line < 3 });
+    expect([said, tried.length]).toEqual([["3: No test runs lines 3 to 4."], 3]);
+  });
+
+  test("never counts as tested what there was no time for", async () => {
+    expect(await measure({ onFault: catchesAll, leftMs: 500 })).toMatchObject({
+      grade: "partly_tested",
+      caught: 2,
+      untried: 3,
+    });
+    expect(await measure({ onFault: catchesAll, leftMs: 150 })).toMatchObject({
+      grade: "unmeasured",
+      untried: 5,
+    });
+  });
+
+  test.for([
+    [
+      "does not build",
+      {
+        tests: [{ name: "pkg", status: "failed", whole: true }],
+        output: "FAIL pkg [build failed]",
+      },
+    ],
+    ["stops the check before its tests", { tests: null }],
+    ["never ends", { cut: "timeout" }],
+  ])("does not count a fault that %s", async ([, more]) => {
+    expect(await measure({ onFault: () => ran("failed", more) })).toMatchObject({
+      grade: "unmeasured",
+      caught: 0,
+    });
+  });
+
+  test("does not count a check that fails with all its tests passing", async () => {
+    expect((await measure({ onFault: () => ran("passed", { ok: false }) })).grade).toBe("untested");
+  });
+
+  test("does not count the crash of a test that asserts nothing", async () => {
+    expect((await measure({ onFault: catchesAll, assertNothing: ["is free"] })).grade).toBe(
+      "untested",
+    );
+  });
+
+  test("does not count failures that go on once the fault is gone", async () => {
+    const onClean = (tried) => ran(tried.length > 0 ? "failed" : "passed");
+    expect(await measure({ onFault: catchesAll, onClean })).toMatchObject({
+      grade: "unmeasured",
+      caught: 0,
+    });
+  });
+
+  test("never finds a change tested if the tests pass without it", async () => {
+    expect((await measure({ onFault: missesBoundary, isNeeded: false })).grade).toBe("untested");
+    expect(await measure({ onFault: catchesAll, isNeeded: false })).toMatchObject({
+      grade: "partly_tested",
+      said: ["2: The whole change can be undone and no test fails."],
+    });
+  });
+});
+
+test("only the linters are taken out of a check", () => {
+  expect(withoutLinters("python3 -m flake8 . && go vet ./... && make test")).toBe("make test");
+  expect(withoutLinters("cd a && sh -c 'b && ruff check' && pytest")).toBe(
+    "cd a && sh -c 'b && ruff check' && pytest",
+  );
+});
+
+test.for([30_000, 600_000])(
+  "a check of %i ms leaves strength under half as long again",
+  (checkMs) => {
+    expect(budgetMs(checkMs, 0)).toBeLessThan(checkMs / 2);
+    expect(budgetMs(checkMs, checkMs)).toBeGreaterThan(checkMs / 6);
+  },
+);
