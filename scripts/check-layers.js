@@ -73,7 +73,8 @@ const FLAG =
   /(?<=\w[,.:;]? |\\`|[ (]`(?=[^`]*`[ .,)]+\w))--[a-z][\w-]*|(?<=["'`])--[a-z][\w-]*(?= (\$\{[^}]*\}:? )?[a-z]+\b)/;
 
 /** A command of another program, up to its end. Its flags are its own. */
-const OTHER_COMMAND = /\b(git|diff|node|np[mx]|pnpm|yarn|uv|cargo|mount|systemctl) [^`"\n]*/g;
+const OTHER_COMMAND =
+  /\b(git|diff|node|np[mx]|pnpm|yarn|bun|deno|uv|cargo|mount|systemctl) [^`"\n]*/g;
 
 /** Linear-time regular expressions, in plain JavaScript that touches nothing. */
 const PURE_PACKAGE = "re2js";

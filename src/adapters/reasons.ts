@@ -18,6 +18,7 @@ declare module "../kernel/errors.ts" {
       | "branch_moved"
       | "branch_not_fetched"
       | "check_cut_short"
+      | "check_left_out"
       | "check_rewrites"
       | "checkout_edited"
       | "checkout_in_the_way"

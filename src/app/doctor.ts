@@ -7,13 +7,14 @@ import { DroverError, explain, invariant, type Reason } from "../kernel/errors.t
 import { remedy } from "../kernel/remedy.ts";
 import { openDatabase } from "../runtime/migrations.ts";
 import type { Agent } from "../steps/agent.ts";
+import { describeChecks } from "../steps/proof.ts";
 import { describeCommands } from "../steps/workspace.ts";
 import { resolveAgents, sandboxGaps } from "./agents.ts";
 import type { Place } from "./app.ts";
 import { loadConfig } from "./config/load.ts";
 import type { Config } from "./config/schema.ts";
 import { Home } from "./home.ts";
-import { detectLesserChecks } from "./toolchain/detect.ts";
+import { detectLesserChecks } from "./toolchain/other-checks.ts";
 import { resolveToolchain } from "./toolchain/resolve.ts";
 
 export interface Diagnosis {
@@ -123,7 +124,7 @@ function check(location: Location, config: Config, env: NodeJS.ProcessEnv): Resu
   );
   if (missing) return warning(`${missing} is not on PATH, so the check may not start. Install it.`);
   return ok(
-    describeCommands(checks) + (setup.length > 0 ? `, after ${describeCommands(setup)}` : ""),
+    describeChecks(checks) + (setup.length > 0 ? `, after ${describeCommands(setup)}` : ""),
   );
 }
 

@@ -6,6 +6,7 @@ import { chosenProvider } from "./agents.ts";
 import type { Place } from "./app.ts";
 import { loadApprovedConfig, repoConfigFile } from "./config/load.ts";
 import { detectCheck, detectSetup } from "./toolchain/detect.ts";
+import { detectOtherChecks } from "./toolchain/other-checks.ts";
 
 export interface Initialised {
   readonly file: string;
@@ -31,11 +32,15 @@ export async function initRepository({ cwd, env }: Place): Promise<Initialised> 
 
   const line = (key: string, value: string | null, example: string): string =>
     value === null ? `# ${key}: ${example}` : stringify({ [key]: value }, { lineWidth: 0 }).trim();
+  const also = config.proof?.also ?? (found.check ? detectOtherChecks(top, found.check) : []);
+  const others = `
+# These must pass too, unless they already fail on the base.
+${stringify({ proof: { also } }, { lineWidth: 0 })}`;
   const text = `# Drover's settings for this repository. \`drover config\` lists them all.
 
 # What must pass, in a clean checkout, before a change counts as done.
 ${line("check", found.check, "make test")}
-
+${also.length > 0 ? others : ""}
 # What makes a fresh checkout ready to work in.
 ${line("setup", found.setup, "make deps")}
 

@@ -5,7 +5,7 @@ import { RELOAD_CONFIG } from "./actions.ts";
 import type { BlobHash } from "./context/prompt.ts";
 import type { Finding } from "./finding.ts";
 import { type Strength, unmeasured } from "./strength.ts";
-import type { Sandbox, ShellCommand, Site } from "./workspace.ts";
+import { describeCommands, type Sandbox, type ShellCommand, type Site } from "./workspace.ts";
 
 export interface Check extends ShellCommand {
   /** Run it only for a commit that differs from the base under `dir`. */
@@ -21,8 +21,16 @@ export interface Check extends ShellCommand {
    * the base nor chance excuses a failure.
    */
   readonly isGoal?: boolean;
+  /** Commands that must pass after it, such as a linter, unless they fail on the base too. */
+  readonly others?: readonly string[];
   /** The time that measuring strength may take. Absent, it follows from the time that the check takes. */
   readonly strengthMs?: number;
+}
+
+export function describeChecks(checks: readonly Check[]): string {
+  const others = checks.flatMap((it) => it.others ?? []);
+  const rest = others.length > 0 ? `; and, where the base passes them, ${others.join(", ")}` : "";
+  return describeCommands(checks) + rest;
 }
 
 /** `held` passes, but a person must look at its findings. `unchecked` had no check to run. */

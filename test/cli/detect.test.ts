@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { detectCheck, detectSetup } from "../../src/app/toolchain/detect.ts";
+import { detectOtherChecks } from "../../src/app/toolchain/other-checks.ts";
 import { scratchDir, write } from "../support/scratch.ts";
 
 const TESTED = '{"scripts": {"test": "vitest"}, "devDependencies": {"vitest": "4"}}';
@@ -50,6 +51,27 @@ test.each([
   [{ Makefile: "all:\ntest: all\r\n" }, "", "make test in .", null],
   [{ Makefile: "test := 1\ncheck:\n" }, "", "make check in .", null],
   [{ Makefile: "all:\n" }, "", null, null],
+  [
+    { "package.json": TESTED, "bun.lock": "" },
+    "",
+    "bun run test in .",
+    "bun install --frozen-lockfile in .",
+  ],
+  [{ "bunfig.toml": "" }, "", "bun test in .", null],
+  [
+    { "deno.jsonc": '{"tasks": {"test": "deno test -R"}} // Ours' },
+    "",
+    "deno task test in .",
+    null,
+  ],
+  [{ "deno.json": '{"test": {"include": ["src"]}}' }, "", "deno test --allow-all in .", null],
+  [{ "tox.ini": "[testenv]\ncommands = python -m unittest" }, "", "tox -e py in .", null],
+  [{ "pom.xml": "", mvnw: "" }, "", "./mvnw --batch-mode test in .", null],
+  [{ "build.gradle.kts": "" }, "", "gradle test --no-daemon --continue in .", null],
+  [{ "App.sln": 'Project = "App.Tests"' }, "", "dotnet test in .", null],
+  [{ Gemfile: "", "spec/a_spec.rb": "" }, "", "bundle exec rspec in .", null],
+  [{ Rakefile: "Rake::TestTask.new" }, "", "rake test in .", null],
+  [{ ".gitlab-ci.yml": "unit:\n  script: [./deploy.sh, mix test]" }, "lib", "mix test in .", null],
 ])("%j from %j is checked by %s after %s", (files, dir, check, setup) => {
   const root = scratchDir();
   for (const [name, text] of Object.entries(files)) write(join(root, name), text);
@@ -58,4 +80,31 @@ test.each([
     check,
     setup,
   ]);
+});
+
+const scripts = (all) => ({
+  "package.json": JSON.stringify({ scripts: { test: "jest", ...all } }),
+});
+const workflow = (steps, on = "[push]") => ({
+  ".github/workflows/ci.yml": `on: ${on}\r\njobs:\r\n  all:\r\n    steps: ${JSON.stringify(steps)}\r\n`,
+});
+
+test.each([
+  [scripts({ lint: "eslint .", build: "tsc", deploy: "x" }), ["npm run build", "npm run lint"]],
+  [scripts({ lint: "eslint --fix .", pretest: "npm run build", build: "tsc" }), []],
+  [
+    { ...workflow([{ run: "ruff check src\nmypy src && twine upload" }]), "ruff.toml": "" },
+    ["ruff check src", "mypy src"],
+  ],
+  [
+    workflow([{ run: "go vet ./...", "working-directory": "other" }, { run: "cd a\ngo build" }]),
+    [],
+  ],
+  [workflow([{ run: "cargo clippy $FLAGS" }, { run: "tsc", "continue-on-error": true }, null]), []],
+  [workflow([{ run: "npm run build" }], "release"), []],
+  [{ ".github/workflows/ci.yml": "on: [push\n" }, []],
+])("beside its tests, %j is checked by %j", (files, commands) => {
+  const root = scratchDir();
+  for (const [name, text] of Object.entries(files)) write(join(root, name), text);
+  expect(detectOtherChecks({ root, dir: "" }, "npm test")).toEqual(commands);
 });

@@ -133,3 +133,17 @@ test("new tests that the check does not collect are noted", async () => {
     notes: [{ code: "tests_not_collected", message: expect.stringContaining("e2e/slow.test.js") }],
   });
 });
+
+test("a change must pass the project's linter, and not a build that the base fails", async () => {
+  const scripts = { test: "node --test", lint: "! grep -r var src", build: "exit 1" };
+  const s = project({ ...PROJECTS.node, "package.json": manifest(scripts) });
+  expect(await s.prove({ "src/more.js": "let a;\n" })).toMatchObject({
+    verdict: "proven",
+    checks: ["npm test", "npm run lint"],
+    notes: [{ code: "check_left_out" }],
+  });
+  expect(await s.prove({ "src/more.js": "var a;\n" })).toMatchObject({
+    verdict: "failed",
+    findings: [{ message: expect.stringContaining("`npm run lint` exited 1") }],
+  });
+});

@@ -22,6 +22,7 @@ import { isInside, readChange } from "./findings/read.ts";
 import { testsGained } from "./findings/tests.ts";
 import { distinct, listed } from "./listing.ts";
 import { hasTests, noTestFindings, type Ran } from "./no-tests.ts";
+import { othersOf, runOthers } from "./other-checks.ts";
 import { having } from "./results/result.ts";
 import { measureStrength, type Passed } from "./strength/measure.ts";
 import { type Subject, subjectOf } from "./subject.ts";
@@ -40,6 +41,7 @@ interface Evidence {
   addedFailingOnBase: number;
   /** Some test fails without the change, as far as is known. */
   isNeeded: boolean;
+  others?: readonly Check[];
   strength?: Strength;
   readonly ofBase?: Pick<Proof, "missesTests" | "uncopied">;
 }
@@ -83,7 +85,7 @@ export function proofHandler(world: World): HandlerOf<typeof prove> {
         commit,
         tree: await trials.git.treeOf(commit),
         verdict: isUnchecked ? "unchecked" : failure ? "failed" : passed,
-        ran: checks.map(describeCommand),
+        ran: [...checks, ...(evidence.others ?? [])].map(describeCommand),
         failure: failure ? await record(world, failure) : null,
         litter: [...new Set(blames.flatMap(({ outcome }) => outcome.litter))],
         ...(findings.length > 0 && { findings }),
@@ -158,7 +160,11 @@ async function weigh(
   const base = fork ?? spec.base;
   const edits = await readEdits(trials.git, base, commit);
   const evidence = noEvidence(await dueChecks(spec.checks, edits, context));
-  const commands = [...evidence.checks, ...site.furnishing.setup];
+  const commands = [
+    ...evidence.checks,
+    ...evidence.checks.flatMap(othersOf),
+    ...site.furnishing.setup,
+  ];
   const reach = await surroundingsOf(trials.git, base, edits, commands);
   const reading = readChange(edits, reach, world.secrets);
   const subject = subjectOf({ trials, commit, base, reach, reading });
@@ -184,6 +190,9 @@ async function weigh(
     spentMs += performance.now() - startedAt;
     if (evidence.failure) return evidence;
   }
+  const others = await runOthers(subject, evidence.checks, context);
+  evidence.others = others.ran;
+  if (others.failure) return { ...evidence, failure: others.failure };
   const { tests, doubts } = subject.reading;
   const ofNewPackages = tests.filter((edit) => isInside(edit, reach.newPackages));
   if (evidence.added < testsGained(ofNewPackages)) evidence.findings.push(...doubts);

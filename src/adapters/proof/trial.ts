@@ -211,7 +211,13 @@ export class Trials {
   ): Promise<Outcome> {
     const { cacheDir, env } = this.#world;
     const { furnishing, repo } = this.#site;
-    const { timeoutMs: _time, onlyIfTouched: _due, strengthMs: _budget, ...what } = check;
+    const {
+      timeoutMs: _time,
+      onlyIfTouched: _due,
+      strengthMs: _budget,
+      others: _others,
+      ...what
+    } = check;
     const key = JSON.stringify([
       OUTCOME_FORMAT,
       repo.gitDir,

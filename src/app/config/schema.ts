@@ -72,6 +72,7 @@ export const configSchema = z.strictObject({
   setup: free(word).optional(),
   proof: z
     .strictObject({
+      also: free(words).optional(),
       lock: free(word).optional(),
       reports: free(z.array(inside, "must be a list, such as [build/junit/*.xml]")).optional(),
       strength_budget: free(duration).optional(),

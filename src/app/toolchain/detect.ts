@@ -1,16 +1,9 @@
-import { dirname, join } from "node:path";
-import { decodeOutput } from "../../adapters/files/text.ts";
-import { entriesIn, isFile, readUserFile } from "../../adapters/files/user-files.ts";
-import { DroverError } from "../../kernel/errors.ts";
+import { commandsOfCi } from "./ci.ts";
+import { Folder, type Start } from "./folder.ts";
 
 export interface Detected {
   readonly command: string;
   /** Relative to the repository's root. */
-  readonly dir: string;
-}
-
-interface Start {
-  readonly root: string;
   readonly dir: string;
 }
 
@@ -19,6 +12,8 @@ const NODE_LOCKFILES = [
   { file: "yarn.lock", manager: "yarn", setup: "yarn install --frozen-lockfile" },
   { file: "package-lock.json", manager: "npm", setup: "npm ci" },
   { file: "npm-shrinkwrap.json", manager: "npm", setup: "npm ci" },
+  { file: "bun.lock", manager: "bun", setup: "bun install --frozen-lockfile" },
+  { file: "bun.lockb", manager: "bun", setup: "bun install --frozen-lockfile" },
 ];
 
 const PYTHON_LOCKFILES = [
@@ -26,68 +21,18 @@ const PYTHON_LOCKFILES = [
   { file: "poetry.lock", runner: "poetry run", setup: "poetry install" },
 ];
 
-/** One folder of the user's checkout, and those above it. */
-class Folder {
-  readonly dir: string;
-  readonly #root: string;
-
-  constructor({ root, dir }: Start) {
-    this.#root = root;
-    this.dir = dir;
-  }
-
-  /** Itself first, and the root last. */
-  get lineage(): Folder[] {
-    if (this.dir === "") return [this];
-    const parent = dirname(this.dir);
-    return [this, ...new Folder({ root: this.#root, dir: parent === "." ? "" : parent }).lineage];
-  }
-
-  has(name: string): boolean {
-    return isFile(join(this.#root, this.dir, name));
-  }
-
-  text(name: string): string {
-    try {
-      return decodeOutput(readUserFile(join(this.#root, this.dir, name)) ?? Buffer.alloc(0));
-    } catch (error) {
-      if (error instanceof DroverError) throw error;
-      return "";
-    }
-  }
-
-  names(under: string): string[] {
-    try {
-      return entriesIn(join(this.#root, this.dir, under)).map(({ name }) => name);
-    } catch (error) {
-      if (error instanceof DroverError) throw error;
-      return [];
-    }
-  }
-
-  get manifest(): { scripts?: { test?: unknown }; [field: string]: unknown } {
-    const text = this.text("package.json");
-    try {
-      return JSON.parse(text) ?? {};
-    } catch {
-      return {};
-    }
-  }
-
-  /** The nearest of some lockfiles, with the folder that has it. */
-  nearest<Lock extends { file: string }>(
-    locks: readonly Lock[],
-  ): (Lock & { dir: string }) | undefined {
-    return this.lineage.flatMap((folder) =>
-      locks.filter(({ file }) => folder.has(file)).map((lock) => ({ ...lock, dir: folder.dir })),
-    )[0];
-  }
-}
+/** A line of a CI workflow that is taken for the check, where nothing else names one. */
+const RUNS_TESTS =
+  /^((npm|pnpm|yarn|bun) (run )?test\b|(npx )?(vitest|jest|mocha)\b|node --test\b|python3? -m (unittest|pytest)\b|(make|just|mix|swift|zig build) test\b|((ba)?sh |\.\/)[\w/.-]*\btests?(\.sh)?$)/;
 
 /** The test command of the nearest package at or above the folder where the command was given. */
 export function detectCheck(start: Start): Detected | null {
   for (const folder of new Folder(start).lineage) {
-    const command = nodeCheck(folder) ?? otherCheck(folder);
+    const command = nodeCheck(folder) ?? otherCheck(folder) ?? rarerCheck(folder);
+    if (command) return { command, dir: folder.dir };
+  }
+  for (const folder of new Folder(start).lineage) {
+    const command = commandsOfCi(folder).find((it) => RUNS_TESTS.test(it));
     if (command) return { command, dir: folder.dir };
   }
   return null;
@@ -97,28 +42,56 @@ function nodeCheck(folder: Folder): string | null {
   const test = folder.manifest.scripts?.test;
   // `npm init` writes a script that only says that there are no tests.
   if (typeof test !== "string" || test.includes("no test specified")) return null;
-  return `${folder.nearest(NODE_LOCKFILES)?.manager ?? declaredManager(folder)} test`;
+  const manager = managerOf(folder);
+  // `bun test` is Bun's own runner, whatever the script says.
+  return manager === "bun" ? "bun run test" : `${manager} test`;
+}
+
+export function managerOf(folder: Folder): string {
+  return folder.nearest(NODE_LOCKFILES)?.manager ?? declaredManager(folder);
+}
+
+/** What goes before a Python tool's name. Empty if the project has no environment of its own. */
+export function pythonRunnerOf(folder: Folder): string {
+  const runner = folder.nearest(PYTHON_LOCKFILES)?.runner;
+  return runner ? `${runner} ` : "";
 }
 
 function declaredManager(folder: Folder): string {
   const declared = folder.lineage.map(({ manifest }) => manifest.packageManager).find(Boolean);
-  return /^(pnpm|yarn)@/.exec(String(declared))?.[1] ?? "npm";
+  return /^(pnpm|yarn|bun)@/.exec(String(declared))?.[1] ?? "npm";
 }
 
 function otherCheck(folder: Folder): string | null {
   if (folder.has("Cargo.toml")) return "cargo test --no-fail-fast";
   if (folder.has("go.mod")) return "go test ./...";
-  if (usesPytest(folder)) {
-    const runner = folder.nearest(PYTHON_LOCKFILES)?.runner;
-    return runner ? `${runner} pytest` : "python3 -m pytest";
-  }
-  const makefile = ["GNUmakefile", "makefile", "Makefile"]
-    .map((name) => folder.text(name))
-    .join("\n");
-  const target = ["test", "check"].find((name) =>
-    new RegExp(`^${name}\\s*:(?!=)`, "m").test(makefile),
-  );
+  if (usesPytest(folder)) return `${pythonRunnerOf(folder) || "python3 -m "}pytest`;
+  const target = ["test", "check"].find((name) => folder.makes(name));
   return target ? `make ${target}` : null;
+}
+
+function rarerCheck(folder: Folder): string | null {
+  const names = folder.names(".");
+  const wrapped = (wrapper: string, program: string): string =>
+    folder.has(wrapper) ? `./${wrapper}` : program;
+  const deno = folder.text("deno.json") || folder.text("deno.jsonc");
+  if (deno)
+    return /"test"\s*:\s*("|\{\s*"(command|description)")/.test(deno)
+      ? "deno task test"
+      : "deno test --allow-all";
+  if (["bun.lock", "bun.lockb", "bunfig.toml"].some((it) => folder.has(it))) return "bun test";
+  if (/^\[testenv\]/m.test(folder.text("tox.ini"))) return "tox -e py";
+  if (folder.has("pom.xml")) return `${wrapped("mvnw", "mvn")} --batch-mode test`;
+  if (names.some((it) => /^(build|settings)\.gradle(\.kts)?$/.test(it)))
+    return [wrapped("gradlew", "gradle"), "test", "--no-daemon", "--continue"].join(" ");
+  const projects = names.filter((it) => /\.(slnx?|[cf]sproj)$/.test(it));
+  if (projects.some((it) => /Tests?\b|\b(xunit|NUnit|MSTest)\b/.test(folder.text(it))))
+    return "dotnet test";
+  const bundled = folder.has("Gemfile") ? "bundle exec " : "";
+  if (folder.names("spec").some((it) => /_(spec|helper)\.rb$/.test(it))) return `${bundled}rspec`;
+  return /TestTask|task\W+test\b|Rails\.application/.test(folder.text("Rakefile"))
+    ? `${bundled}rake test`
+    : null;
 }
 
 function usesPytest(folder: Folder): boolean {
@@ -154,29 +127,4 @@ export function detectSetup(start: Start): Detected | null {
   const manager = declaredManager(unlocked);
   const command = manager === "npm" ? "npm install --no-package-lock" : `${manager} install`;
   return { command, dir: unlocked.dir };
-}
-
-/** For a project with no tests: its build, type check and linter, any of which is better than nothing. */
-export function detectLesserChecks(start: Start): string[] {
-  const folder = new Folder(start);
-  const manager = folder.nearest(NODE_LOCKFILES)?.manager ?? declaredManager(folder);
-  const scripts = Object.keys(folder.manifest.scripts ?? {});
-  const named = ["check", "typecheck", "type-check", "build", "lint"].filter((name) =>
-    scripts.includes(name),
-  );
-  const python = folder.text("pyproject.toml");
-  const configures = (tool: string, ...files: string[]): boolean =>
-    python.includes(`[tool.${tool}`) || files.some((it) => folder.has(it));
-  const targets = ["build", "lint", "all"].filter((name) =>
-    new RegExp(`^${name}\\s*:(?!=)`, "m").test(folder.text("Makefile")),
-  );
-  return [
-    ...named.map((name) => `${manager} run ${name}`),
-    ...(named.length === 0 && folder.has("tsconfig.json") ? ["npx --no-install tsc --noEmit"] : []),
-    ...(configures("mypy", "mypy.ini") ? ["mypy ."] : []),
-    ...(configures("ruff", "ruff.toml", ".ruff.toml") ? ["ruff check ."] : []),
-    ...(folder.has(".flake8") ? ["flake8"] : []),
-    ...targets.map((name) => `make ${name}`),
-    ...(folder.names(".").some((name) => /\.(sln|csproj)$/.test(name)) ? ["dotnet build"] : []),
-  ];
 }

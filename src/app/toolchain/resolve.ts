@@ -5,7 +5,8 @@ import type { Sandbox, ShellCommand } from "../../steps/workspace.ts";
 import type { Place } from "../app.ts";
 import { loadConfig } from "../config/load.ts";
 import type { Config } from "../config/schema.ts";
-import { type Detected, detectCheck, detectLesserChecks, detectSetup } from "./detect.ts";
+import { type Detected, detectCheck, detectSetup } from "./detect.ts";
+import { detectLesserChecks, detectOtherChecks } from "./other-checks.ts";
 
 /** The value of `check` or `setup` that turns detection off. */
 const NONE = "none";
@@ -34,9 +35,16 @@ export function resolveToolchain(
     ? here(flags.check)
     : (own ?? (config.check ? atRoot(config.check) : detectCheck(location)));
 
+  const isDetected = main && !flags.check && !own && !config.check;
+  const others = flags.check
+    ? []
+    : (config.proof?.also ??
+      (isDetected ? detectOtherChecks({ ...location, ...main }, main.command) : []));
   const terms = checkTerms(config);
   const checks = [
-    ...(main ? [{ ...main, ...terms, onlyIfTouched: false }] : []),
+    ...(main
+      ? [{ ...main, ...terms, onlyIfTouched: false, ...(others.length > 0 && { others }) }]
+      : []),
     ...perPath.filter((it) => it !== main).map((it) => ({ ...it, ...terms, onlyIfTouched: true })),
   ].filter(({ command }) => command !== NONE);
 

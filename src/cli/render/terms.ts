@@ -2,7 +2,7 @@ import { sandboxGap } from "../../adapters/process/sandbox.ts";
 import type { Agent } from "../../steps/agent.ts";
 import { type Amounts, describeAmount, MEASURES } from "../../steps/limits.ts";
 import type { Check } from "../../steps/proof.ts";
-import { describeCommands } from "../../steps/workspace.ts";
+import { describeChecks } from "../../steps/proof.ts";
 import { field } from "./fields.ts";
 import type { Style } from "./style.ts";
 import { joined } from "./words.ts";
@@ -50,5 +50,5 @@ export function checkField(style: Style, checks: readonly Check[]): string[] {
     : sandboxGap(process.env, checks[0].sandbox.network) === null
       ? "sandboxed"
       : "no sandbox here, so unconfined";
-  return field(style, "check", joined([describeCommands(checks), confinement]));
+  return field(style, "check", joined([describeChecks(checks), confinement]));
 }

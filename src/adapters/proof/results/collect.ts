@@ -6,7 +6,7 @@ import { shellWord } from "../../../kernel/text.ts";
 import type { Check } from "../../../steps/proof.ts";
 import { readText } from "../../files/durable.ts";
 import type { Git } from "../../git/git.ts";
-import { readCargo, readGo, readUnittest } from "./flat.ts";
+import { readBun, readCargo, readDeno, readGo, readUnittest } from "./flat.ts";
 import { readSpec, readTap } from "./nested.ts";
 import type { TestResult } from "./result.ts";
 
@@ -20,6 +20,8 @@ const USUAL_REPORTS = [
   "**/report.xml",
   "**/results.xml",
 ];
+
+const PRINTED = [readTap, readSpec, readGo, readCargo, readUnittest, readBun, readDeno];
 
 export const RUNNER_HOOK = fileURLToPath(new URL("runner-hook.cjs", import.meta.url));
 
@@ -45,6 +47,7 @@ export class Collector {
       ...more("NODE_OPTIONS", `--require ${JSON.stringify(RUNNER_HOOK)}`),
       ...more("PYTEST_ADDOPTS", `${report} -o junit_family=xunit1`),
       ...more("GOFLAGS", "-v"),
+      TOX_OVERRIDE: env.TOX_OVERRIDE ?? "testenv.pass_env+=PYTEST_ADDOPTS",
     };
   }
 
@@ -58,7 +61,7 @@ export class Collector {
     const lines = stripVTControlCharacters(this.#output).split(/\r?\n/).map(shortened);
     const own = (await readdir(this.#dir)).map((name) => join(this.#dir, name));
     const named = check.reports?.length ? await this.#written(git, check.reports) : [];
-    const printed = [readTap, readSpec, readGo, readCargo, readUnittest].map((read) => read(lines));
+    const printed = PRINTED.map((read) => read(lines));
     const found =
       (await readReports(named)) ??
       together([await readReports(own), ...printed]) ??

@@ -50,6 +50,27 @@ export function readCargo(lines: readonly string[]): TestResult[] | null {
   return unnamed(sumOf(lines, /^test result: ok\. (\d{1,6}) passed/), "passed");
 }
 
+/** `bun test`, which names each failure again at the end. */
+export function readBun(lines: readonly string[]): TestResult[] | null {
+  if (!lines.some((line) => /^Ran \d+ tests? across \d+ files?\./.test(line))) return null;
+  const statuses: Record<string, Status> = { pass: "passed", fail: "failed" };
+  const recap = lines.findIndex((line) => /^\d+ tests? (failed|skipped|todo):$/.test(line));
+  return lines.slice(0, recap < 0 ? undefined : recap).flatMap((line): TestResult | [] => {
+    const [, word = "", name] =
+      /^\((pass|fail|skip|todo)\) (.*?)( \[[\d.]+m?s\])?$/.exec(line) ?? [];
+    return name ? { name, status: statuses[word] ?? "skipped" } : [];
+  });
+}
+
+export function readDeno(lines: readonly string[]): TestResult[] | null {
+  if (!lines.some((line) => /^running \d+ tests? from /.test(line))) return null;
+  const statuses: Record<string, Status> = { ok: "passed", FAILED: "failed" };
+  return lines.flatMap((line): TestResult | [] => {
+    const [, name, word = ""] = /^\s*(.+) \.\.\. (ok|FAILED|ignored) \(/.exec(line) ?? [];
+    return name ? { name, status: statuses[word] ?? "skipped" } : [];
+  });
+}
+
 /** Without `-v`, unittest names only its failures, so the rest are known by their number alone. */
 export function readUnittest(lines: readonly string[]): TestResult[] | null {
   const sum = (pattern: RegExp): number => sumOf(lines, pattern);
