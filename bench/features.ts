@@ -21,6 +21,7 @@ export interface Feature {
 interface Parsed extends Code {
   readonly path: string;
   readonly text: string;
+  readonly tests: readonly Node[];
 }
 
 const [FEWEST_LINES, MOST_LINES] = [4, 40];
@@ -30,7 +31,13 @@ export async function featuresOf(files: Files): Promise<Feature[]> {
   const parsed: Parsed[] = [];
   for (const [path, text] of Object.entries(files)) {
     const code = await readCode(path, text);
-    if (code) parsed.push({ ...code, path, text });
+    if (code)
+      parsed.push({
+        ...code,
+        path,
+        text,
+        tests: code.language.tests(code.root).map(({ node }) => node),
+      });
   }
   const hash = ({ name }: Feature): string => createHash("sha256").update(name).digest("hex");
   return parsed
@@ -45,8 +52,7 @@ function featureAt(statement: Node, home: Parsed, parsed: readonly Parsed[]): Fe
   const lines = statement.text.split("\n").filter((it) => it.trim()).length;
   if (!name || lines < FEWEST_LINES || lines > MOST_LINES) return null;
   const call = new RegExp(`\\b${name}\\(`);
-  const testsIn = ({ language, root }: Parsed): Node[] =>
-    language.tests(root).flatMap(({ node }) => (call.test(node.text) ? node : []));
+  const testsIn = ({ tests }: Parsed): Node[] => tests.filter(({ text }) => call.test(text));
   if (parsed.every((it) => testsIn(it).length === 0)) return null;
   const edited = (edit: (file: Parsed) => string): Files =>
     Object.fromEntries(parsed.map((file) => [file.path, edit(file)]));
@@ -59,10 +65,11 @@ function featureAt(statement: Node, home: Parsed, parsed: readonly Parsed[]): Fe
     `^(export \\{.*\\b${name}\\b.* from .*|exports\\.${name} = .*)\n|(?<=[{(,]\\s*|import )["']?${name}["']?(,|(?=\\s*[})]))`,
     "gm",
   );
-  const isCalled = (file: Parsed): boolean =>
-    [
-      ...file.root.walk((it) => it === statement || testsIn(file).includes(it) || it.isComment),
-    ].some((it) => it.field === "function" && it.text === name);
+  const isCalled = (file: Parsed): boolean => {
+    const skipped = new Set([statement, ...testsIn(file)]);
+    const nodes = [...file.root.walk((it) => skipped.has(it))];
+    return nodes.some((it) => it.field === "function" && it.text === name);
+  };
   const others = parsed.filter((it) => call.test(it.text));
   if (others.some(isCalled)) return null;
   return {

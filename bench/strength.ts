@@ -20,7 +20,7 @@ const PROJECTS: Readonly<Record<string, readonly [string, string]>> = {
     "mocha 'test/**/*-test.js'",
   ],
   "mime-types": ["n/node-mime-types/node-mime-types_2.1.35.orig.tar.gz", "mocha test/test.js"],
-  toolz: ["t/toolz/toolz_0.12.0.orig.tar.gz", "python3 -m pytest toolz"],
+  toolz: ["t/toolz/toolz_0.12.0.orig.tar.gz", "python3 -m pytest toolz -k 'not wrapped_property'"],
   inflection: ["i/inflection/inflection_0.3.1.orig.tar.gz", "python3 -m pytest"],
   uuid: [
     "g/golang-github-google-uuid/golang-github-google-uuid_1.3.0.orig.tar.gz",

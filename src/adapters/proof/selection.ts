@@ -13,7 +13,7 @@ const PARSED = ["js", "cjs", "mjs", "jsx", "ts", "cts", "mts", "tsx", "py", "go"
 );
 
 const DECLARES_TESTS =
-  "^[[:space:]]*((it|test|describe|specify)[.(]|(async )?def test|func (Test|Example|Fuzz)|#\\[([a-z_]+::)?test)";
+  "^[[:space:]]*((it|test|describe|specify|Deno.test)[.(]|(async )?def test|func (Test|Example|Fuzz)|#\\[([a-z_]+::)?test)";
 
 const IMPORTS =
   '^[[:space:]]*(import|from|use|mod|pub (use|mod)|export .* from|\\} from) |(require|import)\\(|^[[:space:]]*([a-z_]+ )?"[^" ]+"$';

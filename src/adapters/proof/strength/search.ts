@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { count } from "../../../kernel/text.ts";
 import { except, having, SEPARATOR, type TestResult } from "../results/result.ts";
 import type { Overlay } from "../selection.ts";
 import type { CheckRun } from "../trial.ts";
@@ -113,7 +114,8 @@ export class Search {
     const caught: Fault[] = [];
     const patienceMs = control.run.tookMs * 2 + 3000;
     let usualMs = control.run.tookMs;
-    for (const [index, fault] of faults.entries()) {
+    say(`Breaking the change on purpose in ${count(faults.length, "way")}, to see if tests notice`);
+    for (const fault of faults) {
       const text = await fault.text();
       if (text === null) {
         results.set(fault, { is: "void", among: set.words });
@@ -121,7 +123,6 @@ export class Search {
       }
       // The tests are run once more at the end.
       if (!this.#hasTime(usualMs * 2)) break;
-      say(`Breaking the change on purpose, ${index + 1} of ${faults.length}`);
       const limitMs = Math.min(patienceMs, leftMs() - usualMs);
       const run = await bench.run(new Map([...control.overlay, [fault.file, text]]), limitMs);
       if (run.cut && limitMs < patienceMs) {
