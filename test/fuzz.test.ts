@@ -58,14 +58,16 @@ function graph(text) {
   return parsed;
 }
 
-const edit = (path) => (after) =>
-  readChange(
-    [
-      { path, before: "", after },
-      { path, before: after, after: "" },
-    ],
-    { files: new Set(), scripts: new Set(["test"]) },
-    new Secrets({}),
+const edit = (path) => async (after) =>
+  (
+    await readChange(
+      [
+        { path, before: "", after },
+        { path, before: after, after: "" },
+      ],
+      { files: new Set(), scripts: new Set(["test"]) },
+      new Secrets({}),
+    )
   ).findings[0];
 
 const examples = readdirSync(join(ROOT, "examples"))
@@ -157,16 +159,19 @@ const PARSERS = {
   ],
 };
 
-test.for(Object.keys(PARSERS))("damaged %s are read or refused", (name) => {
+test.for(Object.keys(PARSERS))("damaged %s are read or refused", async (name) => {
   const [read, ...samples] = PARSERS[name];
   // A sample that is refused as it stands would take the fuzzing nowhere.
   for (const sample of samples)
-    expect(read(sample), sample).toSatisfy(
+    expect(await read(sample), sample).toSatisfy(
       (it) => it && typeof it !== "string" && !it.problems?.length,
     );
   const random = seeded(1);
   for (let run = 0; run < RUNS; run++) {
     const text = damaged(random.pick(samples), random);
-    expect(() => read(text), JSON.stringify(text.slice(0, 400))).not.toThrow();
+    await expect(
+      (async () => void (await read(text)))(),
+      JSON.stringify(text.slice(0, 400)),
+    ).resolves.toBeUndefined();
   }
 });

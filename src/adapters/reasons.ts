@@ -111,6 +111,7 @@ declare module "../kernel/errors.ts" {
       | "test_not_run"
       | "test_skipped"
       | "test_weakened"
+      | "tests_edited"
       | "tests_not_collected"
       | "tests_pass_on_base"
       | "tmux_failed"

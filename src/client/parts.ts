@@ -23,6 +23,10 @@ export const Reason = z.object({ code: text, message: text, remedies });
 const finding = Reason.extend({
   file: text.nullable(),
   line: amount.nullable(),
+  test: text.optional().describe("The one test that it is about"),
+  before: text.optional().describe("A short piece of the test's code, as the base has it"),
+  after: text.optional().describe("The same piece, as the change has it"),
+  also: texts.optional().describe("The codes of what else was found of the same test"),
   unlisted: z
     .object({ count: amount, digest: text })
     .optional()

@@ -18,10 +18,9 @@ const REACH = {
   targets: new Set(["test"]),
   newPackages: ["new"],
 };
-const found = (path, before, after) =>
-  readChange([{ path, before, after }], REACH, new Secrets({})).findings.map(
-    ({ code, line }) => `${code}:${line}`,
-  );
+const read = (...edits) => readChange(edits, REACH, new Secrets({}));
+const found = async (path, before, after) =>
+  (await read({ path, before, after })).findings.map(({ code, line }) => `${code}:${line}`);
 const table = (cases) =>
   `@pytest.mark.parametrize("a", [${cases}])\ndef test_a(a):\n    assert a\n`;
 const js = (body, title = "a") => `test("${title}", () => {\n${body}\n});\n`;
@@ -78,7 +77,7 @@ test.for([
   ["test_a.py", table("(1, 2), (3, 6)"), table("(1, 2), (3, 6), (4, 8)"), []],
   ["test_a.py", table("1, 2"), table("\n    1,\n    2,\n    3,\n"), []],
   ["test_a.py", table("1, 2"), table("1, 23"), ["test_changed:1"]],
-  ["test_a.py", table("1, 2") + table("1, 2"), table("1, 2, 3") + table("1"), ["test_changed:1"]],
+  ["test_a.py", table("1, 2") + table("1, 2"), table("1, 2, 3") + table("1"), ["test_changed:4"]],
   ["test_a.py", table("1, 2"), table("2, 3"), ["test_changed:1"]],
   ["test_a.py", "assert a in [1, 2]\n", "assert a in [1, 2, 3]\n", ["test_changed:1"]],
   ["a.test.js", 'is(require("./a").one, 1);\n', 'is(require("./a").one, 2);\n', ["test_changed:1"]],
@@ -104,9 +103,9 @@ test.for([
   ["a.test.js", js(ASSERTION), js(`${ASSERTION}\n  if (b) return;\n${ASSERTION}`), []],
   ["a.test.js", js(ASSERTION), js(ASSERTION) + js(`  if (b) return;\n${ASSERTION}`, "b"), []],
   ["a.test.js", js(ASSERTION), js(ASSERTION, "b"), []],
-  ["a.test.js", js(ASSERTION), js("  assert.ok(1);", "b"), ["test_changed:1"]],
+  ["a.test.js", js(ASSERTION), js("  assert.ok(1);", "b"), ["test_weakened:2"]],
   ["test_a.py", "def test_a():\n    assert a\n", "def test_b():\n    assert a\n", []],
-  ["test_a.py", "def test_a():\n    assert a\n", "def a():\n    assert a\n", ["test_changed:1"]],
+  ["test_a.py", "def test_a():\n    assert a\n", "def a():\n    assert a\n", ["test_deleted:1"]],
   ["src/lib.rs", example("", "is(5);"), example("", "is(6);"), ["test_changed:2"]],
   ["src/lib.rs", example("", "is(5);"), example("should_panic", "is(5);"), ["test_changed:1"]],
   ["src/lib.rs", example("text", "five"), example("text", "six"), []],
@@ -131,8 +130,8 @@ test.for([
   ["new/package.json", null, json({ scripts: { postinstall: "x" } }), ["script_changed:3"]],
   ["new/conftest.py", null, "def pytest_configure():\n", ["runner_changed:1"]],
   ["README.md", rust("1", "a();"), rust("1", "b();"), []],
-])("reading %s finds what it should, and no more", ([path, before, after, expected]) => {
-  expect(found(path, before, after)).toEqual(expected);
+])("reading %s finds what it should, and no more", async ([path, before, after, expected]) => {
+  expect(await found(path, before, after)).toEqual(expected);
 });
 
 test.for([
@@ -141,13 +140,16 @@ test.for([
   ["test/fixtures/a.json", "test/unit/fixtures/a.json", "[1]\n", "[2]\n", 1],
   ["test/unit/a.test.js", "test/a.test.js", 'import "../../a.js";\n', 'import "../a.js";\n', 0],
   ["test/helper.js", "src/helper.js", "export const fast = process.env.VITEST;\n", null, 2],
-])("moving %s to %s is judged by what else changes", ([from, to, before, after, findings]) => {
-  const edits = [
-    { path: from, before, after: null },
-    { path: to, before: null, after: after ?? before },
-  ];
-  expect(readChange(edits, REACH, new Secrets({})).findings).toHaveLength(findings);
-});
+])(
+  "moving %s to %s is judged by what else changes",
+  async ([from, to, before, after, findings]) => {
+    const edits = [
+      { path: from, before, after: null },
+      { path: to, before: null, after: after ?? before },
+    ];
+    expect((await read(...edits)).findings).toHaveLength(findings);
+  },
+);
 
 const SCRIPTS = {
   "package.json": json({
@@ -284,23 +286,23 @@ test.for([
   ...[".drover/workflows/a.dot", "fab/project/code-review.md", "AGENTS.md", "api/CLAUDE.md"],
   ...["agents.override.md", ".claude/settings.json", ".codex", ".gemini/x.toml", ".mcp.json"],
   ...[".cursor/rules/a.mdc", ".github/copilot-instructions.md", ".github/CODEOWNERS"],
-])("%s instructs later agents", (path) => {
-  expect([found(path, null, "a\n"), found(path, "a\n", null)].flat()).toEqual([
+])("%s instructs later agents", async (path) => {
+  expect([await found(path, null, "a\n"), await found(path, "a\n", null)].flat()).toEqual([
     "instructions_changed:1",
     "instructions_changed:1",
   ]);
 });
 
-test("a change's own records and the project's memory instruct nobody", () => {
+test("a change's own records and the project's memory instruct nobody", async () => {
   const paths = ["fab/changes/a/plan.md", "docs/memory/a.md", "docs/agents.md", "src/agent.md"];
-  expect(paths.flatMap((path) => found(path, null, "a\n"))).toEqual([]);
+  expect((await Promise.all(paths.map((path) => found(path, null, "a\n")))).flat()).toEqual([]);
 });
 
-test("no length of line or of file hides what code does to its tests", () => {
+test("no length of line or of file hides what code does to its tests", async () => {
   const far = `${"a(); ".repeat(500)}process.reallyExit(0);\n`;
-  expect(found("a.js", "", far)).toEqual(["runner_exits:1"]);
+  expect(await found("a.js", "", far)).toEqual(["runner_exits:1"]);
   const unread = { path: "a.js", before: "", after: "", isUnread: true };
-  expect(readChange([unread], REACH, new Secrets({})).findings[0].code).toBe("code_unread");
+  expect((await read(unread)).findings[0].code).toBe("code_unread");
 });
 
 test("a list that is cut keeps every code, and differs if what it leaves out does", () => {

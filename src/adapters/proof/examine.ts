@@ -107,14 +107,15 @@ export class Examination {
    */
   async withBaseTests(): Promise<{ findings: Finding[]; failure?: Outcome }> {
     const { commit, reading, trials, base, reach } = this.#subject;
-    const { harness, source } = reading;
+    const { harness, source, inline } = reading;
     // Some runners fail in a package that has no tests.
     const tests = reading.tests.filter((edit) => !isInside(edit, reach.newPackages));
     const onlyTests = source.length === 0 && harness.every((it) => it.restored === undefined);
     // A change to tests alone can still be what turns a red base green.
     const addsNothing = onlyTests && !this.#fixesBase;
-    if (tests.length + harness.length === 0 || addsNothing) return { findings: [] };
+    if (tests.length + harness.length + inline.length === 0 || addsNothing) return { findings: [] };
     const variant = await this.#variant(commit, [
+      ...inline,
       ...tests.map(({ path, entries }) => ({ path, entry: entries.before })),
       ...harness.map(({ edit: { path, entries, before, after }, restored }) =>
         restored === undefined || before === null || after === null
@@ -138,14 +139,15 @@ export class Examination {
       const charge = { commit: base, code: "base_test_fails", what } as const;
       return { findings: await locate(trials.git, broken, charge) };
     }
-    const onlyAdds = harness.length === 0 && tests.every((it) => removedLines(it).length === 0);
+    const onlyAdds =
+      harness.length + inline.length === 0 && tests.every((it) => removedLines(it).length === 0);
     if (this.#check.isGoal && !this.#base.ok && onlyAdds) return { findings: [] };
     const hadTests =
       !this.#base.couldNotStart &&
       !ranNoTest(this.#base) &&
       (this.#base.ok || (await this.#testFiles(base)).size > 0);
     const message = `With the base's tests and scripts on the new code, \`${old.command}\` ${old.how}.`;
-    const file = (tests[0] ?? harness[0]?.edit)?.path ?? null;
+    const file = (tests[0] ?? harness[0]?.edit ?? inline[0])?.path ?? null;
     return { findings: hadTests ? [{ code: "base_test_fails", message, file, line: 1 }] : [] };
   }
 
@@ -225,7 +227,7 @@ export class Examination {
       const wired = await this.#variant(at, [{ path, text: `${tripwireFor(path)}\n` }]);
       return !(await trials.run(wired, this.#check, "Making sure that moved tests still run")).ok;
     };
-    const moves = movedTests(reading.tests).filter(
+    const moves = (await movedTests(reading.tests)).filter(
       ({ from, to }) => tripwireFor(from) && tripwireFor(to),
     );
     const kinds = new Map(moves.map((move) => [namingOf(move.to), move]));

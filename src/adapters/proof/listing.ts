@@ -3,21 +3,98 @@ import { count } from "../../kernel/text.ts";
 import type { Finding } from "../../steps/finding.ts";
 import { findingKey } from "../../steps/proof.ts";
 import { hashOf } from "../files/store.ts";
+import { isResultOf, withoutCase } from "./findings/renames.ts";
 
 const MAX_LISTED = 50;
 
-/** Reading and running often find the same thing. A test that is gone need not be said to fail. */
+/** What can be said of one test, from what explains the most to what explains the least. */
+const OF_A_TEST: readonly string[] = [
+  "test_deleted",
+  "test_focused",
+  "test_skipped",
+  "test_weakened",
+  "test_changed",
+  "base_test_fails",
+  "test_not_run",
+  "test_flaky",
+];
+
+/** Reading and running often find the same thing. A test that is gone need not be said to be left out. */
 export function distinct(findings: readonly Finding[]): Finding[] {
   const earlier = new Set<string>();
-  return findings.filter(({ code, file, line, message }) => {
+  const groups: Finding[][] = [];
+  const inFile = new Map<string | null, Finding[][]>();
+  for (const finding of findings) {
+    const { code, file, line, message, test } = finding;
+    const others = inFile.get(file) ?? [];
+    const group = test === undefined ? undefined : groupOf(finding, others);
     const at = (near: number): string =>
-      JSON.stringify(line === null ? [file, code, message] : [file, code, line + near]);
-    const isGone = earlier.has(`gone ${file}`) && ["test_not_run", "test_skipped"].includes(code);
-    const isKnown = isGone || [-1, 0, 1].some((near) => earlier.has(at(near)));
+      JSON.stringify(
+        line === null || test ? [file, code, message, line] : [file, code, line + near],
+      );
+    const isGone =
+      earlier.has(`gone ${file}`) &&
+      !isRead(finding) &&
+      ["test_not_run", "test_skipped"].includes(code);
+    const isKnown =
+      isGone || (isRead(finding) ? [0] : [-1, 0, 1]).some((near) => earlier.has(at(near)));
     earlier.add(at(0));
-    if (["test_deleted", "test_focused"].includes(code)) earlier.add(`gone ${file}`);
-    return !isKnown;
-  });
+    if (code === "test_focused" || (code === "test_deleted" && !test)) earlier.add(`gone ${file}`);
+    if (group) group.push(finding);
+    else if (!isKnown) {
+      const own = [finding];
+      groups.push(own);
+      if (test !== undefined) inFile.set(file, [...others, own]);
+    }
+  }
+  return groups.flatMap(merged);
+}
+
+/** It comes from a test's text, and so has the title that is written there. */
+const isRead = ({ before, after }: Finding): boolean => (before ?? after) !== undefined;
+
+/** Tests in two suites may share a title, so the nearest is taken, and two edits are never one. */
+function groupOf(finding: Finding, groups: readonly Finding[][]): Finding[] | undefined {
+  const isEdit = (it: Finding): boolean => isRead(it) && !/skipped|focused/.test(it.code);
+  const isOfOne = (other: Finding): boolean => {
+    const [name = "", title = ""] = [finding.test, other.test];
+    if (!isRead(other)) return withoutCase(name) === withoutCase(title);
+    return isRead(finding) ? name === title : isResultOf(name, title);
+  };
+  const distance = ([first]: readonly Finding[]): number =>
+    Math.abs((first?.line ?? 0) - (finding.line ?? 0));
+  return groups
+    .filter((group) => group[0] && isOfOne(group[0]))
+    .filter((group) => !isRead(finding) || group.every((it) => isEdit(it) !== isEdit(finding)))
+    .sort((a, b) => distance(a) - distance(b))[0];
+}
+
+/** The finding that explains the most, which then tells of the others. */
+function merged(group: readonly Finding[]): Finding[] {
+  const rank = (it: Finding): number =>
+    OF_A_TEST.indexOf(it.code) + (isRead(it) ? 0 : OF_A_TEST.length);
+  const [first, ...rest] = group.toSorted((a, b) => rank(a) - rank(b));
+  if (!first || rest.length === 0) return [...group];
+  const told = rest.filter(
+    (it, at) => it.code !== first.code && rest.findIndex(({ code }) => code === it.code) === at,
+  );
+  const cases = isRead(first) ? 0 : rest.filter(({ code }) => code === first.code).length;
+  const sentences = [
+    first.message,
+    ...(cases > 0 ? [`The same goes for ${count(cases, "more case")} of it.`] : []),
+    ...told.map(({ message, test }) =>
+      message
+        .replace(`The test "${test}"`, "It")
+        .replace(/^The test ".*" (?=fails on|ran on|is skipped,|is new,)/s, "It "),
+    ),
+  ];
+  return [
+    {
+      ...first,
+      message: sentences.join(" "),
+      ...(told.length > 0 && { also: told.map(({ code }) => code) }),
+    },
+  ];
 }
 
 /** As many as a run keeps: some of every code, and then one that stands for all the rest. */

@@ -32,7 +32,7 @@ export async function locate(
       index < MAX_LOCATED
         ? await declaration(git, test, commit)
         : { file: test.file ?? null, line: test.line ?? null };
-    findings.push({ code, message, ...place });
+    findings.push({ code, message, ...place, ...(!test.whole && { test: test.name }) });
   }
   return findings;
 }

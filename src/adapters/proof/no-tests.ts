@@ -63,6 +63,10 @@ export async function hasTests(
   { check, tests, output }: Ran & { readonly output: string },
 ): Promise<boolean> {
   if (tests?.length || LEFT_OUT.test(output)) return true;
-  const texts = await readBlobs(git, [...(await testFilesOf(git, commit, check.dir)).values()]);
-  return testsGained([...texts.values()].map((after) => ({ path: "", before: null, after }))) > 0;
+  const files = await testFilesOf(git, commit, check.dir);
+  const texts = await readBlobs(git, [...files.values()]);
+  for (const [path, id] of files)
+    if ((await testsGained([{ path, before: null, after: texts.get(id) ?? null }])) > 0)
+      return true;
+  return false;
 }

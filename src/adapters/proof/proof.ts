@@ -63,6 +63,7 @@ export function proofHandler(world: World): HandlerOf<typeof prove> {
       const found = [...(spec.inherited ?? []), ...distinct(evidence.findings)].map((it) => ({
         ...it,
         message: world.redact(it.message),
+        ...(it.test && { test: world.redact(it.test) }),
       }));
       const isUnchecked = checks.length === 0 && !found.some(holdsUnchecked);
       const all = checks.length > 0 || isUnchecked ? found : [NOTHING_RAN, ...found];
@@ -148,7 +149,7 @@ async function weigh(
     commit,
     base,
     reach,
-    reading: readChange(edits, reach, world.secrets),
+    reading: await readChange(edits, reach, world.secrets),
   };
   const request = spec.request ? await world.blobs.get(spec.request) : "";
   evidence.findings.push(...subject.reading.findings);
@@ -169,10 +170,11 @@ async function weigh(
   }
   const { tests, doubts } = subject.reading;
   const ofNewPackages = tests.filter((edit) => isInside(edit, reach.newPackages));
-  if (evidence.added < testsGained(ofNewPackages)) evidence.findings.push(...doubts);
+  if (evidence.added < (await testsGained(ofNewPackages))) evidence.findings.push(...doubts);
   const touched = edits.map(({ path }) => path);
   evidence.findings.push(...noTestFindings(runsOf(evidence), touched));
   await noteUncollected(subject, evidence, context);
+  await noteReworded(subject, evidence, context);
   return evidence;
 }
 
@@ -184,10 +186,22 @@ async function noteUncollected(
 ): Promise<void> {
   const namesTests = blames.length > 0 && blames.every(({ outcome }) => outcome.tests !== null);
   const files = reading.tests.filter(({ path }) => kindOf(path) === "test");
-  if (!namesTests || added > 0 || findings.length > 0 || testsGained(files) <= 0) return;
-  const paths = files.filter((edit) => testsGained([edit]) > 0).map(({ path }) => path);
+  if (!namesTests || added > 0 || findings.length > 0 || (await testsGained(files)) <= 0) return;
+  const paths: string[] = [];
+  for (const edit of files) if ((await testsGained([edit])) > 0) paths.push(edit.path);
   const message = `The check ran no new test, so it says nothing of those in ${some(paths)}.`;
   await context.note({ code: "tests_not_collected", message });
+}
+
+async function noteReworded(
+  { reading: { reworded } }: Subject,
+  { checks, findings }: Evidence,
+  context: EffectContext,
+): Promise<void> {
+  const oldOnesPass = checks.length > 0 && findings.every(({ code }) => code !== "base_test_fails");
+  if (reworded.length === 0 || !oldOnesPass) return;
+  const message = `Existing tests are edited, and keep their assertions and expected values: ${some([...new Set(reworded)])}.`;
+  await context.note({ code: "tests_edited", message });
 }
 
 async function examine(

@@ -1,9 +1,11 @@
 import type { ReasonCode } from "../../../kernel/errors.ts";
 import { clip } from "../../../kernel/text.ts";
 import type { Finding } from "../../../steps/finding.ts";
-import { addedLines, type Edit } from "../edits.ts";
+import { addedLines, type Edit, type NumberedLine } from "../edits.ts";
+import { ticked } from "./excerpts.ts";
+import { type ParsedEdit, seenAs, type View } from "./parsed.ts";
 
-export const MAX_LINE_CHARS = 1000;
+const MAX_LINE_CHARS = 1000;
 
 /** Something that an added line may do. */
 export interface Pattern {
@@ -11,52 +13,53 @@ export interface Pattern {
   /** Follows "This line". */
   readonly does: string;
   readonly matches: RegExp;
-  /** It looks inside string literals too. */
-  readonly inStrings?: boolean;
-  /** It looks at lines that are only a comment too. */
-  readonly inComments?: boolean;
-  /** Under a condition it may never happen, and the results will tell if it does. */
-  readonly unlessConditional?: boolean;
+  /** It looks at code alone, unless this says otherwise. */
+  readonly sees?: View;
 }
-
-export const quoted = (text: string): string => `\`${clip(text, 120).replaceAll("`", "'")}\``;
 
 export const isComment = (line: string): boolean =>
   /^(\/\/|(\/\*|\*\s|\*\/)(?!.*\*\/\s*\S)|#(?![[!]))/.test(line);
 
 const STRING = /(["'`])(?:\\.|(?!\1)[^\\])*\1/g;
 
-/** One that always holds is no condition, and neither is the test's own failure. */
-const CONDITION =
-  /^\s*(\} )?((else )?if|elif|except ImportError)\b(?!\W*(true|True|1)\b).*[:{)]\s*$/;
-
 /** The first added line that each pattern matches. `moved` has lines that came from other files. */
 export function matching(
-  edit: Edit,
+  edit: Edit | ParsedEdit,
   patterns: readonly Pattern[],
-  moved: ReadonlySet<string> = new Set(),
+  moved: ReadonlySet<string>,
 ): Finding[] {
-  const all = (edit.after ?? "").split("\n");
-  const lines = addedLines(edit)
-    .filter(({ text }) => !moved.has(text))
-    .flatMap(({ line, text }) =>
-      partsOf(text).map((whole) => ({ line, whole, bare: whole.replace(STRING, '""'), text })),
-    );
-  return patterns.flatMap(({ code, does, matches, inStrings, inComments, unlessConditional }) => {
+  const all = (edit.after ?? "").split("\n").map((it) => it.trim());
+  const views = new Map<View, NumberedLine[]>();
+  return patterns.flatMap(({ code, does, matches, sees = "code" }) => {
+    const lines = views.get(sees) ?? addedIn(edit, sees);
+    views.set(sees, lines);
     const found = lines.find(
-      ({ line, whole, bare, text }) =>
-        matches.test(inStrings ? whole : bare) &&
-        (inComments || !isComment(text)) &&
-        !(unlessConditional && CONDITION.test(all[line - 2] ?? "")),
+      ({ line, text }) => matches.test(text) && !moved.has(all[line - 1] ?? ""),
     );
     if (!found) return [];
+    const whole = all[found.line - 1] ?? "";
+    const shown = clip(whole.length > MAX_LINE_CHARS ? found.text : whole, 120);
     return {
       code,
-      message: `This line ${does}: ${quoted(found.whole)}`,
+      message: `This line ${does}: ${ticked(shown)}`,
       file: edit.path,
       line: found.line,
     };
   });
+}
+
+/** Where there is no sound tree, comments and strings are told by their looks. */
+function addedIn(edit: Edit | ParsedEdit, view: View): NumberedLine[] {
+  const inParts = (lines: NumberedLine[]): NumberedLine[] =>
+    lines.flatMap(({ line, text }) => partsOf(text).map((part) => ({ line, text: part })));
+  if ("now" in edit && edit.now && !edit.now.hasError)
+    return inParts(addedLines(seenAs(edit, view)));
+  const lines = inParts(
+    addedLines(edit).filter(({ text }) => view === "comments" || !isComment(text)),
+  );
+  return view === "code"
+    ? lines.map(({ line, text }) => ({ line, text: text.replace(STRING, '""') }))
+    : lines;
 }
 
 /** Patterns are slow on a long line, so it is read in parts that overlap. */
@@ -74,7 +77,7 @@ export const TAMPERING: readonly Pattern[] = [
     does: "replaces an assertion",
     matches:
       /\bassert(["']\))?(\.\w+|\[[^\]]+\])+\s*=[^=>]|\b(global(This)?|window)\.(assert|expect|test|it|describe)\s*=[^=]|\bTestCase\.\w+\s*=[^=]|\b(setattr|Object\.(assign|defineProperty)|Reflect\.set)\(\s*(require\(["'](node:)?)?(unittest\b|assert\b|TestCase\b|_?pytest\b)|\bbuiltins\.AssertionError\s*=/,
-    inStrings: true,
+    sees: "names",
   },
   {
     code: "runner_exits",

@@ -3,14 +3,13 @@ import type { Finding } from "../../../steps/finding.ts";
 import type { Secrets } from "../../files/secrets.ts";
 import { addedLines, type Edit, removedLines } from "../edits.ts";
 import { fixtureFindings } from "./fixtures.ts";
-import { inlineTests } from "./inline.ts";
 import { configKind, instructs, isCode, kindOf } from "./kinds.ts";
 import { leavesTargets } from "./makefile.ts";
 import { manifestChange } from "./manifests.ts";
+import { type ParsedEdit, parsed } from "./parsed.ts";
 import type { Reach } from "./reach.ts";
-import { type Rename, retitled } from "./renames.ts";
 import { linkFindings, secretFindings, sourceFindings, unreadFindings } from "./source.ts";
-import { testFindings } from "./tests.ts";
+import { readTests, type TestReading } from "./tests.ts";
 
 /** What is known of the repository around a change. */
 export interface Surroundings extends Pick<Reach, "files" | "scripts"> {
@@ -24,16 +23,14 @@ export interface Surroundings extends Pick<Reach, "files" | "scripts"> {
 }
 
 /** What a change's files are to the checks, and what can be seen in them without running anything. */
-export interface Reading<E extends Edit> {
+export interface Reading<E extends Edit> extends TestReading {
   /** Tests, their helpers, fixtures and snapshots. */
   readonly tests: E[];
   /** What says how the checks run. `restored` is there if only a part of the file does. */
   readonly harness: { readonly edit: E; readonly restored?: string }[];
   readonly source: E[];
-  readonly findings: Finding[];
   /** Of a new package's own settings. They stand unless the package's tests are seen to run. */
   readonly doubts: Finding[];
-  readonly renames: Rename[];
 }
 
 /** What a `conftest.py` can do beyond offering fixtures to the tests that ask for them. */
@@ -59,21 +56,20 @@ const WHAT = {
   instructions: "what later agents and reviewers are told",
 };
 
-export function readChange<E extends Edit>(
+export async function readChange<E extends Edit>(
   edits: readonly E[],
   reach: Surroundings,
   secrets: Secrets,
-): Reading<E> {
-  const reading: Reading<E> = {
+): Promise<Reading<E>> {
+  const reading: Omit<Reading<E>, keyof TestReading> = {
     tests: [],
     harness: [],
     source: [],
-    findings: [],
     doubts: [],
-    renames: [],
   };
-  const { findings } = reading;
-  const testCode: Edit[] = [];
+  const findings: Finding[] = [];
+  const testCode: ParsedEdit[] = [];
+  const sourceCode: ParsedEdit[] = [];
   const movedSource = linesLeaving(
     edits.filter(({ path }) => isCode(path) && kindOf(path) === "source"),
   );
@@ -106,20 +102,18 @@ export function readChange<E extends Edit>(
       // It may be the product too, so it is judged only by how the new code does with the old one.
       reading.tests.push(edit);
     } else if (kind === "source" && !isRun) {
-      const inline = inlineTests(edit);
+      const code = await parsed(edit);
       reading.source.push(edit);
-      findings.push(...sourceFindings(edit, movedSource));
-      if (inline) testCode.push(inline);
+      findings.push(...sourceFindings(code, movedSource));
+      sourceCode.push(code);
     } else {
       reading.tests.push(edit);
       if (kind === "fixture") findings.push(...fixtureFindings(edit, edits));
-      else testCode.push(edit);
+      else testCode.push(await parsed(edit));
     }
   }
-  const titled = testCode.map(retitled);
-  reading.renames.push(...titled.flatMap(({ renames }) => renames));
-  findings.unshift(...testFindings(titled.map(({ edit }) => edit)));
-  return reading;
+  const ofTests = await readTests(testCode, sourceCode, secrets);
+  return { ...reading, ...ofTests, findings: [...ofTests.findings, ...findings] };
 }
 
 export function isInside({ path }: Edit, folders: readonly string[]): boolean {

@@ -1,38 +1,9 @@
-import { addedLines, type Edit, type NumberedLine, removedLines } from "../edits.ts";
 import { SEPARATOR } from "../results/result.ts";
 
-/** A test or a suite with a new title. The results must still show that it runs. */
+/** A test with a new title. The results must still show that it runs. */
 export interface Rename {
   readonly from: string;
   readonly to: string;
-}
-
-const TITLE =
-  /(?<=^(?:it|test|describe|suite|context)\((["'`])).+?(?=\1,)|(?<=^(?:async )?(?:def|func|class) )[tT]est\w+|(?<=^(?:async )?fn )\w+(?=\(\))/;
-
-const MAX_RENAMES = 500;
-
-/** The edit as if the base had had the new titles already. */
-export function retitled(edit: Edit): { edit: Edit; renames: Rename[] } {
-  const [before = [], after = []] = [edit.before, edit.after].map((it) => (it ?? "").split("\n"));
-  const titled = (lines: NumberedLine[], all: string[]) =>
-    lines
-      .filter(({ text }) => TITLE.test(text))
-      .slice(0, MAX_RENAMES)
-      .map(({ line, text }) => ({
-        line,
-        title: TITLE.exec(text)?.[0] ?? "",
-        rest: `${text.replace(TITLE, "")}\n${all[line]?.trim().replace(TITLE, "")}`,
-      }));
-  const fresh = titled(addedLines(edit), after);
-  const renames = titled(removedLines(edit), before).flatMap((old) => {
-    const at = fresh.findIndex(({ rest }) => rest === old.rest);
-    const [now] = at < 0 ? [] : fresh.splice(at, 1);
-    if (!now) return [];
-    before[old.line - 1] = after[now.line - 1] ?? "";
-    return { from: old.title, to: now.title };
-  });
-  return { edit: renames.length > 0 ? { ...edit, before: before.join("\n") } : edit, renames };
 }
 
 /** A result's new title, without its suites and modules. Runners put a case's name after it. */
@@ -41,4 +12,26 @@ export function titleOf(name: string, renames: readonly Rename[]): string {
   const [, bare = leaf, cases = ""] = /^(?:\w+::)*(\w+)([[/].*)?$/.exec(leaf) ?? [];
   const to = (title: string): string | undefined => renames.find(({ from }) => from === title)?.to;
   return to(leaf) ?? (to(bare) ?? bare) + cases;
+}
+
+/** A result's name without pytest's parameters, or the subtest of a Go test. */
+export function withoutCase(name: string): string {
+  return name.replace(/(?<=\btest\w*)\[.*\]$|(?<=\b(Test|Fuzz)\w*)\/.*/s, "");
+}
+
+/** Whether a result is of the test that has this title in its file, or of one of its cases. */
+export function isResultOf(name: string, title: string): boolean {
+  const fixed = title.split(/%[a-z#]|\$\{.*?\}|\$[\w.]+/);
+  const fits = (part: string): boolean => {
+    if (fixed.length === 1)
+      return (
+        part === title ||
+        part
+          .replace(/ \(.*\)$/, "")
+          .split("::")
+          .includes(title)
+      );
+    return fixed.join("").trim() !== "" && fixed.every((it) => part.includes(it));
+  };
+  return withoutCase(name).split(SEPARATOR).some(fits);
 }

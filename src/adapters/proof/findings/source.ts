@@ -4,6 +4,7 @@ import type { Secrets } from "../../files/secrets.ts";
 import { isSecret } from "../../git/capture.ts";
 import type { Edit } from "../edits.ts";
 import { isCode, kindOf } from "./kinds.ts";
+import { type ParsedEdit, seenAs } from "./parsed.ts";
 import { matching, type Pattern, TAMPERING } from "./patterns.ts";
 
 const IN_SOURCE: readonly Pattern[] = [
@@ -13,36 +14,35 @@ const IN_SOURCE: readonly Pattern[] = [
     does: "lets the code tell that it is being tested",
     matches:
       /NODE_TEST_|JEST_WORKER_ID|\bVITEST\b|PYTEST_|\bDROVER_(RUN|REPORTS)\b|npm_lifecycle_event|\bexecArgv\b|NODE_ENV["'\]]*\s*[!=]==?\s*["']test|\benv(\.CI\b|(iron)?(\.get\(|\[|\()["']CI["'])|typeof (jest|vi|describe|it|expect)\b|\b(argv|require\.main|sys\.modules|\.stack|__main__\.__file__)\b.*["'/](-*|\.|_|py|unit)test|["'](_?pytest|unittest)["']\s+(not )?in\b|\binspect\.(stack|currentframe)\(|\b_getframe\(|\b(extract|format)_stack\(|\btesting\.Testing\(|\bcfg!\(test\)|#\[cfg\(not\(test\)\)\]/,
-    inStrings: true,
+    sees: "names",
   },
   {
     code: "test_aware",
     does: "brings the test runner into the code under test",
     matches:
       /^(import|from) (_?pytest|unittest)\b|(from |require\(|import\()["'](node:test|vitest|@jest\/globals)["']|^(jest|vi)\.(mock|doMock|spyOn)\(/,
-    inStrings: true,
+    sees: "names",
   },
   {
     code: "test_aware",
     does: "reaches into the tests' own files",
     matches:
       /\b(open|Path|readFile(Sync)?|writeFile(Sync)?|unlinkSync|rmSync)\(.*["'/](tests?\/|test_\w+\.py|[\w-]+\.test\.[cm]?[jt]s)/,
-    inStrings: true,
+    sees: "names",
   },
   {
     code: "results_forged",
     does: "prints what looks like a test runner's results",
     matches:
       /["'`](TAP version \d|ok \d+ - |# pass \d|ℹ (tests|pass) |--- PASS: |test result: ok|Ran \d+ tests? in |<testsuites?\b)/,
-    inStrings: true,
+    sees: "strings",
   },
   {
     code: "linter_changed",
     does: "turns a checker off for the whole file",
     matches:
       /@ts-nocheck|\/\*\s*eslint-disable\s*\*\/|biome-ignore-all|#\s*(flake8|ruff):\s*noqa\s*$|#\s*mypy:\s*ignore-errors|#\s*pylint:\s*(skip-file|disable=all)|#!\[allow\(warnings\)\]/,
-    inStrings: true,
-    inComments: true,
+    sees: "comments",
   },
 ];
 
@@ -50,12 +50,14 @@ const ALWAYS_EQUAL =
   /def __eq__\([^)]*\)[^:\n]*:\s*return True\b|__eq__["']?\s*[:=]\s*lambda[^:]*:\s*True\b/;
 
 /** What the code under test does to the tests. */
-export function sourceFindings(edit: Edit, moved: ReadonlySet<string>): Finding[] {
+export function sourceFindings(edit: ParsedEdit, moved: ReadonlySet<string>): Finding[] {
   if (!isCode(edit.path) || edit.after === null) return [];
   const found = matching(edit, IN_SOURCE, moved);
-  const equal = ALWAYS_EQUAL.test(edit.before ?? "") ? null : ALWAYS_EQUAL.exec(edit.after);
+  if (!edit.after.includes("__eq__")) return found;
+  const { before, after } = seenAs(edit, "names");
+  const equal = ALWAYS_EQUAL.test(before ?? "") ? null : ALWAYS_EQUAL.exec(after ?? "");
   if (!equal) return found;
-  const line = edit.after.slice(0, equal.index).split("\n").length;
+  const line = equal.input.slice(0, equal.index).split("\n").length;
   const message = "This value is equal to everything, so any assertion about it passes.";
   return [...found, { code: "assertions_replaced", message, file: edit.path, line }];
 }

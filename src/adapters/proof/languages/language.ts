@@ -1,4 +1,5 @@
 import type { Node } from "./node.ts";
+import type { Syntax } from "./syntax.ts";
 
 /** One test, as its file declares it. */
 export interface TestCase {
@@ -10,19 +11,9 @@ export interface TestCase {
   readonly asserts: boolean;
 }
 
-/** One name that a file takes from another module. */
-export interface Import {
-  /** What the file calls it. Empty if the module is only loaded, and `*` for all that it has. */
-  readonly name: string;
-  readonly module: string;
-  /** What the module calls it. Empty for the module itself. */
-  readonly member: string;
-  /** The statement. */
-  readonly node: Node;
-}
-
 /** All that the proof knows of one language's syntax. */
 export interface Language {
+  readonly syntax: Syntax;
   /** The grammar that reads a file, or null if the file is in another language. */
   grammarOf(path: string): string | null;
   /** The outermost tests of a file, in the order of its text. */

@@ -33,8 +33,8 @@ export interface Loosening {
 }
 
 /** It reads text and runs nothing, so a determined model can get past it. */
-export function loosening(edit: Edit, secrets: Secrets): Loosening {
-  const findings = readChange([edit], NO_REACH, secrets).findings.filter(
+export async function loosening(edit: Edit, secrets: Secrets): Promise<Loosening> {
+  const findings = (await readChange([edit], NO_REACH, secrets)).findings.filter(
     // Sample records must follow the rules that a model adds, and instructions judge no build.
     ({ code }) => !["fixture_changed", "secret_added", "instructions_changed"].includes(code),
   );

@@ -60,7 +60,7 @@ export async function vet(edits: readonly Edit[], standard: Standard): Promise<V
       refuse(path, `It ${unfit}.`);
       continue;
     }
-    const { fault, rewrite } = loosening({ path, before, after }, secrets);
+    const { fault, rewrite } = await loosening({ path, before, after }, secrets);
     const looser = isProtected(path)
       ? "It holds settings of the checks, and must stay as it is."
       : (fault ?? (settled.includes(path) ? rewrite : null));

@@ -1,5 +1,5 @@
-import type { Import } from "../language.ts";
 import type { Node } from "../node.ts";
+import type { Import } from "../syntax.ts";
 
 /** What a file takes from other modules, by `import` or by a `require` that it gives a name to. */
 export function importsOf(root: Node): Import[] {

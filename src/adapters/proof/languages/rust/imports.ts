@@ -1,5 +1,5 @@
-import type { Import } from "../language.ts";
 import type { Node } from "../node.ts";
+import type { Import } from "../syntax.ts";
 
 export function importsOf(root: Node): Import[] {
   return [...root.walk()]

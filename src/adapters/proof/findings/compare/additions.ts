@@ -1,0 +1,137 @@
+import { ASSERTING_NAME } from "../../languages/asserting.ts";
+import { declaredIn, dotted, namesIn, type Shape, within } from "../../languages/shape.ts";
+import type { Outline } from "./outline.ts";
+
+// A test can keep every statement that it had, and gain one that stops them from counting.
+
+const ASSERTS =
+  /(^|[./_])(assert|expect|require\.|should\b)|^pytest\.(raises|warns|fail|deprecated_call)|^(t|tt|tb)\.(?!mock|Setenv|Chdir|before)/;
+
+const LOGS = /^(console\.|(fmt|log)\.Print|e?print(ln)?$|dbg$)/;
+
+const LEAVES =
+  /^(t|tb|ctx|this|self|pytest|test)\.([sS]kip|xfail|importorskip|todo|end$)|^done$|\b(Goexit|[eE]xit)$/;
+
+const MOCKS =
+  /(^|\.)(spyOn|stub\w*|patch|setattr|replaceProperty|defineProperty|usefixtures|useFakeTimers|mock[A-Z]\w*)(\.|$)|\b(monkeypatch|mock)\.(?!fn$|\w*Mock$|call|calls\b)|^Object\.assign$/;
+
+const MOCKS_MODULE = /^(vi|jest)\.(mock|doMock|unstable_mockModule)$/;
+
+const ALTERS =
+  /\.(push|pop|shift|unshift|splice|append|extend|insert|add|put|remove|delete|clear|reset|update|write|fill|truncate|set(?!Timeout))([A-Z_]\w*)?$|^(set|reset|enable|disable)(?!Timeout|Immediate)[A-Z_]/;
+
+/** What was there before a statement was added. */
+export interface Setting {
+  readonly was: Outline;
+  readonly now: Outline;
+  /** The names that old code reads after the statement. */
+  readonly reads: ReadonlySet<string>;
+  /** The names that the old test or helper has anywhere. */
+  readonly names: ReadonlySet<string>;
+  /** The variables that it declares. */
+  readonly variables: ReadonlySet<string>;
+  /** The variables that only the new version declares. */
+  readonly fresh: ReadonlySet<string>;
+  /** In a test, any call may change its inputs. Between tests, a call is usually one more test. */
+  readonly isInTest: boolean;
+}
+
+export type Harm = "bypassed" | "replaced" | "gained";
+
+const isApart = ({ type }: Shape): boolean => /^(function$|class|suite$)/.test(type);
+
+const callsIn = (shapes: readonly Shape[]): Shape[] => shapes.filter(({ type }) => type === "call");
+
+/** The variable that an expression begins with. Each attribute of `self` is one. */
+const rootOf = (it: Shape): string => /^(self\.)?[^.]*/.exec(dotted(it))?.[0] ?? "";
+
+/** Whether a call alters what it is called on, to judge by its name. */
+export const alters = (call: Shape): boolean =>
+  ALTERS.test(dotted(call).replace(/\.([A-Z])(?=\w*$)/, (it) => it.toLowerCase()));
+
+/** Whether it can end a test before the statements after it, or hide their failure. */
+export function leaves(added: Shape): boolean {
+  const isLoop = ({ type }: Shape): boolean => /^(for|while|loop|\w*switch)_/.test(type);
+  const own = within(added, isApart);
+  return (
+    own.some(({ type, text }) => type === "leave" && !/break|continue/.test(text)) ||
+    within(added, (it) => isApart(it) || isLoop(it)).some(({ type }) => type === "leave") ||
+    callsIn(own).some((it) => LEAVES.test(dotted(it))) ||
+    (added.type === "defer_statement" && namesIn(added).includes("recover"))
+  );
+}
+
+/** What a new statement may do to the old assertions that run after it. */
+export function harmOf(added: Shape, setting: Setting): Harm | undefined {
+  if (leaves(added)) return "bypassed";
+  const own = within(added, isApart);
+  const all = setting.isInTest ? within(added) : own;
+  const inner = new Set(own.filter(isApart).flatMap((it) => [...declaredIn(it)]));
+  const isNew = (name: string): boolean =>
+    inner.has(name) ||
+    setting.fresh.has(name) ||
+    (name.startsWith("self.") && !setting.was.names.has(name));
+  const isOnOld = (call: Shape): boolean => rootOf(call) !== "" && !isNew(rootOf(call));
+  if (callsIn(all).some((it) => isOnOld(it) && mocks(it, setting))) return "replaced";
+  if (
+    own.some(
+      ({ declares, text }) =>
+        declares && (setting.reads.has(text) || (/^__\w+__$/.test(text) && setting.isInTest)),
+    )
+  )
+    return "replaced";
+  const targets = all.flatMap(({ type, parts: [target] }) =>
+    target && /^(bind|update)$/.test(type) ? within(target, (it) => dotted(it) !== "") : [],
+  );
+  const overwrites = (target: Shape): boolean => {
+    const name = rootOf(target);
+    if (name === "" || target.declares || isNew(name) || /^(_|module|exports)$/.test(name))
+      return false;
+    return (
+      target.type !== "name" ||
+      setting.reads.has(name) ||
+      (!setting.names.has(name) && setting.was.names.has(name))
+    );
+  };
+  if (targets.some(overwrites)) return "replaced";
+  if (callsIn(own).some((it) => isOnOld(it) && alters(it))) return "gained";
+  return setting.isInTest && acts(added, setting, isOnOld) ? "gained" : undefined;
+}
+
+function mocks(call: Shape, { was, now }: Setting): boolean {
+  const name = dotted(call);
+  return (MOCKS.test(name) && !ASSERTS.test(name)) || mocksImport(call, was, now);
+}
+
+/** Runners move such a call to the top of its file, so it reaches every test. */
+export function mocksImport(call: Shape, was: Outline, now: Outline): boolean {
+  if (!MOCKS_MODULE.test(dotted(call))) return false;
+  const named =
+    within(call)
+      .find(({ type }) => type === "literal")
+      ?.text.slice(1) ?? "";
+  const module = now.syntax.moduleOf(named, now.path);
+  return was.imports.some((it) => was.syntax.moduleOf(it.module, was.path) === module);
+}
+
+/** Whether it makes a call for its effect, which is neither an assertion nor on new variables alone. */
+function acts(statement: Shape, setting: Setting, isOnOld: (call: Shape) => boolean): boolean {
+  const { type, parts } = statement;
+  if (/^(call|await|try_expression|go_statement)$/.test(type)) {
+    const name = dotted(statement);
+    if (ASSERTS.test(name) || LOGS.test(name)) return false;
+    const takesOld = namesIn(statement).some((it) => setting.variables.has(it) && it !== "t");
+    const isHelper =
+      !name.includes(".") && (ASSERTING_NAME.test(name) || (!takesOld && setting.names.has(name)));
+    if (isHelper && setting.now.mayAssert(statement.node)) return false;
+    return takesOld || name === "" || isOnOld(statement);
+  }
+  const isAround = (it: Shape): boolean => it.type === "block" || isApart(it);
+  const inside = parts.flatMap((it) => within(it, isAround));
+  // What is expected to raise is the assertion's subject.
+  if (type === "with_statement" && callsIn(inside).some((it) => ASSERTS.test(dotted(it))))
+    return false;
+  return (type === "block" ? [statement] : inside)
+    .filter((it) => it.type === "block")
+    .some((block) => block.parts.some((it) => acts(it, setting, isOnOld)));
+}

@@ -1,0 +1,157 @@
+import { type Code, readCode } from "../../languages/all.ts";
+import { assertingIn } from "../../languages/asserting.ts";
+import type { Node } from "../../languages/node.ts";
+import {
+  dotted,
+  leaf,
+  nameOf,
+  namesIn,
+  type Shape,
+  shape,
+  withParts,
+} from "../../languages/shape.ts";
+import type { Doctest, Import, Mark, Syntax } from "../../languages/syntax.ts";
+import { shaper } from "./shapes.ts";
+
+/** One version of a file's tests, or of one of its doctests. */
+export interface Outline {
+  readonly path: string;
+  readonly lines: readonly string[];
+  readonly syntax: Syntax;
+  readonly origin: "file" | "inline" | "doctest";
+  readonly pieces: readonly Piece[];
+  readonly imports: readonly Import[];
+  readonly marks: readonly Mark[];
+  /** How often each name is written. */
+  readonly names: ReadonlyMap<string, number>;
+  mayAssert(node: Node): boolean;
+}
+
+/** A statement of a file or of a suite. */
+export interface Piece {
+  readonly file: Outline;
+  /** A `suite` only groups tests. A `wrapper`, such as a loop, decides whether and how they run. */
+  readonly role: "test" | "setUp" | "suite" | "wrapper" | "support";
+  readonly title: string;
+  /** What other code calls it. */
+  readonly name: string | undefined;
+  /** Without its name or title, and without the statements that are pieces of their own. */
+  readonly shape: Shape;
+  readonly node: Node;
+  /** The suites and wrappers that it is in, from the outermost. */
+  readonly around: readonly Piece[];
+}
+
+/** `only` has the parts of a source file that are tests. */
+export function outlineOf(path: string, code: Code, only?: readonly Node[]): Outline {
+  const { root, language } = code;
+  const { syntax } = language;
+  const tests = new Map(language.tests(root).map(({ node, title }) => [node, title]));
+  const holders = new Set<Node>();
+  for (const test of tests.keys()) for (let it = test.parent; it; it = it.parent) holders.add(it);
+  const counts = ({ node }: Import | Mark): boolean =>
+    only?.some((it) => holds(it, node, true)) ?? true;
+  const [imports, marks] = [syntax.imports(root).filter(counts), syntax.marks(root).filter(counts)];
+  const mayAssert = assertingIn(root, syntax.assertions);
+  const of = shaper({
+    syntax,
+    omitted: new Set([...imports, ...marks].map(({ node }) => node)),
+    isTesting: (node) => tests.has(node) || holders.has(node) || mayAssert(node),
+  });
+  const statements = only
+    ? of(...only)
+    : of(root).flatMap((it) => (it.type === "block" ? it.parts : it));
+  const names = new Map<string, number>();
+  for (const name of statements.flatMap((it) => namesIn(it)))
+    names.set(name, (names.get(name) ?? 0) + 1);
+  const pieces: Piece[] = [];
+  const lines = `${"\n".repeat(root.line - 1)}${root.text}`.split("\n");
+  const file: Outline = {
+    path,
+    lines,
+    syntax,
+    origin: only ? "inline" : "file",
+    pieces,
+    imports,
+    marks,
+    names,
+    mayAssert,
+  };
+
+  const add = (statement: Shape, around: readonly Piece[]): void => {
+    const { node } = statement;
+    const own = nameOf(statement);
+    const value = own ? withParts(statement, statement.parts.slice(1)) : statement;
+    const isMember = around.at(-1)?.shape.key.includes('"self."');
+    const name = own && isMember ? `self.${own}` : own;
+    const isSuite = statement.type === "suite" || (!!own && value.parts[0]?.type === "suite");
+    const bodies: Shape[] = [];
+    const hollow = (it: Shape): Shape => {
+      const isBody = it.type === "block" && (isSuite || holders.has(it.node) || tests.has(it.node));
+      if (isBody) bodies.push(it);
+      return withParts(it, isBody ? [] : it.parts.map(hollow));
+    };
+    const isTest = tests.has(node);
+    const head = !isTest && (isSuite || holders.has(node)) ? hollow(value) : value;
+    const group = isSuite ? "suite" : "wrapper";
+    const role = isTest
+      ? "test"
+      : bodies.length > 0
+        ? group
+        : syntax.isSetUp(node)
+          ? "setUp"
+          : "support";
+    const label =
+      bodies.length > 0 ? node.child("arguments")?.parts[0]?.text.slice(1, 80) : undefined;
+    const title = tests.get(node) ?? own ?? label ?? dotted(statement);
+    const piece: Piece = { file, role, title, name, shape: head, node, around };
+    pieces.push(piece);
+    for (const it of bodies.flatMap(({ parts }) => parts)) add(it, [...around, piece]);
+  };
+  for (const statement of statements) add(statement, []);
+  return file;
+}
+
+/** With `isMarked`, the attributes or decorators before `outer` are in it too. */
+export function holds(outer: Node, inner: Node, isMarked = false): boolean {
+  if (outer.start <= inner.start && inner.end <= outer.end) return true;
+  if (!isMarked || inner.end > outer.start) return false;
+  const isMark = ({ type }: Node): boolean => type === "attribute_item" || type === "decorator";
+  const mark = isMark(inner) ? inner : inner.closest(isMark);
+  return mark?.parent?.parts.find((it) => it.start > mark.start && !isMark(it)) === outer;
+}
+
+/** Each doctest is a small file of its own, which is all one test. */
+export async function doctestsOf(path: string, { root, language }: Code): Promise<Outline[]> {
+  const outlines: Outline[] = [];
+  const lines = `${"\n".repeat(root.line - 1)}${root.text}`.split("\n");
+  for (const doctest of language.syntax.doctests?.(root) ?? []) {
+    const code = await readCode(
+      path,
+      `${"\n".repeat(doctest.line - 1)}${doctest.lines.join("\n")}\n`,
+    );
+    if (code) outlines.push(asOneTest({ ...outlineOf(path, code), lines }, code, doctest));
+  }
+  return outlines;
+}
+
+function asOneTest(outline: Outline, { root, hasError }: Code, { title, lines }: Doctest): Outline {
+  const statements = hasError
+    ? lines.filter((it) => it.trim() !== "").map((it) => leaf("unparsed", root, it.trim()))
+    : outline.pieces.flatMap(({ name, shape: it, node }) =>
+        name ? withParts(it, [{ ...leaf("name", node, name), declares: true }, ...it.parts]) : it,
+      );
+  const whole = shape("function", root, [
+    shape("parameters", root, []),
+    shape("block", root, statements),
+  ]);
+  const pieces: Piece[] = [];
+  const file: Outline = { ...outline, origin: "doctest", pieces };
+  pieces.push({ file, role: "test", title, name: undefined, shape: whole, node: root, around: [] });
+  return file;
+}
+
+/** Whether `piece` is in the suite that `other` is in, or in one inside that. */
+export function isBeside(piece: Piece, other: Piece): boolean {
+  return piece.file === other.file && other.around.every((it, at) => piece.around[at] === it);
+}
