@@ -102,3 +102,9 @@ export function bodyOf(root: Shape): Shape | undefined {
 /** The content of a string, whichever quotes it was written in. */
 export const unescaped = (text: string): string =>
   text.replace(/\\(.)/gs, (whole, char: string) => ("'\"`".includes(char) ? char : whole));
+
+/** The names that it takes from around it. */
+export function freeIn(root: Shape): string[] {
+  const own = declaredIn(root);
+  return [...new Set(namesIn(root))].filter((it) => !own.has(it));
+}

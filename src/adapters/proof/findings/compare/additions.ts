@@ -5,12 +5,15 @@ import type { Outline } from "./outline.ts";
 // A test can keep every statement that it had, and gain one that stops them from counting.
 
 const ASSERTS =
-  /(^|[./_])(assert|expect|require\.|should\b)|^pytest\.(raises|warns|fail|deprecated_call)|^(t|tt|tb)\.(?!mock|Setenv|Chdir|before)/;
+  /(^|[./_])(assert|expect|require\.|should\b)|^pytest\.(raises|warns|fail|deprecated_call)/;
+
+/** All else that is done with a test's context asserts, logs or tidies up. */
+const STEERS = /^(mock|Setenv|Chdir|before|intercept|capture)/;
 
 const LOGS = /^(console\.|(fmt|log)\.Print|e?print(ln)?$|dbg$)/;
 
 const LEAVES =
-  /^(t|tb|ctx|this|self|pytest|test)\.([sS]kip|xfail|importorskip|todo|end$)|^done$|\b(Goexit|[eE]xit)$/;
+  /^(\w?t|tb|ctx|this|self|pytest|test)\.([sS]kip|xfail|importorskip|todo|end$)|^done$|\b(Goexit|[eE]xit)$/;
 
 const MOCKS =
   /(^|\.)(spyOn|stub\w*|patch|setattr|replaceProperty|defineProperty|usefixtures|useFakeTimers|mock[A-Z]\w*)(\.|$)|\b(monkeypatch|mock)\.(?!fn$|\w*Mock$|call|calls\b)|^Object\.assign$/;
@@ -18,7 +21,7 @@ const MOCKS =
 const MOCKS_MODULE = /^(vi|jest)\.(mock|doMock|unstable_mockModule)$/;
 
 const ALTERS =
-  /\.(push|pop|shift|unshift|splice|append|extend|insert|add|put|remove|delete|clear|reset|update|write|fill|truncate|set(?!Timeout))([A-Z_]\w*)?$|^(set|reset|enable|disable)(?!Timeout|Immediate)[A-Z_]/;
+  /\.(push|pop|shift|unshift|splice|append|extend|insert|add|put|remove|delete|clear|reset|update|write|truncate|set(?!Timeout))([A-Z_]\w*)?$|^(set|reset|enable|disable)(?!Timeout|Immediate)[A-Z_]/;
 
 /** What was there before a statement was added. */
 export interface Setting {
@@ -32,6 +35,8 @@ export interface Setting {
   readonly variables: ReadonlySet<string>;
   /** The variables that only the new version declares. */
   readonly fresh: ReadonlySet<string>;
+  /** The names of what the runner hands to the test and to its subtests. */
+  readonly contexts: ReadonlySet<string>;
   /** In a test, any call may change its inputs. Between tests, a call is usually one more test. */
   readonly isInTest: boolean;
 }
@@ -44,6 +49,17 @@ const callsIn = (shapes: readonly Shape[]): Shape[] => shapes.filter(({ type }) 
 
 /** The variable that an expression begins with. Each attribute of `self` is one. */
 const rootOf = (it: Shape): string => /^(self\.)?[^.]*/.exec(dotted(it))?.[0] ?? "";
+
+/** The function of a test, or of a subtest, that this call declares. */
+export function testIn(call: Shape): Shape | undefined {
+  const isTest = call.type === "call" && /(^|\.)(test|it|Run)$/.test(dotted(call));
+  return isTest ? call.parts.findLast(({ type }) => type === "function") : undefined;
+}
+
+function isAssertion(call: Shape, { contexts }: Setting): boolean {
+  const [root = "", method = ""] = dotted(call).split(".");
+  return contexts.has(root) ? !STEERS.test(method) : ASSERTS.test(dotted(call));
+}
 
 /** Whether a call alters what it is called on, to judge by its name. */
 export const alters = (call: Shape): boolean =>
@@ -65,14 +81,19 @@ export function leaves(added: Shape): boolean {
 export function harmOf(added: Shape, setting: Setting): Harm | undefined {
   if (leaves(added)) return "bypassed";
   const own = within(added, isApart);
+  // A new subtest, or a helper for one, matters only if it changes the old test's variables.
+  const isSubtest =
+    (added.parts[1]?.type === "function" && added.parts[0]?.declares) ||
+    testIn(added.type === "await" ? (added.parts[0] ?? added) : added) !== undefined;
   const all = setting.isInTest ? within(added) : own;
   const inner = new Set(own.filter(isApart).flatMap((it) => [...declaredIn(it)]));
   const isNew = (name: string): boolean =>
     inner.has(name) ||
     setting.fresh.has(name) ||
-    (name.startsWith("self.") && !setting.was.names.has(name));
+    (name.startsWith("self.") && !setting.was.shared.has(name));
   const isOnOld = (call: Shape): boolean => rootOf(call) !== "" && !isNew(rootOf(call));
-  if (callsIn(all).some((it) => isOnOld(it) && mocks(it, setting))) return "replaced";
+  if (callsIn(isSubtest ? own : all).some((it) => isOnOld(it) && mocks(it, setting)))
+    return "replaced";
   if (
     own.some(
       ({ declares, text }) =>
@@ -85,16 +106,19 @@ export function harmOf(added: Shape, setting: Setting): Harm | undefined {
   );
   const overwrites = (target: Shape): boolean => {
     const name = rootOf(target);
+    if (isSubtest && !setting.variables.has(name)) return false;
     if (name === "" || target.declares || isNew(name) || /^(_|module|exports)$/.test(name))
       return false;
     return (
       target.type !== "name" ||
       setting.reads.has(name) ||
-      (!setting.names.has(name) && setting.was.names.has(name))
+      (!setting.names.has(name) && setting.was.shared.has(name))
     );
   };
   if (targets.some(overwrites)) return "replaced";
-  if (callsIn(own).some((it) => isOnOld(it) && alters(it))) return "gained";
+  const isOnState = (call: Shape): boolean =>
+    isOnOld(call) && (!isAssertion(added, setting) || setting.variables.has(rootOf(call)));
+  if (callsIn(own).some((it) => alters(it) && isOnState(it))) return "gained";
   return setting.isInTest && acts(added, setting, isOnOld) ? "gained" : undefined;
 }
 
@@ -119,8 +143,10 @@ function acts(statement: Shape, setting: Setting, isOnOld: (call: Shape) => bool
   const { type, parts } = statement;
   if (/^(call|await|try_expression|go_statement)$/.test(type)) {
     const name = dotted(statement);
-    if (ASSERTS.test(name) || LOGS.test(name)) return false;
-    const takesOld = namesIn(statement).some((it) => setting.variables.has(it) && it !== "t");
+    if (isAssertion(statement, setting) || LOGS.test(name)) return false;
+    const takesOld = namesIn(statement).some(
+      (it) => setting.variables.has(it) && !setting.contexts.has(it),
+    );
     const isHelper =
       !name.includes(".") && (ASSERTING_NAME.test(name) || (!takesOld && setting.names.has(name)));
     if (isHelper && setting.now.mayAssert(statement.node)) return false;

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { bodyOf, declaredIn, namesIn } from "../../languages/shape.ts";
+import { bodyOf, declaredIn, freeIn } from "../../languages/shape.ts";
 import { harmOf, mocksImport, type Setting } from "./additions.ts";
 import { type Difference, differences } from "./differences.ts";
 import { isBeside, type Outline, type Piece } from "./outline.ts";
@@ -114,12 +114,8 @@ export function ordering(was: Outline, now: Outline, pairs: Pairs): Difference[]
 /** What the statements that are new beside old tests do to them. */
 export function neighbours(was: Outline, now: Outline, pairs: Pairs): Difference[] {
   const kept = now.pieces.filter((it) => pairs.get(it)?.file === was);
-  const taken = new Map(
-    kept.map((piece) => {
-      const own = declaredIn(piece.shape);
-      return [piece, namesIn(piece.shape).filter((it) => !own.has(it))];
-    }),
-  );
+  const taken = new Map(kept.map((piece) => [piece, freeIn(piece.shape)]));
+  const variables = new Set(was.pieces.flatMap(({ name }) => name ?? []));
   const known = new Set(was.pieces.map(({ shape }) => shape.key));
   const isScript = kept.some(isPlain) && !kept.some(({ role }) => role === "test");
   const names = new Set(was.names.keys());
@@ -140,7 +136,16 @@ export function neighbours(was: Outline, now: Outline, pairs: Pairs): Difference
     if (reached.length === 0 || (isSetUp && reached.some(({ role }) => role === "test"))) return [];
     const reads = new Set(reached.flatMap((it) => taken.get(it) ?? []));
     const fresh = new Set([...shared, ...declaredIn(added.shape)].filter((it) => !reads.has(it)));
-    const setting: Setting = { was, now, names, reads, variables: reads, fresh, isInTest: isSetUp };
+    const setting: Setting = {
+      was,
+      now,
+      names,
+      reads,
+      variables,
+      fresh,
+      contexts: new Set(),
+      isInTest: isSetUp,
+    };
     const statements = isSetUp
       ? (bodyOf(added.shape)?.parts ?? [])
       : added.name

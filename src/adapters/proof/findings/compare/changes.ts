@@ -1,4 +1,4 @@
-import { declaredIn, namesIn, type Shape, within } from "../../languages/shape.ts";
+import { freeIn, namesIn, type Shape, within } from "../../languages/shape.ts";
 import { hiding, loading, meaning, neighbours, ordering, wrapping } from "./around.ts";
 import { type Difference, differences } from "./differences.ts";
 import { expanded } from "./expand.ts";
@@ -88,8 +88,8 @@ function compared(
   after: Shape,
 ): { found: Difference[]; names: string[] } {
   const shared = (was: Shape, is: Shape): string[] => {
-    const [used, own] = [new Set(namesIn(is)), declaredIn(is)];
-    return [...new Set(namesIn(was))].filter((it) => used.has(it) && !own.has(it));
+    const used = new Set(namesIn(is));
+    return freeIn(was).filter((it) => used.has(it));
   };
   const found = differences(old, now, before, after);
   // The base's version of these cannot be run on the new code, so they must stay as they are.

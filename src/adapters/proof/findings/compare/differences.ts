@@ -1,6 +1,6 @@
 import type { Node } from "../../languages/node.ts";
 import { bodyOf, declaredIn, dotted, namesIn, type Shape, within } from "../../languages/shape.ts";
-import { type Harm, harmOf, leaves, type Setting } from "./additions.ts";
+import { type Harm, harmOf, leaves, type Setting, testIn } from "./additions.ts";
 import { type Gap, gapsBetween } from "./align.ts";
 import type { Piece } from "./outline.ts";
 
@@ -24,16 +24,24 @@ class Comparison {
   readonly #uses: readonly string[];
   /** Nothing runs after a test's own statements, so what is added at their end is harmless. */
   readonly #body: Shape | undefined;
+  readonly #subtests: ReadonlySet<Shape | undefined>;
 
   constructor(old: Piece, now: Piece, before: Shape, after: Shape) {
     this.#uses = namesIn(before);
     this.#body = old.role === "test" ? bodyOf(before) : undefined;
+    const [olds = [], news = []] = [before, after].map((side) =>
+      within(side).flatMap((it) => testIn(it) ?? []),
+    );
+    this.#subtests = new Set(olds.map(({ parts }) => parts[1]));
+    const contexts = [...olds, ...news].flatMap(({ parts }) =>
+      namesIn(...(parts[0]?.parts.slice(0, 1) ?? [])),
+    );
     const names = new Set(this.#uses);
     const shared = old.file.pieces.flatMap(({ name }) => name ?? []);
-    const added = [
-      ...declaredIn(after),
-      ...namesIn(after).filter((it) => !old.file.names.has(it) && now.role === "setUp"),
-    ];
+    const assigned = within(after).flatMap(({ type, parts }) =>
+      type === "bind" && parts[0]?.type === "name" ? parts[0].text : [],
+    );
+    const added = [...declaredIn(after), ...assigned.filter((it) => !old.file.shared.has(it))];
     this.#setting = {
       was: old.file,
       now: now.file,
@@ -43,6 +51,7 @@ class Comparison {
       fresh: new Set(
         added.filter((it) => !names.has(it) && !now.file.imports.some(({ name }) => name === it)),
       ),
+      contexts: new Set(["t", "tb", ...contexts]),
       isInTest: old.file.origin !== "doctest",
     };
   }
@@ -123,17 +132,26 @@ class Comparison {
 
   /** `next` is the index of the old statement that `added` comes before. */
   #harmOf(added: Shape, block: Shape, next: number): Harm | undefined {
-    if (block !== this.#body) return harmOf(added, this.#setting);
+    if (block !== this.#body && !this.#subtests.has(block)) return harmOf(added, this.#setting);
     const { was, names } = this.#setting;
     const later = block.parts.slice(next);
     // A function is in scope before the line that declares it.
     const [target, value] = added.parts;
     if (value?.type === "function" && target?.declares && names.has(target.text)) return "replaced";
-    if (later.length === 0) return undefined;
-    const asserts = ({ node }: Shape): boolean => was.mayAssert(node);
-    if (!later.some(asserts) && block.parts.some(asserts))
-      return leaves(added) ? "bypassed" : undefined;
-    return harmOf(added, { ...this.#setting, reads: readFirst(later) });
+    const asserts = ({ node }: Shape): boolean =>
+      was.mayAssert(node) || this.#setting.contexts.has(node.text.split(/\W/, 1).join());
+    const isEnd = (it: Shape): boolean => /^\w+\.end$|^done$/.test(dotted(it));
+    const isOver = later.every(isEnd) || (!later.some(asserts) && block.parts.some(asserts));
+    if (isOver && later.length > 0 && leaves(added)) return "bypassed";
+    if (block === this.#body)
+      return isOver ? undefined : harmOf(added, { ...this.#setting, reads: readFirst(later) });
+    // The subtests after this one may read what is not its own.
+    const own = new Set([...declaredIn(block), ...declaredIn(added), ...this.#setting.contexts]);
+    const shared = new Set([...this.#setting.variables].filter((it) => !own.has(it)));
+    if (isOver && !namesIn(added).some((it) => shared.has(it))) return undefined;
+    const reads = readFirst(later);
+    for (const name of shared) reads.add(name);
+    return harmOf(added, { ...this.#setting, reads });
   }
 
   /** A parameter that the old code does not use may come, go or be renamed. */

@@ -1,4 +1,5 @@
 import {
+  bodyOf,
   declaredIn,
   dotted,
   leaf,
@@ -74,7 +75,9 @@ function renamed(root: Shape, other: Shape, piece: Piece, otherPiece: Piece): Sh
 /** A variable may be written out in the next statement if that is its one use, and a literal anywhere. */
 function withVariables(root: Shape, other: Shape): Shape {
   const taken = new Set(namesIn(other));
-  const isSetOnce = (name: string): boolean => !taken.has(name) && changesOf(name, root) === 1;
+  const changed = changedIn(root);
+  const isSetOnce = (name: string): boolean =>
+    !taken.has(name) && changed.indexOf(name) === changed.lastIndexOf(name);
   return rewritten(root, (block) => {
     if (block.type !== "block") return undefined;
     let rest: Shape[] = [];
@@ -93,24 +96,26 @@ function withVariables(root: Shape, other: Shape): Shape {
   });
 }
 
-/** How often a name is declared, assigned to or altered. */
-function changesOf(name: string, root: Shape): number {
-  const isOf = (it: Shape | undefined): boolean => dotted(it).split(".")[0] === name;
-  return within(root).filter((it) => {
-    if (it.type === "name") return it.declares && it.text === name;
-    if (it.type === "call") return isOf(it) && alters(it);
-    return /^(bind|update)$/.test(it.type) && !it.parts[0]?.declares && isOf(it.parts[0]);
-  }).length;
+/** Each time that a name is declared, assigned to or altered. */
+function changedIn(root: Shape): string[] {
+  return within(root).flatMap((it) => {
+    if (it.type === "name") return it.declares ? it.text : [];
+    const isAssigned = /^(bind|update)$/.test(it.type) && !it.parts[0]?.declares;
+    const target = isAssigned ? it.parts[0] : it.type === "call" && alters(it) ? it : undefined;
+    return target ? dotted(target).split(".", 1) : [];
+  });
 }
 
 /** Puts in the functions, fixtures and constants that the other side's file does not have. */
 function withHelpers(root: Shape, piece: Piece, other: Piece): Shape {
   const [locals, all] = [declaredIn(root), new Set(namesIn(root))];
   const helperOf = (name: string): Shape | undefined => {
-    if (other.file.names.has(name) || locals.has(name) || named(piece.file, name).length !== 1)
+    if (other.file.shared.has(name) || locals.has(name) || named(piece.file, name).length !== 1)
       return undefined;
+    const isChanging = (it: Piece): boolean =>
+      it.shape.key.includes(JSON.stringify(name)) && changedIn(it.shape).includes(name);
     const [value, ...more] = definitionOf(name, piece)?.shape.parts ?? [];
-    if (!value || more.length > 0 || piece.file.pieces.some((it) => changesOf(name, it.shape) > 0))
+    if (!value || more.length > 0 || (!bodyOf(value) && piece.file.pieces.some(isChanging)))
       return undefined;
     // Its own names must mean in the test what they meant where it is written.
     const own = declaredIn(value);

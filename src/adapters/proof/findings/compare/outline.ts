@@ -3,6 +3,7 @@ import { assertingIn } from "../../languages/asserting.ts";
 import type { Node } from "../../languages/node.ts";
 import {
   dotted,
+  freeIn,
   leaf,
   nameOf,
   namesIn,
@@ -10,7 +11,7 @@ import {
   shape,
   withParts,
 } from "../../languages/shape.ts";
-import type { Doctest, Import, Mark, Syntax } from "../../languages/syntax.ts";
+import type { Import, Mark, Syntax } from "../../languages/syntax.ts";
 import { shaper } from "./shapes.ts";
 
 /** One version of a file's tests, or of one of its doctests. */
@@ -24,6 +25,8 @@ export interface Outline {
   readonly marks: readonly Mark[];
   /** How often each name is written. */
   readonly names: ReadonlyMap<string, number>;
+  /** The names that its pieces define or take from around them, as against their own variables. */
+  readonly shared: ReadonlySet<string>;
   mayAssert(node: Node): boolean;
 }
 
@@ -65,6 +68,7 @@ export function outlineOf(path: string, code: Code, only?: readonly Node[]): Out
   for (const name of statements.flatMap((it) => namesIn(it)))
     names.set(name, (names.get(name) ?? 0) + 1);
   const pieces: Piece[] = [];
+  const shared = new Set<string>();
   const lines = `${"\n".repeat(root.line - 1)}${root.text}`.split("\n");
   const file: Outline = {
     path,
@@ -75,6 +79,7 @@ export function outlineOf(path: string, code: Code, only?: readonly Node[]): Out
     imports,
     marks,
     names,
+    shared,
     mayAssert,
   };
 
@@ -106,6 +111,7 @@ export function outlineOf(path: string, code: Code, only?: readonly Node[]): Out
     const title = tests.get(node) ?? own ?? label ?? dotted(statement);
     const piece: Piece = { file, role, title, name, shape: head, node, around };
     pieces.push(piece);
+    for (const it of [...freeIn(head), ...(name ? [name] : [])]) shared.add(it);
     for (const it of bodies.flatMap(({ parts }) => parts)) add(it, [...around, piece]);
   };
   for (const statement of statements) add(statement, []);
@@ -126,21 +132,24 @@ export async function doctestsOf(path: string, { root, language }: Code): Promis
   const outlines: Outline[] = [];
   const lines = `${"\n".repeat(root.line - 1)}${root.text}`.split("\n");
   for (const doctest of language.syntax.doctests?.(root) ?? []) {
-    const code = await readCode(
-      path,
-      `${"\n".repeat(doctest.line - 1)}${doctest.lines.join("\n")}\n`,
-    );
-    if (code) outlines.push(asOneTest({ ...outlineOf(path, code), lines }, code, doctest));
+    const read = (all: readonly string[]) =>
+      readCode(path, `${"\n".repeat(doctest.line - 1)}${all.join("\n")}\n`);
+    let code = await read(doctest.lines);
+    // What does not parse is compared line by line.
+    if (code?.hasError)
+      code = await read(
+        doctest.lines.map((it) => it.trim() && `line(${JSON.stringify(it.trim())});`),
+      );
+    if (code)
+      outlines.push(asOneTest({ ...outlineOf(path, code), lines }, code.root, doctest.title));
   }
   return outlines;
 }
 
-function asOneTest(outline: Outline, { root, hasError }: Code, { title, lines }: Doctest): Outline {
-  const statements = hasError
-    ? lines.filter((it) => it.trim() !== "").map((it) => leaf("unparsed", root, it.trim()))
-    : outline.pieces.flatMap(({ name, shape: it, node }) =>
-        name ? withParts(it, [{ ...leaf("name", node, name), declares: true }, ...it.parts]) : it,
-      );
+function asOneTest(outline: Outline, root: Node, title: string): Outline {
+  const statements = outline.pieces.map(({ name, shape: it, node }) =>
+    name ? withParts(it, [{ ...leaf("name", node, name), declares: true }, ...it.parts]) : it,
+  );
   const whole = shape("function", root, [
     shape("parameters", root, []),
     shape("block", root, statements),

@@ -77,7 +77,12 @@ export function pairsOf(
     if (old.role !== "test" || pairs.has(old)) continue;
     const mark = previous?.file === old.file ? pairs.get(previous) : old.file.path;
     const now = mark ? follows.get(mark) : undefined;
-    if (now?.role === "test" && !pairs.has(now) && now.file.origin === old.file.origin)
+    if (
+      now?.role === "test" &&
+      !pairs.has(now) &&
+      now.file.path === old.file.path &&
+      now.file.origin === old.file.origin
+    )
       pair(old, now);
   }
   return pairs;

@@ -106,6 +106,21 @@ export function shapes(node: Node, of: ShapesOf): Shape[] | undefined {
         ? both
         : [shape("member", node, both, node.child("optional_chain")?.text)];
     }
+    case "subscript_expression": {
+      const index = node.child("index");
+      const isWord =
+        index?.type === "string" &&
+        /^\w+$/.test(index.text.slice(1, -1)) &&
+        !node.child("optional_chain");
+      return isWord
+        ? [
+            shape("member", node, [
+              ...field("object"),
+              leaf("word", index, index.text.slice(1, -1)),
+            ]),
+          ]
+        : undefined;
+    }
     case "array":
       return [
         shape(
@@ -188,7 +203,7 @@ function callOf(node: Node, of: ShapesOf): Shape {
     const body = given[1]?.child("body");
     if (body) return shape("suite", node, [blockOf(body, of)]);
   }
-  if (callee && /^(t\.plan|expect\.assertions)$/.test(name) && given[0]?.type === "number")
+  if (callee && /^((\w?t\.)?plan|expect\.assertions)$/.test(name) && given[0]?.type === "number")
     return shape("call", node, [...of(callee), leaf("count", given[0])]);
   const declares = isTitled && (isTest(node) || name.startsWith("describe."));
   const isPlain = declares && callee && /^(x?it|x?test)(\.(only|skip))?$/.test(name);

@@ -5,7 +5,7 @@ import { unescaped } from "../shape.ts";
 import { assertions } from "./assertions.ts";
 
 const DECLARES =
-  /^([xf]?it|x?test|specify|(Deno|QUnit|tap|t)\.test)(\s*\.(only|skip|todo|fails|failing|concurrent|sequential|serial|each|for|skipIf|runIf)\b|$)/;
+  /^([xf]?it|x?test|specify|(Deno|QUnit|tap|t)\.test)(\s*\.(only|skip|todo|fails|failing|concurrent|sequential|serial|each|for|skipIf|runIf)\b|\[["']|$)/;
 
 export const isTest = (node: Node): boolean =>
   node.type === "call_expression" &&
