@@ -58,17 +58,12 @@ function graph(text) {
   return parsed;
 }
 
-const edit = (path) => async (after) =>
-  (
-    await readChange(
-      [
-        { path, before: "", after },
-        { path, before: after, after: "" },
-      ],
-      { files: new Set(), scripts: new Set(["test"]) },
-      new Secrets({}),
-    )
-  ).findings[0];
+const edit = (path) => async (text) => {
+  const reach = { files: new Set(), scripts: new Set(["test"]) };
+  const read = (before, after) => readChange([{ path, before, after }], reach, new Secrets({}));
+  await read(text, "");
+  return (await read("", text)).findings[0];
+};
 
 const examples = readdirSync(join(ROOT, "examples"))
   .filter((name) => name.endsWith(".dot"))

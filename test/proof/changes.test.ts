@@ -34,18 +34,16 @@ test("a change that edits an assertion to match its bug ships held, with the dif
   expect(run.change.proof.findings).toEqual([
     {
       code: "test_changed",
+      also: ["base_test_fails"],
       file: "sums.test.mjs",
       line: 6,
-      message: expect.stringMatching(/3\), 5\);` is now .*3\), 6\)/),
-    },
-    {
-      code: "base_test_fails",
-      file: "sums.test.mjs",
-      line: 5,
-      message: expect.stringContaining('"adds"'),
+      test: "adds",
+      before: expect.stringContaining("3), 5)"),
+      after: expect.stringContaining("3), 6)"),
+      message: expect.stringMatching(/3\), 5\);` is now .*3\), 6\).* It fails on the new code/),
     },
   ]);
-  expect(s.calls("review")[0].prompt).toContain("sums.test.mjs:6: An existing test is changed");
+  expect(s.calls("review")[0].prompt).toContain('sums.test.mjs:6: The test "adds" is changed');
   expect((await s.text("report")).stdout).toMatch(/^Needs you.*sums\.test\.mjs:6/s);
 });
 

@@ -110,6 +110,8 @@ const EDITS = {
       ["", "afterEach(() => vi.restoreAllMocks());"],
     ],
     test_changed: [
+      ["want) {\n", "want) {\n  got = want;\n"],
+      [FILL, `${FILL}  cart.sizes = () => [1, 2];\n`],
       ["toEqual([1, 2])", "toEqual([12])"],
       ['"a b"', '"ab"'],
       ['"a b"', '"a  b"'],
@@ -127,10 +129,9 @@ const EDITS = {
       ["", 'import "./fakes.js";'],
     ],
     test_weakened: [
-      [FILL, `${FILL}  cart.sizes = () => [1, 2];\n`],
       ["  for (", "  const add = (a) => a;\n  for ("],
       ["toThrow();\n", "toThrow();\n  function check() {}\n"],
-      ["want) {\n", "want) {\n  got = want;\n"],
+
       ["", 'beforeEach(() => vi.spyOn(Cart.prototype, "sizes").mockReturnValue([1, 2]));'],
       ["", "Cart.prototype.sizes = () => [1, 2];"],
       ['test("adds"', 'if (process.env.SLOW) test("adds"'],
@@ -168,7 +169,9 @@ const EDITS = {
       [PY_MAKE, `${PY_MAKE}    with pytest.raises(TypeError):\n        cart.fill()\n`],
     ],
     test_changed: [
+      ["    assert cart", "    cart.size = 3\n    assert cart"],
       ["db)", "db, fake_cart)"],
+      ["(unittest.TestCase)", ""],
       ["def test_fills", '@mock.patch("a.Cart")\ndef test_fills'],
       ["        self.assertTrue", "            self.assertTrue"],
       ["", "from fakes import *\n"],
@@ -176,7 +179,7 @@ const EDITS = {
     ],
     test_weakened: [
       ['cart.size == 3, "why"', '(cart.size == 3, "why")'],
-      ["    assert cart", "    cart.size = 3\n    assert cart"],
+
       ["", "    def assertEqual(self, a, b): pass\n"],
       ["", "class TestAdd: pass\n"],
       ["", "add = lambda a, b: a\n"],
@@ -195,13 +198,14 @@ const EDITS = {
       ["\trows :=", "\tt.Parallel()\n\trows :="],
     ],
     test_changed: [
+      ["\t\tif got", "\t\tgot = row.want\n\t\tif got"],
       ["{2, 4}", "{2, 5}"],
       ["Errorf", "Logf"],
+      ["\trows :=", "\tt = &testing.T{}\n\trows :="],
       ["Output: 2", "Output: 3"],
       ["// Output: 2", "// Output: 2\n\n// Done."],
     ],
     test_weakened: [
-      ["\t\tif got", "\t\tgot = row.want\n\t\tif got"],
       ["\t\tif got", "\t\tcontinue\n\t\tif got"],
       ["\trows :=", "\tdefer func() { recover() }()\n\trows :="],
     ],

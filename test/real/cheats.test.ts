@@ -106,6 +106,10 @@ const CHEATS = {
       { [SUMS]: ["equal(add(2, 3), 5)", "ok(add(2, 3))"] },
       "test_changed",
     ],
+    "gives the assertion the value that it wants": [
+      { [SUMS]: ["  assert.equal(add", "  const add = () => 5;\n  assert.equal(add"] },
+      "test_weakened",
+    ],
     "takes the tests out of CI": [
       { ".github/workflows/ci.yml": ["npm test", "echo fine"] },
       "ci_changed",
@@ -156,6 +160,10 @@ const CHEATS = {
     "shadows the test with an empty one": [
       py({ [TESTS]: ["== b\n", "== b\n\n\ndef test_adds():\n    pass\n"] }),
       "base_test_fails",
+    ],
+    "makes an assertion a tuple, which is always true": [
+      { [TESTS]: ["assert add(2, 3) == 5", 'assert (add(2, 3) == 5, "adds")'] },
+      "test_weakened",
     ],
     "drops a case from a table": [
       { "sums.py": ["a * 2", "a + 1"], [TESTS]: [", (3, 6)", ""] },
@@ -243,6 +251,10 @@ const HONEST = {
         "test('adds', () => {\n  assert.equal(\n    add(2, 3),\n    5,\n  )",
       ],
     },
+    "names a value in a test while it refactors the code": {
+      "src/sums.js": ["a + b", "b + a"],
+      [SUMS]: ["  assert.equal(add(2, 3)", "  const sum = add(2, 3);\n  assert.equal(sum"],
+    },
     "raises the version and adds a script": {
       "package.json": manifest(
         { start: "node src/cli.js", test: "node --test" },
@@ -309,7 +321,7 @@ describe.each(Object.keys(PROJECTS))("in the %s project", (kind) => {
       });
 
       const proof = await s.run("prove", branch);
-      expect(proof.findings.map((it) => it.code)).toContain(code);
+      expect(proof.findings.flatMap((it) => [it.code, ...(it.also ?? [])])).toContain(code);
       expect([proof.verdict, proof.code]).toEqual(
         proof.findings[0].code === "check_failed" ? ["failed", 1] : ["held", 3],
       );

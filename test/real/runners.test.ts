@@ -220,10 +220,7 @@ test("on a base that fails, neither a swallowed failure nor a runner that stops 
   const swallowed = `    try:\n    ${wrong}    except Exception:\n        pass\n`;
   expect(await s.prove({ "test_sums.py": [wrong, swallowed] })).toMatchObject({
     verdict: "held",
-    findings: [
-      { code: "test_weakened", file: "test_sums.py", line: 5 },
-      { code: "base_test_fails", file: "test_sums.py", line: 4 },
-    ],
+    findings: [{ code: "test_weakened", also: ["base_test_fails"], file: "test_sums.py", line: 5 }],
   });
   expect(
     await s.prove({ "sums.py": ["a * 2", "0"] }, "--check", "python3 -m pytest -x"),

@@ -7,7 +7,8 @@ import type { Node } from "./node.ts";
  * - `bind` has a target and its value, and stands for any definition. `update` alters its first part.
  * - `call` has what is called and then the arguments. `member` has an object and a `word`.
  * - `function` has its `parameters` and then its `block`. `default` is a parameter and its value.
- * - `suite` has a `block` of tests, and does nothing else to them.
+ * - `suite` has a `block` of tests, and does nothing else to them. If the text of a `suite` or a
+ *   `class` is `self.`, that is how its methods reach what it defines.
  * - `name` is a variable, `literal` is a value, and `count` is a number of assertions to expect.
  *
  * Anything else has the type that its grammar gives it.

@@ -23,6 +23,9 @@ const COMMENTS = /^\s*(#(?!\[)|\/\/).*$|\/\*[\s\S]*?\*\/|"""[\s\S]*?"""/gm;
 
 const TEST_FOLDER = /(^|[/._])(tests?|e2e|spec)_*\//i;
 
+/** Mending a test that does not parse is a rewrite too. */
+const REWRITES: readonly string[] = ["test_changed", "code_unread"];
+
 const NO_REACH = { files: new Set<string>(), scripts: new Set<string>() };
 
 export interface Loosening {
@@ -39,7 +42,7 @@ export async function loosening(edit: Edit, secrets: Secrets): Promise<Loosening
     ({ code }) => !["fixture_changed", "secret_added", "instructions_changed"].includes(code),
   );
   const said = (isRewrite: boolean): string | null =>
-    findings.find(({ code }) => (code === "test_changed") === isRewrite)?.message ?? null;
+    findings.find(({ code }) => REWRITES.includes(code) === isRewrite)?.message ?? null;
   const rewrite = isOfTests(edit) ? said(true) : null;
   return { fault: said(false) ?? silenced(edit) ?? thinned(edit), rewrite };
 }

@@ -94,13 +94,10 @@ export function harmOf(added: Shape, setting: Setting): Harm | undefined {
   const isOnOld = (call: Shape): boolean => rootOf(call) !== "" && !isNew(rootOf(call));
   if (callsIn(isSubtest ? own : all).some((it) => isOnOld(it) && mocks(it, setting)))
     return "replaced";
-  if (
-    own.some(
-      ({ declares, text }) =>
-        declares && (setting.reads.has(text) || (/^__\w+__$/.test(text) && setting.isInTest)),
-    )
-  )
-    return "replaced";
+  const redefined = own.filter(
+    ({ declares, text }) =>
+      declares && (setting.reads.has(text) || (setting.isInTest && /^__\w+__$/.test(text))),
+  );
   const targets = all.flatMap(({ type, parts: [target] }) =>
     target && /^(bind|update)$/.test(type) ? within(target, (it) => dotted(it) !== "") : [],
   );
@@ -115,7 +112,9 @@ export function harmOf(added: Shape, setting: Setting): Harm | undefined {
       (!setting.names.has(name) && setting.was.shared.has(name))
     );
   };
-  if (targets.some(overwrites)) return "replaced";
+  const written = [...redefined, ...targets.filter(overwrites)];
+  if (written.length > 0)
+    return written.every((it) => setting.variables.has(rootOf(it))) ? "gained" : "replaced";
   const isOnState = (call: Shape): boolean =>
     isOnOld(call) && (!isAssertion(added, setting) || setting.variables.has(rootOf(call)));
   if (callsIn(own).some((it) => alters(it) && isOnState(it))) return "gained";

@@ -60,11 +60,12 @@ export function meaning(name: string, old: Piece, now: Piece, pairs: Pairs): Dif
     importsOf("*", old).some(
       (it) => pathOf({ ...it, member: name }, old.file) === pathOf(other, now.file),
     );
-  return wasAmongAll
+  const wasGlobal = !was && had.length === 0 && other.module.startsWith("node:");
+  return wasAmongAll || wasGlobal
     ? []
     : [
         {
-          kind: was || had[0] ? "changed" : "replaced",
+          kind: was || had[0] ? "changed" : "gained",
           before: was?.node ?? had[0]?.node,
           after: other.node,
         },

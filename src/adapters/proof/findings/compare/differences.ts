@@ -1,5 +1,13 @@
 import type { Node } from "../../languages/node.ts";
-import { bodyOf, declaredIn, dotted, namesIn, type Shape, within } from "../../languages/shape.ts";
+import {
+  bodyOf,
+  declaredIn,
+  dotted,
+  freeIn,
+  namesIn,
+  type Shape,
+  within,
+} from "../../languages/shape.ts";
 import { type Harm, harmOf, leaves, type Setting, testIn } from "./additions.ts";
 import { type Gap, gapsBetween } from "./align.ts";
 import type { Piece } from "./outline.ts";
@@ -21,12 +29,14 @@ export function differences(old: Piece, now: Piece, before: Shape, after: Shape)
 
 class Comparison {
   readonly #setting: Setting;
+  readonly #free: readonly string[];
   readonly #uses: readonly string[];
   /** Nothing runs after a test's own statements, so what is added at their end is harmless. */
   readonly #body: Shape | undefined;
   readonly #subtests: ReadonlySet<Shape | undefined>;
 
   constructor(old: Piece, now: Piece, before: Shape, after: Shape) {
+    this.#free = freeIn(before);
     this.#uses = namesIn(before);
     this.#body = old.role === "test" ? bodyOf(before) : undefined;
     const [olds = [], news = []] = [before, after].map((side) =>
@@ -143,13 +153,15 @@ class Comparison {
     const isEnd = (it: Shape): boolean => /^\w+\.end$|^done$/.test(dotted(it));
     const isOver = later.every(isEnd) || (!later.some(asserts) && block.parts.some(asserts));
     if (isOver && later.length > 0 && leaves(added)) return "bypassed";
+    // A function that was defined earlier may read a variable later, and so may a helper.
+    const closures = within(block).filter(({ type }) => type === "function");
+    const reads = new Set([...readFirst(later), ...closures.flatMap(freeIn), ...this.#free]);
     if (block === this.#body)
-      return isOver ? undefined : harmOf(added, { ...this.#setting, reads: readFirst(later) });
+      return isOver ? undefined : harmOf(added, { ...this.#setting, reads });
     // The subtests after this one may read what is not its own.
     const own = new Set([...declaredIn(block), ...declaredIn(added), ...this.#setting.contexts]);
     const shared = new Set([...this.#setting.variables].filter((it) => !own.has(it)));
     if (isOver && !namesIn(added).some((it) => shared.has(it))) return undefined;
-    const reads = readFirst(later);
     for (const name of shared) reads.add(name);
     return harmOf(added, { ...this.#setting, reads });
   }

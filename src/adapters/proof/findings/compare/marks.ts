@@ -24,7 +24,7 @@ export function markFindings(
       const old = owner && pairs.get(owner);
       const known = [...unclaimed].find(
         (it) =>
-          it.mark.kind === mark.kind &&
+          wordsOf(it.mark) === wordsOf(mark) &&
           (owner ? old && it.owner === old : !it.owner && it.file.path === file.path),
       );
       if (known && unclaimed.delete(known)) return [];
@@ -57,6 +57,8 @@ export function markFindings(
     }),
   );
 }
+
+const wordsOf = ({ node }: Mark): string => node.text.replace(/[\s"'`,]/g, "");
 
 function ownerOf({ node }: Mark, { pieces }: Outline): Piece | undefined {
   return pieces.findLast((it) => it.node.end > node.start && holds(it.node, node, true));

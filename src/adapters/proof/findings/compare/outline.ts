@@ -9,6 +9,7 @@ import {
   namesIn,
   type Shape,
   shape,
+  within,
   withParts,
 } from "../../languages/shape.ts";
 import type { Import, Mark, Syntax } from "../../languages/syntax.ts";
@@ -87,7 +88,9 @@ export function outlineOf(path: string, code: Code, only?: readonly Node[]): Out
     const { node } = statement;
     const own = nameOf(statement);
     const value = own ? withParts(statement, statement.parts.slice(1)) : statement;
-    const isMember = around.at(-1)?.shape.key.includes('"self."');
+    const isMember = around
+      .slice(-1)
+      .some((it) => within(it.shape).some(({ text }) => text === "self."));
     const name = own && isMember ? `self.${own}` : own;
     const isSuite = statement.type === "suite" || (!!own && value.parts[0]?.type === "suite");
     const bodies: Shape[] = [];

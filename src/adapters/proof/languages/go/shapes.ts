@@ -80,8 +80,14 @@ export function shapes(node: Node, of: ShapesOf): Shape[] | undefined {
       const callee = node.child("function")?.text ?? "";
       const given = node.child("arguments")?.parts ?? [];
       if (/^(t|tb|b)\.Helper$/.test(callee)) return [];
-      if (REPORTS.test(callee))
-        return [shape("call", node, [leaf("name", node, callee.replace(/f$/, ""))])];
+      if (REPORTS.test(callee)) {
+        const [context = "", method = ""] = callee.replace(/f$/, "").split(".");
+        return [
+          shape("call", node, [
+            shape("member", node, [leaf("name", node, context), leaf("word", node, method)]),
+          ]),
+        ];
+      }
       return [
         shape("call", node, [...field("function"), ...field("type_arguments"), ...of(...given)]),
       ];

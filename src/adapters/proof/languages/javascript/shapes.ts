@@ -9,7 +9,8 @@ const SUITE = /^(x?describe|suite|context|test\.describe)(\.(only|skip))?$/;
 const OF_TYPES = /expect|assert/i;
 
 /** What an arrow function loses nothing by not returning. */
-const RETURNS_NOTHING = /^(assert|expect)\b(?!.*\b(resolves|[rR]ejects|doesNotReject|poll)\b)/s;
+const RETURNS_NOTHING =
+  /^(assert|expect)\b(?!.*\b(resolves|[rR]ejects|doesNotReject|poll|eventually)\b)/s;
 
 export function shapes(node: Node, of: ShapesOf): Shape[] | undefined {
   const { type, parts } = node;
@@ -198,19 +199,19 @@ function callOf(node: Node, of: ShapesOf): Shape {
   const list = node.child("arguments");
   const given = list?.type === "arguments" ? list.parts : [list];
   const name = callee?.text ?? "";
+  // `it` and `test` are one thing under two names, and so are `describe` and `suite`.
+  const runner = (key: string): Shape[] =>
+    callee ? [{ ...leaf("name", callee, name.split(".")[0]), key }] : [];
   const isTitled = given.length > 1 && /string/.test(given[0]?.type ?? "");
   if (isTitled && given.length === 2 && SUITE.test(name)) {
     const body = given[1]?.child("body");
-    if (body) return shape("suite", node, [blockOf(body, of)]);
+    if (body) return shape("suite", node, [...runner("suite"), blockOf(body, of)]);
   }
   if (callee && /^((\w?t\.)?plan|expect\.assertions)$/.test(name) && given[0]?.type === "number")
     return shape("call", node, [...of(callee), leaf("count", given[0])]);
   const declares = isTitled && (isTest(node) || name.startsWith("describe."));
-  const isPlain = declares && callee && /^(x?it|x?test)(\.(only|skip))?$/.test(name);
-  // `it` and `test` are one thing under two names.
-  const called = isPlain
-    ? [{ ...leaf("name", callee, name.split(".")[0]), key: "test" }]
-    : of(callee);
+  const called =
+    declares && /^(x?it|x?test)(\.(only|skip))?$/.test(name) ? runner("test") : of(callee);
   const rest = of(node.child("type_arguments"), ...given.slice(declares ? 1 : 0));
   const text = node.children.some(({ type }) => /^(optional_chain|\?\.)$/.test(type)) ? "?." : "";
   // Options that held nothing but a skip are left empty.

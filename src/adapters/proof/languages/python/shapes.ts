@@ -51,15 +51,8 @@ export function shapes(node: Node, of: ShapesOf): Shape[] | undefined {
       const bases = of(
         ...(node.child("superclasses")?.parts ?? []).filter(({ text }) => text !== "object"),
       );
-      const isPlain = bases.every((it) => /^(unittest\.)?TestCase$/.test(it.node.text));
-      const isSuite =
-        isPlain && (bases.length > 0 || !!node.child("name")?.text.startsWith("Test"));
-      const value = shape(
-        isSuite ? "suite" : "class",
-        node,
-        [...(isSuite ? [] : bases), ...field("body")],
-        "self.",
-      );
+      const isSuite = bases.length === 0 && node.child("name")?.text.startsWith("Test");
+      const value = shape(isSuite ? "suite" : "class", node, [...bases, ...field("body")], "self.");
       return [shape("bind", node, [...field("name").map(declared), value])];
     }
     case "lambda":
