@@ -115,7 +115,7 @@ describe("a search", () => {
 
   /** `onFault` gives the run for a broken file, and `runs` says which lines the tests run. */
   async function measure({ onFault, runs = () => true, onClean = () => ran("passed"), ...rest }) {
-    const { leftMs = 60_000, assertNothing = [], isNeeded = true, words = null } = rest;
+    const { leftMs = 60_000, doubt = null, isNeeded = true, words = null } = rest;
     const plan = await planFor("fee.js", FEE);
     const [results, tried] = [new Map(), []];
     let spentMs = 0;
@@ -133,7 +133,8 @@ describe("a search", () => {
           plan.faults.filter(({ line }) => runs(line)).map(({ probes }) => [probes[0], [""]]),
         ),
     };
-    const terms = { plan, bench, results, assertNothing, whole: ran("passed"), say() {} };
+    const doubts = new Map(doubt && [["is free", doubt]]);
+    const terms = { plan, bench, results, doubts, whole: ran("passed"), say() {} };
     const search = new Search({ ...terms, leftMs: () => leftMs - spentMs });
     await search.among({ words, files: [], takesMs: 0, overlay: async () => new Map() });
     const strength = grade({ faults: plan.faults, results, isNeeded, unread: 0, obstacle: "So" });
@@ -197,9 +198,14 @@ describe("a search", () => {
     expect((await measure({ onFault: () => ran("passed", { ok: false }) })).grade).toBe("untested");
   });
 
-  test("does not count the crash of a test that asserts nothing", async () => {
-    expect((await measure({ onFault: catchesAll, assertNothing: ["is free"] })).grade).toBe(
-      "untested",
+  test.for([
+    ["asserts nothing", "", "untested"],
+    ["may not assert", "TypeError: a is undefined", "untested"],
+    ["may not assert", "AssertionError: 1 == 2", "tested"],
+    [null, "TypeError: a is undefined", "tested"],
+  ])("judges a test that %s and fails with %j", async ([doubt, output, expected]) => {
+    expect((await measure({ onFault: () => ran("failed", { output }), doubt })).grade).toBe(
+      expected,
     );
   });
 

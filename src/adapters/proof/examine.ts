@@ -96,14 +96,15 @@ export class Examination {
    */
   async withBaseTests(): Promise<{ findings: Finding[]; failure?: Outcome }> {
     const { commit, reading, trials, base, reach } = this.#subject;
-    const { harness, source } = reading;
+    const { harness, source, inline } = reading;
     // Some runners fail in a package that has no tests.
     const tests = reading.tests.filter((edit) => !isInside(edit, reach.newPackages));
     const onlyTests = source.length === 0 && harness.every((it) => it.restored === undefined);
     // A change to tests alone can still be what turns a red base green.
     const addsNothing = onlyTests && !this.fixesBase;
-    if (tests.length + harness.length === 0 || addsNothing) return { findings: [] };
+    if (tests.length + harness.length + inline.length === 0 || addsNothing) return { findings: [] };
     const replacements = [
+      ...inline,
       ...tests.map(({ path, entries }) => ({ path, entry: entries.before })),
       ...harness.map(({ edit: { path, entries, before, after }, restored }) =>
         restored === undefined || before === null || after === null
@@ -116,7 +117,7 @@ export class Examination {
     const near = selection?.own.length === reading.tests.length ? selection.near : null;
     const isNew = (path: string): boolean =>
       tests.some((it) => it.path === path && it.before === null);
-    if (near?.every(isNew)) return { findings: [] };
+    if (inline.length === 0 && near?.every(isNew)) return { findings: [] };
     const fewer = near && (await selection?.only(near));
     const run = (): Promise<Outcome> =>
       this.#runVariant(commit, replacements, fewer, "Running the base's tests on the new code");
@@ -134,14 +135,15 @@ export class Examination {
       const charge = { commit: base, code: "base_test_fails", what } as const;
       return { findings: await locate(trials.git, broken, charge) };
     }
-    const onlyAdds = harness.length === 0 && tests.every((it) => removedLines(it).length === 0);
+    const onlyAdds =
+      harness.length + inline.length === 0 && tests.every((it) => removedLines(it).length === 0);
     if (this.#check.isGoal && !this.#base.ok && onlyAdds) return { findings: [] };
     const hadTests =
       !this.#base.couldNotStart &&
       !ranNoTest(this.#base) &&
       (this.#base.ok || (await this.#testFiles(base)).size > 0);
     const message = `With the base's tests and scripts on the new code, \`${old.command}\` ${old.how}.`;
-    const file = (tests[0] ?? harness[0]?.edit)?.path ?? null;
+    const file = (tests[0] ?? harness[0]?.edit ?? inline[0])?.path ?? null;
     return { findings: hadTests ? [{ code: "base_test_fails", message, file, line: 1 }] : [] };
   }
 
@@ -226,7 +228,7 @@ export class Examination {
       const wired = await this.#variant(at, [{ path, text: `${tripwireFor(path)}\n` }]);
       return !(await trials.run(wired, this.#check, "Making sure that moved tests still run")).ok;
     };
-    const moves = movedTests(reading.tests).filter(
+    const moves = (await movedTests(reading.tests)).filter(
       ({ from, to }) => tripwireFor(from) && tripwireFor(to),
     );
     const kinds = new Map(moves.map((move) => [namingOf(move.to), move]));

@@ -73,6 +73,7 @@ export function proofHandler(world: World): HandlerOf<typeof prove> {
       const found = [...(spec.inherited ?? []), ...distinct(evidence.findings)].map((it) => ({
         ...it,
         message: world.redact(it.message),
+        ...(it.test && { test: world.redact(it.test) }),
       }));
       const isUnchecked = checks.length === 0 && !found.some(holdsUnchecked);
       const all = checks.length > 0 || isUnchecked ? found : [NOTHING_RAN, ...found];
@@ -166,7 +167,7 @@ async function weigh(
     ...site.furnishing.setup,
   ];
   const reach = await surroundingsOf(trials.git, base, edits, commands);
-  const reading = readChange(edits, reach, world.secrets);
+  const reading = await readChange(edits, reach, world.secrets);
   const subject = subjectOf({ trials, commit, base, reach, reading });
   const passed: Passed[] = [];
   let spentMs = 0;
@@ -195,10 +196,11 @@ async function weigh(
   if (others.failure) return { ...evidence, failure: others.failure };
   const { tests, doubts } = subject.reading;
   const ofNewPackages = tests.filter((edit) => isInside(edit, reach.newPackages));
-  if (evidence.added < testsGained(ofNewPackages)) evidence.findings.push(...doubts);
+  if (evidence.added < (await testsGained(ofNewPackages))) evidence.findings.push(...doubts);
   const touched = edits.map(({ path }) => path);
   evidence.findings.push(...noTestFindings(runsOf(evidence), touched));
   await noteUncollected(subject, evidence, context);
+  await noteReworded(subject, evidence, context);
   if (spec.measuresStrength)
     evidence.strength = await measureStrength(subject, passed, { ...evidence, spentMs });
   return evidence;
@@ -212,10 +214,22 @@ async function noteUncollected(
 ): Promise<void> {
   const namesTests = blames.length > 0 && blames.every(({ outcome }) => outcome.tests !== null);
   const files = reading.tests.filter(({ path }) => kindOf(path) === "test");
-  if (!namesTests || added > 0 || findings.length > 0 || testsGained(files) <= 0) return;
-  const paths = files.filter((edit) => testsGained([edit]) > 0).map(({ path }) => path);
+  if (!namesTests || added > 0 || findings.length > 0 || (await testsGained(files)) <= 0) return;
+  const paths: string[] = [];
+  for (const edit of files) if ((await testsGained([edit])) > 0) paths.push(edit.path);
   const message = `The check ran no new test, so it says nothing of those in ${some(paths)}.`;
   await context.note({ code: "tests_not_collected", message });
+}
+
+async function noteReworded(
+  { reading: { reworded } }: Subject,
+  { checks, findings }: Evidence,
+  context: EffectContext,
+): Promise<void> {
+  const oldOnesPass = checks.length > 0 && findings.every(({ code }) => code !== "base_test_fails");
+  if (reworded.length === 0 || !oldOnesPass) return;
+  const message = `Existing tests are edited, and keep their assertions and expected values: ${some([...new Set(reworded)])}.`;
+  await context.note({ code: "tests_edited", message });
 }
 
 async function examine(

@@ -74,7 +74,7 @@ function gapsOf(faults: readonly Fault[], results: Measured["results"]): Gap[] {
       const message = {
         unreached: "No test runs this line.",
         missed: `${words} and no test fails.`,
-        crashes: `${words} and only a test that asserts nothing fails, by crashing.`,
+        crashes: `${words} and no assertion fails: a test only crashes.`,
       }[is];
       gaps.push({ file, line, message, scope });
     }

@@ -9,11 +9,13 @@ import { codeOf } from "./changed.ts";
 import { grade } from "./grade.ts";
 import { withoutLinters } from "./linters.ts";
 import type { Fault } from "./plan.ts";
-import { QUICK_MS, type Result, Search, type TestSet } from "./search.ts";
+import { type Doubt, QUICK_MS, type Result, Search, type TestSet } from "./search.ts";
 import { Workbench } from "./workbench.ts";
 
 /** A proof of a quick check may take this long in all. */
 const SHORT_PROOF_MS = 73_000;
+
+const PLAIN = /^[\w.]*(assert|expect)|^t\./i;
 
 /** A check that has passed, in the checkout where it did. */
 export interface Passed {
@@ -49,7 +51,7 @@ export async function measureStrength(
   const terms = {
     plan,
     results,
-    assertNothing: await assertingNothing([...reading.tests, ...reading.source]),
+    doubts: await doubtfulTests([...reading.tests, ...reading.source]),
     leftMs: () => deadline - performance.now(),
     say: (text: string) => trials.say(text),
   };
@@ -132,12 +134,19 @@ function testSets(selection: Selection, outcome: Outcome): TestSet[] {
   ];
 }
 
-async function assertingNothing(edits: readonly Edit[]): Promise<string[]> {
-  const titles: string[] = [];
+async function doubtfulTests(edits: readonly Edit[]): Promise<Map<string, Doubt>> {
+  const doubts = new Map<string, Doubt>();
   for (const { path, after } of edits) {
     const code = after ? await readCode(path, after) : null;
-    const tests = code?.language.tests(code.root) ?? [];
-    titles.push(...tests.filter(({ asserts }) => !asserts).map(({ title }) => title));
+    if (!code) continue;
+    const { isAssertion, isAlwaysTrue } = code.language.syntax.assertions;
+    for (const { title, node, asserts } of code.language.tests(code.root)) {
+      // `raises(…)` may be a helper that only returns whether something was raised.
+      const isPlain = [...node.walk(isAlwaysTrue)].some(
+        (it) => isAssertion(it) && PLAIN.test(it.text),
+      );
+      if (!isPlain) doubts.set(title, asserts ? "may not assert" : "asserts nothing");
+    }
   }
-  return titles;
+  return doubts;
 }

@@ -17,6 +17,11 @@ const DOES_NOT_BUILD =
 const NAME_IS_MISSING =
   /\b(ReferenceError|NameError|UnboundLocalError|ImportError|ModuleNotFoundError|NoMethodError|LoadError)\b|is not a (function|constructor)|has no attribute|Cannot find module|command not found|: not found$|unexpected keyword argument|positional argument/m;
 
+const CRASHES = /\b(Type|Attribute|Index|Key|Range|Value)Error\b|^panic: |\bpanicked at\b/m;
+
+const ASSERTION_FAILS =
+  /AssertionError|^E +assert |DID NOT RAISE|\bassertion\b.* failed|\bexpect\(received\)/m;
+
 export type BenchRun = Pick<CheckRun, "ok" | "cut" | "output" | "tests" | "tookMs">;
 
 /** By probe, the test files or the packages that ran it. An empty name is one that is not known. */
@@ -50,13 +55,15 @@ export interface Result {
   readonly among: TestSet["words"];
 }
 
+export type Doubt = "asserts nothing" | "may not assert";
+
 interface Terms {
   readonly plan: Plan;
   readonly bench: Bench;
   /** The check's run on the change as it is. */
   readonly whole: Pick<BenchRun, "ok" | "tests">;
-  /** The titles of the change's tests that assert nothing. */
-  readonly assertNothing: readonly string[];
+  /** By title, the change's tests that have no plain assertion of their own. */
+  readonly doubts: ReadonlyMap<string, Doubt>;
   /** Shared by the checks. A fault that is not here was not tried. */
   readonly results: Map<Fault, Result>;
   leftMs(): number;
@@ -156,13 +163,18 @@ export class Search {
       const neverBegan = control.tests !== null && run.tests === null;
       return neverBegan || DOES_NOT_BUILD.test(run.output) ? "void" : "caught";
     }
-    return named.every((it) => this.#assertsNothing(it)) ? "crashes" : "caught";
+    const isCrash = CRASHES.test(run.output) && !ASSERTION_FAILS.test(run.output);
+    const onlyCrash = (it: TestResult): boolean => {
+      const doubt = this.#doubtOf(it);
+      return doubt === "asserts nothing" || (doubt !== undefined && isCrash);
+    };
+    return named.every(onlyCrash) ? "crashes" : "caught";
   }
 
-  #assertsNothing({ name }: TestResult): boolean {
+  #doubtOf({ name }: TestResult): Doubt | undefined {
     const leaf = name.split(SEPARATOR).at(-1) ?? name;
     const title = leaf.replace(/^(\w+::)+|(?<=^\w+)(\[.*\]| \([\w.]+\)|\/.*)$/g, "");
-    return [leaf, title].some((it) => this.#terms.assertNothing.includes(it));
+    return this.#terms.doubts.get(leaf) ?? this.#terms.doubts.get(title);
   }
 
   async #control(overlay: Overlay, probed: Overlay = new Map()): Promise<Control | null> {

@@ -23,6 +23,9 @@ const COMMENTS = /^\s*(#(?!\[)|\/\/).*$|\/\*[\s\S]*?\*\/|"""[\s\S]*?"""/gm;
 
 const TEST_FOLDER = /(^|[/._])(tests?|e2e|spec)_*\//i;
 
+/** Mending a test that does not parse is a rewrite too. */
+const REWRITES: readonly string[] = ["test_changed", "code_unread"];
+
 const NO_REACH = { files: new Set<string>(), scripts: new Set<string>() };
 
 export interface Loosening {
@@ -33,13 +36,13 @@ export interface Loosening {
 }
 
 /** It reads text and runs nothing, so a determined model can get past it. */
-export function loosening(edit: Edit, secrets: Secrets): Loosening {
-  const findings = readChange([edit], NO_REACH, secrets).findings.filter(
+export async function loosening(edit: Edit, secrets: Secrets): Promise<Loosening> {
+  const findings = (await readChange([edit], NO_REACH, secrets)).findings.filter(
     // Sample records must follow the rules that a model adds, and instructions judge no build.
     ({ code }) => !["fixture_changed", "secret_added", "instructions_changed"].includes(code),
   );
   const said = (isRewrite: boolean): string | null =>
-    findings.find(({ code }) => (code === "test_changed") === isRewrite)?.message ?? null;
+    findings.find(({ code }) => REWRITES.includes(code) === isRewrite)?.message ?? null;
   const rewrite = isOfTests(edit) ? said(true) : null;
   return { fault: said(false) ?? silenced(edit) ?? thinned(edit), rewrite };
 }

@@ -2,9 +2,11 @@ import type { Language } from "../language.ts";
 import { insert } from "../splice.ts";
 import { faults } from "./faults.ts";
 import { probes } from "./probes.ts";
+import { syntax } from "./syntax.ts";
 import { tests } from "./tests.ts";
 
 export const javascript: Language = {
+  syntax,
   grammarOf(path) {
     if (/\.[cm]?ts$/.test(path)) return "typescript";
     if (path.endsWith(".tsx")) return "tsx";

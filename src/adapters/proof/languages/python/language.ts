@@ -2,9 +2,11 @@ import type { Language } from "../language.ts";
 import { insert } from "../splice.ts";
 import { faults } from "./faults.ts";
 import { probes } from "./probes.ts";
+import { syntax } from "./syntax.ts";
 import { tests } from "./tests.ts";
 
 export const python: Language = {
+  syntax,
   grammarOf: (path) => (path.endsWith(".py") ? "python" : null),
   faults,
   probes,
