@@ -27,6 +27,15 @@ const finding = Reason.extend({
     .object({ count: amount, digest: text })
     .optional()
     .describe("It stands for the findings that a long list leaves out"),
+  judgement: z
+    .object({
+      requested: z.boolean(),
+      quote: text.nullable(),
+      quoteFound: z.boolean().describe("Drover found it in the request, or in a revision"),
+      message: text,
+    })
+    .optional()
+    .describe("Whether the reviewer thinks that the request called for it. It lifts no hold"),
 });
 
 export const Proof = z.object({
@@ -55,6 +64,7 @@ export const Proof = z.object({
       untried: amount,
     })
     .describe("Whether the tests notice when the changed code is broken"),
+  gapsAnswer: text.optional().describe("What the author said when it was shown the gaps"),
 });
 
 /** What a change, a loop and a workflow all say of their shipping. */

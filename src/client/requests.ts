@@ -124,7 +124,12 @@ export const steer = z.strictObject({
 
 export const accept = z.strictObject({ commit });
 
-export const merge = z.strictObject({ commit, method, allowUnchecked });
+export const merge = z.strictObject({
+  commit,
+  method,
+  allowUnchecked,
+  accept: flag.describe("Also accept the findings that hold its proof now"),
+});
 
 export const revise = z.strictObject({ text: text.describe("What to put right") });
 

@@ -78,6 +78,7 @@ const NEEDS: Partial<Record<OperationName, readonly [ActionName, string?]>> = {
 };
 
 function needsOf({ operation, arguments: given }: Remedy): (typeof NEEDS)[OperationName] {
+  if (operation === "merge_change" && given.accept) return ["accept"];
   if (operation !== "resume_run") return NEEDS[operation];
   // A budget can be raised at any time.
   if (given.budget) return undefined;

@@ -7,3 +7,17 @@ export interface Finding extends Reason {
   /** It stands for the findings that a long list leaves out, and the digest is of them all. */
   readonly unlisted?: { readonly count: number; readonly digest: string };
 }
+
+/** A reviewer's word on whether the request called for a change to what a test expects. It lifts no hold. */
+export interface Judgement {
+  readonly requested: boolean;
+  readonly quote: string | null;
+  /** Drover found the quote in the request, or in the words of a revision. */
+  readonly quoteFound: boolean;
+  /** All of that in a sentence. */
+  readonly message: string;
+}
+
+export interface JudgedFinding extends Finding {
+  readonly judgement?: Judgement;
+}

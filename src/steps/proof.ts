@@ -3,7 +3,7 @@ import { type Remedy, remedy } from "../kernel/remedy.ts";
 import { count, some } from "../kernel/text.ts";
 import { RELOAD_CONFIG } from "./actions.ts";
 import type { BlobHash } from "./context/prompt.ts";
-import type { Finding } from "./finding.ts";
+import type { Finding, JudgedFinding } from "./finding.ts";
 import { type Strength, unmeasured } from "./strength.ts";
 import type { Sandbox, ShellCommand, Site } from "./workspace.ts";
 
@@ -118,9 +118,18 @@ export interface ProofFacts {
   readonly commit: string;
   readonly verdict: Verdict;
   readonly checks: readonly string[];
-  readonly findings: readonly Finding[];
+  readonly findings: readonly JudgedFinding[];
   readonly tests: TestFacts | null;
   readonly strength: Strength;
+  /** What the author said when it was shown the gaps. Absent if it never was, or gave no answer. */
+  readonly gapsAnswer?: string;
+}
+
+const ONLY_CHECKED = unmeasured("This proof only ran the check.");
+
+/** A summary that an older build stored has a proof with no strength. */
+export function withStrength<Facts extends Partial<ProofFacts>>(facts: Facts): Facts {
+  return { ...facts, strength: facts.strength ?? ONLY_CHECKED };
 }
 
 export function proofFacts(proof: Proof): ProofFacts {
@@ -129,7 +138,7 @@ export function proofFacts(proof: Proof): ProofFacts {
   const failed: Finding[] = message
     ? [{ code: "check_failed", message, file: null, line: null }]
     : [];
-  const { strength = unmeasured("This proof only ran the check.") } = proof;
+  const { strength = ONLY_CHECKED } = proof;
   return { commit, verdict, checks: ran, findings: [...failed, ...findings], tests, strength };
 }
 
@@ -165,6 +174,9 @@ export function describeUncopied(
   };
 }
 
-export function describeFinding({ file, line, message }: Finding): string {
-  return file === null ? message : `${file}${line === null ? "" : `:${line}`}: ${message}`;
+/** A finding or a gap after its place, with the reviewer's judgement on a line of its own. */
+export function describeFinding(finding: Omit<JudgedFinding, "code">): string {
+  const { file, line, message, judgement } = finding;
+  const place = file === null ? "" : `${file}${line === null ? "" : `:${line}`}: `;
+  return `${place}${message}${judgement ? `\n${judgement.message}` : ""}`;
 }

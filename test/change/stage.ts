@@ -29,9 +29,9 @@ const USUAL = { check: "check", agent: { session: "mine" }, providers: { mine: p
 
 /**
  * A change in memory. Its config, its prompts and the judging of its documents are the real ones.
- * The check fails while a file named `broken` exists.
+ * The check fails while a file named `broken` exists. `finds` adds to a proof that passes, given its files.
  */
-export function stage({ agent: script = {}, config: own = {} } = {}) {
+export function stage({ agent: script = {}, config: own = {}, finds = () => ({}) } = {}) {
   const trees = [DEFAULTS, USUAL, typeof own === "function" ? own({ provider }) : own];
   const config = toConfig(trees.map((tree) => ({ tree })));
   const world = worldInMemory();
@@ -51,13 +51,14 @@ export function stage({ agent: script = {}, config: own = {} } = {}) {
     ...STARTING,
     agent: takeTurn,
     survey: (spec) => survey(world, spec, { files, documents }),
-    proof: (spec) => proof(world, spec),
+    proof: (spec) => proof(world, spec, finds),
     commit({ workspace }) {
       const { tree } = workspace.snapshot;
       commits.push(JSON.parse(tree));
       return { shipped: { commit: tree, tree } };
     },
     publish: () => ({ publication: { pr: null }, pull: { number: 1, url: null }, asked: null }),
+    "merge-change": ({ commit }) => ({ merged: commit }),
   };
 
   let d = null;
@@ -76,6 +77,8 @@ export function stage({ agent: script = {}, config: own = {} } = {}) {
     /** The files of each commit that was made on the branch. */
     commits,
     calls,
+    effects,
+    world,
     history: () => historyOf(engine.view()),
     async do(flags = {}) {
       const agents = resolveAgents({ config, env, root: location.root, flags });
@@ -85,6 +88,7 @@ export function stage({ agent: script = {}, config: own = {} } = {}) {
       return printed(await d.play());
     },
     resume: async (flags = {}) => after(d.send(await resumeCommand(app, "sim", flags))),
+    send: (command) => after(d.send(command)),
     answer: (option, text) => after(d.answer(option, text)),
   };
 }
@@ -102,10 +106,11 @@ async function survey(world, { expect, reply }, { files, documents: byName }) {
   return { snapshot, problem, facts: { ...none, ...documentFacts(documents), ...found } };
 }
 
-async function proof({ blobs }, { commit }) {
+async function proof({ blobs }, { commit, base }, finds) {
   const { broken: lastLines } = JSON.parse(commit);
   const taken = { commit, tree: commit, ran: ["check"], litter: [] };
-  if (!lastLines) return { ...taken, verdict: "proven", failure: null };
+  if (!lastLines)
+    return { ...taken, verdict: "proven", failure: null, ...(base && finds(JSON.parse(commit))) };
   const output = await blobs.put(lastLines);
   const failure = { command: "check", how: "exited 1", couldNotStart: false, lastLines, output };
   return { ...taken, verdict: "failed", failure };

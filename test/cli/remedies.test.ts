@@ -21,7 +21,7 @@ const GIVEN = {
   continue_change: { id: "abc", local: true },
   finish_stage: { id: "abc", stage: "review-pr" },
   revise_change: { id: "abc", text: AWKWARD },
-  merge_change: { id: "abc", method: "rebase", allowUnchecked: true },
+  merge_change: { id: "abc", method: "rebase", allowUnchecked: true, accept: true },
   start_worker: { slots: "2" },
   prove_branch: { branch: AWKWARD },
   merge_entries: { ids: ["abc", "def"] },

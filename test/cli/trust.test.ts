@@ -80,6 +80,8 @@ test.for([
   ["forge.bots", "forge: { bots: [stranger] }"],
   ["forge.push", "forge: { push: true }", "forge: { push: false }"],
   ["queue.mode", "queue: { mode: merge-auto }"],
+  ["queue.merge_untested", "queue: { merge_untested: true }"],
+  ["proof.strength_budget", "proof: { strength_budget: 0s }"],
   ["storage.bucket", "storage: { bucket: theirs }"],
   ["engine temporal.address", "engine: temporal\ntemporal: { address: 'a.invalid:1' }"],
   ["", "check: make\nsetup: make deps\nstage_hooks: { apply: { post: make fmt } }\nforge: {}"],

@@ -120,6 +120,7 @@ function world(entries, { trouble = () => null, confidence = () => 4 } = {}) {
     } else if (task.do === "merge" && change.at !== "merged") {
       if (task.seen !== undefined && task.seen !== change.commit) return because("head_moved");
       if (change.held) return because("proof_held");
+      if (change.untested && task.seen === undefined) return because("proof_untested");
       Object.assign(change, { merging: true, without: task.without ?? [] });
     } else if (task.resume && change.at === "waiting")
       change.at = change.released ? "working" : "new";
@@ -150,7 +151,13 @@ function world(entries, { trouble = () => null, confidence = () => 4 } = {}) {
     else if (mishap === "login_needed") change.at = "waiting";
     else if (change.shipped) change.at = "shipped";
     else if (phase === "intake") Object.assign(change, { at: "queued", reason: because("queued") });
-    else Object.assign(change, { at: "shipped", shipped: true, held: mishap === "held" });
+    else
+      Object.assign(change, {
+        at: "shipped",
+        shipped: true,
+        held: mishap === "held",
+        untested: mishap === "untested",
+      });
   }
 
   w.step = (effect) => w.feed({ type: "result", key: effect.key, value: w.act(effect) });
@@ -233,6 +240,23 @@ test("merge-auto begins each change only after the last has merged, and goes pas
     "a:merged b:halted c:merged d:ready",
     "a< b< c< d<",
   ]);
+});
+
+test.for([
+  ["the queue's merge is ordered", (w) => w.merge(["a"])],
+  ["it is merged by hand", (w) => Object.assign(w.changes.a, { at: "merged" })],
+  ["it gains tests", (w) => Object.assign(w.changes.a, { untested: false })],
+])("merge-auto passes over an untested change, and goes on once %s", ([, settle]) => {
+  const w = world(entriesOf("a b c>a"), failing({ "a work": "untested" }));
+  w.start({ mode: "merge-auto" });
+  expect([w.settle().reason.code, w.states()]).toEqual([
+    "merge_halted",
+    "a:halted b:merged c:ready",
+  ]);
+  settle(w);
+  w.settle();
+  w.command({ type: "resume" });
+  expect([w.settle().status, w.states()]).toEqual(["succeeded", "a:merged b:merged c:merged"]);
 });
 
 test("a red check halts its dependents, across repositories too, and no others", () => {
@@ -494,7 +518,7 @@ test("random queues, faults and interruptions start and merge nothing twice, out
     const MISHAPS = {
       release: ["conflict"],
       intake: ["waiting", "sleeping"],
-      work: ["sleeping", "waiting", "failed", "held", "login_needed"],
+      work: ["sleeping", "waiting", "failed", "held", "untested", "login_needed"],
       merge: ["sleeping", "sleeping", "ci_failed"],
     };
     const w = world(entries, {

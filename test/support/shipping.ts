@@ -16,7 +16,10 @@ export function expectSoundShipping({ summary, world, events }, label) {
   expect(world.merges.length, label).toBeLessThanOrEqual(1);
   const accepted = events.filter(({ type }) => type === "proof.accepted").map(({ tree }) => tree);
   for (const tree of world.merges) expect([...world.clean, ...accepted], label).toContain(tree);
-  const { seen } = events.findLast(({ type }) => type === "merge.ordered")?.order ?? {};
+  const { seen, refusesUntested } =
+    events.findLast(({ type }) => type === "merge.ordered")?.order ?? {};
+  if (refusesUntested)
+    for (const tree of world.merges) expect(world.untested, label).not.toContain(tree);
   const origins = (commit) => (commit ? [commit, ...origins(world.rebasedFrom[commit])] : []);
   if (seen) for (const tree of world.merges) expect(origins(tree), label).toContain(seen);
   for (const tree of world.replies) expect(world.pushes, label).toContain(tree);

@@ -59,6 +59,12 @@ export function forgeOf(world, { bad, pick, snapshot, reason }) {
   };
 }
 
+/** A queue's own order to merge, or a person's that also accepts. */
+export function order({ pick }) {
+  const terms = pick([{ refusesUntested: true, queued: true }, { accept: true }]);
+  return { type: "merge", method: "squash", ...terms };
+}
+
 /** Something that a person might say, whether or not it is in order. */
 export function verdict({ pick }, { shipped }, { pushes }) {
   return pick([

@@ -2,7 +2,7 @@ import { changeMachine } from "../../src/features/change/machine/machine.ts";
 import { STAGES, STATUS_EVENTS } from "../../src/features/change/machine/stages.ts";
 import { hasEnded } from "../../src/kernel/run.ts";
 import { drive } from "./driver.ts";
-import { forgeOf, verdict, WATCHING } from "./simulated-forge.ts";
+import { forgeOf, order, verdict, WATCHING } from "./simulated-forge.ts";
 
 // Drives the change machine through a made-up world. It imports nothing but pure code, so it also
 // runs in a bare VM.
@@ -82,7 +82,7 @@ function paramsFor({ chance, pick }, hosted) {
 }
 
 /** Answers effects, and keeps its own record of which trees really passed a check and a review. */
-function makeWorld({ chance, pick }) {
+function makeWorld({ chance, pick }, measured) {
   const world = {
     troubled: true,
     tree: "base",
@@ -91,6 +91,7 @@ function makeWorld({ chance, pick }) {
     held: new Set(),
     /** Those that passed with no finding. */
     clean: new Set(),
+    untested: new Set(),
     commits: [],
     pushes: [],
     replies: [],
@@ -182,7 +183,10 @@ function makeWorld({ chance, pick }) {
       if (!failure) world.passed.add(commit);
       if (world.pushes.length > 0 && bad(0.3)) world.held.add(commit);
       if (!failure && !world.held.has(commit)) world.clean.add(commit);
+      if (measured && chance(0.5)) world.untested.add(commit);
+      const gaps = [{ file: "f", line: 1, message: "m" }];
       return {
+        ...(world.untested.has(commit) && { strength: { grade: "untested", gaps } }),
         commit,
         tree: commit,
         verdict: failure ? "failed" : world.held.has(commit) ? "held" : "proven",
@@ -207,12 +211,16 @@ function makeWorld({ chance, pick }) {
 /**
  * One seed gives one trace. Troubles stop after a while, and a patient person answers each wait.
  * With `after`, it carries on with a run of another `machine`, whose ship step has just begun.
+ * With `measured`, some code is untested, and some orders to merge are a queue's or accept findings.
  */
-export function simulate(seed, { meddling = false, hosted = false, after = null } = {}) {
+export function simulate(
+  seed,
+  { meddling = false, hosted = false, after = null, measured = false } = {},
+) {
   const random = seeded(seed);
   const { chance, pick } = random;
   const machine = after?.machine ?? changeMachine;
-  const world = makeWorld(random);
+  const world = makeWorld(random, measured);
   const d = drive(machine, paramsFor(random, hosted), {}, { run: after?.run, now: 1 });
   const states = [{ events: d.events.length, run: d.run }];
   const answered = [];
@@ -235,7 +243,7 @@ export function simulate(seed, { meddling = false, hosted = false, after = null 
     const [effect] = machine.owed(d.run.state);
     if (status === "failed") command({ type: "resume", retry: true });
     else if (hosted && world.troubled && chance(hasEnded(status) ? 1 : 0.05))
-      command(verdict(random, state(), world));
+      command(measured && chance(0.4) ? order(random) : verdict(random, state(), world));
     else if (hosted && status === "succeeded" && !state().ending.reason) {
       command({ type: "accept", commit: state().shipped.commit });
       command({

@@ -64,6 +64,8 @@ const provider = z.strictObject({
     .optional(),
 });
 
+const MINUTE_MS = 60_000;
+
 const price = z.number("must be dollars per million tokens").min(0);
 
 export const configSchema = z.strictObject({
@@ -74,7 +76,8 @@ export const configSchema = z.strictObject({
     .strictObject({
       lock: free(word).optional(),
       reports: free(z.array(inside, "must be a list, such as [build/junit/*.xml]")).optional(),
-      strength_budget: free(duration).optional(),
+      // With too little time nothing is graded untested, and so nothing is kept from merge-auto.
+      strength_budget: free(duration, (it, own = MINUTE_MS) => it >= own).optional(),
       setup_inputs: free(z.array(inside, "must be a list, such as [Gemfile.lock]")).optional(),
     })
     .optional(),
@@ -129,6 +132,7 @@ export const configSchema = z.strictObject({
   queue: z
     .strictObject({
       mode: free(z.enum(MODES), (it, own) => it !== "merge-auto" || it === own).optional(),
+      merge_untested: free(yesOrNo, (it, own) => !it || own).optional(),
     })
     .optional(),
   ...fleetSettings,

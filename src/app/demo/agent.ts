@@ -5,7 +5,7 @@ import { pathToFileURL } from "node:url";
 import { loopSteps } from "../../features/loop/demo.ts";
 import { GENERATION } from "./generate.ts";
 import { nightTurn } from "./night-agent.ts";
-import { FIRST_ATTEMPT, INTAKE, PLAN, REWORK } from "./project.ts";
+import { FIRST_ATTEMPT, GAPS_ANSWER, INTAKE, PLAN, REWORK } from "./project.ts";
 
 // The demo's scripted agent. It is an ordinary `command` agent, and no model is behind it.
 
@@ -27,6 +27,7 @@ const STEPS: Readonly<Record<string, () => Promise<string>>> = {
   },
 
   async apply() {
+    if (prompt.includes("<gaps>")) return GAPS_ANSWER;
     const reworking = prompt.includes("<findings>");
     for (const [name, text] of Object.entries(reworking ? REWORK : FIRST_ATTEMPT)) {
       writeFileSync(name, text);

@@ -2,6 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { MISHAP_FILE, NIGHT } from "./night.ts";
+import { GAPS_ANSWER } from "./project.ts";
 
 /** One turn of the queue demo's scripted agent. Gives its reply. */
 export async function nightTurn(step: string, prompt: string, dir: string): Promise<string> {
@@ -9,6 +10,7 @@ export async function nightTurn(step: string, prompt: string, dir: string): Prom
   const known = existsSync(at("intake.md")) ? readFileSync(at("intake.md"), "utf8") : prompt;
   const change = NIGHT.find(({ request }) => known.includes(request));
   if (!change) return "Nothing to do.";
+  if (prompt.includes("<gaps>")) return GAPS_ANSWER;
   const plan = (box: string): void =>
     writeFileSync(at("plan.md"), `## Tasks\n- [${box}] T001 ${change.request}, with a test\n`);
 

@@ -59,6 +59,8 @@ export const REWORK = {
   "slugify.test.js": TESTS + ACCENT_TEST + LETTER_TEST,
 };
 
+export const GAPS_ANSWER = "I added no test: the demo's agent only follows a script.";
+
 export const INTAKE = `# Intake: keep accented letters in slugs
 
 **Type**: fix

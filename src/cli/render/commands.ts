@@ -87,6 +87,7 @@ export const COMMANDS: Commands = {
     ...onRun("change merge")(it),
     option("method", it.method),
     it.allowUnchecked && "--allow-unchecked",
+    it.accept && "--accept",
   ],
   archive_change: onRun("change archive"),
   list_backlog: plain("backlog"),

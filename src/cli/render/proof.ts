@@ -1,34 +1,59 @@
 import type { Reason } from "../../kernel/errors.ts";
-import { count, shortSha, some } from "../../kernel/text.ts";
+import { clip, count, shortSha, some } from "../../kernel/text.ts";
 import { countFindings, describeFinding, type ProofFacts } from "../../steps/proof.ts";
+import { describeStrength } from "../../steps/strength.ts";
 import { withCommands } from "./commands.ts";
 import { command, field } from "./fields.ts";
 import type { Style } from "./style.ts";
 
+const REPORTED_GAPS = 3;
+
 /** What a proof came to, in a sentence. */
-export function proofSentence({ verdict, checks, commit, findings, tests }: ProofFacts): string {
+export function proofSentence(proof: ProofFacts): string {
+  const { verdict, checks, commit, findings, tests, strength } = proof;
   if (verdict === "unchecked") return "It is unchecked: no check covers it, so nothing was run.";
   const held = `it is held: look at ${count(countFindings(findings), "finding")} before you merge it.`;
   if (checks.length === 0) return `No check covers it, and ${held}`;
   const ran = `Drover ran ${checks.map((check) => `\`${check}\``).join(", ")} on the code in ${shortSha(commit)}`;
   if (verdict === "failed") return `${ran}, and it failed.`;
   const passed = tests?.alreadyFailing.length ? "nothing new failed" : "it passed";
-  if (verdict === "proven") return `${ran}, and ${passed}.`;
+  const but = strength.grade === "untested" ? ", but the change is untested" : "";
+  if (verdict === "proven") return `${ran}, and ${passed}${but}.`;
   return `${ran}, and ${passed}, but ${held}`;
 }
 
 /** A proof's findings first, then what its tests showed. */
-export function proofDetails(style: Style, { verdict, findings, tests }: ProofFacts): string[] {
+export function proofDetails(style: Style, proof: ProofFacts): string[] {
+  const { verdict, findings } = proof;
   const lines = findings.flatMap((it, index) =>
     field(style, index === 0 ? verdict : "", withCommands({ ...it, message: describeFinding(it) })),
   );
-  if (!tests) return lines;
+  return [...lines, ...testFields(style, proof), ...strengthFields(style, proof)];
+}
+
+/** Only a check that has passed can have a strength. */
+const hasStrength = ({ verdict, checks }: ProofFacts): boolean =>
+  verdict !== "failed" && checks.length > 0;
+
+function strengthFields(style: Style, proof: ProofFacts): string[] {
+  const { strength, gapsAnswer } = proof;
+  if (!hasStrength(proof)) return [];
+  return [
+    ...field(style, "strength", describeStrength(strength)),
+    ...strength.gaps.flatMap((gap, index) =>
+      field(style, index === 0 ? "gaps" : "", describeFinding(gap)),
+    ),
+    ...(gapsAnswer && strength.gaps.length > 0 ? field(style, "author", gapsAnswer) : []),
+  ];
+}
+
+function testFields(style: Style, { tests }: ProofFacts): string[] {
+  if (!tests) return [];
   const { passed, skipped, added, addedFailingOnBase, alreadyFailing, flaky } = tests;
   const counts = `${passed} passed${skipped > 0 ? `, ${skipped} skipped` : ""}`;
   const shown = addedFailingOnBase > 0 ? `, ${addedFailingOnBase} failing without the change` : "";
   const fresh = added > 0 ? `; ${added} new${shown}` : "";
   return [
-    ...lines,
     ...field(style, "tests", counts + fresh),
     ...(alreadyFailing.length > 0
       ? field(style, "", `failing on the base too: ${some(alreadyFailing)}`)
@@ -54,8 +79,28 @@ export function proofVerdict(style: Style, run: string, proof: ProofFacts): stri
   ];
 }
 
+/** What the morning's page says of a proof's strength. It has room for only the first few gaps. */
+export function strengthWords(proof: ProofFacts): string[] {
+  const { strength, gapsAnswer } = proof;
+  if (!hasStrength(proof)) return [];
+  const gaps = strength.gaps.map(describeFinding);
+  const more = gaps.length - REPORTED_GAPS;
+  return [
+    [
+      describeStrength(strength),
+      ...gaps.slice(0, REPORTED_GAPS),
+      ...(more > 0 ? [`And ${count(more, "more gap")}.`] : []),
+      ...(gapsAnswer && gaps.length > 0 ? [`The author: ${clip(gapsAnswer, 300)}`] : []),
+    ].join("\n"),
+  ];
+}
+
 /** What the morning's page says of work whose proof is held. */
-export function heldWords({ checks, findings }: ProofFacts): { reason: Reason; details: string[] } {
+export function heldWords(proof: ProofFacts): { reason: Reason; details: string[] } {
+  const { checks, findings } = proof;
   const message = `${checks.length > 0 ? "Its check passes, but you" : "You"} must look at what the proof found.`;
-  return { reason: { code: "held", message }, details: findings.map(describeFinding) };
+  return {
+    reason: { code: "held", message },
+    details: [...strengthWords(proof), ...findings.map(describeFinding)],
+  };
 }

@@ -1,4 +1,5 @@
 import { join, parse } from "node:path";
+import { withStrength } from "../../steps/proof.ts";
 import type { Feature } from "../feature.ts";
 import { addChangeCommands } from "./cli/commands.ts";
 import type { ChangeFacts } from "./machine/outline.ts";
@@ -24,7 +25,7 @@ export const change: Feature = {
       documents.map((name) => [parse(name).name, join(dir, name)]),
     );
     return {
-      facts,
+      facts: { ...facts, proof: facts.proof && withStrength(facts.proof) },
       files: { ...written, status: join(dir, STATUS_FILE), history: join(dir, HISTORY_FILE) },
     };
   },

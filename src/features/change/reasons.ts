@@ -43,6 +43,7 @@ declare module "../../kernel/errors.ts" {
       | "folder_exists"
       | "folder_linked"
       | "forge_trouble"
+      | "gaps_unanswered"
       | "hook_rewrote"
       | "index_hand_written"
       | "intake_review"
@@ -78,6 +79,7 @@ declare module "../../kernel/errors.ts" {
       | "pr_merged"
       | "proof_held"
       | "proof_unchecked"
+      | "proof_untested"
       | "queued"
       | "rebase_failed"
       | "rejected"
@@ -112,7 +114,7 @@ declare module "../../kernel/remedy.ts" {
     revise_change: OfRun & { text?: string | null };
     reject_change: OfRun;
     push_change: OfRun;
-    merge_change: OfRun & { method?: MergeMethod; allowUnchecked?: true };
+    merge_change: OfRun & { method?: MergeMethod; allowUnchecked?: true; accept?: true };
     archive_change: OfRun;
     list_backlog: NoArguments;
     add_to_backlog: NoArguments;

@@ -54,7 +54,8 @@ function stateOf({ status, reason, change }: NonNullable<Known["run"]>): string 
   if (change?.rejected) return "rejected";
   if (status !== "succeeded" || reason) return status;
   if (change?.accepted) return "accepted";
-  return change?.proof?.verdict === "proven" ? "ready" : (change?.proof?.verdict ?? status);
+  if (change?.proof?.verdict !== "proven") return change?.proof?.verdict ?? status;
+  return change.proof.strength.grade === "untested" ? "untested" : "ready";
 }
 
 export async function listChanges(app: App, archived: boolean): Promise<ChangeListing[]> {

@@ -1,7 +1,8 @@
 import type { App } from "../../app/app.ts";
 import type { Around, RunKind, Section } from "../../app/kind.ts";
 import type { RunListing } from "../../kernel/engine.ts";
-import { NOT_SHIPPED } from "../../steps/ship.ts";
+import { withStrength } from "../../steps/proof.ts";
+import { NOT_SHIPPED, type ShipFacts } from "../../steps/ship.ts";
 import { shipOf } from "./record.ts";
 
 // Where lists put a run of any kind that ships.
@@ -18,6 +19,9 @@ export function isMergedAs(kind: string): NonNullable<RunKind<App>["isMerged"]> 
   return (run) => Boolean(shipOf({ ...run, kind }).merged);
 }
 
-/** A kind's part of a run's JSON has the same fields before its ship step begins as after. */
-export const withShipFacts = (facts: object | undefined): object | undefined =>
-  facts && { ...NOT_SHIPPED, ...facts };
+/** A kind's part of a run's JSON has the same fields before its ship step begins as after, whichever build stored it. */
+export function withShipFacts(facts: Partial<ShipFacts> | undefined): object | undefined {
+  return (
+    facts && { ...NOT_SHIPPED, ...facts, proof: facts.proof ? withStrength(facts.proof) : null }
+  );
+}

@@ -1,6 +1,6 @@
 import { checkoutOf } from "../../adapters/git/git.ts";
 import type { App } from "../../app/app.ts";
-import { loadConfig } from "../../app/config/load.ts";
+import { loadApprovedConfig, loadConfig } from "../../app/config/load.ts";
 import { chooseShipping } from "../../app/shipping.ts";
 import { briefOf } from "../../app/views/brief.ts";
 import { spanOf } from "../../app/views/diff.ts";
@@ -51,9 +51,11 @@ export async function mergeOrder(
   app: App,
   id: string,
   flags: {
+    /** The commit that a person agreed to. A queue that merges by itself has none. */
     seen: string | undefined;
     method?: MergeMethod;
     allowUnchecked?: boolean;
+    accept?: boolean;
     /** Changes that it builds on, and whose code is to be left out. */
     without?: readonly string[] | undefined;
   },
@@ -61,14 +63,19 @@ export async function mergeOrder(
   const state = shipState(await app.engine.view(id));
   const { repo } = state.params.site;
   const ancestorsLanded = await haveAncestorsLanded(app, state, flags.without);
-  const method = flags.method ?? (await loadConfig(app.env, checkoutOf(repo))).forge.merge_method;
+  const root = checkoutOf(repo);
+  const method = flags.method ?? (await loadConfig(app.env, root)).forge.merge_method;
   const { seen, allowUnchecked = false } = flags;
+  const refusesUntested =
+    seen === undefined && !(await loadApprovedConfig(app.env, root)).queue?.merge_untested;
   return {
     type: "merge",
     ...(seen !== undefined && { seen }),
     method,
     allowUnchecked,
     ancestorsLanded,
+    ...(flags.accept && { accept: true }),
+    ...(refusesUntested && { refusesUntested }),
     ...(flags.without && { leavesStack: true }),
   };
 }

@@ -1,3 +1,4 @@
+import { withStrength } from "../../steps/proof.ts";
 import type { Feature } from "../feature.ts";
 import { addProofCommand } from "./cli/commands.ts";
 import type { ProofOutline } from "./machine/machine.ts";
@@ -10,7 +11,7 @@ declare module "../../app/run-view.ts" {
 
 export const proof: Feature = {
   name: "proof",
-  describe: ({ summary }) => ({ facts: summary.proof }),
+  describe: ({ summary }) => ({ facts: summary.proof && withStrength(summary.proof) }),
   // Whoever asked for it was told its verdict there and then.
   section: () => null,
   machine: async () => (await import("./machine/machine.ts")).proofMachine,

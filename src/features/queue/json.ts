@@ -17,6 +17,7 @@ export const queue = z.object({
       after: texts,
       confidence: amount.nullable(),
       verdict: text.nullable(),
+      grade: text.optional(),
       branch: text.nullable(),
       pr: text.nullable(),
       merged: text.nullable(),

@@ -52,12 +52,13 @@ export function standingOf(record: RunRecord): ChangeStatus {
 
   const now = at();
   const commit = delivery.pushed ?? (publication && shipped?.commit);
-  const holds = proof?.verdict === "held" && !accepted ? proof.findings : [];
+  const holds = proof?.verdict === "held" && !accepted ? (state.proof?.findings ?? []) : [];
   const offered = {
     branch: offeredBranch(state),
     pr,
     merged,
     verdict: proof?.verdict ?? null,
+    ...(proof && { grade: proof.strength.grade }),
     holds: fewOf(holds),
     allowed: allowedSecrets(state),
   };

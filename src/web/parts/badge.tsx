@@ -7,9 +7,18 @@ import { Icon } from "./icon.tsx";
 export type Tone = "good" | "bad" | "warn" | "busy" | "idle" | "off" | "merged";
 
 const WORDS: Readonly<Record<Exclude<Tone, "idle">, readonly string[]>> = {
-  good: ["succeeded", "done", "proven", "passed", "completed", "closed"],
+  good: ["succeeded", "done", "proven", "tested", "passed", "completed", "closed"],
   bad: ["failed", "stuck"],
-  warn: ["waiting", "held", "parked", "halted", "unchecked", "partially_succeeded"],
+  warn: [
+    "waiting",
+    "held",
+    "parked",
+    "halted",
+    "unchecked",
+    "untested",
+    "partly_tested",
+    "partially_succeeded",
+  ],
   busy: ["running", "active", "merging"],
   off: ["cancelled", "skipped"],
   merged: ["merged"],
@@ -45,11 +54,15 @@ export const shipOf = (run: RunBrief): RunBrief["change" | "loop" | "workflow"] 
 
 export const proofOf = (run: RunBrief): RunBrief["proof"] => shipOf(run)?.proof ?? run.proof;
 
+/** Its verdict, unless that would make untested code look sound. */
+export const proofWord = (proof: RunBrief["proof"] | undefined): string | undefined =>
+  proof?.verdict === "proven" && proof.strength.grade === "untested" ? "untested" : proof?.verdict;
+
 /** A run that has succeeded is not called ready unless its proof says so. */
 export function RunBadge({ run }: { run: RunBrief }): ReactNode {
   const { status, reason } = run;
   const ship = shipOf(run);
-  const verdict = proofOf(run)?.verdict;
+  const verdict = proofWord(proofOf(run));
   if (run.queue?.paused && status === "running") return <Badge word="paused" />;
   if (run.workflow?.dryRun && status === "succeeded") return <Badge word="dry run" />;
   if (ship?.merged) return <Badge word="merged" />;

@@ -9,16 +9,18 @@ import { Question } from "./question.tsx";
 import { Reason } from "./reason.tsx";
 import { Bullets, Meta, Outside, Prose } from "./text.tsx";
 
-type Finding = NonNullable<RunBrief["proof"]>["findings"][number];
+/** A gap has the same shape, less the code. */
+type Finding = Omit<NonNullable<RunBrief["proof"]>["findings"][number], "code">;
 
 export function Findings({ findings }: { findings: readonly Finding[] }): ReactNode {
   if (findings.length === 0) return null;
   return (
     <ul className="findings">
-      {findings.map(({ file, line, message }) => (
+      {findings.map(({ file, line, message, judgement }) => (
         <li key={`${file}:${line}:${message}`}>
           {file && <code className="place">{line === null ? file : `${file}:${line}`}</code>}
           <Prose text={message} />
+          {judgement && <span className="judgement">{judgement.message}</span>}
         </li>
       ))}
     </ul>
@@ -73,6 +75,9 @@ export function Decision({ run }: { run: Standing }): ReactNode {
         </>
       )}
       {proof?.verdict === "unchecked" && <p>No check covers it, so nothing was run.</p>}
+      {proof?.strength.grade === "untested" && (
+        <p>It is untested: no test notices when the changed code is broken.</p>
+      )}
       {!proof && run.actions.includes("merge") && (
         <p>Its last commit has no proof yet. Drover runs the check before it merges it.</p>
       )}

@@ -4,6 +4,7 @@ import type { Told } from "../remedies.ts";
 import { api } from "../session.ts";
 import { useData } from "../use-data.ts";
 import { lastPart, plural } from "../words.ts";
+import { proofWord } from "./badge.tsx";
 import { Dialog, Field, FormDialog, Tick } from "./dialog.tsx";
 import { Problem } from "./page.tsx";
 
@@ -33,7 +34,7 @@ function Order({ changes }: { changes: readonly RunBrief[] }): ReactNode {
   return (
     <ol className="bullets">
       {changes.map(({ id, title, repo, status, change }) => {
-        const verdict = change?.accepted ? "accepted" : change?.proof?.verdict;
+        const verdict = change?.accepted ? "accepted" : proofWord(change?.proof);
         const standing = change?.merged ? "merged" : status === "cancelled" ? status : verdict;
         const facts = [repo && lastPart(repo), change?.commit?.slice(0, 7), standing];
         return (

@@ -156,6 +156,7 @@ function addVerdicts(change: Command, run: Lazily): void {
     .addArgument(named())
     .addOption(mergeMethod())
     .addOption(allowUnchecked())
+    .option("--accept", "also accept the findings that hold its proof now")
     .addOption(noWait())
     .action(run(async () => (await life()).merge));
 }

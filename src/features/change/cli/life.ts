@@ -179,7 +179,7 @@ export const merge = commandFor(
     invocation,
     { app, perform },
     name: string,
-    flags: RunFlags & { method?: MergeMethod; allowUnchecked?: boolean },
+    flags: RunFlags & { method?: MergeMethod; allowUnchecked?: boolean; accept?: boolean },
   ) => {
     const { id } = await perform({ ...flags, id: await findChangeRun(app, name) });
     const attended = await afterVerdict(invocation, app, id, flags);

@@ -1,7 +1,12 @@
 import type { RunView } from "../../../app/run-view.ts";
 import { command, field, spent } from "../../../cli/render/fields.ts";
 import type { Choice, TerminalView } from "../../../cli/render/kind.ts";
-import { heldWords, proofDetails, proofSentence } from "../../../cli/render/proof.ts";
+import {
+  heldWords,
+  proofDetails,
+  proofSentence,
+  strengthWords,
+} from "../../../cli/render/proof.ts";
 import type { Style } from "../../../cli/render/style.ts";
 import type { Reason } from "../../../kernel/errors.ts";
 import type { CiState } from "../../../steps/forge.ts";
@@ -52,8 +57,8 @@ export const shipTerminal = {
     if (section === "decisions" && proof) return { ...heldWords(proof), choices };
     const reason =
       proof?.verdict === "unchecked" ? UNCHECKED : (run.reason ?? (proof ? null : UNPROVED));
-    const details = (run.change?.assumptions ?? []).map((it) => `Assumed: ${it}`);
-    return { reason, details, choices };
+    const assumed = (run.change?.assumptions ?? []).map((it) => `Assumed: ${it}`);
+    return { reason, details: [...(proof ? strengthWords(proof) : []), ...assumed], choices };
   },
 } satisfies TerminalView;
 
@@ -66,7 +71,8 @@ function shippedFields(style: Style, run: RunView, shipped: Publication, cd: str
   const isHeld = ship.proof?.verdict === "held";
   const unchecked = ship.proof?.verdict === "unchecked" && ship.pr ? " --allow-unchecked" : "";
   const inRepo = (text: string): string => (text.startsWith("drover ") ? text : cd + text);
-  const own = isHeld ? `drover change merge ${id}` : inRepo(shipped.merge) + unchecked;
+  const accept = actions.includes("accept") ? " --accept" : "";
+  const own = isHeld ? `drover change merge ${id}${accept}` : inRepo(shipped.merge) + unchecked;
   // Drover has no branch to merge into where the base is a tag, but git's command still holds.
   const merge =
     actions.includes("merge") ||
@@ -119,6 +125,7 @@ function afterShipping(run: RunView): Choice[] {
       command: `drover change merge ${id}${unchecked}`,
     },
     isHeld && { label: "the findings are fine", command: `drover change accept ${id}` },
+    isHeld && { label: "accept them and merge", command: `drover change merge ${id} --accept` },
     isHeld && { label: "have it put right", command: `drover change revise ${id} "…"` },
   ];
   return choices.filter((it) => it !== false);

@@ -6,12 +6,15 @@ import { clip, count, some } from "../../../kernel/text.ts";
 import type { BlobHash } from "../../../steps/context/prompt.ts";
 import { readIntake } from "../machine/documents/intake.ts";
 import { readPlan, reworkAction } from "../machine/documents/plan.ts";
+import { type Claim, checkClaim } from "../machine/documents/test-changes.ts";
 import { readTriage } from "../machine/documents/triage.ts";
 import { findingsAsMarkdown, readVerdict } from "../machine/documents/verdict.ts";
-import { DOCUMENTS, type Expectation, type SurveyFacts } from "../machine/survey.ts";
+import { DOCUMENTS, type Expectation, type Review, type SurveyFacts } from "../machine/survey.ts";
 import type { Documents } from "./documents.ts";
 
 const NO_CHANGE = /^\W*no changes? (?:is |are )?needed\b[\s*_:.,;—–-]*(\S.*)/ims;
+
+const MAX_ANSWER_CHARS = 1500;
 
 /** What a turn left behind. */
 interface TurnOutput {
@@ -27,7 +30,10 @@ interface TurnOutput {
 }
 
 type Judgement = Partial<
-  Pick<SurveyFacts, "review" | "noChange" | "action" | "triage"> & { problem: Reason; note: Reason }
+  Pick<SurveyFacts, "review" | "noChange" | "action" | "triage" | "answer"> & {
+    problem: Reason;
+    note: Reason;
+  }
 >;
 
 /** Measures a turn's work against what was expected of it. The agent's word counts for nothing. */
@@ -47,10 +53,13 @@ export async function judge(
       );
       return typeof parsed === "string" ? unusable(left, expect.for, parsed) : {};
     }
-    case "tasks":
-      return judgeTasks(world, expect, left);
+    case "tasks": {
+      const reply = expect.keepsAnswer && left.reply && (await world.blobs.get(left.reply));
+      const answer = reply && { answer: clip(reply, MAX_ANSWER_CHARS) };
+      return { ...(await judgeTasks(world, expect, left)), ...answer };
+    }
     case "verdict":
-      return judgeVerdict(world, left);
+      return judgeVerdict(world, expect, left);
     case "triage":
       return judgeTriage(world, expect, left);
     case "resolution":
@@ -95,10 +104,15 @@ async function judgeTasks(
   };
 }
 
-async function judgeVerdict(world: World, left: TurnOutput): Promise<Judgement> {
+async function judgeVerdict(
+  world: World,
+  expect: Expectation & { for: "verdict" },
+  left: TurnOutput,
+): Promise<Judgement> {
   const verdict = readVerdict(left.documents.result ?? "");
   if (typeof verdict === "string") return unusable(left, "result", verdict);
   const { must_fix, should_fix, nice_to_have } = verdict.findings;
+  const judgements = await checkedClaims(world, expect, verdict.claims);
   return {
     review: {
       passed: verdict.passed,
@@ -108,8 +122,25 @@ async function judgeVerdict(world: World, left: TurnOutput): Promise<Judgement> 
       headlines: (verdict.passed ? [...should_fix, ...nice_to_have] : must_fix)
         .slice(0, 5)
         .map((finding) => clip(finding, 200)),
+      ...(judgements && { judgements }),
     },
   };
+}
+
+/** A quote is stored, so it is redacted, and so is the text in which it is looked for. */
+async function checkedClaims(
+  { blobs, redact }: World,
+  { judges, asked }: Expectation & { for: "verdict" },
+  claims: readonly Claim[],
+): Promise<Review["judgements"]> {
+  if (claims.length === 0) return undefined;
+  const texts = await Promise.all(asked.map(async (blob) => redact(await blobs.get(blob))));
+  return Object.fromEntries(
+    judges.flatMap(({ number, key }) => {
+      const claim = claims.find(({ finding }) => finding === number);
+      return claim ? [[key, checkClaim({ ...claim, quote: redact(claim.quote) }, texts)]] : [];
+    }),
+  );
 }
 
 async function judgeTriage(

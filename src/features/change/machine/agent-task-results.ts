@@ -3,6 +3,7 @@ import { invariant } from "../../../kernel/errors.ts";
 import { count } from "../../../kernel/text.ts";
 import type { AgentTaskOutcome } from "../../../steps/agent-task.ts";
 import type { ChangeDraft } from "./events.ts";
+import { recordAnswer } from "./gaps.ts";
 import { MAX_FIX_CODE_STREAK } from "./prompts.ts";
 import { afterCiRepair, afterTriage } from "./review-pr.ts";
 import { endWork } from "./sequencer.ts";
@@ -17,8 +18,10 @@ export function afterAgentTask(
   brief: Brief,
   outcome: AgentTaskOutcome,
 ): Todo[] {
+  if (brief.for === "gaps") recordAnswer(draft, outcome);
   if (!outcome.succeeded) {
     endWork(draft, "failed", outcome.reason.message.split("\n")[0] ?? "");
+    if (brief.for === "gaps") return [];
     return fail(draft, outcome.reason, brief.for === "clarify" ? [{ do: "errand", brief }] : []);
   }
   switch (brief.for) {
@@ -30,6 +33,9 @@ export function afterAgentTask(
       return afterPlan(draft);
     case "review":
       return afterReview(draft);
+    case "gaps":
+      endWork(draft, "succeeded", `${count(brief.gaps.length, "gap")}: ${outcome.gist}`);
+      return [];
     case "hydrate":
       endWork(draft, "succeeded", outcome.gist);
       return [move("finish", "hydrate")];

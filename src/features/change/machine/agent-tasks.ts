@@ -12,6 +12,7 @@ import { withFallback } from "../../../steps/sandbox.ts";
 import { briefing, goal, task } from "./prompts.ts";
 import { type Brief, type ChangeState, workspaceOf } from "./state.ts";
 import { DOCUMENTS, MEMORY_DIR, type SurveyRequest, survey } from "./survey.ts";
+import { findingsToReview, toJudge } from "./test-changes.ts";
 
 const MAX_CORRECTIONS = 2;
 
@@ -31,6 +32,7 @@ const STEP_OF: Readonly<Record<Brief["for"], StepName>> = {
   apply: "apply",
   rework: "apply",
   repair: "apply",
+  gaps: "apply",
   insist: "apply",
   revise: "apply",
   resolve: "apply",
@@ -44,6 +46,7 @@ const STEP_OF: Readonly<Record<Brief["for"], StepName>> = {
 const RETURNS: readonly Brief["for"][] = [
   "rework",
   "repair",
+  "gaps",
   "hydrate",
   "revise",
   "resolve",
@@ -127,8 +130,11 @@ function surveyRequest(state: ChangeState, brief: Brief): SurveyRequest {
       return { expect: { for: "intake" }, mayChange: [] };
     case "plan":
       return free({ for: "plan" });
-    case "review":
-      return { expect: { for: "verdict" }, mayChange: [] };
+    case "review": {
+      const asked = [state.params.request, ...delivery.revisions];
+      const judges = toJudge(findingsToReview(state));
+      return { expect: { for: "verdict", judges, asked }, mayChange: [] };
+    }
     case "hydrate":
       return { expect: { for: "memory" }, mayChange: [MEMORY_DIR] };
     case "triage":
@@ -137,6 +143,8 @@ function surveyRequest(state: ChangeState, brief: Brief): SurveyRequest {
       return free({ for: "resolution", files: brief.files });
     case "ci":
       return free({ for: "tasks", startTree: offered, planBefore });
+    case "gaps":
+      return free({ for: "tasks", startTree, planBefore, keepsAnswer: true });
     case "revise":
       return free({ for: "tasks", startTree: brief.tree, planBefore });
     default:

@@ -9,6 +9,10 @@ export interface MergeOrder {
   readonly seen?: string;
   readonly method: MergeMethod;
   readonly allowUnchecked: boolean;
+  /** It also accepts the findings that the proof has as it is given. */
+  readonly accept?: true;
+  /** No person has seen the change, and the config does not let it be merged untested. */
+  readonly refusesUntested?: true;
   /** Every change that its base carries is seen to be merged, or was rejected. */
   readonly ancestorsLanded?: boolean;
   /** It goes without a change that it builds on, although that one's pull request is still open. */
@@ -51,7 +55,7 @@ export interface Delivery {
 
   /** The tree of the held proof that a person accepted. */
   readonly accepted: string | null;
-  /** The findings that were accepted before a queue moved the change onto a newer base. */
+  /** The findings that were accepted before a queue, or the order that accepted them, moved the change onto a newer base. */
   readonly forgiven: readonly string[];
   /** What last stopped a push or a merge, and the earlier stops that were false alarms. */
   readonly stop: SecretStop | null;

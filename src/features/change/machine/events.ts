@@ -59,6 +59,8 @@ type OwnEvent =
       readonly action: ReworkAction | null;
     }
   | { readonly type: "proof.taken"; readonly proof: Proof; readonly base?: string }
+  | { readonly type: "gaps.shown" }
+  | { readonly type: "gaps.answered"; readonly answer: string }
   | { readonly type: "review.given"; readonly review: Review }
   | { readonly type: "tree.approved"; readonly tree: string }
   | { readonly type: "commit.made"; readonly shipped: Shipped }
@@ -94,6 +96,8 @@ export const CHANGE_EVENTS: EventTypes<OwnEvent> = {
   "duty.assigned": true,
   "duty.done": true,
   "proof.taken": true,
+  "gaps.shown": true,
+  "gaps.answered": true,
   "review.given": true,
   "tree.approved": true,
   "commit.made": true,

@@ -76,11 +76,12 @@ export function deliveryAfter(state: ChangeState, event: ChangeEvent): Partial<D
       const isClean = event.conflicts.length === 0;
       const builds = event.onto === "branch" || (isClean && parent !== null);
       const conflicts = isClean ? null : { onto: event.branch, files: event.conflicts };
+      const forgives = delivery.merging?.queued || delivery.merging?.accept;
       return {
         parent: builds ? event.head : null,
         accepted: null,
         forgiven:
-          isClean && event.onto === "base" && delivery.merging?.queued && isAccepted(state)
+          isClean && event.onto === "base" && forgives && isAccepted(state)
             ? findingKeys(state.proof)
             : [],
         rebased: isClean && event.onto === "base" ? rebasedTo(state, event.head.commit) : [],

@@ -46,6 +46,7 @@ export function begin(params: ChangeParams, run: string): ChangeState {
     duty: { for: "apply" },
     planBefore: null,
     proof: null,
+    gapsShown: null,
     reviews: [],
     approved: null,
     cycles: 0,
@@ -136,6 +137,11 @@ function changed(state: ChangeState, event: ChangeEvent): Partial<ChangeState> {
       return { duty: null, ...(state.duty?.for === "rework" && reworked(state, event)) };
     case "proof.taken":
       return { proof: event.proof };
+    case "gaps.shown":
+      // The code had passed, so what this turn breaks gets repairs of its own.
+      return { gapsShown: { answer: null }, repairs: 0 };
+    case "gaps.answered":
+      return { gapsShown: { answer: event.answer } };
     case "review.given":
       return { reviews: [...state.reviews, { ...event.review, response: null }] };
     case "tree.approved":

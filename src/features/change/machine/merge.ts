@@ -52,7 +52,8 @@ export function unsettled(state: ChangeState, order: MergeOrder): Reason | null 
     const message = `Its proof is held, with ${count(countFindings(proof.findings), "finding")}. Read them, and accept them if they are fine. An acceptance is of exact code, so an edit or a new base voids it.`;
     const remedies = [
       remedy("Read the findings", "get_run", { id: run }),
-      remedy("Accept them", "accept_change", { id: run }),
+      remedy("Accept them and merge", "merge_change", { id: run, accept: true }),
+      ...(order.queued ? [remedy("Only accept them", "accept_change", { id: run })] : []),
     ];
     return { code: "proof_held", message, remedies };
   }
@@ -62,7 +63,23 @@ export function unsettled(state: ChangeState, order: MergeOrder): Reason | null 
     ];
     return { code: "proof_unchecked", message: "No check has been run on it.", remedies };
   }
-  return null;
+  return order.refusesUntested && proof?.strength?.grade === "untested" ? untested(run) : null;
+}
+
+function untested(id: string): Reason {
+  const text = "add tests that fail when the changed code is broken";
+  const setting = { key: "queue.merge_untested", value: "true", user: true } as const;
+  return {
+    code: "proof_untested",
+    message:
+      "No test notices when its code is broken, so the queue does not merge it by itself. Settle that, and then resume the queue.",
+    remedies: [
+      remedy("Read it", "get_diff", { id }),
+      remedy("Merge it yourself", "merge_change", { id }),
+      remedy("Have tests added", "revise_change", { id, text }),
+      remedy("Let queues merge untested changes", "set_config", setting),
+    ],
+  };
 }
 
 export function towardMerge(draft: ChangeDraft, order: MergeOrder): Todo[] {

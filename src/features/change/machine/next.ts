@@ -5,6 +5,7 @@ import { isSandboxUnsettled } from "../../../steps/sandbox.ts";
 import { deliver, isProved } from "./deliver.ts";
 import { GATE } from "./documents/confidence.ts";
 import type { ChangeDraft } from "./events.ts";
+import { showGaps } from "./gaps.ts";
 import { towardMerge } from "./merge.ts";
 import { inReviewPr } from "./review-pr.ts";
 import { currentStage, type Stage } from "./stages.ts";
@@ -59,15 +60,18 @@ const IN_STAGE: Readonly<Record<Stage, (draft: ChangeDraft) => Todo[]>> = {
     const { tree } = workspaceOf(state).snapshot;
     if (tree === state.startTree && state.facts.noChange)
       return [{ do: "ask", topic: "no-change" }];
-    return isProved(state, tree) ? [move("finish", "apply")] : [{ do: "proof" }];
+    if (!isProved(state, tree)) return [{ do: "proof" }];
+    return showGaps(draft) ?? [move("finish", "apply")];
   },
 
   review({ state }) {
     if (state.progress.review === "failed") return [{ do: "ask", topic: "rework" }];
     // A review can fail only while it is active.
     if (state.progress.review === "ready") return [move("reset", "review")];
-    // Code that came from outside has not been through apply's proof.
-    const isUnproved = !state.proof && (state.params.adoption || state.delivery.pull);
+    // The reviewer is told what the proof found. Code from outside, or edited since, has had none.
+    const isUnproved = state.proof
+      ? state.proof.tree !== state.snapshot?.tree
+      : state.params.adoption || state.delivery.pull;
     return isUnproved ? [{ do: "proof" }] : [send({ for: "review" })];
   },
 

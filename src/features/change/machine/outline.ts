@@ -1,9 +1,10 @@
 import type { ForgeAddress } from "../../../steps/forge.ts";
-import { proofFacts } from "../../../steps/proof.ts";
+import { type Proof, type ProofFacts, proofFacts } from "../../../steps/proof.ts";
 import type { ShipFacts, Source } from "../../../steps/ship.ts";
 import { isAccepted } from "./deliver.ts";
 import { currentStage, type Progress, type Stage } from "./stages.ts";
 import type { ChangeState, Lane } from "./state.ts";
+import { withJudgements } from "./test-changes.ts";
 
 /** The `change` part of a run's JSON. Scripts read it, so it only ever gains fields. */
 export interface ChangeFacts extends ShipFacts {
@@ -81,8 +82,19 @@ export function shipFacts(state: ChangeState): ShipFacts {
 }
 
 /** A proof speaks of one tree. It holds for the shipped commit of that tree, and for no other code. */
-function currentProof({ proof, shipped, snapshot }: ChangeState): ChangeFacts["proof"] {
-  const code = shipped ?? snapshot;
-  if (!proof || proof.tree !== code?.tree) return null;
-  return { ...proofFacts(proof), commit: shipped?.commit ?? proof.commit };
+function currentProof(state: ChangeState): ChangeFacts["proof"] {
+  const { proof, shipped, snapshot } = state;
+  return proof && proof.tree === (shipped ?? snapshot)?.tree ? toldProof(state, proof) : null;
+}
+
+/** A proof, with what the change's author and its reviewer said of it. */
+export function toldProof(state: ChangeState, proof: Proof): ProofFacts {
+  const facts = proofFacts(proof);
+  const gapsAnswer = state.gapsShown?.answer;
+  return {
+    ...facts,
+    commit: state.shipped?.commit ?? proof.commit,
+    findings: withJudgements(state, facts.findings),
+    ...(gapsAnswer && { gapsAnswer }),
+  };
 }

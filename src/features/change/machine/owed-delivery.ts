@@ -1,7 +1,7 @@
 import type { Effect } from "../../../kernel/effect.ts";
 import { invariant } from "../../../kernel/errors.ts";
 import { count } from "../../../kernel/text.ts";
-import { describeProof, proofFacts } from "../../../steps/proof.ts";
+import { describeProof } from "../../../steps/proof.ts";
 import {
   closePull,
   commitChange,
@@ -13,6 +13,7 @@ import {
 } from "../../../steps/ship.ts";
 import { pollPull, replyToComments, writeFolder } from "./contracts.ts";
 import { looksBeforeMerge, mostLooks } from "./merge.ts";
+import { toldProof } from "./outline.ts";
 import { allowedSecrets } from "./secrets.ts";
 import { type ChangeState, offeredBranch, type Work, workspaceOf } from "./state.ts";
 import { standingOf } from "./status.ts";
@@ -95,7 +96,7 @@ function offer(state: ChangeState): Offer {
   const { forge, pushed, pull, attempt } = state.delivery;
   const { title, request, source } = params;
   invariant(shipped && proof, "only a proved commit is published");
-  const facts = { ...proofFacts(proof), commit: shipped.commit };
+  const facts = toldProof(state, proof);
   return {
     workspace: workspaceOf(state),
     ...{ forge, pushed, pull, attempt, branch: offeredBranch(state), commit: shipped.commit },

@@ -2,8 +2,10 @@ import { invariant } from "../../../kernel/errors.ts";
 import type { ContextPlan } from "../../../steps/context/plan.ts";
 import type { Text } from "../../../steps/context/prompt.ts";
 import { describeFinding } from "../../../steps/proof.ts";
+import { describeStrength } from "../../../steps/strength.ts";
 import { type Brief, type ChangeState, workspaceOf } from "./state.ts";
 import { DOCUMENTS, MEMORY_DIR } from "./survey.ts";
+import { findingsToReview, toJudge } from "./test-changes.ts";
 
 /** After this many reworks in a row that only fixed code, the plan itself must be questioned. */
 export const MAX_FIX_CODE_STREAK = 2;
@@ -70,6 +72,8 @@ function briefValues(state: ChangeState, brief: Brief): Record<string, Text> {
       return { plan: document(DOCUMENTS.plan) };
     case "repair":
       return { what: brief.what, output: { blob: brief.output } };
+    case "gaps":
+      return { gaps: list(brief.gaps.map(describeFinding)) };
     case "rework": {
       const findings = state.reviews.at(-1)?.findings;
       return {
@@ -83,7 +87,7 @@ function briefValues(state: ChangeState, brief: Brief): Record<string, Text> {
         base: base.commit,
         plan: document(DOCUMENTS.plan),
         diff,
-        proof: proofFindings(state),
+        proof: [proofFindings(state), proofStrength(state)],
         earlier: [earlierReviews(state), revisions(state)],
       };
   }
@@ -98,11 +102,28 @@ function direction(state: ChangeState, { action, words }: Brief & { for: "rework
   ];
 }
 
-function proofFindings({ proof, snapshot }: ChangeState): Text {
-  const findings = proof?.tree === snapshot?.tree ? proof?.findings : undefined;
-  return findings
-    ? { template: "proof-findings", values: { findings: list(findings.map(describeFinding)) } }
-    : "";
+function proofFindings(state: ChangeState): Text {
+  const found = findingsToReview(state);
+  if (found.length === 0) return "";
+  const findings = found.map((it, index) => `${index + 1}. ${describeFinding(it)}`).join("\n");
+  const numbers = toJudge(found).map(({ number }) => String(number));
+  const [first] = numbers;
+  return [
+    { template: "proof-findings", values: { findings } },
+    first ? { template: "test-changes", values: { numbers: numbers.join(", "), first } } : "",
+  ];
+}
+
+function proofStrength({ proof, snapshot, gapsShown }: ChangeState): Text {
+  const strength = proof?.tree === snapshot?.tree ? proof?.strength : undefined;
+  if (!strength || strength.grade === "unmeasured" || strength.grade === "no_code") return "";
+  const gaps = strength.gaps.map(describeFinding);
+  const answer = gapsShown?.answer;
+  return [
+    { template: "proof-strength", values: { grade: describeStrength(strength) } },
+    gaps.length > 0 ? { template: "proof-gaps", values: { gaps: list(gaps) } } : "",
+    answer ? { template: "gaps-answer", values: { answer } } : "",
+  ];
 }
 
 function earlierReviews({ reviews }: ChangeState): Text {

@@ -8,6 +8,7 @@ import type { Shipping, Watching } from "../../../steps/forge.ts";
 import type { Check, Proof } from "../../../steps/proof.ts";
 import type { Publication, RedLine, Shipped, Source } from "../../../steps/ship.ts";
 import type { StartingPoint } from "../../../steps/starting-point.ts";
+import type { Gap } from "../../../steps/strength.ts";
 import type {
   Base,
   CheckoutSetup,
@@ -123,6 +124,7 @@ export type Brief =
   | { readonly for: "clarify" | "insist"; readonly words: string }
   | { readonly for: "rework"; readonly action: ReworkAction | null; readonly words: string | null }
   | { readonly for: "repair"; readonly what: string; readonly output: BlobHash }
+  | { readonly for: "gaps"; readonly gaps: readonly Gap[] }
   | { readonly for: "revise"; readonly words: BlobHash; readonly tree: string }
   | { readonly for: "resolve"; readonly onto: string; readonly files: readonly string[] }
   | { readonly for: "ci"; readonly names: readonly string[]; readonly logs: BlobHash };
@@ -197,11 +199,13 @@ export interface ChangeState {
   /** The plan as the latest agent task found it. */
   readonly planBefore: BlobHash | null;
   readonly proof: Proof | null;
+  /** Null until the author is shown a proof's gaps, which happens once at most. */
+  readonly gapsShown: { readonly answer: string | null } | null;
   readonly reviews: readonly (Review & { readonly response: BlobHash | null })[];
   /** The tree that review passed, or `by-hand` if a person finished the review stage. */
   readonly approved: string | null;
   readonly cycles: number;
-  /** Repairs since the last failed review. */
+  /** Repairs since the last failed review, or since the gaps were shown. */
   readonly repairs: number;
   readonly fixCodeStreak: number;
   readonly shipped: Shipped | null;

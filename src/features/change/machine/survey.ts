@@ -1,6 +1,7 @@
 import { effectKind } from "../../../kernel/effect.ts";
 import type { Inspection, InspectionTarget } from "../../../steps/agent-task.ts";
 import type { BlobHash } from "../../../steps/context/prompt.ts";
+import type { Judgement } from "../../../steps/finding.ts";
 import type { IntakeFacts } from "./documents/intake.ts";
 import type { PlanFacts, ReworkAction } from "./documents/plan.ts";
 
@@ -19,7 +20,13 @@ export const CHANGES_DIR = "fab/changes";
 
 /** What a turn should have left behind. */
 export type Expectation =
-  | { readonly for: "nothing" | "intake" | "plan" | "verdict" | "memory" }
+  | { readonly for: "nothing" | "intake" | "plan" | "memory" }
+  /** It may judge these findings, by quoting from the request or a revision. */
+  | {
+      readonly for: "verdict";
+      readonly judges: readonly ToJudge[];
+      readonly asked: readonly BlobHash[];
+    }
   /** A decision for each of these comments, and a changed tree if any is to be fixed. */
   | { readonly for: "triage"; readonly ids: readonly string[]; readonly startTree: string }
   | { readonly for: "resolution"; readonly files: readonly string[] }
@@ -29,7 +36,17 @@ export type Expectation =
       readonly startTree: string;
       /** The plan as it was before this agent task. */
       readonly planBefore: BlobHash | null;
+      /** The reply is an answer that people will read. */
+      readonly keepsAnswer?: true;
     };
+
+/** A finding that changes what a test expects. */
+export interface ToJudge {
+  /** Its place in the list that the reviewer is shown, from 1. */
+  readonly number: number;
+  /** Names it in any proof of the same work. */
+  readonly key: string;
+}
 
 export interface SurveyRequest {
   readonly expect: Expectation;
@@ -45,6 +62,8 @@ export interface Review {
   readonly others: number;
   /** The first few of its gravest findings, clipped. */
   readonly headlines: readonly string[];
+  /** By the keys of the findings that it judged. Absent if there are none. */
+  readonly judgements?: Readonly<Record<string, Judgement>>;
 }
 
 /** What the documents say. Each is null while its file is missing or malformed. */
@@ -59,6 +78,8 @@ export interface SurveyFacts extends DocumentFacts {
   /** The agent's reason, if it changed nothing and said that nothing needed changing. */
   readonly noChange: string | null;
   readonly action: ReworkAction | null;
+  /** The agent's reply, clipped, where it is to be kept. */
+  readonly answer?: string;
   /** What was decided about the comments in hand. */
   readonly triage?: BlobHash;
   /** The project's own files and its memory's index, and the topics that the intake names. */

@@ -175,7 +175,11 @@ function orderMerge(draft: ChangeDraft, order: MergeOrder): Refusal | null {
     const message = `Change ${run} began from ${base?.name}, which is no branch to merge into. Merge ${state.params.site.branch} where you want it with git.`;
     return refuse("no_target", message);
   }
-  const reason = unsettled(state, order);
+  if (order.accept && state.proof?.verdict === "held") {
+    const refusal = accept(draft, order.seen ?? shipped.commit);
+    if (refusal) return refusal;
+  }
+  const reason = unsettled(draft.state, order);
   if (reason) return { refused: reason };
   takeOver(draft, "merge");
   draft.add({ type: "merge.ordered", order });

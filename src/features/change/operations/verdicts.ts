@@ -7,6 +7,7 @@ import { carriedOn, look, named, type OfRun, standing } from "../../../operation
 import { operation } from "../../../operations/operation.ts";
 import type { MergeMethod } from "../../../steps/forge.ts";
 import { describeFinding } from "../../../steps/proof.ts";
+import { describeStrength } from "../../../steps/strength.ts";
 import { shipOf } from "../record.ts";
 import { commitOf, mergeOrder, requireCommit, revision, say } from "../verdicts.ts";
 
@@ -89,13 +90,22 @@ export const MERGE_CHANGE = operation({
   input: ({ requests, ofRun }) => requests.merge.extend(ofRun),
   output: ({ replies }) => replies.Standing,
   destructive: true,
-  async caution(app, { id, commit }) {
+  async caution(app, { id, commit, accept }) {
     const run = await look(app, id);
     await requireCommit(app, run.id, commit);
     const { base, proof } = shipOf(run);
-    return `This merges ${named(run)} into ${base?.name ?? "its base"}, and cannot be undone. ${proof ? `Its proof is ${proof.verdict}` : "It is proved first"}.`;
+    const findings = accept && proof?.verdict === "held" ? proof.findings : [];
+    return [
+      `This merges ${named(run)} into ${base?.name ?? "its base"}, and cannot be undone. ${proof ? `Its proof is ${proof.verdict}` : "It is proved first"}.`,
+      ...(proof?.strength.grade === "untested" ? [describeStrength(proof.strength)] : []),
+      ...(findings.length > 0 ? ["It also accepts what the proof found:"] : []),
+      ...findings.map(describeFinding),
+    ].join("\n");
   },
-  async run(app, request: OfCommit & { method?: MergeMethod; allowUnchecked?: boolean }) {
+  async run(
+    app,
+    request: OfCommit & { method?: MergeMethod; allowUnchecked?: boolean; accept?: boolean },
+  ) {
     const { id, commit } = await meant(app, request);
     await say(app, id, await mergeOrder(app, id, { ...request, seen: commit }));
     return { id };

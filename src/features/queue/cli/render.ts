@@ -86,12 +86,13 @@ export function queueLines(style: Style, run: RunView, { entries }: QueueFacts):
 
 function entryLines(
   style: Style,
-  { id, title, state, reason, after, verdict, pr, branch }: EntryFacts,
+  { id, title, state, reason, after, verdict, grade, pr, branch }: EntryFacts,
 ): string[] {
-  const isHeld = state === "done" && verdict !== "proven" && verdict !== null;
-  const [sign, paint, word] = isHeld ? (["!", "yellow", verdict] as const) : LOOKS[state];
+  const doubt =
+    state === "done" && (verdict === "proven" ? grade === "untested" && grade : verdict);
+  const [sign, paint, word] = doubt ? (["!", "yellow", doubt] as const) : LOOKS[state];
   const indent = " ".repeat(16);
-  const needsLook = isHeld || ["parked", "failed", "halted"].includes(state);
+  const needsLook = doubt || ["parked", "failed", "halted"].includes(state);
   return [
     ...style.hanging(
       `  ${style[paint](`${sign} ${word.padEnd(10)}`)}  `,

@@ -28,7 +28,9 @@ export const terminal: TerminalView = {
     const entries = queue?.entries ?? [];
     if (section === "ready") {
       const order = toLand(entries, isLive).map((it) =>
-        it.verdict === "held" ? `${it.id} (if you accept it)` : it.id,
+        it.verdict === "held"
+          ? `${it.id} (if you accept it)`
+          : `${it.id}${it.grade === "untested" ? " (untested)" : ""}`,
       );
       const choices = [{ label: "land them all, in order", command: `drover queue merge ${id}` }];
       return { reason: null, details: [`They merge in this order: ${order.join(", ")}`], choices };

@@ -4,6 +4,7 @@ import type { Finding } from "../../../steps/finding.ts";
 import type { MergeMethod } from "../../../steps/forge.ts";
 import type { Verdict } from "../../../steps/proof.ts";
 import type { Ancestor, StartingPoint } from "../../../steps/starting-point.ts";
+import type { Grade } from "../../../steps/strength.ts";
 import type { Spend } from "../../../steps/usage.ts";
 
 /** What a queue needs to know of a change. It never reads the change's documents or its code. */
@@ -27,6 +28,7 @@ export interface ChangeStatus {
     readonly pr: string | null;
     /** Null if it has been edited since it was proved. */
     readonly verdict: Verdict | null;
+    readonly grade?: Grade;
     /** The findings that nobody has accepted. */
     readonly holds: readonly Finding[];
     readonly allowed?: Ancestor["allowed"];

@@ -1,6 +1,7 @@
 import type { Reason } from "../../../kernel/errors.ts";
 import { count } from "../../../kernel/text.ts";
 import type { Verdict } from "../../../steps/proof.ts";
+import type { Grade } from "../../../steps/strength.ts";
 import { NO_SPEND, type Spend, sumSpend } from "../../../steps/usage.ts";
 import { inOrder, parentsOf, unmerged, unmet } from "./dependencies.ts";
 import { termsFor } from "./schedule.ts";
@@ -16,6 +17,8 @@ export interface EntryFacts {
   readonly after: readonly string[];
   readonly confidence: number | null;
   readonly verdict: Verdict | null;
+  /** Its proof's strength. Absent while it has no proof. */
+  readonly grade?: Grade;
   readonly branch: string | null;
   readonly pr: string | null;
   readonly merged: string | null;
@@ -76,5 +79,6 @@ function factsOf(state: QueueState, entry: Entry): EntryFacts {
     after: parentsOf(state, entry).map((parent) => parent.id),
     confidence: standing?.confidence ?? null,
     ...{ verdict, branch, pr, merged },
+    ...(standing?.work?.grade && { grade: standing.work.grade }),
   };
 }

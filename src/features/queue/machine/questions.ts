@@ -24,7 +24,8 @@ function line({ id, title, repo, after }: Entry): string {
 function offer(entry: Entry, commit: string | undefined): string {
   const work = entry.standing?.work;
   if (!work || !commit) return line(entry);
-  return `${line(entry)} at ${shortSha(commit)}${work.holds.length > 0 ? ", whose proof is held" : ""}`;
+  const held = work.holds.length > 0 ? ", whose proof is held" : "";
+  return `${line(entry)} at ${shortSha(commit)}${held}${work.grade === "untested" ? " (untested)" : ""}`;
 }
 
 export function describeMode({ mode, modeSource }: Plan): string {

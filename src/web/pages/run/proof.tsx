@@ -16,6 +16,14 @@ const VERDICTS: Readonly<Record<Proof["verdict"], string>> = {
   unchecked: "No check covers this code, so nothing was run.",
 };
 
+const GRADES: Readonly<Record<Proof["strength"]["grade"], string>> = {
+  tested: "Drover broke the changed code in small ways, and a test failed each time.",
+  partly_tested: "The tests notice some faults in the changed code, but not all.",
+  untested: "No test notices when the changed code is broken.",
+  no_code: "It changes no code that a test could notice.",
+  unmeasured: "Whether the tests would notice a fault was not measured.",
+};
+
 export function ProofTab({ run }: { run: Run }): ReactNode {
   const proof = proofOf(run);
   const { change } = run;
@@ -28,6 +36,11 @@ export function ProofTab({ run }: { run: Run }): ReactNode {
           <Empty title="The code as it stands has not been proved." />
         )}
       </Section>
+      {proof && proof.verdict !== "failed" && proof.checks.length > 0 && (
+        <Section title="Strength of the tests">
+          <Strength proof={proof} />
+        </Section>
+      )}
       {(change || run.documents.includes("review")) && (
         <Section
           title={
@@ -48,6 +61,28 @@ export function ProofTab({ run }: { run: Run }): ReactNode {
           <Bullets items={change.assumptions} />
         </Section>
       )}
+    </div>
+  );
+}
+
+function Strength({ proof: { strength, gapsAnswer } }: { proof: Proof }): ReactNode {
+  const { grade, reason, gaps, caught, missed, untried } = strength;
+  return (
+    <div className="card padded stack">
+      <p className="verdict">
+        <Badge word={grade} />
+        {GRADES[grade]}
+      </p>
+      {reason && <Prose text={reason} />}
+      <Findings findings={gaps} />
+      <Facts
+        rows={{
+          Faults:
+            caught + missed + untried > 0 &&
+            `${caught} caught, ${missed} missed${untried > 0 ? `, ${untried} not tried` : ""}`,
+          "The author's answer": gapsAnswer && <Prose text={gapsAnswer} />,
+        }}
+      />
     </div>
   );
 }

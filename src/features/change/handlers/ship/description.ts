@@ -1,8 +1,9 @@
 import type { World } from "../../../../adapters/files/world.ts";
 import { marker } from "../../../../adapters/forges/forge.ts";
 import { clip, count, shortSha, some } from "../../../../kernel/text.ts";
-import { countFindings, describeFindings, type ProofFacts } from "../../../../steps/proof.ts";
+import { countFindings, describeFinding, type ProofFacts } from "../../../../steps/proof.ts";
 import type { Account, Offer } from "../../../../steps/ship.ts";
+import { describeStrength } from "../../../../steps/strength.ts";
 import { readIntake, typedTitle } from "../../machine/documents/intake.ts";
 import { DOCUMENTS } from "../../machine/survey.ts";
 import type { Parts } from "./layout.ts";
@@ -12,6 +13,8 @@ import { bulleted, line, passage } from "./text.ts";
 const MAX_ITEMS = 20;
 const MAX_REVIEWS = 4;
 const MAX_PASSAGE_CHARS = 2500;
+
+const UNTESTED = "> [!WARNING]\n> **Untested.** No test notices when the changed code is broken.";
 
 /** In the description of each pull request that one offer of a run has opened. */
 export const offerMarker = (run: string, attempt: number): string =>
@@ -46,7 +49,7 @@ export async function describeOffer(
       lead: warning(world, proof),
       why: paragraphs(passage(intake?.why ?? "", MAX_PASSAGE_CHARS), reference(account), request),
       what: paragraphs(bulleted(intake?.changes.slice(0, MAX_ITEMS) ?? []), `${stat}.`),
-      proof: proved(proof),
+      proof: paragraphs(proved(proof), ...measured(world, proof)),
       review: paragraphs(`Review ${account.review}`, ...(await rounds(account, read))),
       assumptions:
         assumed.length > 0
@@ -67,11 +70,18 @@ function reference({ source }: Account): string {
   return source?.url ? `For [${source.id}](${source.url}).` : "";
 }
 
-function warning(world: World, { verdict, findings, checks }: ProofFacts): string {
+function warning(world: World, { verdict, findings, checks, strength }: ProofFacts): string {
   if (verdict === "unchecked")
     return "> [!WARNING]\n> **Unchecked.** No check was run on this code.";
-  if (verdict !== "held") return "";
-  const shown = describeFindings(findings, MAX_ITEMS).map((it) => `- ${line(world.redact(it))}`);
+  if (verdict !== "held") return strength.grade === "untested" ? UNTESTED : "";
+  const shown = findings
+    .slice(0, MAX_ITEMS)
+    .flatMap(({ judgement, ...finding }) => [
+      `- ${line(world.redact(describeFinding(finding)))}`,
+      ...(judgement ? [`  - ${line(judgement.message)}`] : []),
+    ]);
+  const rest = countFindings(findings.slice(MAX_ITEMS));
+  if (rest > 0) shown.push(`- And ${count(rest, "more finding")}.`);
   const lead = `**Held.** ${checks.length > 0 ? "The check passes, but look" : "Look"} at ${count(countFindings(findings), "finding")} before you merge:`;
   return ["[!WARNING]", lead, ...shown].map((it) => `> ${it}`).join("\n");
 }
@@ -91,6 +101,17 @@ function proved({ checks, commit, tests }: ProofFacts): string {
     flaky.length > 0 && `Flaky: ${some(flaky)}.`,
   ];
   return paragraphs(ran, bulleted(facts.flatMap((fact) => fact || [])));
+}
+
+function measured({ redact }: World, { checks, strength, gapsAnswer }: ProofFacts): string[] {
+  if (checks.length === 0) return [];
+  const gaps = strength.gaps.map((gap) => redact(describeFinding(gap)));
+  const answer = gapsAnswer && line(redact(gapsAnswer), MAX_PASSAGE_CHARS);
+  return [
+    line(redact(describeStrength(strength))),
+    bulleted(gaps),
+    answer && gaps.length > 0 ? `The author was shown the gaps, and answered: ${answer}` : "",
+  ];
 }
 
 async function rounds(

@@ -1,5 +1,6 @@
 import { jsonObject } from "../../../../kernel/markdown.ts";
 import { isRecord } from "../../../../kernel/record.ts";
+import { type Claim, readClaims } from "./test-changes.ts";
 
 const LEVELS = ["must_fix", "should_fix", "nice_to_have"] as const;
 
@@ -9,6 +10,7 @@ export interface ReviewResult {
   /** False exactly when there is a must-fix finding, whatever the reviewer called it. */
   readonly passed: boolean;
   readonly findings: Findings;
+  readonly claims: readonly Claim[];
 }
 
 /** Returns what is wrong, if the text is no review result. */
@@ -32,7 +34,8 @@ export function readVerdict(source: string): ReviewResult | string {
   if (verdict === "fail" && must_fix.length === 0) {
     return 'its verdict is "fail", yet "must_fix" does not say what must be fixed';
   }
-  return { passed: must_fix.length === 0, findings: { must_fix, should_fix, nice_to_have } };
+  const findings = { must_fix, should_fix, nice_to_have };
+  return { passed: must_fix.length === 0, findings, claims: readClaims(json.test_changes) };
 }
 
 export function findingsAsMarkdown(findings: Findings): string {
