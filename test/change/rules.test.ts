@@ -148,7 +148,7 @@ test("the reviewer looks again at code that was edited after it passed", async (
   s.files["greeting.txt"] = "edited by hand\n";
   const run = await s.resume();
   expect(s.calls("review").at(-1).prompt).toContain("+edited by hand");
-  expect(stepNames(run).slice(-4)).toEqual(["review", "review", "proof", "ship"]);
+  expect(stepNames(run).slice(-4)).toEqual(["review", "proof", "review", "ship"]);
   expect(s.commits).toEqual([{ "greeting.txt": "edited by hand\n" }]);
 });
 

@@ -246,6 +246,8 @@ export function simulate(
       command(measured && chance(0.4) ? order(random) : verdict(random, state(), world));
     else if (hosted && status === "succeeded" && !state().ending.reason) {
       command({ type: "accept", commit: state().shipped.commit });
+      if (measured) command(order(random));
+      if (state().delivery.merging) continue;
       command({
         type: state().delivery.declined ? "revisit" : "merge",
         method: "squash",
