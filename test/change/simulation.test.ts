@@ -71,6 +71,24 @@ test("gaps go back once at most and strand no change, and a queue merges nothing
   expect(mergedByQueue).toBeGreaterThan(0);
 });
 
+test("however a slow baseline and the intake overlap, nothing else is begun without its result", () => {
+  let overlaps = 0;
+  for (const seed of seeds(80)) {
+    const { events, states, summary } = simulate(seed, { overlapping: true, meddling: seed % 2 });
+    const label = `seed ${seed}`;
+    expect(["succeeded", "cancelled"], label).toContain(summary.status);
+    const keys = (type) => events.flatMap((it) => (it.type === type ? it.key : [])).sort();
+    expect(keys("step.ended"), label).toEqual(keys("step.began"));
+    for (const { baselined, underway, sideBaseline } of states.map(({ run }) => run.state.own)) {
+      const doing = underway?.work.brief?.for ?? underway?.work.do;
+      if (sideBaseline) expect(["intake", "sync"], label).toContain(doing);
+      if (!baselined) expect(["plan", "apply", "review", "proof"], label).not.toContain(doing);
+    }
+    overlaps += events.filter(({ type }) => type === "baseline.outlasted").length;
+  }
+  expect(overlaps).toBeGreaterThan(10);
+});
+
 test.for([
   ["merge_conflict", null],
   ["head_moved", "head_moved"],

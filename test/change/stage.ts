@@ -80,12 +80,14 @@ export function stage({ agent: script = {}, config: own = {}, finds = () => ({})
     effects,
     world,
     history: () => historyOf(engine.view()),
-    async do(flags = {}) {
+    driver: () => d,
+    /** `stop` is given the driver, and ends its play early. */
+    async do(flags = {}, stop = () => false) {
       const agents = resolveAgents({ config, env, root: location.root, flags });
       const shipping = { forge: LOCAL, withheld: null };
       const start = { id: "sim", location, config, flags, agents, shipping, notes: [] };
       await storeChange(app, start, { text: "Add a greeting" });
-      return printed(await d.play());
+      return printed(await d.play(() => stop(d)));
     },
     resume: async (flags = {}) => after(d.send(await resumeCommand(app, "sim", flags))),
     send: (command) => after(d.send(command)),

@@ -212,10 +212,11 @@ function makeWorld({ chance, pick }, measured) {
  * One seed gives one trace. Troubles stop after a while, and a patient person answers each wait.
  * With `after`, it carries on with a run of another `machine`, whose ship step has just begun.
  * With `measured`, some code is untested, and some orders to merge are a queue's or accept findings.
+ * With `overlapping`, effects that are owed together end in any order.
  */
 export function simulate(
   seed,
-  { meddling = false, hosted = false, after = null, measured = false } = {},
+  { meddling = false, hosted = false, after = null, measured = false, overlapping = false } = {},
 ) {
   const random = seeded(seed);
   const { chance, pick } = random;
@@ -240,7 +241,8 @@ export function simulate(
   for (let turn = 0; turn < 1000; turn++) {
     world.troubled = turn < (hosted ? 150 : 60);
     const { status } = d.summary;
-    const [effect] = machine.owed(d.run.state);
+    const owed = machine.owed(d.run.state);
+    const effect = overlapping ? pick(owed) : owed[0];
     if (status === "failed") command({ type: "resume", retry: true });
     else if (hosted && world.troubled && chance(hasEnded(status) ? 1 : 0.05))
       command(measured && chance(0.4) ? order(random) : verdict(random, state(), world));

@@ -8,6 +8,7 @@ declare module "../../kernel/errors.ts" {
       | "already_a_change"
       | "already_in_base"
       | "assumptions_unscored"
+      | "awaiting_baseline"
       | "awaiting_ci"
       | "awaiting_review"
       | "base_commits_pushed"

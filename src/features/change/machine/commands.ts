@@ -2,6 +2,7 @@ import { isRefusal, type Refusal, refuse } from "../../../kernel/machine.ts";
 import { grantCycle } from "./answers.ts";
 import type { ChangeDraft } from "./events.ts";
 import { endWork, proceed } from "./sequencer.ts";
+import { dropSideBaseline } from "./side-baseline.ts";
 import { type Stage, type StatusEvent, transitionInOrder } from "./stages.ts";
 import type { Lane, Reloadable, Settings, Todo } from "./state.ts";
 import type { DocumentFacts } from "./survey.ts";
@@ -63,11 +64,13 @@ function resume(draft: ChangeDraft, command: Resume): Refusal | null {
     (command.config || command.settings?.checks) &&
     ["commit", "hook", "publish", "merge", "wait"].includes(underway?.work.do ?? "");
   if (outdated) endWork(draft, "cancelled", "its settings were replaced");
-  // Files are copied as the worktree is made, and no work has been done in one that has no baseline.
+  // Files are copied as the worktree is made, and no code has been written in one that has no baseline.
   const copiesMore =
     underway?.work.do === "hold" &&
     ["env_not_copied", "check_cannot_start"].includes(underway.work.reason.code) &&
     command.config?.furnishing.copy.some((it) => !params.furnishing.copy.includes(it));
+  if (command.config || command.settings?.checks || command.settings?.setup)
+    dropSideBaseline(draft);
   if (command.config) draft.add({ type: "config.reloaded", config: command.config });
   if (command.settings) draft.add({ type: "settings.changed", settings: command.settings });
   if (newLane) {

@@ -37,7 +37,9 @@ type OwnEvent =
   | { readonly type: "work.ended" }
   | { readonly type: "base.resolved" | "base.replaced"; readonly base: Base }
   | { readonly type: "worktree.created"; readonly snapshot: Snapshot }
-  | { readonly type: "baseline.taken"; readonly proof: Proof }
+  | { readonly type: "baseline.taken" | "baseline.kept"; readonly proof: Proof }
+  | { readonly type: "baseline.timed"; readonly untilMs: number }
+  | { readonly type: "baseline.outlasted" | "baseline.cleared" }
   | { readonly type: "worktree.surveyed"; readonly snapshot: Snapshot; readonly facts: SurveyFacts }
   | { readonly type: "worktree.exposed"; readonly to: "hook" | "anybody" }
   | { readonly type: "documents.refreshed"; readonly facts: DocumentFacts }
@@ -84,6 +86,10 @@ export const CHANGE_EVENTS: EventTypes<OwnEvent> = {
   "base.replaced": true,
   "worktree.created": true,
   "baseline.taken": true,
+  "baseline.timed": true,
+  "baseline.outlasted": true,
+  "baseline.kept": true,
+  "baseline.cleared": true,
   "worktree.surveyed": true,
   "worktree.exposed": true,
   "documents.refreshed": true,

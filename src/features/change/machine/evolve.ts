@@ -31,7 +31,10 @@ export function begin(params: ChangeParams, run: string): ChangeState {
     retry: [],
     base: adoption?.base ?? null,
     startTree: null,
+    startCommit: null,
     baselined: false,
+    intakeAtMs: null,
+    sideBaseline: null,
     prepared: !params.origin,
     snapshot: null,
     facts: {
@@ -83,13 +86,14 @@ function changed(state: ChangeState, event: ChangeEvent): Partial<ChangeState> {
       return { underway: { key, work, rest, recipe }, serial: state.serial + 1, planBefore };
     }
     case "work.ended":
-      return { underway: null };
+      return { underway: null, intakeAtMs: null };
     case "step.began":
       return { visits: { ...state.visits, [event.name]: event.visit } };
     case "step.ended": {
       const { name, outcome, summary } = event;
       const digest = { name, visit: state.visits[name] ?? 1, outcome, summary };
-      return { memory: remember(state.memory, digest, threadUnderway(state)) };
+      const thread = event.key === state.sideBaseline?.key ? null : threadUnderway(state);
+      return { memory: remember(state.memory, digest, thread) };
     }
 
     case "base.resolved":
@@ -101,7 +105,8 @@ function changed(state: ChangeState, event: ChangeEvent): Partial<ChangeState> {
       const { adoption } = state.params;
       // What passed review before it was adopted is not reviewed again until it is edited.
       const approved = adoption?.progress?.review === "done" ? snapshot.tree : null;
-      return { snapshot, startTree: adoption?.base.tree ?? snapshot.tree, approved };
+      const startTree = adoption?.base.tree ?? snapshot.tree;
+      return { snapshot, startTree, startCommit: snapshot.commit, approved };
     }
     case "snapshot.taken":
       return { snapshot: event.snapshot, ...carried(state, event.snapshot) };
@@ -111,6 +116,16 @@ function changed(state: ChangeState, event: ChangeEvent): Partial<ChangeState> {
       const furniture = [...new Set([...snapshot.furniture, ...event.proof.litter])];
       return { baselined: true, snapshot: { ...snapshot, furniture } };
     }
+    case "baseline.timed":
+      return { intakeAtMs: event.untilMs };
+    case "baseline.outlasted": {
+      const sideBaseline = state.underway && { key: state.underway.key, proof: null };
+      return { underway: null, intakeAtMs: null, sideBaseline };
+    }
+    case "baseline.kept":
+      return { sideBaseline: state.sideBaseline && { ...state.sideBaseline, proof: event.proof } };
+    case "baseline.cleared":
+      return { sideBaseline: null };
     case "agents.prepared":
       return { prepared: true, params: { ...state.params, ...event.chosen } };
     case "config.reloaded":

@@ -8,6 +8,7 @@ import type { ChangeDraft } from "./events.ts";
 import { showGaps } from "./gaps.ts";
 import { towardMerge } from "./merge.ts";
 import { inReviewPr } from "./review-pr.ts";
+import { joinSideBaseline } from "./side-baseline.ts";
 import { currentStage, type Stage } from "./stages.ts";
 import { type ChangeState, type Todo, workspaceOf } from "./state.ts";
 import { end, move, send } from "./todos.ts";
@@ -22,6 +23,8 @@ export function whatNext(draft: ChangeDraft): Todo[] {
   const { merging, merged } = state.delivery;
   if (merging) return towardMerge(draft, merging);
   if (stage === null || (merged && stage !== "review-pr")) return end(draft, conclusion(state));
+  const joined = joinSideBaseline(draft);
+  if (joined) return joined;
   const preparation = unprepared(state);
   if (preparation) return [preparation];
   if (state.progress[stage] === "pending") return [move("start", stage)];
@@ -29,13 +32,14 @@ export function whatNext(draft: ChangeDraft): Todo[] {
   return IN_STAGE[stage](draft);
 }
 
-/** All of this comes before the first token is spent. */
+/** All of this is begun before the first token is spent. */
 function unprepared(state: ChangeState): Todo | null {
   if (isSandboxUnsettled(state.params.sandboxGaps, state.settings.sandboxFallback))
     return { do: "ask", topic: "sandbox" };
   if (!state.base) return { do: "base" };
   if (!state.snapshot) return { do: "worktree" };
-  return state.baselined || state.settings.checks.length === 0 ? null : { do: "baseline" };
+  const isDue = !state.baselined && !state.sideBaseline && state.settings.checks.length > 0;
+  return isDue ? { do: "baseline" } : null;
 }
 
 const IN_STAGE: Readonly<Record<Stage, (draft: ChangeDraft) => Todo[]>> = {

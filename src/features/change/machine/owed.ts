@@ -1,5 +1,5 @@
 import type { Effect } from "../../../kernel/effect.ts";
-import { invariant } from "../../../kernel/errors.ts";
+import { invariant, type Reason } from "../../../kernel/errors.ts";
 import { hold, question, timer } from "../../../kernel/waits.ts";
 import { agentTask } from "../../../steps/agent-task.ts";
 import { prove } from "../../../steps/proof.ts";
@@ -9,11 +9,27 @@ import { agentTaskSpec } from "./agent-tasks.ts";
 import { prepareAgents } from "./contracts.ts";
 import { deliveryEffect } from "./owed-delivery.ts";
 import { QUESTIONS } from "./questions.ts";
+import { HEAD_START } from "./side-baseline.ts";
 import { type ChangeState, siteOf, type Underway, workspaceOf } from "./state.ts";
 import { survey } from "./survey.ts";
 
 export function owed(state: ChangeState): Effect[] {
-  return state.underway ? [effectOf(state, state.underway)] : [];
+  const { underway, sideBaseline, intakeAtMs } = state;
+  const reason: Reason = {
+    code: "awaiting_baseline",
+    message: "Waiting for the check on the base.",
+  };
+  return [
+    ...(underway ? [effectOf(state, underway)] : []),
+    ...(sideBaseline && !sideBaseline.proof ? [baseline(state, sideBaseline.key)] : []),
+    ...(intakeAtMs === null ? [] : [timer.owe(HEAD_START, { untilMs: intakeAtMs, reason })]),
+  ];
+}
+
+function baseline(state: ChangeState, key: string): Effect {
+  const commit = state.params.adoption ? state.base?.commit : state.startCommit;
+  invariant(commit, "the worktree is made before the baseline is taken");
+  return prove.owe(key, { site: siteOf(state), checks: state.settings.checks, commit, base: null });
 }
 
 function effectOf(state: ChangeState, { key, work, recipe }: Underway): Effect {
@@ -40,18 +56,14 @@ function effectOf(state: ChangeState, { key, work, recipe }: Underway): Effect {
 
   const workspace = workspaceOf(state);
   const { base, snapshot } = workspace;
-  const checks = { site: siteOf(state), checks: settings.checks };
   switch (work.do) {
     case "baseline":
-      return prove.owe(key, {
-        ...checks,
-        commit: (params.adoption ? base : snapshot).commit,
-        base: null,
-      });
+      return baseline(state, key);
     case "proof": {
       const { commit } = state.shipped ?? snapshot;
       return prove.owe(key, {
-        ...checks,
+        site: siteOf(state),
+        checks: settings.checks,
         commit,
         base: base.commit,
         request: params.request,

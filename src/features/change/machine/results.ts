@@ -1,42 +1,42 @@
-import { noted } from "../../../kernel/common-events.ts";
 import { invariant, type Reason } from "../../../kernel/errors.ts";
 import type { EffectInput } from "../../../kernel/machine.ts";
-import { type Remedy, remedy } from "../../../kernel/remedy.ts";
 import { shortSha, some } from "../../../kernel/text.ts";
 import { question } from "../../../kernel/waits.ts";
 import { RELOAD_CONFIG } from "../../../steps/actions.ts";
 import { agentTask } from "../../../steps/agent-task.ts";
-import {
-  describeFailingBase,
-  describeProof,
-  describeUncopied,
-  type Proof,
-  prove,
-} from "../../../steps/proof.ts";
+import { describeProof, type Proof, prove } from "../../../steps/proof.ts";
 import { isSandboxUnsettled } from "../../../steps/sandbox.ts";
 import { commitChange } from "../../../steps/ship.ts";
 import { refoot } from "../../../steps/starting-point.ts";
 import { createWorktree, resolveBase, runHook } from "../../../steps/workspace.ts";
 import { afterAgentTask } from "./agent-task-results.ts";
 import { afterAnswer } from "./answers.ts";
+import { baselineStep, judgeBaseline } from "./baseline.ts";
 import { type Chosen, prepareAgents } from "./contracts.ts";
 import { afterDelivery } from "./delivery-results.ts";
 import type { ChangeDraft } from "./events.ts";
 import { decline } from "./merge.ts";
 import { endWork, proceed } from "./sequencer.ts";
-import { type ChangeState, isHandedBack, type Todo, type Work, workspaceOf } from "./state.ts";
+import { HEAD_START, keepSideResult, timeBaseline } from "./side-baseline.ts";
+import { isHandedBack, type Todo, type Work, workspaceOf } from "./state.ts";
 import { survey } from "./survey.ts";
 import { holdFor, repair, repairIfAsked } from "./todos.ts";
 import { afterRefoot } from "./turns.ts";
 
 export function decideResult(draft: ChangeDraft, input: EffectInput): void {
-  const { underway } = draft.state;
+  const { underway, sideBaseline } = draft.state;
+  if (input.key === sideBaseline?.key) return keepSideResult(draft, input.key, prove.result(input));
+  if (input.key === HEAD_START) {
+    draft.add({ type: "baseline.outlasted" });
+    return proceed(draft, []);
+  }
   invariant(underway?.key === input.key, `${input.key} is not under way`);
   const first = absorb(draft, underway.work, input);
   // Whoever resumes from this hold means the change to go on, and not to stop again for their move.
   const redundant = (todo: Todo): boolean =>
     first[0]?.do === "hold" && todo.do === "hold" && todo.reason.code === "moved_by_hand";
   proceed(draft, [...first, ...underway.rest.filter((todo) => !redundant(todo))]);
+  timeBaseline(draft, input.at);
 }
 
 /** Records what the work came to, ends it, and returns what must come before the rest. */
@@ -104,49 +104,9 @@ function afterSync(draft: ChangeDraft, found: ReturnType<typeof survey.result>):
 }
 
 function afterBaseline(draft: ChangeDraft, proof: Proof): Todo[] {
-  const { failure } = proof;
-  const { settings } = draft.state;
-  endWork(draft, failure ? "failed" : "succeeded", `${describeProof(proof)} before any change`);
-  const reason = settings.force ? null : unusableCheck(draft.state, proof);
-  if (reason) return [holdFor(reason)];
-  draft.add({ type: "baseline.taken", proof });
-  const [empty] = proof.findings ?? [];
-  if (empty) draft.add(noted(empty.code, `${empty.message} A change must add one to be proven.`));
-  else if (failure) draft.add(noted("base_failing", describeFailingBase(proof)));
-  return [];
-}
-
-/** Why no token should be spent on a change that is to be judged by this check. */
-function unusableCheck({ run, params }: ChangeState, proof: Proof): Reason | null {
-  const { failure, uncopied, missesTests, findings } = proof;
-  const env = uncopied && describeUncopied(uncopied, params.furnishing);
-  const said = `so no agent was called: ${describeProof(proof)}.\n${failure?.lastLines}${env ? `\n${env.message}` : ""}`;
-  const another = remedy("Name another check", "replace_check", { id: run });
-  const goOn = (label: string): Remedy => remedy(label, "force_resume", { id: run });
-  if (failure?.couldNotStart) {
-    return {
-      code: "check_cannot_start",
-      message: `The check cannot be run on the base, ${said}\nPut that right and resume, or name another check.`,
-      remedies: [
-        ...(env ? env.remedies : [RELOAD_CONFIG]),
-        another,
-        goOn("Go on, if this change is what fixes it"),
-      ],
-    };
-  }
-  if (env) {
-    return {
-      code: "env_not_copied",
-      message: `The check fails on the base, ${said}`,
-      remedies: [...env.remedies, goOn("Go on without it")],
-    };
-  }
-  if (!missesTests) return null;
-  return {
-    code: "no_tests",
-    message: `No agent was called: ${findings?.[0]?.message} The project has tests, so name a check that runs them.`,
-    remedies: [another, goOn("Go on, if this change adds the tests that it runs")],
-  };
+  const { outcome, summary } = baselineStep(proof);
+  endWork(draft, outcome, summary);
+  return judgeBaseline(draft, proof);
 }
 
 function afterProof(draft: ChangeDraft, proof: Proof): Todo[] {

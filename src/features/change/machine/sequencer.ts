@@ -4,6 +4,7 @@ import { agentDetail } from "../../../steps/agent.ts";
 import { agentFor, contextPlanFor, stepOf } from "./agent-tasks.ts";
 import type { ChangeDraft } from "./events.ts";
 import { whatNext } from "./next.ts";
+import { dropSideBaseline } from "./side-baseline.ts";
 import { activated, type Stage, transition } from "./stages.ts";
 import type { ChangeState, Move, Todo, Work } from "./state.ts";
 import { AWAITS_TURN, end, move } from "./todos.ts";
@@ -56,6 +57,12 @@ function makeMove(draft: ChangeDraft, todo: Move): Todo[] {
 
 function beginWork(draft: ChangeDraft, work: Work, rest: readonly Todo[]): void {
   const { state } = draft;
+  if (work.do === "baseline" && state.sideBaseline) {
+    // It is running already, and keeps its key so that it goes on.
+    const { key } = state.sideBaseline;
+    draft.add({ type: "work.began", key, work, rest, recipe: null }, { type: "baseline.cleared" });
+    return;
+  }
   const name = stepName(state, work);
   const key = `${state.serial + 1}-${name ?? work.do}`;
   const agentTask = work.do === "errand" && {
@@ -79,6 +86,8 @@ function beginWork(draft: ChangeDraft, work: Work, rest: readonly Todo[]): void 
 export function endWork(draft: ChangeDraft, outcome: string, summary: string): void {
   const { underway } = draft.state;
   if (!underway) return;
+  // The change is about to stop, and nothing may go on running then.
+  if (outcome !== "succeeded") dropSideBaseline(draft);
   const name = stepName(draft.state, underway.work);
   if (name !== null) draft.add({ type: "step.ended", key: underway.key, name, outcome, summary });
   draft.add({ type: "work.ended" });

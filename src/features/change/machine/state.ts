@@ -131,7 +131,7 @@ export type Brief =
 
 export type Topic = "sandbox" | "gate" | "rework" | "no-change";
 
-/** Something that takes an effect. A change does one at a time. */
+/** Something that takes an effect. A change does one at a time, but for a slow baseline. */
 export type Work =
   | { readonly do: "base" | "worktree" | "baseline" | "sync" | "proof" | "commit" | "publish" }
   | { readonly do: "record" | "reply" | "prepare" }
@@ -186,7 +186,13 @@ export interface ChangeState {
 
   readonly base: Base | null;
   readonly startTree: string | null;
+  /** The worktree's first snapshot. The baseline is of that, whatever an intake has left since. */
+  readonly startCommit: string | null;
   readonly baselined: boolean;
+  /** When the intake stops waiting for the baseline that is under way. */
+  readonly intakeAtMs: number | null;
+  /** A baseline that the intake did not wait for, with its result once it has one. */
+  readonly sideBaseline: { readonly key: string; readonly proof: Proof | null } | null;
   /** Its agents and their documents are there. Work with another origin has neither at first. */
   readonly prepared: boolean;
   readonly snapshot: Snapshot | null;
