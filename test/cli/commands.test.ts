@@ -80,6 +80,7 @@ test("the demo runs for real, whatever the user's config, and says that its agen
   const { json, stderr, code } = await s.start(["demo", "--json"], { env: { TMPDIR: s.dir } }).done;
   expect([code, json.change.reviewIterations, json.change.proof.verdict]).toEqual([0, 2, "proven"]);
   expect(s.gitIn(json.repo, "show", `${json.branch}:slugify.test.js`)).toContain("strasse");
+  expect(json.change.proof.strength.grade).toBe("tested");
   expect(stderr).toMatch(/agent is scripted.*npm install --global.*drover do "/s);
 });
 

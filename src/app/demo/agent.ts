@@ -5,12 +5,22 @@ import { pathToFileURL } from "node:url";
 import { loopSteps } from "../../features/loop/demo.ts";
 import { GENERATION } from "./generate.ts";
 import { nightTurn } from "./night-agent.ts";
-import { FIRST_ATTEMPT, GAPS_ANSWER, INTAKE, PLAN, REWORK } from "./project.ts";
+import { FIRST_ATTEMPT, GAPS_ANSWER, GAPS_CLOSED, INTAKE, PLAN, REWORK } from "./project.ts";
 
 // The demo's scripted agent. It is an ordinary `command` agent, and no model is behind it.
 
 const { DROVER_STEP: step = "", DROVER_DIR: dir = "." } = process.env;
 const prompt = readFileSync(0, "utf8");
+
+function writeAll(files: Readonly<Record<string, string>>): void {
+  for (const [name, text] of Object.entries(files)) writeFileSync(name, text);
+}
+
+function closeGaps(): string {
+  if (readFileSync("slugify.js", "utf8") !== REWORK["slugify.js"]) return GAPS_ANSWER;
+  writeAll(GAPS_CLOSED);
+  return "Added a test for æ and ł.";
+}
 
 const STEPS: Readonly<Record<string, () => Promise<string>>> = {
   ...GENERATION,
@@ -27,19 +37,16 @@ const STEPS: Readonly<Record<string, () => Promise<string>>> = {
   },
 
   async apply() {
-    if (prompt.includes("<gaps>")) return GAPS_ANSWER;
+    if (prompt.includes("<gaps>")) return closeGaps();
     const reworking = prompt.includes("<findings>");
-    for (const [name, text] of Object.entries(reworking ? REWORK : FIRST_ATTEMPT)) {
-      writeFileSync(name, text);
-    }
+    writeAll(reworking ? REWORK : FIRST_ATTEMPT);
     writeFileSync(join(dir, "plan.md"), PLAN.replaceAll("[ ] T", "[x] T"));
     return reworking ? "Spelt out ß, ø, æ and ł, with a test." : "Dropped accents, with a test.";
   },
 
   async implement() {
     const told = prompt.includes("probe (visit 1): failed");
-    for (const [name, text] of Object.entries(told ? REWORK : FIRST_ATTEMPT))
-      writeFileSync(name, text);
+    writeAll(told ? REWORK : FIRST_ATTEMPT);
     return told
       ? "The probe showed that ß was lost. Spelt it out."
       : "Dropped accents, with a test.";

@@ -23,6 +23,12 @@ test("spells out letters that are not a base and an accent", () => {
 });
 `;
 
+const OTHER_LETTERS_TEST = `
+test("spells out the other such letters", () => {
+  assert.equal(slugify("Encyclopædia of Łódź"), "encyclopaedia-of-lodz");
+});
+`;
+
 function source(steps: string, preface = ""): string {
   return `${preface}export function slugify(title) {
   return title
@@ -59,6 +65,11 @@ export const REWORK = {
   "slugify.test.js": TESTS + ACCENT_TEST + LETTER_TEST,
 };
 
+export const GAPS_CLOSED = {
+  "slugify.test.js": TESTS + ACCENT_TEST + LETTER_TEST + OTHER_LETTERS_TEST,
+};
+
+/** For gaps that the script did not foresee. */
 export const GAPS_ANSWER = "I added no test: the demo's agent only follows a script.";
 
 export const INTAKE = `# Intake: keep accented letters in slugs

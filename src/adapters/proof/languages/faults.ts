@@ -45,7 +45,9 @@ const HOLDS_STATEMENTS =
 export function logs(callee: string): boolean {
   const at = callee.lastIndexOf(".");
   if (at < 0) return /^(debug|log)$/.test(callee);
-  return LOGGER.test(callee.slice(0, at).replace(/\?$/, "")) && LOG_LEVEL.test(callee.slice(at + 1));
+  return (
+    LOGGER.test(callee.slice(0, at).replace(/\?$/, "")) && LOG_LEVEL.test(callee.slice(at + 1))
+  );
 }
 
 /** Whether a node is a call that `isLog` accepts, or a statement or a branch that holds nothing else. */
@@ -71,7 +73,11 @@ export function isComparison(node: Node): boolean {
 
 /** `shown` is for where `text` has more in it than a reader needs, to keep a compiler content. */
 export function becomes(node: Node, text: string, shown = text): Breakage {
-  return { node, splice: replace(node, text), words: `${code(node.text)} can become ${code(shown)}` };
+  return {
+    node,
+    splice: replace(node, text),
+    words: `${code(node.text)} can become ${code(shown)}`,
+  };
 }
 
 export function negated(condition: Node, not: string): Breakage {
@@ -102,7 +108,9 @@ export function swappedOperator(node: Node): Breakage[] {
 }
 
 function joinsText(node: Node): boolean {
-  return node.parts.some((it) => /string|^list$/.test(it.type) || (operatorOf(it) && joinsText(it)));
+  return node.parts.some(
+    (it) => /string|^list$/.test(it.type) || (operatorOf(it) && joinsText(it)),
+  );
 }
 
 /** In `if (a > max) max = a`, it makes no difference which way equal values go. */

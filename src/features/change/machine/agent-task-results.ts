@@ -34,7 +34,7 @@ export function afterAgentTask(
     case "review":
       return afterReview(draft);
     case "gaps":
-      endWork(draft, "succeeded", `${count(brief.gaps.length, "gap")}: ${outcome.gist}`);
+      endWork(draft, "succeeded", outcome.gist);
       return [];
     case "hydrate":
       endWork(draft, "succeeded", outcome.gist);

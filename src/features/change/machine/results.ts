@@ -15,6 +15,7 @@ import { baselineStep, judgeBaseline } from "./baseline.ts";
 import { type Chosen, prepareAgents } from "./contracts.ts";
 import { afterDelivery } from "./delivery-results.ts";
 import type { ChangeDraft } from "./events.ts";
+import { gradeNote } from "./gaps.ts";
 import { decline } from "./merge.ts";
 import { endWork, proceed } from "./sequencer.ts";
 import { HEAD_START, keepSideResult, timeBaseline } from "./side-baseline.ts";
@@ -113,7 +114,7 @@ function afterProof(draft: ChangeDraft, proof: Proof): Todo[] {
   const { failure } = proof;
   draft.add({ type: "proof.taken", proof, base: workspaceOf(draft.state).base.commit });
   const outcome = proof.verdict === "proven" ? "succeeded" : proof.verdict;
-  endWork(draft, outcome, describeProof(proof));
+  endWork(draft, outcome, describeProof(proof) + gradeNote(proof));
   if (!failure) return [];
   const duty = { for: "repair", what: describeProof(proof), output: failure.output } as const;
   if (draft.state.delivery.merging) {

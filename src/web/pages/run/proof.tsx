@@ -80,7 +80,7 @@ function Strength({ proof: { strength, gapsAnswer } }: { proof: Proof }): ReactN
           Faults:
             caught + missed + untried > 0 &&
             `${caught} caught, ${missed} missed${untried > 0 ? `, ${untried} not tried` : ""}`,
-          "The author's answer": gapsAnswer && <Prose text={gapsAnswer} />,
+          "Author's answer": gapsAnswer && <Prose text={gapsAnswer} />,
         }}
       />
     </div>

@@ -29,9 +29,9 @@ export const faults: FaultRules = {
     // What a program prints is its result.
     const printsResults = /^package main\b/m.test(root.text);
     const isLog = (node: Node): boolean => {
- if (node.type !== "call_expression") return false;
-        const callee = node.child("function")?.text ?? "";
-        return callee.startsWith("fmt.Print") ? !printsResults : logs(callee);
+      if (node.type !== "call_expression") return false;
+      const callee = node.child("function")?.text ?? "";
+      return callee.startsWith("fmt.Print") ? !printsResults : logs(callee);
     };
     return (node) => OF_TYPES.test(node.type) || passesErrorOn(node) || onlyLogs(node, isLog);
   },

@@ -5,7 +5,8 @@ export const probes: ProbeRules = {
   canProbe: ({ parent, isNamed, isComment }) =>
     parent?.type === "statement_list" && isNamed && !isComment,
 
-  splices: (_root, probes) => probes.map(({ id, node }) => insert(node.start, `droverRan("${id}"); `)),
+  splices: (_root, probes) =>
+    probes.map(({ id, node }) => insert(node.start, `droverRan("${id}"); `)),
 
   // A package's tests start in its folder. Its own names may be those of the imports, so they get others.
   beside: (root, folder) => ({

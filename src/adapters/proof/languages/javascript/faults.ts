@@ -17,7 +17,8 @@ import type { Node } from "../node.ts";
 const OF_TYPES =
   /^(type_\w+|\w+_annotation|interface_declaration|ambient_declaration|\w*(function|method)_signature|implements_clause|accessibility_modifier|import_statement|export_clause|hash_bang_line)$/;
 
-const FUNCTION = /^(arrow_function|method_definition|(generator_)?function_(declaration|expression))$/;
+const FUNCTION =
+  /^(arrow_function|method_definition|(generator_)?function_(declaration|expression))$/;
 
 const WIRING =
   /^(["']use \w+["']|(module\.)?exports(\.\w+)? = (\w+|\{[\w\s,]*\})|(const|let|var) [^=]+= require\([^)]*\)[\w.]*|export \*.*|export .*\bfrom ["'].*);?$/;
@@ -33,9 +34,9 @@ export const faults: FaultRules = {
     // What a program prints is its result.
     const printsResults = IS_PROGRAM.test(root.text);
     const isLog = (node: Node): boolean => {
- if (node.type !== "call_expression") return false;
-        const callee = node.child("function")?.text ?? "";
-        return callee === "console.log" ? !printsResults : /^console\./.test(callee) || logs(callee);
+      if (node.type !== "call_expression") return false;
+      const callee = node.child("function")?.text ?? "";
+      return callee === "console.log" ? !printsResults : /^console\./.test(callee) || logs(callee);
     };
     return (node) => {
       const { type, parent } = node;

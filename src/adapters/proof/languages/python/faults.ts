@@ -29,9 +29,9 @@ export const faults: FaultRules = {
     // What a program prints is its result.
     const printsResults = IS_PROGRAM.test(root.text);
     const isLog = (node: Node): boolean => {
- if (node.type !== "call") return false;
-        const callee = node.child("function")?.text ?? "";
-        return callee === "print" ? !printsResults : logs(callee);
+      if (node.type !== "call") return false;
+      const callee = node.child("function")?.text ?? "";
+      return callee === "print" ? !printsResults : logs(callee);
     };
     return (node) => {
       const { type, parent } = node;

@@ -15,14 +15,16 @@ import { attributesOf } from "./tests.ts";
 const OF_TYPES =
   /^((struct|enum|union|type|function_signature|attribute|inner_attribute)_item|(use|extern_crate)_declaration|visibility_modifier|type_parameters|where_clause)$/;
 
-const LOGS = /^((log|tracing)::)?(trace|debug|info|warn|error|eprintln|eprint|dbg|debug_assert\w*|unreachable)$/;
+const LOGS =
+  /^((log|tracing)::)?(trace|debug|info|warn|error|eprintln|eprint|dbg|debug_assert\w*|unreachable)$/;
 
 const FOR_TESTS = /^#\[(cfg\((all\()?test\b|(\w+::)*test\b)/;
 
 const DROPPABLE =
   /^((call|assignment|try|await|break|continue)_expression|compound_assignment_expr|macro_invocation)$/;
 
-const EMPTY = /^(None|Ok\(\(\)\)|(\w+::)(new|default)\(\)|vec!\[\]|(panic|todo|unimplemented)!.*)$/s;
+const EMPTY =
+  /^(None|Ok\(\(\)\)|(\w+::)(new|default)\(\)|vec!\[\]|(panic|todo|unimplemented)!.*)$/s;
 
 export const faults: FaultRules = {
   isFunction: ({ type }) => type === "function_item",
@@ -31,14 +33,15 @@ export const faults: FaultRules = {
     // What a program prints is its result.
     const printsResults = /\bfn main\(/.test(root.text);
     const isLog = (node: Node): boolean => {
- if (node.type !== "macro_invocation") return false;
-        const name = node.child("macro")?.text ?? "";
-        return /^print(ln)?$/.test(name) ? !printsResults : LOGS.test(name);
+      if (node.type !== "macro_invocation") return false;
+      const name = node.child("macro")?.text ?? "";
+      return /^print(ln)?$/.test(name) ? !printsResults : LOGS.test(name);
     };
     return (node) =>
       OF_TYPES.test(node.type) ||
       (node.type === "mod_item" && !node.child("body")) ||
-      (node.type.endsWith("_item") && attributesOf(node).some(({ text }) => FOR_TESTS.test(text))) ||
+      (node.type.endsWith("_item") &&
+        attributesOf(node).some(({ text }) => FOR_TESTS.test(text))) ||
       onlyLogs(node, isLog);
   },
 
