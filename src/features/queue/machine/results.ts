@@ -88,8 +88,9 @@ function progress(
 ): string {
   if (now === "ready") return `confidence ${(confidence ?? 0).toFixed(1)}`;
   if (now === "merged") return `merged as ${shortSha(work?.merged ?? "")}`;
+  const untested = work?.grade === "untested" ? " but untested" : "";
   const what = work
-    ? `${work.verdict ?? "edited since its proof"}, ${work.pr ?? work.branch}`
+    ? `${work.verdict ?? "edited since its proof"}${untested}, ${work.pr ?? work.branch}`
     : (reason?.message ?? "");
   return `${what}. ${inState(state, "done", "merging", "halted", "merged").length} of ${state.entries.length} complete`;
 }
