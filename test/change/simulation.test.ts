@@ -56,6 +56,39 @@ test("wherever a change waits, it has a clock, a question or an action that move
   }
 });
 
+test("gaps go back once at most and strand no change, and a queue merges nothing untested", () => {
+  let mergedByQueue = 0;
+  for (const seed of seeds(40)) {
+    const trace = simulate(seed, { hosted: true, measured: true, meddling: seed % 3 === 0 });
+    const label = `seed ${seed}`;
+    expectSoundShipping(trace, label);
+    const turns = trace.events.filter(({ work }) => work?.brief?.for === "gaps");
+    expect(turns.length, label).toBeLessThanOrEqual(1);
+    if (seed < 10) expect(deadEndsOf(changeMachine, trace), label).toEqual([]);
+    const { order } = trace.events.findLast(({ type }) => type === "merge.ordered") ?? {};
+    if (order?.refusesUntested) mergedByQueue += trace.world.merges.length;
+  }
+  expect(mergedByQueue).toBeGreaterThan(0);
+});
+
+test("however a slow baseline and the intake overlap, nothing else is begun without its result", () => {
+  let overlaps = 0;
+  for (const seed of seeds(80)) {
+    const { events, states, summary } = simulate(seed, { overlapping: true, meddling: seed % 2 });
+    const label = `seed ${seed}`;
+    expect(["succeeded", "cancelled"], label).toContain(summary.status);
+    const keys = (type) => events.flatMap((it) => (it.type === type ? it.key : [])).sort();
+    expect(keys("step.ended"), label).toEqual(keys("step.began"));
+    for (const { baselined, underway, sideBaseline } of states.map(({ run }) => run.state.own)) {
+      const doing = underway?.work.brief?.for ?? underway?.work.do;
+      if (sideBaseline) expect(["intake", "sync"], label).toContain(doing);
+      if (!baselined) expect(["plan", "apply", "review", "proof"], label).not.toContain(doing);
+    }
+    overlaps += events.filter(({ type }) => type === "baseline.outlasted").length;
+  }
+  expect(overlaps).toBeGreaterThan(10);
+});
+
 test.for([
   ["merge_conflict", null],
   ["head_moved", "head_moved"],

@@ -37,7 +37,9 @@ type OwnEvent =
   | { readonly type: "work.ended" }
   | { readonly type: "base.resolved" | "base.replaced"; readonly base: Base }
   | { readonly type: "worktree.created"; readonly snapshot: Snapshot }
-  | { readonly type: "baseline.taken"; readonly proof: Proof }
+  | { readonly type: "baseline.taken" | "baseline.kept"; readonly proof: Proof }
+  | { readonly type: "baseline.timed"; readonly untilMs: number }
+  | { readonly type: "baseline.outlasted" | "baseline.cleared" }
   | { readonly type: "worktree.surveyed"; readonly snapshot: Snapshot; readonly facts: SurveyFacts }
   | { readonly type: "worktree.exposed"; readonly to: "hook" | "anybody" }
   | { readonly type: "documents.refreshed"; readonly facts: DocumentFacts }
@@ -59,6 +61,8 @@ type OwnEvent =
       readonly action: ReworkAction | null;
     }
   | { readonly type: "proof.taken"; readonly proof: Proof; readonly base?: string }
+  | { readonly type: "gaps.shown" }
+  | { readonly type: "gaps.answered"; readonly answer: string }
   | { readonly type: "review.given"; readonly review: Review }
   | { readonly type: "tree.approved"; readonly tree: string }
   | { readonly type: "commit.made"; readonly shipped: Shipped }
@@ -82,6 +86,10 @@ export const CHANGE_EVENTS: EventTypes<OwnEvent> = {
   "base.replaced": true,
   "worktree.created": true,
   "baseline.taken": true,
+  "baseline.timed": true,
+  "baseline.outlasted": true,
+  "baseline.kept": true,
+  "baseline.cleared": true,
   "worktree.surveyed": true,
   "worktree.exposed": true,
   "documents.refreshed": true,
@@ -94,6 +102,8 @@ export const CHANGE_EVENTS: EventTypes<OwnEvent> = {
   "duty.assigned": true,
   "duty.done": true,
   "proof.taken": true,
+  "gaps.shown": true,
+  "gaps.answered": true,
   "review.given": true,
   "tree.approved": true,
   "commit.made": true,

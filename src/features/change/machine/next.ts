@@ -5,8 +5,10 @@ import { isSandboxUnsettled } from "../../../steps/sandbox.ts";
 import { deliver, isProved } from "./deliver.ts";
 import { GATE } from "./documents/confidence.ts";
 import type { ChangeDraft } from "./events.ts";
+import { showGaps } from "./gaps.ts";
 import { towardMerge } from "./merge.ts";
 import { inReviewPr } from "./review-pr.ts";
+import { joinSideBaseline } from "./side-baseline.ts";
 import { currentStage, type Stage } from "./stages.ts";
 import { type ChangeState, type Todo, workspaceOf } from "./state.ts";
 import { end, move, send } from "./todos.ts";
@@ -21,6 +23,8 @@ export function whatNext(draft: ChangeDraft): Todo[] {
   const { merging, merged } = state.delivery;
   if (merging) return towardMerge(draft, merging);
   if (stage === null || (merged && stage !== "review-pr")) return end(draft, conclusion(state));
+  const joined = joinSideBaseline(draft);
+  if (joined) return joined;
   const preparation = unprepared(state);
   if (preparation) return [preparation];
   if (state.progress[stage] === "pending") return [move("start", stage)];
@@ -28,13 +32,14 @@ export function whatNext(draft: ChangeDraft): Todo[] {
   return IN_STAGE[stage](draft);
 }
 
-/** All of this comes before the first token is spent. */
+/** All of this is begun before the first token is spent. */
 function unprepared(state: ChangeState): Todo | null {
   if (isSandboxUnsettled(state.params.sandboxGaps, state.settings.sandboxFallback))
     return { do: "ask", topic: "sandbox" };
   if (!state.base) return { do: "base" };
   if (!state.snapshot) return { do: "worktree" };
-  return state.baselined || state.settings.checks.length === 0 ? null : { do: "baseline" };
+  const isDue = !state.baselined && !state.sideBaseline && state.settings.checks.length > 0;
+  return isDue ? { do: "baseline" } : null;
 }
 
 const IN_STAGE: Readonly<Record<Stage, (draft: ChangeDraft) => Todo[]>> = {
@@ -59,15 +64,18 @@ const IN_STAGE: Readonly<Record<Stage, (draft: ChangeDraft) => Todo[]>> = {
     const { tree } = workspaceOf(state).snapshot;
     if (tree === state.startTree && state.facts.noChange)
       return [{ do: "ask", topic: "no-change" }];
-    return isProved(state, tree) ? [move("finish", "apply")] : [{ do: "proof" }];
+    if (!isProved(state, tree)) return [{ do: "proof" }];
+    return showGaps(draft) ?? [move("finish", "apply")];
   },
 
   review({ state }) {
     if (state.progress.review === "failed") return [{ do: "ask", topic: "rework" }];
     // A review can fail only while it is active.
     if (state.progress.review === "ready") return [move("reset", "review")];
-    // Code that came from outside has not been through apply's proof.
-    const isUnproved = !state.proof && (state.params.adoption || state.delivery.pull);
+    // The reviewer is told what the proof found. Code from outside, or edited since, has had none.
+    const isUnproved = state.proof
+      ? state.proof.tree !== state.snapshot?.tree
+      : state.params.adoption || state.delivery.pull;
     return isUnproved ? [{ do: "proof" }] : [send({ for: "review" })];
   },
 

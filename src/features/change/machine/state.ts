@@ -8,6 +8,7 @@ import type { Shipping, Watching } from "../../../steps/forge.ts";
 import type { Check, Proof } from "../../../steps/proof.ts";
 import type { Publication, RedLine, Shipped, Source } from "../../../steps/ship.ts";
 import type { StartingPoint } from "../../../steps/starting-point.ts";
+import type { Gap } from "../../../steps/strength.ts";
 import type {
   Base,
   CheckoutSetup,
@@ -123,13 +124,14 @@ export type Brief =
   | { readonly for: "clarify" | "insist"; readonly words: string }
   | { readonly for: "rework"; readonly action: ReworkAction | null; readonly words: string | null }
   | { readonly for: "repair"; readonly what: string; readonly output: BlobHash }
+  | { readonly for: "gaps"; readonly gaps: readonly Gap[] }
   | { readonly for: "revise"; readonly words: BlobHash; readonly tree: string }
   | { readonly for: "resolve"; readonly onto: string; readonly files: readonly string[] }
   | { readonly for: "ci"; readonly names: readonly string[]; readonly logs: BlobHash };
 
 export type Topic = "sandbox" | "gate" | "rework" | "no-change";
 
-/** Something that takes an effect. A change does one at a time. */
+/** Something that takes an effect. A change does one at a time, but for a slow baseline. */
 export type Work =
   | { readonly do: "base" | "worktree" | "baseline" | "sync" | "proof" | "commit" | "publish" }
   | { readonly do: "record" | "reply" | "prepare" }
@@ -184,7 +186,13 @@ export interface ChangeState {
 
   readonly base: Base | null;
   readonly startTree: string | null;
+  /** The worktree's first snapshot. The baseline is of that, whatever an intake has left since. */
+  readonly startCommit: string | null;
   readonly baselined: boolean;
+  /** When the intake stops waiting for the baseline that is under way. */
+  readonly intakeAtMs: number | null;
+  /** A baseline that the intake did not wait for, with its result once it has one. */
+  readonly sideBaseline: { readonly key: string; readonly proof: Proof | null } | null;
   /** Its agents and their documents are there. Work with another origin has neither at first. */
   readonly prepared: boolean;
   readonly snapshot: Snapshot | null;
@@ -197,11 +205,13 @@ export interface ChangeState {
   /** The plan as the latest agent task found it. */
   readonly planBefore: BlobHash | null;
   readonly proof: Proof | null;
+  /** Null until the author is shown a proof's gaps, which happens once at most. */
+  readonly gapsShown: { readonly answer: string | null } | null;
   readonly reviews: readonly (Review & { readonly response: BlobHash | null })[];
   /** The tree that review passed, or `by-hand` if a person finished the review stage. */
   readonly approved: string | null;
   readonly cycles: number;
-  /** Repairs since the last failed review. */
+  /** Repairs since the last failed review, or since the gaps were shown. */
   readonly repairs: number;
   readonly fixCodeStreak: number;
   readonly shipped: Shipped | null;
