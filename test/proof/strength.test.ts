@@ -105,6 +105,12 @@ test("a boundary that makes no difference is left alone, and a program's output 
   expect(await wordsFor("a.js", "console.log(process.argv);\n")).toHaveLength(1);
 });
 
+test("code that is nested past all reason is only undone", async () => {
+  expect(await wordsFor("a.js", `a = ${"(".repeat(9000)}b < 1${")".repeat(9000)};\n`)).toEqual([
+    "1 The change can do without this line",
+  ]);
+});
+
 describe("a search", () => {
   const FEE = FEES["fee.js"];
   const ran = (status, more = {}) => ({
@@ -137,7 +143,14 @@ describe("a search", () => {
     const terms = { plan, bench, results, doubts, whole: ran("passed"), say() {} };
     const search = new Search({ ...terms, leftMs: () => leftMs - spentMs });
     await search.among({ words, files: [], takesMs: 0, overlay: async () => new Map() });
-    const strength = grade({ faults: plan.faults, results, isNeeded, unread: 0, obstacle: "So" });
+    const strength = grade({
+      faults: plan.faults,
+      results,
+      isNeeded,
+      unread: 0,
+      obstacle: "So",
+      redact: String,
+    });
     return { ...strength, tried, said: strength.gaps.map((it) => `${it.line}: ${it.message}`) };
   }
 

@@ -91,7 +91,7 @@ export function proofHandler(world: World): HandlerOf<typeof prove> {
         litter: [...new Set(blames.flatMap(({ outcome }) => outcome.litter))],
         ...(findings.length > 0 && { findings }),
         ...(tests && { tests }),
-        ...(spec.measuresStrength && { strength: redacted(world, evidence.strength ?? FAILED) }),
+        ...(spec.measuresStrength && { strength: evidence.strength ?? FAILED }),
         ...evidence.ofBase,
       } satisfies Proof;
     },
@@ -202,7 +202,7 @@ async function weigh(
   await noteUncollected(subject, evidence, context);
   await noteReworded(subject, evidence, context);
   if (spec.measuresStrength)
-    evidence.strength = await measureStrength(subject, passed, { ...evidence, spentMs });
+    evidence.strength = await measureStrength(subject, passed, { ...evidence, spentMs }, context);
   return evidence;
 }
 
@@ -263,13 +263,6 @@ function gainsAssertion(edit: Edit): boolean {
   return addedLines(edit).some(({ text }) =>
     /\bassert\w*!|^>>> |\bexpect\(.*\)\.to|#\[test\]/.test(text),
   );
-}
-
-function redacted(world: World, strength: Strength): Strength {
-  return {
-    ...strength,
-    gaps: strength.gaps.map((it) => ({ ...it, message: world.redact(it.message) })),
-  };
 }
 
 async function dueChecks(

@@ -100,10 +100,6 @@ export class Trials {
     return this.#site.furnishing.setup.length > 0;
   }
 
-  say(text: string): void {
-    this.#context.say(text);
-  }
-
   /** `purpose` is what a watcher is told. */
   async run(commit: string, check: Check, purpose: string, isBase = false): Promise<Outcome> {
     const checkout = await this.#checkout("");

@@ -1,4 +1,3 @@
-import { clip } from "../../../kernel/text.ts";
 import type { Node } from "./node.ts";
 import { replace, type Splice } from "./splice.ts";
 
@@ -61,7 +60,8 @@ export function onlyLogs(node: Node, isLog: (node: Node) => boolean): boolean {
   return !node.type.endsWith("block") && holdsOnlyLogs(node);
 }
 
-const code = (text: string): string => `\`${clip(text, 60).replaceAll("`", "'")}\``;
+/** Whole, because half of a secret could not be redacted. */
+const code = (text: string): string => `\`${text.replaceAll("`", "'")}\``;
 
 export function bare(node: Node): Node {
   const [inner] = node.parts;
@@ -112,9 +112,9 @@ export function swappedOperator(node: Node): Breakage[] {
 }
 
 function joinsText(node: Node): boolean {
-  return node.parts.some(
-    (it) => /string|^list$/.test(it.type) || (operatorOf(it) && joinsText(it)),
-  );
+  const operands = node.walk((it) => it !== node && !operatorOf(it.parent ?? node));
+  for (const { type } of operands) if (/string|^list$/.test(type)) return true;
+  return false;
 }
 
 /** In `if (a > max) max = a`, it makes no difference which way equal values go. */

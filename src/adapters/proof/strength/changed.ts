@@ -5,6 +5,11 @@ import type { Reading } from "../findings/read.ts";
 
 // Which files of a change are code that tests could notice, and which of their lines changed.
 
+/** Past these, choosing the faults would take longer than trying them. */
+const MAX_FILES = 300;
+const MAX_FILE_CHARS = 500_000;
+const MAX_HUNKS = 300;
+
 const MORE_CODE =
   /\.(h|hh|hpp|cxx|m|scala|clj|lua|pl|pm|dart|zig|hs|ml|erl|fs|r|jl|bash|zsh|sql)$/i;
 
@@ -56,7 +61,9 @@ export async function changedFiles(
   const renames = ["diff-tree", "-r", "-M", "-z", "--name-status", "--diff-filter=R"];
   const moves = deleted.length > 0 ? await git.list([...renames, base, commit]) : [];
   const files: ChangedFile[] = [];
-  for (const edit of codeOf(reading).filter(({ isUnread }) => !isUnread)) {
+  const isReadable = ({ isUnread, before, after }: StoredEdit): boolean =>
+    !isUnread && Math.max(before?.length ?? 0, after?.length ?? 0) <= MAX_FILE_CHARS;
+  for (const edit of codeOf(reading).filter(isReadable).slice(0, MAX_FILES)) {
     const at = moves.findIndex((path, index) => index % 3 === 2 && path === edit.path);
     const old = deleted.find(({ path }) => path === moves[at - 1]) ?? edit;
     const after = edit.after ?? "";
@@ -64,7 +71,8 @@ export async function changedFiles(
     const hunks = old.before
       ? await hunksBetween(git, old.entries.before, edit.entries.after)
       : [{ before: { from: 1, length: 0 }, after: whole }];
-    files.push({ path: edit.path, before: old.before ?? "", after, hunks });
+    if (hunks.length <= MAX_HUNKS)
+      files.push({ path: edit.path, before: old.before ?? "", after, hunks });
   }
   return files;
 }

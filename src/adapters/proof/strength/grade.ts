@@ -1,22 +1,25 @@
-import { count } from "../../../kernel/text.ts";
+import { clip, count } from "../../../kernel/text.ts";
 import { type Gap, NO_CODE, type Strength } from "../../../steps/strength.ts";
 import type { Fault } from "./plan.ts";
 import type { Result } from "./search.ts";
 
 const MAX_GAPS = 20;
+const MAX_CODE_CHARS = 60;
 
 export interface Measured {
   readonly faults: readonly Fault[];
   readonly results: ReadonlyMap<Fault, Result>;
   /** Some test fails without the change as a whole. */
   readonly isNeeded: boolean;
-  /** How many files of code are too large to be read, or are not text. */
+  /** How many files of code are past the limits, or are not text. */
   readonly unread: number;
   /** Why a fault may have no result. */
   readonly obstacle: string;
+  redact(text: string): string;
 }
 
-export function grade({ faults, results, isNeeded, unread, obstacle }: Measured): Strength {
+export function grade(measured: Measured): Strength {
+  const { faults, results, isNeeded, unread, obstacle, redact } = measured;
   const [first] = inOrder(faults);
   const having = (...kinds: (Result["is"] | undefined)[]): Fault[] =>
     faults.filter((it) => kinds.includes(results.get(it)?.is));
@@ -40,17 +43,21 @@ export function grade({ faults, results, isNeeded, unread, obstacle }: Measured)
       `${obstacle} ${count(having(undefined).length, "fault")} could not be tried.`,
     (unbuilt > 0 || (isEmpty && untried === 0)) &&
       "Some of it cannot be broken so that it still builds and ends.",
-    unread > 0 && `${count(unread, "file")} of code could not be read.`,
+    unread > 0 &&
+      `${count(unread, "file")} of code could not be read: there is too much, or it is not text.`,
   ];
   const isWeak = caught === 0 || (!isNeeded && missed.some(({ undoes }) => !undoes));
   const weak = gaps.length > 0 ? "untested" : "unmeasured";
   return {
     grade: isWeak ? weak : gaps.length + untried > 0 ? "partly_tested" : "tested",
     reason: reasons.filter(Boolean).join(" ") || null,
-    gaps: gaps.slice(0, MAX_GAPS),
+    gaps: gaps.slice(0, MAX_GAPS).map((it) => ({ ...it, message: shortened(redact(it.message)) })),
     ...{ caught, missed: missed.length, untried },
   };
 }
+
+const shortened = (message: string): string =>
+  message.replace(/`([^`]*)`/g, (_, code: string) => `\`${clip(code, MAX_CODE_CHARS)}\``);
 
 const inOrder = (faults: readonly Fault[]): Fault[] =>
   faults.toSorted((a, b) => a.file.localeCompare(b.file, "en") || a.line - b.line);

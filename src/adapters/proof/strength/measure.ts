@@ -1,4 +1,5 @@
 import { rm } from "node:fs/promises";
+import type { EffectContext } from "../../../kernel/effect.ts";
 import { NO_CODE, type Strength, unmeasured } from "../../../steps/strength.ts";
 import type { Edit } from "../edits.ts";
 import { readCode } from "../languages/all.ts";
@@ -36,6 +37,7 @@ export async function measureStrength(
   subject: Subject,
   passed: readonly Passed[],
   { isNeeded, spentMs }: { readonly isNeeded: boolean; readonly spentMs: number },
+  context: EffectContext,
 ): Promise<Strength> {
   const { reading, trials } = subject;
   if (codeOf(reading).length === 0) return NO_CODE;
@@ -53,7 +55,7 @@ export async function measureStrength(
     results,
     doubts: await doubtfulTests([...reading.tests, ...reading.source]),
     leftMs: () => deadline - performance.now(),
-    say: (text: string) => trials.say(text),
+    say: (text: string) => context.say(text),
   };
   const searches: Search[] = [];
   const dir = await trials.scratchPath("strength");
@@ -66,9 +68,7 @@ export async function measureStrength(
       });
       searches.push(search);
       const isQuick = outcome.tookMs < QUICK_MS || outcome.tests === null;
-      const sets = isQuick
-        ? [everything(null, outcome)]
-        : testSets(await subject.selection(), outcome);
+      const sets = isQuick ? [EVERYTHING] : testSets(await subject.selection(), outcome, faults);
       for (const set of sets) await search.among(set);
     }
   } finally {
@@ -84,7 +84,8 @@ export async function measureStrength(
   const isLate = searches.some((it) => it.ranOutOfTime);
   return grade({
     ...{ faults, results, isNeeded },
-    unread: codeOf(reading).filter(({ isUnread }) => isUnread).length,
+    redact: (text) => context.redact(text),
+    unread: codeOf(reading).length - plan.files,
     obstacle: isLate
       ? `The time for it, ${Math.ceil(givenMs / 1000)} seconds, ran out, so`
       : searches.length === 0
@@ -102,35 +103,37 @@ function withTests(passed: readonly Passed[]): readonly Passed[] {
     : passed.filter(({ used }) => withoutLinters(used.check.command) !== "");
 }
 
-function everything(selection: Selection | null, { tookMs }: Outcome): TestSet {
-  return {
-    words: null,
-    overlay: async () => new Map(),
-    files: selection?.all ?? [],
-    narrowed: async (files) => selection?.only(files) ?? new Map(),
-    // Much of a first run may be building, which is now done.
-    takesMs: selection?.all.length ? tookMs : 0,
-  };
-}
+/** Go and Cargo keep what they built, and Go what passed, so a second run may be far shorter. */
+const keepsBuilds = ({ file }: Fault): boolean => /\.(go|rs)$/.test(file);
+
+const EVERYTHING: TestSet = {
+  words: null,
+  overlay: async () => new Map(),
+  files: [],
+  narrowed: async () => new Map(),
+  takesMs: 0,
+};
 
 /** From the fewest tests to all of them. */
-function testSets(selection: Selection, outcome: Outcome): TestSet[] {
+function testSets(selection: Selection, { tookMs }: Outcome, faults: readonly Fault[]): TestSet[] {
   const { own, near, reaching, all } = selection;
-  const whole = everything(selection, outcome);
-  const of = (files: readonly string[], words: string): TestSet => ({
-    ...{ ...whole, words, files, takesMs: 0 },
+  const of = (files: readonly string[], words: string | null): TestSet => ({
+    ...{ words, files, takesMs: 0 },
     overlay: () => selection.only(files),
+    narrowed: (fewer) => selection.only(fewer),
   });
   const isBetween = ({ length }: readonly string[], fewer: number): boolean =>
     length > fewer && length < all.length;
+  const mayHaveInline = all.length > 0 && faults.some(({ file }) => file.endsWith(".rs"));
   const ownSet = { ...of([], "the change's own tests"), overlay: () => selection.onlyNew() };
+  const takesMs = all.length === 0 || faults.some(keepsBuilds) ? 0 : tookMs;
   return [
-    ...(own.length > 0 ? [ownSet] : []),
+    ...(own.length > 0 || mayHaveInline ? [ownSet] : []),
     ...(isBetween(near, 0) ? [of(near, "the tests that import or name the changed code")] : []),
     ...(isBetween(reaching, near.length)
       ? [of(reaching, "the tests whose imports lead to the changed code")]
       : []),
-    whole,
+    { ...of(all, null), takesMs },
   ];
 }
 

@@ -13,6 +13,9 @@ const MAX_ON_A_LINE = 4;
 /** One table of values would otherwise take all of the time. */
 const MAX_LITERALS_IN_A_STATEMENT = 3;
 
+/** No person writes a deeper tree, and the rules go down it by recursion. */
+const MAX_DEPTH = 200;
+
 /** In a language that Drover cannot parse. */
 const SAYS_NOTHING =
   /^(\/\/|#(?!\s*(define|if|else|endif|undef))|--( |$)|\/\*|\*( |\/|$)|(import|using|require|require_relative|package) |$)/;
@@ -37,6 +40,8 @@ export interface Fault {
 export interface Plan {
   /** The first fault of every line comes before any line's second. */
   readonly faults: readonly Fault[];
+  /** How many files were read for them. */
+  readonly files: number;
   /** The functions that changed. */
   readonly names: readonly string[];
   /** The changed files with probes in them, which write to `folder`. */
@@ -59,7 +64,7 @@ export async function planFaults(files: readonly ChangedFile[]): Promise<Plan> {
   for (const file of files) {
     const { path, before, after } = file;
     const [was, now] = [await readCode(path, before), await readCode(path, after)];
-    if (!was || !now) {
+    if (!was || !now || [was, now].some(({ root }) => isTooDeep(root))) {
       faults.push(...undoneByLines(file));
       continue;
     }
@@ -99,9 +104,16 @@ export async function planFaults(files: readonly ChangedFile[]): Promise<Plan> {
   }
   return {
     faults: inTurns(faults),
+    files: files.length,
     names: [...names],
     probed: (folder) => new Map(probed.flatMap((it) => withProbes(it, folder))),
   };
+}
+
+function isTooDeep(root: Node): boolean {
+  let level = [root];
+  for (let depth = 0; depth < MAX_DEPTH; depth++) level = level.flatMap(({ children }) => children);
+  return level.length > 0;
 }
 
 interface Candidate {

@@ -79,7 +79,7 @@ export function agentFor(state: ChangeState, brief: Brief): Agent {
   const { checks, sandboxFallback } = state.settings;
   const agent = allowing(
     frozen,
-    checks.map(({ command }) => command),
+    checks.flatMap(({ command, others = [] }) => [command, ...others]),
   );
   return withFallback(agent, state.params.sandboxGaps, sandboxFallback);
 }

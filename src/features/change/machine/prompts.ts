@@ -32,7 +32,10 @@ function commonValues({ params, settings }: ChangeState): Record<string, Text> {
   const checks = settings.checks.map(({ command, dir }) =>
     dir ? `\`${command}\` (in \`${dir}\`)` : `\`${command}\``,
   );
-  return { dir: params.site.documentsDir, check: checks.join(", ") || "(none is set up)" };
+  const others = settings.checks.flatMap((it) => it.others ?? []).map((it) => `\`${it}\``);
+  const rest =
+    others.length > 0 ? `; also ${others.join(", ")}, unless that failed before your change` : "";
+  return { dir: params.site.documentsDir, check: (checks.join(", ") || "(none is set up)") + rest };
 }
 
 export function task(state: ChangeState, brief: Brief): Text {

@@ -31,6 +31,8 @@ export const faults: FaultRules = {
     const isLog = (node: Node): boolean => {
       if (node.type !== "call_expression") return false;
       const callee = node.child("function")?.text ?? "";
+      // Making room ahead of need changes only speed.
+      if (callee.endsWith(".Grow")) return true;
       return callee.startsWith("fmt.Print") ? !printsResults : logs(callee);
     };
     return (node) => OF_TYPES.test(node.type) || passesErrorOn(node) || onlyLogs(node, isLog);
