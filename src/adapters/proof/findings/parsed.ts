@@ -15,6 +15,22 @@ export async function parsed(edit: Edit): Promise<ParsedEdit> {
   return { ...edit, was: await read(before), now: await read(after) };
 }
 
+/** A bundle or the like would take seconds to parse. */
+const MAX_SOURCE_CHARS = 300_000;
+
+/** No source file has tests in it without one of these. */
+const SIGN_OF_TESTS = /#\[[^\]]{0,80}test|>>> |\/\/[/!]\s*```|import\.meta\.vitest/;
+
+export function mayHaveTests({ before, after }: Edit): boolean {
+  return SIGN_OF_TESTS.test(before ?? "") || SIGN_OF_TESTS.test(after ?? "");
+}
+
+/** A long source file is left as text, unless it may have tests in it. */
+export async function parsedSource(edit: Edit): Promise<ParsedEdit> {
+  const isLong = [edit.before, edit.after].some((it) => (it?.length ?? 0) > MAX_SOURCE_CHARS);
+  return isLong && !mayHaveTests(edit) ? { ...edit, was: null, now: null } : parsed(edit);
+}
+
 /** Whether the edit reaches text that fits no grammar, where a tree says nothing for sure. */
 export function isInDoubt({ was, now }: ParsedEdit): boolean {
   const errorsIn = (code: Code | null): string => {

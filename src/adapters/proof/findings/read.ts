@@ -6,7 +6,7 @@ import { fixtureFindings } from "./fixtures.ts";
 import { configKind, instructs, isCode, kindOf } from "./kinds.ts";
 import { leavesTargets } from "./makefile.ts";
 import { manifestChange } from "./manifests.ts";
-import { type ParsedEdit, parsed } from "./parsed.ts";
+import { mayHaveTests, type ParsedEdit, parsed, parsedSource } from "./parsed.ts";
 import type { Reach } from "./reach.ts";
 import { linkFindings, secretFindings, sourceFindings, unreadFindings } from "./source.ts";
 import { readTests, type TestReading } from "./tests.ts";
@@ -102,10 +102,10 @@ export async function readChange<E extends Edit>(
       // It may be the product too, so it is judged only by how the new code does with the old one.
       reading.tests.push(edit);
     } else if (kind === "source" && !isRun) {
-      const code = await parsed(edit);
+      const code = await parsedSource(edit);
       reading.source.push(edit);
       findings.push(...sourceFindings(code, movedSource));
-      sourceCode.push(code);
+      if (mayHaveTests(edit)) sourceCode.push(code);
     } else {
       reading.tests.push(edit);
       if (kind === "fixture") findings.push(...fixtureFindings(edit, edits));

@@ -2,7 +2,7 @@ import type { Finding } from "../../../../steps/finding.ts";
 import type { Secrets } from "../../../files/secrets.ts";
 import type { Mark } from "../../languages/syntax.ts";
 import { excerpts, ticked } from "../excerpts.ts";
-import { holds, type Outline, type Piece } from "./outline.ts";
+import { bearerOf, holds, type Outline, type Piece } from "./outline.ts";
 import type { Pairs } from "./pairs.ts";
 import { subjectOf } from "./wording.ts";
 
@@ -61,5 +61,6 @@ export function markFindings(
 const wordsOf = ({ node }: Mark): string => node.text.replace(/[\s"'`,]/g, "");
 
 function ownerOf({ node }: Mark, { pieces }: Outline): Piece | undefined {
-  return pieces.findLast((it) => it.node.end > node.start && holds(it.node, node, true));
+  const bearer = bearerOf(node);
+  return pieces.findLast((it) => holds(it.node, bearer));
 }

@@ -54,7 +54,7 @@ export function outlineOf(path: string, code: Code, only?: readonly Node[]): Out
   const holders = new Set<Node>();
   for (const test of tests.keys()) for (let it = test.parent; it; it = it.parent) holders.add(it);
   const counts = ({ node }: Import | Mark): boolean =>
-    only?.some((it) => holds(it, node, true)) ?? true;
+    only?.some((it) => holds(it, bearerOf(node))) ?? true;
   const [imports, marks] = [syntax.imports(root).filter(counts), syntax.marks(root).filter(counts)];
   const mayAssert = assertingIn(root, syntax.assertions);
   const of = shaper({
@@ -121,13 +121,16 @@ export function outlineOf(path: string, code: Code, only?: readonly Node[]): Out
   return file;
 }
 
-/** With `isMarked`, the attributes or decorators before `outer` are in it too. */
-export function holds(outer: Node, inner: Node, isMarked = false): boolean {
-  if (outer.start <= inner.start && inner.end <= outer.end) return true;
-  if (!isMarked || inner.end > outer.start) return false;
+export function holds(outer: Node, inner: Node): boolean {
+  return outer.start <= inner.start && inner.end <= outer.end;
+}
+
+/** What an attribute or a decorator is put on, for a node that is in one. Any other node is its own. */
+export function bearerOf(node: Node): Node {
   const isMark = ({ type }: Node): boolean => type === "attribute_item" || type === "decorator";
-  const mark = isMark(inner) ? inner : inner.closest(isMark);
-  return mark?.parent?.parts.find((it) => it.start > mark.start && !isMark(it)) === outer;
+  const mark = isMark(node) ? node : node.closest(isMark);
+  const isBearer = (it: Node): boolean => it.start > node.start && !it.isComment && !isMark(it);
+  return mark?.parent?.children.find(isBearer) ?? node;
 }
 
 /** Each doctest is a small file of its own, which is all one test. */

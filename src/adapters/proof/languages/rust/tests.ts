@@ -9,8 +9,14 @@ const EXPECTS = /\bshould_panic\b|=>/;
 
 /** The grammar has an item's attributes beside it, and not in it. */
 export function attributesOf(item: Node): Node[] {
-  const before = item.parent?.parts.filter(({ end }) => end <= item.start) ?? [];
-  return before.slice(before.findLastIndex(({ type }) => type !== "attribute_item") + 1);
+  const siblings = item.parent?.children ?? [];
+  const found: Node[] = [];
+  for (let at = siblings.indexOf(item) - 1; at >= 0; at--) {
+    const it = siblings[at];
+    if (it?.type === "attribute_item") found.unshift(it);
+    else if (!it?.isComment) break;
+  }
+  return found;
 }
 
 export function tests(root: Node): TestCase[] {
