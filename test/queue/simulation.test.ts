@@ -401,6 +401,13 @@ test("a stopped queue offers a start, and one that is pausing says so and offers
   expect([w.settle().status, w.actions()]).toEqual(["cancelled", ["start", "merge"]]);
 });
 
+test("a queue that was paused before it had started runs once it is started", () => {
+  const w = world(entriesOf("a"));
+  w.command({ type: "hold" });
+  w.start({});
+  expect(w.settle().status).toBe("succeeded");
+});
+
 test("a start takes up the change that a stop cut short", () => {
   const w = world(entriesOf("a b>a"));
   w.start({});

@@ -137,6 +137,7 @@ function start(
   if (confirmed && !state.confirmed) confirmStart(draft);
   if (inState(state, "merging").length === 0) draft.add({ type: "landing.ordered", landing: null });
   if (state.confirmed) carryOn(draft);
+  else if (state.halt) draft.add({ type: "queue.halted", reason: null });
   return null;
 }
 
