@@ -1,7 +1,7 @@
 import type { Reason } from "../../kernel/errors.ts";
 import type { MergeMethod } from "../../steps/forge.ts";
 import { isAncestor } from "../git/ancestry.ts";
-import { DROVER_IDENTITY, type Git } from "../git/git.ts";
+import { DROVER_IDENTITY, type Git, SNAPSHOT_SUBJECT } from "../git/git.ts";
 import { lastLines } from "../process/output.ts";
 import type { PullRequest } from "./forge.ts";
 import { fastForward } from "./landing.ts";
@@ -29,7 +29,8 @@ export async function mergeCommit(
     `--remotes=*/${base}`,
   ]);
   const commits = own.split("\n");
-  if (method === "rebase" || (method === "squash" && commits.length === 1)) return head;
+  if (method === "rebase") return head;
+  if (method === "squash" && commits.length === 1 && !(await isCheckpoint(git, head))) return head;
   const upstream = await git.commitOf(`${commits.at(-1)}^`);
   const start = upstream && (await isAncestor(git, tip, upstream)) ? upstream : tip;
   const parents = (method === "merge" ? [start, head] : [start]).flatMap((it) => ["-p", it]);
@@ -38,6 +39,12 @@ export async function mergeCommit(
   const message = method === "merge" ? `Merge ${branch}\n\n${title}` : title;
   const args = ["commit-tree", ...(signs ? ["-S"] : []), ...parents, `${head}^{tree}`];
   return author.run(args, `${message}\n`);
+}
+
+/** A workflow's branch holds snapshots, whose author and message mean nothing in the user's history. */
+async function isCheckpoint(git: Git, commit: string): Promise<boolean> {
+  const text = await git.run(["cat-file", "commit", commit]);
+  return text.includes(`\n\n${SNAPSHOT_SUBJECT}`);
 }
 
 /** Fast-forwards a branch, with its files if it is checked out. Gives what is in the way, if anything. */

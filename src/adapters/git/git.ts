@@ -41,6 +41,9 @@ export const DROVER_IDENTITY = {
   GIT_COMMITTER_EMAIL: "drover@localhost",
 };
 
+/** How the message of each snapshot's commit begins. */
+export const SNAPSHOT_SUBJECT = "Snapshot at ";
+
 interface Output {
   readonly ok: boolean;
   readonly stdout: string;

@@ -13,7 +13,7 @@ import {
   isShippable,
   outermost,
 } from "../git/capture.ts";
-import { type Git, runRef } from "../git/git.ts";
+import { type Git, runRef, SNAPSHOT_SUBJECT } from "../git/git.ts";
 import type { Checkout } from "./checkout.ts";
 import { leftoversAmong } from "./leftovers.ts";
 
@@ -84,7 +84,7 @@ export async function takeSnapshot(
     : captured.tree;
   if (tree === last.tree) return { ...last, leftOut };
 
-  const what = { tree, parents: [last.commit], message: `Snapshot at ${context.key}` };
+  const what = { tree, parents: [last.commit], message: SNAPSHOT_SUBJECT + context.key };
   const commit = await git.keep(snapshotRef(context.run, offshoot), what);
   context.faultPoint("snapshot.written");
   return { ...last, commit, tree, leftOut };
