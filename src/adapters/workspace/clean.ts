@@ -34,7 +34,7 @@ export interface RestartPoint {
 }
 
 /**
- * Holds what clean-up saved on top of a snapshot, for a rebuild from that snapshot to start from.
+ * Holds a worktree's files as clean-up found them, for a rebuild from that snapshot to start from.
  * Parallel branches begin at the same snapshot, so the folder is part of the name.
  */
 export const rescuedRef = ({ run, worktree, snapshot }: RestartPoint): string =>
@@ -99,9 +99,7 @@ export async function removeCheckouts(
       moves.push([checkout, { folder: keptFolder(world, run, checkout), paths }]);
     for (const foothold of footholds.filter((it) => it.worktree === checkout.path)) {
       const start = ref ?? (await committedSince(checkout, foothold.snapshot));
-      // With nothing new, what an earlier clean-up left there is out of date.
-      const name = rescuedRef(foothold);
-      await git.run(["update-ref", ...(start ? [name, start] : ["-d", name])]);
+      await git.run(["update-ref", rescuedRef(foothold), start ?? foothold.snapshot.commit]);
     }
   }
   for (const [checkout, { paths, folder }] of moves) await moveOut(checkout, paths, folder);

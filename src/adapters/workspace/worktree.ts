@@ -54,8 +54,10 @@ export async function openWorktree(
   const ref = rescuedRef({ ...workspace, run: context.run });
   const rescued = await checkout.repoGit.commitOf(ref);
   const rebuilt = `was rebuilt from its last snapshot, ${shortSha(snapshot.commit)}`;
+  const saved =
+    rescued === snapshot.commit ? rebuilt : `was rebuilt from what clean-up saved as ${ref}`;
   let message = rescued
-    ? `The worktree had been cleaned away, and was rebuilt from what clean-up saved as ${ref}.`
+    ? `The worktree had been cleaned away, and ${saved}.`
     : `The worktree was gone, and ${rebuilt}. Any edits made after that snapshot are lost, and the step under way makes them again.`;
   if (existsSync(checkout.path) && !(await checkout.isIntact())) {
     const aside = `${checkout.path}-broken-${Date.now()}`;
