@@ -41,7 +41,7 @@ export const NOT_SHIPPED: ShipFacts = {
 };
 
 export function nothingToShip(kind: string, run: string): Reason {
-  const message = `Run ${run} is a ${kind} with no finished work to ship.`;
+  const message = `Run ${run} is a ${kind}, and has no work that Drover can ship.`;
   return { code: "not_shipped", message, remedies: [showRun(run)] };
 }
 

@@ -75,7 +75,7 @@ export class LocalForge implements Forge {
     if (stored) return this.#current(stored);
     const message = `${this.#file} no longer lists this change.`;
     throw new DroverError("pr_missing", message, {
-      remedies: [remedy("Offer it again", "push_change", { id: null })],
+      remedies: [remedy("Offer it again", "continue_change", { id: null, local: true })],
     });
   }
 

@@ -3,7 +3,7 @@ import type { App } from "../../app/app.ts";
 import { loadConfig } from "../../app/config/load.ts";
 import { watchingOf } from "../../app/shipping.ts";
 import type { RunRecord } from "../../kernel/engine.ts";
-import { InputError } from "../../kernel/errors.ts";
+import { InputError, type ReasonCode } from "../../kernel/errors.ts";
 import { LOCAL } from "../../steps/forge.ts";
 import type { Resume } from "./machine/commands.ts";
 import { GATE } from "./machine/documents/confidence.ts";
@@ -12,15 +12,24 @@ import { resumeCommand } from "./resume.ts";
 import type { ChangeFlags } from "./start.ts";
 import { offerAnew, say } from "./verdicts.ts";
 
+/** Why a change cannot go on with the pull request that it has. */
+const OFFER_GONE: readonly (ReasonCode | undefined)[] = [
+  "rejected",
+  "pr_closed",
+  "pr_merged",
+  "pr_missing",
+];
+
 /** Does whatever lets a change go on, and gives the command to drive it with. */
 export async function carryOn(app: App, id: string, flags: ChangeFlags): Promise<Resume> {
   const { force, until, check, setup, lane } = flags;
   const record = await app.engine.view(id);
   const { ending, delivery, facts, shipped, params } = shipState(record);
   requireAsBegun(record, flags);
+  const needsOffer =
+    delivery.forge.kind !== "local" || OFFER_GONE.includes(record.summary.reason?.code);
   if (flags.push) await say(app, id, await offerAnew(app, id));
-  else if (flags.local && delivery.forge.kind !== "local")
-    await say(app, id, { type: "offer", forge: LOCAL });
+  else if (flags.local && needsOffer) await say(app, id, { type: "offer", forge: LOCAL });
   else if (ending?.status === "succeeded" && shipped && !delivery.merged) {
     const watching = watchingOf(await loadConfig(app.env, checkoutOf(params.site.repo)));
     await say(app, id, { type: "revisit", watching });

@@ -84,6 +84,7 @@ declare module "../../kernel/errors.ts" {
       | "review_not_requested"
       | "review_timeout"
       | "rework_exhausted"
+      | "secret_accepted"
       | "secret_in_history"
       | "signing_failed"
       | "signing_timeout"

@@ -9,7 +9,7 @@ import { clip } from "../../kernel/text.ts";
 import type { MergeMethod } from "../../steps/forge.ts";
 import { haveAncestorsLanded } from "./ancestors.ts";
 import { sinceShipped } from "./local-branch.ts";
-import type { UserDecision } from "./machine/verdicts.ts";
+import { alreadyMerged, type UserDecision } from "./machine/verdicts.ts";
 import { shipState } from "./record.ts";
 
 // What a person says of a change, as commands for its run.
@@ -19,7 +19,8 @@ export async function say(app: App, id: string, verdict: UserDecision): Promise<
   if (verdict.type === "revise") {
     // The rework would be paid for, and then have nowhere to be committed.
     const since = await sinceShipped(app, briefOf(app, await app.engine.view(id)));
-    if (since?.code === "head_moved") throw new InputError(since.code, since.message);
+    if (since?.code === "head_moved") throw InputError.from(since);
+    if (since?.code === "merged") throw InputError.from(alreadyMerged(id).refused);
   }
   await app.engine.send(id, verdict.type === "accept" ? verdict : { ...verdict, wakes: true });
 }

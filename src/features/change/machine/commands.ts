@@ -5,7 +5,7 @@ import { endWork, proceed } from "./sequencer.ts";
 import { type Stage, type StatusEvent, transitionInOrder } from "./stages.ts";
 import type { Lane, Reloadable, Settings, Todo } from "./state.ts";
 import type { DocumentFacts } from "./survey.ts";
-import { expose } from "./todos.ts";
+import { expose, reopen } from "./todos.ts";
 import { decideTurn, type Turn } from "./turns.ts";
 import { alreadyMerged, decideUserDecision, type UserDecision } from "./verdicts.ts";
 
@@ -96,15 +96,15 @@ function resume(draft: ChangeDraft, command: Resume): Refusal | null {
 
 /** The change makes the move, runs its hooks and stops: the person decides when it goes on. */
 function moveByHand(draft: ChangeDraft, event: StatusEvent, stage: Stage): Refusal | null {
-  const { progress, snapshot, ending, run, delivery } = draft.state;
-  if (delivery.merged) return alreadyMerged(draft.state);
+  const { progress, snapshot, run, delivery } = draft.state;
+  if (delivery.merged) return alreadyMerged(run);
   if (!snapshot) {
     return refuse("not_prepared", `Change ${run} has no worktree yet. Resume it first.`);
   }
   const changes = transitionInOrder(progress, event, stage);
   if (isRefusal(changes)) return changes;
   endWork(draft, "cancelled", `you ran \`${event} ${stage}\``);
-  if (ending) draft.add({ type: "change.reopened" });
+  reopen(draft);
   expose(draft);
   const message = `You ran \`${event} ${stage}\`, and the change waits for you to resume it.`;
   const stop: Todo = { do: "hold", reason: { code: "moved_by_hand", message } };

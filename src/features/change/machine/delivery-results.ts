@@ -103,9 +103,14 @@ function afterRestack(
   );
   if (onto === "base" && files.length === 0) return delivery.merging ? [] : backToApply(draft);
 
-  const message = `Someone else has pushed to ${branch}. Their commits are taken in, and the change is reviewed and proved again.`;
+  const message = `${branch} has commits that Drover did not make. They are taken in, and the change is reviewed and proved again.`;
   if (onto === "branch") draft.add(noted("commits_taken_in", message));
-  if (delivery.merging) decline(draft, { code: "head_moved", message });
+  if (delivery.merging)
+    decline(draft, {
+      code: "head_moved",
+      message: `${branch} has commits that you had not agreed to merge. Read them, then order the merge again.`,
+      remedies: [remedy("Read it", "get_diff", { id: run })],
+    });
   if (files.length === 0) return [move("reset", "review")];
   return backToApply(draft);
 }

@@ -136,7 +136,7 @@ export function deliveryAfter(state: ChangeState, event: ChangeEvent): Partial<D
         declined: null,
       };
     case "change.rejected":
-      return { rejected: true, merging: null };
+      return { rejected: true, merging: null, declined: null };
     case "change.reopened":
       return { rejected: false };
     default:

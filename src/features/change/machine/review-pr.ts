@@ -170,12 +170,19 @@ function recordFix(draft: ChangeDraft, subject: string): boolean {
 
 const reject = (id: string): Remedy => remedy("Give the change up", "reject_change", { id });
 
+/** A push would be refused where there is no forge to push to. */
+export function offerAgain(label: string, id: string, isLocal: boolean): Remedy {
+  return isLocal
+    ? remedy(label, "continue_change", { id, local: true })
+    : remedy(label, "push_change", { id });
+}
+
 export function closedByHand(run: string, url: string | null | undefined): Reason {
   const message = `${url ?? "Its pull request"} was closed, and the work is kept. Reopen it and resume, or open another, or give the change up.`;
   return {
     code: "pr_closed",
     message,
-    remedies: [remedy("Open another", "push_change", { id: run }), reject(run)],
+    remedies: [offerAgain("Open another", run, !url), reject(run)],
   };
 }
 

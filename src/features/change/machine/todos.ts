@@ -46,6 +46,15 @@ export function end(draft: ChangeDraft, ending: Ending, retry: readonly Todo[] =
   return [];
 }
 
+/** A rejection closed its pull request, and nobody can reopen a local one. */
+export function reopen(draft: ChangeDraft): void {
+  const { ending, delivery } = draft.state;
+  if (!ending) return;
+  draft.add({ type: "change.reopened" });
+  const { rejected, forge } = delivery;
+  if (rejected && forge.kind === "local") draft.add({ type: "forge.chosen", forge });
+}
+
 /** A person has had the chance to edit the worktree. */
 export function expose(draft: ChangeDraft): void {
   const { snapshot, drift } = draft.state;

@@ -4,13 +4,15 @@ import { remedy, showRun } from "../../../kernel/remedy.ts";
 import { clip } from "../../../kernel/text.ts";
 import type { BlobHash } from "../../../steps/context/prompt.ts";
 import type { ForgeAddress, Watching } from "../../../steps/forge.ts";
+import { isSecretStop } from "../../../steps/ship.ts";
 import type { MergeOrder } from "./delivery.ts";
 import type { ChangeDraft } from "./events.ts";
 import { unsettled } from "./merge.ts";
+import { offerAgain } from "./review-pr.ts";
 import { secretStop, stopReason } from "./secrets.ts";
 import { endWork, proceed } from "./sequencer.ts";
 import { type ChangeState, type Todo, workspaceOf } from "./state.ts";
-import { backToApply, end, expose, move, send } from "./todos.ts";
+import { backToApply, end, expose, holdFor, move, reopen, send } from "./todos.ts";
 
 /** What a person says of a change that has stopped for them, or has shipped. */
 export type UserDecision = { readonly wakes?: true } & (
@@ -28,7 +30,7 @@ export type UserDecision = { readonly wakes?: true } & (
 
 export function decideUserDecision(draft: ChangeDraft, verdict: UserDecision): Refusal | null {
   const { state } = draft;
-  if (state.delivery.merged) return verdict.type === "merge" ? null : alreadyMerged(state);
+  if (state.delivery.merged) return verdict.type === "merge" ? null : alreadyMerged(state.run);
   switch (verdict.type) {
     case "clarify":
       return clarify(draft, verdict.words);
@@ -51,7 +53,7 @@ export function decideUserDecision(draft: ChangeDraft, verdict: UserDecision): R
   }
 }
 
-export function alreadyMerged({ run }: ChangeState): Refusal {
+export function alreadyMerged(run: string): Refusal {
   return refuse("already_merged", `Change ${run} is merged. Start another for anything more.`);
 }
 
@@ -75,7 +77,7 @@ function takeOver(draft: ChangeDraft, verb: string): void {
     };
     draft.add({ type: "merge.declined", reason, conflictsWith });
   }
-  if (draft.state.ending) draft.add({ type: "change.reopened" });
+  reopen(draft);
   expose(draft);
 }
 
@@ -118,7 +120,8 @@ function revise(
     draft.add({ type: "duty.assigned", duty: { for: "revise", words, tree } });
   }
   if (branch) proceed(draft, [{ do: "sync" }, { do: "restack", onto: "base", branch }]);
-  else proceed(draft, words ? backToApply(draft) : []);
+  else if (words) proceed(draft, backToApply(draft));
+  else proceed(draft, progress.ship === "done" ? [move("reset", "ship")] : []);
   return null;
 }
 
@@ -141,7 +144,17 @@ function accept(draft: ChangeDraft, commit: string): Refusal | null {
     );
   if (stop) draft.add({ type: "secrets.allowed", ids: stop.ids });
   if (proof.verdict === "held") draft.add({ type: "proof.accepted", tree: proof.tree });
+  if (stop) awaitResume(draft);
   return null;
+}
+
+/** The stop's own reason would go on asking for the acceptance. */
+function awaitResume(draft: ChangeDraft): void {
+  const { underway } = draft.state;
+  if (underway?.work.do !== "hold" || !isSecretStop(underway.work.reason)) return;
+  const message = "You have accepted that it holds no secret. It goes on when you resume it.";
+  draft.add({ type: "work.ended" });
+  proceed(draft, [holdFor({ code: "secret_accepted", message }), ...underway.rest]);
 }
 
 function reject(draft: ChangeDraft, words: string | null): null {
@@ -165,7 +178,7 @@ function orderMerge(draft: ChangeDraft, order: MergeOrder): Refusal | null {
     return refuse(
       "rejected",
       `You rejected ${run}.`,
-      remedy("Offer it again", "push_change", { id: run }),
+      offerAgain("Offer it again", run, delivery.forge.kind === "local"),
     );
   const stop = secretStop(state);
   if (stop) return { refused: stopReason(state, stop) };

@@ -10,7 +10,7 @@ import type { Reason } from "../../../../kernel/errors.ts";
 import { remedy } from "../../../../kernel/remedy.ts";
 import { count, shellWord } from "../../../../kernel/text.ts";
 import type { Offer, Publication, publish } from "../../../../steps/ship.ts";
-import { branchDeleted, closedByHand } from "../../machine/review-pr.ts";
+import { branchDeleted, closedByHand, offerAgain } from "../../machine/review-pr.ts";
 import { droverCommands } from "../../shipped-commands.ts";
 import { describeOffer, offerMarker } from "./description.ts";
 import { layOut, readTemplate } from "./layout.ts";
@@ -112,7 +112,7 @@ function obstacle(
     return {
       code: "pr_merged",
       message,
-      remedies: [remedy("Offer it again", "push_change", { id: run })],
+      remedies: [offerAgain("Offer it again", run, known.url === null)],
     };
   }
   if (known && tip === null) return branchDeleted(run, branch);
