@@ -1,6 +1,6 @@
 import type { Effect, Handler } from "../kernel/effect.ts";
 import type { RunListing, RunRecord } from "../kernel/engine.ts";
-import { InputError } from "../kernel/errors.ts";
+import { InputError, type Reason } from "../kernel/errors.ts";
 import type { Command, Machine } from "../kernel/machine.ts";
 import type { Remedy } from "../kernel/remedy.ts";
 import type { Answer } from "../kernel/waits.ts";
@@ -111,6 +111,8 @@ export interface KindView<App> {
   blobs?(record: RunRecord): Readonly<Record<string, BlobHash | null | undefined>>;
   /** Corrects the view for what has happened outside the journal. */
   amend?(app: App, run: Omit<RunView, "actions">): Promise<Omit<RunView, "actions">>;
+  /** Gives the view with `map` applied to each reason in its own part. */
+  mapReasons?(run: RunView, map: (reason: Reason) => Reason): RunView;
   /** Writes the copies of its state that people and other tools read. */
   writeCopies?(app: App, record: RunRecord): Promise<void>;
   /** For a run on workers, once its files have come back to the machine that began it. */

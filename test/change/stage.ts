@@ -2,9 +2,11 @@ import { resolveAgents } from "../../src/app/agents.ts";
 import { toConfig } from "../../src/app/config/load.ts";
 import { DEFAULTS } from "../../src/app/config/schema.ts";
 import { Home } from "../../src/app/home.ts";
+import { viewRun } from "../../src/app/views/run.ts";
 import { documentFacts } from "../../src/features/change/handlers/documents.ts";
 import { judge } from "../../src/features/change/handlers/judge.ts";
 import { historyOf } from "../../src/features/change/history.ts";
+import { change } from "../../src/features/change/kind.ts";
 import { changeMachine } from "../../src/features/change/machine/machine.ts";
 import { DOCUMENTS } from "../../src/features/change/machine/survey.ts";
 import { resumeCommand } from "../../src/features/change/resume.ts";
@@ -27,11 +29,17 @@ const env = { DROVER_HOME: "/nowhere/home" };
 const provider = () => ({ command: [process.execPath] });
 const USUAL = { check: "check", agent: { session: "mine" }, providers: { mine: provider() } };
 
+export const PUBLISHED = {
+  publication: { pr: null, stat: "1 file", look: "git show it", merge: "git merge it" },
+  pull: { number: 1, url: null },
+  asked: null,
+};
+
 /**
  * A change in memory. Its config, its prompts and the judging of its documents are the real ones.
- * The check fails while a file named `broken` exists.
+ * The check fails while a file named `broken` exists. `effects` replace the usual results.
  */
-export function stage({ agent: script = {}, config: own = {} } = {}) {
+export function stage({ agent: script = {}, config: own = {}, effects: others = {} } = {}) {
   const trees = [DEFAULTS, USUAL, typeof own === "function" ? own({ provider }) : own];
   const config = toConfig(trees.map((tree) => ({ tree })));
   const world = worldInMemory();
@@ -57,7 +65,8 @@ export function stage({ agent: script = {}, config: own = {} } = {}) {
       commits.push(JSON.parse(tree));
       return { shipped: { commit: tree, tree } };
     },
-    publish: () => ({ publication: { pr: null }, pull: { number: 1, url: null }, asked: null }),
+    publish: () => PUBLISHED,
+    ...others,
   };
 
   let d = null;
@@ -67,7 +76,7 @@ export function stage({ agent: script = {}, config: own = {} } = {}) {
     },
     view: () => recordOf("change", d),
   };
-  const app = { env, home: new Home(env), world, engine };
+  const app = { env, home: new Home(env), world, engine, kinds: [change] };
   const after = async (refused) => (refused ? { error: refused } : printed(await d.play()));
 
   return {
@@ -76,6 +85,7 @@ export function stage({ agent: script = {}, config: own = {} } = {}) {
     /** The files of each commit that was made on the branch. */
     commits,
     calls,
+    blobs: world.blobs,
     history: () => historyOf(engine.view()),
     async do(flags = {}) {
       const agents = resolveAgents({ config, env, root: location.root, flags });
@@ -86,6 +96,8 @@ export function stage({ agent: script = {}, config: own = {} } = {}) {
     },
     resume: async (flags = {}) => after(d.send(await resumeCommand(app, "sim", flags))),
     answer: (option, text) => after(d.answer(option, text)),
+    send: (command) => after(d.send(command)),
+    view: () => viewRun(app, "sim"),
   };
 }
 

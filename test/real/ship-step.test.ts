@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { flow } from "../support/flow.ts";
+import { flow, graphOf } from "../support/flow.ts";
 import { hosted, replies } from "../support/hosted.ts";
-import { scratch, stepNames, write } from "../support/scratch.ts";
+import { noteOf, scratch, stepNames, write } from "../support/scratch.ts";
 import { NODES, START } from "./loop-agents.ts";
 
 const WRITES = 'a [script="echo 1 > made"] start -> a -> exit';
@@ -91,6 +91,54 @@ describe.concurrent("a finished workflow", () => {
     expect(stepNames(revised)).toEqual(expect.arrayContaining(["apply", "review", "proof"]));
     expect((await s.run("change", "merge", id)).code).toBe(0);
     expect(s.git("diff", "--name-only", before, "main")).toBe("greeting.txt");
+  });
+
+  test("lands as a commit of the user's, and has lost nothing to a clean-up", async ({
+    onTestFinished: finished,
+  }) => {
+    const s = flow(WRITES, { finished });
+    const { id, title } = await s.go();
+    await s.run("clean");
+    const merged = await s.run("change", "merge", id);
+    expect(noteOf(merged, "worktree_rebuilt")).not.toContain("lost");
+    expect(s.git("log", "-1", "--format=%s, by %an", "main")).toBe(
+      `feat: ${title}, by ${s.git("config", "user.name")}`,
+    );
+  });
+
+  test("is merged after it was rejected and taken up again, with no forge", async ({
+    onTestFinished: finished,
+  }) => {
+    const s = flow(WRITES, { finished });
+    const { id } = await s.go();
+    await s.run("change", "reject", id);
+    const [{ command }] = (await s.run("change", "merge", id)).error.remedies;
+    expect((await s.run(...command.split(" ").slice(1))).code).toBe(0);
+    expect((await s.run("change", "merge", id)).code).toBe(0);
+  });
+
+  test("whose conflict is merged with git is no longer called unmerged, and is not revised", async ({
+    onTestFinished: finished,
+  }) => {
+    const s = flow(WRITES, { finished });
+    const { id, branch } = await s.go();
+    write(join(s.repo, "made"), "2\n");
+    s.git("add", "made");
+    s.git("commit", "-m", "Make it otherwise");
+    expect((await s.run("change", "merge", id)).error.code).toBe("merge_conflict");
+    s.git("merge", "--strategy=ours", "--no-edit", branch);
+    expect((await s.run("show", id)).workflow.notMerged).toBeNull();
+    expect((await s.run("change", "revise", id, "More")).error.code).toBe("already_merged");
+  });
+
+  test("is pushed, watched and merged on a forge", async ({ onTestFinished: finished }) => {
+    const { s, repo } = await hosted({ finished });
+    const file = join(s.dir, "flow.dot");
+    write(file, graphOf(WRITES));
+    const { id } = await s.run("run", file);
+    expect(repo.pulls).toEqual([]);
+    expect((await s.run("change", "push", id)).workflow.pr).toBe(repo.pulls[0].url);
+    expect((await s.run("change", "merge", id)).workflow.merged).toBe(repo.tip("main"));
   });
 
   test("that changed nothing has nothing to merge", async ({ onTestFinished: finished }) => {

@@ -11,6 +11,8 @@ export function worldInMemory() {
   const blobs = {
     put: async (text) => texts.set(hashOf(text), text) && hashOf(text),
     get: async (hash) => texts.get(hash),
+    path: String,
+    fetch: async () => {},
   };
   return { env: {}, blobs, promptsDir: `${ROOT}prompts`, redact: (text) => text };
 }
@@ -18,7 +20,8 @@ export function worldInMemory() {
 /** A driven run as the engine would give it. */
 export function recordOf(kind, { run, summary, events }) {
   const stored = events.map((event) => ({ event, at: 0 })).reverse();
-  return { kind, run, summary, newestEvents: () => stored };
+  const listing = { id: run.id, kind, children: [], createdAt: 0, updatedAt: 0, ownerPid: null };
+  return { ...listing, run, summary, newestEvents: () => stored };
 }
 
 /** A driven run as a command would print it, with that command's exit code. */

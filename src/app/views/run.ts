@@ -48,10 +48,10 @@ export async function viewRun(app: App, id: string, allSteps = false): Promise<R
   const machine = await kindOf(app, record).machine();
   const actions = acceptedActions(machine, record.run, offers, Date.now());
   const { reason, notes } = run;
-  if (![reason, ...notes].some((it) => it?.remedies)) return { ...run, actions };
-  const { resumeFlags = [] } = await controlOf(app, record);
+  const { resumeFlags = [] } = actions.includes("resume") ? await controlOf(app, record) : {};
   const accepted = (it: Reason): Reason => withAccepted(it, { id, actions, resumeFlags });
-  return { ...run, reason: reason && accepted(reason), notes: notes.map(accepted), actions };
+  const shown = { ...run, reason: reason && accepted(reason), notes: notes.map(accepted), actions };
+  return view.mapReasons?.(shown, accepted) ?? shown;
 }
 
 /** A child run's question is its parent's too, since the parent waits on the answer. */

@@ -6,9 +6,13 @@ import { command, field } from "./fields.ts";
 import type { Style } from "./style.ts";
 
 /** What a proof came to, in a sentence. */
-export function proofSentence({ verdict, checks, commit, findings, tests }: ProofFacts): string {
+export function proofSentence(
+  { verdict, checks, commit, findings, tests }: ProofFacts,
+  accepted = false,
+): string {
   if (verdict === "unchecked") return "It is unchecked: no check covers it, so nothing was run.";
-  const held = `it is held: look at ${count(countFindings(findings), "finding")} before you merge it.`;
+  const found = count(countFindings(findings), "finding");
+  const held = accepted ? `it had ${found}.` : `it is held: look at ${found} before you merge it.`;
   if (checks.length === 0) return `No check covers it, and ${held}`;
   const ran = `Drover ran ${checks.map((check) => `\`${check}\``).join(", ")} on the code in ${shortSha(commit)}`;
   if (verdict === "failed") return `${ran}, and it failed.`;

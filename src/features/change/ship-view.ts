@@ -45,9 +45,15 @@ export const shipView = {
     const reason = await sinceShipped(app, run);
     if (!reason) return run;
     if (reason.code === "merged")
-      return { ...run, reason, [kind]: { ...facts, merged: facts.commit } };
+      return { ...run, reason, [kind]: { ...facts, merged: facts.commit, notMerged: null } };
     // Git would merge whatever the branch holds now.
     return { ...run, reason, shipped: shipped && { ...shipped, ...droverCommands(id) } };
+  },
+
+  mapReasons(run, map) {
+    const facts = shipOf(run);
+    const { notMerged } = facts;
+    return notMerged ? { ...run, [run.kind]: { ...facts, notMerged: map(notMerged) } } : run;
   },
 } satisfies KindView<App>;
 
@@ -63,6 +69,7 @@ export function withShipView(own: KindView<App>): KindView<App> {
     shipped: (record) => of(record).shipped?.(record) ?? null,
     blobs: (record) => of(record).blobs?.(record) ?? {},
     amend: shipView.amend,
+    mapReasons: shipView.mapReasons,
     restarts: async (app, record) => (await of(record).restarts?.(app, record)) ?? null,
   };
 }

@@ -27,8 +27,14 @@ export function Findings({ findings }: { findings: readonly Finding[] }): ReactN
 
 function reasonOf(run: Standing): Told | null {
   const { reason, status } = run;
-  const declined = status !== "running" && shipOf(run)?.notMerged;
-  return declined ? { ...declined, message: `It was not merged. ${declined.message}` } : reason;
+  const declined = shipOf(run)?.notMerged;
+  // Any other reason came later, or says as much itself.
+  const isLatest = reason
+    ? status === "waiting" && reason.code === declined?.code
+    : status !== "running";
+  return declined && isLatest
+    ? { ...declined, message: `It was not merged. ${declined.message}` }
+    : reason;
 }
 
 /** Why a run stands where it does, with every way on. */

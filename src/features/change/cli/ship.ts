@@ -2,6 +2,7 @@ import type { RunView } from "../../../app/run-view.ts";
 import { command, field, spent } from "../../../cli/render/fields.ts";
 import type { Choice, TerminalView } from "../../../cli/render/kind.ts";
 import { heldWords, proofDetails, proofSentence } from "../../../cli/render/proof.ts";
+import { choiceLine, remediesOf } from "../../../cli/render/reason.ts";
 import type { Style } from "../../../cli/render/style.ts";
 import type { Reason } from "../../../kernel/errors.ts";
 import type { CiState } from "../../../steps/forge.ts";
@@ -28,15 +29,21 @@ export const UNPROVED: Reason = {
 export const shipTerminal = {
   verdict(style, run, { lead, questions, work, choices, cd }) {
     const { status, reason, shipped } = run;
-    const { proof, merged } = shipOf(run);
+    const { proof, merged, accepted } = shipOf(run);
     if (status !== "succeeded") {
       const secret = proof && isSecretStop(reason) ? proofDetails(style, proof) : [];
       return [...lead(), ...questions, ...secret, ...work, ...choices];
     }
-    const evidence = proof ? proofSentence(proof) : "";
+    const evidence = proof ? proofSentence(proof, accepted) : "";
     if (!shipped) return lead({ word: merged ? "Merged" : undefined, evidence });
+    const fields = shippedFields(style, run, shipped, cd);
+    const declined = declinedMerge(run);
+    if (declined) {
+      const remedies = remediesOf(declined).map((it) => choiceLine(style, "  ", it));
+      return [...lead({ word: "Not merged", evidence: declined.message }), ...fields, ...remedies];
+    }
     const word = merged ? "Merged" : run.actions.includes("resume") ? "Shipped" : "Ready";
-    return [...lead({ word, evidence }), ...shippedFields(style, run, shipped, cd)];
+    return [...lead({ word, evidence }), ...fields];
   },
 
   // A bare resume would only be stopped again, and the reason has the ways on.
@@ -50,12 +57,27 @@ export const shipTerminal = {
     if (run.status !== "succeeded" || !base || !commit) return null;
     const choices = afterShipping(run);
     if (section === "decisions" && proof) return { ...heldWords(proof), choices };
-    const reason =
-      proof?.verdict === "unchecked" ? UNCHECKED : (run.reason ?? (proof ? null : UNPROVED));
+    const declined = declinedMerge(run);
+    const unproved = !proof && run.actions.includes("merge") ? UNPROVED : null;
+    const reason = declined
+      ? { ...declined, message: `It was not merged. ${declined.message}` }
+      : proof?.verdict === "unchecked"
+        ? UNCHECKED
+        : (run.reason ?? unproved);
     const details = (run.change?.assumptions ?? []).map((it) => `Assumed: ${it}`);
     return { reason, details, choices };
   },
 } satisfies TerminalView;
+
+/** Why its latest merge did not happen, unless its proof or its own reason says more. */
+function declinedMerge(run: RunView): Reason | null {
+  const { notMerged } = shipOf(run);
+  const isOfProof = notMerged?.code === "proof_held" || notMerged?.code === "proof_unchecked";
+  return run.reason || isOfProof ? null : notMerged;
+}
+
+/** Another merge would only meet the same conflict. */
+const isInConflict = (run: RunView): boolean => declinedMerge(run)?.code === "merge_conflict";
 
 /** What a run that has shipped came to. `cd` leads each command that needs its repository. */
 function shippedFields(style: Style, run: RunView, shipped: Publication, cd: string): string[] {
@@ -66,11 +88,15 @@ function shippedFields(style: Style, run: RunView, shipped: Publication, cd: str
   const isHeld = ship.proof?.verdict === "held";
   const unchecked = ship.proof?.verdict === "unchecked" && ship.pr ? " --allow-unchecked" : "";
   const inRepo = (text: string): string => (text.startsWith("drover ") ? text : cd + text);
-  const own = isHeld ? `drover change merge ${id}` : inRepo(shipped.merge) + unchecked;
+  const accept = actions.includes("accept") ? `drover change accept ${id}` : null;
+  const acceptFirst = accept ? `${accept} && ` : "";
+  const own = isHeld
+    ? `${acceptFirst}drover change merge ${id}`
+    : inRepo(shipped.merge) + unchecked;
   // Drover has no branch to merge into where the base is a tag, but git's command still holds.
   const merge =
     actions.includes("merge") ||
-    actions.includes("accept") ||
+    accept ||
     (!own.startsWith("drover ") && !actions.includes("resume"))
       ? own
       : null;
@@ -96,9 +122,9 @@ function shippedFields(style: Style, run: RunView, shipped: Publication, cd: str
     ...(actions.includes("resume")
       ? [command(style, "continue", `drover change continue ${id}`)]
       : []),
-    ...(actions.includes("accept") ? [command(style, "accept", `drover change accept ${id}`)] : []),
+    ...(accept ? [command(style, "accept", accept)] : []),
     ...(ship.notPushed ? [command(style, "push", `drover change push ${id}`)] : []),
-    ...(merge ? [command(style, "merge", merge)] : []),
+    ...(merge && !isInConflict(run) ? [command(style, "merge", merge)] : []),
   ];
 }
 
@@ -114,10 +140,11 @@ function afterShipping(run: RunView): Choice[] {
       label: "take the branch in again",
       command: `drover change continue ${id}`,
     },
-    actions.includes("merge") && {
-      label: "merge",
-      command: `drover change merge ${id}${unchecked}`,
-    },
+    actions.includes("merge") &&
+      !isInConflict(run) && {
+        label: "merge",
+        command: `drover change merge ${id}${unchecked}`,
+      },
     isHeld && { label: "the findings are fine", command: `drover change accept ${id}` },
     isHeld && { label: "have it put right", command: `drover change revise ${id} "…"` },
   ];
