@@ -4,7 +4,7 @@ import { within } from "../kernel/glob.ts";
 import { showRun } from "../kernel/remedy.ts";
 import type { BlobHash } from "./context/prompt.ts";
 import type { CiState, ForgeAddress, MergeMethod } from "./forge.ts";
-import type { ProofFacts } from "./proof.ts";
+import type { Check, ProofFacts } from "./proof.ts";
 import type { Base, Repository, Snapshot, Workspace } from "./workspace.ts";
 
 export interface Shipped {
@@ -43,6 +43,14 @@ export const NOT_SHIPPED: ShipFacts = {
 export function nothingToShip(kind: string, run: string): Reason {
   const message = `Run ${run} is a ${kind}, and has no work that Drover can ship.`;
   return { code: "not_shipped", message, remedies: [showRun(run)] };
+}
+
+/** A goal's commands, and then those of the repository's checks that are not among them. */
+export function withGoal(goal: readonly Check[], checks: readonly Check[]): Check[] {
+  const others = checks.filter(
+    (it) => !goal.some(({ command, dir }) => command === it.command && dir === it.dir),
+  );
+  return [...goal, ...others];
 }
 
 /** Files that the work must leave alone. */

@@ -57,3 +57,10 @@ test("a loop's pull request is watched, revised and merged as a change's is, wha
   }
   expect([endings.has("merged"), polls > 0]).toEqual([true, true]);
 });
+
+test("a finished loop is still held to its goal when the repository's check is replaced", async () => {
+  const s = await stage({ rows: { goal: "has goal" } }).play();
+  s.send(MERGE);
+  s.send({ type: "resume", settings: { checks: [{ command: "other", dir: "" }] } });
+  expect(s.state.ship.settings.checks.map(({ command }) => command)).toEqual(["has goal", "other"]);
+});

@@ -1,4 +1,5 @@
 import { isRefusal, type Refusal, refuse } from "../../../kernel/machine.ts";
+import { withGoal } from "../../../steps/ship.ts";
 import { grantCycle } from "./answers.ts";
 import type { ChangeDraft } from "./events.ts";
 import { endWork, proceed } from "./sequencer.ts";
@@ -69,7 +70,11 @@ function resume(draft: ChangeDraft, command: Resume): Refusal | null {
     ["env_not_copied", "check_cannot_start"].includes(underway.work.reason.code) &&
     command.config?.furnishing.copy.some((it) => !params.furnishing.copy.includes(it));
   if (command.config) draft.add({ type: "config.reloaded", config: command.config });
-  if (command.settings) draft.add({ type: "settings.changed", settings: command.settings });
+  if (command.settings) {
+    const { checks } = command.settings;
+    const kept = checks && { checks: withGoal(params.origin?.goal ?? [], checks) };
+    draft.add({ type: "settings.changed", settings: { ...command.settings, ...kept } });
+  }
   if (newLane) {
     const tasks = draft.state.facts.plan?.tasks ?? null;
     draft.add({ type: "lane.chosen", lane: newLane, by: "flag", tasks });

@@ -59,6 +59,8 @@ export interface Origin {
   /** How that work was reviewed. It follows the word "Review". */
   readonly review: string;
   readonly redLines: readonly RedLine[];
+  /** Commands that the work must pass, whatever the repository's check becomes. */
+  readonly goal: readonly Check[];
   /** The provider to choose for a revision, if not the config's. */
   readonly agent: string | null;
 }

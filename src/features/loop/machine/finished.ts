@@ -3,7 +3,7 @@ import { own } from "../../../kernel/record.ts";
 import type { Finished } from "../../change/machine/finished.ts";
 import { auditAccount } from "./commit.ts";
 import { EXECUTOR, SUPERVISOR } from "./definition.ts";
-import { gateChecks, type LoopState } from "./state.ts";
+import { gateChecks, goalChecks, type LoopState } from "./state.ts";
 
 /** The executor's agent makes any revision, and the supervisor's reviews it. */
 export function finished(state: LoopState): Finished | null {
@@ -16,7 +16,12 @@ export function finished(state: LoopState): Finished | null {
   const review = own(params.agents, SUPERVISOR) ?? author;
   return {
     ...{ title, site, sandboxGaps, templates, base, snapshot: closed, shipped, proof, ending },
-    origin: { review: auditAccount(state), redLines: definition.redLines, agent: null },
+    origin: {
+      review: auditAccount(state),
+      redLines: definition.redLines,
+      goal: goalChecks(state),
+      agent: null,
+    },
     agents: { default: author, doing: author, hydrate: author, review },
     settings: {
       ...{ request, limits, watching, shipping },

@@ -6,7 +6,7 @@ import type { Session } from "../../../steps/context/memory.ts";
 import type { ContextPlan } from "../../../steps/context/plan.ts";
 import type { BlobHash, Text } from "../../../steps/context/prompt.ts";
 import type { Check, Proof } from "../../../steps/proof.ts";
-import type { Publication, Shipped } from "../../../steps/ship.ts";
+import { type Publication, type Shipped, withGoal } from "../../../steps/ship.ts";
 import type { Base, Site, Snapshot, Workspace } from "../../../steps/workspace.ts";
 import type { ShipSettings } from "../../change/machine/finished.ts";
 import type { Copy, LedgerWrite, Mandate, Returned, Written } from "./contracts.ts";
@@ -199,15 +199,14 @@ export const rowsInPlay = ({ ledger, params }: LoopState): Definition["rows"] =>
   params.definition.rows.filter(({ milestone }) => milestone <= ledger.milestone);
 
 /** Only a proof against the base sees that a round has weakened a red line's own command. */
-export function gateChecks(state: LoopState): Check[] {
-  const { definition, checkTerms, checks } = state.params;
+export function goalChecks(state: LoopState): Check[] {
+  const { definition, checkTerms } = state.params;
   const commands = [...rowsInPlay(state), ...definition.redLines].flatMap((it) => it.verify ?? []);
-  const goal = [...new Set(commands)].map((command) => ({ ...checkTerms, command }));
-  const others = checks.filter(
-    (it) => !goal.some(({ command, dir }) => command === it.command && dir === it.dir),
-  );
-  return [...goal, ...others];
+  return [...new Set(commands)].map((command) => ({ ...checkTerms, command }));
 }
+
+export const gateChecks = (state: LoopState): Check[] =>
+  withGoal(goalChecks(state), state.params.checks);
 
 export function mustConverge({ ledger: { since }, params }: LoopState): boolean {
   const { convergeRounds, convergeLines } = params.definition.limits;

@@ -20,7 +20,12 @@ export function finished(state: WorkflowState): Finished | null {
       agents: null,
       sandboxGaps: {},
     },
-    origin: { review: "was not done: this is the work of a workflow", redLines: [], agent },
+    origin: {
+      review: "was not done: this is the work of a workflow",
+      redLines: [],
+      goal: [],
+      agent,
+    },
     settings: {
       ...{ ...settings, checks },
       sandboxFallback: sandboxFallback === "sandboxed" ? null : sandboxFallback,
