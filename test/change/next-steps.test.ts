@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { verdict } from "../../src/cli/render/run.ts";
 import { Style } from "../../src/cli/render/style.ts";
 import { terminal } from "../../src/features/change/cli/terminal.ts";
+import { closedByHand } from "../../src/features/change/machine/review-pr.ts";
 import { PUBLISHED, stage } from "./stage.ts";
 
 const MERGE = { type: "merge", method: "squash" };
@@ -94,4 +95,16 @@ test("held work is given a merge that works, and once accepted asks for no secon
   expect(await shown(s)).toContain("drover change accept sim && drover change merge sim");
   await s.send({ type: "accept", commit: (await s.view()).change.commit });
   expect(await shown(s)).not.toMatch(/look at|change accept/);
+});
+
+test("a change whose pull request was closed before it had shipped offers the rejection that it names", async () => {
+  const s = await shipped({ publish: () => ({ stuck: closedByHand("sim", "url") }) });
+  expect((await s.view()).actions).toContain("reject");
+});
+
+test("a change that its base already holds is given no merge", async () => {
+  const refused = { code: "already_in_base", message: "It is there." };
+  const s = await shipped({ "merge-change": () => ({ refused }) });
+  await s.send(MERGE);
+  expect(await shown(s)).not.toContain("merge it");
 });

@@ -131,6 +131,15 @@ describe.concurrent("a finished workflow", () => {
     expect((await s.run("change", "revise", id, "More")).error.code).toBe("already_merged");
   });
 
+  test("whose branch was deleted is given a way to look at it that works", async ({
+    onTestFinished: finished,
+  }) => {
+    const s = flow(WRITES, { finished });
+    const { id, branch } = await s.go();
+    s.git("branch", "-D", branch);
+    expect((await s.text("show", id)).stdout).toContain(`drover change diff ${id}`);
+  });
+
   test("is pushed, watched and merged on a forge", async ({ onTestFinished: finished }) => {
     const { s, repo } = await hosted({ finished });
     const file = join(s.dir, "flow.dot");

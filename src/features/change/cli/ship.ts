@@ -76,8 +76,9 @@ function declinedMerge(run: RunView): Reason | null {
   return run.reason || isOfProof ? null : notMerged;
 }
 
-/** Another merge would only meet the same conflict. */
-const isInConflict = (run: RunView): boolean => declinedMerge(run)?.code === "merge_conflict";
+/** Another merge would only end in the same way. */
+const cannotMerge = (run: RunView): boolean =>
+  ["merge_conflict", "already_in_base"].includes(declinedMerge(run)?.code ?? "");
 
 /** What a run that has shipped came to. `cd` leads each command that needs its repository. */
 function shippedFields(style: Style, run: RunView, shipped: Publication, cd: string): string[] {
@@ -124,7 +125,7 @@ function shippedFields(style: Style, run: RunView, shipped: Publication, cd: str
       : []),
     ...(accept ? [command(style, "accept", accept)] : []),
     ...(ship.notPushed ? [command(style, "push", `drover change push ${id}`)] : []),
-    ...(merge && !isInConflict(run) ? [command(style, "merge", merge)] : []),
+    ...(merge && !cannotMerge(run) ? [command(style, "merge", merge)] : []),
   ];
 }
 
@@ -141,7 +142,7 @@ function afterShipping(run: RunView): Choice[] {
       command: `drover change continue ${id}`,
     },
     actions.includes("merge") &&
-      !isInConflict(run) && {
+      !cannotMerge(run) && {
         label: "merge",
         command: `drover change merge ${id}${unchecked}`,
       },

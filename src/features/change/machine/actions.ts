@@ -25,6 +25,7 @@ export function changeOffers(state: ChangeState, situation: Situation, outside: 
   const isOffered = isIdle && status !== "cancelled" && progress.ship === "done";
   const hasSecret = isIdle && isSecretStop(reason);
   const isStopped = hasSecret || (isIdle && reason?.code === "red_line");
+  const namesReject = isIdle && reason?.remedies?.some((it) => it.operation === "reject_change");
   const isHeld = proof?.verdict === "held" && !isAccepted(state);
   const commit = shipped?.commit ?? "";
   const { ancestorsLanded } = outside;
@@ -42,7 +43,7 @@ export function changeOffers(state: ChangeState, situation: Situation, outside: 
     accept: ((isOffered && isHeld) || hasSecret) && { type: "accept", commit },
     merge: isOffered && !isHeld && merge,
     revise: (isOffered || isStopped) && { type: "revise", words: "any", gist: "" },
-    reject: (isOffered || isStopped) && reject,
+    reject: (isOffered || isStopped || Boolean(namesReject)) && reject,
     cancel: !isOffered && (usual.cancel ?? false),
   };
 }

@@ -27,6 +27,7 @@ export const terminal: TerminalView = {
       );
       return [...head, ...questions, ...work, ...(hasBranches ? [branches] : []), ...choices];
     }
+    const isMovedByHand = actions.includes("resume") && workflow.base !== null;
     const again = steps.findLast(({ outcome }) => outcome === "failed") ?? steps.at(-1);
     return [
       ...head,
@@ -37,10 +38,12 @@ export const terminal: TerminalView = {
         ),
       ...field(style, "branch", branch),
       ...(run.usage.turns > 0 ? field(style, "spent", spent(run.usage)) : []),
-      command(style, "look", `${cd}git diff ...${shellWord(branch)}`),
-      ...(actions.includes("resume") && workflow.base
-        ? [command(style, "continue", `drover change continue ${id}`)]
-        : []),
+      command(
+        style,
+        "look",
+        isMovedByHand ? `drover change diff ${id}` : `${cd}git diff ...${shellWord(branch)}`,
+      ),
+      ...(isMovedByHand ? [command(style, "continue", `drover change continue ${id}`)] : []),
       ...(actions.includes("merge") ? [command(style, "merge", `drover change merge ${id}`)] : []),
       ...(status === "failed" && again
         ? [command(style, "again", `drover fork ${id} ${shellWord(again.name)}`)]
