@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { Site, Snapshot } from "../../steps/workspace.ts";
+import { writeDurably } from "../files/durable.ts";
 import type { World } from "../files/world.ts";
 import { Git, runRef } from "../git/git.ts";
 import {
@@ -34,11 +35,17 @@ export interface RestartPoint {
 }
 
 /**
- * Holds a worktree's files as clean-up found them, for a rebuild from that snapshot to start from.
+ * Holds what clean-up saved on top of a snapshot, for a rebuild from that snapshot to start from.
  * Parallel branches begin at the same snapshot, so the folder is part of the name.
  */
 export const rescuedRef = ({ run, worktree, snapshot }: RestartPoint): string =>
   runRef(run, `after-${snapshot.commit.slice(0, 12)}-in-${basename(worktree)}`);
+
+/** A file that tells a rebuild that the worktree was cleaned away, and so that nothing was lost. */
+export const cleanedMark = (
+  world: World,
+  { run, worktree }: Omit<RestartPoint, "snapshot">,
+): string => join(world.runDir(run), `cleaned-${basename(worktree)}`);
 
 /** The worktree and those of parallel branches. Any other checkout is a copy. */
 async function withWork(world: World, site: Site, run: string): Promise<Checkout[]> {
@@ -99,7 +106,10 @@ export async function removeCheckouts(
       moves.push([checkout, { folder: keptFolder(world, run, checkout), paths }]);
     for (const foothold of footholds.filter((it) => it.worktree === checkout.path)) {
       const start = ref ?? (await committedSince(checkout, foothold.snapshot));
-      await git.run(["update-ref", rescuedRef(foothold), start ?? foothold.snapshot.commit]);
+      // With nothing new, what an earlier clean-up left there is out of date.
+      const name = rescuedRef(foothold);
+      await git.run(["update-ref", ...(start ? [name, start] : ["-d", name])]);
+      await writeDurably(cleanedMark(world, foothold), "");
     }
   }
   for (const [checkout, { paths, folder }] of moves) await moveOut(checkout, paths, folder);

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { mkdir, rename, writeFile } from "node:fs/promises";
+import { mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { EffectContext, HandlerOf } from "../../kernel/effect.ts";
 import { DroverError } from "../../kernel/errors.ts";
@@ -11,7 +11,7 @@ import { editedFiles } from "../git/edited.ts";
 import { DROVER_IDENTITY, runRef } from "../git/git.ts";
 import { startBranch } from "./branch.ts";
 import { Checkout } from "./checkout.ts";
-import { rescuedRef } from "./clean.ts";
+import { cleanedMark, rescuedRef } from "./clean.ts";
 import { requireSetUp } from "./setup.ts";
 import { SNAPSHOT_INDEX, takeSnapshot } from "./snapshot.ts";
 
@@ -54,17 +54,18 @@ export async function openWorktree(
   const ref = rescuedRef({ ...workspace, run: context.run });
   const rescued = await checkout.repoGit.commitOf(ref);
   const rebuilt = `was rebuilt from its last snapshot, ${shortSha(snapshot.commit)}`;
-  const saved =
-    rescued === snapshot.commit ? rebuilt : `was rebuilt from what clean-up saved as ${ref}`;
-  let message = rescued
-    ? `The worktree had been cleaned away, and ${saved}.`
-    : `The worktree was gone, and ${rebuilt}. Any edits made after that snapshot are lost, and the step under way makes them again.`;
+  const mark = cleanedMark(world, { ...workspace, run: context.run });
+  let message =
+    rescued || existsSync(mark)
+      ? `The worktree had been cleaned away, and ${rescued ? `was rebuilt from what clean-up saved as ${ref}` : rebuilt}.`
+      : `The worktree was gone, and ${rebuilt}. Any edits made after that snapshot are lost, and the step under way makes them again.`;
   if (existsSync(checkout.path) && !(await checkout.isIntact())) {
     const aside = `${checkout.path}-broken-${Date.now()}`;
     await rename(checkout.path, aside);
     message = `The worktree had lost its link to git, and ${rebuilt}. Its files, with any later edits, are now in ${aside}.`;
   }
   await context.note({ code: "worktree_rebuilt", message });
+  await rm(mark, { force: true });
   return buildWorktree(
     world,
     { ...workspace, snapshot: { ...snapshot, commit: rescued ?? snapshot.commit } },
