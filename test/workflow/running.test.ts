@@ -332,7 +332,7 @@ test.each([
   ["a sub-workflow in one", 'a [shape=house, stack.child_workflow="child.dot"]'],
 ])("a step that was killed in %s goes on from what clean saved of it", async (_, node) => {
   const s = flow(
-    `f [shape=component] j [shape=tripleoctagon] ${node} b [script="test ! -e half && touch other"]
+    `f [shape=component] j [shape=tripleoctagon] ${node} b [script="test ! -e half && touch other", idempotent=true]
     c [script="git commit --allow-empty --message Earlier"] start -> c -> f f -> a -> j f -> b -> j j -> exit`,
     {
       beside: { "child.dot": graphOf("start -> a -> exit") },
