@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { Site, Snapshot } from "../../steps/workspace.ts";
+import { writeDurably } from "../files/durable.ts";
 import type { World } from "../files/world.ts";
 import { Git, runRef } from "../git/git.ts";
 import {
@@ -39,6 +40,12 @@ export interface RestartPoint {
  */
 export const rescuedRef = ({ run, worktree, snapshot }: RestartPoint): string =>
   runRef(run, `after-${snapshot.commit.slice(0, 12)}-in-${basename(worktree)}`);
+
+/** A file that tells a rebuild that the worktree was cleaned away, and so that nothing was lost. */
+export const cleanedMark = (
+  world: World,
+  { run, worktree }: Omit<RestartPoint, "snapshot">,
+): string => join(world.runDir(run), `cleaned-${basename(worktree)}`);
 
 /** The worktree and those of parallel branches. Any other checkout is a copy. */
 async function withWork(world: World, site: Site, run: string): Promise<Checkout[]> {
@@ -102,6 +109,7 @@ export async function removeCheckouts(
       // With nothing new, what an earlier clean-up left there is out of date.
       const name = rescuedRef(foothold);
       await git.run(["update-ref", ...(start ? [name, start] : ["-d", name])]);
+      await writeDurably(cleanedMark(world, foothold), "");
     }
   }
   for (const [checkout, { paths, folder }] of moves) await moveOut(checkout, paths, folder);

@@ -9,10 +9,11 @@ import type { Style } from "./style.ts";
 const REPORTED_GAPS = 3;
 
 /** What a proof came to, in a sentence. */
-export function proofSentence(proof: ProofFacts): string {
+export function proofSentence(proof: ProofFacts, accepted = false): string {
   const { verdict, checks, commit, findings, tests, strength } = proof;
   if (verdict === "unchecked") return "It is unchecked: no check covers it, so nothing was run.";
-  const held = `it is held: look at ${count(countFindings(findings), "finding")} before you merge it.`;
+  const found = count(countFindings(findings), "finding");
+  const held = accepted ? `it had ${found}.` : `it is held: look at ${found} before you merge it.`;
   if (checks.length === 0) return `No check covers it, and ${held}`;
   const ran = `Drover ran ${checks.map((check) => `\`${check}\``).join(", ")} on the code in ${shortSha(commit)}`;
   if (verdict === "failed") return `${ran}, and it failed.`;

@@ -1,4 +1,5 @@
 import { isRefusal, type Refusal, refuse } from "../../../kernel/machine.ts";
+import { withGoal } from "../../../steps/ship.ts";
 import { grantCycle } from "./answers.ts";
 import type { ChangeDraft } from "./events.ts";
 import { endWork, proceed } from "./sequencer.ts";
@@ -6,7 +7,7 @@ import { dropSideBaseline } from "./side-baseline.ts";
 import { type Stage, type StatusEvent, transitionInOrder } from "./stages.ts";
 import type { Lane, Reloadable, Settings, Todo } from "./state.ts";
 import type { DocumentFacts } from "./survey.ts";
-import { expose } from "./todos.ts";
+import { expose, reopen } from "./todos.ts";
 import { decideTurn, type Turn } from "./turns.ts";
 import { alreadyMerged, decideUserDecision, type UserDecision } from "./verdicts.ts";
 
@@ -72,7 +73,11 @@ function resume(draft: ChangeDraft, command: Resume): Refusal | null {
   if (command.config || command.settings?.checks || command.settings?.setup)
     dropSideBaseline(draft);
   if (command.config) draft.add({ type: "config.reloaded", config: command.config });
-  if (command.settings) draft.add({ type: "settings.changed", settings: command.settings });
+  if (command.settings) {
+    const { checks } = command.settings;
+    const kept = checks && { checks: withGoal(params.origin?.goal ?? [], checks) };
+    draft.add({ type: "settings.changed", settings: { ...command.settings, ...kept } });
+  }
   if (newLane) {
     const tasks = draft.state.facts.plan?.tasks ?? null;
     draft.add({ type: "lane.chosen", lane: newLane, by: "flag", tasks });
@@ -99,15 +104,15 @@ function resume(draft: ChangeDraft, command: Resume): Refusal | null {
 
 /** The change makes the move, runs its hooks and stops: the person decides when it goes on. */
 function moveByHand(draft: ChangeDraft, event: StatusEvent, stage: Stage): Refusal | null {
-  const { progress, snapshot, ending, run, delivery } = draft.state;
-  if (delivery.merged) return alreadyMerged(draft.state);
+  const { progress, snapshot, run, delivery } = draft.state;
+  if (delivery.merged) return alreadyMerged(run);
   if (!snapshot) {
     return refuse("not_prepared", `Change ${run} has no worktree yet. Resume it first.`);
   }
   const changes = transitionInOrder(progress, event, stage);
   if (isRefusal(changes)) return changes;
   endWork(draft, "cancelled", `you ran \`${event} ${stage}\``);
-  if (ending) draft.add({ type: "change.reopened" });
+  reopen(draft);
   expose(draft);
   const message = `You ran \`${event} ${stage}\`, and the change waits for you to resume it.`;
   const stop: Todo = { do: "hold", reason: { code: "moved_by_hand", message } };
