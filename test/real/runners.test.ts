@@ -242,3 +242,20 @@ test("new tests that the check does not collect are noted", async () => {
     notes: [{ code: "tests_not_collected", message: expect.stringContaining("e2e/slow.test.js") }],
   });
 });
+
+test("a reworded inline test is a note, but only while the base's version passes", async (context) => {
+  const { needs, files, config, wrong: _wrong, ...options } = RUNS.cargo;
+  needPrograms(context, needs);
+  const lib = (start, more = "") =>
+    `pub fn new() -> Vec<i32> { ${start} }\n#[cfg(test)]\nmod tests {\n  #[test]\n  fn is_empty() {\n    let mut all = super::new();\n    ${more}\n    assert!(all.is_empty());\n  }\n}\n`;
+  const s = project(
+    { ...files, "src/lib.rs": lib("vec![]"), ".drover/config.yaml": JSON.stringify(config) },
+    { ...options, finished: context.onTestFinished },
+  );
+  expect(
+    await s.prove({ "src/lib.rs": lib("Vec::new()", "assert_eq!(all.len(), 0);") }),
+  ).toMatchObject({ verdict: "proven", notes: [{ code: "tests_edited" }] });
+  expect(
+    await s.prove({ "src/lib.rs": lib("vec![1]", "assert_eq!(all.remove(0), 1);") }),
+  ).toMatchObject({ verdict: "held", findings: [{ code: "base_test_fails" }] });
+});
