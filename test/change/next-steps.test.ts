@@ -92,7 +92,7 @@ test("held work is given a merge that works, and once accepted asks for no secon
   const findings = [{ code: "test_removed", message: "A test is gone.", file: null, line: null }];
   const held = { verdict: "held", ran: ["check"], litter: [], failure: null, findings };
   const s = await shipped({ proof: ({ commit }) => ({ ...held, commit, tree: commit }) });
-  expect(await shown(s)).toContain("drover change accept sim && drover change merge sim");
+  expect(await shown(s)).toContain("drover change merge sim --accept");
   await s.send({ type: "accept", commit: (await s.view()).change.commit });
   expect(await shown(s)).not.toMatch(/look at|change accept/);
 });
