@@ -1,4 +1,5 @@
 import { spawnSync } from "node:child_process";
+import { mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { ROOT } from "../support/scratch.ts";
 import { pinned } from "./programs.ts";
@@ -31,7 +32,8 @@ const cargo =
     encoding: "utf8",
   }).stdout.trim() || "cargo";
 export const newestNode = join(ROOT, ".cache", "node-26", "bin", "node");
-export const goCache = join(ROOT, ".cache", "go-build");
+const goCache = join(ROOT, ".cache", "go-build");
+mkdirSync(goCache, { recursive: true });
 
 export const RUNS = {
   "node:test as TAP": {

@@ -1,17 +1,15 @@
 import { spawnSync } from "node:child_process";
-import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { ROOT, write } from "../support/scratch.ts";
 import { needPrograms } from "./programs.ts";
 import { BROKEN_PY, manifest, PROJECTS, PY, project, RUNNERS } from "./proof-projects.ts";
-import { goCache, linked, newestNode, RUNS } from "./runner-projects.ts";
+import { linked, newestNode, RUNS } from "./runner-projects.ts";
 
 test.concurrent.for(Object.entries(RUNS))(
   "%s tells an old failure from a new one",
   async ([, { needs, files, config = {}, wrong, ...options }], context) => {
     if (needs) needPrograms(context, needs);
-    mkdirSync(goCache, { recursive: true });
     const s = project(
       { ...files, ".drover/config.yaml": JSON.stringify(config) },
       { ...options, finished: context.onTestFinished },

@@ -2,7 +2,7 @@ import { mkdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { needPrograms } from "./programs.ts";
 import { JS, manifest, PROJECTS, project } from "./proof-projects.ts";
-import { goCache, RUNS } from "./runner-projects.ts";
+import { RUNS } from "./runner-projects.ts";
 
 // Each change adds `fee`, with a test that misses its boundary and never runs its last branch.
 
@@ -51,7 +51,6 @@ test.concurrent.for(Object.entries(CHANGES))(
   async ([name, changes], context) => {
     const { needs, files, config = {}, wrong: _wrong, ...options } = RUNS[name];
     if (needs) needPrograms(context, needs);
-    mkdirSync(goCache, { recursive: true });
     const proof = { strength_budget: "3m" };
     const s = project(
       { ...files, ".drover/config.yaml": JSON.stringify({ ...config, proof }) },

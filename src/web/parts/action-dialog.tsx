@@ -22,8 +22,7 @@ function mergeForm(run: Standing): Form {
           <strong>{title}</strong>, at <code>{commit.slice(0, 7)}</code>, goes into{" "}
           <code>{ship?.base?.name}</code>. That cannot be undone.
           {!ship?.proof && " It is proved first, and is merged only if that passes."}
-          {ship?.proof?.strength.grade === "untested" &&
-            " No test notices when its code is broken."}
+          {ship?.proof?.strength.grade === "untested" && " No test shows that it works."}
         </p>
         {ship?.proof?.verdict === "unchecked" && UNCHECKED}
       </>

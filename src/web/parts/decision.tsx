@@ -82,7 +82,7 @@ export function Decision({ run }: { run: Standing }): ReactNode {
       )}
       {proof?.verdict === "unchecked" && <p>No check covers it, so nothing was run.</p>}
       {proof?.strength.grade === "untested" && (
-        <p>It is untested: no test notices when the changed code is broken.</p>
+        <p>It is untested: no test shows that the change works.</p>
       )}
       {!proof && run.actions.includes("merge") && (
         <p>Its last commit has no proof yet. Drover runs the check before it merges it.</p>

@@ -72,7 +72,7 @@ function untested(id: string): Reason {
   return {
     code: "proof_untested",
     message:
-      "No test notices when its code is broken, so the queue does not merge it by itself. Settle that, and then resume the queue.",
+      "No test shows that it works, so the queue does not merge it by itself. Settle that, and then resume the queue.",
     remedies: [
       remedy("Read it", "get_diff", { id }),
       remedy("Merge it yourself", "merge_change", { id }),

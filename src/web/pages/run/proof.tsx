@@ -19,7 +19,7 @@ const VERDICTS: Readonly<Record<Proof["verdict"], string>> = {
 const GRADES: Readonly<Record<Proof["strength"]["grade"], string>> = {
   tested: "Drover broke the changed code in small ways, and a test failed each time.",
   partly_tested: "The tests notice some faults in the changed code, but not all.",
-  untested: "No test notices when the changed code is broken.",
+  untested: "No test shows that the change works.",
   no_code: "It changes no code that a test could notice.",
   unmeasured: "Whether the tests would notice a fault was not measured.",
 };

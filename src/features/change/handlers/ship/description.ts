@@ -14,7 +14,7 @@ const MAX_ITEMS = 20;
 const MAX_REVIEWS = 4;
 const MAX_PASSAGE_CHARS = 2500;
 
-const UNTESTED = "> [!WARNING]\n> **Untested.** No test notices when the changed code is broken.";
+const UNTESTED = "> [!WARNING]\n> **Untested.** No test shows that the change works.";
 
 /** In the description of each pull request that one offer of a run has opened. */
 export const offerMarker = (run: string, attempt: number): string =>
