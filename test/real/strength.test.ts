@@ -1,4 +1,3 @@
-import { mkdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { needPrograms } from "./programs.ts";
 import { JS, manifest, PROJECTS, project } from "./proof-projects.ts";
