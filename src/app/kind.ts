@@ -6,6 +6,7 @@ import type { Remedy } from "../kernel/remedy.ts";
 import type { Answer } from "../kernel/waits.ts";
 import type { Offers, Situation } from "../steps/actions.ts";
 import type { BlobHash } from "../steps/context/prompt.ts";
+import type { Decision } from "../steps/decisions.ts";
 import type { Publication } from "../steps/ship.ts";
 import type { Site, Snapshot } from "../steps/workspace.ts";
 import type { Home } from "./home.ts";
@@ -107,6 +108,7 @@ export interface KindView<App> {
   restarts?(app: App, record: RunRecord): Promise<Restart[] | null>;
   graph?(record: RunRecord): GraphView;
   shipped?(record: RunRecord): Publication | null;
+  decisions?(record: RunRecord): readonly Decision[];
   /** Stored texts that are among its files, by name. */
   blobs?(record: RunRecord): Readonly<Record<string, BlobHash | null | undefined>>;
   /** Corrects the view for what has happened outside the journal. */

@@ -2,6 +2,7 @@ import type { Reason } from "../kernel/errors.ts";
 import type { Status } from "../kernel/run.ts";
 import type { Question } from "../kernel/waits.ts";
 import type { ActionName } from "../steps/actions.ts";
+import type { ReadDecision } from "../steps/decisions.ts";
 import type { Publication } from "../steps/ship.ts";
 import type { Spend } from "../steps/usage.ts";
 import type { StepView } from "./views/steps.ts";
@@ -40,6 +41,8 @@ export interface RunView extends RunBrief {
   readonly question: Asked | null;
   readonly questions: readonly Asked[];
   readonly shipped: Publication | null;
+  /** What the person and the author have said since the request, oldest first. */
+  readonly decisions: readonly ReadDecision[];
   /** All that a person may do now, besides answering its questions. */
   readonly actions: readonly ActionName[];
 }

@@ -1,7 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { PLACEHOLDER } from "../adapters/agents/prompt.ts";
 import { readText } from "../adapters/files/durable.ts";
 import { entriesIn, readUserText } from "../adapters/files/user-files.ts";
 import type { World } from "../adapters/files/world.ts";
@@ -54,5 +53,6 @@ function promptsIn(root: string): string[] {
 }
 
 function placeholders(template: string): string[] {
-  return [...new Set([...template.matchAll(PLACEHOLDER)].flatMap(([, name]) => name ?? []))];
+  const used = template.matchAll(/\{\{[#^]?\s*(\w+)\s*\}\}/g);
+  return [...new Set([...used].flatMap(([, name]) => name ?? []))];
 }

@@ -39,6 +39,9 @@ export async function buildReport(
     if (item)
       sections[sorted.section][sorted.listing.summary.repo === null ? "unshift" : "push"](item);
   }
+  const weight = ({ repo, attention }: ReportItem): number =>
+    repo === null ? Number.MAX_SAFE_INTEGER : (attention?.weight ?? 0);
+  sections.ready.sort((a, b) => weight(b) - weight(a));
   return {
     since: new Date(sinceMs).toISOString(),
     ...sections,

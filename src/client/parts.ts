@@ -75,6 +75,7 @@ export const Proof = z.object({
 export const ship = z.object({
   base: z.object({ name: text, commit: text }).nullable(),
   commit: text.nullable(),
+  buildsOn: texts.describe("The changes that must land first"),
   notPushed: Reason.nullable(),
   pr: text.nullable(),
   ci: text.nullable(),

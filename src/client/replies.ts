@@ -59,11 +59,37 @@ export const Question = z.object({
   text: text.nullable().describe("What free text is taken to mean, or null if none is taken"),
 });
 
+const Summary = z.object({
+  does: text.describe("Empty for work that had no intake"),
+  size: z.object({ files: amount, added: amount, removed: amount }),
+  author: texts.describe("The author's account of the work, with its warnings"),
+  shouldFix: texts,
+  questions: texts,
+  assumptions: texts.describe("The riskiest first"),
+  readFirst: z.array(z.object({ file: text, line: amount, why: text })),
+});
+
+const Decision = z.object({
+  by: z.enum(["person", "author"]),
+  kind: z.enum(["answer", "revision", "steering", "reply"]),
+  about: text.nullable().describe("The question that was answered, or the author's step"),
+  text,
+});
+
 export const Standing = RunBrief.extend({
   notes: z.array(Reason),
   question: Question.nullable().describe("The first of `questions`"),
   questions: z.array(Question),
-  shipped: z.object({ pr: text.nullable(), stat: text, look: text, merge: text }).nullable(),
+  shipped: z
+    .object({
+      pr: text.nullable(),
+      stat: text,
+      look: text,
+      merge: text,
+      summary: Summary.optional(),
+    })
+    .nullable(),
+  decisions: z.array(Decision).describe("What has been said since the request, oldest first"),
   actions: texts.describe("What can be done now, such as resume, accept or merge"),
   raise: z.object({ run: text, budget: text }).nullable().describe("For a spent budget"),
 });

@@ -48,7 +48,7 @@ const changeTerms = {
   agent,
   base,
   check: word.optional().describe("The command that proves it, if not the repository's own"),
-  lane: z.enum(["light", "full"]).optional(),
+  lane: z.enum(["light", "full", "quick"]).optional().describe("Quick has no intake or plan"),
   local: flag.describe("Push nothing"),
   reviewIntake: flag.describe("Stop for a person once the intake is written"),
 };
@@ -105,7 +105,7 @@ export const answer = z.strictObject({
 
 export const resume = z.strictObject({
   retry: flag.describe("Give a failed change another go"),
-  lane: changeTerms.lane,
+  lane: z.enum(["light", "full"]).optional(),
   budget: word.optional().describe("Raises its budget, such as usd=80"),
   now: flag.describe("Try now, and do not wait for a usage limit to pass"),
   reloadConfig: flag.describe("Take checks, set-up, hooks and limits from the config as it is now"),

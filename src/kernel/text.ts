@@ -9,6 +9,21 @@ export function clip(text: string, length: number): string {
   return characters.length <= length ? line : `${characters.slice(0, length - 1).join("")}…`;
 }
 
+/** As `clip`, but it ends at the end of a word, if one ends in time. */
+export function clipWords(text: string, length: number): string {
+  const line = clip(text, length + 2);
+  if ([...line].length <= length) return line;
+  const words = /^(.*[^\s,;:.])[,;:.]*\s/u.exec([...line].slice(0, length).join(""))?.[1];
+  return words ? `${words}…` : clip(line, length);
+}
+
+/** At most `length` characters of a text, with its lines kept. */
+export function excerpt(text: string, length: number): string {
+  const trimmed = text.trim();
+  if (trimmed.length <= length) return trimmed;
+  return `${[...trimmed.slice(0, length + 1)].slice(0, -1).join("")}…`;
+}
+
 export function count(amount: number, noun: string): string {
   return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
 }

@@ -93,7 +93,8 @@ export const RESUME_RUN = operation({
 export const STEER_RUN = operation({
   name: "steer_run",
   route: "POST /runs/{id}/steer",
-  summary: "Tell a loop's executor, or the agent at work in a workflow, something",
+  summary:
+    "Tell a change's author, a loop's executor, or the agent at work in a workflow, something",
   input: ({ requests, ofRun }) => requests.steer.extend(ofRun),
   output: ({ replies }) => replies.Standing,
   async run(app, words: OfRun & { text: string; step?: string; standing?: boolean }) {

@@ -3,12 +3,13 @@ import { invariant, type Reason } from "../kernel/errors.ts";
 import type { EffectInput, EventTypes } from "../kernel/machine.ts";
 import type { Step } from "../kernel/mount.ts";
 import { count } from "../kernel/text.ts";
-import { hold, timer } from "../kernel/waits.ts";
+import { hold, question, timer } from "../kernel/waits.ts";
 import {
   type AgentCall,
   type AgentReport,
   type AgentResult,
   agentTurn,
+  BLOCKED,
   type Deferral,
   type StandIn,
   WORKER_LOST,
@@ -17,6 +18,7 @@ import type { Digest, Session } from "./context/memory.ts";
 import { afresh, type ContextPlan } from "./context/plan.ts";
 import { preamble } from "./context/preamble.ts";
 import type { BlobHash, Text } from "./context/prompt.ts";
+import { beginsWith } from "./reply.ts";
 import { NO_USAGE, type Usage } from "./usage.ts";
 import type { Snapshot, Workspace } from "./workspace.ts";
 
@@ -32,6 +34,8 @@ export interface AgentTaskSpec {
   readonly clear: readonly string[];
   /** The effect that looks at the work after each turn. Its spec gains `InspectionTarget`. */
   readonly inspector: { readonly kind: string; readonly spec: object };
+  /** Where in its reply an agent may say `Blocked:`, and so wait for a person. Without this it may not. */
+  readonly blocks?: "anywhere" | "first" | undefined;
   readonly slot: Need;
   readonly maxAttempts: number;
   readonly maxCorrections: number;
@@ -60,6 +64,7 @@ export type AgentTaskOutcome =
 type Next =
   | { readonly do: "turn"; readonly cause: Cause }
   | { readonly do: "wait"; readonly cause: Cause; readonly untilMs: number }
+  | { readonly do: "ask"; readonly question: string }
   | { readonly do: "end"; readonly outcome: AgentTaskOutcome };
 
 /** Why there is another turn. */
@@ -76,7 +81,13 @@ export type AgentTaskEvent<Facts = unknown> =
   | { readonly type: "turn.progressed"; readonly usage: Usage }
   | { readonly type: "turn.ended"; readonly result: AgentResult; readonly usage: Usage }
   | { readonly type: "turn.inspected"; readonly inspection: Inspection<Facts>; readonly next: Next }
-  | { readonly type: "turn.released"; readonly insistedAt?: number };
+  | { readonly type: "turn.released"; readonly insistedAt?: number }
+  | ({ readonly type: "turn.answered" } & Exchange);
+
+interface Exchange {
+  readonly question: string;
+  readonly answer: string;
+}
 
 interface AgentTaskState {
   readonly turn: number;
@@ -93,6 +104,7 @@ interface AgentTaskState {
   /** What keeps the next turn from starting. `over` once it is time to ask again. */
   readonly deferral: (Deferral & { readonly over: boolean }) | null;
   readonly insistedAt: number;
+  readonly exchanges: readonly Exchange[];
 }
 
 export const agentTask = effectKind<AgentTaskSpec, AgentTaskOutcome>("errand");
@@ -105,6 +117,7 @@ const EVENTS: EventTypes<AgentTaskEvent> = {
   "turn.ended": true,
   "turn.inspected": true,
   "turn.released": true,
+  "turn.answered": true,
 };
 
 export const agentTaskStep: Step<AgentTaskSpec, AgentTaskState, AgentTaskEvent, AgentTaskOutcome> =
@@ -122,6 +135,7 @@ export const agentTaskStep: Step<AgentTaskSpec, AgentTaskState, AgentTaskEvent, 
       corrections: 0,
       deferral: null,
       insistedAt: 0,
+      exchanges: [],
     },
     decide,
     evolve,
@@ -145,6 +159,10 @@ function decide(state: AgentTaskState, input: EffectInput, spec: AgentTaskSpec):
     return [{ type: "turn.released", ...(insists && { insistedAt: input.at }) }];
   }
   if (state.next?.do === "wait") return [{ type: "turn.released" }];
+  if (state.next?.do === "ask") {
+    const answer = question.result(input).text ?? "";
+    return [{ type: "turn.answered", question: state.next.question, answer }];
+  }
   const told = agentTurn.result(input);
   if ("deferred" in told) {
     return [
@@ -181,7 +199,10 @@ function chooseNext(
     outcome: { succeeded: false, reason: { code, message } },
   });
   if (turn.end === "completed") {
-    const { reply, gist } = turn;
+    const { reply, gist, question } = turn;
+    // Work that looks finished is not, if its author says that it could not go on.
+    const mayBlock = spec.blocks === "first" ? beginsWith(gist, BLOCKED) : spec.blocks;
+    if (question && mayBlock) return { do: "ask", question };
     if (!problem) return { do: "end", outcome: { succeeded: true, reply, gist } };
     if (state.corrections < spec.maxCorrections) {
       return { do: "turn", cause: { kind: "correction", reason: problem } };
@@ -234,6 +255,10 @@ function evolve(state: AgentTaskState, event: AgentTaskEvent): AgentTaskState {
       }
       invariant(state.next && "cause" in state.next, "only a wait is released");
       return { ...state, next: { do: "turn", cause: state.next.cause } };
+    case "turn.answered": {
+      const exchanges = [...state.exchanges, { question: event.question, answer: event.answer }];
+      return { ...state, exchanges, next: null, corrections: 0 };
+    }
   }
 }
 
@@ -256,6 +281,13 @@ function owed(state: AgentTaskState, spec: AgentTaskSpec): Effect[] {
   switch (next?.do) {
     case "end":
       return [];
+    case "ask": {
+      const { step } = spec.call;
+      const message = `The agent cannot go on with ${step} until you answer: ${next.question}`;
+      const reason: Reason = { code: "agent_blocked", message };
+      const asked = { step, reason, details: [], options: [], text: "your answer" };
+      return [question.owe(`question-${turn}`, asked)];
+    }
     case "wait": {
       const attempt = `attempt ${state.failures + 1} of ${spec.maxAttempts}`;
       const message = `Waiting before ${attempt}. ${next.cause.reason.message}`;
@@ -263,15 +295,16 @@ function owed(state: AgentTaskState, spec: AgentTaskSpec): Effect[] {
       return [timer.owe(`wait-${turn}`, { untilMs: next.untilMs, reason })];
     }
     default: {
+      const cause = next?.cause ?? null;
       const effect = agentTurn.owe(`turn-${turn}`, {
         ...spec.call,
         session: state.session === undefined ? spec.recipe.session : state.session,
-        prompt: prompt(state, spec, next?.cause ?? null),
+        prompt: prompt(state, spec, cause),
         // What a turn that did not finish has written is no answer.
-        clear: next?.cause.kind === "correction" ? [] : spec.clear,
+        clear: cause?.kind === "correction" ? [] : spec.clear,
         begun: state.begun,
         insistedAt: state.insistedAt,
-        ...(spec.call.agent.terms?.failover && { handover: handover(spec, next?.cause ?? null) }),
+        ...(spec.call.agent.terms?.failover && { handover: handover(state, spec, cause) }),
       });
       return [{ ...effect, needs: spec.slot }];
     }
@@ -283,10 +316,14 @@ function prompt(state: AgentTaskState, spec: AgentTaskSpec, cause: Cause | null)
   const notice = cause ? [{ template: cause.kind, values: { cause: cause.reason.message } }] : [];
   if (cause?.kind === "correction") return notice;
   const recipe = state.sessionLost ? afresh(spec.recipe, "session_lost") : spec.recipe;
-  return [...preamble(recipe, spec), spec.task, ...notice];
+  return [...preamble(recipe, spec), spec.task, ...answers(state), ...notice];
 }
 
-function handover(spec: AgentTaskSpec, cause: Cause | null): Text[] {
+function answers({ exchanges }: AgentTaskState): Text[] {
+  return exchanges.map((exchange) => ({ template: "answered", values: { ...exchange } }));
+}
+
+function handover(state: AgentTaskState, spec: AgentTaskSpec, cause: Cause | null): Text[] {
   const problem =
     cause?.kind === "correction"
       ? [{ template: cause.kind, values: { cause: cause.reason.message } }]
@@ -294,6 +331,7 @@ function handover(spec: AgentTaskSpec, cause: Cause | null): Text[] {
   return [
     ...preamble(afresh(spec.recipe, "failover"), spec),
     spec.task,
+    ...answers(state),
     { template: "handover" },
     ...problem,
   ];

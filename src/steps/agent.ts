@@ -1,8 +1,10 @@
 import { effectKind } from "../kernel/effect.ts";
 import type { Reason } from "../kernel/errors.ts";
+import { clip, excerpt } from "../kernel/text.ts";
 import type { Session, Speaker } from "./context/memory.ts";
 import type { BlobHash, Text } from "./context/prompt.ts";
 import type { Budget } from "./limits.ts";
+import { saidAfter } from "./reply.ts";
 import type { McpServer, ToolSettings } from "./tool-settings.ts";
 import type { Usage } from "./usage.ts";
 import type { Sandbox, Workspace } from "./workspace.ts";
@@ -150,7 +152,22 @@ export interface AgentResult {
   readonly reply: BlobHash | null;
   /** The reply's first words. */
   readonly gist: string;
+  /** What the reply asks of a person, after `Blocked:`. */
+  readonly question?: string;
   readonly denials: readonly string[];
+}
+
+export const BLOCKED = "blocked";
+
+const MAX_QUESTION_CHARS = 4000;
+
+/** What a turn's result keeps of its reply. */
+export function replyFacts(reply: string): Pick<AgentResult, "gist" | "question"> {
+  const question = saidAfter(reply, BLOCKED);
+  return {
+    gist: clip(reply, 200),
+    ...(question && { question: excerpt(question, MAX_QUESTION_CHARS) }),
+  };
 }
 
 /** One turn of one agent: one process, from its prompt to its exit. */

@@ -161,6 +161,19 @@ export function describeProof({ verdict, ran, failure, findings = [], tests }: P
   return passed + held;
 }
 
+/** What a passing run showed of single tests, a sentence each. */
+export function describeTests(tests: TestFacts): string[] {
+  const { passed, skipped, added, addedFailingOnBase, alreadyFailing, flaky } = tests;
+  const facts = [
+    `${count(passed, "test")} passed${skipped > 0 ? `, and ${skipped} skipped` : ""}.`,
+    added > 0 &&
+      `New: ${added}${addedFailingOnBase > 0 ? `, of which ${addedFailingOnBase} fail without the change` : ""}.`,
+    alreadyFailing.length > 0 && `Failing on the base too: ${some(alreadyFailing)}.`,
+    flaky.length > 0 && `Flaky: ${some(flaky)}.`,
+  ];
+  return facts.flatMap((fact) => fact || []);
+}
+
 export function describeFailingBase({ tests }: Proof): string {
   return tests && tests.passed > 0 && tests.alreadyFailing.length > 0
     ? `These tests already fail on the base, and count against the change only if it was asked to fix them: ${some(tests.alreadyFailing)}.`

@@ -3,6 +3,7 @@ import type { NoArguments, OfRun } from "../kernel/remedy.ts";
 declare module "../kernel/errors.ts" {
   interface Codes {
     steps:
+      | "agent_blocked"
       | "already_begun"
       | "already_merged"
       | "budget_spent"
@@ -16,6 +17,7 @@ declare module "../kernel/errors.ts" {
       | "hold_inherited"
       | "hook_failed"
       | "invalid_request"
+      | "message_rejected"
       | "no_change_needed"
       | "not_shipped"
       | "operator_silent"

@@ -3,8 +3,10 @@ import type { Reason } from "../kernel/errors.ts";
 import { within } from "../kernel/glob.ts";
 import { showRun } from "../kernel/remedy.ts";
 import type { BlobHash } from "./context/prompt.ts";
+import type { Decision } from "./decisions.ts";
 import type { CiState, ForgeAddress, MergeMethod } from "./forge.ts";
-import type { Check, ProofFacts } from "./proof.ts";
+import { type Check, describeFindings, type Proof, type ProofFacts } from "./proof.ts";
+import type { Summary } from "./summary.ts";
 import type { Base, Repository, Snapshot, Workspace } from "./workspace.ts";
 
 export interface Shipped {
@@ -17,6 +19,8 @@ export interface Shipped {
 export interface ShipFacts {
   readonly base: { readonly name: string; readonly commit: string } | null;
   readonly commit: string | null;
+  /** The changes whose code it was built on. A run's full view has only those that have yet to land. */
+  readonly buildsOn: readonly string[];
   /** Why it stays local although the repository has a forge. */
   readonly notPushed: Reason | null;
   /** The pull request's address. */
@@ -38,6 +42,7 @@ export interface ShipFacts {
 export const NOT_SHIPPED: ShipFacts = {
   ...{ base: null, commit: null, notPushed: null, pr: null, ci: null, accepted: false },
   ...{ merged: null, notMerged: null, rejected: false, findings: [], proof: null },
+  buildsOn: [],
 };
 
 export function nothingToShip(kind: string, run: string): Reason {
@@ -84,14 +89,37 @@ export const commitChange = effectKind<
     readonly request: BlobHash;
     /** A line each, for the message: how the change was checked and reviewed. */
     readonly evidence: readonly string[];
+    /** For work that has no intake to name it. With null, its request does. */
+    readonly title: string | null;
+    /** A hook may have refused the message, and then what is now in `MESSAGE_FILE` is to be used. */
+    readonly isRewritten: boolean;
     /** Null makes the branch one commit on the base. */
     readonly follows: { readonly commit: string; readonly subject: string } | null;
     readonly timeoutMs: number;
   },
   /** `rewritten` are the paths that a commit hook changed. */
   | { readonly shipped: Shipped; readonly rewritten?: readonly string[] }
-  | { readonly rejected: BlobHash; readonly lastLines: string }
+  /** `ofMessage` is the message, if that and not the code was refused. It is then in `MESSAGE_FILE`. */
+  | { readonly rejected: BlobHash; readonly lastLines: string; readonly ofMessage?: BlobHash }
 >("commit");
+
+/** Among a run's documents. */
+export const MESSAGE_FILE = "commit-message.txt";
+
+export const MESSAGE_REFUSED = "the repository's hook refused the commit message";
+
+export function messageRefused(documentsDir: string, lastLines: string): Reason {
+  const message = `The code is ready, but ${MESSAGE_REFUSED}:\n${lastLines}\nEdit ${documentsDir}/${MESSAGE_FILE}, and then resume.`;
+  return { code: "message_rejected", message };
+}
+
+export const ACCEPTED = "Accepted by a person";
+
+/** A held proof's findings as lines of a commit message. */
+export function findingsRecord(heading: string, proof: Proof | null): string[] {
+  if (proof?.verdict !== "held") return [];
+  return [`${heading}:`, ...describeFindings(proof.findings ?? [], 10).map((it) => `- ${it}`)];
+}
 
 /** What any effect on a forge gives if it must leave the forge alone for long. */
 export interface Limited {
@@ -116,6 +144,9 @@ export interface Offered {
 /** What a pull request's text is made from, besides the intake. */
 export interface Account {
   readonly title: string;
+  readonly decisions: readonly Decision[];
+  /** What the latest review suggested and did not insist on, as a list in JSON. */
+  readonly shouldFix: BlobHash | null;
   readonly request: BlobHash;
   readonly source: Source | null;
   readonly proof: ProofFacts;
@@ -166,6 +197,8 @@ export interface Publication {
   /** Commands for a person. */
   readonly look: string;
   readonly merge: string;
+  /** Absent from what an earlier release published. */
+  readonly summary?: Summary;
 }
 
 export interface Published {
@@ -244,6 +277,8 @@ export const mergeChange = effectKind<
     readonly isLast: boolean;
     /** Turn auto-merge off, so that the forge cannot merge it out of its turn. */
     readonly disarms: boolean;
+    /** The findings that a person has accepted, as lines for the message of the commit that lands. */
+    readonly accepted: readonly string[];
   },
   MergeOutcome
 >("merge-change");

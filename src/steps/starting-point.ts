@@ -18,6 +18,21 @@ export interface Ancestor {
   readonly allowed?: readonly BlobHash[];
 }
 
+/** A change that another was told to follow, directly or through others. */
+export interface Parent {
+  readonly run: string;
+  readonly title: string;
+  readonly request: BlobHash;
+  /** Null if it is in the same repository. */
+  readonly repo: string | null;
+}
+
+/** What a parent in another repository came to. */
+export interface ParentWork {
+  readonly run: string;
+  readonly work: BlobHash;
+}
+
 /** What a queued change starts from, once its turn has come. */
 export interface StartingPoint {
   /** Each after those that it depends on. One that the base holds already is not picked again. */

@@ -2,6 +2,7 @@ import { renderPrompt } from "../../src/adapters/agents/prompt.ts";
 import { hashOf } from "../../src/adapters/files/store.ts";
 import { stepsOf } from "../../src/app/views/steps.ts";
 import { EXIT } from "../../src/cli/invocation.ts";
+import { replyFacts } from "../../src/steps/agent.ts";
 import { ROOT } from "./scratch.ts";
 
 // What lets a run in the driver be tested in the words of a `scratch`.
@@ -47,8 +48,9 @@ export function agentInMemory(world, act) {
       const reason = { code: "agent_failed", message: said.message };
       return { ...turn, end: "failed", reason, reply: null, gist: "" };
     }
-    const gist = typeof said === "string" ? said : "Done.";
-    return { ...turn, end: "completed", reason: null, reply: await world.blobs.put(gist), gist };
+    const text = typeof said === "string" ? said : "Done.";
+    const reply = await world.blobs.put(text);
+    return { ...turn, end: "completed", reason: null, reply, ...replyFacts(text) };
   }
   return { calls, takeTurn };
 }

@@ -1,7 +1,12 @@
 import { join } from "node:path";
 import type { EffectContext } from "../../kernel/effect.ts";
 import { clip, some } from "../../kernel/text.ts";
-import type { AgentReport, AgentResult, TurnSpec } from "../../steps/agent.ts";
+import {
+  type AgentReport,
+  type AgentResult,
+  replyFacts,
+  type TurnSpec,
+} from "../../steps/agent.ts";
 import type { Session } from "../../steps/context/memory.ts";
 import type { Usage } from "../../steps/usage.ts";
 import type { World } from "../files/world.ts";
@@ -147,7 +152,7 @@ export async function converse(
     usage,
     model: told.model,
     reply: reply.trim() ? await world.blobs.put(reply) : null,
-    gist: clip(reply, 200),
+    ...replyFacts(reply),
     denials,
   };
 }

@@ -1,5 +1,6 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { excerpt } from "../../kernel/text.ts";
 import type { AgentCall, TurnSpec } from "../../steps/agent.ts";
 import type { Text } from "../../steps/context/prompt.ts";
 import type { World } from "../files/world.ts";
@@ -8,7 +9,10 @@ import type { Git } from "../git/git.ts";
 /** A larger diff would crowd out the reviewer's own reading, so it goes in a file. */
 const MAX_INLINE_DIFF_CHARS = 300_000;
 
-export const PLACEHOLDER = /\{\{\s*(\w+)\s*\}\}/g;
+const PLACEHOLDER = /\{\{\s*(\w+)\s*\}\}/g;
+
+/** `{{#name}}…{{/name}}` is kept if that value is not empty, and `{{^name}}…{{/name}}` if it is. */
+const CONDITIONAL = /\{\{([#^])(\w+)\}\}\n?(.*?)\{\{\/\2\}\}((?<=\n\{\{\/\w+\}\})\n)?/gs;
 
 /** Fills templates in one pass, so braces in a request or a diff stay as they are. */
 export async function renderPrompt(
@@ -21,7 +25,10 @@ export async function renderPrompt(
 ): Promise<string> {
   const { world, call, git } = sources;
   if (typeof text === "string") return text;
-  if ("blob" in text) return world.blobs.get(text.blob);
+  if ("blob" in text) {
+    const stored = await world.blobs.get(text.blob);
+    return text.most ? excerpt(stored, text.most) : stored;
+  }
   if ("diff" in text) return renderDiff(git, text.diff, call.workspace.documentsDir);
   if (!("template" in text)) {
     const parts = await Promise.all(text.map((part) => renderPrompt(part, sources)));
@@ -36,7 +43,15 @@ export async function renderPrompt(
   for (const [name, value] of Object.entries(text.values ?? {})) {
     values.set(name, await renderPrompt(value, sources));
   }
-  return template.trim().replace(PLACEHOLDER, (whole, name: string) => values.get(name) ?? whole);
+  return chosen(template, values)
+    .trim()
+    .replace(PLACEHOLDER, (whole, name: string) => values.get(name) ?? whole);
+}
+
+function chosen(template: string, values: ReadonlyMap<string, string>): string {
+  return template.replace(CONDITIONAL, (_, sign: string, name: string, body: string) =>
+    Boolean(values.get(name)) === (sign === "#") ? chosen(body, values) : "",
+  );
 }
 
 async function renderDiff(

@@ -68,6 +68,8 @@ export interface Issue {
 export interface Merging {
   readonly commit: string;
   readonly method: MergeMethod;
+  /** For the commit that the merge makes, in place of the forge's own. A rebase makes none. */
+  readonly body?: string | undefined;
 }
 
 export type MergeResult = { readonly merged: string } | { readonly refused: Reason };

@@ -1,9 +1,8 @@
 import type { Reason } from "../../kernel/errors.ts";
-import type { MergeMethod } from "../../steps/forge.ts";
 import { isAncestor } from "../git/ancestry.ts";
 import { DROVER_IDENTITY, type Git, SNAPSHOT_SUBJECT } from "../git/git.ts";
 import { lastLines } from "../process/output.ts";
-import type { PullRequest } from "./forge.ts";
+import type { Merging, PullRequest } from "./forge.ts";
 import { fastForward } from "./landing.ts";
 
 /**
@@ -13,7 +12,7 @@ import { fastForward } from "./landing.ts";
 export async function mergeCommit(
   git: Git,
   { base, head, branch, title }: PullRequest,
-  method: MergeMethod,
+  { method, body }: Merging,
 ): Promise<string | Reason> {
   const tip = await git.commitOf(`refs/heads/${base}`);
   if (tip === null || !(await isAncestor(git, tip, head))) {
@@ -30,7 +29,8 @@ export async function mergeCommit(
   ]);
   const commits = own.split("\n");
   if (method === "rebase") return head;
-  if (method === "squash" && commits.length === 1 && !(await isCheckpoint(git, head))) return head;
+  const isSingle = method === "squash" && commits.length === 1;
+  if (isSingle && !body && !(await isCheckpoint(git, head))) return head;
   const upstream = await git.commitOf(`${commits.at(-1)}^`);
   const start = upstream && (await isAncestor(git, tip, upstream)) ? upstream : tip;
   const parents = (method === "merge" ? [start, head] : [start]).flatMap((it) => ["-p", it]);
@@ -38,7 +38,7 @@ export async function mergeCommit(
   const author = (await git.ask(["var", "GIT_COMMITTER_IDENT"])) ? git : git.with(DROVER_IDENTITY);
   const message = method === "merge" ? `Merge ${branch}\n\n${title}` : title;
   const args = ["commit-tree", ...(signs ? ["-S"] : []), ...parents, `${head}^{tree}`];
-  return author.run(args, `${message}\n`);
+  return author.run(args, body ? `${message}\n\n${body}\n` : `${message}\n`);
 }
 
 /** A workflow's branch holds snapshots, whose author and message mean nothing in the user's history. */

@@ -112,7 +112,8 @@ export class LocalForge implements Forge {
     if (state === "open") await this.#locked(() => this.#edit(number, { state: "closed", head }));
   }
 
-  merge(number: number, { commit, method }: Merging): Promise<MergeResult> {
+  merge(number: number, merging: Merging): Promise<MergeResult> {
+    const { commit } = merging;
     return this.#locked(async () => {
       const record = join(dirname(this.#file), "landing.json");
       await undoInterrupted(this.#git, record);
@@ -120,7 +121,7 @@ export class LocalForge implements Forge {
       if (pull.mergeCommit && pull.head === commit) return { merged: pull.mergeCommit };
       const refused = unmergeable(pull, commit);
       if (refused) return { refused };
-      const landing = await mergeCommit(this.#git, pull, method);
+      const landing = await mergeCommit(this.#git, pull, merging);
       if (typeof landing !== "string") return { refused: landing };
       await this.#edit(number, { landing, head: commit });
       const obstacle = await advanceBranch(this.#git, { branch: pull.base, to: landing, record });

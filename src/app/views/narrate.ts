@@ -46,11 +46,14 @@ export function narrate(kinds: readonly Narrator[], stored: Event): Line[] {
     }
     case "turn.inspected": {
       const { next } = event;
+      if (next.do === "ask") return say("info", next.question, "blocked");
       // What follows a limit is told by the deferral or the failover that comes next.
-      if (next.do === "end" || DEFERRING.includes(next.cause.reason.code)) return [];
+      if (!("cause" in next) || DEFERRING.includes(next.cause.reason.code)) return [];
       const lead = { retry: "Trying again", correction: "Sent back", resumption: "Carrying on" };
       return say("note", `${lead[next.cause.kind]}: ${next.cause.reason.message}`);
     }
+    case "turn.answered":
+      return say("info", event.answer, "answer");
     case "turn.deferred":
       return event.again || event.untilMs === null ? [] : tell(event.deferred);
     case "run.noted":

@@ -58,6 +58,6 @@ async function placeOf(app: App, { id }: RunListing, section: Section): Promise<
 
 /** One run that cannot be read must not hide the others. */
 function unreadable(app: App, listing: RunListing, error: unknown): Standing {
-  const nothing = { notes: [], question: null, questions: [], shipped: null };
+  const nothing = { notes: [], question: null, questions: [], shipped: null, decisions: [] };
   return { ...briefOf(app, listing), ...nothing, reason: explain(error), actions: [], raise: null };
 }

@@ -3,6 +3,7 @@ import type { Reason } from "../../kernel/errors.ts";
 import { hasEnded, intended } from "../../kernel/run.ts";
 import { question } from "../../kernel/waits.ts";
 import { acceptedActions, usualOffers, withAccepted } from "../../steps/actions.ts";
+import { readDecisions } from "../../steps/decisions.ts";
 import type { App } from "../app.ts";
 import { kindOf } from "../kind.ts";
 import { controlOf, viewOf } from "../kinds.ts";
@@ -36,6 +37,7 @@ export async function viewRun(app: App, id: string, allSteps = false): Promise<R
     question: questions[0] ?? null,
     questions,
     shipped: view.shipped?.(record) ?? null,
+    decisions: await readDecisions(view.decisions?.(record) ?? [], app.world),
   };
   const run = (await view.amend?.(app, recorded)) ?? recorded;
 

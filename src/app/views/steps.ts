@@ -133,7 +133,13 @@ function addTurnEvent(
   if (!turn) return;
   if (event.type === "turn.connected") turn.session = event.session.id;
   if (event.type === "turn.progressed") turn.usage = event.usage;
-  if (event.type === "turn.inspected") turn.problem = event.inspection.problem;
+  if (event.type === "turn.inspected") {
+    const { next, inspection } = event;
+    turn.problem =
+      next.do === "ask"
+        ? { code: "agent_blocked", message: `It asked: ${next.question}` }
+        : inspection.problem;
+  }
   if (event.type === "turn.ended") {
     const { end, reason, denials, model, session } = event.result;
     Object.assign(turn, {

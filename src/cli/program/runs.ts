@@ -59,6 +59,13 @@ export function addRunCommands(program: Command, run: Lazily): void {
     .addOption(noWait())
     .action(run(async () => (await import("../commands/steer.ts")).resume));
   program
+    .command("steer")
+    .description("tell a change, a loop or a workflow something while it works")
+    .addArgument(runId())
+    .argument("<text...>", "what to tell it, or - to read stdin")
+    .option("--step <name>", "which of a workflow's agents, if several are at work")
+    .action(run(async () => (await import("../commands/steer.ts")).steer));
+  program
     .command("cancel")
     .description("stop a run for good, keeping its work")
     .addArgument(runId())

@@ -6,6 +6,10 @@ import { cost, joined, label, tokens } from "./words.ts";
 export const field = (style: Style, name: string, text: string): string[] =>
   style.hanging(`  ${style.dim(label(name))}`, text);
 
+/** Several texts under one name. */
+export const fields = (style: Style, name: string, texts: readonly string[]): string[] =>
+  texts.flatMap((text, index) => field(style, index === 0 ? name : "", text));
+
 /** A command is never wrapped, so that it can be copied whole. */
 export const command = (style: Style, name: string, text: string): string =>
   `  ${style.dim(label(name))}${style.cyan(safe(text))}`;

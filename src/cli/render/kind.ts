@@ -2,6 +2,7 @@ import type { App } from "../../app/app.ts";
 import type { Around, RunKind, Section } from "../../app/kind.ts";
 import type { RunBrief, RunView } from "../../app/run-view.ts";
 import type { Reason } from "../../kernel/errors.ts";
+import type { Attention } from "../../steps/summary.ts";
 import type { Style } from "./style.ts";
 
 /** A kind of run, with how the terminal shows it. */
@@ -56,6 +57,8 @@ export interface ReportWords {
   /** What to read before choosing, a line each: findings, questions or assumptions. */
   readonly details: readonly string[];
   readonly choices: readonly Choice[];
+  /** For work that has shipped. All of its details are then shown. */
+  readonly attention?: Attention;
 }
 
 export async function terminalOf(

@@ -1,12 +1,18 @@
 import type { Reason } from "../../kernel/errors.ts";
-import { clip, count, shortSha, some } from "../../kernel/text.ts";
-import { countFindings, describeFinding, type ProofFacts } from "../../steps/proof.ts";
+import { count, shortSha, some } from "../../kernel/text.ts";
+import {
+  countFindings,
+  describeFinding,
+  describeFindings,
+  type ProofFacts,
+} from "../../steps/proof.ts";
 import { describeStrength } from "../../steps/strength.ts";
 import { withCommands } from "./commands.ts";
-import { command, field } from "./fields.ts";
+import { command, field, fields } from "./fields.ts";
 import type { Style } from "./style.ts";
 
 const REPORTED_GAPS = 3;
+const REPORTED_FINDINGS = 5;
 
 /** What a proof came to, in a sentence. */
 export function proofSentence(proof: ProofFacts, accepted = false): string {
@@ -41,9 +47,7 @@ function strengthFields(style: Style, proof: ProofFacts): string[] {
   if (!hasStrength(proof)) return [];
   return [
     ...field(style, "strength", describeStrength(strength)),
-    ...strength.gaps.flatMap((gap, index) =>
-      field(style, index === 0 ? "gaps" : "", describeFinding(gap)),
-    ),
+    ...fields(style, "gaps", strength.gaps.map(describeFinding)),
     ...(gapsAnswer && strength.gaps.length > 0 ? field(style, "author", gapsAnswer) : []),
   ];
 }
@@ -91,7 +95,7 @@ export function strengthWords(proof: ProofFacts): string[] {
       describeStrength(strength),
       ...gaps.slice(0, REPORTED_GAPS),
       ...(more > 0 ? [`And ${count(more, "more gap")}.`] : []),
-      ...(gapsAnswer && gaps.length > 0 ? [`The author: ${clip(gapsAnswer, 300)}`] : []),
+      ...(gapsAnswer && gaps.length > 0 ? [`The author: ${gapsAnswer}`] : []),
     ].join("\n"),
   ];
 }
@@ -102,6 +106,6 @@ export function heldWords(proof: ProofFacts): { reason: Reason; details: string[
   const message = `${checks.length > 0 ? "Its check passes, but you" : "You"} must look at what the proof found.`;
   return {
     reason: { code: "held", message },
-    details: [...strengthWords(proof), ...findings.map(describeFinding)],
+    details: [...strengthWords(proof), ...describeFindings(findings, REPORTED_FINDINGS)],
   };
 }

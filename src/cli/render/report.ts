@@ -54,23 +54,23 @@ export function reportPage(style: Style, report: Report): string[] {
 
 function itemLines(
   style: Style,
-  { id, title, repo, usage, reason, details, choices }: ReportItem,
+  { id, title, repo, usage, reason, details, choices, attention }: ReportItem,
 ): string[] {
   const where = joined([repo?.split("/").at(-1), usage.costUsd !== null && cost(usage)]);
-  const more =
-    details.length > MAX_DETAILS
-      ? [`and ${details.length - MAX_DETAILS} more: drover show ${id}`]
-      : [];
+  const shown = attention ? details : details.slice(0, MAX_DETAILS);
+  const left = details.length - shown.length;
+  const more = left > 0 ? [`and ${left} more: drover show ${id}`] : [];
   const others = remediesOf(reason).filter(
     ({ command }) => !choices.some((it) => it.command === command),
   );
-  const said = reason?.message.split("\n").slice(0, 4).join("\n");
+  // What follows the first lines of a failure is its output, but a question must be read whole.
+  const isAsked = reason?.code === "agent_blocked";
+  const said = reason?.message.split("\n", isAsked ? undefined : 4).join("\n");
   return [
     ...style.hanging(`  ${style.bold(id)}  `, where ? `${title} (${where})` : title),
     ...(said ? style.hanging("    ", said) : []),
-    ...[...details.slice(0, MAX_DETAILS), ...more].flatMap((detail) =>
-      style.hanging("    - ", detail),
-    ),
+    ...(attention ? style.hanging("    ", attention.words, style.bold) : []),
+    ...[...shown, ...more].flatMap((detail) => style.hanging("    - ", detail)),
     ...[...choices, ...others].map((it) => choiceLine(style, "    ", it)),
   ];
 }

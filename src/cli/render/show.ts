@@ -1,7 +1,8 @@
 import type { RunView } from "../../app/run-view.ts";
 import { describeContext } from "../../app/views/narrate.ts";
 import type { StepView } from "../../app/views/steps.ts";
-import { heading } from "./fields.ts";
+import { byPerson } from "../../steps/decisions.ts";
+import { field, heading } from "./fields.ts";
 import { reasonLines } from "./reason.ts";
 import type { Showing } from "./run.ts";
 import { verdict } from "./run.ts";
@@ -31,9 +32,20 @@ export function details(style: Style, run: RunView, how: Showing): string[] {
     ...(notes.length > 0 ? [""] : []),
     ...notes.flatMap((note) => reasonLines(style, `  ${style.yellow("!")} `, note)),
     "",
+    ...decisionLines(style, run),
     ...(paths.length > 0 ? [...paths, ""] : []),
     ...verdict(style, run, how),
   ];
+}
+
+/** While the person has said nothing, the author's replies are among the steps and in the summary. */
+function decisionLines(style: Style, { decisions }: RunView): string[] {
+  if (!decisions.some(byPerson)) return [];
+  const lines = decisions.flatMap(({ by, kind, about, text }) => [
+    ...(kind === "answer" && about ? field(style, "asked", about) : []),
+    ...field(style, by === "person" ? "you" : "author", text),
+  ]);
+  return [...lines, ""];
 }
 
 function stepLines(style: Style, step: StepView): string[] {

@@ -6,7 +6,7 @@ import type { RunRecord } from "../../kernel/engine.ts";
 import { InputError, type ReasonCode } from "../../kernel/errors.ts";
 import { LOCAL } from "../../steps/forge.ts";
 import type { Resume } from "./machine/commands.ts";
-import { GATE } from "./machine/documents/confidence.ts";
+import { passesGate } from "./machine/documents/intake.ts";
 import { shipState } from "./record.ts";
 import { resumeCommand } from "./resume.ts";
 import type { ChangeFlags } from "./start.ts";
@@ -36,9 +36,7 @@ export async function carryOn(app: App, id: string, flags: ChangeFlags): Promise
   }
 
   // Going on from an intake that passes the gate is the answer that it waits for.
-  const isRead =
-    record.summary.reason?.code === "intake_review" &&
-    (facts.intake?.confidence.score ?? 0) >= GATE;
+  const isRead = record.summary.reason?.code === "intake_review" && passesGate(facts.intake);
   const command = await resumeCommand(app, id, { force: force || isRead, until, check, setup });
   return lane ? { ...command, settings: { ...command.settings, lane } } : command;
 }
@@ -53,7 +51,7 @@ export function requireAsBegun(record: RunRecord, flags: ChangeFlags): void {
     ["--effort", flags.effort, effort],
     ["--base", flags.base, params.base.ref],
     ["--include-dirty", flags.includeDirty, params.base.includeDirty],
-    [`--${flags.lane}`, flags.lane, lane ?? flags.lane],
+    [`--${flags.lane}`, flags.lane, lane ?? (flags.lane === "quick" ? null : flags.lane)],
   ] as const;
   const late = fixed.filter(([, given, now]) => given && given !== now).map(([flag]) => flag);
   if (late.length === 0) return;

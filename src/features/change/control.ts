@@ -1,12 +1,15 @@
 import type { App } from "../../app/app.ts";
-import type { KindControl, ResumeRequest } from "../../app/kind.ts";
+import type { KindControl, ResumeRequest, Steering } from "../../app/kind.ts";
 import { briefOf } from "../../app/views/brief.ts";
 import type { RunRecord } from "../../kernel/engine.ts";
 import type { Command } from "../../kernel/machine.ts";
+import { clipWords } from "../../kernel/text.ts";
 import { carryOn } from "./carry-on.ts";
 import { sinceShipped } from "./local-branch.ts";
+import type { Steer } from "./machine/steer.ts";
 import { mountedShip } from "./record.ts";
 import { type ChangeResumeRequest, resumeCommand } from "./resume.ts";
+import { requireText } from "./start.ts";
 
 /** One whose branch a person has moved takes that in, as with `change continue`. */
 async function resume(app: App, record: RunRecord, request: ResumeRequest): Promise<Command> {
@@ -15,9 +18,18 @@ async function resume(app: App, record: RunRecord, request: ResumeRequest): Prom
   return resumeCommand(app, record.id, request as ChangeResumeRequest);
 }
 
+async function steer(app: App, id: string, { text }: Steering): Promise<string> {
+  requireText(text, "Say what the agent should know, after the run's id.");
+  const words = await app.world.blobs.put(text);
+  const command: Steer = { type: "steer", words, gist: clipWords(text, 100) };
+  await app.engine.send(id, command);
+  return "The author is told that next, and the reviewer holds the change to it.";
+}
+
 export const control: KindControl<App> = {
   resumeFlags: ["retry", "lane", "check", "setup", "until", "reloadConfig"],
   resume,
+  steer,
 };
 
 /** For a kind that mounts the ship step. Once that has begun, it is resumed as a change is. */

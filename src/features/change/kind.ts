@@ -1,12 +1,11 @@
 import { join, parse } from "node:path";
-import { withStrength } from "../../steps/proof.ts";
 import type { Feature } from "../feature.ts";
 import { addChangeCommands } from "./cli/commands.ts";
 import type { ChangeFacts } from "./machine/outline.ts";
 import { HISTORY_FILE, STATUS_FILE } from "./machine/status.ts";
 import { narrate } from "./narrate.ts";
 import { CHANGE, changeOutline } from "./record.ts";
-import { isMergedAs, shipSection } from "./ship-kind.ts";
+import { isMergedAs, shipSection, withShipFacts } from "./ship-kind.ts";
 
 declare module "../../app/run-view.ts" {
   interface KindFacts {
@@ -25,7 +24,7 @@ export const change: Feature = {
       documents.map((name) => [parse(name).name, join(dir, name)]),
     );
     return {
-      facts: { ...facts, proof: facts.proof && withStrength(facts.proof) },
+      facts: withShipFacts(facts),
       files: { ...written, status: join(dir, STATUS_FILE), history: join(dir, HISTORY_FILE) },
     };
   },

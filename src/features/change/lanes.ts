@@ -1,5 +1,5 @@
 import { roundUsd } from "../../steps/usage.ts";
-import type { Lane } from "./machine/state.ts";
+import { LANES, type Lane } from "./machine/state.ts";
 
 /** The most tasks in each size of plan. */
 const BUCKETS = [5, 8, 12, Number.POSITIVE_INFINITY];
@@ -79,7 +79,7 @@ export function analyse(rows: readonly Row[], threshold: number): Stats {
     thresholds: [...new Set([...THRESHOLDS, threshold])]
       .sort((a, b) => a - b)
       .map((maxTasks) => ({ maxTasks, ...tally(sized(1, maxTasks)) })),
-    lanes: (["light", "full"] as const).map((lane) => {
+    lanes: LANES.map((lane) => {
       const own = rows.filter((row) => laneOf(row) === lane);
       const times = own.flatMap(({ durationMs }) => durationMs ?? []);
       const costs = own.flatMap(({ costUsd }) => costUsd ?? []);

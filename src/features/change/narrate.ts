@@ -11,6 +11,8 @@ export function narrate(stored: Event): Line[] {
         task_count: `for ${count(event.tasks ?? 0, "task")}`,
         flag: "as you asked",
         large_intake: "as the intake is plainly large",
+        small_intake: "with no plan, as the intake is small",
+        author: "as its author found the job bigger than it looked",
         adoption: "for any rework of an adopted branch",
       };
       return say("info", `${event.lane}, ${why[event.by]}`, "lane");
@@ -26,6 +28,8 @@ export function narrate(stored: Event): Line[] {
       return event.batch
         ? say("info", `${count(event.batch.ids.length, "comment")} to answer`, "review-pr")
         : [];
+    case "steering.given":
+      return say("info", event.gist, "steered");
     case "proof.accepted":
       return say("info", "its findings, by you", "accepted");
     case "merge.declined":

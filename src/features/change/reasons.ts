@@ -7,6 +7,9 @@ declare module "../../kernel/errors.ts" {
     change:
       | "already_a_change"
       | "already_in_base"
+      | "malformed_message"
+      | "missing_message"
+      | "revise_declined"
       | "assumptions_unscored"
       | "awaiting_baseline"
       | "awaiting_ci"

@@ -1,7 +1,7 @@
 import type { App } from "../../app/app.ts";
 import type { KindView } from "../../app/kind.ts";
 import { usualOffers } from "../../steps/actions.ts";
-import { haveAncestorsLanded } from "./ancestors.ts";
+import { haveAncestorsLanded, unlanded } from "./ancestors.ts";
 import { BY_HAND, sinceShipped } from "./local-branch.ts";
 import { changeOffers } from "./machine/actions.ts";
 import { siteOf } from "./machine/state.ts";
@@ -37,11 +37,15 @@ export const shipView = {
     return ending?.status === "failed" ? null : publication;
   },
 
+  decisions: (record) => shipState(record).decisions,
+
   blobs: (record) => ({ review: shipState(record).reviews.at(-1)?.findings }),
 
-  async amend(app, run) {
-    const { id, kind, shipped } = run;
-    const facts = shipOf(run);
+  async amend(app, recorded) {
+    const { id, kind, shipped } = recorded;
+    const { buildsOn } = shipOf(recorded);
+    const facts = { ...shipOf(recorded), buildsOn: await unlanded(app, buildsOn) };
+    const run = buildsOn.length > 0 ? { ...recorded, [kind]: facts } : recorded;
     const reason = await sinceShipped(app, run);
     if (!reason) return run;
     if (reason.code === "merged")
@@ -67,6 +71,7 @@ export function withShipView(own: KindView<App>): KindView<App> {
       of(record).offers?.(app, record, situation, run) ?? usualOffers(situation),
     workspace: (record) => of(record).workspace?.(record) ?? null,
     shipped: (record) => of(record).shipped?.(record) ?? null,
+    decisions: (record) => of(record).decisions?.(record) ?? [],
     blobs: (record) => of(record).blobs?.(record) ?? {},
     amend: shipView.amend,
     mapReasons: shipView.mapReasons,

@@ -13,9 +13,10 @@ import { freezeTemplates } from "../../app/templates.ts";
 import { resolveToolchain } from "../../app/toolchain/resolve.ts";
 import { requireAgentTrust } from "../../app/trust/agent-files.ts";
 import { InputError, type Reason } from "../../kernel/errors.ts";
-import { clip } from "../../kernel/text.ts";
+import { clipWords } from "../../kernel/text.ts";
 import type { Shipping } from "../../steps/forge.ts";
 import type { Source } from "../../steps/ship.ts";
+import type { Parent } from "../../steps/starting-point.ts";
 import { isFabProject } from "./fab/project.ts";
 import { limitsOf } from "./limits.ts";
 import { changeMachine } from "./machine/machine.ts";
@@ -36,6 +37,7 @@ export interface ChangeFlags extends AgentFlags, PushFlags {
   readonly reviewIntake?: boolean | undefined;
   readonly until?: Stage | undefined;
   readonly queued?: boolean | undefined;
+  readonly follows?: readonly Parent[] | undefined;
   /** For a start that must happen once, however often it is asked for. */
   readonly id?: string | undefined;
 }
@@ -93,6 +95,11 @@ export async function prepareStart(
   givenConfig?: Config,
 ): Promise<Start> {
   const { env } = app;
+  if (flags.lane === "quick" && flags.reviewIntake)
+    throw new InputError(
+      "usage",
+      "The quick lane has no intake to read. Ask for one or the other.",
+    );
   const location = await requireRepository(app.cwd, env);
   const { root } = location;
   await requireBase(Git.at(root, env), flags.base);
@@ -114,7 +121,7 @@ export async function storeChange(app: App, start: Start, matter: ChangeInput): 
   const site = newSite(home, location, { id, title });
   const folder = await folderFor(app, start, matter, site.branch);
   const params: Started["params"] = {
-    title: clip(title, 80),
+    title: clipWords(title, 80),
     request: await world.blobs.put(text),
     // fab-kit finds a change's branch by its folder's name.
     site: folder && !adoption ? { ...site, branch: folder.name } : site,
@@ -131,6 +138,7 @@ export async function storeChange(app: App, start: Start, matter: ChangeInput): 
       force: flags.force ?? false,
       until: flags.until ?? null,
       ...(flags.queued && { queued: true }),
+      ...(flags.follows?.length && { follows: flags.follows }),
       sandboxFallback: config.sandbox_fallback ?? null,
     },
     ...{ shipping, source, adoption, folder, notes },
@@ -167,12 +175,11 @@ async function folderFor(
   };
 }
 
-function requireText(text: string): void {
-  if (text.trim() === "") {
-    const message =
-      'The request is empty. Say what to change, such as "let the list be sorted by date".';
-    throw new InputError("empty_request", message);
-  }
+export function requireText(
+  text: string,
+  ifEmpty = 'The request is empty. Say what to change, such as "let the list be sorted by date".',
+): void {
+  if (text.trim() === "") throw new InputError("empty_request", ifEmpty);
   if (text.includes("\0") || Buffer.byteLength(text) > MAX_REQUEST_BYTES) {
     const message =
       "The request must be text of at most 5 MB. Put anything larger in a file of the repository, and name that.";

@@ -11,6 +11,7 @@ import { type FabFolder, findFolders, readFolder, readHistory } from "./fab/fold
 import { isFabProject } from "./fab/project.ts";
 import { changesIn } from "./find.ts";
 import { analyse, type Row, type Stats } from "./lanes.ts";
+import { LANES } from "./machine/state.ts";
 import { HISTORY_FILE } from "./machine/status.ts";
 import { CHANGES_DIR } from "./machine/survey.ts";
 import { changeState } from "./record.ts";
@@ -86,7 +87,7 @@ async function rowOfFolder(folder: FabFolder): Promise<Row> {
     tasks: await taskCount(folder),
     reviewFailures: failedReviews(history),
     hasPr: [status.prs, status.shipped].flat().some((url) => typeof url === "string" && url !== ""),
-    lane: lane === "light" || lane === "full" ? lane : null,
+    lane: LANES.find((it) => it === lane) ?? null,
     durationMs: durationMs >= 0 ? durationMs : null,
     costUsd: null,
     problem,

@@ -5,7 +5,7 @@ import { chooseShipping } from "../../app/shipping.ts";
 import { briefOf } from "../../app/views/brief.ts";
 import { spanOf } from "../../app/views/diff.ts";
 import { InputError } from "../../kernel/errors.ts";
-import { clip } from "../../kernel/text.ts";
+import { clipWords } from "../../kernel/text.ts";
 import type { MergeMethod } from "../../steps/forge.ts";
 import { haveAncestorsLanded } from "./ancestors.ts";
 import { sinceShipped } from "./local-branch.ts";
@@ -27,7 +27,7 @@ export async function say(app: App, id: string, verdict: UserDecision): Promise<
 
 export async function revision(app: App, feedback: string): Promise<UserDecision> {
   const words = feedback.trim() ? await app.world.blobs.put(feedback) : null;
-  return { type: "revise", words, gist: clip(feedback, 100) };
+  return { type: "revise", words, gist: clipWords(feedback, 100) };
 }
 
 /** A page or a conversation may have been open since before the change was revised. */

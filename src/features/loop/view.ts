@@ -8,6 +8,7 @@ import { loopState } from "./record.ts";
 
 export const view: KindView<App> = withShipView({
   graph: (record) => loopGraph(loopState(record)),
+  decisions: (record) => loopState(record).decisions,
 
   offers: (_app, { summary }, situation) => ({
     ...usualOffers(situation),

@@ -8,6 +8,7 @@ import type { RunListing } from "../../kernel/engine.ts";
 import { InputError } from "../../kernel/errors.ts";
 import { hasEnded } from "../../kernel/run.ts";
 import { requireAsBegun } from "../change/carry-on.ts";
+import type { Turn } from "../change/machine/turns.ts";
 import { openChangeFor } from "../change/open.ts";
 import { changeState, requireChange } from "../change/record.ts";
 import { type ChangeFlags, startChange } from "../change/start.ts";
@@ -15,6 +16,7 @@ import { queues } from "./find.ts";
 import type { QueueCommand } from "./machine/commands.ts";
 import { queueMachine } from "./machine/machine.ts";
 import type { Listed } from "./machine/state.ts";
+import { ancestry, asParents } from "./parents.ts";
 import { entriesOf } from "./record.ts";
 
 export interface Addition extends ChangeFlags {
@@ -34,13 +36,18 @@ export async function addToQueue(
   for (const prefix of named) after.push(await findRun(app, prefix));
   const parents = await Promise.all(after.map((id) => listed(app, id, [])));
 
+  const ahead = await ancestry(app, after);
+  const here = ahead.length > 0 ? await findRepository(app.cwd, app.env) : null;
+  const follows = asParents(ahead, here?.gitDir);
+
   const entries: Listed[] = [];
   const made: string[] = [];
   try {
     for (const text of texts) {
       const existing = await existingChange(app, text);
       if (existing) requireAsBegun(await engine.view(existing), flags);
-      const id = existing ?? (await startChange(app, { ...flags, text, queued: true }, config)).id;
+      const id =
+        existing ?? (await startChange(app, { ...flags, text, queued: true, follows }, config)).id;
       if (!existing) made.push(id);
       else if (changeState(await engine.view(id)).progress.intake === "done" && after.length > 0) {
         throw new InputError(
@@ -58,8 +65,14 @@ export async function addToQueue(
       const all = [...parents.filter(isNew), ...entries];
       const command: QueueCommand = { type: "add", entries: all };
       await engine.send(id, command);
-      for (const { id: change } of all)
-        if (!made.includes(change)) await engine.send(change, { type: "enqueue" });
+      for (const { id: change, after: its } of all.filter((it) => !made.includes(it.id))) {
+        const { gitDir } = changeState(await engine.view(change)).params.site.repo;
+        const told: Turn = {
+          type: "enqueue",
+          ...(its.length > 0 && { follows: asParents(ahead, gitDir) }),
+        };
+        await engine.send(change, told);
+      }
       return id;
     });
     return { queue, ids: entries.map(({ id }) => id) };

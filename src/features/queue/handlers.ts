@@ -12,6 +12,7 @@ import { changeOutline, changeState } from "../change/record.ts";
 import { writeStatusFiles } from "../change/status-files.ts";
 import { mergeOrder } from "../change/verdicts.ts";
 import { disarm, type Task, tend } from "./machine/contracts.ts";
+import { workElsewhere } from "./parents.ts";
 import { standingOf } from "./standing.ts";
 
 type Order = ChangeCommand & { readonly wakes?: true; readonly queued?: true };
@@ -68,7 +69,10 @@ export const onWorkers: KindOnWorkers<App> = {
 };
 
 async function commandFor(app: App, change: string, task: Task): Promise<Order | null> {
-  if (task.do === "release") return { type: "release", footing: task.footing, wakes: true };
+  if (task.do === "release") {
+    const elsewhere = await workElsewhere(app, change);
+    return { type: "release", footing: task.footing, elsewhere, wakes: true };
+  }
   if (task.do === "merge") {
     const { method, allowUnchecked, seen, without } = task;
     const order = await mergeOrder(app, change, {

@@ -12,6 +12,7 @@ import { canSteer } from "./steer.ts";
 export const view: KindView<App> = withShipView({
   graph: workflowPath,
   restarts,
+  decisions: (record) => workflowState(record).decisions,
 
   async offers(app, record, situation) {
     const steer = isUnderWay(record.summary) && (await canSteer(app, record.id));

@@ -5,6 +5,10 @@ export type BlobHash = string;
 export type Text =
   | string
   | readonly Text[]
-  | { readonly blob: BlobHash }
+  /** With `most`, a longer text is cut at that many characters. */
+  | { readonly blob: BlobHash; readonly most?: number }
   | { readonly diff: { readonly from: string; readonly to: string } }
   | { readonly template: string; readonly values?: Readonly<Record<string, Text>> };
+
+/** A value for a part of a template that is there only on some condition. */
+export const when = (condition: unknown): Text => (condition ? "yes" : "");

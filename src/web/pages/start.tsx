@@ -21,7 +21,7 @@ export function StartDialog({ onClose }: { onClose(): void }): ReactNode {
   }: Fields): Promise<void> {
     const terms = {
       ...rest,
-      lane: lane as "light" | "full" | undefined,
+      lane: lane as "quick" | "light" | "full" | undefined,
       local: Boolean(local),
       reviewIntake: Boolean(reviewIntake),
     };
@@ -77,6 +77,7 @@ export function StartDialog({ onClose }: { onClose(): void }): ReactNode {
             <Field label="Lane">
               <select name="lane">
                 <option value="">By the plan's size</option>
+                <option value="quick">Quick: no intake or plan</option>
                 <option value="light">Light</option>
                 <option value="full">Full</option>
               </select>

@@ -161,8 +161,12 @@ export class Gitea extends HostedForge {
   }
 
   /** Without `force_merge`, Gitea holds an admin to the branch's protection too. */
-  protected sendMerge({ number }: PullRequest, { commit, method }: Merging): Promise<Reply> {
-    const body = { Do: method, head_commit_id: commit };
+  protected sendMerge({ number }: PullRequest, merging: Merging): Promise<Reply> {
+    const body = {
+      Do: merging.method,
+      head_commit_id: merging.commit,
+      MergeMessageField: merging.body,
+    };
     return this.http.send("POST", `${this.repo}/pulls/${number}/merge`, body);
   }
 

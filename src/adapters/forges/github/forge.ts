@@ -152,8 +152,12 @@ export class GitHub extends HostedForge {
       : reply;
   }
 
-  protected sendMerge({ number }: PullRequest, { commit, method }: Merging): Promise<Reply> {
-    const body = { sha: commit, merge_method: method };
+  protected sendMerge({ number }: PullRequest, merging: Merging): Promise<Reply> {
+    const body = {
+      sha: merging.commit,
+      merge_method: merging.method,
+      commit_message: merging.body,
+    };
     return this.http.send("PUT", `${this.repo}/pulls/${number}/merge`, body);
   }
 

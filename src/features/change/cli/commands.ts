@@ -55,6 +55,12 @@ export function withLanes(command: Command): Command {
     .addOption(lane("full", "light", "hand the plan to a worker, whatever its size"));
 }
 
+export function withQuick(command: Command): Command {
+  const help =
+    "for a small, clear job: one turn with no intake or plan, then the proof and a review";
+  return command.addOption(new Option("--quick", help).conflicts(["light", "full"]));
+}
+
 function gated(command: Command): Command {
   return command
     .option("--force", "go ahead even if confidence is under the gate")
@@ -64,7 +70,7 @@ function gated(command: Command): Command {
 
 export function addChangeCommands(program: Command, run: Lazily): void {
   program.commandsGroup("Make a change:");
-  gated(withLanes(starting(program.command("do"))))
+  gated(withQuick(withLanes(starting(program.command("do")))))
     .description("take one request to a reviewed, checked branch or pull request")
     .addArgument(request())
     .option("--review-intake", "stop for you to read the intake")
@@ -82,7 +88,7 @@ export function addChangeCommands(program: Command, run: Lazily): void {
   addBacklog(program.command("backlog").description("keep requests for later"), run);
   program
     .command("stats")
-    .description("rework by plan size, and what the light lane covers")
+    .description("rework by plan size, and what each lane takes and costs")
     .argument("[dir]", "a fab/changes folder (default: this repository's changes)")
     .option("--threshold <tasks>", "count as if the light lane took this many", wholeNumber)
     .action(run(async () => (await import("./stats.ts")).stats, FOR_AGENTS));

@@ -6,7 +6,6 @@ import { checkField, describeAgent, termFields } from "../../../cli/render/terms
 import { own } from "../../../kernel/record.ts";
 import { clip } from "../../../kernel/text.ts";
 import { describeForge } from "../../../steps/forge.ts";
-import { GATE } from "../machine/documents/confidence.ts";
 import { type Progress, STAGES } from "../machine/stages.ts";
 import type { ChangeListing } from "../shelf.ts";
 import type { Started } from "../start.ts";
@@ -38,13 +37,14 @@ export function intakeLines(
   { id, title, change, question, files }: RunView,
 ): string[] {
   const confidence = change?.confidence ?? 0;
-  const lead = confidence < GATE ? style.yellow("Unclear.") : style.green("Drafted.");
+  const isUnclear = question?.reason.code === "low_confidence";
+  const lead = isUnclear ? style.yellow("Unclear.") : style.green("Drafted.");
   return [
     ...style.hanging(`${style.bold(lead)} `, `${title} (confidence ${confidence.toFixed(1)} of 5)`),
     ...(question?.details ?? []).flatMap((detail) => style.hanging("  - ", detail)),
     command(style, "read", files.intake ?? ""),
     command(style, "clarify", `drover change clarify ${id} "…"`),
-    command(style, "build", `drover change continue ${id}${confidence < GATE ? " --force" : ""}`),
+    command(style, "build", `drover change continue ${id}${isUnclear ? " --force" : ""}`),
   ];
 }
 

@@ -10,11 +10,14 @@ import {
 import { choiceLine, remediesOf } from "../../../cli/render/reason.ts";
 import type { Style } from "../../../cli/render/style.ts";
 import type { Reason } from "../../../kernel/errors.ts";
+import { some } from "../../../kernel/text.ts";
 import type { CiState } from "../../../steps/forge.ts";
 import { isSecretStop, type Publication } from "../../../steps/ship.ts";
+import { attentionOf, CLOSE_READ } from "../../../steps/summary.ts";
 import { shipOf } from "../record.ts";
+import { summaryFields, summaryWords } from "./summary.ts";
 
-const MAX_ASSUMED = 3;
+const IN_ORDER = "drover queue merge";
 
 const CI_WORDS: Readonly<Record<CiState, string>> = {
   passed: "passed",
@@ -61,7 +64,11 @@ export const shipTerminal = {
     const { proof, base, commit } = shipOf(run);
     if (run.status !== "succeeded" || !base || !commit) return null;
     const choices = afterShipping(run);
-    if (section === "decisions" && proof) return { ...heldWords(proof), choices };
+    const told = summaryWords(run, proof);
+    if (section === "decisions" && proof) {
+      const { reason, details } = heldWords(proof);
+      return { reason, ...told, details: [...details, ...told.details], choices };
+    }
     const declined = declinedMerge(run);
     const unproved = !proof && run.actions.includes("merge") ? UNPROVED : null;
     const reason = declined
@@ -69,8 +76,8 @@ export const shipTerminal = {
       : proof?.verdict === "unchecked"
         ? UNCHECKED
         : (run.reason ?? unproved);
-    const assumed = (run.change?.assumptions ?? []).map((it) => `Assumed: ${it}`);
-    return { reason, details: [...(proof ? strengthWords(proof) : []), ...assumed], choices };
+    const details = [...told.details, ...(proof ? strengthWords(proof) : [])];
+    return { reason, ...told, details, choices };
   },
 } satisfies TerminalView;
 
@@ -100,14 +107,15 @@ function shippedFields(style: Style, run: RunView, shipped: Publication, cd: str
     : inRepo(shipped.merge) + unchecked;
   // Drover has no branch to merge into where the base is a tag, but git's command still holds.
   const merge =
-    actions.includes("merge") ||
-    accept ||
-    (!own.startsWith("drover ") && !actions.includes("resume"))
-      ? own
-      : null;
-  const listed = (name: string, items: readonly string[] = []): string[] =>
-    items.flatMap((it, index) => field(style, index === 0 ? name : "", it));
+    ship.buildsOn.length > 0
+      ? IN_ORDER
+      : actions.includes("merge") ||
+          accept ||
+          (!own.startsWith("drover ") && !actions.includes("resume"))
+        ? own
+        : null;
   return [
+    ...summaryFields(style, run, shipped, ship),
     ...(ship.proof ? proofDetails(style, ship.proof) : []),
     ...(ship.accepted
       ? field(style, "accepted", "You have accepted those findings, for exactly this code.")
@@ -119,9 +127,9 @@ function shippedFields(style: Style, run: RunView, shipped: Publication, cd: str
       "branch",
       `${(ship.pr && change?.adopted) || run.branch}, on ${ship.base?.name}`,
     ),
-    ...field(style, "diff", shipped.stat),
-    ...listed("assumed", change?.assumptions.slice(0, MAX_ASSUMED)),
-    ...listed("consider", ship.findings),
+    ...(ship.buildsOn.length > 0
+      ? field(style, "after", `${some(ship.buildsOn)} must land first`)
+      : []),
     ...field(style, "spent", spent(run.usage)),
     command(style, "look", inRepo(shipped.look)),
     ...(actions.includes("resume")
@@ -136,7 +144,10 @@ function shippedFields(style: Style, run: RunView, shipped: Publication, cd: str
 /** Drover merges it here, which keeps to its proof. */
 function afterShipping(run: RunView): Choice[] {
   const { id, actions } = run;
-  const { proof, pr } = shipOf(run);
+  const { proof, pr, buildsOn } = shipOf(run);
+  const isNext = buildsOn.length === 0;
+  const summary = run.shipped?.summary;
+  const isDoubtful = summary !== undefined && attentionOf(summary, proof).weight >= CLOSE_READ;
   const unchecked = proof?.verdict === "unchecked" ? " --allow-unchecked" : "";
   const isHeld = actions.includes("accept");
   const choices = [
@@ -151,8 +162,14 @@ function afterShipping(run: RunView): Choice[] {
         command: `drover change merge ${id}${unchecked}`,
       },
     isHeld && { label: "the findings are fine", command: `drover change accept ${id}` },
-    isHeld && { label: "accept them and merge", command: `drover change merge ${id} --accept` },
-    isHeld && { label: "have it put right", command: `drover change revise ${id} "…"` },
+    isHeld &&
+      isNext && { label: "accept them and merge", command: `drover change merge ${id} --accept` },
+    !isNext && { label: `merge it after ${some(buildsOn)}`, command: IN_ORDER },
+    (isHeld || isDoubtful) &&
+      actions.includes("revise") && {
+        label: "have it put right",
+        command: `drover change revise ${id} "…"`,
+      },
   ];
   return choices.filter((it) => it !== false);
 }

@@ -20,7 +20,7 @@ export const terminal: TerminalView = {
 
   choices(run) {
     const { id, change, question } = run;
-    const isLight = question?.reason.code === "rework_exhausted" && change?.lane === "light";
+    const isLight = question?.reason.code === "rework_exhausted" && change?.lane !== "full";
     const handOver = { label: "Hand it to a fresh worker", command: `drover resume ${id} --full` };
     return isLight ? [...usualChoices(run), handOver] : shipTerminal.choices(run);
   },

@@ -1,3 +1,7 @@
+import { existsSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
+import { readText, writeDurably } from "../../../adapters/files/durable.ts";
 import type { World } from "../../../adapters/files/world.ts";
 import { checkoutOf, DROVER_IDENTITY, type Git, runRef } from "../../../adapters/git/git.ts";
 import { runProgram, throwIfDiskFull } from "../../../adapters/process/command.ts";
@@ -9,9 +13,10 @@ import { openWorktree } from "../../../adapters/workspace/worktree.ts";
 import type { EffectContext, HandlerOf } from "../../../kernel/effect.ts";
 import { DroverError } from "../../../kernel/errors.ts";
 import { some } from "../../../kernel/text.ts";
-import type { commitChange, Shipped } from "../../../steps/ship.ts";
-import { DOCUMENTS } from "../machine/survey.ts";
-import { commitMessage } from "./message.ts";
+import { type commitChange, MESSAGE_FILE, type Shipped } from "../../../steps/ship.ts";
+import { storedIntake } from "./documents.ts";
+import { commitMessage, withTrailer } from "./message.ts";
+import { readStyle } from "./subject.ts";
 
 /** Nobody is there to type a passphrase, so a signer that takes this long is waiting for one. */
 const SIGN_TIMEOUT_MS = 20_000;
@@ -28,6 +33,8 @@ const trailerOf = ({ run, key }: EffectContext): string => `Drover-Run: ${run}/$
 
 const parentOf = ({ follows, workspace }: Spec): string => follows?.commit ?? workspace.base.commit;
 
+const messagePath = ({ workspace }: Spec): string => join(workspace.documentsDir, MESSAGE_FILE);
+
 export function commitHandler(world: World): HandlerOf<typeof commitChange> {
   return {
     async perform(spec, context) {
@@ -36,12 +43,16 @@ export function commitHandler(world: World): HandlerOf<typeof commitChange> {
       await claimBranch(worktree, workspace, context);
       await keepWorktreeCommits(worktree, [workspace.base.commit, parentOf(spec)], context);
       const env = await identity(worktree.git, context);
-      const draft = {
-        tree: workspace.snapshot.tree,
-        message: await messageOf(world, spec, context),
-      };
+      const text = world.redact(await messageOf(world, worktree.git, spec));
+      const message = withTrailer(text, trailerOf(context));
+      const draft = { tree: workspace.snapshot.tree, message };
       const passed = await passHooks(world, worktree, { spec, draft, env }, context);
-      if ("rejected" in passed) return passed;
+      if ("rejected" in passed) {
+        const { isOfMessage, ...refusal } = passed;
+        if (!isOfMessage) return refusal;
+        await writeDurably(messagePath(spec), text);
+        return { ...refusal, ofMessage: await world.blobs.put(text) };
+      }
 
       const commit = await sign(worktree.git.with(env), passed, spec, context);
       // A commit that a hook has rewritten is not yet proved, so it stays off the branch until it is published.
@@ -69,16 +80,19 @@ export function commitHandler(world: World): HandlerOf<typeof commitChange> {
   };
 }
 
-async function messageOf(world: World, spec: Spec, context: EffectContext): Promise<string> {
-  const intake = spec.workspace.snapshot.documents[DOCUMENTS.intake];
-  const text = commitMessage({
-    intake: intake ? await world.blobs.get(intake) : "",
-    request: await world.blobs.get(spec.request),
-    evidence: spec.evidence,
-    subject: spec.follows?.subject ?? null,
-    trailer: trailerOf(context),
+async function messageOf(world: World, git: Git, spec: Spec): Promise<string> {
+  const { workspace, title, evidence, follows } = spec;
+  const rewritten = spec.isRewritten && (await readText(messagePath(spec)));
+  if (rewritten) return rewritten.replaceAll("\0", "");
+  const { snapshot, base } = workspace;
+  const style = await readStyle(git, base.commit);
+  const names = ["diff-tree", "-r", "--name-only", "-z", parentOf(spec), snapshot.tree];
+  return commitMessage({
+    ...{ style, title, evidence, subject: follows?.subject ?? null },
+    intake: await storedIntake(world, snapshot),
+    request: world.redact(await world.blobs.get(spec.request)),
+    paths: style.form === "area" || style.needsScope ? await git.list(names) : [],
   });
-  return world.redact(text);
 }
 
 async function identity(git: Git, context: EffectContext): Promise<NodeJS.ProcessEnv> {
@@ -97,12 +111,15 @@ async function passHooks(
   worktree: Checkout,
   { spec, draft, env }: { spec: Spec; draft: Draft; env: NodeJS.ProcessEnv },
   context: EffectContext,
-): Promise<Draft | { rejected: string; lastLines: string }> {
+): Promise<Draft | { rejected: string; lastLines: string; isOfMessage: boolean }> {
   const { privateGit } = worktree;
   // Whatever the agent did to its branch, its index or its config is undone.
   await worktree.moveHead(parentOf(spec), spec.workspace.branch);
   await worktree.stage(draft.tree);
   await privateGit.resetConfig();
+  // Git writes this only once `pre-commit` has passed, so it tells which hook refused.
+  const editing = join(privateGit.dir, "COMMIT_EDITMSG");
+  await rm(editing, { force: true });
   context.faultPoint("ship.staged");
 
   const dir = await commitHooksDir(worktree);
@@ -119,10 +136,8 @@ async function passHooks(
   }
   // Git exits 1 when a hook refuses, and 128 when it fails itself.
   if (code === 1 && !cut) {
-    const rejected = await world.blobs.put(
-      `${output}\n\nThe commit message was:\n\n${draft.message}`,
-    );
-    return { rejected, lastLines: lastLines(output) };
+    const rejected = await world.blobs.put(output || "(It printed nothing.)");
+    return { rejected, lastLines: lastLines(output), isOfMessage: existsSync(editing) };
   }
   const advice = cut ? "A commit hook may be hanging." : lastLines(output);
   const cause = `\`git commit\` ${how}. ${advice}\nThe work is kept: put that right, then resume.`;

@@ -2,8 +2,10 @@ import { join } from "node:path";
 import { readText } from "../../../adapters/files/durable.ts";
 import type { World } from "../../../adapters/files/world.ts";
 import type { Reason } from "../../../kernel/errors.ts";
-import { clip, count, some } from "../../../kernel/text.ts";
+import { clip, clipWords, count, some } from "../../../kernel/text.ts";
 import type { BlobHash } from "../../../steps/context/prompt.ts";
+import { readWords } from "../../../steps/decisions.ts";
+import { saidAfter } from "../../../steps/reply.ts";
 import { readIntake } from "../machine/documents/intake.ts";
 import { readPlan, reworkAction } from "../machine/documents/plan.ts";
 import { type Claim, checkClaim } from "../machine/documents/test-changes.ts";
@@ -14,7 +16,7 @@ import type { Documents } from "./documents.ts";
 
 const NO_CHANGE = /^\W*no changes? (?:is |are )?needed\b[\s*_:.,;—–-]*(\S.*)/ims;
 
-const MAX_ANSWER_CHARS = 1500;
+const MAX_ANSWER_CHARS = 4000;
 
 /** What a turn left behind. */
 interface TurnOutput {
@@ -30,7 +32,10 @@ interface TurnOutput {
 }
 
 type Judgement = Partial<
-  Pick<SurveyFacts, "review" | "noChange" | "action" | "triage" | "answer"> & {
+  Pick<
+    SurveyFacts,
+    "review" | "noChange" | "action" | "triage" | "answer" | "declined" | "tooBig" | "title"
+  > & {
     problem: Reason;
     note: Reason;
   }
@@ -54,9 +59,23 @@ export async function judge(
       return typeof parsed === "string" ? unusable(left, expect.for, parsed) : {};
     }
     case "tasks": {
-      const reply = expect.keepsAnswer && left.reply && (await world.blobs.get(left.reply));
-      const answer = reply && { answer: clip(reply, MAX_ANSWER_CHARS) };
-      return { ...(await judgeTasks(world, expect, left)), ...answer };
+      const reply = left.reply ? await world.blobs.get(left.reply) : "";
+      const said = (label: string): string => clip(saidAfter(reply, label) ?? "", MAX_ANSWER_CHARS);
+      const tooBig = expect.mayGrow && said("too big");
+      if (tooBig) return { tooBig };
+      const declined = expect.mayDecline && said("declined");
+      const title = expect.isPlanless && subjectGiven(reply);
+      return {
+        ...(await judgeTasks(world, expect, left, declined || NO_CHANGE.exec(reply)?.[1])),
+        ...(expect.keepsAnswer && reply && { answer: clip(reply, MAX_ANSWER_CHARS) }),
+        ...(declined && { declined }),
+        ...(title && { title }),
+      };
+    }
+    case "message": {
+      const written = left.documents.message?.trim();
+      if (written && written !== (await world.blobs.get(expect.refused)).trim()) return {};
+      return unusable(left, "message", "it is empty, or is still the message that was refused");
     }
     case "verdict":
       return judgeVerdict(world, expect, left);
@@ -67,10 +86,17 @@ export async function judge(
   }
 }
 
+function subjectGiven(reply: string): string {
+  const line = saidAfter(reply, "commit")?.split("\n")[0] ?? "";
+  return clipWords(line.replace(/^[`"*]+([^`"]*?)[`"*]+$/, "$1"), 120);
+}
+
+/** `excuse` is the author's reason, if it has given one, for leaving the code as it was. */
 async function judgeTasks(
   world: World,
-  { startTree, planBefore }: Expectation & { for: "tasks" },
+  { startTree, planBefore, isPlanless }: Expectation & { for: "tasks" },
   left: TurnOutput,
+  excuse: string | undefined,
 ): Promise<Judgement> {
   if (left.submodules.length > 0) {
     const message = `The submodule ${some(left.submodules)} has edits or commits that a change to this repository cannot carry. Undo them, and say in your reply what that repository needs.`;
@@ -81,14 +107,13 @@ async function judgeTasks(
     return { problem: { code: "leftover_files", message } };
   }
   if (left.tree === startTree) {
-    const reason = NO_CHANGE.exec(left.reply ? await world.blobs.get(left.reply) : "")?.[1];
-    if (reason) return { noChange: clip(reason, 500) };
+    if (excuse) return { noChange: clip(excuse, MAX_ANSWER_CHARS) };
     const message =
       "No file in the worktree has changed. Make the change, or reply with a line that starts `No change needed:` and gives the reason.";
     return { problem: { code: "no_change", message } };
   }
   const plan = readPlan(left.documents.plan ?? "");
-  if (typeof plan === "string") return unusable(left, "plan", plan);
+  if (typeof plan === "string") return isPlanless ? {} : unusable(left, "plan", plan);
   const { openTasks } = plan;
   if (openTasks.length > 0) {
     const message = `${join(left.dir, DOCUMENTS.plan)} still has ${count(openTasks.length, "unticked task")}: ${some(openTasks)}. Finish each one, and tick it.`;
@@ -122,6 +147,9 @@ async function judgeVerdict(
       headlines: (verdict.passed ? [...should_fix, ...nice_to_have] : must_fix)
         .slice(0, 5)
         .map((finding) => clip(finding, 200)),
+      ...(should_fix.length > 0 && {
+        shouldFix: await world.blobs.put(JSON.stringify(should_fix)),
+      }),
       ...(judgements && { judgements }),
     },
   };
@@ -134,7 +162,9 @@ async function checkedClaims(
   claims: readonly Claim[],
 ): Promise<Review["judgements"]> {
   if (claims.length === 0) return undefined;
-  const texts = await Promise.all(asked.map(async (blob) => redact(await blobs.get(blob))));
+  const texts = await Promise.all(
+    asked.map(async (words) => redact(await readWords(words, blobs))),
+  );
   return Object.fromEntries(
     judges.flatMap(({ number, key }) => {
       const claim = claims.find(({ finding }) => finding === number);

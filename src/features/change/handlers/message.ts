@@ -1,53 +1,61 @@
-import { clip } from "../../../kernel/text.ts";
-import { readIntake, typedTitle } from "../machine/documents/intake.ts";
+import { clipWords, excerpt } from "../../../kernel/text.ts";
+import { type Intake, inferType } from "../machine/documents/intake.ts";
+import { type SubjectStyle, subjectIn } from "./subject.ts";
 
 const WIDTH = 72;
 const MAX_REQUEST_CHARS = 4000;
 
 interface Parts {
-  readonly intake: string;
+  readonly style: SubjectStyle;
+  readonly intake: Intake | null;
+  /** For work that has no intake. */
+  readonly title: string | null;
   readonly request: string;
+  readonly paths: readonly string[];
   readonly evidence: readonly string[];
   /** For a commit that follows the change's first. */
   readonly subject: string | null;
-  readonly trailer: string;
 }
 
 /** Says why, what changed, what was asked in the user's own words, and how it was checked. */
 export function commitMessage(parts: Parts): string {
-  const { intake: source, request, evidence, subject, trailer } = parts;
-  const read = readIntake(source);
-  const intake = typeof read === "string" ? null : read;
-  const type = intake?.facts.type ?? "feat";
-  if (subject !== null)
-    return joined([clip(`${type}: ${subject}`, WIDTH), evidence.join("\n"), trailer]);
-  const guesses = (intake?.assumptions ?? []).filter(({ composite }) => composite < 80);
+  const { style, intake, request, paths, subject } = parts;
+  const title = intake?.facts.title ?? parts.title ?? request.trim().split("\n")[0] ?? "";
+  const type = intake?.facts.type ?? inferType(title.slice(0, WIDTH));
+  const heading = subjectIn(style, { title: subject ?? title, type, paths });
+  const evidence = wrap(parts.evidence.join("\n"));
+  if (subject !== null) return joined([heading, evidence]);
+  const guesses = intake?.facts.assumed ?? [];
   return joined([
-    clip(typedTitle(type, intake?.facts.title ?? request), WIDTH),
-    wrap(clip(intake?.why ?? "", 1200)),
+    heading,
+    wrap(clipWords(intake?.why ?? "", 1200)),
     bulleted(intake?.changes.slice(0, 12) ?? []),
-    guesses.length > 0 ? `Assumed:\n${bulleted(guesses.map(({ decision }) => decision))}` : "",
-    `Request:\n${excerpt(request.trim())}`,
-    evidence.join("\n"),
-    trailer,
+    guesses.length > 0 ? `Assumed:\n${bulleted(guesses)}` : "",
+    `Request:\n${wrap(excerpt(request, MAX_REQUEST_CHARS))}`,
+    evidence,
   ]);
+}
+
+/** Git reads trailers only from the last paragraph, so this one joins any that are there. */
+export function withTrailer(message: string, trailer: string): string {
+  const text = message.replaceAll("\r\n", "\n").trim();
+  const hasTrailers = /\n\n([\w]+(-\w+)+: .+\n?)+$/.test(text);
+  return `${text}${hasTrailers ? "\n" : "\n\n"}${trailer}\n`;
 }
 
 function joined(paragraphs: readonly string[]): string {
   return `${paragraphs.filter(Boolean).join("\n\n").replaceAll("\0", "")}\n`;
 }
 
-function excerpt(request: string): string {
-  if (request.length <= MAX_REQUEST_CHARS) return request;
-  const rest = request.length - MAX_REQUEST_CHARS;
-  return `${request.slice(0, MAX_REQUEST_CHARS)}\n[and ${rest} more characters]`;
-}
-
 function bulleted(items: readonly string[]): string {
-  return items.map((item) => `- ${wrap(clip(item, 300), "  ")}`).join("\n");
+  return wrap(items.map((item) => `- ${clipWords(item, 500)}`).join("\n"));
 }
 
-function wrap(text: string, indent = ""): string {
-  const lines = text.match(new RegExp(`\\S.{0,${WIDTH - indent.length - 1}}(?=\\s|$)|\\S+`, "g"));
-  return (lines ?? []).join(`\n${indent}`);
+/** Breaks each long line at its spaces. What follows a break lines up with the line's own text. */
+export function wrap(text: string): string {
+  return text.replace(new RegExp(`^.{${WIDTH + 1},}`, "gm"), (line) => {
+    const lead = /^\s{0,16}([-*] )?/.exec(line)?.[0] ?? "";
+    const piece = new RegExp(`\\S.{0,${WIDTH - lead.length - 1}}(?=\\s|$)|\\S+`, "g");
+    return lead + (line.slice(lead.length).match(piece) ?? []).join(`\n${" ".repeat(lead.length)}`);
+  });
 }

@@ -44,6 +44,8 @@ export function changeOffers(state: ChangeState, situation: Situation, outside: 
     merge: isOffered && !isHeld && merge,
     revise: (isOffered || isStopped) && { type: "revise", words: "any", gist: "" },
     reject: (isOffered || isStopped || Boolean(namesReject)) && reject,
+    steer: !params.origin &&
+      (!isIdle || reason?.code === "queued") && { type: "steer", words: "any", gist: "" },
     cancel: !isOffered && (usual.cancel ?? false),
   };
 }

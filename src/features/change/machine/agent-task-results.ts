@@ -1,7 +1,10 @@
 import { noted } from "../../../kernel/common-events.ts";
 import { invariant } from "../../../kernel/errors.ts";
-import { count } from "../../../kernel/text.ts";
+import { clip, count } from "../../../kernel/text.ts";
 import type { AgentTaskOutcome } from "../../../steps/agent-task.ts";
+import { awaitMessage } from "./commit.ts";
+import { recordReply } from "./decisions.ts";
+import { doubtOf } from "./documents/intake.ts";
 import type { ChangeDraft } from "./events.ts";
 import { recordAnswer } from "./gaps.ts";
 import { MAX_FIX_CODE_STREAK } from "./prompts.ts";
@@ -22,18 +25,23 @@ export function afterAgentTask(
   if (!outcome.succeeded) {
     endWork(draft, "failed", outcome.reason.message.split("\n")[0] ?? "");
     if (brief.for === "gaps") return [];
+    if (brief.for === "reword") return [awaitMessage(draft.state, outcome.reason.message)];
     return fail(draft, outcome.reason, brief.for === "clarify" ? [{ do: "errand", brief }] : []);
   }
+  recordReply(draft, brief, outcome.reply);
   switch (brief.for) {
     case "intake":
     case "adopt":
     case "clarify":
       return afterIntake(draft);
+    case "recheck":
+      return afterRecheck(draft, brief);
     case "plan":
       return afterPlan(draft);
     case "review":
       return afterReview(draft);
     case "gaps":
+    case "reword":
       endWork(draft, "succeeded", outcome.gist);
       return [];
     case "hydrate":
@@ -71,6 +79,13 @@ function afterIntake(draft: ChangeDraft): Todo[] {
   return progress.intake === "active" ? [move("advance", "intake")] : [];
 }
 
+/** Doubts that a person has let pass do not stop the change again. */
+function afterRecheck(draft: ChangeDraft, { was }: Brief & { for: "recheck" }): Todo[] {
+  afterIntake(draft);
+  const now = doubtOf(draft.state.facts.intake);
+  return now.score < was.score || now.unresolved > was.unresolved ? [] : [move("finish", "intake")];
+}
+
 function afterPlan(draft: ChangeDraft): Todo[] {
   const { plan } = draft.state.facts;
   invariant(plan, "a plan errand succeeds only with a plan");
@@ -81,15 +96,34 @@ function afterPlan(draft: ChangeDraft): Todo[] {
 
 function afterApply(draft: ChangeDraft, brief: Brief, { reply, gist }: Success): Todo[] {
   const { facts, fixCodeStreak } = draft.state;
-  const { action, noChange } = facts;
+  const { action, noChange, declined, tooBig, title } = facts;
+  if (tooBig) return outgrow(draft, tooBig);
+  if (title && !facts.intake) draft.add({ type: "work.named", title });
   draft.add({ type: "duty.done", reply, action });
-  endWork(draft, noChange ? "no_change_needed" : "succeeded", noChange ?? gist);
+  // Steering may well be met already, and the reviewer will see whether it is.
+  const isAskedAgain = brief.for === "revise" || (brief.for === "insist" && brief.tree);
+  if (declined || (noChange && isAskedAgain)) {
+    endWork(draft, "declined", clip(declined ?? noChange ?? "", 200));
+    return [{ do: "ask", topic: "declined" }];
+  }
+  endWork(
+    draft,
+    noChange ? "no_change_needed" : "succeeded",
+    noChange ? clip(noChange, 500) : gist,
+  );
   const wasToldToRevise = brief.for === "rework" && !brief.action;
   if (wasToldToRevise && action === "fix-code" && fixCodeStreak >= MAX_FIX_CODE_STREAK) {
     const message = "The agent was told to revise the plan this time, and again changed only code.";
     draft.add(noted("plan_not_revised", message));
   }
   return [];
+}
+
+/** The author has said that the job is bigger than it looked, so it gets the steps that it went without. */
+function outgrow(draft: ChangeDraft, why: string): Todo[] {
+  endWork(draft, "too_big", clip(why, 500));
+  draft.add({ type: "lane.chosen", lane: "light", by: "author", tasks: null });
+  return draft.state.facts.intake ? [] : [move("reset", "intake")];
 }
 
 function afterReview(draft: ChangeDraft): Todo[] {

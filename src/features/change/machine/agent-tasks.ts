@@ -8,6 +8,7 @@ import {
   type ContextRequest,
   chooseContextPlan,
 } from "../../../steps/context/plan.ts";
+import { byPerson } from "../../../steps/decisions.ts";
 import { withFallback } from "../../../steps/sandbox.ts";
 import { briefing, goal, task } from "./prompts.ts";
 import { type Brief, type ChangeState, workspaceOf } from "./state.ts";
@@ -22,12 +23,13 @@ const ANSWERS: Readonly<Partial<Record<Brief["for"], readonly string[]>>> = {
   triage: [DOCUMENTS.triage],
 };
 
-type StepName = "intake" | "plan" | "apply" | "review" | "hydrate" | "review-pr";
+type StepName = "intake" | "plan" | "apply" | "review" | "hydrate" | "ship" | "review-pr";
 
 const STEP_OF: Readonly<Record<Brief["for"], StepName>> = {
   intake: "intake",
   adopt: "intake",
   clarify: "intake",
+  recheck: "intake",
   plan: "plan",
   apply: "apply",
   rework: "apply",
@@ -35,9 +37,11 @@ const STEP_OF: Readonly<Record<Brief["for"], StepName>> = {
   gaps: "apply",
   insist: "apply",
   revise: "apply",
+  steer: "apply",
   resolve: "apply",
   review: "review",
   hydrate: "hydrate",
+  reword: "ship",
   triage: "review-pr",
   ci: "review-pr",
 };
@@ -49,6 +53,8 @@ const RETURNS: readonly Brief["for"][] = [
   "gaps",
   "hydrate",
   "revise",
+  "steer",
+  "reword",
   "resolve",
   "triage",
   "ci",
@@ -105,9 +111,10 @@ export function agentTaskSpec(
       timeoutMs: limits.turnTimeoutMs,
     },
     recipe,
-    goal: goal(state),
+    goal: goal(state, brief),
     steps: digests(state.memory),
-    task: [briefing(state, brief, recipe), task(state, brief)],
+    task: [briefing(state, brief, recipe), task(state, brief, recipe)],
+    blocks: "anywhere",
     clear: ANSWERS[brief.for] ?? [],
     inspector: { kind: survey.kind, spec: surveyRequest(state, brief) },
     slot: { resource: "agents", capacity: limits.maxAgents },
@@ -118,12 +125,15 @@ export function agentTaskSpec(
 }
 
 function surveyRequest(state: ChangeState, brief: Brief): SurveyRequest {
-  const { startTree, planBefore, shipped, delivery } = state;
+  const { startTree, planBefore, isPlanless, shipped, delivery } = state;
   invariant(startTree, "the worktree is made before any errand");
   const free = (expect: SurveyRequest["expect"]): SurveyRequest => ({ expect, mayChange: null });
   const offered = shipped?.tree ?? startTree;
+  const mayGrow = isPlanless && brief.for === "apply";
+  const tasks = { for: "tasks", startTree, planBefore, isPlanless, mayGrow } as const;
   switch (brief.for) {
     case "intake":
+    case "recheck":
     case "clarify":
       return free({ for: "intake" });
     case "adopt":
@@ -131,7 +141,8 @@ function surveyRequest(state: ChangeState, brief: Brief): SurveyRequest {
     case "plan":
       return free({ for: "plan" });
     case "review": {
-      const asked = [state.params.request, ...delivery.revisions];
+      const said = state.decisions.filter(byPerson).map(({ words }) => words);
+      const asked = [{ blob: state.params.request }, ...said];
       const judges = toJudge(findingsToReview(state));
       return { expect: { for: "verdict", judges, asked }, mayChange: [] };
     }
@@ -141,13 +152,17 @@ function surveyRequest(state: ChangeState, brief: Brief): SurveyRequest {
       return free({ for: "triage", ids: delivery.round?.ids ?? [], startTree: offered });
     case "resolve":
       return free({ for: "resolution", files: brief.files });
+    case "reword":
+      return { expect: { for: "message", refused: brief.refused }, mayChange: [] };
     case "ci":
-      return free({ for: "tasks", startTree: offered, planBefore });
+      return free({ ...tasks, startTree: offered });
     case "gaps":
-      return free({ for: "tasks", startTree, planBefore, keepsAnswer: true });
+      return free({ ...tasks, keepsAnswer: true });
     case "revise":
-      return free({ for: "tasks", startTree: brief.tree, planBefore });
+    case "steer":
+    case "insist":
+      return free(brief.tree ? { ...tasks, startTree: brief.tree, mayDecline: true } : tasks);
     default:
-      return free({ for: "tasks", startTree, planBefore });
+      return free(tasks);
   }
 }

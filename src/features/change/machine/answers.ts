@@ -2,7 +2,7 @@ import { noted } from "../../../kernel/common-events.ts";
 import type { Answer } from "../../../kernel/waits.ts";
 import type { ReworkAction } from "./documents/plan.ts";
 import type { ChangeDraft } from "./events.ts";
-import type { Settings, Todo, Topic } from "./state.ts";
+import { type Settings, type Todo, type Topic, workspaceOf } from "./state.ts";
 import { end, move } from "./todos.ts";
 
 /** The kernel has checked that the answer fits its question. */
@@ -26,6 +26,12 @@ export function afterAnswer(draft: ChangeDraft, topic: Topic, answer: Answer): T
     }
     case "rework":
       return grantCycle(draft, option as ReworkAction | null, text);
+    case "declined":
+      if (!option && text) {
+        const { tree } = workspaceOf(draft.state).snapshot;
+        draft.add({ type: "duty.assigned", duty: { for: "insist", words: text, tree } });
+      }
+      return [];
     case "no-change": {
       if (!option && text) {
         draft.add({ type: "duty.assigned", duty: { for: "insist", words: text } });

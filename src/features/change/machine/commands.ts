@@ -6,6 +6,7 @@ import { endWork, proceed } from "./sequencer.ts";
 import { dropSideBaseline } from "./side-baseline.ts";
 import { type Stage, type StatusEvent, transitionInOrder } from "./stages.ts";
 import type { Lane, Reloadable, Settings, Todo } from "./state.ts";
+import { type Steer, steer } from "./steer.ts";
 import type { DocumentFacts } from "./survey.ts";
 import { expose, reopen } from "./todos.ts";
 import { decideTurn, type Turn } from "./turns.ts";
@@ -23,6 +24,7 @@ export interface Resume {
 export type ChangeCommand =
   | Resume
   | UserDecision
+  | Steer
   | Turn
   | {
       readonly type: "move";
@@ -40,6 +42,8 @@ export function decideCommand(draft: ChangeDraft, command: ChangeCommand): Refus
       return moveByHand(draft, command.event, command.stage);
     case "refresh":
       return refresh(draft, command.facts);
+    case "steer":
+      return steer(draft, command);
     case "enqueue":
     case "release":
     case "unmerge":

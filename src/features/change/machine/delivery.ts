@@ -47,7 +47,6 @@ export interface Delivery {
   readonly strangers: readonly string[];
   /** Fixes that were made after the last independent review. */
   readonly fixes: number;
-  readonly revisions: readonly BlobHash[];
   /** The rework cycles that were spent before the latest revision. */
   readonly cyclesBefore: number;
   /** The tree and the pull request that the change's folder was last written for. */
@@ -170,7 +169,6 @@ export function beginDelivery(forge: ForgeAddress, parent: Shipped | null): Deli
     rounds: 0,
     strangers: [],
     fixes: 0,
-    revisions: [],
     cyclesBefore: 0,
     recorded: null,
     accepted: null,

@@ -4,6 +4,7 @@ import type { Mounted } from "../../../kernel/mount.ts";
 import type { Answer } from "../../../kernel/waits.ts";
 import type { AgentTaskEvent } from "../../../steps/agent-task.ts";
 import type { BlobHash } from "../../../steps/context/prompt.ts";
+import type { DecisionRecorded } from "../../../steps/decisions.ts";
 import type { Proof } from "../../../steps/proof.ts";
 import type { Published, Shipped } from "../../../steps/ship.ts";
 import type { Base, Snapshot } from "../../../steps/workspace.ts";
@@ -15,6 +16,7 @@ import type {
   Brief,
   ChangeState,
   Lane,
+  Meanwhile,
   Reloadable,
   Settings,
   Todo,
@@ -25,6 +27,11 @@ import type { DocumentFacts, Review, SurveyFacts } from "./survey.ts";
 
 type OwnEvent =
   | DeliveryEvent
+  | DecisionRecorded
+  | { readonly type: "steering.given"; readonly words: BlobHash; readonly gist: string }
+  | { readonly type: "work.named"; readonly title: string }
+  | { readonly type: "message.refused" }
+  | ({ readonly type: "queue.reached" } & Meanwhile)
   | { readonly type: "progress.adopted"; readonly progress: Progress }
   | {
       readonly type: "stage.moved";
@@ -51,7 +58,7 @@ type OwnEvent =
   | {
       readonly type: "lane.chosen";
       readonly lane: Lane;
-      readonly by: "task_count" | "flag" | "large_intake" | "adoption";
+      readonly by: "task_count" | "flag" | "large_intake" | "small_intake" | "author" | "adoption";
       readonly tasks: number | null;
     }
   | { readonly type: "duty.assigned"; readonly duty: Brief }
@@ -77,6 +84,11 @@ export type ChangeDraft = Draft<ChangeState, ChangeEvent>;
 
 export const CHANGE_EVENTS: EventTypes<OwnEvent> = {
   ...DELIVERY_EVENTS,
+  "decision.recorded": true,
+  "steering.given": true,
+  "work.named": true,
+  "message.refused": true,
+  "queue.reached": true,
   "progress.adopted": true,
   "snapshot.taken": true,
   "stage.moved": true,

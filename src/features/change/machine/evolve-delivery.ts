@@ -66,12 +66,13 @@ export function deliveryAfter(state: ChangeState, event: ChangeEvent): Partial<D
       return { fixes: 0 };
     case "revision.asked":
       return {
-        revisions: [...delivery.revisions, event.words],
         subject: event.subject,
         cyclesBefore: event.cycles,
         rounds: 0,
         declined: null,
       };
+    case "steering.given":
+      return { cyclesBefore: state.cycles, rounds: 0, ...(parent && { subject: event.gist }) };
     case "change.restacked": {
       const isClean = event.conflicts.length === 0;
       const builds = event.onto === "branch" || (isClean && parent !== null);

@@ -4,16 +4,28 @@ import {
   remember,
   type Session,
 } from "../../../steps/context/memory.ts";
+import { withDecision } from "../../../steps/decisions.ts";
 import type { Snapshot } from "../../../steps/workspace.ts";
+import { decisionIn } from "./decisions.ts";
 import { beginDelivery } from "./delivery.ts";
 import type { ChangeEvent } from "./events.ts";
 import { deliveryAfter } from "./evolve-delivery.ts";
 import { entriesOf } from "./history.ts";
 import { ALL_PENDING, activated } from "./stages.ts";
-import { type ChangeParams, type ChangeState, workspaceOf } from "./state.ts";
+import { type Brief, type ChangeParams, type ChangeState, workspaceOf } from "./state.ts";
 import { DOCUMENTS, type SurveyFacts } from "./survey.ts";
 
 type EventOf<Type extends ChangeEvent["type"]> = Extract<ChangeEvent, { type: Type }>;
+
+/** Their authors may make any edit that the person's words call for. */
+const HEARS_STEERING: readonly Brief["for"][] = [
+  "apply",
+  "rework",
+  "repair",
+  "insist",
+  "revise",
+  "steer",
+];
 
 export function begin(params: ChangeParams, run: string): ChangeState {
   const { adoption } = params;
@@ -24,6 +36,12 @@ export function begin(params: ChangeParams, run: string): ChangeState {
     progress: ALL_PENDING,
     iterations: adoption?.iterations ?? {},
     lane: null,
+    isPlanless: false,
+    title: null,
+    meanwhile: null,
+    decisions: [],
+    decided: 0,
+    isSteered: false,
     underway: null,
     serial: 0,
     visits: {},
@@ -55,6 +73,7 @@ export function begin(params: ChangeParams, run: string): ChangeState {
     cycles: 0,
     repairs: 0,
     fixCodeStreak: 0,
+    refusedMessages: 0,
     shipped: null,
     publication: null,
     delivery: beginDelivery(params.shipping.forge, adoption?.head ?? null),
@@ -65,11 +84,13 @@ export function begin(params: ChangeParams, run: string): ChangeState {
 
 export function evolve(state: ChangeState, event: ChangeEvent): ChangeState {
   const delivered = deliveryAfter(state, event);
+  const decision = decisionIn(state, event);
   const entries = "at" in event ? entriesOf(event, Number(event.at), state.history) : [];
   return {
     ...state,
     ...changed(state, event),
     ...(delivered && { delivery: { ...state.delivery, ...delivered } }),
+    ...(decision && { decisions: withDecision(state.decisions, decision) }),
     ...(entries.length > 0 && { history: [...state.history, ...entries] }),
   };
 }
@@ -83,7 +104,12 @@ function changed(state: ChangeState, event: ChangeEvent): Partial<ChangeState> {
     case "work.began": {
       const { key, work, rest, recipe } = event;
       const planBefore = state.snapshot?.documents[DOCUMENTS.plan] ?? null;
-      return { underway: { key, work, rest, recipe }, serial: state.serial + 1, planBefore };
+      const isHeard = work.do === "errand" && HEARS_STEERING.includes(work.brief.for);
+      return {
+        ...{ underway: { key, work, rest, recipe }, serial: state.serial + 1, planBefore },
+        decided: state.decisions.length,
+        isSteered: state.isSteered && !isHeard,
+      };
     }
     case "work.ended":
       return { underway: null, intakeAtMs: null };
@@ -93,7 +119,8 @@ function changed(state: ChangeState, event: ChangeEvent): Partial<ChangeState> {
       const { name, outcome, summary } = event;
       const digest = { name, visit: state.visits[name] ?? 1, outcome, summary };
       const thread = event.key === state.sideBaseline?.key ? null : threadUnderway(state);
-      return { memory: remember(state.memory, digest, thread) };
+      const isTold = thread !== null && outcome === "succeeded";
+      return { memory: remember(state.memory, digest, thread), ...(isTold && { meanwhile: null }) };
     }
 
     case "base.resolved":
@@ -141,8 +168,20 @@ function changed(state: ChangeState, event: ChangeEvent): Partial<ChangeState> {
       return { settings: { ...state.settings, ...event.settings }, proof };
     }
 
-    case "lane.chosen":
-      return { lane: event.lane };
+    case "queue.reached": {
+      const { since, holds, elsewhere } = event;
+      return { meanwhile: { since, holds, elsewhere } };
+    }
+    case "steering.given":
+      return { isSteered: true };
+    case "work.named":
+      return { title: event.title };
+
+    case "lane.chosen": {
+      const { lane, by } = event;
+      const skipsPlan = state.isPlanless || lane === "quick" || by === "small_intake";
+      return { lane, isPlanless: skipsPlan && by !== "author" };
+    }
     case "duty.assigned": {
       const { duty } = event;
       if (duty.for === "rework") return { duty, cycles: state.cycles + 1, repairs: 0 };
@@ -162,7 +201,9 @@ function changed(state: ChangeState, event: ChangeEvent): Partial<ChangeState> {
     case "tree.approved":
       return { approved: event.tree };
     case "commit.made":
-      return { shipped: event.shipped };
+      return { shipped: event.shipped, refusedMessages: 0 };
+    case "message.refused":
+      return { refusedMessages: state.refusedMessages + 1 };
     case "branch.published":
       return { publication: event.publication };
     case "forge.chosen":
@@ -173,12 +214,8 @@ function changed(state: ChangeState, event: ChangeEvent): Partial<ChangeState> {
       return { publication: null };
     case "commits.withdrawn":
     case "folder.written":
+    case "fix.made":
       return { shipped: null, publication: null };
-    case "fix.made": {
-      const approved =
-        state.approved === "by-hand" ? state.approved : workspaceOf(state).snapshot.tree;
-      return { shipped: null, publication: null, approved };
-    }
     case "change.restacked":
       return restacked(state, event);
     case "change.ended":
@@ -203,6 +240,8 @@ function changed(state: ChangeState, event: ChangeEvent): Partial<ChangeState> {
     }
 
     case "turn.deferred":
+    case "turn.answered":
+    case "decision.recorded":
     case "pull.seen":
     case "round.began":
     case "comments.triaged":
@@ -237,7 +276,7 @@ function moved(state: ChangeState, move: EventOf<"stage.moved">): Partial<Change
     ...(progress.apply === "done" && state.progress.apply !== "done" && { duty: null }),
     ...(progress.review !== "done" && { approved: null }),
     ...(approvedByHand && { approved: "by-hand" }),
-    ...(progress.ship === "pending" && { shipped: null, publication: null }),
+    ...(progress.ship === "pending" && { shipped: null, publication: null, refusedMessages: 0 }),
     ...(entered === "ship" && { shipped: null, publication: null }),
   };
 }

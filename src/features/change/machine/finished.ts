@@ -1,4 +1,5 @@
 import type { Ending } from "../../../kernel/machine.ts";
+import type { Decision } from "../../../steps/decisions.ts";
 import type { Proof } from "../../../steps/proof.ts";
 import type { Publication, Shipped } from "../../../steps/ship.ts";
 import type { Base, Site, Snapshot } from "../../../steps/workspace.ts";
@@ -24,6 +25,7 @@ export interface Finished
   /** `now` offers it at once. With null it rests until a person asks. */
   readonly offer: "now" | Publication | null;
   readonly ending: Ending;
+  readonly decisions: readonly Decision[];
   /** The run's own counts, which the step goes on from so that no key is used twice. */
   readonly serial: number;
   readonly visits: Readonly<Record<string, number>>;
@@ -57,6 +59,7 @@ export function asChange(finished: Finished, run: string): ChangeState {
     ...{ progress, lane: "full", serial: finished.serial, visits: finished.visits },
     ...{ base, startTree: base.tree, baselined: true, snapshot: { ...snapshot, documents: {} } },
     ...{ duty: null, proof: finished.proof, approved: snapshot.tree, shipped },
+    decisions: finished.decisions,
     publication: offer === "now" ? null : offer,
     delivery: { ...delivery, provedOn: finished.proof && base.commit },
     ending: offer === "now" ? null : finished.ending,

@@ -36,13 +36,14 @@ export const change: Machine<ChangeState, ChangeEvent, ChangeParams, ChangeComma
 };
 
 function start(draft: ChangeDraft): void {
-  const { hooks, adoption, notes } = draft.state.params;
+  const { hooks, adoption, notes, lane } = draft.state.params;
   draft.add(...notes.map(({ code, message }) => noted(code, message)));
+  if (lane === "quick") draft.add({ type: "lane.chosen", lane, by: "flag", tasks: null });
   if (adoption?.progress) draft.add({ type: "progress.adopted", progress: adoption.progress });
   // Intake is active from the start, unless a hook must pass first. That needs the worktree.
   const first = adoption?.progress || hooks["intake.pre"] ? [] : [move("start", "intake")];
   proceed(draft, draft.state.settings.queued ? [AWAITS_TURN, ...first] : first);
 }
 
-/** One change through six stages, in the light or the full lane. */
+/** One change through six stages, in the quick, the light or the full lane. */
 export const changeMachine = withAgentTasks(change);

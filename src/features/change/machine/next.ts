@@ -3,14 +3,16 @@ import type { Ending } from "../../../kernel/machine.ts";
 import { shortSha } from "../../../kernel/text.ts";
 import { isSandboxUnsettled } from "../../../steps/sandbox.ts";
 import { deliver, isProved } from "./deliver.ts";
-import { GATE } from "./documents/confidence.ts";
+import { passesGate } from "./documents/intake.ts";
 import type { ChangeDraft } from "./events.ts";
 import { showGaps } from "./gaps.ts";
+import { chooseLane } from "./lane.ts";
 import { towardMerge } from "./merge.ts";
 import { inReviewPr } from "./review-pr.ts";
 import { joinSideBaseline } from "./side-baseline.ts";
 import { currentStage, type Stage } from "./stages.ts";
 import { type ChangeState, type Todo, workspaceOf } from "./state.ts";
+import { actOnSteering } from "./steering.ts";
 import { end, move, send } from "./todos.ts";
 
 // What a change does next is read from its progress map and its facts, and from nothing else. So
@@ -22,6 +24,8 @@ export function whatNext(draft: ChangeDraft): Todo[] {
   const stage = currentStage(state.progress);
   const { merging, merged } = state.delivery;
   if (merging) return towardMerge(draft, merging);
+  const steered = actOnSteering(draft);
+  if (steered) return steered;
   if (stage === null || (merged && stage !== "review-pr")) return end(draft, conclusion(state));
   const joined = joinSideBaseline(draft);
   if (joined) return joined;
@@ -45,9 +49,12 @@ function unprepared(state: ChangeState): Todo | null {
 const IN_STAGE: Readonly<Record<Stage, (draft: ChangeDraft) => Todo[]>> = {
   intake({ state }) {
     const { progress, facts, settings, params } = state;
+    // A queue gives a change its turn once its intake is ready, so that state is passed through.
+    if (state.lane === "quick")
+      return [move(progress.intake === "active" ? "advance" : "finish", "intake")];
     if (progress.intake === "active" || !facts.intake)
       return [send({ for: entersLate(state) ? "adopt" : "intake" })];
-    const clear = facts.intake.confidence.score >= GATE && !params.reviewIntake;
+    const clear = passesGate(facts.intake) && !params.reviewIntake;
     return clear || settings.force ? [move("finish", "intake")] : [{ do: "ask", topic: "gate" }];
   },
 
@@ -55,9 +62,9 @@ const IN_STAGE: Readonly<Record<Stage, (draft: ChangeDraft) => Todo[]>> = {
     if (entersLate(draft.state) && !draft.state.lane) return passOverApply(draft);
     if (draft.state.progress.apply === "active") {
       chooseLane(draft);
-      const { facts, duty, delivery, params } = draft.state;
+      const { facts, duty, delivery, params, isPlanless } = draft.state;
       if (delivery.conflicts) return [send({ for: "resolve", ...delivery.conflicts })];
-      if (!facts.plan && !params.origin) return [send({ for: "plan" })];
+      if (!facts.plan && !params.origin && !isPlanless) return [send({ for: "plan" })];
       if (duty) return [send(duty)];
     }
     const { state } = draft;
@@ -100,21 +107,6 @@ function passOverApply(draft: ChangeDraft): Todo[] {
     move("skip", "apply"),
     { ...move("reset", "review"), hooked: true },
   ];
-}
-
-/** The one fork. It waits for the plan, because a task count is a fact and not a forecast. */
-function chooseLane(draft: ChangeDraft): void {
-  const { lane, facts, params, settings } = draft.state;
-  if (lane) return;
-  const asked = settings.lane ?? params.lane;
-  if (facts.plan) {
-    const { tasks } = facts.plan;
-    const bySize = tasks <= params.limits.lightMaxTasks ? "light" : "full";
-    const by = asked ? "flag" : "task_count";
-    draft.add({ type: "lane.chosen", lane: asked ?? bySize, by, tasks });
-  } else if (facts.intake?.large && asked !== "light") {
-    draft.add({ type: "lane.chosen", lane: "full", by: "large_intake", tasks: null });
-  }
 }
 
 function conclusion({ publication, delivery, base, params, shipped }: ChangeState): Ending {

@@ -3,7 +3,7 @@ import { type Proof, type ProofFacts, proofFacts } from "../../../steps/proof.ts
 import type { ShipFacts, Source } from "../../../steps/ship.ts";
 import { isAccepted } from "./deliver.ts";
 import { currentStage, type Progress, type Stage } from "./stages.ts";
-import type { ChangeState, Lane } from "./state.ts";
+import { type ChangeState, carriedRuns, type Lane, titleOf } from "./state.ts";
 import { withJudgements } from "./test-changes.ts";
 
 /** The `change` part of a run's JSON. Scripts read it, so it only ever gains fields. */
@@ -40,7 +40,7 @@ export function outline(state: ChangeState): ChangeOutline {
   const { intake, plan } = facts;
   const { repo, branch, worktree } = params.site;
   return {
-    title: intake?.title ?? params.title,
+    title: titleOf(state),
     repo: repo.gitDir,
     root: repo.root,
     branch,
@@ -69,6 +69,7 @@ export function shipFacts(state: ChangeState): ShipFacts {
   return {
     base: base && { name: base.name, commit: base.commit },
     commit: state.shipped?.commit ?? null,
+    buildsOn: carriedRuns(state),
     notPushed: delivery.forge.kind === "local" ? params.shipping.withheld : null,
     pr: delivery.pull?.url ?? publication?.pr ?? null,
     ci: delivery.ci,

@@ -3,8 +3,10 @@ import { invariant } from "../../../kernel/errors.ts";
 import { count } from "../../../kernel/text.ts";
 import { describeProof } from "../../../steps/proof.ts";
 import {
+  ACCEPTED,
   closePull,
   commitChange,
+  findingsRecord,
   mergeChange,
   type Offer,
   type Offered,
@@ -12,10 +14,11 @@ import {
   restack,
 } from "../../../steps/ship.ts";
 import { pollPull, replyToComments, writeFolder } from "./contracts.ts";
+import { isAccepted } from "./deliver.ts";
 import { looksBeforeMerge, mostLooks } from "./merge.ts";
 import { toldProof } from "./outline.ts";
 import { allowedSecrets } from "./secrets.ts";
-import { type ChangeState, offeredBranch, type Work, workspaceOf } from "./state.ts";
+import { type ChangeState, offeredBranch, titleOf, type Work, workspaceOf } from "./state.ts";
 import { standingOf } from "./status.ts";
 
 /** The effect for work that commits a change, or takes it to its forge. */
@@ -38,7 +41,13 @@ export function deliveryEffect(state: ChangeState, key: string, work: Work): Eff
       return commitChange.owe(key, {
         workspace,
         request: params.request,
-        evidence: [checked(state), `Review: ${reviewed(state)}`],
+        evidence: [
+          checked(state),
+          ...findingsRecord("Held for a person to look at", state.proof),
+          `Review: ${reviewed(state)}`,
+        ],
+        title: state.title,
+        isRewritten: state.refusedMessages > 0,
         follows: parent && { commit: parent.commit, subject },
         timeoutMs,
       });
@@ -73,6 +82,7 @@ export function deliveryEffect(state: ChangeState, key: string, work: Work): Eff
         into: state.base?.branch ?? null,
         leavesStack: delivery.leftStack ?? false,
         disarms: merging.queued ?? false,
+        accepted: isAccepted(state) ? findingsRecord(ACCEPTED, state.proof) : [],
         marksReady: work.nth === 1,
         settled: work.nth >= looksBeforeMerge(state),
         isLast: work.nth >= mostLooks(state),
@@ -92,9 +102,9 @@ function offered({ params, delivery }: ChangeState): Offered {
 }
 
 function offer(state: ChangeState): Offer {
-  const { params, shipped, proof, reviews } = state;
+  const { params, shipped, proof, reviews, decisions } = state;
   const { forge, pushed, pull, attempt } = state.delivery;
-  const { title, request, source } = params;
+  const { request, source } = params;
   invariant(shipped && proof, "only a proved commit is published");
   const facts = toldProof(state, proof);
   return {
@@ -103,7 +113,10 @@ function offer(state: ChangeState): Offer {
     allowed: allowedSecrets(state),
     redLines: params.origin?.redLines ?? [],
     reviewer: forge.kind === "github" ? params.watching.reviewer : null,
-    account: { title, request, source, proof: facts, review: reviewed(state), reviews },
+    account: {
+      ...{ title: titleOf(state), request, source, proof: facts, decisions },
+      ...{ review: reviewed(state), reviews, shouldFix: reviews.at(-1)?.shouldFix ?? null },
+    },
   };
 }
 

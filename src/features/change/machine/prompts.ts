@@ -1,9 +1,13 @@
 import { invariant } from "../../../kernel/errors.ts";
 import type { ContextPlan } from "../../../steps/context/plan.ts";
-import type { Text } from "../../../steps/context/prompt.ts";
-import { describeFinding } from "../../../steps/proof.ts";
+import { type Text, when } from "../../../steps/context/prompt.ts";
+import { byPerson, decisionsText } from "../../../steps/decisions.ts";
+import { describeFinding, describeProof, describeTests } from "../../../steps/proof.ts";
 import { describeStrength } from "../../../steps/strength.ts";
-import { type Brief, type ChangeState, workspaceOf } from "./state.ts";
+import { decisionsFor } from "./decisions.ts";
+import { inferType } from "./documents/intake.ts";
+import { baseMoved, parents, parentsWork } from "./parents.ts";
+import { type Brief, type ChangeState, titleOf, workspaceOf } from "./state.ts";
 import { DOCUMENTS, MEMORY_DIR } from "./survey.ts";
 import { findingsToReview, toJudge } from "./test-changes.ts";
 
@@ -18,29 +22,49 @@ export function briefing({ facts }: ChangeState, brief: Brief, { session }: Cont
   return files.length > 0 ? { template: "briefing", values: { files } } : "";
 }
 
-export function goal(state: ChangeState): Text {
+/** All that a new conversation is told before its step. */
+export function goal(state: ChangeState, brief: Brief): Text {
   const { request: blob, origin } = state.params;
   const rules = (origin?.redLines ?? []).map(({ rule, paths }) =>
     paths.length > 0 ? `${rule} (${paths.join(", ")})` : rule,
   );
   const request =
     rules.length > 0 ? [{ blob }, `These rules must not be broken:\n${list(rules)}`] : { blob };
-  return { template: "goal", values: { ...commonValues(state), request } };
+  return [
+    { template: "goal", values: { ...commonValues(state), request } },
+    { template: "blocked" },
+    parents(state),
+    decisionsText(decisionsFor(state, brief)),
+  ];
 }
 
-function commonValues({ params, settings }: ChangeState): Record<string, Text> {
+function commonValues({ params, settings, facts, delivery }: ChangeState): Record<string, Text> {
   const checks = settings.checks.map(({ command, dir }) =>
     dir ? `\`${command}\` (in \`${dir}\`)` : `\`${command}\``,
   );
   const others = settings.checks.flatMap((it) => it.others ?? []).map((it) => `\`${it}\``);
   const rest =
     others.length > 0 ? `; also ${others.join(", ")}, unless that failed before your change` : "";
-  return { dir: params.site.documentsDir, check: (checks.join(", ") || "(none is set up)") + rest };
+  return {
+    dir: params.site.documentsDir,
+    check: (checks.join(", ") || "(none is set up)") + rest,
+    has_check: when(checks.length > 0),
+    has_intake: when(facts.intake),
+    has_plan: when(facts.plan),
+    has_forge: when(delivery.forge.kind !== "local"),
+  };
 }
 
-export function task(state: ChangeState, brief: Brief): Text {
+/** A conversation that goes on is reminded of what the person has said, and knows its own replies. */
+export function task(state: ChangeState, brief: Brief, recipe: ContextPlan): Text {
   const values = { ...commonValues(state), ...briefValues(state, brief) };
-  return { template: brief.for, values };
+  // A repository's own `apply.md` is about a plan.
+  const isPlanless = brief.for === "apply" && !state.facts.plan;
+  return [
+    recipe.goal ? "" : decisionsText(decisionsFor(state, brief).filter(byPerson)),
+    brief.for === "recheck" ? "" : baseMoved(state),
+    { template: isPlanless ? "apply-unplanned" : brief.for, values },
+  ];
 }
 
 function briefValues(state: ChangeState, brief: Brief): Record<string, Text> {
@@ -53,7 +77,12 @@ function briefValues(state: ChangeState, brief: Brief): Record<string, Text> {
   switch (brief.for) {
     case "intake":
     case "plan":
+    case "steer":
       return {};
+    case "recheck":
+      return { parents: parentsWork(state) };
+    case "reword":
+      return { output: { blob: brief.output }, file: DOCUMENTS.message };
     case "adopt":
       return { base: base.commit, diff };
     case "revise":
@@ -86,12 +115,12 @@ function briefValues(state: ChangeState, brief: Brief): Record<string, Text> {
     }
     case "review":
       return {
-        type: state.facts.intake?.type ?? "feat",
+        type: state.facts.intake?.type ?? inferType(titleOf(state)),
         base: base.commit,
         plan: document(DOCUMENTS.plan),
         diff,
-        proof: [proofFindings(state), proofStrength(state)],
-        earlier: [earlierReviews(state), revisions(state)],
+        proof: [proofRun(state), proofFindings(state), proofStrength(state)],
+        earlier: earlierReviews(state),
       };
   }
 }
@@ -103,6 +132,16 @@ function direction(state: ChangeState, { action, words }: Brief & { for: "rework
     words ? `They add: ${words}` : "",
     mustRevise ? "Fixing code alone has not been enough, so choose one of the other two." : "",
   ];
+}
+
+function proofRun({ proof, snapshot }: ChangeState): Text {
+  if (!proof || proof.tree !== snapshot?.tree || proof.ran.length === 0) return "";
+  const { tests } = proof;
+  const values = {
+    result: describeProof(proof),
+    tests: tests ? describeTests(tests).join(" ") : "",
+  };
+  return { template: "proof-run", values };
 }
 
 function proofFindings(state: ChangeState): Text {
@@ -137,13 +176,6 @@ function earlierReviews({ reviews }: ChangeState): Text {
       findings: { blob: findings },
       response: response ? { blob: response } : "(No reply.)",
     },
-  }));
-}
-
-function revisions({ delivery }: ChangeState): Text {
-  return delivery.revisions.map((blob) => ({
-    template: "revision",
-    values: { feedback: { blob } },
   }));
 }
 

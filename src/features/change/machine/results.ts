@@ -12,6 +12,7 @@ import { createWorktree, resolveBase, runHook } from "../../../steps/workspace.t
 import { afterAgentTask } from "./agent-task-results.ts";
 import { afterAnswer } from "./answers.ts";
 import { baselineStep, judgeBaseline } from "./baseline.ts";
+import { afterCommit } from "./commit.ts";
 import { type Chosen, prepareAgents } from "./contracts.ts";
 import { afterDelivery } from "./delivery-results.ts";
 import type { ChangeDraft } from "./events.ts";
@@ -67,7 +68,7 @@ function absorb(draft: ChangeDraft, work: Work, input: EffectInput): Todo[] {
       return [];
     }
     case "refoot":
-      return afterRefoot(draft, refoot.result(input));
+      return afterRefoot(draft, work, refoot.result(input));
     case "prepare":
       return afterPrepare(draft, prepareAgents.result(input));
     case "base":
@@ -129,19 +130,6 @@ function afterProof(draft: ChangeDraft, proof: Proof): Todo[] {
     return repairIfAsked(draft, duty, { code: "check_failed", message });
   }
   return repair(draft, duty, { code: "check_failed", message: failure.lastLines });
-}
-
-function afterCommit(draft: ChangeDraft, result: ReturnType<typeof commitChange.result>): Todo[] {
-  if ("shipped" in result) {
-    const { shipped } = result;
-    draft.add({ type: "commit.made", shipped });
-    endWork(draft, "succeeded", `${shortSha(shipped.commit)} on ${draft.state.params.site.branch}`);
-    return [];
-  }
-  const what = "the repository's commit hook refused the commit";
-  endWork(draft, "failed", what);
-  const duty = { for: "repair", what, output: result.rejected } as const;
-  return repair(draft, duty, { code: "commit_rejected", message: result.lastLines });
 }
 
 function afterHook(

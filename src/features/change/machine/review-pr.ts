@@ -150,22 +150,23 @@ export function afterTriage(draft: ChangeDraft): Todo[] {
   const { triage } = draft.state.facts;
   invariant(triage, "a triage errand succeeds only with its decisions");
   draft.add({ type: "comments.triaged", triage });
-  recordFix(draft, "address review comments");
-  return [];
+  return recordFix(draft, "address review comments") ?? [];
 }
 
 export function afterCiRepair(draft: ChangeDraft, { names }: Brief & { for: "ci" }): Todo[] {
-  if (recordFix(draft, `repair ${some(names, 2)}`)) return [];
+  const review = recordFix(draft, `repair ${some(names, 2)}`);
+  if (review) return review;
   const { delivery, facts } = draft.state;
   const message = `${some(names)} failed on ${delivery.pull?.url}, and the agent changed nothing: ${facts.noChange}`;
   return giveUp({ code: "ci_failed", message }, []);
 }
 
-/** A fix is proved before it is pushed. Those who asked for it review it on the forge. */
-function recordFix(draft: ChangeDraft, subject: string): boolean {
-  const changed = workspaceOf(draft.state).snapshot.tree !== draft.state.shipped?.tree;
-  if (changed) draft.add({ type: "fix.made", subject });
-  return changed;
+/** A fix is proved and reviewed before it is pushed, like any other code. Null if nothing was changed. */
+function recordFix(draft: ChangeDraft, subject: string): Todo[] | null {
+  const { shipped, approved } = draft.state;
+  if (workspaceOf(draft.state).snapshot.tree === shipped?.tree) return null;
+  draft.add({ type: "fix.made", subject });
+  return approved === "by-hand" ? [] : [move("reset", "review")];
 }
 
 const reject = (id: string): Remedy => remedy("Give the change up", "reject_change", { id });

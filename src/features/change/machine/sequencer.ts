@@ -2,12 +2,13 @@ import { invariant } from "../../../kernel/errors.ts";
 import { isRefusal } from "../../../kernel/machine.ts";
 import { agentDetail } from "../../../steps/agent.ts";
 import { agentFor, contextPlanFor, stepOf } from "./agent-tasks.ts";
+import { doubtOf } from "./documents/intake.ts";
 import type { ChangeDraft } from "./events.ts";
 import { whatNext } from "./next.ts";
 import { dropSideBaseline } from "./side-baseline.ts";
 import { activated, type Stage, transition } from "./stages.ts";
 import type { ChangeState, Move, Todo, Work } from "./state.ts";
-import { AWAITS_TURN, end, move } from "./todos.ts";
+import { AWAITS_TURN, end, move, send } from "./todos.ts";
 
 /** Makes the moves in `todos` until it meets work, which it begins, or the change ends. */
 export function proceed(draft: ChangeDraft, todos: readonly Todo[]): void {
@@ -31,8 +32,12 @@ export function proceed(draft: ChangeDraft, todos: readonly Todo[]): void {
 function makeMove(draft: ChangeDraft, todo: Move): Todo[] {
   const { event, stage } = todo;
   const { progress, params, settings } = draft.state;
-  if (settings.queued && event === "finish" && stage === "intake" && !todo.byHand)
-    return [AWAITS_TURN, todo];
+  if (event === "finish" && stage === "intake" && !todo.byHand) {
+    if (settings.queued) return [AWAITS_TURN, todo];
+    const { meanwhile, facts } = draft.state;
+    if (meanwhile && facts.intake && settings.follows?.length)
+      return [send({ for: "recheck", was: doubtOf(facts.intake) })];
+  }
   const changes = transition(progress, event, stage);
   invariant(!isRefusal(changes), `${event} ${stage} is not a legal move`);
   const hook = (of: Stage, when: "pre" | "post"): Work[] =>
@@ -87,7 +92,7 @@ export function endWork(draft: ChangeDraft, outcome: string, summary: string): v
   const { underway } = draft.state;
   if (!underway) return;
   // The change is about to stop, and nothing may go on running then.
-  if (outcome !== "succeeded") dropSideBaseline(draft);
+  if (outcome !== "succeeded" && outcome !== "steered") dropSideBaseline(draft);
   const name = stepName(draft.state, underway.work);
   if (name !== null) draft.add({ type: "step.ended", key: underway.key, name, outcome, summary });
   draft.add({ type: "work.ended" });

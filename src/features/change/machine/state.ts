@@ -4,10 +4,11 @@ import type { Agent, Permissions, Role } from "../../../steps/agent.ts";
 import type { Memory } from "../../../steps/context/memory.ts";
 import type { ContextPlan } from "../../../steps/context/plan.ts";
 import type { BlobHash } from "../../../steps/context/prompt.ts";
+import type { Decision } from "../../../steps/decisions.ts";
 import type { Shipping, Watching } from "../../../steps/forge.ts";
 import type { Check, Proof } from "../../../steps/proof.ts";
 import type { Publication, RedLine, Shipped, Source } from "../../../steps/ship.ts";
-import type { StartingPoint } from "../../../steps/starting-point.ts";
+import type { Parent, ParentWork, StartingPoint } from "../../../steps/starting-point.ts";
 import type { Gap } from "../../../steps/strength.ts";
 import type {
   Base,
@@ -18,12 +19,15 @@ import type {
   Workspace,
 } from "../../../steps/workspace.ts";
 import type { Delivery } from "./delivery.ts";
+import type { Doubt } from "./documents/intake.ts";
 import type { ReworkAction } from "./documents/plan.ts";
 import type { HistoryEntry } from "./history-entry.ts";
 import type { Progress, Stage, StatusEvent } from "./stages.ts";
 import type { Review, SurveyFacts } from "./survey.ts";
 
-export type Lane = "light" | "full";
+export const LANES = ["light", "full", "quick"] as const;
+
+export type Lane = (typeof LANES)[number];
 
 /** What a person may still change about a run that has started. */
 export interface Settings {
@@ -36,6 +40,8 @@ export interface Settings {
   readonly lane?: Lane;
   /** Wait after the intake until a queue says what to build on. */
   readonly queued?: boolean;
+  /** Oldest first. */
+  readonly follows?: readonly Parent[];
   /** What agents that have no sandbox here run under instead. */
   readonly sandboxFallback: Exclude<Permissions, "sandboxed"> | null;
 }
@@ -123,7 +129,13 @@ export type Reloadable = Pick<ChangeParams, "hooks" | "limits" | "furnishing" | 
 /** What an agent is sent to do. */
 export type Brief =
   | { readonly for: "intake" | "adopt" | "plan" | "apply" | "review" | "hydrate" | "triage" }
-  | { readonly for: "clarify" | "insist"; readonly words: string }
+  | { readonly for: "clarify"; readonly words: string }
+  /** With `tree`, it follows a revision or steering that the author declined. */
+  | { readonly for: "insist"; readonly words: string; readonly tree?: string }
+  /** `was` is how the intake stood before. */
+  | { readonly for: "recheck"; readonly was: Doubt }
+  | { readonly for: "steer"; readonly tree: string }
+  | { readonly for: "reword"; readonly output: BlobHash; readonly refused: BlobHash }
   | { readonly for: "rework"; readonly action: ReworkAction | null; readonly words: string | null }
   | { readonly for: "repair"; readonly what: string; readonly output: BlobHash }
   | { readonly for: "gaps"; readonly gaps: readonly Gap[] }
@@ -131,13 +143,17 @@ export type Brief =
   | { readonly for: "resolve"; readonly onto: string; readonly files: readonly string[] }
   | { readonly for: "ci"; readonly names: readonly string[]; readonly logs: BlobHash };
 
-export type Topic = "sandbox" | "gate" | "rework" | "no-change";
+export type Topic = "sandbox" | "gate" | "rework" | "no-change" | "declined";
 
 /** Something that takes an effect. A change does one at a time, but for a slow baseline. */
 export type Work =
   | { readonly do: "base" | "worktree" | "baseline" | "sync" | "proof" | "commit" | "publish" }
   | { readonly do: "record" | "reply" | "prepare" }
-  | { readonly do: "refoot"; readonly footing: StartingPoint }
+  | {
+      readonly do: "refoot";
+      readonly footing: StartingPoint;
+      readonly elsewhere?: readonly ParentWork[] | undefined;
+    }
   /** `nth` counts the looks so far, so that the wait is bounded in working time. */
   | { readonly do: "poll" | "merge"; readonly nth: number }
   | { readonly do: "restack"; readonly onto: "base" | "branch"; readonly branch: string }
@@ -169,6 +185,15 @@ export interface Underway {
   readonly recipe: ContextPlan | null;
 }
 
+/** What has happened around a queued change between its intake and its turn. */
+export interface Meanwhile {
+  /** The base that the intake saw. */
+  readonly since: string;
+  /** The titles of the queue's changes that its base now holds. */
+  readonly holds: readonly string[];
+  readonly elsewhere: readonly ParentWork[];
+}
+
 export interface ChangeState {
   readonly run: string;
   readonly params: ChangeParams;
@@ -178,6 +203,17 @@ export interface ChangeState {
   /** How often each stage has become active. */
   readonly iterations: Readonly<Partial<Record<Stage, number>>>;
   readonly lane: Lane | null;
+  /** The code is written with no plan, as in the quick lane or after a small intake. */
+  readonly isPlanless: boolean;
+  /** What its author calls work that has no intake. */
+  readonly title: string | null;
+  /** Null once an agent has been told. */
+  readonly meanwhile: Meanwhile | null;
+  readonly decisions: readonly Decision[];
+  /** How many of those had been made when the work under way began. */
+  readonly decided: number;
+  /** A person has steered it, and no author has been sent to the code since. */
+  readonly isSteered: boolean;
   readonly underway: Underway | null;
   /** Counts the work begun, for keys. */
   readonly serial: number;
@@ -216,6 +252,8 @@ export interface ChangeState {
   /** Repairs since the last failed review, or since the gaps were shown. */
   readonly repairs: number;
   readonly fixCodeStreak: number;
+  /** How often a hook has refused the message of the commit that is to be made. */
+  readonly refusedMessages: number;
   readonly shipped: Shipped | null;
   readonly publication: Publication | null;
   readonly delivery: Delivery;
@@ -238,6 +276,14 @@ export function workspaceOf(state: ChangeState): Workspace {
 /** The branch's name on the forge. */
 export function offeredBranch({ params, delivery }: ChangeState): string {
   return (delivery.forge.kind !== "local" && params.adoption?.branch) || params.site.branch;
+}
+
+export function carriedRuns({ base }: ChangeState): string[] {
+  return (base?.carries?.changes ?? []).map(({ run }) => run);
+}
+
+export function titleOf({ facts, title, params }: ChangeState): string {
+  return facts.intake?.title ?? title ?? params.title;
 }
 
 /** The code is still all the person's own, and they are there to be asked before that changes. */

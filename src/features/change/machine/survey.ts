@@ -1,7 +1,9 @@
 import { effectKind } from "../../../kernel/effect.ts";
 import type { Inspection, InspectionTarget } from "../../../steps/agent-task.ts";
 import type { BlobHash } from "../../../steps/context/prompt.ts";
+import type { Words } from "../../../steps/decisions.ts";
 import type { Judgement } from "../../../steps/finding.ts";
+import { MESSAGE_FILE } from "../../../steps/ship.ts";
 import type { IntakeFacts } from "./documents/intake.ts";
 import type { PlanFacts, ReworkAction } from "./documents/plan.ts";
 
@@ -10,6 +12,7 @@ export const DOCUMENTS = {
   plan: "plan.md",
   result: "result.json",
   triage: "triage.json",
+  message: MESSAGE_FILE,
 } as const;
 
 export const MEMORY_DIR = "docs/memory";
@@ -21,14 +24,15 @@ export const CHANGES_DIR = "fab/changes";
 /** What a turn should have left behind. */
 export type Expectation =
   | { readonly for: "nothing" | "intake" | "plan" | "memory" }
-  /** It may judge these findings, by quoting from the request or a revision. */
+  /** It may judge these findings, by quoting from what the person has said. */
   | {
       readonly for: "verdict";
       readonly judges: readonly ToJudge[];
-      readonly asked: readonly BlobHash[];
+      readonly asked: readonly Words[];
     }
   /** A decision for each of these comments, and a changed tree if any is to be fixed. */
   | { readonly for: "triage"; readonly ids: readonly string[]; readonly startTree: string }
+  | { readonly for: "message"; readonly refused: BlobHash }
   | { readonly for: "resolution"; readonly files: readonly string[] }
   | {
       readonly for: "tasks";
@@ -38,6 +42,11 @@ export type Expectation =
       readonly planBefore: BlobHash | null;
       /** The reply is an answer that people will read. */
       readonly keepsAnswer?: true;
+      readonly isPlanless: boolean;
+      /** The author may say that the job needs a plan after all. */
+      readonly mayGrow: boolean;
+      /** The person asked for this, and the author may refuse. */
+      readonly mayDecline?: true;
     };
 
 /** A finding that changes what a test expects. */
@@ -62,6 +71,8 @@ export interface Review {
   readonly others: number;
   /** The first few of its gravest findings, clipped. */
   readonly headlines: readonly string[];
+  /** The should-fix findings in full, as a list in JSON. Absent if there are none. */
+  readonly shouldFix?: BlobHash;
   /** By the keys of the findings that it judged. Absent if there are none. */
   readonly judgements?: Readonly<Record<string, Judgement>>;
 }
@@ -80,6 +91,11 @@ export interface SurveyFacts extends DocumentFacts {
   readonly action: ReworkAction | null;
   /** The agent's reply, clipped, where it is to be kept. */
   readonly answer?: string;
+  /** The author's reason for not doing what the person asked, or for wanting a plan. */
+  readonly declined?: string;
+  readonly tooBig?: string;
+  /** The commit subject that it gave in its reply. */
+  readonly title?: string;
   /** What was decided about the comments in hand. */
   readonly triage?: BlobHash;
   /** The project's own files and its memory's index, and the topics that the intake names. */

@@ -1,45 +1,63 @@
 import type { Reason } from "../../../kernel/errors.ts";
 import { type Refusal, refuse } from "../../../kernel/machine.ts";
 import { showRun } from "../../../kernel/remedy.ts";
-import type { refoot, StartingPoint } from "../../../steps/starting-point.ts";
+import type { Parent, ParentWork, refoot, StartingPoint } from "../../../steps/starting-point.ts";
 import type { ChangeDraft } from "./events.ts";
 import { endWork, proceed } from "./sequencer.ts";
 import { currentStage } from "./stages.ts";
-import type { Todo } from "./state.ts";
+import { type Todo, type Work, workspaceOf } from "./state.ts";
 import { holdFor, move } from "./todos.ts";
+
+const MAX_TOLD = 20;
 
 /** What a queue says to a change. A queued change does its intake, and then waits for its turn. */
 export type Turn =
-  | { readonly type: "enqueue" }
-  | { readonly type: "release"; readonly footing: StartingPoint }
+  | { readonly type: "enqueue"; readonly follows?: readonly Parent[] }
+  | {
+      readonly type: "release";
+      readonly footing: StartingPoint;
+      readonly elsewhere?: readonly ParentWork[];
+    }
   /** Drops an order to merge. `merged` is the commit, if the forge has merged it even so. */
   | { readonly type: "unmerge"; readonly merged: string | null };
 
 export function decideTurn(draft: ChangeDraft, turn: Turn): Refusal | null {
-  if (turn.type === "release") return release(draft, turn.footing);
+  if (turn.type === "release") return release(draft, turn);
   if (turn.type === "unmerge") return unmerge(draft, turn.merged);
   // One that is past its intake keeps the base that it has.
   const { progress, params } = draft.state;
   const queued = progress.intake !== "done" && !params.adoption;
-  draft.add({ type: "settings.changed", settings: { queued, until: null } });
+  const follows = turn.follows && { follows: turn.follows };
+  draft.add({ type: "settings.changed", settings: { queued, until: null, ...follows } });
   return null;
 }
 
-function release(draft: ChangeDraft, footing: StartingPoint): Refusal | null {
+function release(
+  draft: ChangeDraft,
+  { footing, elsewhere }: Turn & { type: "release" },
+): Refusal | null {
   const { underway, progress, settings, run } = draft.state;
   if (!settings.queued || underway?.work.do !== "hold" || progress.intake !== "ready") {
     return refuse("not_queued", `Change ${run} is not waiting for its turn.`, showRun(run));
   }
   endWork(draft, "succeeded", "");
-  proceed(draft, [{ do: "refoot", footing }, ...underway.rest]);
+  proceed(draft, [{ do: "refoot", footing, elsewhere }, ...underway.rest]);
   return null;
 }
 
-export function afterRefoot(draft: ChangeDraft, result: ReturnType<typeof refoot.result>): Todo[] {
+export function afterRefoot(
+  draft: ChangeDraft,
+  { footing, elsewhere = [] }: Work & { do: "refoot" },
+  result: ReturnType<typeof refoot.result>,
+): Todo[] {
   draft.add({ type: "work.ended" });
   if ("conflict" in result) return [holdFor(result.conflict)];
   const { base } = result;
-  const isSame = base.commit === draft.state.base?.commit;
+  const since = workspaceOf(draft.state).base.commit;
+  const isSame = base.commit === since;
+  const holds = footing.ancestors.map(({ title }) => title).slice(-MAX_TOLD);
+  if (!isSame || draft.state.settings.follows?.length)
+    draft.add({ type: "queue.reached", since, holds, elsewhere });
   draft.add(
     { type: "settings.changed", settings: { queued: false } },
     { type: isSame ? "base.resolved" : "base.replaced", base },

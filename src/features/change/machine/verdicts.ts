@@ -83,6 +83,10 @@ function takeOver(draft: ChangeDraft, verb: string): void {
 
 function clarify(draft: ChangeDraft, words: string): Refusal | null {
   const { progress, run } = draft.state;
+  if (draft.state.lane === "quick") {
+    const message = `Change ${run} is in the quick lane, so it has no intake to clarify.`;
+    return refuse("not_at_intake", message, remedy("Steer it", "steer_run", { id: run }));
+  }
   if (progress.intake !== "ready") {
     const message = `The intake of ${run} is ${progress.intake}, and only one that waits for you can be clarified. Once it has shipped, you can revise it.`;
     return refuse(
@@ -92,6 +96,7 @@ function clarify(draft: ChangeDraft, words: string): Refusal | null {
     );
   }
   takeOver(draft, "clarify");
+  draft.add({ type: "question.answered", topic: "gate", answer: { option: null, text: words } });
   proceed(draft, [{ do: "sync" }, send({ for: "clarify", words }), { do: "ask", topic: "gate" }]);
   return null;
 }

@@ -4,6 +4,7 @@ import { type Agent, allowing } from "../../../steps/agent.ts";
 import { bindSession, EMPTY_MEMORY } from "../../../steps/context/memory.ts";
 import { type ContextPlan, chooseContextPlan } from "../../../steps/context/plan.ts";
 import type { Text } from "../../../steps/context/prompt.ts";
+import { type Decision, decisionsText } from "../../../steps/decisions.ts";
 import { withFallback } from "../../../steps/sandbox.ts";
 import { channelOf, channelTypes, roomOn, unread } from "./channels.ts";
 import type { Mandate } from "./contracts.ts";
@@ -130,11 +131,20 @@ function reading(
         .filter(({ id, findings }) => findings && (name !== EXECUTOR || id === wanted))
         .map((brief) => tagged(edge, findingsText(brief)));
     }
+    case OWNER: {
+      const fresh = unread(state, edge, name);
+      const isFresh = ({ words }: Decision): boolean =>
+        fresh.some(({ text }) => text === words || text.endsWith(`is answered: ${words}`));
+      return [
+        tagged("said-earlier", decisionsText(state.decisions.filter((it) => !isFresh(it)))),
+        tagged("from-the-owner", entriesText(fresh)),
+      ];
+    }
     default: {
       const isState = channelTypes(state)[edge] === "state";
       const latest = channelOf(state, edge).entries[0]?.text ?? "";
       const text = isState ? latest : entriesText(unread(state, edge, name));
-      return tagged(edge === OWNER ? "from-the-owner" : `edge-${edge}`, text);
+      return tagged(`edge-${edge}`, text);
     }
   }
 }

@@ -8,7 +8,7 @@ import {
   describeProof,
   type Proof,
 } from "../../../steps/proof.ts";
-import { commitChange, crossedBy } from "../../../steps/ship.ts";
+import { commitChange, crossedBy, MESSAGE_REFUSED, messageRefused } from "../../../steps/ship.ts";
 import { beginWork, endWork, halt, raiseCard } from "./acts.ts";
 import { reopen } from "./claims.ts";
 import { EXECUTOR, SUPERVISOR } from "./definition.ts";
@@ -72,6 +72,10 @@ export function afterCommit(draft: LoopDraft, input: EffectInput): void {
       "succeeded",
       `${shortSha(shipped.commit)} on ${draft.state.params.site.branch}`,
     );
+  } else if (result.ofMessage) {
+    // No round could put that right, since the executor does not write the message.
+    endWork(draft, EXECUTOR, "failed", MESSAGE_REFUSED);
+    halt(draft, messageRefused(draft.state.params.site.documentsDir, result.lastLines));
   } else sendBack(draft, "The repository's commit hook refused the commit", result.lastLines);
 }
 

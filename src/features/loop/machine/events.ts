@@ -4,6 +4,7 @@ import type { Draft, Ending, EventTypes } from "../../../kernel/machine.ts";
 import type { Mounted } from "../../../kernel/mount.ts";
 import type { Permissions } from "../../../steps/agent.ts";
 import type { AgentTaskEvent } from "../../../steps/agent-task.ts";
+import type { DecisionRecorded } from "../../../steps/decisions.ts";
 import type { Proof } from "../../../steps/proof.ts";
 import type { Publication, Shipped } from "../../../steps/ship.ts";
 import type { Base, Snapshot } from "../../../steps/workspace.ts";
@@ -40,6 +41,7 @@ type OwnEvent =
   /** Null withdraws it, and the commit that was made of it. */
   | { readonly type: "goal.proved"; readonly proof: Proof | null }
   | { readonly type: "rows.corrected"; readonly rows: Readonly<Record<string, string>> }
+  | DecisionRecorded
   | { readonly type: "findings.allowed" }
   | { readonly type: "commit.made"; readonly shipped: Shipped }
   | {
@@ -76,6 +78,7 @@ export const LOOP_EVENTS: EventTypes<OwnEvent> = {
   "loop.released": true,
   "goal.proved": true,
   "rows.corrected": true,
+  "decision.recorded": true,
   "findings.allowed": true,
   "commit.made": true,
   "loop.ended": true,

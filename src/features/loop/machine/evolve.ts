@@ -1,6 +1,7 @@
 import type { Mounted } from "../../../kernel/mount.ts";
 import { incremented, own, without } from "../../../kernel/record.ts";
 import type { AgentTaskEvent } from "../../../steps/agent-task.ts";
+import { answered, withDecision } from "../../../steps/decisions.ts";
 import { briefingFor } from "./briefing.ts";
 import type { Returned } from "./contracts.ts";
 import { BOUNDS, EXECUTOR, numbered, SUPERVISOR } from "./definition.ts";
@@ -27,7 +28,7 @@ export function begin(params: LoopParams, run: string): LoopState {
   return {
     ...{ run, params, permissions: params.sandboxFallback, base: null, snapshot: null },
     ...{ closed: null, milestoneStart: null, checkpoint: null, mustRollBack: false },
-    ...{ ledger: NEW_LEDGER, rounds: [], briefs: [], channels: {} },
+    ...{ ledger: NEW_LEDGER, decisions: [], rounds: [], briefs: [], channels: {} },
     directives: { live: [], deferred: [], last: 0, standing, lastStanding: standing.length },
     ...{ serial: 0, visits: {}, lanes: {}, nodes: {}, open: null, session: null, halt: null },
     ...{ roundsThisFire: 0, roundCap: limits.rounds },
@@ -106,6 +107,8 @@ function changes(
       }));
       return { params: { ...state.params, definition: { ...definition, rows } }, stale };
     }
+    case "decision.recorded":
+      return { decisions: withDecision(state.decisions, event.decision) };
     case "findings.allowed":
       return { findingsAllowed: true };
     case "commit.made":
@@ -182,7 +185,12 @@ function afterTurnEvent(
     }
     case "turn.inspected": {
       const { facts, snapshot } = event.inspection;
-      return { ...patched({ returned: facts }), ...(isExecutor && { snapshot }) };
+      const held = event.next.do === "ask";
+      return { ...patched({ returned: facts, held }), ...(isExecutor && { snapshot }) };
+    }
+    case "turn.answered": {
+      const decisions = withDecision(state.decisions, answered(event.question, event.answer));
+      return { ...patched({ held: false }), decisions };
     }
   }
 }

@@ -28,6 +28,7 @@ export function finished(state: LoopState): Finished | null {
       checks: gateChecks(state),
       sandboxFallback: state.permissions === "sandboxed" ? null : state.permissions,
     },
+    decisions: state.decisions,
     offer: state.publication ?? "now",
     ...{ serial: state.serial, visits: state.visits },
   };

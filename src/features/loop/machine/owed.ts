@@ -5,12 +5,12 @@ import { hold, question, timer } from "../../../kernel/waits.ts";
 import { type AgentTaskSpec, agentTask } from "../../../steps/agent-task.ts";
 import { type Check, describeProof, prove } from "../../../steps/proof.ts";
 import { sandboxQuestion } from "../../../steps/sandbox.ts";
-import { commitChange } from "../../../steps/ship.ts";
+import { ACCEPTED, commitChange, findingsRecord } from "../../../steps/ship.ts";
 import { createWorktree, resolveBase } from "../../../steps/workspace.ts";
 import { agentFor } from "./briefing.ts";
 import { auditAccount } from "./commit.ts";
 import { readResult, rollBack, seatNode, sweep, writeFiles } from "./contracts.ts";
-import { EXECUTOR } from "./definition.ts";
+import { EXECUTOR, SCOUT } from "./definition.ts";
 import { assignmentFor, hasNews } from "./next.ts";
 import { cardQuestion } from "./owner.ts";
 import {
@@ -135,11 +135,14 @@ function committing(state: LoopState, key: string): Effect {
     `Checked by Drover: ${describeProof(state.proof)}.`,
     `Review ${auditAccount(state)}.`,
   ];
+  const accepted = state.findingsAllowed ? findingsRecord(ACCEPTED, state.proof) : [];
   const workspace = workspaceOf(state, EXECUTOR, closedOf(state));
   return commitChange.owe(key, {
     workspace,
     request,
-    evidence,
+    evidence: [...evidence, ...accepted],
+    title: null,
+    isRewritten: true,
     follows: null,
     timeoutMs: limits.commitTimeoutMs,
   });
@@ -169,6 +172,8 @@ function agentTaskSpec(
       kind: readResult.kind,
       spec: { mandate: briefing.mandate, since: edits ? closedOf(state).tree : null },
     },
+    // A scout says so in its findings, and nobody waits for it.
+    blocks: node === SCOUT ? undefined : "anywhere",
     slot: { resource: "agents", capacity: limits.maxAgents },
     maxAttempts: capMs ? 1 : limits.maxAttempts,
     maxCorrections: MAX_CORRECTIONS,

@@ -3,6 +3,7 @@ import { type Command, type Refusal, refuse } from "../../../kernel/machine.ts";
 import { without } from "../../../kernel/record.ts";
 import { clip } from "../../../kernel/text.ts";
 import type { Answer, Question } from "../../../kernel/waits.ts";
+import { answered, steered } from "../../../steps/decisions.ts";
 import { abandonRound, changeGap, endWork, recordDecision, writeLedger } from "./acts.ts";
 import { roomOn, writeChannel } from "./channels.ts";
 import { passGate, reopen } from "./claims.ts";
@@ -70,6 +71,7 @@ export function steer(draft: LoopDraft, { text, standing }: Steer): Refusal | nu
     );
   const line = clip(text, MAX_OWNER_CHARS);
   if (standing) amendStanding(draft, [`(from the owner) ${line}`], [], true);
+  draft.add({ type: "decision.recorded", decision: steered(line) });
   forgive(draft);
   tell(draft, line);
   if (draft.state.halt?.reason.code === "stalled") release(draft);
@@ -124,6 +126,7 @@ export function afterAnswer(draft: LoopDraft, card: Card, { option, text }: Answ
   const agrees = option === letter(0);
   const { cards, permits, gaps } = draft.state.ledger;
   writeLedger(draft, { cards: cards.filter((it) => it.id !== id) });
+  draft.add({ type: "decision.recorded", decision: answered(question, words) });
   recordDecision(draft, id, `${question} The owner: ${words}`);
   if (agrees && grants === "gate") passGate(draft, "the owner");
   else if (agrees && grants === "findings") draft.add({ type: "findings.allowed" });

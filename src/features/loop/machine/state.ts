@@ -5,6 +5,7 @@ import type { Agent, Permissions } from "../../../steps/agent.ts";
 import type { Session } from "../../../steps/context/memory.ts";
 import type { ContextPlan } from "../../../steps/context/plan.ts";
 import type { BlobHash, Text } from "../../../steps/context/prompt.ts";
+import type { Decision } from "../../../steps/decisions.ts";
 import type { Check, Proof } from "../../../steps/proof.ts";
 import { type Publication, type Shipped, withGoal } from "../../../steps/ship.ts";
 import type { Base, Site, Snapshot, Workspace } from "../../../steps/workspace.ts";
@@ -132,6 +133,8 @@ export interface LoopState {
   readonly mustRollBack: boolean;
 
   readonly ledger: Ledger;
+  /** All that the owner has said. */
+  readonly decisions: readonly Decision[];
   /** The latest rounds, and every one that the supervisor has not seen. */
   readonly rounds: readonly Round[];
   readonly directives: Directives;

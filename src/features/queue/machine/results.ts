@@ -86,7 +86,8 @@ function progress(
   { work, confidence, reason }: ChangeStatus,
   now: EntryState,
 ): string {
-  if (now === "ready") return `confidence ${(confidence ?? 0).toFixed(1)}`;
+  if (now === "ready")
+    return confidence === null ? "it needs no intake" : `confidence ${confidence.toFixed(1)}`;
   if (now === "merged") return `merged as ${shortSha(work?.merged ?? "")}`;
   const untested = work?.grade === "untested" ? " but untested" : "";
   const what = work

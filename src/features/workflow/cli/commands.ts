@@ -54,11 +54,4 @@ export function addWorkflowCommands(program: Command, run: Lazily): void {
     )
     .addOption(noWait())
     .action(run(async () => (await import("./workflow.ts")).fork));
-  program
-    .command("steer")
-    .description("tell a workflow's agent, or a loop, something while it works")
-    .addArgument(runId())
-    .argument("<text...>", "what to tell it, or - to read stdin")
-    .option("--step <name>", "which agent, if several are at work")
-    .action(run(async () => (await import("../../../cli/commands/steer.ts")).steer));
 }

@@ -3,7 +3,7 @@ import type { AgentTaskSpec } from "../../../steps/agent-task.ts";
 import { clausesOf } from "../../../steps/condition.ts";
 import { digests } from "../../../steps/context/memory.ts";
 import { type ContextPlan, chooseContextPlan, continues } from "../../../steps/context/plan.ts";
-import type { Text } from "../../../steps/context/prompt.ts";
+import { type Text, when } from "../../../steps/context/prompt.ts";
 import type { Edge, Node } from "../dot/graph.ts";
 import { resolveContext } from "../dot/threads.ts";
 import { type Hook, type ReadingRules, readReply } from "./contracts.ts";
@@ -97,6 +97,7 @@ interface Brief {
 function specOf(state: WorkflowState, cursor: Cursor, brief: Brief): AgentTaskSpec {
   const { graph, dir, templates, searches, maxAgents } = state.params;
   const { agent, timeoutMs, rules, recipe, task, corrections } = brief;
+  const mayAsk = rules.node !== JUDGE;
   return {
     call: {
       step: rules.node,
@@ -109,12 +110,17 @@ function specOf(state: WorkflowState, cursor: Cursor, brief: Brief): AgentTaskSp
       stallMs: graph.stallMs,
     },
     recipe,
-    goal: { template: "workflow-goal", values: { goal: graph.goal || graph.name, run: state.run } },
+    goal: {
+      template: "workflow-goal",
+      values: { goal: graph.goal || graph.name, run: state.run, may_ask: when(mayAsk) },
+    },
     steps: digests(cursor.memory),
     values: listed(cursor.context),
     task,
     clear: [],
     inspector: { kind: readReply.kind, spec: { ...rules, searches } },
+    // A node's reply is often a report, in which a later line may be about something else that is blocked.
+    blocks: mayAsk ? "first" : undefined,
     slot: { resource: "agents", capacity: maxAgents },
     // Every kind of node is retried in one place, by its own policy.
     maxAttempts: 1,

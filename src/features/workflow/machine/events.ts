@@ -4,6 +4,7 @@ import type { Mounted } from "../../../kernel/mount.ts";
 import type { Permissions } from "../../../steps/agent.ts";
 import type { AgentTaskEvent } from "../../../steps/agent-task.ts";
 import type { Digest } from "../../../steps/context/memory.ts";
+import type { DecisionRecorded } from "../../../steps/decisions.ts";
 import type { Base, Snapshot } from "../../../steps/workspace.ts";
 import type { Via } from "../dot/graph.ts";
 import type { Checkpoint, Reading } from "./contracts.ts";
@@ -41,6 +42,7 @@ type CursorEvent = { readonly cursor: string } & (
 
 type OwnEvent =
   | CursorEvent
+  | DecisionRecorded
   | { readonly type: "sandbox.waived"; readonly permissions: Permissions }
   | { readonly type: "base.resolved"; readonly base: Base }
   | { readonly type: "failure.passed"; readonly node: string; readonly why: string }
@@ -62,6 +64,7 @@ export const WORKFLOW_EVENTS: EventTypes<OwnEvent> = {
   "branch.opened": true,
   "branch.closed": true,
   "branch.discarded": true,
+  "decision.recorded": true,
   "sandbox.waived": true,
   "base.resolved": true,
   "failure.passed": true,

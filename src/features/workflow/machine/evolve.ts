@@ -8,6 +8,7 @@ import {
   remember,
   type Session,
 } from "../../../steps/context/memory.ts";
+import { answered, withDecision } from "../../../steps/decisions.ts";
 import type { Reading } from "./contracts.ts";
 import type { WorkflowEvent } from "./events.ts";
 import { withDiscarded, withOutcome } from "./goal-gates.ts";
@@ -56,6 +57,7 @@ export function begin(params: WorkflowParams, run: string): WorkflowState {
     visits: from?.fork?.visits ?? {},
     edgeUses: {},
     restarts: 0,
+    decisions: [],
     outcomes: from?.fork?.outcomes ?? [],
     sandboxFallback: params.sandboxFallback,
     signatures: {},
@@ -74,6 +76,8 @@ function patch(state: WorkflowState, id: string, changes: Partial<Cursor>): Work
 export function evolve(state: WorkflowState, event: WorkflowEvent): WorkflowState {
   if ("path" in event) return observed(state, event);
   switch (event.type) {
+    case "decision.recorded":
+      return { ...state, decisions: withDecision(state.decisions, event.decision) };
     case "work.began": {
       const { key, work, rest } = event;
       return patch({ ...state, serial: state.serial + 1 }, event.cursor, {
@@ -234,6 +238,10 @@ function observed(state: WorkflowState, event: Mounted<AgentTaskEvent<Reading>>)
         snapshot: event.inspection.snapshot,
         reading: event.inspection.facts,
       });
+    case "turn.answered": {
+      const decision = answered(event.question, event.answer);
+      return { ...state, decisions: withDecision(state.decisions, decision) };
+    }
     case "turn.began":
     case "turn.progressed":
     case "turn.deferred":

@@ -31,6 +31,7 @@ export function finished(state: WorkflowState): Finished | null {
       sandboxFallback: sandboxFallback === "sandboxed" ? null : sandboxFallback,
     },
     snapshot: landed,
+    decisions: state.decisions,
     shipped: { commit, tree: landed.tree },
     ...{ proof: null, offer: null, serial: state.serial, visits: state.visits },
   };

@@ -11,6 +11,7 @@ import { remedy } from "../../../kernel/remedy.ts";
 import { clip, some } from "../../../kernel/text.ts";
 import { question } from "../../../kernel/waits.ts";
 import { digests } from "../../../steps/context/memory.ts";
+import { steered } from "../../../steps/decisions.ts";
 import { isSandboxUnsettled } from "../../../steps/sandbox.ts";
 import { withAgentTasks } from "../../../steps/with-agent-tasks.ts";
 import { withShipStep } from "../../change/machine/ship-step.ts";
@@ -146,6 +147,7 @@ function steer(
   const recipe = { ...work.recipe, session: cursor.session ?? work.recipe.session };
   draft.add(
     { type: "work.ended", cursor: cursor.id },
+    { type: "decision.recorded", decision: steered(text) },
     noted("steered", `You told ${cursor.node}: ${clip(text, 200)}`),
   );
   agenda.set(cursor.id, [

@@ -4,6 +4,7 @@ import type { EffectInput } from "../../../kernel/machine.ts";
 import { childRun, question } from "../../../kernel/waits.ts";
 import type { Permissions } from "../../../steps/agent.ts";
 import { type AgentTaskOutcome, agentTask } from "../../../steps/agent-task.ts";
+import { answered } from "../../../steps/decisions.ts";
 import { prove } from "../../../steps/proof.ts";
 import { createWorktree, resolveBase } from "../../../steps/workspace.ts";
 import { contextPlanFor } from "./agent-tasks.ts";
@@ -76,7 +77,12 @@ export function absorb(walker: Walker, work: Work, input: EffectInput): void {
             `Nobody answered ${walker.node.id} in time, so it took its default.`,
           ),
         );
-      settle(answer ? gateResult(walker.node, answer) : failed("nobody answered in time", true));
+      const result = answer && gateResult(walker.node, answer);
+      if (result && !timedOut) {
+        const decision = answered(walker.node.label, result.excerpt);
+        draft.add({ type: "decision.recorded", decision });
+      }
+      settle(result ?? failed("nobody answered in time", true));
       return walker.next({ do: "save" });
     }
     case "child": {

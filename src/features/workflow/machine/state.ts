@@ -6,6 +6,7 @@ import type { Condition } from "../../../steps/condition.ts";
 import type { Digest, Memory, Session } from "../../../steps/context/memory.ts";
 import type { ContextPlan } from "../../../steps/context/plan.ts";
 import type { BlobHash } from "../../../steps/context/prompt.ts";
+import type { Decision } from "../../../steps/decisions.ts";
 import type { Check } from "../../../steps/proof.ts";
 import type { Variables } from "../../../steps/tool-settings.ts";
 import type { Base, Site, Snapshot } from "../../../steps/workspace.ts";
@@ -199,6 +200,7 @@ export interface WorkflowState {
   readonly visits: Readonly<Record<string, number>>;
   readonly edgeUses: Readonly<Record<string, number>>;
   readonly restarts: number;
+  readonly decisions: readonly Decision[];
   readonly outcomes: readonly GateOutcome[];
   readonly sandboxFallback: Permissions | null;
   readonly signatures: Readonly<Record<string, number>>;

@@ -1,18 +1,31 @@
 import type { World } from "../../../../adapters/files/world.ts";
 import { marker } from "../../../../adapters/forges/forge.ts";
-import { clip, count, shortSha, some } from "../../../../kernel/text.ts";
-import { countFindings, describeFinding, type ProofFacts } from "../../../../steps/proof.ts";
+import type { Git } from "../../../../adapters/git/git.ts";
+import { count, shortSha } from "../../../../kernel/text.ts";
+import { byPerson, type ReadDecision, readDecisions } from "../../../../steps/decisions.ts";
+import {
+  countFindings,
+  describeFinding,
+  describeTests,
+  type ProofFacts,
+} from "../../../../steps/proof.ts";
 import type { Account, Offer } from "../../../../steps/ship.ts";
 import { describeStrength } from "../../../../steps/strength.ts";
-import { readIntake, typedTitle } from "../../machine/documents/intake.ts";
-import { DOCUMENTS } from "../../machine/survey.ts";
+import type { Summary } from "../../../../steps/summary.ts";
+import { inferType } from "../../machine/documents/intake.ts";
+import { storedIntake } from "../documents.ts";
+import { readStyle, subjectIn } from "../subject.ts";
+import { atAGlance } from "./glance.ts";
 import type { Parts } from "./layout.ts";
+import { summarise } from "./summary.ts";
 import { bulleted, line, passage } from "./text.ts";
 
 // GitHub takes 65,536 characters, and a template needs room too.
 const MAX_ITEMS = 20;
 const MAX_REVIEWS = 4;
 const MAX_PASSAGE_CHARS = 2500;
+const MAX_RECORD_CHARS = 8000;
+const MAX_TITLE_CHARS = 120;
 
 const UNTESTED = "> [!WARNING]\n> **Untested.** No test shows that the change works.";
 
@@ -26,31 +39,35 @@ export const isDroversPull = ({ body }: { body: string }): boolean =>
 /** What a reviewer wants to be told. Text is redacted before it is cut, so that no half of a secret is left. */
 export async function describeOffer(
   world: World,
-  { workspace, account, attempt, branch }: Offer,
-  { run, stat }: { run: string; stat: string },
-): Promise<{ title: string; parts: Parts }> {
-  const read = async (hash: string | null | undefined): Promise<string> =>
+  git: Git,
+  offer: Offer,
+  run: string,
+): Promise<{ title: string; parts: Parts; summary: Summary }> {
+  const { workspace, account, attempt, branch } = offer;
+  const { source, proof, title } = account;
+  const read = async (hash: string | null): Promise<string> =>
     hash ? world.redact(await world.blobs.get(hash)) : "";
-  const parsed = readIntake(await read(workspace.snapshot.documents[DOCUMENTS.intake]));
-  const intake = typeof parsed === "string" ? null : parsed;
-  const { source, proof } = account;
-  const ticket = source?.kind === "linear" ? source.id : null;
-  const title = typedTitle(
-    intake?.facts.type ?? "feat",
-    intake?.facts.title ?? account.title,
-    ticket,
-  );
+  const intake = await storedIntake(world, workspace.snapshot);
+  const decisions = await readDecisions(account.decisions, world);
+  const { summary, paths } = await summarise(world, git, offer, { intake, decisions });
+  const work = {
+    ...{ title: world.redact(title), paths, type: intake?.facts.type ?? inferType(title) },
+    ticket: source?.kind === "linear" ? source.id : null,
+  };
   const request = folded("The request", passage(await read(account.request), MAX_PASSAGE_CHARS));
   const assumed = intake?.facts.assumed ?? [];
   const origin = branch === workspace.branch ? "Written by an agent" : "Begun outside Drover";
+  const { used } = await world.meter.standing(run);
   return {
-    title: clip(title, 120),
+    summary,
+    title: subjectIn(await readStyle(git, workspace.base.commit), work, MAX_TITLE_CHARS),
     parts: {
-      lead: warning(world, proof),
+      lead: paragraphs(warning(world, proof), atAGlance(summary, proof, used.run)),
       why: paragraphs(passage(intake?.why ?? "", MAX_PASSAGE_CHARS), reference(account), request),
-      what: paragraphs(bulleted(intake?.changes.slice(0, MAX_ITEMS) ?? []), `${stat}.`),
+      what: bulleted(intake?.changes.slice(0, MAX_ITEMS) ?? []),
       proof: paragraphs(proved(proof), ...measured(world, proof)),
       review: paragraphs(`Review ${account.review}`, ...(await rounds(account, read))),
+      decisions: record(decisions),
       assumptions:
         assumed.length > 0
           ? `The request left these open, least certain first:\n\n${bulleted(assumed)}`
@@ -58,6 +75,25 @@ export async function describeOffer(
       foot: `<sub>${origin}, and checked by Drover as change \`${run}\`.</sub>\n${offerMarker(run, attempt)}`,
     },
   };
+}
+
+/** The person's words are all there. The author's earliest give way, since the space is limited. */
+function record(decisions: readonly ReadDecision[]): string {
+  if (!decisions.some(byPerson)) return "";
+  const replies = decisions.filter((it) => !byPerson(it)).slice(-MAX_REVIEWS);
+  const shown = decisions.filter((it) => byPerson(it) || replies.includes(it));
+  const room = Math.min(MAX_PASSAGE_CHARS, Math.floor(MAX_RECORD_CHARS / shown.length));
+  return shown
+    .map(({ kind, about, text }) => {
+      const lead = {
+        answer: `**Asked** ${line(about ?? "", Math.ceil(room / 2))} **Answered**`,
+        revision: "**Revision**",
+        steering: "**Steering**",
+        reply: `**The author**, after ${about}:`,
+      }[kind];
+      return `1. ${lead} ${line(text, room)}`;
+    })
+    .join("\n");
 }
 
 const paragraphs = (...parts: readonly string[]): string => parts.filter(Boolean).join("\n\n");
@@ -91,16 +127,7 @@ function proved({ checks, commit, tests }: ProofFacts): string {
   const commands = line(checks.map((check) => `\`${check}\``).join(", "), 1000);
   const outcome = tests?.alreadyFailing.length ? "nothing new failed" : "it passed";
   const ran = `Drover ran ${commands} on ${shortSha(commit)} in a clean checkout, and ${outcome}.`;
-  if (!tests) return ran;
-  const { passed, skipped, added, addedFailingOnBase, alreadyFailing, flaky } = tests;
-  const facts = [
-    `${count(passed, "test")} passed${skipped > 0 ? `, and ${skipped} skipped` : ""}.`,
-    added > 0 &&
-      `New: ${added}${addedFailingOnBase > 0 ? `, of which ${addedFailingOnBase} fail without the change` : ""}.`,
-    alreadyFailing.length > 0 && `Failing on the base too: ${some(alreadyFailing)}.`,
-    flaky.length > 0 && `Flaky: ${some(flaky)}.`,
-  ];
-  return paragraphs(ran, bulleted(facts.flatMap((fact) => fact || [])));
+  return paragraphs(ran, bulleted(tests ? describeTests(tests) : []));
 }
 
 function measured({ redact }: World, { checks, strength, gapsAnswer }: ProofFacts): string[] {

@@ -14,6 +14,7 @@ const SECTIONS = {
   ],
   proof: ["Proof", /\b(test(s|ed|ing)?|verif\w+|validation|proof|qa)\b/i],
   review: ["Review"],
+  decisions: ["What was said"],
   assumptions: ["Assumptions", /\bassumptions\b/i],
 } as const;
 

@@ -9,6 +9,7 @@ import { type Remedy, remedy } from "../../../../kernel/remedy.ts";
 import { some } from "../../../../kernel/text.ts";
 import type { closePull, MergeOutcome, mergeChange } from "../../../../steps/ship.ts";
 import { branchDeleted, closedByHand } from "../../machine/review-pr.ts";
+import { wrap } from "../message.ts";
 import { checksOf } from "./checks.ts";
 import { isDroversPull } from "./description.ts";
 import { secretGate } from "./secret-gate.ts";
@@ -74,7 +75,23 @@ async function mergeIfReady(
   // No forge takes a precondition on the base, so the look at it comes last.
   const target = await forge.tip(pull.base);
   if (target && !(await isAncestor(git, target, commit))) return { behind: pull.base };
-  return forge.merge(number, { commit, method });
+  return forge.merge(number, { commit, method, body: await bodyWithAcceptance(git, spec) });
+}
+
+/** Findings are accepted after the commit is made, so only the merge can record that. */
+async function bodyWithAcceptance(git: Git, spec: Spec): Promise<string | undefined> {
+  const { accepted, base, commit } = spec;
+  if (accepted.length === 0) return undefined;
+  const log = [
+    "log",
+    "-z",
+    "--no-show-signature",
+    "--reverse",
+    "--format=%b",
+    `${base}..${commit}`,
+  ];
+  const [first = ""] = await git.list(log);
+  return `${first.trim()}\n\n${wrap(accepted.join("\n"))}`.trim();
 }
 
 async function whyNot(

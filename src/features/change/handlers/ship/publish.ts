@@ -66,9 +66,9 @@ export async function publishOffer(
   const stat = (await git.run(["diff", "--shortstat", base.commit, commit])).trim();
   const commands =
     isLocal || !base.branch ? await localCommands(git, offer, run) : droverCommands(run);
+  const { title, parts, summary } = await describeOffer(world, git, offer, run);
   if (base.branch === null)
-    return { publication: { pr: null, stat, ...commands }, pull: null, asked: null };
-  const { title, parts } = await describeOffer(world, offer, { run, stat });
+    return { publication: { pr: null, stat, ...commands, summary }, pull: null, asked: null };
   const template = known || isLocal ? "" : await readTemplate(git, base.commit);
   const pull =
     known ??
@@ -78,7 +78,7 @@ export async function publishOffer(
   const asked =
     reviewer && !offer.pull && !isLanded ? await askOnce(forge, pull, reviewer, context) : null;
   const { number, url } = pull;
-  return { publication: { pr: url, stat, ...commands }, pull: { number, url }, asked };
+  return { publication: { pr: url, stat, ...commands, summary }, pull: { number, url }, asked };
 }
 
 /** Not the change's base, which can hold other changes and commits that were never pushed. */

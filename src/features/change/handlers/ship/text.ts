@@ -1,4 +1,4 @@
-import { clip } from "../../../../kernel/text.ts";
+import { clip, excerpt } from "../../../../kernel/text.ts";
 
 /**
  * An agent's words as Markdown that does nothing: it hides no text, starts no section, loads no image, notifies nobody
@@ -25,11 +25,4 @@ export const bulleted = (items: readonly string[]): string =>
   items.map((item) => `- ${line(item)}`).join("\n");
 
 /** Keeps its lines. */
-export function passage(text: string, length: number): string {
-  const trimmed = text.trim();
-  return inert(
-    trimmed.length > length
-      ? `${[...trimmed.slice(0, length + 1)].slice(0, -1).join("")}…`
-      : trimmed,
-  );
-}
+export const passage = (text: string, length: number): string => inert(excerpt(text, length));

@@ -7,6 +7,8 @@ export interface Assumption {
   readonly decision: string;
   /** From 0 to 100; higher is safer to assume. */
   readonly composite: number;
+  /** By its scores, or by the grade that it was given. */
+  readonly isUnresolved: boolean;
 }
 
 export interface Confidence {
@@ -19,6 +21,8 @@ export interface Confidence {
 
 /** In tenths, so that a composite of exactly 80 is not lost to rounding. */
 const WEIGHTS = { S: 2, R: 3, A: 3, D: 2 } as const;
+
+const UNRESOLVED = /^\W*unresolved\b/i;
 
 /** The middle of each doubtful grade. */
 const DOUBTS = [
@@ -49,9 +53,9 @@ export function readAssumptions(lines: readonly string[]): {
     const scored = cells.map(readComposite).findLast((value) => value !== null);
     // A row that owns up to doubt must not pass the gate because its scores cannot be read.
     const composite = scored ?? DOUBTS.find(([grade]) => grade.test(cells[1] ?? ""))?.[1];
-    return typeof composite === "number"
-      ? [{ decision: clip(cells[2] ?? "", 200), composite }]
-      : [];
+    if (typeof composite !== "number") return [];
+    const isUnresolved = composite < 20 || cells.slice(0, 2).some((it) => UNRESOLVED.test(it));
+    return [{ decision: clip(cells[2] ?? "", 500), composite, isUnresolved }];
   });
   return { assumptions, unscored: rows.length - assumptions.length };
 }

@@ -1,6 +1,12 @@
 import { bullets, field, plainText, section, title } from "../../../../kernel/markdown.ts";
-import { clip } from "../../../../kernel/text.ts";
-import { type Assumption, type Confidence, confidence, readAssumptions } from "./confidence.ts";
+import { clip, clipWords } from "../../../../kernel/text.ts";
+import {
+  type Assumption,
+  type Confidence,
+  confidence,
+  GATE,
+  readAssumptions,
+} from "./confidence.ts";
 
 const MAX_QUESTIONS = 5;
 const MAX_ASSUMED = 12;
@@ -26,7 +32,11 @@ export interface IntakeFacts {
   readonly typeSource: "explicit" | "inferred";
   /** Its author judged it plainly too large to plan in the same conversation. */
   readonly large: boolean;
+  /** Its author judged it too small to need a plan. */
+  readonly small?: true;
   readonly confidence: Confidence;
+  /** How many of its decisions are graded Unresolved. */
+  readonly unresolved?: number;
   readonly unscored: number;
   /** What a person could clear up: open questions first, then the weakest assumptions. */
   readonly questions: readonly string[];
@@ -37,10 +47,31 @@ export interface IntakeFacts {
 export interface Intake {
   readonly facts: IntakeFacts;
   readonly why: string;
+  readonly openQuestions: readonly string[];
   readonly changes: readonly string[];
   readonly assumptions: readonly Assumption[];
   /** The memory topics that it bears on, such as `auth/login`. */
   readonly topics: readonly string[];
+}
+
+/** What the gate goes by. */
+export interface Doubt {
+  readonly score: number;
+  readonly unresolved: number;
+}
+
+export function doubtOf(intake: IntakeFacts | null): Doubt {
+  return { score: intake?.confidence.score ?? 0, unresolved: intake?.unresolved ?? 0 };
+}
+
+export function passesGate(intake: IntakeFacts | null): boolean {
+  const { score, unresolved } = doubtOf(intake);
+  return score >= GATE && unresolved === 0;
+}
+
+/** Nearly any long text holds one of the words, so give it only a title. */
+export function inferType(heading: string): ChangeType {
+  return TYPES.find((type) => TYPE_WORDS[type].test(heading)) ?? "feat";
 }
 
 /** Returns what is wrong, if the text is no intake. */
@@ -54,34 +85,29 @@ export function readIntake(source: string): Intake | string {
   const { assumptions, unscored } = readAssumptions(table ?? []);
   const heading = intakeTitle(text);
   const stated = TYPES.find((type) => type === field(text, "Type")?.toLowerCase());
-  // Nearly any long text holds one of the words, so only the title is searched.
-  const inferred = TYPES.find((type) => TYPE_WORDS[type].test(heading ?? "")) ?? "feat";
+  const scope = field(text, "Scope") ?? "";
+  const openQuestions = questionsIn(section(text, "Open Questions") ?? []);
+  const doubted = doubts(assumptions);
   const areas = (changes ?? []).flatMap((line) => /^###\s+(.+)$/.exec(line)?.[1]?.trim() ?? []);
   return {
     facts: {
-      title: heading && clip(heading, 100),
-      type: stated ?? inferred,
+      title: heading && clipWords(heading, 120),
+      type: stated ?? inferType(heading ?? ""),
       typeSource: stated ? "explicit" : "inferred",
-      large: /^large\b/i.test(field(text, "Scope") ?? ""),
+      large: /^[*_`]*large\b/i.test(scope),
+      ...(/^[*_`]*small\b/i.test(scope) && { small: true }),
+      unresolved: assumptions.filter(({ isUnresolved }) => isUnresolved).length,
       confidence: confidence(assumptions),
       unscored,
-      questions: questions(section(text, "Open Questions") ?? [], assumptions),
-      assumed: doubts(assumptions).slice(0, MAX_ASSUMED),
+      questions: questions(openQuestions, doubted),
+      assumed: doubted.slice(0, MAX_ASSUMED).map(({ decision }) => decision),
     },
+    openQuestions,
     why: (section(text, "Why") ?? []).join("\n").trim(),
     changes: areas.length > 0 ? areas : bullets(changes ?? []),
     assumptions,
     topics: bullets(section(text, "Affected Memory") ?? []).flatMap(topicIn),
   };
-}
-
-/** A ticket or a type that the title already leads with, as a repository's own rules may demand. */
-const OWN_PREFIX = /^(\[?[A-Z]+-\d+|[a-z]+(\(.+?\))?!?: )/;
-
-/** The subject of a commit, or of a pull request. */
-export function typedTitle(type: string, title: string, ticket: string | null = null): string {
-  if (OWN_PREFIX.test(title)) return title;
-  return `${type}: ${ticket && !title.includes(ticket) ? `${ticket} ` : ""}${title}`;
 }
 
 /** fab-kit has had three names for the document. */
@@ -94,18 +120,23 @@ function topicIn(bullet: string): string[] {
   return named ? [named.replace(/^\/?(docs\/memory\/)?|\.md$/g, "")] : [];
 }
 
-function doubts(assumptions: readonly Assumption[]): string[] {
+function doubts(assumptions: readonly Assumption[]): Assumption[] {
   return assumptions
-    .filter(({ composite }) => composite < 80)
-    .sort((a, b) => a.composite - b.composite)
-    .map(({ decision }) => decision);
+    .filter(({ composite, isUnresolved }) => composite < 80 || isUnresolved)
+    .sort((a, b) => Number(b.isUnresolved) - Number(a.isUnresolved) || a.composite - b.composite);
 }
 
-function questions(open: readonly string[], assumptions: readonly Assumption[]): string[] {
-  const listed = bullets(open);
-  const asked = (listed.length > 0 ? listed : open.filter((line) => line.trim().endsWith("?")))
+function questionsIn(lines: readonly string[]): string[] {
+  const listed = bullets(lines);
+  return (listed.length > 0 ? listed : lines.filter((line) => line.trim().endsWith("?")))
     .filter((line) => !/^\W*(none|n\/a)\W*$/i.test(line))
-    .map((line) => clip(line, 300));
-  const doubted = doubts(assumptions).map((decision) => `Is this right? ${decision}`);
-  return [...asked, ...doubted].slice(0, MAX_QUESTIONS);
+    .map((line) => clip(line, 1000));
+}
+
+/** What is Unresolved stops the change, so it is asked however many other questions there are. */
+function questions(open: readonly string[], doubted: readonly Assumption[]): string[] {
+  const unresolved = doubted.filter(({ isUnresolved }) => isUnresolved).length;
+  const asked = open.slice(0, Math.max(0, MAX_QUESTIONS - unresolved));
+  const decisions = doubted.map(({ decision }) => `Is this right? ${decision}`);
+  return [...asked, ...decisions].slice(0, MAX_QUESTIONS);
 }

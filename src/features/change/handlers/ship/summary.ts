@@ -1,0 +1,114 @@
+import type { World } from "../../../../adapters/files/world.ts";
+import type { Git } from "../../../../adapters/git/git.ts";
+import { isCode, kindOf } from "../../../../adapters/proof/findings/kinds.ts";
+import { excerpt } from "../../../../kernel/text.ts";
+import type { ReadDecision } from "../../../../steps/decisions.ts";
+import type { ProofFacts } from "../../../../steps/proof.ts";
+import { countLabelled } from "../../../../steps/reply.ts";
+import type { Offer } from "../../../../steps/ship.ts";
+import { type Place, type Summary, WARNING } from "../../../../steps/summary.ts";
+import { REPLIES_TO_PERSON } from "../../machine/decisions.ts";
+import type { Intake } from "../../machine/documents/intake.ts";
+
+// The summary is kept in the run's state, so each part has a limit, far above what is usual.
+const MAX_CHARS = 4000;
+const MAX_ITEMS = 10;
+const MAX_ASSUMED = 3;
+const MAX_PLACES = 3;
+
+interface Edited {
+  readonly file: string;
+  readonly added: number;
+  readonly removed: number;
+}
+
+/** With the paths that the change touches. */
+export async function summarise(
+  world: World,
+  git: Git,
+  { workspace: { base }, commit, account }: Offer,
+  { intake, decisions }: { intake: Intake | null; decisions: readonly ReadDecision[] },
+): Promise<{ summary: Summary; paths: string[] }> {
+  const span = [base.commit, commit];
+  const edited = await editedFiles(git, span);
+  const listed = account.shouldFix ? await world.blobs.get(account.shouldFix) : "[]";
+  const kept = (texts: readonly string[]): string[] =>
+    texts.map((it) => excerpt(world.redact(it), MAX_CHARS));
+  const shouldFix = kept((JSON.parse(listed) as string[]).slice(0, MAX_ITEMS));
+  const doubted = doubtedPlaces(account.proof, shouldFix, edited);
+  const sum = (side: "added" | "removed"): number => edited.reduce((all, it) => all + it[side], 0);
+  const summary = {
+    does: excerpt(intake?.why.replace(/\s+/g, " ") ?? "", MAX_CHARS),
+    size: { files: edited.length, added: sum("added"), removed: sum("removed") },
+    author: kept(authorsWords(decisions).slice(-MAX_ITEMS)),
+    shouldFix,
+    questions: intake?.openQuestions.slice(0, MAX_ITEMS) ?? [],
+    assumptions: intake?.facts.assumed?.slice(0, MAX_ASSUMED) ?? [],
+    readFirst: doubted.length > 0 ? doubted : await largestEdit(git, span, edited),
+  };
+  return { summary, paths: edited.map(({ file }) => file) };
+}
+
+function authorsWords(decisions: readonly ReadDecision[]): string[] {
+  const replies = decisions
+    .filter(({ kind }) => kind === "reply")
+    .filter(({ about, text }) => REPLIES_TO_PERSON.includes(about) || countLabelled(text, WARNING))
+    .map(({ text }) => text.replace(/^\W*commit\W*:.*\n?/im, "").trim());
+  return [...new Set(replies)].filter(Boolean);
+}
+
+async function editedFiles(git: Git, span: readonly string[]): Promise<Edited[]> {
+  const text = await git.run(["diff-tree", "-r", "-z", "--numstat", "--find-renames", ...span]);
+  // A renamed file has an empty name, and then its old one and its new one.
+  const rows = text.matchAll(/([\d-]+)\t([\d-]+)\t(?:\0[^\0]+\0)?([^\0]+)/g);
+  return [...rows].map(([, added, removed, file = ""]) => ({
+    file,
+    added: Number(added) || 0,
+    removed: Number(removed) || 0,
+  }));
+}
+
+function doubtedPlaces(
+  { findings, strength }: ProofFacts,
+  shouldFix: readonly string[],
+  edited: readonly Edited[],
+): Place[] {
+  const suggested = shouldFix.flatMap((text) => {
+    const [, name, line] = /([\w@./-]+\.\w+)`?(?::|,? line )(\d+)/.exec(text) ?? [];
+    const file = edited.find((it) => `/${it.file}`.endsWith(`/${name}`))?.file;
+    return file ? { file, line: Number(line), why: "which the reviewer would change" } : [];
+  });
+  const places = [
+    ...findings.flatMap(({ file, line }) =>
+      file ? { file, line: line ?? 1, why: "which holds the proof" } : [],
+    ),
+    ...suggested,
+    ...strength.gaps.map(({ file, line }) => ({
+      file,
+      line,
+      why: "where no test notices a fault",
+    })),
+  ];
+  const isFirst = (place: Place): boolean =>
+    places.find(({ file, line }) => file === place.file && line === place.line) === place;
+  return places.filter(isFirst).slice(0, MAX_PLACES);
+}
+
+/** Of the code if it changes any, and not of its tests. */
+async function largestEdit(
+  git: Git,
+  span: readonly string[],
+  edited: readonly Edited[],
+): Promise<Place[]> {
+  const rank = ({ file }: Edited): number => Number(kindOf(file) === "source" && isCode(file));
+  const [most] = edited
+    .filter(({ added }) => added > 0)
+    .toSorted((a, b) => rank(b) - rank(a) || b.added + b.removed - a.added - a.removed);
+  if (!most) return [];
+  const { file } = most;
+  const patch = await git.run(["diff-tree", "-U0", ...span, "--", `:(literal)${file}`]);
+  const [hunk] = [...patch.matchAll(/^@@ \S+ \+(\d+)(?:,(\d+))? @@/gm)]
+    .map(([, line, length = 1]) => ({ line: Number(line), length: Number(length) }))
+    .toSorted((a, b) => b.length - a.length);
+  return hunk ? [{ file, line: hunk.line, why: "its largest edit" }] : [];
+}
