@@ -12,7 +12,7 @@ export interface Place {
 
 /** What a person needs, beside its proof, to decide on work that has shipped. */
 export interface Summary {
-  /** Why it was made, and what it changes. Empty if it had no intake, since its author then says. */
+  /** What it changes, and why. Empty if it had no intake, since its author then says. */
   readonly does: string;
   readonly size: { readonly files: number; readonly added: number; readonly removed: number };
   /** The author's account of the work, its replies to the person, and any other with a warning. */

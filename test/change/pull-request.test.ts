@@ -34,7 +34,7 @@ test("a change opens a draft from the template, outlasts a slow reviewer, and an
     head: waiting.change.proof.commit,
   });
   expect(pull.body).toMatch(
-    /^## Summary.*People want one.*A greeting file.*- \[ \] I read it.*## Proof.*`sh check.sh`.*## Review.*## Assumptions.*Use English/s,
+    /^<!--.*What it does.*4 agent turns.*## Summary.*People want one.*A greeting file.*- \[ \] I read it.*## Proof.*`sh check.sh`.*## Review.*## Assumptions.*Use English/s,
   );
   expect(pull.body + repo.git("log", pull.head)).not.toContain(TOKEN);
   expect(pull.body).not.toContain("@everyone");
@@ -50,7 +50,7 @@ test("a change opens a draft from the template, outlasts a slow reviewer, and an
   const run = await s.run("resume", waiting.id);
   expect(run).toMatchObject({
     code: 0,
-    change: { reviewIterations: 1, ci: "absent", proof: { commit: pull.head } },
+    change: { reviewIterations: 2, ci: "absent", proof: { commit: pull.head } },
   });
   const fix = ` (${pull.head.slice(0, 7)})`;
   expect(replies(pull)).toEqual([

@@ -71,6 +71,28 @@ test("gaps go back once at most and strand no change, and a queue merges nothing
   expect(mergedByQueue).toBeGreaterThan(0);
 });
 
+test("however it is steered, blocked or declined, no steering goes unheard and only reviewed code lands", () => {
+  let steered = 0;
+  for (const seed of seeds(120)) {
+    const hosted = seed % 2 === 0;
+    const trace = simulate(seed, { talkative: true, hosted, overlapping: seed % 4 === 1 });
+    const { events, summary, world } = trace;
+    const label = `seed ${seed}`;
+    if (hosted) expectSoundShipping(trace, label);
+    else expect(summary.status, label).toBe("succeeded");
+    if (seed < 12) expect(deadEndsOf(changeMachine, trace), label).toEqual([]);
+    const landed = hosted ? world.merges : summary.reason ? [] : world.commits.slice(-1);
+    if (landed.length === 0) continue;
+    if (!hosted) expect(world.reviewed, label).toContain(landed[0]);
+    const last = events.findLastIndex(({ type }) => type === "steering.given");
+    if (last < 0) continue;
+    const steps = events.slice(last).flatMap((it) => (it.type === "step.began" ? it.name : []));
+    expect(steps.join(" "), label).toMatch(/apply.* review/);
+    steered++;
+  }
+  expect(steered).toBeGreaterThan(30);
+});
+
 test("however a slow baseline and the intake overlap, nothing else is begun without its result", () => {
   let overlaps = 0;
   for (const seed of seeds(80)) {

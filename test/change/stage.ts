@@ -5,6 +5,7 @@ import { Home } from "../../src/app/home.ts";
 import { viewRun } from "../../src/app/views/run.ts";
 import { documentFacts } from "../../src/features/change/handlers/documents.ts";
 import { judge } from "../../src/features/change/handlers/judge.ts";
+import { describeOffer } from "../../src/features/change/handlers/ship/description.ts";
 import { historyOf } from "../../src/features/change/history.ts";
 import { change } from "../../src/features/change/kind.ts";
 import { changeMachine } from "../../src/features/change/machine/machine.ts";
@@ -61,6 +62,7 @@ export function stage({
     return script[call.step] ? script[call.step](turn) : turn[call.step]();
   });
 
+  let described = null;
   const effects = {
     ...STARTING,
     agent: takeTurn,
@@ -71,7 +73,13 @@ export function stage({
       commits.push(JSON.parse(tree));
       return { shipped: { commit: tree, tree } };
     },
-    publish: () => PUBLISHED,
+    async publish(offer) {
+      described = await describeOffer(world, gitOf(offer), offer, "sim");
+      return {
+        ...PUBLISHED,
+        publication: { ...PUBLISHED.publication, summary: described.summary },
+      };
+    },
     "merge-change": ({ commit }) => ({ merged: commit }),
     ...others,
   };
@@ -97,6 +105,8 @@ export function stage({
     blobs: world.blobs,
     history: () => historyOf(engine.view()),
     driver: () => d,
+    /** Its pull request, as it was last published. */
+    described: () => described,
     /** `stop` is given the driver, and ends its play early. */
     async do(flags = {}, stop = () => false) {
       const agents = resolveAgents({ config, env, root: location.root, flags });
@@ -110,6 +120,13 @@ export function stage({
     send: (command) => after(d.send(command)),
     view: () => viewRun(app, "sim"),
   };
+}
+
+/** A repository with no history, in which each file of a commit is one new line. */
+function gitOf({ commit }) {
+  const stat = Object.keys(JSON.parse(commit)).map((file) => `1\t0\t${file}\0`);
+  const run = async (args) => (args.includes("--numstat") ? stat.join("") : "@@ -0,0 +1 @@");
+  return { run, list: async () => [] };
 }
 
 async function survey(world, { expect, reply }, { files, documents: byName }) {

@@ -2,7 +2,6 @@ import { describe, expect, test } from "vitest";
 import { proofDetails, strengthWords } from "../../src/cli/render/proof.ts";
 import { Style } from "../../src/cli/render/style.ts";
 import { KINDS } from "../../src/features/all.ts";
-import { describeOffer } from "../../src/features/change/handlers/ship/description.ts";
 import { NO_CODE } from "../../src/steps/strength.ts";
 import { noteCodes, stepNames } from "../support/scratch.ts";
 import { failsOnce } from "./scripts.ts";
@@ -20,17 +19,6 @@ const onGaps = (act) => ({ apply: (t) => (isAboutGaps(t) ? act(t) : t.apply(`hel
 const afterPlan = (run) => stepNames(run).slice(stepNames(run).indexOf("plan") + 1);
 const printed = (proof) => proofDetails(new Style({}, {}), proof).join("\n");
 
-/** Gives the parts of the description that the change's pull request would have. */
-function describing(s) {
-  const { publish } = s.effects;
-  let offer = null;
-  s.effects.publish = (spec) => {
-    offer = spec;
-    return publish(spec);
-  };
-  return async () => (await describeOffer(s.world, offer, { run: "sim", stat: "" })).parts;
-}
-
 describe("gaps", () => {
   test.for(["light", "full"])("go back to their author in the %s lane", async (lane) => {
     const s = stage({ finds: measured, agent: onGaps((t) => t.write("fee.test.js", "a test")) });
@@ -44,14 +32,13 @@ describe("gaps", () => {
   test("that remain are shipped with the answer, and go back only once", async () => {
     const answer = "Nobody @pays <b>exactly</b> that.";
     const s = stage({ finds: measured, agent: { ...failsOnce, ...onGaps(() => answer) } });
-    const parts = describing(s);
     const run = await s.do();
     const { proof } = run.change;
     expect(afterPlan(run).join(" ")).toBe("apply proof apply review apply proof review ship");
     expect([run.code, proof.strength, proof.gapsAnswer]).toEqual([0, UNTESTED, answer]);
     for (const text of [s.calls("review")[1].prompt, printed(proof), strengthWords(proof)[0]])
       for (const words of ["Untested", WORDED, answer]) expect(text).toContain(words);
-    const { lead, proof: section } = await parts();
+    const { lead, proof: section } = s.described().parts;
     expect(lead).toContain("**Untested.**");
     expect(section).toContain(`- ${WORDED}`);
     expect(section).toContain("Nobody @\u200Bpays &lt;b>exactly");
@@ -123,11 +110,10 @@ describe("a change to what a test expects", () => {
     [{ requested: false }, false, "does not call for this."],
   ])("judged as %j stays held", async ([claim, quoteFound, words]) => {
     const s = held([1, 2].map((finding) => ({ finding, ...claim })));
-    const parts = describing(s);
     const run = await s.do();
     expect(s.calls("review")[0].prompt).toContain("what a test expects: 2, 3.");
     expect(judgements(run)).toMatchObject([undefined, { quoteFound }, undefined]);
-    for (const text of [printed(run.change.proof), (await parts()).lead])
+    for (const text of [printed(run.change.proof), s.described().parts.lead])
       expect(text).toContain(words);
     expect((await s.send(MERGE)).error.code).toBe("proof_held");
   });

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { BOUNDS } from "../../src/features/loop/machine/definition.ts";
-import { accepting, numbered, says, slice, stage, worker } from "./stage.ts";
+import { accepting, numbered, orders, redo, says, slice, stage, worker } from "./stage.ts";
 
 const ALONE = { nodes: { supervisor: "off" } };
 
@@ -24,7 +24,44 @@ test("a row that the owner corrects is measured again, and the gate that it had 
   ]);
 });
 
+test("an executor that is blocked asks the owner, and the final audit knows the answer", async () => {
+  const executor = (turn) => (turn.n === 1 ? "Blocked: Which goal?" : worker(["goal"])(turn));
+  const s = await stage({}, { executor }).play();
+  expect([s.summary.reason.code, s.refusals.length, s.of("executor").length]).toEqual([
+    "agent_blocked",
+    1,
+    1,
+  ]);
+  s.answer(null, "The MARKED one");
+  await s.play();
+  expect(s.summary.status).toBe("succeeded");
+  for (const turn of [s.of("executor")[1], s.of("supervisor").at(-1)])
+    expect(turn.prompt).toContain("MARKED");
+});
+
+test("a refused commit message costs no round, and waits for the owner", async () => {
+  let tries = 0;
+  const s = await stage({}, {}, { hook: (files) => (tries++ ? files : "message") }).play();
+  const turns = s.turns.length;
+  expect(s.summary.reason.message).toMatch(/Too long\.\nEdit \/d\/commit-message\.txt/);
+  s.send({ type: "resume" });
+  await s.play();
+  expect([s.summary.status, s.turns.length]).toEqual(["succeeded", turns]);
+});
+
 describe("the owner's words", () => {
+  test("reach the final audit and the ship step, long after they were read", async () => {
+    const supervisor = (turn) => (turn.n === 1 ? orders(redo("more")) : accepting(turn));
+    const s = stage({}, { supervisor });
+    await s.play(() => s.log.length === 1);
+    s.send({ type: "steer", text: "Keep it MARKED" });
+    await s.play();
+    const audit = s.of("supervisor").at(-1);
+    expect(audit.claim).toBeDefined();
+    expect(audit.prompt).toMatch(/<said-earlier>.*Keep it MARKED/s);
+    expect(s.state.ship.decisions).toMatchObject([{ kind: "steering", words: "Keep it MARKED" }]);
+  });
+
   test("are acted on though every row is closed", async () => {
     const s = await stage(ALONE, { executor: obeying("more") }).play();
     s.send({ type: "steer", text: "Write more" });

@@ -3,6 +3,7 @@ import { toDefinition } from "../../src/features/loop/declaration.ts";
 import { readWrites } from "../../src/features/loop/handlers/reply.ts";
 import { loopMachine } from "../../src/features/loop/machine/machine.ts";
 import { loopFile } from "../../src/features/loop/schema.ts";
+import { replyFacts } from "../../src/steps/agent.ts";
 import { drive } from "../support/driver.ts";
 import { WATCHING } from "../support/simulated-forge.ts";
 
@@ -156,7 +157,12 @@ export function stage(
       if (reply.deferred) return reply;
       const ended = reply.end
         ? reply
-        : { end: "completed", reason: null, reply: put(JSON.stringify(reply)) };
+        : {
+            end: "completed",
+            reason: null,
+            reply: put(JSON.stringify(reply)),
+            ...replyFacts(String(reply)),
+          };
       return {
         session: session ?? { ...speaker, id: `s${s.turns.length}`, carry: {} },
         usage: null,
@@ -206,6 +212,7 @@ export function stage(
     commit({ workspace }) {
       const files = trees.get(workspace.snapshot.tree);
       const hooked = hook ? hook(files) : files;
+      if (hooked === "message") return { rejected: "o", lastLines: "Too long.", ofMessage: "m" };
       if (!hooked) return { rejected: "o", lastLines: "The hook says no." };
       s.commits.push(hooked);
       return {

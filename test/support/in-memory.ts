@@ -15,7 +15,8 @@ export function worldInMemory() {
     path: String,
     fetch: async () => {},
   };
-  return { env: {}, blobs, promptsDir: `${ROOT}prompts`, redact: (text) => text };
+  const meter = { standing: async () => ({ used: { run: { turns: 4, tokens: 0, usd: 1.5 } } }) };
+  return { env: {}, blobs, meter, promptsDir: `${ROOT}prompts`, redact: (text) => text };
 }
 
 /** A driven run as the engine would give it. */

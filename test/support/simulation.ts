@@ -82,7 +82,7 @@ function paramsFor({ chance, pick }, hosted) {
 }
 
 /** Answers effects, and keeps its own record of which trees really passed a check and a review. */
-function makeWorld({ chance, pick }, measured) {
+function makeWorld({ chance, pick }, { measured, talkative }) {
   const world = {
     troubled: true,
     tree: "base",
@@ -108,6 +108,7 @@ function makeWorld({ chance, pick }, measured) {
     action: null,
   };
   const bad = (p) => world.troubled && chance(p);
+  const says = (p) => talkative && bad(p);
   const snapshot = () => ({
     commit: world.tree,
     tree: world.tree,
@@ -130,6 +131,9 @@ function makeWorld({ chance, pick }, measured) {
       const confidence = { score: bad(0.3) ? 1 : 5 };
       if (expect.for === "intake")
         facts.intake = { confidence, large: chance(0.1), questions: [], unscored: 0 };
+      if (expect.for === "intake" && says(0.3)) facts.intake.small = true;
+      if (expect.mayGrow && says(0.3)) found.tooBig = "It is big.";
+      if (expect.mayDecline && says(0.3)) found.declined = "I will not.";
       if (expect.for === "plan") facts.plan = { tasks: pick([2, 5, 6, 9]) };
       if (expect.for === "tasks" && world.tree === "base" && bad(0.1))
         found.noChange = "It is done.";
@@ -174,6 +178,7 @@ function makeWorld({ chance, pick }, measured) {
         usage: null,
         reply: null,
         gist: "",
+        ...(says(0.1) && { question: "Which?" }),
       };
     },
     proof({ commit }) {
@@ -196,6 +201,7 @@ function makeWorld({ chance, pick }, measured) {
       };
     },
     commit({ workspace }) {
+      if (says(0.3)) return { rejected: "o", lastLines: "", ofMessage: "m" };
       if (bad(0.2)) return { rejected: "o", lastLines: "" };
       const { tree } = workspace.snapshot;
       world.commits.push(tree);
@@ -213,16 +219,28 @@ function makeWorld({ chance, pick }, measured) {
  * With `after`, it carries on with a run of another `machine`, whose ship step has just begun.
  * With `measured`, some code is untested, and some orders to merge are a queue's or accept findings.
  * With `overlapping`, effects that are owed together end in any order.
+ * With `talkative`, the person steers, agents ask and decline, and some changes have no plan.
  */
 export function simulate(
   seed,
-  { meddling = false, hosted = false, after = null, measured = false, overlapping = false } = {},
+  {
+    meddling = false,
+    hosted = false,
+    after = null,
+    measured = false,
+    overlapping = false,
+    talkative = false,
+  } = {},
 ) {
   const random = seeded(seed);
   const { chance, pick } = random;
   const machine = after?.machine ?? changeMachine;
-  const world = makeWorld(random, measured);
-  const d = drive(machine, paramsFor(random, hosted), {}, { run: after?.run, now: 1 });
+  const world = makeWorld(random, { measured, talkative });
+  const params = {
+    ...paramsFor(random, hosted),
+    ...(talkative && chance(0.4) && { lane: "quick" }),
+  };
+  const d = drive(machine, params, {}, { run: after?.run, now: 1 });
   const states = [{ events: d.events.length, run: d.run }];
   const answered = [];
   const state = () => d.state.ship ?? d.state;
@@ -259,13 +277,15 @@ export function simulate(
     } else if (hasEnded(status)) break;
     else if (world.troubled && chance(0.05)) feed({ type: "crashed" });
     else if (world.troubled && chance(0.04)) command({ type: "pause" });
+    else if (world.troubled && talkative && chance(0.06))
+      command({ type: "steer", words: "w", gist: "g" });
     else if (world.troubled && meddling && chance(0.15)) {
       command({ type: "move", event: pick(STATUS_EVENTS), stage: pick(STAGES), wakes: true });
     } else if (d.run.stop || effect.kind === "hold") {
       if (world.troubled && state().snapshot && chance(0.3)) world.edit();
       command({ type: "resume" });
     } else if (effect.kind === "question") {
-      const words = effect.spec.text && chance(0.5);
+      const words = effect.spec.text && (effect.spec.options.length === 0 || chance(0.5));
       command({
         type: "answer",
         option: words ? null : pick(effect.spec.options).id,

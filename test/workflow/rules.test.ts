@@ -140,3 +140,11 @@ describe("a thread", () => {
     expect(await threads(`class_threads=true ${body}`)).toEqual(["coding", "coding", null]);
   });
 });
+
+test.for([
+  ["Blocked: Which one?", "agent_blocked"],
+  ["The tickets:\nBlocked: the second", undefined],
+])("a node that replies %j waits for %s", async ([reply, code]) => {
+  const { go } = stage('start -> a -> exit; a [prompt="List them"]', { agent: { a: () => reply } });
+  expect((await go()).reason?.code).toBe(code);
+});

@@ -39,15 +39,26 @@ function reasonOf(run: Standing): Told | null {
     : reason;
 }
 
+function beforeMerging({ shipped, change }: Standing): string[] {
+  const summary = shipped?.summary;
+  const named = (name: string, texts: readonly string[] = []): string[] =>
+    texts.map((it) => `${name}: ${it}`);
+  return [
+    ...named("The author", summary?.author),
+    ...named("Should fix", summary?.shouldFix),
+    ...named("Open question", summary?.questions),
+    ...named("Assumed", change?.assumptions),
+  ];
+}
+
 /** Why a run stands where it does, with every way on. */
 export function Decision({ run }: { run: Standing }): ReactNode {
-  const { questions, change, shipped, status } = run;
+  const { questions, shipped, status } = run;
   const ship = shipOf(run);
   const proof = status === "running" || ship?.merged ? null : proofOf(run);
   const isHeld =
     proof?.verdict === "held" && !ship?.accepted && (shipped || run.actions.includes("accept"));
   const reason = questions.length === 0 && reasonOf(run);
-  const assumed = run.actions.includes("merge") ? (change?.assumptions ?? []) : [];
   const buttons = (
     <>
       <Actions run={run} />
@@ -87,7 +98,7 @@ export function Decision({ run }: { run: Standing }): ReactNode {
       {!proof && run.actions.includes("merge") && (
         <p>Its last commit has no proof yet. Drover runs the check before it merges it.</p>
       )}
-      <Bullets items={assumed.map((it) => `Assumed: ${it}`)} />
+      {run.actions.includes("revise") && <Bullets items={beforeMerging(run)} />}
       {questions.map((asked) => (
         <Question key={`${asked.run} ${asked.key}`} run={run} asked={asked}>
           {asked === questions.at(-1) && buttons}

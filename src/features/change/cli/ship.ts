@@ -147,7 +147,8 @@ function afterShipping(run: RunView): Choice[] {
   const { proof, pr, buildsOn } = shipOf(run);
   const isNext = buildsOn.length === 0;
   const summary = run.shipped?.summary;
-  const isDoubtful = summary !== undefined && attentionOf(summary, proof).weight >= CLOSE_READ;
+  const isDoubtful =
+    summary !== undefined && attentionOf(summary, proof).weight >= CLOSE_READ && !cannotMerge(run);
   const unchecked = proof?.verdict === "unchecked" ? " --allow-unchecked" : "";
   const isHeld = actions.includes("accept");
   const choices = [

@@ -189,6 +189,10 @@ function orderMerge(draft: ChangeDraft, order: MergeOrder): Refusal | null {
   if (stop) return { refused: stopReason(state, stop) };
   if (!shipped || progress.ship !== "done" || state.proof?.verdict === "failed")
     return notShipped(state);
+  if (state.isSteered) {
+    const message = `You steered ${run}, and its author has not yet acted on that.`;
+    return refuse("not_shipped", message, remedy("Let it", "resume_run", { id: run }));
+  }
   if (!base?.branch) {
     const message = `Change ${run} began from ${base?.name}, which is no branch to merge into. Merge ${state.params.site.branch} where you want it with git.`;
     return refuse("no_target", message);

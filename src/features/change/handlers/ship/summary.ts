@@ -1,7 +1,7 @@
 import type { World } from "../../../../adapters/files/world.ts";
 import type { Git } from "../../../../adapters/git/git.ts";
 import { isCode, kindOf } from "../../../../adapters/proof/findings/kinds.ts";
-import { excerpt } from "../../../../kernel/text.ts";
+import { clipWords, excerpt } from "../../../../kernel/text.ts";
 import type { ReadDecision } from "../../../../steps/decisions.ts";
 import type { ProofFacts } from "../../../../steps/proof.ts";
 import { countLabelled } from "../../../../steps/reply.ts";
@@ -38,7 +38,7 @@ export async function summarise(
   const doubted = doubtedPlaces(account.proof, shouldFix, edited);
   const sum = (side: "added" | "removed"): number => edited.reduce((all, it) => all + it[side], 0);
   const summary = {
-    does: excerpt(intake?.why.replace(/\s+/g, " ") ?? "", MAX_CHARS),
+    does: intake ? clipWords(purposeOf(intake), MAX_CHARS) : "",
     size: { files: edited.length, added: sum("added"), removed: sum("removed") },
     author: kept(authorsWords(decisions).slice(-MAX_ITEMS)),
     shouldFix,
@@ -47,6 +47,11 @@ export async function summarise(
     readFirst: doubted.length > 0 ? doubted : await largestEdit(git, span, edited),
   };
   return { summary, paths: edited.map(({ file }) => file) };
+}
+
+function purposeOf({ why, changes }: Intake): string {
+  const areas = changes.slice(0, MAX_ITEMS).map((it) => it.replace(/\.$/, ""));
+  return areas.length > 0 ? `${areas.join("; ")}. ${why}` : why;
 }
 
 function authorsWords(decisions: readonly ReadDecision[]): string[] {
