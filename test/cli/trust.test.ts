@@ -44,7 +44,7 @@ test("these settings are free, for all or some of their values, and no others", 
     .map((key) => key.replace(/^(agent\.profiles|loop|stage_hooks|budget)\.[\w-]+/, "$1.*"));
   expect([...new Set(marked)].join(" ")).toBe(
     [
-      "check checks setup proof.lock proof.reports proof.strength_budget proof.setup_inputs worktree.copy worktree.pass_env",
+      "check checks setup proof.also proof.lock proof.reports proof.strength_budget proof.setup_inputs worktree.copy worktree.pass_env",
       "agent.session agent.workers agent.profiles.*.provider agent.profiles.*.model agent.profiles.*.effort",
       "agent.max_attempts agent.max_concurrent agent.retry_delay",
       "budget.*.usd budget.*.tokens budget.*.turns budget.*.time permissions allow",
