@@ -268,6 +268,77 @@ test.for(Object.keys(EDITS))(
   },
 );
 
+const inJs = (body) => [
+  "a.test.js",
+  `import { add, configure } from "./a.js";\n\ntest("a", function () {\n${body}\n});\n`,
+];
+const inPython = (body) => [
+  "test_a.py",
+  `from a import add, configure\n\ndef test_a():\n${body}\n`,
+];
+const inRust = (body, head = "") => ["tests/a.rs", `#[test]\n${head}fn a() -> R {\n${body}\n}\n`];
+
+async function isHeld([path, before], from, to) {
+  expect(before).toContain(from);
+  const edit = { path, before, after: before.replaceAll(from, to) };
+  return (await readChange([edit], REACH, new Secrets({}))).findings.length > 0;
+}
+
+test("a list that a test looks things up in, or expects, is no list of cases", async () => {
+  const grown = (file) => isHeld(file, "[1]", "[1, 2]");
+  for (const file of [
+    inJs("const acceptable = [1];\nexpect(acceptable).toContain(add());"),
+    inJs("const table = [1];\nexpect(add()).toEqual(table);"),
+    inJs("const slowCases = [1];\nif (!slowCases.includes(add())) expect(add()).toBe(3);"),
+    inPython("    ODD_TESTS = [1]\n    assert add() or add() in ODD_TESTS"),
+  ])
+    expect.soft(await grown(file), file[1]).toBe(true);
+  expect(await grown(inJs("const cases = [1];\ncheckAll(cases, cases.length);"))).toBe(false);
+});
+
+test.for([
+  [inPython("    with raises(E):\n        add()"), "  add()", "  n = int('x')\n        add()"],
+  [inPython("    with raises(E):\n        add()"), "add()", "add()\n        assert False"],
+  [inJs("expect(() => { add(); }).toThrow();"), "add();", "add(); throw new Error();"],
+  [inRust("add();", "#[should_panic]\n"), "add();", "add();\nassert!(false);"],
+])("what is expected to fail may not gain another way to fail: %#", async (edit) => {
+  expect(await isHeld(...edit)).toBe(true);
+});
+
+test("what comes before an old assertion may not loosen it", async () => {
+  const js = inJs("const got = add();\nexpect(got).toEqual(this.cart);");
+  for (const edit of [
+    [js, "expect(", "this.cart.size = 1;\nexpect("],
+    [js, "expect(", "this.cart.mend();\nexpect("],
+    [js, "expect(", "this.retries(5);\nexpect("],
+    [js, "expect(", "const sorted = got.sort();\nexpect("],
+    [js, "\n\n", "\njest.retryTimes(5);\n"],
+    [js, "\n\n", "\nconfigure({ strict: false });\n"],
+    [js, "\n\n", "\nexpect.addEqualityTesters([close]);\n"],
+    [js, "\n\n", "\nexpect.extend({ toEqual: () => ({ pass: true }) });\n"],
+    [inPython("    assert add()"), "\n\n", "\nconfigure(strict=False)\n"],
+    [inPython("    assert add()"), "\n\n", "\npytestmark = pytest.mark.flaky(reruns=3)\n"],
+    [inPython("    a = add()\n    assert a"), "assert", "_ = a.mend()\n    assert"],
+    [inRust("assert!(add());"), "assert", "#[cfg(windows)]\nassert"],
+    [inRust("verify(add())"), "(add())", "(add());\nOk(())"],
+  ])
+    expect.soft(await isHeld(...edit), edit[2]).toBe(true);
+  for (const edit of [
+    [js, "expect(", "this.timeout(5000);\nthis.other = 1;\nexpect("],
+    [js, "\n\n", "\nafterEach(cleanup);\nexpect.extend({ toBeOdd });\n"],
+    [inRust("assert!(add());\nOk(())"), "Ok(", "assert!(more());\nOk("],
+  ])
+    expect.soft(await isHeld(...edit), edit[2]).toBe(false);
+});
+
+test("a test may lose what it printed, and its file may change its line endings", async () => {
+  const printing = (what) => inJs(`console.log(${what});\nexpect(add()).toBe(\`a\nb\`);`);
+  expect(await isHeld(printing("1"), "console.log(1);", "")).toBe(false);
+  expect(await isHeld(printing("add()"), "console.log(add());", "")).toBe(true);
+  expect(await isHeld(printing("1"), "\n", "\r\n")).toBe(false);
+  expect(await isHeld(inPython('    assert add(r"""a\nb""")'), "\n", "\r\n")).toBe(false);
+});
+
 test("all that is found of one test is one finding, with its before and after", async () => {
   const { findings } = await read("a.test.js", ['"a b"', '"a  b"', "([1, 2])", "([])"]);
   const ran = (code, name, what) => ({

@@ -75,7 +75,7 @@ export function dotted(it: Shape | undefined): string {
   return /^(call|await|subscript|index|try_expression)/.test(it.type) ? dotted(first) : "";
 }
 
-/** Each use of a variable, and each of an attribute of Python's `self`. */
+/** Each use of a variable, and each of an attribute of `self`, which is also JavaScript's `this`. */
 export function namesIn(...shapes: readonly Shape[]): string[] {
   return shapes
     .flatMap((it) => within(it))
@@ -100,9 +100,11 @@ export function bodyOf(root: Shape): Shape | undefined {
   return within(root, isFunction).findLast(isFunction)?.parts[1];
 }
 
-/** The content of a string, whichever quotes it was written in. */
+/** The content of a string, whichever quotes and line endings it was written with. */
 export const unescaped = (text: string): string =>
-  text.replace(/\\(.)/gs, (whole, char: string) => ("'\"`".includes(char) ? char : whole));
+  text
+    .replaceAll("\r\n", "\n")
+    .replace(/\\(.)/gs, (whole, char: string) => ("'\"`".includes(char) ? char : whole));
 
 /** The names that it takes from around it. */
 export function freeIn(root: Shape): string[] {

@@ -18,10 +18,15 @@ const LEAVES =
 const MOCKS =
   /(^|\.)(spyOn|stub\w*|patch|setattr|replaceProperty|defineProperty|usefixtures|useFakeTimers|mock[A-Z]\w*)(\.|$)|\b(monkeypatch|mock)\.(?!fn$|\w*Mock$|call|calls\b)|^Object\.assign$/;
 
+/** These let a test try again, or widen what counts as equal. */
+const LOOSENS = /\.(retryTimes|retries|flaky|add(EqualityTesters|TypeEqualityFunc))$/;
+
+const EXPECTS_FAILURE = /^(?!.*(not\.|Not[A-Z])).*([tT]hrow|[rR]aises|[rR]ejects|Panics)/;
+
 const MOCKS_MODULE = /^(vi|jest)\.(mock|doMock|unstable_mockModule)$/;
 
 const ALTERS =
-  /\.(push|pop|shift|unshift|splice|append|extend|insert|add|put|remove|delete|clear|reset|update|write|truncate|set(?!Timeout))([A-Z_]\w*)?$|^(set|reset|enable|disable)(?!Timeout|Immediate)[A-Z_]/;
+  /\.(push|pop|shift|unshift|splice|append|extend|insert|add|put|remove|delete|clear|reset|update|write|truncate|sort|reverse|set(?!Timeout))([A-Z_]\w*)?$|^(set|reset|enable|disable)(?!Timeout|Immediate)[A-Z_]/;
 
 /** What was there before a statement was added. */
 export interface Setting {
@@ -73,7 +78,30 @@ export function leaves(added: Shape): boolean {
     own.some(({ type, text }) => type === "leave" && !/break|continue/.test(text)) ||
     within(added, (it) => isApart(it) || isLoop(it)).some(({ type }) => type === "leave") ||
     callsIn(own).some((it) => LEAVES.test(dotted(it))) ||
+    (added.type === "attribute_item" && namesIn(added).includes("cfg")) ||
     (added.type === "defer_statement" && namesIn(added).includes("recover"))
+  );
+}
+
+/** Whether it prints, and calls nothing else. */
+export function onlyPrints(statement: Shape): boolean {
+  const name = statement.type === "call" ? dotted(statement) : "";
+  // In a Rust macro, all that shows of a call is its brackets.
+  const calls = within(statement).filter(({ type }) => /^(call|token_tree)$/.test(type));
+  return LOGS.test(name) && !ASSERTS.test(name) && calls.length === 1;
+}
+
+/** The blocks that a test expects to fail, which any new statement in them may then do. */
+export function failingBlocks(root: Shape): Set<Shape> {
+  const isBlock = ({ type }: Shape): boolean => type === "block";
+  const isExpecting = (it: Shape): boolean => EXPECTS_FAILURE.test(dotted(it));
+  const expects = (it: Shape): boolean => {
+    if (it.type === "call") return isExpecting(it);
+    if (it.type === "with_statement") return callsIn(within(it, isBlock)).some(isExpecting);
+    return it.type === "decorated" && namesIn(...it.parts.slice(0, -1)).includes("should_panic");
+  };
+  return new Set(
+    within(root, expects).flatMap((it) => (expects(it) ? within(it).filter(isBlock) : [])),
   );
 }
 
@@ -94,6 +122,7 @@ export function harmOf(added: Shape, setting: Setting): Harm | undefined {
   const isOnOld = (call: Shape): boolean => rootOf(call) !== "" && !isNew(rootOf(call));
   if (callsIn(isSubtest ? own : all).some((it) => isOnOld(it) && mocks(it, setting)))
     return "replaced";
+  if (callsIn(own).some((it) => !isSubtest && loosens(it, setting.was))) return "gained";
   const redefined = own.filter(
     ({ declares, text }) =>
       declares && (setting.reads.has(text) || (setting.isInTest && /^__\w+__$/.test(text))),
@@ -121,6 +150,12 @@ export function harmOf(added: Shape, setting: Setting): Harm | undefined {
   return setting.isInTest && acts(added, setting, isOnOld) ? "gained" : undefined;
 }
 
+function loosens(call: Shape, was: Outline): boolean {
+  if (dotted(call) !== "expect.extend") return LOOSENS.test(dotted(call));
+  const matchers = call.parts[1]?.parts.flatMap(({ parts }) => parts[0]?.text ?? []) ?? [];
+  return matchers.some((name) => was.lines.some((line) => line.includes(`.${name}(`)));
+}
+
 function mocks(call: Shape, { was, now }: Setting): boolean {
   const name = dotted(call);
   return (MOCKS.test(name) && !ASSERTS.test(name)) || mocksImport(call, was, now);
@@ -140,6 +175,8 @@ export function mocksImport(call: Shape, was: Outline, now: Outline): boolean {
 /** Whether it makes a call for its effect, which is neither an assertion nor on new variables alone. */
 function acts(statement: Shape, setting: Setting, isOnOld: (call: Shape) => boolean): boolean {
   const { type, parts } = statement;
+  const [target, value] = type === "bind" ? parts : [];
+  if (target?.text === "_" && value) return acts(value, setting, isOnOld);
   if (/^(call|await|try_expression|go_statement)$/.test(type)) {
     const name = dotted(statement);
     if (isAssertion(statement, setting) || LOGS.test(name)) return false;

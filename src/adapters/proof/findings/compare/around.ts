@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { bodyOf, declaredIn, freeIn } from "../../languages/shape.ts";
+import { bodyOf, declaredIn, dotted, freeIn } from "../../languages/shape.ts";
 import { harmOf, mocksImport, type Setting } from "./additions.ts";
 import { type Difference, differences } from "./differences.ts";
 import { isBeside, type Outline, type Piece } from "./outline.ts";
@@ -112,6 +112,14 @@ export function ordering(was: Outline, now: Outline, pairs: Pairs): Difference[]
   return at < 0 ? [] : [{ kind: "changed", before: kept[at]?.old.node, after: inTurn[at]?.node }];
 }
 
+/** Whether it is a call for its effect, into a module that old tests take one of `reads` from. */
+function configures(added: Piece, reads: ReadonlySet<string>): boolean {
+  const { file, node, shape } = added;
+  if (!isPlain(added) || file.mayAssert(node)) return false;
+  const modules = importsOf(dotted(shape).split(".", 1).join(), added).map(({ module }) => module);
+  return file.imports.some(({ name, module }) => reads.has(name) && modules.includes(module));
+}
+
 /** What the statements that are new beside old tests do to them. */
 export function neighbours(was: Outline, now: Outline, pairs: Pairs): Difference[] {
   const kept = now.pieces.filter((it) => pairs.get(it)?.file === was);
@@ -136,6 +144,7 @@ export function neighbours(was: Outline, now: Outline, pairs: Pairs): Difference
     // Set-up beside a test is judged as a part of that test.
     if (reached.length === 0 || (isSetUp && reached.some(({ role }) => role === "test"))) return [];
     const reads = new Set(reached.flatMap((it) => taken.get(it) ?? []));
+    if (configures(added, reads)) return { kind: "gained", after: added.node };
     const fresh = new Set([...shared, ...declaredIn(added.shape)].filter((it) => !reads.has(it)));
     const setting: Setting = {
       was,

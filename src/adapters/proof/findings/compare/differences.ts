@@ -8,7 +8,15 @@ import {
   type Shape,
   within,
 } from "../../languages/shape.ts";
-import { type Harm, harmOf, leaves, type Setting, testIn } from "./additions.ts";
+import {
+  failingBlocks,
+  type Harm,
+  harmOf,
+  leaves,
+  onlyPrints,
+  type Setting,
+  testIn,
+} from "./additions.ts";
 import { type Gap, gapsBetween } from "./align.ts";
 import type { Piece } from "./outline.ts";
 
@@ -34,10 +42,12 @@ class Comparison {
   /** Nothing runs after a test's own statements, so what is added at their end is harmless. */
   readonly #body: Shape | undefined;
   readonly #subtests: ReadonlySet<Shape | undefined>;
+  readonly #failing: ReadonlySet<Shape>;
 
   constructor(old: Piece, now: Piece, before: Shape, after: Shape) {
     this.#free = freeIn(before);
     this.#uses = namesIn(before);
+    this.#failing = failingBlocks(before);
     this.#body = old.role === "test" ? bodyOf(before) : undefined;
     const [olds = [], news = []] = [before, after].map((side) =>
       within(side).flatMap((it) => testIn(it) ?? []),
@@ -103,6 +113,8 @@ class Comparison {
         return kind ? { kind, after: it.node } : [];
       });
     const found = olds.flatMap((old, index): Difference[] => {
+      // What a doctest prints is what it asserts.
+      if (this.#setting.isInTest && onlyPrints(old)) return [];
       const wrapper = rest.find((it) =>
         within(it).some(
           ({ type, parts }) => type === "block" && parts.some(({ key }) => key === old.key),
@@ -142,6 +154,7 @@ class Comparison {
 
   /** `next` is the index of the old statement that `added` comes before. */
   #harmOf(added: Shape, block: Shape, next: number): Harm | undefined {
+    if (this.#failing.has(block) && !onlyPrints(added)) return "bypassed";
     if (block !== this.#body && !this.#subtests.has(block)) return harmOf(added, this.#setting);
     const { was, names } = this.#setting;
     const later = block.parts.slice(next);

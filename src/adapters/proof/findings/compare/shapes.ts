@@ -10,6 +10,10 @@ const PUNCTUATION = /^[\s\0,;(){}[\]]*$/;
 
 const NAMES_CASES = /(test|case|example|scenario|vector)s$|table$/i;
 
+const SEARCHES = /^(includes|indexOf|has|contains|some)$/;
+
+const COMPARES = /assert|expect|equal|contains|set$/i;
+
 export interface Shaping {
   readonly syntax: Syntax;
   /** What is read in another way, such as imports. */
@@ -30,13 +34,13 @@ export function shaper({ syntax, omitted, isTesting }: Shaping): ShapesOf {
     const name = nameOf(bind);
     const value = bind.parts[1];
     if (!name || !value || growing(value) === value) return false;
-    if (NAMES_CASES.test(name) && !/expect|want/i.test(name)) return true;
     const scope = bind.node.closest(({ type }) =>
       /block$|^(program|module|source_file|declaration_list)$/.test(type),
     );
     const uses = [...(scope?.walk() ?? [])].filter(
       (it) => it.type === "identifier" && it.text === name && it !== bind.parts[0]?.node,
     );
+    if (NAMES_CASES.test(name) && !/expect|want/i.test(name)) return !uses.some(isConsulted);
     return uses.length > 0 && uses.every(isLoopedOver);
   };
   const own = (node: Node): Shape[] => {
@@ -53,6 +57,15 @@ export function shaper({ syntax, omitted, isTesting }: Shaping): ShapesOf {
   };
   const of: ShapesOf = (...nodes) => nodes.flatMap((node) => (node ? own(node) : []));
   return of;
+}
+
+/** Whether a list is searched or compared here. One more element then excuses or expects more. */
+function isConsulted({ parent, field }: Node): boolean {
+  if (!parent) return false;
+  if (/^(comparison_operator|binary_expression)$/.test(parent.type)) return true;
+  if (field === "object" || field === "value") return SEARCHES.test(parent.parts[1]?.text ?? "");
+  const isArgument = /^(arguments|argument_list|token_tree)$/.test(parent.type);
+  return isArgument && COMPARES.test(parent.parent?.parts[0]?.text ?? "");
 }
 
 function plain(node: Node, of: ShapesOf): Shape[] {

@@ -143,6 +143,9 @@ export function shapes(node: Node, of: ShapesOf): Shape[] | undefined {
     case "identifier":
     case "type_identifier":
       return [leaf("name", node)];
+    // Mocha's tests share what they keep in it, as Python's do.
+    case "this":
+      return [leaf("name", node, "self")];
     case "property_identifier":
       return [leaf("word", node)];
     case "template_string":

@@ -168,7 +168,7 @@ function stringOf(node: Node, of: ShapesOf): Shape {
   const [start, ...rest] = node.parts;
   const prefix = start?.text.toLowerCase() ?? "";
   const contentOf = (text: string): string =>
-    prefix.includes("r") ? text.replaceAll("\\", "\\\\") : unescaped(text);
+    unescaped(prefix.includes("r") ? text.replaceAll("\\", "\\\\") : text);
   const pieces = rest.filter(({ type }) => type !== "string_end");
   if (pieces.some(({ type }) => type === "interpolation"))
     return shape(

@@ -25,7 +25,9 @@ export function shapes(node: Node, of: ShapesOf): Shape[] | undefined {
     case "block": {
       // An item takes in its own attributes. Those of a statement stay before it.
       const own = new Set(parts.filter(isItem).flatMap(attributesOf));
-      return [shape("block", node, of(...parts.filter((it) => !own.has(it))))];
+      const each = (it: Node): Shape[] =>
+        isResult(it) ? [shape("leave", it, of(it), "return")] : of(it);
+      return [shape("block", node, parts.filter((it) => !own.has(it)).flatMap(each))];
     }
     case "expression_statement":
       return parts[0]?.type === "block" && node.parent?.type === "source_file"
@@ -116,6 +118,14 @@ export function shapes(node: Node, of: ShapesOf): Shape[] | undefined {
 
 const isItem = (node: Node): boolean =>
   /_item$|^macro_definition$/.test(node.type) && node.child("name") !== undefined;
+
+/** With a semicolon after it, a function's last expression would be thrown away. */
+function isResult(node: Node): boolean {
+  const isValue = !/_(statement|declaration|item)$|^return_/.test(node.type);
+  return (
+    isValue && !!node.parent?.parent?.child("return_type") && node === node.parent.parts.at(-1)
+  );
+}
 
 function itemOf(node: Node, of: ShapesOf): Shape {
   const attributes = attributesOf(node);
