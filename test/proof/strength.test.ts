@@ -83,6 +83,15 @@ test.for([
     "fn f() {}\n",
     "fn f() {}\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn a() { g(1 < 2); }\n}\n",
   ],
+  ["a.js", "const a = 1;\nexports.f = () => {\n  g();\n};\nclass A {}\ng();\n", "g();\n"],
+  ["a.js", "class A {\n  f() {\n    g();\n  }\n}\n", "class A {\n}\n"],
+  ["a.js", "f({\n  g() {},\n});\n", "f({\n});\n"],
+  ["a.rs", "#[serde(default)]\nstruct A;\nfn g() {}\n", "fn g() {}\n"],
+  ["a.js", "f(<a><b /></a>);\n", "f(<a>\n  <b />\n</a>);\n"],
+  ["a.py", "A = 1\n@cache\ndef f():\n    g()\ng()\n", "g()\n"],
+  ["a.py", "a = ['b']\n", 'a = [\n    "b",\n]\nif __name__ == "__main__":\n    sys.exit(main())\n'],
+  ["a.rs", "struct A(u8);\n", "#[derive(Debug)]\nstruct A(u16);\nenum B { C }\n"],
+  ["a.rs", "const A: u8 = 1;\nimpl B {\n    fn f() {}\n}\nfn g() {}\n", "fn g() {}\n"],
   ["a.rb", "def f\n  1\nend\n", "def f\n    # Why.\n    1\nend\n"],
 ])("nothing is broken where no test could notice: %s %#", async ([path, before, after]) => {
   expect(await wordsFor(path, after, before)).toEqual([]);
@@ -95,9 +104,30 @@ test.for([
   ["a.py", "if a:\n    b = 1\n    c = b\n", "if a:\n    b = 1\nc = b\n"],
   ["a.py", 'a = "b\\n c"\n', 'a = "d\\n c"\n'],
   ["a.rb", "a = 1\nb\n", "a = 2\nb\n"],
+  ["a.js", 'a = b.join(",");\n', 'a = b.join(";");\n'],
+  ["a.go", 'package a\nvar a = f(" ")\n', 'package a\nvar a = f("")\n'],
+  ["a.py", "a = (b,)\n", "a = (b)\n"],
+  ["a.js", "app.use(auth);\napp.listen();\n", "app.listen();\n"],
+  ["a.js", "const a = [\n  b,\n  c,\n];\n", "const a = [\n  c,\n];\n"],
+  ["a.js", "const a = {\n  b: () => 1,\n  c,\n};\n", "const a = {\n  c,\n};\n"],
+  ["a.py", "@login_required\ndef f():\n    g()\n", "def f():\n    g()\n"],
+  ["a.py", "class A:\n    strict = True\n    b = 1\n", "class A:\n    b = 1\n"],
+  ["a.py", "a = log(b)\n", "a = log(b, c)\n"],
+  ["a.py", "def f(a):\n    assert a > b\n", "def f(a):\n    assert a > c\n"],
+  ["a.py", 'if __name__ == "__main__":\n    f(a)\n', 'if __name__ == "__main__":\n    f(b)\n'],
+  ["a.js", "exports.limit = 10;\n", "exports.limit = 20;\n"],
+  ["a.js", 'export const q = "a from " + b;\n', 'export const q = "a from " + c;\n'],
+  ["a.ts", "a = <A>f(b);\n", "a = <A>f(c);\n"],
+  [
+    "a.go",
+    'package a\ntype A struct {\n\tB int `json:"-"`\n}\n',
+    "package a\ntype A struct {\n\tB int\n}\n",
+  ],
+  ["a.rs", "enum A {\n    B = 1,\n}\n", "enum A {\n    B = 2,\n}\n"],
+  ["a.rs", "struct A {\n    #[serde(skip)]\n    b: u8,\n}\n", "struct A {\n    b: u8,\n}\n"],
 ])("an edit is undone: %s %#", async ([path, before, after]) => {
   const undo = (await planFor(path, after, before)).faults.find(({ undoes }) => undoes);
-  expect((await undo.text()).replace("// @ts-nocheck\n", "")).toBe(before);
+  expect((await undo?.text())?.replace("// @ts-nocheck\n", "")).toBe(before);
 });
 
 test("a boundary that makes no difference is left alone, and a program's output is not", async () => {

@@ -19,6 +19,8 @@ export interface FaultRules {
   leftOut(root: Node): (node: Node) => boolean;
   at(node: Node): Breakage[];
   isFunction(node: Node): boolean;
+  /** It gives a name to a function, a type or a constant, and does nothing until that is used. */
+  isDefinition(node: Node): boolean;
   /** Keeps a type checker that builds the tests from refusing a file that was broken or probed. */
   unchecked?(text: string): string;
 }
@@ -40,6 +42,10 @@ const LOG_LEVEL =
 const HOLDS_STATEMENTS =
   /^(expression_statement|(statement_)?block|statement_list|(else|elif)_clause|if_(statement|expression))$/;
 
+/** In these, as in `y = log(x)`, what a call gives is used, so it does more than log. */
+const USES_VALUE =
+  /^(return_\w+|argument(s|_list)|keyword_argument|\w*assignment\w*|variable_declarator|let_declaration|expression_list|\w+_operator|pair|array|list\w*|tuple)$/;
+
 /** Whether a call of this, such as `this.logger.info`, only logs. */
 export function logs(callee: string): boolean {
   const at = callee.lastIndexOf(".");
@@ -57,7 +63,23 @@ export function onlyLogs(node: Node, isLog: (node: Node) => boolean): boolean {
     return bodies.length > 0 && bodies.every(holdsOnlyLogs);
   };
   // A block's braces belong to what is around it.
-  return !node.type.endsWith("block") && holdsOnlyLogs(node);
+  return !node.type.endsWith("block") && holdsOnlyLogs(node) && !isUsed(node);
+}
+
+function isUsed({ parent }: Node): boolean {
+  if (parent?.type === "binary_expression")
+    return !/^(&&|\|\|)$/.test(operatorOf(parent)?.text ?? "");
+  return USES_VALUE.test(parent?.type ?? "");
+}
+
+/** Whether it is a part of a type with no value in it, such as a field's name as against its tag. */
+export function isOnlyType(
+  node: Node,
+  isType: (node: Node) => boolean,
+  isValue: (node: Node) => boolean,
+): boolean {
+  if (!isType(node) && (!node.closest(isType) || node.closest(isValue))) return false;
+  return ![...node.walk()].some(isValue);
 }
 
 /** Whole, because half of a secret could not be redacted. */

@@ -48,6 +48,14 @@ export interface Syntax {
   doctests?(root: Node): Doctest[];
 }
 
+/** What an attribute or a decorator is put on, for a node that is in one. Any other node is its own. */
+export function bearerOf(node: Node): Node {
+  const isMark = ({ type }: Node): boolean => type === "attribute_item" || type === "decorator";
+  const mark = isMark(node) ? node : node.closest(isMark);
+  const isBearer = (it: Node): boolean => it.start > node.start && !it.isComment && !isMark(it);
+  return mark?.parent?.children.find(isBearer) ?? node;
+}
+
 /** Under a condition a skip may never happen, and the results will tell if it does. */
 export function isConditional(node: Node): boolean {
   const isCondition = (it: Node): boolean =>

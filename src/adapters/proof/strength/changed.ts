@@ -11,7 +11,7 @@ const MAX_FILE_CHARS = 500_000;
 const MAX_HUNKS = 300;
 
 const MORE_CODE =
-  /\.(h|hh|hpp|cxx|m|scala|clj|lua|pl|pm|dart|zig|hs|ml|erl|fs|r|jl|bash|zsh|sql)$/i;
+  /\.(h|hh|hpp|cxx|m|scala|clj|lua|pl|pm|dart|zig|hs|ml|erl|fs|r|jl|bash|zsh|sql|mm|cu|pyx|groovy|vb|cljs|cljc|elm|gleam|nim|cr|sol|astro|ps1|fish|awk|tcl|el|rkt|f90)$/i;
 
 /** Nobody tests these. */
 const NOT_THE_PRODUCT =

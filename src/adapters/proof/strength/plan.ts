@@ -1,9 +1,10 @@
 import { readCode } from "../languages/all.ts";
-import type { Breakage } from "../languages/faults.ts";
+import type { Breakage, FaultRules } from "../languages/faults.ts";
 import type { Language } from "../languages/language.ts";
 import type { Node } from "../languages/node.ts";
 import type { Probe } from "../languages/probes.ts";
 import { type Splice, spliced } from "../languages/splice.ts";
+import { bearerOf } from "../languages/syntax.ts";
 import type { ChangedFile, Hunk, Lines } from "./changed.ts";
 
 // The faults that are worth trying in a change, and the probes that tell which of them tests reach.
@@ -141,16 +142,26 @@ function candidates(file: ChangedFile, was: Node, now: Node, { faults }: Languag
         nodes: [node],
       }),
     );
-    // Whole functions that are gone leave nothing to test.
-    const onlyDeletes = gained.length === 0;
-    const owner = lost[0]?.closest(faults.isFunction);
-    if (onlyDeletes && !(owner && owner.line < hunk.before.from)) return [];
+    if (
+      gained.length === 0 &&
+      lost.every((it) => isLayout(it) || isGoneWhole(it, hunk.before, faults))
+    )
+      return [];
     if (lost.length === 0 && broken.length > 0) return broken;
     const undo = { ...undone(file, hunk), nodes: gained, undoes: true };
     const text = spliced(file.after, [undo.splice]);
     const isRepeat = broken.some(({ splice }) => spliced(file.after, [splice]) === text);
     return isRepeat ? broken : [{ ...undo, line: gained[0]?.line ?? undo.line }, ...broken];
   });
+}
+
+/** Whether a token is in a definition that these lines hold all of. That leaves nothing to test. */
+function isGoneWhole(token: Node, lines: Lines, faults: FaultRules): boolean {
+  const isWhole = (it: Node): boolean =>
+    has(lines, it.line) && faults.isDefinition(it) && has(lines, it.endLine);
+  const bearer = bearerOf(token);
+  const whole = isWhole(bearer) ? bearer : bearer.closest(isWhole);
+  return whole !== undefined && !whole.closest(faults.isFunction);
 }
 
 /** The parser gives a string's escapes as its children, and the rest of it to no child. */
@@ -173,9 +184,17 @@ function spelling(tokens: readonly Node[]): string {
   const depthOf = (node: Node | undefined): number =>
     node ? 1 + depthOf(node.closest(({ type }) => type === "block")) : 0;
   return tokens
-    .filter(({ type, text }) => type.startsWith("string_c") || !/^([,;'"]|\s*)$/.test(text))
+    .filter((it) => !isLayout(it))
     .map((it) => `${depthOf(it)} ${it.text.replaceAll("\r", "")}`)
     .join("\n");
+}
+
+/** The same characters count as the text of a string, and so does the comma of a tuple of one. */
+function isLayout({ type, text, isNamed, parent }: Node): boolean {
+  if (isNamed && !/^(string_(start|end)|jsx_text|empty_statement)$/.test(type)) return false;
+  const makesTuple =
+    /^(tuple|expression_list)/.test(parent?.type ?? "") && parent?.parts.length === 1;
+  return /^([;'"]|\s*)$/.test(text) || (text === "," && !makesTuple);
 }
 
 /** Leaves out a value where its line has better faults, and all past the limits. */

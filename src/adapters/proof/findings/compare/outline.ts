@@ -12,7 +12,7 @@ import {
   within,
   withParts,
 } from "../../languages/shape.ts";
-import type { Import, Mark, Syntax } from "../../languages/syntax.ts";
+import { bearerOf, type Import, type Mark, type Syntax } from "../../languages/syntax.ts";
 import { shaper } from "./shapes.ts";
 
 /** One version of a file's tests, or of one of its doctests. */
@@ -123,14 +123,6 @@ export function outlineOf(path: string, code: Code, only?: readonly Node[]): Out
 
 export function holds(outer: Node, inner: Node): boolean {
   return outer.start <= inner.start && inner.end <= outer.end;
-}
-
-/** What an attribute or a decorator is put on, for a node that is in one. Any other node is its own. */
-export function bearerOf(node: Node): Node {
-  const isMark = ({ type }: Node): boolean => type === "attribute_item" || type === "decorator";
-  const mark = isMark(node) ? node : node.closest(isMark);
-  const isBearer = (it: Node): boolean => it.start > node.start && !it.isComment && !isMark(it);
-  return mark?.parent?.children.find(isBearer) ?? node;
 }
 
 /** Each doctest is a small file of its own, which is all one test. */

@@ -4,6 +4,7 @@ import {
   changedLiteral,
   dropped,
   type FaultRules,
+  isOnlyType,
   logs,
   negated,
   onlyLogs,
@@ -12,18 +13,25 @@ import {
 } from "../faults.ts";
 import type { Node } from "../node.ts";
 
-const OF_TYPES = /^(package_clause|import_declaration|type_declaration)$/;
+const OF_TYPES = /^(package_clause|import_declaration)$/;
 
 const ZERO = /^(nil|0|""|false|[\w.]+\{\})$/;
 
 const isFunction = ({ type }: Node): boolean =>
   /^(function_declaration|method_declaration|func_literal)$/.test(type);
 
+const isType = ({ type }: Node): boolean => type === "type_declaration";
+
+/** Encoders and validators do what a field's tag says. */
+const isTag = ({ field }: Node): boolean => field === "tag";
+
 /** The compiler refuses a variable that is not used, so the code stays, where it cannot run. */
 const unreachable = ({ text }: Node): string => `if false { ${text} }`;
 
 export const faults: FaultRules = {
   isFunction,
+
+  isDefinition: ({ type }) => /^(function|method|const|var|type)_(declaration|spec)$/.test(type),
 
   leftOut(root) {
     // What a program prints is its result.
@@ -35,7 +43,11 @@ export const faults: FaultRules = {
       if (callee.endsWith(".Grow")) return true;
       return callee.startsWith("fmt.Print") ? !printsResults : logs(callee);
     };
-    return (node) => OF_TYPES.test(node.type) || passesErrorOn(node) || onlyLogs(node, isLog);
+    return (node) =>
+      OF_TYPES.test(node.type) ||
+      isOnlyType(node, isType, isTag) ||
+      passesErrorOn(node) ||
+      onlyLogs(node, isLog);
   },
 
   at(node) {

@@ -15,13 +15,13 @@ import {
 import type { Node } from "../node.ts";
 
 const OF_TYPES =
-  /^(type_\w+|\w+_annotation|interface_declaration|ambient_declaration|\w*(function|method)_signature|implements_clause|accessibility_modifier|import_statement|export_clause|hash_bang_line)$/;
+  /^(type_(?!assertion)\w+|\w+_annotation|interface_declaration|ambient_declaration|\w*(function|method)_signature|implements_clause|accessibility_modifier|import_statement|export_clause|hash_bang_line)$/;
 
 const FUNCTION =
   /^(arrow_function|method_definition|(generator_)?function_(declaration|expression))$/;
 
 const WIRING =
-  /^(["']use \w+["']|(module\.)?exports(\.\w+)? = (\w+|\{[\w\s,]*\})|(const|let|var) [^=]+= require\([^)]*\)[\w.]*|export \*.*|export .*\bfrom ["'].*);?$/;
+  /^(["']use \w+["']|(module\.)?exports(\.\w+)? = ((?!\d|(true|false|null)\b)\w+|\{[\w\s,]*\})|(const|let|var) [^=]+= require\([^)]*\)[\w.]*|export \*.*);?$/;
 
 const IS_PROGRAM = /^#!|\bprocess\.argv\b/;
 
@@ -29,6 +29,12 @@ const isFunction = ({ type }: Node): boolean => FUNCTION.test(type);
 
 export const faults: FaultRules = {
   isFunction,
+
+  isDefinition(node) {
+    const assigned = node.type === "expression_statement" && node.parts[0]?.child("right");
+    if (assigned) return isFunction(assigned);
+    return /_declaration$|^(method_definition|export_statement)$/.test(node.type);
+  },
 
   leftOut(root) {
     // What a program prints is its result.

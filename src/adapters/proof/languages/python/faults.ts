@@ -14,9 +14,15 @@ import {
 } from "../faults.ts";
 import type { Node } from "../node.ts";
 
-const OF_TYPES = /^(type|type_alias_statement|\w*import\w*_statement|assert_statement|->)$/;
+const OF_TYPES = /^(type|type_alias_statement|\w*import\w*_statement|->)$/;
 
-const ONLY_AT_TIMES = /^(\w+\.)?TYPE_CHECKING$|^__name__ == ["']__main__["']$/;
+const FOR_TYPE_CHECKERS = /^(\w+\.)?TYPE_CHECKING$/;
+
+const STARTS_PROGRAM =
+  /^if __name__ == ["']__main__["']:\s*(raise )?([\w.]+\()*[\w.]+\((sys\.argv\S*)?\)+$/;
+
+/** Such an `assert` is there for a type checker. */
+const NARROWS_TYPE = /^assert (isinstance\(|[\w.]+ is not None\b)/;
 
 const WIRING = /^(__all__\b|\w+ = (\w+\.)?(getLogger|TypeVar|ParamSpec|NewType)\()/;
 
@@ -24,6 +30,12 @@ const IS_PROGRAM = /^#!|\bsys\.argv\b|\b(import|from) (argparse|click|typer)\b|[
 
 export const faults: FaultRules = {
   isFunction: ({ type }) => type === "function_definition",
+
+  isDefinition: ({ type, parent, parts: [first] }) =>
+    type.endsWith("_definition") ||
+    (parent?.type === "module" &&
+      first?.type === "assignment" &&
+      first.parts[0]?.type === "identifier"),
 
   leftOut(root) {
     // What a program prints is its result.
@@ -44,7 +56,9 @@ export const faults: FaultRules = {
       return (
         OF_TYPES.test(type) ||
         (type === ":" && /parameter$|^assignment$/.test(parent?.type ?? "")) ||
-        (type === "if_statement" && ONLY_AT_TIMES.test(node.child("condition")?.text ?? "")) ||
+        (type === "if_statement" && FOR_TYPE_CHECKERS.test(node.child("condition")?.text ?? "")) ||
+        (type === "if_statement" && STARTS_PROGRAM.test(node.text)) ||
+        (type === "assert_statement" && NARROWS_TYPE.test(node.text)) ||
         onlyLogs(node, isLog)
       );
     };
@@ -68,6 +82,7 @@ export const faults: FaultRules = {
         return first && isDroppable(first) ? [dropped(node, "pass")] : [];
       case "raise_statement":
         return node.text.includes("NotImplemented") ? [] : [dropped(node, "pass")];
+      case "assert_statement":
       case "break_statement":
       case "continue_statement":
       case "delete_statement":

@@ -4,6 +4,7 @@ import {
   changedLiteral,
   dropped,
   type FaultRules,
+  isOnlyType,
   negated,
   onlyLogs,
   otherValue,
@@ -13,7 +14,7 @@ import type { Node } from "../node.ts";
 import { attributesOf } from "./tests.ts";
 
 const OF_TYPES =
-  /^((struct|enum|union|type|function_signature|attribute|inner_attribute)_item|(use|extern_crate)_declaration|visibility_modifier|type_parameters|where_clause)$/;
+  /^((union|type|function_signature|inner_attribute)_item|(use|extern_crate)_declaration|visibility_modifier|type_parameters|where_clause)$/;
 
 const LOGS =
   /^((log|tracing)::)?(trace|debug|info|warn|error|eprintln|eprint|dbg|debug_assert\w*|unreachable)$/;
@@ -26,8 +27,20 @@ const DROPPABLE =
 const EMPTY =
   /^(None|Ok\(\(\)\)|(\w+::)(new|default)\(\)|vec!\[\]|(panic|todo|unimplemented)!.*)$/s;
 
+/** With these, a derived parser or encoder does something else. */
+const STEERS_DERIVE = /^#\[(serde|clap|arg|command|validate|default|strum)\b/;
+
+const isType = ({ type }: Node): boolean => /^(struct|enum|attribute)_item$/.test(type);
+
+const isValue = (node: Node): boolean =>
+  node.type === "attribute_item"
+    ? STEERS_DERIVE.test(node.text)
+    : node.field === "value" && node.parent?.type === "enum_variant";
+
 export const faults: FaultRules = {
   isFunction: ({ type }) => type === "function_item",
+
+  isDefinition: ({ type }) => /^(?!attribute)\w+_item$|^macro_definition$/.test(type),
 
   leftOut(root) {
     // What a program prints is its result.
@@ -39,6 +52,7 @@ export const faults: FaultRules = {
     };
     return (node) =>
       OF_TYPES.test(node.type) ||
+      isOnlyType(node, isType, isValue) ||
       (node.type === "mod_item" && !node.child("body")) ||
       (node.type.endsWith("_item") &&
         attributesOf(node).some(({ text }) => FOR_TESTS.test(text))) ||
