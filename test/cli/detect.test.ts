@@ -72,6 +72,7 @@ test.each([
   [{ Gemfile: "", "spec/a_spec.rb": "" }, "", "bundle exec rspec in .", null],
   [{ Rakefile: "Rake::TestTask.new" }, "", "rake test in .", null],
   [{ ".gitlab-ci.yml": "unit:\n  script: [./deploy.sh, mix test]" }, "lib", "mix test in .", null],
+  [{ ".gitlab-ci.yml": "a:\n  script: [make test deploy, ./deploy-test.sh]" }, "", null, null],
 ])("%j from %j is checked by %s after %s", (files, dir, check, setup) => {
   const root = scratchDir();
   for (const [name, text] of Object.entries(files)) write(join(root, name), text);
@@ -103,6 +104,39 @@ test.each([
   [workflow([{ run: "cargo clippy $FLAGS" }, { run: "tsc", "continue-on-error": true }, null]), []],
   [workflow([{ run: "npm run build" }], "release"), []],
   [{ ".github/workflows/ci.yml": "on: [push\n" }, []],
+  [scripts({ build: "tsc", postbuild: "gh-pages -d dist", lint: "prettier -w ." }), []],
+  [
+    scripts({
+      lint: "run-s lint:*",
+      "lint:js": "eslint --fix .",
+      build: "npm run up",
+      up: "scp a b:",
+    }),
+    [],
+  ],
+  [
+    scripts({ build: "tsc -p tsconfig.publish.json", lint: "npm run lint" }),
+    ["npm run build", "npm run lint"],
+  ],
+  [
+    {
+      Makefile: "lint: fmt\r\n\tgo vet\r\nfmt:\r\n\tgofmt -s -w .\r\nbuild:\r\n\tdocker push a\r\n",
+    },
+    [],
+  ],
+  [
+    { Makefile: "lint:\n\tblack --check .\nbuild:\n\t@echo deploy it\nfmt:\n\tblack .\n" },
+    ["make build", "make lint"],
+  ],
+  [
+    { ...workflow([{ run: "deno task lint" }]), "deno.json": '{"tasks": {"lint": "deno fmt"}}' },
+    [],
+  ],
+  [workflow([{ run: "docker run a \\\n  tsc\nmypy \\\n  src # Why." }]), ["mypy src"]],
+  [
+    { ".gitlab-ci.yml": "\uFEFF.a: &a [flake8]\r\nb:\r\n  script: [*a, !reference [.c]]\r\n" },
+    ["flake8"],
+  ],
 ])("beside its tests, %j is checked by %j", (files, commands) => {
   const root = scratchDir();
   for (const [name, text] of Object.entries(files)) write(join(root, name), text);

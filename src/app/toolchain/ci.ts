@@ -27,7 +27,14 @@ export function commandsOfCi(folder: Folder): string[] {
     ...workflows.flatMap((it) => scriptsOfWorkflow(it, folder.dir)),
     ...(folder === root ? Object.values(read(".gitlab-ci.yml")).map(scriptOfJob) : []),
   ];
-  const lines = scripts.filter((it) => !/(^|\s)cd\s/.test(it)).flatMap((it) => it.split(/\n|&&/));
+  const lines = scripts
+    .filter((it) => !/(^|\s)cd\s/.test(it))
+    .flatMap((it) =>
+      it
+        .replace(/\\\n\s*/g, "")
+        .replace(/(^|\s)#.*/g, "")
+        .split(/\n|&&/),
+    );
   return [...new Set(lines.map((it) => it.trim()).filter((it) => it && !NOT_PLAIN.test(it)))];
 }
 
@@ -57,6 +64,7 @@ function scriptOfJob(job: unknown): string {
   return mayFail
     ? ""
     : listOf(script)
+        .flat()
         .filter((it) => typeof it === "string")
         .join("\n");
 }

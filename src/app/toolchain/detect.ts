@@ -1,5 +1,6 @@
 import { commandsOfCi } from "./ci.ts";
 import { Folder, type Start } from "./folder.ts";
+import { doesMoreThanCheck } from "./side-effects.ts";
 
 export interface Detected {
   readonly command: string;
@@ -32,7 +33,9 @@ export function detectCheck(start: Start): Detected | null {
     if (command) return { command, dir: folder.dir };
   }
   for (const folder of new Folder(start).lineage) {
-    const command = commandsOfCi(folder).find((it) => RUNS_TESTS.test(it));
+    const command = commandsOfCi(folder).find(
+      (it) => RUNS_TESTS.test(it) && !doesMoreThanCheck(folder, it),
+    );
     if (command) return { command, dir: folder.dir };
   }
   return null;

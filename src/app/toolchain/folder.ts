@@ -49,8 +49,12 @@ export class Folder {
 
   /** Whether its Makefile has a rule for this. */
   makes(target: string): boolean {
-    const rule = new RegExp(`^${target}\\s*:(?!=)`, "m");
-    return ["GNUmakefile", "makefile", "Makefile"].some((name) => rule.test(this.text(name)));
+    return new RegExp(`^${target}\\s*:(?!=)`, "m").test(this.makefile);
+  }
+
+  get makefile(): string {
+    const text = this.text("GNUmakefile") || this.text("makefile") || this.text("Makefile");
+    return text.replaceAll("\r\n", "\n");
   }
 
   get manifest(): { scripts?: Record<string, unknown>; [field: string]: unknown } {

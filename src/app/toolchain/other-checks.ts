@@ -1,6 +1,7 @@
 import { commandsOfCi } from "./ci.ts";
 import { managerOf, pythonRunnerOf } from "./detect.ts";
 import { Folder, type Start } from "./folder.ts";
+import { doesMoreThanCheck } from "./side-effects.ts";
 
 // A project's linter, type checker and build. Only commands that are known to be such are taken,
 // because a workflow also publishes and deploys.
@@ -13,9 +14,6 @@ const RUNS_SCRIPT = new RegExp(
 
 const RUNS_TOOL =
   /^(?:(?:npx(?: --no-install)?|uvx|(?:uv|poetry) run|(?:pnpm|bundle) exec|python3? -m) )?(tsc|eslint|biome (?:ci|check)|prettier(?= .*--check)|ruff check|(?:ruff format|black|cargo fmt|deno fmt)(?= .*--check)|flake8|mypy|pyright|go (?:vet|build)|golangci-lint run|staticcheck|cargo (?:clippy|check|build)|deno (?:lint|check)|rubocop)(?: |$)/;
-
-/** It would pass by changing files, or would never end. */
-const DOES_MORE = /\s--(fix|write|watch|autocorrect)\b|\b(deploy|publish)\b/;
 
 /** What is run beside the tests, `check`. CI's own way of running a tool goes before the manifest's. */
 export function detectOtherChecks(start: Start, check: string): string[] {
@@ -32,7 +30,7 @@ export function detectOtherChecks(start: Start, check: string): string[] {
   const found = new Map<string, string>();
   for (const command of [...commandsOfCi(folder), ...manifest]) {
     const job = jobOf(command);
-    if (!job || found.has(job) || DOES_MORE.test(`${command} ${script(job)}`)) continue;
+    if (!job || found.has(job) || doesMoreThanCheck(folder, command)) continue;
     const isCovered =
       new RegExp(`(^|[\\s:])${job}(\\s|$)`).test(covered) ||
       (script(job) !== "" && covered.includes(script(job)));
@@ -60,5 +58,5 @@ export function detectLesserChecks(start: Start): string[] {
     ...(folder.has(".flake8") ? [`${python}flake8`] : []),
     ...["build", "lint", "all"].filter((name) => folder.makes(name)).map((name) => `make ${name}`),
     ...(folder.names(".").some((name) => /\.(sln|csproj)$/.test(name)) ? ["dotnet build"] : []),
-  ];
+  ].filter((it) => !doesMoreThanCheck(folder, it));
 }

@@ -5,7 +5,7 @@ const MAKEFILE = /(^|\/)(GNUmakefile|[Mm]akefile)$/;
 const RULE = /^([\w./-]+) *:(?!:?=)(.*)((?:\n[ \t].*)*)/gm;
 
 /** What a Makefile or a justfile runs for some targets, with what they depend on first. */
-export function contextPlansOf(
+export function recipesOf(
   file: string,
   targets: readonly string[],
   seen = new Set<string>(),
@@ -15,7 +15,7 @@ export function contextPlansOf(
     const [, , needs = "", recipe = ""] = rules.find(([, name]) => name === target) ?? [];
     if (seen.has(target)) return [];
     seen.add(target);
-    return [...contextPlansOf(file, needs.split(/\s+/), seen), recipe];
+    return [...recipesOf(file, needs.split(/\s+/), seen), recipe];
   });
 }
 
@@ -33,7 +33,7 @@ function inUse(file: string, runs: (target: string) => boolean): string {
   const named = text.replace(/^\.PHONY *:.*/gm, "");
   // The first rule is what a bare `make` runs.
   const [first] = [...named.matchAll(RULE)].map(([, name]) => name);
-  // A context plan reaches another rule only by starting `make` again.
+  // A recipe reaches another rule only by starting `make` again.
   const words = named
     .replace(/\\\n/g, " ")
     .replace(/^\t(?!.*(make|\$[({])).*/gim, "")

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { isRecord } from "../../../kernel/record.ts";
 import type { ShellCommand } from "../../../steps/workspace.ts";
-import { contextPlansOf } from "./makefile.ts";
+import { recipesOf } from "./makefile.ts";
 import { parseJson } from "./manifests.ts";
 
 /** Only a script that calls itself in ever deeper folders gets this far. */
@@ -16,7 +16,7 @@ const WRAPPERS =
 /** A manager that is given one of these runs the scripts of other packages than the one it is in. */
 const OTHER_PACKAGES =
   /^(turbo|nx|lerna|workspaces?|-(r|w|ws|C|F)|--(workspaces?|recursive|filter|prefix|dir|cwd))$/;
-const CONTEXT_PLANS: Readonly<Record<string, readonly string[]>> = {
+const RECIPE_FILES: Readonly<Record<string, readonly string[]>> = {
   make: ["GNUmakefile", "makefile", "Makefile"],
   just: ["justfile", "Justfile"],
   task: ["Taskfile.yml", "Taskfile.yaml"],
@@ -63,16 +63,14 @@ export async function reachOf(
         ? args.find((it) => /^[^-].*\.\w+$/.test(it))
         : program.includes("/") && program;
       const given = all.filter((_, index) => TAKES_FILE.test(all[index - 1] ?? ""));
-      const contextPlans = Object.hasOwn(CONTEXT_PLANS, program)
-        ? (CONTEXT_PLANS[program] ?? [])
-        : [];
+      const recipeFiles = Object.hasOwn(RECIPE_FILES, program) ? (RECIPE_FILES[program] ?? []) : [];
       const named = [...(ran ? [ran] : []), ...given].filter((it) => OF_THE_CHECKS.test(it));
       const included = /^-?include$/.test(program) ? args : [];
       for (const name of [...named, ...included]) {
         const script = await followFile(name, dir, depth);
         if (name === ran) reach.chains.push(commandsIn(script));
       }
-      if (contextPlans.length > 0) await followContextPlans(contextPlans, args, dir, depth);
+      if (recipeFiles.length > 0) await followRecipes(recipeFiles, args, dir, depth);
       if (!MANAGER.test(program) && !args.includes("--run")) continue;
       const others = words.some((it) => OTHER_PACKAGES.test(it)) ? folders : [];
       for (const folder of [dir, ...others]) await followScripts(args, folder, depth);
@@ -88,7 +86,7 @@ export async function reachOf(
     return script;
   }
 
-  async function followContextPlans(
+  async function followRecipes(
     names: readonly string[],
     args: readonly string[],
     dir: string,
@@ -100,7 +98,7 @@ export async function reachOf(
     for (const folder of where.includes("$") ? folders : [where]) {
       for (const name of names) {
         const file = await followFile(name, folder, depth);
-        reach.chains.push(contextPlansOf(file, args).flatMap(commandsIn));
+        reach.chains.push(recipesOf(file, args).flatMap(commandsIn));
       }
     }
   }
