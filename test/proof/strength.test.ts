@@ -135,6 +135,18 @@ test("a boundary that makes no difference is left alone, and a program's output 
   expect(await wordsFor("a.js", "console.log(process.argv);\n")).toHaveLength(1);
 });
 
+test("a branch with nothing to break must still be run", async () => {
+  const text = "def f(a):\n    if a:\n        b = g(a)\n    else:\n        pass\n    return b\n";
+  const { faults } = await planFor("a.py", text);
+  const [branch, ...more] = faults.filter(({ line }) => line > 2 && line < 6);
+  expect([branch?.line, branch?.probes.length, await branch?.text(), more]).toEqual([
+    3,
+    1,
+    null,
+    [],
+  ]);
+});
+
 test("code that is nested past all reason is only undone", async () => {
   expect(await wordsFor("a.js", `a = ${"(".repeat(9000)}b < 1${")".repeat(9000)};\n`)).toEqual([
     "1 The change can do without this line",

@@ -21,6 +21,8 @@ const MAX_DEPTH = 200;
 const SAYS_NOTHING =
   /^(\/\/|#(?!\s*(define|if|else|endif|undef))|--( |$)|\/\*|\*( |\/|$)|(import|using|require|require_relative|package) |$)/;
 
+const IS_STUB = /^(pass|break|raise NotImplemented\w*|panic|todo|unimplemented)\b|^[\s(){};]*$/;
+
 export interface Fault {
   readonly file: string;
   readonly line: number;
@@ -34,7 +36,7 @@ export interface Fault {
   readonly probes: readonly number[];
   /** The same for the faults of one function. */
   readonly scope: string;
-  /** The file with the fault in it, or null if that is not even good syntax. */
+  /** The file with the fault in it, or null if that is not good syntax, or only its probes are wanted. */
   text(): Promise<string | null>;
 }
 
@@ -96,6 +98,7 @@ export async function planFaults(files: readonly ChangedFile[]): Promise<Plan> {
         probes: probesOf(nodes),
         scope: `${path}:${owners.at(-1)?.line ?? 0}`,
         async text() {
+          if (!splice) return null;
           const text = spliced(after, [splice]);
           const isUnsound = !now.hasError && (await readCode(path, text))?.hasError;
           return isUnsound ? null : (language.faults.unchecked?.(text) ?? text);
@@ -120,18 +123,25 @@ function isTooDeep(root: Node): boolean {
 interface Candidate {
   readonly line: number;
   readonly words: string;
-  readonly splice: Splice;
+  /** None where all that is asked is whether a test runs it. */
+  readonly splice: Splice | null;
   /** The code that has to run for it to matter. */
   readonly nodes: readonly Node[];
   readonly undoes: boolean;
 }
 
-function candidates(file: ChangedFile, was: Node, now: Node, { faults }: Language): Candidate[] {
+function candidates(
+  file: ChangedFile,
+  was: Node,
+  now: Node,
+  { faults, probes }: Language,
+): Candidate[] {
   const old = [...was.walk(faults.leftOut(was))].filter(isToken);
   const nodes = [...now.walk(faults.leftOut(now))];
   const tokens = nodes.filter(isToken);
   const breakages = nodes.filter(({ isNamed }) => isNamed).flatMap(faults.at);
   const isLeftIn = new Set(nodes);
+  const statements = nodes.filter(probes.canProbe);
   return file.hunks.flatMap((hunk) => {
     const [lost, gained] = [within(old, hunk.before), within(tokens, hunk.after)];
     if (spelling(lost) === spelling(gained)) return [];
@@ -147,11 +157,25 @@ function candidates(file: ChangedFile, was: Node, now: Node, { faults }: Languag
       lost.every((it) => isLayout(it) || isGoneWhole(it, hunk.before, faults))
     )
       return [];
-    if (lost.length === 0 && broken.length > 0) return broken;
+    const edited = statements.filter(({ line }) => has(hunk.after, line));
+    const all = [...broken, ...unbroken(edited, broken)];
+    if (lost.length === 0 && broken.length > 0) return all;
     const undo = { ...undone(file, hunk), nodes: gained, undoes: true };
     const text = spliced(file.after, [undo.splice]);
-    const isRepeat = broken.some(({ splice }) => spliced(file.after, [splice]) === text);
-    return isRepeat ? broken : [{ ...undo, line: gained[0]?.line ?? undo.line }, ...broken];
+    const isRepeat = broken.some(({ splice }) => splice && spliced(file.after, [splice]) === text);
+    return isRepeat ? all : [{ ...undo, line: gained[0]?.line ?? undo.line }, ...all];
+  });
+}
+
+/** The first statement of each branch that has no fault in it, and could otherwise never run unnoticed. */
+function unbroken(statements: readonly Node[], broken: readonly Candidate[]): Candidate[] {
+  const covered = new Set<Node | null>();
+  for (const { nodes } of broken)
+    for (let it = nodes[0] ?? null; it; it = it.parent) covered.add(it);
+  return statements.flatMap((node) => {
+    if (!node.parent?.parent || covered.has(node.parent) || IS_STUB.test(node.text)) return [];
+    covered.add(node.parent);
+    return { line: node.line, words: "", splice: null, nodes: [node], undoes: false };
   });
 }
 
@@ -212,7 +236,10 @@ function fewest(breakages: readonly Breakage[]): Breakage[] {
   });
 }
 
-function undone(file: ChangedFile, { before, after }: Hunk): Omit<Candidate, "nodes" | "undoes"> {
+function undone(
+  file: ChangedFile,
+  { before, after }: Hunk,
+): { line: number; words: string; splice: Splice } {
   const [old, now] = [rangeOf(file.before, before), rangeOf(file.after, after)];
   const last = after.from + after.length - 1;
   const these = after.length === 1 ? "this line" : `lines ${after.from} to ${last}`;
