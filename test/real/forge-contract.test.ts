@@ -362,8 +362,8 @@ test("on GitHub, an admin is held to each rule, and waits for one that may yet b
     [{ isBlocked: true }, /awaited/],
     [rule("merge_queue"), /broken.*merge queue/],
     [rule("update"), /broken.*closed/],
-    [rule("required_linear_history"), /broken.*--method squash/],
-    [rule("pull_request", { allowed_merge_methods: ["rebase"] }), /broken.*--method rebase/],
+    [rule("required_linear_history"), /broken.*instead":"squash/],
+    [rule("pull_request", { allowed_merge_methods: ["rebase"] }), /broken.*instead":"rebase/],
   ]) {
     Object.assign(repo, plain, rules, { isAdmin: true });
     const unmet = await forge.unmetRule(pull, { commit, method: "merge" });

@@ -83,7 +83,9 @@ export async function withAgent(context, program, options = {}) {
   const s = scratch({ files: FILES, config: null, env, tools: SANDBOX_TOOLS });
   for (const name of [program, ...(options.also ?? [])])
     symlinkSync(pinned(name), join(s.dir, "bin", name));
-  write(join(s.home, "config.yaml"), JSON.stringify(options.config ?? {}));
+  // A greeting has no test, and these cases count turns.
+  const config = { proof: { strength_budget: "0s" }, ...options.config };
+  write(join(s.home, "config.yaml"), JSON.stringify(config));
   const [file, settings] = PROGRAMS.codex.settings(server.url);
   // The scratch repository is in the temporary folder, which Codex would leave writable.
   const confined = { sandbox_workspace_write: { exclude_slash_tmp: true } };
