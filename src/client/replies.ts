@@ -62,6 +62,7 @@ export const Question = z.object({
 const Summary = z.object({
   does: text.describe("Empty for work that had no intake"),
   size: z.object({ files: amount, added: amount, removed: amount }),
+  said: texts.describe("What the person has said since the request"),
   author: texts.describe("The author's account of the work, with its warnings"),
   shouldFix: texts,
   questions: texts,

@@ -89,11 +89,14 @@ export interface Takes {
   readonly id: string;
   readonly actions: readonly ActionName[];
   readonly resumeFlags: readonly string[];
+  /** It has a question open. */
+  readonly asks: boolean;
 }
 
 /** A run's reason or note, less the remedies that this run would now refuse. */
-export function withAccepted(reason: Reason, { id, actions, resumeFlags }: Takes): Reason {
+export function withAccepted(reason: Reason, { id, actions, resumeFlags, asks }: Takes): Reason {
   const remedies = reason.remedies?.filter((it) => {
+    if (it.operation === "answer_step" && it.arguments.id === id) return asks;
     const [action, flag] = ("id" in it.arguments && it.arguments.id === id && needsOf(it)) || [];
     return (!action || actions.includes(action)) && (!flag || resumeFlags.includes(flag));
   });

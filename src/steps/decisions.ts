@@ -1,3 +1,4 @@
+import { clipWords } from "../kernel/text.ts";
 import type { BlobHash, Text } from "./context/prompt.ts";
 
 /** Text that is short enough for a run's state, or is stored apart from it. */
@@ -62,6 +63,13 @@ export function readDecisions(
       text: redact(await readWords(words, blobs)).trim(),
     })),
   );
+}
+
+/** An answer means little without its question. */
+export function saidByPerson(decisions: readonly ReadDecision[]): string[] {
+  return decisions
+    .filter(byPerson)
+    .map(({ about, text }) => (about ? `${text} (in answer to: ${clipWords(about, 200)})` : text));
 }
 
 /** The record as an agent is told it. */

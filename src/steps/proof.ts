@@ -167,7 +167,7 @@ export function describeTests(tests: TestFacts): string[] {
   const facts = [
     `${count(passed, "test")} passed${skipped > 0 ? `, and ${skipped} skipped` : ""}.`,
     added > 0 &&
-      `New: ${added}${addedFailingOnBase > 0 ? `, of which ${addedFailingOnBase} fail without the change` : ""}.`,
+      `New: ${added}${addedFailingOnBase > 0 ? `, with ${addedFailingOnBase} failing without the change` : ""}.`,
     alreadyFailing.length > 0 && `Failing on the base too: ${some(alreadyFailing)}.`,
     flaky.length > 0 && `Flaky: ${some(flaky)}.`,
   ];

@@ -2,6 +2,7 @@ import { effectKind } from "../kernel/effect.ts";
 import type { Reason } from "../kernel/errors.ts";
 import { within } from "../kernel/glob.ts";
 import { showRun } from "../kernel/remedy.ts";
+import { clip } from "../kernel/text.ts";
 import type { BlobHash } from "./context/prompt.ts";
 import type { Decision } from "./decisions.ts";
 import type { CiState, ForgeAddress, MergeMethod } from "./forge.ts";
@@ -87,6 +88,7 @@ export const commitChange = effectKind<
   {
     readonly workspace: Workspace;
     readonly request: BlobHash;
+    readonly decisions: readonly Decision[];
     /** A line each, for the message: how the change was checked and reviewed. */
     readonly evidence: readonly string[];
     /** For work that has no intake to name it. With null, its request does. */
@@ -113,12 +115,16 @@ export function messageRefused(documentsDir: string, lastLines: string): Reason 
   return { code: "message_rejected", message };
 }
 
+export const HELD = "Held for a person to look at";
 export const ACCEPTED = "Accepted by a person";
 
 /** A held proof's findings as lines of a commit message. */
 export function findingsRecord(heading: string, proof: Proof | null): string[] {
   if (proof?.verdict !== "held") return [];
-  return [`${heading}:`, ...describeFindings(proof.findings ?? [], 10).map((it) => `- ${it}`)];
+  return [
+    `${heading}:`,
+    ...describeFindings(proof.findings ?? [], 10).map((it) => `- ${clip(it, 1000)}`),
+  ];
 }
 
 /** What any effect on a forge gives if it must leave the forge alone for long. */
@@ -144,6 +150,8 @@ export interface Offered {
 /** What a pull request's text is made from, besides the intake. */
 export interface Account {
   readonly title: string;
+  /** For work that was done with no intake to say so. */
+  readonly does?: string | undefined;
   readonly decisions: readonly Decision[];
   /** What the latest review suggested and did not insist on, as a list in JSON. */
   readonly shouldFix: BlobHash | null;

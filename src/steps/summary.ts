@@ -15,7 +15,9 @@ export interface Summary {
   /** What it changes, and why. Empty if it had no intake, since its author then says. */
   readonly does: string;
   readonly size: { readonly files: number; readonly added: number; readonly removed: number };
-  /** The author's account of the work, its replies to the person, and any other with a warning. */
+  /** What the person has said since the request. */
+  readonly said: readonly string[];
+  /** The author's accounts of the work, and any other reply with a warning. */
   readonly author: readonly string[];
   readonly shouldFix: readonly string[];
   readonly questions: readonly string[];
@@ -77,6 +79,7 @@ function doubtOf(proof: ProofFacts | null): readonly [number, string] {
 export const PART_NAMES = {
   does: "What it does",
   size: "Size",
+  said: "Asked later",
   author: "The author",
   shouldFix: "Should fix",
   questions: "Open question",

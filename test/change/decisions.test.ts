@@ -76,7 +76,7 @@ describe("the record of decisions", () => {
     const s = stage({ finds: () => ({ tests }) });
     await s.do();
     expect(prompts(s, "review")[0]).toMatch(
-      /`check` passed\. 41 tests passed\. New: 2, of which 2/,
+      /`check` passed\. 41 tests passed\. New: 2, with 2 failing/,
     );
   });
 });
@@ -126,7 +126,9 @@ describe("steering", () => {
     const run = await say(s, "steer", "Make it STEERED");
     expect(stepNames(run).slice(2).join(" ")).toBe(steps);
     for (const name of ["apply", "review"]) expect(prompts(s, name).at(-1)).toContain("STEERED");
-    expect(s.described().parts.decisions).toContain("STEERED");
+    expect(prompts(s, "apply").at(-1)).toContain("correct it as part of this step");
+    for (const part of ["lead", "decisions"])
+      expect(s.described().parts[part]).toContain("STEERED");
   });
 
   test("leaves a question open, and is heard after its answer", async () => {

@@ -12,7 +12,9 @@ test("a pipe gets plain lines, then how to look at the work and merge it", async
   const { id, branch } = await s.latest();
   expect(code).toBe(0);
   expect(stderr).toMatch(/^\d\d:\d\d:\d\d ✓ apply +Red and rung$/m);
-  expect(stdout).toMatch(new RegExp(`look +git show ${branch}\n +merge +git merge ${branch}\n`));
+  expect(stdout).toMatch(
+    new RegExp(`look +git show ${branch}\n +merge +drover change merge \\w+\n`),
+  );
   const all = [
     stdout,
     stderr,

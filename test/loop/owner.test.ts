@@ -59,6 +59,7 @@ describe("the owner's words", () => {
     const audit = s.of("supervisor").at(-1);
     expect(audit.claim).toBeDefined();
     expect(audit.prompt).toMatch(/<said-earlier>.*Keep it MARKED/s);
+    expect(s.state.ship.params.origin.does).toMatch(/Write goal.*accepted it: It holds/);
     expect(s.state.ship.decisions).toMatchObject([{ kind: "steering", words: "Keep it MARKED" }]);
   });
 

@@ -96,7 +96,7 @@ test("the commit that lands records the findings that were accepted", async () =
   const { id } = await s.do();
   await s.run("change", "merge", id, "--accept");
   expect(s.git("log", "-1", "--format=%B", "main")).toMatch(
-    /^feat: add a greeting\n\nPeople want one.*Accepted by a person:\n- AGENTS\.md/s,
+    /^feat: add a greeting\n\nPeople want one(?!.*Held).*Accepted by a person:\n- AGENTS\.md.*\n\nDrover-Run: \S+$/s,
   );
 });
 

@@ -52,7 +52,7 @@ test("a terminal asks the intake's questions in place", async (context) => {
   keys("Enter");
   await shows(/Your answer/);
   keys("French", "Enter");
-  await shows(/Ready\..*git merge drover\/.*exit 0/s);
+  await shows(/Ready\..*drover change merge .*exit 0/s);
 });
 
 test("a terminal asks once for permission to push, and names the remote", async (context) => {

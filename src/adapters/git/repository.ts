@@ -37,6 +37,10 @@ export async function locationIn(
 export async function requireRepository(cwd: string, env: NodeJS.ProcessEnv): Promise<Location> {
   const location = await findRepository(cwd, env);
   if (location) return location;
+  const { stderr } = await Git.at(cwd, env).attempt(["rev-parse", "--git-dir"]);
+  // As for one that another user owns, where git itself says what to do.
+  if (stderr.includes("safe.directory"))
+    throw new InputError("no_repository", `Git will not use ${cwd}:\n${stderr.trim()}`);
   const message = `${cwd} is not inside a git repository that you can use. Go to one, name one, or make one with \`git init\`.`;
   throw new InputError("no_repository", message, {
     remedies: [remedy("Name a repository", "repeat_with", { repo: null })],

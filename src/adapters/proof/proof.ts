@@ -228,7 +228,7 @@ async function noteReworded(
 ): Promise<void> {
   const oldOnesPass = checks.length > 0 && findings.every(({ code }) => code !== "base_test_fails");
   if (reworded.length === 0 || !oldOnesPass) return;
-  const message = `Existing tests are edited, and keep their assertions and expected values: ${some([...new Set(reworded)])}.`;
+  const message = `Existing tests are reworded or added to, and keep their assertions and expected values: ${some([...new Set(reworded)])}.`;
   await context.note({ code: "tests_edited", message });
 }
 

@@ -51,7 +51,8 @@ export async function viewRun(app: App, id: string, allSteps = false): Promise<R
   const actions = acceptedActions(machine, record.run, offers, Date.now());
   const { reason, notes } = run;
   const { resumeFlags = [] } = actions.includes("resume") ? await controlOf(app, record) : {};
-  const accepted = (it: Reason): Reason => withAccepted(it, { id, actions, resumeFlags });
+  const accepted = (it: Reason): Reason =>
+    withAccepted(it, { id, actions, resumeFlags, asks: situation.asks });
   const shown = { ...run, reason: reason && accepted(reason), notes: notes.map(accepted), actions };
   return view.mapReasons?.(shown, accepted) ?? shown;
 }

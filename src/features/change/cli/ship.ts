@@ -98,22 +98,9 @@ function shippedFields(style: Style, run: RunView, shipped: Publication, cd: str
   const ship = shipOf(run);
   const pr = ship.pr ? [command(style, "pr", ship.pr)] : [];
   if (ship.merged) return pr;
-  const isHeld = ship.proof?.verdict === "held";
-  const unchecked = ship.proof?.verdict === "unchecked" && ship.pr ? " --allow-unchecked" : "";
   const inRepo = (text: string): string => (text.startsWith("drover ") ? text : cd + text);
   const accept = actions.includes("accept") ? `drover change accept ${id}` : null;
-  const own = isHeld
-    ? `drover change merge ${id}${accept ? " --accept" : ""}`
-    : inRepo(shipped.merge) + unchecked;
-  // Drover has no branch to merge into where the base is a tag, but git's command still holds.
-  const merge =
-    ship.buildsOn.length > 0
-      ? IN_ORDER
-      : actions.includes("merge") ||
-          accept ||
-          (!own.startsWith("drover ") && !actions.includes("resume"))
-        ? own
-        : null;
+  const merge = mergeCommand(run, shipped);
   return [
     ...summaryFields(style, run, shipped, ship),
     ...(ship.proof ? proofDetails(style, ship.proof) : []),
@@ -137,18 +124,31 @@ function shippedFields(style: Style, run: RunView, shipped: Publication, cd: str
       : []),
     ...(accept ? [command(style, "accept", accept)] : []),
     ...(ship.notPushed ? [command(style, "push", `drover change push ${id}`)] : []),
-    ...(merge && !cannotMerge(run) ? [command(style, "merge", merge)] : []),
+    ...(merge && !cannotMerge(run) ? [command(style, "merge", inRepo(merge))] : []),
   ];
 }
 
-/** Drover merges it here, which keeps to its proof. */
+/** Drover's own merge proves it again if the base has moved, so git's is given only where that cannot work. */
+function mergeCommand(run: RunView, { merge: usual }: Publication): string | null {
+  const { id, actions } = run;
+  const { proof, buildsOn } = shipOf(run);
+  if (buildsOn.length > 0) return IN_ORDER;
+  if (actions.includes("accept")) return `drover change merge ${id} --accept`;
+  const isGits = !usual.startsWith("drover ") && !actions.includes("resume");
+  // The base is a tag, or the person's checkout holds the same edits uncommitted.
+  if (!actions.includes("merge") || usual.startsWith("git stash")) return isGits ? usual : null;
+  return `drover change merge ${id}${proof?.verdict === "unchecked" ? " --allow-unchecked" : ""}`;
+}
+
 function afterShipping(run: RunView): Choice[] {
   const { id, actions } = run;
   const { proof, pr, buildsOn } = shipOf(run);
   const isNext = buildsOn.length === 0;
   const summary = run.shipped?.summary;
   const isDoubtful =
-    summary !== undefined && attentionOf(summary, proof).weight >= CLOSE_READ && !cannotMerge(run);
+    summary !== undefined &&
+    !cannotMerge(run) &&
+    (summary.shouldFix.length > 0 || attentionOf(summary, proof).weight >= CLOSE_READ);
   const unchecked = proof?.verdict === "unchecked" ? " --allow-unchecked" : "";
   const isHeld = actions.includes("accept");
   const choices = [
@@ -165,7 +165,10 @@ function afterShipping(run: RunView): Choice[] {
     isHeld && { label: "the findings are fine", command: `drover change accept ${id}` },
     isHeld &&
       isNext && { label: "accept them and merge", command: `drover change merge ${id} --accept` },
-    !isNext && { label: `merge it after ${some(buildsOn)}`, command: IN_ORDER },
+    !isNext && {
+      label: `land ${some(buildsOn)}, then prove this again and merge it`,
+      command: IN_ORDER,
+    },
     (isHeld || isDoubtful) &&
       actions.includes("revise") && {
         label: "have it put right",

@@ -11,7 +11,7 @@ import { attentionOf, PART_NAMES, partsOf, type Summary } from "../../../steps/s
 const MAX_ASSUMED = 3;
 
 const LABELS: Readonly<Record<keyof Summary, string>> = {
-  ...{ does: "does", size: "diff", author: "author", shouldFix: "consider" },
+  ...{ does: "does", size: "diff", said: "you said", author: "author", shouldFix: "consider" },
   ...{ questions: "question", assumptions: "assumed", readFirst: "read" },
 };
 
@@ -51,7 +51,7 @@ export function summaryWords(
     attention: attentionOf(summary, proof),
     details: [
       ...partsOf(summary).map(({ part, text }) => `${PART_NAMES[part]}: ${text}`),
-      ...(usage.turns > 0 ? [`Cost: ${spent(usage)}`] : []),
+      ...(usage.turns > 0 ? [`Spent: ${spent(usage)}`] : []),
       ...(proof?.tests ? [describeTests(proof.tests).join(" ")] : []),
     ],
   };

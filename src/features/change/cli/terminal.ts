@@ -1,6 +1,8 @@
 import { usualChoices } from "../../../cli/render/choices.ts";
 import type { TerminalView } from "../../../cli/render/kind.ts";
 import { count } from "../../../kernel/text.ts";
+import type { ChangeFacts } from "../machine/outline.ts";
+import type { Progress } from "../machine/stages.ts";
 import { track } from "./render.ts";
 import { shipTerminal } from "./ship.ts";
 
@@ -9,7 +11,7 @@ export const terminal: TerminalView = {
   files: ["intake", "plan", "review"],
 
   heading: (style, { change }) => ({
-    ...(change && { track: track(style, change.progress) }),
+    ...(change && { track: track(style, passedOver(change)) }),
     facts: [
       change?.lane && `${change.lane} lane`,
       change?.type,
@@ -25,3 +27,10 @@ export const terminal: TerminalView = {
     return isLight ? [...usualChoices(run), handOver] : shipTerminal.choices(run);
   },
 };
+
+/** The table of stages lets no intake be skipped, so a quick change's is finished with no turn. */
+function passedOver({ lane, progress }: ChangeFacts): Progress {
+  return lane === "quick" && progress.intake === "done"
+    ? { ...progress, intake: "skipped" }
+    : progress;
+}

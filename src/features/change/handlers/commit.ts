@@ -13,6 +13,7 @@ import { openWorktree } from "../../../adapters/workspace/worktree.ts";
 import type { EffectContext, HandlerOf } from "../../../kernel/effect.ts";
 import { DroverError } from "../../../kernel/errors.ts";
 import { some } from "../../../kernel/text.ts";
+import { readDecisions, saidByPerson } from "../../../steps/decisions.ts";
 import { type commitChange, MESSAGE_FILE, type Shipped } from "../../../steps/ship.ts";
 import { storedIntake } from "./documents.ts";
 import { commitMessage, withTrailer } from "./message.ts";
@@ -91,6 +92,7 @@ async function messageOf(world: World, git: Git, spec: Spec): Promise<string> {
     ...{ style, title, evidence, subject: follows?.subject ?? null },
     intake: await storedIntake(world, snapshot),
     request: world.redact(await world.blobs.get(spec.request)),
+    said: saidByPerson(await readDecisions(spec.decisions, world)),
     paths: style.form === "area" || style.needsScope ? await git.list(names) : [],
   });
 }

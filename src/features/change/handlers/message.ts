@@ -1,4 +1,5 @@
 import { clipWords, excerpt } from "../../../kernel/text.ts";
+import { HELD } from "../../../steps/ship.ts";
 import { type Intake, inferType } from "../machine/documents/intake.ts";
 import { type SubjectStyle, subjectIn } from "./subject.ts";
 
@@ -11,6 +12,8 @@ interface Parts {
   /** For work that has no intake. */
   readonly title: string | null;
   readonly request: string;
+  /** What the person has said since. */
+  readonly said: readonly string[];
   readonly paths: readonly string[];
   readonly evidence: readonly string[];
   /** For a commit that follows the change's first. */
@@ -19,7 +22,7 @@ interface Parts {
 
 /** Says why, what changed, what was asked in the user's own words, and how it was checked. */
 export function commitMessage(parts: Parts): string {
-  const { style, intake, request, paths, subject } = parts;
+  const { style, intake, request, said, paths, subject } = parts;
   const title = intake?.facts.title ?? parts.title ?? request.trim().split("\n")[0] ?? "";
   const type = intake?.facts.type ?? inferType(title.slice(0, WIDTH));
   const heading = subjectIn(style, { title: subject ?? title, type, paths });
@@ -32,8 +35,17 @@ export function commitMessage(parts: Parts): string {
     bulleted(intake?.changes.slice(0, 12) ?? []),
     guesses.length > 0 ? `Assumed:\n${bulleted(guesses)}` : "",
     `Request:\n${wrap(excerpt(request, MAX_REQUEST_CHARS))}`,
+    said.length > 0 ? `Asked later:\n${bulleted(said.slice(-12))}` : "",
     evidence,
   ]);
+}
+
+/** A commit's body, with the findings that a person accepted in place of those that held it. */
+export function withAcceptance(body: string, accepted: readonly string[]): string {
+  const rest = body.replace(new RegExp(`^${HELD}:\\n((- | {2}).*\\n)*`, "m"), "").trim();
+  const [, text = rest, trailers = ""] =
+    /^(.*)\n\n((?:\w+(?:-\w+)+: [^\n]+\n?)+)$/s.exec(rest) ?? [];
+  return joined([text, wrap(accepted.join("\n")), trailers]).trim();
 }
 
 /** Git reads trailers only from the last paragraph, so this one joins any that are there. */

@@ -100,6 +100,7 @@ function afterApply(draft: ChangeDraft, brief: Brief, { reply, gist }: Success):
   if (tooBig) return outgrow(draft, tooBig);
   if (title && !facts.intake) draft.add({ type: "work.named", title });
   draft.add({ type: "duty.done", reply, action });
+  const account = title ? gist.replace(/\W*\bCommit\W*:.*/, ".") : gist;
   // Steering may well be met already, and the reviewer will see whether it is.
   const isAskedAgain = brief.for === "revise" || (brief.for === "insist" && brief.tree);
   if (declined || (noChange && isAskedAgain)) {
@@ -109,7 +110,7 @@ function afterApply(draft: ChangeDraft, brief: Brief, { reply, gist }: Success):
   endWork(
     draft,
     noChange ? "no_change_needed" : "succeeded",
-    noChange ? clip(noChange, 500) : gist,
+    noChange ? clip(noChange, 500) : account,
   );
   const wasToldToRevise = brief.for === "rework" && !brief.action;
   if (wasToldToRevise && action === "fix-code" && fixCodeStreak >= MAX_FIX_CODE_STREAK) {

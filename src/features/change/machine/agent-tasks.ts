@@ -113,7 +113,7 @@ export function agentTaskSpec(
     recipe,
     goal: goal(state, brief),
     steps: digests(state.memory),
-    task: [briefing(state, brief, recipe), task(state, brief, recipe)],
+    task: [briefing(state, brief, recipe), task(state, brief, { step, recipe })],
     blocks: "anywhere",
     clear: ANSWERS[brief.for] ?? [],
     inspector: { kind: survey.kind, spec: surveyRequest(state, brief) },

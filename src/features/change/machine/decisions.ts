@@ -20,8 +20,10 @@ const REPLIES = {
   ci: "CI repair",
 } as const satisfies Partial<Record<Brief["for"], string>>;
 
-/** Those that the author wrote for the person to read. */
-export const REPLIES_TO_PERSON: readonly (string | null)[] = [REPLIES.apply, REPLIES.revise];
+/** Those that tell what the change now does. */
+export const ACCOUNTS: readonly (string | null)[] = [REPLIES.apply, REPLIES.revise, REPLIES.rework];
+
+export const AT_GATE = "Is the intake right?";
 
 /** What an event adds to the record. `state` is as it was before the event. */
 export function decisionIn(state: ChangeState, event: ChangeEvent): Decision | null {
@@ -39,7 +41,7 @@ export function decisionIn(state: ChangeState, event: ChangeEvent): Decision | n
       if (topic === "sandbox") return null;
       const { reason, details, options } = QUESTIONS[topic](state);
       // The gate's own message holds a path of this machine, and the record is published.
-      const lead = topic === "gate" ? "Is the intake right?" : reason.message;
+      const lead = topic === "gate" ? AT_GATE : reason.message;
       const chosen = options.find(({ id }) => id === answer.option)?.label;
       const question = [lead, ...details.map((it) => `- ${it}`)].join("\n");
       return answered(question, [chosen && `${chosen}.`, answer.text].filter(Boolean).join(" "));
@@ -67,5 +69,7 @@ export function decisionsFor(state: ChangeState, brief: Brief): Decision[] {
   const isQuoted = (it: Decision): boolean =>
     byPerson(it) === (brief.for !== "review") &&
     quoted.includes(typeof it.words === "string" ? it.words : it.words.blob);
-  return decisions.slice(0, decided).filter((it) => !isQuoted(it));
+  const isBesideGaps = (it: Decision): boolean =>
+    brief.for === "review" && it.about === REPLIES.gaps;
+  return decisions.slice(0, decided).filter((it) => !isQuoted(it) && !isBesideGaps(it));
 }

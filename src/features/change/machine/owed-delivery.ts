@@ -7,6 +7,7 @@ import {
   closePull,
   commitChange,
   findingsRecord,
+  HELD,
   mergeChange,
   type Offer,
   type Offered,
@@ -43,10 +44,11 @@ export function deliveryEffect(state: ChangeState, key: string, work: Work): Eff
         request: params.request,
         evidence: [
           checked(state),
-          ...findingsRecord("Held for a person to look at", state.proof),
+          ...findingsRecord(HELD, state.proof),
           `Review: ${reviewed(state)}`,
         ],
         title: state.title,
+        decisions: state.decisions,
         isRewritten: state.refusedMessages > 0,
         follows: parent && { commit: parent.commit, subject },
         timeoutMs,
@@ -114,7 +116,14 @@ function offer(state: ChangeState): Offer {
     redLines: params.origin?.redLines ?? [],
     reviewer: forge.kind === "github" ? params.watching.reviewer : null,
     account: {
-      ...{ title: titleOf(state), request, source, proof: facts, decisions },
+      ...{
+        title: titleOf(state),
+        request,
+        source,
+        proof: facts,
+        decisions,
+        does: params.origin?.does,
+      },
       ...{ review: reviewed(state), reviews, shouldFix: reviews.at(-1)?.shouldFix ?? null },
     },
   };

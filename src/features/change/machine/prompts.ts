@@ -1,10 +1,11 @@
 import { invariant } from "../../../kernel/errors.ts";
+import { digests } from "../../../steps/context/memory.ts";
 import type { ContextPlan } from "../../../steps/context/plan.ts";
 import { type Text, when } from "../../../steps/context/prompt.ts";
-import { byPerson, decisionsText } from "../../../steps/decisions.ts";
+import { byPerson, type Decision, decisionsText } from "../../../steps/decisions.ts";
 import { describeFinding, describeProof, describeTests } from "../../../steps/proof.ts";
 import { describeStrength } from "../../../steps/strength.ts";
-import { decisionsFor } from "./decisions.ts";
+import { AT_GATE, decisionsFor } from "./decisions.ts";
 import { inferType } from "./documents/intake.ts";
 import { baseMoved, parents, parentsWork } from "./parents.ts";
 import { type Brief, type ChangeState, titleOf, workspaceOf } from "./state.ts";
@@ -56,15 +57,30 @@ function commonValues({ params, settings, facts, delivery }: ChangeState): Recor
 }
 
 /** A conversation that goes on is reminded of what the person has said, and knows its own replies. */
-export function task(state: ChangeState, brief: Brief, recipe: ContextPlan): Text {
+export function task(
+  state: ChangeState,
+  brief: Brief,
+  { step, recipe }: { step: string; recipe: ContextPlan },
+): Text {
   const values = { ...commonValues(state), ...briefValues(state, brief) };
   // A repository's own `apply.md` is about a plan.
   const isPlanless = brief.for === "apply" && !state.facts.plan;
+  const last = digests(state.memory).at(-1);
+  const wasCutShort = last?.outcome === "steered" && last.name === step;
   return [
     recipe.goal ? "" : decisionsText(decisionsFor(state, brief).filter(byPerson)),
     brief.for === "recheck" ? "" : baseMoved(state),
+    wasCutShort ? { template: "steered" } : "",
+    outdatesIntake(state, brief) ? { template: "keep-intake", values } : "",
     { template: isPlanless ? "apply-unplanned" : brief.for, values },
   ];
+}
+
+/** What was said at the gate has been worked into the intake already. */
+function outdatesIntake({ facts, decisions }: ChangeState, brief: Brief): boolean {
+  const isLater = (it: Decision): boolean => byPerson(it) && !it.about?.startsWith(AT_GATE);
+  const isAuthor = ["plan", "apply", "revise", "steer", "insist", "rework"].includes(brief.for);
+  return isAuthor && facts.intake !== null && decisions.some(isLater);
 }
 
 function briefValues(state: ChangeState, brief: Brief): Record<string, Text> {
@@ -169,14 +185,14 @@ function proofStrength({ proof, snapshot, gapsShown }: ChangeState): Text {
 }
 
 function earlierReviews({ reviews }: ChangeState): Text {
-  return reviews.map(({ findings, response }, index) => ({
-    template: "earlier-review",
-    values: {
+  return reviews.map(({ passed, findings, response }, index) => {
+    const values = {
       number: String(index + 1),
       findings: { blob: findings },
       response: response ? { blob: response } : "(No reply.)",
-    },
-  }));
+    };
+    return passed ? "" : { template: "earlier-review", values };
+  });
 }
 
 function list(items: readonly string[]): string {

@@ -65,6 +65,8 @@ export interface Adoption {
 export interface Origin {
   /** How that work was reviewed. It follows the word "Review". */
   readonly review: string;
+  /** What it came to, in a few sentences. */
+  readonly does?: string;
   readonly redLines: readonly RedLine[];
   /** Commands that the work must pass, whatever the repository's check becomes. */
   readonly goal: readonly Check[];

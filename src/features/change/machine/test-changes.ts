@@ -10,6 +10,7 @@ const CHANGES_EXPECTATION: readonly Finding["code"][] = [
   "test_deleted",
   "test_weakened",
   "test_skipped",
+  "test_not_run",
   "base_test_fails",
   "snapshot_changed",
   "fixture_changed",

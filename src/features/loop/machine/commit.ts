@@ -24,11 +24,11 @@ export function advanceCommit(draft: LoopDraft): void {
   if (ledger.cards.length > 0) return;
   if (proof.verdict === "held" && !findingsAllowed) {
     const findings = proof.findings ?? [];
-    const question = `The goal's commands pass, but the proof is held on ${count(countFindings(findings), "finding")}. Does the work stand?`;
+    const question = `The goal's commands pass, but the proof is held on ${count(countFindings(findings), "finding")}. Does the work stand? If you ship it, you accept them when you merge.`;
     const options = ["It stands: ship it as held", "Send it back"];
     raiseCard(
       draft,
-      { question, why: describeFindings(findings, 10).join(" "), options },
+      { question, why: describeFindings(findings, 10).join("\n"), options },
       "findings",
     );
   } else if (proof.tree === base?.tree) {

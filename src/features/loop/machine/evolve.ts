@@ -28,7 +28,7 @@ export function begin(params: LoopParams, run: string): LoopState {
   return {
     ...{ run, params, permissions: params.sandboxFallback, base: null, snapshot: null },
     ...{ closed: null, milestoneStart: null, checkpoint: null, mustRollBack: false },
-    ...{ ledger: NEW_LEDGER, decisions: [], rounds: [], briefs: [], channels: {} },
+    ...{ ledger: NEW_LEDGER, verdict: null, decisions: [], rounds: [], briefs: [], channels: {} },
     directives: { live: [], deferred: [], last: 0, standing, lastStanding: standing.length },
     ...{ serial: 0, visits: {}, lanes: {}, nodes: {}, open: null, session: null, halt: null },
     ...{ roundsThisFire: 0, roundCap: limits.rounds },
@@ -62,8 +62,11 @@ function changes(
       return { mustRollBack: true };
     case "ledger.written":
       return { ledger: { ...state.ledger, ...event.changes }, stale };
-    case "directives.written":
-      return { directives: { ...state.directives, ...event.changes }, stale };
+    case "directives.written": {
+      const directives = { ...state.directives, ...event.changes };
+      const verdict = directives.live.findLast((it) => it.kind === "accept")?.reason;
+      return { directives, verdict: verdict ?? state.verdict, stale };
+    }
     case "briefs.written":
       return { briefs: event.briefs, stale };
     case "edge.written":

@@ -2,7 +2,7 @@ import { invariant } from "../../../kernel/errors.ts";
 import { own } from "../../../kernel/record.ts";
 import type { Finished } from "../../change/machine/finished.ts";
 import { auditAccount } from "./commit.ts";
-import { EXECUTOR, SUPERVISOR } from "./definition.ts";
+import { BOUNDS, EXECUTOR, SUPERVISOR } from "./definition.ts";
 import { gateChecks, goalChecks, type LoopState } from "./state.ts";
 
 /** The executor's agent makes any revision, and the supervisor's reviews it. */
@@ -18,6 +18,7 @@ export function finished(state: LoopState): Finished | null {
     ...{ title, site, sandboxGaps, templates, base, snapshot: closed, shipped, proof, ending },
     origin: {
       review: auditAccount(state),
+      does: accountOf(state),
       redLines: definition.redLines,
       goal: goalChecks(state),
       agent: null,
@@ -32,4 +33,13 @@ export function finished(state: LoopState): Finished | null {
     offer: state.publication ?? "now",
     ...{ serial: state.serial, visits: state.visits },
   };
+}
+
+function accountOf({ rounds, verdict }: LoopState): string {
+  const items = rounds
+    .filter(({ outcome }) => outcome === "closed" || outcome === "held")
+    .map(({ item }) => item.replace(/\.$/, ""));
+  const last =
+    items.length > 0 ? `Its last rounds: ${items.slice(-BOUNDS.rounds).join("; ")}.` : "";
+  return verdict ? `${last} The supervisor accepted it: ${verdict}` : last;
 }

@@ -5,7 +5,7 @@ import { hold, question, timer } from "../../../kernel/waits.ts";
 import { type AgentTaskSpec, agentTask } from "../../../steps/agent-task.ts";
 import { type Check, describeProof, prove } from "../../../steps/proof.ts";
 import { sandboxQuestion } from "../../../steps/sandbox.ts";
-import { ACCEPTED, commitChange, findingsRecord } from "../../../steps/ship.ts";
+import { commitChange, findingsRecord, HELD } from "../../../steps/ship.ts";
 import { createWorktree, resolveBase } from "../../../steps/workspace.ts";
 import { agentFor } from "./briefing.ts";
 import { auditAccount } from "./commit.ts";
@@ -133,14 +133,15 @@ function committing(state: LoopState, key: string): Effect {
   invariant(state.proof, "only a proved tree is committed");
   const evidence = [
     `Checked by Drover: ${describeProof(state.proof)}.`,
+    ...findingsRecord(HELD, state.proof),
     `Review ${auditAccount(state)}.`,
   ];
-  const accepted = state.findingsAllowed ? findingsRecord(ACCEPTED, state.proof) : [];
   const workspace = workspaceOf(state, EXECUTOR, closedOf(state));
   return commitChange.owe(key, {
     workspace,
     request,
-    evidence: [...evidence, ...accepted],
+    evidence,
+    decisions: state.decisions,
     title: null,
     isRewritten: true,
     follows: null,

@@ -39,7 +39,7 @@ export function cardQuestion({ id, question, why, options, grants }: Card): Ques
       code: grants === "findings" ? "held" : "owner_decision",
       message: `${id}: ${question}`,
     },
-    details: [why],
+    details: why.split("\n"),
     options: options.map((label, index) => ({
       id: letter(index),
       label: index === 0 && grants === null ? `${label} (recommended)` : label,

@@ -133,6 +133,8 @@ export interface LoopState {
   readonly mustRollBack: boolean;
 
   readonly ledger: Ledger;
+  /** Why the supervisor last accepted a claim. */
+  readonly verdict: string | null;
   /** All that the owner has said. */
   readonly decisions: readonly Decision[];
   /** The latest rounds, and every one that the supervisor has not seen. */

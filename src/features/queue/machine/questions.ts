@@ -5,9 +5,9 @@ import { inOrder } from "./dependencies.ts";
 import { type Entry, type Mode, type Plan, type QueueState, startable } from "./state.ts";
 
 const WHAT_IT_DOES: Readonly<Record<Mode, string>> = {
-  "cherry-pick-ladder": "creates pull requests, for you to merge after review",
+  "cherry-pick-ladder": "offers each change, for you to merge after review",
   "merge-auto": "merges each pull request as it completes",
-  "stacked-prs": "creates stacked pull requests, for you to merge after review",
+  "stacked-prs": "stacks each change on the one before, for you to merge after review",
 };
 
 const SOURCES = { flag: "as you asked", config: "from the config", default: "the default" };

@@ -9,7 +9,7 @@ import { type Remedy, remedy } from "../../../../kernel/remedy.ts";
 import { some } from "../../../../kernel/text.ts";
 import type { closePull, MergeOutcome, mergeChange } from "../../../../steps/ship.ts";
 import { branchDeleted, closedByHand } from "../../machine/review-pr.ts";
-import { wrap } from "../message.ts";
+import { withAcceptance } from "../message.ts";
 import { checksOf } from "./checks.ts";
 import { isDroversPull } from "./description.ts";
 import { secretGate } from "./secret-gate.ts";
@@ -91,7 +91,7 @@ async function bodyWithAcceptance(git: Git, spec: Spec): Promise<string | undefi
     `${base}..${commit}`,
   ];
   const [first = ""] = await git.list(log);
-  return `${first.trim()}\n\n${wrap(accepted.join("\n"))}`.trim();
+  return withAcceptance(first, accepted);
 }
 
 async function whyNot(

@@ -2,12 +2,12 @@ import type { World } from "../../../../adapters/files/world.ts";
 import type { Git } from "../../../../adapters/git/git.ts";
 import { isCode, kindOf } from "../../../../adapters/proof/findings/kinds.ts";
 import { clipWords, excerpt } from "../../../../kernel/text.ts";
-import type { ReadDecision } from "../../../../steps/decisions.ts";
+import { type ReadDecision, saidByPerson } from "../../../../steps/decisions.ts";
 import type { ProofFacts } from "../../../../steps/proof.ts";
 import { countLabelled } from "../../../../steps/reply.ts";
 import type { Offer } from "../../../../steps/ship.ts";
 import { type Place, type Summary, WARNING } from "../../../../steps/summary.ts";
-import { REPLIES_TO_PERSON } from "../../machine/decisions.ts";
+import { ACCOUNTS } from "../../machine/decisions.ts";
 import type { Intake } from "../../machine/documents/intake.ts";
 
 // The summary is kept in the run's state, so each part has a limit, far above what is usual.
@@ -38,7 +38,8 @@ export async function summarise(
   const doubted = doubtedPlaces(account.proof, shouldFix, edited);
   const sum = (side: "added" | "removed"): number => edited.reduce((all, it) => all + it[side], 0);
   const summary = {
-    does: intake ? clipWords(purposeOf(intake), MAX_CHARS) : "",
+    does: clipWords(world.redact(account.does ?? (intake ? purposeOf(intake) : "")), MAX_CHARS),
+    said: kept(saidByPerson(decisions).slice(-MAX_ITEMS)),
     size: { files: edited.length, added: sum("added"), removed: sum("removed") },
     author: kept(authorsWords(decisions).slice(-MAX_ITEMS)),
     shouldFix,
@@ -51,13 +52,13 @@ export async function summarise(
 
 function purposeOf({ why, changes }: Intake): string {
   const areas = changes.slice(0, MAX_ITEMS).map((it) => it.replace(/\.$/, ""));
-  return areas.length > 0 ? `${areas.join("; ")}. ${why}` : why;
+  return areas.length > 0 ? `${why} ${areas.join(". ")}.` : why;
 }
 
 function authorsWords(decisions: readonly ReadDecision[]): string[] {
   const replies = decisions
     .filter(({ kind }) => kind === "reply")
-    .filter(({ about, text }) => REPLIES_TO_PERSON.includes(about) || countLabelled(text, WARNING))
+    .filter(({ about, text }) => ACCOUNTS.includes(about) || countLabelled(text, WARNING))
     .map(({ text }) => text.replace(/^\W*commit\W*:.*\n?/im, "").trim());
   return [...new Set(replies)].filter(Boolean);
 }
@@ -85,7 +86,7 @@ function doubtedPlaces(
   });
   const places = [
     ...findings.flatMap(({ file, line }) =>
-      file ? { file, line: line ?? 1, why: "which holds the proof" } : [],
+      file ? { file, line: line ?? 1, why: "where the proof has a finding" } : [],
     ),
     ...suggested,
     ...strength.gaps.map(({ file, line }) => ({

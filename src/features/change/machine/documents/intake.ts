@@ -104,7 +104,9 @@ export function readIntake(source: string): Intake | string {
     },
     openQuestions,
     why: (section(text, "Why") ?? []).join("\n").trim(),
-    changes: areas.length > 0 ? areas : bullets(changes ?? []),
+    // A heading that is only a file's name says nothing.
+    changes:
+      areas.length > 0 ? areas.filter((it) => /\s|^[^./]+$/.test(it)) : bullets(changes ?? []),
     assumptions,
     topics: bullets(section(text, "Affected Memory") ?? []).flatMap(topicIn),
   };

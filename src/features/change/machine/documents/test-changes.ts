@@ -25,15 +25,15 @@ export function readClaims(list: unknown): Claim[] {
 const plain = (text: string): string =>
   text.normalize().toLowerCase().replace(/[‘’]/g, "'").replace(/[“”]/g, '"').replace(/\s+/g, " ");
 
-/** `asked` holds the request and each revision. */
+/** `asked` holds the request, and all that the same person has said since. */
 export function checkClaim(
   { requested, quote: whole }: Claim,
   asked: readonly string[],
 ): Judgement {
   const quote = clip(whole, MAX_QUOTE_CHARS) || null;
   const quoteFound = quote !== null && asked.some((text) => plain(text).includes(plain(whole)));
-  const says = `The reviewer says that the request ${requested ? "calls" : "does not call"} for this`;
-  const unquoted = requested ? ", but quotes none of it." : ".";
-  const quoted = `${quoteFound ? "" : ", but its quote is not in the request"}: "${quote}"`;
+  const says = `The reviewer says that this was ${requested ? "" : "not "}asked for`;
+  const unquoted = requested ? ", but gives no quote." : ".";
+  const quoted = `${quoteFound ? "" : ", but its quote was never said"}: "${quote}"`;
   return { requested, quote, quoteFound, message: says + (quote ? quoted : unquoted) };
 }
