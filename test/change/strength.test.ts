@@ -104,10 +104,10 @@ describe("a change to what a test expects", () => {
   const judgements = (run) => run.change.proof.findings.map(({ judgement }) => judgement);
 
   test.for([
-    [{ requested: true, quote: "“add a\n greeting”" }, true, 'calls for this: "add a greeting"'],
-    [{ requested: true, quote: "Drop the fee" }, false, "its quote is not in the request"],
-    [{ requested: true }, false, "quotes none of it"],
-    [{ requested: false }, false, "does not call for this."],
+    [{ requested: true, quote: "“add a\n greeting”" }, true, 'this was asked for: "add a greeting"'],
+    [{ requested: true, quote: "Drop the fee" }, false, "its quote was never said"],
+    [{ requested: true }, false, "gives no quote"],
+    [{ requested: false }, false, "was not asked for."],
   ])("judged as %j stays held", async ([claim, quoteFound, words]) => {
     const s = held([1, 2].map((finding) => ({ finding, ...claim })));
     const run = await s.do();
