@@ -164,8 +164,10 @@ test("every page keeps text as text, fits a phone, and has nothing serious for a
           .count(),
         overflows: await page.evaluate("document.documentElement.scrollWidth > innerWidth"),
         problems: await seriousProblems(page),
+        unproved: await page.getByText("has no proof yet").count(),
       };
       expect(found, `${colorScheme} ${path}`).toEqual({
+        unproved: 0,
         injected: 0,
         overflows: false,
         problems: [],
@@ -187,6 +189,9 @@ test("every page keeps text as text, fits a phone, and has nothing serious for a
   await page.goto(`${server.url}/#/`);
   await button(page, MARKUP).click();
   await button(page, "Accept the findings").click();
+  // The loop can be merged too.
+  await page.goto(`${server.url}/#/runs/${held}`);
+  await page.getByRole("link", { name: "Timeline" }).waitFor();
   await button(page, "Merge…").click();
   await button(page, "Merge").click();
   await page.goto(`${server.url}/#/queue`);

@@ -84,7 +84,7 @@ export function Decision({ run }: { run: Standing }): ReactNode {
       {proof?.strength.grade === "untested" && (
         <p>It is untested: no test shows that the change works.</p>
       )}
-      {!proof && run.actions.includes("merge") && (
+      {ship && !proof && run.actions.includes("merge") && (
         <p>Its last commit has no proof yet. Drover runs the check before it merges it.</p>
       )}
       <Bullets items={assumed.map((it) => `Assumed: ${it}`)} />
