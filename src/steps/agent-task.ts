@@ -201,8 +201,9 @@ function chooseNext(
   if (turn.end === "completed") {
     const { reply, gist, question } = turn;
     // Work that looks finished is not, if its author says that it could not go on.
-    const mayBlock = spec.blocks === "first" ? beginsWith(gist, BLOCKED) : spec.blocks;
-    if (question && mayBlock) return { do: "ask", question };
+    const { blocks } = spec;
+    if (question && blocks && (blocks === "anywhere" || beginsWith(gist, BLOCKED)))
+      return { do: "ask", question };
     if (!problem) return { do: "end", outcome: { succeeded: true, reply, gist } };
     if (state.corrections < spec.maxCorrections) {
       return { do: "turn", cause: { kind: "correction", reason: problem } };

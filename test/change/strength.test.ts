@@ -104,7 +104,11 @@ describe("a change to what a test expects", () => {
   const judgements = (run) => run.change.proof.findings.map(({ judgement }) => judgement);
 
   test.for([
-    [{ requested: true, quote: "“add a\n greeting”" }, true, 'this was asked for: "add a greeting"'],
+    [
+      { requested: true, quote: "“add a\n greeting”" },
+      true,
+      'this was asked for: "add a greeting"',
+    ],
     [{ requested: true, quote: "Drop the fee" }, false, "its quote was never said"],
     [{ requested: true }, false, "gives no quote"],
     [{ requested: false }, false, "was not asked for."],

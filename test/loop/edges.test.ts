@@ -431,7 +431,7 @@ describe("the owner", () => {
     expect([s.notes, s.log.at(-1).outcome]).toEqual([notes, notes.length ? "failed" : "closed"]);
   });
 
-  test("is heard before the next round, once, and for good with --standing", async () => {
+  test("is news once and then on the record, and is policy with --standing", async () => {
     const s = stage({}, { executor: worker([...numbered(3), "goal"]) });
     await s.play(() => s.turns.length === 2);
     s.send({ type: "steer", text: "JUST ONCE" });
@@ -440,9 +440,15 @@ describe("the owner", () => {
     const told = (words) =>
       s
         .of("executor")
-        .map(({ prompt }) => Number(prompt.includes(words)))
+        .map(({ prompt }) => Number(words.test(prompt)))
         .join("");
-    expect([told("JUST ONCE"), told("FOR GOOD")]).toEqual(["001000", "001111"]);
+    const under = (tag, words) => told(new RegExp(`<${tag}>[^<]*${words}`));
+    expect(under("from-the-owner", "JUST ONCE")).toBe("001000");
+    expect(under("said-earlier", "JUST ONCE")).toBe("000111");
+    expect([under("directives", "JUST ONCE"), under("directives", "FOR GOOD")]).toEqual([
+      "000000",
+      "001111",
+    ]);
     expect([s.of("supervisor")[0].prompt, s.disk["archive/edge-owner.md"]]).toEqual(
       Array(2).fill(expect.stringContaining("JUST ONCE")),
     );

@@ -8,6 +8,9 @@ import { summarize } from "../../src/kernel/run.ts";
 import { openDatabase } from "../../src/runtime/migrations.ts";
 import { Replay } from "../../src/runtime/replay.ts";
 
+/** A summary that an earlier build stored lacks this field, which a listing fills in. */
+const asListed = (it) => (it.change ? { ...it, change: { buildsOn: [], ...it.change } } : it);
+
 /** The command lines of live processes that hold `text` there or in their environment. */
 export function processesWith(text) {
   if (process.platform !== "linux") {
@@ -40,7 +43,7 @@ export function expectSoundJournal(path, machines) {
     expect([events.n, events.last]).toEqual([row.seq, row.seq]);
     const machine = machines.find(({ kind }) => kind === row.kind);
     const replayed = new Replay(database, machine, row).state("no snapshot has this build");
-    expect(JSON.parse(row.summary)).toEqual(summarize(machine, replayed));
+    expect(asListed(JSON.parse(row.summary))).toEqual(asListed(summarize(machine, replayed));
   }
   database.close();
   return rows;
