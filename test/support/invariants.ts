@@ -43,7 +43,7 @@ export function expectSoundJournal(path, machines) {
     expect([events.n, events.last]).toEqual([row.seq, row.seq]);
     const machine = machines.find(({ kind }) => kind === row.kind);
     const replayed = new Replay(database, machine, row).state("no snapshot has this build");
-    expect(asListed(JSON.parse(row.summary))).toEqual(asListed(summarize(machine, replayed));
+    expect(asListed(JSON.parse(row.summary))).toEqual(asListed(summarize(machine, replayed)));
   }
   database.close();
   return rows;
