@@ -9,12 +9,12 @@ export function clip(text: string, length: number): string {
   return characters.length <= length ? line : `${characters.slice(0, length - 1).join("")}…`;
 }
 
-/** As `clip`, but it ends at the end of a word, if one ends in time. */
+/** As `clip`, but it ends at the end of a word, unless that loses most of it: some scripts have no spaces. */
 export function clipWords(text: string, length: number): string {
   const line = clip(text, length + 2);
   if ([...line].length <= length) return line;
   const words = /^(.*[^\s,;:.])[,;:.]*\s/u.exec([...line].slice(0, length).join(""))?.[1];
-  return words ? `${words}…` : clip(line, length);
+  return words && words.length > length / 3 ? `${words}…` : clip(line, length);
 }
 
 /** At most `length` characters of a text, with its lines kept. */

@@ -19,6 +19,10 @@ test.for([
   [["fix: Mend a", "feat(b): Add b"], "feat: Parse the date"],
   [["os: mend a", "net/http: add b"], "net/http: parse the date"],
   [["os: mend a", "io: add b"], "date: parse the date"],
+  [["ABC-1: Mend a", "ABC-2: Add b"], "Parse the date"],
+  [["Fix: Mend a", "Feat(b): Add b"], "Feat: Parse the date"],
+  [["FIX: mend a", "DOCS: add b"], "FEAT: parse the date"],
+  [["Исправить разбор.", "Добавить дату."], "Parse the date."],
 ])("after %j a subject is %j", ([history, subject]) => {
   expect(subjectIn(styleOf(history), WORK)).toBe(subject);
 });
@@ -26,6 +30,8 @@ test.for([
 test.for([
   ["fix(io): Mend it", "fix(io): mend it"],
   ["ABC-12 Mend it", "ABC-12 Mend it"],
+  ["UTF-8 names are read", "feat: UTF-8 names are read"],
+  ["解析".repeat(40), `feat: ${"解析".repeat(32)}解…`],
   ["API calls wait", "feat: API calls wait"],
   [`${"lengthy ".repeat(8)}overlong`, `feat: ${"lengthy ".repeat(7)}lengthy…`],
 ])("the title %j becomes %j", ([title, subject]) => {
@@ -48,6 +54,12 @@ test.for([
     "\uFEFFrules:\r\n  type-enum:\r\n    - 2\r\n    - always\r\n    - [feature, bug]\r\n",
     "feature: parse the date",
   ],
+  [".commitlintrc.yml", "rules: *nowhere", "Parse the date"],
+  [
+    "commitlint.config.js",
+    "({ extends: ['@commitlint/config-conventional'], rules: { 'type-enum': [2, 'always', [...usual, 'wip']] } })",
+    "feat: parse the date",
+  ],
   [".commitlintrc", "{ not: [valid", "Parse the date"],
   [
     "commitlint.config.ts",
@@ -65,6 +77,14 @@ test.for([
   ],
 ])("%s with %j overrules a plain history", ([name, text, subject]) => {
   expect(subjectIn(styleOf(["Add a", "Add b"], readCommitlint(name, text)), WORK)).toBe(subject);
+});
+
+test("a title's own prefix is no type unless the config allows it", () => {
+  const style = styleOf([], { isConventional: true, types: ["feat", "deps"] });
+  const subjects = ["deps: add a", "parser: add a"].map((title) =>
+    subjectIn(style, { ...WORK, title }),
+  );
+  expect(subjects).toEqual(["deps: add a", "feat: parser: add a"]);
 });
 
 test("a body is wrapped at its spaces, and keeps its lines and its bullets", () => {

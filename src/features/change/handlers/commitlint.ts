@@ -1,4 +1,4 @@
-import { parseDocument } from "yaml";
+import { parse } from "yaml";
 import { isRecord } from "../../../kernel/record.ts";
 
 export const COMMITLINT_FILE =
@@ -26,8 +26,11 @@ const SHARED: Readonly<Record<string, Rule>> = {
 };
 
 const parsed = (text: string): unknown => {
-  const document = parseDocument(text);
-  return document.errors.length > 0 ? null : document.toJS();
+  try {
+    return parse(text, { logLevel: "error" });
+  } catch {
+    return null;
+  }
 };
 
 /**
@@ -48,9 +51,9 @@ export function readCommitlint(name: string, text: string): Demands {
   };
   const listed = (id: string): string[] | undefined => {
     const [, when, value] = rule(id);
-    return when === "always" && Array.isArray(value) && value.length > 0
-      ? value.map(String)
-      : undefined;
+    const names = when === "always" && Array.isArray(value) ? value.map(String) : [];
+    // A list with a spread or a call in it is worked out, and so is not known.
+    return names.length > 0 && !names.some((it) => /\.{3}|[(*]/.test(it)) ? names : undefined;
   };
 
   const [types, scopes] = [listed("type-enum"), listed("scope-enum")];

@@ -9,6 +9,8 @@ import { COMMITLINT_FILE, type Demands, readCommitlint } from "./commitlint.ts";
 export interface SubjectStyle extends Omit<Demands, "isConventional"> {
   /** `fix(parser): …`, `parser: …`, or no prefix. */
   readonly form: "conventional" | "area" | "plain";
+  /** `fix`, `Fix` or `FIX`. */
+  readonly typeCase: "lower" | "capital" | "upper";
   readonly isCapitalised: boolean;
   readonly endsInStop: boolean;
 }
@@ -19,9 +21,10 @@ const FEWEST = 2;
 const WIDTH = 72;
 
 const CONVENTIONAL =
-  /^(?:feat|feature|fix|docs?|style|refactor|perf|tests?|build|ci|chore|revert)(?:\((.+?)\))?!?: /;
-const AREA = /^([\w./-]+)(?:\(.+?\))?!?: /;
-const TICKET = /^\[?[A-Z]+-\d+/;
+  /^(?:feat|feature|fix|docs?|style|refactor|perf|tests?|build|ci|chore|revert)(?:\((.+?)\))?!?: /i;
+const AREA = /^(?![A-Z]+-\d+:)([\w./-]+)(?:\(.+?\))?!?: /;
+/** Some standards are named as tickets are. */
+const TICKET = /^\[?(?!(?:UTF|UCS|SHA|AES|CRC|ISO|IEEE|RFC|PEP|CVE)-)[A-Z]+-\d+/;
 
 /** What tools write, and says nothing of how people do. */
 const BY_TOOL = /^(Revert "|Merge |Bump \S+ from |v?\d+\.\d+\S*$)/;
@@ -37,10 +40,17 @@ export function styleOf(history: readonly string[], demands: Demands = {}): Subj
   const prefix = { conventional: CONVENTIONAL, area: AREA, plain: /^/ }[form];
   const alike = isNew ? [] : subjects.filter((it) => prefix.test(it));
   const words = alike.map((it) => it.replace(AREA, "").replace(/^\[.*?\]:? |^[A-Z]+-\d+:? /, ""));
+  // commitlint wants its types as they are listed, whatever was written before it came.
+  const typed = isConventional ? [] : alike;
   return {
     form,
+    typeCase: isUsual(/^[A-Z]{2}/, typed)
+      ? "upper"
+      : isUsual(/^[A-Z]/, typed)
+        ? "capital"
+        : "lower",
     isCapitalised: isUsual(/^\P{L}*\p{Lu}/u, words),
-    endsInStop: !isConventional && isUsual(/\w\.$/, words),
+    endsInStop: !isConventional && isUsual(/[^.]\.$/, words),
     scopes: alike.flatMap((it) => prefix.exec(it)?.[1] ?? []),
     ...rest,
   };
@@ -69,15 +79,21 @@ export interface Work {
 
 /** A prefix that the title already has is kept, since the repository's own rules may demand it. */
 export function subjectIn(style: SubjectStyle, work: Work, width = WIDTH): string {
-  const { form, maxLength = width } = style;
+  const { maxLength = width } = style;
   const title = clipWords(work.title, 500);
   const length = Math.min(width, maxLength);
   if (TICKET.test(title)) return clipWords(title, length);
-  const own = (form === "conventional" && !style.types ? CONVENTIONAL : AREA).exec(title)?.[0];
-  const words = cased(title.slice(own?.length).replace(/(?<=\w)\.$/, ""), style.isCapitalised);
+  const own = ownPrefix(style, title);
+  const words = cased(title.slice(own?.length).replace(/(?<!\.)\.$/, ""), style.isCapitalised);
   const ticket = work.ticket && !title.includes(work.ticket) ? `${work.ticket} ` : "";
-  const stop = style.endsInStop && /\w$/.test(words) ? "." : "";
+  const stop = style.endsInStop && /[^.?!…。]$/.test(words) ? "." : "";
   return clipWords(`${own ?? prefixFor(style, work)}${ticket}${words}${stop}`, length);
+}
+
+function ownPrefix({ form, types }: SubjectStyle, title: string): string | undefined {
+  if (form === "conventional" && !types) return CONVENTIONAL.exec(title)?.[0];
+  const [prefix, name = ""] = AREA.exec(title) ?? [];
+  return !types || types.includes(name) ? prefix : undefined;
 }
 
 /** A first word that is not a plain one, such as `API` or `parseDate`, is left as it is. */
@@ -92,10 +108,12 @@ function prefixFor(style: SubjectStyle, { type, paths }: Work): string {
   if (form === "plain") return "";
   if (form === "area") return `${areaOf(paths, scopes)}: `;
   const allowed =
-    types.find((it) => it.startsWith(type) || type.startsWith(it)) ??
+    types.find((it) => it.toLowerCase().startsWith(type) || type.startsWith(it.toLowerCase())) ??
     types.find((it) => it === "chore") ??
-    types[0];
-  return `${allowed}${needsScope ? `(${areaOf(paths, scopes)})` : ""}: `;
+    types[0] ??
+    type;
+  const spelt = { lower: allowed, capital: cased(allowed, true), upper: allowed.toUpperCase() };
+  return `${spelt[style.typeCase]}${needsScope ? `(${areaOf(paths, scopes)})` : ""}: `;
 }
 
 /** A name that the repository has used and that the changed paths hold, or else the first file's. */
