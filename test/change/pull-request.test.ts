@@ -108,6 +108,7 @@ const PARTS = {
   what: "WHAT",
   proof: "PROOF",
   review: "REVIEW",
+  decisions: "",
   assumptions: "",
   foot: "FOOT",
 };
@@ -160,4 +161,12 @@ test.each([
   ['{"comments": [{"id": "a", "action": "note"}, {"id": "b", "action": "Fix "}]}', 'no "reply"'],
 ])("the triage %s is sent back", (text, why) => {
   expect(readTriage(text, ["a", "b"])).toContain(why);
+});
+
+test("a description fits the forge's limit, however long its parts are", () => {
+  const long = `<details><summary>Long</summary>\n\n${"- A finding.\n".repeat(3000)}\n</details>`;
+  const body = layOut("A template. ".repeat(800), { ...PARTS, lead: long, review: long });
+  expect(body.length).toBeLessThanOrEqual(65_536);
+  expect(body.split("<details>").length).toBe(body.split("</details>").length);
+  expect(body).toContain(PARTS.foot);
 });

@@ -36,11 +36,33 @@ const open = (name: string): string => marker(`${name}:begin`);
 const close = (name: string): string => marker(`${name}:end`);
 const fenced = (name: string, text: string): string => `${open(name)}\n${text}\n${close(name)}`;
 
+/** GitHub refuses a longer description. */
+const MAX_CHARS = 65_536;
+const LEAST_PART_CHARS = 500;
+
+/** The longest parts give way until it fits. */
+export function layOut(around: string, parts: Parts): string {
+  let body = placed(around, parts);
+  for (let most = MAX_CHARS; body.length > MAX_CHARS && most > LEAST_PART_CHARS; most *= 0.8) {
+    const cut = Object.entries(parts).map(([name, text]) => [name, firstLines(text, most)]);
+    body = placed(around, { ...parts, ...Object.fromEntries(cut) });
+  }
+  return body;
+}
+
+/** Only whole lines, since half of a code span would no longer be inert. */
+function firstLines(text: string, most: number): string {
+  if (text.length <= most) return text;
+  const kept = text.slice(0, Math.max(0, text.lastIndexOf("\n", most)));
+  const isFolded = kept.lastIndexOf("\n</details>") < `\n${kept}`.lastIndexOf("\n<details>");
+  return `${kept}${isFolded ? "\n\n</details>" : ""}\n\n_The rest is too long to show here._`.trim();
+}
+
 /**
  * Puts the parts into a template, or into a description that is there already. Each is fenced by
  * hidden marks, so that a later call replaces it and leaves what people wrote around it.
  */
-export function layOut(around: string, parts: Parts): string {
+function placed(around: string, parts: Parts): string {
   let body = around.replaceAll("\r\n", "\n").trim();
   const added: string[] = [];
   const replaced = (name: string, text: (hadHeading: boolean) => string): boolean => {
