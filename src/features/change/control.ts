@@ -21,7 +21,7 @@ async function resume(app: App, record: RunRecord, request: ResumeRequest): Prom
 async function steer(app: App, id: string, { text }: Steering): Promise<string> {
   requireText(text, "Say what the agent should know, after the run's id.");
   const words = await app.world.blobs.put(text);
-  const command: Steer = { type: "steer", words, gist: clipWords(text, 100) };
+  const command: Steer = { type: "steer", words, gist: clipWords(app.world.redact(text), 100) };
   await app.engine.send(id, command);
   return "The author is told that next, and the reviewer holds the change to it.";
 }

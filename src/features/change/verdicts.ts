@@ -27,7 +27,7 @@ export async function say(app: App, id: string, verdict: UserDecision): Promise<
 
 export async function revision(app: App, feedback: string): Promise<UserDecision> {
   const words = feedback.trim() ? await app.world.blobs.put(feedback) : null;
-  return { type: "revise", words, gist: clipWords(feedback, 100) };
+  return { type: "revise", words, gist: clipWords(app.world.redact(feedback), 100) };
 }
 
 /** A page or a conversation may have been open since before the change was revised. */

@@ -89,7 +89,9 @@ async function messageOf(world: World, git: Git, spec: Spec): Promise<string> {
   const style = await readStyle(git, base.commit);
   const names = ["diff-tree", "-r", "--name-only", "-z", parentOf(spec), snapshot.tree];
   return commitMessage({
-    ...{ style, title, evidence, subject: follows?.subject ?? null },
+    ...{ style, title, subject: follows?.subject ?? null },
+    // Once it is wrapped, a secret with a space in it would not be found.
+    evidence: evidence.map((it) => world.redact(it)),
     intake: await storedIntake(world, snapshot),
     request: world.redact(await world.blobs.get(spec.request)),
     said: saidByPerson(await readDecisions(spec.decisions, world)),
