@@ -40,8 +40,8 @@ test("an executor that is blocked asks the owner, and the final audit knows the 
 });
 
 test("a refused commit message costs no round, and waits for the owner", async () => {
-  let tries = 0;
-  const s = await stage({}, {}, { hook: (files) => (tries++ ? files : "message") }).play();
+  const hook = (files, isRewritten) => (isRewritten ? files : "message");
+  const s = await stage({}, {}, { hook }).play();
   const turns = s.turns.length;
   expect(s.summary.reason.message).toMatch(/Too long\.\nEdit \/d\/commit-message\.txt/);
   s.send({ type: "resume" });

@@ -209,9 +209,9 @@ export function stage(
         { base, files: trees.get(commit) },
       );
     },
-    commit({ workspace }) {
+    commit({ workspace, isRewritten }) {
       const files = trees.get(workspace.snapshot.tree);
-      const hooked = hook ? hook(files) : files;
+      const hooked = hook ? hook(files, isRewritten) : files;
       if (hooked === "message") return { rejected: "o", lastLines: "Too long.", ofMessage: "m" };
       if (!hooked) return { rejected: "o", lastLines: "The hook says no." };
       s.commits.push(hooked);

@@ -33,6 +33,7 @@ export function begin(params: LoopParams, run: string): LoopState {
     ...{ serial: 0, visits: {}, lanes: {}, nodes: {}, open: null, session: null, halt: null },
     ...{ roundsThisFire: 0, roundCap: limits.rounds },
     ...{ stale: true, outbox: [], written: { hashes: {}, sizes: {}, checkpoint: null } },
+    isMessageRefused: false,
     ...{ proof: null, findingsAllowed: false, shipped: null, publication: null, ending: null },
   };
 }
@@ -96,12 +97,19 @@ function changes(
       return { milestoneStart: event.commit };
     case "loop.halted": {
       const serial = state.serial + 1;
-      return { serial, halt: { key: `halt-${serial}`, reason: event.reason }, stale };
+      const { reason } = event;
+      const isMessageRefused = state.isMessageRefused || reason.code === "message_rejected";
+      return { serial, halt: { key: `halt-${serial}`, reason }, isMessageRefused, stale };
     }
     case "loop.released":
       return { halt: null, roundCap: event.roundCap, stale };
     case "goal.proved":
-      return { proof: event.proof, findingsAllowed: false, ...(!event.proof && { shipped: null }) };
+      return {
+        proof: event.proof,
+        findingsAllowed: false,
+        isMessageRefused: false,
+        ...(!event.proof && { shipped: null }),
+      };
     case "rows.corrected": {
       const { definition } = state.params;
       const rows = definition.rows.map((it) => ({

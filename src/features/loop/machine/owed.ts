@@ -143,7 +143,7 @@ function committing(state: LoopState, key: string): Effect {
     evidence,
     decisions: state.decisions,
     title: null,
-    isRewritten: true,
+    isRewritten: state.isMessageRefused,
     follows: null,
     timeoutMs: limits.commitTimeoutMs,
   });

@@ -161,6 +161,8 @@ export interface LoopState {
   /** The final proof, once the final audit has passed. */
   readonly proof: Proof | null;
   readonly findingsAllowed: boolean;
+  /** A hook refused the message for this proof's commit, so the owner's own is to be used. */
+  readonly isMessageRefused: boolean;
   readonly shipped: Shipped | null;
   /** Null leaves it to the ship step to publish the commit. */
   readonly publication: Publication | null;
