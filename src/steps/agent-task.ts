@@ -9,7 +9,6 @@ import {
   type AgentReport,
   type AgentResult,
   agentTurn,
-  BLOCKED,
   type Deferral,
   type StandIn,
   WORKER_LOST,
@@ -18,7 +17,7 @@ import type { Digest, Session } from "./context/memory.ts";
 import { afresh, type ContextPlan } from "./context/plan.ts";
 import { preamble } from "./context/preamble.ts";
 import type { BlobHash, Text } from "./context/prompt.ts";
-import { beginsWith } from "./reply.ts";
+import { BLOCKED, beginsWith } from "./reply.ts";
 import { NO_USAGE, type Usage } from "./usage.ts";
 import type { Snapshot, Workspace } from "./workspace.ts";
 
@@ -45,6 +44,8 @@ export interface AgentTaskSpec {
 export interface InspectionTarget {
   readonly workspace: Workspace;
   readonly reply: BlobHash | null;
+  /** The replies to which a correction was sent. The agent does not say it all again. */
+  readonly corrected?: readonly BlobHash[];
   /** The turn ran to its end, so its work can be judged and not only saved. */
   readonly completed: boolean;
 }
@@ -57,7 +58,14 @@ export interface Inspection<Facts = unknown> {
 }
 
 export type AgentTaskOutcome =
-  | { readonly succeeded: true; readonly reply: BlobHash | null; readonly gist: string }
+  | {
+      readonly succeeded: true;
+      readonly reply: BlobHash | null;
+      readonly gist: string;
+      readonly corrected?: readonly BlobHash[];
+      /** The reply, or one of those, has a `Warning:`. */
+      readonly warns?: true;
+    }
   | { readonly succeeded: false; readonly reason: Reason };
 
 /** What follows the inspection of a turn. */
@@ -101,6 +109,8 @@ interface AgentTaskState {
   readonly sessionLost: boolean;
   readonly failures: number;
   readonly corrections: number;
+  readonly corrected: readonly BlobHash[];
+  readonly hasWarned: boolean;
   /** What keeps the next turn from starting. `over` once it is time to ask again. */
   readonly deferral: (Deferral & { readonly over: boolean }) | null;
   readonly insistedAt: number;
@@ -133,6 +143,8 @@ export const agentTaskStep: Step<AgentTaskSpec, AgentTaskState, AgentTaskEvent, 
       sessionLost: false,
       failures: 0,
       corrections: 0,
+      corrected: [],
+      hasWarned: false,
       deferral: null,
       insistedAt: 0,
       exchanges: [],
@@ -203,7 +215,10 @@ function chooseNext(
     // Work that looks finished is not, if its author says that it could not go on.
     const mayBlock = spec.blocks === "first" ? beginsWith(gist, BLOCKED) : spec.blocks;
     if (question && mayBlock) return { do: "ask", question };
-    if (!problem) return { do: "end", outcome: { succeeded: true, reply, gist } };
+    if (!problem) {
+      const warns = (turn.warns || state.hasWarned) && ({ warns: true } as const);
+      return { do: "end", outcome: { succeeded: true, reply, gist, ...earlier(state), ...warns } };
+    }
     if (state.corrections < spec.maxCorrections) {
       return { do: "turn", cause: { kind: "correction", reason: problem } };
     }
@@ -222,6 +237,9 @@ function chooseNext(
   const untilMs = at + spec.retryDelayMs * 2 ** (state.failures - 1);
   return { do: "wait", cause: { kind: "retry", reason }, untilMs };
 }
+
+const earlier = ({ corrected }: AgentTaskState): Pick<InspectionTarget, "corrected"> =>
+  corrected.length > 0 ? { corrected } : {};
 
 function evolve(state: AgentTaskState, event: AgentTaskEvent): AgentTaskState {
   switch (event.type) {
@@ -245,8 +263,15 @@ function evolve(state: AgentTaskState, event: AgentTaskEvent): AgentTaskState {
     case "turn.inspected": {
       const { next } = event;
       const corrects = next.do === "turn" && next.cause.kind === "correction";
-      const corrections = state.corrections + Number(corrects);
-      return { ...state, ended: null, next, corrections, turn: state.turn + 1 };
+      const inspected = { ...state, ended: null, next, turn: state.turn + 1 };
+      if (!corrects) return inspected;
+      const { reply, warns = false } = state.ended ?? {};
+      return {
+        ...inspected,
+        corrections: state.corrections + 1,
+        corrected: reply ? [...state.corrected, reply] : state.corrected,
+        hasWarned: state.hasWarned || warns,
+      };
     }
     case "turn.released":
       if (state.deferral && !state.deferral.over) {
@@ -268,6 +293,7 @@ function owed(state: AgentTaskState, spec: AgentTaskSpec): Effect[] {
     const target: InspectionTarget = {
       workspace: spec.call.workspace,
       reply: ended.reply,
+      ...earlier(state),
       completed: ended.end === "completed",
     };
     const { kind, spec: own } = spec.inspector;

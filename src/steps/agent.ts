@@ -4,7 +4,7 @@ import { clip, excerpt } from "../kernel/text.ts";
 import type { Session, Speaker } from "./context/memory.ts";
 import type { BlobHash, Text } from "./context/prompt.ts";
 import type { Budget } from "./limits.ts";
-import { saidAfter } from "./reply.ts";
+import { BLOCKED, saidAfter, WARNING } from "./reply.ts";
 import type { McpServer, ToolSettings } from "./tool-settings.ts";
 import type { Usage } from "./usage.ts";
 import type { Sandbox, Workspace } from "./workspace.ts";
@@ -154,19 +154,20 @@ export interface AgentResult {
   readonly gist: string;
   /** What the reply asks of a person, after `Blocked:`. */
   readonly question?: string;
+  /** The reply has a `Warning:`. */
+  readonly warns?: true;
   readonly denials: readonly string[];
 }
-
-export const BLOCKED = "blocked";
 
 const MAX_QUESTION_CHARS = 4000;
 
 /** What a turn's result keeps of its reply. */
-export function replyFacts(reply: string): Pick<AgentResult, "gist" | "question"> {
+export function replyFacts(reply: string): Pick<AgentResult, "gist" | "question" | "warns"> {
   const question = saidAfter(reply, BLOCKED);
   return {
     gist: clip(reply, 200),
     ...(question && { question: excerpt(question, MAX_QUESTION_CHARS) }),
+    ...(saidAfter(reply, WARNING) && { warns: true }),
   };
 }
 

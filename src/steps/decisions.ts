@@ -25,8 +25,14 @@ export interface DecisionRecorded {
 /** A loop or a workflow can ask without end, and its state must stay small. */
 const MAX_KEPT = 200;
 
+/** A full record gives up the author's oldest reply before any word of the person's. */
 export function withDecision(earlier: readonly Decision[], decision: Decision): Decision[] {
-  return [...earlier, decision].slice(-MAX_KEPT);
+  if (earlier.length < MAX_KEPT) return [...earlier, decision];
+  const oldest = Math.max(
+    0,
+    earlier.findIndex((it) => !byPerson(it)),
+  );
+  return [...earlier.toSpliced(oldest, 1), decision];
 }
 
 /** A prompt has all that the person said, and this many of the author's latest replies. */
@@ -38,9 +44,10 @@ export const answered = (question: string, words: Words): Decision => ({
   ...{ about: question, words },
 });
 
-export const steered = (words: Words): Decision => ({
+/** Steering takes the place of an answer, if an agent was waiting for one. */
+export const steered = (words: Words, question: string | null = null): Decision => ({
   ...{ by: "person", kind: "steering" },
-  ...{ about: null, words },
+  ...{ about: question, words },
 });
 
 export const byPerson = ({ by }: Pick<Decision, "by">): boolean => by === "person";
@@ -86,7 +93,7 @@ function entryText({ kind, about, words }: Decision): Text {
     case "revision":
       return { template: "revision", values: { feedback: words } };
     case "steering":
-      return { template: "decision-steering", values: { words } };
+      return { template: "decision-steering", values: { words, question: about ?? "" } };
     case "reply": {
       const reply = typeof words === "string" ? words : { ...words, most: MAX_REPLY_CHARS };
       return { template: "decision-reply", values: { step: about ?? "", reply } };

@@ -1,6 +1,6 @@
 import { count } from "../kernel/text.ts";
 import { countFindings, type ProofFacts } from "./proof.ts";
-import { countLabelled } from "./reply.ts";
+import { findLabelled, WARNING } from "./reply.ts";
 
 /** Somewhere in the change to begin reading. */
 export interface Place {
@@ -26,8 +26,6 @@ export interface Summary {
   readonly readFirst: readonly Place[];
 }
 
-export const WARNING = "warning";
-
 /** How closely a person should look, and why. */
 export interface Attention {
   /** Only for putting work in order: more is more. */
@@ -41,7 +39,7 @@ export const CLOSE_READ = 30;
 export function attentionOf(summary: Summary, proof: ProofFacts | null): Attention {
   const { author, shouldFix, questions, assumptions, size } = summary;
   const lines = size.added + size.removed;
-  const warnings = author.reduce((sum, reply) => sum + countLabelled(reply, WARNING), 0);
+  const warnings = author.flatMap((reply) => findLabelled(reply, WARNING)).length;
   const gaps = proof?.strength.gaps.length ?? 0;
   const counted = (weight: number, amount: number, noun: string): [number, string] => [
     amount > 0 ? weight + Math.min(amount, 5) : 0,

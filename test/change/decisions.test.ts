@@ -2,7 +2,8 @@ import { describe, expect, test } from "vitest";
 import { details } from "../../src/cli/render/show.ts";
 import { Style } from "../../src/cli/render/style.ts";
 import { terminal } from "../../src/features/change/cli/terminal.ts";
-import { saidAfter } from "../../src/steps/reply.ts";
+import { steered, withDecision } from "../../src/steps/decisions.ts";
+import { saidAfter, splitSubject } from "../../src/steps/reply.ts";
 import { stepNames } from "../support/scratch.ts";
 import { stage } from "./stage.ts";
 
@@ -21,8 +22,22 @@ test.for([
   ["Done.\n- Blocked: none.\n- Left: much", null],
   ["The log says:\n```\nBlocked: by the firewall\n```\nI fixed that.", null],
   ["It was blocked: I fixed that.", null],
+  ["New states:\n- `Blocked`: it cannot pay\n- blocked: the old name", null],
+  ["I tried twice. Blocked: Which one?", "Which one?"],
+  ["1. Done: the first\n2. 🚫 **BLOCKED** — Which one?", "Which one?"],
+  ["**Blocked: Which one?**\nA or B", "Which one?\nA or B"],
+  ["Blocked:\n```\nEACCES\n```\nMay I?", "```\nEACCES\n```\nMay I?"],
+  ["Blocked: No 权限", "No 权限"],
 ])("the reply %j asks %j", ([reply, question]) => {
   expect(saidAfter(reply, "blocked")).toBe(question);
+});
+
+test.for([
+  "Mended.\n**Commit: fix: mend it**",
+  "Mended. Commit: `fix: mend it`",
+  "Mended.\nCommit message:\n```\nfix: mend it\n```",
+])("the reply %j gives a subject", (reply) => {
+  expect(splitSubject(reply)).toEqual({ subject: "fix: mend it", account: "Mended." });
 });
 
 describe("an agent that is blocked", () => {
@@ -112,7 +127,65 @@ describe("a revision that the author declines", () => {
   });
 });
 
+test("a decline and a warning outlive a correction", async () => {
+  const apply = (t) => {
+    if (t.n === 2) return "Warning: It is SHAKY.";
+    if (t.n === 4) t.doc("plan.md", "Spoilt");
+    else if (t.n === 5) t.plan();
+    if (t.n === 4) t.write("greeting.txt", "half");
+    else versions(t);
+    return t.n === 4 ? "Declined: The rest is UNSAFE." : "Done.";
+  };
+  const s = stage({ agent: { apply } });
+  await s.do();
+  await say(s, "revise", "Make it red");
+  expect(s.described().parts.lead).toContain("SHAKY");
+  expect((await say(s, "revise", "Make it blue")).reason?.message).toContain("UNSAFE");
+});
+
+test("a warning from a step that writes no code reaches the person", async () => {
+  const s = stage({ agent: { plan: (t) => t.plan() ?? "Planned.\nWarning: It is SHAKY." } });
+  await s.do();
+  expect(s.described().parts.lead).toContain("SHAKY");
+});
+
+test("a warning at the end of a long reply is not cut off", async () => {
+  const apply = (t) => `${t.apply()} ${"And more. ".repeat(500)}\nWarning: It is SHAKY.`;
+  const s = stage({ agent: { apply } });
+  await s.do();
+  expect(s.described().parts.lead).toMatch(/1 warning.*SHAKY/s);
+});
+
+test("a full record gives up the author's replies before the person's words", () => {
+  const reply = { by: "author", kind: "reply", about: "apply", words: "Done." };
+  const record = Array(300)
+    .fill(reply)
+    .reduce(withDecision, [steered("KEPT")]);
+  expect([record.length, record[0].words]).toEqual([200, "KEPT"]);
+});
+
 describe("steering", () => {
+  test.for(["plan", "apply"])(
+    "during %s can be declined, with a task left undone",
+    async (step) => {
+      const apply = (t) => t.write("greeting.txt", "hi") ?? "Declined: Red is UNSAFE.";
+      const s = stage({ agent: { apply } });
+      await s.do({}, during(step));
+      const { reason } = await say(s, "steer", "Make it red");
+      expect([reason?.code, s.calls("apply").length]).toEqual(["revise_declined", 1]);
+      expect(prompts(s, "apply")[0]).toContain("`Declined:`");
+    },
+  );
+
+  test("of a blocked agent is recorded with its question", async () => {
+    const review = (t) => (t.n === 1 ? "Blocked: Is it ASKED?" : t.review());
+    const s = stage({ agent: { apply: versions, review } });
+    await s.do();
+    await say(s, "steer", "It is STEERED");
+    for (const text of [prompts(s, "apply").at(-1), s.described().parts.decisions])
+      expect(text).toMatch(/ASKED.*STEERED/s);
+  });
+
   test.for([
     ["intake", "intake intake plan apply proof review ship"],
     ["apply", "intake plan apply apply proof review ship"],

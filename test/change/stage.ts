@@ -129,14 +129,22 @@ function gitOf({ commit }) {
   return { run, list: async () => [] };
 }
 
-async function survey(world, { expect, reply }, { files, documents: byName }) {
+async function survey(world, { expect, reply, corrected }, { files, documents: byName }) {
   const [documents, stored] = [{}, {}];
   for (const [kind, name] of Object.entries(DOCUMENTS)) {
     documents[kind] = byName[name] ?? null;
     if (name.endsWith(".md") && byName[name]) stored[name] = await world.blobs.put(byName[name]);
   }
   const snapshot = snapshotOf(files, stored);
-  const left = { dir: "", documents, tree: snapshot.tree, reply, submodules: [], leftovers: [] };
+  const left = {
+    dir: "",
+    documents,
+    tree: snapshot.tree,
+    reply,
+    corrected,
+    submodules: [],
+    leftovers: [],
+  };
   const { problem = null, ...found } = await judge(world, expect, left);
   const none = { review: null, noChange: null, action: null, hasMemory: false };
   return { snapshot, problem, facts: { ...none, ...documentFacts(documents), ...found } };

@@ -41,8 +41,8 @@ export function details(style: Style, run: RunView, how: Showing): string[] {
 /** While the person has said nothing, the author's replies are among the steps and in the summary. */
 function decisionLines(style: Style, { decisions }: RunView): string[] {
   if (!decisions.some(byPerson)) return [];
-  const lines = decisions.flatMap(({ by, kind, about, text }) => [
-    ...(kind === "answer" && about ? field(style, "asked", about) : []),
+  const lines = decisions.flatMap(({ by, about, text }) => [
+    ...(by === "person" && about ? field(style, "asked", about) : []),
     ...field(style, by === "person" ? "you" : "author", text),
   ]);
   return [...lines, ""];

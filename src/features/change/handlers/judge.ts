@@ -5,7 +5,7 @@ import type { Reason } from "../../../kernel/errors.ts";
 import { clip, clipWords, count, some } from "../../../kernel/text.ts";
 import type { BlobHash } from "../../../steps/context/prompt.ts";
 import { readWords } from "../../../steps/decisions.ts";
-import { saidAfter } from "../../../steps/reply.ts";
+import { DECLINED, saidAfter, splitSubject, TOO_BIG } from "../../../steps/reply.ts";
 import { readIntake } from "../machine/documents/intake.ts";
 import { readPlan, reworkAction } from "../machine/documents/plan.ts";
 import { type Claim, checkClaim } from "../machine/documents/test-changes.ts";
@@ -25,6 +25,7 @@ interface TurnOutput {
   readonly documents: Documents;
   readonly tree: string;
   readonly reply: BlobHash | null;
+  readonly corrected?: readonly BlobHash[] | undefined;
   /** Those with work in them that exists nowhere else. */
   readonly submodules: readonly string[];
   /** New files that were kept out of the snapshot as accidents. */
@@ -58,20 +59,8 @@ export async function judge(
       );
       return typeof parsed === "string" ? unusable(left, expect.for, parsed) : {};
     }
-    case "tasks": {
-      const reply = left.reply ? await world.blobs.get(left.reply) : "";
-      const said = (label: string): string => clip(saidAfter(reply, label) ?? "", MAX_ANSWER_CHARS);
-      const tooBig = expect.mayGrow && said("too big");
-      if (tooBig) return { tooBig };
-      const declined = expect.mayDecline && said("declined");
-      const title = expect.isPlanless && subjectGiven(reply);
-      return {
-        ...(await judgeTasks(world, expect, left, declined || NO_CHANGE.exec(reply)?.[1])),
-        ...(expect.keepsAnswer && reply && { answer: clip(reply, MAX_ANSWER_CHARS) }),
-        ...(declined && { declined }),
-        ...(title && { title }),
-      };
-    }
+    case "tasks":
+      return judgeAuthor(world, expect, left);
     case "message": {
       const written = left.documents.message?.trim();
       if (written && written !== (await world.blobs.get(expect.refused)).trim()) return {};
@@ -86,9 +75,39 @@ export async function judge(
   }
 }
 
-function subjectGiven(reply: string): string {
-  const line = saidAfter(reply, "commit")?.split("\n")[0] ?? "";
-  return clipWords(line.replace(/^[`"*]+([^`"]*?)[`"*]+$/, "$1"), 120);
+/** What an author said before a correction still stands, unless it has said otherwise since. */
+async function judgeAuthor(
+  world: World,
+  expect: Expectation & { for: "tasks" },
+  left: TurnOutput,
+): Promise<Judgement> {
+  const reply = left.reply ? await world.blobs.get(left.reply) : "";
+  const earlier = await Promise.all((left.corrected ?? []).map((it) => world.blobs.get(it)));
+  const latest = (read: (text: string) => string | null): string =>
+    [...earlier, reply].map(read).findLast(Boolean) ?? "";
+  const said = (label: string): string =>
+    clip(
+      latest((text) => saidAfter(text, label)),
+      MAX_ANSWER_CHARS,
+    );
+  const tooBig = expect.mayGrow && said(TOO_BIG);
+  if (tooBig) return { tooBig };
+  const declined = expect.mayDecline ? said(DECLINED) : "";
+  const title =
+    expect.isPlanless &&
+    clipWords(
+      latest((text) => splitSubject(text).subject),
+      120,
+    );
+  const judged = await judgeTasks(world, expect, left, declined || NO_CHANGE.exec(reply)?.[1]);
+  // A task that the author has declined is rightly unticked.
+  const isExcused = declined && judged.problem?.code === "tasks_unfinished";
+  return {
+    ...(!isExcused && judged),
+    ...(expect.keepsAnswer && reply && { answer: clip(reply, MAX_ANSWER_CHARS) }),
+    ...(declined && { declined }),
+    ...(title && { title }),
+  };
 }
 
 /** `excuse` is the author's reason, if it has given one, for leaving the code as it was. */

@@ -20,7 +20,7 @@ import { indexMemory } from "./memory.ts";
 /** It reads files and writes refs, so after a crash it is simply done again. */
 export function surveyHandler(world: World): HandlerOf<typeof survey> {
   return {
-    async perform({ workspace, expect, mayChange, reply, completed }, context) {
+    async perform({ workspace, expect, mayChange, reply, corrected, completed }, context) {
       const worktree = await openWorktree(world, workspace, context);
       const indexed =
         expect.for === "memory" && completed ? await hydrated(worktree, workspace) : {};
@@ -35,6 +35,7 @@ export function surveyHandler(world: World): HandlerOf<typeof survey> {
         documents,
         tree: snapshot.tree,
         reply,
+        corrected,
         submodules: expect.for === "tasks" ? await unsavedSubmodules(worktree, "HEAD") : [],
         leftovers: await newLeftovers(worktree, workspace, files),
       });

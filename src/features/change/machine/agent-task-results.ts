@@ -3,7 +3,7 @@ import { invariant } from "../../../kernel/errors.ts";
 import { clip, count } from "../../../kernel/text.ts";
 import type { AgentTaskOutcome } from "../../../steps/agent-task.ts";
 import { awaitMessage } from "./commit.ts";
-import { recordReply } from "./decisions.ts";
+import { recordReplies } from "./decisions.ts";
 import { doubtOf } from "./documents/intake.ts";
 import type { ChangeDraft } from "./events.ts";
 import { recordAnswer } from "./gaps.ts";
@@ -28,7 +28,7 @@ export function afterAgentTask(
     if (brief.for === "reword") return [awaitMessage(draft.state, outcome.reason.message)];
     return fail(draft, outcome.reason, brief.for === "clarify" ? [{ do: "errand", brief }] : []);
   }
-  recordReply(draft, brief, outcome.reply);
+  recordReplies(draft, brief, outcome);
   switch (brief.for) {
     case "intake":
     case "adopt":

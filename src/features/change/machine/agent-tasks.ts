@@ -12,6 +12,7 @@ import { byPerson } from "../../../steps/decisions.ts";
 import { withFallback } from "../../../steps/sandbox.ts";
 import { briefing, goal, task } from "./prompts.ts";
 import { type Brief, type ChangeState, workspaceOf } from "./state.ts";
+import { answersSteering } from "./steering.ts";
 import { DOCUMENTS, MEMORY_DIR, type SurveyRequest, survey } from "./survey.ts";
 import { findingsToReview, toJudge } from "./test-changes.ts";
 
@@ -130,7 +131,8 @@ function surveyRequest(state: ChangeState, brief: Brief): SurveyRequest {
   const free = (expect: SurveyRequest["expect"]): SurveyRequest => ({ expect, mayChange: null });
   const offered = shipped?.tree ?? startTree;
   const mayGrow = isPlanless && brief.for === "apply";
-  const tasks = { for: "tasks", startTree, planBefore, isPlanless, mayGrow } as const;
+  const mayDecline = answersSteering(state, brief);
+  const tasks = { for: "tasks", startTree, planBefore, isPlanless, mayGrow, mayDecline } as const;
   switch (brief.for) {
     case "intake":
     case "recheck":

@@ -1,4 +1,4 @@
-import type { BlobHash } from "../../../steps/context/prompt.ts";
+import type { AgentTaskOutcome } from "../../../steps/agent-task.ts";
 import { answered, byPerson, type Decision, steered } from "../../../steps/decisions.ts";
 import type { ChangeDraft, ChangeEvent } from "./events.ts";
 import { QUESTIONS } from "./questions.ts";
@@ -31,7 +31,7 @@ export function decisionIn(state: ChangeState, event: ChangeEvent): Decision | n
     case "decision.recorded":
       return event.decision;
     case "steering.given":
-      return steered({ blob: event.words });
+      return steered({ blob: event.words }, state.blockedOn);
     case "revision.asked":
       return { by: "person", kind: "revision", about: null, words: { blob: event.words } };
     case "turn.answered":
@@ -51,12 +51,20 @@ export function decisionIn(state: ChangeState, event: ChangeEvent): Decision | n
   }
 }
 
-export function recordReply(draft: ChangeDraft, brief: Brief, blob: BlobHash | null): void {
-  const about: string | undefined = Reflect.get(REPLIES, brief.for);
+/** An author's other steps are recorded only if they warn of something. A reviewer has its findings for that. */
+export function recordReplies(
+  draft: ChangeDraft,
+  brief: Brief,
+  { reply, corrected = [], warns }: AgentTaskOutcome & { succeeded: true },
+): void {
+  const warning = warns && brief.for !== "review" ? brief.for : undefined;
+  const about: string | undefined = Reflect.get(REPLIES, brief.for) ?? warning;
   // One that gives the job up has written nothing that will be shipped.
-  if (!about || !blob || draft.state.facts.tooBig) return;
-  const decision = { by: "author", kind: "reply", about, words: { blob } } as const;
-  draft.add({ type: "decision.recorded", decision });
+  if (!about || draft.state.facts.tooBig) return;
+  for (const blob of reply ? [...corrected, reply] : corrected) {
+    const decision = { by: "author", kind: "reply", about, words: { blob } } as const;
+    draft.add({ type: "decision.recorded", decision });
+  }
 }
 
 /** The record as it stood when an agent task began, less what its own prompt quotes. */

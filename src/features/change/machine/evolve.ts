@@ -12,20 +12,11 @@ import type { ChangeEvent } from "./events.ts";
 import { deliveryAfter } from "./evolve-delivery.ts";
 import { entriesOf } from "./history.ts";
 import { ALL_PENDING, activated } from "./stages.ts";
-import { type Brief, type ChangeParams, type ChangeState, workspaceOf } from "./state.ts";
+import { type ChangeParams, type ChangeState, workspaceOf } from "./state.ts";
+import { hearsSteering } from "./steering.ts";
 import { DOCUMENTS, type SurveyFacts } from "./survey.ts";
 
 type EventOf<Type extends ChangeEvent["type"]> = Extract<ChangeEvent, { type: Type }>;
-
-/** Their authors may make any edit that the person's words call for. */
-const HEARS_STEERING: readonly Brief["for"][] = [
-  "apply",
-  "rework",
-  "repair",
-  "insist",
-  "revise",
-  "steer",
-];
 
 export function begin(params: ChangeParams, run: string): ChangeState {
   const { adoption } = params;
@@ -41,7 +32,8 @@ export function begin(params: ChangeParams, run: string): ChangeState {
     meanwhile: null,
     decisions: [],
     decided: 0,
-    isSteered: false,
+    steering: null,
+    blockedOn: null,
     underway: null,
     serial: 0,
     visits: {},
@@ -104,15 +96,15 @@ function changed(state: ChangeState, event: ChangeEvent): Partial<ChangeState> {
     case "work.began": {
       const { key, work, rest, recipe } = event;
       const planBefore = state.snapshot?.documents[DOCUMENTS.plan] ?? null;
-      const isHeard = work.do === "errand" && HEARS_STEERING.includes(work.brief.for);
+      const isHeard = work.do === "errand" && hearsSteering(work.brief);
       return {
         ...{ underway: { key, work, rest, recipe }, serial: state.serial + 1, planBefore },
         decided: state.decisions.length,
-        isSteered: state.isSteered && !isHeard,
+        steering: state.steering && isHeard ? "told" : state.steering,
       };
     }
     case "work.ended":
-      return { underway: null, intakeAtMs: null };
+      return { underway: null, intakeAtMs: null, blockedOn: null };
     case "step.began":
       return { visits: { ...state.visits, [event.name]: event.visit } };
     case "step.ended": {
@@ -173,7 +165,7 @@ function changed(state: ChangeState, event: ChangeEvent): Partial<ChangeState> {
       return { meanwhile: { since, holds, elsewhere } };
     }
     case "steering.given":
-      return { isSteered: true };
+      return { steering: "due" };
     case "work.named":
       return { title: event.title };
 
@@ -188,7 +180,11 @@ function changed(state: ChangeState, event: ChangeEvent): Partial<ChangeState> {
       return { duty, repairs: state.repairs + Number(duty.for === "repair") };
     }
     case "duty.done":
-      return { duty: null, ...(state.duty?.for === "rework" && reworked(state, event)) };
+      return {
+        duty: null,
+        ...(state.steering === "told" && { steering: null }),
+        ...(state.duty?.for === "rework" && reworked(state, event)),
+      };
     case "proof.taken":
       return { proof: event.proof };
     case "gaps.shown":
@@ -235,12 +231,17 @@ function changed(state: ChangeState, event: ChangeEvent): Partial<ChangeState> {
     }
     case "turn.inspected": {
       const hydrates = state.progress.hydrate === "active";
-      const { inspection } = event;
-      return { ...surveyed(inspection), ...(hydrates && carried(state, inspection.snapshot)) };
+      const { inspection, next } = event;
+      return {
+        ...surveyed(inspection),
+        ...(hydrates && carried(state, inspection.snapshot)),
+        blockedOn: next.do === "ask" ? next.question : null,
+      };
     }
+    case "turn.answered":
+      return { blockedOn: null };
 
     case "turn.deferred":
-    case "turn.answered":
     case "decision.recorded":
     case "pull.seen":
     case "round.began":

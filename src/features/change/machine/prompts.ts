@@ -9,6 +9,7 @@ import { AT_GATE, decisionsFor } from "./decisions.ts";
 import { inferType } from "./documents/intake.ts";
 import { baseMoved, parents, parentsWork } from "./parents.ts";
 import { type Brief, type ChangeState, titleOf, workspaceOf } from "./state.ts";
+import { answersSteering } from "./steering.ts";
 import { DOCUMENTS, MEMORY_DIR } from "./survey.ts";
 import { findingsToReview, toJudge } from "./test-changes.ts";
 
@@ -73,6 +74,7 @@ export function task(
     wasCutShort ? { template: "steered" } : "",
     outdatesIntake(state, brief) ? { template: "keep-intake", values } : "",
     { template: isPlanless ? "apply-unplanned" : brief.for, values },
+    answersSteering(state, brief) && brief.for !== "revise" ? { template: "may-decline" } : "",
   ];
 }
 
@@ -134,6 +136,7 @@ function briefValues(state: ChangeState, brief: Brief): Record<string, Text> {
         type: state.facts.intake?.type ?? inferType(titleOf(state)),
         base: base.commit,
         plan: document(DOCUMENTS.plan),
+        is_small: when(state.isPlanless),
         diff,
         proof: [proofRun(state), proofFindings(state), proofStrength(state)],
         earlier: earlierReviews(state),

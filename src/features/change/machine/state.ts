@@ -214,8 +214,10 @@ export interface ChangeState {
   readonly decisions: readonly Decision[];
   /** How many of those had been made when the work under way began. */
   readonly decided: number;
-  /** A person has steered it, and no author has been sent to the code since. */
-  readonly isSteered: boolean;
+  /** A person's latest steering is `due` until an author is sent to the code, and `told` until that work is done. */
+  readonly steering: "due" | "told" | null;
+  /** The question for which the agent task under way waits. */
+  readonly blockedOn: string | null;
   readonly underway: Underway | null;
   /** Counts the work begun, for keys. */
   readonly serial: number;

@@ -46,7 +46,7 @@ export type Expectation =
       /** The author may say that the job needs a plan after all. */
       readonly mayGrow: boolean;
       /** The person asked for this, and the author may refuse. */
-      readonly mayDecline?: true;
+      readonly mayDecline: boolean;
     };
 
 /** A finding that changes what a test expects. */

@@ -189,7 +189,7 @@ function orderMerge(draft: ChangeDraft, order: MergeOrder): Refusal | null {
   if (stop) return { refused: stopReason(state, stop) };
   if (!shipped || progress.ship !== "done" || state.proof?.verdict === "failed")
     return notShipped(state);
-  if (state.isSteered) {
+  if (state.steering === "due") {
     const message = `You steered ${run}, and its author has not yet acted on that.`;
     return refuse("not_shipped", message, remedy("Let it", "resume_run", { id: run }));
   }

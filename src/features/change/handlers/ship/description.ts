@@ -20,7 +20,7 @@ import type { Parts } from "./layout.ts";
 import { summarise } from "./summary.ts";
 import { bulleted, line, passage } from "./text.ts";
 
-// GitHub takes 65,536 characters, and a template needs room too.
+// With these, a description seldom has to be cut to the forge's limit.
 const MAX_ITEMS = 20;
 const MAX_REVIEWS = 4;
 const MAX_PASSAGE_CHARS = 2500;
@@ -85,10 +85,11 @@ function record(decisions: readonly ReadDecision[]): string {
   const room = Math.min(MAX_PASSAGE_CHARS, Math.floor(MAX_RECORD_CHARS / shown.length));
   return shown
     .map(({ kind, about, text }) => {
+      const asked = about ? `**Asked** ${line(about, Math.ceil(room / 2))} ` : "";
       const lead = {
-        answer: `**Asked** ${line(about ?? "", Math.ceil(room / 2))} **Answered**`,
+        answer: `${asked}**Answered**`,
         revision: "**Revision**",
-        steering: "**Steering**",
+        steering: `${asked}**Steering**`,
         reply: `**The author**, after ${about}:`,
       }[kind];
       return `1. ${lead} ${line(text, room)}`;

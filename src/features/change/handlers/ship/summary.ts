@@ -4,9 +4,9 @@ import { isCode, kindOf } from "../../../../adapters/proof/findings/kinds.ts";
 import { clipWords, excerpt } from "../../../../kernel/text.ts";
 import { type ReadDecision, saidByPerson } from "../../../../steps/decisions.ts";
 import type { ProofFacts } from "../../../../steps/proof.ts";
-import { countLabelled } from "../../../../steps/reply.ts";
+import { findLabelled, saidAfter, splitSubject, WARNING } from "../../../../steps/reply.ts";
 import type { Offer } from "../../../../steps/ship.ts";
-import { type Place, type Summary, WARNING } from "../../../../steps/summary.ts";
+import type { Place, Summary } from "../../../../steps/summary.ts";
 import { ACCOUNTS } from "../../machine/decisions.ts";
 import type { Intake } from "../../machine/documents/intake.ts";
 
@@ -58,9 +58,18 @@ function purposeOf({ why, changes }: Intake): string {
 function authorsWords(decisions: readonly ReadDecision[]): string[] {
   const replies = decisions
     .filter(({ kind }) => kind === "reply")
-    .filter(({ about, text }) => ACCOUNTS.includes(about) || countLabelled(text, WARNING))
-    .map(({ text }) => text.replace(/^\W*commit\W*:.*\n?/im, "").trim());
+    .filter(({ about, text }) => ACCOUNTS.includes(about) || saidAfter(text, WARNING))
+    .map(({ text }) => shortened(splitSubject(text).account));
   return [...new Set(replies)].filter(Boolean);
+}
+
+/** Warnings come last in a reply, so it is the account before them that gives way. */
+function shortened(reply: string): string {
+  const at = findLabelled(reply, WARNING)[0]?.at;
+  if (!at || reply.length <= MAX_CHARS) return reply;
+  const warnings = reply.slice(at);
+  const room = Math.max(MAX_CHARS / 10, MAX_CHARS - warnings.length - 2);
+  return `${excerpt(reply.slice(0, at), room)}\n${warnings}`;
 }
 
 async function editedFiles(git: Git, span: readonly string[]): Promise<Edited[]> {
