@@ -65,6 +65,6 @@ function gateReason(intake: IntakeFacts | null, file: string): Reason {
   const why =
     score < GATE
       ? `too much to guess (confidence ${score.toFixed(1)} of 5; ${GATE.toFixed(1)} goes ahead alone)`
-      : `${count(unresolved, "decision")} that only you can make`;
+      : `${count(unresolved.length, "decision")} that only you can make`;
   return { code: "low_confidence", message: `The request leaves ${why}. The intake is in ${file}` };
 }

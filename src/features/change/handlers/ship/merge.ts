@@ -75,11 +75,15 @@ async function mergeIfReady(
   // No forge takes a precondition on the base, so the look at it comes last.
   const target = await forge.tip(pull.base);
   if (target && !(await isAncestor(git, target, commit))) return { behind: pull.base };
-  return forge.merge(number, { commit, method, body: await bodyWithAcceptance(git, spec) });
+  return forge.merge(number, { commit, method, body: await bodyWithAcceptance(world, git, spec) });
 }
 
 /** Findings are accepted after the commit is made, so only the merge can record that. */
-async function bodyWithAcceptance(git: Git, spec: Spec): Promise<string | undefined> {
+async function bodyWithAcceptance(
+  { redact }: World,
+  git: Git,
+  spec: Spec,
+): Promise<string | undefined> {
   const { accepted, base, commit } = spec;
   if (accepted.length === 0) return undefined;
   const log = [
@@ -91,7 +95,10 @@ async function bodyWithAcceptance(git: Git, spec: Spec): Promise<string | undefi
     `${base}..${commit}`,
   ];
   const [first = ""] = await git.list(log);
-  return withAcceptance(first, accepted);
+  return withAcceptance(
+    first,
+    accepted.map((it) => redact(it)),
+  );
 }
 
 async function whyNot(

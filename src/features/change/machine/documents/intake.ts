@@ -35,8 +35,8 @@ export interface IntakeFacts {
   /** Its author judged it too small to need a plan. */
   readonly small?: true;
   readonly confidence: Confidence;
-  /** How many of its decisions are graded Unresolved. */
-  readonly unresolved?: number;
+  /** The decisions that are graded Unresolved. */
+  readonly unresolved?: readonly string[];
   readonly unscored: number;
   /** What a person could clear up: open questions first, then the weakest assumptions. */
   readonly questions: readonly string[];
@@ -57,16 +57,16 @@ export interface Intake {
 /** What the gate goes by. */
 export interface Doubt {
   readonly score: number;
-  readonly unresolved: number;
+  readonly unresolved: readonly string[];
 }
 
 export function doubtOf(intake: IntakeFacts | null): Doubt {
-  return { score: intake?.confidence.score ?? 0, unresolved: intake?.unresolved ?? 0 };
+  return { score: intake?.confidence.score ?? 0, unresolved: intake?.unresolved ?? [] };
 }
 
 export function passesGate(intake: IntakeFacts | null): boolean {
   const { score, unresolved } = doubtOf(intake);
-  return score >= GATE && unresolved === 0;
+  return score >= GATE && unresolved.length === 0;
 }
 
 /** Nearly any long text holds one of the words, so give it only a title. */
@@ -96,7 +96,9 @@ export function readIntake(source: string): Intake | string {
       typeSource: stated ? "explicit" : "inferred",
       large: /^[*_`]*large\b/i.test(scope),
       ...(/^[*_`]*small\b/i.test(scope) && { small: true }),
-      unresolved: assumptions.filter(({ isUnresolved }) => isUnresolved).length,
+      unresolved: doubted
+        .flatMap((it) => (it.isUnresolved ? it.decision : []))
+        .slice(0, MAX_ASSUMED),
       confidence: confidence(assumptions),
       unscored,
       questions: questions(openQuestions, doubted),
