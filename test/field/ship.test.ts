@@ -50,7 +50,7 @@ test("a commit hook's refusal goes to repair, and the repair is proved and revie
 
 test("a commit hook that always refuses ends the change within its bound", async () => {
   const s = scratch({ config: { pipeline: { max_repairs: 1 } } });
-  hook(s, "commit-msg", "echo never; exit 9");
+  hook(s, "pre-commit", "echo never; exit 9");
   expect(await s.do()).toMatchObject({
     code: 1,
     reason: { code: "commit_rejected" },

@@ -1,22 +1,20 @@
 import { spawnSync } from "node:child_process";
 import axe from "axe-core";
 import { chromium } from "playwright-core";
-import { afterAll, expect, onTestFinished } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { needPrograms } from "./programs.ts";
 
 const FLAGS = "gpu quic background-networking component-update sync"
   .split(" ")
   .map((it) => `--disable-${it}`);
 
-let browser: ReturnType<typeof chromium.launch> | undefined;
-afterAll(async () => (await browser)?.close());
-
 /** A page in a browser with no state. After the test it must have thrown nothing, and called only its server. */
 export async function openPage(context, { url }, options = {}) {
   needPrograms(context, "chromium");
   const executablePath = String(spawnSync("sh", ["-c", "command -v chromium"]).stdout).trim();
-  browser ??= chromium.launch({ executablePath, args: FLAGS });
-  const page = await (await browser).newPage({ reducedMotion: "reduce", ...options });
+  const browser = await chromium.launch({ executablePath, args: FLAGS });
+  onTestFinished(() => browser.close());
+  const page = await browser.newPage({ reducedMotion: "reduce", ...options });
   page.setDefaultTimeout(60_000);
   const problems = [];
   page.on("pageerror", (error) => problems.push(error.message));

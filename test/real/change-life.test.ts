@@ -74,7 +74,7 @@ test("a backlog item is drafted, clarified, built, read and archived", async () 
   expect(await s.run("stats")).toMatchObject({
     changes: 1,
     lightEligible: 1,
-    lanes: [{ timed: 0 }, { timed: 1 }],
+    lanes: [{ timed: 0 }, { timed: 1 }, { timed: 0 }],
   });
 });
 

@@ -248,7 +248,7 @@ test("a pane's question is answered from Needs you, and watches and notes are ke
   await page.getByRole("heading", { name: "Agents in tmux are asking" }).waitFor();
   await button(page, "Yes").click();
   await page.getByText("Nothing needs you.").waitFor();
-  expect(agent.keys()).toMatch(/^[1\r]$/);
+  expect(await until(() => agent.keys())).toMatch(/^[1\r]$/);
 
   expect([
     await post("watches/update", { name: "bugs", limit: 5 }),

@@ -27,7 +27,7 @@ test("a run outlives the server; one whose runner dies is shown, and goes on at 
   expect(left).toMatchObject({
     id,
     reason: { code: "interrupted" },
-    actions: ["resume", "cancel"],
+    actions: ["resume", "steer", "cancel"],
   });
   await api.resume(id);
   expect((await rests(id)).change.proof.verdict).toBe("proven");

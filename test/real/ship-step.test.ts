@@ -102,7 +102,7 @@ describe.concurrent("a finished workflow", () => {
     const merged = await s.run("change", "merge", id);
     expect(noteOf(merged, "worktree_rebuilt")).not.toContain("lost");
     expect(s.git("log", "-1", "--format=%s, by %an", "main")).toBe(
-      `feat: ${title}, by ${s.git("config", "user.name")}`,
+      `feat: ${title.toLowerCase()}, by ${s.git("config", "user.name")}`,
     );
   });
 

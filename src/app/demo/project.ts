@@ -103,3 +103,6 @@ A slug MUST keep a plain spelling of each Latin letter.
 ## Acceptance
 - [ ] A-001 R1: no Latin letter turns into a hyphen
 `;
+
+/** A proof runs it dozens of times, and starting npm would take longer than the tests do. */
+export const DEMO_CHECK = "node --test";

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { MISHAP_FILE, NIGHT } from "../../app/demo/night.ts";
 import { prepareNight } from "../../app/demo/prepare.ts";
+import { DEMO_CHECK } from "../../app/demo/project.ts";
 import { openApp } from "../../app/open.ts";
 import { viewRun } from "../../app/views/run.ts";
 import { operatorArgv } from "../../features/fleet/operator/service.ts";
@@ -40,7 +41,7 @@ export async function demoQueue(invocation: Invocation): Promise<number> {
   for (const { repo, request, mishap } of NIGHT) {
     const added = await addToQueue(
       { ...app, cwd: join(place.cwd, repo) },
-      { texts: [request], after: [] },
+      { texts: [request], after: [], check: DEMO_CHECK },
     );
     const [id = ""] = added.ids;
     [queue, slow] = [added.queue, mishap === "slow" ? id : slow];

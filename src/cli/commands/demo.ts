@@ -4,6 +4,7 @@ import type { App } from "../../app/app.ts";
 import type { Config } from "../../app/config/schema.ts";
 import { DESCRIPTION } from "../../app/demo/generate.ts";
 import { prepareDemo } from "../../app/demo/prepare.ts";
+import { DEMO_CHECK } from "../../app/demo/project.ts";
 import { WORKFLOW_FILE } from "../../app/demo/workflow.ts";
 import { openApp } from "../../app/open.ts";
 import { opening } from "../../features/change/cli/render.ts";
@@ -35,7 +36,7 @@ interface Stage {
 /** Each starts its run, and gives what is said of it first. */
 const DEMOS = {
   async change({ app, config, request, style }) {
-    const { id, params } = await startChange(app, { text: request }, config);
+    const { id, params } = await startChange(app, { text: request, check: DEMO_CHECK }, config);
     return { id, intro: opening(style, id, params) };
   },
   async workflow({ app, config, request, style }) {
