@@ -50,7 +50,8 @@ function featureAt(statement: Node, home: Parsed, parsed: readonly Parsed[]): Fe
   const declared = statement.child("declaration") ?? statement;
   const name = /^function/.test(declared.type) && declared.child("name")?.text;
   const lines = statement.text.split("\n").filter((it) => it.trim()).length;
-  if (!name || lines < FEWEST_LINES || lines > MOST_LINES) return null;
+  if (!name || home.tests.includes(statement) || lines < FEWEST_LINES || lines > MOST_LINES)
+    return null;
   const call = new RegExp(`\\b${name}\\(`);
   const testsIn = ({ tests }: Parsed): Node[] => tests.filter(({ text }) => call.test(text));
   if (parsed.every((it) => testsIn(it).length === 0)) return null;

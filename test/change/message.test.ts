@@ -60,6 +60,11 @@ test.for([
     "({ extends: ['@commitlint/config-conventional'], rules: { 'type-enum': [2, 'always', [...usual, 'wip']] } })",
     "feat: parse the date",
   ],
+  [
+    ".commitlintrc.json",
+    '// Ours\r\n{"rules": {"type-empty": [2, "never"]}}\r',
+    "feat: parse the date",
+  ],
   [".commitlintrc", "{ not: [valid", "Parse the date"],
   [
     "commitlint.config.ts",

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { parse } from "yaml";
+import { plainText } from "../../kernel/markdown.ts";
 import { isRecord } from "../../kernel/record.ts";
 import type { Folder } from "./folder.ts";
 
@@ -12,7 +13,7 @@ const NOT_PLAIN = /[$`|;<>\\&]/;
 export function commandsOfCi(folder: Folder): string[] {
   const root = folder.lineage.at(-1) ?? folder;
   const read = (path: string): Record<string, unknown> => {
-    const text = root.text(path);
+    const text = plainText(root.text(path));
     try {
       return recordOf(parse(text, { logLevel: "error" }));
     } catch {

@@ -1,4 +1,5 @@
 import { parse } from "yaml";
+import { plainText } from "../../../kernel/markdown.ts";
 import { isRecord } from "../../../kernel/record.ts";
 
 export const COMMITLINT_FILE =
@@ -37,11 +38,12 @@ const parsed = (text: string): unknown => {
  * A config in JavaScript is the project's code, so it is read and never run. A rule that it works
  * out is missed, and the hook then has the last word.
  */
-export function readCommitlint(name: string, text: string): Demands {
+export function readCommitlint(name: string, file: string): Demands {
+  const text = plainText(file).replace(/^\s*\/\/.*|\s\/\/ .*/gm, "");
   const isCode = /\.[cm]?[jt]s$/.test(name);
   const data = isCode ? null : parsed(text);
   const config = name === "package.json" && isRecord(data) ? data.commitlint : data;
-  const source = isCode ? text.replace(/^\s*\/\/.*|\s\/\/ .*/gm, "") : JSON.stringify(config ?? {});
+  const source = isCode ? text : JSON.stringify(config ?? {});
   const isShared = /config-(conventional|angular)\b/.test(source);
   const rule = (id: string): Rule => {
     const written = new RegExp(`["']${id}["']\\s*:\\s*(\\[(?:[^[\\]]|\\[[^[\\]]*\\])*\\])`);
