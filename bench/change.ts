@@ -70,7 +70,7 @@ export function changes(): void {
 
 /** What the same change sends to its agent in each lane. */
 export function lanes(): void {
-  const rows = ["light", "full"].map((lane) => {
+  const rows = ["quick", "light", "full"].map((lane) => {
     const pit = project(1);
     change(pit, lane);
     const lines = readFileSync(join(pit.dir, "prompts"), "utf8").trim().split("\n");

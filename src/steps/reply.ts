@@ -5,7 +5,7 @@ export const BLOCKED = "blocked";
 export const DECLINED = "declined";
 export const TOO_BIG = "too big";
 export const WARNING = "warnings?";
-export const COMMIT = "commit(?: subject| message)?";
+const COMMIT = "commit(?: subject| message)?";
 
 /** As in a status list that ends "Blocked: nothing". */
 const NOTHING = /^(?:(?:none|nothing|no|n\/a|0)[^\p{L}\p{N}\n]*(?:\n|$)|(?:none|nothing)\. )/iu;
