@@ -24,7 +24,7 @@ export function Question({ run, asked, children }: QuestionProps): ReactNode {
   // It goes to the run that asks, since a parent and its child can use the same key.
   const send = (option?: string, words?: string): Promise<unknown> =>
     api.answer(asked.run, { key, option, text: words });
-  const isIntake = run.change?.progress.intake === "ready";
+  const isIntake = ["low_confidence", "intake_review"].includes(reason.code);
   return (
     <div className="question stack">
       <Reason

@@ -87,8 +87,10 @@ function placed(around: string, parts: Parts): string {
     else added.push(fenced(name, headed));
   }
   const lead = replaced("lead", () => parts.lead) || !parts.lead ? "" : fenced("lead", parts.lead);
-  const foot = replaced("foot", () => parts.foot) ? "" : fenced("foot", parts.foot);
-  return [lead, body, ...added, foot].filter(Boolean).join("\n\n");
+  const hasFoot = replaced("foot", () => parts.foot);
+  const at = hasFoot ? body.indexOf(open("foot")) : body.length;
+  const foot = hasFoot ? body.slice(at) : fenced("foot", parts.foot);
+  return [lead, body.slice(0, at).trimEnd(), ...added, foot].filter(Boolean).join("\n\n");
 }
 
 /** Where the first section ends whose heading matches. What is in a comment or a fence is no heading. */
