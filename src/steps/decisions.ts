@@ -79,10 +79,18 @@ export function saidByPerson(decisions: readonly ReadDecision[]): string[] {
     .map(({ about, text }) => (about ? `${text} (in answer to: ${clipWords(about, 200)})` : text));
 }
 
+/** All that the person said, and the author's last few replies. */
+export function withLatestReplies<Entry extends Pick<Decision, "by">>(
+  decisions: readonly Entry[],
+  most: number,
+): Entry[] {
+  const replies = decisions.filter((it) => !byPerson(it)).slice(-most);
+  return decisions.filter((it) => byPerson(it) || replies.includes(it));
+}
+
 /** The record as an agent is told it. */
 export function decisionsText(decisions: readonly Decision[]): Text {
-  const replies = decisions.filter((it) => !byPerson(it)).slice(-MAX_REPLIES);
-  const entries = decisions.filter((it) => byPerson(it) || replies.includes(it)).map(entryText);
+  const entries = withLatestReplies(decisions, MAX_REPLIES).map(entryText);
   return entries.length > 0 ? { template: "decisions", values: { entries } } : "";
 }
 

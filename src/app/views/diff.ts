@@ -1,4 +1,5 @@
 import { Git } from "../../adapters/git/git.ts";
+import { type LineCount, lineCounts } from "../../adapters/git/line-counts.ts";
 import { InputError } from "../../kernel/errors.ts";
 import type { App } from "../app.ts";
 import { viewOf } from "../kinds.ts";
@@ -7,12 +8,7 @@ import { viewOf } from "../kinds.ts";
 const MAX_PATCH_CHARS = 100_000;
 const MAX_TOTAL_CHARS = 1_000_000;
 
-export interface FileDiff {
-  readonly path: string;
-  readonly from: string | null;
-  /** Null for a binary file. */
-  readonly added: number | null;
-  readonly removed: number | null;
+export interface FileDiff extends LineCount {
   /** From its first `@@` line on. Null if it is too long to give. */
   readonly patch: string | null;
 }
@@ -39,24 +35,15 @@ export async function viewDiff(
 ): Promise<{ base: string; commit: string; files: FileDiff[] }> {
   const { git, base, commit } = await spanOf(app, id);
   // Plumbing, so that none of the user's settings changes the shape of what is read.
-  const diff = (...how: string[]): Promise<string> =>
-    git.run(["diff-tree", "-r", "--find-renames", ...how, base, commit]);
-  const patches = patchesIn(await diff("--patch"));
-  const stats = (await diff("--numstat", "-z")).matchAll(
-    /(\d+|-)\t(\d+|-)\t(?:\0([^\0]+)\0)?([^\0]+)\0/g,
-  );
+  const diff = ["diff-tree", "-r", "--find-renames", "--patch", base, commit];
+  const patches = patchesIn(await git.run(diff));
+  const counts = await lineCounts(git, [base, commit], "--find-renames");
   let room = MAX_TOTAL_CHARS;
-  const files = [...stats].map(([, added, removed, from = null, path = ""], index): FileDiff => {
+  const files = counts.map((file, index): FileDiff => {
     const patch = patches[index] ?? "";
     const fits = patch.length <= Math.min(room, MAX_PATCH_CHARS);
     if (fits) room -= patch.length;
-    return {
-      path,
-      from,
-      added: added === "-" ? null : Number(added),
-      removed: removed === "-" ? null : Number(removed),
-      patch: fits ? app.world.redact(patch) : null,
-    };
+    return { ...file, patch: fits ? app.world.redact(patch) : null };
   });
   return { base, commit, files };
 }

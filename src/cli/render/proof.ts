@@ -32,10 +32,12 @@ export function proofSentence(proof: ProofFacts, accepted = false): string {
 /** A proof's findings first, then what its tests showed. */
 export function proofDetails(style: Style, proof: ProofFacts): string[] {
   const { verdict, findings } = proof;
-  const lines = findings.flatMap((it, index) =>
-    field(style, index === 0 ? verdict : "", withCommands({ ...it, message: describeFinding(it) })),
-  );
-  return [...lines, ...testFields(style, proof), ...strengthFields(style, proof)];
+  const texts = findings.map((it) => withCommands({ ...it, message: describeFinding(it) }));
+  return [
+    ...fields(style, verdict, texts),
+    ...testFields(style, proof),
+    ...strengthFields(style, proof),
+  ];
 }
 
 /** Only a check that has passed can have a strength. */

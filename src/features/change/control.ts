@@ -3,13 +3,13 @@ import type { KindControl, ResumeRequest, Steering } from "../../app/kind.ts";
 import { briefOf } from "../../app/views/brief.ts";
 import type { RunRecord } from "../../kernel/engine.ts";
 import type { Command } from "../../kernel/machine.ts";
-import { clipWords } from "../../kernel/text.ts";
 import { carryOn } from "./carry-on.ts";
 import { sinceShipped } from "./local-branch.ts";
 import type { Steer } from "./machine/steer.ts";
 import { mountedShip } from "./record.ts";
 import { type ChangeResumeRequest, resumeCommand } from "./resume.ts";
 import { requireText } from "./start.ts";
+import { gistOf } from "./verdicts.ts";
 
 /** One whose branch a person has moved takes that in, as with `change continue`. */
 async function resume(app: App, record: RunRecord, request: ResumeRequest): Promise<Command> {
@@ -21,7 +21,7 @@ async function resume(app: App, record: RunRecord, request: ResumeRequest): Prom
 async function steer(app: App, id: string, { text }: Steering): Promise<string> {
   requireText(text, "Say what the agent should know, after the run's id.");
   const words = await app.world.blobs.put(text);
-  const command: Steer = { type: "steer", words, gist: clipWords(app.world.redact(text), 100) };
+  const command: Steer = { type: "steer", words, gist: gistOf(app, text) };
   await app.engine.send(id, command);
   return "The author is told that next, and the reviewer holds the change to it.";
 }

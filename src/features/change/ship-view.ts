@@ -1,7 +1,7 @@
 import type { App } from "../../app/app.ts";
 import type { KindView } from "../../app/kind.ts";
 import { usualOffers } from "../../steps/actions.ts";
-import { haveAncestorsLanded, unlanded } from "./ancestors.ts";
+import { unlanded } from "./ancestors.ts";
 import { BY_HAND, sinceShipped } from "./local-branch.ts";
 import { changeOffers } from "./machine/actions.ts";
 import { siteOf } from "./machine/state.ts";
@@ -10,16 +10,14 @@ import { droverCommands } from "./shipped-commands.ts";
 
 /** What is read from the change machine's state, whichever kind of run has it. */
 export const shipView = {
-  async offers(app, record, situation, { reason }) {
-    const state = shipState(record);
+  offers(_app, record, situation, run) {
+    const { reason } = run;
     const isFromGit =
       reason?.code !== record.summary.reason?.code ||
       reason?.message !== record.summary.reason?.message;
     const byHand = (isFromGit && BY_HAND.find((code) => code === reason?.code)) || null;
-    return changeOffers(state, situation, {
-      byHand,
-      ancestorsLanded: await haveAncestorsLanded(app, state),
-    });
+    const ancestorsLanded = shipOf(run).buildsOn.length === 0;
+    return changeOffers(shipState(record), situation, { byHand, ancestorsLanded });
   },
 
   workspace(record) {

@@ -27,8 +27,11 @@ export async function say(app: App, id: string, verdict: UserDecision): Promise<
 
 export async function revision(app: App, feedback: string): Promise<UserDecision> {
   const words = feedback.trim() ? await app.world.blobs.put(feedback) : null;
-  return { type: "revise", words, gist: clipWords(app.world.redact(feedback), 100) };
+  return { type: "revise", words, gist: gistOf(app, feedback) };
 }
+
+/** It may become a commit's subject, so it is redacted before it is cut. */
+export const gistOf = ({ world }: App, text: string): string => clipWords(world.redact(text), 100);
 
 /** A page or a conversation may have been open since before the change was revised. */
 export async function requireCommit(app: App, id: string, seen: string | null): Promise<void> {

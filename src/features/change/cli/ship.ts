@@ -131,13 +131,17 @@ function shippedFields(style: Style, run: RunView, shipped: Publication, cd: str
 /** Drover's own merge proves it again if the base has moved, so git's is given only where that cannot work. */
 function mergeCommand(run: RunView, { merge: usual }: Publication): string | null {
   const { id, actions } = run;
-  const { proof, buildsOn } = shipOf(run);
-  if (buildsOn.length > 0) return IN_ORDER;
+  if (shipOf(run).buildsOn.length > 0) return IN_ORDER;
   if (actions.includes("accept")) return `drover change merge ${id} --accept`;
   const isGits = !usual.startsWith("drover ") && !actions.includes("resume");
   // The base is a tag, or the person's checkout holds the same edits uncommitted.
   if (!actions.includes("merge") || usual.startsWith("git stash")) return isGits ? usual : null;
-  return `drover change merge ${id}${proof?.verdict === "unchecked" ? " --allow-unchecked" : ""}`;
+  return ownMerge(run);
+}
+
+function ownMerge(run: RunView): string {
+  const isUnchecked = shipOf(run).proof?.verdict === "unchecked";
+  return `drover change merge ${run.id}${isUnchecked ? " --allow-unchecked" : ""}`;
 }
 
 function afterShipping(run: RunView): Choice[] {
@@ -149,7 +153,6 @@ function afterShipping(run: RunView): Choice[] {
     summary !== undefined &&
     !cannotMerge(run) &&
     (summary.shouldFix.length > 0 || attentionOf(summary, proof).weight >= CLOSE_READ);
-  const unchecked = proof?.verdict === "unchecked" ? " --allow-unchecked" : "";
   const isHeld = actions.includes("accept");
   const choices = [
     { label: pr ?? "look", command: `drover change diff ${id}` },
@@ -157,11 +160,7 @@ function afterShipping(run: RunView): Choice[] {
       label: "take the branch in again",
       command: `drover change continue ${id}`,
     },
-    actions.includes("merge") &&
-      !cannotMerge(run) && {
-        label: "merge",
-        command: `drover change merge ${id}${unchecked}`,
-      },
+    actions.includes("merge") && !cannotMerge(run) && { label: "merge", command: ownMerge(run) },
     isHeld && { label: "the findings are fine", command: `drover change accept ${id}` },
     isHeld &&
       isNext && { label: "accept them and merge", command: `drover change merge ${id} --accept` },

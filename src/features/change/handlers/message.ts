@@ -6,6 +6,8 @@ import { type SubjectStyle, subjectIn } from "./subject.ts";
 const WIDTH = 72;
 const MAX_REQUEST_CHARS = 4000;
 
+const ENDS_IN_TRAILERS = /^(.*)\n\n((?:\w+(?:-\w+)+: [^\n]+\n?)+)$/s;
+
 interface Parts {
   readonly style: SubjectStyle;
   readonly intake: Intake | null;
@@ -43,16 +45,14 @@ export function commitMessage(parts: Parts): string {
 /** A commit's body, with the findings that a person accepted in place of those that held it. */
 export function withAcceptance(body: string, accepted: readonly string[]): string {
   const rest = body.replace(new RegExp(`^${HELD}:\\n((- | {2}).*\\n)*`, "m"), "").trim();
-  const [, text = rest, trailers = ""] =
-    /^(.*)\n\n((?:\w+(?:-\w+)+: [^\n]+\n?)+)$/s.exec(rest) ?? [];
+  const [, text = rest, trailers = ""] = ENDS_IN_TRAILERS.exec(rest) ?? [];
   return joined([text, wrap(accepted.join("\n")), trailers]).trim();
 }
 
 /** Git reads trailers only from the last paragraph, so this one joins any that are there. */
 export function withTrailer(message: string, trailer: string): string {
   const text = message.replaceAll("\r\n", "\n").trim();
-  const hasTrailers = /\n\n([\w]+(-\w+)+: .+\n?)+$/.test(text);
-  return `${text}${hasTrailers ? "\n" : "\n\n"}${trailer}\n`;
+  return `${text}${ENDS_IN_TRAILERS.test(text) ? "\n" : "\n\n"}${trailer}\n`;
 }
 
 function joined(paragraphs: readonly string[]): string {

@@ -40,7 +40,7 @@ export function goal(state: ChangeState, brief: Brief): Text {
   ];
 }
 
-function commonValues({ params, settings, facts, delivery }: ChangeState): Record<string, Text> {
+function commonValues({ params, settings, facts }: ChangeState): Record<string, Text> {
   const checks = settings.checks.map(({ command, dir }) =>
     dir ? `\`${command}\` (in \`${dir}\`)` : `\`${command}\``,
   );
@@ -53,7 +53,6 @@ function commonValues({ params, settings, facts, delivery }: ChangeState): Recor
     has_check: when(checks.length > 0),
     has_intake: when(facts.intake),
     has_plan: when(facts.plan),
-    has_forge: when(delivery.forge.kind !== "local"),
   };
 }
 

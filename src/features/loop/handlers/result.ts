@@ -1,5 +1,6 @@
 import type { World } from "../../../adapters/files/world.ts";
 import type { Git } from "../../../adapters/git/git.ts";
+import { lineCounts, totalLines } from "../../../adapters/git/line-counts.ts";
 import { kindOf } from "../../../adapters/proof/findings/kinds.ts";
 import { takeSnapshot } from "../../../adapters/workspace/snapshot.ts";
 import { openWorktree } from "../../../adapters/workspace/worktree.ts";
@@ -38,23 +39,14 @@ export function resultHandler(world: World): HandlerOf<typeof readResult> {
 
 /** A moved file counts under both its names, since each is a path that the round touched. */
 export async function measureDiff(git: Git, from: string, to: string): Promise<Diff> {
-  const entries =
-    from === to
-      ? []
-      : await git.list(["diff-tree", "-r", "-z", "--numstat", "--no-renames", from, to]);
-  const files = entries.map((entry) => {
-    const [added, removed, ...path] = entry.split("\t");
-    return { path: path.join("\t"), added: Number(added) || 0, removed: Number(removed) || 0 };
-  });
-  const total = (of: typeof files, lines: "added" | "removed"): number =>
-    of.reduce((sum, it) => sum + it[lines], 0);
+  const files = from === to ? [] : await lineCounts(git, [from, to], "--no-renames");
   const production = files.filter(
     ({ path }) => kindOf(path) === "source" && !NOT_PRODUCTION.test(path),
   );
   return {
     paths: files.map(({ path }) => path),
-    added: total(files, "added"),
-    removed: total(files, "removed"),
-    net: total(production, "added") - total(production, "removed"),
+    added: totalLines(files, "added"),
+    removed: totalLines(files, "removed"),
+    net: totalLines(production, "added") - totalLines(production, "removed"),
   };
 }

@@ -2,7 +2,12 @@ import type { World } from "../../../../adapters/files/world.ts";
 import { marker } from "../../../../adapters/forges/forge.ts";
 import type { Git } from "../../../../adapters/git/git.ts";
 import { count, shortSha } from "../../../../kernel/text.ts";
-import { byPerson, type ReadDecision, readDecisions } from "../../../../steps/decisions.ts";
+import {
+  byPerson,
+  type ReadDecision,
+  readDecisions,
+  withLatestReplies,
+} from "../../../../steps/decisions.ts";
 import {
   countFindings,
   describeFinding,
@@ -80,8 +85,7 @@ export async function describeOffer(
 /** The person's words are all there. The author's earliest give way, since the space is limited. */
 function record(decisions: readonly ReadDecision[]): string {
   if (!decisions.some(byPerson)) return "";
-  const replies = decisions.filter((it) => !byPerson(it)).slice(-MAX_REVIEWS);
-  const shown = decisions.filter((it) => byPerson(it) || replies.includes(it));
+  const shown = withLatestReplies(decisions, MAX_REVIEWS);
   const room = Math.min(MAX_PASSAGE_CHARS, Math.floor(MAX_RECORD_CHARS / shown.length));
   return shown
     .map(({ kind, about, text }) => {

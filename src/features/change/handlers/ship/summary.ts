@@ -1,5 +1,6 @@
 import type { World } from "../../../../adapters/files/world.ts";
 import type { Git } from "../../../../adapters/git/git.ts";
+import { type LineCount, lineCounts, totalLines } from "../../../../adapters/git/line-counts.ts";
 import { isCode, kindOf } from "../../../../adapters/proof/findings/kinds.ts";
 import { clipWords, excerpt } from "../../../../kernel/text.ts";
 import { type ReadDecision, saidByPerson } from "../../../../steps/decisions.ts";
@@ -16,12 +17,6 @@ const MAX_ITEMS = 10;
 const MAX_ASSUMED = 3;
 const MAX_PLACES = 3;
 
-interface Edited {
-  readonly file: string;
-  readonly added: number;
-  readonly removed: number;
-}
-
 /** With the paths that the change touches. */
 export async function summarise(
   world: World,
@@ -29,25 +24,28 @@ export async function summarise(
   { workspace: { base }, commit, account }: Offer,
   { intake, decisions }: { intake: Intake | null; decisions: readonly ReadDecision[] },
 ): Promise<{ summary: Summary; paths: string[] }> {
-  const span = [base.commit, commit];
-  const edited = await editedFiles(git, span);
+  const span = [base.commit, commit] as const;
+  const edited = await lineCounts(git, span, "--find-renames");
   const listed = account.shouldFix ? await world.blobs.get(account.shouldFix) : "[]";
   const kept = (texts: readonly string[]): string[] =>
     texts.map((it) => excerpt(world.redact(it), MAX_CHARS));
   const shouldFix = kept((JSON.parse(listed) as string[]).slice(0, MAX_ITEMS));
   const doubted = doubtedPlaces(account.proof, shouldFix, edited);
-  const sum = (side: "added" | "removed"): number => edited.reduce((all, it) => all + it[side], 0);
   const summary = {
     does: clipWords(world.redact(account.does ?? (intake ? purposeOf(intake) : "")), MAX_CHARS),
     said: kept(saidByPerson(decisions).slice(-MAX_ITEMS)),
-    size: { files: edited.length, added: sum("added"), removed: sum("removed") },
+    size: {
+      files: edited.length,
+      added: totalLines(edited, "added"),
+      removed: totalLines(edited, "removed"),
+    },
     author: kept(authorsWords(decisions).slice(-MAX_ITEMS)),
     shouldFix,
     questions: intake?.openQuestions.slice(0, MAX_ITEMS) ?? [],
     assumptions: intake?.facts.assumed?.slice(0, MAX_ASSUMED) ?? [],
     readFirst: doubted.length > 0 ? doubted : await largestEdit(git, span, edited),
   };
-  return { summary, paths: edited.map(({ file }) => file) };
+  return { summary, paths: edited.map(({ path }) => path) };
 }
 
 function purposeOf({ why, changes }: Intake): string {
@@ -72,25 +70,14 @@ function shortened(reply: string): string {
   return `${excerpt(reply.slice(0, at), room)}\n${warnings}`;
 }
 
-async function editedFiles(git: Git, span: readonly string[]): Promise<Edited[]> {
-  const text = await git.run(["diff-tree", "-r", "-z", "--numstat", "--find-renames", ...span]);
-  // A renamed file has an empty name, and then its old one and its new one.
-  const rows = text.matchAll(/([\d-]+)\t([\d-]+)\t(?:\0[^\0]+\0)?([^\0]+)/g);
-  return [...rows].map(([, added, removed, file = ""]) => ({
-    file,
-    added: Number(added) || 0,
-    removed: Number(removed) || 0,
-  }));
-}
-
 function doubtedPlaces(
   { findings, strength }: ProofFacts,
   shouldFix: readonly string[],
-  edited: readonly Edited[],
+  edited: readonly LineCount[],
 ): Place[] {
   const suggested = shouldFix.flatMap((text) => {
     const [, name, line] = /([\w@./-]+\.\w+)`?(?::|,? line )(\d+)/.exec(text) ?? [];
-    const file = edited.find((it) => `/${it.file}`.endsWith(`/${name}`))?.file;
+    const file = edited.find((it) => `/${it.path}`.endsWith(`/${name}`))?.path;
     return file ? { file, line: Number(line), why: "which the reviewer would change" } : [];
   });
   const places = [
@@ -113,14 +100,15 @@ function doubtedPlaces(
 async function largestEdit(
   git: Git,
   span: readonly string[],
-  edited: readonly Edited[],
+  edited: readonly LineCount[],
 ): Promise<Place[]> {
-  const rank = ({ file }: Edited): number => Number(kindOf(file) === "source" && isCode(file));
+  const rank = ({ path }: LineCount): number => Number(kindOf(path) === "source" && isCode(path));
+  const size = ({ added, removed }: LineCount): number => (added ?? 0) + (removed ?? 0);
   const [most] = edited
-    .filter(({ added }) => added > 0)
-    .toSorted((a, b) => rank(b) - rank(a) || b.added + b.removed - a.added - a.removed);
+    .filter(({ added }) => added)
+    .toSorted((a, b) => rank(b) - rank(a) || size(b) - size(a));
   if (!most) return [];
-  const { file } = most;
+  const file = most.path;
   const patch = await git.run(["diff-tree", "-U0", ...span, "--", `:(literal)${file}`]);
   const [hunk] = [...patch.matchAll(/^@@ \S+ \+(\d+)(?:,(\d+))? @@/gm)]
     .map(([, line, length = 1]) => ({ line: Number(line), length: Number(length) }))
