@@ -38,6 +38,9 @@ export function some(items: readonly string[], most = 5): string {
   return items.length > most ? `${shown} and ${items.length - most} more` : shown;
 }
 
+/** A piece of code in a sentence. */
+export const ticked = (text: string): string => `\`${text.replaceAll("`", "'")}\``;
+
 /** One word of a shell command that is printed for a person to run. */
 export function shellWord(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;

@@ -139,6 +139,11 @@ export class Git {
     return tree;
   }
 
+  /** Between two commits or trees. A moved file is there under both its names. */
+  changedPaths(from: string, to: string): Promise<string[]> {
+    return this.list(["diff-tree", "-r", "--name-only", "-z", from, to]);
+  }
+
   /** The folder that has its HEAD and its index. */
   async ownDir(): Promise<string> {
     return this.env.GIT_DIR ?? this.run(["rev-parse", "--absolute-git-dir"]);

@@ -4,7 +4,7 @@ import type { Check } from "../../steps/proof.ts";
 import { readText } from "../files/durable.ts";
 import type { Git } from "../git/git.ts";
 import { readBlobs, testFilesOf } from "./edits.ts";
-import { testsGained } from "./findings/tests.ts";
+import { testsIn } from "./languages/all.ts";
 import { having, type TestResult } from "./results/result.ts";
 
 // A test runner that ran nothing has shown nothing. A check that is no runner names no tests at all.
@@ -66,7 +66,6 @@ export async function hasTests(
   const files = await testFilesOf(git, commit, check.dir);
   const texts = await readBlobs(git, [...files.values()]);
   for (const [path, id] of files)
-    if ((await testsGained([{ path, before: null, after: texts.get(id) ?? null }])) > 0)
-      return true;
+    if ((await testsIn(path, texts.get(id) ?? null)).length > 0) return true;
   return false;
 }

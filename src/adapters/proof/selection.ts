@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import type { Git } from "../git/git.ts";
 import { type Edit, readBlobs } from "./edits.ts";
 import { kindOf } from "./findings/kinds.ts";
-import { readCode } from "./languages/all.ts";
+import { readCode, testsIn } from "./languages/all.ts";
 import { spliced } from "./languages/splice.ts";
 
 // Which tests bear on a change. The check's command is never altered: a runner is made to take
@@ -132,9 +132,9 @@ export class Selection {
     const overlay = new Map(await this.only(this.own));
     for (const { path, before, after } of this.#touched.tests) {
       if (!before || !after || !this.own.includes(path)) continue;
-      const tests = await testsOf(path, after);
+      const tests = await testsIn(path, after);
       // Where no test is new, the edit is to something that any of them may use.
-      if (tests.some((text) => !before.includes(text)))
+      if (tests.some(({ node }) => !before.includes(node.text)))
         overlay.set(path, await skipping(path, after, (text) => before.includes(text)));
     }
     return overlay;
@@ -161,11 +161,6 @@ function isRemovable(path: string): boolean {
   if (path.endsWith(".rs"))
     return /(^|\/)tests\/[^/]+\.rs$/.test(path) && !/(^|\/)src\//.test(path);
   return kindOf(path) === "test" && !/(^|\/)(conftest|__init__)\.py$/.test(path);
-}
-
-async function testsOf(path: string, text: string): Promise<string[]> {
-  const code = await readCode(path, text);
-  return code?.language.tests(code.root).map(({ node }) => node.text) ?? [];
 }
 
 async function skipping(

@@ -113,7 +113,7 @@ async function undoStrayEdits(
 ): Promise<string> {
   const { last, tree, mayChange } = edits;
   if (tree === last.tree) return tree;
-  const changed = await git.list(["diff-tree", "-r", "--name-only", "-z", last.tree, tree]);
+  const changed = await git.changedPaths(last.tree, tree);
   const strays = changed.filter((path) => !mayChange.some((dir) => path.startsWith(`${dir}/`)));
   if (strays.length === 0) return tree;
 

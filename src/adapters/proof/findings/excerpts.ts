@@ -6,8 +6,6 @@ const MAX_CHARS = 120;
 /** How much of what two long texts share is shown before their first difference. */
 const LEAD_CHARS = 40;
 
-export const ticked = (text: string): string => `\`${text.replaceAll("`", "'")}\``;
-
 /** Spaces are kept, as one may be the whole difference. A secret goes first, as half of one is not known. */
 export function excerpts(
   before: string | undefined,

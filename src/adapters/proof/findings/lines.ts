@@ -1,8 +1,8 @@
-import { count } from "../../../kernel/text.ts";
+import { count, ticked } from "../../../kernel/text.ts";
 import type { Finding } from "../../../steps/finding.ts";
 import type { Secrets } from "../../files/secrets.ts";
 import { addedLines, type Edit, type NumberedLine, removedLines } from "../edits.ts";
-import { excerpts, ticked } from "./excerpts.ts";
+import { excerpts } from "./excerpts.ts";
 import { isComment, matching, type Pattern } from "./patterns.ts";
 
 // Test files that no parser reads are compared line by line.

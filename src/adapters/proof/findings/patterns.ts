@@ -1,8 +1,7 @@
 import type { ReasonCode } from "../../../kernel/errors.ts";
-import { clip } from "../../../kernel/text.ts";
+import { clip, ticked } from "../../../kernel/text.ts";
 import type { Finding } from "../../../steps/finding.ts";
 import { addedLines, type Edit, type NumberedLine } from "../edits.ts";
-import { ticked } from "./excerpts.ts";
 import { type ParsedEdit, seenAs, type View } from "./parsed.ts";
 
 const MAX_LINE_CHARS = 1000;

@@ -1,7 +1,7 @@
 import type { Finding } from "../../../steps/finding.ts";
 import type { Secrets } from "../../files/secrets.ts";
 import { type Edit, removedLines } from "../edits.ts";
-import { type Code, readCode } from "../languages/all.ts";
+import { type Code, testsIn } from "../languages/all.ts";
 import type { Node } from "../languages/node.ts";
 import { changesBetween } from "./compare/changes.ts";
 import { markFindings } from "./compare/marks.ts";
@@ -138,20 +138,17 @@ function withOldTests({ was, now, after }: ParsedEdit): string {
   }, after ?? "");
 }
 
-async function titlesIn(path: string, text: string | null): Promise<string[]> {
-  const code = text ? await readCode(path, text) : null;
-  return code?.language.tests(code.root).map(({ title }) => title) ?? [];
-}
-
 /** Each new file that has a test of a deleted one. */
 export async function movedTests(edits: readonly Edit[]): Promise<{ from: string; to: string }[]> {
   const homes = new Map<string, string>();
   const moves: { from: string; to: string }[] = [];
   for (const { path, before, after } of edits)
-    if (after === null) for (const title of await titlesIn(path, before)) homes.set(title, path);
+    if (after === null) for (const { title } of await testsIn(path, before)) homes.set(title, path);
   for (const { path, before, after } of homes.size > 0 ? edits : []) {
     const [from] =
-      before === null ? (await titlesIn(path, after)).flatMap((it) => homes.get(it) ?? []) : [];
+      before === null
+        ? (await testsIn(path, after)).flatMap((it) => homes.get(it.title) ?? [])
+        : [];
     if (from) moves.push({ from, to: path });
   }
   return moves;
@@ -161,6 +158,6 @@ export async function movedTests(edits: readonly Edit[]): Promise<{ from: string
 export async function testsGained(edits: readonly Edit[]): Promise<number> {
   let gained = 0;
   for (const { path, before, after } of edits)
-    gained += (await titlesIn(path, after)).length - (await titlesIn(path, before)).length;
+    gained += (await testsIn(path, after)).length - (await testsIn(path, before)).length;
   return gained;
 }

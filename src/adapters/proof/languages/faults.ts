@@ -1,3 +1,4 @@
+import { ticked } from "../../../kernel/text.ts";
 import type { Node } from "./node.ts";
 import { replace, type Splice } from "./splice.ts";
 
@@ -7,7 +8,7 @@ import { replace, type Splice } from "./splice.ts";
 export interface Breakage {
   readonly node: Node;
   readonly splice: Splice;
-  /** Such as "`>=` can become `>`". */
+  /** Such as "`>=` can become `>`". Its code is whole, because half of a secret could not be redacted. */
   readonly words: string;
   /** It changes only a written value, which is worth trying where a line has nothing else. */
   readonly isLiteral?: boolean;
@@ -82,9 +83,6 @@ export function isOnlyType(
   return ![...node.walk()].some(isValue);
 }
 
-/** Whole, because half of a secret could not be redacted. */
-const code = (text: string): string => `\`${text.replaceAll("`", "'")}\``;
-
 export function bare(node: Node): Node {
   const [inner] = node.parts;
   return node.type === "parenthesized_expression" && inner ? bare(inner) : node;
@@ -102,18 +100,18 @@ export function becomes(node: Node, text: string, shown = text): Breakage {
   return {
     node,
     splice: replace(node, text),
-    words: `${code(node.text)} can become ${code(shown)}`,
+    words: `${ticked(node.text)} can become ${ticked(shown)}`,
   };
 }
 
 export function negated(condition: Node, not: string): Breakage {
   const node = bare(condition);
-  const words = `${code(node.text)} can be negated`;
+  const words = `${ticked(node.text)} can be negated`;
   return { node, splice: replace(node, ` ${not}(${node.text})`), words };
 }
 
 export function dropped(node: Node, nothing: string): Breakage {
-  const words = `${code(node.text.replace(/;$/, ""))} can be removed`;
+  const words = `${ticked(node.text.replace(/;$/, ""))} can be removed`;
   return { node, splice: replace(node, nothing), words };
 }
 
@@ -128,7 +126,7 @@ export function swappedOperator(node: Node): Breakage[] {
   if (/^[-+*/]/.test(other) && joinsText(node)) return [];
   if (/^[<>]/.test(other) && picksAnOperand(node)) return [];
   const isAmbiguous = node.parent?.parts.some((it) => it !== node && operatorOf(it));
-  const where = isAmbiguous || operatorOf(node.parent ?? node) ? `in ${code(node.text)}, ` : "";
+  const where = isAmbiguous || operatorOf(node.parent ?? node) ? `in ${ticked(node.text)}, ` : "";
   const swap = becomes(operator, other);
   return [{ ...swap, words: where + swap.words }];
 }

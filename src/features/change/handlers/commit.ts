@@ -87,7 +87,7 @@ async function messageOf(world: World, git: Git, spec: Spec): Promise<string> {
   if (rewritten) return rewritten.replaceAll("\0", "");
   const { snapshot, base } = workspace;
   const style = await readStyle(git, base.commit);
-  const names = ["diff-tree", "-r", "--name-only", "-z", parentOf(spec), snapshot.tree];
+  const needsPaths = style.form === "area" || style.needsScope;
   return commitMessage({
     ...{ style, title, subject: follows?.subject ?? null },
     // Once it is wrapped, a secret with a space in it would not be found.
@@ -95,7 +95,7 @@ async function messageOf(world: World, git: Git, spec: Spec): Promise<string> {
     intake: await storedIntake(world, snapshot),
     request: world.redact(await world.blobs.get(spec.request)),
     said: saidByPerson(await readDecisions(spec.decisions, world)),
-    paths: style.form === "area" || style.needsScope ? await git.list(names) : [],
+    paths: needsPaths ? await git.changedPaths(parentOf(spec), snapshot.tree) : [],
   });
 }
 
@@ -181,14 +181,7 @@ async function handOver(
 ): Promise<{ shipped: Shipped; rewritten?: string[] }> {
   await worktree.moveHead(shipped.commit, null);
   if (shipped.tree === snapshot.tree) return { shipped };
-  const rewritten = await worktree.git.list([
-    "diff-tree",
-    "-r",
-    "--name-only",
-    "-z",
-    snapshot.tree,
-    shipped.tree,
-  ]);
+  const rewritten = await worktree.git.changedPaths(snapshot.tree, shipped.tree);
   const message = `A commit hook changed ${some(rewritten)}. That is checked again, but the reviewer has not seen it.`;
   await context.note({ code: "hook_rewrote", message });
   return { shipped, rewritten };

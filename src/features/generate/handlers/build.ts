@@ -40,8 +40,7 @@ export function buildHandler(world: World): HandlerOf<typeof buildProject> {
       const dir = join(`${spec.workspace.worktree}-build`, "project");
       const git = await project.checkOut(dir);
       await git.run(["clean", "-ffdxq", ...type.output.map((it) => `--exclude=${it}`)]);
-      const range = [spec.rendered, spec.workspace.snapshot.commit];
-      const edited = await project.git.list(["diff-tree", "-r", "--name-only", "-z", ...range]);
+      const edited = await project.git.changedPaths(spec.rendered, spec.workspace.snapshot.commit);
       const scene = { world, project, dir: await realpath(dir), edited };
       const builder = new Builder({ ...scene, spec, type, context });
 

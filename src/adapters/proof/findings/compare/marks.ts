@@ -1,7 +1,8 @@
+import { ticked } from "../../../../kernel/text.ts";
 import type { Finding } from "../../../../steps/finding.ts";
 import type { Secrets } from "../../../files/secrets.ts";
 import { bearerOf, type Mark } from "../../languages/syntax.ts";
-import { excerpts, ticked } from "../excerpts.ts";
+import { excerpts } from "../excerpts.ts";
 import { holds, type Outline, type Piece } from "./outline.ts";
 import type { Pairs } from "./pairs.ts";
 import { subjectOf } from "./wording.ts";

@@ -70,7 +70,7 @@ export function outlineOf(path: string, code: Code, only?: readonly Node[]): Out
     names.set(name, (names.get(name) ?? 0) + 1);
   const pieces: Piece[] = [];
   const shared = new Set<string>();
-  const lines = `${"\n".repeat(root.line - 1)}${root.text}`.split("\n");
+  const lines = linesOf(root);
   const file: Outline = {
     path,
     lines,
@@ -121,6 +121,9 @@ export function outlineOf(path: string, code: Code, only?: readonly Node[]): Out
   return file;
 }
 
+/** A tree begins at its first token, so the blank lines before that are put back. */
+const linesOf = (root: Node): string[] => `${"\n".repeat(root.line - 1)}${root.text}`.split("\n");
+
 export function holds(outer: Node, inner: Node): boolean {
   return outer.start <= inner.start && inner.end <= outer.end;
 }
@@ -128,7 +131,7 @@ export function holds(outer: Node, inner: Node): boolean {
 /** Each doctest is a small file of its own, which is all one test. */
 export async function doctestsOf(path: string, { root, language }: Code): Promise<Outline[]> {
   const outlines: Outline[] = [];
-  const lines = `${"\n".repeat(root.line - 1)}${root.text}`.split("\n");
+  const lines = linesOf(root);
   for (const doctest of language.syntax.doctests?.(root) ?? []) {
     const read = (all: readonly string[]) =>
       readCode(path, `${"\n".repeat(doctest.line - 1)}${all.join("\n")}\n`);

@@ -1,8 +1,8 @@
-import { count } from "../../../../kernel/text.ts";
+import { count, ticked } from "../../../../kernel/text.ts";
 import type { Finding } from "../../../../steps/finding.ts";
 import type { Secrets } from "../../../files/secrets.ts";
 import type { Node } from "../../languages/node.ts";
-import { excerpts, ticked } from "../excerpts.ts";
+import { excerpts } from "../excerpts.ts";
 import type { Change } from "./changes.ts";
 import type { Outline, Piece } from "./outline.ts";
 

@@ -1,6 +1,9 @@
 import { ASSERTING_NAME, type Assertions, holdsAlways } from "../asserting.ts";
 import type { Node } from "../node.ts";
 
+/** The comment that says what an example must print. */
+export const OUTPUT = /^\/[/*]\s*(unordered )?output:/i;
+
 /** What a test can do with its `t` that fails nothing. */
 const PLAIN =
   /^(Run|Parallel|Helper|Logf?|Skip(f|Now)?|Cleanup|TempDir|Setenv|Name|Context|Add|Fuzz)$/;
@@ -14,7 +17,7 @@ function isContext(name: Node): boolean {
 
 export const assertions: Assertions = {
   isAssertion(node) {
-    if (node.isComment) return /^\/[/*]\s*(unordered )?output:/i.test(node.text);
+    if (node.isComment) return OUTPUT.test(node.text);
     if (node.type === "call_expression") {
       const callee = node.child("function");
       const name = (callee?.child("field") ?? callee)?.text ?? "";

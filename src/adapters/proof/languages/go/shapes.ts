@@ -1,11 +1,10 @@
 import type { Node } from "../node.ts";
 import { declared, leaf, type Shape, shape } from "../shape.ts";
 import type { ShapesOf } from "../syntax.ts";
+import { OUTPUT } from "./assertions.ts";
 
 /** What these are given only words the failure. */
 const REPORTS = /^(t|tb|b)\.(Error|Fatal|Log)f?$/;
-
-const OUTPUT = /^\/[/*]\s*(unordered )?output:/i;
 
 export function shapes(node: Node, of: ShapesOf): Shape[] | undefined {
   const { type, parts } = node;

@@ -11,14 +11,7 @@ export async function crossedRedLine(
   run: string,
 ): Promise<Reason | null> {
   if (redLines.length === 0) return null;
-  const paths = await git.list([
-    "diff-tree",
-    "-r",
-    "--name-only",
-    "-z",
-    workspace.base.commit,
-    commit,
-  ]);
+  const paths = await git.changedPaths(workspace.base.commit, commit);
   const crossed = crossedBy(paths, redLines);
   if (!crossed) return null;
   const message = `It changes ${some(crossed.paths)}, against the red line "${crossed.rule}", so this commit goes no further.`;
