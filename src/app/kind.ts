@@ -32,6 +32,8 @@ export interface RunKind<App> extends Narrator {
   describe(listing: RunListing, home: Home): Described;
   /** Where the morning's page puts it, if not in the usual place. Null leaves it out. */
   section?(listing: RunListing, around: Around): Section | null;
+  /** What else that page says, given the listed runs of this kind and the time that it covers. */
+  remarks?(app: App, listings: readonly RunListing[], sinceMs: number): Promise<Remark[]>;
   /** Whether its work has been merged, by its summary or by its view. */
   isMerged?(run: object): boolean;
   /** What it must be told, if it waits for that other run, once that has moved on. */
@@ -85,6 +87,11 @@ export interface Described {
 }
 
 export type Section = "decisions" | "ready" | "failed" | "waiting" | "running";
+
+export interface Remark extends Pick<Reason, "message" | "remedies"> {
+  /** The id of what it is about. */
+  readonly about: string;
+}
 
 export interface Around {
   readonly usual: Section | null;

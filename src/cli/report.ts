@@ -1,5 +1,5 @@
 import type { App } from "../app/app.ts";
-import type { Section } from "../app/kind.ts";
+import type { Remark, Section } from "../app/kind.ts";
 import { knownKind } from "../app/kinds.ts";
 import type { RunBrief } from "../app/run-view.ts";
 import { briefOf } from "../app/views/brief.ts";
@@ -17,6 +17,7 @@ export type ReportItem = Pick<RunBrief, "id" | "kind" | "title" | "repo" | "usag
 export interface Report extends Readonly<Record<Section, ReportItem[]>> {
   readonly since: string;
   readonly limits: readonly Limit[];
+  readonly remarks: readonly Remark[];
   readonly spend: readonly AccountSpend[];
 }
 
@@ -33,7 +34,18 @@ export async function buildReport(
     waiting: [],
     running: [],
   };
-  for (const sorted of await sortRuns(app, await app.engine.list(), sinceMs)) {
+  const listings = await app.engine.list();
+  const remarks = await Promise.all(
+    kinds.map(
+      (it) =>
+        it.remarks?.(
+          app,
+          listings.filter(({ kind }) => kind === it.name),
+          sinceMs,
+        ) ?? [],
+    ),
+  );
+  for (const sorted of await sortRuns(app, listings, sinceMs)) {
     const item = await itemOf(app, kinds, sorted);
     // What belongs to no one repository speaks for several runs, and comes first.
     if (item)
@@ -46,6 +58,7 @@ export async function buildReport(
     since: new Date(sinceMs).toISOString(),
     ...sections,
     limits: await limitedAccounts(app),
+    remarks: remarks.flat(),
     spend: await app.world.meter.byAccount(sinceMs),
   };
 }

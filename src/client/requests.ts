@@ -194,6 +194,10 @@ export const queueStart = z.strictObject({
     .describe("Leave it out unless one was asked for. merge-auto merges without asking again"),
   order: z.enum(["given", "confidence", "hybrid"]).optional(),
   parallel: count(1000).describe("Run so many at once, and do not chain them"),
+  at: word.optional().describe("Run only intakes before it, such as 23:00 or 2h. Or now"),
+  quota: count(100).describe(
+    "Begin none while this percentage of an agent's limit is used. 100 is no quota",
+  ),
   deadline: word.optional().describe("Begin none after it, such as 07:00 or 8h"),
   rehearse: flag.describe("False skips the trial of signing and pushing"),
   method,

@@ -1,4 +1,12 @@
-import type { AccountSpend, Amounts, BudgetUse, Meter, Raise, TurnId } from "../steps/limits.ts";
+import type {
+  AccountSpend,
+  Amounts,
+  BudgetUse,
+  Meter,
+  Quota,
+  Raise,
+  TurnId,
+} from "../steps/limits.ts";
 import type { Database } from "./database.ts";
 
 const SUMS =
@@ -70,6 +78,17 @@ export class SqliteMeter implements Meter {
                  GROUP BY account HAVING total(turns) > 0 ORDER BY account`;
     const values = runs ? [sinceMs, JSON.stringify(runs)] : [sinceMs];
     return this.#database.all<AccountSpend>(sql, ...values).map((row) => ({ ...row }));
+  }
+
+  async recordQuota(account: string, quota: Quota): Promise<void> {
+    const sql = "REPLACE INTO quotas (account, name, body) VALUES (?, ?, ?)";
+    this.#database.run(sql, account, quota.limit, JSON.stringify(quota));
+  }
+
+  async quotas(account: string): Promise<Quota[]> {
+    return this.#database
+      .all<{ body: string }>("SELECT body FROM quotas WHERE account = ? ORDER BY name", account)
+      .map(({ body }) => JSON.parse(body) as Quota);
   }
 
   #raised(scope: string): Partial<Amounts> {

@@ -84,6 +84,13 @@ export const MIGRATIONS: readonly string[] = [
    DROP TABLE paired_events;`,
 
   "ALTER TABLE runs ADD COLUMN sender TEXT",
+
+  `CREATE TABLE quotas (
+     account TEXT NOT NULL,
+     name    TEXT NOT NULL,
+     body    TEXT NOT NULL,
+     PRIMARY KEY (account, name)
+   ) STRICT;`,
 ];
 
 /** Opens the journal's database at the current schema. Each migration commits whole or not at all. */

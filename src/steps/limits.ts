@@ -32,6 +32,15 @@ export interface AccountSpend extends Amounts {
   readonly unpricedTurns: number;
 }
 
+/** How much of one of an account's limits is used, as its agent's program last told. */
+export interface Quota {
+  /** Which limit, in a word such as "5-hour". */
+  readonly limit: string;
+  readonly percent: number;
+  readonly resetsAt: number;
+  readonly toldAt: number;
+}
+
 /** What every run has used. It is written while a turn runs, so no restart forgets any of it. */
 export interface Meter {
   standing(run: string): Promise<BudgetUse>;
@@ -44,6 +53,9 @@ export interface Meter {
   raise(run: string, raise: Raise): Promise<void>;
   /** For the turns that began at or after that time, in all runs or in these and their sub-workflows. */
   byAccount(sinceMs: number, runs?: readonly string[]): Promise<AccountSpend[]>;
+  /** Replaces what was last told of that limit. */
+  recordQuota(account: string, quota: Quota): Promise<void>;
+  quotas(account: string): Promise<Quota[]>;
 }
 
 /** Why an account must not be called, for every run in every repository. */

@@ -46,8 +46,10 @@ const IN_FORMS = [
   ...["input", "type", "schema", "mode", "rehearse", "step"],
 ];
 
+const STARTS_QUEUE = ["start_queue", "start_queue_now", "lift_quota"];
+
 /** Each is a button of the queue's. */
-const ON_QUEUE = ["start_queue", "merge_queue", "merge_entries", "pause_queue", "stop_queue"];
+const ON_QUEUE = [...STARTS_QUEUE, "merge_queue", "merge_entries", "pause_queue", "stop_queue"];
 
 const TABS: Readonly<Record<string, readonly string[]>> = {
   get_run: [],
@@ -97,7 +99,7 @@ function wayOf(remedy: Remedy, beside?: Standing): Way | null {
   // These are said only to someone who has that form open.
   if (operation === "start_loop" || operation === "generate_project") return null;
   if (given.budget && beside?.raise && !beside.queue) return null;
-  if (beside?.queue && operation === "start_queue") return button("start");
+  if (beside?.queue && STARTS_QUEUE.includes(operation)) return button("start");
   if (ON_QUEUE.includes(operation)) return beside?.queue ? null : link("queue");
   const tab = [...ON_RUN, ...ASKED_ON_RUN, "replace_verify"].includes(operation)
     ? []

@@ -49,6 +49,25 @@ describe.each(["claude", "codex"])("the real %s", (program) => {
     expect((await s.run("resume", run.id, "--force")).reason.code).toBe("stopped_at_stage");
   });
 
+  test("tells how much of its limit is used, and a queue begins nothing past its quota", async (context) => {
+    const headers = () => ({
+      ...unified({ status: "allowed", "5h-utilization": 0.58, "5h-reset": RESETS_AT }),
+      "x-codex-primary-used-percent": "58",
+      "x-codex-primary-window-minutes": "300",
+      "x-codex-primary-reset-at": String(RESETS_AT),
+    });
+    const { s } = await withAgent(context, program, { env: subscribed, headers });
+    await s.run("queue", "add", "Add a greeting");
+    const start = ["start", "--quota", "58", "--yes", "--no-wait", "--no-rehearse"];
+    expect(await s.run("queue", ...start)).toMatchObject({
+      reason: {
+        code: "quota_reached",
+        message: expect.stringContaining("has used 58% of its 5-hour limit"),
+      },
+      queue: { entries: [{ state: "ready" }] },
+    });
+  });
+
   test("waits for a person on HTTP 401, and goes on afterwards", async (context) => {
     let refusing = true;
     const refusal = {

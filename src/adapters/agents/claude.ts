@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { clip } from "../../kernel/text.ts";
 import type { Agent } from "../../steps/agent.ts";
+import type { Quota } from "../../steps/limits.ts";
 import { NO_USAGE, roundUsd, type Usage } from "../../steps/usage.ts";
 import { lastLines } from "../process/output.ts";
 import { apiProblem } from "./api-problem.ts";
@@ -28,6 +29,8 @@ export const usageSchema = z.object({
   cache_read_input_tokens: tokens,
 });
 const toolInput = z.record(z.string(), z.unknown()).default({});
+
+const windowSchema = z.object({ utilization: z.number(), resetsAt: z.number() });
 
 const resultSchema = z.object({
   type: z.literal("result"),
@@ -74,6 +77,7 @@ const lineSchema = z.discriminatedUnion("type", [
       status: z.string().nullish(),
       resetsAt: z.number().nullish(),
       isUsingOverage: z.boolean().nullish(),
+      unifiedWindows: z.record(z.string(), windowSchema.nullable().catch(null)).catch({}),
     }),
   }),
   z.object({
@@ -89,6 +93,8 @@ export const claudeDriver: Driver = {
   credential: (env) => CREDENTIALS.find((name) => env[name]) ?? "login",
 
   login: claudeLogin,
+
+  tellsQuota: ["login", "CLAUDE_CODE_OAUTH_TOKEN"],
 
   sandboxGap: (_command, env) => claudeSandboxGap(env),
 
@@ -234,7 +240,8 @@ class ClaudeDialogue implements Dialogue {
         for (const { tool_use_id = "" } of line.message.content) this.#tools.delete(tool_use_id);
         break;
       case "rate_limit_event": {
-        const { status, resetsAt, isUsingOverage } = line.rate_limit_info;
+        const { status, resetsAt, isUsingOverage, unifiedWindows } = line.rate_limit_info;
+        for (const quota of quotasIn(unifiedWindows)) listener.quota(quota);
         const untilMs = resetsAt ? resetsAt * 1000 : undefined;
         this.#limitedUntilMs = status === "rejected" && !isUsingOverage ? untilMs : undefined;
         if (!isUsingOverage) break;
@@ -266,6 +273,20 @@ class ClaudeDialogue implements Dialogue {
       }
     }
   }
+}
+
+function quotasIn(windows: Record<string, z.infer<typeof windowSchema> | null>): Quota[] {
+  return Object.entries(windows).flatMap(([name, window]) => {
+    if (!window) return [];
+    const limit = name.replace("five_hour", "5-hour").replace("seven_day", "7-day");
+    return {
+      limit: limit.replaceAll("_", " "),
+      // 0.29 * 100 is just under 29.
+      percent: Math.round(window.utilization * 1000) / 10,
+      resetsAt: window.resetsAt * 1000,
+      toldAt: Date.now(),
+    };
+  });
 }
 
 export function addUsage(usage: Usage, more: z.infer<typeof usageSchema>): Usage {

@@ -34,6 +34,8 @@ export const codexDriver: Driver = {
 
   login: codexLogin,
 
+  tellsQuota: ["login"],
+
   sandboxGap([program = ""], env) {
     if (!platform.hasNamespaces) return null;
     const trial = [program, "sandbox", "--", "/bin/true"];
@@ -63,6 +65,7 @@ class CodexDialogue implements Dialogue {
   readonly #lines = new JsonLines(lineSchema, (line) => this.#read(line));
   readonly #denials: string[] = [];
   readonly #tools = new Set<string>();
+  readonly #beganAt = Date.now();
   #polled = "";
   #wasOffline = false;
   sessionId: string | null;
@@ -96,7 +99,7 @@ class CodexDialogue implements Dialogue {
 
   async poll(): Promise<void> {
     if (this.sessionId === null) return;
-    const { totals, model } = await readRollout(this.#turn.env, this.sessionId);
+    const { totals, model } = await this.#readRollout(this.sessionId);
     if (!totals || this.#failure !== undefined || JSON.stringify(totals) === this.#polled) return;
     this.#polled = JSON.stringify(totals);
     const { listener, session } = this.#turn;
@@ -109,8 +112,7 @@ class CodexDialogue implements Dialogue {
 
   async conclude({ stderr }: { stderr: string }): Promise<Conclusion> {
     const noResult = this.#lines.finish();
-    const { env } = this.#turn;
-    const rollout = this.sessionId === null ? null : await readRollout(env, this.sessionId);
+    const rollout = this.sessionId === null ? null : await this.#readRollout(this.sessionId);
     const totals = this.#totals ?? rollout?.totals ?? null;
     const model = rollout?.model ?? null;
     return {
@@ -122,6 +124,14 @@ class CodexDialogue implements Dialogue {
       denials: this.#denials,
       carry: this.#carry(totals, model),
     };
+  }
+
+  /** A resumed thread's file also has its earlier turns' figures, which others may since have replaced. */
+  async #readRollout(thread: string): ReturnType<typeof readRollout> {
+    const rollout = await readRollout(this.#turn.env, thread);
+    for (const quota of rollout.quotas.values())
+      if (quota.toldAt >= this.#beganAt) this.#turn.listener.quota(quota);
+    return rollout;
   }
 
   #carry(totals: Totals | null, model: string | null): Conclusion["carry"] {

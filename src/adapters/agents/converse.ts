@@ -62,6 +62,7 @@ export async function converse(
       const id = carry && dialogue.sessionId;
       void tell(context.report({ soFar, ...(id && { session: session(id, carry) }) }));
     },
+    quota: (quota) => watch.told(quota),
     stop: (problem) => watch.stop(problem),
     note: (note) => tell(context.note(note)),
     blocked: (reason) => tell(context.blocked(reason)),

@@ -2,6 +2,7 @@ import type { Reason, ReasonCode } from "../../kernel/errors.ts";
 import type { Agent, Api, TurnEnd } from "../../steps/agent.ts";
 import type { Session } from "../../steps/context/memory.ts";
 import type { Text } from "../../steps/context/prompt.ts";
+import type { Quota } from "../../steps/limits.ts";
 import type { Usage } from "../../steps/usage.ts";
 import type { Confinement } from "../process/sandbox.ts";
 import type { Exit, Launch } from "../process/supervise.ts";
@@ -15,6 +16,8 @@ export interface Driver {
   sandboxGap(command: readonly string[], env: NodeJS.ProcessEnv): string | null;
   /** Its subscription on this machine, for a program that can have one. */
   login?(env: NodeJS.ProcessEnv): Login | null;
+  /** The ways of signing in under which its program tells how much of the account's limits is used. */
+  readonly tellsQuota?: readonly string[];
   open(turn: Turn): Dialogue | Promise<Dialogue>;
 }
 
@@ -57,6 +60,7 @@ export interface Listener {
   output(text: string): void;
   /** `carry` keeps the next turn from counting the same usage again, if this one is killed. */
   usage(soFar: Usage, model: string | null, carry?: Session["carry"]): void;
+  quota(quota: Quota): void;
   note(note: Reason): void;
   /** Why the turn waits for a person, or null once it no longer does. */
   blocked(reason: Reason | null): Promise<void>;

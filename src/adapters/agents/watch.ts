@@ -1,6 +1,12 @@
 import type { Reason } from "../../kernel/errors.ts";
 import type { TurnSpec } from "../../steps/agent.ts";
-import { describeAmount, limitsOf, overspent, type TurnId } from "../../steps/limits.ts";
+import {
+  describeAmount,
+  limitsOf,
+  overspent,
+  type Quota,
+  type TurnId,
+} from "../../steps/limits.ts";
 import { NO_USAGE, type Usage } from "../../steps/usage.ts";
 import type { World } from "../files/world.ts";
 import { countAwake } from "../process/awake.ts";
@@ -68,6 +74,13 @@ export class Watch {
         const spent = budget && overspent(budget, standing, ["usd", "tokens", "timeMs"]);
         if (spent) this.stop(outOfBudget(spent));
       })
+      .catch(() => {});
+  }
+
+  /** A write that fails leaves the last figure, and the next answer brings another. */
+  told(quota: Quota): void {
+    this.#writes = this.#writes
+      .then(() => this.#world.meter.recordQuota(this.#spec.agent.account, quota))
       .catch(() => {});
   }
 

@@ -65,6 +65,8 @@ export function routedMeter(own: Meter, elsewhere: Lazy): Meter {
     record: async (turn, account, used) => (await meter()).record(turn, account, used),
     raise: async (run, raise) => (await meter()).raise(run, raise),
     byAccount: async (sinceMs, runs) => (await meter()).byAccount(sinceMs, runs),
+    recordQuota: async (account, quota) => (await meter()).recordQuota(account, quota),
+    quotas: async (account) => (await meter()).quotas(account),
   };
 }
 

@@ -15,6 +15,7 @@ import {
   duration,
   inside,
   keyed,
+  percentage,
   place,
   whole,
   word,
@@ -133,6 +134,7 @@ export const configSchema = z.strictObject({
   queue: z
     .strictObject({
       mode: free(z.enum(MODES), (it, own) => it !== "merge-auto" || it === own).optional(),
+      quota: free(percentage, (it, own = 100) => it <= own).optional(),
       merge_untested: free(yesOrNo, (it, own) => !it || own).optional(),
     })
     .optional(),

@@ -30,6 +30,14 @@ export const whole = (least: number): z.ZodType<number> =>
     (value) => (typeof value === "string" && /^-?\d+$/.test(value) ? Number(value) : value),
     z.int("must be a whole number").min(least, `must be ${least} or more`),
   );
+
+const PERCENTAGE = "must be a whole percentage, from 1 to 100";
+export const percentage = z.preprocess(
+  (value) =>
+    typeof value === "string" && /^\d+%?$/.test(value) ? Number.parseInt(value, 10) : value,
+  z.int(PERCENTAGE).min(1, PERCENTAGE).max(100, PERCENTAGE),
+);
+
 export const inside = word.refine(
   (path) => !path.startsWith("/") && !path.split("/").includes(".."),
   "must be a path inside the repository",

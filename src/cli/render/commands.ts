@@ -98,6 +98,8 @@ export const COMMANDS: Commands = {
   add_to_queue: plain(`queue add ${WORDS}`),
   requeue_change: onRun("queue add"),
   start_queue: plain("queue start"),
+  start_queue_now: plain("queue start --at now"),
+  lift_quota: plain("queue start --quota 100"),
   merge_queue: plain("queue merge"),
   merge_entries: ({ ids }) => ["queue merge", option("only", ids.join(","))],
   pause_queue: plain("queue pause"),

@@ -8,7 +8,7 @@ import { cost, joined } from "./words.ts";
 const MAX_DETAILS = 6;
 
 export function reportPage(style: Style, report: Report): string[] {
-  const { decisions, ready, failed, waiting, running, limits, spend } = report;
+  const { decisions, ready, failed, waiting, running, limits, remarks, spend } = report;
   const section = (
     title: string,
     paint: (text: string) => string,
@@ -44,6 +44,14 @@ export function reportPage(style: Style, report: Report): string[] {
       limits.flatMap(({ reason }) =>
         told.has(reason.message) ? [] : reasonLines(style, "  ", reason),
       ),
+    ),
+    ...section(
+      "Also",
+      style.yellow,
+      remarks.flatMap((it) => [
+        ...style.hanging(`  ${style.bold(it.about)}  `, it.message),
+        ...remediesOf(it).map((choice) => choiceLine(style, "    ", choice)),
+      ]),
     ),
     ...section(`Spent since ${since}`, (text) => text, style.table(spend.map(spendRow))),
   ];

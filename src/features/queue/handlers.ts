@@ -13,8 +13,9 @@ import type { ChangeCommand } from "../change/machine/commands.ts";
 import { changeOutline, changeState } from "../change/record.ts";
 import { writeStatusFiles } from "../change/status-files.ts";
 import { mergeOrder } from "../change/verdicts.ts";
-import { disarm, type Task, tend } from "./machine/contracts.ts";
+import { checkQuota, disarm, type Task, tend } from "./machine/contracts.ts";
 import { workElsewhere } from "./parents.ts";
+import { quotaHandler } from "./quota.ts";
 import { standingOf } from "./standing.ts";
 
 type Order = ChangeCommand & { readonly wakes?: true; readonly queued?: true };
@@ -67,7 +68,7 @@ export function queueHandlers(app: App, afterTending = writeStatusFiles): Record
       return { merged: mergeCommit };
     },
   };
-  return { [tend.kind]: tending, [disarm.kind]: disarming };
+  return { [tend.kind]: tending, [disarm.kind]: disarming, [checkQuota.kind]: quotaHandler(app) };
 }
 
 /** No other change of the repository may merge before this is done, so the wait holds nothing up. */

@@ -7,6 +7,14 @@ export const queue = z.object({
   paused: z.boolean().optional().describe("It may still be finishing what was under way"),
   parallel: amount.nullable(),
   deadline: time.nullable(),
+  at: time.optional().describe("When its work is to begin. Absent once that time has come"),
+  quota: z
+    .object({
+      percent: amount,
+      reached: text.nullable().describe("Why no change begins, while the quota is used"),
+      unguarded: texts.describe("For each account that had no figure, a sentence that says so"),
+    })
+    .optional(),
   entries: z.array(
     z.object({
       id: text,

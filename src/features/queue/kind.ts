@@ -1,7 +1,7 @@
 import { hasEnded } from "../../kernel/run.ts";
 import type { Feature } from "../feature.ts";
 import { addQueueCommands } from "./cli/commands.ts";
-import type { QueueFacts } from "./machine/outline.ts";
+import type { QueueFacts, QueueOutline } from "./machine/outline.ts";
 import { entriesOf, QUEUE, toLand } from "./record.ts";
 
 declare module "../../app/run-view.ts" {
@@ -26,6 +26,19 @@ export const queue: Feature = {
     const entries = entriesOf(listing);
     if (status === "failed" && entries.some(({ state }) => state === "ready")) return "failed";
     return toLand(entries, isLive).length > 1 ? "ready" : null;
+  },
+
+  async remarks(_app, listings, sinceMs) {
+    return listings
+      .filter(({ summary, updatedAt }) => !hasEnded(summary.status) || updatedAt >= sinceMs)
+      .flatMap(({ id, summary }) => {
+        const { reached, unguarded = [] } = (summary as Partial<QueueOutline>).queue?.quota ?? {};
+        const isNews = reached && summary.reason?.code !== "quota_reached";
+        return [...(isNews ? [reached] : []), ...unguarded].map((message) => ({
+          about: id,
+          message,
+        }));
+      });
   },
 
   /** It has stopped for that change, and would otherwise never hear that it has moved on. */

@@ -17,6 +17,7 @@ import type { QueueCommand } from "./machine/commands.ts";
 import { startQuestion } from "./machine/questions.ts";
 import { entryOf, type Mode, type Plan, type QueueState, startable } from "./machine/state.ts";
 import { type PlanFlags, planFor } from "./plan.ts";
+import { quotaTerms } from "./quota.ts";
 import { queueState } from "./record.ts";
 import { rehearseEntries } from "./rehearse.ts";
 import { effectsOfSkip, findEntry, type OfEntry, skipEntry, unskipEntry } from "./skip.ts";
@@ -157,8 +158,11 @@ export const START_QUEUE = operation({
     return { id, command, state, rehearsed };
   },
   async reply({ app, perform }, request) {
-    const { id, command, rehearsed } = await perform(request);
-    const found = rehearsed?.map(({ message }) => message) ?? [];
+    const { id, command, state, rehearsed } = await perform(request);
+    const found = [
+      ...(rehearsed?.map(({ message }) => message) ?? []),
+      ...(await quotaTerms(app, state, command.plan)),
+    ];
     const order: QueueCommand = { ...command, found };
     return carriedOn(app, { id, command: order });
   },

@@ -11,6 +11,7 @@ declare module "../../kernel/errors.ts" {
       | "entries_failed"
       | "entries_waiting"
       | "invalid_deadline"
+      | "invalid_start"
       | "merge_halted"
       | "mode_fixed"
       | "no_queue"
@@ -21,10 +22,12 @@ declare module "../../kernel/errors.ts" {
       | "order_only"
       | "queue_busy"
       | "queue_ended"
+      | "quota_reached"
       | "rehearsal_failed"
       | "rehearsed"
       | "skipped"
       | "stage_slow"
+      | "starts_later"
       | "stopped"
       | "unknown_entry";
   }
@@ -36,6 +39,8 @@ declare module "../../kernel/remedy.ts" {
     add_to_queue: NoArguments;
     requeue_change: OfRun;
     start_queue: NoArguments;
+    start_queue_now: NoArguments;
+    lift_quota: NoArguments;
     merge_queue: NoArguments;
     merge_entries: { ids: readonly string[] };
     pause_queue: NoArguments;

@@ -5,6 +5,7 @@ import {
   type BudgetUse,
   MEASURES,
   type Meter,
+  type Quota,
   type Raise,
   type TurnId,
 } from "../../steps/limits.ts";
@@ -115,6 +116,14 @@ export class ClusterMeter implements Meter {
       .filter(({ turns }) => turns > 0);
   }
 
+  recordQuota(account: string, quota: Quota): Promise<void> {
+    return this.#backend.writeTally(quotaTally(account), { [quota.limit]: quota });
+  }
+
+  async quotas(account: string): Promise<Quota[]> {
+    return Object.values(await this.#backend.readTally(quotaTally(account))) as Quota[];
+  }
+
   async #daysSince(sinceMs: number): Promise<string[]> {
     const days = new Set([...(await this.#backend.tallies(DAYS)), dayTally(Date.now())]);
     return [...days].filter((name) => name >= dayTally(sinceMs));
@@ -158,6 +167,8 @@ export class ClusterMeter implements Meter {
 }
 
 const runTally = (payer: string): string => `spend/run/${payer}`;
+
+const quotaTally = (account: string): string => `quota/${encodeURIComponent(account)}`;
 
 const dayTally = (at: number): string => DAYS + localDay(at);
 

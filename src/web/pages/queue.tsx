@@ -31,7 +31,7 @@ function OneQueue({ named }: { named: string | undefined }): ReactNode {
     return { queue, changes, graph: queue && (await api.graph(queue.id)) };
   });
   const queue = data.value?.queue;
-  const { mode, parallel, deadline } = queue?.queue ?? {};
+  const { mode, parallel, deadline, quota } = queue?.queue ?? {};
   const lead = queue && (
     <Meta>
       <a href={href("runs", queue.id)}>{queue.title}</a>
@@ -39,6 +39,7 @@ function OneQueue({ named }: { named: string | undefined }): ReactNode {
       {mode}
       {mode && (parallel ? `${parallel} at a time` : "one at a time")}
       {deadline && `none begun after ${new Date(deadline).toLocaleString()}`}
+      {quota && `quota ${quota.percent}%`}
       {spent(queue.usage)}
     </Meta>
   );
@@ -51,6 +52,9 @@ function OneQueue({ named }: { named: string | undefined }): ReactNode {
               <div className="card padded stack">
                 <Progress entries={queue.queue?.entries ?? []} />
                 <Decision run={queue} />
+                {quota?.unguarded.map((line) => (
+                  <p key={line}>{line}</p>
+                ))}
                 <Rehearsed queue={queue} />
               </div>
               <Section title="In the order that they run and merge">

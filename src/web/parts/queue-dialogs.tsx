@@ -136,13 +136,15 @@ export function StartQueueDialog({ onClose }: Props): ReactNode {
       about={value.queue?.id}
       verb="Start"
       done="The queue has started."
-      send={({ mode, parallel, deadline, untried }, key) =>
+      send={({ mode, parallel, at, deadline, quota, untried }, key) =>
         api.queue.start(
           {
             changes: listed.map(({ id }) => id),
             mode: mode as keyof typeof MODES,
             parallel: parallel ? Number(parallel) : undefined,
+            at,
             deadline,
+            quota: quota ? Number(quota) : undefined,
             rehearse: !untried,
           },
           { key },
@@ -160,6 +162,12 @@ export function StartQueueDialog({ onClose }: Props): ReactNode {
         <Field label="At a time">
           <input name="parallel" type="number" min="1" placeholder="One, each on the last" />
         </Field>
+        <Field label="Quota, in % of a limit">
+          <input name="quota" type="number" min="1" max="100" placeholder="As configured" />
+        </Field>
+      </div>
+      <div className="pair">
+        <Line name="at" label="Begin at" hint="23:00, 2h or now" />
         <Line name="deadline" label="Begin none after" hint="07:00, or 8h" />
       </div>
       <Tick name="untried">Do not try signing, pushing and the forge first</Tick>

@@ -1,4 +1,4 @@
-import { type Command, Option } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import {
   allowUnchecked,
   atLeastOne,
@@ -12,6 +12,11 @@ import { starting, withLanes, withQuick } from "../../change/cli/commands.ts";
 import { MODES, ORDERS } from "../machine/state.ts";
 
 const queues = (): Promise<typeof import("./queue.ts")> => import("./queue.ts");
+
+function percentage(text: string): number {
+  if (/^(100|[1-9]\d?)%?$/.test(text)) return Number.parseInt(text, 10);
+  throw new InvalidArgumentError("It must be a whole percentage, from 1 to 100.");
+}
 
 function merging(command: Command): Command {
   return command
@@ -59,6 +64,12 @@ export function addQueueCommands(program: Command, run: Lazily): void {
       "--parallel <n>",
       "run that many at once, none building on another unless told to",
       atLeastOne,
+    )
+    .option("--at <time>", "ask and rehearse now, and begin the work then, such as 23:00 or 2h")
+    .option(
+      "--quota <percent>",
+      "begin nothing while this much of an agent's limit is used, in place of queue.quota",
+      percentage,
     )
     .option("--deadline <time>", "begin nothing after this, such as 07:00 or 8h")
     .option("--no-rehearse", "do not try each repository first")

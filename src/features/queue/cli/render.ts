@@ -1,14 +1,16 @@
 import type { App } from "../../../app/app.ts";
+import { moment } from "../../../app/moment.ts";
 import type { RunView } from "../../../app/run-view.ts";
-import { command, field, spent } from "../../../cli/render/fields.ts";
+import { command, field, fields, spent } from "../../../cli/render/fields.ts";
 import { reasonLines } from "../../../cli/render/reason.ts";
 import { type Style, safe } from "../../../cli/render/style.ts";
 import { termFields } from "../../../cli/render/terms.ts";
-import { joined } from "../../../cli/render/words.ts";
+import { duration, joined } from "../../../cli/render/words.ts";
 import { changeState } from "../../change/record.ts";
 import type { EntryFacts, QueueFacts } from "../machine/outline.ts";
 import { describeMode } from "../machine/questions.ts";
 import type { EntryState, Plan, QueueState } from "../machine/state.ts";
+import { quotaTerms } from "../quota.ts";
 
 const LOOKS: Readonly<
   Record<
@@ -31,13 +33,13 @@ const LOOKS: Readonly<
 /** What a queue will do and use, said before anything is spent. */
 export async function queueTerms(
   style: Style,
-  { engine }: App,
-  { entries }: QueueState,
+  app: App,
+  state: QueueState,
   plan: Plan,
 ): Promise<string[]> {
-  const { parallel, order, deadlineMs } = plan;
+  const { parallel, order, deadlineMs, notBefore } = plan;
   const states = await Promise.all(
-    entries.map(async ({ id }) => changeState(await engine.view(id))),
+    state.entries.map(async ({ id }) => changeState(await app.engine.view(id))),
   );
   const unchecked = states
     .filter(({ settings }) => settings.checks.length === 0)
@@ -49,6 +51,14 @@ export async function queueTerms(
   return [
     ...field(style, "mode", describeMode(plan)),
     ...field(style, "order", joined([order === "given" ? "as given" : `by ${order}`, pace, until])),
+    ...(notBefore
+      ? field(
+          style,
+          "begins",
+          `${moment(notBefore.untilMs)}, in ${duration(notBefore.untilMs - Date.now())}`,
+        )
+      : []),
+    ...fields(style, "quota", await quotaTerms(app, state, plan)),
     ...termFields(
       style,
       states.flatMap(({ params }) => Object.values(params.agents ?? {})),
@@ -64,7 +74,7 @@ export async function queueTerms(
 }
 
 /** The entries by repository, each in the order in which it runs and merges. */
-export function queueLines(style: Style, run: RunView, { entries }: QueueFacts): string[] {
+export function queueLines(style: Style, run: RunView, { entries, quota }: QueueFacts): string[] {
   const repos = [...new Set(entries.map(({ repo }) => repo))];
   const verbs = (["start", "resume", "merge"] as const).filter((verb) =>
     run.actions.includes(verb),
@@ -76,12 +86,21 @@ export function queueLines(style: Style, run: RunView, { entries }: QueueFacts):
       ...entries.filter((it) => it.repo === repo).flatMap((it) => entryLines(style, it)),
     ]),
     "",
+    ...fields(style, "quota", quota ? quotaLines(run, quota) : []),
     ...(run.usage.turns > 0 ? field(style, "spent", spent(run.usage)) : []),
     ...(run.status === "running"
       ? [command(style, "follow", `drover logs ${run.id} --follow`)]
       : []),
     ...verbs.map((verb) => command(style, verb, `drover queue ${verb}`)),
   ];
+}
+
+function quotaLines(
+  { reason }: RunView,
+  { percent, reached, unguarded }: NonNullable<QueueFacts["quota"]>,
+): string[] {
+  const isNews = reached && reason?.code !== "quota_reached";
+  return [isNews ? reached : `${percent}% of each limit`, ...unguarded];
 }
 
 function entryLines(

@@ -17,6 +17,7 @@ import type { QueueState } from "../machine/state.ts";
 const ADOPTION_MS = 15_000;
 
 export interface HandOver {
+  readonly at?: string | undefined;
   readonly detach?: boolean | undefined;
   readonly tmuxSocket?: string | undefined;
   readonly wait: boolean;
@@ -51,10 +52,12 @@ export async function handOver(
   invocation: Invocation,
   app: App,
   id: string,
-  { command, detach, tmuxSocket, wait }: HandOver & { command: Command },
+  { command, at, detach, tmuxSocket, wait }: HandOver & { command: Command },
 ): Promise<number> {
   const { engine } = app;
   if (!detach) {
+    if (wait && at !== undefined && at !== "now")
+      invocation.tell(["It waits in this terminal. `--detach` would leave it to the operator."]);
     try {
       return await report(
         invocation,

@@ -3,6 +3,7 @@ import type { Reason } from "../../../kernel/errors.ts";
 import { type Refusal, refuse } from "../../../kernel/machine.ts";
 import { remedy } from "../../../kernel/remedy.ts";
 import { some } from "../../../kernel/text.ts";
+import { forgetQuota } from "./delays.ts";
 import { lineage, strandedBy } from "./dependencies.ts";
 import type { QueueDraft } from "./events.ts";
 import { change, endJob, lookAt } from "./jobs.ts";
@@ -146,6 +147,7 @@ function start(
   for (const { id } of putOff(state).filter((it) => listed.includes(it.id)))
     change(draft, id, { state: "new", reason: null });
   draft.add({ type: "queue.planned", plan, listed });
+  forgetQuota(draft);
   for (const message of found) draft.add(noted("rehearsed", message));
   // A yes to the question that was open is no answer to this one.
   if (state.rest?.for === "start") draft.add({ type: "queue.rested", rest: null });

@@ -60,3 +60,13 @@ export const tend = effectKind<
 export const disarm = effectKind<{ readonly change: string }, { readonly merged: string | null }>(
   "disarm",
 );
+
+/** Holds what is known of the accounts that a change would use against a quota, in percent. */
+export const checkQuota = effectKind<
+  { readonly change: string; readonly quota: number },
+  {
+    readonly over: { readonly untilMs: number; readonly reason: Reason } | null;
+    /** The accounts for which there is no figure. */
+    readonly unknown: readonly string[];
+  }
+>("check_quota");

@@ -3,6 +3,7 @@ import type { Reason } from "../../../kernel/errors.ts";
 import type { Draft, Ending, EventTypes } from "../../../kernel/machine.ts";
 import { incremented, without } from "../../../kernel/record.ts";
 import {
+  type Delay,
   type Entry,
   type Job,
   knownCommits,
@@ -30,6 +31,8 @@ type OwnEvent =
       readonly landing: StoredLanding | null;
     }
   | { readonly type: "queue.halted"; readonly reason: Reason | null }
+  | { readonly type: "quota.reached"; readonly delay: Delay | null }
+  | { readonly type: "quota.unknown"; readonly account: string }
   | { readonly type: "queue.stopping" }
   | { readonly type: "queue.looked"; readonly looked: boolean }
   | { readonly type: "job.began"; readonly id: string; readonly job: Job }
@@ -48,6 +51,8 @@ export const QUEUE_EVENTS: EventTypes<OwnEvent> = {
   "queue.confirmed": true,
   "landing.ordered": true,
   "queue.halted": true,
+  "quota.reached": true,
+  "quota.unknown": true,
   "queue.stopping": true,
   "queue.looked": true,
   "job.began": true,
@@ -65,6 +70,8 @@ export function begin(_params: unknown, run: string): QueueState {
     confirmed: false,
     landing: null,
     halt: null,
+    overQuota: null,
+    unguarded: {},
     stopping: false,
     looked: true,
     jobs: {},
@@ -107,6 +114,10 @@ function changed(state: QueueState, event: QueueEvent): Partial<QueueState> {
     }
     case "queue.halted":
       return { halt: event.reason };
+    case "quota.reached":
+      return { overQuota: event.delay };
+    case "quota.unknown":
+      return { unguarded: incremented(state.unguarded, event.account) };
     case "queue.stopping":
       return { stopping: true };
     case "queue.looked":

@@ -27,6 +27,8 @@ export function closeLanding(draft: QueueDraft): void {
   const { state } = draft;
   const lifted = state.landing?.lifted;
   draft.add({ type: "landing.ordered", landing: null });
+  // One that waits for a time was going to go on by itself.
+  if (!lifted && (state.plan?.notBefore || state.overQuota)) return;
   const wouldGoOn =
     inState(state, "new", "ready").some((it) => !unmet(state, it)) ||
     (state.plan?.mode === "merge-auto" && inState(state, "done").some((it) => it.standing?.work));

@@ -3,14 +3,15 @@ import { invariant } from "../../../kernel/errors.ts";
 import { Draft, type EffectInput, type Machine } from "../../../kernel/machine.ts";
 import { hold, question, timer } from "../../../kernel/waits.ts";
 import { confirmStart, decideCommand, type QueueCommand } from "./commands.ts";
-import { disarm, tend } from "./contracts.ts";
+import { checkQuota, disarm, tend } from "./contracts.ts";
+import { hearQuota, type Leave } from "./delays.ts";
 import { begin, evolve, QUEUE_EVENTS, type QueueDraft, type QueueEvent } from "./events.ts";
 import { closeLanding } from "./landing.ts";
 import { outline } from "./outline.ts";
 import { mergeQuestion, startQuestion } from "./questions.ts";
 import { absorb } from "./results.ts";
 import { schedule } from "./schedule.ts";
-import type { QueueState } from "./state.ts";
+import type { QueueState, Rest } from "./state.ts";
 
 /** Orders changes across repositories, and then lands them. Each change is a run of its own. */
 export const queueMachine: Machine<QueueState, QueueEvent, null, QueueCommand> = {
@@ -26,22 +27,28 @@ export const queueMachine: Machine<QueueState, QueueEvent, null, QueueCommand> =
     const draft = new Draft(state, evolve);
     const refusal = input.type === "command" && decideCommand(draft, input.command);
     if (refusal) return refusal;
-    if (input.type === "result") decideResult(draft, input);
-    schedule(draft, input.at);
+    const leave = input.type === "result" ? decideResult(draft, input) : null;
+    schedule(draft, input.at, leave);
     return draft.events;
   },
 };
 
-function decideResult(draft: QueueDraft, input: EffectInput): void {
-  const { rest, entries, jobs, landing } = draft.state;
+function decideResult(draft: QueueDraft, input: EffectInput): Leave | null {
+  const { rest, entries, jobs } = draft.state;
   if (rest?.key !== input.key) {
     const entry = entries.find(({ id }) => jobs[id]?.key === input.key);
     const job = entry && jobs[entry.id];
     invariant(entry && job, `${input.key} is not under way`);
-    return absorb(draft, entry, job, input);
-  }
+    if (job.work.do === "check_quota") return hearQuota(draft, entry, job.work.quota, input);
+    absorb(draft, entry, job, input);
+  } else endRest(draft, rest, input);
+  return null;
+}
+
+function endRest(draft: QueueDraft, rest: Rest, input: EffectInput): void {
+  const { landing } = draft.state;
   draft.add({ type: "queue.rested", rest: null });
-  if (rest.for === "resume") return;
+  if (rest.for === "resume" || rest.for === "time") return;
   const agreed = question.result(input).option === "yes";
   if (rest.for === "start" && agreed) confirmStart(draft);
   else if (rest.for === "start") draft.add({ type: "queue.planned", plan: null });
@@ -53,6 +60,8 @@ function decideResult(draft: QueueDraft, input: EffectInput): void {
 function owed(state: QueueState): Effect[] {
   const { rest, plan, entries, jobs } = state;
   if (rest?.for === "resume") return [hold.owe(rest.key, { reason: rest.reason })];
+  if (rest?.for === "time")
+    return [timer.owe(rest.key, { untilMs: rest.untilMs, reason: rest.reason })];
   if (rest && plan)
     return [
       question.owe(
@@ -65,6 +74,7 @@ function owed(state: QueueState): Effect[] {
     if (!job) return [];
     const { key, work } = job;
     if (work.do === "wait") return timer.owe(key, { untilMs: work.untilMs, reason: work.reason });
+    if (work.do === "check_quota") return checkQuota.owe(key, { change, quota: work.quota });
     return work.do === "disarm"
       ? disarm.owe(key, { change })
       : tend.owe(key, { change, task: work, workedMs });

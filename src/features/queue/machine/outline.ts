@@ -39,6 +39,15 @@ export interface QueueFacts {
   readonly order: Order | null;
   readonly parallel: number | null;
   readonly deadline: string | null;
+  /** When its work is to begin. Absent once that time has come. */
+  readonly at?: string;
+  readonly quota?: {
+    readonly percent: number;
+    /** Why no change begins, while the quota is used. */
+    readonly reached: string | null;
+    /** For each account that had no figure, a sentence that says so. */
+    readonly unguarded: readonly string[];
+  };
   /** A person has paused it. It goes on running until what was under way has finished. */
   readonly paused?: true;
   /** In the order in which they run and merge. */
@@ -66,9 +75,25 @@ export function outline(state: QueueState): QueueOutline {
       order: plan?.order ?? null,
       parallel: plan?.parallel ?? null,
       deadline: plan?.deadlineMs ? new Date(plan.deadlineMs).toISOString() : null,
+      ...(plan?.notBefore && { at: new Date(plan.notBefore.untilMs).toISOString() }),
+      ...(plan?.quota && { quota: quotaFacts(state, plan.quota) }),
       ...(state.halt?.code === "paused" && { paused: true }),
       entries: inOrder(state).map((entry) => factsOf(state, entry)),
     },
+  };
+}
+
+function quotaFacts(
+  { overQuota, unguarded }: QueueState,
+  percent: number,
+): NonNullable<QueueFacts["quota"]> {
+  return {
+    percent,
+    reached: overQuota?.reason.message ?? null,
+    unguarded: Object.entries(unguarded).map(
+      ([account, changes]) =>
+        `The account ${account} had not told how much of its limit was used, so the quota of ${percent}% did not guard ${count(changes, "change")}.`,
+    ),
   };
 }
 

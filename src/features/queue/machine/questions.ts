@@ -50,7 +50,8 @@ export function startQuestion(
   const misfit = chained
     ? " A change that follows another begins only once that has merged; the mode stacked-prs would build on it unmerged."
     : "";
-  const message = `Run ${count(entries.length, "change")} in ${describeMode(plan)}?${misfit}`;
+  const later = plan.notBefore ? ` ${plan.notBefore.reason.message}` : "";
+  const message = `Run ${count(entries.length, "change")} in ${describeMode(plan)}?${later}${misfit}`;
   return {
     reason: {
       code: "confirm_queue",

@@ -1,6 +1,7 @@
 import { noted } from "../../../kernel/common-events.ts";
 import { type Reason, reasonOf } from "../../../kernel/errors.ts";
 import { remedy } from "../../../kernel/remedy.ts";
+import { delayOf, endPastDelays, type Leave, passesQuota } from "./delays.ts";
 import {
   inOrder,
   isDropped,
@@ -28,9 +29,10 @@ import {
 const INTAKES_AT_ONCE = 4;
 
 /** Begins all that may begin. If then nothing is under way, the queue rests or ends. */
-export function schedule(draft: QueueDraft, at: number): void {
-  const { plan, confirmed, landing, ending } = draft.state;
-  if (ending) return;
+export function schedule(draft: QueueDraft, at: number, leave: Leave | null): void {
+  if (draft.state.ending) return;
+  endPastDelays(draft, at);
+  const { plan, confirmed, landing, overQuota } = draft.state;
   for (const entry of draft.state.entries.filter((it) => it.mayBeArmed && it.state !== "merging")) {
     if (!draft.state.jobs[entry.id]) beginJob(draft, entry, { do: "disarm" });
   }
@@ -43,14 +45,16 @@ export function schedule(draft: QueueDraft, at: number): void {
     ) {
       halt(draft, {
         code: "deadline",
-        message: "Its deadline has passed, so nothing more was begun.",
+        message: `Its deadline has passed, so nothing more was begun.${overQuota ? " Until then it had waited, because its quota was used." : ""}`,
         remedies: [remedy("Go on with the rest", "start_queue", {})],
       });
     }
     beginIntakes(draft);
-    resumeMidway(draft);
-    beginMerges(draft);
-    beginChanges(draft);
+    if (!plan.notBefore || landing) {
+      resumeMidway(draft);
+      beginMerges(draft);
+      beginChanges(draft, leave);
+    }
   }
   if (isBusy(draft.state)) return rest(draft, null);
 
@@ -64,6 +68,8 @@ export function schedule(draft: QueueDraft, at: number): void {
     draft.add({ type: "queue.looked", looked: true });
     return lookAt(draft, parked, false);
   }
+  const delay = delayOf(draft.state, at);
+  if (delay) return rest(draft, { for: "time", ...delay });
   const outcome = conclusion(draft.state);
   if ("code" in outcome) return rest(draft, { for: "resume", reason: outcome });
   rest(draft, null);
@@ -112,7 +118,7 @@ function resumeMidway(draft: QueueDraft): void {
     beginJob(draft, entry, { do: "follow", resume: !landing });
 }
 
-function beginChanges(draft: QueueDraft): void {
+function beginChanges(draft: QueueDraft, leave: Leave | null): void {
   const { plan, landing } = draft.state;
   // Every intake comes first, since the order may depend on their scores.
   if (!mayBegin(draft.state) || landing || inState(draft.state, "new").length > 0) return;
@@ -121,6 +127,7 @@ function beginChanges(draft: QueueDraft): void {
     if (inState(state, "running", "merging").length >= (plan?.parallel ?? 1)) return;
     const waiting = entryOf(state, id) as Entry;
     if (unmet(state, waiting)) continue;
+    if (!passesQuota(draft, waiting, leave)) return;
     change(draft, id, {
       state: "running",
       reason: null,

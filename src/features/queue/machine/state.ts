@@ -61,7 +61,16 @@ export interface Plan {
   /** Null is one at a time, each chained to the last. */
   readonly parallel: number | null;
   readonly deadlineMs: number | null;
+  /** Only intakes run before this time. It is dropped once that has come. */
+  readonly notBefore?: Delay | null;
+  /** No change begins while this percentage of one of its accounts' limits is used. */
+  readonly quota?: number | null;
   readonly merge: MergeTerms;
+}
+
+export interface Delay {
+  readonly untilMs: number;
+  readonly reason: Reason;
 }
 
 export interface MergeTerms {
@@ -86,13 +95,15 @@ export interface Job {
   readonly work:
     | Task
     | { readonly do: "disarm" }
+    | { readonly do: "check_quota"; readonly quota: number }
     | { readonly do: "wait"; readonly untilMs: number; readonly reason: Reason };
 }
 
-/** Why the queue as a whole waits for a person. */
+/** Why the queue as a whole waits for a person, or for a time. */
 export type Rest = { readonly key: string } & (
   | { readonly for: "start" | "merge" }
   | { readonly for: "resume"; readonly reason: Reason }
+  | ({ readonly for: "time" } & Delay)
 );
 
 export interface QueueState {
@@ -106,6 +117,10 @@ export interface QueueState {
   readonly landing: (Landing & { readonly confirmed: boolean }) | null;
   /** Why no entry may begin. Those under way go on. */
   readonly halt: Reason | null;
+  /** The quota is used, so no change begins until its limit resets. */
+  readonly overQuota: Delay | null;
+  /** By account, the changes that began with no figure to hold against the quota. */
+  readonly unguarded: Readonly<Record<string, number>>;
   /** A person has ended the queue. It waits only for what is under way. */
   readonly stopping: boolean;
   /** The parked entries have been looked at since another last finished. */
