@@ -24,7 +24,8 @@ const LAYERS = {
 /** @type {Record<string, readonly string[]>} The other features that each may use. */
 const BUILDS_ON = {
   queue: ["change", "proof", "fleet"],
-  fleet: ["change", "queue"],
+  fleet: ["change", "queue", "schedule"],
+  schedule: ["change"],
   proof: ["change"],
   loop: ["change", "workflow"],
   workflow: ["change", "loop"],

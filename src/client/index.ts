@@ -90,6 +90,11 @@ export interface Client {
     stop(request?: Ask<"queueStop">, options?: Once): Promise<Reply<"Queue">>;
     merge(request: Ask<"queueMerge">, options?: Once): Promise<Reply<"Queue">>;
   };
+  readonly schedules: {
+    list(): Promise<Reply<"Schedules">>;
+    add(request: Ask<"scheduleAdd">, options?: Once): Promise<Reply<"Schedules">>;
+    remove(request: Ask<"schedule">, options?: Once): Promise<Reply<"Schedules">>;
+  };
   readonly fleet: {
     get(): Promise<Reply<"Fleets">>;
     answer(request: Ask<"paneAnswer">, options?: Once): Promise<Reply<"Fleets">>;
@@ -177,6 +182,11 @@ export function createClient({ url, token }: { url: string; token: string }): Cl
       unskip: (request, once) => post("queue/unskip", request, once),
       stop: (request, once) => post("queue/stop", request, once),
       merge: (request, once) => post("queue/merge", request, once),
+    },
+    schedules: {
+      list: () => get("schedules"),
+      add: (request, once) => post("schedules/add", request, once),
+      remove: (request, once) => post("schedules/remove", request, once),
     },
     fleet: {
       get: () => get("fleet"),

@@ -12,6 +12,7 @@ import { amount, Reason, remedies, text, texts, time } from "./parts.ts";
 
 export { Stats } from "../features/change/json.ts";
 export { Fleets, Note, Pane, Watch } from "../features/fleet/json.ts";
+export { Schedules } from "../features/schedule/json.ts";
 export { Graph } from "./graph.ts";
 export { Proof, Reason } from "./parts.ts";
 export { PushPermission, Trust } from "./permissions.ts";

@@ -175,6 +175,15 @@ export const setting = inRepo.extend({
 
 const queue = word.optional().describe("An earlier queue's id");
 
+export const schedule = z.strictObject({ name: word });
+
+export const scheduleAdd = change.omit({ includeDirty: true, reviewIntake: true }).extend({
+  name: word,
+  text: text.describe("What to change, each time"),
+  cron: word.describe("Minute, hour, day, month and weekday, such as 0 3 * * mon"),
+  timeZone: word.optional().describe("Such as Europe/Berlin. The default is the server's"),
+});
+
 export const queueGet = z.strictObject({ queue });
 
 export const queueAdd = z.strictObject({

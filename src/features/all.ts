@@ -5,7 +5,17 @@ import { generate } from "./generate/kind.ts";
 import { loop } from "./loop/kind.ts";
 import { proof } from "./proof/kind.ts";
 import { queue } from "./queue/kind.ts";
+import { schedule } from "./schedule/kind.ts";
 import { workflow } from "./workflow/kind.ts";
 
 /** Every kind of run, in the order in which `--help` lists their commands. */
-export const KINDS: readonly Feature[] = [change, proof, queue, fleet, workflow, loop, generate];
+export const KINDS: readonly Feature[] = [
+  change,
+  proof,
+  queue,
+  schedule,
+  fleet,
+  workflow,
+  loop,
+  generate,
+];

@@ -19,7 +19,9 @@ export const MAX_CRASHES = 5;
 
 /** The commands that every run takes. Its machine also hears `resume`, and any other command. */
 export type RunCommand =
-  | { readonly type: "pause" | "cancel" }
+  | { readonly type: "pause" }
+  /** With a `reason`, it is not a person's doing. */
+  | { readonly type: "cancel"; readonly reason?: Reason }
   /** `now` also ends the run's timers. */
   | { readonly type: "resume"; readonly now?: boolean }
   | ({ readonly type: "answer"; readonly key?: string } & Answer);
@@ -93,7 +95,8 @@ function decideCommand(machine: Machine, run: Run, received: Command, at: number
           `Run ${run.id} has already succeeded, so nothing is left to stop.`,
         );
       }
-      const reason: Reason = { code: "cancelled", message: "Cancelled by you. Its work is kept." };
+      const { reason = { code: "cancelled", message: "Cancelled by you. Its work is kept." } } =
+        command;
       return ending ? [] : [stopped({ how: "cancelled", reason })];
     }
     case "answer":

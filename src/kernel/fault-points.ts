@@ -21,4 +21,5 @@ export const FLEET_FAULT_POINTS = [
   "spawn.opened",
 ] as const;
 
-export type FaultPoint = (typeof FAULT_POINTS | typeof FLEET_FAULT_POINTS)[number];
+export type FaultPoint =
+  (typeof FAULT_POINTS | typeof FLEET_FAULT_POINTS)[number] | "schedule.stored";

@@ -107,6 +107,10 @@ export const COMMANDS: Commands = {
   unskip_queued_change: ({ change }) => ["queue unskip", shellWord(change)],
   stop_queue: plain("queue stop"),
 
+  list_schedules: plain("schedule list"),
+  remove_schedule: ({ name }) => ["schedule remove", shellWord(name)],
+
+  detach_operator: plain("operator start --detach"),
   start_operator: plain("operator start"),
   get_operator_log: plain("operator log"),
   map_panes: plain("pane map"),

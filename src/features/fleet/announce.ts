@@ -5,6 +5,7 @@ import type { RunListing } from "../../kernel/engine.ts";
 import { explain, type Reason } from "../../kernel/errors.ts";
 import type { Notice } from "../../steps/notice.ts";
 import { entriesOf, isQueue } from "../queue/record.ts";
+import type { Schedule } from "../schedule/machine/state.ts";
 import { fleetState, type Socket, tellFleet, untilFleet } from "./fleet.ts";
 import { hasJob } from "./machine/state.ts";
 
@@ -58,6 +59,17 @@ function noticeOf(run: RunListing): Notice | null {
 export async function announce(app: App, socket: Socket, run: RunListing): Promise<boolean> {
   const notice = noticeOf(run);
   return notice !== null && hand(app, socket, notice, `announce:${run.id}:${run.updatedAt}`);
+}
+
+/** Only the first of the times in a row that start nothing is told of. */
+export async function announceSchedule(
+  app: App,
+  socket: Socket,
+  { name, repo, missed }: Schedule,
+): Promise<void> {
+  if (missed?.times !== 1) return;
+  const { message: summary, remedies } = missed.reason;
+  await hand(app, socket, { about: name, repo, title: "schedule passed over", summary, remedies });
 }
 
 async function hand(app: App, socket: Socket, notice: Notice, request?: string): Promise<boolean> {

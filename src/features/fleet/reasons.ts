@@ -59,6 +59,7 @@ declare module "../../kernel/errors.ts" {
 
 declare module "../../kernel/remedy.ts" {
   interface Operations {
+    detach_operator: NoArguments;
     start_operator: NoArguments;
     get_operator_log: NoArguments;
     map_panes: NoArguments;

@@ -10,7 +10,8 @@ import { explain } from "../../../kernel/errors.ts";
 import type { Command } from "../../../kernel/machine.ts";
 import { newsOnPulls } from "../../change/pulls.ts";
 import { entriesOf } from "../../queue/record.ts";
-import { announce } from "../announce.ts";
+import { fireDue } from "../../schedule/store.ts";
+import { announce, announceSchedule } from "../announce.ts";
 import { fleetListing, type Socket } from "../fleet.ts";
 import type { FleetCommand } from "../machine/commands.ts";
 import { relayPaneQuestions } from "../pane-questions.ts";
@@ -60,6 +61,7 @@ export class Operator {
       this.#every(LOOK_MS, () => this.#adopt()),
       this.#every(tickMs, () => this.#watchPulls()),
       this.#every(LOOK_MS, () => this.#serveFleet()),
+      this.#every(LOOK_MS, () => this.#fireSchedules()),
       this.#every(NEWS_MS, () => this.#announce()),
       this.#every(DAY_MS, () => this.#expireLogs()),
     ]);
@@ -111,6 +113,13 @@ export class Operator {
     if (signal.aborted) await this.#app.engine.send(fleet.id, { type: "visit" });
     const { stop } = (await this.#app.engine.view(fleet.id)).run;
     if (stop) await sleep(NEWS_MS * 5, null, { signal }).catch(() => {});
+  }
+
+  /** It only stores their changes, which are then adopted like any other. */
+  async #fireSchedules(): Promise<void> {
+    const { signal, socket } = this.#duties;
+    for (const schedule of await fireDue(this.#app, signal))
+      await announceSchedule(this.#app, socket, schedule);
   }
 
   /** The looks overlap, since a commit can land late. The fleet hears of each rest only once. */
