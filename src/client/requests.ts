@@ -54,6 +54,11 @@ const changeTerms = {
   local: flag.describe("Push nothing"),
   includeDirty: flag.describe("Start from the checkout's uncommitted edits too"),
   reviewIntake: flag.describe("Stop for a person once the intake is written"),
+  attempts: count(5).describe("Write it this many times apart, and keep the best"),
+  attemptAgents: z
+    .array(word)
+    .optional()
+    .describe("The attempts' authors in turn, each a provider or provider:model"),
 };
 
 export const change = z.strictObject({

@@ -24,6 +24,8 @@ import type { Snapshot, Workspace } from "./workspace.ts";
 /** One job for an agent, over as many turns as its retries and corrections take. */
 export interface AgentTaskSpec {
   readonly call: AgentCall;
+  /** What its question is answered by, where several tasks do the same step at once. */
+  readonly name?: string;
   readonly recipe: ContextPlan;
   readonly goal: Text;
   readonly steps: readonly Digest[];
@@ -321,7 +323,7 @@ function owed(state: AgentTaskState, spec: AgentTaskSpec): Effect[] {
     case "end":
       return [];
     case "ask": {
-      const { step } = spec.call;
+      const step = spec.name ?? spec.call.step;
       const message = `The agent cannot go on with ${step} until you answer: ${next.question}`;
       const reason: Reason = { code: "agent_blocked", message };
       const asked = { step, reason, details: [], options: [], text: "your answer" };

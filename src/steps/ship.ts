@@ -165,6 +165,8 @@ export interface Account {
   readonly request: BlobHash;
   readonly source: Source | null;
   readonly proof: ProofFacts;
+  /** Where it is one of several attempts: why it won, and what was measured of each. */
+  readonly attempts?: { readonly why: string; readonly each: readonly string[] };
   /** How it was reviewed, in a sentence or two. */
   readonly review: string;
   /** Each review's findings, and what the author said to them. */

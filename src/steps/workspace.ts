@@ -50,6 +50,8 @@ export interface Site {
   readonly branch: string;
   /** Names one of several worktrees in a run. It has no branch, and its own snapshot ref. */
   readonly offshoot?: string;
+  /** The folders of those that work beside it on the same job, which its agent must not see. */
+  readonly apart?: readonly string[];
   readonly worktree: string;
   /** The folder that agents know as `DROVER_DIR`. */
   readonly documentsDir: string;

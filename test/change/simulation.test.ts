@@ -111,6 +111,37 @@ test("however a slow baseline and the intake overlap, nothing else is begun with
   expect(overlaps).toBeGreaterThan(10);
 });
 
+test("whatever befalls its attempts, a change takes one at most, and proves and reviews that itself", () => {
+  const ways = new Set();
+  for (const seed of seeds(40)) {
+    const [hosted, meddling] = [seed % 4 === 0, seed % 3 === 0];
+    const how = { attempts: 2 + (seed % 2), overlapping: true, talkative: true, measured: true };
+    const trace = simulate(seed, { ...how, hosted, meddling });
+    const { events, summary, world, answered, states } = trace;
+    const label = `seed ${seed}`;
+    if (hosted) expectSoundShipping(trace, label);
+    else if (!meddling) expect(summary.status, label).toBe("succeeded");
+    if (!hosted && !summary.reason) expect(world.passed, label).toContain(world.commits.at(-1));
+    if (!hosted && !meddling && !summary.reason)
+      expect(world.reviewed, label).toContain(world.commits.at(-1));
+    expect(new Set(answered).size, label).toBe(answered.length);
+    const keys = (type) => events.flatMap((it) => (it.type === type ? [it.key] : [])).sort();
+    expect(keys("step.ended"), label).toEqual(keys("step.began"));
+    expect(keys("attempt.taken").length, label).toBeLessThanOrEqual(1);
+    const { choice, all } = summary.change.attempts;
+    for (const way of [choice?.by, ...all.map(({ outcome }) => outcome)]) ways.add(way);
+    if (seed >= 3) continue;
+    expect(deadEndsOf(changeMachine, trace), label).toEqual([]);
+    const [started, ...stored] = JSON.parse(JSON.stringify(events));
+    const evolve = (run, event) => evolveRun(changeMachine, run, event);
+    expect(stored.reduce(evolve, beginRun(changeMachine, started)), label).toEqual(
+      states.at(-1).run,
+    );
+  }
+  const expected = ["verdict", "measurement", "reviewer", "failed", "too_big", "dropped"];
+  expect([...ways]).toEqual(expect.arrayContaining(expected));
+});
+
 test.for([
   ["merge_conflict", null],
   ["head_moved", "head_moved"],

@@ -3,6 +3,8 @@ import { toConfig } from "../../src/app/config/load.ts";
 import { DEFAULTS } from "../../src/app/config/schema.ts";
 import { Home } from "../../src/app/home.ts";
 import { viewRun } from "../../src/app/views/run.ts";
+import { preferenceIn } from "../../src/features/change/attempts/handlers.ts";
+import { attemptsAsked } from "../../src/features/change/attempts/start.ts";
 import { documentFacts } from "../../src/features/change/handlers/documents.ts";
 import { judge } from "../../src/features/change/handlers/judge.ts";
 import { describeOffer } from "../../src/features/change/handlers/ship/description.ts";
@@ -52,10 +54,14 @@ export function stage({
   const config = toConfig(trees.map((tree) => ({ tree })));
   const world = worldInMemory();
   const [files, documents, commits] = [{}, {}, []];
-  const { calls, takeTurn } = agentInMemory(world, (call, { clear }) => {
+  const attempts = {};
+  const placeOf = ({ offshoot }) => attempts[offshoot] ?? { files, documents };
+  const { calls, takeTurn } = agentInMemory(world, (call, { clear, workspace }) => {
+    const { files, documents } = placeOf(workspace);
     for (const name of clear) delete documents[name];
     const turn = withUsualWork({
       ...call,
+      attempt: Number(workspace.offshoot?.split("-")[1] ?? 0),
       write: (name, text) => void Object.assign(files, { [name]: text }),
       doc: (name, text) => void Object.assign(documents, { [name]: text }),
       read: (name) => documents[name],
@@ -67,7 +73,23 @@ export function stage({
   const effects = {
     ...STARTING,
     agent: takeTurn,
-    survey: (spec) => survey(world, spec, { files, documents }),
+    survey: (spec) => survey(world, spec, placeOf(spec.workspace)),
+    "open-attempt"({ workspace: { offshoot } }) {
+      attempts[offshoot] = structuredClone({ files, documents });
+      return `refs/${offshoot}`;
+    },
+    "cross-test": () => [],
+    "read-choice"({ workspace: { snapshot }, among }) {
+      const read = preferenceIn(documents["choice.json"] ?? "", among);
+      const problem = typeof read === "string" ? { code: "malformed_choice", message: read } : null;
+      return { snapshot, problem, facts: problem ? null : read };
+    },
+    async "take-attempt"({ winner }) {
+      Object.assign(files, JSON.parse(winner.tree));
+      for (const [name, hash] of Object.entries(winner.documents))
+        documents[name] = await world.blobs.get(hash);
+      return winner;
+    },
     proof: (spec) => proof(world, spec, finds),
     commit({ workspace }) {
       const { tree } = workspace.snapshot;
@@ -113,6 +135,7 @@ export function stage({
       const agents = resolveAgents({ config, env, root: location.root, flags });
       const shipping = { forge, withheld: null };
       const start = { id: "sim", location, config, flags, agents, shipping, notes: [] };
+      start.attempts = attemptsAsked({ config, env, root: location.root, flags });
       await storeChange(app, start, { text: "Add a greeting" });
       return printed(await d.play(() => stop(d)));
     },

@@ -35,7 +35,7 @@ const AGENTS = {
   hydrate: agent,
 };
 
-function paramsFor({ chance, pick }, hosted) {
+export function paramsFor({ chance, pick }, hosted) {
   const command = { command: "check", dir: "", timeoutMs: 1 };
   const hooks = STAGES.flatMap((stage) => ["pre", "post"].map((when) => `${stage}.${when}`));
   return {
@@ -82,7 +82,7 @@ function paramsFor({ chance, pick }, hosted) {
 }
 
 /** Answers effects, and keeps its own record of which trees really passed a check and a review. */
-function makeWorld({ chance, pick }, { measured, talkative }) {
+export function makeWorld({ chance, pick }, { measured, talkative }) {
   const world = {
     troubled: true,
     tree: "base",
@@ -154,11 +154,34 @@ function makeWorld({ chance, pick }, { measured, talkative }) {
     return { snapshot: snapshot(), problem, facts: { ...facts, ...found } };
   }
 
+  /** An attempt has a tree of its own. */
+  const trees = {};
+  function surveyIn(spec) {
+    const { offshoot, snapshot: last } = spec.workspace;
+    if (!offshoot) return survey(spec);
+    const own = world.tree;
+    world.tree = trees[offshoot] ?? last.tree;
+    const found = survey(spec);
+    [trees[offshoot], world.tree] = [world.tree, own];
+    return found;
+  }
+
   const results = {
+    "open-attempt": ({ workspace }) => workspace.offshoot,
+    "cross-test": ({ others }) =>
+      others.map(({ number }) => ({
+        ...{ attempt: number, passed: 1, failures: [] },
+        ...{ failed: Number(chance(0.3)), unfit: Number(chance(0.2)) },
+      })),
+    "read-choice": ({ workspace, among }) => ({
+      snapshot: workspace.snapshot,
+      ...(bad(0.3) ? { problem: reason, facts: null } : { facts: { winner: pick(among) } }),
+    }),
+    "take-attempt": ({ winner }) => Object.assign(world, { tree: winner.tree }) && winner,
     base: () => ({ name: "main", branch: "main", commit: "base", tree: "base", dirty: null }),
     worktree: snapshot,
     hook: () => ({ failure: bad(0.3) ? "It failed." : null }),
-    survey,
+    survey: surveyIn,
     "prepare-agents": ({ choose }) => choose && { agents: AGENTS, sandboxGaps: {} },
     agent({ agent }) {
       if (bad(0.1)) return { deferred: reason, untilMs: pick([null, 1e9]) };
@@ -181,13 +204,15 @@ function makeWorld({ chance, pick }, { measured, talkative }) {
         ...(says(0.1) && { question: "Which?" }),
       };
     },
-    proof({ commit }) {
+    proof({ commit, site }) {
       const failure = bad(0.3)
         ? { command: "check", how: "exited 1", couldNotStart: chance(0.3), output: "o" }
         : null;
-      if (!failure) world.passed.add(commit);
+      // What was measured of an attempt proves nothing of the change.
+      const counts = !failure && !site.offshoot;
+      if (counts) world.passed.add(commit);
       if (world.pushes.length > 0 && bad(0.3)) world.held.add(commit);
-      if (!failure && !world.held.has(commit)) world.clean.add(commit);
+      if (counts && !world.held.has(commit)) world.clean.add(commit);
       if (measured && chance(0.5)) world.untested.add(commit);
       const gaps = [{ file: "f", line: 1, message: "m" }];
       return {
@@ -219,6 +244,7 @@ function makeWorld({ chance, pick }, { measured, talkative }) {
  * With `after`, it carries on with a run of another `machine`, whose ship step has just begun.
  * With `measured`, some code is untested, and some orders to merge are a queue's or accept findings.
  * With `overlapping`, effects that are owed together end in any order.
+ * With `attempts`, the code is first written that many times.
  * With `talkative`, the person steers, agents ask and decline, and some changes have no plan.
  */
 export function simulate(
@@ -230,6 +256,7 @@ export function simulate(
     measured = false,
     overlapping = false,
     talkative = false,
+    attempts = 1,
   } = {},
 ) {
   const random = seeded(seed);
@@ -239,6 +266,7 @@ export function simulate(
   const params = {
     ...paramsFor(random, hosted),
     ...(talkative && chance(0.4) && { lane: "quick" }),
+    ...(attempts > 1 && { attempts: { count: attempts, agents: [] } }),
   };
   const d = drive(machine, params, {}, { run: after?.run, now: 1 });
   const states = [{ events: d.events.length, run: d.run }];
@@ -257,7 +285,7 @@ export function simulate(
     if (proof) for (const trees of [world.passed, world.clean]) trees.add(proof.tree);
   }
   for (let turn = 0; turn < 1000; turn++) {
-    world.troubled = turn < (hosted ? 150 : 60);
+    world.troubled = turn < (hosted ? 150 : 60 * attempts);
     const { status } = d.summary;
     const owed = machine.owed(d.run.state);
     const effect = overlapping ? pick(owed) : owed[0];

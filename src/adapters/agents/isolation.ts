@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import type { Reason } from "../../kernel/errors.ts";
 import type { Agent } from "../../steps/agent.ts";
 import { isInside } from "../files/paths.ts";
@@ -69,7 +69,12 @@ export async function isolate(
           ...((await own?.withheldFiles()) ?? []),
           ...(agent.terms?.sandbox?.hide ?? []),
         ];
-  const hidden = real([...reserveTokens(world), ...secrets]);
+  const apart = real(own?.site.apart ?? []);
+  // A rival's proof is in a checkout that is not there yet, so the folder of them all is hidden.
+  const alone = own && apart.length > 0 && system.hasNamespaces ? real([own.path]) : [];
+  const around = alone.map(dirname);
+  const rivals = apart.filter((path) => !around.includes(dirname(path)));
+  const hidden = [...real([...reserveTokens(world), ...secrets]), ...rivals];
 
   const hasSandbox = agent.permissions === "sandboxed" && agent.driver !== "command";
   const caches = hasSandbox ? openCaches(env, system) : NO_CACHES;
@@ -80,7 +85,8 @@ export async function isolate(
     ["read", read],
     ["write", opened.filter((path) => read.some((it) => isInside(path, it)))],
     ["write", caches.archives],
-    ["hidden", [...unpacked, ...hidden]],
+    ["write", alone],
+    ["hidden", [...unpacked, ...hidden, ...around]],
   ]);
   const isLeftToItsOwn = hasSandbox && !system.hasNamespaces;
   const prefix = isLeftToItsOwn ? [] : system.isolation(rules, world.env);
@@ -96,7 +102,10 @@ export async function isolate(
     note: prefix.length === 0 && !isLeftToItsOwn ? NOT_ISOLATED : null,
     reach: {
       write: [...new Set([...granted, ...listed.filter(isFolder)])],
-      hide: [...hidden, ...logins.filter((path) => !listed.includes(path))],
+      hide: [
+        ...new Set([...hidden, ...(prefix.length > 0 ? [] : apart)]),
+        ...logins.filter((path) => !listed.includes(path)),
+      ],
       hosts: hostsFor(agent, env),
     },
   };

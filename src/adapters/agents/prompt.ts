@@ -29,7 +29,7 @@ export async function renderPrompt(
     const stored = await world.blobs.get(text.blob);
     return text.most ? excerpt(stored, text.most) : stored;
   }
-  if ("diff" in text) return renderDiff(git, text.diff, call.workspace.documentsDir);
+  if ("diff" in text) return renderDiff(git, text.diff, call.workspace.documentsDir, text.file);
   if (!("template" in text)) {
     const parts = await Promise.all(text.map((part) => renderPrompt(part, sources)));
     return parts.filter(Boolean).join("\n\n");
@@ -58,6 +58,7 @@ async function renderDiff(
   inCheckout: Git,
   range: { from: string; to: string },
   dir: string,
+  file = "review.diff",
 ): Promise<string> {
   // Away from any checkout, no `.gitattributes` can mark a file as not to be shown.
   const gitDir = await inCheckout.ownDir();
@@ -67,7 +68,7 @@ async function renderDiff(
   const compare = ["diff-tree", "-r", "--find-renames", range.from, range.to];
   const diff = await git.run([...compare, "--patch"]);
   if (diff.length <= MAX_INLINE_DIFF_CHARS) return diff;
-  const path = join(dir, "review.diff");
+  const path = join(dir, file);
   await writeFile(path, `${diff}\n`);
   const stat = await git.run([...compare, "--stat=120"]);
   return `${stat}\n\nThe diff is too large to show here. All of it is in ${path}: read it to the end.`;

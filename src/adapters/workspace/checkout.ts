@@ -27,8 +27,8 @@ export const SPARSE = [
   "index.sparse=false",
 ].flatMap((it) => ["-c", it]);
 
-/** The names of the checkouts of a workflow's parallel branches. */
-export const BRANCH_NAMES = /branch-\d+$/;
+/** The names of the checkouts of a workflow's parallel branches, and of a change's attempts. */
+export const BRANCH_NAMES = /(branch|attempt)-\d+$/;
 
 export type CheckoutContext = Pick<EffectContext, "run" | "exclusively">;
 

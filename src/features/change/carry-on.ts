@@ -49,6 +49,8 @@ export function requireAsBegun(record: RunRecord, flags: ChangeFlags): void {
     ["--agent", flags.agent, provider],
     ["--model", flags.model, model],
     ["--effort", flags.effort, effort],
+    ["--attempts", flags.attempts, params.attempts?.count ?? 1],
+    ["--attempt-agents", flags.attemptAgents, null],
     ["--base", flags.base, params.base.ref],
     ["--include-dirty", flags.includeDirty, params.base.includeDirty],
     [`--${flags.lane}`, flags.lane, lane ?? (flags.lane === "quick" ? null : flags.lane)],

@@ -15,6 +15,7 @@ import {
   restack,
   type Unreached,
 } from "../../steps/ship.ts";
+import { attemptHandlers } from "./attempts/handlers.ts";
 import { commitHandler } from "./handlers/commit.ts";
 import { folderHandler } from "./handlers/folder.ts";
 import { prepareHandler } from "./handlers/prepare.ts";
@@ -46,6 +47,7 @@ export function changeHandlers(app: App): Record<string, Handler> {
   }
 
   return {
+    ...attemptHandlers(world),
     [survey.kind]: surveyHandler(world),
     [commitChange.kind]: commitHandler(world),
     [prepareAgents.kind]: prepareHandler(app),

@@ -1,6 +1,35 @@
 import { z } from "zod";
 import { amount, ship, text, texts } from "../../client/parts.ts";
 
+const attempt = z.object({
+  number: amount,
+  provider: text,
+  model: text.nullable(),
+  outcome: text.describe("Its verdict, or no_change, too_big, running or dropped"),
+  summary: text,
+  findings: amount,
+  strength: text.nullable(),
+  against: z
+    .array(
+      z.object({ attempt: amount, passed: amount, failed: amount, unfit: amount, failures: texts }),
+    )
+    .describe("How its code did under each other attempt's tests"),
+  ref: text.nullable().describe("The git ref that holds its files"),
+  base: text,
+});
+
+const attempts = z.object({
+  count: amount,
+  choice: z
+    .object({
+      winner: amount,
+      by: text.describe("verdict, measurement, reviewer or order"),
+      why: text,
+    })
+    .nullable(),
+  all: z.array(attempt),
+});
+
 export const change = ship.extend({
   stage: text.nullable(),
   lane: text.nullable(),
@@ -14,6 +43,7 @@ export const change = ship.extend({
   source: z.object({ kind: text, id: text, url: text.nullable() }).nullable(),
   adopted: text.nullable(),
   folder: text.nullable(),
+  attempts: attempts.optional(),
 });
 
 const tally = z.object({ changes: amount, reworked: amount });

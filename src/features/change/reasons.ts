@@ -56,6 +56,7 @@ declare module "../../kernel/errors.ts" {
       | "lane_fixed"
       | "leftover_files"
       | "low_confidence"
+      | "malformed_choice"
       | "malformed_intake"
       | "malformed_memory"
       | "malformed_plan"

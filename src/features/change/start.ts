@@ -3,7 +3,7 @@ import { writeDurably } from "../../adapters/files/durable.ts";
 import { isFolder } from "../../adapters/files/user-files.ts";
 import { Git } from "../../adapters/git/git.ts";
 import { type Location, requireRepository } from "../../adapters/git/repository.ts";
-import { type AgentFlags, resolveAgents, sandboxGaps } from "../../app/agents.ts";
+import { resolveAgents, sandboxGaps } from "../../app/agents.ts";
 import type { App } from "../../app/app.ts";
 import { loadConfig } from "../../app/config/load.ts";
 import type { Config } from "../../app/config/schema.ts";
@@ -18,8 +18,10 @@ import type { Shipping } from "../../steps/forge.ts";
 import { baseRemote } from "../../steps/forge.ts";
 import type { Source } from "../../steps/ship.ts";
 import type { Parent } from "../../steps/starting-point.ts";
+import { type AttemptFlags, attemptsAsked } from "./attempts/start.ts";
 import { isFabProject } from "./fab/project.ts";
 import { limitsOf } from "./limits.ts";
+import type { AttemptsAsked } from "./machine/attempts/state.ts";
 import { changeMachine } from "./machine/machine.ts";
 import { STAGES, type Stage } from "./machine/stages.ts";
 import type { Adoption, Agents, ChangeParams, Folder, Lane, Reloadable } from "./machine/state.ts";
@@ -28,7 +30,7 @@ import { referenceIn } from "./request.ts";
 
 const MAX_REQUEST_BYTES = 5 * 1024 * 1024;
 
-export interface ChangeFlags extends AgentFlags, PushFlags {
+export interface ChangeFlags extends AttemptFlags, PushFlags {
   readonly check?: string | undefined;
   readonly setup?: string | undefined;
   readonly base?: string | undefined;
@@ -59,6 +61,7 @@ export interface Start {
   readonly config: Config;
   readonly flags: ChangeFlags;
   readonly agents: Agents;
+  readonly attempts?: AttemptsAsked | undefined;
   readonly shipping: Shipping;
   /** What the run is to be told of how it began. */
   readonly notes: Reason[];
@@ -106,15 +109,16 @@ export async function prepareStart(
   await requireBase(Git.at(root, env), flags.base);
   const config = givenConfig ?? (await loadConfig(env, root));
   const agents = resolveAgents({ config, env, root, flags });
-  await requireAgentTrust(env, root, Object.values(agents));
+  const attempts = attemptsAsked({ config, env, root, flags });
+  await requireAgentTrust(env, root, [...Object.values(agents), ...(attempts?.agents ?? [])]);
   const shipping = await chooseShipping(app, location, config, flags);
   const notes = shipping.withheld ? [shipping.withheld] : [];
-  return { id: flags.id ?? newId(), location, config, flags, agents, shipping, notes };
+  return { id: flags.id ?? newId(), location, config, flags, agents, attempts, shipping, notes };
 }
 
 export async function storeChange(app: App, start: Start, matter: ChangeInput): Promise<Started> {
   const { env, home, world } = app;
-  const { id, location, config, flags, agents, shipping, notes } = start;
+  const { id, location, config, flags, agents, attempts, shipping, notes } = start;
   const { text, source = null, adoption = null } = matter;
   // It names the branch, which is pushed.
   const title = world.redact((matter.title ?? text).slice(0, 2000));
@@ -133,7 +137,8 @@ export async function storeChange(app: App, start: Start, matter: ChangeInput): 
       ...baseRemote(shipping.forge),
     },
     agents,
-    sandboxGaps: sandboxGaps(Object.values(agents), env),
+    ...(attempts && { attempts }),
+    sandboxGaps: sandboxGaps([...Object.values(agents), ...(attempts?.agents ?? [])], env),
     templates: await freezeTemplates(world, root),
     lane: flags.lane ?? null,
     reviewIntake: flags.reviewIntake ?? false,

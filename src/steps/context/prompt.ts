@@ -7,7 +7,8 @@ export type Text =
   | readonly Text[]
   /** With `most`, a longer text is cut at that many characters. */
   | { readonly blob: BlobHash; readonly most?: number }
-  | { readonly diff: { readonly from: string; readonly to: string } }
+  /** One that is too large to show goes in `file`, among the documents. */
+  | { readonly diff: { readonly from: string; readonly to: string }; readonly file?: string }
   | { readonly template: string; readonly values?: Readonly<Record<string, Text>> };
 
 /** A value for a part of a template that is there only on some condition. */

@@ -18,11 +18,15 @@ function termsOf({
   base,
   check,
   lane,
+  attempts,
+  attemptAgents,
   ...ticks
 }: Fields): Omit<Parameters<typeof api.queue.add>[0], "texts"> {
   return {
     ...{ repo, agent, base, check },
     lane: lane as "quick" | "light" | "full" | undefined,
+    attempts: attempts ? Number(attempts) : undefined,
+    attemptAgents: attemptAgents?.split(",").map((it) => it.trim()),
     local: Boolean(ticks.local),
     includeDirty: Boolean(ticks.includeDirty),
     reviewIntake: Boolean(ticks.reviewIntake),
@@ -147,6 +151,10 @@ const OPTIONS: Readonly<Record<Kind, ReactNode>> = {
             <option value="full">Full</option>
           </select>
         </Field>
+        <Field label="Attempts">
+          <input name="attempts" type="number" min="1" max="5" placeholder="One" />
+        </Field>
+        <Line name="attemptAgents" label="Their agents" hint="claude, codex" />
       </div>
       <Tick name="reviewIntake">Let me read the intake first</Tick>
       {DIRTY}

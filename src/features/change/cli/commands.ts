@@ -1,13 +1,16 @@
 import { Argument, type Command, InvalidArgumentError, Option } from "commander";
 import {
   allowUnchecked,
+  atLeastOne,
   FOR_AGENTS,
+  ids,
   type Lazily,
   lane,
   mergeMethod,
   noWait,
   until,
 } from "../../../cli/program/parts.ts";
+import { MAX_ATTEMPTS } from "../machine/attempts/state.ts";
 import { STAGES, STATUS_EVENTS, type StatusEvent } from "../machine/stages.ts";
 
 const EVENT_HELP: Readonly<Record<StatusEvent, string>> = {
@@ -61,6 +64,14 @@ export function withQuick(command: Command): Command {
   return command.addOption(new Option("--quick", help).conflicts(["light", "full"]));
 }
 
+/** The flags that only a new request takes. */
+export function requesting(command: Command): Command {
+  const count = `write it that many times apart, and keep the best (at most ${MAX_ATTEMPTS})`;
+  return command
+    .option("--attempts <n>", count, atLeastOne)
+    .addOption(ids("--attempt-agents <names>", "the attempts' authors, as in claude:opus,codex"));
+}
+
 function gated(command: Command): Command {
   return command
     .option("--force", "go ahead even if confidence is under the gate")
@@ -70,7 +81,7 @@ function gated(command: Command): Command {
 
 export function addChangeCommands(program: Command, run: Lazily): void {
   program.commandsGroup("Make a change:");
-  gated(withQuick(withLanes(starting(program.command("do")))))
+  gated(requesting(withQuick(withLanes(starting(program.command("do"))))))
     .description("take one request to a reviewed, checked branch or pull request")
     .addArgument(request())
     .option("--review-intake", "stop for you to read the intake")

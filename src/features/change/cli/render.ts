@@ -12,7 +12,11 @@ import type { Started } from "../start.ts";
 
 /** What a new change will use, said before anything is spent. */
 export function opening(style: Style, id: string, params: Started["params"]): string[] {
-  const { agents, settings, sandboxGaps, shipping, notes } = params;
+  const { agents, settings, sandboxGaps, shipping, notes, attempts } = params;
+  const authors = attempts?.agents ?? [];
+  const by = authors
+    .map((it) => describeAgent(it, sandboxGaps, settings.sandboxFallback))
+    .join("; ");
   const [writer, worker, reviewer] = [agents.default, agents.doing, agents.review].map((agent) =>
     describeAgent(agent, sandboxGaps, settings.sandboxFallback),
   );
@@ -21,7 +25,8 @@ export function opening(style: Style, id: string, params: Started["params"]): st
     ...field(style, "agent", writer ?? ""),
     ...(worker === writer ? [] : field(style, "worker", worker ?? "")),
     ...(reviewer === writer ? [] : field(style, "reviewer", reviewer ?? "")),
-    ...termFields(style, Object.values(agents)),
+    ...(attempts ? field(style, "attempts", `${attempts.count}${by && `, by ${by}`}`) : []),
+    ...termFields(style, [...Object.values(agents), ...authors]),
     ...checkField(style, settings.checks),
     ...(shipping.forge.kind === "local" ? [] : field(style, "pr", describeDraft(shipping.forge))),
     ...notes.flatMap((it) => field(style, "note", withCommands(it))),

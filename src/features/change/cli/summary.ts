@@ -51,6 +51,7 @@ export function summaryWords(
     attention: attentionOf(summary, proof),
     details: [
       ...partsOf(summary).map(({ part, text }) => `${PART_NAMES[part]}: ${text}`),
+      ...(change?.attempts?.choice ? [change.attempts.choice.why] : []),
       ...(usage.turns > 0 ? [`Spent: ${spent(usage)}`] : []),
       ...(proof?.tests ? [describeTests(proof.tests).join(" ")] : []),
     ],

@@ -3,12 +3,20 @@ import type { TerminalView } from "../../../cli/render/kind.ts";
 import { count } from "../../../kernel/text.ts";
 import type { ChangeFacts } from "../machine/outline.ts";
 import type { Progress } from "../machine/stages.ts";
+import { attemptLines } from "./attempts.ts";
 import { track } from "./render.ts";
 import { shipTerminal } from "./ship.ts";
 
 export const terminal: TerminalView = {
   ...shipTerminal,
   files: ["intake", "plan", "review"],
+
+  verdict(style, run, usual) {
+    const [lines, attempts] = [shipTerminal.verdict(style, run, usual), run.change?.attempts];
+    return attempts?.all.length
+      ? [...attemptLines(style, attempts, usual.cd), "", ...lines]
+      : lines;
+  },
 
   heading: (style, { change }) => ({
     ...(change && { track: track(style, passedOver(change)) }),

@@ -123,7 +123,7 @@ function afterApply(draft: ChangeDraft, brief: Brief, { reply, gist }: Success):
 }
 
 /** The author has said that the job is bigger than it looked, so it gets the steps that it went without. */
-function outgrow(draft: ChangeDraft, why: string): Todo[] {
+export function outgrow(draft: ChangeDraft, why: string): Todo[] {
   endWork(draft, "too_big", clip(why, 500));
   draft.add({ type: "lane.chosen", lane: "light", by: "author", tasks: null });
   return draft.state.facts.intake ? [] : [move("reset", "intake")];

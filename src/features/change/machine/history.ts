@@ -1,9 +1,16 @@
+import type { Event } from "../../../kernel/machine.ts";
 import type { ChangeEvent } from "./events.ts";
 import type { HistoryEntry } from "./history-entry.ts";
 import { activated } from "./stages.ts";
+import type { ChangeState } from "./state.ts";
 
-export function isHistoric({ type }: ChangeEvent): boolean {
+function isHistoric({ type }: Event): boolean {
   return ["lane.chosen", "confidence.scored", "stage.moved", "progress.adopted"].includes(type);
+}
+
+/** A folder's files are part of the commit, so the times in them must be known to the state. */
+export function timed<E extends Event>({ params }: ChangeState, events: E[], at: number): E[] {
+  return params.folder ? events.map((it) => (isHistoric(it) ? { ...it, at } : it)) : events;
 }
 
 /** What an event adds to a history. */

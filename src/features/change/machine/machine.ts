@@ -1,10 +1,11 @@
 import { noted } from "../../../kernel/common-events.ts";
 import { Draft, type Machine } from "../../../kernel/machine.ts";
 import { withAgentTasks } from "../../../steps/with-agent-tasks.ts";
+import { withAttempts } from "./attempts/machine.ts";
 import { type ChangeCommand, decideCommand } from "./commands.ts";
 import { CHANGE_EVENTS, type ChangeDraft, type ChangeEvent } from "./events.ts";
 import { begin, evolve } from "./evolve.ts";
-import { isHistoric } from "./history.ts";
+import { timed } from "./history.ts";
 import { leftInQueue } from "./merge-queue.ts";
 import { outline } from "./outline.ts";
 import { owed } from "./owed.ts";
@@ -31,9 +32,7 @@ export const change: Machine<ChangeState, ChangeEvent, ChangeParams, ChangeComma
     if (refusal) return refusal;
     if (input.type === "result") decideResult(draft, input);
     if (input.type === "start") start(draft);
-    if (!state.params.folder) return draft.events;
-    // A folder's files are part of the commit, so the times in them must be known to the state.
-    return draft.events.map((event) => (isHistoric(event) ? { ...event, at: input.at } : event));
+    return timed(state, draft.events, input.at);
   },
 };
 
@@ -48,4 +47,4 @@ function start(draft: ChangeDraft): void {
 }
 
 /** One change through six stages, in the quick, the light or the full lane. */
-export const changeMachine = withAgentTasks(change);
+export const changeMachine = withAgentTasks(withAttempts(change));

@@ -2,6 +2,7 @@ import type { Reason } from "../../../kernel/errors.ts";
 import type { Ending } from "../../../kernel/machine.ts";
 import { shortSha } from "../../../kernel/text.ts";
 import { isSandboxUnsettled } from "../../../steps/sandbox.ts";
+import { areAttemptsDue, hasAttemptEnded } from "./attempts/due.ts";
 import { deliver, isProved } from "./deliver.ts";
 import { passesGate } from "./documents/intake.ts";
 import type { ChangeDraft } from "./events.ts";
@@ -26,6 +27,7 @@ export function whatNext(draft: ChangeDraft): Todo[] {
   if (merging) return towardMerge(draft, merging);
   const steered = actOnSteering(draft);
   if (steered) return steered;
+  if (hasAttemptEnded(state)) return [{ do: "attempts" }];
   if (stage === null || (merged && stage !== "review-pr")) return end(draft, conclusion(state));
   const joined = joinSideBaseline(draft);
   if (joined) return joined;
@@ -65,6 +67,7 @@ const IN_STAGE: Readonly<Record<Stage, (draft: ChangeDraft) => Todo[]>> = {
       const { facts, duty, delivery, params, isPlanless } = draft.state;
       if (delivery.conflicts) return [send({ for: "resolve", ...delivery.conflicts })];
       if (!facts.plan && !params.origin && !isPlanless) return [send({ for: "plan" })];
+      if (areAttemptsDue(draft.state)) return [{ do: "attempts" }];
       if (duty) return [send(duty)];
     }
     const { state } = draft;

@@ -1,6 +1,8 @@
 import type { ForgeAddress } from "../../../steps/forge.ts";
 import { type Proof, type ProofFacts, proofFacts } from "../../../steps/proof.ts";
 import type { ShipFacts, Source } from "../../../steps/ship.ts";
+import { attemptsFacts } from "./attempts/attempt.ts";
+import type { AttemptsFacts } from "./attempts/state.ts";
 import { isAccepted } from "./deliver.ts";
 import { needsMaintainer } from "./merge.ts";
 import { currentStage, type Progress, type Stage } from "./stages.ts";
@@ -24,6 +26,8 @@ export interface ChangeFacts extends ShipFacts {
   readonly adopted: string | null;
   /** The name of its folder under `fab/changes`. */
   readonly folder: string | null;
+  /** Absent unless several were asked for. */
+  readonly attempts?: AttemptsFacts;
 }
 
 export type ChangeOutline = {
@@ -60,6 +64,7 @@ export function outline(state: ChangeState): ChangeOutline {
       source: params.source,
       adopted: params.adoption?.branch ?? null,
       folder: params.folder?.name ?? null,
+      ...attemptsFacts(state),
       ...shipFacts(state),
     },
   };

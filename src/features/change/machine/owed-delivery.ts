@@ -15,6 +15,7 @@ import {
   publish,
   restack,
 } from "../../../steps/ship.ts";
+import { attemptsAccount } from "./attempts/attempt.ts";
 import { pollPull, replyToComments, writeFolder } from "./contracts.ts";
 import { deletesBranch, isAccepted, offered } from "./deliver.ts";
 import { looksBeforeMerge, mostLooks } from "./merge.ts";
@@ -127,6 +128,7 @@ function offer(state: ChangeState): Offer {
         does: params.origin?.does,
       },
       ...{ review: reviewed(state), reviews, shouldFix: reviews.at(-1)?.shouldFix ?? null },
+      ...attemptsAccount(state),
     },
   };
 }

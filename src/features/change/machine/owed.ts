@@ -21,7 +21,7 @@ export function owed(state: ChangeState): Effect[] {
     message: "Waiting for the check on the base.",
   };
   return [
-    ...(underway ? [effectOf(state, underway)] : []),
+    ...(underway && underway.work.do !== "attempts" ? [effectOf(state, underway)] : []),
     ...(sideBaseline && !sideBaseline.proof ? [baseline(state, sideBaseline.key)] : []),
     ...(intakeAtMs === null ? [] : [timer.owe(HEAD_START, { untilMs: intakeAtMs, reason })]),
   ];

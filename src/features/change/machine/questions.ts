@@ -13,7 +13,11 @@ const PLAN_OPTIONS = [
 ];
 
 export const QUESTIONS: Readonly<Record<Topic, (state: ChangeState) => Question>> = {
-  sandbox: ({ params }) => sandboxQuestion(params.sandboxGaps, Object.values(params.agents ?? {})),
+  sandbox: ({ params }) =>
+    sandboxQuestion(params.sandboxGaps, [
+      ...Object.values(params.agents ?? {}),
+      ...(params.attempts?.agents ?? []),
+    ]),
 
   gate: ({ facts, params }) => ({
     reason: gateReason(facts.intake, `${params.site.documentsDir}/${DOCUMENTS.intake}`),

@@ -19,6 +19,7 @@ import type {
   Snapshot,
   Workspace,
 } from "../../../steps/workspace.ts";
+import type { Attempts, AttemptsAsked } from "./attempts/state.ts";
 import type { Delivery } from "./delivery.ts";
 import type { Doubt } from "./documents/intake.ts";
 import type { ReworkAction } from "./documents/plan.ts";
@@ -104,6 +105,8 @@ export interface ChangeParams {
   readonly templates: Readonly<Record<string, BlobHash>>;
   readonly hooks: Readonly<Partial<Record<`${Stage}.${"pre" | "post"}`, ShellCommand>>>;
   readonly lane: Lane | null;
+  /** Absent for a change that has one author. */
+  readonly attempts?: AttemptsAsked;
   readonly reviewIntake: boolean;
   /** Null hydrates where the repository has a memory folder. */
   readonly hydrate: boolean | null;
@@ -171,6 +174,8 @@ type Task =
   /** `nth` counts the looks since it was last seen in the forge's merge queue. */
   | { readonly do: "follow-merge-queue"; readonly enters: boolean; readonly nth: number }
   | { readonly do: "leave-merge-queue" }
+  /** `withAttempts` owes what this takes. For an attempt itself, it is the wait to be compared. */
+  | { readonly do: "attempts" }
   | { readonly do: "restack"; readonly onto: "base" | "branch"; readonly branch: string }
   | { readonly do: "close"; readonly words: string | null }
   /** `again` is that the person has been told of this wait. */
@@ -285,7 +290,14 @@ export interface ChangeState {
   readonly history: readonly HistoryEntry[];
 
   readonly memory: Memory;
+
+  /** Absent until its attempts begin. */
+  readonly attempts?: Attempts<OwnState>;
+  readonly isAttempt?: true;
 }
+
+/** What each attempt has for itself. */
+export interface OwnState extends Omit<ChangeState, "params" | "settings" | "attempts"> {}
 
 export function siteOf({ params, settings }: ChangeState): Site {
   return { ...params.site, furnishing: { ...params.furnishing, setup: settings.setup } };

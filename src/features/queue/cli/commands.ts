@@ -8,7 +8,7 @@ import {
   noWait,
   socket,
 } from "../../../cli/program/parts.ts";
-import { starting, withLanes, withQuick } from "../../change/cli/commands.ts";
+import { requesting, starting, withLanes, withQuick } from "../../change/cli/commands.ts";
 import { MODES, ORDERS } from "../machine/state.ts";
 
 const queues = (): Promise<typeof import("./queue.ts")> => import("./queue.ts");
@@ -37,7 +37,7 @@ export function addQueueCommands(program: Command, run: Lazily): void {
     .command("status", { isDefault: true })
     .description("say where each change of the queue stands")
     .action(run(async () => (await queues()).status));
-  withQuick(withLanes(starting(queue.command("add"))))
+  requesting(withQuick(withLanes(starting(queue.command("add")))))
     .description("put a change on the queue. No agent runs until it is started")
     .argument(
       "[text...]",

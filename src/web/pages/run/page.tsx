@@ -10,6 +10,7 @@ import { href } from "../../route.ts";
 import { api } from "../../session.ts";
 import { refresh, useLiveData } from "../../use-data.ts";
 import { lastPart, spent } from "../../words.ts";
+import { AttemptsTab } from "./attempts.tsx";
 import { Documents, readable } from "./documents.tsx";
 import { Generation } from "./generation.tsx";
 import { LogTab } from "./log.tsx";
@@ -71,6 +72,12 @@ const TABS: readonly Tab[] = [
     title: "Proof",
     fits: (run) => run.change ?? proofOf(run),
     show: (run) => <ProofTab run={run} />,
+  },
+  {
+    name: "attempts",
+    title: "Attempts",
+    fits: (run) => run.change?.attempts,
+    show: ({ change }) => change?.attempts && <AttemptsTab attempts={change.attempts} />,
   },
   {
     name: "documents",

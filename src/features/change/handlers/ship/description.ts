@@ -71,6 +71,7 @@ export async function describeOffer(
       why: paragraphs(passage(intake?.why ?? "", MAX_PASSAGE_CHARS), reference(account), request),
       what: bulleted(intake?.changes.slice(0, MAX_ITEMS) ?? []),
       proof: paragraphs(proved(proof), ...measured(world, proof)),
+      attempts: attempted(world, account),
       review: paragraphs(`Review ${account.review}`, ...(await rounds(account, read))),
       decisions: record(decisions),
       assumptions:
@@ -105,6 +106,12 @@ const paragraphs = (...parts: readonly string[]): string => parts.filter(Boolean
 
 const folded = (summary: string, text: string): string =>
   `<details><summary>${summary}</summary>\n\n${text}\n\n</details>`;
+
+function attempted({ redact }: World, { attempts }: Account): string {
+  if (!attempts) return "";
+  const why = line(redact(attempts.why), MAX_PASSAGE_CHARS);
+  return paragraphs(why, bulleted(attempts.each.map(redact)));
+}
 
 function reference({ source }: Account): string {
   if (source?.kind === "issue") return `Closes ${source.id}.`;

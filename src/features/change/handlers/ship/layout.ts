@@ -14,6 +14,7 @@ const SECTIONS = {
     GENERAL,
   ],
   proof: ["Proof", /\b(test(s|ed|ing)?|verif\w+|validation|proof|qa)\b/i],
+  attempts: ["Attempts"],
   review: ["Review"],
   decisions: ["What was said"],
   assumptions: ["Assumptions", /\bassumptions\b/i],
