@@ -49,6 +49,28 @@ describe("ticks", () => {
     expect(f.state().tick.count).toBe(7);
   });
 
+  test("a pane that dies is told of, though it has no change", () => {
+    const f = stage();
+    f.enrol("%1", WORKING);
+    f.panes["%1"] = { fate: "pane_death" };
+    f.pass(10);
+    expect(f.done.notify).toMatchObject([{ about: "%1", summary: "Pane %1 is gone." }]);
+  });
+
+  test.for([
+    ["serve", "The operator carries ab12 on in the background."],
+    ["visit", "No operator is running here to carry ab12 on."],
+  ])("the death of a change's pane says what becomes of the change (%s)", ([type, words]) => {
+    const f = stage();
+    f.enrol("%1", { stage: "apply" }, { change: "ab12", role: "host" });
+    f.tell({ type });
+    f.panes["%1"] = { fate: "pane_death", run: "running" };
+    f.now += 1000;
+    f.tell({ type: "tick" });
+    const told = `Pane %1 is gone. ${words}`;
+    expect([f.done.notify[0].summary, f.log()[0]]).toEqual([told, `ab12: ${told}`]);
+  });
+
   test("a move is reported once, and an end until it is removed", () => {
     const f = stage();
     f.tell({ type: "visit" });

@@ -9,10 +9,11 @@ import { Tmux } from "../../adapters/tmux/tmux.ts";
 import type { App } from "../../app/app.ts";
 import { loadConfig } from "../../app/config/load.ts";
 import type { Config } from "../../app/config/schema.ts";
-import { hasEnded, type Summary } from "../../kernel/run.ts";
+import { needsRunner } from "../../kernel/engine.ts";
+import { hasEnded, isUnderWay, type Summary } from "../../kernel/run.ts";
 import type { AgentState, Prompt } from "../../steps/pane-prompt.ts";
 import type { Look, LookSpec, PaneReport } from "./machine/contracts.ts";
-import type { Enrolment } from "./machine/state.ts";
+import type { Enrolment, PaneLoss } from "./machine/state.ts";
 import { Survey } from "./survey.ts";
 
 /** A hook rings before its dialog is drawn. */
@@ -107,10 +108,17 @@ async function sight(
 ): Promise<PaneReport> {
   const { birth, role, stopStage } = entry;
   const which = { pane: entry.pane, birth };
-  if (!pane) return { ...which, fate: "pane_death" };
+  const lost = async (fate: PaneLoss): Promise<PaneReport> => {
+    const hosted = role === "host" && entry.change ? await survey.run(entry.change) : undefined;
+    if (!hosted) return { ...which, fate };
+    const { status, wakesAt } = hosted.summary;
+    const goesOn = needsRunner(hosted) || isUnderWay(hosted.summary) || wakesAt !== undefined;
+    return { ...which, fate, run: goesOn ? "running" : status };
+  };
+  if (!pane) return lost("pane_death");
   const { change: hosts, worktree } = await survey.locate(pane);
   if (pane.birth !== birth || (entry.hosts !== null && hosts !== entry.hosts))
-    return { ...which, fate: "pane_mismatch" };
+    return lost("pane_mismatch");
   const change = entry.change ?? hosts;
   const { progress: _, ...standing } = await survey.standing(change, { stopStage, worktree });
   const alive = { ...which, ...standing, fate: null, session: pane.session, hosts };
@@ -119,12 +127,9 @@ async function sight(
     // What a run asks is answered through the run, and never by keys.
     const { summary, ownerPid = null } = (await survey.run(pane.run)) ?? {};
     const isLeft = !standing.complete && ownerPid === null && hasExited(pane, ["drover"]);
-    return isLeft
-      ? { ...which, fate: "agent_exited" }
-      : { ...alive, ...quiet, agent: stateOf(summary) };
+    return isLeft ? lost("agent_exited") : { ...alive, ...quiet, agent: stateOf(summary) };
   }
-  if (hasExited(pane, [...survey.agents, entry.occupant]))
-    return { ...which, fate: "agent_exited" };
+  if (hasExited(pane, [...survey.agents, entry.occupant])) return lost("agent_exited");
   if (!reading) return { ...alive, ...quiet, agent: null };
 
   const hook = hookedState(pane);

@@ -1,4 +1,5 @@
 import { effectKind } from "../../../kernel/effect.ts";
+import type { Status } from "../../../kernel/run.ts";
 import type { Notice } from "../../../steps/notice.ts";
 import type {
   AgentState,
@@ -22,7 +23,11 @@ export interface Failed {
 
 export type PaneReport = Pick<Enrolment, "pane" | "birth"> &
   (
-    | { readonly fate: PaneLoss }
+    | {
+        readonly fate: PaneLoss;
+        /** How the run that it hosted stands. `running` is whatever needs no person to go on. */
+        readonly run?: Status;
+      }
     | (ChangeProgress & {
         readonly fate: null;
         readonly session: string;

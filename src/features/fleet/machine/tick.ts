@@ -1,3 +1,4 @@
+import type { Status } from "../../../kernel/run.ts";
 import { consider, send } from "./answers.ts";
 import type { Failed, Look, PaneReport } from "./contracts.ts";
 import type { FleetDraft } from "./events.ts";
@@ -79,6 +80,14 @@ export function seenAfter({ seen }: Entry, sighting: PaneReport, at: number): Se
   return { fate: null, agent, since, stage, complete, pr, queued };
 }
 
+function whatNext(change: string, status: Status, isServed: boolean): string {
+  if (status === "waiting") return `${change} waits for you.`;
+  if (status !== "running") return `${change} ${status === "cancelled" ? "was" : "has"} ${status}.`;
+  return isServed
+    ? `The operator carries ${change} on in the background.`
+    : `No operator is running here to carry ${change} on.`;
+}
+
 function sighted(draft: FleetDraft, before: Entry, sighting: PaneReport, at: number): Delta[] {
   const { pane } = before;
   const seen = seenAfter(before, sighting, at);
@@ -95,9 +104,11 @@ function sighted(draft: FleetDraft, before: Entry, sighting: PaneReport, at: num
       return [];
     }
     const isNews = before.seen.fate !== sighting.fate;
-    const message = `Pane ${pane} ${FATES[sighting.fate]}.`;
+    const { run } = sighting;
+    const after = run ? ` ${whatNext(nameOf(before), run, draft.state.served)}` : "";
+    const message = `Pane ${pane} ${FATES[sighting.fate]}.${after}`;
     delta(sighting.fate, message, isNews);
-    if (isNews && before.change) tell(draft, before, "agent lost", message);
+    if (isNews) tell(draft, before, "agent lost", message);
     dropJobs(draft, (job) => job.do === "judge" && job.pane === pane);
     changePane(draft, pane, { seen, asking: null });
   } else {
