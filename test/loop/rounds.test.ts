@@ -38,6 +38,32 @@ describe("a round", () => {
     expect(s.disk["archive/rounds.md"].match(/exited 1/g)).toHaveLength(3);
   });
 
+  test.for([
+    ["the same slice", slice("a"), []],
+    ["its command and files, in other words", slice("a", { item: "Try a again" }), []],
+    ["something else", slice("b"), ["Write a"]],
+  ])("that was undone is a gap unless a later one does it: %s", async ([, next, gaps]) => {
+    const executor = (turn) => {
+      if (turn.n === 1) return says({ next: slice("a") });
+      if (turn.n === 2) turn.files.stray = 1;
+      return turn.n === 3 ? says({ next }) : worker(["goal"])(turn);
+    };
+    const s = await stage({}, { executor }).play();
+    expect(s.ledger.gaps.map(({ item }) => item)).toEqual(gaps);
+    expect([s.ledger.status, s.notes.includes("left_undone")]).toEqual(["closed", gaps.length > 0]);
+  });
+
+  test("that does the next slice, on a directive, leaves it planned no longer", async () => {
+    const mend = redo("b", { action: "Write b" });
+    const executor = (turn) => {
+      if (turn.path) turn.files[turn.path] = 1;
+      return says(turn.path === "b" ? {} : { next: slice(turn.path ? "b" : "goal") });
+    };
+    const supervisor = (turn) => (turn.n === 1 ? orders(mend) : accepting(turn));
+    const s = await stage({}, { executor, supervisor }).play();
+    expect([s.commits, s.notes.includes("left_undone")]).toEqual([[{ goal: 1, b: 1 }], false]);
+  });
+
   test("that strays from its slice fails without its command being run", async () => {
     const s = stage(
       {},

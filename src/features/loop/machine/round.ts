@@ -10,6 +10,7 @@ import { BOUNDS } from "./definition.ts";
 import type { Diff, Score } from "./edges.ts";
 import type { LoopDraft } from "./events.ts";
 import { markFolded } from "./queue.ts";
+import { dropRedone } from "./redone.ts";
 import { askOwner, breach, finish, giveUp, red, verifying } from "./round-end.ts";
 import { type Attempt, type Probe, rowsInPlay } from "./state.ts";
 
@@ -124,6 +125,8 @@ export function afterProbe(draft: LoopDraft, proof: Proof, at: number): void {
 function close(draft: LoopDraft, at: number): void {
   const { job, attempt } = verifying(draft.state);
   const { write, diff, findings } = attempt;
+  if (job.gap) changeGap(draft, job.gap, null);
+  if (job.for !== "converge") dropRedone(draft, job.slice, write);
   const { ledger } = draft.state;
   const moved = diff.paths.length > 0;
   const counted = moved
@@ -143,7 +146,6 @@ function close(draft: LoopDraft, at: number): void {
         surface: surface && surface.length <= BOUNDS.surface ? surface : null,
       }),
   });
-  if (job.gap) changeGap(draft, job.gap, null);
   if (job.directive !== null) markFolded(draft, job.directive);
   const spare =
     !moved && write.nothingToRemove ? `; nothing to remove: ${write.nothingToRemove}` : "";
