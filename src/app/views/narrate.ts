@@ -17,6 +17,7 @@ const WHY_NEW: Readonly<Record<string, string>> = {
   first_entry: "new conversation",
   fresh_by_design: "fresh conversation",
   failover: "new conversation, taken over from another agent",
+  parallel_branch: "new conversation, as a parallel branch cannot continue its thread",
   session_lost: "new conversation, as the old one was lost",
 };
 

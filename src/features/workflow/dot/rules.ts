@@ -2,6 +2,7 @@ import { some } from "../../../kernel/text.ts";
 import { clausesOf } from "../../../steps/condition.ts";
 import type { Position, Report } from "./diagnostics.ts";
 import { distances, type Graph, type Node, outcomeOf } from "./graph.ts";
+import { cutOffRecoveries } from "./recovery.ts";
 import type { SourceGraph } from "./source.ts";
 
 /** What must hold of a graph's shape, and what is likely a slip. */
@@ -68,6 +69,14 @@ export function checkRules(source: SourceGraph, graph: Graph, report: Report): v
   if (trap) {
     const message = `No path leads from ${trap} to an exit, so a run that gets there goes round for ever.`;
     report.error("exit_reachable", at(trap), message, "Add an edge out of that loop.");
+  }
+  for (const [id, by] of starts.length === 1 ? cutOffRecoveries(graph) : []) {
+    report.warn(
+      "reachability",
+      at(id),
+      `${by} has on_failure=exit, so a failure there ends the run and never reaches ${id}.`,
+      `Give ${by} on_failure=route, or an edge to ${id} with condition="outcome=failed".`,
+    );
   }
   for (const node of nodes) {
     const where = at(node.id);

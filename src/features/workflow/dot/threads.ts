@@ -32,6 +32,8 @@ interface Entry {
   readonly id: string;
   readonly via: Via | null;
   readonly scope: string;
+  /** The fork that its scope is a branch of. */
+  readonly fork: string | null;
 }
 
 function entries(graph: Graph): Entry[] {
@@ -40,14 +42,15 @@ function entries(graph: Graph): Entry[] {
   if (!vias.some((via) => via?.fidelity && continues(via.fidelity))) return [];
 
   const found: Entry[] = [];
-  const walk = (scope: string, heads: readonly string[], join: string | null): void => {
+  const walk = (scope: string, heads: readonly string[], under: string | null): void => {
+    const join = (under !== null && graph.nodes[under]?.fork?.join) || null;
     distances(heads, (from) => {
       const { edges = [], fork, retryTarget } = graph.nodes[from] ?? {};
       const ways = fork?.join
         ? [{ id: fork.join, via: null }]
         : edges.map((via) => ({ id: via.to, via }));
       const inside = ways.filter(({ id }) => id !== join);
-      found.push(...inside.map((way) => ({ ...way, scope })));
+      found.push(...inside.map((way) => ({ ...way, scope, fork: under })));
       return [
         ...inside.map(({ id }) => id),
         ...(retryTarget && join === null ? [retryTarget] : []),
@@ -58,20 +61,66 @@ function entries(graph: Graph): Entry[] {
   for (const { id, fork, edges } of nodes) {
     for (const [index, via] of (fork?.join ? edges : []).entries()) {
       if (via.to === fork?.join) continue;
-      found.push({ id: via.to, via, scope: `${id} ${index}` });
-      walk(`${id} ${index}`, [via.to], fork?.join ?? null);
+      found.push({ id: via.to, via, scope: `${id} ${index}`, fork: id });
+      walk(`${id} ${index}`, [via.to], id);
     }
   }
   return found;
+}
+
+function threadOf(graph: Graph, { id, via }: Entry): string | null {
+  const ask = graph.nodes[id]?.ask;
+  return ask ? resolveContext(graph, id, ask, via).thread : null;
+}
+
+/** Warns once for each branch and thread, where a step before the fork has begun that thread. */
+function checkBranches(
+  source: SourceGraph,
+  graph: Graph,
+  all: readonly Entry[],
+  report: Report,
+): void {
+  const onward = (id: string): string[] => graph.nodes[id]?.edges.map(({ to }) => to) ?? [];
+  const told = new Set<string>();
+  for (const entry of all) {
+    const { id, scope, fork } = entry;
+    const thread = threadOf(graph, entry);
+    const key = JSON.stringify([scope, thread]);
+    if (fork === null || thread === null || told.has(key)) continue;
+    told.add(key);
+    const around = scopesAround(all, fork);
+    const earlier = all.find(
+      (it) =>
+        around.has(it.scope) &&
+        threadOf(graph, it) === thread &&
+        distances([it.id], onward).has(fork),
+    );
+    if (!earlier) continue;
+    report.warn(
+      "thread_in_branch",
+      source.nodes.get(id)?.at ?? source.at,
+      `${id} is in a branch of ${fork}, so it cannot continue the thread "${thread}" from ${earlier.id}. It gets a new session and a summary:high.`,
+      'Give it a thread_id of its own, or fidelity="summary:high".',
+    );
+  }
+}
+
+/** The scope that a fork is in, and those that hold that one. */
+function scopesAround(all: readonly Entry[], fork: string): Set<string> {
+  const waysInto = (id: string): Entry[] => all.filter((it) => it.id === id);
+  const forks = distances([fork], (id) => waysInto(id).flatMap((it) => it.fork ?? []));
+  return new Set([...forks.keys()].flatMap(waysInto).map(({ scope }) => scope));
 }
 
 /** A session has one model, so the nodes that share one must all ask for it. */
 export function checkThreads(source: SourceGraph, graph: Graph, report: Report): void {
   const firsts = new Map<string, { id: string; ask: Ask }>();
   const threaded = new Set<string>();
-  for (const { id, via, scope } of entries(graph)) {
-    const ask = graph.nodes[id]?.ask;
-    const thread = ask && resolveContext(graph, id, ask, via).thread;
+  const all = entries(graph);
+  checkBranches(source, graph, all, report);
+  for (const entry of all) {
+    const { id, scope } = entry;
+    const [ask, thread] = [graph.nodes[id]?.ask, threadOf(graph, entry)];
     if (!ask || !thread) continue;
     threaded.add(id);
     const key = JSON.stringify([scope, thread]);

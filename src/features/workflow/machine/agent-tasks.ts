@@ -1,13 +1,26 @@
+import { own } from "../../../kernel/record.ts";
 import type { Agent } from "../../../steps/agent.ts";
 import type { AgentTaskSpec } from "../../../steps/agent-task.ts";
 import { clausesOf } from "../../../steps/condition.ts";
 import { digests } from "../../../steps/context/memory.ts";
-import { type ContextPlan, chooseContextPlan, continues } from "../../../steps/context/plan.ts";
+import {
+  afresh,
+  type ContextPlan,
+  chooseContextPlan,
+  continues,
+} from "../../../steps/context/plan.ts";
 import { type Text, when } from "../../../steps/context/prompt.ts";
 import type { Edge, Node } from "../dot/graph.ts";
 import { resolveContext } from "../dot/threads.ts";
 import { type Hook, type ReadingRules, readReply } from "./contracts.ts";
-import { type Cursor, nodeOf, type Work, type WorkflowState, workspaceOf } from "./state.ts";
+import {
+  type Cursor,
+  cursorOf,
+  nodeOf,
+  type Work,
+  type WorkflowState,
+  workspaceOf,
+} from "./state.ts";
 import { agentFor, agentsOf, askOf, equipped } from "./tool-settings.ts";
 import { listed } from "./values.ts";
 
@@ -25,12 +38,23 @@ export function contextPlanFor(
   const { graph } = state.params;
   const request = resolveContext(graph, node.id, askOf(node), cursor.via);
   const usual = graph.defaults.fidelity ?? "compact";
-  return chooseContextPlan(
+  const plan = chooseContextPlan(
     request,
     agentFor(state, node, fallback),
     cursor.memory,
     continues(usual) ? "compact" : usual,
   );
+  const { reason, thread } = plan.record;
+  return reason === "first_entry" && thread !== null && beganBeforeFork(state, cursor, thread)
+    ? { ...afresh(plan, "parallel_branch"), detail: "summary:high" }
+    : plan;
+}
+
+/** A session belongs to the worktree that it was begun in, and a branch has its own. */
+function beganBeforeFork(state: WorkflowState, { branch }: Cursor, thread: string): boolean {
+  if (!branch) return false;
+  const parent = cursorOf(state, branch.parent);
+  return own(parent.memory.threads, thread) !== undefined || beganBeforeFork(state, parent, thread);
 }
 
 export function agentTaskSpec(

@@ -13,9 +13,10 @@ export function route(walker: Walker): void {
   const { state, cursor, node } = walker;
   const { last } = cursor;
   const stopWhen = state.params.from?.parent?.stopWhen;
-  if (stopWhen && !cursor.branch && !last?.candidates && holds(state, cursor, stopWhen)) {
+  // A stop is a success, so with a goal gate unmet the run goes on, to meet it or to fail at its exit.
+  const mayStop = stopWhen && !cursor.branch && !last?.candidates && !unmetGate(state);
+  if (mayStop && holds(state, cursor, stopWhen))
     return walker.finish({ status: "succeeded", reason: null });
-  }
   if (last?.jump) {
     const join = nodeOf(state, last.jump);
     const passesOn = join.kind === "join" && !join.ask;

@@ -11,6 +11,8 @@ const WHY_NEW: Readonly<Record<string, string>> = {
   first_entry: "this is the first step on its thread.",
   fresh_by_design:
     "this step starts afresh by design, so that it judges with its own eyes or keeps to its own task.",
+  parallel_branch:
+    "a parallel branch cannot continue a thread from before its fork, so it was told what had happened.",
   session_lost: "the thread's earlier session was lost, so it was told what had happened.",
   failover: "another agent took over, as the first one's account was closed.",
 };
