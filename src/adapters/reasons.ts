@@ -42,6 +42,7 @@ declare module "../kernel/errors.ts" {
       | "folder_missing"
       | "forge_forbidden"
       | "forge_rate_limited"
+      | "started_at_top"
       | "forge_refused"
       | "forge_token_missing"
       | "forge_token_refused"

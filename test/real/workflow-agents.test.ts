@@ -39,7 +39,16 @@ const ECHO_CALLS = {
 };
 
 describe.each(Object.keys(PROGRAMS))("a workflow on the real %s", (program) => {
-  test("has its variables and MCP servers, and a prompt node goes on in the thread with no shell", async (context) => {
+  test("has its folder, variables and MCP servers, and a prompt node goes on in the thread with no shell", async (context) => {
+    const moves = [
+      { run: "node made.cjs" },
+      ECHO_CALLS[program] && { ...ECHO_CALLS[program], input: { word: "hi" } },
+    ];
+    // Its own file tool must still reach the top.
+    const build = ({ results }) =>
+      results.length === 2
+        ? PROGRAMS[program].put?.(join(results[0].match(/<(\/.*)>/)[1], "../top"), "x")
+        : moves[results.length];
     const { s, last } = await onProgram(
       context,
       program,
@@ -47,24 +56,24 @@ describe.each(Object.keys(PROGRAMS))("a workflow on the real %s", (program) => {
       start -> build -> judge judge -> exit [label=Good] judge -> build [label=Again, weight=1]`,
       {
         run: {
+          working_dir: "app",
           environment: { env: { WORD: "it's {{ env.OUTER }}" } },
           agent: { mcps: { echo: { ...ECHO, env: { MY_KEY: "{{ env.OUTER }}!" } } } },
         },
         config: { permissions: program === "codex" ? "full" : "allowlist", allow: ["node"] },
         tasks: {
-          build: [
-            { run: "node made.cjs" },
-            ECHO_CALLS[program] && { ...ECHO_CALLS[program], input: { word: "hi" } },
-          ],
+          build,
           judge: [{ run: "node made.cjs again" }, { say: '{"preferred_next_label": "Good"}' }],
         },
       },
     );
     s.commit({
-      "made.cjs": 'require("fs").writeFileSync(process.argv[2] ?? "made", process.env.WORD)',
+      "app/made.cjs": `require("fs").writeFileSync(process.argv[2] ?? "made", process.env.WORD);
+        console.log("<" + process.cwd() + ">")`,
     });
     const run = await s.go();
-    expect([trace(run), s.shipped(run, "made")]).toEqual(["build judge", "it's a secret"]);
+    expect([trace(run), s.shipped(run, "app/made")]).toEqual(["build judge", "it's a secret"]);
+    if (PROGRAMS[program].put) expect(s.shipped(run, "top")).toBe("x");
     // The scripted model cannot call into a namespace, which is how Codex offers a server's tools.
     if (program === "codex") expect(last("build").tools).toContain("mcp__echo");
     else expect(last("build").results[1]).toContain("hi, with a secret!");

@@ -11,6 +11,7 @@ import { claudeArgs, claudeEnv, type Hooks, requireServers } from "./claude-tool
 import type { Conclusion, Dialogue, Driver, Turn, TurnProblem } from "./driver.ts";
 import { JsonLines } from "./json-lines.ts";
 import { claudeLogin } from "./login.ts";
+import { otherFolders } from "./start-folder.ts";
 
 /** In the order in which Claude Code prefers them. */
 const CREDENTIALS = [
@@ -133,7 +134,7 @@ export function claudeFlags(turn: Turn, sessionId: string, hooks: Hooks = {}): s
     ...[session ? "--resume" : "--session-id", sessionId],
     ...(agent.model ? ["--model", agent.model] : []),
     ...(agent.effort ? ["--effort", agent.effort] : []),
-    ...(agent.pane ? [] : ["--add-dir", documentsDir]),
+    ...(agent.pane ? [] : ["--add-dir", ...otherFolders(turn)]),
     ...permissionArgs(agent),
     ...claudeArgs(turn, settings, hooks),
     ...["--disallowedTools", "Bash(git push)", "Bash(git push *)"],

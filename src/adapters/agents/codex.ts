@@ -10,6 +10,7 @@ import type { Conclusion, Dialogue, Driver, Turn, TurnProblem } from "./driver.t
 import { JsonLines } from "./json-lines.ts";
 import { codexLogin } from "./login.ts";
 import { cannotStart, trySandbox } from "./sandbox-trial.ts";
+import { otherFolders } from "./start-folder.ts";
 
 const item = z.object({
   id: z.string().optional(),
@@ -75,7 +76,7 @@ class CodexDialogue implements Dialogue {
   #failure: string | null | undefined;
 
   constructor(turn: Turn) {
-    const { agent, session, documentsDir } = turn;
+    const { agent, session } = turn;
     this.#turn = turn;
     this.sessionId = session?.id ?? null;
     // A resumed thread goes to today's default model unless it is told its own.
@@ -83,7 +84,8 @@ class CodexDialogue implements Dialogue {
     const equipped = equipCodex(turn);
     this.env = { ...codexTemporary(turn.env), ...equipped.env };
     this.args = [
-      ...["exec", "--json", "--add-dir", documentsDir, "-c", 'approval_policy="never"'],
+      ...["exec", "--json", "-c", 'approval_policy="never"'],
+      ...otherFolders(turn).flatMap((folder) => ["--add-dir", folder]),
       ...codexPermissions(turn),
       ...equipped.args,
       ...(agent.effort ? ["-c", `model_reasoning_effort=${JSON.stringify(agent.effort)}`] : []),

@@ -22,11 +22,11 @@ export function isListed(command: string, allow: readonly string[]): boolean {
  */
 export function confine(
   path: string,
-  { cwd, documentsDir }: { readonly cwd: string; readonly documentsDir: string },
+  { cwd, top, documentsDir }: Readonly<Record<"cwd" | "top" | "documentsDir", string>>,
 ): string | null {
   const real = follow(resolve(cwd, path));
   if (real === null) return null;
-  const inside = [cwd, documentsDir].some((root) =>
+  const inside = [top, documentsDir].some((root) =>
     relative(follow(root) ?? root, real)
       .split(sep)
       .every((name) => name !== ".." && name.toLowerCase() !== ".git"),

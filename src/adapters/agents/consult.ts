@@ -60,6 +60,7 @@ export async function consult(
       converse(world, spec, context, {
         ...{
           cwd,
+          top: cwd,
           prompt,
           pass,
           env: agentEnv(agent, world.env),

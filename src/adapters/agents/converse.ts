@@ -27,7 +27,7 @@ import { Watch } from "./watch.ts";
 
 type Context = EffectContext<AgentReport>;
 
-export type Launch = Pick<Turn, "cwd" | "env" | "prompt" | "render" | "confinement"> & {
+export type Launch = Pick<Turn, "cwd" | "top" | "env" | "prompt" | "render" | "confinement"> & {
   readonly pass: Pass;
   /** Null for a turn that has to do with no repository. */
   readonly checkout: Checkout | null;
@@ -71,7 +71,7 @@ export async function converse(
   };
   const { prefix, guardsCheckout, note, reach } = await isolate(world, agent, {
     checkout,
-    writable: [launch.cwd, documentsDir],
+    writable: [launch.top, documentsDir],
     env: launch.env,
   });
   if (note) await context.note(note);

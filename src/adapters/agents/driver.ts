@@ -28,7 +28,9 @@ export interface Turn {
   readonly prompt: string;
   readonly run: string;
   readonly cwd: string;
-  /** Those of the repository that `cwd` is a checkout of. */
+  /** The top of its checkout, which is `cwd` unless the step works in a folder. */
+  readonly top: string;
+  /** Those of the repository that `top` is a checkout of. */
   readonly usersCheckouts: readonly string[];
   readonly documentsDir: string;
   /** For a driver whose program has nowhere of its own to keep a conversation. */

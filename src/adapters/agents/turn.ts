@@ -1,4 +1,4 @@
-import { mkdir, rm } from "node:fs/promises";
+import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { EffectContext, HandlerOf } from "../../kernel/effect.ts";
 import { DroverError } from "../../kernel/errors.ts";
@@ -18,6 +18,7 @@ import { agentEnv, noPushEnv } from "./environment.ts";
 import { canReattach } from "./pane/dialogue.ts";
 import { Worker } from "./pane/worker.ts";
 import { renderPrompt } from "./prompt.ts";
+import { startFolder } from "./start-folder.ts";
 import { INTERRUPTED } from "./turn-ending.ts";
 
 type Context = EffectContext<AgentReport>;
@@ -80,13 +81,12 @@ async function takeTurn(
   if (!isUnderWay) await context.report({ began });
 
   const top = checkout.path;
-  // Other drivers take their sandbox and the repository's settings from the folder that they start in.
-  const cwd = agent.driver === "command" ? join(top, spec.dir ?? "") : top;
-  await mkdir(cwd, { recursive: true });
+  const { cwd, note } = startFolder(top, spec);
+  if (note) await context.note(note);
   const sandbox = agent.terms?.sandbox ?? { network: false, write: [], hide: [] };
   const confinement: Launch["confinement"] = () =>
     checkout.confinement(sandbox, { folders: [documentsDir] });
-  const launch = { cwd, prompt, render, pass, confinement, checkout };
+  const launch = { cwd, top, prompt, render, pass, confinement, checkout };
   return withPort(context, workspace.worktree, (port) =>
     converse(world, spec, context, { ...launch, env: { ...env, ...port, ...noPush } }),
   );

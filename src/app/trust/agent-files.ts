@@ -1,39 +1,16 @@
 import { join } from "node:path";
+import { LOADED } from "../../adapters/agents/settings-files.ts";
 import { decodeOutput } from "../../adapters/files/text.ts";
 import { entriesIn, isFile, readUserFile } from "../../adapters/files/user-files.ts";
 import { checkoutOf, Git, runRef } from "../../adapters/git/git.ts";
 import { isRecord } from "../../kernel/record.ts";
 import { shortSha } from "../../kernel/text.ts";
-import type { Agent, AgentSpec, DriverName } from "../../steps/agent.ts";
+import type { Agent, AgentSpec } from "../../steps/agent.ts";
 import { keyOf, type Request, requestOf, requireTrust } from "./approvals.ts";
 import { ignoredAmong } from "./reads.ts";
 
 // An agent program asks before it obeys a folder's hooks, servers and endpoints, but not when it
 // runs unattended. So Drover asks in its place.
-
-/** Files, and folders of code, that each driver's programs load from the top of a checkout. */
-const LOADED: Readonly<Partial<Record<DriverName, readonly string[]>>> = {
-  claude: [".claude/settings.json", ".claude/settings.local.json", ".mcp.json"],
-  codex: [".codex/config.toml", ".codex/hooks.json", ".codex/rules"],
-  acp: [
-    ...[
-      ".gemini/settings.json",
-      ".gemini/.env",
-      ".gemini/policies",
-      "opencode.json",
-      "opencode.jsonc",
-    ],
-    ...[
-      "opencode.json",
-      "opencode.jsonc",
-      "package.json",
-      "plugin",
-      "plugins",
-      "tool",
-      "tools",
-    ].map((name) => `.opencode/${name}`),
-  ],
-};
 
 const ALL = Object.values(LOADED).flat();
 

@@ -16,6 +16,7 @@ import { some } from "../../../kernel/text.ts";
 import { apiProblem } from "../api-problem.ts";
 import type { Conclusion, Dialogue, Turn, TurnProblem } from "../driver.ts";
 import { JsonLines } from "../json-lines.ts";
+import { otherFolders } from "../start-folder.ts";
 import { equippedEnv } from "../tool-settings.ts";
 import { protocolAccount } from "./account.ts";
 import { mcpServers } from "./mcp.ts";
@@ -137,7 +138,7 @@ export class AcpDialogue implements Dialogue {
 
   /** Null if the turn cannot go on. */
   async #openSession(agent: ClientContext): Promise<string | null> {
-    const { cwd, documentsDir, session, listener } = this.#turn;
+    const { cwd, session, listener } = this.#turn;
     const { protocolVersion, agentCapabilities: can } = await agent.request("initialize", {
       protocolVersion: PROTOCOL_VERSION,
       clientCapabilities: {},
@@ -150,7 +151,7 @@ export class AcpDialogue implements Dialogue {
     const place: NewSessionRequest = {
       cwd,
       mcpServers: mcpServers(this.#turn, can?.mcpCapabilities?.http ?? false),
-      ...(more && { additionalDirectories: [documentsDir] }),
+      ...(more && { additionalDirectories: otherFolders(this.#turn) }),
     };
     if (!session) {
       const { sessionId, configOptions } = await agent.request("session/new", place);

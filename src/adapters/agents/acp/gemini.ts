@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { otherFolders } from "../start-folder.ts";
 import type { Quirks } from "./quirks.ts";
 
 const responseSchema = z.object({
@@ -13,10 +14,10 @@ const responseSchema = z.object({
 
 export const gemini: Quirks = {
   // Every worktree is a new folder, which it would not trust. The mode makes it ask Drover.
-  args: ({ documentsDir }) => [
+  args: (turn) => [
     "--skip-trust",
     ...["--approval-mode", "default"],
-    ...["--include-directories", documentsDir],
+    ...otherFolders(turn).flatMap((folder) => ["--include-directories", folder]),
   ],
 
   /** It counts cached tokens as input too, and leaves thinking out of its output. */

@@ -37,12 +37,12 @@ export const apiDriver: Driver = {
 };
 
 async function jobFor(turn: Turn): Promise<Job> {
-  const { agent, session, run, cwd, documentsDir, prompt, render } = turn;
+  const { agent, session, run, cwd, top, documentsDir, prompt, render } = turn;
   const { api, model, effort, permissions, allow, equipment = {} } = agent;
   invariant(api && model, "an api agent is resolved with its endpoint and its model");
   const id = session?.id ?? randomUUID();
   return {
-    ...{ equipment, model, effort, permissions, allow, run, cwd, documentsDir, prompt },
+    ...{ equipment, model, effort, permissions, allow, run, cwd, top, documentsDir, prompt },
     api: {
       ...api,
       mcp: equipment.tools?.length === 0 ? {} : { ...api.mcp, ...equipment.mcp },

@@ -1,6 +1,7 @@
 import { realpathSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import { readText } from "../../files/durable.ts";
+import { isInside } from "../../files/paths.ts";
 import { confine } from "../confinement.ts";
 import type { Job } from "./protocol.ts";
 import { shorten } from "./tool.ts";
@@ -20,7 +21,7 @@ export class Instructions {
 
   /** Those from the top of the checkout down to `dir`, as text to append. */
   async unseenFor(dir: string): Promise<string> {
-    const names = relative(realpathSync(this.#job.cwd), realpathSync(dir)).split(sep);
+    const names = relative(realpathSync(this.#job.top), realpathSync(dir)).split(sep);
     if (names[0] === "..") return "";
     let text = "";
     for (let depth = 0; depth <= names.length; depth++) {
@@ -31,15 +32,16 @@ export class Instructions {
     return text;
   }
 
-  /** After a compaction only the top folder's are left, in the system prompt. */
+  /** After a compaction only those down to the folder that it started in are left, in the system prompt. */
   forgetNested(): void {
-    this.#seen = new Set(["."]);
+    const { top, cwd } = this.#job;
+    this.#seen = new Set([...this.#seen].filter((it) => isInside(cwd, join(top, it))));
   }
 
   async #read(folder: string): Promise<string> {
     for (const name of NAMES) {
       const file = join(folder, name);
-      const path = confine(file, this.#job);
+      const path = confine(join(this.#job.top, file), this.#job);
       const text = path && (await readText(path));
       if (text)
         return `\n\nThe project's instructions, from ${file}:\n\n${shorten(text.trim(), MAX_CHARS)}`;

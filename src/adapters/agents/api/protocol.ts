@@ -16,6 +16,7 @@ export interface Job {
   readonly allow: readonly string[];
   readonly run: string;
   readonly cwd: string;
+  readonly top: string;
   /** Null where its commands run unconfined. */
   readonly confinement: Confinement | null;
   readonly documentsDir: string;
