@@ -23,9 +23,10 @@ const LAYERS = {
 
 /** @type {Record<string, readonly string[]>} The other features that each may use. */
 const BUILDS_ON = {
-  queue: ["change", "proof", "fleet"],
   fleet: ["change", "queue", "schedule"],
   schedule: ["change"],
+  queue: ["change", "proof", "fleet", "goal"],
+  goal: ["change", "queue"],
   proof: ["change"],
   loop: ["change", "workflow"],
   workflow: ["change", "loop"],

@@ -35,7 +35,11 @@ export async function attend(
   invocation: Invocation,
   app: App,
   id: string,
-  { fromStart, ...first }: Omit<DriveOptions, "signal"> & { fromStart?: boolean },
+  {
+    fromStart,
+    asks = true,
+    ...first
+  }: Omit<DriveOptions, "signal"> & { fromStart?: boolean; asks?: boolean },
 ): Promise<Attended> {
   if (fromStart) await showLogged(app, id, invocation.progressStyle);
   for (let options = first; ; options = { skipTimers: first.skipTimers }) {
@@ -43,7 +47,8 @@ export async function attend(
     const run = await viewRun(app, id);
     if (signal && !hasEnded(run.status)) return { run, exitCode: exitCodeOf(signal) };
     if (run.status !== "succeeded" || run.repo === null) await tellOf(invocation, app, id);
-    if (!run.question || !invocation.interactive) return { run, exitCode: EXIT[run.status] };
+    if (!run.question || !asks || !invocation.interactive)
+      return { run, exitCode: EXIT[run.status] };
     const exitCode = await askPerson(app, run);
     if (exitCode !== null) return { run, exitCode };
   }

@@ -60,6 +60,7 @@ export interface Client {
   answer(id: string, answer: Ask<"answer">, options?: Once): Promise<Standing>;
   resume(id: string, request?: Ask<"resume">, options?: Once): Promise<Standing>;
   steer(id: string, request: Ask<"steer">, options?: Once): Promise<Standing>;
+  editPlan(id: string, request: Ask<"plan">, options?: Once): Promise<Standing>;
   pause(id: string, options?: Once): Promise<Standing>;
   cancel(id: string, options?: Once): Promise<Standing>;
   accept(id: string, request: Ask<"accept">, options?: Once): Promise<Standing>;
@@ -154,6 +155,7 @@ export function createClient({ url, token }: { url: string; token: string }): Cl
     answer: (id, answer, once) => post(at(id, "answer"), answer, once),
     resume: (id, request, once) => post(at(id, "resume"), request, once),
     steer: (id, request, once) => post(at(id, "steer"), request, once),
+    editPlan: (id, request, once) => post(at(id, "plan"), request, once),
     pause: (id, once) => post(at(id, "pause"), {}, once),
     cancel: (id, once) => post(at(id, "cancel"), {}, once),
     accept: (id, request, once) => post(at(id, "accept"), request, once),

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { change } from "../features/change/json.ts";
 import { Pane } from "../features/fleet/json.ts";
 import { generate } from "../features/generate/json.ts";
+import { goal } from "../features/goal/json.ts";
 import { loop } from "../features/loop/json.ts";
 import { proof } from "../features/proof/json.ts";
 import { queue } from "../features/queue/json.ts";
@@ -48,6 +49,7 @@ export const RunBrief = z.object({
   proof: proof.nullable(),
   generate: generate.nullable(),
   queue: queue.nullable(),
+  goal: goal.nullable(),
   loop: loop.nullable(),
   children: texts,
   files: z.record(text, text).describe("Paths on the server's machine, by name"),

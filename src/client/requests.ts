@@ -24,7 +24,7 @@ export const nothing = z.strictObject({});
 export const search = z.strictObject({
   q: text.optional().describe("Words of the title, id, branch or repository"),
   status: z.enum(STATUSES).optional(),
-  kind: word.optional().describe("change, workflow, queue, loop, generate or proof"),
+  kind: word.optional().describe("change, workflow, queue, goal, loop, generate or proof"),
   repo: word.optional().describe("The repository's root"),
   limit: count(500).describe("50 unless given, and 10 for a tool"),
   cursor: word.optional().describe("The `next` of the page before"),
@@ -102,11 +102,39 @@ export const loop = z.strictObject({
   includeDirty: changeTerms.includeDirty,
 });
 
+export const goal = z.strictObject({
+  text: text.describe("What should exist, or an issue's id"),
+  repos: z
+    .array(word)
+    .max(20)
+    .optional()
+    .describe("Folders of other repositories that it may change"),
+  repo: repo.optional(),
+  agent,
+  base,
+  check: changeTerms.check,
+  lane: changeTerms.lane,
+  local: changeTerms.local,
+});
+
+export const plan = z.strictObject({
+  key: word.describe("That of the question which offers the plan"),
+  changes: z.array(
+    z.strictObject({
+      key: text,
+      request: text,
+      after: z.array(word).optional().describe("The keys of the changes that it follows"),
+      repo: word.optional().describe("Its repository's name or path, if not the first"),
+    }),
+  ),
+});
+
 export const start = z.discriminatedUnion("kind", [
   change.extend({ kind: z.literal("change") }),
   workflow.extend({ kind: z.literal("workflow") }),
   generation.extend({ kind: z.literal("generate") }),
   loop.extend({ kind: z.literal("loop") }),
+  goal.extend({ kind: z.literal("goal") }),
 ]);
 
 export const answer = z.strictObject({

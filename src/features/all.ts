@@ -2,6 +2,7 @@ import { change } from "./change/kind.ts";
 import type { Feature } from "./feature.ts";
 import { fleet } from "./fleet/kind.ts";
 import { generate } from "./generate/kind.ts";
+import { goal } from "./goal/kind.ts";
 import { loop } from "./loop/kind.ts";
 import { proof } from "./proof/kind.ts";
 import { queue } from "./queue/kind.ts";
@@ -13,6 +14,7 @@ export const KINDS: readonly Feature[] = [
   change,
   proof,
   queue,
+  goal,
   schedule,
   fleet,
   workflow,

@@ -21,5 +21,11 @@ export const FLEET_FAULT_POINTS = [
   "spawn.opened",
 ] as const;
 
-export type FaultPoint =
-  (typeof FAULT_POINTS | typeof FLEET_FAULT_POINTS)[number] | "schedule.stored";
+/** The same for a goal's. */
+export const GOAL_FAULT_POINTS = ["goal.change_stored", "goal.queued"] as const;
+
+export type FaultPoint = (
+  | typeof FAULT_POINTS
+  | typeof FLEET_FAULT_POINTS
+  | typeof GOAL_FAULT_POINTS
+)[number] | "schedule.stored";

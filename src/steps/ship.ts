@@ -7,6 +7,7 @@ import type { BlobHash } from "./context/prompt.ts";
 import type { Decision } from "./decisions.ts";
 import type { CiState, ForgeAddress, MergeMethod } from "./forge.ts";
 import { type Check, describeFindings, type Proof, type ProofFacts } from "./proof.ts";
+import type { Start } from "./starting-point.ts";
 import type { Summary } from "./summary.ts";
 import type { Base, Repository, Snapshot, Workspace } from "./workspace.ts";
 
@@ -253,6 +254,8 @@ export const restack = effectKind<
     readonly onto: string;
     /** Null if `onto` is the base. Else it is the change's own branch, last seen at this commit. */
     readonly seenAt: string | null;
+    /** It goes onto this, and `onto` is only what that is called. */
+    readonly start?: Start | undefined;
     /** Without it, a conflict changes nothing. */
     readonly markConflicts: boolean;
     readonly timeoutMs: number;

@@ -11,6 +11,8 @@ export interface Ancestor {
   /** Its own work lies between these two commits. */
   readonly from: string;
   readonly commit: string;
+  /** What `from` was made of. See `Base`. */
+  readonly digest?: string | undefined;
   readonly merged: string | null;
   /** What holds it, unless a person has accepted that. */
   readonly holds: readonly Finding[];
@@ -45,16 +47,26 @@ export interface StartingPoint {
   } | null;
 }
 
+/** A starting point, with the base that it is put on. */
+export interface Start {
+  readonly ref: string | null;
+  readonly remote?: string | undefined;
+  readonly footing: StartingPoint;
+}
+
+/** Why an ancestor could not be picked. */
+export interface PickConflict extends Reason {
+  readonly run: string;
+  /** The ancestors ahead of it that changed the same files. */
+  readonly beside: readonly string[];
+}
+
+/** `root` is the commit that the ancestors were put on. */
+export type Built =
+  { readonly base: Base; readonly root: string } | { readonly conflict: PickConflict };
+
 /** Resolves a change's base afresh, and puts its ancestors on that. A conflict changes nothing. */
-export const refoot = effectKind<
-  {
-    readonly workspace: Workspace;
-    readonly ref: string | null;
-    readonly remote?: string | undefined;
-    readonly footing: StartingPoint;
-  },
-  { readonly base: Base } | { readonly conflict: Reason }
->("refoot");
+export const refoot = effectKind<Start & { readonly workspace: Workspace }, Built>("refoot");
 
 export const INHERITED = "hold_inherited";
 

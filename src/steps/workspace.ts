@@ -70,6 +70,8 @@ export interface Base {
   /** The other changes that it holds, which must land first, and the branch that they are meant for. */
   readonly carries?: {
     readonly target: string | null;
+    /** Of this commit and all that it was made of, so that a later change can tell that it may reuse it. */
+    readonly digest?: string;
     readonly changes: readonly {
       readonly run: string;
       readonly holds: readonly Finding[];

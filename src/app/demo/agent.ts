@@ -4,8 +4,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { loopSteps } from "../../features/loop/demo.ts";
 import { GENERATION } from "./generate.ts";
-import { nightTurn } from "./night-agent.ts";
 import { FIRST_ATTEMPT, GAPS_ANSWER, GAPS_CLOSED, INTAKE, PLAN, REWORK } from "./project.ts";
+import { queueTurn } from "./queue-agent.ts";
 
 // The demo's scripted agent. It is an ordinary `command` agent, and no model is behind it.
 
@@ -75,5 +75,5 @@ const STEPS: Readonly<Record<string, () => Promise<string>>> = {
 
 // On a terminal the demo passes a pause, so that each step can be seen.
 await sleep(Number(process.argv[2] ?? 0));
-const reply = process.argv[3] === "night" ? nightTurn(step, prompt, dir) : STEPS[step]?.();
+const reply = process.argv[3] === "night" ? queueTurn(step, prompt, dir) : STEPS[step]?.();
 console.log((await reply) ?? "Nothing to do.");

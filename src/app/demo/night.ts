@@ -1,111 +1,97 @@
-// The queue demo's two repositories, and what its scripted agent does in them.
+import { type DemoChange, suite } from "./queue.ts";
 
-const manifest = (name: string): string =>
-  `${JSON.stringify({ name, type: "module", scripts: { test: "node --test" } }, null, 2)}\n`;
+// The night demo's goal, the plan that its scripted agent makes, and what it then writes.
 
-const suite = (
-  module: string,
-  name: string,
-  title: string,
-  assertion: string,
-): string => `import assert from "node:assert/strict";
-import { test } from "node:test";
-import { ${name} } from "./${module}.js";
+export const GOAL = `Charge sales tax
 
-test("${title}", () => {
-  ${assertion}
-});
+Totals and receipts in the shop include tax at 20%, and children's goods are exempt.
+The site shows prices with tax, and says so in its footer.
 `;
 
-export const REPOSITORIES = {
-  shop: {
-    "package.json": manifest("shop"),
-    "total.js": "export const total = (prices) => prices.reduce((sum, price) => sum + price, 0);\n",
-    "total.test.js": suite(
-      "total",
-      "total",
-      "adds prices up",
-      "assert.equal(total([1.25, 2.5]), 3.75);",
-    ),
-  },
-  site: {
-    "package.json": manifest("site"),
-    "title.js": 'export const title = (page) => page + " | Shop";\n',
-    "title.test.js": suite(
-      "title",
-      "title",
-      "names the shop",
-      'assert.equal(title("Cart"), "Cart | Shop");',
-    ),
-  },
+const SUM = "prices.reduce((sum, price) => sum + price, 0)";
+const ADDS_TAX = 'import { withTax } from "./tax.js";\n\n';
+
+/** What someone else commits to the shop's main while the first change is being written. */
+export const COLLEAGUES_COMMIT = {
+  message: "Let a total have no prices",
+  files: { "total.js": `export const total = (prices = []) => ${SUM};\n` },
 };
 
-export interface DemoChange {
-  readonly repo: keyof typeof REPOSITORIES;
-  readonly request: string;
-  readonly assumes: string;
-  readonly files: Readonly<Record<string, string>>;
-  /** What happens at its first attempt to apply. */
-  readonly mishap?: "limit" | "slow";
-}
-
-export const NIGHT: readonly DemoChange[] = [
+export const PLANNED: readonly (DemoChange & { key: string; after: readonly string[] })[] = [
   {
-    repo: "shop",
-    request: "Add sales tax",
-    assumes: "Tax is 20%",
-    mishap: "limit",
+    ...{ key: "tax", after: [], repo: "shop", mishap: "overtaken" },
+    request: "Add a total with tax",
+    assumes: "Tax is added to the sum",
     files: {
       "tax.js": "export const withTax = (amount) => amount * 1.2;\n",
-      "tax.test.js": suite("tax", "withTax", "adds a fifth", "assert.equal(withTax(10), 12);"),
-    },
-  },
-  {
-    repo: "shop",
-    request: "Round totals to whole pounds",
-    assumes: "Halves round up",
-    files: {
-      "total.js":
-        "export const total = (prices) => Math.round(prices.reduce((sum, price) => sum + price, 0));\n",
-      "total.test.js": suite(
+      "total.js": `${ADDS_TAX}export const total = (prices) => ${SUM};\nexport const taxedTotal = (prices) => withTax(total(prices));\n`,
+      "tax.test.js": suite(
         "total",
-        "total",
-        "adds prices up",
-        "assert.ok(total([1.25, 2.5]) > 0);",
+        "taxedTotal",
+        "adds a fifth",
+        "assert.equal(taxedTotal([4, 6]), 12);",
       ),
     },
-  },
-  {
-    repo: "site",
-    request: "Add a footer with the year",
-    assumes: "The year is passed in",
-    mishap: "slow",
-    files: {
-      "footer.js": 'export const footer = (year) => "© " + year;\n',
-      "footer.test.js": suite(
-        "footer",
-        "footer",
-        "shows the year",
-        'assert.equal(footer(2030), "© 2030");',
-      ),
+    resolved: {
+      "total.js": `${ADDS_TAX}export const total = (prices = []) => ${SUM};\nexport const taxedTotal = (prices) => withTax(total(prices));\n`,
     },
   },
   {
-    repo: "shop",
-    request: "Print a receipt with tax",
+    ...{ key: "receipt", after: ["tax"], repo: "shop" },
+    request: "Print the taxed total on a receipt",
     assumes: "Amounts have two decimals",
     files: {
       "receipt.js":
-        'import { withTax } from "./tax.js";\n\nexport const receipt = (amount) => "Total: " + withTax(amount).toFixed(2);\n',
+        'import { taxedTotal } from "./total.js";\n\nexport const receipt = (prices) => "Total: " + taxedTotal(prices).toFixed(2);\n',
       "receipt.test.js": suite(
         "receipt",
         "receipt",
         "includes the tax",
-        'assert.equal(receipt(10), "Total: 12.00");',
+        'assert.equal(receipt([10]), "Total: 12.00");',
+      ),
+    },
+  },
+  {
+    ...{ key: "exempt", after: ["tax"], repo: "shop" },
+    request: "Leave children's goods untaxed",
+    assumes: "Each item has a category",
+    asks: "Which categories count as children's goods? The shop has no such list.",
+    files: {
+      "due.js": `${ADDS_TAX}export const due = ({ price, category }) => (category === "toys" ? price : withTax(price));\n`,
+      "due.test.js": suite(
+        "due",
+        "due",
+        "spares toys",
+        'assert.deepEqual(["toys", "tea"].map((category) => due({ price: 10, category })), [10, 12]);',
+      ),
+    },
+  },
+  {
+    ...{ key: "prices", after: ["tax"], repo: "site" },
+    request: "Show prices with tax",
+    assumes: "The rate is the shop's",
+    files: {
+      "price.js": 'export const price = (net) => "£" + (net * 1.2).toFixed(2);\n',
+      "price.test.js": suite(
+        "price",
+        "price",
+        "includes the tax",
+        'assert.equal(price(10), "£12.00");',
+      ),
+    },
+  },
+  {
+    ...{ key: "footer", after: ["prices"], repo: "site" },
+    request: "Say in the footer that prices include tax",
+    assumes: "The rate is not shown",
+    files: {
+      "footer.js": 'export const footer = () => "Prices include tax.";\n',
+      "footer.test.js": suite(
+        "footer",
+        "footer",
+        "speaks of tax",
+        'assert.equal(footer(), "Prices include tax.");',
       ),
     },
   },
 ];
-
-/** The slow change leaves this file in its documents once it is under way. */
-export const MISHAP_FILE = "mishap";

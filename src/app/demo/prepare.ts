@@ -8,8 +8,8 @@ import type { Place } from "../app.ts";
 import { toConfig } from "../config/load.ts";
 import { type Config, DEFAULTS } from "../config/schema.ts";
 import { Home } from "../home.ts";
-import { REPOSITORIES } from "./night.ts";
 import { PROJECT, REQUEST } from "./project.ts";
+import { REPOSITORIES } from "./queue.ts";
 import { WORKFLOW, WORKFLOW_FILE } from "./workflow.ts";
 
 /** Makes the demo's scratch repository. The user's config and git settings play no part in it. */
@@ -54,11 +54,19 @@ async function makeRepository(
   files: Readonly<Record<string, string>>,
 ): Promise<void> {
   await mkdir(cwd, { recursive: true });
+  await Git.at(cwd, env).run(["init", "--quiet", "--initial-branch=main"]);
+  await commitFiles({ cwd, env }, files, "Start");
+}
+
+export async function commitFiles(
+  { cwd, env }: Place,
+  files: Readonly<Record<string, string>>,
+  message: string,
+): Promise<void> {
   for (const [name, text] of Object.entries(files)) await writeFile(join(cwd, name), text);
   const git = Git.at(cwd, env);
-  await git.run(["init", "--quiet", "--initial-branch=main"]);
   await git.run(["add", "--all"]);
-  await git.run(["commit", "--quiet", "--message", "Start"]);
+  await git.run(["commit", "--quiet", "--message", message]);
 }
 
 function scripted(...args: string[]): Record<string, unknown> {

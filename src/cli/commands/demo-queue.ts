@@ -3,10 +3,12 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { MISHAP_FILE, NIGHT } from "../../app/demo/night.ts";
+import type { App } from "../../app/app.ts";
 import { prepareNight } from "../../app/demo/prepare.ts";
 import { DEMO_CHECK } from "../../app/demo/project.ts";
+import { MISHAP_FILE, QUEUED } from "../../app/demo/queue.ts";
 import { openApp } from "../../app/open.ts";
+import type { RunView } from "../../app/run-view.ts";
 import { viewRun } from "../../app/views/run.ts";
 import { operatorArgv } from "../../features/fleet/operator/service.ts";
 import { addToQueue } from "../../features/queue/add.ts";
@@ -25,20 +27,11 @@ export async function demoQueue(invocation: Invocation): Promise<number> {
   const began = Date.now();
   const place = await prepareNight(invocation.env);
   const app = openApp({ ...place, kinds: invocation.kinds });
-  const remark = (text: string): void =>
-    invocation.tell(["", ...style.hanging("", text, style.bold), ""]);
-  invocation.tell([
-    ...style.hanging(
-      "",
-      "This demo's agent is scripted: it calls no model and needs no account. The operator, git and the tests are real, in two scratch repositories.",
-      style.dim,
-    ),
-    "",
-  ]);
+  const remark = narrator(invocation, "The operator, git and the tests");
 
   let queue = "";
   let slow = "";
-  for (const { repo, request, mishap } of NIGHT) {
+  for (const { repo, request, mishap } of QUEUED) {
     const added = await addToQueue(
       { ...app, cwd: join(place.cwd, repo) },
       { texts: [request], after: [], check: DEMO_CHECK },
@@ -88,11 +81,29 @@ export async function demoQueue(invocation: Invocation): Promise<number> {
   );
   await operate(isOver, "SIGTERM");
 
-  remark("In the morning: drover report");
   const run = await viewRun(app, queue);
-  const page = await buildReport(app, invocation.kinds, began);
+  await showMorning(invocation, app, run, began);
+  return EXIT[run.status];
+}
+
+/** Says what is scripted and what is `real`, and gives a function that tells of the demo's own doings. */
+export function narrator(invocation: Invocation, real: string): (text: string) => void {
+  const style = invocation.progressStyle;
+  const preface = `This demo's agent is scripted: it calls no model and needs no account. ${real} are real, in two scratch repositories.`;
+  invocation.tell([...style.hanging("", preface, style.dim), ""]);
+  return (text) => invocation.tell(["", ...style.hanging("", text, style.bold), ""]);
+}
+
+export async function showMorning(
+  invocation: Invocation,
+  app: App,
+  queue: RunView,
+  sinceMs: number,
+): Promise<void> {
+  const style = invocation.progressStyle;
+  invocation.tell(["", style.bold("In the morning: drover report"), ""]);
+  const page = await buildReport(app, invocation.kinds, sinceMs);
   const look = `To try those commands: export DROVER_HOME=${shellWord(app.home.dir)}`;
   if (invocation.json) invocation.tell([...reportPage(style, page), "", look]);
-  invocation.print(run, (out) => [...reportPage(out, page), "", out.dim(look)]);
-  return EXIT[run.status];
+  invocation.print(queue, (out) => [...reportPage(out, page), "", out.dim(look)]);
 }

@@ -64,9 +64,10 @@ const DEMOS = {
 
 export async function demo(
   invocation: Invocation,
-  what: keyof typeof DEMOS | "queue",
+  what: keyof typeof DEMOS | "queue" | "night",
 ): Promise<number> {
   if (what === "queue") return (await import("./demo-queue.ts")).demoQueue(invocation);
+  if (what === "night") return (await import("./demo-night.ts")).demoNight(invocation);
   const style = invocation.progressStyle;
   const { place, config, request } = await prepareDemo(invocation.env, style.live ? PAUSE_MS : 0);
   const app = openApp({ ...place, kinds: invocation.kinds });

@@ -8,7 +8,7 @@ export function addSetupCommands(program: Command, run: Lazily): void {
     .description("watch a run on a scratch repository, with a scripted agent")
     .addArgument(
       new Argument("[what]", "which demo")
-        .choices(["change", "workflow", "queue", "loop", "generate"])
+        .choices(["change", "workflow", "queue", "night", "loop", "generate"])
         .default("change"),
     )
     .action(run(async () => (await import("../commands/demo.ts")).demo));

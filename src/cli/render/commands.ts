@@ -97,6 +97,7 @@ export const COMMANDS: Commands = {
   get_queue: plain("queue"),
   add_to_queue: plain(`queue add ${WORDS}`),
   requeue_change: onRun("queue add"),
+  edit_plan: onRun("queue edit"),
   start_queue: plain("queue start"),
   start_queue_now: plain("queue start --at now"),
   lift_quota: plain("queue start --quota 100"),

@@ -37,6 +37,7 @@ declare module "../../kernel/errors.ts" {
       | "commit_rejected"
       | "commit_timeout"
       | "commits_taken_in"
+      | "conflict_resolved"
       | "conflicts_left"
       | "cycle_granted"
       | "default_branch"

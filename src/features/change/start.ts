@@ -41,6 +41,7 @@ export interface ChangeFlags extends AttemptFlags, PushFlags {
   readonly until?: Stage | undefined;
   readonly queued?: boolean | undefined;
   readonly follows?: readonly Parent[] | undefined;
+  readonly goal?: ChangeParams["goal"] | undefined;
   /** For a start that must happen once, however often it is asked for. */
   readonly id?: string | undefined;
 }
@@ -151,6 +152,7 @@ export async function storeChange(app: App, start: Start, matter: ChangeInput): 
       ...(flags.follows?.length && { follows: flags.follows }),
       sandboxFallback: config.sandbox_fallback ?? null,
     },
+    ...(flags.goal && { goal: flags.goal }),
     ...{ shipping, source, adoption, folder, notes },
     briefed: [MEMORY_DIR, PROJECT_DIR].some((dir) => isFolder(join(root, dir))),
   };

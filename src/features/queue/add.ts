@@ -15,7 +15,7 @@ import { type ChangeFlags, startChange } from "../change/start.ts";
 import { queues } from "./find.ts";
 import type { QueueCommand } from "./machine/commands.ts";
 import { queueMachine } from "./machine/machine.ts";
-import type { Listed } from "./machine/state.ts";
+import type { Goal, Listed } from "./machine/state.ts";
 import { ancestry, asParents } from "./parents.ts";
 import { entriesOf } from "./record.ts";
 
@@ -57,29 +57,46 @@ export async function addToQueue(
       }
       entries.push(await listed(app, id, after));
     }
-    const queue = await app.exclusively("queue", async () => {
-      const { id, open } = await queueToJoin(app);
-      if (!open) await engine.start({ id, kind: queueMachine.kind, params: null });
-      const isNew = (parent: Listed): boolean =>
-        !(open && entriesOf(open).some((it) => it.id === parent.id));
-      const all = [...parents.filter(isNew), ...entries];
-      const command: QueueCommand = { type: "add", entries: all };
-      await engine.send(id, command);
-      for (const { id: change, after: its } of all.filter((it) => !made.includes(it.id))) {
-        const { gitDir } = changeState(await engine.view(change)).params.site.repo;
-        const told: Turn = {
-          type: "enqueue",
-          ...(its.length > 0 && { follows: asParents(ahead, gitDir) }),
-        };
-        await engine.send(change, told);
-      }
-      return id;
-    });
-    return { queue, ids: entries.map(({ id }) => id) };
+    const queue = await joinQueue(app, entries, { parents });
+    const told = [...parents, ...entries].filter(
+      ({ id }) => !made.includes(id) && queue.added.includes(id),
+    );
+    for (const { id: change, after: its } of told) {
+      const { gitDir } = changeState(await engine.view(change)).params.site.repo;
+      const turn: Turn = {
+        type: "enqueue",
+        ...(its.length > 0 && { follows: asParents(ahead, gitDir) }),
+      };
+      await engine.send(change, turn);
+    }
+    return { queue: queue.id, ids: entries.map(({ id }) => id) };
   } catch (error) {
     for (const id of made) await engine.send(id, { type: "cancel" });
     throw error;
   }
+}
+
+/** Puts changes that exist on the open queue, or on a new one. `parents` go ahead of them, unless they are there. */
+export function joinQueue(
+  app: App,
+  entries: readonly Listed[],
+  { parents = [], goal }: { parents?: readonly Listed[]; goal?: Goal },
+): Promise<{ id: string; added: string[] }> {
+  const { engine } = app;
+  return app.exclusively("queue", async () => {
+    const { id, open } = await queueToJoin(app);
+    if (!open) await engine.start({ id, kind: queueMachine.kind, params: null });
+    const there = new Set(open ? entriesOf(open).map((it) => it.id) : []);
+    const all = [...parents.filter((it) => !there.has(it.id)), ...entries];
+    // A goal stays on this machine, where no worker can have it checked.
+    const command: QueueCommand = {
+      type: "add",
+      entries: all,
+      ...(goal && !app.isOnWorkers(id) && { goal }),
+    };
+    await engine.send(id, command);
+    return { id, added: all.map((it) => it.id) };
+  });
 }
 
 /**

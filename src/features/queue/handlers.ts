@@ -13,7 +13,8 @@ import type { ChangeCommand } from "../change/machine/commands.ts";
 import { changeOutline, changeState } from "../change/record.ts";
 import { writeStatusFiles } from "../change/status-files.ts";
 import { mergeOrder } from "../change/verdicts.ts";
-import { checkQuota, disarm, type Task, tend } from "./machine/contracts.ts";
+import { goalState } from "../goal/record.ts";
+import { checkQuota, conclude, disarm, type Task, tend } from "./machine/contracts.ts";
 import { workElsewhere } from "./parents.ts";
 import { quotaHandler } from "./quota.ts";
 import { standingOf } from "./standing.ts";
@@ -68,7 +69,25 @@ export function queueHandlers(app: App, afterTending = writeStatusFiles): Record
       return { merged: mergeCommit };
     },
   };
-  return { [tend.kind]: tending, [disarm.kind]: disarming, [checkQuota.kind]: quotaHandler(app) };
+  const concluding: HandlerOf<typeof conclude> = {
+    async perform({ goal, begins }, context) {
+      if (begins) {
+        // A crash may have kept it from hearing that its changes are queued.
+        await driveToRest(app, goal, context.signal);
+        await tell(app, goal, { type: "resume" }, context);
+      }
+      await driveToRest(app, goal, context.signal);
+      const record = await app.engine.view(goal);
+      const { status, reason, wakesAt = null } = record.summary;
+      return { status, reason, wakesAt, conflict: goalState(record).conflict };
+    },
+  };
+  return {
+    [tend.kind]: tending,
+    [disarm.kind]: disarming,
+    [conclude.kind]: concluding,
+    [checkQuota.kind]: quotaHandler(app),
+  };
 }
 
 /** No other change of the repository may merge before this is done, so the wait holds nothing up. */
@@ -99,6 +118,9 @@ async function commandFor(app: App, change: string, task: Task): Promise<Order |
     const elsewhere = await workElsewhere(app, change);
     return { type: "release", footing: task.footing, elsewhere, wakes: true };
   }
+  if (task.do === "catch-up") return { type: "catch-up", footing: task.footing, wakes: true };
+  if (task.do === "resolve") return { type: "revise", words: null, gist: "", wakes: true };
+  if (task.do === "repair") return { type: "resume", retry: true };
   if (task.do === "merge") {
     const { method, allowUnchecked, seen, without } = task;
     const order = await mergeOrder(app, change, {
@@ -118,7 +140,7 @@ async function commandFor(app: App, change: string, task: Task): Promise<Order |
     !isSettled &&
     !run.stop?.unknownKey &&
     summary.reason?.code !== "hook_interrupted";
-  return task.resume && mayResume ? { type: "resume" } : null;
+  return task.do === "follow" && task.resume && mayResume ? { type: "resume" } : null;
 }
 
 /** The request is named for the effect, so after a crash the change does not hear it twice. */

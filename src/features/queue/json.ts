@@ -35,4 +35,16 @@ export const queue = z.object({
       waits: text.optional().describe("Why it is not moving. A list of runs leaves this out"),
     }),
   ),
+  goals: z
+    .array(
+      z.object({
+        id: text,
+        title: text,
+        entries: texts,
+        status: text.optional(),
+        reason: Reason.nullable().optional(),
+      }),
+    )
+    .optional()
+    .describe("The goals that some of the entries were planned for"),
 });

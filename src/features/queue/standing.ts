@@ -51,6 +51,7 @@ export function standingOf(record: RunRecord): ChangeStatus {
   }
 
   const now = at();
+  const work = state.underway?.work;
   const commit = delivery.pushed ?? (publication && shipped?.commit);
   const holds = proof?.verdict === "held" && !accepted ? (state.proof?.findings ?? []) : [];
   const offered = {
@@ -61,11 +62,14 @@ export function standingOf(record: RunRecord): ChangeStatus {
     ...(proof && { grade: proof.strength.grade }),
     holds: fewOf(holds),
     allowed: allowedSecrets(state),
+    ...(base?.carries?.digest && { digest: base.carries.digest }),
+    ...(!shipped && { isReworked: true as const }),
   };
   return {
     at: now,
     reason: (now === "shipped" && notMerged) || record.summary.reason,
     released: !settings.queued,
+    ...(work?.do === "hold" && work.conflict && { conflict: work.conflict }),
     ...{ wakesAt, title, confidence, spend: spendOf(record.summary) },
     work:
       base && commit ? { from: base.commit, commit: shipped?.commit ?? commit, ...offered } : null,

@@ -17,10 +17,12 @@ export async function steerQueue(app: App, id: string, command: QueueCommand): P
   const { engine } = app;
   const before = queueState(await engine.view(id));
   await engine.send(id, command);
-  for (const entry of queueState(await engine.view(id)).entries) {
-    if (entry.state !== "skipped" || !before.jobs[entry.id]) continue;
-    await engine.send(entry.id, { type: "pause" });
-    await untilReleased(app, entry.id);
+  const { entries, goals, jobs } = queueState(await engine.view(id));
+  const skipped = entries.filter(({ state }) => state === "skipped");
+  const dropped = goals.filter((it) => !it.isChecked && !jobs[it.id] && command.type === "stop");
+  for (const { id: run } of [...skipped, ...dropped].filter((it) => before.jobs[it.id])) {
+    await engine.send(run, { type: "pause" });
+    await untilReleased(app, run);
   }
 }
 

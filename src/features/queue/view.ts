@@ -6,6 +6,7 @@ import { findQueue } from "./find.ts";
 import { queueGraph } from "./graph.ts";
 import { queueOffers } from "./machine/actions.ts";
 import { disarm, tend } from "./machine/contracts.ts";
+import type { GoalStanding } from "./machine/outline.ts";
 import { type Entry, entryOf } from "./machine/state.ts";
 import { queueState } from "./record.ts";
 import { standingOf } from "./standing.ts";
@@ -41,9 +42,18 @@ export const view: KindView<App> = {
       const waits = why(it);
       return waits ? { ...it, waits } : it;
     });
-    return { ...run, queue: { ...queue, entries } };
+    const goals =
+      queue.goals && (await Promise.all(queue.goals.map((it) => withStanding(app, it))));
+    return { ...run, queue: { ...queue, entries, ...(goals && { goals }) } };
   },
 };
+
+async function withStanding({ engine }: App, goal: GoalStanding): Promise<GoalStanding> {
+  const [listing] = await engine.list({ idPrefix: goal.id });
+  return listing
+    ? { ...goal, status: listing.summary.status, reason: listing.summary.reason }
+    : goal;
+}
 
 /** What kept it from merging was said of an older commit, and the queue has not looked since. */
 async function hasShippedAgain({ engine }: App, entry: Entry | undefined): Promise<boolean> {

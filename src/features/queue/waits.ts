@@ -51,6 +51,7 @@ export function whyWaiting(
   function toBegin(entry: EntryFacts): string {
     const unmet = parents(entry).filter((it) => !isMet(it));
     if (unmet.length > 0) return `It waits for ${unmet.map(which).join(", and for ")}.`;
+    if (entry.reason?.code === "dependency") return inWords(entry.reason);
     if (halted) return halted;
     if (reason && entry.state === "ready") return `The queue waits. ${inWords(reason)}`;
     if (entry.state === "new") return "Its intake comes next, or is under way.";

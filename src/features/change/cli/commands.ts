@@ -38,6 +38,14 @@ const request = (): Argument =>
 
 /** The flags of every command that can start a change. */
 export function starting(command: Command): Command {
+  return onCleanBase(command).option(
+    "--include-dirty",
+    "start from your HEAD and bring your uncommitted edits",
+  );
+}
+
+/** Those of them that also suit many changes at once. */
+export function onCleanBase(command: Command): Command {
   return command
     .option("--agent <name>", "a built-in or configured provider, for every role")
     .option("--model <name>", "the model for every role")
@@ -45,7 +53,6 @@ export function starting(command: Command): Command {
     .option("--check <cmd>", "what must pass (default: from the config, or detected)")
     .option("--setup <cmd>", "what readies a fresh checkout (default: likewise)")
     .option("--base <ref>", "start from here (default: the fetched default branch)")
-    .option("--include-dirty", "start from your HEAD and bring your uncommitted edits")
     .addOption(
       new Option("--local", "finish on a local branch, and push nothing").conflicts("push"),
     )

@@ -1,6 +1,6 @@
 import { noted } from "../../../kernel/common-events.ts";
 import { invariant } from "../../../kernel/errors.ts";
-import { clip, count } from "../../../kernel/text.ts";
+import { clip, count, some } from "../../../kernel/text.ts";
 import type { AgentTaskOutcome } from "../../../steps/agent-task.ts";
 import { awaitMessage } from "./commit.ts";
 import { recordReplies } from "./decisions.ts";
@@ -54,7 +54,7 @@ export function afterAgentTask(
       endWork(draft, draft.state.facts.noChange ? "no_change_needed" : "succeeded", outcome.gist);
       return afterCiRepair(draft, brief);
     case "resolve":
-      draft.add({ type: "conflicts.resolved" });
+      draft.add({ type: "conflicts.resolved" }, noted("conflict_resolved", resolved(brief)));
       // Entering apply brings the plan's duty with it, which was done long ago.
       if (draft.state.duty?.for === "apply")
         draft.add({ type: "duty.done", reply: null, action: null });
@@ -64,6 +64,9 @@ export function afterAgentTask(
       return afterApply(draft, brief, outcome);
   }
 }
+
+const resolved = ({ onto, files }: Brief & { for: "resolve" }): string =>
+  `It conflicted with ${onto}, in ${some(files)}. Its author resolved that.`;
 
 function afterIntake(draft: ChangeDraft): Todo[] {
   const { facts, progress } = draft.state;

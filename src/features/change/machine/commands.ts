@@ -46,6 +46,7 @@ export function decideCommand(draft: ChangeDraft, command: ChangeCommand): Refus
       return steer(draft, command);
     case "enqueue":
     case "release":
+    case "catch-up":
     case "unmerge":
       return decideTurn(draft, command);
     default:

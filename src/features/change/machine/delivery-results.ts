@@ -119,12 +119,14 @@ function afterPublish(draft: ChangeDraft, result: ReturnType<typeof publish.resu
 
 function afterRestack(
   draft: ChangeDraft,
-  { onto, branch }: Work & { do: "restack" },
+  { onto, branch, footing }: Work & { do: "restack" },
   result: ReturnType<typeof restack.result>,
 ): Todo[] {
   const { run, delivery } = draft.state;
   if ("refused" in result) {
     endWork(draft, "failed", result.refused.code.replaceAll("_", " "));
+    // What it was to stand on has a conflict of its own now, which the queue will meet first.
+    if (result.refused.code === "pick_conflict") return [];
     return delivery.merging ? decline(draft, result.refused) : [holdFor(result.refused)];
   }
   if ("conflict" in result) {
@@ -145,6 +147,7 @@ function afterRestack(
     "succeeded",
     `onto ${branch} at ${tip}${files.length > 0 ? ", with conflicts" : ""}`,
   );
+  if (footing && files.length === 0) return [move("reset", "review-pr")];
   if (onto === "base" && files.length === 0) return delivery.merging ? [] : backToApply(draft);
 
   const message = `${branch} has commits that Drover did not make. They are taken in, and the change is reviewed and proved again.`;

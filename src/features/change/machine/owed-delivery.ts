@@ -21,6 +21,7 @@ import { deletesBranch, isAccepted, offered } from "./deliver.ts";
 import { looksBeforeMerge, mostLooks } from "./merge.ts";
 import { toldProof } from "./outline.ts";
 import { allowedSecrets } from "./secrets.ts";
+import { startOf } from "./start.ts";
 import { type ChangeState, offeredBranch, titleOf, type Work, workspaceOf } from "./state.ts";
 import { standingOf } from "./status.ts";
 
@@ -63,7 +64,8 @@ export function deliveryEffect(state: ChangeState, key: string, work: Work): Eff
       invariant(commit, "only a commit is moved");
       const seenAt = work.onto === "base" ? null : (delivery.pushed ?? workspace.base.commit);
       const move = { commit, onto: work.branch, seenAt, markConflicts: !merging };
-      return restack.owe(key, { workspace, forge, ...move, timeoutMs });
+      const start = work.footing && { start: startOf(state, work.footing) };
+      return restack.owe(key, { workspace, forge, ...move, ...start, timeoutMs });
     }
     case "poll": {
       const { awaits, answered } = delivery;

@@ -2,7 +2,6 @@ import type { Effect } from "../../../kernel/effect.ts";
 import { invariant, type Reason } from "../../../kernel/errors.ts";
 import { hold, question, timer } from "../../../kernel/waits.ts";
 import { agentTask } from "../../../steps/agent-task.ts";
-import { forkOf } from "../../../steps/forge.ts";
 import { prove } from "../../../steps/proof.ts";
 import { inheritedHolds, refoot } from "../../../steps/starting-point.ts";
 import { createWorktree, resolveBase, runHook } from "../../../steps/workspace.ts";
@@ -11,6 +10,7 @@ import { prepareAgents } from "./contracts.ts";
 import { deliveryEffect } from "./owed-delivery.ts";
 import { QUESTIONS } from "./questions.ts";
 import { HEAD_START } from "./side-baseline.ts";
+import { startOf } from "./start.ts";
 import { type ChangeState, siteOf, type Underway, workspaceOf } from "./state.ts";
 import { survey } from "./survey.ts";
 
@@ -72,12 +72,8 @@ function effectOf(state: ChangeState, { key, work, recipe }: Underway): Effect {
         measuresStrength: true,
       });
     }
-    case "refoot": {
-      // No pull request can go into a fork's branch, so there it carries what it builds on.
-      const footing = { ...work.footing, ...(forkOf(state.delivery.forge) && { stack: null }) };
-      const { ref, remote } = params.base;
-      return refoot.owe(key, { workspace, ref, ...(remote && { remote }), footing });
-    }
+    case "refoot":
+      return refoot.owe(key, { workspace, ...startOf(state, work.footing) });
     case "sync": {
       const request = { expect: { for: "nothing" }, mayChange: null } as const;
       return survey.owe(key, { ...request, workspace, reply: null, completed: true });

@@ -12,6 +12,12 @@ function parent({ title, request, repo }: Parent, work: Text = ""): Text {
   return { template: "parent", values: { ...values, work } };
 }
 
+export function wholeGoal({ params: { goal } }: ChangeState): Text {
+  if (!goal) return "";
+  const values = { goal: { blob: goal.request }, plan: { blob: goal.plan } };
+  return { template: "part-of-goal", values };
+}
+
 export function parents({ settings: { follows = [], queued } }: ChangeState): Text {
   if (follows.length === 0) return "";
   const values = { parents: follows.map((it) => parent(it)), is_early: when(queued) };

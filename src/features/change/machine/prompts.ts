@@ -7,7 +7,7 @@ import { describeFinding, describeProof, describeTests } from "../../../steps/pr
 import { describeStrength } from "../../../steps/strength.ts";
 import { AT_GATE, decisionsFor } from "./decisions.ts";
 import { inferType } from "./documents/intake.ts";
-import { baseMoved, parents, parentsWork } from "./parents.ts";
+import { baseMoved, parents, parentsWork, wholeGoal } from "./parents.ts";
 import { type Brief, type ChangeState, titleOf, workspaceOf } from "./state.ts";
 import { answersSteering } from "./steering.ts";
 import { DOCUMENTS, MEMORY_DIR } from "./survey.ts";
@@ -35,6 +35,7 @@ export function goal(state: ChangeState, brief: Brief): Text {
   return [
     { template: "goal", values: { ...commonValues(state), request } },
     { template: "blocked" },
+    wholeGoal(state),
     parents(state),
     decisionsText(decisionsFor(state, brief)),
   ];

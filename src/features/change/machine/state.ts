@@ -9,7 +9,12 @@ import type { Shipping, Watching } from "../../../steps/forge.ts";
 import type { Check, Proof } from "../../../steps/proof.ts";
 import type { Reviewing, Revision } from "../../../steps/reviewing.ts";
 import type { Publication, RedLine, Shipped, Source } from "../../../steps/ship.ts";
-import type { Parent, ParentWork, StartingPoint } from "../../../steps/starting-point.ts";
+import type {
+  Parent,
+  ParentWork,
+  PickConflict,
+  StartingPoint,
+} from "../../../steps/starting-point.ts";
 import type { Gap } from "../../../steps/strength.ts";
 import type {
   Base,
@@ -126,6 +131,8 @@ export interface ChangeParams {
   readonly source: Source | null;
   readonly adoption: Adoption | null;
   readonly origin?: Origin;
+  /** The goal that it was planned for, and a list of all that goal's changes. */
+  readonly goal?: { readonly run: string; readonly request: BlobHash; readonly plan: BlobHash };
   readonly folder: Folder | null;
   /** The repository has memory or project files, so they are read before the first step. */
   readonly briefed: boolean;
@@ -176,7 +183,13 @@ type Task =
   | { readonly do: "leave-merge-queue" }
   /** `withAttempts` owes what this takes. For an attempt itself, it is the wait to be compared. */
   | { readonly do: "attempts" }
-  | { readonly do: "restack"; readonly onto: "base" | "branch"; readonly branch: string }
+  | {
+      readonly do: "restack";
+      readonly onto: "base" | "branch";
+      readonly branch: string;
+      /** A queue's starting point, in place of the branch's tip. */
+      readonly footing?: StartingPoint;
+    }
   | { readonly do: "close"; readonly words: string | null }
   /** `again` is that the person has been told of this wait. */
   | {
@@ -188,7 +201,7 @@ type Task =
   | { readonly do: "errand"; readonly brief: Brief }
   | { readonly do: "hook"; readonly stage: Stage; readonly when: "pre" | "post" }
   | { readonly do: "ask"; readonly topic: Topic }
-  | { readonly do: "hold"; readonly reason: Reason };
+  | { readonly do: "hold"; readonly reason: Reason; readonly conflict?: PickConflict };
 
 export interface Move {
   readonly do: "move";

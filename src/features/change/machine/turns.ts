@@ -1,14 +1,15 @@
 import { noted } from "../../../kernel/common-events.ts";
-import type { Reason } from "../../../kernel/errors.ts";
+import { type Reason, reasonOf } from "../../../kernel/errors.ts";
 import { type Refusal, refuse } from "../../../kernel/machine.ts";
 import { showRun } from "../../../kernel/remedy.ts";
+import { some } from "../../../kernel/text.ts";
 import { forkOf } from "../../../steps/forge.ts";
 import type { Parent, ParentWork, refoot, StartingPoint } from "../../../steps/starting-point.ts";
 import type { ChangeDraft } from "./events.ts";
 import { endWork, proceed } from "./sequencer.ts";
 import { currentStage } from "./stages.ts";
 import { type Todo, type Work, workspaceOf } from "./state.ts";
-import { holdFor, move } from "./todos.ts";
+import { expose, holdFor, move, reopen } from "./todos.ts";
 
 const MAX_TOLD = 20;
 
@@ -20,11 +21,14 @@ export type Turn =
       readonly footing: StartingPoint;
       readonly elsewhere?: readonly ParentWork[];
     }
+  /** Moves what it has shipped onto this, and has its author resolve what conflicts. */
+  | { readonly type: "catch-up"; readonly footing: StartingPoint }
   /** Drops an order to merge. `merged` is the commit, if the forge has merged it even so. */
   | { readonly type: "unmerge"; readonly merged: string | null };
 
 export function decideTurn(draft: ChangeDraft, turn: Turn): Refusal | null {
   if (turn.type === "release") return release(draft, turn);
+  if (turn.type === "catch-up") return catchUp(draft, turn.footing);
   if (turn.type === "unmerge") return unmerge(draft, turn.merged);
   // One that is past its intake keeps the base that it has.
   const { progress, params } = draft.state;
@@ -53,7 +57,8 @@ export function afterRefoot(
   result: ReturnType<typeof refoot.result>,
 ): Todo[] {
   draft.add({ type: "work.ended" });
-  if ("conflict" in result) return [holdFor(result.conflict)];
+  if ("conflict" in result)
+    return [{ do: "hold", reason: reasonOf(result.conflict), conflict: result.conflict }];
   const { base } = result;
   const since = workspaceOf(draft.state).base.commit;
   const isSame = base.commit === since;
@@ -72,6 +77,20 @@ export function afterRefoot(
   return draft.state.settings.checks.length > 0
     ? [{ do: "worktree" }, { do: "baseline" }]
     : [{ do: "worktree" }];
+}
+
+function catchUp(draft: ChangeDraft, footing: StartingPoint): Refusal | null {
+  const { shipped, publication, delivery, base, run } = draft.state;
+  if (!shipped || !publication || !base || delivery.merged || delivery.merging || delivery.rejected)
+    return refuse("not_shipped", `Change ${run} has no commit to move.`, showRun(run));
+  endWork(draft, "cancelled", "it has a conflict to resolve");
+  reopen(draft);
+  expose(draft);
+  const target = base.carries?.target ?? base.branch ?? base.name;
+  const others = footing.ancestors.flatMap((it) => (it.merged ? [] : it.run));
+  const branch = others.length > 0 ? `${target} with ${some(others)}` : target;
+  proceed(draft, [{ do: "sync" }, { do: "restack", onto: "base", branch, footing }]);
+  return null;
 }
 
 function unmerge(draft: ChangeDraft, merged: string | null): null {

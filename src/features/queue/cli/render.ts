@@ -7,7 +7,7 @@ import { type Style, safe } from "../../../cli/render/style.ts";
 import { termFields } from "../../../cli/render/terms.ts";
 import { duration, joined } from "../../../cli/render/words.ts";
 import { changeState } from "../../change/record.ts";
-import type { EntryFacts, QueueFacts } from "../machine/outline.ts";
+import type { EntryFacts, GoalStanding, QueueFacts } from "../machine/outline.ts";
 import { describeMode } from "../machine/questions.ts";
 import type { EntryState, Plan, QueueState } from "../machine/state.ts";
 import { quotaTerms } from "../quota.ts";
@@ -74,7 +74,11 @@ export async function queueTerms(
 }
 
 /** The entries by repository, each in the order in which it runs and merges. */
-export function queueLines(style: Style, run: RunView, { entries, quota }: QueueFacts): string[] {
+export function queueLines(
+  style: Style,
+  run: RunView,
+  { entries, quota, goals = [] }: QueueFacts,
+): string[] {
   const repos = [...new Set(entries.map(({ repo }) => repo))];
   const verbs = (["start", "resume", "merge"] as const).filter((verb) =>
     run.actions.includes(verb),
@@ -86,6 +90,7 @@ export function queueLines(style: Style, run: RunView, { entries, quota }: Queue
       ...entries.filter((it) => it.repo === repo).flatMap((it) => entryLines(style, it)),
     ]),
     "",
+    ...goals.flatMap((it) => goalLines(style, it)),
     ...fields(style, "quota", quota ? quotaLines(run, quota) : []),
     ...(run.usage.turns > 0 ? field(style, "spent", spent(run.usage)) : []),
     ...(run.status === "running"
@@ -101,6 +106,12 @@ function quotaLines(
 ): string[] {
   const isNews = reached && reason?.code !== "quota_reached";
   return [isNews ? reached : `${percent}% of each limit`, ...unguarded];
+}
+
+function goalLines(style: Style, { id, title, status, reason }: GoalStanding): string[] {
+  const isMet = status === "succeeded" && "Its changes do all that it asks.";
+  const how = isMet || reason?.message.split("\n")[0] || "It is being checked.";
+  return fields(style, "goal", [`${id}  ${title}`, how]);
 }
 
 function entryLines(

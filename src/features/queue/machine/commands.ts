@@ -3,6 +3,7 @@ import type { Reason } from "../../../kernel/errors.ts";
 import { type Refusal, refuse } from "../../../kernel/machine.ts";
 import { remedy } from "../../../kernel/remedy.ts";
 import { some } from "../../../kernel/text.ts";
+import { forgetConflicts } from "./conflicts.ts";
 import { forgetQuota } from "./delays.ts";
 import { lineage, strandedBy } from "./dependencies.ts";
 import type { QueueDraft } from "./events.ts";
@@ -13,6 +14,7 @@ import { unskip } from "./skipping.ts";
 import {
   type Entry,
   entryOf,
+  type Goal,
   inState,
   knownCommits,
   type Listed,
@@ -23,7 +25,7 @@ import {
 } from "./state.ts";
 
 export type QueueCommand = { readonly wakes?: boolean } & (
-  | { readonly type: "add"; readonly entries: readonly Listed[] }
+  | { readonly type: "add"; readonly entries: readonly Listed[]; readonly goal?: Goal }
   | {
       readonly type: "start";
       readonly plan: Plan;
@@ -53,7 +55,7 @@ export type QueueCommand = { readonly wakes?: boolean } & (
 export function decideCommand(draft: QueueDraft, command: QueueCommand): Refusal | null {
   switch (command.type) {
     case "add":
-      return add(draft, command.entries);
+      return add(draft, command);
     case "start":
       return start(draft, command);
     case "resume":
@@ -101,7 +103,7 @@ function unknown(ids: readonly string[]): Refusal {
 }
 
 /** An entry that is there already only gains dependencies. Nothing is added if any is refused. */
-function add(draft: QueueDraft, entries: readonly Listed[]): Refusal | null {
+function add(draft: QueueDraft, { entries, goal }: QueueCommand & { type: "add" }): Refusal | null {
   if (draft.state.ending || draft.state.stopping) return ended(draft.state.run);
   for (const entry of entries) {
     const { id, after } = entry;
@@ -126,6 +128,8 @@ function add(draft: QueueDraft, entries: readonly Listed[]): Refusal | null {
       change(draft, id, { after: [...new Set([...known.after, ...after])], ...again });
     }
   }
+  if (goal && !draft.state.goals.some(({ id }) => id === goal.id))
+    draft.add({ type: "goal.added", goal });
   return null;
 }
 
@@ -185,6 +189,7 @@ function carryOn(draft: QueueDraft): void {
   const { halt: halted, confirmed, landing, jobs } = draft.state;
   if (halted) draft.add({ type: "queue.halted", reason: null });
   if (!confirmed) return;
+  forgetConflicts(draft);
   // Those that will set an agent to work again wait for the scheduler to find them room.
   for (const { id } of inState(draft.state, "parked").filter(isMidway))
     if (!landing && !jobs[id]) change(draft, id, { state: "new" });
@@ -196,16 +201,15 @@ function skip(draft: QueueDraft, id: string): Refusal | null {
   if (!entry) return unknown([id]);
   if (entry.state === "merged")
     return refuse("already_merged", `${id} is merged, so there is nothing to skip.`);
-  const { landing, halt: halted } = draft.state;
+  const { landing } = draft.state;
   endJob(draft, id, "skipped", "you skipped it");
-  change(draft, id, { state: "skipped", reason: { code: "skipped", message: "You skipped it." } });
+  const reason: Reason = { code: "skipped", message: "You skipped it." };
+  change(draft, id, { state: "skipped", reason, ...(entry.conflict && { conflict: null }) });
   if (landing)
     draft.add({
       type: "landing.ordered",
       landing: { ...landing, ids: landing.ids.filter((it) => it !== id) },
     });
-  if (halted?.code === "pick_conflict" && entry.reason?.code === halted.code)
-    draft.add({ type: "queue.halted", reason: null });
   return null;
 }
 
@@ -222,10 +226,14 @@ function stop(draft: QueueDraft, now: boolean): Refusal | null {
     endJob(draft, id, "cancelled", "you stopped the queue");
     change(draft, id, {
       // One that has shipped and was only being looked at again is still there to be merged.
-      state: state === "merging" || standing?.at === "shipped" ? "done" : "skipped",
+      state:
+        state === "merging" || (state !== "running" && standing?.at === "shipped")
+          ? "done"
+          : "skipped",
       reason: { code: "stopped", message: "You stopped the queue." },
     });
   }
+  for (const { id } of draft.state.goals) endJob(draft, id, "cancelled", "you stopped the queue");
   return null;
 }
 
@@ -287,6 +295,7 @@ function orderLanding(
     type: "landing.ordered",
     landing: { ids, commits, method, allowUnchecked, confirmed, lifted },
   });
+  forgetConflicts(draft);
   // A person may have revised, accepted or merged any of them since.
   lookAt(draft, inState(state, "done", "halted"), false);
   lookAt(

@@ -3,7 +3,7 @@ import type { Reason } from "../../../kernel/errors.ts";
 import type { Finding } from "../../../steps/finding.ts";
 import type { MergeMethod } from "../../../steps/forge.ts";
 import type { Verdict } from "../../../steps/proof.ts";
-import type { Ancestor, StartingPoint } from "../../../steps/starting-point.ts";
+import type { Ancestor, PickConflict, StartingPoint } from "../../../steps/starting-point.ts";
 import type { Grade } from "../../../steps/strength.ts";
 import type { Spend } from "../../../steps/usage.ts";
 
@@ -18,12 +18,17 @@ export interface ChangeStatus {
   readonly wakesAt: number | null;
   /** Its turn has come, or it never had to wait for one. */
   readonly released: boolean;
+  /** Why it could not begin when its turn came. */
+  readonly conflict?: PickConflict;
   readonly title: string;
   readonly confidence: number | null;
   readonly spend: Spend;
   readonly work: {
     readonly from: string;
     readonly commit: string;
+    readonly digest?: string | undefined;
+    /** It is being reworked, so `from` may be a newer base than the one that `commit` is on. */
+    readonly isReworked?: true;
     readonly branch: string;
     readonly pr: string | null;
     /** Null if it has been edited since it was proved. */
@@ -39,7 +44,9 @@ export interface ChangeStatus {
 export type Task =
   /** Lets it go on as far as it can. `resume` also ends what a person may have put right meanwhile. */
   | { readonly do: "follow"; readonly resume: boolean }
-  | { readonly do: "release"; readonly footing: StartingPoint }
+  | { readonly do: "release" | "catch-up"; readonly footing: StartingPoint }
+  /** Has its author put right the conflict, or the failed check, that stopped its merge. */
+  | { readonly do: "resolve" | "repair" }
   | {
       readonly do: "merge";
       readonly method: MergeMethod | null;
@@ -70,3 +77,14 @@ export const checkQuota = effectKind<
     readonly unknown: readonly string[];
   }
 >("check_quota");
+
+/** Has a goal check its changes together, and runs it until it rests. Unless it `begins`, it only goes on. */
+export const conclude = effectKind<
+  { readonly goal: string; readonly begins: boolean },
+  {
+    readonly status: string;
+    readonly reason: Reason | null;
+    readonly wakesAt: number | null;
+    readonly conflict: PickConflict | null;
+  }
+>("conclude");

@@ -1,9 +1,9 @@
 import { type Ancestor, INHERITED, type StartingPoint } from "../../../steps/starting-point.ts";
 import { type Entry, entryOf, type QueueState } from "./state.ts";
 
-/** What an entry was told to follow, and what it was chained to. */
-export function parentsOf(state: QueueState, { after, chained }: Entry): Entry[] {
-  return [...new Set([...after, ...(chained ? [chained] : [])])].flatMap(
+/** What an entry was told to follow, what it was chained to, and what it was moved onto. */
+export function parentsOf(state: QueueState, { after, chained, movedOnto = [] }: Entry): Entry[] {
+  return [...new Set([...after, ...(chained ? [chained] : []), ...movedOnto])].flatMap(
     (id) => entryOf(state, id) ?? [],
   );
 }
@@ -43,7 +43,7 @@ export function inOrder(state: QueueState): Entry[] {
   return [...placed];
 }
 
-const hasShipped = ({ state }: Entry): boolean =>
+export const hasShipped = ({ state }: Entry): boolean =>
   ["done", "merging", "halted", "merged"].includes(state);
 
 /** The first dependency that keeps an entry from beginning. Under merge-auto it must have merged. */
@@ -52,7 +52,16 @@ export function unmet(state: QueueState, entry: Entry): Entry | undefined {
     hasShipped(it) &&
     (state.plan?.mode !== "merge-auto" || it.state === "merged" || !it.standing?.work);
   // What it is chained to is chosen afresh when it begins.
-  return parentsOf(state, { ...entry, chained: null }).find((parent) => !isMet(parent));
+  const parents = parentsOf(state, { ...entry, chained: null });
+  return parents.find((parent) => !isMet(parent)) ?? unfit(state, parents, entry.repo);
+}
+
+/** Of these and all that they are built on in `repo`, the first whose code cannot be built on now. */
+function unfit(state: QueueState, entries: readonly Entry[], repo: string): Entry | undefined {
+  const isHere = (it: Entry): boolean => it.repo === repo;
+  return lineage(state, entries.filter(isHere), isHere).find(
+    (it) => it.conflict || !(hasShipped(it) || isDropped(it)),
+  );
 }
 
 /** A person has rejected or skipped it, as against a stop having put it off. */
@@ -76,7 +85,7 @@ export function strandedBy(state: QueueState, entry: Entry): Entry | undefined {
   return awaited && (isDropped(awaited) ? awaited : strandedBy(state, awaited));
 }
 
-/** The nearest earlier entry of its repository that has shipped and is not held. */
+/** The nearest earlier entry of its repository that has shipped, is not held, and can be built on. */
 export function predecessor(state: QueueState, entry: Entry): Entry | undefined {
   const { plan } = state;
   if (plan?.mode === "merge-auto" || plan?.parallel !== null) return undefined;
@@ -90,7 +99,8 @@ export function predecessor(state: QueueState, entry: Entry): Entry | undefined 
       (it) =>
         it.repo === entry.repo &&
         ["done", "merged"].includes(it.state) &&
-        it.standing?.work?.holds.length === 0,
+        it.standing?.work?.holds.length === 0 &&
+        !unfit(state, [it], entry.repo),
     );
 }
 
@@ -120,9 +130,13 @@ export function startingPointOf(state: QueueState, entry: Entry): StartingPoint 
   };
 }
 
-function asAncestor({ id, title, standing }: Entry): Ancestor[] {
-  if (!standing?.work) return [];
-  const { from, commit, merged, holds, allowed = [] } = standing.work;
+export function asAncestor({
+  id,
+  title,
+  standing,
+}: Pick<Entry, "id" | "title" | "standing">): Ancestor[] {
+  if (!standing?.work || standing.work.isReworked) return [];
+  const { from, commit, digest, merged, holds, allowed = [] } = standing.work;
   // What it has inherited comes with its own ancestors.
   return [
     {
@@ -130,6 +144,7 @@ function asAncestor({ id, title, standing }: Entry): Ancestor[] {
       title,
       from,
       commit,
+      ...(digest && { digest }),
       merged,
       allowed,
       holds: holds.filter(({ code }) => code !== INHERITED),

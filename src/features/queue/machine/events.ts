@@ -5,6 +5,7 @@ import { incremented, without } from "../../../kernel/record.ts";
 import {
   type Delay,
   type Entry,
+  type Goal,
   type Job,
   knownCommits,
   type Landing,
@@ -25,6 +26,8 @@ type OwnEvent =
       readonly plan: Plan | null;
       readonly listed?: readonly string[];
     }
+  | { readonly type: "goal.added"; readonly goal: Goal }
+  | { readonly type: "goal.checked"; readonly id: string; readonly unmet: Reason | null }
   | { readonly type: "queue.confirmed" }
   | {
       readonly type: "landing.ordered";
@@ -47,6 +50,8 @@ export type QueueDraft = Draft<QueueState, QueueEvent>;
 export const QUEUE_EVENTS: EventTypes<OwnEvent> = {
   "entry.added": true,
   "entry.changed": true,
+  "goal.added": true,
+  "goal.checked": true,
   "queue.planned": true,
   "queue.confirmed": true,
   "landing.ordered": true,
@@ -65,6 +70,7 @@ export function begin(_params: unknown, run: string): QueueState {
   return {
     run,
     entries: [],
+    goals: [],
     plan: null,
     listed: [],
     confirmed: false,
@@ -87,7 +93,7 @@ export function evolve(state: QueueState, event: QueueEvent): QueueState {
 }
 
 function changed(state: QueueState, event: QueueEvent): Partial<QueueState> {
-  const { entries, jobs, serial } = state;
+  const { entries, goals, jobs, serial } = state;
   switch (event.type) {
     case "entry.added": {
       const untouched = {
@@ -103,6 +109,12 @@ function changed(state: QueueState, event: QueueEvent): Partial<QueueState> {
       return {
         entries: entries.map((it) => (it.id === event.id ? { ...it, ...event.changes } : it)),
       };
+    case "goal.added":
+      return { goals: [...goals, event.goal] };
+    case "goal.checked": {
+      const { id, unmet } = event;
+      return { goals: goals.map((it) => (it.id === id ? { ...it, isChecked: true, unmet } : it)) };
+    }
     case "queue.planned":
       return { plan: event.plan, listed: event.listed ?? startable(state) };
     case "queue.confirmed":

@@ -13,7 +13,7 @@ export function change(draft: QueueDraft, id: string, changes: Partial<Entry>): 
 /** With a name, it begins a step of its own. */
 export function beginJob(
   draft: QueueDraft,
-  { id, title }: Entry,
+  { id, title }: Pick<Entry, "id" | "title">,
   work: Job["work"],
   name?: string,
 ): void {

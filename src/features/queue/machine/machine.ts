@@ -3,15 +3,16 @@ import { invariant } from "../../../kernel/errors.ts";
 import { Draft, type EffectInput, type Machine } from "../../../kernel/machine.ts";
 import { hold, question, timer } from "../../../kernel/waits.ts";
 import { confirmStart, decideCommand, type QueueCommand } from "./commands.ts";
-import { checkQuota, disarm, tend } from "./contracts.ts";
+import { checkQuota, conclude, disarm, tend } from "./contracts.ts";
 import { hearQuota, type Leave } from "./delays.ts";
 import { begin, evolve, QUEUE_EVENTS, type QueueDraft, type QueueEvent } from "./events.ts";
+import { absorbGoal } from "./goals.ts";
 import { closeLanding } from "./landing.ts";
 import { outline } from "./outline.ts";
 import { mergeQuestion, startQuestion } from "./questions.ts";
 import { absorb } from "./results.ts";
 import { schedule } from "./schedule.ts";
-import type { QueueState, Rest } from "./state.ts";
+import { entryOf, type QueueState, type Rest } from "./state.ts";
 
 /** Orders changes across repositories, and then lands them. Each change is a run of its own. */
 export const queueMachine: Machine<QueueState, QueueEvent, null, QueueCommand> = {
@@ -34,14 +35,16 @@ export const queueMachine: Machine<QueueState, QueueEvent, null, QueueCommand> =
 };
 
 function decideResult(draft: QueueDraft, input: EffectInput): Leave | null {
-  const { rest, entries, jobs } = draft.state;
-  if (rest?.key !== input.key) {
-    const entry = entries.find(({ id }) => jobs[id]?.key === input.key);
-    const job = entry && jobs[entry.id];
+  const { rest, goals, jobs } = draft.state;
+  const [id = "", job] = Object.entries(jobs).find(([, it]) => it.key === input.key) ?? [];
+  const [entry, goal] = [entryOf(draft.state, id), goals.find((it) => it.id === id)];
+  if (rest?.key === input.key) endRest(draft, rest, input);
+  else if (goal && job) absorbGoal(draft, goal, job, input);
+  else {
     invariant(entry && job, `${input.key} is not under way`);
     if (job.work.do === "check_quota") return hearQuota(draft, entry, job.work.quota, input);
     absorb(draft, entry, job, input);
-  } else endRest(draft, rest, input);
+  }
   return null;
 }
 
@@ -58,7 +61,7 @@ function endRest(draft: QueueDraft, rest: Rest, input: EffectInput): void {
 }
 
 function owed(state: QueueState): Effect[] {
-  const { rest, plan, entries, jobs } = state;
+  const { rest, plan, entries, goals, jobs } = state;
   if (rest?.for === "resume") return [hold.owe(rest.key, { reason: rest.reason })];
   if (rest?.for === "time")
     return [timer.owe(rest.key, { untilMs: rest.untilMs, reason: rest.reason })];
@@ -69,12 +72,14 @@ function owed(state: QueueState): Effect[] {
         rest.for === "start" ? startQuestion(state, plan, state.listed) : mergeQuestion(state),
       ),
     ];
-  return entries.flatMap(({ id: change, workedMs }) => {
+  return [...entries, ...goals].flatMap(({ id: change }) => {
     const job = jobs[change];
     if (!job) return [];
     const { key, work } = job;
     if (work.do === "wait") return timer.owe(key, { untilMs: work.untilMs, reason: work.reason });
     if (work.do === "check_quota") return checkQuota.owe(key, { change, quota: work.quota });
+    if (work.do === "conclude") return conclude.owe(key, { goal: change, begins: work.begins });
+    const workedMs = entryOf(state, change)?.workedMs ?? 0;
     return work.do === "disarm"
       ? disarm.owe(key, { change })
       : tend.owe(key, { change, task: work, workedMs });

@@ -1,8 +1,9 @@
 import { type Reason, reasonOf } from "../../../kernel/errors.ts";
 import type { Ending } from "../../../kernel/machine.ts";
-import { type Remedy, remedy } from "../../../kernel/remedy.ts";
-import { some } from "../../../kernel/text.ts";
+import { type Remedy, remedy, showRun } from "../../../kernel/remedy.ts";
+import { count, some } from "../../../kernel/text.ts";
 import { lineage, strandedBy, unmerged, unmet } from "./dependencies.ts";
+import { entriesFor } from "./goals.ts";
 import { unlanded } from "./landing.ts";
 import { type Entry, inState, putOff, type QueueState } from "./state.ts";
 
@@ -36,6 +37,40 @@ export function howToUnstrand(
       ...forEach(behind, mergeAlone),
     ],
   };
+}
+
+function unmetGoal(state: QueueState): Reason | null {
+  const goal = state.goals.find((it) => it.unmet);
+  if (!goal?.unmet) return null;
+  const message = `Every change has shipped, but the goal ${goal.id} was not found to be met. ${goal.unmet.message}`;
+  return { code: "goal_unmet", message, remedies: [showRun(goal.id)] };
+}
+
+/** A conflict that no author has been able to put right, if anything waits for that. */
+function unresolvedConflict(state: QueueState): Reason | null {
+  const behind = inState(state, "ready").filter((it) => unmet(state, it)?.conflict);
+  const isAwaited = (it: Entry): boolean =>
+    behind.some((other) => unmet(state, other) === it) ||
+    state.goals.some(
+      (goal) => !goal.isChecked && entriesFor(state, goal).some(({ repo }) => repo === it.repo),
+    );
+  const stuck = state.entries.find((it) => it.conflict && isAwaited(it));
+  if (!stuck?.conflict) return null;
+  const { id, conflict, resolutions } = stuck;
+  const parts = [
+    conflict.reason.message,
+    resolutions
+      ? `Its author was sent back ${count(resolutions, "time")}, and it still does not fit.`
+      : `It is ${stuck.state}, so its author was not sent back.`,
+    behind.length > 0 && `Waiting for it: ${ids(behind)}.`,
+  ];
+  const unskip = remedy(`Take ${id} back`, "unskip_queued_change", { change: id });
+  const remedies = [
+    ...(stuck.reason?.code === "skipped" ? [unskip] : []),
+    remedy("Try again", "resume_run", { id: state.run }),
+    ...forEach(behind, (change) => remedy(`Skip ${change}`, "skip_queued_change", { change })),
+  ];
+  return { code: "pick_conflict", message: parts.filter(Boolean).join(" "), remedies };
 }
 
 /** For a queue that has nothing under way: how it ends, or else why it waits. */
@@ -97,6 +132,8 @@ export function conclusion(state: QueueState): Ending | Reason {
       message: `${ids(parked)} ${parked.length === 1 ? "needs" : "need"} you. The queue goes on from there.`,
     };
   }
+  const unresolved = unresolvedConflict(state);
+  if (unresolved) return unresolved;
   const unlisted = putOff(state).filter(({ reason }) => reason?.code === "not_listed");
   if (unlisted.length > 0) {
     const message = `The start that you confirmed did not list ${ids(unlisted)}.`;
@@ -104,7 +141,8 @@ export function conclusion(state: QueueState): Ending | Reason {
   }
   const failed = inState(state, "failed");
   const stranded = inState(state, "ready").filter((it) => unmet(state, it));
-  if (failed.length + stranded.length === 0) return { status: "succeeded", reason: null };
+  if (failed.length + stranded.length === 0)
+    return { status: "succeeded", reason: unmetGoal(state) };
   const causes = lineage(state, stranded).filter((it) => it.state === "skipped");
   const parts = [
     failed.length > 0 && `Failed: ${ids(failed)}.`,

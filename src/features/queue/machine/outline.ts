@@ -32,6 +32,15 @@ export interface EntryFacts {
   readonly waits?: string;
 }
 
+export interface GoalStanding {
+  readonly id: string;
+  readonly title: string;
+  readonly entries: readonly string[];
+  /** Its run's status and reason. Only a full view has them. */
+  readonly status?: string;
+  readonly reason?: Reason | null;
+}
+
 /** The `queue` part of a run's JSON. Scripts read it, so it only ever gains fields. */
 export interface QueueFacts {
   /** Null until it is started. */
@@ -52,6 +61,8 @@ export interface QueueFacts {
   readonly paused?: true;
   /** In the order in which they run and merge. */
   readonly entries: readonly EntryFacts[];
+  /** The goals that some of them were planned for. Absent if there are none. */
+  readonly goals?: readonly GoalStanding[];
 }
 
 export type QueueOutline = {
@@ -79,6 +90,9 @@ export function outline(state: QueueState): QueueOutline {
       ...(plan?.quota && { quota: quotaFacts(state, plan.quota) }),
       ...(state.halt?.code === "paused" && { paused: true }),
       entries: inOrder(state).map((entry) => factsOf(state, entry)),
+      ...(state.goals.length > 0 && {
+        goals: state.goals.map(({ id, title, entries }) => ({ id, title, entries })),
+      }),
     },
   };
 }
@@ -97,6 +111,8 @@ function quotaFacts(
   };
 }
 
+const is = ({ state, conflict }: Entry): string => (conflict ? "has a conflict" : `is ${state}`);
+
 function factsOf(state: QueueState, entry: Entry): EntryFacts {
   const { id, title, repo, standing } = entry;
   const { verdict = null, branch = null, pr = null, merged = null } = standing?.work ?? {};
@@ -105,10 +121,16 @@ function factsOf(state: QueueState, entry: Entry): EntryFacts {
       ? unmet(state, entry)
       : entry.state === "done" && termsFor(state, entry) && unmerged(state, entry);
   const waits: Reason | null = awaited
-    ? { code: "dependency", message: `It waits for ${awaited.id}, which is ${awaited.state}.` }
+    ? { code: "dependency", message: `It waits for ${awaited.id}, which ${is(awaited)}.` }
     : null;
   return {
-    ...{ id, title, repo, state: entry.state, reason: waits ?? entry.reason },
+    ...{
+      id,
+      title,
+      repo,
+      state: entry.state,
+      reason: waits ?? entry.reason ?? entry.conflict?.reason ?? null,
+    },
     after: parentsOf(state, entry).map((parent) => parent.id),
     ...(entry.after.length > 0 && { follows: entry.after }),
     confidence: standing?.confidence ?? null,

@@ -1,7 +1,7 @@
 import type { Reason } from "../../../kernel/errors.ts";
 import type { EffectInput } from "../../../kernel/machine.ts";
-import { remedy } from "../../../kernel/remedy.ts";
 import { shortSha } from "../../../kernel/text.ts";
+import { afterDeclinedMerge, afterPickConflict } from "./conflicts.ts";
 import { type ChangeStatus, disarm, tend } from "./contracts.ts";
 import type { QueueDraft } from "./events.ts";
 import { beginJob, change, endJob } from "./jobs.ts";
@@ -26,7 +26,7 @@ export function absorb(draft: QueueDraft, entry: Entry, { work }: Job, input: Ef
 
   const { standing, refused, workedMs } = tend.result(input);
   const { at, wakesAt, title } = standing;
-  const reason = refused ?? standing.reason;
+  const reason = explained(entry, refused) ?? standing.reason;
   change(draft, id, { standing, workedMs, title });
   if (at === "sleeping" && wakesAt !== null && reason && !refused) {
     if (entry.state === "new" && standing.released) change(draft, id, { state: "running" });
@@ -50,16 +50,20 @@ export function absorb(draft: QueueDraft, entry: Entry, { work }: Job, input: Ef
     isFine ? progress(draft, standing, state) : (reason?.message ?? state),
   );
   if (entry.state !== "new") draft.add({ type: "queue.looked", looked: false });
-  if (reason?.code === "pick_conflict" && entry.state === "running") {
-    halt(draft, {
-      code: reason.code,
-      message: `${reason.message} Put that right and resume the queue, or skip ${id}.`,
-      remedies: [
-        remedy("Resume the queue", "resume_run", { id: draft.state.run }),
-        remedy(`Skip ${id}`, "skip_queued_change", { change: id }),
-      ],
-    });
-  } else if (reason && STOPS_ALL.includes(reason.code)) halt(draft, reason);
+  if (standing.conflict && work.do === "release") {
+    change(draft, id, { chained: null });
+    afterPickConflict(draft, standing.conflict);
+  }
+  if (entry.state === "merging" && reason && !refused) afterDeclinedMerge(draft, id, reason);
+  if (reason && STOPS_ALL.includes(reason.code)) halt(draft, reason);
+}
+
+/** The person did not revise it, so they are told why it has a commit that they have not seen. */
+function explained({ resolutions }: Entry, refused: Reason | null): Reason | null {
+  if (refused?.code !== "head_moved" || !resolutions) return refused;
+  const message =
+    "It no longer fitted its base, so its author put that right, and it was reviewed and proved again. Read the new commit, then order the merge again.";
+  return { ...refused, message };
 }
 
 function stateAfter(

@@ -1,6 +1,7 @@
 import { noted } from "../../../kernel/common-events.ts";
 import { type Reason, reasonOf } from "../../../kernel/errors.ts";
 import { remedy } from "../../../kernel/remedy.ts";
+import { beginResolutions } from "./conflicts.ts";
 import { delayOf, endPastDelays, type Leave, passesQuota } from "./delays.ts";
 import {
   inOrder,
@@ -13,6 +14,7 @@ import {
   unmet,
 } from "./dependencies.ts";
 import type { QueueDraft } from "./events.ts";
+import { beginConclusions } from "./goals.ts";
 import { beginJob, change, lookAt } from "./jobs.ts";
 import { closeLanding, unlanded } from "./landing.ts";
 import { conclusion } from "./outcome.ts";
@@ -53,6 +55,10 @@ export function schedule(draft: QueueDraft, at: number, leave: Leave | null): vo
     if (!plan.notBefore || landing) {
       resumeMidway(draft);
       beginMerges(draft);
+      if (mayBegin(draft.state)) {
+        beginResolutions(draft, (plan.parallel ?? 1) - inState(draft.state, "running").length);
+        if (!landing) beginConclusions(draft);
+      }
       beginChanges(draft, leave);
     }
   }

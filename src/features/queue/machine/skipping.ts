@@ -27,7 +27,7 @@ export function affectedBySkip(state: QueueState, { id }: Entry): Affected {
   const open = inOrder(state).filter((it) => it.state !== "merged" && it.id !== id);
   for (const it of open) {
     if (it.after.includes(id) || (isAmong(stranded, it) && !isDropped(it))) stranded.add(it.id);
-    else if (it.chained === id || isAmong(builtOn, it)) builtOn.add(it.id);
+    else if (isAmong(new Set([id]), it) || isAmong(builtOn, it)) builtOn.add(it.id);
   }
   const among = (ids: Set<string>, fits: (it: Entry) => boolean): string[] =>
     open.filter((it) => ids.has(it.id) && !isDropped(it) && fits(it)).map((it) => it.id);

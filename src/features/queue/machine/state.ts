@@ -19,14 +19,14 @@ export const TRANSITIONS = {
   ready: ["running", "new", "skipped"],
   running: ["ready", "done", "merged", "parked", "failed", "new", "skipped"],
   /** It has shipped, so that others can build on it. */
-  done: ["merging", "new", "skipped"],
+  done: ["merging", "running", "new", "skipped"],
   merging: ["merged", "halted", "done", "skipped"],
   merged: [],
   /** It needs a person. The rest go on. */
   parked: ["new", "skipped"],
   failed: ["new", "skipped"],
   /** Its merge did not happen. */
-  halted: ["new", "skipped"],
+  halted: ["running", "new", "skipped"],
   skipped: ["new", "done"],
 } as const;
 
@@ -41,6 +41,25 @@ export interface Listed {
   readonly after: readonly string[];
 }
 
+/** What keeps a shipped change from being built on or merged, until its author has put it right. */
+export interface Conflict {
+  readonly needs: "catch-up" | "resolve" | "repair";
+  readonly reason: Reason;
+  /** The entries that it must be moved onto. */
+  readonly beside: readonly string[];
+}
+
+/** The run that planned some of the entries. */
+export interface Goal {
+  readonly id: string;
+  readonly title: string;
+  readonly entries: readonly string[];
+  /** It has been told that they have all shipped. */
+  readonly isChecked?: boolean;
+  /** Why that did not end with the goal met. */
+  readonly unmet?: Reason | null;
+}
+
 export interface Entry extends Listed {
   readonly state: EntryState;
   readonly reason: Reason | null;
@@ -51,6 +70,11 @@ export interface Entry extends Listed {
   readonly workedMs: number;
   /** Its change, or its forge, may go on to merge it until it is told not to. */
   readonly mayBeArmed: boolean;
+  readonly conflict?: Conflict | null;
+  /** How often it has been sent back for one since a person last acted. */
+  readonly resolutions?: number;
+  /** The entries that it conflicted with, and is now built on. */
+  readonly movedOnto?: readonly string[];
 }
 
 /** How a queue is run. The mode is fixed once it has been confirmed. */
@@ -87,7 +111,7 @@ export interface Landing extends MergeTerms {
   readonly lifted?: Reason | null;
 }
 
-/** What the queue has under way for one entry. */
+/** What the queue has under way for one entry, or for a goal. */
 export interface Job {
   readonly key: string;
   /** The step that `show` lists it under, if any. */
@@ -96,6 +120,7 @@ export interface Job {
     | Task
     | { readonly do: "disarm" }
     | { readonly do: "check_quota"; readonly quota: number }
+    | { readonly do: "conclude"; readonly begins: boolean }
     | { readonly do: "wait"; readonly untilMs: number; readonly reason: Reason };
 }
 
@@ -110,6 +135,7 @@ export interface QueueState {
   readonly run: string;
   /** In the order in which they were added. */
   readonly entries: readonly Entry[];
+  readonly goals: readonly Goal[];
   readonly plan: Plan | null;
   /** The entries that the latest start listed. A yes runs those alone. */
   readonly listed: readonly string[];
@@ -132,8 +158,12 @@ export interface QueueState {
   readonly ending: Ending | null;
 }
 
+/** Following a chain looks up each link, which a search would make quadratic. */
+const BY_ID = new WeakMap<readonly Entry[], ReadonlyMap<string, Entry>>();
+
 export function entryOf({ entries }: QueueState, id: string): Entry | undefined {
-  return entries.find((entry) => entry.id === id);
+  if (!BY_ID.has(entries)) BY_ID.set(entries, new Map(entries.map((it) => [it.id, it])));
+  return BY_ID.get(entries)?.get(id);
 }
 
 export function inState({ entries }: QueueState, ...states: EntryState[]): Entry[] {

@@ -13,9 +13,10 @@ import { lastLines } from "../../../../adapters/process/output.ts";
 import { moveBranch } from "../../../../adapters/workspace/branch.ts";
 import { Checkout, SPARSE } from "../../../../adapters/workspace/checkout.ts";
 import { takeSnapshot } from "../../../../adapters/workspace/snapshot.ts";
+import { freshStartingBase } from "../../../../adapters/workspace/starting-base.ts";
 import { openWorktree } from "../../../../adapters/workspace/worktree.ts";
 import type { EffectContext } from "../../../../kernel/effect.ts";
-import { DroverError } from "../../../../kernel/errors.ts";
+import { DroverError, reasonOf } from "../../../../kernel/errors.ts";
 import { remedy } from "../../../../kernel/remedy.ts";
 import type { restack } from "../../../../steps/ship.ts";
 import type { Base, Snapshot, Workspace } from "../../../../steps/workspace.ts";
@@ -28,11 +29,14 @@ export async function restackChange(
   spec: Spec,
   context: EffectContext,
 ): Promise<ReturnType<typeof restack.result>> {
-  const { workspace, commit, onto, seenAt } = spec;
+  const { workspace, commit, onto, seenAt, start } = spec;
   const forge = await connect(world, { repo: workspace.repo, forge: spec.forge }, context);
   const worktree = await openWorktree(world, workspace, context);
   const { git } = worktree;
-  const tip = await (seenAt === null ? forge.baseTip(onto) : forge.tip(onto));
+  const built = start && (await freshStartingBase(world, workspace.repo, start, context));
+  if (built && "conflict" in built) return { refused: reasonOf(built.conflict) };
+  const tip =
+    built?.base.commit ?? (await (seenAt === null ? forge.baseTip(onto) : forge.tip(onto)));
   const from = seenAt ?? workspace.base.commit;
   if (tip === null || !(await isAncestor(git, from, commit))) {
     const message = `${onto} is gone, or has been rewritten under work that Drover has not pushed. That work is kept on ${workspace.branch}: bring the two together with git, and adopt the result.`;
@@ -55,9 +59,10 @@ export async function restackChange(
   }
 
   const base =
-    seenAt === null
+    built?.base ??
+    (seenAt === null
       ? baseAt(spec, { commit: tip, tree: tipTree })
-      : await baseUnder(forge, git, workspace, tip);
+      : await baseUnder(forge, git, workspace, tip));
   const saved = await saveEdits(worktree, spec, context);
   if (!clash || seenAt !== null) await moveBranch(worktree, workspace, head, context);
   await git.run(["update-ref", runRef(context.run, "base"), base.commit]);
