@@ -56,6 +56,7 @@ const TABS: Readonly<Record<string, readonly string[]>> = {
   get_log: ["log"],
   follow_run: ["log"],
   get_diff: ["diff"],
+  edit_plan: ["plan"],
 };
 
 /** The page that lists what was asked for, or that has a button for it in each row. */

@@ -19,7 +19,15 @@ function world(entries, { trouble = () => null, confidence = () => 4 } = {}) {
   const changes = Object.fromEntries(
     entries.map((it) => [it.id, { ...it, at: "new", released: false, built: [], commit: it.id }]),
   );
-  const w = { changes, releases: [], merges: [], armed: new Set(), at: 0 };
+  const w = {
+    changes,
+    releases: [],
+    resolutions: [],
+    checks: [],
+    merges: [],
+    armed: new Set(),
+    at: 0,
+  };
   /** The commits of the latest order to merge, while that is the only leave that there is. */
   let approved = null;
   const d = drive(queueMachine, null, {}, { id: "q" });
@@ -71,6 +79,7 @@ function world(entries, { trouble = () => null, confidence = () => 4 } = {}) {
   /** What an effect does outside, which a crash may keep the queue from hearing of. */
   w.act = ({ key, kind, spec }) => {
     if (kind === "timer") return null;
+    if (kind === "conclude") return check();
     const change = changes[spec.change];
     const isNew = !heard.has(key);
     heard.add(key);
@@ -97,6 +106,7 @@ function world(entries, { trouble = () => null, confidence = () => 4 } = {}) {
       at,
       reason,
       released,
+      conflict: change.conflict,
       work,
       wakesAt: at === "sleeping" ? 1 : null,
       title: id,
@@ -106,19 +116,48 @@ function world(entries, { trouble = () => null, confidence = () => 4 } = {}) {
     return { standing, refused, workedMs: 0 };
   };
 
+  /** The first that does not go onto those ahead of it: its base has moved, or it `clashes` with one. */
+  function conflictAmong(ids) {
+    for (const [index, run] of ids.entries()) {
+      const { stale, clashes, built } = changes[run];
+      const beside = ids.slice(0, index).filter((it) => it === clashes && !built.includes(it));
+      if (stale || beside.length > 0 || trouble(run, "pick"))
+        return { ...because("pick_conflict"), run, beside };
+    }
+    return undefined;
+  }
+
+  /** The goal g, of all the entries. */
+  function check() {
+    const kept = d.state.entries.filter((it) => it.state !== "skipped").map(({ id }) => id);
+    const conflict = conflictAmong(kept.filter((id) => changes[id].at !== "merged")) ?? null;
+    const mishap = !conflict && trouble("g", "goal");
+    const wakesAt = mishap === "sleeping" ? 1 : null;
+    if (!conflict && !wakesAt) w.checks.push(kept.map((id) => changes[id].commit).join(" "));
+    const status = conflict || wakesAt ? "waiting" : mishap ? "failed" : "succeeded";
+    return { status, reason: mishap ? because(mishap) : conflict, wakesAt, conflict };
+  }
+
   function obey(change, task) {
     if (task.do === "release") {
       if (change.at !== "queued") return because("not_queued");
-      if (trouble(change.id, "release"))
-        return void Object.assign(change, { reason: because("pick_conflict") });
+      const built = task.footing.ancestors.map((it) => it.run);
+      for (const id of built) expect(["shipped", "merged", "closed"]).toContain(changes[id].at);
+      change.conflict = conflictAmong(built);
+      if (change.conflict) return void Object.assign(change, { reason: because("pick_conflict") });
       for (const id of change.after) expect(changes[id].shipped).toBe(true);
       Object.assign(change, {
         released: true,
         at: "working",
-        built: task.footing.ancestors.map((it) => it.run),
+        built,
         stack: task.footing.stack?.branch,
       });
       w.releases.push(change.id);
+    } else if (["catch-up", "resolve", "repair"].includes(task.do)) {
+      if (change.at === "merged") return because("already_merged");
+      const built = task.footing?.ancestors.map((it) => it.run) ?? [];
+      Object.assign(change, { at: "working", commit: `${change.commit}+`, built, stale: false });
+      w.resolutions.push(change.id);
     } else if (task.do === "merge" && change.at !== "merged") {
       if (task.seen !== undefined && task.seen !== change.commit) return because("head_moved");
       if (change.held) return because("proof_held");
@@ -185,6 +224,11 @@ const entriesOf = (text) =>
     const [, repo = "r", id, after] = /^(?:(\w):)?(\w)(?:>(\w+))?$/.exec(word);
     return { id, title: id, repo, after: [...(after ?? "")] };
   });
+const asGoal = (w) => {
+  const entries = Object.keys(w.changes);
+  w.command({ type: "add", entries: [], goal: { id: "goal", title: "A goal", entries } });
+  return w;
+};
 const failing = (table) => ({ trouble: (id, phase) => table[`${id} ${phase}`] ?? null });
 const builtOn = ({ changes }) =>
   Object.values(changes)
@@ -237,10 +281,11 @@ test.for([
 test("merge-auto begins each change only after the last has merged, and goes past one that will not", () => {
   const w = world(entriesOf("a b c d>b"), failing({ "b merge": "merge_conflict" }));
   w.start({ mode: "merge-auto" });
-  expect([w.settle().reason.code, w.states(), builtOn(w)]).toEqual([
+  expect([w.settle().reason.code, w.states(), builtOn(w), w.resolutions]).toEqual([
     "merge_halted",
     "a:merged b:halted c:merged d:ready",
     "a< b< c< d<",
+    ["b", "b", "b"],
   ]);
 });
 
@@ -273,13 +318,119 @@ test("a red check halts its dependents, across repositories too, and no others",
   expect([...w.armed]).toEqual([]);
 });
 
-test.for([
-  ["a conflict in picking", { "b release": "conflict" }, "pick_conflict"],
-  ["an expired login", { "b work": "login_needed" }, "login_needed"],
-])("%s halts the whole queue until a person acts", ([, table, code]) => {
-  const w = world(entriesOf("a b c"), failing(table));
+/** Has `id` conflict with its base from the moment that it has shipped. */
+function overtaken(w, id) {
+  while (w.changes[id].at !== "shipped") w.step(w.owed()[0]);
+  w.changes[id].stale = true;
+}
+
+test("a change that the base has overtaken is resolved, and the chain goes on from its new commit", () => {
+  const w = world(entriesOf("a b c"));
   w.start({});
-  expect([w.settle().reason.code, w.changes.c.released]).toEqual([code, false]);
+  overtaken(w, "a");
+  expect([w.settle().status, w.resolutions, builtOn(w)]).toEqual([
+    "succeeded",
+    ["a"],
+    "a< b<a c<ab",
+  ]);
+});
+
+test.for([
+  ["failed", "entries_failed", "failed"],
+  ["waiting", "entries_waiting", "parked"],
+])("if its resolution has %s, only what was told to follow it waits", ([mishap, code, state]) => {
+  const table = {};
+  const w = world(entriesOf("a b c d>a e>b"), failing(table));
+  w.start({});
+  overtaken(w, "b");
+  table["b work"] = mishap;
+  expect([w.settle().reason.code, w.states(), builtOn(w)]).toEqual([
+    code,
+    `a:done b:${state} c:done d:done e:ready`,
+    "a< b<a c<a d<ac e<",
+  ]);
+});
+
+test("an author is sent back three times at most, and again once a person resumes", () => {
+  const table = { "a pick": "conflict" };
+  const w = world(entriesOf("a b c>a"), failing(table));
+  w.start({});
+  expect([w.settle().reason, w.states(), builtOn(w)]).toEqual([
+    expect.objectContaining({
+      code: "pick_conflict",
+      message: expect.stringMatching(/3 times.*Waiting for it: c/),
+    }),
+    "a:done b:done c:ready",
+    "a< b< c<",
+  ]);
+  table["a pick"] = null;
+  w.command({ type: "resume" });
+  expect([w.settle().status, w.resolutions.length]).toEqual(["succeeded", 3]);
+});
+
+test.for([
+  ["a b c>ab", "b", "a< b<a c<ab"],
+  // b follows a through x, so b must merge later, although d lists it first.
+  ["a y:x>a b>x d>ba", "a", "a< x< b<a d<ab"],
+])(
+  "of two that conflict with each other in %s, the later is moved onto the earlier",
+  ([text, id, built]) => {
+    const w = world(entriesOf(text));
+    w.changes[id].clashes = id === "a" ? "b" : "a";
+    w.start({ parallel: 2 });
+    w.settle();
+    w.merge();
+    expect([w.settle().status, w.resolutions, builtOn(w)]).toEqual(["succeeded", ["b"], built]);
+  },
+);
+
+test.for(["merge_conflict", "check_failed"])(
+  "after %s at its merge, a change is put right, and merged only on a new order or under merge-auto",
+  (code) => {
+    const once = () => {
+      const left = [code];
+      return { trouble: (id, phase) => (id === "a" && phase === "merge" ? left.pop() : null) };
+    };
+    const w = world(entriesOf("a b c>a"), once());
+    w.start({ parallel: 2 });
+    w.settle();
+    w.merge();
+    expect([w.settle().reason.message, w.resolutions, w.merges]).toEqual([
+      expect.stringMatching(/not approved the latest commit of a/),
+      ["a"],
+      ["b"],
+    ]);
+    w.merge();
+    expect([w.settle().status, w.merges]).toEqual(["succeeded", ["b", "a", "c"]]);
+
+    const auto = world(entriesOf("a b>a"), once());
+    auto.start({ mode: "merge-auto" });
+    expect([auto.settle().status, auto.resolutions, auto.merges]).toEqual([
+      "succeeded",
+      ["a"],
+      ["a", "b"],
+    ]);
+  },
+);
+
+test("a goal is checked once, after its last change has shipped and all of them go together", () => {
+  const table = { "c work": "waiting", "g goal": "goal_unmet" };
+  const w = asGoal(world(entriesOf("a b c"), failing(table)));
+  w.changes.b.clashes = "a";
+  w.start({ parallel: 3 });
+  expect([w.settle().reason.code, w.checks]).toEqual(["entries_waiting", []]);
+  table["c work"] = null;
+  w.command({ type: "resume" });
+  expect([w.settle().reason.code, w.checks]).toEqual(["goal_unmet", ["a b+ c"]]);
+  w.merge();
+  w.settle();
+  expect([w.merges, w.checks.length]).toEqual([["a", "b", "c"], 1]);
+});
+
+test("an expired login halts the whole queue until a person acts", () => {
+  const w = world(entriesOf("a b c"), failing({ "b work": "login_needed" }));
+  w.start({});
+  expect([w.settle().reason.code, w.changes.c.released]).toEqual(["login_needed", false]);
   w.command({ type: "skip", id: "b" });
   w.command({ type: "resume" });
   expect([w.settle().status, w.states()]).toEqual(["succeeded", "a:done b:skipped c:done"]);
@@ -468,15 +619,17 @@ test("a change that was skipped stays out of those that begin after its dependen
   expect([w.settle().status, builtOn(w)]).toEqual(["succeeded", "a< b<a c<b"]);
 });
 
-test("skipping the change that would not be picked lets the one chained to it begin", () => {
-  const table = { "b release": "conflict" };
-  const w = world(entriesOf("a b"), failing(table));
+test("a skipped change that conflicts is not sent back, and the chain passes over what stands on it", () => {
+  const w = world(entriesOf("a b c"));
   w.start({});
+  overtaken(w, "b");
+  w.changes.b.stale = false;
+  w.command({ type: "hold" });
   w.settle();
-  table["b release"] = null;
+  w.changes.a.stale = true;
   w.command({ type: "skip", id: "a" });
   w.command({ type: "resume" });
-  expect([w.settle().status, builtOn(w)]).toEqual(["succeeded", "a< b<"]);
+  expect([w.settle().status, w.resolutions, w.changes.c.at]).toEqual(["succeeded", [], "shipped"]);
 });
 
 test("a stopped queue offers a start, and one that is pausing says so and offers to go on", () => {
@@ -587,16 +740,19 @@ test("random queues, faults and interruptions start and merge nothing twice, out
     }));
     let troubled = true;
     const MISHAPS = {
-      release: ["conflict"],
+      pick: ["conflict"],
+      goal: ["sleeping", "goal_unmet"],
       intake: ["waiting", "sleeping"],
       work: ["sleeping", "waiting", "failed", "held", "untested", "login_needed"],
-      merge: ["sleeping", "sleeping", "ci_failed"],
+      merge: ["sleeping", "sleeping", "ci_failed", "merge_conflict", "check_failed"],
     };
     const w = world(entries, {
       trouble: (_, phase) =>
         troubled && chance(phase === "merge" ? 0.5 : 0.12) ? pick(MISHAPS[phase]) : null,
     });
     const plan = { mode: pick(MODES), order: pick(ORDERS), parallel: pick([null, null, 3]) };
+    if (chance(0.5)) asGoal(w);
+    for (const id of names) if (chance(0.2)) w.changes[id].clashes = pick(names);
     w.start(plan);
     for (let turn = 0; turn < 150; turn++) {
       const owed = w.owed();

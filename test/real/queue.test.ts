@@ -87,7 +87,7 @@ const LANDED = {
   // l is chained to k, which waits for d. Under merge-auto nothing is chained.
   "cherry-pick-ladder": { x: "a b", y: "e f", z: "i j" },
   "stacked-prs": { x: "a b", y: "e f", z: "i j" },
-  "merge-auto": { x: "a b", y: "e f", z: "i j l" },
+  "merge-auto": { x: "a b", y: "e f g h", z: "i j l" },
 };
 
 describe.each(Object.keys(FORGES))("twelve changes over three repositories, on %s", (kind) => {
@@ -96,7 +96,7 @@ describe.each(Object.keys(FORGES))("twelve changes over three repositories, on %
     (mode) => SWEEPS_ALL || (mode === "stacked-prs") === (kind === "gitea"),
   );
   test.concurrent.for(modes)(
-    "land in order under %s, but for a conflict, a red check and their dependents",
+    "land in order under %s, but for a red check, a resolved conflict that needs approval, and their dependents",
     { timeout: 400_000 },
     async (mode, context) => {
       const config = { forge: { ...QUICK_POLLS.forge, copilot: false, poll_timeout: "20ms" } };
@@ -157,10 +157,12 @@ describe.each(Object.keys(FORGES))("twelve changes over three repositories, on %
       const ended = await (mode === "merge-auto" ? start() : s.queue("merge", "--yes"));
       await troubles;
 
-      expect([ended.code, ended.reason.code]).toEqual([3, "merge_halted"]);
-      expect(["c", "g"].map((name) => s.entry(ended, name).reason.code)).toEqual([
+      expect([ended.code, ended.reason.code]).toEqual(
+        mode === "merge-auto" ? [1, "entries_failed"] : [3, "merge_halted"],
+      );
+      expect(["c", "g"].map((name) => s.entry(ended, name).reason?.code)).toEqual([
         "ci_failed",
-        "merge_conflict",
+        mode === "merge-auto" ? undefined : "head_moved",
       ]);
       for (const [name, landed] of Object.entries(LANDED[mode])) {
         const pulls = await repos[name].pulls();
@@ -219,17 +221,30 @@ test.concurrent("a pull request that is stacked on a skipped one lands alone, an
   expect(repo.pulls.map(({ state }) => state)).toEqual(["open", "closed"]);
 });
 
-test.concurrent("an entry stops saying that it conflicts once the fix has shipped", async (context) => {
-  const apply = (t) =>
-    t.prompt.includes("conflict markers") ? t.write("greeting.txt", "both\n") : t.apply();
-  const s = withQueue(scratch({ agent: { apply }, finished: context.onTestFinished }));
+test.concurrent("a conflict at the merge, and then a check that fails on the new base, are each put right and come back for approval", async (context) => {
+  const apply = (t) => {
+    if (t.prompt.includes("repairing")) return t.sh("rm broken");
+    t.write("greeting.txt", t.prompt.includes("resolving conflicts") ? "both\n" : "hello\n");
+  };
+  const s = withQueue(scratch({ agent: { apply }, finished: context.onTestFinished }), {
+    quick: true,
+  });
   await s.add("a");
   await s.queue("start", "--yes");
-  s.commit({ "greeting.txt": "goodbye\n" });
-  expect(s.entry(await s.queue("merge", "--yes"), "a").reason.code).toBe("merge_conflict");
-  expect((await s.run("change", "revise", s.ids.a)).change.notMerged).toBeNull();
-  expect(s.entry(await s.queue("status"), "a").reason.code).toBe("head_moved");
-  expect(s.states(await s.queue("merge", "--yes"))).toEqual({ a: "merged" });
+  for (const files of [{ "greeting.txt": "goodbye\n" }, { broken: "" }]) {
+    const main = s.commit(files);
+    const { reason } = s.entry(await s.queue("merge", "--yes"), "a");
+    expect([reason.code, reason.message, s.git("rev-parse", "main")]).toEqual([
+      "head_moved",
+      expect.stringMatching(/its author put that right/),
+      main,
+    ]);
+  }
+  expect([s.states(await s.queue("merge", "--yes")), s.calls("review").length]).toEqual([
+    { a: "merged" },
+    3,
+  ]);
+  expect(s.git("show", "main:greeting.txt")).toBe("both");
 });
 
 test.concurrent.for(["its check fails", "the queue is stopped", "someone pushes to it"])(

@@ -13,6 +13,7 @@ export const LITERAL_AGENT = {
     t.intake({ scores: request?.includes("vaguely") ? "S:5 R:5 A:5 D:5" : "S:90 R:90 A:90 D:90" });
   },
   apply: (t) => {
+    if (t.prompt.includes("resolving conflicts")) return t.write("shared.txt", "both\n");
     const isQuick = !t.fs.existsSync(`${t.dir}/request`);
     const request = isQuick ? /<request>\s*(.*)/.exec(t.prompt)[1] : t.read("request");
     const [, name, ...words] = request.split(" ");

@@ -36,7 +36,7 @@ export async function queueTurn(step: string, prompt: string, dir: string): Prom
   } else if (step === "plan") plan(" ");
   else if (change.resolved && prompt.includes("resolving conflicts")) {
     for (const [name, text] of Object.entries(change.resolved)) writeFileSync(name, text);
-    return "Kept the new default for prices, and added the taxed total beside it.";
+    return "It conflicted with a new default for prices on main. I kept that, and added the taxed total beside it.";
   } else {
     if (change.asks && !existsSync(at("asked"))) {
       writeFileSync(at("asked"), "");

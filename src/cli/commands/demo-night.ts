@@ -33,7 +33,9 @@ export async function demoNight(invocation: Invocation): Promise<number> {
   if (!goal?.queue || !first) return report(invocation, planned);
   invocation.tell(planLines(invocation.progressStyle, goal));
 
-  remark("The plan is accepted. Then: drover queue start");
+  remark(
+    "The plan is accepted, and then: drover queue start\nWhile the first change is being written, the demo will edit the same line on main.",
+  );
   const command: QueueCommand = {
     type: "start",
     plan: await planFor(place, {}, null),
@@ -52,7 +54,6 @@ export async function demoNight(invocation: Invocation): Promise<number> {
   const ended = await night;
   if (ended.exitCode > EXIT.waiting) return report(invocation, ended);
 
-  remark("While the first change was being written, the demo committed to the same line on main.");
   await showMorning(invocation, app, await viewRun(app, goal.queue), began);
   // The question is what this demo is there to show.
   return ended.run.reason?.code === "entries_waiting" ? EXIT.succeeded : ended.exitCode;

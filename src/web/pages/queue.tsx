@@ -31,7 +31,7 @@ function OneQueue({ named }: { named: string | undefined }): ReactNode {
     return { queue, changes, graph: queue && (await api.graph(queue.id)) };
   });
   const queue = data.value?.queue;
-  const { mode, parallel, deadline, quota } = queue?.queue ?? {};
+  const { mode, parallel, deadline, quota, goals = [] } = queue?.queue ?? {};
   const lead = queue && (
     <Meta>
       <a href={href("runs", queue.id)}>{queue.title}</a>
@@ -54,6 +54,12 @@ function OneQueue({ named }: { named: string | undefined }): ReactNode {
                 <Decision run={queue} />
                 {quota?.unguarded.map((line) => (
                   <p key={line}>{line}</p>
+                ))}
+                {goals.map(({ id, title, status, reason }) => (
+                  <p key={id}>
+                    For the goal <a href={href("runs", id)}>{title}</a>.{" "}
+                    {status === "succeeded" ? "It is met." : reason?.message}
+                  </p>
                 ))}
                 <Rehearsed queue={queue} />
               </div>

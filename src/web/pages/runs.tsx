@@ -14,7 +14,7 @@ const named = (words: readonly string[]): [string, string][] =>
   words.map((it) => [it, capital(it)]);
 
 const STATUSES = named(["running", "waiting", "succeeded", "failed", "cancelled"]);
-const KINDS = named(["change", "workflow", "queue", "loop", "generate", "proof"]);
+const KINDS = named(["change", "workflow", "queue", "goal", "loop", "generate", "proof"]);
 
 export function RunsPage(): ReactNode {
   const { query } = route.use();

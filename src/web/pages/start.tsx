@@ -7,7 +7,7 @@ import { go } from "../route.ts";
 import { api } from "../session.ts";
 import { capital } from "../words.ts";
 
-const KINDS = ["change", "loop", "workflow", "project"] as const;
+const KINDS = ["change", "goal", "loop", "workflow", "project"] as const;
 
 type Kind = (typeof KINDS)[number];
 type Request = Parameters<typeof api.start>[0];
@@ -38,6 +38,19 @@ function requestOf(kind: Kind, fields: Fields): Request {
   switch (kind) {
     case "change":
       return { kind, text: text ?? "", ...termsOf(fields) };
+    case "goal": {
+      const { check, local } = termsOf(fields);
+      return {
+        kind,
+        text: text ?? "",
+        repos: linesIn(fields.repos),
+        repo,
+        agent,
+        base,
+        check,
+        local,
+      };
+    }
     case "loop":
       return {
         ...{ kind, text, file, repo, agent, base },
@@ -87,7 +100,7 @@ export function StartDialog({ onClose }: { onClose(): void }): ReactNode {
     <RemedyHost name="start" repo={repo || undefined}>
       <FormDialog
         title={`New ${kind}`}
-        verb={mustQueue ? "Add to the queue" : "Start now"}
+        verb={mustQueue ? "Add to the queue" : kind === "goal" ? "Plan it" : "Start now"}
         done={`Drover has the ${kind}.`}
         other={isChange && !mustQueue && enqueue}
         send={send}
@@ -117,7 +130,16 @@ export function StartDialog({ onClose }: { onClose(): void }): ReactNode {
           />
         )}
         {kind === "project" ? <Line name="type" label="Type" hint="python-react" /> : repoField}
-        {(isChange || kind === "loop") && settled && <AllowPush key={settled} repo={settled} />}
+        {kind === "goal" && (
+          <Lines
+            name="repos"
+            label="Other repositories that it may change, one on each line"
+            hint="~/code/site"
+          />
+        )}
+        {(isChange || kind === "goal" || kind === "loop") && settled && (
+          <AllowPush key={settled} repo={settled} />
+        )}
         {isChange && afterField}
         <Options key={kind}>{OPTIONS[kind]}</Options>
       </FormDialog>
@@ -127,6 +149,11 @@ export function StartDialog({ onClose }: { onClose(): void }): ReactNode {
 
 const WORDS = {
   change: { label: "What should change?", hint: "Let the list be sorted by date", required: true },
+  goal: {
+    label: "What should exist? It is cut into changes, which you then read.",
+    hint: "Let customers pay by card",
+    required: true,
+  },
   loop: { label: "What is the goal?", hint: "Raise the coverage to 90%" },
   project: { label: "What should be built?", hint: "A library with books and loans" },
 } as const;
@@ -158,6 +185,16 @@ const OPTIONS: Readonly<Record<Kind, ReactNode>> = {
       </div>
       <Tick name="reviewIntake">Let me read the intake first</Tick>
       {DIRTY}
+      {LOCAL}
+    </>
+  ),
+  goal: (
+    <>
+      <div className="pair">
+        <Line name="check" label="Check" hint="Each repository's own" />
+        {BASE}
+        {AGENT}
+      </div>
       {LOCAL}
     </>
   ),

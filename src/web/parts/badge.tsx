@@ -65,6 +65,12 @@ export function RunBadge({ run }: { run: RunBrief }): ReactNode {
   const verdict = proofWord(proofOf(run));
   if (run.queue?.paused && status === "running") return <Badge word="paused" />;
   if (run.workflow?.dryRun && status === "succeeded") return <Badge word="dry run" />;
+  if (run.goal?.stage === "checked")
+    return status === "succeeded" ? (
+      <Badge word="met" tone="good" />
+    ) : (
+      <Badge word="not met" tone="bad" />
+    );
   if (ship?.merged) return <Badge word="merged" />;
   if (status === "waiting" && ["queued", "not_started", "paused"].includes(reason?.code ?? ""))
     return <Badge word={reason?.code ?? ""} tone="idle" />;

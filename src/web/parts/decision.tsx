@@ -122,6 +122,9 @@ export function Decision({ run, isBesideDiff }: DecisionProps): ReactNode {
           <Findings run={run} findings={proof.findings} />
         </>
       )}
+      {run.goal && status === "succeeded" && (
+        <p>A reviewer finds nothing of the goal missing from its changes.</p>
+      )}
       {proof?.verdict === "unchecked" && <p>No check covers it, so nothing was run.</p>}
       {proof?.strength.grade === "untested" && (
         <p>It is untested: no test shows that the change works.</p>

@@ -21,7 +21,12 @@ const REPLIES = {
 } as const satisfies Partial<Record<Brief["for"], string>>;
 
 /** Those that tell what the change now does. */
-export const ACCOUNTS: readonly (string | null)[] = [REPLIES.apply, REPLIES.revise, REPLIES.rework];
+export const ACCOUNTS: readonly (string | null)[] = [
+  REPLIES.apply,
+  REPLIES.revise,
+  REPLIES.rework,
+  REPLIES.resolve,
+];
 
 export const AT_GATE = "Is the intake right?";
 

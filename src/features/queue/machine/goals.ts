@@ -1,15 +1,19 @@
 import type { EffectInput } from "../../../kernel/machine.ts";
 import { afterPickConflict } from "./conflicts.ts";
 import { conclude } from "./contracts.ts";
-import { hasShipped, isDropped } from "./dependencies.ts";
+import { hasShipped, isDropped, lineage } from "./dependencies.ts";
 import type { QueueDraft } from "./events.ts";
 import { beginJob, endJob } from "./jobs.ts";
 import { type Entry, entryOf, type Goal, type Job, type QueueState } from "./state.ts";
 
 // A goal is a run of its own. Once its changes have shipped, the queue has it check them together.
 
-export const entriesFor = (state: QueueState, goal: Goal): Entry[] =>
-  goal.entries.flatMap((id) => entryOf(state, id) ?? []);
+/** Its entries with all that they depend on, but for what a person has left out. */
+export function entriesUnder(state: QueueState, goal: Goal): Entry[] {
+  const isKept = (it: Entry): boolean => !isDropped(it);
+  const own = goal.entries.flatMap((id) => entryOf(state, id) ?? []);
+  return lineage(state, own.filter(isKept)).filter(isKept);
+}
 
 export function beginConclusions(draft: QueueDraft): void {
   for (const goal of draft.state.goals.filter((it) => isDue(draft.state, it)))
@@ -18,16 +22,10 @@ export function beginConclusions(draft: QueueDraft): void {
 
 function isDue(state: QueueState, goal: Goal): boolean {
   if (goal.isChecked || state.jobs[goal.id]) return false;
-  const kept = entriesFor(state, goal).filter((it) => !isDropped(it));
-  const repos = new Set(kept.map(({ repo }) => repo));
-  // Any change of those repositories may be one that they are built on.
-  const isResolving = state.entries.some(
-    ({ id, repo, conflict }) =>
-      repos.has(repo) &&
-      (conflict || ["resolve", "repair"].includes(state.jobs[id]?.step?.name ?? "")),
-  );
+  const entries = entriesUnder(state, goal);
   return (
-    kept.length > 0 && !isResolving && kept.every((it) => hasShipped(it) && !state.jobs[it.id])
+    entries.length > 0 &&
+    entries.every((it) => hasShipped(it) && !it.conflict && !state.jobs[it.id])
   );
 }
 

@@ -3,7 +3,7 @@ import type { Ending } from "../../../kernel/machine.ts";
 import { type Remedy, remedy, showRun } from "../../../kernel/remedy.ts";
 import { count, some } from "../../../kernel/text.ts";
 import { lineage, strandedBy, unmerged, unmet } from "./dependencies.ts";
-import { entriesFor } from "./goals.ts";
+import { entriesUnder } from "./goals.ts";
 import { unlanded } from "./landing.ts";
 import { type Entry, inState, putOff, type QueueState } from "./state.ts";
 
@@ -51,9 +51,7 @@ function unresolvedConflict(state: QueueState): Reason | null {
   const behind = inState(state, "ready").filter((it) => unmet(state, it)?.conflict);
   const isAwaited = (it: Entry): boolean =>
     behind.some((other) => unmet(state, other) === it) ||
-    state.goals.some(
-      (goal) => !goal.isChecked && entriesFor(state, goal).some(({ repo }) => repo === it.repo),
-    );
+    state.goals.some((goal) => !goal.isChecked && entriesUnder(state, goal).includes(it));
   const stuck = state.entries.find((it) => it.conflict && isAwaited(it));
   if (!stuck?.conflict) return null;
   const { id, conflict, resolutions } = stuck;

@@ -17,6 +17,7 @@ import { LogTab } from "./log.tsx";
 import { LoopTab } from "./loop.tsx";
 import { Neighbours } from "./neighbours.tsx";
 import { PartOf } from "./part-of.tsx";
+import { PlanTab } from "./plan.tsx";
 import { ProofTab } from "./proof.tsx";
 import { Timeline } from "./timeline.tsx";
 import { type RunLog, useRunLog } from "./use-run-log.ts";
@@ -43,6 +44,12 @@ interface Tab {
 
 const TABS: readonly Tab[] = [
   { name: "loop", title: "Loop", fits: (run) => run.loop, show: (run) => <LoopTab run={run} /> },
+  {
+    name: "plan",
+    title: "Plan",
+    fits: (run) => run.goal?.changes.length,
+    show: (run) => <PlanTab run={run} />,
+  },
   {
     name: "project",
     title: "Project",
@@ -148,7 +155,10 @@ export function RunPage({ id, path }: { id: string; path: readonly string[] }): 
           </div>
         )}
         {tab === tabs[0] && graph.nodes.length > 0 && (
-          <Drawing graph={graph} label="The path that the run has taken" />
+          <Drawing
+            graph={graph}
+            label={run.goal ? "What each change builds on" : "The path that the run has taken"}
+          />
         )}
         {tab?.show(run, { item: path[1], log })}
       </div>
