@@ -1,4 +1,5 @@
 import { cpus } from "node:os";
+import { chain } from "./chain.ts";
 import { changes, lanes } from "./change.ts";
 import { dashboard } from "./dashboard.ts";
 import { fleet } from "./fleet.ts";
@@ -18,6 +19,7 @@ const USUAL: Benchmarks = { steps, visits, changes, lanes, start, dashboard, rev
 const ALL: Benchmarks = {
   ...USUAL,
   loop: () => import("./loop.ts"),
+  chain,
   workers,
   strength,
   "proof-cost": proofCost,

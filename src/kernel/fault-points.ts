@@ -24,8 +24,6 @@ export const FLEET_FAULT_POINTS = [
 /** The same for a goal's. */
 export const GOAL_FAULT_POINTS = ["goal.change_stored", "goal.queued"] as const;
 
-export type FaultPoint = (
-  | typeof FAULT_POINTS
-  | typeof FLEET_FAULT_POINTS
-  | typeof GOAL_FAULT_POINTS
-)[number] | "schedule.stored";
+export type FaultPoint =
+  | (typeof FAULT_POINTS | typeof FLEET_FAULT_POINTS | typeof GOAL_FAULT_POINTS)[number]
+  | "schedule.stored";

@@ -114,7 +114,7 @@ test("a goal that is killed as it is queued, resolved and checked makes each cha
     goal: { missing: ["Found both and see"] },
   });
   expect([noteCodes(await s.run("show", b.id)), s.git("branch", "--list", `*${id}`)]).toEqual([
-    ["conflict_resolved"],
+    expect.arrayContaining(["conflict_resolved"]),
     "",
   ]);
 

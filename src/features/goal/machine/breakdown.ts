@@ -3,7 +3,7 @@ import { some } from "../../../kernel/text.ts";
 
 export const BREAKDOWN_FILE = "breakdown.json";
 
-export const MAX_CHANGES = 200;
+const MAX_CHANGES = 200;
 const MAX_REQUEST_CHARS = 20_000;
 
 const FIELDS = ["key", "request", "after", "repo"];

@@ -9,7 +9,7 @@ import { type Conflict, type Entry, entryOf, inState, type QueueState } from "./
 // A change that has shipped and no longer fits is sent back to its author. Others go on meanwhile.
 
 /** A base that conflicts this often is moving faster than an author can follow. */
-export const MAX_RESOLUTIONS = 3;
+const MAX_RESOLUTIONS = 3;
 
 const AT_MERGE: Partial<Record<Reason["code"], Conflict["needs"]>> = {
   merge_conflict: "resolve",

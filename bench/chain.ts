@@ -1,0 +1,66 @@
+import { chmodSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { instantAgent } from "./agent.ts";
+import { DROVER, median, ratio, Sandpit, table } from "./measure.ts";
+
+const ENTRIES = Number(process.env.ENTRIES ?? 200);
+const SAMPLE = Math.floor(ENTRIES / 10);
+
+/**
+ * Each author notes how many git calls there have been and how much processor time Drover has used.
+ * The third also moves main, after which no change's commit stands on the base as it is.
+ */
+const APPLY = `n=$(ls | wc -l); echo $n > $n.txt
+echo "$(wc -c < "$HOME/calls") $(cut -d' ' -f14-17 /proc/$(cat "$HOME/pid")/stat)" >> "$HOME/marks"
+if [ $n = 3 ]; then (cd "$HOME/repo" && echo more >> README.md && "$(cat "$HOME/git")" commit -qam More); fi`;
+
+/** A queue in which each entry follows the one before, from its start to its end. It needs Linux. */
+export function chain(): void {
+  const pit = new Sandpit();
+  const git = pit.sh("command -v git").trim();
+  pit.write("git", git);
+  chmodSync(
+    pit.write("bin/git", `#!/bin/sh\nprintf . >> "${pit.dir}/calls"\nexec "${git}" "$@"\n`),
+    0o755,
+  );
+  pit.env.PATH = `${join(pit.dir, "bin")}:${pit.env.PATH}`;
+  pit.env.DROVER_NO_NAMESPACE = "1";
+  const changes = Array.from({ length: ENTRIES }, (_, n) => ({
+    ...{ key: `c${n}`, request: `Add file ${n}` },
+    after: n > 0 ? [`c${n - 1}`] : [],
+  }));
+  const plan = pit.write("plan.json", JSON.stringify({ changes }));
+  const planning = `[ $DROVER_STEP = breakdown ] && cp "${plan}" "$DROVER_DIR/breakdown.json"`;
+  const command = ["sh", "-c", `${planning}\n${instantAgent(APPLY).at(-1)}`];
+  const config = {
+    check: "true",
+    agent: { session: "instant" },
+    providers: { instant: { command } },
+  };
+  pit.write("home/config.yaml", JSON.stringify(config));
+  pit.node([DROVER, "queue", "plan", "Add many files", "--quick", "--yes"]);
+  pit.sh(
+    `echo $$ > ../pid; exec "${process.execPath}" "${DROVER}" queue start --yes > ../log 2>&1`,
+  );
+
+  const marks = readFileSync(join(pit.dir, "marks"), "utf8").trim().split("\n");
+  const totals = marks.map((line) => {
+    const [calls = 0, ...ticks] = line.split(/ +/).map(Number);
+    return { calls, ms: 10 * ticks.reduce((sum, it) => sum + it, 0) };
+  });
+  const each = (of: "calls" | "ms"): number[] =>
+    totals.slice(1).map((it, n) => it[of] - (totals[n]?.[of] ?? 0));
+  const row = (name: string, all: number[]): (string | number)[] => {
+    const [first, last] = [median(all.slice(0, SAMPLE)), median(all.slice(-SAMPLE))];
+    return [name, first, last, ratio(last, first)];
+  };
+  table(
+    [
+      `Each of ${marks.length} entries`,
+      `The first ${SAMPLE}`,
+      `The last ${SAMPLE}`,
+      "Last ÷ first",
+    ],
+    [row("Git calls", each("calls")), row("Processor time, ms", each("ms"))],
+  );
+}
