@@ -210,12 +210,14 @@ const queue = word.optional().describe("An earlier queue's id");
 
 export const schedule = z.strictObject({ name: word });
 
-export const scheduleAdd = change.omit({ includeDirty: true, reviewIntake: true }).extend({
-  name: word,
-  text: text.describe("What to change, each time"),
-  cron: word.describe("Minute, hour, day, month and weekday, such as 0 3 * * mon"),
-  timeZone: word.optional().describe("Such as Europe/Berlin. The default is the server's"),
-});
+export const scheduleAdd = change
+  .pick({ repo: true, agent: true, base: true, check: true, lane: true, local: true })
+  .extend({
+    name: word,
+    text: text.describe("What to change, each time"),
+    cron: word.describe("Minute, hour, day, month and weekday, such as 0 3 * * mon"),
+    timeZone: word.optional().describe("Such as Europe/Berlin. The default is the server's"),
+  });
 
 export const queueGet = z.strictObject({ queue });
 

@@ -129,7 +129,9 @@ test.for([
   ["a command", { driver: "command" }, null, false, ["work"], /does not guard work/],
 ])("%s (%j) at %s percent", async ([, how, percent, isOver, unknown, words]) => {
   const agent = { provider: "mine", account: "work", driver: "claude", credential: "login" };
-  const state = { params: { agents: { doing: { ...agent, ...how } } } };
+  const state = {
+    params: { agents: { doing: agent }, attempts: { agents: [{ ...agent, ...how }] } },
+  };
   const figure = (limit, used, ms) => ({
     limit,
     percent: used,

@@ -24,7 +24,10 @@ const tells = ({ driver, pane, credential }: Agent): boolean =>
 
 async function accountsOf({ engine, world }: App, changes: readonly string[]): Promise<Account[]> {
   const records = await Promise.all(changes.map((id) => engine.view(id)));
-  const agents = records.flatMap((it) => Object.values(changeState(it).params.agents ?? {}));
+  const agents = records.flatMap((record) => {
+    const { agents: usual, attempts } = changeState(record).params;
+    return [...Object.values(usual ?? {}), ...(attempts?.agents ?? [])];
+  });
   return Promise.all(
     [...new Set(agents.map(({ account }) => account))].map(async (name) => ({
       name,

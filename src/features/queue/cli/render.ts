@@ -105,7 +105,7 @@ function quotaLines(
   { percent, reached, unguarded }: NonNullable<QueueFacts["quota"]>,
 ): string[] {
   const isNews = reached && reason?.code !== "quota_reached";
-  return [isNews ? reached : `${percent}% of each limit`, ...unguarded];
+  return [isNews ? reached : `${percent}% of each limit that an agent reports`, ...unguarded];
 }
 
 function goalLines(style: Style, { id, title, status, reason }: GoalStanding): string[] {
