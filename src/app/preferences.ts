@@ -23,13 +23,13 @@ function parse(text: string): Preferences {
   return { push, active, archived };
 }
 
-function fileOf({ home }: App, gitDir: string): string {
+export function repositoryFile({ home }: App, gitDir: string, suffix = ""): string {
   const name = hashOf(gitDir).slice(0, 16);
-  return join(home.dir, "repositories", `${name}.json`);
+  return join(home.dir, "repositories", `${name}${suffix}.json`);
 }
 
 export async function readPreferences(app: App, gitDir: string): Promise<Preferences> {
-  const file = fileOf(app, gitDir);
+  const file = repositoryFile(app, gitDir);
   const text = (await readText(file)) ?? "{}";
   try {
     return parse(text);
@@ -46,6 +46,6 @@ export function editPreferences(
 ): Promise<void> {
   return app.exclusively(`preferences:${gitDir}`, async () => {
     const now = await readPreferences(app, gitDir);
-    await writeDurably(fileOf(app, gitDir), JSON.stringify({ ...now, ...edit(now) }));
+    await writeDurably(repositoryFile(app, gitDir), JSON.stringify({ ...now, ...edit(now) }));
   });
 }

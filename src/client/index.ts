@@ -91,6 +91,12 @@ export interface Client {
     stop(request?: Ask<"queueStop">, options?: Once): Promise<Reply<"Queue">>;
     merge(request: Ask<"queueMerge">, options?: Once): Promise<Reply<"Queue">>;
   };
+  readonly lessons: {
+    list(request?: Ask<"inRepo">): Promise<Reply<"Lessons">>;
+    add(request: Ask<"lessonAdd">, options?: Once): Promise<Reply<"Lessons">>;
+    keep(request: Ask<"lesson">, options?: Once): Promise<Reply<"Lessons">>;
+    drop(request: Ask<"lesson">, options?: Once): Promise<Reply<"Lessons">>;
+  };
   readonly schedules: {
     list(): Promise<Reply<"Schedules">>;
     add(request: Ask<"scheduleAdd">, options?: Once): Promise<Reply<"Schedules">>;
@@ -184,6 +190,12 @@ export function createClient({ url, token }: { url: string; token: string }): Cl
       unskip: (request, once) => post("queue/unskip", request, once),
       stop: (request, once) => post("queue/stop", request, once),
       merge: (request, once) => post("queue/merge", request, once),
+    },
+    lessons: {
+      list: (request) => get("lessons", request),
+      add: (request, once) => post("lessons/add", request, once),
+      keep: (request, once) => post("lessons/keep", request, once),
+      drop: (request, once) => post("lessons/drop", request, once),
     },
     schedules: {
       list: () => get("schedules"),

@@ -11,7 +11,7 @@ import { amount, Reason, remedies, text, texts, time } from "./parts.ts";
 
 // What the API gives. These shapes only ever gain fields, and codes, kinds and names are open sets.
 
-export { Stats } from "../features/change/json.ts";
+export { Lessons, Stats } from "../features/change/json.ts";
 export { Fleets, Note, Pane, Watch } from "../features/fleet/json.ts";
 export { Schedules } from "../features/schedule/json.ts";
 export { Graph } from "./graph.ts";

@@ -188,6 +188,10 @@ export const finish = z.strictObject({ stage: z.enum(["review-pr"]) });
 
 export const inRepo = z.strictObject({ repo: repo.optional() });
 
+export const lesson = inRepo.extend({ lesson: word.describe("Its id, or the start of one") });
+
+export const lessonAdd = inRepo.extend({ text: word.describe("The rule, in one sentence") });
+
 export const pushPermission = inRepo.extend({ forge, allowed: z.boolean() });
 
 export const trustShow = inRepo.extend({

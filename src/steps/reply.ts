@@ -4,6 +4,7 @@
 export const BLOCKED = "blocked";
 export const DECLINED = "declined";
 export const TOO_BIG = "too big";
+export const LESSON = "lesson";
 export const WARNING = "warnings?";
 const COMMIT = "commit(?: subject| message)?";
 

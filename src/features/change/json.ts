@@ -44,6 +44,7 @@ export const change = ship.extend({
   adopted: text.nullable(),
   folder: text.nullable(),
   attempts: attempts.optional(),
+  lessons: texts.optional().describe("The rules that it proposes for later changes"),
 });
 
 const tally = z.object({ changes: amount, reworked: amount });
@@ -78,4 +79,11 @@ export const Stats = z.object({
     }),
   ),
   accounts: z.array(spent.extend({ account: text, timeMs: amount, unpricedTurns: amount })),
+});
+
+const lesson = z.object({ id: text, text });
+
+export const Lessons = z.object({
+  kept: z.array(lesson).describe("Every author and reviewer is told these"),
+  proposed: z.array(lesson.extend({ run: text })).describe("No agent is told these"),
 });

@@ -40,6 +40,7 @@ export const change: Feature = {
   isMerged: isMergedAs(CHANGE),
 
   narrate,
+  remarks: async (app, changes) => (await import("./lessons/proposals.ts")).remarksOn(app, changes),
 
   machine: async () => (await import("./machine/machine.ts")).changeMachine,
   handlers: async (app) => (await import("./handlers.ts")).changeHandlers(app),

@@ -1,5 +1,6 @@
 import { plainOperation } from "../../operations/operation.ts";
 import { viewCharts } from "./charts.ts";
+import { ADD_LESSON, DROP_LESSON, KEEP_LESSON, LIST_LESSONS } from "./operations/lessons.ts";
 import { CONTINUE_CHANGE, FINISH_STAGE, PUSH_CHANGE } from "./operations/onward.ts";
 import { START_CHANGE } from "./operations/start.ts";
 import {
@@ -27,4 +28,8 @@ export const OPERATIONS = [
   PUSH_CHANGE,
   CONTINUE_CHANGE,
   FINISH_STAGE,
+  LIST_LESSONS,
+  ADD_LESSON,
+  KEEP_LESSON,
+  DROP_LESSON,
 ];

@@ -64,6 +64,10 @@ declare module "../../kernel/errors.ts" {
       | "malformed_result"
       | "malformed_triage"
       | "merge_blocked"
+      | "invalid_lesson"
+      | "lessons_damaged"
+      | "too_many_lessons"
+      | "unknown_lesson"
       | "merge_conflict"
       | "merge_dequeued"
       | "merge_dropped"
@@ -130,6 +134,9 @@ declare module "../../kernel/remedy.ts" {
     push_change: OfRun;
     merge_change: OfRun & { method?: MergeMethod; allowUnchecked?: true; accept?: true };
     archive_change: OfRun;
+    list_lessons: NoArguments;
+    keep_lesson: { lesson: string; repo: string };
+    drop_lesson: { lesson: string; repo: string };
     list_backlog: NoArguments;
     add_to_backlog: NoArguments;
   }

@@ -20,6 +20,7 @@ import type { Source } from "../../steps/ship.ts";
 import type { Parent } from "../../steps/starting-point.ts";
 import { type AttemptFlags, attemptsAsked } from "./attempts/start.ts";
 import { isFabProject } from "./fab/project.ts";
+import { freezeLessons } from "./lessons/store.ts";
 import { limitsOf } from "./limits.ts";
 import type { AttemptsAsked } from "./machine/attempts/state.ts";
 import { changeMachine } from "./machine/machine.ts";
@@ -126,6 +127,7 @@ export async function storeChange(app: App, start: Start, matter: ChangeInput): 
   const { root } = location;
   const site = newSite(home, location, { id, title });
   const folder = await folderFor(app, start, matter, site.branch);
+  const lessons = await freezeLessons(app, location.gitDir);
   const params: Started["params"] = {
     title: clipWords(title, 80),
     request: await world.blobs.put(text),
@@ -152,6 +154,7 @@ export async function storeChange(app: App, start: Start, matter: ChangeInput): 
       ...(flags.follows?.length && { follows: flags.follows }),
       sandboxFallback: config.sandbox_fallback ?? null,
     },
+    ...(lessons && { lessons }),
     ...(flags.goal && { goal: flags.goal }),
     ...{ shipping, source, adoption, folder, notes },
     briefed: [MEMORY_DIR, PROJECT_DIR].some((dir) => isFolder(join(root, dir))),

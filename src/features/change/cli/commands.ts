@@ -24,6 +24,7 @@ const EVENT_HELP: Readonly<Record<StatusEvent, string>> = {
 
 const life = (): Promise<typeof import("./life.ts")> => import("./life.ts");
 const shelf = (): Promise<typeof import("./shelf.ts")> => import("./shelf.ts");
+const lessons = (): Promise<typeof import("./lessons.ts")> => import("./lessons.ts");
 const items = (): Promise<typeof import("./backlog.ts")> => import("./backlog.ts");
 
 const named = (): Argument =>
@@ -104,6 +105,10 @@ export function addChangeCommands(program: Command, run: Lazily): void {
   addShelf(change.commandsGroup("Keep track:"), run);
   addMoves(change.commandsGroup("Move stages by hand:"), run);
   addBacklog(program.command("backlog").description("keep requests for later"), run);
+  addLessons(
+    program.command("lesson").description("keep rules that this repository's agents are told"),
+    run,
+  );
   program
     .command("stats")
     .description("rework by plan size, and what each lane takes and costs")
@@ -225,6 +230,29 @@ function addBacklog(backlog: Command, run: Lazily): void {
     .description("tick an item")
     .argument("<id>")
     .action(run(async () => (await items()).done));
+}
+
+function addLessons(lesson: Command, run: Lazily): void {
+  const id = (): Argument => new Argument("<lesson>", "its id, or the start of one");
+  lesson
+    .command("list", { isDefault: true })
+    .description("list those that are kept, and those that changes have proposed")
+    .action(run(async () => (await lessons()).list));
+  lesson
+    .command("add")
+    .description("add a rule of your own")
+    .argument("<text...>", "one sentence, or - to read stdin")
+    .action(run(async () => (await lessons()).add));
+  lesson
+    .command("keep")
+    .description("keep one that was proposed")
+    .addArgument(id())
+    .action(run(async () => (await lessons()).keep));
+  lesson
+    .command("drop")
+    .description("drop one, whether it is kept or proposed")
+    .addArgument(id())
+    .action(run(async () => (await lessons()).drop));
 }
 
 function addMoves(change: Command, run: Lazily): void {

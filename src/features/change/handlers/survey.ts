@@ -10,7 +10,9 @@ import { unsavedSubmodules } from "../../../adapters/workspace/submodules.ts";
 import { openWorktree } from "../../../adapters/workspace/worktree.ts";
 import type { HandlerOf } from "../../../kernel/effect.ts";
 import type { BlobHash } from "../../../steps/context/prompt.ts";
+import { LESSON, saidAfter } from "../../../steps/reply.ts";
 import type { Snapshot, Workspace } from "../../../steps/workspace.ts";
+import { MAX_LESSON_CHARS } from "../machine/lessons.ts";
 import { DOCUMENTS, MEMORY_DIR, PROJECT_DIR, type survey } from "../machine/survey.ts";
 import { readBriefing } from "./briefing.ts";
 import { type Documents, documentFacts, readDocuments } from "./documents.ts";
@@ -52,13 +54,23 @@ export function surveyHandler(world: World): HandlerOf<typeof survey> {
           ? await readBriefing(world, worktree.git, sources)
           : undefined;
       const facts = { ...documentFacts(documents), hasMemory, ...(briefing && { briefing }) };
+      const lesson = await lessonIn(world, [...(corrected ?? []), ...(reply ? [reply] : [])]);
       return {
         snapshot,
         problem,
-        facts: { review: null, noChange: null, action: null, ...facts, ...found },
+        facts: { review: null, noChange: null, action: null, ...facts, ...found, ...lesson },
       };
     },
   };
+}
+
+async function lessonIn(
+  { blobs }: World,
+  replies: readonly BlobHash[],
+): Promise<{ lesson?: string }> {
+  const texts = await Promise.all(replies.map((it) => blobs.get(it)));
+  const line = texts.map((it) => saidAfter(it, LESSON)?.split("\n")[0]).findLast(Boolean);
+  return line && line.length <= MAX_LESSON_CHARS ? { lesson: line } : {};
 }
 
 /** The author is asked about each once. One that it then leaves there stays out of the change. */

@@ -7,6 +7,7 @@ import { recordReplies } from "./decisions.ts";
 import { doubtOf } from "./documents/intake.ts";
 import type { ChangeDraft } from "./events.ts";
 import { recordAnswer } from "./gaps.ts";
+import { mayPropose, propose } from "./lessons.ts";
 import { MAX_FIX_CODE_STREAK } from "./prompts.ts";
 import { afterCiRepair, afterTriage } from "./review-pr.ts";
 import { endWork } from "./sequencer.ts";
@@ -29,6 +30,7 @@ export function afterAgentTask(
     return fail(draft, outcome.reason, brief.for === "clarify" ? [{ do: "errand", brief }] : []);
   }
   recordReplies(draft, brief, outcome);
+  if (mayPropose(brief)) propose(draft, draft.state.facts.lesson);
   switch (brief.for) {
     case "intake":
     case "adopt":

@@ -30,6 +30,7 @@ type OwnEvent =
   | DecisionRecorded
   | { readonly type: "steering.given"; readonly words: BlobHash; readonly gist: string }
   | { readonly type: "work.named"; readonly title: string }
+  | { readonly type: "lesson.proposed"; readonly text: string }
   | { readonly type: "message.refused" }
   | ({ readonly type: "queue.reached" } & Meanwhile)
   | { readonly type: "progress.adopted"; readonly progress: Progress }
@@ -87,6 +88,7 @@ export const CHANGE_EVENTS: EventTypes<OwnEvent> = {
   "decision.recorded": true,
   "steering.given": true,
   "work.named": true,
+  "lesson.proposed": true,
   "message.refused": true,
   "queue.reached": true,
   "progress.adopted": true,

@@ -18,6 +18,8 @@ import { type ChangeParams, type ChangeState, offeredCommit, workspaceOf } from 
 import { hearsSteering } from "./steering.ts";
 import { DOCUMENTS, type SurveyFacts } from "./survey.ts";
 
+const MAX_PROPOSED = 5;
+
 type EventOf<Type extends ChangeEvent["type"]> = Extract<ChangeEvent, { type: Type }>;
 
 export function begin(params: ChangeParams, run: string): ChangeState {
@@ -64,6 +66,7 @@ export function begin(params: ChangeParams, run: string): ChangeState {
     gapsShown: null,
     reviews: [],
     revisions: [],
+    lessons: [],
     approved: null,
     cycles: 0,
     repairs: 0,
@@ -169,6 +172,8 @@ function changed(state: ChangeState, event: ChangeEvent): Partial<ChangeState> {
     }
     case "steering.given":
       return { steering: "due" };
+    case "lesson.proposed":
+      return { lessons: [...state.lessons, event.text].slice(-MAX_PROPOSED) };
     case "work.named":
       return { title: event.title };
 

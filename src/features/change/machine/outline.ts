@@ -26,6 +26,8 @@ export interface ChangeFacts extends ShipFacts {
   readonly adopted: string | null;
   /** The name of its folder under `fab/changes`. */
   readonly folder: string | null;
+  /** The rules that it proposes for later changes. Absent if there are none. */
+  readonly lessons?: readonly string[];
   /** Absent unless several were asked for. */
   readonly attempts?: AttemptsFacts;
 }
@@ -64,6 +66,7 @@ export function outline(state: ChangeState): ChangeOutline {
       source: params.source,
       adopted: params.adoption?.branch ?? null,
       folder: params.folder?.name ?? null,
+      ...(state.lessons.length > 0 && { lessons: state.lessons }),
       ...attemptsFacts(state),
       ...shipFacts(state),
     },

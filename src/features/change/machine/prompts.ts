@@ -7,6 +7,7 @@ import { describeFinding, describeProof, describeTests } from "../../../steps/pr
 import { describeStrength } from "../../../steps/strength.ts";
 import { AT_GATE, decisionsFor } from "./decisions.ts";
 import { inferType } from "./documents/intake.ts";
+import { keptLessons, mayPropose } from "./lessons.ts";
 import { baseMoved, parents, parentsWork, wholeGoal } from "./parents.ts";
 import { type Brief, type ChangeState, titleOf, workspaceOf } from "./state.ts";
 import { answersSteering } from "./steering.ts";
@@ -35,6 +36,7 @@ export function goal(state: ChangeState, brief: Brief): Text {
   return [
     { template: "goal", values: { ...commonValues(state), request } },
     { template: "blocked" },
+    keptLessons(state),
     wholeGoal(state),
     parents(state),
     decisionsText(decisionsFor(state, brief)),
@@ -75,6 +77,7 @@ export function task(
     outdatesIntake(state, brief) ? { template: "keep-intake", values } : "",
     { template: isPlanless ? "apply-unplanned" : brief.for, values },
     answersSteering(state, brief) && brief.for !== "revise" ? { template: "may-decline" } : "",
+    mayPropose(brief) ? { template: "may-propose" } : "",
   ];
 }
 

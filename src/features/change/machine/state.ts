@@ -133,6 +133,8 @@ export interface ChangeParams {
   readonly origin?: Origin;
   /** The goal that it was planned for, and a list of all that goal's changes. */
   readonly goal?: { readonly run: string; readonly request: BlobHash; readonly plan: BlobHash };
+  /** The rules that the person had kept for its repository, as a list. */
+  readonly lessons?: BlobHash;
   readonly folder: Folder | null;
   /** The repository has memory or project files, so they are read before the first step. */
   readonly briefed: boolean;
@@ -288,6 +290,8 @@ export interface ChangeState {
   readonly gapsShown: { readonly answer: string | null } | null;
   readonly reviews: readonly (Review & Reviewing["reviews"][number])[];
   readonly revisions: readonly Revision[];
+  /** The latest rules that it has proposed. */
+  readonly lessons: readonly string[];
   /** The tree that review passed, or `by-hand` if a person finished the review stage. */
   readonly approved: string | null;
   readonly cycles: number;

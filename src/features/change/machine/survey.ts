@@ -96,6 +96,8 @@ export interface SurveyFacts extends DocumentFacts {
   readonly tooBig?: string;
   /** The commit subject that it gave in its reply. */
   readonly title?: string;
+  /** The rule that its reply proposes. */
+  readonly lesson?: string;
   /** What was decided about the comments in hand. */
   readonly triage?: BlobHash;
   /** The project's own files and its memory's index, and the topics that the intake names. */

@@ -7,6 +7,7 @@ import type { ForgeAddress, Watching } from "../../../steps/forge.ts";
 import { isSecretStop } from "../../../steps/ship.ts";
 import type { MergeOrder } from "./delivery.ts";
 import type { ChangeDraft } from "./events.ts";
+import { propose, readsAsRule } from "./lessons.ts";
 import { unsettled } from "./merge.ts";
 import { offerAgain } from "./review-pr.ts";
 import { secretStop, stopReason } from "./secrets.ts";
@@ -173,6 +174,7 @@ function reject(draft: ChangeDraft, words: string | null): null {
 export function rejection(draft: ChangeDraft, words: string | null): Todo[] {
   const message = `You rejected it${words ? ` ("${clip(words, 300)}")` : ""}. Its work is kept.`;
   draft.add({ type: "change.rejected" });
+  if (words && readsAsRule(words)) propose(draft, words);
   return end(draft, { status: "cancelled", reason: { code: "rejected", message } });
 }
 
