@@ -29,6 +29,7 @@ const GIVEN = {
   unskip_queued_change: { change: "abc" },
   enrol_pane: { pane: "%3" },
   answer_pane: { pane: "%3" },
+  remove_schedule: { name: AWKWARD },
   update_watch: { name: AWKWARD, enabled: true },
 };
 
