@@ -54,7 +54,7 @@ test("these settings are free, for all or some of their values, and no others", 
       "forge.kind forge.push forge.copilot forge.bots forge.poll_interval forge.poll_timeout forge.merge_method",
       "loop.*.provider loop.*.model loop.*.effort",
       "timeouts.turn timeouts.stall timeouts.tool timeouts.check timeouts.setup timeouts.hook timeouts.commit",
-      "queue.mode queue.merge_untested engine",
+      "queue.mode queue.quota queue.merge_untested engine",
     ].join(" "),
   );
 });
