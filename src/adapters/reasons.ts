@@ -70,6 +70,7 @@ declare module "../kernel/errors.ts" {
       | "mcp_failed"
       | "merge_refused"
       | "merge_unconfirmed"
+      | "image_not_shown"
       | "model_fallback"
       | "more_findings"
       | "no_judge"

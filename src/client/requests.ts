@@ -54,6 +54,16 @@ const changeTerms = {
   local: flag.describe("Push nothing"),
   includeDirty: flag.describe("Start from the checkout's uncommitted edits too"),
   reviewIntake: flag.describe("Stop for a person once the intake is written"),
+  attachments: z
+    .array(
+      z.strictObject({
+        name: word.describe("What to call it. No file is read"),
+        content: z.string(),
+        encoding: z.enum(["utf8", "base64"]).optional().describe("utf8 unless given"),
+      }),
+    )
+    .optional()
+    .describe("Screenshots, mock-ups or logs for its agents: at most 10, of 20 MB in all"),
   attempts: count(5).describe("Write it this many times apart, and keep the best"),
   attemptAgents: z
     .array(word)

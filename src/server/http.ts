@@ -15,7 +15,7 @@ import { requireLoopback, requireOwnOrigin, requireToken } from "./guard.ts";
 import { openApi } from "./openapi.ts";
 import { PAGE_POLICY, servePage } from "./page.ts";
 import { Receipts } from "./receipts.ts";
-import { bytesOf, cursorOf, objectIn, parse, queryOf } from "./request.ts";
+import { bodyWithAttachments, bytesOf, cursorOf, objectIn, parse, queryOf } from "./request.ts";
 import { runSource } from "./streams/run.ts";
 import { runsSource } from "./streams/runs.ts";
 import { eventStream } from "./streams/sse.ts";
@@ -70,7 +70,7 @@ export function httpApp(app: App, operations: readonly Endpoint[], token: string
   http.get("/api/openapi.json", () => Response.json(openApi(operations)));
   http.post("/api/runs", async ({ req }) => {
     const once = req.header("idempotency-key");
-    const request = parse(requests.start, objectIn(await bytesOf(req)));
+    const request = parse(requests.start, await bodyWithAttachments(req));
     return receipts.once(once, {
       request: ["start_run", request],
       isRepeatable: true,
@@ -96,7 +96,9 @@ export function httpApp(app: App, operations: readonly Endpoint[], token: string
     http.on(method, `/api${path.replace(/\{(\w+)\}/g, ":$1")}`, async ({ req }) => {
       const given = isRead(operation)
         ? queryOf(req, operation.input)
-        : objectIn(await bytesOf(req));
+        : "attachments" in operation.input.shape
+          ? await bodyWithAttachments(req)
+          : objectIn(await bytesOf(req));
       const input = parse(operation.input, { ...given, ...req.param() });
       const reply = await receipts.once(isRead(operation) ? "" : req.header("idempotency-key"), {
         request: [operation.name, input],

@@ -8,6 +8,9 @@ import { invalidRequest } from "./invalid.ts";
 
 const MAX_BODY_BYTES = 1_000_000;
 
+/** Room for the attachments of one request, in base 64. */
+const MAX_ATTACHED_BYTES = 28_000_000;
+
 export function parse<Schema extends z.ZodType>(schema: Schema, given: unknown): z.output<Schema> {
   const { data, error } = schema.safeParse(given, { reportInput: true });
   if (error) throw invalidRequest(error.issues);
@@ -15,21 +18,33 @@ export function parse<Schema extends z.ZodType>(schema: Schema, given: unknown):
 }
 
 /** Hono's own limit rebuilds a request that names no length, which fails for those of its Node server. */
-export async function bytesOf(request: HonoRequest): Promise<Buffer> {
-  if (Number(request.header("content-length")) > MAX_BODY_BYTES) throw tooLarge();
+export async function bytesOf(request: HonoRequest, most = MAX_BODY_BYTES): Promise<Buffer> {
+  if (Number(request.header("content-length")) > most) throw tooLarge();
   const reader = request.raw.body?.getReader();
   const chunks: Uint8Array[] = [];
   let size = 0;
   for (let read = await reader?.read(); read && !read.done; read = await reader?.read()) {
     size += read.value.length;
-    if (size > MAX_BODY_BYTES) throw tooLarge();
+    if (size > most) throw tooLarge();
     chunks.push(read.value);
   }
   return Buffer.concat(chunks);
 }
 
+/** For a request that can have attachments, which alone may take it past the usual limit. */
+export async function bodyWithAttachments(request: HonoRequest): Promise<Record<string, unknown>> {
+  const bytes = await bytesOf(request, MAX_BODY_BYTES + MAX_ATTACHED_BYTES);
+  const isLong = bytes.length > MAX_BODY_BYTES;
+  if (isLong && !bytes.includes('"attachments"')) throw tooLarge();
+  const body = objectIn(bytes);
+  const rest = isLong ? JSON.stringify({ ...body, attachments: [] }) : "";
+  if (Buffer.byteLength(rest) > MAX_BODY_BYTES) throw tooLarge();
+  return body;
+}
+
 function tooLarge(): InputError {
-  const message = "That is over 1 MB. Put long text in a file of the repository, and name that.";
+  const message =
+    "That is over 1 MB, or has over 20 MB of attachments. Put long text in a file of the repository, and name that.";
   return new InputError("body_too_large", message);
 }
 

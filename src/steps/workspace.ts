@@ -1,4 +1,5 @@
 import { effectKind } from "../kernel/effect.ts";
+import type { Attachment } from "./attachment.ts";
 import type { BlobHash } from "./context/prompt.ts";
 import type { Finding } from "./finding.ts";
 
@@ -55,6 +56,8 @@ export interface Site {
   readonly worktree: string;
   /** The folder that agents know as `DROVER_DIR`. */
   readonly documentsDir: string;
+  /** Absent if there are none. */
+  readonly attachments?: readonly Attachment[];
   readonly furnishing: CheckoutSetup;
 }
 

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { readUnittest } from "../../src/adapters/proof/results/flat.ts";
 import { tally } from "../../src/features/change/attempts/cross-test.ts";
 import { stage } from "./stage.ts";
 
@@ -83,6 +84,12 @@ test.for([
     { 1: fails },
     "2 reviewer",
   ],
+  [
+    "faults that there was no time for",
+    { 1: graded("tested"), 2: graded("partly_tested") },
+    {},
+    "2 reviewer",
+  ],
   ["a grade against none", { 1: graded("tested"), 2: graded("unmeasured") }, {}, "2 reviewer"],
 ])("choosing with %s", async ([, proofs, fared, expected]) => {
   const crossTest = ({ commit, others: [{ number: attempt }] }) => [
@@ -155,7 +162,11 @@ test("one attempt's question waits while the other works, and its answer reaches
         : t.apply(`${t.n}\n`),
   });
   const waiting = await s.do({ attempts: 2 });
-  expect([waiting.question.step, ...outcomes(waiting)]).toEqual(["apply-1", "running", "proven"]);
+  expect([waiting.question.step, ...outcomes(waiting)]).toEqual([
+    "apply-1",
+    "unfinished",
+    "proven",
+  ]);
   expect((await s.answer(null, "French")).status).toBe("succeeded");
   const later = [...s.calls("apply").slice(2), ...s.calls("choose"), ...s.calls("review")];
   expect(later.map(({ prompt }) => prompt.includes("French"))).toEqual([true, true, true, true]);
@@ -202,4 +213,12 @@ test.for([
   ["./fee_test.go:9:2: undefined: helper", { failed: 0, unfit: 1 }],
 ])("a check that names no tests and ends in %s", ([output, expected]) => {
   expect(tally({ ok: false, tests: null, output }, { tests: null })).toMatchObject(expected);
+});
+
+test("of unittest's failures, each is judged by its own error", () => {
+  const output = `FAIL: test_zero (t.F)\nAssertionError: 0 != 1\n======\nERROR: test_floor (t.F)
+AttributeError: module 'fee' has no attribute 'floor'\n\nRan 3 tests in 0.1s`;
+  const ran = { ok: false, tests: readUnittest(output.split("\n")), output };
+  const expected = { passed: 1, failed: 1, unfit: 1, failures: ["test_zero (t.F)"] };
+  expect(tally(ran, { tests: [] })).toEqual(expected);
 });

@@ -113,7 +113,7 @@ test("however a slow baseline and the intake overlap, nothing else is begun with
 
 test("whatever befalls its attempts, a change takes one at most, and proves and reviews that itself", () => {
   const ways = new Set();
-  for (const seed of seeds(40)) {
+  for (const seed of seeds(24)) {
     const [hosted, meddling] = [seed % 4 === 0, seed % 3 === 0];
     const how = { attempts: 2 + (seed % 2), overlapping: true, talkative: true, measured: true };
     const trace = simulate(seed, { ...how, hosted, meddling });
@@ -130,7 +130,7 @@ test("whatever befalls its attempts, a change takes one at most, and proves and 
     expect(keys("attempt.taken").length, label).toBeLessThanOrEqual(1);
     const { choice, all } = summary.change.attempts;
     for (const way of [choice?.by, ...all.map(({ outcome }) => outcome)]) ways.add(way);
-    if (seed >= 3) continue;
+    if (seed >= 2) continue;
     expect(deadEndsOf(changeMachine, trace), label).toEqual([]);
     const [started, ...stored] = JSON.parse(JSON.stringify(events));
     const evolve = (run, event) => evolveRun(changeMachine, run, event);

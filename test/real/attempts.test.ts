@@ -53,7 +53,7 @@ test("attempts cannot see each other, and a real test decides where one that doe
     expect(lines(join(s.dir, "seen-1"))).toEqual([`${run.id}-attempt-1`]);
   const { stdout } = await s.text("show", run.id);
   expect(stdout).toMatch(
-    /winner +Attempt 2 won by measurement.*git diff \w+ refs\/drover\/\w+\/attempt-1/s,
+    /chosen +Attempt 2 won by measurement.*git diff \w+ refs\/drover\/\w+\/attempt-1/s,
   );
 });
 

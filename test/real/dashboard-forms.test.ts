@@ -41,9 +41,17 @@ test("a form whose reply is lost, or that is filled in wrongly, does only what w
   await server.rests(queue.id);
   await button(page, "New change").click();
   await request.fill("Add b");
+  await request.evaluate((box) => {
+    const clipboardData = new DataTransfer();
+    for (const name of ["kept.log", "gone.log"]) clipboardData.items.add(new File(["Oh."], name));
+    box.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+  });
+  await button(page, "Remove gone.log").click();
   await page.route("**/api/queue/add", lose, { times: 1 });
   await button(page, "Add to the queue").click();
   await alert("not answering");
+  const [pasted] = (await api.queue.get()).changes;
+  expect(pasted.change.attachments).toEqual([{ name: "kept.log", bytes: 3, image: null }]);
   await request.fill("Add b, please");
   await button(page, "Add to the queue").click();
   await alert("already taken as it was first sent");

@@ -141,10 +141,21 @@ export function claudeFlags(turn: Turn, sessionId: string, hooks: Hooks = {}): s
   ];
 }
 
+/** Plain input is text alone, so a prompt with images is sent as a message. */
+function messageOf({ prompt, images = [] }: Turn): object {
+  const shown = images.map(({ mediaType, data }) => ({
+    type: "image",
+    source: { type: "base64", media_type: mediaType, data },
+  }));
+  const content = [...shown, { type: "text", text: prompt }];
+  return { type: "user", message: { role: "user", content } };
+}
+
 class ClaudeDialogue implements Dialogue {
   readonly sessionId: string;
   readonly args: readonly string[];
   readonly env: NodeJS.ProcessEnv;
+  readonly stdin?: string;
   readonly #turn: Turn;
   readonly #lines = new JsonLines(lineSchema, (line) => this.#read(line));
   #result: z.infer<typeof resultSchema> | null = null;
@@ -158,8 +169,10 @@ class ClaudeDialogue implements Dialogue {
     this.#turn = turn;
     this.sessionId = session?.id ?? randomUUID();
     this.env = claudeEnv(turn);
+    if (turn.images?.length) this.stdin = `${JSON.stringify(messageOf(turn))}\n`;
     this.args = [
       ...["--print", "--output-format", "stream-json", "--verbose", "--include-partial-messages"],
+      ...(this.stdin ? ["--input-format", "stream-json"] : []),
       // Its cost is told only at the end, so only it can stop a turn at a sum of money.
       ...(maxUsd === null ? [] : ["--max-budget-usd", String(Math.max(1e-6, roundUsd(maxUsd)))]),
       ...claudeFlags(turn, this.sessionId),

@@ -76,7 +76,7 @@ class CodexDialogue implements Dialogue {
   #failure: string | null | undefined;
 
   constructor(turn: Turn) {
-    const { agent, session } = turn;
+    const { agent, session, images = [] } = turn;
     this.#turn = turn;
     this.sessionId = session?.id ?? null;
     // A resumed thread goes to today's default model unless it is told its own.
@@ -91,6 +91,8 @@ class CodexDialogue implements Dialogue {
       ...(agent.effort ? ["-c", `model_reasoning_effort=${JSON.stringify(agent.effort)}`] : []),
       ...(session ? ["resume", session.id] : []),
       ...(model ? ["--model", String(model)] : []),
+      // Codex splits this flag at commas. The prompt still names a file that is left out for that.
+      ...images.flatMap(({ path }) => (path.includes(",") ? [] : `--image=${path}`)),
       "-",
     ];
   }

@@ -27,7 +27,10 @@ import { Watch } from "./watch.ts";
 
 type Context = EffectContext<AgentReport>;
 
-export type Launch = Pick<Turn, "cwd" | "top" | "env" | "prompt" | "render" | "confinement"> & {
+export type Launch = Pick<
+  Turn,
+  "cwd" | "top" | "env" | "prompt" | "images" | "render" | "confinement"
+> & {
   readonly pass: Pass;
   /** Null for a turn that has to do with no repository. */
   readonly checkout: Checkout | null;

@@ -26,6 +26,8 @@ export interface Turn {
   /** The session to continue, if any. */
   readonly session: Session | null;
   readonly prompt: string;
+  /** They go with the prompt, which also names their files for a program that takes none. */
+  readonly images?: readonly Image[];
   readonly run: string;
   readonly cwd: string;
   /** The top of its checkout, which is `cwd` unless the step works in a folder. */
@@ -44,6 +46,13 @@ export interface Turn {
   /** For a driver that runs the agent's commands itself. */
   confinement(): Promise<Confinement | null>;
   render(text: Text): Promise<string>;
+}
+
+export interface Image {
+  readonly path: string;
+  readonly mediaType: string;
+  /** In base 64. */
+  readonly data: string;
 }
 
 /** What a program's own sandbox is to allow and to hide, so that the check runs there as it does in Drover's. */

@@ -12,6 +12,7 @@ import { Checkout } from "../workspace/checkout.ts";
 import { requireSetUp } from "../workspace/setup.ts";
 import { openWorktree } from "../workspace/worktree.ts";
 import { type Pass, whenAdmitted } from "./admission.ts";
+import { layOutAttachments } from "./attachments.ts";
 import { converse, type Launch } from "./converse.ts";
 import { DRIVERS } from "./drivers.ts";
 import { agentEnv, noPushEnv } from "./environment.ts";
@@ -74,6 +75,7 @@ async function takeTurn(
   const render = (text: Text): Promise<string> =>
     renderPrompt(text, { world, call: spec, git: checkout.git });
   const prompt = await render(spec.prompt);
+  const images = isUnderWay ? [] : await layOutAttachments(world, spec);
   const noPush = await noPushEnv(checkout.git, agent, env);
   const { provider, account, model } = agent;
   const standIn = spec === asked ? {} : { standIn: { provider, account, model } };
@@ -86,7 +88,7 @@ async function takeTurn(
   const sandbox = agent.terms?.sandbox ?? { network: false, write: [], hide: [] };
   const confinement: Launch["confinement"] = () =>
     checkout.confinement(sandbox, { folders: [documentsDir] });
-  const launch = { cwd, top, prompt, render, pass, confinement, checkout };
+  const launch = { cwd, top, prompt, images, render, pass, confinement, checkout };
   return withPort(context, workspace.worktree, (port) =>
     converse(world, spec, context, { ...launch, env: { ...env, ...port, ...noPush } }),
   );

@@ -1,7 +1,9 @@
-import { lstatSync } from "node:fs";
+import { lstatSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import type { Attachment } from "../../steps/attachment.ts";
 import type { Workspace } from "../../steps/workspace.ts";
 import { readText } from "../files/durable.ts";
+import { hashOf } from "../files/store.ts";
 import type { Git } from "../git/git.ts";
 
 /** Well above the source files, fixtures and images that people commit. */
@@ -24,11 +26,41 @@ const KEEP = /^[-*\s]*Keep:\s*`?(.+?)`?\s*$/gim;
 export const sizeOf = (dir: string, path: string): number =>
   lstatSync(join(dir, path), { throwIfNoEntry: false })?.size ?? 0;
 
+/** Those of some new files that stay out of a snapshot. */
+export async function leftoversAmong(
+  git: Git,
+  paths: readonly string[],
+  workspace: Parameters<typeof accidentsAmong>[2],
+): Promise<string[]> {
+  const accidents = await accidentsAmong(git, paths, workspace);
+  return [...new Set([...accidents, ...(await attachmentsAmong(git, paths, workspace))])];
+}
+
+/** Copies of what was attached to the request. One that the base has too may have been moved, and is no secret. */
+async function attachmentsAmong(
+  git: Git,
+  paths: readonly string[],
+  { attachments = [], base }: Workspace,
+): Promise<string[]> {
+  const isCopy = (path: string, { bytes, blob }: Attachment): boolean => {
+    const file = join(git.cwd, path);
+    const stats = lstatSync(file, { throwIfNoEntry: false });
+    return (
+      !!stats?.isFile() && stats.size === bytes && hashOf(readFileSync(file, "base64")) === blob
+    );
+  };
+  const copies = paths.filter((path) => attachments.some((it) => isCopy(path, it)));
+  if (copies.length === 0) return [];
+  const committed = await git.run(["ls-tree", "-r", base.commit]);
+  const ids = (await git.run(["hash-object", "--", ...copies])).split("\n");
+  return copies.filter((_, index) => !committed.includes(` ${ids[index]}\t`));
+}
+
 /**
  * Those of some new files that look like accidents. One is meant after all if the plan says so, if
  * the run already holds it or a workflow's step has committed it, or if it goes into LFS.
  */
-export async function leftoversAmong(
+async function accidentsAmong(
   git: Git,
   paths: readonly string[],
   { snapshot, documentsDir }: Workspace & { readonly snapshot: { readonly head?: string } },

@@ -64,7 +64,7 @@ export async function takeSnapshot(
     {
       paths: strays(captured.leftovers),
       code: "leftovers",
-      why: "because they look like accidents, by their names or sizes",
+      why: `because they look like accidents, by their names or sizes${workspace.attachments ? ", or are copies of attachments" : ""}`,
     },
     {
       paths: strays([...captured.skipped, ...captured.nested]),

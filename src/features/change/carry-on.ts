@@ -51,6 +51,7 @@ export function requireAsBegun(record: RunRecord, flags: ChangeFlags): void {
     ["--effort", flags.effort, effort],
     ["--attempts", flags.attempts, params.attempts?.count ?? 1],
     ["--attempt-agents", flags.attemptAgents, null],
+    ["--attach", flags.attachments, null],
     ["--base", flags.base, params.base.ref],
     ["--include-dirty", flags.includeDirty, params.base.includeDirty],
     [`--${flags.lane}`, flags.lane, lane ?? (flags.lane === "quick" ? null : flags.lane)],

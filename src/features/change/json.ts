@@ -5,10 +5,11 @@ const attempt = z.object({
   number: amount,
   provider: text,
   model: text.nullable(),
-  outcome: text.describe("Its verdict, or no_change, too_big, running or dropped"),
+  outcome: text.describe("Its verdict, or no_change, too_big, unfinished or dropped"),
   summary: text,
   findings: amount,
   strength: text.nullable(),
+  missed: amount.describe("Faults in its code that its tests did not notice"),
   against: z
     .array(
       z.object({ attempt: amount, passed: amount, failed: amount, unfit: amount, failures: texts }),
@@ -43,6 +44,15 @@ export const change = ship.extend({
   source: z.object({ kind: text, id: text, url: text.nullable() }).nullable(),
   adopted: text.nullable(),
   folder: text.nullable(),
+  attachments: z
+    .array(
+      z.object({
+        name: text,
+        bytes: amount,
+        image: text.nullable().describe("Its media type, if agents are shown it"),
+      }),
+    )
+    .optional(),
   attempts: attempts.optional(),
   lessons: texts.optional().describe("The rules that it proposes for later changes"),
 });

@@ -53,6 +53,7 @@ declare module "../../kernel/errors.ts" {
       | "hook_rewrote"
       | "index_hand_written"
       | "intake_review"
+      | "invalid_attachment"
       | "invalid_transition"
       | "lane_fixed"
       | "leftover_files"

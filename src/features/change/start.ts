@@ -18,6 +18,7 @@ import type { Shipping } from "../../steps/forge.ts";
 import { baseRemote } from "../../steps/forge.ts";
 import type { Source } from "../../steps/ship.ts";
 import type { Parent } from "../../steps/starting-point.ts";
+import { type Attached, storeAttachments } from "./attachments.ts";
 import { type AttemptFlags, attemptsAsked } from "./attempts/start.ts";
 import { isFabProject } from "./fab/project.ts";
 import { freezeLessons } from "./lessons/store.ts";
@@ -32,6 +33,7 @@ import { referenceIn } from "./request.ts";
 const MAX_REQUEST_BYTES = 5 * 1024 * 1024;
 
 export interface ChangeFlags extends AttemptFlags, PushFlags {
+  readonly attachments?: readonly Attached[] | undefined;
   readonly check?: string | undefined;
   readonly setup?: string | undefined;
   readonly base?: string | undefined;
@@ -125,7 +127,11 @@ export async function storeChange(app: App, start: Start, matter: ChangeInput): 
   // It names the branch, which is pushed.
   const title = world.redact((matter.title ?? text).slice(0, 2000));
   const { root } = location;
-  const site = newSite(home, location, { id, title });
+  const { attachments, notes: unshown } = await storeAttachments(world, flags.attachments ?? []);
+  const site = {
+    ...newSite(home, location, { id, title }),
+    ...(attachments.length > 0 && { attachments }),
+  };
   const folder = await folderFor(app, start, matter, site.branch);
   const lessons = await freezeLessons(app, location.gitDir);
   const params: Started["params"] = {
@@ -156,7 +162,8 @@ export async function storeChange(app: App, start: Start, matter: ChangeInput): 
     },
     ...(lessons && { lessons }),
     ...(flags.goal && { goal: flags.goal }),
-    ...{ shipping, source, adoption, folder, notes },
+    ...{ shipping, source, adoption, folder },
+    notes: [...notes, ...unshown],
     briefed: [MEMORY_DIR, PROJECT_DIR].some((dir) => isFolder(join(root, dir))),
   };
   for (const [name, document] of Object.entries(matter.documents ?? {}))

@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from "react";
+import { useAttachments } from "../parts/attachments.tsx";
 import { Field, type Fields, FormDialog, Line, Tick, Words } from "../parts/dialog.tsx";
 import { RemedyHost } from "../parts/remedy-host.tsx";
 import { useRepoField } from "../parts/repo-field.tsx";
@@ -79,16 +80,21 @@ export function StartDialog({ onClose }: { onClose(): void }): ReactNode {
   const [kind, setKind] = useState<Kind>("change");
   const { repo, settled, field: repoField } = useRepoField();
   const { after, field: afterField } = useAfter();
+  const attached = useAttachments();
   const isChange = kind === "change";
   const mustQueue = isChange && after.length > 0;
 
   async function send(fields: Fields, key: string): Promise<void> {
     const { forge, text = "", queued } = fields;
+    const attachments = isChange ? await attached.read() : undefined;
     if (forge) await api.pushPermission.set({ repo, forge, allowed: true });
     if (mustQueue || queued) {
-      await api.queue.add({ texts: [text], after, ...termsOf(fields) }, { key });
+      await api.queue.add({ texts: [text], after, attachments, ...termsOf(fields) }, { key });
       go("queue");
-    } else go("runs", (await api.start(requestOf(kind, fields), { key })).id);
+    } else {
+      const request = { ...requestOf(kind, fields), ...(attachments && { attachments }) };
+      go("runs", (await api.start(request, { key })).id);
+    }
   }
 
   const enqueue = (
@@ -113,7 +119,10 @@ export function StartDialog({ onClose }: { onClose(): void }): ReactNode {
             </button>
           ))}
         </div>
-        {kind !== "workflow" && <Words {...WORDS[kind]} />}
+        {kind !== "workflow" && (
+          <Words {...WORDS[kind]} onPaste={isChange ? attached.onPaste : undefined} />
+        )}
+        {isChange && attached.field}
         {kind === "loop" && (
           <Lines
             name="verify"

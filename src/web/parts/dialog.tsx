@@ -1,4 +1,11 @@
-import { type KeyboardEvent, type ReactNode, useEffect, useId, useRef } from "react";
+import {
+  type ClipboardEventHandler,
+  type KeyboardEvent,
+  type ReactNode,
+  useEffect,
+  useId,
+  useRef,
+} from "react";
 import { useAction } from "../use-action.ts";
 import { useDraft, useKeyed } from "./drafts.ts";
 import { Icon } from "./icon.tsx";
@@ -107,7 +114,12 @@ export function Field({ label, children }: { label: string; children: ReactNode 
   );
 }
 
-export function Words(props: { label: string; required?: boolean; hint?: string }): ReactNode {
+export function Words(props: {
+  label: string;
+  required?: boolean;
+  hint?: string;
+  onPaste?: ClipboardEventHandler | undefined;
+}): ReactNode {
   return (
     <Field label={props.label}>
       <textarea
@@ -116,6 +128,7 @@ export function Words(props: { label: string; required?: boolean; hint?: string 
         required={props.required}
         placeholder={props.hint}
         onKeyDown={sendOnCtrlEnter}
+        onPaste={props.onPaste}
       />
     </Field>
   );

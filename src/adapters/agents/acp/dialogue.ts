@@ -55,6 +55,7 @@ export class AcpDialogue implements Dialogue {
   /** What it said before that, which is its reply if it ends on a call. */
   #earlier = "";
   #didAnything = false;
+  #takesImages = false;
 
   static async open(turn: Turn): Promise<AcpDialogue> {
     const quirks = quirksOf(turn.agent.command);
@@ -132,7 +133,13 @@ export class AcpDialogue implements Dialogue {
     if (sessionId === null) return;
     await this.#tune(agent, sessionId);
     this.#prompted = true;
-    const prompt = [{ type: "text" as const, text: this.#turn.prompt }];
+    const { prompt: text, images = [] } = this.#turn;
+    const shown = images.map(({ mediaType, data }) => ({
+      type: "image" as const,
+      mimeType: mediaType,
+      data,
+    }));
+    const prompt = [{ type: "text" as const, text }, ...(this.#takesImages ? shown : [])];
     this.#response = await agent.request("session/prompt", { sessionId, prompt });
   }
 
@@ -147,6 +154,7 @@ export class AcpDialogue implements Dialogue {
       const problem = `it speaks version ${protocolVersion} of the Agent Client Protocol, and Drover speaks ${PROTOCOL_VERSION}. Install another release of it.`;
       throw new RequestError(0, problem);
     }
+    this.#takesImages = can?.promptCapabilities?.image ?? false;
     const more = can?.sessionCapabilities?.additionalDirectories;
     const place: NewSessionRequest = {
       cwd,

@@ -5,6 +5,9 @@ import type { Job } from "./protocol.ts";
 
 const CHARS_PER_TOKEN = 4;
 
+/** About what the largest costs, once an API has scaled it down. Its length says nothing. */
+const TOKENS_PER_IMAGE = 1600;
+
 const CUT_SHORT = "This call was interrupted. It may have done all, part or none of its work.";
 
 const storedSchema = z.object({ messages: z.array(modelMessageSchema), tokens: z.number() });
@@ -56,6 +59,13 @@ export class Conversation {
     });
   }
 
+  /** Gives whether there were any. */
+  async dropImages(): Promise<boolean> {
+    if (!this.messages.some((it) => imagesIn(it) > 0)) return false;
+    await this.#save({ ...this.#stored, messages: this.messages.map(withoutImages) });
+    return true;
+  }
+
   replace(message: ModelMessage): Promise<void> {
     return this.#save({ messages: [message], tokens: estimate(message) });
   }
@@ -75,7 +85,16 @@ function parse(text: string | null): Stored | null {
 }
 
 function estimate(message: ModelMessage): number {
-  return Math.ceil(JSON.stringify(message.content).length / CHARS_PER_TOKEN);
+  const { length } = JSON.stringify(withoutImages(message).content);
+  return Math.ceil(length / CHARS_PER_TOKEN) + imagesIn(message) * TOKENS_PER_IMAGE;
+}
+
+const imagesIn = (message: ModelMessage): number =>
+  message.content.length - withoutImages(message).content.length;
+
+function withoutImages(message: ModelMessage): ModelMessage {
+  if (message.role !== "user" || typeof message.content === "string") return message;
+  return { ...message, content: message.content.filter(({ type }) => type !== "image") };
 }
 
 function unanswered(messages: readonly ModelMessage[]): Call[] {

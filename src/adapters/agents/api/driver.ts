@@ -43,6 +43,7 @@ async function jobFor(turn: Turn): Promise<Job> {
   const id = session?.id ?? randomUUID();
   return {
     ...{ equipment, model, effort, permissions, allow, run, cwd, top, documentsDir, prompt },
+    images: turn.images ?? [],
     api: {
       ...api,
       mcp: equipment.tools?.length === 0 ? {} : { ...api.mcp, ...equipment.mcp },

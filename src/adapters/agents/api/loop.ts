@@ -1,4 +1,4 @@
-import type { ToolResultPart, ToolSet, TypedToolCall } from "ai";
+import type { ModelMessage, ToolResultPart, ToolSet, TypedToolCall } from "ai";
 import { errorMessage } from "../../../kernel/errors.ts";
 import { clip } from "../../../kernel/text.ts";
 import { compact, isNearlyFull } from "./compaction.ts";
@@ -14,6 +14,8 @@ import { Denied, MAX_RESULT_CHARS, shorten, type Tools } from "./tool.ts";
 
 const MAX_REQUESTS = 500;
 
+const REFUSES_IMAGE = /\bimage|\bvision\b|multi-?modal/i;
+
 const CUT_OFF = {
   type: "error-text",
   value: "Your reply met its length limit in the middle of this call. Do it in smaller pieces.",
@@ -24,14 +26,21 @@ export async function runLoop(job: Job, tell: Tell): Promise<void> {
   const conversation = await Conversation.open(job.session);
   if (!conversation)
     return tell({ type: "lost", detail: `${job.session.file} is missing or damaged` });
-  await conversation.add({ role: "user", content: job.prompt });
+  await conversation.add(promptOf(job));
 
   const instructions = new Instructions(job);
   const system = job.texts.system + (await instructions.unseenFor(job.cwd));
   const all = { ...fileTools(job, instructions), ...shellTools(job), ...(await mcpTools(job)) };
   const tools = guarded(all, job, tell);
   const model = new Model(job, tell);
-  const ask = (): Promise<Answer> => model.ask({ system, tools, messages: conversation.messages });
+  const ask = (): Promise<Answer> =>
+    model.ask({ system, tools, messages: conversation.messages }).catch(async (error: unknown) => {
+      if (!REFUSES_IMAGE.test(errorMessage(error)) || !(await conversation.dropImages()))
+        throw error;
+      const message = `The model would not take an attached image, so it goes on without: ${clip(errorMessage(error), 200)}`;
+      tell({ type: "note", code: "image_not_shown", message });
+      return ask();
+    });
   const makeRoom = async (): Promise<void> => {
     await compact(conversation, model, job);
     instructions.forgetNested();
@@ -62,6 +71,16 @@ export async function runLoop(job: Job, tell: Tell): Promise<void> {
     }
   }
   throw new Error(`the model was still calling tools after ${MAX_REQUESTS} requests`);
+}
+
+function promptOf({ prompt, images }: Job): ModelMessage {
+  if (images.length === 0) return { role: "user", content: prompt };
+  const shown = images.map(({ mediaType, data }) => ({
+    type: "image" as const,
+    mediaType,
+    image: data,
+  }));
+  return { role: "user", content: [...shown, { type: "text", text: prompt }] };
 }
 
 /** A tool's failure goes to the model, which can often put it right. */

@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Api, Permissions } from "../../../steps/agent.ts";
 import type { ToolSettings } from "../../../steps/tool-settings.ts";
 import type { Confinement } from "../../process/sandbox.ts";
+import type { Image } from "../driver.ts";
 
 // What passes between the driver and the loop that it starts: a job in, and JSON lines out.
 
@@ -22,6 +23,7 @@ export interface Job {
   readonly documentsDir: string;
   readonly session: { readonly id: string; readonly file: string; readonly resumed: boolean };
   readonly prompt: string;
+  readonly images: readonly Image[];
   readonly texts: { readonly system: string; readonly compact: string; readonly compacted: string };
 }
 
@@ -29,7 +31,7 @@ export const lineSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal(["action", "output", "denial", "reply"]), text: z.string() }),
   z.object({
     type: z.literal("note"),
-    code: z.enum(["hook_decision", "model_fallback", "compacted"]),
+    code: z.enum(["hook_decision", "model_fallback", "compacted", "image_not_shown"]),
     message: z.string(),
   }),
   z.object({

@@ -22,6 +22,7 @@ const LACKS_NAME = new RegExp(
     /Cannot find (module|package|name)|ERR_MODULE_NOT_FOUND|Failed to (load|resolve) /,
     /does not provide an export|Named export .* not found|has no exported member/,
     /is not (a function|a constructor|defined)|does not exist on type|property does not exist/,
+    /Cannot (read properties of undefined|destructure property)/,
     /ModuleNotFoundError|ImportError|NameError|(has no|does not have the) attribute/,
     /unexpected keyword argument|positional arguments?\b/,
     /undefined: \w|\[(build|setup) failed\]|could not compile|cannot find symbol/,
@@ -30,6 +31,8 @@ const LACKS_NAME = new RegExp(
     .map(({ source }) => source)
     .join("|"),
 );
+
+const ASSERTS = /AssertionError|ERR_ASSERTION/;
 
 type Tally = Omit<Fared, "attempt">;
 
@@ -91,9 +94,10 @@ export function tally({ ok, couldNotStart, tests, output }: Ran, base: Pick<Ran,
     return { passed: Number(ok), failed, unfit: Number(isUnfit), failures: [] };
   }
   const isUnfit = (test: TestResult): boolean => {
-    const cause = causeIn(output, [test])?.split("\n").slice(1).join("\n");
-    // Where the runner gives no error for the test, it may be any in the output.
-    return LACKS_NAME.test((!test.whole && cause) || output);
+    const cause = causeIn(output, [test])?.split("\n").slice(1).join("\n") ?? "";
+    if (cause && (!test.whole || ASSERTS.test(cause))) return LACKS_NAME.test(cause);
+    // Its error may be any in the output, and a file that stopped short of an assertion did not load.
+    return LACKS_NAME.test(output) || (test.whole === true && !ASSERTS.test(output));
   };
   const failed = broken.filter((test) => !isUnfit(test));
   return {

@@ -7,7 +7,7 @@ import type { AttemptsFacts } from "../machine/attempts/state.ts";
 /** Why the winner won, and how to see each of the others. `cd` leads a command that needs the repository. */
 export function attemptLines(style: Style, { choice, all }: AttemptsFacts, cd: string): string[] {
   return [
-    ...(choice ? field(style, "winner", choice.why) : []),
+    ...(choice ? field(style, "chosen", choice.why) : []),
     ...all.flatMap((it) => [
       ...field(style, `attempt ${it.number}`, `${authorOf(it)}: ${describeAttempt(it)}`),
       ...(it.ref && it.number !== choice?.winner

@@ -8,6 +8,7 @@ import {
   lane,
   mergeMethod,
   noWait,
+  repeated,
   until,
 } from "../../../cli/program/parts.ts";
 import { MAX_ATTEMPTS } from "../machine/attempts/state.ts";
@@ -76,6 +77,7 @@ export function withQuick(command: Command): Command {
 export function requesting(command: Command): Command {
   const count = `write it that many times apart, and keep the best (at most ${MAX_ATTEMPTS})`;
   return command
+    .addOption(repeated("--attach <file>", "a screenshot, a mock-up or a log; repeat for more"))
     .option("--attempts <n>", count, atLeastOne)
     .addOption(ids("--attempt-agents <names>", "the attempts' authors, as in claude:opus,codex"));
 }

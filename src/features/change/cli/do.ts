@@ -12,10 +12,11 @@ import type { Known } from "../find.ts";
 import { openChangeFor } from "../open.ts";
 import { START_CHANGE } from "../operations/start.ts";
 import type { ChangeFlags, Started } from "../start.ts";
+import { attachedFiles } from "./attach.ts";
 import { offerCheck } from "./offer-check.ts";
 import { opening } from "./render.ts";
 
-export type StartFlags = Omit<ChangeFlags, "lane"> & RunFlags;
+export type StartFlags = Omit<ChangeFlags, "lane"> & RunFlags & { readonly attach?: string[] };
 
 export const doChange = commandFor(
   START_CHANGE,
@@ -32,6 +33,7 @@ export async function changeFlags(invocation: Invocation, flags: StartFlags): Pr
   return {
     ...flags,
     lane: laneOf(flags),
+    attachments: attachedFiles(flags.attach),
     check: flags.check ?? (await offerCheck(invocation)),
     askToPush: invocation.interactive ? askToPush : undefined,
   };
@@ -56,7 +58,8 @@ export async function goOn(
   flags: StartFlags,
 ): Promise<Attended> {
   if (run) {
-    const command = await carryOn(app, run.id, { ...flags, lane: laneOf(flags) });
+    const attachments = attachedFiles(flags.attach);
+    const command = await carryOn(app, run.id, { ...flags, attachments, lane: laneOf(flags) });
     invocation.tell(heading(invocation.progressStyle, run));
     return attend(invocation, app, run.id, { command, skipTimers: !flags.wait });
   }

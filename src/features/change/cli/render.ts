@@ -6,6 +6,7 @@ import { checkField, describeAgent, termFields } from "../../../cli/render/terms
 import { own } from "../../../kernel/record.ts";
 import { clip } from "../../../kernel/text.ts";
 import { describeDraft } from "../../../steps/forge.ts";
+import { authorOf } from "../machine/attempts/ranking.ts";
 import { type Progress, STAGES } from "../machine/stages.ts";
 import type { ChangeListing } from "../shelf.ts";
 import type { Started } from "../start.ts";
@@ -13,10 +14,9 @@ import type { Started } from "../start.ts";
 /** What a new change will use, said before anything is spent. */
 export function opening(style: Style, id: string, params: Started["params"]): string[] {
   const { agents, settings, sandboxGaps, shipping, notes, attempts } = params;
+  const attached = params.site.attachments?.map(({ name }) => name).join(", ");
   const authors = attempts?.agents ?? [];
-  const by = authors
-    .map((it) => describeAgent(it, sandboxGaps, settings.sandboxFallback))
-    .join("; ");
+  const by = authors.map(authorOf).join("; ");
   const [writer, worker, reviewer] = [agents.default, agents.doing, agents.review].map((agent) =>
     describeAgent(agent, sandboxGaps, settings.sandboxFallback),
   );
@@ -27,6 +27,7 @@ export function opening(style: Style, id: string, params: Started["params"]): st
     ...(reviewer === writer ? [] : field(style, "reviewer", reviewer ?? "")),
     ...(attempts ? field(style, "attempts", `${attempts.count}${by && `, by ${by}`}`) : []),
     ...termFields(style, [...Object.values(agents), ...authors]),
+    ...(attached ? field(style, "attached", attached) : []),
     ...checkField(style, settings.checks),
     ...(shipping.forge.kind === "local" ? [] : field(style, "pr", describeDraft(shipping.forge))),
     ...notes.flatMap((it) => field(style, "note", withCommands(it))),

@@ -25,6 +25,7 @@ export const terminal: TerminalView = {
       change?.type,
       typeof change?.confidence === "number" && `confidence ${change.confidence.toFixed(1)}`,
       change?.tasks && `${change.tasks.done} of ${count(change.tasks.total, "task")}`,
+      change?.attachments && `with ${change.attachments.map(({ name }) => name).join(", ")}`,
     ],
   }),
 

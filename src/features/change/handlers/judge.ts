@@ -123,7 +123,7 @@ async function judgeTasks(
     return { problem: { code: "submodule_edited", message } };
   }
   if (left.leftovers.length > 0) {
-    const message = `These files look like accidents, by their names or sizes, and are not in the change: ${some(left.leftovers, 20)}. Delete each one. If one belongs in the commit, add a line \`Keep: ITS/PATH\` to the end of ${join(left.dir, DOCUMENTS.plan)}.`;
+    const message = `These files look like accidents, by their names or sizes, and are not in the change: ${some(left.leftovers, 20)}. Delete each one. If one belongs in the commit, add a line \`Keep: ITS/PATH\` to the end of ${join(left.dir, DOCUMENTS.plan)}. A copy of a file that was attached to the request never does.`;
     return { problem: { code: "leftover_files", message } };
   }
   if (left.tree === startTree) {

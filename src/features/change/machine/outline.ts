@@ -1,3 +1,4 @@
+import type { Attachment } from "../../../steps/attachment.ts";
 import type { ForgeAddress } from "../../../steps/forge.ts";
 import { type Proof, type ProofFacts, proofFacts } from "../../../steps/proof.ts";
 import type { ShipFacts, Source } from "../../../steps/ship.ts";
@@ -28,6 +29,8 @@ export interface ChangeFacts extends ShipFacts {
   readonly folder: string | null;
   /** The rules that it proposes for later changes. Absent if there are none. */
   readonly lessons?: readonly string[];
+  /** Absent if there are none. */
+  readonly attachments?: readonly Omit<Attachment, "blob">[];
   /** Absent unless several were asked for. */
   readonly attempts?: AttemptsFacts;
 }
@@ -45,7 +48,7 @@ export type ChangeOutline = {
 export function outline(state: ChangeState): ChangeOutline {
   const { params, facts, progress, delivery } = state;
   const { intake, plan } = facts;
-  const { repo, branch, worktree } = params.site;
+  const { repo, branch, worktree, attachments } = params.site;
   return {
     title: titleOf(state),
     repo: repo.gitDir,
@@ -67,6 +70,7 @@ export function outline(state: ChangeState): ChangeOutline {
       adopted: params.adoption?.branch ?? null,
       folder: params.folder?.name ?? null,
       ...(state.lessons.length > 0 && { lessons: state.lessons }),
+      ...(attachments && { attachments: attachments.map(({ blob: _blob, ...it }) => it) }),
       ...attemptsFacts(state),
       ...shipFacts(state),
     },

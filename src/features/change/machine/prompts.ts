@@ -1,4 +1,5 @@
 import { invariant } from "../../../kernel/errors.ts";
+import { attachmentsText } from "../../../steps/attachment.ts";
 import { digests } from "../../../steps/context/memory.ts";
 import type { ContextPlan } from "../../../steps/context/plan.ts";
 import { type Text, when } from "../../../steps/context/prompt.ts";
@@ -27,7 +28,7 @@ export function briefing({ facts }: ChangeState, brief: Brief, { session }: Cont
 
 /** All that a new conversation is told before its step. */
 export function goal(state: ChangeState, brief: Brief): Text {
-  const { request: blob, origin } = state.params;
+  const { request: blob, site, origin } = state.params;
   const rules = (origin?.redLines ?? []).map(({ rule, paths }) =>
     paths.length > 0 ? `${rule} (${paths.join(", ")})` : rule,
   );
@@ -35,6 +36,7 @@ export function goal(state: ChangeState, brief: Brief): Text {
     rules.length > 0 ? [{ blob }, `These rules must not be broken:\n${list(rules)}`] : { blob };
   return [
     { template: "goal", values: { ...commonValues(state), request } },
+    attachmentsText(site.documentsDir, site.attachments),
     { template: "blocked" },
     keptLessons(state),
     wholeGoal(state),

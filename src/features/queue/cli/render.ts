@@ -61,7 +61,10 @@ export async function queueTerms(
     ...fields(style, "quota", await quotaTerms(app, state, plan)),
     ...termFields(
       style,
-      states.flatMap(({ params }) => Object.values(params.agents ?? {})),
+      states.flatMap(({ params }) => [
+        ...Object.values(params.agents ?? {}),
+        ...(params.attempts?.agents ?? []),
+      ]),
     ),
     ...(unchecked.length > 0
       ? field(

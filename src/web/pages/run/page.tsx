@@ -117,6 +117,8 @@ export function RunPage({ id, path }: { id: string; path: readonly string[] }): 
       {run.change?.lane ? `${run.change.lane} lane` : run.kind}
       {run.repo && <span title={run.repo}>{lastPart(run.repo)}</span>}
       {run.branch && <span className="mono">{run.branch}</span>}
+      {run.change?.attachments &&
+        `with ${run.change.attachments.map(({ name }) => name).join(", ")}`}
       {spent(run.usage)}
       <span>
         started <When time={run.createdAt} />

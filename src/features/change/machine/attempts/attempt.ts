@@ -69,12 +69,13 @@ export function factsOf(change: ChangeState, attempt: OpenAttempt): AttemptFacts
   const { provider, model } = agentFor(state, { for: "apply" });
   const { outcome, summary } = hasEnded(attempt)
     ? endOf(state)
-    : ({ outcome: "running", summary: "" } as const);
+    : ({ outcome: "unfinished", summary: "" } as const);
   const proof = outcome === state.proof?.verdict && outcome !== "failed" ? state.proof : null;
   return {
     ...{ number: attempt.number, provider, model, outcome, summary: clip(summary, 300) },
     findings: countFindings(proof?.findings?.filter(({ code }) => code !== INHERITED)),
     strength: proof?.strength?.grade ?? null,
+    missed: proof?.strength?.missed ?? 0,
     against: attempt.against ?? [],
     ref: attempt.ref,
     base: workspaceOf(state).base.commit,
@@ -83,7 +84,7 @@ export function factsOf(change: ChangeState, attempt: OpenAttempt): AttemptFacts
 
 function endOf(state: ChangeState): Pick<AttemptFacts, "outcome" | "summary"> {
   const { ending, facts, proof } = state;
-  if (ending) return { outcome: "failed", summary: ending.reason?.message ?? "" };
+  if (ending) return { outcome: "failed", summary: ending.reason?.message.split(/:?\n/)[0] ?? "" };
   if (facts.tooBig) return { outcome: "too_big", summary: facts.tooBig };
   if (saysNoChange(state)) return { outcome: "no_change", summary: facts.noChange ?? "" };
   invariant(proof, "an attempt that wrote code ends with its proof");

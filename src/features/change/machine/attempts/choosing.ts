@@ -31,7 +31,9 @@ export function afterComparison(draft: AttemptsDraft): void {
     fared.reduce((sum, it) => sum + it[what], 0);
   const unfit = total("unfit") > 0 ? `, ${total("unfit")} did not fit` : "";
   const figures = `${count(total("passed"), "test")} passed, ${total("failed")} failed${unfit}`;
-  endStep(draft, "succeeded", `${numbersOf(rivals)} under each other's tests: ${figures}`);
+  const hasRun = total("passed") + total("failed") + total("unfit") > 0;
+  const summary = hasRun ? `under each other's tests: ${figures}` : "have no new tests";
+  endStep(draft, "succeeded", `${numbersOf(rivals)} ${summary}`);
   breakTie(draft);
 }
 

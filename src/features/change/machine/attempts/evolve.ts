@@ -42,7 +42,7 @@ export function evolve(state: ChangeState, event: AttemptsEvent): ChangeState {
     case "attempts.closed": {
       const ended = open.map((it): AttemptFacts => {
         const facts = factsOf(state, it);
-        return facts.outcome === "running" ? { ...facts, outcome: "dropped" } : facts;
+        return facts.outcome === "unfinished" ? { ...facts, outcome: "dropped" } : facts;
       });
       const choice = state.attempts?.isTaken ? state.attempts.choice : null;
       return having(state, { open: [], closed: [...closed, ...ended], choosing: null, choice });
@@ -95,10 +95,10 @@ function advanced(state: ChangeState, number: number, event: ChangeEvent): Chang
 /** The change goes on from where the winner stands, but with none of its proof. */
 function taken(state: ChangeState, snapshot: Snapshot): ChangeState {
   const { number, own } = attemptNumbered(state, attemptsOf(state).choice?.winner);
-  const { facts, title, duty, repairs, steering, decisions, meanwhile } = own;
+  const { facts, title, duty, repairs, steering, decisions, meanwhile, lessons } = own;
   return having(
     {
-      ...{ ...state, facts, title, duty, repairs, steering, decisions, meanwhile },
+      ...{ ...state, facts, title, duty, repairs, steering, decisions, meanwhile, lessons },
       ...{ snapshot, drift: "nobody", proof: null },
       params: { ...state.params, agents: agentsOf(state, number) },
     },

@@ -12,7 +12,7 @@ const OUTCOMES = {
   too_big: "found the job too big",
   no_change: "found that no change is needed",
   failed: "failed",
-  running: "is under way",
+  unfinished: "is under way",
   dropped: "was dropped",
 } as const satisfies Record<AttemptFacts["outcome"], string>;
 
@@ -35,7 +35,8 @@ const under = (code: AttemptFacts, tests: AttemptFacts): Fared | undefined =>
 
 function hasStrongerTests(one: AttemptFacts, other: AttemptFacts): boolean {
   const [its, others] = [GRADES.indexOf(one.strength), GRADES.indexOf(other.strength)];
-  return its >= 0 && its < others;
+  // A grade is also lowered by faults that there was no time to try, which is no fault of the tests.
+  return its >= 0 && its < others && (other.strength === "untested" || other.missed > 0);
 }
 
 const fails = (code: AttemptFacts, tests: AttemptFacts): boolean =>
@@ -113,5 +114,5 @@ function describeFared({ attempt, passed, failed, unfit, failures }: Fared): str
   return `Tests of attempt ${attempt}: ${parts.join(", ") || "none that is new"}.`;
 }
 
-export const authorOf = ({ provider, model }: AttemptFacts): string =>
+export const authorOf = ({ provider, model }: Pick<AttemptFacts, "provider" | "model">): string =>
   model ? `${provider}, ${model}` : provider;

@@ -28,13 +28,15 @@ export interface AttemptFacts {
   readonly number: number;
   readonly provider: string;
   readonly model: string | null;
-  /** One that has not ended is `running`, or `dropped` if a person moved the change on without it. */
-  readonly outcome: Verdict | "no_change" | "too_big" | "running" | "dropped";
+  /** One that has not ended is `unfinished`, or `dropped` if a person moved the change on without it. */
+  readonly outcome: Verdict | "no_change" | "too_big" | "unfinished" | "dropped";
   /** Its proof's result, or else why it has none. */
   readonly summary: string;
   /** The findings that hold its proof, without those of the changes that it builds on. */
   readonly findings: number;
   readonly strength: Grade | null;
+  /** How many faults in its code its tests did not notice. */
+  readonly missed: number;
   readonly against: readonly Fared[];
   /** Holds its files. Null until it has a worktree. */
   readonly ref: string | null;
