@@ -1,10 +1,10 @@
-import { execFile } from "node:child_process";
 import { existsSync, statfsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { DroverError, diskFull, errorCode } from "../../kernel/errors.ts";
+import { DroverError, diskFull } from "../../kernel/errors.ts";
 import type { Repository } from "../../steps/workspace.ts";
 import { throwIfDiskFull } from "../process/command.ts";
 import { childEnv } from "../process/environment.ts";
+import { launch } from "../process/launcher.ts";
 import { lastLines } from "../process/output.ts";
 import { tagName } from "../process/tags.ts";
 
@@ -166,17 +166,13 @@ export class Git {
   async attempt(args: readonly string[], stdin?: string): Promise<Output> {
     const { cwd, env } = this;
     const { signal, prefix = [] } = this.#launch;
-    const [program = "git", ...words] = [...prefix, "git", ...BOOKKEEPING, ...args];
-    const output = await new Promise<Output>((resolve, reject) => {
-      const options = { cwd, env, maxBuffer: 2 ** 29, signal, timeout: TIMEOUT_MS };
-      const child = execFile(program, words, options, (error, stdout, stderr) => {
-        if (errorCode(error) === "ENOENT") reject(cannotStart(cwd));
-        // A command that Ctrl-C reached has not answered "no".
-        else if (error?.signal || error?.name === "AbortError") reject(killed(cwd));
-        else resolve({ ok: !error, stdout: stdout.replace(/\n$/, ""), stderr });
-      });
-      child.stdin?.on("error", () => {}).end(stdin);
-    });
+    const argv = [...prefix, "git", ...BOOKKEEPING, ...args];
+    const ended = await launch({ argv, cwd, env, stdin, signal, timeoutMs: TIMEOUT_MS });
+    if (ended === "unstarted") throw cannotStart(cwd);
+    // A command that Ctrl-C reached has not answered "no".
+    if (ended === "killed") throw killed(cwd);
+    const { code, stdout, stderr } = ended;
+    const output = { ok: code === 0, stdout: stdout.replace(/\n$/, ""), stderr };
     if (output.ok) return output;
     throwIfDiskFull(output.stderr);
     // Git does not always say why it could not write.
