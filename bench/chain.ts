@@ -7,14 +7,14 @@ const ENTRIES = Number(process.env.ENTRIES ?? 200);
 const SAMPLE = Math.floor(ENTRIES / 10);
 
 /**
- * Each author notes how many git calls there have been and how much processor time Drover has used.
+ * Each author notes how many git calls there have been, and the time.
  * The third also moves main, after which no change's commit stands on the base as it is.
  */
 const APPLY = `n=$(ls | wc -l); echo $n > $n.txt
-echo "$(wc -c < "$HOME/calls") $(cut -d' ' -f14-17 /proc/$(cat "$HOME/pid")/stat)" >> "$HOME/marks"
+echo "$(wc -c < "$HOME/calls") $(date +%s%3N)" >> "$HOME/marks"
 if [ $n = 3 ]; then (cd "$HOME/repo" && echo more >> README.md && "$(cat "$HOME/git")" commit -qam More); fi`;
 
-/** A queue in which each entry follows the one before, from its start to its end. It needs Linux. */
+/** A queue in which each entry follows the one before, from its start to its end. It needs GNU date. */
 export function chain(): void {
   const pit = new Sandpit();
   const git = pit.sh("command -v git").trim();
@@ -24,7 +24,6 @@ export function chain(): void {
     0o755,
   );
   pit.env.PATH = `${join(pit.dir, "bin")}:${pit.env.PATH}`;
-  pit.env.DROVER_NO_NAMESPACE = "1";
   const changes = Array.from({ length: ENTRIES }, (_, n) => ({
     ...{ key: `c${n}`, request: `Add file ${n}` },
     after: n > 0 ? [`c${n - 1}`] : [],
@@ -39,14 +38,12 @@ export function chain(): void {
   };
   pit.write("home/config.yaml", JSON.stringify(config));
   pit.node([DROVER, "queue", "plan", "Add many files", "--quick", "--yes"]);
-  pit.sh(
-    `echo $$ > ../pid; exec "${process.execPath}" "${DROVER}" queue start --yes > ../log 2>&1`,
-  );
+  pit.node([DROVER, "queue", "start", "--yes"]);
 
   const marks = readFileSync(join(pit.dir, "marks"), "utf8").trim().split("\n");
   const totals = marks.map((line) => {
-    const [calls = 0, ...ticks] = line.split(/ +/).map(Number);
-    return { calls, ms: 10 * ticks.reduce((sum, it) => sum + it, 0) };
+    const [calls = 0, ms = 0] = line.split(/ +/).map(Number);
+    return { calls, ms };
   });
   const each = (of: "calls" | "ms"): number[] =>
     totals.slice(1).map((it, n) => it[of] - (totals[n]?.[of] ?? 0));
@@ -61,6 +58,6 @@ export function chain(): void {
       `The last ${SAMPLE}`,
       "Last ÷ first",
     ],
-    [row("Git calls", each("calls")), row("Processor time, ms", each("ms"))],
+    [row("Git calls", each("calls")), row("Time, ms", each("ms"))],
   );
 }

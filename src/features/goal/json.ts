@@ -15,6 +15,7 @@ export const goal = z.object({
       state: text.optional().describe("Of its entry on the queue"),
     }),
   ),
+  note: text.optional().describe("What the agent said of its plan. A list of runs leaves this out"),
   proofs: z
     .array(Proof.extend({ repo: text }))
     .describe("For each repository, the proof of all its changes together"),

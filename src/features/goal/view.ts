@@ -1,6 +1,7 @@
 import type { App } from "../../app/app.ts";
 import type { GraphView, KindView } from "../../app/kind.ts";
 import type { RunRecord } from "../../kernel/engine.ts";
+import { excerpt } from "../../kernel/text.ts";
 import { usualOffers } from "../../steps/actions.ts";
 import { asItStands } from "../queue/entries.ts";
 import type { EntryFacts } from "../queue/machine/outline.ts";
@@ -8,6 +9,8 @@ import { entriesOf } from "../queue/record.ts";
 import { standingOf } from "../queue/standing.ts";
 import { type GoalState, nameOf } from "./machine/state.ts";
 import { goalState } from "./record.ts";
+
+const MAX_NOTE_CHARS = 4000;
 
 export const view: KindView<App> = {
   graph,
@@ -46,7 +49,9 @@ export const view: KindView<App> = {
       };
     });
     const outdated = run.goal.stage === "checked" ? await movedOn(app, state, entries) : [];
-    const goal = { ...run.goal, changes: await Promise.all(changes) };
+    const note =
+      state.note && excerpt(await app.world.blobs.get(state.note), MAX_NOTE_CHARS).trim();
+    const goal = { ...run.goal, changes: await Promise.all(changes), ...(note && { note }) };
     return { ...run, goal: { ...goal, ...(outdated.length > 0 && { outdated }) } };
   },
 };

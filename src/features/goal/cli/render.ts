@@ -13,8 +13,8 @@ function depths(changes: readonly PlannedFacts[]): Map<string, number> {
   return found;
 }
 
-/** The graph, a row for the changes that could run at the same time, and then each request in full. */
-export function planLines(style: Style, { changes }: GoalFacts): string[] {
+/** Each request in full, and then the graph, with a row for the changes that could run at the same time. */
+export function planLines(style: Style, { changes, note }: GoalFacts): string[] {
   const depth = depths(changes);
   const rows = [...new Set(depth.values())].sort((a, b) => a - b);
   const graph = rows.flatMap((row) => {
@@ -27,7 +27,7 @@ export function planLines(style: Style, { changes }: GoalFacts): string[] {
     `  ${style.bold(safe(key))}  ${style.dim(safe(joined([nameOf(repo), after.length > 0 && `after ${after.join(", ")}`])))}`,
     ...style.hanging("    ", request ?? title),
   ]);
-  return [...requests, "", ...graph];
+  return [...requests, "", ...graph, ...(note ? ["", ...field(style, "note", note)] : [])];
 }
 
 /** An accepted plan's changes, a line each. */

@@ -18,13 +18,8 @@ export const terminal: TerminalView = {
     const changes = ["", ...changeLines(style, goal), ""];
     if (reason?.code === "queued") {
       const isUnbegun = goal.changes.every(({ state }) => state === "new");
-      const next = isUnbegun ? ["start", "drover queue start"] : ["queue", "drover queue"];
-      return [
-        ...lead({ word: "Queued" }),
-        ...changes,
-        command(style, next[0] ?? "", next[1] ?? ""),
-        ...choices,
-      ];
+      const start = isUnbegun ? [command(style, "start", "drover queue start")] : [];
+      return [...lead({ word: "Queued" }), ...changes, ...start, ...choices];
     }
     const word = { succeeded: "Met", failed: goal.missing ? "Not met" : undefined }[
       status as string

@@ -3,6 +3,7 @@ import type { Draft, Ending, EventTypes } from "../../../kernel/machine.ts";
 import type { Mounted } from "../../../kernel/mount.ts";
 import { incremented } from "../../../kernel/record.ts";
 import type { AgentTaskEvent } from "../../../steps/agent-task.ts";
+import type { BlobHash } from "../../../steps/context/prompt.ts";
 import type { Proof } from "../../../steps/proof.ts";
 import type { PickConflict } from "../../../steps/starting-point.ts";
 import type { Workspace } from "../../../steps/workspace.ts";
@@ -13,6 +14,7 @@ type OwnEvent =
   | { readonly type: "goal.moved"; readonly key: string; readonly work: Work }
   | { readonly type: "sandbox.chosen"; readonly fallback: GoalParams["sandboxFallback"] }
   | { readonly type: "worktree.made"; readonly workspace: Workspace }
+  | { readonly type: "plan.explained"; readonly note: BlobHash | null }
   | { readonly type: "plan.edited"; readonly plan: Plan }
   | { readonly type: "plan.sent_back"; readonly words: string }
   | { readonly type: "plan.queued"; readonly queued: Queued }
@@ -30,6 +32,7 @@ export const GOAL_EVENTS: EventTypes<OwnEvent> = {
   "goal.moved": true,
   "sandbox.chosen": true,
   "worktree.made": true,
+  "plan.explained": true,
   "plan.edited": true,
   "plan.sent_back": true,
   "plan.queued": true,
@@ -45,7 +48,7 @@ const UNCHECKED = { conflict: null, together: null, proofs: [], review: null };
 export function begin(params: GoalParams, run: string): GoalState {
   return {
     ...{ run, params, underway: null, serial: 0, visits: {}, workspace: null },
-    ...{ plan: null, feedback: [], queued: null, ...UNCHECKED, ending: null },
+    ...{ plan: null, note: null, feedback: [], queued: null, ...UNCHECKED, ending: null },
   };
 }
 
@@ -65,6 +68,8 @@ function changed(state: GoalState, event: GoalEvent): Partial<GoalState> {
       return { workspace: event.workspace };
     case "turn.inspected":
       return event.inspection.facts;
+    case "plan.explained":
+      return { note: event.note };
     case "plan.edited":
       return { plan: event.plan };
     case "plan.sent_back":

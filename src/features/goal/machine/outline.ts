@@ -20,6 +20,8 @@ export interface GoalFacts {
   readonly stage: GoalStage;
   readonly queue: string | null;
   readonly changes: readonly PlannedFacts[];
+  /** What the agent said of its plan. Only a full view has it. */
+  readonly note?: string;
   /** For each repository, the proof of all its changes together. */
   readonly proofs: readonly (ProofFacts & { readonly repo: string })[];
   /** What the reviewer finds missing. Null until it has been reviewed. */

@@ -32,7 +32,10 @@ export function decideResult(draft: GoalDraft, input: EffectInput): void {
       const queued = enqueue.result(input);
       draft.add({ type: "plan.queued", queued });
       const message = `Its ${count(Object.keys(queued.ids).length, "change")} will be checked together once the queue has shipped them.`;
-      return beginWork(draft, { do: "hold", reason: { code: "queued", message } });
+      return beginWork(draft, {
+        do: "hold",
+        reason: { code: "queued", message, remedies: [remedy("See the queue", "get_queue", {})] },
+      });
     }
     case "hold":
       return beginCheck(draft);
@@ -60,7 +63,9 @@ function afterAgent(draft: GoalDraft, step: AgentStep, outcome: AgentTaskOutcome
     endStep(draft, missing > 0 ? "failed" : "succeeded", summary);
     return end(draft, conclusion(draft.state));
   }
-  endStep(draft, "succeeded", `${count(plan?.changes.length ?? 0, "change")}. ${outcome.gist}`);
+  endStep(draft, "succeeded", count(plan?.changes.length ?? 0, "change"));
+  // The reply to a correction is only about that, so the first is the one that explains the plan.
+  draft.add({ type: "plan.explained", note: outcome.corrected?.[0] ?? outcome.reply });
   const unnamed = unnamedRepos(draft.state);
   const isAccepted =
     feedback.length === 0 &&

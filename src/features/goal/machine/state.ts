@@ -100,6 +100,8 @@ export interface GoalState {
   readonly visits: Readonly<Record<string, number>>;
   readonly workspace: Workspace | null;
   readonly plan: Plan | null;
+  /** What the agent said of its latest plan. */
+  readonly note: BlobHash | null;
   /** What the person said each time that they sent a plan back. */
   readonly feedback: readonly string[];
   readonly queued: Queued | null;

@@ -1,6 +1,6 @@
 import { type Reason, reasonOf } from "../../../kernel/errors.ts";
 import type { Ending } from "../../../kernel/machine.ts";
-import { type Remedy, remedy, showRun } from "../../../kernel/remedy.ts";
+import { type Remedy, remedy } from "../../../kernel/remedy.ts";
 import { count, some } from "../../../kernel/text.ts";
 import { lineage, strandedBy, unmerged, unmet } from "./dependencies.ts";
 import { entriesUnder } from "./goals.ts";
@@ -42,8 +42,8 @@ export function howToUnstrand(
 function unmetGoal(state: QueueState): Reason | null {
   const goal = state.goals.find((it) => it.unmet);
   if (!goal?.unmet) return null;
-  const message = `Every change has shipped, but the goal ${goal.id} was not found to be met. ${goal.unmet.message}`;
-  return { code: "goal_unmet", message, remedies: [showRun(goal.id)] };
+  const message = `Every change has shipped, but the goal “${goal.title}” was not found to be met.`;
+  return { code: "goal_unmet", message, remedies: [remedy("See why", "get_run", { id: goal.id })] };
 }
 
 /** A conflict that no author has been able to put right, if anything waits for that. */

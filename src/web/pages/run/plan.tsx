@@ -21,6 +21,13 @@ export function PlanTab({ run }: { run: Run }): ReactNode {
   return (
     <>
       {goal.proofs.length > 0 && <Together goal={goal} />}
+      {goal.note && (
+        <Section title="What the agent says of its plan">
+          <div className="card padded">
+            <Prose text={goal.note} />
+          </div>
+        </Section>
+      )}
       <Section title="In the order that they run and merge">
         <ul className="card rows">
           {goal.changes.map((change) => (
