@@ -8,6 +8,7 @@ import { beginRun, evolveRun } from "../../src/kernel/run.ts";
 import { ROOT } from "../support/scratch.ts";
 import { deadEndsOf, expectSoundShipping } from "../support/shipping.ts";
 import { simulate } from "../support/simulation.ts";
+import { SWEEPS_ALL } from "../support/sweep.ts";
 
 const seeds = (length) => Array.from({ length }, (_, seed) => seed);
 
@@ -113,7 +114,8 @@ test("however a slow baseline and the intake overlap, nothing else is begun with
 
 test("whatever befalls its attempts, a change takes one at most, and proves and reviews that itself", () => {
   const ways = new Set();
-  for (const seed of seeds(24)) {
+  // Between them these meet every way to choose and to end. `DROVER_SWEEP=all` tries many more.
+  for (const seed of SWEEPS_ALL ? seeds(300) : [0, 3, 6, 10, 11, 14, 20]) {
     const [hosted, meddling] = [seed % 4 === 0, seed % 3 === 0];
     const how = { attempts: 2 + (seed % 2), overlapping: true, talkative: true, measured: true };
     const trace = simulate(seed, { ...how, hosted, meddling });
@@ -130,7 +132,7 @@ test("whatever befalls its attempts, a change takes one at most, and proves and 
     expect(keys("attempt.taken").length, label).toBeLessThanOrEqual(1);
     const { choice, all } = summary.change.attempts;
     for (const way of [choice?.by, ...all.map(({ outcome }) => outcome)]) ways.add(way);
-    if (seed >= 2) continue;
+    if (seed % 100 !== 11) continue;
     expect(deadEndsOf(changeMachine, trace), label).toEqual([]);
     const [started, ...stored] = JSON.parse(JSON.stringify(events));
     const evolve = (run, event) => evolveRun(changeMachine, run, event);

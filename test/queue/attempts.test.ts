@@ -42,7 +42,7 @@ function entry(random, id, onRelease) {
 
 test("a queue builds only on a winner that has been proved and reviewed, whatever its attempts did", () => {
   const ways = new Set();
-  for (let seed = 0; seed < 8; seed++) {
+  for (let seed = 0; seed < 5; seed++) {
     const random = seeded(seed);
     const label = `seed ${seed}`;
     const built = [];

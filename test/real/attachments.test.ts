@@ -70,10 +70,9 @@ test("an attachment outlives its original and an agent's edits, and no copy of i
   });
   write(join(s.dir, "build.log"), "It broke.");
   const flags = ["--quick", "--attach", "../build.log"];
-  const { id } = await s.run("queue", "add", "Add a greeting", ...flags);
+  const { id } = await s.do(...flags, "--until", "intake");
   rmSync(join(s.dir, "build.log"));
-  await s.run("queue", "start", "--yes");
-  const run = await s.run("show", id);
+  const run = await s.run("resume", id);
   expect([run.status, s.git("log", "--format=", "--name-only", `main..${run.branch}`)]).toEqual([
     "succeeded",
     "greeting.txt",
