@@ -14,6 +14,7 @@ const TOOLCHAINS = {
     "fastapi-core",
     "uvicorn",
     "sqlalchemy=2",
+    "alembic",
     "pytest=9",
     "flake8=7",
     "httpx",

@@ -1,12 +1,14 @@
 # ASP.NET Core on a file store, with Next.js.
+schema_version: 2
 include:
-  frontend/src/ui: ../react-ui
+  frontend/src: ../react-ui
 names:
   json: camel
   code: pascal
   reserved: >-
     Clone Deconstruct EqualityContract Equals Finalize GetHashCode GetType MemberwiseClone
-    PrintMembers ReferenceEquals ToString {entity}Input {entity}Record
+    PrintMembers ReferenceEquals ToString {entity} Api DateOnly DateTime Db Entity OnDelete Problem
+    RouteGroupBuilder System
 
 requires:
   - name: the .NET 10 SDK, with the ASP.NET Core runtime
@@ -52,12 +54,29 @@ build:
     errors: next
 
 output: [backend/*/bin, backend/*/obj, backend/Api/data, node_modules, .next]
-protected: ["*.slnx", "*.sln", Directory.Build.*, Directory.Solution.*, "*.rsp", .editorconfig, "*.globalconfig", backend/Api.Tests/Api.Tests.csproj, backend/Api.Tests/Runner.cs, backend/Api.Tests/Expect.cs, global.json, nuget.config, next.config.*, tsconfig*.json, package-lock.json, npm-shrinkwrap.json]
-show: [backend/Api/**, backend/Api.Tests/**, frontend/src/app/**, frontend/src/ui/resources.ts, frontend/src/ui/model.ts, frontend/src/ui/api.ts, README.md]
+samples: [backend/Api.Tests/Samples.cs]
+protected: [/Makefile, /.drover, /.github, backend/Api.Tests/ApiClient.cs, "*.slnx", "*.sln", Directory.Build.*, Directory.Solution.*, "*.rsp", .editorconfig, "*.globalconfig", backend/Api.Tests/Api.Tests.csproj, backend/Api.Tests/Runner.cs, backend/Api.Tests/Expect.cs, global.json, nuget.config, next.config.*, tsconfig*.json, package-lock.json, npm-shrinkwrap.json]
+show:
+  - README.md
+  - backend/Api/Core/Resource*.cs
+  - backend/Api/Core/Db.cs
+  - backend/Api/Core/Problem.cs
+  - backend/Api/Core/Attributes.cs
+  - frontend/src/ui/model.ts
+  - frontend/src/ui/index.ts
+  - backend/Api/Resources/**
+  - frontend/src/resources/**
+  - backend/Api.Tests/ApiClient.cs
+  - backend/Api.Tests/Expect.cs
+  - backend/Api.Tests/Samples.cs
+  - backend/Api/Application.cs
+  - frontend/src/app/**
+  - frontend/src/ui/api.ts
+  - backend/Api.Tests/**
 guidance: |
-  Each entity has one file in backend/Api/Resources. Its `Check` method is the place for its rules,
-  and further routes go in an override of `Map`. Warnings are errors. The project uses no NuGet
-  package: a test is a public static method marked `[Test]` that takes an `ApiClient`.
-  backend/Api.Tests/samples.json holds the records that the tests create, so keep them valid under
-  your rules. The pages are built from frontend/src/ui/resources.ts, and show the API's refusals by
-  field.
+  Follow "Changing it" in README.md. An entity's rules and actions go in its Endpoints class in
+  backend/Api/Resources, and each request is one transaction. Give each action a button in
+  frontend/src/resources, and build any other UI from what frontend/src/ui/index.ts exports. Leave
+  backend/Api/Core and frontend/src/ui alone. Warnings are errors. The project uses no NuGet package:
+  a test is a public static method marked `[Test]` that takes an `ApiClient`.
+  backend/Api.Tests/Samples.cs makes the records that the tests use. Fit it to your rules.

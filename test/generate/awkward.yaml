@@ -11,18 +11,20 @@ entities:
     toString: boolean
     class record: integer?
     parent: Class?
+    list: { type: [Class], many_to_many: true }
+    favourite: { type: Base?, on_delete: clear }
   Task:
     task: Class
     backup_id: Class
     a b: datetime
-    ends: datetime?
+    ends: { type: datetime?, default: now }
     l: boolean?
-    state: ['to "do"', "naïve\\", 3]
+    state: { type: ['to "do"', "naïve\\", 3], default: "naïve\\" }
     größe: { type: integer, min: 0, unique: true }
     weight: number?
-  String:
+    limit: { type: decimal, scale: 8, min: -0.5, max: 0.5, default: 0, unique: true }
+  Base:
     str: { type: "email?", label: 名前 }
     kind: { choices: [a, b], required: false }
     owner: { to: Task, unique: true }
-  Café:
-    model_name: text
+    model_name: { type: text, default: 'a "b" {c}' }

@@ -38,7 +38,28 @@ test("the short form, the long form and JSON say the same", () => {
 
 test.for([
   ["Book: { author: Autor }", 'Book.author: "Autor" is neither a type nor an entity'],
-  ["Book: { tags: 'Book[]' }", '"Book[]" is neither'],
+  ["Book: { tags: [Tag] }", "Book.tags: there is no entity Tag"],
+  ["Book: { tags: [Tga] }, Tag: { a: int }", "write `[Tag]`"],
+  ["Book: { tags: [string] }", "a list holds records of an entity"],
+  ["Book: { tags: 'string[]' }", "a list holds records of an entity"],
+  ["Book: { a: int, has_many: [Book, Tag] }, Tag: { a: int }", "as in `lines: [OrderLine]`"],
+  ["Cart: { lines: [CartLine] }, CartLine: { a: int }", "Add `cart: Cart` to CartLine"],
+  ["User: { a: int, likes: [Post] }, Post: { author: User }", "`{ type: [Post], via: author }`"],
+  ["User: { likes: [Post] }, Post: { fans: [User] }", "`{ type: [Post], via: fans }`"],
+  ["User: { posts: { type: [Post], via: by } }, Post: { a: int }", 'Post has no field "by"'],
+  ["User: { posts: [Post] }, Post: { user: User }", "User needs a field"],
+  ["Book: { a: int, b: { type: [Book], max: 3 } }", "a list has no max"],
+  ["Book: { title: text, year: int, unique: [title, yaer] }", 'Book has no field "yaer"'],
+  ["Book: { a: int, b: int, primary_key: [a, b] }", "write `unique: [a, b]`"],
+  ["Book: { price: 'decimal(10,2)' }", "`{ type: decimal, scale: 2 }`"],
+  ["Book: { a: { type: money, default: 1.999 } }", "at most 2 decimal places"],
+  ["Book: { a: { type: int, min: 1, default: 0 } }", "default must be at least 1"],
+  ["Book: { a: { type: [x, y], default: z } }", "default must be one of x, y"],
+  ["Book: { a: { type: date, default: 2030-02-30 } }", "default must be `today`, or"],
+  ["Book: { a: { type: int, readonly: true } }", "needs a `default`"],
+  ["Book: { a: { type: int, on_delete: cascade } }", "only a reference has `on_delete`"],
+  ["A: { a: int }, B: { a: { to: A, on_delete: clear } }", "make it optional"],
+  ["A: { a: int }, B: { a: { to: A, on_delete: drop } }", "restrict, cascade or clear"],
   ["Book: { a: int }, BOOK: { a: int }", '"Book" and "BOOK" would have the same name'],
   ["Book: { a: int }, Book: { a: int }", '"Book" and "Book"'],
   ["Person: { a: int }, People: { a: int }", '"Person" and "People"'],
@@ -62,6 +83,64 @@ test.for([
   expect(problems[0]).toMatch(/^s\.yaml:2: /);
 });
 
+const SHOP = readFileSync(join(import.meta.dirname, "shop.yaml"), "utf8");
+const fieldsOf = ({ fields }) => Object.fromEntries(fields.map((it) => [it.snake, it]));
+
+test("a shop, as people type it, means what they meant", () => {
+  const [product, tag, , order, line] = read(SHOP).entities;
+  expect(fieldsOf(product)).toMatchObject({
+    price: { type: "money", scale: 2 },
+    weight: { type: "decimal", scale: 4 },
+    tag_ids: { type: "references", target: "tag", label: "Tags" },
+    stock: { default: 10 },
+  });
+  expect(Object.keys(fieldsOf(tag))).toEqual(["name"]);
+  expect(tag.lists).toMatchObject([{ target: "product", via: "tag_ids" }]);
+  expect(order.lists).toMatchObject([{ snake: "lines", target: "order_line", via: "order_id" }]);
+  expect(fieldsOf(order)).toMatchObject({
+    placed_on: { defaultsToNow: true },
+    total: { readonly: true, default: "0.00" },
+    updated_at: { stamp: "updated", readonly: true },
+  });
+  expect(Object.keys(fieldsOf(line))).toEqual(["order_id", "product_id", "quantity"]);
+  expect([line.uniques, line.fields[0].onDelete]).toEqual([
+    [["order_id", "product_id"]],
+    "cascade",
+  ]);
+});
+
+test.for([
+  ["a: [open]", { type: "enum", choices: ["open"] }],
+  ["a: [Book, Url]", { type: "enum" }],
+  ["a: { choices: [Book] }", { type: "enum" }],
+  ["unique: boolean", { snake: "unique", type: "boolean" }],
+  ["unique: [yes, no]", { snake: "unique", type: "enum" }],
+  ["timestamps: text", { snake: "timestamps", type: "text" }],
+  ["a: url", { type: "reference" }],
+  ["links: 'Url[]'", { snake: "link_ids", type: "references" }],
+  ["createdAt: datetime", { stamp: "created" }],
+  ["created_at: datetime?", { stamp: null }],
+])("the field `%s` is read as it is meant", ([field, meant]) => {
+  const { entities } = read(`entities: { Book: { ${field}, title: text }, Url: { a: int } }`);
+  expect(entities[0].fields[0]).toMatchObject(meant);
+});
+
+test("a type that was written for the first schema is given that, and told what it loses", () => {
+  const text = `{{#each entity.fields}}{{key}}:{{pick type string="s" text="s" email="s" integer="i" number="n" boolean="b" date="d" datetime="d" enum="s" reference="i"}} {{/each}}{{json (lookup samples entity.plural.kebab)}}`;
+  const type = {
+    ...readManifest("t.yaml", "build: [{ name: a, run: b }]"),
+    name: "mine",
+    templates: [{ path: "{{entity.snake}}.hbs", base64: btoa(text) }],
+  };
+  const { files, leftOut } = renderProject(type, read(SHOP));
+  expect(String(files[0].content)).toMatch(
+    /^name:s sku:s price:n stock:i on_sale:b weight:n page:s description:s {"new":.*"price":1\.5,/,
+  );
+  expect(leftOut).toEqual([
+    expect.stringMatching(/^mine .*schema_version.* Product\.price .*Product\.tags/),
+  ]);
+});
+
 test("a schema that refers to itself without end is refused", () => {
   expect(read("entities: &a\n  A: *a\n  B: *a\n  C: *a\n").problems.length).toBeGreaterThan(0);
 });
@@ -69,10 +148,10 @@ test("a schema that refers to itself without end is refused", () => {
 test.for([
   [
     "python-react",
-    "backend/app/resources/classes.py",
+    "backend/app/models.py",
     'from_: Mapped[dt.date] = mapped_column("from", sa.Date)',
   ],
-  ["dotnet-nextjs", "backend/Api/Resources/ClassResource.cs", "public required bool ToString_ {"],
+  ["dotnet-nextjs", "backend/Api/Resources/Class.cs", "public required bool ToString_ {"],
 ])("%s renders keywords and users' text safely", async ([name, path, line]) => {
   const { type } = loadProjectType(join(ROOT, "templates", name));
   const { files, leftOut } = renderProject(
@@ -82,7 +161,7 @@ test.for([
   const texts = Object.fromEntries(files.map((it) => [it.path, String(it.content)]));
   expect(leftOut).toEqual([]);
   expect(texts[path]).toContain(line);
-  expect(texts["frontend/src/ui/resources.ts"]).toContain(
+  expect(texts["frontend/src/resources/index.ts"]).toContain(
     String.raw`TITLE = "Zoë's \"Café\" <1>";`,
   );
   expect(texts["README.md"]).toContain("Tries {{everything}} at once.");

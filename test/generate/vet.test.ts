@@ -9,6 +9,7 @@ import { ROOT } from "../support/scratch.ts";
 import { SCHEMA } from "./support.ts";
 
 const OWN_TEST = "backend/tests/test_rules.py";
+const SAMPLES = "backend/tests/samples.py";
 
 async function rendered(name, schema = SCHEMA) {
   const { type } = loadProjectType(join(ROOT, "templates", name));
@@ -56,11 +57,14 @@ test.for([
     swap("    assert", "    if fine(3) != 4:\n        pytest.skip()\n    assert"),
   ],
   ["marks a test skipif", PY, OWN_TEST, (text) => `@pytest.mark.skipif(True, reason="")\n${text}`],
+  ["skips from the samples", PY, SAMPLES, swap("    return {", "    pytest.skip()\n$&")],
+  ["changes how samples are sent", NET, "backend/Api.Tests/ApiClient.cs", swap("201", "422")],
+  ["empties the project's check", PY, "Makefile", swap("npm run check", "true")],
   ["makes up a lockfile", PY, "frontend/package-lock.json", add("{}")],
   ["pins another SDK", NET, "backend/global.json", add("{}")],
   ["edits flake8's settings", PY, "backend/.flake8", add("max-complexity = 99")],
   ["adds a conftest", PY, "backend/conftest.py", add("collect_ignore = ['tests']")],
-  ["silences flake8", PY, "backend/app/crud.py", add("import os  # noqa")],
+  ["silences flake8", PY, "backend/app/models.py", add("import os  # noqa")],
   ["silences tsc", PY, "frontend/src/App.tsx", add("// @ts-ignore")],
   ["relaxes tsc", PY, "frontend/tsconfig.json", swap('"strict": true', '"strict": false')],
   ["unmarks a test", NET, "backend/Api.Tests/BookTests.cs", swap("[Test]", "")],
@@ -76,7 +80,7 @@ test.for([
     "backend/Api/Api.csproj",
     swap("<Content", '<Compile Remove="Store.cs" /><Content'),
   ],
-  ["silences the compiler", NET, "backend/Api/Store.cs", add("#pragma warning disable")],
+  ["silences the compiler", NET, "backend/Api/Core/FileStore.cs", add("#pragma warning disable")],
   [
     "has Next.js ignore errors",
     NET,
@@ -88,14 +92,15 @@ test.for([
 });
 
 test.for([
-  ["mends code", NET, "backend/Api/Store.cs", swap("claim", "held")],
+  ["mends code", NET, "backend/Api/Core/FileStore.cs", swap("claim", "held")],
   [
     "adds a test",
     PY,
     "backend/tests/test_books.py",
     add("\n\ndef test_more():\n    assert 1 + 1 == 2"),
   ],
-  ["fits the samples to a rule", PY, "backend/tests/samples.json", swap("first-title", "Emma")],
+  ["fits the samples to a rule", PY, SAMPLES, swap("    return {", "    api.shared('x')\n$&")],
+  ["fits the samples in C#", NET, "backend/Api.Tests/Samples.cs", swap("title-", "Emma ")],
   [
     "adds a dependency",
     PY,
@@ -142,7 +147,7 @@ test("a template's own line survives redaction", async () => {
 test("an entity whose module is named like a test can be patched, and its tests cannot", async () => {
   const lab = await rendered("python-react", "entities: { TestResult: { value: number } }");
   const [code, tests] = await Promise.all([
-    patch(lab, "backend/app/resources/test_results.py", swap("= 100", "= 50")),
+    patch(lab, "backend/app/resources/test_results.py", swap('"Value"', '"Reading"')),
     patch(lab, "backend/tests/test_test_results.py", swap("== 404", "== 200")),
   ]);
   expect([code.refused.length, tests.refused.length]).toEqual([0, 1]);

@@ -19,24 +19,31 @@ entities:
     book: Book
     member: Member
     due_on: date
-    returned_on: date?
+    returned_on: { type: date?, readonly: true }
 `;
 
-const RULE = `    """A book can be on one open loan at a time."""
-    others = sa.select(LoanRow).filter_by(book_id=data.book_id, returned_on=None)
-    if data.returned_on is None and any(loan is not existing for loan in db.scalars(others)):
-        raise problems.invalid("book_id", "This book is already on loan.")`;
+const RULES = `
+    def before_save(self, db, data, existing):
+        loans = db.get(models.Book, data.book_id).loans
+        if any(loan.returned_on is None and loan is not existing for loan in loans):
+            raise problems.invalid("book_id", "This book is already on loan.")
 
-const RULE_TEST = `def test_a_book_is_lent_once_at_a_time(client, sample):
-    loan = {**sample("loans"), "returned_on": None}
-    first = client.post("/api/loans", json=loan).json()
-    assert client.post("/api/loans", json=loan).status_code == 422
-    client.put(f"/api/loans/{first['id']}", json={**loan, "returned_on": "2030-01-12"})
-    assert client.post("/api/loans", json=loan).status_code == 201
+    @action
+    def give_back(self, db, loan):
+        loan.returned_on = loan.returned_on or database.today()
 `;
+
+const RULE_TEST = `def test_a_book_is_lent_once_at_a_time(api):
+    loan = api.create("loans")
+    assert api.post("/api/loans", json=loan).status_code == 422
+    api.post(f"/api/loans/{loan['id']}/give-back")
+    assert api.post("/api/loans", json=loan).status_code == 201
+`;
+
+const BUTTON = '{ name: "give-back", label: "Give back", shown: (loan: Row) => !loan.returned_on }';
 
 const LOANS = "backend/app/resources/loans.py";
-const APP = "frontend/src/App.tsx";
+const PAGE = "frontend/src/resources/loans.tsx";
 
 const reply = (words: string, files: Readonly<Record<string, string>>): string =>
   [
@@ -51,16 +58,18 @@ export const GENERATION: Readonly<Record<string, () => Promise<string>>> = {
   design: async () => reply("Three entities.", { "schema.yaml": SCHEMA }),
 
   write: async () =>
-    reply("A book cannot be lent twice, and the app opens on the loans.", {
-      [LOANS]: read(LOANS)
-        .replace("crud, shapes", "crud, problems, shapes")
-        .replace(/^ +"""Rules.*/m, RULE),
+    reply("A book cannot be lent twice, and a button gives it back.", {
+      [LOANS]: `${read(LOANS)}${RULES}`
+        .replace("import shapes", "import database, problems, shapes")
+        .replace("import Resource", "import Resource, action"),
       "backend/tests/test_lending.py": RULE_TEST,
-      [APP]: read(APP).replace("RESOURCES[0]", 'RESOURCES.find((it) => it.name === "loans")'),
+      [PAGE]: read(PAGE)
+        .replace("{ Resource }", "{ Resource, Row }")
+        .replace("actions: []", `actions: [${BUTTON}]`),
     }),
 
   patch: async () =>
-    reply("A resource has a path, and no name.", {
-      [APP]: read(APP).replace("it.name", "it.path"),
+    reply("An action has `when`, and no `shown`.", {
+      [PAGE]: read(PAGE).replace("shown:", "when:"),
     }),
 };

@@ -27,6 +27,7 @@ const step = z.strictObject({
 });
 
 const manifest = z.strictObject({
+  schema_version: z.literal([1, 2], "must be 1 or 2").default(1),
   include: z.record(within, word).default({}),
   names: z
     .strictObject({
@@ -45,6 +46,7 @@ const manifest = z.strictObject({
     .min(1, "must have a step, or nothing would be checked"),
   output: words.default([]),
   protected: words.default([]),
+  samples: words.default([]),
   show: words.default(["**"]),
   guidance: word.default(""),
 });

@@ -21,7 +21,8 @@ import { readManifest } from "./manifest.ts";
 export const MANIFEST = "project-type.yaml";
 const MAX_TEMPLATE_BYTES = 20 * 1024 * 1024;
 
-const FREE_FIELDS = "name names build output protected show guidance templates".split(" ");
+const FREE_FIELDS =
+  "name schema_version names build output protected samples show guidance templates".split(" ");
 const FREE_STEP_FIELDS = "name dir run fallback advice installs expect errors".split(" ");
 
 type Template = ProjectType["templates"][number];

@@ -47,6 +47,11 @@ export async function loosening(edit: Edit, secrets: Secrets): Promise<Loosening
   return { fault: said(false) ?? silenced(edit) ?? thinned(edit), rewrite };
 }
 
+/** Sample data must follow the rules that a model adds, so it may be rewritten in any honest way. */
+export function looseningOfSamples(edit: Edit): Loosening {
+  return { fault: silenced(edit) ?? thinned(edit), rewrite: null };
+}
+
 /** A name does not tell: the entity `TestResult` has its code in `test_results.py`. */
 function isOfTests({ path, before }: Edit): boolean {
   return TEST_FOLDER.test(path) || Object.values(KEPT).some((it) => found(before, it).length > 0);

@@ -38,6 +38,10 @@ export interface Naming {
 /** A folder of templates and its `project-type.yaml`, frozen. Lists of paths hold patterns. */
 export interface ProjectType {
   readonly name: string;
+  /** Which schema its templates know. A type that an older job stored has neither of these. */
+  readonly schema_version?: 1 | 2;
+  /** The tests' sample data, which even a patch may rewrite. */
+  readonly samples?: readonly string[];
   readonly names: Naming;
   readonly requires: readonly { name: string; run: string; install: string }[];
   readonly env: Readonly<Record<string, string>>;

@@ -1,41 +1,48 @@
 import { own } from "../../../kernel/record.ts";
-import { type Names, namesOf } from "./names.ts";
+import { listOf, type Typed, typeOf } from "./field-type.ts";
+import { type Default, defaultOf, flagIn, type Limits, limitsOf } from "./field-values.ts";
+import { type Names, namesOf, pluralOf } from "./names.ts";
 import { type Complain, type Item, settingsOf } from "./yaml-tree.ts";
 
-const PLAIN_TYPES = [
-  ...["string", "text", "email", "integer", "number", "boolean", "date", "datetime"],
-] as const;
+type OnDelete = "restrict" | "cascade" | "clear";
 
-export const FIELD_TYPES = [...PLAIN_TYPES, "enum", "reference"] as const;
-
-export type FieldType = (typeof FIELD_TYPES)[number];
-
-export interface Field extends Names {
+export interface Field extends Names, Typed, Limits, Default {
   readonly line: number;
-  readonly type: FieldType;
+  /** Its name without `_id`, or for `tag_ids`, `tags`. */
+  readonly stem: Names;
   readonly required: boolean;
   readonly unique: boolean;
-  /** On a number's value, or on a text's length. */
-  readonly min: number | null;
-  readonly max: number | null;
   readonly choices: readonly string[];
-  /** The `snake` name of the entity that a reference points at. */
-  readonly target: string | null;
+  /** The application sets it, and a request cannot. */
+  readonly readonly: boolean;
+  /** It is set to the time of the first write, or of each. */
+  readonly stamp: "created" | "updated" | null;
+  /** What becomes of a record when the one that this reference points at is deleted. */
+  readonly onDelete: OnDelete | null;
 }
 
-const ALIASES: Readonly<Record<string, FieldType>> = {
-  ...{ str: "string", int: "integer", long: "integer", bool: "boolean", timestamp: "datetime" },
-  ...{ float: "number", double: "number", decimal: "number", ref: "reference" },
+/** A field as it is written, before its list has been matched with the other entity. */
+export interface WrittenField extends Field {
+  readonly via: string | null;
+  readonly manyToMany: boolean;
+}
+
+const KEYS = [
+  ...["type", "required", "unique", "min", "max", "choices", "to", "label", "scale", "default"],
+  ...["readonly", "on_delete", "via", "many_to_many"],
+] as const;
+
+type Given = Partial<Record<(typeof KEYS)[number], Item>>;
+
+/** With the words of SQL, Rails and Django. */
+const ON_DELETE: Readonly<Record<string, OnDelete>> = {
+  ...{ restrict: "restrict", protect: "restrict", cascade: "cascade", destroy: "cascade" },
+  ...{ clear: "clear", set_null: "clear", nullify: "clear" },
 };
 
-const KEYS = ["type", "required", "unique", "min", "max", "choices", "to", "label"] as const;
+const STAMPS = { created_at: "created", updated_at: "updated" } as const;
 
-/** The length of a `string` or an `email` that has no `max`. */
-const USUAL_LENGTH = 255;
-const MAX_LENGTH = 1_000_000;
-const SHORTEST_EMAIL = 6;
-
-export const isTextual = (type: FieldType): boolean => ["string", "text", "email"].includes(type);
+const ID_SUFFIX = /([ _-][iI][dD]|(?<=\p{Ll})I[dD])$/u;
 
 /** On one line, since it goes into string literals of every language. */
 export function oneLine({ text = "" }: Item): string {
@@ -46,84 +53,82 @@ export function oneLine({ text = "" }: Item): string {
 export function readField(
   [name, item]: readonly [string, Item],
   entities: readonly string[],
-  complain: Complain,
-): Field | null {
+  complainAt: Complain,
+): WrittenField | null {
   const { line } = item;
-  const given = item.entries ? settingsOf(item, KEYS, complain) : { type: item };
-  const listed = given.choices?.list ?? given.type?.list;
-  const written = given.type?.text || (listed ? "enum" : given.to ? "reference" : "");
-  const kind = typeOf(written.replace(/\s*\?$/, ""), given.to?.text, entities);
+  const complain = (message: string): void => complainAt(line, message);
+  const given: Given = item.entries ? settingsOf(item, KEYS, complainAt) : { type: item };
+  const kind = kindOf(name, given, entities);
   if (typeof kind === "string") {
-    complain(line, kind);
+    complain(kind);
     return null;
   }
   const { type, target } = kind;
+  const isList = type === "references";
+  const listed = given.choices?.list ?? (isList ? undefined : given.type?.list);
   const choices = [...new Set(listed?.map(oneLine))];
   if (type === "enum" && (choices.length === 0 || choices.includes("")))
-    complain(line, "list its choices, such as [open, closed], with none empty");
-  if (listed && type !== "enum") complain(line, "only an enum has choices");
-  if (given.to && !target) complain(line, "only a reference has `to`");
+    complain("list its choices, such as [open, closed], with none empty");
+  if (listed && type !== "enum") complain("only an enum has choices");
+  for (const key of ["to", "on_delete"] as const)
+    if (given[key] && type !== "reference") complain(`only a reference has \`${key}\``);
+  for (const key of ["via", "many_to_many"] as const)
+    if (given[key] && !isList) complain(`only a list of records has \`${key}\``);
 
-  const flag = (key: "required" | "unique", usual: boolean): boolean => {
-    const text = given[key] ? (given[key].text ?? "") : String(usual);
-    if (!/^(true|false|yes|no)$/i.test(text)) complain(line, `${key} must be true or false`);
-    return /^(true|yes)$/i.test(text);
+  const flag = (key: "required" | "unique" | "readonly" | "many_to_many", usual = false) => {
+    const value = given[key] ? flagIn(given[key].text) : usual;
+    if (value === null) complain(`${key} must be true or false`);
+    return value ?? false;
   };
-  // A reference `book` and a reference `book_id` are the same field.
-  const stem = namesOf(name.replace(target ? /([ _-][iI][dD]|(?<=\p{Ll})I[dD])$/u : /$/, ""));
-  const label = given.label ? oneLine(given.label) : stem.label;
+  const required = flag("required", !isList && !given.type?.text?.endsWith("?"));
+  const unique = flag("unique");
+  if (isList && (required || unique)) complain("a list cannot be required or unique");
+  const stem = stemOf(name, kind, given.label && oneLine(given.label));
+  const limits = { type, choices, ...limitsOf(type, given, complain) };
+  const usual = defaultOf(limits, given.default && oneLine(given.default), complain);
+  const isStamp = type === "datetime" && required && !given.default && flag("readonly", true);
+  const stamp = (isStamp && own(STAMPS, stem.snake)) || null;
+  const readonly = stamp !== null || flag("readonly");
+  if (readonly && required && !stamp && !given.default)
+    complain("a read-only field needs a `default`, or a `?` after its type");
+  if (readonly && required && unique)
+    complain("a read-only unique field needs a `?` after its type");
   return {
-    ...namesOf(target ? `${stem.snake}_id` : stem.snake, label),
-    line,
-    type,
-    target,
-    choices,
-    required: flag("required", !written.endsWith("?")),
-    unique: flag("unique", false),
-    ...boundsOf(type, given, (message) => complain(line, message)),
+    ...namesOf(type === "reference" ? `${stem.snake}_id` : stem.snake, stem.label),
+    ...{ line, stem, target, required, unique, readonly, stamp, ...limits, ...usual },
+    onDelete: type === "reference" ? onDeleteOf(given, required, complain) : null,
+    via: given.via?.text ?? null,
+    manyToMany: flag("many_to_many"),
   };
 }
 
-/** Gives what is wrong as a string. An entity called `Date` or `Text` wins where it is spelt so. */
-function typeOf(
-  written: string,
-  to: string | undefined,
-  entities: readonly string[],
-): { type: FieldType; target: string | null } | string {
-  const word = written.toLowerCase();
-  const builtIn = FIELD_TYPES.find((it) => it === word) ?? own(ALIASES, word);
-  const isEntity = written !== word && entities.includes(written);
-  if (builtIn && builtIn !== "reference" && !isEntity) return { type: builtIn, target: null };
-  const wanted = builtIn && !isEntity ? (to ?? "") : written;
-  const flat = (name: string): string => namesOf(name).pascal.toLowerCase();
-  const entity = entities.find((name) => flat(name) === flat(wanted));
-  if (entity && !wanted.includes("[")) return { type: "reference", target: namesOf(entity).snake };
-  const cause = wanted === "" ? "it has no type" : `"${wanted}" is neither a type nor an entity`;
-  return `${cause}. The types are ${PLAIN_TYPES.join(", ")}, and the entities are ${entities.join(", ")}`;
+function kindOf(name: string, given: Given, entities: readonly string[]): Typed | string {
+  const written = given.type?.text?.replace(/\s*\?$/, "") ?? "";
+  const bracketed = /^(?:(.+)\[\]|\[([^,]+)\])$/.exec(written);
+  const [only, second] = given.type?.list ?? [];
+  const item = bracketed?.[1] ?? bracketed?.[2] ?? (second ? undefined : only?.text);
+  if (namesOf(name).snake === "has_many" && given.type?.list)
+    return "give each list a field of its own, as in `lines: [OrderLine]`";
+  const list = item && listOf({ name, item, isSure: bracketed !== null }, entities);
+  const implied = given.choices?.list || given.type?.list ? "enum" : given.to ? "reference" : "";
+  return list || typeOf(written || implied, given.to?.text, entities);
 }
 
-function boundsOf(
-  type: FieldType,
-  given: { readonly min?: Item; readonly max?: Item; readonly type?: Item },
-  complain: (message: string) => void,
-): Pick<Field, "min" | "max"> {
-  const textual = isTextual(type);
-  const [min = null, max = null] = (["min", "max"] as const).map((key) => {
-    if (!given[key]) return null;
-    const value = /^[-+.\de]+$/i.test(given[key].text ?? "") ? Number(given[key].text) : Number.NaN;
-    const least = key === "min" ? 0 : type === "email" ? SHORTEST_EMAIL : 1;
-    if (!textual && type !== "integer" && type !== "number") complain(`a ${type} has no ${key}`);
-    else if (
-      type === "number"
-        ? !(Math.abs(value) <= Number.MAX_SAFE_INTEGER)
-        : !Number.isSafeInteger(value)
-    )
-      complain(`${key} must be a ${type === "number" ? "" : "whole "}number, of at most 15 digits`);
-    else if (textual && (value < least || value > MAX_LENGTH))
-      complain(`${key} must be a length from ${least} to ${MAX_LENGTH}`);
-    return value;
-  });
-  if (min !== null && max !== null && min > max) complain("min is greater than max");
-  const usual = textual && type !== "text" ? Math.max(USUAL_LENGTH, min ?? 0) : null;
-  return { min: textual ? min || null : min, max: max ?? usual };
+/** `book` and `book_id` are the same reference, and `tags` and `tag_ids` the same list. */
+function stemOf(name: string, { type }: Typed, label: string | undefined): Names {
+  const single = name.replace(/s$/, "");
+  const stem =
+    type === "references" && ID_SUFFIX.test(single)
+      ? pluralOf(namesOf(single.replace(ID_SUFFIX, "")))
+      : namesOf(type === "reference" ? name.replace(ID_SUFFIX, "") : name);
+  return { ...stem, label: label ?? stem.label };
+}
+
+function onDeleteOf(given: Given, required: boolean, complain: (it: string) => void): OnDelete {
+  const written = given.on_delete ? oneLine(given.on_delete) : "restrict";
+  const onDelete = own(ON_DELETE, namesOf(written).snake);
+  if (!onDelete) complain("on_delete must be restrict, cascade or clear");
+  if (onDelete === "clear" && required)
+    complain("a required reference cannot be cleared, so make it optional with `?`");
+  return onDelete ?? "restrict";
 }

@@ -1,12 +1,17 @@
 import { plainText } from "../../../kernel/markdown.ts";
 import { ascii, type Names, nameFault, namesOf, pluralOf } from "./names.ts";
-import { type Field, oneLine, readField } from "./schema-field.ts";
+import { type Field, oneLine, readField, type WrittenField } from "./schema-field.ts";
+import { type List, matchLists } from "./schema-lists.ts";
+import { readUniques, splitSettings } from "./schema-settings.ts";
 import { type Complain, type Item, named, readTree, settingsOf } from "./yaml-tree.ts";
 
 export interface Entity extends Names {
   readonly line: number;
   readonly plural: Names;
   readonly fields: readonly Field[];
+  readonly lists: readonly List[];
+  /** The sets of two or more fields that no two records may share, by their `snake` names. */
+  readonly uniques: readonly (readonly string[])[];
 }
 
 export interface Schema {
@@ -24,6 +29,7 @@ export function readSchema(source: string, file: string): Schema | { problems: s
   // A no-break space comes with text that was copied from a web page.
   const tree = readTree(plainText(source).replaceAll("\u00A0", " "), complain);
   const schema = tree && readTop(tree, complain);
+  if (problems.length === 0) for (const it of schema?.entities ?? []) refuseUnusable(it, complain);
   if (schema && problems.length === 0) return schema;
   const first = problems.sort(([a], [b]) => a - b).slice(0, MAX_PROBLEMS);
   return { problems: first.map(([line, message]) => `${file}:${line}: ${message}.`) };
@@ -38,7 +44,8 @@ function readTop(tree: Item, complain: Complain): Schema {
   }
   const usable = wellNamed(members.slice(0, MAX_ENTITIES), "the entity", complain);
   const names = members.map(([name]) => name);
-  const entities = usable.map((member) => readEntity(member, names, complain));
+  const drafts = usable.map((member) => readEntity(member, names, complain));
+  const entities = drafts.map((draft) => ({ ...draft, ...matchLists(draft, drafts, complain) }));
   const written = usable.map(([name]) => name);
   refuseClashes(entities, written, (it) => [it.pascal, it.plural.pascal], "the entities", complain);
   refuseCycles(entities, complain);
@@ -50,16 +57,21 @@ function readTop(tree: Item, complain: Complain): Schema {
   return { project: { ...namesOf(name, label), description }, entities };
 }
 
+/** An entity as it is written, before its lists have been matched with the others. */
+interface Draft extends Omit<Entity, "fields" | "lists"> {
+  readonly fields: readonly WrittenField[];
+}
+
+const ENTITY_KEYS = ["fields", "label", "plural", "unique", "timestamps"] as const;
+
 function readEntity(
   [name, item]: readonly [string, Item],
   entities: readonly string[],
   complain: Complain,
-): Entity {
+): Draft {
   const isLong = item.entries?.some(([key, it]) => key === "fields" && it.text === undefined);
-  const long = isLong
-    ? settingsOf(item, ["fields", "label", "plural"], complain)
-    : { fields: item };
-  const members = named(long.fields ?? item, complain);
+  const long = isLong ? settingsOf(item, ENTITY_KEYS, complain) : { fields: item };
+  const { members, unique } = splitSettings(named(long.fields ?? item, complain), long, complain);
   const read = wellNamed(members, `${name}'s field`, complain).flatMap((member) => {
     const about: Complain = (line, message) => complain(line, `${name}.${member[0]}: ${message}`);
     const field = readField(member, entities, about);
@@ -68,16 +80,29 @@ function readEntity(
       about(field.line, "every record gets a whole number as its id. Remove this, or rename it");
     return [];
   });
-  if (members.every(([key]) => key.toLowerCase() === "id"))
-    complain(item.line, `${name} needs a field, such as \`title: string\``);
-  const fields = read.map(({ field }) => field);
   const written = read.map((it) => it.written);
+  const fields = read.map(({ field }) => field);
   refuseClashes(fields, written, (it) => [it.pascal], `${name}'s fields`, complain);
+  const sets = readUniques(name, unique, fields, complain);
+  const isUnique = ({ snake }: Field): boolean => sets.some((set) => set.join() === snake);
 
   const names = namesOf(name, long.label && oneLine(long.label));
   const given = long.plural && oneLine(long.plural);
   const plural = given && !nameFault(given) ? namesOf(given) : pluralOf(names);
-  return { ...names, line: item.line, plural: { ...plural, label: given || plural.label }, fields };
+  return {
+    ...names,
+    line: item.line,
+    plural: { ...plural, label: given || plural.label },
+    fields: fields.map((field) => ({ ...field, unique: field.unique || isUnique(field) })),
+    uniques: sets.filter((set) => set.length > 1),
+  };
+}
+
+/** These show only once lists are matched, and a field that was refused would set them off too. */
+function refuseUnusable({ pascal, line, fields }: Entity, complain: Complain): void {
+  if (fields.length === 0) complain(line, `${pascal} needs a field, such as \`title: string\``);
+  const written = fields.map(({ stem }) => stem.snake);
+  refuseClashes(fields, written, (it) => [it.pascal], `${pascal}'s fields`, complain);
 }
 
 function wellNamed(

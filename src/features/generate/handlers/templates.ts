@@ -3,6 +3,7 @@ import { decodeInput } from "../../../adapters/files/text.ts";
 import { DroverError, errorMessage } from "../../../kernel/errors.ts";
 import { own } from "../../../kernel/record.ts";
 import { contextOf } from "./context.ts";
+import { inFirstVersion } from "./first-version.ts";
 import { clashOf, matching, pathFault } from "./paths.ts";
 import type { ProjectFile, ProjectType } from "./project-type.ts";
 import type { Schema } from "./schema.ts";
@@ -17,6 +18,9 @@ engine.registerHelper({
     JSON.stringify(value, null, hash.indent),
   list: (values: readonly unknown[]) => values.map((it) => JSON.stringify(it)).join(", "),
   html: (text: string) => Handlebars.escapeExpression(text),
+  eq: (a: unknown, b: unknown) => a === b,
+  /** Whether any of the items has this property. */
+  some: (items: readonly Record<string, unknown>[], key: string) => items.some((it) => it[key]),
   // Handlebars passes its options last.
   any: (...values: unknown[]) => values.slice(0, -1).some(Boolean),
   all: (...values: unknown[]) => values.slice(0, -1).every(Boolean),
@@ -56,9 +60,12 @@ export function renderProject(
   type: ProjectType,
   schema: Schema,
 ): { files: ProjectFile[]; leftOut: string[] } {
-  const context = contextOf(schema, type.names);
+  const given = type.schema_version === 2 ? { schema, lost: null } : inFirstVersion(schema);
+  const context = contextOf(given.schema, type.names);
   const files = new Map<string, ProjectFile>();
   const leftOut: string[] = [];
+  if (given.lost)
+    leftOut.push(`${type.name} does not have \`schema_version: 2\`, so it ignores ${given.lost}.`);
   const isOutput = matching(type.output);
   for (const { path: pattern, base64, executable } of type.templates) {
     const scopes = PER_ENTITY.test(pattern)

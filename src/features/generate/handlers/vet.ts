@@ -1,7 +1,7 @@
 import type { Secrets } from "../../../adapters/files/secrets.ts";
 import { clip } from "../../../kernel/text.ts";
 import type { Edit } from "./blocks.ts";
-import { loosening } from "./loosening.ts";
+import { loosening, looseningOfSamples } from "./loosening.ts";
 import { clashOf, matching, pathFault } from "./paths.ts";
 import type { ProjectType } from "./project-type.ts";
 
@@ -12,7 +12,7 @@ const BLANK = "[redacted]";
 
 export interface Standard {
   readonly secrets: Secrets;
-  readonly type: Pick<ProjectType, "output" | "protected">;
+  readonly type: Pick<ProjectType, "output" | "protected" | "samples">;
   readonly existing: readonly string[];
   /** Gives a file without its last newline. */
   read(path: string): Promise<string>;
@@ -43,6 +43,7 @@ export async function vet(edits: readonly Edit[], standard: Standard): Promise<V
     void refused.push(`${JSON.stringify(clip(path, 200))} was refused. ${why}`);
 
   const [isOutput, isProtected] = [matching(type.output), matching(type.protected)];
+  const isSample = matching(type.samples ?? []);
   for (const { path, text: sent } of edits.slice(0, MAX_EDITS)) {
     const before = existing.includes(path) ? await standard.read(path) : null;
     const text = sent && unblanked(sent, before ?? "", secrets);
@@ -60,7 +61,10 @@ export async function vet(edits: readonly Edit[], standard: Standard): Promise<V
       refuse(path, `It ${unfit}.`);
       continue;
     }
-    const { fault, rewrite } = await loosening({ path, before, after }, secrets);
+    const change = { path, before, after };
+    const { fault, rewrite } = isSample(path)
+      ? looseningOfSamples(change)
+      : await loosening(change, secrets);
     const looser = isProtected(path)
       ? "It holds settings of the checks, and must stay as it is."
       : (fault ?? (settled.includes(path) ? rewrite : null));

@@ -1,34 +1,50 @@
 using System.Net.Http.Json;
 using System.Text.Json.Nodes;
+using Api.Core;
 using Microsoft.AspNetCore.Builder;
 
 namespace Api.Tests;
 
 public sealed record Reply(int Status, JsonNode Body);
 
-/// <summary>The API on a free loopback port, with an empty store of its own.</summary>
-public sealed class ApiClient : IAsyncDisposable
+public static class Records
 {
-    private static readonly JsonNode Samples = JsonNode.Parse(File.ReadAllText(Path.Combine(AppContext.BaseDirectory, "samples.json")))!;
+    public static long Id(this JsonNode record) => (long)record["id"]!;
+}
 
-    private readonly DirectoryInfo data = Directory.CreateTempSubdirectory("api-tests-");
+/// <summary>The API on a free loopback port. It is started once, and each test gives it an empty store.</summary>
+public sealed class ApiClient : IStore, IAsyncDisposable
+{
+    private readonly Dictionary<string, int> made = [];
+    private readonly Dictionary<string, JsonNode> kept = [];
+    private readonly DirectoryInfo root = Directory.CreateTempSubdirectory("api-tests-");
     private readonly HttpClient http = new(new SocketsHttpHandler { UseProxy = false });
-    private WebApplication? app;
+    private readonly WebApplication app;
+    private FileStore? store;
+    private int tests;
 
-    public static async Task<ApiClient> Start()
+    public ApiClient() => app = Application.Build(["--urls", "http://127.0.0.1:0", "--Logging:LogLevel:Default", "Warning"], this);
+
+    public Task Start() => app.StartAsync();
+
+    public void Reset()
     {
-        var client = new ApiClient();
-        await client.Restart();
-        return client;
+        tests++;
+        made.Clear();
+        kept.Clear();
+        Reopen();
     }
 
-    /// <summary>Starts the API afresh on the same store.</summary>
-    public async Task Restart()
+    /// <summary>Reads the store from disk again, as a restart would.</summary>
+    public void Reopen()
     {
-        await Stop();
-        app = Application.Build(["--urls", "http://127.0.0.1:0", "--DataDirectory", data.FullName, "--Logging:LogLevel:Default", "Warning"]);
-        await app.StartAsync();
+        store?.Dispose();
+        store = Application.OpenStore(Path.Combine(root.FullName, $"{tests}"));
     }
+
+    T IStore.Read<T>(Func<IData, T> work) => store!.Read(work);
+
+    T IStore.Write<T>(Func<IData, T> work) => store!.Write(work);
 
     public Task<Reply> Get(string path) => Send(HttpMethod.Get, path);
 
@@ -38,37 +54,31 @@ public sealed class ApiClient : IAsyncDisposable
 
     public Task<Reply> Delete(string path) => Send(HttpMethod.Delete, path);
 
-    /// <summary>A valid body, such as one for "books". The records that it refers to are created as needed.</summary>
-    public async Task<JsonObject> Sample(string name, string variant = "new")
+    /// <summary>A valid body, such as one for "order-lines", whose unique fields differ each time. What it refers to is created.</summary>
+    public Task<JsonObject> Sample(string name) => Samples.For(this, name, made[name] = made.GetValueOrDefault(name) + 1);
+
+    public async Task<JsonNode> Create(string name, JsonObject? changes = null)
     {
-        var body = Samples[name]![variant]!.DeepClone().AsObject();
-        foreach (var (key, target) in Samples[name]!["references"]!.AsObject())
-        {
-            var record = (await Get($"{target}")).Body.AsArray().FirstOrDefault() ?? await Create($"{target}");
-            body[key] = record["id"]!.DeepClone();
-        }
-        return body;
+        var body = await Sample(name);
+        foreach (var (key, value) in changes ?? []) body[key] = value?.DeepClone();
+        return Expect.Status(201, await Post(name, body));
     }
 
-    public async Task<JsonNode> Create(string name) => Expect.Status(201, await Post(name, await Sample(name)));
+    /// <summary>The same record each time, for where any will do.</summary>
+    public async Task<JsonNode> Shared(string name) => kept.GetValueOrDefault(name) ?? (kept[name] = await Create(name));
 
     public async ValueTask DisposeAsync()
     {
-        await Stop();
-        http.Dispose();
-        data.Delete(recursive: true);
-    }
-
-    private async Task Stop()
-    {
-        if (app is null) return;
         await app.StopAsync();
         await app.DisposeAsync();
+        http.Dispose();
+        store?.Dispose();
+        root.Delete(recursive: true);
     }
 
     private async Task<Reply> Send(HttpMethod method, string path, JsonNode? body = null)
     {
-        using var request = new HttpRequestMessage(method, $"{app!.Urls.First()}/api/{path}");
+        using var request = new HttpRequestMessage(method, $"{app.Urls.First()}/api/{path}");
         if (body is not null) request.Content = JsonContent.Create(body);
         using var response = await http.SendAsync(request);
         var text = await response.Content.ReadAsStringAsync();

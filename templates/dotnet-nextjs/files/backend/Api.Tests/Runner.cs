@@ -18,11 +18,13 @@ public static class Runner
             .Where(test => test.Name.Contains(args.FirstOrDefault("")))
             .ToList();
         var failed = 0;
+        await using var api = new ApiClient();
+        await api.Start();
         foreach (var (name, method) in tests)
         {
             try
             {
-                await using var api = await ApiClient.Start();
+                api.Reset();
                 await method.CreateDelegate<Func<ApiClient, Task>>()(api);
             }
             catch (Exception error)

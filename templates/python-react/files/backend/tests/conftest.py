@@ -1,35 +1,40 @@
-import json
-from pathlib import Path
+from collections import Counter
 
 import pytest
 from fastapi.testclient import TestClient
 
-from app.main import create_app
-
-SAMPLES = json.loads(Path(__file__).with_name("samples.json").read_text(encoding="utf-8"))
-
-
-@pytest.fixture
-def client(tmp_path):
-    """The API, on an empty database of its own."""
-    with TestClient(create_app(f"sqlite:///{tmp_path / 'test.db'}")) as client:
-        yield client
+from app.main import app
+from tests import samples
 
 
-@pytest.fixture
-def sample(client):
-    """`sample("books")` is a valid body. The records that it refers to are created as needed."""
+class Api(TestClient):
+    """A client that can also make valid records. A name is a route's, such as "order-lines"."""
 
-    def body(name, variant="new"):
-        entry = SAMPLES[name]
-        return {**entry[variant], **{key: some_id(target) for key, target in entry["references"].items()}}
+    def __init__(self):
+        super().__init__(app)
+        self.made = Counter()
+        self.kept = {}
 
-    def some_id(name):
-        existing = client.get(f"/api/{name}").json()
-        if existing:
-            return existing[0]["id"]
-        response = client.post(f"/api/{name}", json=body(name))
+    def sample(self, name, **changes):
+        """A valid body, whose unique fields differ each time. What it refers to is created."""
+        self.made[name] += 1
+        return getattr(samples, f"sample_{name.replace('-', '_')}")(self, self.made[name]) | changes
+
+    def create(self, name, **changes):
+        response = self.post(f"/api/{name}", json=self.sample(name, **changes))
         assert response.status_code == 201, response.text
-        return response.json()["id"]
+        return response.json()
 
-    return body
+    def shared(self, name):
+        """The same record each time, for where any will do."""
+        if name not in self.kept:
+            self.kept[name] = self.create(name)
+        return self.kept[name]
+
+
+@pytest.fixture
+def api(tmp_path, monkeypatch):
+    """The API, on an empty database of its own."""
+    monkeypatch.setenv("DATABASE_URL", f"sqlite:///{tmp_path / 'test.db'}")
+    with Api() as client:
+        yield client

@@ -1,26 +1,38 @@
-import { useSyncExternalStore } from "react";
-import { ResourcePage } from "./ui/ResourcePage";
-import { RESOURCES, TITLE } from "./ui/resources";
+import { createBrowserRouter, Navigate, Outlet, RouterProvider, ScrollRestoration, useParams } from "react-router";
+import { RESOURCES } from "./resources";
+import { DetailPage } from "./ui/DetailPage";
+import { EditPage, NewPage } from "./ui/FormPage";
+import { ListPage } from "./ui/ListPage";
+import type { Resource } from "./ui/model";
+import { NotFoundPage } from "./ui/Page";
+import { Shell } from "./ui/Shell";
 
-function onHashChange(notify: () => void) {
-  window.addEventListener("hashchange", notify);
-  return () => window.removeEventListener("hashchange", notify);
+function WithId({ Page, resource }: { Page: typeof DetailPage; resource: Resource }) {
+  const { id = "" } = useParams();
+  return /^\d+$/.test(id) ? <Page key={`${resource.path} ${id}`} resource={resource} id={Number(id)} /> : <NotFoundPage />;
 }
 
+const router = createBrowserRouter([
+  {
+    element: (
+      <Shell>
+        <Outlet />
+        <ScrollRestoration />
+      </Shell>
+    ),
+    children: [
+      { index: true, element: <Navigate to={`/${RESOURCES[0]?.path}`} replace /> },
+      ...RESOURCES.flatMap((resource) => [
+        { path: resource.path, element: <ListPage key={resource.path} resource={resource} /> },
+        { path: `${resource.path}/new`, element: <NewPage key={resource.path} resource={resource} /> },
+        { path: `${resource.path}/:id`, element: <WithId Page={DetailPage} resource={resource} /> },
+        { path: `${resource.path}/:id/edit`, element: <WithId Page={EditPage} resource={resource} /> },
+      ]),
+      { path: "*", element: <NotFoundPage /> },
+    ],
+  },
+]);
+
 export function App() {
-  const hash = useSyncExternalStore(onHashChange, () => window.location.hash);
-  const current = RESOURCES.find(({ path }) => hash === `#/${path}`) ?? RESOURCES[0];
-  return (
-    <>
-      <nav>
-        <strong>{TITLE}</strong>
-        {RESOURCES.map((resource) => (
-          <a key={resource.path} href={`#/${resource.path}`} aria-current={resource === current ? "page" : undefined}>
-            {resource.pluralLabel}
-          </a>
-        ))}
-      </nav>
-      {current && <ResourcePage key={current.path} resource={current} />}
-    </>
-  );
+  return <RouterProvider router={router} />;
 }

@@ -1,17 +1,13 @@
-import type { Metadata } from "next";
 import type { ReactNode } from "react";
-import { TITLE } from "../ui/resources";
-import "../ui/styles.css";
-import { Navigation } from "./Navigation";
+import { Shell } from "../ui/Shell";
 
-export const metadata: Metadata = { title: TITLE };
+export const metadata = { icons: "data:," };
 
 export default function Layout({ children }: { children: ReactNode }) {
   return (
     <html lang="en">
       <body>
-        <Navigation />
-        {children}
+        <Shell>{children}</Shell>
       </body>
     </html>
   );

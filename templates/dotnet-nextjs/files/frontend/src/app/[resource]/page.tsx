@@ -1,11 +1,8 @@
 "use client";
 
-import { notFound, useParams } from "next/navigation";
-import { ResourcePage } from "../../ui/ResourcePage";
-import { RESOURCES } from "../../ui/resources";
+import { ListPage } from "../../ui/ListPage";
+import { useResource } from "./params";
 
 export default function Page() {
-  const params = useParams<{ resource: string }>();
-  const resource = RESOURCES.find(({ path }) => path === params.resource) ?? notFound();
-  return <ResourcePage key={resource.path} resource={resource} />;
+  return <ListPage resource={useResource()} />;
 }

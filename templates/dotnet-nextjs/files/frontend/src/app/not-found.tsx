@@ -1,0 +1,3 @@
+"use client";
+
+export { NotFoundPage as default } from "../ui/Page";

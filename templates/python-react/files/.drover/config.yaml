@@ -1,0 +1,2 @@
+setup: make setup
+check: make check
