@@ -19,7 +19,10 @@ export function DetailPage({ resource, id }: { resource: Resource; id: number })
           back={{ href: `/${path}`, label: pluralLabel }}
           actions={
             <>
-              {actions?.map((it) => (it.when?.(row) ?? true) && <ActionButton key={it.name} resource={resource} row={row} action={it} />)}
+              {actions?.map(
+                (it) =>
+                  (it.when?.(row) ?? true) && <ActionButton key={it.name} resource={resource} row={row} action={it} />,
+              )}
               <Link href={`/${path}/${id}/edit`} className="button">
                 Edit
               </Link>
@@ -31,7 +34,9 @@ export function DetailPage({ resource, id }: { resource: Resource; id: number })
             <Details fields={fields} row={row} />
           </div>
           {Panel && <Panel row={row} />}
-          {related?.map((it) => <RelatedRecords key={`${it.path} ${it.key}`} related={it} id={id} />)}
+          {related?.map((it) => (
+            <RelatedRecords key={`${it.path} ${it.key}`} related={it} id={id} />
+          ))}
         </Page>
       )}
     </Loaded>
@@ -67,7 +72,12 @@ function RelatedRecords({ related: { label, path, key }, id }: { related: Relate
           </Link>
         )}
       </div>
-      <RecordTable resource={resource} query={query} onChange={(changes) => setQuery({ ...query, ...changes })} without={field?.type === "reference" ? key : undefined} />
+      <RecordTable
+        resource={resource}
+        query={query}
+        onChange={(changes) => setQuery({ ...query, ...changes })}
+        without={field?.type === "reference" ? key : undefined}
+      />
     </section>
   );
 }

@@ -9,7 +9,12 @@ export type Drafts = Record<string, Draft>;
 /** A bare key such as `toString` would be found on every object. */
 export const nameOf = (key: string) => `field_${key}`;
 
-const INPUT_TYPES: Partial<Record<FieldType, string>> = { email: "email", url: "url", date: "date", datetime: "datetime-local" };
+const INPUT_TYPES: Partial<Record<FieldType, string>> = {
+  email: "email",
+  url: "url",
+  date: "date",
+  datetime: "datetime-local",
+};
 
 export function FieldInput({ field, control }: { field: Field; control: Control<Drafts> }) {
   const id = useId();
@@ -17,14 +22,34 @@ export function FieldInput({ field, control }: { field: Field; control: Control<
     field: { value, onChange, ref },
     fieldState: { error },
   } = useController({ name: nameOf(field.key), control, rules: { validate: (draft) => faultIn(field, draft) } });
-  const common = { id, ref, "aria-invalid": Boolean(error), "aria-required": field.required, "aria-describedby": error && `${id}-error` };
-  const text = { ...common, value: String(value), onChange: (event: ChangeEvent<{ value: string }>) => onChange(event.target.value) };
+  const common = {
+    id,
+    ref,
+    "aria-invalid": Boolean(error),
+    "aria-required": field.required,
+    "aria-describedby": error && `${id}-error`,
+  };
+  const text = {
+    ...common,
+    value: String(value),
+    onChange: (event: ChangeEvent<{ value: string }>) => onChange(event.target.value),
+  };
 
   function input() {
     if (field.target) {
-      return <Picker path={field.target} label={field.label} ids={idsIn(value)} onChange={onChange} multiple={field.type === "references"} inputProps={common} />;
+      return (
+        <Picker
+          path={field.target}
+          label={field.label}
+          ids={idsIn(value)}
+          onChange={onChange}
+          multiple={field.type === "references"}
+          inputProps={common}
+        />
+      );
     }
-    if (typeof value === "boolean") return <input type="checkbox" {...common} checked={value} onChange={(event) => onChange(event.target.checked)} />;
+    if (typeof value === "boolean")
+      return <input type="checkbox" {...common} checked={value} onChange={(event) => onChange(event.target.checked)} />;
     if (field.type === "text") return <textarea rows={4} {...text} />;
     if (field.type === "enum" || field.type === "boolean") {
       return (
@@ -35,7 +60,14 @@ export function FieldInput({ field, control }: { field: Field; control: Control<
       );
     }
     const placeholder = field.type === "money" ? (0).toFixed(field.scale ?? 2) : undefined;
-    return <input type={INPUT_TYPES[field.type] ?? "text"} inputMode={isNumeric(field) ? "decimal" : undefined} placeholder={placeholder} {...text} />;
+    return (
+      <input
+        type={INPUT_TYPES[field.type] ?? "text"}
+        inputMode={isNumeric(field) ? "decimal" : undefined}
+        placeholder={placeholder}
+        {...text}
+      />
+    );
   }
 
   return (

@@ -15,7 +15,14 @@ export function FieldValue({ field, row, among = [row] }: Props) {
   if (String(value) === "") return <span className="muted">—</span>;
   if (field.target) {
     const all = among.flatMap((it) => idsIn(it[field.key]));
-    return <Links path={field.target} ids={idsIn(value)} all={all} className={field.type === "references" ? "badge" : undefined} />;
+    return (
+      <Links
+        path={field.target}
+        ids={idsIn(value)}
+        all={all}
+        className={field.type === "references" ? "badge" : undefined}
+      />
+    );
   }
   const text = format(field, value);
   if (field.type === "enum") return <span className="badge">{text}</span>;
@@ -28,7 +35,17 @@ export function FieldValue({ field, row, among = [row] }: Props) {
   );
 }
 
-function Links({ path, ids, all, className }: { path: string; ids: readonly number[]; all: readonly number[]; className?: string }) {
+function Links({
+  path,
+  ids,
+  all,
+  className,
+}: {
+  path: string;
+  ids: readonly number[];
+  all: readonly number[];
+  className?: string;
+}) {
   const titleFor = useTitles(path, all);
   return (
     <span className="links">

@@ -28,7 +28,13 @@ export function NewPage({ resource }: { resource: Resource }) {
   return (
     <Page title={`New ${label.toLowerCase()}`} back={{ href: `/${path}`, label: pluralLabel }}>
       <div className="card narrow">
-        <RecordForm fields={fields} initial={initial} submitLabel="Create" onSubmit={save} onCancel={() => navigate(origin ?? `/${path}`)} />
+        <RecordForm
+          fields={fields}
+          initial={initial}
+          submitLabel="Create"
+          onSubmit={save}
+          onCancel={() => navigate(origin ?? `/${path}`)}
+        />
       </div>
     </Page>
   );
@@ -54,7 +60,15 @@ export function EditPage({ resource, id }: { resource: Resource; id: number }) {
           <div className="card narrow">
             {fixed.length > 0 && <Details fields={fixed} row={row} />}
             {/* A form that started from the cache would save old values over newer ones. */}
-            {record.isFetchedAfterMount && <RecordForm fields={fields} initial={row} submitLabel="Save" onSubmit={save} onCancel={() => navigate(href)} />}
+            {record.isFetchedAfterMount && (
+              <RecordForm
+                fields={fields}
+                initial={row}
+                submitLabel="Save"
+                onSubmit={save}
+                onCancel={() => navigate(href)}
+              />
+            )}
           </div>
         </Page>
       )}

@@ -49,11 +49,25 @@ export function ListPage({ resource }: { resource: Resource }) {
           const any = `${field.label}: any`;
           if (field.target) {
             const ids = value ? [Number(value)] : [];
-            return <Picker key={key} path={field.target} label={field.label} ids={ids} onChange={(it) => filter(key, it.join())} inputProps={{ placeholder: any }} />;
+            return (
+              <Picker
+                key={key}
+                path={field.target}
+                label={field.label}
+                ids={ids}
+                onChange={(it) => filter(key, it.join())}
+                inputProps={{ placeholder: any }}
+              />
+            );
           }
           if (field.type !== "enum" && field.type !== "boolean") return null;
           return (
-            <select key={key} aria-label={field.label} value={value} onChange={({ target }) => filter(key, target.value)}>
+            <select
+              key={key}
+              aria-label={field.label}
+              value={value}
+              onChange={({ target }) => filter(key, target.value)}
+            >
               <option value="">{any}</option>
               <Options field={field} prefix={`${field.label}: `} />
             </select>
@@ -65,7 +79,12 @@ export function ListPage({ resource }: { resource: Resource }) {
           </button>
         )}
       </div>
-      <RecordTable resource={resource} query={query} onChange={change} empty={isFiltered ? `No ${things} match.` : `No ${things} yet.`} />
+      <RecordTable
+        resource={resource}
+        query={query}
+        onChange={change}
+        empty={isFiltered ? `No ${things} match.` : `No ${things} yet.`}
+      />
     </Page>
   );
 }

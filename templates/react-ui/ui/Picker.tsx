@@ -20,7 +20,11 @@ export function Picker({ path, label, ids, onChange, multiple = false, inputProp
   const titleFor = useTitles(path, ids);
   const [typed, setTyped] = useState<string | null>(null);
   const [isOpen, setOpen] = useState(false);
-  const { data, error, isPlaceholderData } = useRecords(path, { q: typed ?? "", sort: resource.titleKey ?? "", limit: "20" }, isOpen);
+  const { data, error, isPlaceholderData } = useRecords(
+    path,
+    { q: typed ?? "", sort: resource.titleKey ?? "", limit: "20" },
+    isOpen,
+  );
   const items = data?.rows.filter(({ id }) => !multiple || !ids.includes(id)) ?? [];
   const chosen = multiple ? undefined : ids[0];
 
@@ -34,7 +38,8 @@ export function Picker({ path, label, ids, onChange, multiple = false, inputProp
     isItemDisabled: () => isPlaceholderData,
     itemToString: (row) => (row ? titleOf(resource, row) : ""),
     // Leaving the field chooses nothing.
-    stateReducer: (_, { type, changes }) => (type === useCombobox.stateChangeTypes.InputBlur ? { ...changes, selectedItem: null } : changes),
+    stateReducer: (_, { type, changes }) =>
+      type === useCombobox.stateChangeTypes.InputBlur ? { ...changes, selectedItem: null } : changes,
     onIsOpenChange({ isOpen }) {
       setOpen(isOpen);
       if (!isOpen) setTyped(null);
@@ -47,7 +52,12 @@ export function Picker({ path, label, ids, onChange, multiple = false, inputProp
   const more = data && data.total > data.rows.length && `${data.total.toLocaleString()} match. Type to narrow them.`;
   const note = error ? describe(error) : !data ? "Loading…" : items.length === 0 ? "Nothing matches." : more;
   const remove = (id: number) => (
-    <button type="button" className="remove" aria-label={`Remove ${titleFor(id)}`} onClick={() => onChange(ids.filter((it) => it !== id))}>
+    <button
+      type="button"
+      className="remove"
+      aria-label={`Remove ${titleFor(id)}`}
+      onClick={() => onChange(ids.filter((it) => it !== id))}
+    >
       ×
     </button>
   );

@@ -19,7 +19,9 @@ export function RecordForm({ fields, initial = {}, submitLabel, danger, onSubmit
   const inputs = fields.filter(({ readonly }) => !readonly);
   const [given] = useState(() => new Map(Object.entries(initial)));
   const [defaultValues] = useState<Drafts>(() =>
-    Object.fromEntries(inputs.map((it) => [nameOf(it.key), toDraft(it, given.has(it.key) ? given.get(it.key) : it.default)])),
+    Object.fromEntries(
+      inputs.map((it) => [nameOf(it.key), toDraft(it, given.has(it.key) ? given.get(it.key) : it.default)]),
+    ),
   );
   const { control, handleSubmit, setError, formState } = useForm<Drafts>({ defaultValues });
 

@@ -49,7 +49,9 @@ export function RecordTable({ resource, query, onChange, without, empty = "Nothi
                 <thead>
                   <tr>
                     {heading(title)}
-                    {columns.map((it) => (it.target ? <th key={it.key}>{it.label}</th> : heading(it, isNumeric(it) ? "numeric" : undefined)))}
+                    {columns.map((it) =>
+                      it.target ? <th key={it.key}>{it.label}</th> : heading(it, isNumeric(it) ? "numeric" : undefined),
+                    )}
                   </tr>
                 </thead>
                 <tbody>
@@ -59,7 +61,11 @@ export function RecordTable({ resource, query, onChange, without, empty = "Nothi
                         <Link href={`/${resource.path}/${row.id}`}>{titleOf(resource, row)}</Link>
                       </th>
                       {columns.map((field) => (
-                        <td key={field.key} data-label={field.label} className={isNumeric(field) ? "numeric" : undefined}>
+                        <td
+                          key={field.key}
+                          data-label={field.label}
+                          className={isNumeric(field) ? "numeric" : undefined}
+                        >
                           <FieldValue field={field} row={row} among={rows} />
                         </td>
                       ))}
@@ -75,10 +81,20 @@ export function RecordTable({ resource, query, onChange, without, empty = "Nothi
               </span>
               {rows.length < total && (
                 <div className="toolbar">
-                  <button type="button" className="button" disabled={offset === 0} onClick={() => turnTo(Math.min(offset, total) - limit)}>
+                  <button
+                    type="button"
+                    className="button"
+                    disabled={offset === 0}
+                    onClick={() => turnTo(Math.min(offset, total) - limit)}
+                  >
                     Previous
                   </button>
-                  <button type="button" className="button" disabled={offset + limit >= total} onClick={() => turnTo(offset + limit)}>
+                  <button
+                    type="button"
+                    className="button"
+                    disabled={offset + limit >= total}
+                    onClick={() => turnTo(offset + limit)}
+                  >
                     Next
                   </button>
                 </div>

@@ -13,7 +13,8 @@ export function titleOf({ titleKey, label }: Resource, row: Row): string {
 
 /** The page of the record that this one is a part of, as a line is of its order. */
 export function ownerOf({ path, fields }: Resource, row: Row): string | undefined {
-  const owns = ({ key, target }: Field) => resourceAt(target).related?.some((it) => it.cascades && it.path === path && it.key === key);
+  const owns = ({ key, target }: Field) =>
+    resourceAt(target).related?.some((it) => it.cascades && it.path === path && it.key === key);
   const field = fields.find((it) => it.target && row[it.key] && owns(it));
   return field && `/${field.target}/${row[field.key]}`;
 }

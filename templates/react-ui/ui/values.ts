@@ -41,7 +41,9 @@ export function faultIn(field: Field, draft: Draft): string | undefined {
   if (field.type === "number") return Number.isFinite(Number(given)) ? undefined : "Must be a number.";
   const places = field.scale ?? (field.type === "integer" ? 0 : 2);
   if (new RegExp(`^-?(?=\\.?\\d)\\d*(\\.\\d{0,${places}})?$`).test(given)) return;
-  return places === 0 ? "Must be a whole number." : `Must be a number with at most ${places} decimal places, such as ${(19.99).toFixed(Math.min(places, 2))}.`;
+  return places === 0
+    ? "Must be a whole number."
+    : `Must be a number with at most ${places} decimal places, such as ${(19.99).toFixed(Math.min(places, 2))}.`;
 }
 
 export function format({ type }: Field, value: Value): string {

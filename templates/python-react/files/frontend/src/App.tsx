@@ -9,7 +9,11 @@ import { Shell } from "./ui/Shell";
 
 function WithId({ Page, resource }: { Page: typeof DetailPage; resource: Resource }) {
   const { id = "" } = useParams();
-  return /^\d+$/.test(id) ? <Page key={`${resource.path} ${id}`} resource={resource} id={Number(id)} /> : <NotFoundPage />;
+  return /^\d+$/.test(id) ? (
+    <Page key={`${resource.path} ${id}`} resource={resource} id={Number(id)} />
+  ) : (
+    <NotFoundPage />
+  );
 }
 
 const router = createBrowserRouter([

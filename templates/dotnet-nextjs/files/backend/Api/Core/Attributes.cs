@@ -36,9 +36,11 @@ public sealed class UpdatedAtAttribute : ServerSetAttribute;
 /// <summary>The decimal places that a request may give, and that a stored value has.</summary>
 public sealed class ScaleAttribute(int places) : ValidationAttribute($"Must have at most {places} decimal places, and 15 digits.")
 {
-    public decimal Apply(decimal value) => Math.Round(value, places, MidpointRounding.AwayFromZero) + new decimal(0, 0, 0, false, (byte)places);
+    public decimal Apply(decimal value) =>
+        Math.Round(value, places, MidpointRounding.AwayFromZero) + new decimal(0, 0, 0, false, (byte)places);
 
-    public override bool IsValid(object? value) => value is not decimal it || (Apply(it) == it && Math.Abs(it) < (decimal)Math.Pow(10, 15 - places));
+    public override bool IsValid(object? value) =>
+        value is not decimal it || (Apply(it) == it && Math.Abs(it) < (decimal)Math.Pow(10, 15 - places));
 }
 
 /// <summary>It is stored in lower case, so that one address has one spelling.</summary>
@@ -49,5 +51,6 @@ public sealed class EmailAttribute : RegularExpressionAttribute
 
 public sealed class WebAddressAttribute : RegularExpressionAttribute
 {
-    public WebAddressAttribute() : base(@"^[Hh][Tt][Tt][Pp][Ss]?://[^\s/]\S*$") => ErrorMessage = "Must be an address that starts with http:// or https://.";
+    public WebAddressAttribute() : base(@"^[Hh][Tt][Tt][Pp][Ss]?://[^\s/]\S*$") =>
+        ErrorMessage = "Must be an address that starts with http:// or https://.";
 }

@@ -27,7 +27,8 @@ public sealed class Field(JsonPropertyInfo property)
 
     public bool IsInput => property.Set is not null && Find<ServerSetAttribute>() is null;
 
-    public static IReadOnlyList<Field> Of(Type type) => [.. Json.Options.GetTypeInfo(type).Properties.Select(it => new Field(it))];
+    public static IReadOnlyList<Field> Of(Type type) =>
+        [.. Json.Options.GetTypeInfo(type).Properties.Select(it => new Field(it))];
 
     /// <summary>Reads a body, and refuses it with everything that is wrong. What it leaves out gets its default.</summary>
     public static T Bind<T>(IEnumerable<Field> fields, JsonObject body) where T : class
@@ -49,7 +50,8 @@ public sealed class Field(JsonPropertyInfo property)
     public void Set(object record, object? value) => property.Set?.Invoke(record, value);
 
     /// <summary>The ids that a reference or a list holds.</summary>
-    public IReadOnlyList<long> Ids(object record) => Get(record) switch { long id => [id], IReadOnlyList<long> ids => ids, _ => [] };
+    public IReadOnlyList<long> Ids(object record) =>
+        Get(record) switch { long id => [id], IReadOnlyList<long> ids => ids, _ => [] };
 
     /// <summary>The value in the one form in which it is stored and compared.</summary>
     public object? Normal(object? value) => value switch
@@ -84,10 +86,16 @@ public sealed class Field(JsonPropertyInfo property)
             return WrongType;
         }
         // JavaScript holds no larger whole number exactly.
-        if (value is double.PositiveInfinity or double.NegativeInfinity or long and (>= 1L << 53 or <= -(1L << 53))) return WrongType;
+        if (value is double.PositiveInfinity or double.NegativeInfinity or long and (>= 1L << 53 or <= -(1L << 53)))
+        {
+            return WrongType;
+        }
         if (value is string) value = Normal(value);
         if (value is null or "" && !IsNullable) return "This is required.";
-        if (attributes.OfType<ValidationAttribute>().FirstOrDefault(it => value is not null && !it.IsValid(value)) is { } broken) return broken.FormatErrorMessage(Key);
+        if (attributes.OfType<ValidationAttribute>().FirstOrDefault(it => value is not null && !it.IsValid(value)) is { } broken)
+        {
+            return broken.FormatErrorMessage(Key);
+        }
         Set(record, Normal(value));
         return null;
     }

@@ -33,21 +33,30 @@ public sealed class FileStore : IStore, IDisposable
 
     public FileStore(string directory, IReadOnlyCollection<Type> types, IReadOnlyList<Migration> migrations)
     {
-        claim = File.Open(Path.Combine(Directory.CreateDirectory(directory).FullName, ".lock"), FileMode.Create, FileAccess.Write, FileShare.None);
+        Directory.CreateDirectory(directory);
+        claim = File.Open(Path.Combine(directory, ".lock"), FileMode.Create, FileAccess.Write, FileShare.None);
         path = Path.Combine(directory, "store.json");
         migrated = migrations.Count;
-        var stored = File.Exists(path) ? JsonSerializer.Deserialize<Stored>(File.ReadAllBytes(path), Options)! : new(migrated, []);
-        if (stored.Migrations > migrated) throw new InvalidOperationException($"{path} was written by a later version of this application.");
+        var stored = File.Exists(path)
+            ? JsonSerializer.Deserialize<Stored>(File.ReadAllBytes(path), Options)!
+            : new(migrated, []);
+        if (stored.Migrations > migrated)
+        {
+            throw new InvalidOperationException($"{path} was written by a later version of this application.");
+        }
 
         foreach (var migration in migrations.Skip(stored.Migrations))
         {
             migration(name => stored.Tables.TryGetValue(name, out var table) ? table.Rows : []);
         }
-        if (stored.Tables.FirstOrDefault(it => it.Value.Rows.Count > 0 && types.All(type => type.Name != it.Key)).Key is { } orphan)
+        var filled = stored.Tables.Where(it => it.Value.Rows.Count > 0).Select(it => it.Key);
+        if (filled.Except(types.Select(it => it.Name)).FirstOrDefault() is { } orphan)
         {
-            throw new InvalidOperationException($"{path} holds records of {orphan}, which no longer exists. Move or clear them in Migrations.cs.");
+            throw new InvalidOperationException(
+                $"{path} holds records of {orphan}, which no longer exists. Move or clear them in Migrations.cs.");
         }
-        tables = types.ToImmutableDictionary(type => type, type => Load(type, stored.Tables.GetValueOrDefault(type.Name, new(1, []))));
+        tables = types.ToImmutableDictionary(
+            type => type, type => Load(type, stored.Tables.GetValueOrDefault(type.Name, new(1, []))));
         if (stored.Migrations == migrated) return;
         File.Copy(path, $"{path}.before-migration-{stored.Migrations + 1}", overwrite: true);
         Commit(tables);
@@ -72,18 +81,22 @@ public sealed class FileStore : IStore, IDisposable
     {
         try
         {
-            var rows = table.Rows.Select(row => (Entity)row.Deserialize(type, Options)!).ToImmutableSortedDictionary(row => row.Id, row => row);
+            var rows = table.Rows
+                .Select(row => (Entity)row.Deserialize(type, Options)!)
+                .ToImmutableSortedDictionary(row => row.Id, row => row);
             return new(Math.Max(table.NextId, rows.Keys.LastOrDefault() + 1), rows);
         }
         catch (JsonException error)
         {
-            throw new InvalidOperationException($"The records in {path} no longer fit {type.Name}. Convert them in Migrations.cs. {error.Message}", error);
+            throw new InvalidOperationException(
+                $"The records in {path} no longer fit {type.Name}. Convert them in Migrations.cs. {error.Message}", error);
         }
     }
 
     private void Commit(ImmutableDictionary<Type, Table> next)
     {
-        var contents = next.ToDictionary(it => it.Key.Name, it => new { it.Value.NextId, Rows = it.Value.Rows.Values.Cast<object>() });
+        var contents = next.ToDictionary(
+            it => it.Key.Name, it => new { it.Value.NextId, Rows = it.Value.Rows.Values.Cast<object>() });
         using (var file = File.Create($"{path}.tmp"))
         {
             JsonSerializer.Serialize(file, new { Migrations = migrated, Tables = contents }, Options);
@@ -117,10 +130,13 @@ public sealed class FileStore : IStore, IDisposable
             return stored;
         }
 
-        public void Remove<T>(long id) where T : Entity => Replace<T>(Tables[typeof(T)] with { Rows = Tables[typeof(T)].Rows.Remove(id) });
+        public void Remove<T>(long id) where T : Entity =>
+            Replace<T>(Tables[typeof(T)] with { Rows = Tables[typeof(T)].Rows.Remove(id) });
 
         private void Replace<T>(Table table) =>
-            Tables = mayWrite ? Tables.SetItem(typeof(T), table) : throw new InvalidOperationException("Only IStore.Write can write.");
+            Tables = mayWrite
+                ? Tables.SetItem(typeof(T), table)
+                : throw new InvalidOperationException("Only IStore.Write can write.");
     }
 }
 

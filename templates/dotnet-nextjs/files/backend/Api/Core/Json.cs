@@ -7,7 +7,8 @@ namespace Api.Core;
 
 public static class Json
 {
-    public static readonly JsonSerializerOptions Options = Configure(new(JsonSerializerDefaults.Web) { TypeInfoResolver = new DefaultJsonTypeInfoResolver() });
+    public static readonly JsonSerializerOptions Options = Configure(
+        new(JsonSerializerDefaults.Web) { TypeInfoResolver = new DefaultJsonTypeInfoResolver() });
 
     public static JsonSerializerOptions Configure(JsonSerializerOptions options)
     {
@@ -32,10 +33,13 @@ public static class Json
     /// <summary>A time with no zone is taken as UTC.</summary>
     private sealed class UtcConverter : JsonConverter<DateTime>
     {
-        public override DateTime Read(ref Utf8JsonReader reader, Type type, JsonSerializerOptions options) => InUtc(reader.GetDateTime());
+        public override DateTime Read(ref Utf8JsonReader reader, Type type, JsonSerializerOptions options) =>
+            InUtc(reader.GetDateTime());
 
-        public override void Write(Utf8JsonWriter writer, DateTime value, JsonSerializerOptions options) => writer.WriteStringValue(InUtc(value));
+        public override void Write(Utf8JsonWriter writer, DateTime value, JsonSerializerOptions options) =>
+            writer.WriteStringValue(InUtc(value));
 
-        private static DateTime InUtc(DateTime it) => it.Kind == DateTimeKind.Local ? it.ToUniversalTime() : DateTime.SpecifyKind(it, DateTimeKind.Utc);
+        private static DateTime InUtc(DateTime it) =>
+            it.Kind == DateTimeKind.Local ? it.ToUniversalTime() : DateTime.SpecifyKind(it, DateTimeKind.Utc);
     }
 }

@@ -10,7 +10,9 @@ public sealed class Listing(IReadOnlyList<Field> fields)
     public static readonly string[] Controls = ["q", "sort", "offset", "limit"];
 
     private static readonly Comparer<object?> Order = Comparer<object?>.Create((a, b) =>
-        a is string x && b is string y ? StringComparer.OrdinalIgnoreCase.Compare(x, y) : Comparer<object?>.Default.Compare(a, b));
+        a is string x && b is string y
+            ? StringComparer.OrdinalIgnoreCase.Compare(x, y)
+            : Comparer<object?>.Default.Compare(a, b));
 
     /// <summary>By the parameter's name, such as <c>total.gte</c>.</summary>
     public Dictionary<string, (Field Field, string Suffix)> Filters { get; } = fields
@@ -22,25 +24,35 @@ public sealed class Listing(IReadOnlyList<Field> fields)
     public (List<T> Page, int Total) Run<T>(Db db, IQueryCollection query) where T : Entity
     {
         var conditions = query.Where(it => !Controls.Contains(it.Key)).Select(it => Condition(it.Key, it.Value!)).ToList();
-        conditions.AddRange($"{query["q"]}".Split(' ', StringSplitOptions.RemoveEmptyEntries).Take(10).Select(word => Search(db, word)));
+        conditions.AddRange(
+            $"{query["q"]}".Split(' ', StringSplitOptions.RemoveEmptyEntries).Take(10).Select(word => Search(db, word)));
         var matches = db.All<T>().Where(record => conditions.All(holds => holds(record))).ToList();
 
         var sorted = matches.OrderBy(_ => 0);
         foreach (var key in $"{query["sort"]}".Split(',', StringSplitOptions.RemoveEmptyEntries))
         {
-            var field = fields.FirstOrDefault(it => it.Key == key.TrimStart('-') && !it.IsList) ?? throw Refusal("sort", $"There is no field {key.TrimStart('-')} to sort by.");
+            var field = fields.FirstOrDefault(it => it.Key == key.TrimStart('-') && !it.IsList)
+                ?? throw Refusal("sort", $"There is no field {key.TrimStart('-')} to sort by.");
             sorted = key.StartsWith('-') ? sorted.ThenByDescending(field.Get, Order) : sorted.ThenBy(field.Get, Order);
         }
-        var page = sorted.ThenByDescending(it => it.Id).Skip(Number(query, "offset", 0, int.MaxValue) ?? 0).Take(Number(query, "limit", 1, 1000) ?? 100);
+        var page = sorted
+            .ThenByDescending(it => it.Id)
+            .Skip(Number(query, "offset", 0, int.MaxValue) ?? 0)
+            .Take(Number(query, "limit", 1, 1000) ?? 100);
         return ([.. page], matches.Count);
     }
 
     private static string[] SuffixesOf(Field field) =>
-        field.IsList || field.Type == typeof(string) || field.Type == typeof(bool) ? ["", ".eq", ".null"] : ["", ".eq", ".null", ".gte", ".lte"];
+        field.IsList || field.Type == typeof(string) || field.Type == typeof(bool)
+            ? ["", ".eq", ".null"]
+            : ["", ".eq", ".null", ".gte", ".lte"];
 
     private Func<Entity, bool> Condition(string name, string[] texts)
     {
-        if (!Filters.TryGetValue(name, out var filter)) throw Refusal(name, $"There is no such filter. The fields are {string.Join(", ", fields.Select(it => it.Key))}.");
+        if (!Filters.TryGetValue(name, out var filter))
+        {
+            throw Refusal(name, $"There is no such filter. The fields are {string.Join(", ", fields.Select(it => it.Key))}.");
+        }
         var (field, suffix) = filter;
         if (suffix == ".null")
         {
@@ -59,7 +71,10 @@ public sealed class Listing(IReadOnlyList<Field> fields)
 
     private static object? Parse(string name, Field field, string text)
     {
-        if (field.Find<AllowedValuesAttribute>() is { } choices && !choices.IsValid(text)) throw Refusal(name, choices.FormatErrorMessage(name));
+        if (field.Find<AllowedValuesAttribute>() is { } choices && !choices.IsValid(text))
+        {
+            throw Refusal(name, choices.FormatErrorMessage(name));
+        }
         if (field.Type == typeof(string)) return field.Normal(text);
         try
         {
@@ -76,12 +91,17 @@ public sealed class Listing(IReadOnlyList<Field> fields)
     /// <summary>In a record's texts, or in those of what it refers to. A number also finds that id.</summary>
     private Func<Entity, bool> Search(Db db, string word)
     {
-        bool Holds(IEnumerable<Field> among, Entity record) => among.Any(it => it.Get(record) is string text && text.Contains(word, StringComparison.OrdinalIgnoreCase));
+        bool Holds(IEnumerable<Field> among, Entity record) =>
+            among.Any(it => it.Get(record) is string text && text.Contains(word, StringComparison.OrdinalIgnoreCase));
 
-        var references = fields.Where(it => !it.IsList && it.Find<ReferencesAttribute>() is not null).Select(it => (Field: it, Target: db.TargetOf(it))).ToList();
+        var references = fields
+            .Where(it => !it.IsList && it.Find<ReferencesAttribute>() is not null)
+            .Select(it => (Field: it, Target: db.TargetOf(it)))
+            .ToList();
         return record => word.TrimStart('#') == $"{record.Id}"
             || Holds(fields, record)
-            || references.Any(it => it.Field.Get(record) is long id && it.Target.Find(db, id) is { } other && Holds(it.Target.Fields, other));
+            || references.Any(
+                it => it.Field.Get(record) is long id && it.Target.Find(db, id) is { } other && Holds(it.Target.Fields, other));
     }
 
     private static int? Number(IQueryCollection query, string name, int least, int most) =>
@@ -89,5 +109,6 @@ public sealed class Listing(IReadOnlyList<Field> fields)
         : int.TryParse(query[name], out var value) && value >= least && value <= most ? value
         : throw Refusal(name, $"Must be a whole number from {least} to {most}.");
 
-    private static Problem Refusal(string name, string message) => new(422, "The query is not valid.", new() { [name] = [message] });
+    private static Problem Refusal(string name, string message) =>
+        new(422, "The query is not valid.", new() { [name] = [message] });
 }

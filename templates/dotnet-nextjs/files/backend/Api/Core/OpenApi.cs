@@ -34,14 +34,23 @@ public sealed class OpenApi
 
     private JsonNode Operation(RouteEndpoint route)
     {
-        JsonNode Parameter(string name, string place, JsonNode schema) => Node(new { name, @in = place, required = place == "path", schema });
+        JsonNode Parameter(string name, string place, JsonNode schema) =>
+            Node(new { name, @in = place, required = place == "path", schema });
 
-        var parameters = route.RoutePattern.Parameters.Select(it => Parameter(it.Name, "path", Schema(it.Name == "id" ? typeof(long) : typeof(string)))).ToList();
+        var parameters = route.RoutePattern.Parameters
+            .Select(it => Parameter(it.Name, "path", Schema(it.Name == "id" ? typeof(long) : typeof(string))))
+            .ToList();
         if (route.Metadata.GetMetadata<Listing>() is { } listing)
         {
-            parameters.AddRange(Listing.Controls.Select(name => Parameter(name, "query", Schema(name is "q" or "sort" ? typeof(string) : typeof(long)))));
-            parameters.AddRange(listing.Filters.Select(it =>
-                Parameter(it.Key, "query", Schema(it.Value.Suffix == ".null" ? typeof(bool) : it.Value.Field.IsList ? typeof(long) : it.Value.Field.Type))));
+            foreach (var name in Listing.Controls)
+            {
+                parameters.Add(Parameter(name, "query", Schema(name is "q" or "sort" ? typeof(string) : typeof(long))));
+            }
+            foreach (var (name, (field, suffix)) in listing.Filters)
+            {
+                var type = suffix == ".null" ? typeof(bool) : field.IsList ? typeof(long) : field.Type;
+                parameters.Add(Parameter(name, "query", Schema(type)));
+            }
         }
         var responses = new JsonObject { ["4XX"] = Node(new { description = "A refusal, with a title, and errors by field." }) };
         foreach (var reply in route.Metadata.OfType<IProducesResponseTypeMetadata>())
@@ -49,11 +58,15 @@ public sealed class OpenApi
             responses[$"{reply.StatusCode}"] = Node(new { description = "Success", content = Content(reply.Type) });
         }
         var operation = Node(new { tags = route.Metadata.GetMetadata<ITagsMetadata>()?.Tags ?? [], parameters, responses });
-        if (route.Metadata.GetMetadata<IAcceptsMetadata>() is { } body) operation["requestBody"] = Node(new { required = true, content = Content(body.RequestType) });
+        if (route.Metadata.GetMetadata<IAcceptsMetadata>() is { } body)
+        {
+            operation["requestBody"] = Node(new { required = true, content = Content(body.RequestType) });
+        }
         return operation;
     }
 
-    private JsonObject Content(Type? type) => type is null || type == typeof(void) ? [] : new() { ["application/json"] = Node(new { schema = Schema(type) }) };
+    private JsonObject Content(Type? type) =>
+        type is null || type == typeof(void) ? [] : new() { ["application/json"] = Node(new { schema = Schema(type) }) };
 
     private JsonNode Schema(Type type)
     {
@@ -70,7 +83,9 @@ public sealed class OpenApi
         if (schemas.TryAdd(type.Name, null))
         {
             var fields = Field.Of(type);
-            schemas[type.Name] = Node(new { type = "object", required = fields.Where(it => it.IsRequired).Select(it => it.Key), properties = fields.ToDictionary(it => it.Key, Property) });
+            var required = fields.Where(it => it.IsRequired).Select(it => it.Key);
+            var properties = fields.ToDictionary(it => it.Key, Property);
+            schemas[type.Name] = Node(new { type = "object", required, properties });
         }
         return new JsonObject { ["$ref"] = $"#/components/schemas/{type.Name}" };
     }
@@ -79,7 +94,10 @@ public sealed class OpenApi
     {
         var schema = Schema(field.Type);
         if (field.Find<AllowedValuesAttribute>() is { } choices) schema["enum"] = Node(choices.Values);
-        if (field.Find<LengthAttribute>() is { } length) (schema["minLength"], schema["maxLength"]) = (length.MinimumLength, length.MaximumLength);
+        if (field.Find<LengthAttribute>() is { } length)
+        {
+            (schema["minLength"], schema["maxLength"]) = (length.MinimumLength, length.MaximumLength);
+        }
         if (field.Find<RangeAttribute>() is { Minimum: double least and > double.MinValue }) schema["minimum"] = least;
         if (field.Find<RangeAttribute>() is { Maximum: double most and < double.MaxValue }) schema["maximum"] = most;
         if (field.IsNullable) schema = Node(new { anyOf = new[] { schema, Node(new { type = "null" }) } });

@@ -49,7 +49,10 @@ public abstract partial class Resource<T>(string path) : IResource where T : Ent
         var onDelete = reference.IsList ? OnDelete.Clear : reference.Find<ReferencesAttribute>()!.OnDelete;
         foreach (var referrer in referrers)
         {
-            if (onDelete == OnDelete.Restrict) throw Problem.Conflict($"This is still used by {path.Replace('-', ' ')} ({referrers.Count}).");
+            if (onDelete == OnDelete.Restrict)
+            {
+                throw Problem.Conflict($"This is still used by {path.Replace('-', ' ')} ({referrers.Count}).");
+            }
             if (onDelete == OnDelete.Cascade)
             {
                 Delete(db, referrer.Id);
@@ -75,7 +78,8 @@ public abstract partial class Resource<T>(string path) : IResource where T : Ent
         var copy = record with { };
         foreach (var field in Fields)
         {
-            var isNow = field.Find<UpdatedAtAttribute>() is not null || (field.Find<CreatedAtAttribute>() is not null && record.Id == 0);
+            var isNow = field.Find<UpdatedAtAttribute>() is not null
+                || (field.Find<CreatedAtAttribute>() is not null && record.Id == 0);
             field.Set(copy, isNow ? DateTime.UtcNow : field.Normal(field.Get(record)));
         }
         CheckConstraints(db, copy);
@@ -106,13 +110,21 @@ public abstract partial class Resource<T>(string path) : IResource where T : Ent
         foreach (var field in Fields.Where(it => it.Find<ReferencesAttribute>() is not null))
         {
             var added = field.Ids(record).Except(before is null ? [] : field.Ids(before));
-            if (added.Any(id => db.TargetOf(field).Find(db, id) is null)) throw Problem.Invalid(field.Key, "There is no such record.");
+            if (added.Any(id => db.TargetOf(field).Find(db, id) is null))
+            {
+                throw Problem.Invalid(field.Key, "There is no such record.");
+            }
         }
         var singles = Fields.Where(it => it.Find<UniqueAttribute>() is not null).Select(it => new[] { it });
-        var sets = Type.GetCustomAttributes<UniqueAttribute>().Select(unique => unique.Properties.Select(name => Fields.Single(it => it.Name == name)).ToArray());
+        var sets = Type
+            .GetCustomAttributes<UniqueAttribute>()
+            .Select(unique => unique.Properties.Select(name => Fields.Single(it => it.Name == name)).ToArray());
         foreach (var set in singles.Concat(sets))
         {
-            if (!db.All<T>().Any(other => other.Id != record.Id && set.All(it => it.Get(record)?.Equals(it.Get(other)) == true))) continue;
+            if (!db.All<T>().Any(other => other.Id != record.Id && set.All(it => it.Get(record)?.Equals(it.Get(other)) == true)))
+            {
+                continue;
+            }
             var message = set.Length == 1 ? "Another record has this value." : "Another record has this combination.";
             throw new Problem(409, Problem.NeedsAttention, set.ToDictionary(it => it.Key, _ => new[] { message }));
         }

@@ -63,7 +63,9 @@ def connect(url: str, *, foreign_keys: bool = True) -> sa.Engine:
     """Transactions behave as if they ran one after another, so what a rule has read is still true at the commit."""
     if not url.startswith("sqlite"):
         return sa.create_engine(url, isolation_level="SERIALIZABLE")
-    engine = sa.create_engine(url, poolclass=sa.QueuePool, max_overflow=-1, connect_args={"timeout": 30, "isolation_level": None})
+    engine = sa.create_engine(
+        url, poolclass=sa.QueuePool, max_overflow=-1, connect_args={"timeout": 30, "isolation_level": None}
+    )
 
     @sa.event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _: object) -> None:
@@ -74,7 +76,9 @@ def connect(url: str, *, foreign_keys: bool = True) -> sa.Engine:
 
     @sa.event.listens_for(engine, "begin")
     def begin(connection: sa.Connection) -> None:
-        connection.exec_driver_sql("BEGIN" if connection.get_execution_options().get("read_only") else "BEGIN IMMEDIATE")
+        connection.exec_driver_sql(
+            "BEGIN" if connection.get_execution_options().get("read_only") else "BEGIN IMMEDIATE"
+        )
 
     return engine
 

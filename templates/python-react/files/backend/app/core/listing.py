@@ -15,8 +15,17 @@ from app.core.database import Base
 from app.core.problems import Problem, message_of
 
 CONTROLS = {
-    "q": TypeAdapter(Annotated[str, Field(description="Words to find in its texts, or in those of what it refers to. A number also finds that id.")]),
-    "sort": TypeAdapter(Annotated[str, Field(description="Fields, separated by commas. A leading - reverses one. The default is -id.")]),
+    "q": TypeAdapter(
+        Annotated[
+            str,
+            Field(
+                description="Words to find in its texts, or in those of what it refers to. A number also finds that id."
+            ),
+        ]
+    ),
+    "sort": TypeAdapter(
+        Annotated[str, Field(description="Fields, separated by commas. A leading - reverses one. The default is -id.")]
+    ),
     "offset": TypeAdapter(Annotated[int, Field(ge=0, le=shapes.MAX_INTEGER)]),
     "limit": TypeAdapter(Annotated[int, Field(ge=1, le=1000, description="The default is 100.")]),
 }
@@ -40,7 +49,11 @@ class Listing:
             # A text is read as it would be in a body, so that an email address is in lower case.
             reader = shape_in.model_fields.get(name, field) if field.annotation in (str, str | None) else field
             self.attributes[key] = attribute
-            self.filters |= {key + suffix: it for suffix, it in filters_on(attribute, reader.rebuild_annotation()).items() if key + suffix not in CONTROLS}
+            self.filters |= {
+                key + suffix: it
+                for suffix, it in filters_on(attribute, reader.rebuild_annotation()).items()
+                if key + suffix not in CONTROLS
+            }
 
     def parameters(self) -> list[dict[str, Any]]:
         """For OpenAPI."""
@@ -71,7 +84,11 @@ class Listing:
         for relation in sa.inspect(self.model).relationships:
             if relation.direction is MANYTOONE:
                 other = aliased(relation.mapper.class_)
-                found.append(getattr(self.model, relation.key).of_type(other).has(sa.or_(sa.false(), *texts_holding(other, word))))
+                found.append(
+                    getattr(self.model, relation.key)
+                    .of_type(other)
+                    .has(sa.or_(sa.false(), *texts_holding(other, word)))
+                )
         number = word.removeprefix("#")
         return sa.or_(self.model.id == int(number) if number.isdecimal() and len(number) < 16 else sa.false(), *found)
 
@@ -93,14 +110,22 @@ def filters_on(attribute: Any, kind: Any) -> dict[str, Filter]:
     def bound(compare: Callable) -> Filter:
         return adapter, lambda values: sa.and_(*(compare(attribute, value) for value in values))
 
-    found = {"": (adapter, attribute.in_), ".eq": (adapter, attribute.in_), ".null": (FLAG, lambda flags: attribute.is_(None) == flags[-1])}
+    found = {
+        "": (adapter, attribute.in_),
+        ".eq": (adapter, attribute.in_),
+        ".null": (FLAG, lambda flags: attribute.is_(None) == flags[-1]),
+    }
     is_ordered = not isinstance(attribute.type, (sa.String, sa.Boolean))
     return found | {".gte": bound(operator.ge), ".lte": bound(operator.le)} if is_ordered else found
 
 
 def texts_holding(model: Any, word: str) -> list[sa.ColumnElement[bool]]:
     columns = sa.inspect(model).mapper.columns.items()
-    return [getattr(model, name).icontains(word, autoescape=True) for name, column in columns if isinstance(column.type, sa.String)]
+    return [
+        getattr(model, name).icontains(word, autoescape=True)
+        for name, column in columns
+        if isinstance(column.type, sa.String)
+    ]
 
 
 def refusal(name: str, message: str) -> Problem:

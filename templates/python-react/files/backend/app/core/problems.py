@@ -39,7 +39,14 @@ def conflict(message: str) -> Problem:
 def message_of(error: ErrorDetails) -> str:
     if error["type"] == "missing" or error["input"] is None:
         return "This is required."
-    return error["msg"].removeprefix("Value error, ").replace("Input should", "Must").replace("String should", "Must").rstrip(".") + "."
+    return (
+        error["msg"]
+        .removeprefix("Value error, ")
+        .replace("Input should", "Must")
+        .replace("String should", "Must")
+        .rstrip(".")
+        + "."
+    )
 
 
 def by_field(errors: Sequence[ErrorDetails]) -> dict[str, list[str]]:

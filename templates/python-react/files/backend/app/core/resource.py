@@ -65,7 +65,11 @@ class Resource:
         for name, value in data:
             attribute = getattr(self.model, name)
             if isinstance(attribute, AssociationProxyInstance):
-                setattr(row, attribute.target_collection, [db.get(attribute.target_class, id) for id in dict.fromkeys(value)])
+                setattr(
+                    row,
+                    attribute.target_collection,
+                    [db.get(attribute.target_class, id) for id in dict.fromkeys(value)],
+                )
             else:
                 # A plain None would get a new row the column's default.
                 setattr(row, name, sa.null() if value is None else value)
@@ -83,7 +87,12 @@ class Resource:
         begun.add(row)
         self.before_delete(db, row)
         previous = self.shape_out.model_validate(row)
-        keys = [(other, key) for other in self.registry for key in other.model.__table__.foreign_keys if key.references(self.model.__table__)]
+        keys = [
+            (other, key)
+            for other in self.registry
+            for key in other.model.__table__.foreign_keys
+            if key.references(self.model.__table__)
+        ]
         # Cascades go first, since they may delete the rows that would stand in the way.
         for other, key in sorted(keys, key=lambda it: it[1].ondelete != "CASCADE"):
             referrers = [it for it in db.scalars(sa.select(other.model).where(key.parent == row.id)) if it not in begun]
@@ -104,14 +113,23 @@ class Resource:
             if isinstance(attribute, AssociationProxyInstance):
                 if not all(db.get(attribute.target_class, id) for id in value):
                     raise invalid(name, "There is no such record.")
-            elif value is not None and not all(db.scalar(sa.select(sa.exists().where(key.column == value))) for key in columns[name].foreign_keys):
+            elif value is not None and not all(
+                db.scalar(sa.select(sa.exists().where(key.column == value))) for key in columns[name].foreign_keys
+            ):
                 raise invalid(columns[name].name, "There is no such record.")
-        values = {column: getattr(data, name) if name in type(data).model_fields else getattr(existing, name, None) for name, column in columns.items()}
+        values = {
+            column: getattr(data, name) if name in type(data).model_fields else getattr(existing, name, None)
+            for name, column in columns.items()
+        }
         for constraint in self.model.__table__.constraints:
             if isinstance(constraint, sa.UniqueConstraint) and all(values[column] is not None for column in constraint):
                 twin = db.scalar(sa.select(self.model).where(*(column == values[column] for column in constraint)))
                 if twin not in (None, existing):
-                    message = "Another record has this value." if len(constraint) == 1 else "Another record has this combination."
+                    message = (
+                        "Another record has this value."
+                        if len(constraint) == 1
+                        else "Another record has this combination."
+                    )
                     raise Problem(409, INVALID, {column.name: [message] for column in constraint})
 
     def router(self) -> APIRouter:
@@ -144,7 +162,9 @@ class Resource:
             self.delete(db, self.find(db, id))
 
         for name, method in inspect.getmembers(self, lambda it: hasattr(it, "is_action")):
-            router.post(f"/{{id:int}}/{name.replace('_', '-')}", response_model=shape_out, name=name, description=method.__doc__)(self.route_for(method))
+            router.post(
+                f"/{{id:int}}/{name.replace('_', '-')}", response_model=shape_out, name=name, description=method.__doc__
+            )(self.route_for(method))
         return router
 
     def route_for(self, method: Callable) -> Callable:
