@@ -44,6 +44,8 @@ export interface StartingPoint {
     readonly branch: string;
     readonly commit: string;
     readonly holds: readonly string[];
+    /** Only if that gives the same code as the ancestors do on the usual base. */
+    readonly ifCurrent?: true;
   } | null;
 }
 

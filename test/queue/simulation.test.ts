@@ -116,12 +116,13 @@ function world(entries, { trouble = () => null, confidence = () => 4 } = {}) {
     return { standing, refused, workedMs: 0 };
   };
 
-  /** The first that does not go onto those ahead of it: its base has moved, or it `clashes` with one. */
+  /** The first that does not go onto those ahead of it: its base has moved, it `clashes` with one, or the one that it `edits` is not there. */
   function conflictAmong(ids) {
     for (const [index, run] of ids.entries()) {
-      const { stale, clashes, built } = changes[run];
+      const { stale, clashes, built, edits } = changes[run];
+      const lacks = built.includes(edits) && !ids.includes(edits);
       const beside = ids.slice(0, index).filter((it) => it === clashes && !built.includes(it));
-      if (stale || beside.length > 0 || trouble(run, "pick"))
+      if (stale || lacks || beside.length > 0 || trouble(run, "pick"))
         return { ...because("pick_conflict"), run, beside };
     }
     return undefined;
@@ -129,7 +130,10 @@ function world(entries, { trouble = () => null, confidence = () => 4 } = {}) {
 
   /** The goal g, of all the entries. */
   function check() {
+    if (w.goalSays) return { wakesAt: null, conflict: null, ...w.goalSays };
     const kept = d.state.entries.filter((it) => it.state !== "skipped").map(({ id }) => id);
+    if (kept.some((id) => !["shipped", "merged"].includes(changes[id].at)))
+      return { status: "waiting", reason: because("queued"), wakesAt: null, conflict: null };
     const conflict = conflictAmong(kept.filter((id) => changes[id].at !== "merged")) ?? null;
     const mishap = !conflict && trouble("g", "goal");
     const wakesAt = mishap === "sleeping" ? 1 : null;
@@ -425,6 +429,64 @@ test("a goal is checked once, after its last change has shipped and all of them 
   w.merge();
   w.settle();
   expect([w.merges, w.checks.length]).toEqual([["a", "b", "c"], 1]);
+});
+
+/** A goal of a and b, whose last change is about to ship. */
+function nearlyShipped() {
+  const w = asGoal(world(entriesOf("a b")));
+  w.start({});
+  while (w.states() !== "a:done b:running") w.step(w.owed()[0]);
+  return w;
+}
+
+test.for([
+  ["paused", { type: "hold" }, "resume", (w) => w.command({ type: "resume" })],
+  ["stopped", { type: "stop", now: false }, "start", (w) => w.start({})],
+])("a goal that is merged while its queue is %s is still checked", ([code, ask, offer, goOn]) => {
+  const w = nearlyShipped();
+  w.command(ask);
+  w.settle();
+  w.merge();
+  expect([w.settle().reason?.code, w.actions().includes(offer), w.checks]).toEqual([
+    code,
+    true,
+    [],
+  ]);
+  goOn(w);
+  expect([w.settle().status, w.checks]).toEqual(["succeeded", ["a b"]]);
+});
+
+test("a goal's check waits for a change that a person is revising", () => {
+  const w = nearlyShipped();
+  w.act(w.owed()[0]);
+  Object.assign(w.changes.a, { at: "working", commit: "a+" });
+  expect([w.settle().reason, w.checks]).toEqual([null, ["a+ b"]]);
+});
+
+test("a login that expires in a goal's check halts the queue, and resuming it has the goal checked", () => {
+  const w = nearlyShipped();
+  w.goalSays = { status: "waiting", reason: because("login_needed") };
+  expect(w.settle().reason.code).toBe("login_needed");
+  w.goalSays = null;
+  w.command({ type: "resume" });
+  expect([w.settle().status, w.checks]).toEqual(["succeeded", ["a b"]]);
+});
+
+test("no author is sent back for the last conflict of a goal that was then cancelled", () => {
+  const w = nearlyShipped();
+  const conflict = { ...because("pick_conflict"), run: "b", beside: [] };
+  w.goalSays = { status: "cancelled", reason: because("cancelled"), conflict };
+  expect([w.settle().status, w.resolutions]).toEqual(["succeeded", []]);
+});
+
+test("a change that does not fit without a skipped one is moved off it, and so is what follows", () => {
+  const w = asGoal(world(entriesOf("a b c")));
+  w.changes.b.edits = "a";
+  w.start({});
+  while (w.states() !== "a:done b:done c:running") w.step(w.owed()[0]);
+  w.command({ type: "skip", id: "a" });
+  w.changes.c.stale = true;
+  expect([w.settle().status, builtOn(w), w.checks]).toEqual(["succeeded", "a< b< c<b", ["b+ c+"]]);
 });
 
 test("an expired login halts the whole queue until a person acts", () => {

@@ -1,6 +1,7 @@
 import { hasEnded, isUnderWay } from "../../../kernel/run.ts";
 import { type Offers, type Situation, usualOffers } from "../../../steps/actions.ts";
-import { inState, putOff, type QueueState } from "./state.ts";
+import { leftByStop } from "./goals.ts";
+import { inState, type QueueState } from "./state.ts";
 
 const ANY_PLAN = { mode: "cherry-pick-ladder", order: "given", parallel: null, deadlineMs: null };
 
@@ -17,10 +18,7 @@ export function queueOffers(
   const { status, reason } = situation.summary;
   const usual = usualOffers(situation);
   const isIdle = !isUnderWay(situation.summary) && reason?.code !== "interrupted";
-  const isStopped =
-    status === "cancelled" &&
-    isCurrent &&
-    [...putOff(state), ...inState(state, "new", "ready")].length > 0;
+  const isStopped = status === "cancelled" && isCurrent && leftByStop(state).length > 0;
   const mustStart = reason?.code === "not_started" || isStopped;
   const canLand =
     reason?.code !== "confirm_merge" &&

@@ -7,9 +7,10 @@ import { forgetConflicts } from "./conflicts.ts";
 import { forgetQuota } from "./delays.ts";
 import { lineage, strandedBy } from "./dependencies.ts";
 import type { QueueDraft } from "./events.ts";
+import { halt } from "./halt.ts";
 import { change, endJob, lookAt } from "./jobs.ts";
 import { howToUnstrand } from "./outcome.ts";
-import { halt, isMidway } from "./schedule.ts";
+import { isMidway } from "./schedule.ts";
 import { unskip } from "./skipping.ts";
 import {
   type Entry,

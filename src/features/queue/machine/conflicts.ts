@@ -1,7 +1,7 @@
 import { type Reason, reasonOf } from "../../../kernel/errors.ts";
 import type { PickConflict } from "../../../steps/starting-point.ts";
 import type { Task } from "./contracts.ts";
-import { inOrder, lineage, startingPointOf } from "./dependencies.ts";
+import { inOrder, isDropped, lineage, startingPointOf } from "./dependencies.ts";
 import type { QueueDraft } from "./events.ts";
 import { beginJob, change } from "./jobs.ts";
 import { type Conflict, type Entry, entryOf, inState, type QueueState } from "./state.ts";
@@ -59,7 +59,9 @@ function isDue(state: QueueState, entry: Entry): boolean {
   const { id, repo, conflict, resolutions = 0 } = entry;
   if (!conflict || resolutions >= MAX_RESOLUTIONS || state.jobs[id]) return false;
   const isMerging = inState(state, "merging").some((it) => it.repo === repo);
-  const under = lineage(state, [entry], (it) => it.repo === repo).slice(0, -1);
+  const under = lineage(state, [entry], (it) => it.repo === repo).filter(
+    (it) => it !== entry && !isDropped(it),
+  );
   return (
     ["done", "halted"].includes(entry.state) &&
     !isMerging &&

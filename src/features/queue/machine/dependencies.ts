@@ -107,11 +107,15 @@ export function predecessor(state: QueueState, entry: Entry): Entry | undefined 
 /** Another repository's change only orders the work. It brings no code. */
 export function startingPointOf(state: QueueState, entry: Entry): StartingPoint {
   const brings = (it: Entry): boolean => it.repo === entry.repo;
-  // What has merged has left its dropped ancestors behind, and what has not still stands on them.
-  const stoodOn = lineage(state, [entry], (it) => brings(it) && it.state !== "merged");
-  const ancestors = lineage(state, [entry], brings)
+  const all = lineage(state, [entry], brings);
+  // A merge or a resolution leaves dropped ancestors behind, unless a change was told to follow one.
+  const isUnmoved = (it: Entry): boolean => brings(it) && it.state !== "merged" && !it.movedOnto;
+  const stoodOn = isUnmoved(entry) ? lineage(state, [entry], isUnmoved) : [];
+  const isFollowed = ({ id }: Entry): boolean =>
+    all.some((it) => it.state !== "merged" && it.after.includes(id));
+  const ancestors = all
     .slice(0, -1)
-    .filter((it) => !isDropped(it) || stoodOn.includes(it));
+    .filter((it) => !isDropped(it) || stoodOn.includes(it) || isFollowed(it));
   const stacks = state.plan?.mode === "stacked-prs";
   const stackedOn = ancestors.findLast(
     (it) => stacks && it.state !== "merged" && it.standing?.work,
@@ -125,6 +129,7 @@ export function startingPointOf(state: QueueState, entry: Entry): StartingPoint 
             branch: work.branch,
             commit: work.commit,
             holds: lineage(state, [stackedOn], brings).map(({ id }) => id),
+            ...(entry.movedOnto && { ifCurrent: true }),
           }
         : null,
   };

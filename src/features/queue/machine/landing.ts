@@ -2,6 +2,7 @@ import type { Reason } from "../../../kernel/errors.ts";
 import { remedy } from "../../../kernel/remedy.ts";
 import { unmet } from "./dependencies.ts";
 import type { QueueDraft } from "./events.ts";
+import { goalsDue } from "./goals.ts";
 import { type Entry, inState, type Landing, putOff, type QueueState } from "./state.ts";
 
 const PAUSED: Reason = {
@@ -9,6 +10,8 @@ const PAUSED: Reason = {
   message: "There is more in the queue.",
   remedies: [remedy("Resume the queue", "resume_run", { id: null })],
 };
+
+const GOAL_UNCHECKED: Reason = { ...PAUSED, message: "Its goal is still to be checked." };
 
 /** What was ordered to land, and has not. One that proves to be rejected is let go, if others are left. */
 export function unlanded({ entries }: QueueState, { ids }: Landing): Entry[] {
@@ -33,7 +36,9 @@ export function closeLanding(draft: QueueDraft): void {
     inState(state, "new", "ready").some((it) => !unmet(state, it)) ||
     (state.plan?.mode === "merge-auto" && inState(state, "done").some((it) => it.standing?.work));
   const isUnfinished = inState(state, "ready", "parked").length > 0 || putOff(state).length > 0;
-  if (!wouldGoOn && !(lifted && isUnfinished)) return;
+  const hasEntriesLeft = wouldGoOn || (lifted && isUnfinished);
+  if (!hasEntriesLeft && goalsDue(state).length === 0) return;
   if (lifted?.code === "stopped") draft.add({ type: "queue.stopping" });
-  draft.add({ type: "queue.halted", reason: state.halt ?? lifted ?? PAUSED });
+  const reason = state.halt ?? (hasEntriesLeft ? (lifted ?? PAUSED) : GOAL_UNCHECKED);
+  draft.add({ type: "queue.halted", reason });
 }

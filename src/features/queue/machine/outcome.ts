@@ -3,7 +3,7 @@ import type { Ending } from "../../../kernel/machine.ts";
 import { type Remedy, remedy } from "../../../kernel/remedy.ts";
 import { count, some } from "../../../kernel/text.ts";
 import { lineage, strandedBy, unmerged, unmet } from "./dependencies.ts";
-import { entriesUnder } from "./goals.ts";
+import { entriesUnder, leftByStop } from "./goals.ts";
 import { unlanded } from "./landing.ts";
 import { type Entry, inState, putOff, type QueueState } from "./state.ts";
 
@@ -11,7 +11,7 @@ const MAX_REMEDIES = 3;
 
 const START = remedy("Start the queue", "start_queue", {});
 
-const ids = (entries: readonly Entry[]): string =>
+const ids = (entries: readonly { id: string }[]): string =>
   some(
     entries.map(({ id }) => id),
     12,
@@ -75,7 +75,7 @@ function unresolvedConflict(state: QueueState): Reason | null {
 export function conclusion(state: QueueState): Ending | Reason {
   const { plan, landing, halt, stopping, entries } = state;
   if (stopping) {
-    const left = [...putOff(state), ...inState(state, "new", "ready")];
+    const left = leftByStop(state);
     const reason: Reason =
       left.length === 0
         ? { code: "stopped", message: "You stopped it." }

@@ -4,12 +4,9 @@ import { shortSha } from "../../../kernel/text.ts";
 import { afterDeclinedMerge, afterPickConflict } from "./conflicts.ts";
 import { type ChangeStatus, disarm, tend } from "./contracts.ts";
 import type { QueueDraft } from "./events.ts";
+import { halt, stopsAll } from "./halt.ts";
 import { beginJob, change, endJob } from "./jobs.ts";
-import { halt } from "./schedule.ts";
 import { type Entry, type EntryState, inState, type Job } from "./state.ts";
-
-/** Whatever is begun next would only meet the same, so the queue waits as a whole. */
-const STOPS_ALL = ["login_needed", "daily_budget_spent", "disk_full"];
 
 export function absorb(draft: QueueDraft, entry: Entry, { work }: Job, input: EffectInput): void {
   const { id } = entry;
@@ -55,7 +52,7 @@ export function absorb(draft: QueueDraft, entry: Entry, { work }: Job, input: Ef
     afterPickConflict(draft, standing.conflict);
   }
   if (entry.state === "merging" && reason && !refused) afterDeclinedMerge(draft, id, reason);
-  if (reason && STOPS_ALL.includes(reason.code)) halt(draft, reason);
+  if (reason && stopsAll(reason)) halt(draft, reason);
 }
 
 /** The person did not revise it, so they are told why it has a commit that they have not seen. */

@@ -1,5 +1,4 @@
 import { noted } from "../../../kernel/common-events.ts";
-import { type Reason, reasonOf } from "../../../kernel/errors.ts";
 import { remedy } from "../../../kernel/remedy.ts";
 import { beginResolutions } from "./conflicts.ts";
 import { delayOf, endPastDelays, type Leave, passesQuota } from "./delays.ts";
@@ -15,6 +14,7 @@ import {
 } from "./dependencies.ts";
 import type { QueueDraft } from "./events.ts";
 import { beginConclusions } from "./goals.ts";
+import { halt } from "./halt.ts";
 import { beginJob, change, lookAt } from "./jobs.ts";
 import { closeLanding, unlanded } from "./landing.ts";
 import { conclusion } from "./outcome.ts";
@@ -80,10 +80,6 @@ export function schedule(draft: QueueDraft, at: number, leave: Leave | null): vo
   if ("code" in outcome) return rest(draft, { for: "resume", reason: outcome });
   rest(draft, null);
   draft.add({ type: "queue.ended", ending: outcome });
-}
-
-export function halt(draft: QueueDraft, reason: Reason): void {
-  if (!draft.state.halt) draft.add({ type: "queue.halted", reason: reasonOf(reason) });
 }
 
 const isBusy = ({ jobs }: QueueState): boolean => Object.keys(jobs).length > 0;

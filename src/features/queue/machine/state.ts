@@ -73,7 +73,7 @@ export interface Entry extends Listed {
   readonly conflict?: Conflict | null;
   /** How often it has been sent back for one since a person last acted. */
   readonly resolutions?: number;
-  /** The entries that it conflicted with, and is now built on. */
+  /** The entries that it conflicted with, and is now built on. Absent if it was never sent back. */
   readonly movedOnto?: readonly string[];
 }
 
