@@ -256,6 +256,8 @@ export const restack = effectKind<
     readonly seenAt: string | null;
     /** It goes onto this, and `onto` is only what that is called. */
     readonly start?: Start | undefined;
+    /** With `start`, the pull request that follows it if that is on another branch. */
+    readonly pull?: number | undefined;
     /** Without it, a conflict changes nothing. */
     readonly markConflicts: boolean;
     readonly timeoutMs: number;

@@ -31,9 +31,22 @@ export async function freshStartingBase(
 export async function startingBase(
   git: Git,
   usual: Base,
-  { ancestors, stack }: StartingPoint,
+  footing: StartingPoint,
   context: Pick<EffectContext, "run">,
 ): Promise<Built> {
+  let built = await pickAll(git, usual, footing);
+  // A stack may lack the base's latest commits, so only the usual base shows who must give way.
+  if (footing.stack && ("conflict" in built || footing.stack.ifCurrent)) {
+    const plain = await pickAll(git, usual, { ...footing, stack: null });
+    if ("conflict" in built || "conflict" in plain || plain.base.tree !== built.base.tree)
+      built = plain;
+  }
+  if ("base" in built)
+    await git.run(["update-ref", runRef(context.run, "base"), built.base.commit]);
+  return built;
+}
+
+async function pickAll(git: Git, usual: Base, { ancestors, stack }: StartingPoint): Promise<Built> {
   const root = stack?.commit ?? usual.commit;
   const landed = await reachable(
     git,
@@ -59,7 +72,6 @@ export async function startingBase(
     tip = await picked(git, ancestor, { tree, parent: tip });
   }
 
-  await git.run(["update-ref", runRef(context.run, "base"), tip]);
   const changes = carried.map(({ run, holds, allowed = [] }) => ({ run, holds, allowed }));
   const base: Base = {
     ...usual,

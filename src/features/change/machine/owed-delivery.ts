@@ -64,7 +64,10 @@ export function deliveryEffect(state: ChangeState, key: string, work: Work): Eff
       invariant(commit, "only a commit is moved");
       const seenAt = work.onto === "base" ? null : (delivery.pushed ?? workspace.base.commit);
       const move = { commit, onto: work.branch, seenAt, markConflicts: !merging };
-      const start = work.footing && { start: startOf(state, work.footing) };
+      const start = work.footing && {
+        start: startOf(state, work.footing),
+        pull: delivery.pull?.number,
+      };
       return restack.owe(key, { workspace, forge, ...move, ...start, timeoutMs });
     }
     case "poll": {

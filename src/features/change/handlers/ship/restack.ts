@@ -63,6 +63,11 @@ export async function restackChange(
     (seenAt === null
       ? baseAt(spec, { commit: tip, tree: tipTree })
       : await baseUnder(forge, git, workspace, tip));
+  if (spec.pull && base.branch && base.branch !== workspace.base.branch) {
+    const pull = await forge.pull(spec.pull);
+    if (pull.state === "open" && pull.base !== base.branch)
+      await forge.retarget(pull.number, base.branch);
+  }
   const saved = await saveEdits(worktree, spec, context);
   if (!clash || seenAt !== null) await moveBranch(worktree, workspace, head, context);
   await git.run(["update-ref", runRef(context.run, "base"), base.commit]);
