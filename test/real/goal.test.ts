@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { GOAL_FAULT_POINTS } from "../../src/kernel/fault-points.ts";
+import { hosted } from "../support/hosted.ts";
 import { withQueue } from "../support/queue.ts";
 import { noteCodes, scratch, write } from "../support/scratch.ts";
 import { killedAt } from "../support/sweep.ts";
@@ -43,6 +44,7 @@ const agent = {
     return seen;
   },
   apply: (t) => {
+    if (t.prompt.includes("one more file")) return t.write("more.txt", "more\n");
     if (t.prompt.includes("resolving conflicts")) return t.write("shared.txt", "both\n");
     t.write("shared.txt", `${/<request>\s*Add (\w+)/.exec(t.prompt)[1]}\n`);
   },
@@ -118,9 +120,65 @@ test("a goal that is killed as it is queued, resolved and checked makes each cha
     "",
   ]);
 
+  const c = ran.queue.entries[2];
+  await s.run("change", "revise", c.id, "Have one more file");
   await s.queue("merge", "--yes");
   expect([s.git("show", "main:shared.txt"), s.gitIn(site, "show", "main:shared.txt")]).toEqual([
     "both",
     "see",
   ]);
+  // Only c has other code than was checked, though b was rebased.
+  expect((await s.run("show", id)).goal.outdated).toEqual([c.id]);
+});
+
+const stacking = {
+  breakdown: (t) => {
+    const changes = [..."abc"].map((key) => ({ key, request: `Add ${key}` }));
+    changes[2].after = ["a", "b"];
+    t.doc("breakdown.json", JSON.stringify({ changes }));
+  },
+  apply: (t) => {
+    if (t.prompt.includes("resolving conflicts"))
+      return t.write(t.fs.existsSync("c.txt") ? "c.txt" : "shared.txt", "both\n");
+    const [, name] = /<request>\s*Add (\w)/.exec(t.prompt);
+    t.write(name === "c" ? "c.txt" : "shared.txt", `${name}\n`);
+  },
+};
+
+test("in a stack, siblings that conflict and a change that the base has overtaken are resolved, and their pull requests follow", async () => {
+  const config = { forge: { copilot: false, poll_timeout: "20ms" } };
+  const { s, repo } = await hosted({ agent: stacking, config });
+  withQueue(s);
+  const { goal } = await s.queue("plan", "Share a file", "--quick", "--yes");
+  repo.onHead = () => {
+    if (repo.pulls.length < 3) return;
+    repo.onHead = () => {};
+    repo.commit("main", { "c.txt": "theirs\n" });
+  };
+  const ran = await s.queue(
+    "start",
+    "--yes",
+    "--mode",
+    "stacked-prs",
+    "--parallel",
+    "2",
+    "--no-rehearse",
+  );
+  const pullOf = (index) =>
+    repo.pulls.find(({ branch }) => branch.endsWith(goal.changes[index].id));
+  expect([ran.reason, ran.queue.goals[0].status, pullOf(1).base, pullOf(2).base]).toEqual([
+    null,
+    "succeeded",
+    pullOf(0).branch,
+    "main",
+  ]);
+});
+
+test("cancelling a goal skips its changes", async () => {
+  const s = withQueue(scratch({ agent: stacking }));
+  const { id } = await s.queue("plan", "Share a file", "--quick", "--yes");
+  const { status, goal } = await s.run("cancel", id);
+  expect([status, ...goal.changes.map(({ state }) => state)].join(" ")).toBe(
+    "cancelled skipped skipped skipped",
+  );
 });

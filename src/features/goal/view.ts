@@ -3,6 +3,8 @@ import type { GraphView, KindView } from "../../app/kind.ts";
 import type { RunRecord } from "../../kernel/engine.ts";
 import { excerpt } from "../../kernel/text.ts";
 import { usualOffers } from "../../steps/actions.ts";
+import { isApproved } from "../change/machine/merge.ts";
+import { changeState } from "../change/record.ts";
 import { asItStands } from "../queue/entries.ts";
 import type { EntryFacts } from "../queue/machine/outline.ts";
 import { entriesOf } from "../queue/record.ts";
@@ -63,7 +65,7 @@ async function entriesNow(app: App, { queued }: GoalState): Promise<EntryFacts[]
   return Promise.all(own.map((it) => asItStands(app, it)));
 }
 
-/** The changes that were revised, left out or taken back since the check. A merge is no news. */
+/** The changes that were revised, left out or taken back since the check. A clean rebase is no news. */
 async function movedOn(
   { engine }: App,
   { together }: GoalState,
@@ -72,9 +74,10 @@ async function movedOn(
   const moved: string[] = [];
   for (const { id, state } of entries) {
     const checked = together?.commits[id];
-    if (state === "skipped" ? checked === undefined : state === "merged" && checked) continue;
-    const { work } = standingOf(await engine.view(id));
-    if (state === "skipped" || (work?.commit ?? null) !== checked) moved.push(id);
+    const [wasIn, isIn] = [checked !== undefined, state !== "skipped"];
+    const record = await engine.view(id);
+    const isSame = checked ? isApproved(changeState(record), checked) : !standingOf(record).work;
+    if (wasIn !== isIn || (isIn && !isSame)) moved.push(id);
   }
   return moved;
 }

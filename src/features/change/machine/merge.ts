@@ -26,7 +26,7 @@ export function mostLooks(state: ChangeState): number {
 }
 
 /** Approval is for one commit, and for what clean rebases have made of it. */
-function isApproved({ shipped, delivery }: ChangeState, seen: string): boolean {
+export function isApproved({ shipped, delivery }: ChangeState, seen: string): boolean {
   const same = [seen, shipped?.commit ?? ""];
   return seen === shipped?.commit || same.every((it) => delivery.rebased.includes(it));
 }

@@ -21,9 +21,10 @@ export const terminal: TerminalView = {
       const start = isUnbegun ? [command(style, "start", "drover queue start")] : [];
       return [...lead({ word: "Queued" }), ...changes, ...start, ...choices];
     }
-    const word = { succeeded: "Met", failed: goal.missing ? "Not met" : undefined }[
-      status as string
-    ];
+    const word = {
+      succeeded: goal.outdated ? "Met before it changed" : "Met",
+      failed: goal.missing ? "Not met" : undefined,
+    }[status as string];
     return [
       ...lead({ word, evidence: status === "succeeded" ? MET : "" }),
       ...changes,

@@ -112,7 +112,7 @@ function quotaLines(
 }
 
 function goalLines(style: Style, { id, title, status, reason }: GoalStanding): string[] {
-  const isMet = status === "succeeded" && "Its changes do all that it asks.";
+  const isMet = status === "succeeded" && "When it was checked, nothing of it was missing.";
   const how = isMet || reason?.message.split("\n")[0] || "It is being checked.";
   return fields(style, "goal", [`${id}  ${title}`, how]);
 }
