@@ -49,7 +49,7 @@ const agent = {
     t.write("shared.txt", `${/<request>\s*Add (\w+)/.exec(t.prompt)[1]}\n`);
   },
   review: (t) => {
-    if (t.prompt.includes("<request>")) return t.review();
+    if (/<request>|more\.txt/.test(t.prompt)) return t.review();
     return t.review(
       `Found ${t.sh("cat shared.txt").trim()} and ${t.read("repositories/site/shared.txt").trim()}`,
     );
@@ -129,6 +129,12 @@ test("a goal that is killed as it is queued, resolved and checked makes each cha
   ]);
   // Only c has other code than was checked, though b was rebased.
   expect((await s.run("show", id)).goal.outdated).toEqual([c.id]);
+  const again = await s.run("resume", id, "--retry");
+  expect([again.status, again.goal.outdated, (await s.queue()).reason]).toEqual([
+    "succeeded",
+    undefined,
+    null,
+  ]);
 });
 
 const stacking = {

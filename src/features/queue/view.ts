@@ -44,7 +44,12 @@ export const view: KindView<App> = {
     });
     const goals =
       queue.goals && (await Promise.all(queue.goals.map((it) => withStanding(app, it))));
-    return { ...run, queue: { ...queue, entries, ...(goals && { goals }) } };
+    // The queue does not hear of a goal that is checked again.
+    const isMetSince =
+      run.reason?.code === "goal_unmet" &&
+      goals?.every(({ status }) => status === "succeeded" || status === "cancelled");
+    const reason = isMetSince ? null : run.reason;
+    return { ...run, reason, queue: { ...queue, entries, ...(goals && { goals }) } };
   },
 };
 
