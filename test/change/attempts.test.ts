@@ -8,7 +8,9 @@ const choose = (t) => t.doc("choice.json", '{"winner": 2, "reason": "It is warme
 const attempted = (agent = {}, more = {}) => stage({ agent: { apply, choose, ...agent }, ...more });
 const outcomes = ({ change }) => change.attempts.all.map(({ outcome }) => outcome);
 const names = ({ steps }) => steps.map(({ name }) => name);
-const graded = (grade) => ({ strength: { grade, gaps: [], caught: 1, missed: 0, untried: 0 } });
+const graded = (grade, missed = 0) => ({
+  strength: { grade, gaps: [], caught: 1, missed, untried: 0 },
+});
 const numberIn = (files) => Number(files["greeting.txt"].at(-2));
 
 test("attempts share the intake and the plan and no conversation, and the winner is proved and reviewed", async () => {
@@ -58,7 +60,19 @@ test("an attempt's pass does not prove the change", async () => {
 });
 
 const fails = { failed: 1, unfit: 0 };
-const held = (code) => ({ verdict: "held", findings: [{ code, message: "Look.", file: null }] });
+const held = (...codes) => ({
+  verdict: "held",
+  findings: codes.map((code) => ({ code, message: "Look.", file: null })),
+});
+
+/** `fared` is how each attempt does under any other's tests, if it does not simply pass them. */
+const crossTested = (fared) => ({
+  "cross-test": ({ commit, others }) =>
+    others.map(({ number: attempt }) => ({
+      ...{ attempt, passed: 1, failed: 0, unfit: 0, failures: [] },
+      ...fared[numberIn(JSON.parse(commit))],
+    })),
+});
 
 test.for([
   ["a better verdict", { 1: held("test_deleted") }, {}, "2 verdict"],
@@ -69,7 +83,41 @@ test.for([
     "2 verdict",
   ],
   ["stronger tests", { 1: graded("tested"), 2: graded("untested") }, {}, "1 measurement"],
-  ["a test that the other fails", {}, { 2: fails }, "1 measurement"],
+  [
+    "a deleted test where there is no check",
+    { 1: { verdict: "unchecked", ran: [] }, 2: { ...held("test_deleted"), ran: [] } },
+    {},
+    "1 verdict",
+  ],
+  [
+    "a changed test that the proven one fails",
+    { 2: held("test_altered") },
+    { 1: fails },
+    "2 reviewer",
+  ],
+  [
+    "a proven one that changes no code",
+    { 1: graded("no_code"), 2: { ...held("test_altered"), ...graded("untested") } },
+    {},
+    "2 reviewer",
+  ],
+  [
+    "stronger tests and more findings",
+    {
+      1: { ...held("test_altered", "test_deleted"), ...graded("tested") },
+      2: { ...held("test_altered"), ...graded("untested") },
+    },
+    {},
+    "2 reviewer",
+  ],
+  [
+    "stronger tests of only half the job",
+    { 1: graded("tested"), 2: graded("partly_tested", 1) },
+    { 1: { unfit: 1 } },
+    "2 reviewer",
+  ],
+  ["a test that only its own code passes", {}, { 2: fails }, "2 reviewer"],
+  ["a test against none", {}, { 1: { passed: 0 }, 2: fails }, "1 measurement"],
   ["tests that each fails", {}, { 1: fails, 2: fails }, "2 reviewer"],
   ["a test that does not fit", {}, { 2: { failed: 0, unfit: 1 } }, "2 reviewer"],
   [
@@ -92,20 +140,26 @@ test.for([
   ],
   ["a grade against none", { 1: graded("tested"), 2: graded("unmeasured") }, {}, "2 reviewer"],
 ])("choosing with %s", async ([, proofs, fared, expected]) => {
-  const crossTest = ({ commit, others: [{ number: attempt }] }) => [
-    {
-      attempt,
-      passed: 1,
-      failed: 0,
-      unfit: 0,
-      failures: [],
-      ...fared[numberIn(JSON.parse(commit))],
-    },
-  ];
   const finds = (files) => proofs[numberIn(files)];
-  const s = attempted({}, { finds, effects: { "cross-test": crossTest } });
+  const s = attempted({}, { finds, effects: crossTested(fared) });
   const { winner, by } = (await s.do({ attempts: 2 })).change.attempts.choice;
   expect(`${winner} ${by}`).toBe(expected);
+});
+
+test("a test that a third attempt passes puts out the one that fails it", async () => {
+  const s = attempted({}, { effects: crossTested({ 1: fails }) });
+  await s.do({ attempts: 3 });
+  expect(s.calls("choose")[0].prompt).toContain("is one of 2, 3:");
+});
+
+test.for([
+  ["fails fewer tests", {}, { 1: fails }],
+  ["is not held", { 1: held("test_altered") }, { 2: fails }],
+])("with no answer from the reviewer, the one wins that %s", async ([, proofs, fared]) => {
+  const finds = (files) => proofs[numberIn(files)];
+  const s = attempted({ choose: () => "Either." }, { finds, effects: crossTested(fared) });
+  const { choice } = (await s.do({ attempts: 2 })).change.attempts;
+  expect(choice).toMatchObject({ winner: 2, why: expect.stringContaining("gave no answer") });
 });
 
 test("the first wins if they wrote the same, or if the reviewer names none of them", async () => {

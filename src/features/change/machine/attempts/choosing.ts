@@ -7,7 +7,15 @@ import { attemptsOf } from "./attempt.ts";
 import type { AttemptsDraft } from "./events.ts";
 import { attemptNumbered } from "./evolve.ts";
 import { AS_REVIEWER, measured } from "./owed.ts";
-import { byMeasurement, byVerdict, hasPassed, leaders, numbersOf, unbeaten } from "./ranking.ts";
+import {
+  byMeasurement,
+  byVerdict,
+  hasPassed,
+  leaders,
+  numbersOf,
+  unbeaten,
+  withoutReviewer,
+} from "./ranking.ts";
 import type { AttemptFacts, Choice } from "./state.ts";
 
 // From the end of the last attempt to the choice of one: verdicts, then measurement, then a reviewer.
@@ -19,7 +27,7 @@ export function beginChoosing(draft: AttemptsDraft): void {
   const first = best.find(hasWritten) ?? best[0];
   invariant(first, "there are attempts to choose among");
   if (best.length === 1 || !hasPassed(first)) choose(draft, byVerdict(first, all));
-  else if (first.outcome === "unchecked" || areAlike(draft, best)) breakTie(draft);
+  else if (draft.state.settings.checks.length === 0 || areAlike(draft, best)) breakTie(draft);
   else beginStep(draft, "compare");
 }
 
@@ -38,12 +46,12 @@ export function afterComparison(draft: AttemptsDraft): void {
 }
 
 function breakTie(draft: AttemptsDraft): void {
-  const rivals = leaders(measured(draft.state));
-  const tied = unbeaten(rivals);
+  const all = measured(draft.state);
+  const tied = unbeaten(leaders(all));
   const [first] = tied;
   invariant(first, "some attempt is unbeaten");
-  if (tied.length === 1) choose(draft, byMeasurement(first, rivals));
-  else if (areAlike(draft, tied)) choose(draft, firstOf(tied, "wrote the same code"));
+  if (tied.length === 1) choose(draft, byMeasurement(first, all));
+  else if (areAlike(draft, tied)) choose(draft, withoutReviewer(tied, "wrote the same code"));
   else beginStep(draft, "choose");
 }
 
@@ -57,25 +65,13 @@ export function afterTieBreak(draft: AttemptsDraft, outcome: AgentTaskOutcome): 
       "failed",
       outcome.succeeded ? "" : (outcome.reason.message.split("\n")[0] ?? ""),
     );
-    choose(
-      draft,
-      firstOf(tied, "were not told apart by measurement, and the reviewer gave no answer"),
-    );
+    choose(draft, withoutReviewer(tied, "went to a reviewer, who gave no answer"));
     return;
   }
   const { winner, reason } = preferred;
   endStep(draft, "succeeded", `attempt ${winner}`);
   const why = `Attempt ${winner} won by a reviewer's choice, as measurement did not decide between ${numbersOf(tied)}. ${reason}`;
   choose(draft, { winner, by: "reviewer", why });
-}
-
-function firstOf(tied: readonly AttemptFacts[], how: string): Choice {
-  const winner = Math.min(...tied.map(({ number }) => number));
-  return {
-    winner,
-    by: "order",
-    why: `Attempt ${winner} won as the first: ${numbersOf(tied)} ${how}.`,
-  };
 }
 
 const choose = (draft: AttemptsDraft, choice: Choice): void =>
