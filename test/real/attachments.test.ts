@@ -62,6 +62,7 @@ test("an attachment outlives its original and an agent's edits, and no copy of i
         t.write("greeting.txt", "hello\n");
         if (t.n > 1) return;
         t.sh('cp "$DROVER_DIR"/attachments/* copy.txt && git add -A && git commit -m Mine');
+        t.sh("cp copy.txt README.md");
         t.doc("attachments/build.log", "Edited.");
       },
       review: (t) =>

@@ -37,7 +37,7 @@ export async function leftoversAmong(
 }
 
 /** Copies of what was attached to the request. One that the base has too may have been moved, and is no secret. */
-async function attachmentsAmong(
+export async function attachmentsAmong(
   git: Git,
   paths: readonly string[],
   { attachments = [], base }: Workspace,

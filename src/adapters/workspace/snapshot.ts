@@ -15,7 +15,7 @@ import {
 } from "../git/capture.ts";
 import { type Git, runRef, SNAPSHOT_SUBJECT } from "../git/git.ts";
 import type { Checkout } from "./checkout.ts";
-import { leftoversAmong } from "./leftovers.ts";
+import { attachmentsAmong, leftoversAmong } from "./leftovers.ts";
 
 export const SNAPSHOT_INDEX = "drover-index";
 
@@ -79,9 +79,10 @@ export async function takeSnapshot(
       await context.note({ code, message: `Kept out of the change, ${why}: ${some(fresh)}.` });
   }
   const leftOut = kinds.flatMap(({ paths }) => paths);
+  const clean = await undoAttachedCopies(git, context, workspace, captured.tree);
   const tree = mayChange
-    ? await undoStrayEdits(git, context, { last, tree: captured.tree, mayChange })
-    : captured.tree;
+    ? await undoStrayEdits(git, context, { last, tree: clean, mayChange })
+    : clean;
   if (tree === last.tree) return { ...last, leftOut };
 
   const what = { tree, parents: [last.commit], message: SNAPSHOT_SUBJECT + context.key };
@@ -121,10 +122,34 @@ async function undoStrayEdits(
   await git.keep(ref, { tree, parents: [last.commit], message: `Set aside at ${context.key}` });
   const message = `${some(strays)} changed during a step that may not edit code. That was undone, and saved as ${ref}.`;
   await context.note({ code: "edits_set_aside", message });
-  const restore = ["restore", `--source=${last.tree}`, "--staged", "--worktree"];
+  return restored(git, last.tree, strays);
+}
+
+/** Undoes each copy of an attachment that was written over a tracked file. The person's own uncommitted edits stay. */
+async function undoAttachedCopies(
+  git: Git,
+  context: EffectContext,
+  workspace: Workspace,
+  tree: string,
+): Promise<string> {
+  const { attachments, base, snapshot: last } = workspace;
+  if (!attachments || tree === last.tree) return tree;
+  const changed = await git.changedPaths(last.tree, tree);
+  const copies = await attachmentsAmong(git, changed, workspace);
+  const dirty = base.dirty ? await git.changedPaths(`${base.dirty}^`, base.dirty) : [];
+  const undone = copies.filter((path) => !dirty.includes(path));
+  if (undone.length === 0) return tree;
+  const message = `An attachment was copied over ${some(undone)}. That was undone, because attachments are never committed.`;
+  await context.note({ code: "leftovers", message });
+  return restored(git, last.tree, undone);
+}
+
+/** Puts some files back as they are in `source`, and gives the tree that results. */
+async function restored(git: Git, source: string, paths: readonly string[]): Promise<string> {
+  const restore = ["restore", `--source=${source}`, "--staged", "--worktree"];
   await git
     .with({ GIT_LITERAL_PATHSPECS: "1" })
-    .run([...restore, "--pathspec-from-file=-", "--pathspec-file-nul"], strays.join("\0"));
+    .run([...restore, "--pathspec-from-file=-", "--pathspec-file-nul"], paths.join("\0"));
   return git.run(["write-tree"]);
 }
 
