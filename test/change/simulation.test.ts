@@ -115,7 +115,7 @@ test("however a slow baseline and the intake overlap, nothing else is begun with
 test("whatever befalls its attempts, a change takes one at most, and proves and reviews that itself", () => {
   const ways = new Set();
   // Between them these meet every way to choose and to end. `DROVER_SWEEP=all` tries many more.
-  for (const seed of SWEEPS_ALL ? seeds(300) : [0, 3, 6, 10, 11, 14, 20]) {
+  for (const seed of SWEEPS_ALL ? seeds(300) : [0, 3, 6, 10, 11, 14, 19, 20]) {
     const [hosted, meddling] = [seed % 4 === 0, seed % 3 === 0];
     const how = { attempts: 2 + (seed % 2), overlapping: true, talkative: true, measured: true };
     const trace = simulate(seed, { ...how, hosted, meddling });
