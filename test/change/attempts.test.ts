@@ -116,7 +116,7 @@ test.for([
     { 1: { unfit: 1 } },
     "2 reviewer",
   ],
-  ["a test that only its own code passes", {}, { 2: fails }, "2 reviewer"],
+  ["a test that the other fails", {}, { 2: fails }, "1 measurement"],
   ["a test against none", {}, { 1: { passed: 0 }, 2: fails }, "1 measurement"],
   ["tests that each fails", {}, { 1: fails, 2: fails }, "2 reviewer"],
   ["a test that does not fit", {}, { 2: { failed: 0, unfit: 1 } }, "2 reviewer"],
@@ -146,14 +146,14 @@ test.for([
   expect(`${winner} ${by}`).toBe(expected);
 });
 
-test("a test that a third attempt passes puts out the one that fails it", async () => {
+test("the reviewer is not offered an attempt that measurement has put out", async () => {
   const s = attempted({}, { effects: crossTested({ 1: fails }) });
   await s.do({ attempts: 3 });
   expect(s.calls("choose")[0].prompt).toContain("is one of 2, 3:");
 });
 
 test.for([
-  ["fails fewer tests", {}, { 1: fails }],
+  ["fails fewer tests", {}, { 1: { failed: 2 }, 2: fails }],
   ["is not held", { 1: held("test_altered") }, { 2: fails }],
 ])("with no answer from the reviewer, the one wins that %s", async ([, proofs, fared]) => {
   const finds = (files) => proofs[numberIn(files)];

@@ -29,6 +29,8 @@ const GIVEN = {
   unskip_queued_change: { change: "abc" },
   enrol_pane: { pane: "%3" },
   answer_pane: { pane: "%3" },
+  keep_lesson: { lesson: "f00", repo: AWKWARD },
+  drop_lesson: { lesson: "f00", repo: AWKWARD },
   remove_schedule: { name: AWKWARD },
   update_watch: { name: AWKWARD, enabled: true },
 };

@@ -25,7 +25,7 @@ const WORK = {
   },
 };
 
-test("attempts cannot see each other, and a test that fails is told from one that does not fit", async () => {
+test("attempts cannot see each other, and a real test decides where one that does not fit cannot", async () => {
   const s = scratch({
     data: WORK,
     files: { "test/old.test.js": `${HEAD}test("old", () => assert.ok(true));\n` },
@@ -37,12 +37,11 @@ test("attempts cannot see each other, and a test that fails is told from one tha
         const others = t.fs.readdirSync(t.dir.replace(/\d$/, 3 - number));
         t.write(`${t.scratch}/seen-${number}`, [...t.fs.readdirSync(".."), ...others].join("\n"));
       },
-      choose: (t) => t.doc("choice.json", '{"winner": 2, "reason": "It has a floor."}'),
     },
   });
   const run = await s.do("--quick", "--attempts", "2");
   const { choice, all } = run.change.attempts;
-  expect([run.status, choice.winner, choice.by]).toEqual(["succeeded", 2, "reviewer"]);
+  expect([run.status, choice.winner, choice.by]).toEqual(["succeeded", 2, "measurement"]);
   expect(all.map(({ against }) => against)).toEqual([
     [{ attempt: 2, passed: 0, failed: 1, unfit: 2, failures: ["at least one"] }],
     [{ attempt: 1, passed: 1, failed: 0, unfit: 0, failures: [] }],
@@ -54,7 +53,7 @@ test("attempts cannot see each other, and a test that fails is told from one tha
     expect(lines(join(s.dir, "seen-1"))).toEqual([`${run.id}-attempt-1`]);
   const { stdout } = await s.text("show", run.id);
   expect(stdout).toMatch(
-    /chosen +Attempt 2 won by a reviewer.*git diff \w+ refs\/drover\/\w+\/attempt-1/s,
+    /chosen +Attempt 2 won by measurement.*git diff \w+ refs\/drover\/\w+\/attempt-1/s,
   );
 });
 

@@ -1,34 +1,12 @@
 import { beforeEach, expect, test, vi } from "vitest";
 import { scheduleHandlers } from "../../src/features/schedule/handlers.ts";
+import { fateFrom } from "../../src/features/schedule/last-change.ts";
 import { scheduleMachine } from "../../src/features/schedule/machine/machine.ts";
 import { drive } from "../support/driver.ts";
 
 // The machine and its handler are real. Changes are only facts, which the tests set.
 
-const outside = vi.hoisted(() => ({ changes: new Map(), refusal: null }));
-
-vi.mock("../../src/features/change/start.ts", () => ({
-  async prepareStart(_app, { id }) {
-    if (outside.refusal) throw outside.refusal;
-    return { id, notes: [] };
-  },
-  storeChange: async (_app, { id }) => outside.changes.set(id, { status: "running" }),
-}));
-vi.mock("../../src/app/views/brief.ts", () => ({
-  briefOf: (_app, { id, status, reason, ...change }) => ({
-    id,
-    kind: "change",
-    status,
-    reason,
-    change,
-  }),
-}));
-vi.mock("../../src/features/change/local-branch.ts", () => ({
-  sinceShipped: async (_app, { change }) => change.byHand && { code: change.byHand },
-}));
-vi.mock("../../src/app/shipping.ts", () => ({
-  reach: async (_app, _repo, { state }) => ({ pull: async () => ({ state }) }),
-}));
+const outside = { changes: new Map(), refusal: null };
 
 const DAY = 24 * 3_600_000;
 
@@ -41,17 +19,25 @@ beforeEach(() => {
 function daily() {
   const { changes } = outside;
   const engine = {
-    list: async ({ idPrefix: id }) =>
-      changes.has(id) ? [{ id, ownerPid: null, summary: { repo: null }, ...changes.get(id) }] : [],
-    async view(id) {
-      const delivery = { pull: { number: 1 }, forge: { state: changes.get(id).pull } };
-      return { kind: "change", run: { state: { own: { params: { site: {} }, delivery } } } };
-    },
+    list: async ({ idPrefix: id }) => (changes.has(id) ? [{ id }] : []),
     send: async (id, { reason }) => changes.set(id, { status: "cancelled", reason }),
   };
-  const app = { engine, home: { dir: "/" }, world: { blobs: { get: String } } };
+  const app = { engine, home: { dir: "/" } };
+  const facts = {
+    fateOf(id) {
+      const { status, reason, pull, byHand, ...change } = changes.get(id);
+      return fateFrom(
+        { id, kind: "change", status, reason, change },
+        { isArchived: () => false, isPullOpen: () => pull === "open", byHand: () => byHand },
+      );
+    },
+    prepare(_schedule, id) {
+      if (outside.refusal) throw outside.refusal;
+      return () => changes.set(id, { status: "running" });
+    },
+  };
   const context = { signal: new AbortController().signal, faultPoint() {} };
-  const perform = (spec) => scheduleHandlers(app).fire_schedule.perform(spec, context);
+  const perform = (spec) => scheduleHandlers(app, facts).fire_schedule.perform(spec, context);
   const d = drive(scheduleMachine, null);
   d.send({ type: "add", schedule: { name: "a", cron: "@daily", timeZone: "UTC", nextAt: DAY } });
   async function pass(days) {

@@ -12,12 +12,12 @@ import { limitsOf } from "../change/limits.ts";
 import { referenceIn } from "../change/request.ts";
 import { prepareStart, requireText, type Start } from "../change/start.ts";
 import { goalMachine } from "./machine/machine.ts";
-import { type GoalParams, type Named, nameOf, type Terms } from "./machine/state.ts";
+import { type GoalParams, type GoalTerms, type Named, nameOf } from "./machine/state.ts";
 
 /** Every agent of every change is given all of it. */
 const MAX_GOAL_BYTES = 200 * 1024;
 
-export interface GoalRequest extends Terms, PushFlags {
+export interface GoalRequest extends GoalTerms, PushFlags {
   /** The goal in words, or an issue's id. */
   readonly text: string;
   /** Folders of the other repositories that it may change. */

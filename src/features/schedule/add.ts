@@ -4,11 +4,11 @@ import { chooseShipping, type PushFlags } from "../../app/shipping.ts";
 import { InputError } from "../../kernel/errors.ts";
 import { remedy } from "../../kernel/remedy.ts";
 import { clipWords } from "../../kernel/text.ts";
+import type { Terms } from "../change/machine/terms.ts";
 import { referenceIn } from "../change/request.ts";
 import { prepareStart, requireText, type Start } from "../change/start.ts";
 import { firstTime, timeZoneOf } from "./cron.ts";
 import { refuseName } from "./machine/machine.ts";
-import type { Terms } from "./machine/state.ts";
 import { schedulesState, tellSchedules } from "./store.ts";
 
 export interface Addition extends Terms, Pick<PushFlags, "push" | "askToPush"> {

@@ -1,5 +1,6 @@
 import type { App } from "../../app/app.ts";
 import { readPreferences } from "../../app/preferences.ts";
+import type { RunBrief } from "../../app/run-view.ts";
 import { reach } from "../../app/shipping.ts";
 import { briefOf } from "../../app/views/brief.ts";
 import type { RunListing } from "../../kernel/engine.ts";
@@ -16,17 +17,33 @@ export async function fateOf(app: App, id: string, signal: AbortSignal): Promise
   const [listing] = await app.engine.list({ idPrefix: id });
   if (!listing) return "over";
   const run = briefOf(app, listing);
+  if (listing.ownerPid !== null && run.status === "waiting") return "unmerged";
+  return fateFrom(run, {
+    isArchived: () => isArchived(app, listing),
+    isPullOpen: () => isPullOpen(app, id, signal),
+    byHand: async () => (await sinceShipped(app, run))?.code,
+  });
+}
+
+/** What a change's own run does not know. Each is asked only if it decides. */
+interface Outside {
+  isArchived(): Promise<boolean>;
+  isPullOpen(): Promise<boolean>;
+  byHand(): Promise<string | undefined>;
+}
+
+export async function fateFrom(run: RunBrief, outside: Outside): Promise<Fate> {
   const { merged, rejected, commit, pr } = shipOf(run);
   if (merged || rejected || run.status === "cancelled") return "over";
-  if (run.status === "running" || listing.ownerPid !== null) return "unmerged";
-  if (await isArchived(app, listing)) return "over";
-  if (pr) return (await isPullOpen(app, id, signal)) ? "unmerged" : "over";
+  if (run.status === "running") return "unmerged";
+  if (await outside.isArchived()) return "over";
+  if (pr) return (await outside.isPullOpen()) ? "unmerged" : "over";
   if (!commit) {
     if (run.status === "waiting")
       return run.reason?.code === "no_change_needed" ? "needless" : "unmerged";
     return run.status === "failed" ? "failed" : "over";
   }
-  const byHand = (await sinceShipped(app, run))?.code;
+  const byHand = await outside.byHand();
   return byHand === "merged" || byHand === "branch_deleted" ? "over" : "unmerged";
 }
 

@@ -17,14 +17,14 @@ import { readStdin, wordsOrStdin } from "../../../cli/stdin.ts";
 import { errorCode, explain, InputError } from "../../../kernel/errors.ts";
 import { look } from "../../../operations/acting.ts";
 import { notOnOffer } from "../machine/commands.ts";
-import type { Terms } from "../machine/state.ts";
+import type { GoalTerms } from "../machine/state.ts";
 import { EDIT_PLAN, PLAN_GOAL } from "../operations.ts";
 import { proposedIn } from "../plan.ts";
 import { goalState } from "../record.ts";
 import { changesIn, edited, writePlan } from "./editor.ts";
 import { planLines } from "./render.ts";
 
-type Flags = Omit<Terms, "lane"> & RunFlags & { withRepo?: string[]; yes?: boolean };
+type Flags = Omit<GoalTerms, "lane"> & RunFlags & { withRepo?: string[]; yes?: boolean };
 
 export const plan = commandFor(
   PLAN_GOAL,

@@ -4,7 +4,7 @@ import type { Inspection, InspectionTarget } from "../../../steps/agent-task.ts"
 import type { BlobHash } from "../../../steps/context/prompt.ts";
 import type { PickConflict } from "../../../steps/starting-point.ts";
 import type { Base, Site, Workspace } from "../../../steps/workspace.ts";
-import type { AgentStep, Named, Plan, Queued, Review, Terms, Together } from "./state.ts";
+import type { AgentStep, GoalTerms, Named, Plan, Queued, Review, Together } from "./state.ts";
 
 /** The folder of a goal's documents that holds the files of its other repositories. */
 export const COPIES_DIR = "repositories";
@@ -35,7 +35,7 @@ export const enqueue = effectKind<
     readonly title: string;
     readonly request: BlobHash;
     readonly plan: Plan;
-    readonly terms: Terms;
+    readonly terms: GoalTerms;
     readonly named: readonly string[];
   },
   Queued

@@ -6,6 +6,7 @@ import type { Check, Proof } from "../../../steps/proof.ts";
 import type { PickConflict, Start } from "../../../steps/starting-point.ts";
 import type { Base, Repository, Site, Workspace } from "../../../steps/workspace.ts";
 import type { ChangeParams } from "../../change/machine/state.ts";
+import type { Terms } from "../../change/machine/terms.ts";
 
 /** A repository that the person named. The first is where the goal's agents work. */
 export interface Named extends Omit<Start, "footing"> {
@@ -13,25 +14,14 @@ export interface Named extends Omit<Start, "footing"> {
   readonly repo: Repository;
 }
 
-/** What each of its changes is started with. */
-export interface Terms {
-  readonly agent?: string | undefined;
-  readonly model?: string | undefined;
-  readonly effort?: string | undefined;
-  readonly check?: string | undefined;
-  readonly setup?: string | undefined;
-  readonly base?: string | undefined;
-  readonly lane?: NonNullable<ChangeParams["lane"]> | undefined;
-  readonly local?: boolean | undefined;
-  readonly push?: boolean | undefined;
-}
+export type GoalTerms = Terms & { readonly push?: boolean | undefined };
 
 export interface GoalParams {
   readonly title: string;
   readonly request: BlobHash;
   readonly site: Site;
   readonly repos: readonly Named[];
-  readonly terms: Terms;
+  readonly terms: GoalTerms;
   /** Which plans are accepted unasked: any, or only one that keeps to the repositories that were named. */
   readonly accepts: "any" | "named" | null;
   readonly agents: Readonly<Record<"default" | "review", Agent>>;

@@ -1,19 +1,7 @@
 import { effectKind } from "../../../kernel/effect.ts";
 import type { Reason } from "../../../kernel/errors.ts";
 import type { BlobHash } from "../../../steps/context/prompt.ts";
-import type { Lane } from "../../change/machine/state.ts";
-
-/** What each of its changes is started with. The rest comes from the config as it is then. */
-export interface Terms {
-  readonly agent?: string | undefined;
-  readonly model?: string | undefined;
-  readonly effort?: string | undefined;
-  readonly check?: string | undefined;
-  readonly setup?: string | undefined;
-  readonly base?: string | undefined;
-  readonly lane?: Lane | undefined;
-  readonly local?: boolean | undefined;
-}
+import type { Terms } from "../../change/machine/terms.ts";
 
 export interface NewSchedule {
   readonly name: string;
@@ -23,6 +11,7 @@ export interface NewSchedule {
   readonly repo: string;
   readonly title: string;
   readonly request: BlobHash;
+  /** The rest comes from the config as it is at each time. */
   readonly terms: Terms;
   /** Null if its line names no later time. */
   readonly nextAt: number | null;

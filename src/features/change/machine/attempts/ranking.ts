@@ -57,25 +57,18 @@ const doesAsMuch = (one: AttemptFacts, other: AttemptFacts): boolean =>
   passes(one, other) && (one.strength !== "no_code" || other.strength === "no_code");
 
 /** The ways in which `one` measures better, or none if it may be worse in any. */
-function advantages(
-  one: AttemptFacts,
-  other: AttemptFacts,
-  rivals: readonly AttemptFacts[],
-): string[] {
+function advantages(one: AttemptFacts, other: AttemptFacts): string[] {
   if (!doesAsMuch(one, other) || one.findings > other.findings) return [];
   if (standing(one) < standing(other)) return [`attempt ${other.number} ${told(other)}`];
   if (standing(one) > standing(other) || hasStrongerTests(other, one)) return [];
   const failed = under(other, one)?.failed ?? 0;
-  // A test that only its own author's code passes may demand what nobody asked for.
-  const isFair = rivals.some((it) => it !== one && passes(it, one));
-  const bringsNoTest = under(one, other)?.passed === 0;
   return [
     ...(hasStrongerTests(one, other)
       ? [
           `its tests are stronger than attempt ${other.number}'s (${grade(one)} against ${grade(other)})`,
         ]
       : []),
-    ...(failed > 0 && (isFair || bringsNoTest)
+    ...(failed > 0
       ? [`attempt ${other.number} fails ${failed} of its tests, while it fails none in return`]
       : []),
   ];
@@ -85,9 +78,7 @@ const grade = ({ strength }: AttemptFacts): string => (strength ?? "").replace("
 
 /** Those that no other measures better than. Where each is beaten by another, that is all of them. */
 export function unbeaten(rivals: readonly AttemptFacts[]): readonly AttemptFacts[] {
-  const left = rivals.filter((it) =>
-    rivals.every((other) => advantages(other, it, rivals).length === 0),
-  );
+  const left = rivals.filter((it) => rivals.every((other) => advantages(other, it).length === 0));
   return left.length > 0 ? left : rivals;
 }
 
@@ -107,7 +98,7 @@ export function byMeasurement(winner: AttemptFacts, all: readonly AttemptFacts[]
   const rivals = leaders(all);
   if (rivals.every((it) => it === winner || standing(winner) < standing(it)))
     return byVerdict(winner, all);
-  const ways = rivals.flatMap((it) => advantages(winner, it, rivals));
+  const ways = rivals.flatMap((it) => advantages(winner, it));
   const how = ways.length > 0 ? ways.join("; ") : "each other measured worse than some attempt";
   const why = `Attempt ${winner.number} won by measurement: ${how}.`;
   return { winner: winner.number, by: "measurement", why };
