@@ -153,11 +153,11 @@ const work = (rules, samples, mistakes) => ({
 
 export const WORK = {
   "python-react": work(PYTHON, "backend/tests/samples.py", [
-    ["backend/app/core/resource.py", "begun.add(row)", "begun.insert(row)"],
+    ["backend/app/resources/order_lines.py", "previous.quantity", "previous.count"],
     ["frontend/src/App.tsx", "<ListPage key", "<ListPage size={2} key"],
   ]),
   "dotnet-nextjs": work(DOTNET, "backend/Api.Tests/Samples.cs", [
-    ["backend/Api/Core/Resource.cs", "Data.Remove<T>(id)", "Data.Erase<T>(id)"],
+    ["backend/Api/Core/Resource.cs", "Data.Remove<T>(id);", "Data.Remove<T>(id;"],
     ["frontend/src/app/layout.tsx", '"../ui/Shell"', '"../ui/Menu"'],
   ]),
 };

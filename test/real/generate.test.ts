@@ -12,7 +12,7 @@ import { clientOf, expectLists, expectTransactions, expectValues } from "../gene
 import { walkTheShop } from "../generate/shop-pages.ts";
 import { reply, WORK } from "../generate/shop-work.ts";
 import { blocks, filesHolding } from "../generate/support.ts";
-import { ROOT, scratch } from "../support/scratch.ts";
+import { ROOT, scratch, write } from "../support/scratch.ts";
 import { openPage, seriousProblems } from "./browser.ts";
 import { need, needPrograms } from "./programs.ts";
 
@@ -136,14 +136,29 @@ function expectPatchedOnce(s, run, errors) {
   ]);
 }
 
+/** The demo has the same packages, so they are copied from `installed` and not fetched again. */
+async function expectDemoPatchedOnce(s, installed) {
+  const npm = join(s.dir, "bin", "npm");
+  rmSync(npm);
+  write(npm, '#!/bin/sh\n[ "$1" != install ] || cp -a "$INSTALLED" .\n', 0o755);
+  s.env.INSTALLED = installed;
+  const run = await s.run("demo", "generate");
+  onTestFinished(() => run.repo && rmSync(run.repo, { recursive: true }));
+  expect(run.code).toBe(0);
+  expect(run.steps.filter(({ name }) => name === "build").map(({ summary }) => summary)).toEqual([
+    expect.stringMatching(/^frontend\/src\/resources\/loans\.tsx:\d+: TS2353 [^(]*$/),
+    "pip, flake8, pytest, npm, eslint, tsc",
+  ]);
+}
+
 test(
-  "a python-react shop is patched, uploaded, started, migrated and used",
+  "a python-react shop is patched, uploaded, started, migrated and used, and the demo runs",
   LONG,
   async (context) => {
     const s = machine(context, scripted("python-react"));
     const run = await s.run("generate", "a shop", "--type", "python-react");
     expectPatchedOnce(s, run, [
-      /^backend\/app\/core\/resource\.py:\d+: AttributeError .*'insert'/m,
+      /^backend\/app\/resources\/order_lines\.py:\d+: AttributeError .*'count'/m,
       /^backend\/tests\/.*Must be in capitals/m,
       /^frontend\/src\/App\.tsx:\d+: TS2322 /m,
     ]);
@@ -180,6 +195,7 @@ test(
     expect(database.prepare(kept).all()).toEqual([{ till: "front" }]);
     const page = await openPage(context, { url: web });
     await walkTheShop(page, web, async () => expect(await seriousProblems(page)).toEqual([]));
+    await expectDemoPatchedOnce(s, join(root, "frontend/node_modules"));
   },
 );
 
@@ -192,7 +208,7 @@ test(
     s.env.API_URL = url;
     const run = await s.run("generate", "a shop", "--type", "dotnet-nextjs");
     expectPatchedOnce(s, run, [
-      /^backend\/Api\/Core\/Resource\.cs:\d+: CS1061 .*'Erase'/m,
+      /^backend\/Api\/Core\/Resource\.cs:\d+: CS1026 \) expected/m,
       /^frontend\/src\/app\/layout\.tsx:\d+: Module not found .*Menu/m,
     ]);
     const cwd = join(await download(s, run), "backend/Api");
@@ -227,14 +243,3 @@ test(
     await walkTheShop(await openPage(context, { url: web }), web);
   },
 );
-
-test("the demo makes one real compile error, and patches it", LONG, async (context) => {
-  const s = machine(context);
-  const run = await s.run("demo", "generate");
-  onTestFinished(() => run.repo && rmSync(run.repo, { recursive: true }));
-  expect(run.code).toBe(0);
-  expect(run.steps.filter(({ name }) => name === "build").map(({ summary }) => summary)).toEqual([
-    expect.stringMatching(/^frontend\/src\/resources\/loans\.tsx:\d+: TS2353 [^(]*$/),
-    "pip, flake8, pytest, npm, eslint, tsc",
-  ]);
-});

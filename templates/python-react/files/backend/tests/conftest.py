@@ -1,8 +1,10 @@
+import shutil
 from collections import Counter
 
 import pytest
 from fastapi.testclient import TestClient
 
+from app.core.database import migrate
 from app.main import app
 from tests import samples
 
@@ -32,9 +34,17 @@ class Api(TestClient):
         return self.kept[name]
 
 
+@pytest.fixture(scope="session")
+def empty_database(tmp_path_factory):
+    path = tmp_path_factory.mktemp("migrated") / "empty.db"
+    migrate(f"sqlite:///{path}")
+    return path
+
+
 @pytest.fixture
-def api(tmp_path, monkeypatch):
+def api(empty_database, tmp_path, monkeypatch):
     """The API, on an empty database of its own."""
-    monkeypatch.setenv("DATABASE_URL", f"sqlite:///{tmp_path / 'test.db'}")
+    path = shutil.copy(empty_database, tmp_path)
+    monkeypatch.setenv("DATABASE_URL", f"sqlite:///{path}")
     with Api() as client:
         yield client
