@@ -111,6 +111,7 @@ test("a shop, as people type it, means what they meant", () => {
 
 test.for([
   ["a: [open]", { type: "enum", choices: ["open"] }],
+  ["kind: [Boot]", { type: "enum" }],
   ["a: [Book, Url]", { type: "enum" }],
   ["a: { choices: [Book] }", { type: "enum" }],
   ["unique: boolean", { snake: "unique", type: "boolean" }],

@@ -153,7 +153,7 @@ const work = (rules, samples, mistakes) => ({
 
 export const WORK = {
   "python-react": work(PYTHON, "backend/tests/samples.py", [
-    ["backend/app/resources/order_lines.py", "previous.quantity", "previous.count"],
+    ["backend/app/resources/transfers.py", "data.source_id", "data.sender_id"],
     ["frontend/src/App.tsx", "<ListPage key", "<ListPage size={2} key"],
   ]),
   "dotnet-nextjs": work(DOTNET, "backend/Api.Tests/Samples.cs", [

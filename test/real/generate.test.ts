@@ -158,7 +158,7 @@ test(
     const s = machine(context, scripted("python-react"));
     const run = await s.run("generate", "a shop", "--type", "python-react");
     expectPatchedOnce(s, run, [
-      /^backend\/app\/resources\/order_lines\.py:\d+: AttributeError .*'count'/m,
+      /^backend\/app\/resources\/transfers\.py:\d+: AttributeError .*'sender_id'/m,
       /^backend\/tests\/.*Must be in capitals/m,
       /^frontend\/src\/App\.tsx:\d+: TS2322 /m,
     ]);
@@ -209,6 +209,7 @@ test(
     const run = await s.run("generate", "a shop", "--type", "dotnet-nextjs");
     expectPatchedOnce(s, run, [
       /^backend\/Api\/Core\/Resource\.cs:\d+: CS1026 \) expected/m,
+      /^@@@ file backend\/Api\.Tests\/Samples\.cs$/m,
       /^frontend\/src\/app\/layout\.tsx:\d+: Module not found .*Menu/m,
     ]);
     const cwd = join(await download(s, run), "backend/Api");

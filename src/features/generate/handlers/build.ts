@@ -18,7 +18,7 @@ import type { buildProject } from "../machine/contracts.ts";
 import { type BuildPlace, type Failed, failureOf } from "./failure.ts";
 import { matching } from "./paths.ts";
 import { Project } from "./project.ts";
-import { type BuildStep, missingToolchain, type ProjectType, thaw } from "./project-type.ts";
+import { type BuildStep, missingToolchain, thaw } from "./project-type.ts";
 
 type Spec = ReturnType<typeof buildProject.spec>;
 
@@ -41,8 +41,8 @@ export function buildHandler(world: World): HandlerOf<typeof buildProject> {
       const git = await project.checkOut(dir);
       await git.run(["clean", "-ffdxq", ...type.output.map((it) => `--exclude=${it}`)]);
       const edited = await project.git.changedPaths(spec.rendered, spec.workspace.snapshot.commit);
-      const scene = { world, project, dir: await realpath(dir), edited };
-      const builder = new Builder({ ...scene, spec, type, context });
+      const scene = { world, project, dir: await realpath(dir), type, edited };
+      const builder = new Builder({ ...scene, spec, context });
 
       const passed: string[] = [];
       const failed: Failed[] = [];
@@ -59,7 +59,6 @@ export function buildHandler(world: World): HandlerOf<typeof buildProject> {
 
 interface BuildContext extends BuildPlace {
   readonly spec: Spec;
-  readonly type: ProjectType;
   readonly context: EffectContext;
 }
 

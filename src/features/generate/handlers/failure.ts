@@ -10,7 +10,7 @@ import { extractErrors } from "./errors.ts";
 import { showFiles } from "./excerpts.ts";
 import { matching } from "./paths.ts";
 import type { Project } from "./project.ts";
-import type { BuildStep } from "./project-type.ts";
+import type { BuildStep, ProjectType } from "./project-type.ts";
 
 const MAX_RECORDED = 10;
 const MAX_TOLD = 50;
@@ -29,6 +29,7 @@ export interface BuildPlace {
   readonly project: Project;
   /** Where the build ran. */
   readonly dir: string;
+  readonly type: ProjectType;
   /** The paths that differ from what the templates gave. */
   readonly edited: readonly string[];
 }
@@ -36,7 +37,7 @@ export interface BuildPlace {
 /** A failed build's errors, and the report that a patch request carries. */
 export async function failureOf(
   failed: readonly Failed[],
-  { world, project, dir, edited }: BuildPlace,
+  { world, project, dir, type, edited }: BuildPlace,
 ): Promise<Build["failure"]> {
   const paths = [...(await project.files()).keys()];
   const steps = failed.map(({ step, finished }) => {
@@ -62,13 +63,15 @@ export async function failureOf(
     ...steps.flatMap(({ mentioned }) => mentioned),
     // A failing test names itself and not the code at fault, which is likely among the model's.
     ...edited.filter((path) => paths.includes(path)),
+    // Or the fault is in the sample data, which a new rule has made invalid.
+    ...paths.filter(matching(type.samples ?? [])),
   ]);
   const files = [];
   for (const path of named) files.push({ path, text: await project.read(path) });
   const report = [
     `<errors>\n${errors.slice(0, MAX_TOLD).map(describeError).join("\n")}\n</errors>`,
     ...steps.map(({ told }) => told),
-    "These are the files that the errors name, and those that differ from the templates:",
+    "These are the files that the errors name, those that differ from the templates, and any sample data:",
     showFiles(files),
   ];
   return {

@@ -81,12 +81,11 @@ export function listOf(
   const choice = `For a single choice, write \`{ choices: [${item}] }\``;
   if (isMany && builtInType(item.toLowerCase()))
     return `a list holds records of an entity, so make one with a field of type ${item}, and list that. ${choice}`;
-  const isName = /^\p{Lu}/u.test(item);
-  const meant = (isMany || isName) && nearest(item, entities);
+  const meant = isMany && nearest(item, entities);
   if (meant)
     return `there is no entity ${item}. For a list of ${meant}, write \`[${meant}]\`. ${choice}`;
   const isNamedAfter = isMany && flat(pluralize.singular(name)) === flat(item);
-  return isSure || isNamedAfter || (isMany && isName)
+  return isSure || isNamedAfter || (isMany && /^\p{Lu}/u.test(item))
     ? `there is no entity ${item}. Add it, to have a list of them. ${choice}`
     : null;
 }

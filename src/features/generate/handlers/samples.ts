@@ -50,7 +50,7 @@ export function sampleOf(field: Field, { fields, uniques }: Entity): Sample {
     const before = (start < 0 ? start + step : start).toFixed(scale).slice(0, -digits);
     return varies ? { ...NONE, text: { before, digits, after: "" } } : { ...NONE, value };
   }
-  if (varies) return { ...NONE, offset: (min ?? Math.min(1, (max ?? 100) - 99)) - 1 };
+  if (varies) return { ...NONE, offset: within(field, Math.min(1, (max ?? 100) - 99)) - 1 };
   const value = within(field, Number(field.default || (type === "number" ? 1.5 : 1)));
   return { ...NONE, value: isExact(type) ? String(value) : value };
 }

@@ -15,17 +15,8 @@ from app.core.database import Base
 from app.core.problems import Problem, message_of
 
 CONTROLS = {
-    "q": TypeAdapter(
-        Annotated[
-            str,
-            Field(
-                description="Words to find in its texts, or in those of what it refers to. A number also finds that id."
-            ),
-        ]
-    ),
-    "sort": TypeAdapter(
-        Annotated[str, Field(description="Fields, separated by commas. A leading - reverses one. The default is -id.")]
-    ),
+    "q": TypeAdapter(Annotated[str, Field(description="Words in its texts or in those it refers to, or its id.")]),
+    "sort": TypeAdapter(Annotated[str, Field(description="Fields, separated by commas. A leading - reverses one.")]),
     "offset": TypeAdapter(Annotated[int, Field(ge=0, le=shapes.MAX_INTEGER)]),
     "limit": TypeAdapter(Annotated[int, Field(ge=1, le=1000, description="The default is 100.")]),
 }
