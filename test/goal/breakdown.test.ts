@@ -36,7 +36,7 @@ test.for([
 
 test("a plan as a person types it in YAML is the same as its JSON", () => {
   const typed =
-    "changes:\r\n- key: 1\r\n  request: |\r\n    Add tax\r\n\r\n    At 20%.\r\n- {key: two, request: More, after: 1}\r\n";
+    "changes:\r\n- key: 1\r\n  request: |\r\n    Add tax\r\n\r\n    At 20%.\r- {key: two, request: More, after: 1}\r\n";
   expect(readBreakdown({ changes: changesIn(typed, "plan.yaml") })).toEqual([
     { key: "1", request: "Add tax\n\nAt 20%.", after: [] },
     { key: "two", request: "More", after: ["1"] },

@@ -29,7 +29,7 @@ export function edited(env: NodeJS.ProcessEnv, file: string): string {
 /** The changes of a plan in YAML or JSON, unchecked. */
 export function changesIn(text: string, name: string): unknown {
   try {
-    const document: unknown = parse(text);
+    const document: unknown = parse(text.replace(/\r\n?/g, "\n"));
     return isRecord(document) ? document.changes : document;
   } catch (error) {
     const cause = error instanceof Error ? error.message : explain(error).message;
