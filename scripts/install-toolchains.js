@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { existsSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -28,9 +28,11 @@ const root = fileURLToPath(new URL("../.cache/toolchains", import.meta.url));
 for (const [name, packages] of Object.entries(TOOLCHAINS)) {
   const prefix = join(root, name);
   const stamp = join(prefix, "installed");
-  if (existsSync(stamp)) continue;
+  // It lists the packages, so that a change to them installs it anew.
+  const wanted = packages.join(" ");
+  if (existsSync(stamp) && readFileSync(stamp, "utf8") === wanted) continue;
   rmSync(prefix, { recursive: true, force: true });
   const args = ["create", "--yes", "--quiet", "--prefix", prefix, "--channel", "conda-forge"];
   const { status } = spawnSync("micromamba", [...args, ...packages], { stdio: "inherit" });
-  if (status === 0) writeFileSync(stamp, "");
+  if (status === 0) writeFileSync(stamp, wanted);
 }
