@@ -61,10 +61,32 @@ export function typeOf(
   const wanted = builtIn ? (to ?? "") : written;
   const entity = find(wanted);
   if (entity) return { type: "reference", target: namesOf(entity).snake };
-  const scale = /^(?:decimal|numeric) *\( *\d+ *, *(\d+) *\)$/.exec(word)?.[1];
-  if (scale) return `write \`{ type: decimal, scale: ${scale} }\``;
+  const spelling = spellingOf(written, entities);
+  if (spelling) return `write \`${spelling}\``;
   const cause = wanted === "" ? "it has no type" : `"${wanted}" is neither a type nor an entity`;
   return `${cause}. The types are ${PLAIN_TYPES.join(", ")}, and the entities are ${entities.join(", ")}`;
+}
+
+/** How a type from SQL, Rails or a programming language is written here. */
+function spellingOf(written: string, entities: readonly string[]): string | undefined {
+  const part = (pattern: RegExp): string | undefined => pattern.exec(written)?.[1];
+  const entityIn = (pattern: RegExp): string | undefined => {
+    const word = flat(pluralize.singular(part(pattern) ?? ""));
+    return entities.find((it) => flat(pluralize.singular(it)) === word);
+  };
+  const scale = part(/^(?:decimal|numeric) *\( *\d+ *, *(\d+) *\)$/i);
+  if (scale) return `{ type: decimal, scale: ${scale} }`;
+  const length = part(/^(?:varchar|char|string) *\( *(\d+) *\)$/i);
+  if (length) return `{ type: string, max: ${length} }`;
+  const many = entityIn(/^(?:list|array|set|(?:has[ _])?many)\b(?: of\b)?\W*(\w+)\W*$/i);
+  if (many) return `[${many}]`;
+  const choices = part(/^enum *[([](.+)[)\]]$/i) ?? part(/^([^|]+\|.+)$/);
+  if (choices)
+    return `[${choices
+      .trim()
+      .split(/ *[,|] */)
+      .join(", ")}]`;
+  return entityIn(/^(?:belongs[ _]to|references|ref|fk)\b\W*(\w+)\W*$/i);
 }
 
 /**
@@ -79,7 +101,7 @@ export function listOf(
   const entity = entities.find((it) => it === item || (isMany && flat(it) === flat(item)));
   if (entity) return { type: "references", target: namesOf(entity).snake };
   const choice = `For a single choice, write \`{ choices: [${item}] }\``;
-  if (isMany && builtInType(item.toLowerCase()))
+  if (builtInType(isMany ? item.toLowerCase() : item))
     return `a list holds records of an entity, so make one with a field of type ${item}, and list that. ${choice}`;
   const meant = isMany && nearest(item, entities);
   if (meant)

@@ -2,6 +2,7 @@ import { own } from "../../../kernel/record.ts";
 import { listOf, type Typed, typeOf } from "./field-type.ts";
 import { type Default, defaultOf, flagIn, type Limits, limitsOf } from "./field-values.ts";
 import { type Names, namesOf, pluralOf } from "./names.ts";
+import { pluralSlip, spellingSlip } from "./schema-slips.ts";
 import { type Complain, type Item, settingsOf } from "./yaml-tree.ts";
 
 type OnDelete = "restrict" | "cascade" | "clear";
@@ -24,7 +25,8 @@ export interface Field extends Names, Typed, Limits, Default {
 /** A field as it is written, before its list has been matched with the other entity. */
 export interface WrittenField extends Field {
   readonly via: string | null;
-  readonly manyToMany: boolean;
+  /** Null if the schema does not say. */
+  readonly manyToMany: boolean | null;
 }
 
 const KEYS = [
@@ -98,7 +100,7 @@ export function readField(
     ...{ line, stem, target, required, unique, readonly, stamp, ...limits, ...usual },
     onDelete: type === "reference" ? onDeleteOf(given, required, complain) : null,
     via: given.via?.text ?? null,
-    manyToMany: flag("many_to_many"),
+    manyToMany: given.many_to_many ? flag("many_to_many") : null,
   };
 }
 
@@ -107,11 +109,12 @@ function kindOf(name: string, given: Given, entities: readonly string[]): Typed 
   const bracketed = /^(?:(.+)\[\]|\[([^,]+)\])$/.exec(written);
   const [only, second] = given.type?.list ?? [];
   const item = bracketed?.[1] ?? bracketed?.[2] ?? (second ? undefined : only?.text);
-  if (namesOf(name).snake === "has_many" && given.type?.list)
-    return "give each list a field of its own, as in `lines: [OrderLine]`";
+  const slip = spellingSlip(name, given.type);
+  if (slip) return slip;
   const list = item && listOf({ name, item, isSure: bracketed !== null }, entities);
   const implied = given.choices?.list || given.type?.list ? "enum" : given.to ? "reference" : "";
-  return list || typeOf(written || implied, given.to?.text, entities);
+  const kind = list || typeOf(written || implied, given.to?.text, entities);
+  return typeof kind === "string" ? kind : (pluralSlip(name, kind) ?? kind);
 }
 
 /** `book` and `book_id` are the same reference, and `tags` and `tag_ids` the same list. */

@@ -49,8 +49,15 @@ export function matchLists(
     if (other === null || typeof other === "string") {
       const { label, pascal, camel, snake, kebab } = finalNames(field);
       fields.push({ ...plain, label, pascal, camel, snake, kebab });
-    } else if (target)
-      lists.push({ ...field.stem, target: target.snake, via: finalNames(other).snake });
+    } else if (target) {
+      const via = finalNames(other).snake;
+      const twin = lists.find((it) => it.target === target.snake && it.via === via);
+      if (twin) {
+        const message = `${entity.pascal}.${twin.snake} already lists the records of ${target.pascal}.${other.stem.snake}. Give one of them another \`via\``;
+        complain(field.line, `${entity.pascal}.${field.stem.snake}: ${message}`);
+      }
+      lists.push({ ...field.stem, target: target.snake, via });
+    }
   }
   return { fields, lists };
 }
@@ -76,7 +83,7 @@ function otherEnd({ entity, field }: Side, target: Written): WrittenField | stri
   const shared = `If many can share one, write \`{ type: [${target.pascal}], many_to_many: true }\``;
   const [only, second] = back;
   if (!only) {
-    const isPart = target.snake.startsWith(`${entity.snake}_`);
+    const isPart = field.manyToMany === false || target.snake.startsWith(`${entity.snake}_`);
     return isPart
       ? `Add \`${entity.snake}: ${entity.pascal}\` to ${target.pascal}, if each belongs to one. ${shared}`
       : null;
@@ -91,7 +98,8 @@ function otherEnd({ entity, field }: Side, target: Written): WrittenField | stri
     return holds ? null : only;
   }
   const names = back.map(({ stem }) => `${target.pascal}.${stem.snake}`).join(" or ");
-  return `if this is the other end of ${names}, say so, as in \`{ type: [${target.pascal}], via: ${only.stem.snake} }\`. ${shared}`;
+  const ways = back.map(({ stem }) => `\`{ type: [${target.pascal}], via: ${stem.snake} }\``);
+  return `if this is the other end of ${names}, say so, as in ${ways.join(" or ")}. ${shared}`;
 }
 
 const isFirst = (a: Field, b: Field): boolean =>

@@ -29,8 +29,13 @@ export function splitSettings(
     const words = wordsIn(item);
     const isField = (word: string): boolean => others.includes(bare(word));
     if (snake === "timestamps" && flagIn(item.text) !== null) return stamps(item, complain);
-    if (UNIQUE.includes(snake) && words.some(isField)) unique.push(item);
-    else if (INDEXES.includes(snake) && item.list && words.length > 0 && words.every(isField)) {
+    const isOfFields = item.list && words.length > 0 && words.every(isField);
+    // `unique: [emial]` is a slip, where `unique: [yes, no]` is a field.
+    const isSet = words.some((word) => isField(word) || (item.list && flagIn(word) === null));
+    if (UNIQUE.includes(snake) && isSet) unique.push(item);
+    else if (["required", "optional"].includes(snake) && isOfFields)
+      complain(item.line, `${name}: a field is required unless its type ends in \`?\``);
+    else if (INDEXES.includes(snake) && isOfFields) {
       const message = `every record has an id as its key, and references are indexed. If no two may share these, write \`unique: [${words.join(", ")}]\``;
       complain(item.line, `${name}: ${message}`);
     } else return [member];

@@ -2,6 +2,7 @@ import { plainText } from "../../../kernel/markdown.ts";
 import { ascii, type Names, nameFault, namesOf, pluralOf } from "./names.ts";
 import { type Field, oneLine, readField, type WrittenField } from "./schema-field.ts";
 import { type List, matchLists } from "./schema-lists.ts";
+import { refuseFalseReferences } from "./schema-references.ts";
 import { readUniques, splitSettings } from "./schema-settings.ts";
 import { type Complain, type Item, named, readTree, settingsOf } from "./yaml-tree.ts";
 
@@ -48,6 +49,7 @@ function readTop(tree: Item, complain: Complain): Schema {
   const entities = drafts.map((draft) => ({ ...draft, ...matchLists(draft, drafts, complain) }));
   const written = usable.map(([name]) => name);
   refuseClashes(entities, written, (it) => [it.pascal, it.plural.pascal], "the entities", complain);
+  refuseFalseReferences(entities, complain);
   refuseCycles(entities, complain);
 
   const label = (top.name && oneLine(top.name)) || "App";
@@ -69,7 +71,11 @@ function readEntity(
   entities: readonly string[],
   complain: Complain,
 ): Draft {
-  const isLong = item.entries?.some(([key, it]) => key === "fields" && it.text === undefined);
+  // A form's `fields: [Field]` is a list of records.
+  const isLong = item.entries?.some(
+    ([key, it]) =>
+      key === "fields" && it.text === undefined && !entities.includes(it.list?.[0]?.text ?? ""),
+  );
   const long = isLong ? settingsOf(item, ENTITY_KEYS, complain) : { fields: item };
   const { members, unique } = splitSettings(named(long.fields ?? item, complain), long, complain);
   const read = wellNamed(members, `${name}'s field`, complain).flatMap((member) => {
