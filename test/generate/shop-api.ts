@@ -70,6 +70,8 @@ export async function expectValues({ make, send, refusal }) {
   const { body } = await send("PUT", `orders/${order.id}`, { ...order, placed_on: "2030-01-31" });
   expect(body).toMatchObject({ status: "paid", created_at: order.created_at });
   expect(Date.parse(body.updated_at)).toBeGreaterThan(Date.parse(order.updated_at));
+  // No column changes here, just as when only a list does.
+  expect((await send("PUT", `orders/${order.id}`, body)).body.updated_at).not.toBe(body.updated_at);
 
   const transfer = { source_id: ann.id, target_id: ann.id, amount: "0.10" };
   expect(await refusal("POST", "transfers", transfer)).toBe("422 target_id");

@@ -74,6 +74,9 @@ class Resource:
                 # A plain None would get a new row the column's default.
                 setattr(row, name, sa.null() if value is None else value)
         db.add(row)
+        if existing:
+            # A change to a list alone writes no column, and would leave `updated_at` as it was.
+            db.execute(sa.update(self.model).filter_by(id=row.id).values(id=row.id))
         settle(db)
         self.after_save(db, row, previous)
         settle(db)
