@@ -170,6 +170,14 @@ test("a type that was written for the first schema is given that, and told what 
   ]);
 });
 
+test("a person is named by both names, so that a picker tells two Anns apart", () => {
+  const { type } = loadProjectType(join(ROOT, "templates", "dotnet-nextjs"));
+  const templates = type.templates.filter(({ path }) => path.endsWith(".tsx.hbs"));
+  const schema = read("entities: { Patient: { first_name: string, last_name: string } }");
+  const [{ content }] = renderProject({ ...type, templates }, schema).files;
+  expect(String(content)).toContain('titleKey: "firstName",\n  moreTitleKeys: ["lastName"],');
+});
+
 test("a schema that refers to itself without end is refused", () => {
   expect(read("entities: &a\n  A: *a\n  B: *a\n  C: *a\n").problems.length).toBeGreaterThan(0);
 });

@@ -24,6 +24,7 @@ export function RecordTable({ resource, query, onChange, without, empty = "Nothi
   const records = useRecords(resource.path, { ...query, limit: String(limit) });
   const columns = columnsOf(resource).filter(({ key }) => key !== without);
   const title = resource.fields.find(({ key }) => key === resource.titleKey) ?? { key: "id", label: resource.label };
+  const firstColumn = { ...resource, moreTitleKeys: [] };
   const turnTo = (at: number) => onChange({ offset: at > 0 ? String(at) : "" });
 
   function heading({ key, label }: { key: string; label: string }, className?: string) {
@@ -58,7 +59,7 @@ export function RecordTable({ resource, query, onChange, without, empty = "Nothi
                   {rows.map((row) => (
                     <tr key={row.id}>
                       <th scope="row">
-                        <Link href={`/${resource.path}/${row.id}`}>{titleOf(resource, row)}</Link>
+                        <Link href={`/${resource.path}/${row.id}`}>{titleOf(firstColumn, row)}</Link>
                       </th>
                       {columns.map((field) => (
                         <td

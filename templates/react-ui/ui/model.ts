@@ -57,6 +57,8 @@ export interface Resource {
   readonly pluralLabel: string;
   /** The field that stands for a record. Without one, its label and id do. */
   readonly titleKey?: string;
+  /** Fields that follow it wherever a record is named, as a last name follows a first. */
+  readonly moreTitleKeys?: readonly string[];
   readonly fields: readonly Field[];
   /** The keys of the fields that its tables show. The default is the first few short ones. */
   readonly columns?: readonly string[];

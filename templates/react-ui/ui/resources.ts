@@ -7,8 +7,9 @@ export function resourceAt(path: string | undefined): Resource {
   return resource;
 }
 
-export function titleOf({ titleKey, label }: Resource, row: Row): string {
-  return String((titleKey && row[titleKey]) || `${label} #${row.id}`);
+export function titleOf({ titleKey, moreTitleKeys = [], label }: Resource, row: Row): string {
+  const parts = titleKey ? [titleKey, ...moreTitleKeys].map((key) => row[key]) : [];
+  return parts.filter(Boolean).join(" ") || `${label} #${row.id}`;
 }
 
 /** The page of the record that this one is a part of, as a line is of its order. */

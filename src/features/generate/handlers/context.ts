@@ -46,6 +46,8 @@ interface EntityContext extends EntityNames {
   readonly inputs: readonly FieldContext[];
   /** The field that stands for a record. */
   readonly title: FieldContext | null;
+  /** The last name, if the title is a first name. */
+  readonly surname: FieldContext | null;
   readonly uses: Flags;
   /** The sets of two or more fields that no two records may share. */
   readonly uniques: readonly (readonly FieldContext[])[];
@@ -122,11 +124,14 @@ export function contextOf(schema: Schema, naming: Naming): TemplateContext {
       set.flatMap((name) => fields.filter(({ snake }) => snake === name)),
     );
     const sets = [...uniques, ...fields.filter(({ unique }) => unique).map((it) => [it])];
+    const title = fields.find(({ type }) => type === "string" || type === "email") ?? null;
+    const surname = fields.find(({ pascal }) => /^(last|family|sur)name$/i.test(pascal));
     return {
       ...namesOf(entity),
       fields,
       inputs: fields.filter(({ readonly }) => !readonly),
-      title: fields.find(({ type }) => type === "string" || type === "email") ?? null,
+      title,
+      surname: (/^(first|given|fore)name$/i.test(title?.pascal ?? "") && surname) || null,
       uses: usedBy(fields),
       uniques,
       hasUnique: sets.some((set) => set.every((it) => !it.readonly && (it.required || !it.target))),
