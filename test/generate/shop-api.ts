@@ -52,6 +52,7 @@ export async function expectValues({ make, send, refusal }) {
       { name: " " },
       { page: "javascript:alert(1)" },
       { tag_ids: [99_999] },
+      { wieght: "0.2" },
     ],
   ];
   for (const change of wrong)

@@ -34,7 +34,9 @@ public sealed class Field(JsonPropertyInfo property)
     public static T Bind<T>(IEnumerable<Field> fields, JsonObject body) where T : class
     {
         var record = Activator.CreateInstance<T>();
-        var errors = new Dictionary<string, string[]>();
+        // Were it ignored, a misspelt key would empty the field that it was meant for.
+        var unknown = body.Select(it => it.Key).Except(fields.Select(it => it.Key));
+        var errors = unknown.ToDictionary(key => key, _ => new[] { "There is no such field." });
         foreach (var field in fields.Where(it => it.IsInput))
         {
             if (field.Take(record, body) is { } message) errors[field.Key] = [message];

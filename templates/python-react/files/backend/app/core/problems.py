@@ -37,6 +37,8 @@ def conflict(message: str) -> Problem:
 
 
 def message_of(error: ErrorDetails) -> str:
+    if error["type"] == "extra_forbidden":
+        return "There is no such field."
     if error["type"] == "missing" or error["input"] is None:
         return "This is required."
     return (

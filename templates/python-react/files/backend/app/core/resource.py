@@ -12,7 +12,7 @@ from sqlalchemy.orm import Session
 from app.core.database import Base, Db
 from app.core.listing import Listing
 from app.core.problems import INVALID, Problem, ProblemOut, conflict, invalid
-from app.core.shapes import MAX_INTEGER, Shape
+from app.core.shapes import MAX_INTEGER, Shape, ignore_read_only
 
 
 def action(method: Callable) -> Callable:
@@ -35,6 +35,7 @@ class Resource:
     def __init_subclass__(cls) -> None:
         if "model" in vars(cls):
             Resource.registry.append(cls)
+            ignore_read_only(cls.shape_in, cls.shape_out)
 
     # The hooks run inside the request's transaction, so one that raises a Problem undoes everything.
 

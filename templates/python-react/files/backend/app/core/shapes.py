@@ -3,9 +3,9 @@
 import datetime as dt
 import re
 from decimal import Decimal
-from typing import Annotated
+from typing import Annotated, ClassVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, PlainSerializer, Strict
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, PlainSerializer, Strict, model_validator
 
 from app.core.database import in_utc
 
@@ -16,11 +16,26 @@ MAX_INTEGER = 2**53 - 1
 class Shape(BaseModel):
     model_config = ConfigDict(
         from_attributes=True,
+        # Otherwise a misspelt key would empty the field that it was meant for.
+        extra="forbid",
         str_strip_whitespace=True,
         allow_inf_nan=False,
         validate_default=True,
         protected_namespaces=(),
     )
+
+    _ignored: ClassVar[frozenset[str]] = frozenset()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_ignored(cls, data: object) -> object:
+        return {key: it for key, it in data.items() if key not in cls._ignored} if isinstance(data, dict) else data
+
+
+def ignore_read_only(shape_in: type[Shape], shape_out: type[Shape]) -> None:
+    """Lets a client send back a record as it got it."""
+    read_only = shape_out.model_fields.keys() - shape_in.model_fields.keys()
+    shape_in._ignored = frozenset(shape_out.model_fields[name].serialization_alias or name for name in read_only)
 
 
 def matching(pattern: str, message: str) -> BeforeValidator:
