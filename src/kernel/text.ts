@@ -45,3 +45,6 @@ export const ticked = (text: string): string => `\`${text.replaceAll("`", "'")}\
 export function shellWord(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
+
+/** The last name in a path, by which a repository is called. */
+export const lastPart = (path: string): string => path.split("/").at(-1) ?? path;

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import type { EffectContext } from "../../kernel/effect.ts";
 import { some } from "../../kernel/text.ts";
 import type {
@@ -9,6 +8,7 @@ import type {
   StartingPoint,
 } from "../../steps/starting-point.ts";
 import type { Base, Repository } from "../../steps/workspace.ts";
+import { hashOf } from "../files/store.ts";
 import type { World } from "../files/world.ts";
 import { reachable } from "../git/ancestry.ts";
 import { DROVER_IDENTITY, Git, runRef } from "../git/git.ts";
@@ -85,8 +85,7 @@ async function pickAll(git: Git, usual: Base, { ancestors, stack }: StartingPoin
   return { base, root };
 }
 
-const hash = (...parts: string[]): string =>
-  createHash("sha256").update(parts.join(" ")).digest("hex").slice(0, 32);
+const hash = (...parts: string[]): string => hashOf(parts.join(" ")).slice(0, 32);
 
 async function conflictOf(
   git: Git,

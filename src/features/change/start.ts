@@ -24,6 +24,7 @@ import { isFabProject } from "./fab/project.ts";
 import { freezeLessons } from "./lessons/store.ts";
 import { limitsOf } from "./limits.ts";
 import type { AttemptsAsked } from "./machine/attempts/state.ts";
+import { everyAgent } from "./machine/attempts/state.ts";
 import { changeMachine } from "./machine/machine.ts";
 import { STAGES, type Stage } from "./machine/stages.ts";
 import type { Adoption, Agents, ChangeParams, Folder, Lane, Reloadable } from "./machine/state.ts";
@@ -114,7 +115,7 @@ export async function prepareStart(
   const config = givenConfig ?? (await loadConfig(env, root));
   const agents = resolveAgents({ config, env, root, flags });
   const attempts = attemptsAsked({ config, env, root, flags });
-  await requireAgentTrust(env, root, [...Object.values(agents), ...(attempts?.agents ?? [])]);
+  await requireAgentTrust(env, root, everyAgent({ agents, attempts }));
   const shipping = await chooseShipping(app, location, config, flags);
   const notes = shipping.withheld ? [shipping.withheld] : [];
   return { id: flags.id ?? newId(), location, config, flags, agents, attempts, shipping, notes };
@@ -147,7 +148,7 @@ export async function storeChange(app: App, start: Start, matter: ChangeInput): 
     },
     agents,
     ...(attempts && { attempts }),
-    sandboxGaps: sandboxGaps([...Object.values(agents), ...(attempts?.agents ?? [])], env),
+    sandboxGaps: sandboxGaps(everyAgent({ agents, attempts }), env),
     templates: await freezeTemplates(world, root),
     lane: flags.lane ?? null,
     reviewIntake: flags.reviewIntake ?? false,

@@ -6,13 +6,13 @@ import { freezeTemplates } from "../../app/templates.ts";
 import { resolveToolchain } from "../../app/toolchain/resolve.ts";
 import { userPath } from "../../app/user-path.ts";
 import { InputError } from "../../kernel/errors.ts";
-import { clipWords } from "../../kernel/text.ts";
+import { clipWords, lastPart } from "../../kernel/text.ts";
 import { baseRemote } from "../../steps/forge.ts";
 import { limitsOf } from "../change/limits.ts";
 import { referenceIn } from "../change/request.ts";
 import { prepareStart, requireText, type Start } from "../change/start.ts";
 import { goalMachine } from "./machine/machine.ts";
-import { type GoalParams, type GoalTerms, type Named, nameOf } from "./machine/state.ts";
+import type { GoalParams, GoalTerms, Named } from "./machine/state.ts";
 
 /** Every agent of every change is given all of it. */
 const MAX_GOAL_BYTES = 200 * 1024;
@@ -88,8 +88,8 @@ function named(starts: readonly Start[]): Named[] {
   for (const { location, flags, shipping } of starts) {
     const { root, gitDir } = location;
     if (repos.some(({ repo }) => repo.gitDir === gitDir)) continue;
-    const isTaken = repos.some(({ name }) => name.toLowerCase() === nameOf(root).toLowerCase());
-    const name = isTaken ? `${nameOf(root)}-${repos.length + 1}` : nameOf(root);
+    const isTaken = repos.some(({ name }) => name.toLowerCase() === lastPart(root).toLowerCase());
+    const name = isTaken ? `${lastPart(root)}-${repos.length + 1}` : lastPart(root);
     repos.push({
       name,
       repo: { root, gitDir },

@@ -1,7 +1,7 @@
 import type { App } from "../../app/app.ts";
 import type { GraphView, KindView } from "../../app/kind.ts";
 import type { RunRecord } from "../../kernel/engine.ts";
-import { excerpt } from "../../kernel/text.ts";
+import { excerpt, lastPart } from "../../kernel/text.ts";
 import { usualOffers } from "../../steps/actions.ts";
 import { isApproved } from "../change/machine/merge.ts";
 import { changeState } from "../change/record.ts";
@@ -9,7 +9,7 @@ import { asItStands } from "../queue/entries.ts";
 import type { EntryFacts } from "../queue/machine/outline.ts";
 import { entriesOf } from "../queue/record.ts";
 import { standingOf } from "../queue/standing.ts";
-import { type GoalState, nameOf } from "./machine/state.ts";
+import type { GoalState } from "./machine/state.ts";
 import { goalState } from "./record.ts";
 
 const MAX_NOTE_CHARS = 4000;
@@ -90,7 +90,7 @@ function graph(record: RunRecord): GraphView {
     Object.hasOwn(together?.commits ?? {}, queued?.ids[key] ?? "");
   return {
     nodes: changes.map(({ key, title, repo }) => ({
-      ...{ id: key, label: title, detail: `${nameOf(repo)} · ${key}`, visits: 0 },
+      ...{ id: key, label: title, detail: `${lastPart(repo)} · ${key}`, visits: 0 },
       state: together ? (isIn(key) ? "done" : "skipped") : "pending",
       ...(queued && { run: queued.ids[key] }),
     })),

@@ -1,6 +1,7 @@
 import type { GraphView, NodeState } from "../../app/kind.ts";
 import { eventsOf } from "../../app/views/path.ts";
 import type { RunRecord } from "../../kernel/engine.ts";
+import { lastPart } from "../../kernel/text.ts";
 import { inOrder, parentsOf } from "./machine/dependencies.ts";
 import type { QueueEvent } from "./machine/events.ts";
 import type { EntryState } from "./machine/state.ts";
@@ -30,7 +31,7 @@ export function queueGraph(record: RunRecord): GraphView {
   return {
     nodes: inOrder(queue).map(({ id, title, repo, state }) => ({
       ...{ id, run: id, label: title, state: ENTRY_STATES[state], visits: 0 },
-      detail: `${repo.split("/").at(-1)} · ${state}`,
+      detail: `${lastPart(repo)} · ${state}`,
     })),
     edges: queue.entries.flatMap((entry) =>
       parentsOf(queue, entry).map(({ id }) => ({

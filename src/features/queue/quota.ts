@@ -5,6 +5,7 @@ import type { HandlerOf } from "../../kernel/effect.ts";
 import { remedy } from "../../kernel/remedy.ts";
 import type { Agent } from "../../steps/agent.ts";
 import type { Quota } from "../../steps/limits.ts";
+import { everyAgent } from "../change/machine/attempts/state.ts";
 import { changeState } from "../change/record.ts";
 import type { checkQuota } from "./machine/contracts.ts";
 import type { Plan, QueueState } from "./machine/state.ts";
@@ -24,10 +25,7 @@ const tells = ({ driver, pane, credential }: Agent): boolean =>
 
 async function accountsOf({ engine, world }: App, changes: readonly string[]): Promise<Account[]> {
   const records = await Promise.all(changes.map((id) => engine.view(id)));
-  const agents = records.flatMap((record) => {
-    const { agents: usual, attempts } = changeState(record).params;
-    return [...Object.values(usual ?? {}), ...(attempts?.agents ?? [])];
-  });
+  const agents = records.flatMap((record) => everyAgent(changeState(record).params));
   return Promise.all(
     [...new Set(agents.map(({ account }) => account))].map(async (name) => ({
       name,

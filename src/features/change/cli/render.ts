@@ -7,6 +7,7 @@ import { own } from "../../../kernel/record.ts";
 import { clip } from "../../../kernel/text.ts";
 import { describeDraft } from "../../../steps/forge.ts";
 import { authorOf } from "../machine/attempts/ranking.ts";
+import { everyAgent } from "../machine/attempts/state.ts";
 import { type Progress, STAGES } from "../machine/stages.ts";
 import type { ChangeListing } from "../shelf.ts";
 import type { Started } from "../start.ts";
@@ -26,7 +27,7 @@ export function opening(style: Style, id: string, params: Started["params"]): st
     ...(worker === writer ? [] : field(style, "worker", worker ?? "")),
     ...(reviewer === writer ? [] : field(style, "reviewer", reviewer ?? "")),
     ...(attempts ? field(style, "attempts", `${attempts.count}${by && `, by ${by}`}`) : []),
-    ...termFields(style, [...Object.values(agents), ...authors]),
+    ...termFields(style, everyAgent(params)),
     ...(attached ? field(style, "attached", attached) : []),
     ...checkField(style, settings.checks),
     ...(shipping.forge.kind === "local" ? [] : field(style, "pr", describeDraft(shipping.forge))),

@@ -2,6 +2,7 @@ import type { App } from "../../../app/app.ts";
 import type { Remark } from "../../../app/kind.ts";
 import type { RunListing } from "../../../kernel/engine.ts";
 import { remedy } from "../../../kernel/remedy.ts";
+import { lastPart } from "../../../kernel/text.ts";
 import { changeOutline } from "../record.ts";
 import { idOf, readLessons, type Stored } from "./store.ts";
 
@@ -43,7 +44,7 @@ export async function remarksOn(app: App, changes: readonly RunListing[]): Promi
     for (const { id: lesson, text, run } of openProposals(own, stored))
       remarks.push({
         about: run,
-        message: `It proposes a lesson for ${repo.split("/").at(-1)}: ${text}`,
+        message: `It proposes a lesson for ${lastPart(repo)}: ${text}`,
         remedies: [
           remedy("Tell later agents so", "keep_lesson", { lesson, repo }),
           remedy("Drop it", "drop_lesson", { lesson, repo }),

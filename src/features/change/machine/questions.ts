@@ -2,6 +2,7 @@ import type { Reason } from "../../../kernel/errors.ts";
 import { count } from "../../../kernel/text.ts";
 import type { Question } from "../../../kernel/waits.ts";
 import { sandboxQuestion } from "../../../steps/sandbox.ts";
+import { everyAgent } from "./attempts/state.ts";
 import { GATE } from "./documents/confidence.ts";
 import { doubtOf, type IntakeFacts, passesGate } from "./documents/intake.ts";
 import type { ChangeState, Topic } from "./state.ts";
@@ -13,11 +14,7 @@ const PLAN_OPTIONS = [
 ];
 
 export const QUESTIONS: Readonly<Record<Topic, (state: ChangeState) => Question>> = {
-  sandbox: ({ params }) =>
-    sandboxQuestion(params.sandboxGaps, [
-      ...Object.values(params.agents ?? {}),
-      ...(params.attempts?.agents ?? []),
-    ]),
+  sandbox: ({ params }) => sandboxQuestion(params.sandboxGaps, everyAgent(params)),
 
   gate: ({ facts, params }) => ({
     reason: gateReason(facts.intake, `${params.site.documentsDir}/${DOCUMENTS.intake}`),

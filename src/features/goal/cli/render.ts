@@ -1,9 +1,8 @@
 import { field, fields } from "../../../cli/render/fields.ts";
 import { type Style, safe } from "../../../cli/render/style.ts";
 import { joined } from "../../../cli/render/words.ts";
-import { shortSha } from "../../../kernel/text.ts";
+import { lastPart, shortSha } from "../../../kernel/text.ts";
 import type { GoalFacts, PlannedFacts } from "../machine/outline.ts";
-import { nameOf } from "../machine/state.ts";
 
 /** How many changes lie before each on its longest path. */
 function depths(changes: readonly PlannedFacts[]): Map<string, number> {
@@ -24,7 +23,7 @@ export function planLines(style: Style, { changes, note }: GoalFacts): string[] 
   });
   const requests = changes.flatMap(({ key, repo, after, request, title }) => [
     "",
-    `  ${style.bold(safe(key))}  ${style.dim(safe(joined([nameOf(repo), after.length > 0 && `after ${after.join(", ")}`])))}`,
+    `  ${style.bold(safe(key))}  ${style.dim(safe(joined([lastPart(repo), after.length > 0 && `after ${after.join(", ")}`])))}`,
     ...style.hanging("    ", request ?? title),
   ]);
   return [...requests, "", ...graph, ...(note ? ["", ...field(style, "note", note)] : [])];
@@ -35,7 +34,7 @@ export function changeLines(style: Style, { changes }: GoalFacts): string[] {
   return changes.flatMap(({ id, title, repo, state }) =>
     style.hanging(
       `  ${style.dim((state === "new" ? "queued" : (state ?? "")).padEnd(9))} `,
-      `${id}  ${title} (${nameOf(repo)})`,
+      `${id}  ${title} (${lastPart(repo)})`,
     ),
   );
 }
@@ -54,7 +53,7 @@ export function proofWords({
     unchecked: "no check covers it",
     failed: findings[0]?.message ?? "its check failed",
   }[verdict];
-  return `${nameOf(repo)} at ${shortSha(commit)}: ${result}`;
+  return `${lastPart(repo)} at ${shortSha(commit)}: ${result}`;
 }
 
 export function checkLines(

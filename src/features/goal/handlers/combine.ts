@@ -3,7 +3,7 @@ import { freshStartingBase } from "../../../adapters/workspace/starting-base.ts"
 import type { App } from "../../../app/app.ts";
 import type { HandlerOf } from "../../../kernel/effect.ts";
 import { remedy } from "../../../kernel/remedy.ts";
-import { some } from "../../../kernel/text.ts";
+import { lastPart, some } from "../../../kernel/text.ts";
 import type { Ancestor } from "../../../steps/starting-point.ts";
 import { startOf } from "../../change/machine/start.ts";
 import { carriedRuns, siteOf } from "../../change/machine/state.ts";
@@ -12,7 +12,7 @@ import { asAncestor } from "../../queue/machine/dependencies.ts";
 import { standingOf } from "../../queue/standing.ts";
 import { leftOut } from "../changes.ts";
 import type { combine } from "../machine/contracts.ts";
-import { type Combined, nameOf } from "../machine/state.ts";
+import type { Combined } from "../machine/state.ts";
 
 /** It decides from the changes as they are now, so after a crash it is simply done again. */
 export function combineHandler(app: App): HandlerOf<typeof combine> {
@@ -58,7 +58,7 @@ export function combineHandler(app: App): HandlerOf<typeof combine> {
         ]);
         const known = named.find((it) => it.repo.root === root)?.name;
         repos.push({
-          name: known ?? `${nameOf(root)}-${repos.length + 1}`,
+          name: known ?? `${lastPart(root)}-${repos.length + 1}`,
           site: { ...site, repo, furnishing, worktree: `${site.worktree}-${repos.length + 1}` },
           ...{
             checks: last.settings.checks,

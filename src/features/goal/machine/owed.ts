@@ -1,14 +1,14 @@
 import type { Effect } from "../../../kernel/effect.ts";
 import { invariant } from "../../../kernel/errors.ts";
 import { remedy } from "../../../kernel/remedy.ts";
-import { count, some } from "../../../kernel/text.ts";
+import { count, lastPart, some } from "../../../kernel/text.ts";
 import { hold, type Question, question } from "../../../kernel/waits.ts";
 import { agentTask } from "../../../steps/agent-task.ts";
 import { prove } from "../../../steps/proof.ts";
 import { sandboxQuestion } from "../../../steps/sandbox.ts";
 import { agentTaskSpec, reposShown } from "./agent-tasks.ts";
 import { checkOut, combine, enqueue } from "./contracts.ts";
-import { type GoalState, nameOf, type Plan, unnamedRepos } from "./state.ts";
+import { type GoalState, type Plan, unnamedRepos } from "./state.ts";
 
 export function owed(state: GoalState): Effect[] {
   if (!state.underway) return [];
@@ -59,7 +59,7 @@ function planQuestion(state: GoalState, { changes }: Plan): Question {
     },
     details: changes.map(
       ({ key, title, repo, after }) =>
-        `${key}: ${title} (${[nameOf(repo), ...(after.length > 0 ? [`after ${after.join(", ")}`] : [])].join(", ")})`,
+        `${key}: ${title} (${[lastPart(repo), ...(after.length > 0 ? [`after ${after.join(", ")}`] : [])].join(", ")})`,
     ),
     options: [
       { id: "accept", label: "Accept it" },

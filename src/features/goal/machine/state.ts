@@ -108,5 +108,3 @@ export function unnamedRepos({ params, plan }: GoalState): string[] {
   const roots = new Set(plan?.changes.map(({ repo }) => repo));
   return [...roots].filter((root) => !params.repos.some(({ repo }) => repo.root === root));
 }
-
-export const nameOf = (root: string): string => root.split("/").at(-1) ?? root;

@@ -6,6 +6,7 @@ import { reasonLines } from "../../../cli/render/reason.ts";
 import { type Style, safe } from "../../../cli/render/style.ts";
 import { termFields } from "../../../cli/render/terms.ts";
 import { duration, joined } from "../../../cli/render/words.ts";
+import { everyAgent } from "../../change/machine/attempts/state.ts";
 import { changeState } from "../../change/record.ts";
 import type { EntryFacts, GoalStanding, QueueFacts } from "../machine/outline.ts";
 import { describeMode } from "../machine/questions.ts";
@@ -61,10 +62,7 @@ export async function queueTerms(
     ...fields(style, "quota", await quotaTerms(app, state, plan)),
     ...termFields(
       style,
-      states.flatMap(({ params }) => [
-        ...Object.values(params.agents ?? {}),
-        ...(params.attempts?.agents ?? []),
-      ]),
+      states.flatMap(({ params }) => everyAgent(params)),
     ),
     ...(unchecked.length > 0
       ? field(

@@ -1,5 +1,5 @@
 import { remedy } from "../../../kernel/remedy.ts";
-import { count, shortSha } from "../../../kernel/text.ts";
+import { count, lastPart, shortSha } from "../../../kernel/text.ts";
 import type { Question } from "../../../kernel/waits.ts";
 import { inOrder } from "./dependencies.ts";
 import { type Entry, type Mode, type Plan, type QueueState, startable } from "./state.ts";
@@ -18,7 +18,7 @@ const YES_OR_NO = [
 ];
 
 function line({ id, title, repo, after }: Entry): string {
-  return `${id}  ${title} (${repo.split("/").at(-1)}${after.length > 0 ? `, after ${after.join(", ")}` : ""})`;
+  return `${id}  ${title} (${lastPart(repo)}${after.length > 0 ? `, after ${after.join(", ")}` : ""})`;
 }
 
 function offer(entry: Entry, commit: string | undefined): string {

@@ -11,6 +11,14 @@ export interface AttemptsAsked {
   readonly agents: readonly Agent[];
 }
 
+/** Every agent that a change may run: those of its roles, and its attempts' authors. */
+export function everyAgent(change: {
+  readonly agents: Readonly<Record<string, Agent>> | null;
+  readonly attempts?: AttemptsAsked | undefined;
+}): Agent[] {
+  return [...Object.values(change.agents ?? {}), ...(change.attempts?.agents ?? [])];
+}
+
 /** How one attempt's code did under the tests that another added or changed. */
 export interface Fared {
   /** The attempt whose tests they are. */
