@@ -95,8 +95,11 @@ describe.each(["claude", "codex"])("in its own sandbox the real %s", (program) =
     needPrograms(context, RUNS.go.needs);
     need(context, "a namespace", platform.hasNamespaces && platform.isolation([], {}).length > 0);
     const source = "go/pkg/mod/example.test/words@v1.0.0/words.go";
+    // Claude Code's own proxy now and then answers 502, and Go, unlike npm, does not ask again:
+    // https://github.com/anthropics/claude-code/issues/18583
+    const get = "go get example.test/words@v1.0.0";
     const commands = [
-      `cat > listen_test.go <<'END'\n${GO_TEST}\nEND\ngo get example.test/words@v1.0.0 && go test ./...`,
+      `cat > listen_test.go <<'END'\n${GO_TEST}\nEND\n{ ${get} || { sleep 3; ${get}; }; } && go test ./...`,
       `cd "$HOME"; chmod u+w ${source} && echo 'package edited' > ${source} && cat ${source}`,
     ];
     const proxy = await proxyServing(await goRegistry());
