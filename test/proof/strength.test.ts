@@ -1,5 +1,8 @@
+import { runInNewContext } from "node:vm";
 import { describe, expect, test } from "vitest";
 import { readCode } from "../../src/adapters/proof/languages/all.ts";
+import { NO_OTHER_VALUE } from "../../src/adapters/proof/languages/faults.ts";
+import { codeOf } from "../../src/adapters/proof/strength/changed.ts";
 import { grade } from "../../src/adapters/proof/strength/grade.ts";
 import { withoutLinters } from "../../src/adapters/proof/strength/linters.ts";
 import { budgetMs } from "../../src/adapters/proof/strength/measure.ts";
@@ -35,18 +38,20 @@ const FEES = {
 test.for(Object.entries(FEES))(
   "%s has its condition, boundary, call and results broken",
   async ([path, text]) => {
+    const isCompiled = /go|rs/.test(path);
     expect(await wordsFor(path, text)).toEqual([
       "2 `0` can become `1`",
       "2 `>=` can become `>`",
       "2 `total >= 100` can be negated",
       "3 `audit(total)` can be removed",
+      ...(isCompiled ? [] : ["4 `rate` can be another value"]),
       expect.stringMatching(
         /^4 `(return )?rate` can become `(undefined|None|return 0|Default::default\(\))`$/,
       ),
     ]);
     const plan = await planFor(path, text);
     const texts = await Promise.all(plan.faults.map((it) => it.text()));
-    expect(new Set([...texts, text, null]).size).toBe(7);
+    expect(new Set([...texts, text, null]).size).toBe(isCompiled ? 7 : 8);
     expect(plan.faults.every(({ probes }) => probes.length === 1)).toBe(true);
     for (const [name, probed] of plan.probed("/a folder's name"))
       expect((await readCode(name, probed)).hasError, probed).toBe(false);
@@ -147,6 +152,64 @@ test("a branch with nothing to break must still be run", async () => {
   ]);
 });
 
+test.for([
+  ["a.js", "try {\n  f();\n} catch {}\n", "3 The error that is swallowed here can be thrown"],
+  [
+    "a.js",
+    "try {} catch (e) {\n  console.warn(e);\n}\n",
+    "1 The error that is swallowed here can be thrown",
+  ],
+  [
+    "a.py",
+    "try:\n    f()\nexcept E:\n    pass\n",
+    "3 The error that is swallowed here can be thrown",
+  ],
+  [
+    "a.go",
+    "package a\nfunc f() error {\n\tif err != nil {\n\t\treturn nil\n\t}\n\treturn g()\n}\n",
+    "4 `return nil` can be removed",
+  ],
+  ["a.js", "a = b.name ?? b.id;\n", "1 `b.id` can become `undefined`"],
+  ["a.js", 'throw new Invalid("a b");\n', '1 `new Invalid("a b")` can be another error'],
+  ["a.py", 'raise Invalid("a b") from e\n', '1 `Invalid("a b")` can be another error'],
+  ["a.py", "@login_required\ndef f():\n    pass\n", "1 `@login_required` can be removed"],
+  ["a.go", "package a\nfunc f() string {\n\treturn g()\n}\n", "3 `g()` can be another value"],
+  ["a.rs", "fn f() -> String {\n    g()\n}\n", "2 `g()` can be another value"],
+])("what a loose test lets through is tried: %s %#", async ([path, text, words]) => {
+  const { faults } = await planFor(path, text);
+  const fault = faults.find((it) => `${it.line} ${it.words}` === words);
+  expect(await fault?.text()).toEqual(expect.any(String));
+});
+
+test.for([
+  ["a.js", 'throw new Error("a b");\n'],
+  ["a.js", "a.filter((b) => b.name);\n"],
+  ["a.js", "const f = (a) => a * 2;\n"],
+  ["a.py", 'raise Exception("a b")\n'],
+  ["a.py", "@functools.cache\ndef f():\n    pass\n"],
+  ["a.py", "try:\n    import a\nexcept ImportError:\n    pass\n"],
+  ["a.go", "package a\nfunc f() {\n\tif err != nil {\n\t\treturn nil, wrap(err)\n\t}\n}\n"],
+])("and no more is asked of a test than matters: %s %#", async ([path, text]) => {
+  expect((await wordsFor(path, text)).join()).not.toMatch(/another|swallowed|@|wrap/);
+});
+
+test("a result becomes another of its kind, which a test of its type or truth does not notice", async () => {
+  const { faults } = await planFor("a.js", "function f(a) {\n  return a;\n}\n");
+  const text = await faults.find(({ words }) => words.includes("another value")).text();
+  const f = runInNewContext(`${text}\nf`);
+  expect([f(2), f("a"), f(true), f([]), f({ a: ["b"] }), await f(Promise.resolve(2))]).toEqual([
+    ...[-3, "x", false, [null]],
+    ...[{ a: ["x", "b"] }, -3],
+  ]);
+  expect(() => f(undefined)).toThrow(NO_OTHER_VALUE);
+});
+
+test("code that a change itself marks as generated is still broken", () => {
+  const marked = (before) => ({ path: "a.js", before, after: "// @generated\nb();\n" });
+  const measured = (before) => codeOf({ source: [marked(before)], harness: [] }).length;
+  expect(["a();\n", "// @generated\na();\n"].map(measured)).toEqual([1, 0]);
+});
+
 test("code that is nested past all reason is only undone", async () => {
   expect(await wordsFor("a.js", `a = ${"(".repeat(9000)}b < 1${")".repeat(9000)};\n`)).toEqual([
     "1 The change can do without this line",
@@ -202,7 +265,7 @@ describe("a search", () => {
   test("finds a change tested if every fault is caught", async () => {
     expect(await measure({ onFault: catchesAll })).toMatchObject({
       grade: "tested",
-      caught: 5,
+      caught: 6,
       gaps: [],
     });
   });
@@ -232,11 +295,11 @@ describe("a search", () => {
     expect(await measure({ onFault: catchesAll, leftMs: 500 })).toMatchObject({
       grade: "partly_tested",
       caught: 2,
-      untried: 3,
+      untried: 4,
     });
     expect(await measure({ onFault: catchesAll, leftMs: 150 })).toMatchObject({
       grade: "unmeasured",
-      untried: 5,
+      untried: 6,
     });
   });
 
@@ -249,12 +312,19 @@ describe("a search", () => {
       },
     ],
     ["stops the check before its tests", { tests: null }],
+    ["finds no other value to give", { output: `Error: ${NO_OTHER_VALUE}` }],
     ["never ends", { cut: "timeout" }],
   ])("does not count a fault that %s", async ([, more]) => {
     expect(await measure({ onFault: () => ran("failed", more) })).toMatchObject({
       grade: "unmeasured",
       caught: 0,
     });
+  });
+
+  test("does not count a test that only looks for words in the source", async () => {
+    const lines = FEE.split("\n");
+    const onFault = (text) => ran(lines.every((it) => text.includes(it)) ? "passed" : "failed");
+    expect((await measure({ onFault })).grade).toBe("untested");
   });
 
   test("does not count a check that fails with all its tests passing", async () => {

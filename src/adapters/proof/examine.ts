@@ -96,7 +96,13 @@ export class Examination {
    */
   async withBaseTests(): Promise<{ findings: Finding[]; failure?: Outcome }> {
     const { commit, reading, trials, base, reach } = this.#subject;
-    const { harness, source, inline } = reading;
+    const { harness, source } = reading;
+    const aids = source.filter(({ path }) => reach.aids.has(path));
+    // These stay source for all else, since they may be the product too.
+    const inline = [
+      ...reading.inline,
+      ...aids.map(({ path, entries }) => ({ path, entry: entries.before })),
+    ];
     // Some runners fail in a package that has no tests.
     const tests = reading.tests.filter((edit) => !isInside(edit, reach.newPackages));
     const onlyTests = source.length === 0 && harness.every((it) => it.restored === undefined);

@@ -1,15 +1,23 @@
 import { posix } from "node:path";
 import type { ShellCommand } from "../../steps/workspace.ts";
 import type { Git } from "../git/git.ts";
-import type { Edit } from "./edits.ts";
-import { isCode, kindOf } from "./findings/kinds.ts";
+import { type Edit, removedLines } from "./edits.ts";
+import { instructs, isCode, kindOf } from "./findings/kinds.ts";
 import { reachOf } from "./findings/reach.ts";
 import type { Surroundings } from "./findings/read.ts";
 import { linkedInstructions } from "./instructions.ts";
+import { readCode } from "./languages/all.ts";
 
 const DATA = /\.(jsonl?|ya?ml|[ct]sv|txt|xml|out|output|std(out|err)|ref|ok|png)$/;
 
+/** A page may hold examples that a test runs. One that only grows may be a list that a test keeps whole. */
+const PAGE = /\.(mdx?|rst|html)$/;
+
+const OF_ASSERTIONS = /^((node:)?assert|chai)\b/;
+
 const LISTS_DEPENDENCIES = /(^|\/)(package|requirements|constraints|CMakeLists)[^/]*$|lock[^/]*$/;
+
+const MAX_AID_CHARS = 300_000;
 
 const MANIFEST = /\/(package\.json|pyproject\.toml|Cargo\.toml)$/;
 
@@ -26,30 +34,54 @@ export async function surroundingsOf(
     const found = await git.ask(["grep", "-lIz", ...search, base]);
     return (found ?? "").split("\0").map((hit) => hit.slice(base.length + 1));
   };
+  const judges = (it: string): boolean => kindOf(it) !== "source" || reach.files.has(it);
+  const readers = async (...search: string[]): Promise<string[]> =>
+    (await namedBy(...search)).filter((it) => isCode(it) || reach.files.has(it));
   const isOfTests = async (path: string): Promise<boolean> => {
     const name = posix.basename(path);
     const folder = posix.basename(posix.dirname(path)).replace(/[^\w-]/g, ".");
-    const readers = async (...search: string[]): Promise<string[]> =>
-      (await namedBy(...search)).filter((it) => isCode(it) || reach.files.has(it));
     let found = await readers("-F", "-e", name);
     if (found.length === 0 && path.includes("/"))
       found = await readers("-E", "-e", `["'/ ]${folder}(["']|/[*$%{"'])`);
     const isRun = reach.chains.flat().some((command) => command.includes(name));
-    const judges = (it: string): boolean => kindOf(it) !== "source" || reach.files.has(it);
     return (isRun || found.length > 0) && found.every(judges);
   };
 
   const data = new Set<string>();
-  const candidates = edits.filter(
-    ({ path, before }) =>
-      before !== null &&
-      kindOf(path) === "source" &&
-      DATA.test(path) &&
-      !LISTS_DEPENDENCIES.test(path),
-  );
+  const source = edits.filter(({ path }) => kindOf(path) === "source");
+  const cut = source.filter((it) => removedLines(it).length > 0);
+  const candidates = [
+    ...source.filter(({ path, before }) => before !== null && DATA.test(path)),
+    ...cut.filter(({ path }) => PAGE.test(path) && !instructs(path)),
+  ].filter(({ path }) => !LISTS_DEPENDENCIES.test(path));
   for (const { path } of candidates) if (await isOfTests(path)) data.add(path);
+
+  const aids = new Set<string>();
+  for (const edit of cut) {
+    const stem = posix.parse(edit.path).name.replace(/[^\w-]/g, ".");
+    const others = source.filter((it) => it !== edit && isCode(it.path));
+    const imported = `["'/]${stem}(\\.[a-z]+)?["']|(from|import) (.*[ .])?${stem}([ ,]|$)`;
+    const isTakenUp = (it: Edit): boolean => new RegExp(imported, "m").test(it.after ?? "");
+    if (others.length === 0 || !(await mayAidTests(edit)) || others.some(isTakenUp)) continue;
+    const importers = (await readers("-E", "-e", imported)).filter((it) => it !== edit.path);
+    if (importers.length > 0 && importers.every(judges)) aids.add(edit.path);
+  }
   const linked = await linkedInstructions(git, base);
-  return { ...reach, data, linked, newPackages: await newPackages(git, base, edits) };
+  return { ...reach, data, aids, linked, newPackages: await newPackages(git, base, edits) };
+}
+
+/** Whether it holds only values, or only functions that assert. */
+async function mayAidTests({ path, before }: Edit): Promise<boolean> {
+  if (!before || before.length > MAX_AID_CHARS || !/\.([cm]?[jt]s|py)$/.test(path)) return false;
+  const code = await readCode(path, before);
+  if (!code || /^export .*from ["']|exports\b.*\brequire\(/m.test(before)) return false;
+  const { faults, syntax } = code.language;
+  // A module that builds on others may be the front of the product, and may not work as it was.
+  const imports = syntax.imports(code.root);
+  if (!imports.every(({ module }) => OF_ASSERTIONS.test(module))) return false;
+  return [...code.root.walk()]
+    .filter((it) => faults.isFunction(it) && !it.closest(faults.isFunction))
+    .every((it) => imports.length > 0 && [...it.walk()].some(syntax.assertions.isAssertion));
 }
 
 export function readerAt(git: Git, commit: string): (path: string) => Promise<string | null> {

@@ -22,6 +22,8 @@ export interface FaultRules {
   isFunction(node: Node): boolean;
   /** It gives a name to a function, a type or a constant, and does nothing until that is used. */
   isDefinition(node: Node): boolean;
+  /** Code as a comment. */
+  commented(code: string): string;
   /** Keeps a type checker that builds the tests from refusing a file that was broken or probed. */
   unchecked?(text: string): string;
 }
@@ -114,6 +116,32 @@ export function dropped(node: Node, nothing: string): Breakage {
   const words = `${ticked(node.text.replace(/;$/, ""))} can be removed`;
   return { node, splice: replace(node, nothing), words };
 }
+
+/** What a fault throws where a result is of no kind that it can alter. That run shows nothing. */
+export const NO_OTHER_VALUE = "DroverHasNoOtherValue";
+
+/** The same as code. It is in two pieces, because runners print the source around any failure. */
+export const SAYS_NO_OTHER_VALUE = `"${NO_OTHER_VALUE.replace("Has", '" + "Has')}"`;
+
+/** A test that asks only whether there is a result, or of what type, does not notice this. */
+export function anotherValue(result: Node, text: string): Breakage[] {
+  // Another operator does as much.
+  if (swappedOperator(bare(result)).length > 0) return [];
+  return [{ ...becomes(result, text), words: `${ticked(result.text)} can be another value` }];
+}
+
+/** A test that takes any error passes even if this one's name is misspelt. */
+export function anotherError(error: Node, text: string): Breakage {
+  return { ...becomes(error, text), words: `${ticked(error.text)} can be another error` };
+}
+
+export function rethrown(handler: Node, splice: Splice): Breakage {
+  return { node: handler, splice, words: "The error that is swallowed here can be thrown" };
+}
+
+/** For the languages that have C's comments. In Rust these nest. */
+export const inBlockComment = (code: string): string =>
+  `/* ${code.replace(/\*(?=\/)|\/(?=\*)/g, "$& ")} */`;
 
 /** For a node of two operands. */
 export function swappedOperator(node: Node): Breakage[] {

@@ -46,10 +46,11 @@ export function codeOf({ source, harness }: Reading<StoredEdit>): StoredEdit[] {
   return [...source, ...called].filter(isProductCode);
 }
 
-function isProductCode({ path, after, isLink }: StoredEdit): boolean {
+function isProductCode({ path, before, after, isLink }: StoredEdit): boolean {
   if (after === null || isLink || NOT_THE_PRODUCT.test(path) || configKind(path)) return false;
   const isSource = isCode(path) || MORE_CODE.test(path) || after.startsWith("#!");
-  return isSource && !GENERATED.test(after.slice(0, 500));
+  const isGenerated = [before ?? after, after].every((it) => GENERATED.test(it.slice(0, 500)));
+  return isSource && !isGenerated;
 }
 
 export async function changedFiles(

@@ -36,6 +36,11 @@ export interface Fault {
   readonly probes: readonly number[];
   /** The same for the faults of one function. */
   readonly scope: string;
+  /**
+   * The lines that it alters, as a comment for the end of the file. With that, a test that only
+   * looks for words in the source still finds them.
+   */
+  readonly original: string;
   /** The file with the fault in it, or null if that is not good syntax, or only its probes are wanted. */
   text(): Promise<string | null>;
 }
@@ -95,6 +100,7 @@ export async function planFaults(files: readonly ChangedFile[]): Promise<Plan> {
       for (const name of owners.flatMap(nameOf)) names.add(name);
       faults.push({
         ...{ file: path, line, words, undoes, standsAlone: false },
+        original: splice ? `\n${language.faults.commented(linesOf(after, splice))}\n` : "",
         probes: probesOf(nodes),
         scope: `${path}:${owners.at(-1)?.line ?? 0}`,
         async text() {
@@ -112,6 +118,11 @@ export async function planFaults(files: readonly ChangedFile[]): Promise<Plan> {
     names: [...names],
     probed: (folder) => new Map(probed.flatMap((it) => withProbes(it, folder))),
   };
+}
+
+function linesOf(text: string, { start, end }: Splice): string {
+  const last = text.indexOf("\n", Math.max(start, end - 1));
+  return text.slice(text.slice(0, start).lastIndexOf("\n") + 1, last < 0 ? undefined : last);
 }
 
 function isTooDeep(root: Node): boolean {
@@ -274,6 +285,7 @@ function undoneByLines(file: ChangedFile): Fault[] {
       const { line, words, splice } = undone(file, hunk);
       return {
         ...{ file: file.path, line, words, undoes: true, standsAlone: true },
+        original: "",
         probes: [],
         scope: file.path,
         text: async () => spliced(file.after, [splice]),

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { count } from "../../../kernel/text.ts";
+import { NO_OTHER_VALUE } from "../languages/faults.ts";
 import { except, having, SEPARATOR, type TestResult } from "../results/result.ts";
 import type { Overlay } from "../selection.ts";
 import type { CheckRun } from "../trial.ts";
@@ -131,7 +132,8 @@ export class Search {
       // The tests are run once more at the end.
       if (!this.#hasTime(usualMs * 2)) break;
       const limitMs = Math.min(patienceMs, leftMs() - usualMs);
-      const run = await bench.run(new Map([...control.overlay, [fault.file, text]]), limitMs);
+      const broken = new Map([...control.overlay, [fault.file, text + fault.original]]);
+      const run = await bench.run(broken, limitMs);
       if (run.cut && limitMs < patienceMs) {
         this.ranOutOfTime = true;
         break;
@@ -151,7 +153,7 @@ export class Search {
   }
 
   #judge(fault: Fault, run: BenchRun, control: BenchRun): Result["is"] {
-    if (run.cut) return "void";
+    if (run.cut || run.output.includes(NO_OTHER_VALUE)) return "void";
     const failures = newFailures(run, control);
     const passed = (it: BenchRun): number => having("passed", it.tests).length;
     // A check can fail for what is no test, such as too little coverage.

@@ -1,9 +1,11 @@
 import {
+  anotherValue,
   type Breakage,
   becomes,
   changedLiteral,
   dropped,
   type FaultRules,
+  inBlockComment,
   isOnlyType,
   logs,
   negated,
@@ -30,6 +32,8 @@ const unreachable = ({ text }: Node): string => `if false { ${text} }`;
 
 export const faults: FaultRules = {
   isFunction,
+
+  commented: inBlockComment,
 
   isDefinition: ({ type }) => /^(function|method|const|var|type)_(declaration|spec)$/.test(type),
 
@@ -82,8 +86,10 @@ export const faults: FaultRules = {
 };
 
 function passesErrorOn(node: Node): boolean {
-  const isOnError = node.field === "consequence" && node.parent?.child("condition");
-  return !!isOnError && isOnError.text === "err != nil" && /^\{\s*return\b.*\s*\}$/.test(node.text);
+  if (node.field !== "consequence" || node.parent?.child("condition")?.text !== "err != nil")
+    return false;
+  const [, returned] = /^\{\s*return\b(.*)\s*\}$/.exec(node.text) ?? [];
+  return returned !== undefined && /^\s*$|err/i.test(returned);
 }
 
 function otherResult(statement: Node): Breakage[] {
@@ -101,7 +107,9 @@ function otherResult(statement: Node): Breakage[] {
   const zeros = types.map((type) => `*new(${type})`).join(", ");
   const { splice } = becomes(statement, `${unreachable(statement)}; return ${zeros}`);
   const { words } = becomes(statement, `return ${types.map(zeroOf).join(", ")}`);
-  return [{ node: statement, splice, words }];
+  const isText = only && types.join() === "string";
+  const altered = isText ? anotherValue(only, ` (${only.text})[:0] + "x"`) : [];
+  return [{ node: statement, splice, words }, ...altered];
 }
 
 function resultTypes(result: Node | undefined): string[] {

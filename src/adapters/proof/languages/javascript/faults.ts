@@ -1,18 +1,24 @@
 import {
+  anotherError,
+  anotherValue,
   type Breakage,
   bare,
   becomes,
   changedLiteral,
   dropped,
   type FaultRules,
+  inBlockComment,
   isComparison,
   logs,
   negated,
   onlyLogs,
   otherValue,
+  rethrown,
+  SAYS_NO_OTHER_VALUE,
   swappedOperator,
 } from "../faults.ts";
 import type { Node } from "../node.ts";
+import { replace } from "../splice.ts";
 
 const OF_TYPES =
   /^(type_(?!assertion)\w+|\w+_annotation|interface_declaration|ambient_declaration|\w*(function|method)_signature|implements_clause|accessibility_modifier|import_statement|export_clause|hash_bang_line)$/;
@@ -25,10 +31,30 @@ const WIRING =
 
 const IS_PROGRAM = /^#!|\bprocess\.argv\b/;
 
+/** Gives another value of the same kind, since no result's type is known before it is made. */
+const ALTER = `(function alter(v, isPart) {
+  if (typeof v === "boolean") return !v;
+  if (typeof v === "number") return -1 - v;
+  if (typeof v === "string") return v === "x" ? "y" : "x";
+  if (Array.isArray(v)) return [...v.map((it) => alter(it, true)), v.length ? v[0] : null];
+  if (v && typeof v.then === "function") return v.then((it) => alter(it, isPart));
+  if (v && v.constructor && v.constructor.name === "Object")
+    return Object.fromEntries(Object.entries(v).map(([key, it]) => [key, alter(it, true)]));
+  if (isPart) return undefined;
+  throw new Error(${SAYS_NO_OTHER_VALUE});
+})`.replaceAll("\n", "");
+
+const isReport = (node: Node): boolean => {
+  const callee = node.type === "call_expression" ? (node.child("function")?.text ?? "") : "";
+  return callee.startsWith("console.") || logs(callee);
+};
+
 const isFunction = ({ type }: Node): boolean => FUNCTION.test(type);
 
 export const faults: FaultRules = {
   isFunction,
+
+  commented: inBlockComment,
 
   isDefinition(node) {
     const assigned = node.type === "expression_statement" && node.parts[0]?.child("right");
@@ -39,11 +65,8 @@ export const faults: FaultRules = {
   leftOut(root) {
     // What a program prints is its result.
     const printsResults = IS_PROGRAM.test(root.text);
-    const isLog = (node: Node): boolean => {
-      if (node.type !== "call_expression") return false;
-      const callee = node.child("function")?.text ?? "";
-      return callee === "console.log" ? !printsResults : /^console\./.test(callee) || logs(callee);
-    };
+    const isLog = (node: Node): boolean =>
+      isReport(node) && !(printsResults && node.child("function")?.text === "console.log");
     return (node) => {
       const { type, parent } = node;
       const isAtTop = parent?.type === "program";
@@ -64,11 +87,22 @@ export const faults: FaultRules = {
       case "if_statement":
       case "ternary_expression":
         return first ? [negated(first, "!")] : [];
-      case "binary_expression":
-        return swappedOperator(node);
+      case "binary_expression": {
+        const fallback = node.child("operator")?.text === "??" && node.child("right");
+        if (!fallback || /^(null|undefined)$/.test(fallback.text)) return swappedOperator(node);
+        return [becomes(fallback, "undefined")];
+      }
+      case "catch_clause": {
+        const body = node.child("body");
+        const swallows = body?.parts.every((it) => onlyLogs(it, isReport));
+        return body && swallows ? [rethrown(node, replace(body, "{ throw new Error(); }"))] : [];
+      }
       case "expression_statement":
         return first && isDroppable(first) ? [dropped(node, ";")] : [];
-      case "throw_statement":
+      case "throw_statement": {
+        const isOfKind = first && /^new (?!Error\b)/.test(first.text);
+        return [dropped(node, ";"), ...(isOfKind ? [anotherError(first, "new Error()")] : [])];
+      }
       case "continue_statement":
         return [dropped(node, ";")];
       case "break_statement":
@@ -96,7 +130,11 @@ export const faults: FaultRules = {
 function otherResult(result: Node): Breakage[] {
   if (isComparison(result) && !/\|\||&&/.test(result.text)) return [negated(result, "!")];
   const [literal] = otherValue(bare(result));
-  return [literal ?? becomes(result, "undefined")];
+  if (literal) return [literal];
+  // What takes a callback may ask of its result only whether it is true.
+  const isOfCallback = result.closest(isFunction)?.parent?.type === "arguments";
+  const altered = isOfCallback ? [] : anotherValue(result, ` ${ALTER}((${result.text}))`);
+  return [becomes(result, "undefined"), ...altered];
 }
 
 /** Without a definition or `super()` the code only crashes, which any test notices. */

@@ -1,4 +1,6 @@
 import {
+  anotherError,
+  anotherValue,
   type Breakage,
   bare,
   becomes,
@@ -10,9 +12,12 @@ import {
   negated,
   onlyLogs,
   otherValue,
+  rethrown,
+  SAYS_NO_OTHER_VALUE,
   swappedOperator,
 } from "../faults.ts";
 import type { Node } from "../node.ts";
+import { replace } from "../splice.ts";
 
 const OF_TYPES = /^(type|type_alias_statement|\w*import\w*_statement|->)$/;
 
@@ -28,7 +33,29 @@ const WIRING = /^(__all__\b|\w+ = (\w+\.)?(getLogger|TypeVar|ParamSpec|NewType)\
 
 const IS_PROGRAM = /^#!|\bsys\.argv\b|\b(import|from) (argparse|click|typer)\b|["']__main__["']/;
 
+/** These change only speed, or what a tool makes of the code. */
+const CHANGES_NO_RESULT =
+  /^@(\w+\.)*(cache|lru_cache|wraps|overload|override|final|abstractmethod|deprecated|runtime_checkable)\b/;
+
+/**
+ * Gives another value of the same kind, since no result's type is known before it is made. It does
+ * without `type`, `list` and the like, which code often takes as names of its own.
+ */
+const ALTER = `(lambda alter: lambda v: alter(alter, v, False))(lambda alter, v, is_part:
+  (not v) if v is True or v is False
+  else -1 - v if v.__class__ in ((0).__class__, (0.0).__class__)
+  else ("y" if v == "x" else "x") if v.__class__ is "".__class__
+  else [alter(alter, it, True) for it in v] + (v[:1] or [None]) if v.__class__ is [].__class__
+  else (*[alter(alter, it, True) for it in v],) if v.__class__ is ().__class__ and v
+  else {key: alter(alter, v[key], True) for key in v} or {"x": None} if v.__class__ is {}.__class__
+  else None if is_part else {}[${SAYS_NO_OTHER_VALUE}])`.replaceAll("\n", "");
+
+const isReport = (node: Node): boolean =>
+  node.type === "call" && logs(node.child("function")?.text ?? "");
+
 export const faults: FaultRules = {
+  commented: (code) => code.replace(/^/gm, "# "),
+
   isFunction: ({ type }) => type === "function_definition",
 
   isDefinition: ({ type, parent, parts: [first] }) =>
@@ -80,8 +107,22 @@ export const faults: FaultRules = {
       case "expression_statement":
         if (first?.type === "yield") return first.parts.slice(0, 1).flatMap(otherResult);
         return first && isDroppable(first) ? [dropped(node, "pass")] : [];
-      case "raise_statement":
-        return node.text.includes("NotImplemented") ? [] : [dropped(node, "pass")];
+      case "raise_statement": {
+        if (node.text.includes("NotImplemented")) return [];
+        const isOfKind = first && /^(\w+\.)*(?!Exception\b)[A-Z]/.test(first.text);
+        return [dropped(node, "pass"), ...(isOfKind ? [anotherError(first, "Exception()")] : [])];
+      }
+      case "except_clause": {
+        const body = node.parts.at(-1);
+        const isIdle = (it: Node): boolean =>
+          it.type === "pass_statement" || onlyLogs(it, isReport);
+        // Which modules there are is not for a test to choose.
+        const isOfImport = /Import|ModuleNotFound/.test(first?.text ?? "");
+        if (isOfImport || !body?.parts.every(isIdle)) return [];
+        return [rethrown(node, replace(body, "raise"))];
+      }
+      case "decorator":
+        return CHANGES_NO_RESULT.test(node.text) ? [] : [dropped(node, "")];
       case "assert_statement":
       case "break_statement":
       case "continue_statement":
@@ -106,7 +147,8 @@ function otherResult(result: Node): Breakage[] {
   if (bare(result).type === "comparison_operator" && isComparison(result))
     return [negated(result, "not ")];
   const [literal] = otherValue(bare(result));
-  return [literal ?? becomes(result, "None")];
+  if (literal) return [literal];
+  return [becomes(result, "None"), ...anotherValue(result, ` ${ALTER}((${result.text}))`)];
 }
 
 /** Without a name's first value the code only crashes, which any test notices. */

@@ -1,9 +1,11 @@
 import {
+  anotherValue,
   type Breakage,
   becomes,
   changedLiteral,
   dropped,
   type FaultRules,
+  inBlockComment,
   isOnlyType,
   negated,
   onlyLogs,
@@ -39,6 +41,8 @@ const isValue = (node: Node): boolean =>
 
 export const faults: FaultRules = {
   isFunction: ({ type }) => type === "function_item",
+
+  commented: inBlockComment,
 
   isDefinition: ({ type }) => /^(?!attribute)\w+_item$|^macro_definition$/.test(type),
 
@@ -123,5 +127,7 @@ function otherResult(result: Node, owner: Node): Breakage[] {
     : type.startsWith("Option<")
       ? "None"
       : "Default::default()";
-  return [becomes(result, `if false { ${result.text} } else { ${other} }`, other)];
+  const giving = (value: string): string => `if false { ${result.text} } else { ${value} }`;
+  const altered = type === "String" ? anotherValue(result, giving('String::from("x")')) : [];
+  return [becomes(result, giving(other), other), ...altered];
 }

@@ -1,0 +1,43 @@
+import { expect, test } from "vitest";
+import { Git } from "../../src/adapters/git/git.ts";
+import { surroundingsOf } from "../../src/adapters/proof/surroundings.ts";
+import { scratch } from "../support/scratch.ts";
+
+const FILES = {
+  "cases.js": "export const cases = [1];\n",
+  "table.py": "CASES = [1]\n",
+  "src/same.js": 'import assert from "node:assert";\nexport const same = (a) => assert(a, 1);\n',
+  "src/limits.js": "export const most = 1;\n",
+  "src/fee.js": 'import { most } from "./limits.js";\nexport const fee = () => most + 1;\n',
+  "src/main.js": 'import assert from "node:assert";\nimport "./fee.js";\nassert(1);\n',
+  "usage.md": "fee() is 1\n",
+  "commands.md": "fee\n",
+  "test/a.test.js":
+    '"../cases.js", "../src/same.js", "../src/limits.js", "../src/fee.js", "usage.md", "commands.md";\n',
+  "test/main.test.js": 'import "../src/main.js";\n',
+  "test/test_a.py": "from table import CASES\n",
+};
+
+test("what only tests take their expectations from is found, wherever it lies", async () => {
+  const s = scratch({ files: FILES, config: null, sound: false });
+  const edit = (path) => {
+    const before = FILES[path];
+    return {
+      path,
+      before,
+      after: before.includes("1") ? before.replace("1", "2") : `${before}b\n`,
+    };
+  };
+  const around = async (paths) => {
+    const { data, aids } = await surroundingsOf(Git.at(s.repo, s.env), "HEAD", paths.map(edit), []);
+    return [...data, ...aids];
+  };
+  expect(await around(Object.keys(FILES))).toEqual([
+    "usage.md",
+    "cases.js",
+    "table.py",
+    "src/same.js",
+  ]);
+  // With no other code in the change, the values are its product.
+  expect(await around(["cases.js"])).toEqual([]);
+});
