@@ -3,6 +3,8 @@ import { chain } from "./chain.ts";
 import { changes, lanes } from "./change.ts";
 import { dashboard } from "./dashboard.ts";
 import { fleet } from "./fleet.ts";
+import { landing } from "./landing.ts";
+import { night } from "./night.ts";
 import { review } from "./review.ts";
 import { start } from "./start.ts";
 import { steps } from "./steps.ts";
@@ -14,7 +16,18 @@ import { workers } from "./workers.ts";
 
 type Benchmarks = Record<string, () => unknown>;
 
-const USUAL: Benchmarks = { steps, visits, changes, lanes, start, dashboard, review, fleet };
+const USUAL: Benchmarks = {
+  steps,
+  visits,
+  changes,
+  lanes,
+  start,
+  dashboard,
+  review,
+  fleet,
+  night,
+  landing,
+};
 
 const ALL: Benchmarks = {
   ...USUAL,

@@ -65,6 +65,26 @@ export interface EffectContext<Report = never> {
   faultPoint(name: FaultPoint): void;
 }
 
+/** A host's context may be an instance of a class, which spreading would not copy. */
+export function contextWith<Report>(
+  context: EffectContext<Report>,
+  changes: Partial<EffectContext<Report>>,
+): EffectContext<Report> {
+  const { run, key, signal } = context;
+  return {
+    ...{ run, key, signal },
+    report: (value) => context.report(value),
+    note: (note) => context.note(note),
+    blocked: (reason) => context.blocked(reason),
+    say: (text, level) => context.say(text, level),
+    exclusively: (resource, work) => context.exclusively(resource, work),
+    ifFree: (resource, work) => context.ifFree(resource, work),
+    redact: (text) => context.redact(text),
+    faultPoint: (name) => context.faultPoint(name),
+    ...changes,
+  };
+}
+
 export interface Handler<Spec = unknown, Result = unknown, Report = unknown> {
   perform(spec: Spec, context: EffectContext<Report>): Promise<Result>;
   /**

@@ -85,6 +85,8 @@ export interface Proof {
   readonly missesTests?: true;
   /** For a baseline that failed, the user's files of variables that its checkout did not get. */
   readonly uncopied?: readonly string[];
+  /** It was made while earlier changes were still to land, on the files that this commit came to have. */
+  readonly ahead?: true;
 }
 
 export interface ProofFailure {
@@ -118,6 +120,8 @@ export const prove = effectKind<
     readonly request?: BlobHash;
     /** Also find out whether the tests notice when the changed code is broken. */
     readonly measuresStrength?: boolean;
+    /** A merge waits for it, so a queue may have made it ahead. */
+    readonly isForMerge?: boolean;
   },
   Proof
 >("proof");

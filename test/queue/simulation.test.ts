@@ -26,6 +26,10 @@ function world(entries, { trouble = () => null, confidence = () => 4 } = {}) {
     checks: [],
     merges: [],
     armed: new Set(),
+    /** By change, what it was proved ahead on. `moves` are others' commits to the bases. */
+    kept: new Map(),
+    moves: 0,
+    guesses: [],
     at: 0,
   };
   /** The commits of the latest order to merge, while that is the only leave that there is. */
@@ -75,12 +79,19 @@ function world(entries, { trouble = () => null, confidence = () => 4 } = {}) {
       .queue.entries.map(({ id, state }) => `${id}:${state}`)
       .join(" ");
   w.owed = () => queueMachine.owed(d.state).filter(({ kind }) => kind !== "hold");
+  w.proving = () =>
+    w.owed().flatMap(({ kind, spec }) => (kind === "prove-ahead" ? spec.change : []));
 
   /** What an effect does outside, which a crash may keep the queue from hearing of. */
   w.act = ({ key, kind, spec }) => {
     if (kind === "timer") return null;
     if (kind === "conclude") return check();
     const change = changes[spec.change];
+    if (kind === "prove-ahead") return guess(change, spec.ahead);
+    if (kind === "discard-guess") {
+      w.kept.delete(change.id);
+      return null;
+    }
     const isNew = !heard.has(key);
     heard.add(key);
     if (kind === "disarm") {
@@ -94,12 +105,13 @@ function world(entries, { trouble = () => null, confidence = () => 4 } = {}) {
     const work = change.shipped
       ? {
           from: "f",
-          commit: change.commit,
+          commit: change.commit + (at === "merged" ? " rebased" : ""),
           branch: id,
           pr: null,
           verdict: held ? "held" : "proven",
           holds: held ? [because("held")] : [],
           merged: at === "merged" ? "m" : null,
+          ...(change.wasAhead && { isProvedAhead: true }),
         }
       : null;
     const standing = {
@@ -115,6 +127,19 @@ function world(entries, { trouble = () => null, confidence = () => 4 } = {}) {
     };
     return { standing, refused, workedMs: 0 };
   };
+
+  /** What a change is proved on if it lands after all that has, and those `ahead`. */
+  function landsOn({ repo, commit }, ahead = []) {
+    const landed = w.merges.filter((id) => changes[id].repo === repo);
+    return [w.moves, ...new Set([...landed, ...ahead]), commit].join(" ");
+  }
+
+  function guess(change, ahead) {
+    const outcome = trouble(change.id, "guess") ?? "proved";
+    w.guesses.push(`${ahead.join("")}>${change.id}`);
+    if (outcome === "proved") w.kept.set(change.id, landsOn(change, ahead));
+    return { outcome, summary: "" };
+  }
 
   /** The first that does not go onto those ahead of it: its base has moved, it `clashes` with one, or the one that it `edits` is not there. */
   function conflictAmong(ids) {
@@ -188,6 +213,12 @@ function world(entries, { trouble = () => null, confidence = () => 4 } = {}) {
         [],
       );
       if (d.state.plan.mode !== "merge-auto") expect(change.commit).toBe(approved[id]);
+      // One that is known to need a proof in its turn has no other check beside it.
+      const isGuessed = d.state.entries.find((it) => it.id === id).guess?.status === "proved";
+      const beside = w.proving().filter((it) => changes[it].repo === change.repo);
+      if (!isGuessed) expect(beside).toEqual([]);
+      change.wasAhead = w.kept.get(id) === landsOn(change);
+      if (mishap !== "sleeping") w.kept.delete(id);
       w.armed.add(id);
       change.merging = mishap === "sleeping";
       change.at = mishap ? (change.merging ? "sleeping" : "shipped") : "merged";
@@ -320,6 +351,102 @@ test("a red check halts its dependents, across repositories too, and no others",
     /^Not merged: b\. Halted behind that: d, f\. Merged: a, c, e, g\.$/,
   );
   expect([...w.armed]).toEqual([]);
+});
+
+/** A queue that has shipped, and has been ordered to merge, up to the moment that its first proofs begin. */
+function aboutToLand(text, table = {}, plan = { parallel: 3 }) {
+  const w = world(entriesOf(text), failing(table));
+  w.start(plan);
+  w.settle();
+  w.merge();
+  while (w.states().includes(":new")) w.step(w.owed()[0]);
+  w.prove = (id) =>
+    w.step(w.owed().find((it) => it.kind === "prove-ahead" && it.spec.change === id));
+  w.inTurn = () => w.merges.filter((id) => !w.changes[id].wasAhead).join("");
+  return w;
+}
+
+test.for([
+  [3, "abc"],
+  [null, "abcd"],
+  [1, ""],
+])("with --parallel %s, merges are proved ahead as %j at first", ([parallel, first]) => {
+  const w = aboutToLand("a b c d e f g h i j", {}, { parallel });
+  expect(w.proving().join("")).toBe(first);
+  expect([w.settle().status, w.merges.join(""), w.guesses.length, w.inTurn().length]).toEqual([
+    "succeeded",
+    "abcdefghij",
+    ...(first ? [10, 0] : [0, 10]),
+  ]);
+});
+
+test("a proof that ends early lands nothing early, and proofs go only so far ahead", () => {
+  const w = aboutToLand("a b c d e f g h");
+  for (const id of "bcdef") w.prove(id);
+  expect([w.owed().length, w.proving(), w.guesses.at(-1)]).toEqual([1, ["a"], "abcde>f"]);
+  const { queue, reason } = w.summary();
+  expect(queue.entries.slice(0, 2).map(whyWaiting(queue, reason))).toEqual([
+    "It is being proved ahead of its merge.",
+    "Another change is being merged first.",
+  ]);
+});
+
+test("nothing is guessed of a lone change, nor of one that waits for another repository", () => {
+  const w = aboutToLand("a x:b c>b d");
+  expect(w.proving()).toEqual(["a", "d"]);
+  expect([w.settle().status, w.guesses.filter((it) => it.endsWith("b"))]).toEqual([
+    "succeeded",
+    [],
+  ]);
+});
+
+test.for([
+  ["fails ahead and in its turn", { "b guess": "failed", "b merge": "proof_held" }],
+  ["conflicts", { "b guess": "none", "b merge": "merge_blocked" }],
+  ["is stopped by its forge", { "b merge": "ci_failed" }],
+])("when a change %s, those behind it are proved again without it", ([, table]) => {
+  const w = aboutToLand("a b c d", table);
+  w.prove("c");
+  w.settle();
+  expect([w.merges.join(""), w.inTurn(), w.guesses.slice(-2)]).toEqual(["acd", "", [">c", "c>d"]]);
+});
+
+test("a base that moves has the rest proved ahead again", () => {
+  const w = aboutToLand("a b c d");
+  for (const id of "abcd") w.prove(id);
+  w.moves++;
+  w.settle();
+  expect([w.merges.join(""), w.inTurn()]).toEqual(["abcd", "a"]);
+});
+
+test.for(["failed", "impossible"])(
+  "a guess that is %s sends nobody back, and if the change lands the rest are proved in turn",
+  (outcome) => {
+    const w = aboutToLand("a b c d", { "b guess": outcome });
+    expect([w.settle().status, w.resolutions, w.inTurn()]).toEqual(["succeeded", [], "bcd"]);
+  },
+);
+
+test.for([
+  ["a pause", { type: "hold" }, ""],
+  ["a stop", { type: "stop", now: false }, ""],
+  ["a skip", { type: "skip", id: "b" }, "acd"],
+])("%s ends the proofs ahead that it makes needless, and keeps none", ([, command, merged]) => {
+  const w = aboutToLand("a b c d");
+  w.prove("c");
+  w.command(command);
+  expect(w.proving()).toEqual(merged ? ["a"] : []);
+  w.settle();
+  expect([w.merges.join(""), w.inTurn(), w.kept.size]).toEqual([merged, "", 0]);
+});
+
+test("merge-auto proves ahead the changes that have shipped during another's merge", () => {
+  const w = world(entriesOf("a b c"));
+  w.start({ mode: "merge-auto", parallel: 3 });
+  const isMerge = ({ spec }) => spec.task?.do === "merge";
+  while (w.states() !== "a:merging b:done c:done") w.step(w.owed().find((it) => !isMerge(it)));
+  expect(w.proving()).toEqual([]);
+  expect([w.settle().status, w.guesses]).toEqual(["succeeded", [">b", "b>c"]]);
 });
 
 /** Has `id` conflict with its base from the moment that it has shipped. */
@@ -804,6 +931,7 @@ test("random queues, faults and interruptions start and merge nothing twice, out
     const MISHAPS = {
       pick: ["conflict"],
       goal: ["sleeping", "goal_unmet"],
+      guess: ["failed", "none"],
       intake: ["waiting", "sleeping"],
       work: ["sleeping", "waiting", "failed", "held", "untested", "login_needed"],
       merge: ["sleeping", "sleeping", "ci_failed", "merge_conflict", "check_failed"],
@@ -820,8 +948,10 @@ test("random queues, faults and interruptions start and merge nothing twice, out
       const owed = w.owed();
       expect(w.deadEnd()).toBeNull();
       if (chance(0.1)) w.revise(pick(names));
+      if (chance(0.03)) w.moves++;
+      expect(w.proving().length).toBeLessThanOrEqual(plan.parallel ?? 4);
       if (owed.length === 0) {
-        expect([...w.armed]).toEqual([]);
+        expect([...w.armed, ...w.kept.keys()]).toEqual([]);
         expect(w.summary().reason ?? w.summary().status).not.toBe("running");
         pick([() => w.command({ type: "resume" }), () => w.merge(), () => w.start(plan)])();
       } else if (chance(0.1)) w.act(pick(owed));
@@ -839,7 +969,7 @@ test("random queues, faults and interruptions start and merge nothing twice, out
     }
     troubled = false;
     expect(w.settle().status).not.toBe("running");
-    expect([...w.armed]).toEqual([]);
+    expect([...w.armed, ...w.kept.keys()]).toEqual([]);
     for (const done of [w.releases, w.merges]) expect(new Set(done).size).toBe(done.length);
   });
   fc.assert(property, { seed: 11, numRuns: Number(process.env.SEEDS ?? 40) });

@@ -55,6 +55,13 @@ export function withQueue(s, { quick = false } = {}) {
       if (added.id) ids[request.split(" ")[0]] = added.id;
       return added;
     },
+    /** Several in one command, for those that need no flags of their own. */
+    async addAll(...requests) {
+      const list = join(s.dir, "requests.md");
+      write(list, requests.map((it) => `- Add ${it}\n`).join(""));
+      const added = await s.run("queue", "add", "--from", list, ...(quick ? ["--quick"] : []));
+      for (const [at, id] of added.ids.entries()) ids[requests[at].split(" ")[0]] = id;
+    },
     queue: (...args) => s.run("queue", ...args),
     states: ({ queue }) =>
       Object.fromEntries(queue.entries.map(({ id, state }) => [nameOf(id), state])),

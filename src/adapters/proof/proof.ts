@@ -13,6 +13,7 @@ import { INHERITED } from "../../steps/starting-point.ts";
 import { type Strength, unmeasured } from "../../steps/strength.ts";
 import type { World } from "../files/world.ts";
 import { requireForkPoint } from "../git/shallow.ts";
+import { takeProofAhead } from "./ahead.ts";
 import { type Blame, blame, names } from "./blame.ts";
 import { addedLines, type Edit, readEdits } from "./edits.ts";
 import { uncopiedEnvFiles } from "./env-files.ts";
@@ -64,6 +65,8 @@ const FAILED = unmeasured("The check fails.");
 export function proofHandler(world: World): HandlerOf<typeof prove> {
   return {
     async perform(spec, context) {
+      const early = spec.isForMerge && (await takeProofAhead(world, spec, context));
+      if (early) return early;
       const { site, commit, base } = spec;
       const trials = new Trials(world, site, context);
       const evidence =

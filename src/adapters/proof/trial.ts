@@ -1,11 +1,10 @@
-import { mkdir, readdir, rm, stat, statfs } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { mkdir, rm, statfs } from "node:fs/promises";
+import { join } from "node:path";
 import type { EffectContext } from "../../kernel/effect.ts";
 import { shellWord } from "../../kernel/text.ts";
 import { RELOAD_CONFIG } from "../../steps/actions.ts";
 import type { Check } from "../../steps/proof.ts";
 import type { ShellCommand, Site } from "../../steps/workspace.ts";
-import { readText, writeDurably } from "../files/durable.ts";
 import { hashOf } from "../files/store.ts";
 import type { World } from "../files/world.ts";
 import { ignored, outermost, untracked } from "../git/capture.ts";
@@ -19,12 +18,12 @@ import { setUp } from "../workspace/setup.ts";
 import { ownBuildFolders } from "./build-folders.ts";
 import { importedFolders, importingFrom } from "./installed-copy.ts";
 import { passedNoTest } from "./no-tests.ts";
+import { Remembered } from "./remembered.ts";
 import { Collector, RUNNER_HOOK } from "./results/collect.ts";
 import { having, type TestResult } from "./results/result.ts";
 
 const MAX_LITTER = 200;
 const LOW_DISK_BYTES = 256 * 1024 * 1024;
-const DAY_MS = 86_400_000;
 
 /** Raised when a remembered outcome would no longer be what a trial gives. */
 const OUTCOME_FORMAT = 2;
@@ -112,7 +111,10 @@ export class Trials {
     }
   }
 
-  /** The same, but the checkout stays until `close`. */
+  /**
+   * The same, but the checkout stays until `close`. A change that lands is the next one's base, so
+   * a pass is remembered as a base's is.
+   */
   async runAndKeep(
     commit: string,
     check: Check,
@@ -120,7 +122,12 @@ export class Trials {
   ): Promise<{ outcome: Outcome; used: UsedCheckout }> {
     const checkout = await this.#checkout(`-${this.#kept.length}`);
     this.#kept.push(checkout);
-    const { outcome, folders } = await this.#runIn(checkout, commit, check, { purpose });
+    const memory = await this.#memoryOf(commit, check);
+    const { outcome, folders } = await memory.during(async () => {
+      const ran = await this.#runIn(checkout, commit, check, { purpose, isBase: true });
+      if (isClean(ran.outcome)) await memory.keep(ran.outcome);
+      return { ...ran, outcome: { ...ran.outcome, litter: [] } };
+    });
     const run: UsedCheckout["run"] = (again, additions) =>
       this.#check(checkout, again, folders, additions);
     return { outcome, used: { path: checkout.path, check, run } };
@@ -197,16 +204,29 @@ export class Trials {
     }
   }
 
-  /**
-   * A base that passes is remembered for a day, by every run. A failure may be the machine's, and
-   * it excuses tests, so only the run that saw it remembers it.
-   */
+  /** Runs the check on a commit that something is compared with, unless its outcome is remembered. */
   async onBase(
     commit: string,
     check: Check,
     afresh = false,
     purpose = "Checking the base",
   ): Promise<Outcome> {
+    const memory = await this.#memoryOf(commit, check);
+    const run = async (): Promise<Outcome> => {
+      const outcome = await this.run(commit, check, purpose, true);
+      if (!outcome.couldNotStart) await memory.keep(outcome);
+      return outcome;
+    };
+    return afresh ? memory.during(run) : memory.recallOr(run);
+  }
+
+  /** Whether the check is remembered to have passed on that commit's files, with no test failing. */
+  async isKnownClean(commit: string, check: Check): Promise<boolean> {
+    const known = await (await this.#memoryOf(commit, check)).recall();
+    return known !== null && isClean(known);
+  }
+
+  async #memoryOf(commit: string, check: Check): Promise<Remembered<Outcome>> {
     const { cacheDir, env } = this.#world;
     const { furnishing, repo } = this.#site;
     const {
@@ -216,28 +236,9 @@ export class Trials {
       others: _others,
       ...what
     } = check;
-    const key = JSON.stringify([
-      OUTCOME_FORMAT,
-      repo.gitDir,
-      await this.git.treeOf(commit),
-      what,
-      furnishing,
-      env.PATH,
-    ]);
-    const file = join(cacheDir, "bases", `${hashOf(key)}.json`);
-    const { run } = this.#context;
-    const known = afresh
-      ? null
-      : (JSON.parse((await readText(file)) ?? "null") as Remembered | null);
-    const isClean = (it: Outcome): boolean => it.ok && having("failed", it.tests).length === 0;
-    if (known && Date.now() - known.at < DAY_MS && (isClean(known.outcome) || known.run === run)) {
-      return known.outcome;
-    }
-    const outcome = await this.run(commit, check, purpose, true);
-    const remembered: Remembered = { at: Date.now(), run, outcome };
-    if (!outcome.couldNotStart) await writeDurably(file, JSON.stringify(remembered));
-    await forgetStale(dirname(file));
-    return outcome;
+    const tree = await this.git.treeOf(commit);
+    const key = JSON.stringify([OUTCOME_FORMAT, repo.gitDir, tree, what, furnishing, env.PATH]);
+    return new Remembered(join(cacheDir, "bases", `${hashOf(key)}.json`), this.#context, isClean);
   }
 
   async #perform(
@@ -300,18 +301,7 @@ interface Fittings {
   readonly additions: Additions | undefined;
 }
 
-interface Remembered {
-  readonly at: number;
-  readonly run: string;
-  readonly outcome: Outcome;
-}
-
-async function forgetStale(dir: string): Promise<void> {
-  for (const name of await readdir(dir).catch(() => [])) {
-    const stats = await stat(join(dir, name)).catch(() => null);
-    if (stats && Date.now() - stats.mtimeMs > DAY_MS) await rm(join(dir, name), { force: true });
-  }
-}
+const isClean = ({ ok, tests }: Outcome): boolean => ok && having("failed", tests).length === 0;
 
 function outcomeOf(command: ShellCommand, run: CheckRun): Outcome {
   const { ok, code, cut, how, output, tests, tookMs } = run;

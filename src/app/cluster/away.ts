@@ -4,7 +4,7 @@ import { Git } from "../../adapters/git/git.ts";
 import { setRefs } from "../../adapters/handover/commit-store.ts";
 import type { Origin } from "../../adapters/handover/manifest.ts";
 import type { WorkerFolders } from "../../adapters/handover/worker-folders.ts";
-import type { EffectContext, Handler, HandlerOf } from "../../kernel/effect.ts";
+import { contextWith, type Handler, type HandlerOf } from "../../kernel/effect.ts";
 import { remedy } from "../../kernel/remedy.ts";
 import type { Backend } from "../../runtime/cluster/contract.ts";
 import { type AgentReport, type AgentResult, agentTurn, WORKER_LOST } from "../../steps/agent.ts";
@@ -63,7 +63,7 @@ function withSessions(usual: Turns, { world, worker }: Away): Turns {
       }
       const report = (it: AgentReport): Promise<void> =>
         context.report("session" in it && it.session ? marked({ ...it, session: it.session }) : it);
-      const result = await usual.perform(spec, withReport(context, report));
+      const result = await usual.perform(spec, contextWith(context, { report }));
       return "deferred" in result ? result : marked(result);
     },
     async recover(spec, context) {
@@ -74,23 +74,6 @@ function withSessions(usual: Turns, { world, worker }: Away): Turns {
       if (!("value" in lookup) || "deferred" in lookup.value) return lookup;
       return { ...lookup, value: marked(lookup.value) };
     },
-  };
-}
-
-function withReport<Report>(
-  context: EffectContext<Report>,
-  report: EffectContext<Report>["report"],
-): EffectContext<Report> {
-  const { run, key, signal } = context;
-  return {
-    ...{ run, key, signal, report },
-    note: (note) => context.note(note),
-    blocked: (reason) => context.blocked(reason),
-    say: (text, level) => context.say(text, level),
-    exclusively: (resource, work) => context.exclusively(resource, work),
-    ifFree: (resource, work) => context.ifFree(resource, work),
-    redact: (text) => context.redact(text),
-    faultPoint: (name) => context.faultPoint(name),
   };
 }
 

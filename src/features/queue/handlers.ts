@@ -14,6 +14,7 @@ import { changeOutline, changeState } from "../change/record.ts";
 import { writeStatusFiles } from "../change/status-files.ts";
 import { mergeOrder } from "../change/verdicts.ts";
 import { goalState } from "../goal/record.ts";
+import { guessHandlers } from "./guesses.ts";
 import { checkQuota, conclude, disarm, type Task, tend } from "./machine/contracts.ts";
 import { workElsewhere } from "./parents.ts";
 import { quotaHandler } from "./quota.ts";
@@ -83,6 +84,7 @@ export function queueHandlers(app: App, afterTending = writeStatusFiles): Record
     },
   };
   return {
+    ...guessHandlers(app),
     [tend.kind]: tending,
     [disarm.kind]: disarming,
     [conclude.kind]: concluding,
@@ -110,7 +112,7 @@ async function outlasting<T>(
 
 /** Status files are for a person, and none reads them on a worker. */
 export const onWorkers: KindOnWorkers<App> = {
-  handlers: (app) => queueHandlers(app, async () => {}),
+  handlers: (app) => ({ ...queueHandlers(app, async () => {}), ...guessHandlers(app, () => true) }),
 };
 
 async function commandFor(app: App, change: string, task: Task): Promise<Order | null> {

@@ -30,6 +30,7 @@ export const queue = z.object({
       branch: text.nullable(),
       pr: text.nullable(),
       merged: text.nullable(),
+      ahead: text.optional().describe("`proving` or `proved`, ahead of its turn to merge"),
       rejected: z.boolean().optional().describe("Its change was rejected or cancelled"),
       accepted: z.boolean().optional().describe("The findings that held its proof were accepted"),
       waits: text.optional().describe("Why it is not moving. A list of runs leaves this out"),

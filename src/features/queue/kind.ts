@@ -2,7 +2,7 @@ import { hasEnded } from "../../kernel/run.ts";
 import type { Feature } from "../feature.ts";
 import { addQueueCommands } from "./cli/commands.ts";
 import type { QueueFacts, QueueOutline } from "./machine/outline.ts";
-import { entriesOf, QUEUE, toLand } from "./record.ts";
+import { entriesOf, QUEUE, quotaNews, toLand } from "./record.ts";
 
 declare module "../../app/run-view.ts" {
   interface KindFacts {
@@ -32,9 +32,9 @@ export const queue: Feature = {
     return listings
       .filter(({ summary, updatedAt }) => !hasEnded(summary.status) || updatedAt >= sinceMs)
       .flatMap(({ id, summary }) => {
-        const { reached, unguarded = [] } = (summary as Partial<QueueOutline>).queue?.quota ?? {};
-        const isNews = reached && summary.reason?.code !== "quota_reached";
-        return [...(isNews ? [reached] : []), ...unguarded].map((message) => ({
+        const quota = (summary as Partial<QueueOutline>).queue?.quota;
+        const news = quotaNews(quota, summary.reason);
+        return [...(news ? [news] : []), ...(quota?.unguarded ?? [])].map((message) => ({
           about: id,
           message,
         }));

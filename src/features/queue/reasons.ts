@@ -20,6 +20,7 @@ declare module "../../kernel/errors.ts" {
       | "not_skipped"
       | "not_started"
       | "order_only"
+      | "proved_in_turn"
       | "queue_busy"
       | "queue_ended"
       | "quota_reached"

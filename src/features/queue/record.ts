@@ -1,5 +1,6 @@
 import type { RunListing, RunRecord } from "../../kernel/engine.ts";
-import type { EntryFacts, QueueOutline } from "./machine/outline.ts";
+import type { Reason } from "../../kernel/errors.ts";
+import type { EntryFacts, QueueFacts, QueueOutline } from "./machine/outline.ts";
 import type { QueueState } from "./machine/state.ts";
 
 // How a stored run is read as a queue.
@@ -15,6 +16,11 @@ export function entriesOf({ summary }: RunListing): readonly EntryFacts[] {
 
 export function queueState({ run }: RunRecord): QueueState {
   return run.state as QueueState;
+}
+
+/** That its quota is used, unless the queue's own reason says so already. */
+export function quotaNews(quota: QueueFacts["quota"], reason: Reason | null): string | null {
+  return reason?.code === "quota_reached" ? null : (quota?.reached ?? null);
 }
 
 export function toLand(

@@ -60,6 +60,7 @@ export function standingOf(record: RunRecord): ChangeStatus {
     merged,
     verdict: proof?.verdict ?? null,
     ...(proof && { grade: proof.strength.grade }),
+    ...(state.proof?.ahead && { isProvedAhead: true as const }),
     holds: fewOf(holds),
     allowed: allowedSecrets(state),
     ...(base?.carries?.digest && { digest: base.carries.digest }),

@@ -70,6 +70,7 @@ export function whyWaiting(
 
   function toMerge(entry: EntryFacts): string | null {
     if (!entry.branch) return null;
+    if (entry.ahead === "proving") return "It is being proved ahead of its merge.";
     // A chain closes over what was dropped, and what it was told to follow does not.
     const first = parents(entry).find(
       (it) =>
@@ -79,7 +80,8 @@ export function whyWaiting(
     if (first) return `It can merge only after ${which(first)}.`;
     if (entry.verdict === "held" && !entry.accepted)
       return "Its proof is held until you accept the findings.";
-    const isInLine = !reason && queue.entries.some(({ state }) => state === "merging");
+    const isInLine =
+      !reason && queue.entries.some(({ state, ahead }) => state === "merging" || ahead);
     if (isInLine) return "Another change is being merged first.";
     return queue.mode === "merge-auto" && halted ? halted : "It waits for you to merge it.";
   }

@@ -33,8 +33,22 @@ function baseline(state: ChangeState, key: string): Effect {
   return prove.owe(key, { site: siteOf(state), checks: state.settings.checks, commit, base: null });
 }
 
+export function proofSpec(state: ChangeState): ReturnType<typeof prove.spec> {
+  const { base, snapshot } = workspaceOf(state);
+  return {
+    site: siteOf(state),
+    checks: state.settings.checks,
+    commit: (state.shipped ?? snapshot).commit,
+    base: base.commit,
+    request: state.params.request,
+    inherited: inheritedHolds(base),
+    measuresStrength: true,
+    ...(state.delivery.merging && { isForMerge: true }),
+  };
+}
+
 function effectOf(state: ChangeState, { key, work, recipe }: Underway): Effect {
-  const { params, settings } = state;
+  const { params } = state;
   switch (work.do) {
     case "ask":
       return question.owe(key, QUESTIONS[work.topic](state));
@@ -56,22 +70,11 @@ function effectOf(state: ChangeState, { key, work, recipe }: Underway): Effect {
   }
 
   const workspace = workspaceOf(state);
-  const { base, snapshot } = workspace;
   switch (work.do) {
     case "baseline":
       return baseline(state, key);
-    case "proof": {
-      const { commit } = state.shipped ?? snapshot;
-      return prove.owe(key, {
-        site: siteOf(state),
-        checks: settings.checks,
-        commit,
-        base: base.commit,
-        request: params.request,
-        inherited: inheritedHolds(base),
-        measuresStrength: true,
-      });
-    }
+    case "proof":
+      return prove.owe(key, proofSpec(state));
     case "refoot":
       return refoot.owe(key, { workspace, ...startOf(state, work.footing) });
     case "sync": {

@@ -115,7 +115,8 @@ function afterProof(draft: ChangeDraft, proof: Proof): Todo[] {
   const { failure } = proof;
   draft.add({ type: "proof.taken", proof, base: workspaceOf(draft.state).base.commit });
   const outcome = proof.verdict === "proven" ? "succeeded" : proof.verdict;
-  endWork(draft, outcome, describeProof(proof) + gradeNote(proof));
+  const when = proof.ahead ? " (proved ahead)" : "";
+  endWork(draft, outcome, describeProof(proof) + gradeNote(proof) + when);
   if (!failure) return [];
   const duty = { for: "repair", what: describeProof(proof), output: failure.output } as const;
   if (draft.state.delivery.merging) {

@@ -12,6 +12,7 @@ import type { EntryFacts, GoalStanding, QueueFacts } from "../machine/outline.ts
 import { describeMode } from "../machine/questions.ts";
 import type { EntryState, Plan, QueueState } from "../machine/state.ts";
 import { quotaTerms } from "../quota.ts";
+import { quotaNews } from "../record.ts";
 
 const LOOKS: Readonly<
   Record<
@@ -101,12 +102,9 @@ export function queueLines(
   ];
 }
 
-function quotaLines(
-  { reason }: RunView,
-  { percent, reached, unguarded }: NonNullable<QueueFacts["quota"]>,
-): string[] {
-  const isNews = reached && reason?.code !== "quota_reached";
-  return [isNews ? reached : `${percent}% of each limit that an agent reports`, ...unguarded];
+function quotaLines({ reason }: RunView, quota: NonNullable<QueueFacts["quota"]>): string[] {
+  const usual = `${quota.percent}% of each limit that an agent reports`;
+  return [quotaNews(quota, reason) ?? usual, ...quota.unguarded];
 }
 
 function goalLines(style: Style, { id, title, status, reason }: GoalStanding): string[] {
@@ -117,13 +115,14 @@ function goalLines(style: Style, { id, title, status, reason }: GoalStanding): s
 
 function entryLines(
   style: Style,
-  { id, title, state, reason, waits, after, verdict, grade, pr, branch }: EntryFacts,
+  { id, title, state, reason, waits, after, verdict, grade, pr, branch, ahead }: EntryFacts,
 ): string[] {
   const message =
     (reason?.code === "dependency" && waits) || reason?.message.replace(/:?\n.*/s, "");
   const doubt =
     state === "done" && (verdict === "proven" ? grade === "untested" && grade : verdict);
-  const [sign, paint, word] = doubt ? (["!", "yellow", doubt] as const) : LOOKS[state];
+  const look = ahead === "proving" ? (["●", "cyan", "proving"] as const) : LOOKS[state];
+  const [sign, paint, word] = doubt ? (["!", "yellow", doubt] as const) : look;
   const indent = " ".repeat(16);
   const needsLook = doubt || ["parked", "failed", "halted"].includes(state);
   return [

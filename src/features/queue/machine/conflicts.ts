@@ -4,7 +4,7 @@ import type { Task } from "./contracts.ts";
 import { inOrder, isDropped, lineage, startingPointOf } from "./dependencies.ts";
 import type { QueueDraft } from "./events.ts";
 import { beginJob, change } from "./jobs.ts";
-import { type Conflict, type Entry, entryOf, inState, type QueueState } from "./state.ts";
+import { type Conflict, type Entry, entryOf, type QueueState } from "./state.ts";
 
 // A change that has shipped and no longer fits is sent back to its author. Others go on meanwhile.
 
@@ -58,7 +58,9 @@ export function beginResolutions(draft: QueueDraft, room: number): void {
 function isDue(state: QueueState, entry: Entry): boolean {
   const { id, repo, conflict, resolutions = 0 } = entry;
   if (!conflict || resolutions >= MAX_RESOLUTIONS || state.jobs[id]) return false;
-  const isMerging = inState(state, "merging").some((it) => it.repo === repo);
+  const isMerging = state.entries.some(
+    (it) => it.repo === repo && (it.state === "merging" || it.guess),
+  );
   const under = lineage(state, [entry], (it) => it.repo === repo).filter(
     (it) => it !== entry && !isDropped(it),
   );

@@ -34,6 +34,7 @@ export interface ChangeStatus {
     /** Null if it has been edited since it was proved. */
     readonly verdict: Verdict | null;
     readonly grade?: Grade;
+    readonly isProvedAhead?: true;
     /** The findings that nobody has accepted. */
     readonly holds: readonly Finding[];
     readonly allowed?: Ancestor["allowed"];
@@ -67,6 +68,29 @@ export const tend = effectKind<
 export const disarm = effectKind<{ readonly change: string }, { readonly merged: string | null }>(
   "disarm",
 );
+
+/**
+ * What a guess came to. `failed` showed something that the change's own proof had not. `none` could
+ * not be made or finished, and `impossible` is that none can be made in that repository.
+ */
+export type GuessOutcome = "proved" | "failed" | "none" | "impossible";
+
+/**
+ * Proves what a change will be once the changes `ahead` of it have landed, and keeps that for its
+ * merge to find. It tells no change anything, and moves no ref.
+ */
+export const proveAhead = effectKind<
+  {
+    readonly change: string;
+    readonly ahead: readonly string[];
+    readonly allowUnchecked: boolean;
+    readonly seen?: string;
+  },
+  { readonly outcome: GuessOutcome; readonly summary: string }
+>("prove-ahead");
+
+/** Forgets a change's proof ahead, and removes any checkout that a crash left of it. */
+export const discardGuess = effectKind<{ readonly change: string }, null>("discard-guess");
 
 /** Holds what is known of the accounts that a change would use against a quota, in percent. */
 export const checkQuota = effectKind<

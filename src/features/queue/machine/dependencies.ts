@@ -68,14 +68,22 @@ function unfit(state: QueueState, entries: readonly Entry[], repo: string): Entr
 export const isDropped = ({ state, standing, reason }: Entry): boolean =>
   standing?.at === "closed" || (state === "skipped" && reason?.code === "skipped");
 
-/** The first dependency that keeps an entry from merging. Nobody asked for a chain, so it closes over what was dropped. */
-export function unmerged(state: QueueState, entry: Entry): Entry | undefined {
+/**
+ * The first dependency that keeps an entry from merging, even once those `ahead` have. Nobody asked
+ * for a chain, so it closes over what was dropped.
+ */
+export function unmerged(
+  state: QueueState,
+  entry: Entry,
+  ahead: readonly Entry[] = [],
+): Entry | undefined {
   const past = (it: Entry): Entry[] => (isDropped(it) ? parentsOf(state, it).flatMap(past) : [it]);
   const awaited = parentsOf(state, entry).flatMap((it) =>
     entry.after.includes(it.id) ? [it] : past(it),
   );
   return awaited.find(
-    (it) => it.state !== "merged" && !(it.state === "done" && !it.standing?.work),
+    (it) =>
+      it.state !== "merged" && !(it.state === "done" && !it.standing?.work) && !ahead.includes(it),
   );
 }
 

@@ -3,7 +3,14 @@ import { remedy } from "../../../kernel/remedy.ts";
 import { unmet } from "./dependencies.ts";
 import type { QueueDraft } from "./events.ts";
 import { goalsDue } from "./goals.ts";
-import { type Entry, inState, type Landing, putOff, type QueueState } from "./state.ts";
+import {
+  type Entry,
+  inState,
+  type Landing,
+  type MergeTerms,
+  putOff,
+  type QueueState,
+} from "./state.ts";
 
 const PAUSED: Reason = {
   code: "paused",
@@ -12,6 +19,27 @@ const PAUSED: Reason = {
 };
 
 const GOAL_UNCHECKED: Reason = { ...PAUSED, message: "Its goal is still to be checked." };
+
+/** How an entry is to be merged, or null if nobody has asked for that. */
+export function termsFor({ plan, landing }: QueueState, { id }: Entry): MergeTerms | null {
+  if (landing) return landing.confirmed && landing.ids.includes(id) ? landing : null;
+  return plan?.mode === "merge-auto" ? plan.merge : null;
+}
+
+/** What an entry's change is told of those terms. */
+export function orderFor(
+  { landing }: QueueState,
+  { id }: Entry,
+  { method, allowUnchecked }: MergeTerms,
+): MergeTerms & { readonly seen?: string } {
+  return { method, allowUnchecked, ...(landing && { seen: landing.commits[id] ?? "" }) };
+}
+
+export function mayMerge(state: QueueState): boolean {
+  // Under merge-auto a change is not finished until it has merged, so a deadline or a stop lets it.
+  if (state.halt && state.halt.code !== "deadline") return false;
+  return !state.landing || inState(state, "new").length === 0;
+}
 
 /** What was ordered to land, and has not. One that proves to be rejected is let go, if others are left. */
 export function unlanded({ entries }: QueueState, { ids }: Landing): Entry[] {

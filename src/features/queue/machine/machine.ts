@@ -7,6 +7,7 @@ import { checkQuota, conclude, disarm, tend } from "./contracts.ts";
 import { hearQuota, type Leave } from "./delays.ts";
 import { begin, evolve, QUEUE_EVENTS, type QueueDraft, type QueueEvent } from "./events.ts";
 import { absorbGoal } from "./goals.ts";
+import { absorbGuess, owedGuesses } from "./guesses.ts";
 import { closeLanding } from "./landing.ts";
 import { outline } from "./outline.ts";
 import { mergeQuestion, startQuestion } from "./questions.ts";
@@ -38,7 +39,9 @@ function decideResult(draft: QueueDraft, input: EffectInput): Leave | null {
   const { rest, goals, jobs } = draft.state;
   const [id = "", job] = Object.entries(jobs).find(([, it]) => it.key === input.key) ?? [];
   const [entry, goal] = [entryOf(draft.state, id), goals.find((it) => it.id === id)];
+  const guessed = draft.state.entries.find(({ guess }) => guess?.key === input.key);
   if (rest?.key === input.key) endRest(draft, rest, input);
+  else if (guessed) absorbGuess(draft, guessed, input);
   else if (goal && job) absorbGoal(draft, goal, job, input);
   else {
     invariant(entry && job, `${input.key} is not under way`);
@@ -72,7 +75,7 @@ function owed(state: QueueState): Effect[] {
         rest.for === "start" ? startQuestion(state, plan, state.listed) : mergeQuestion(state),
       ),
     ];
-  return [...entries, ...goals].flatMap(({ id: change }) => {
+  const ofJobs = [...entries, ...goals].flatMap(({ id: change }) => {
     const job = jobs[change];
     if (!job) return [];
     const { key, work } = job;
@@ -84,4 +87,5 @@ function owed(state: QueueState): Effect[] {
       ? disarm.owe(key, { change })
       : tend.owe(key, { change, task: work, workedMs });
   });
+  return [...ofJobs, ...owedGuesses(state)];
 }

@@ -4,7 +4,7 @@ import type { Verdict } from "../../../steps/proof.ts";
 import type { Grade } from "../../../steps/strength.ts";
 import { NO_SPEND, type Spend, sumSpend } from "../../../steps/usage.ts";
 import { inOrder, parentsOf, unmerged, unmet } from "./dependencies.ts";
-import { termsFor } from "./schedule.ts";
+import { termsFor } from "./landing.ts";
 import type { Entry, EntryState, Mode, Order, QueueState } from "./state.ts";
 
 export interface EntryFacts {
@@ -24,6 +24,8 @@ export interface EntryFacts {
   readonly branch: string | null;
   readonly pr: string | null;
   readonly merged: string | null;
+  /** Its merge is being proved ahead of its turn, or has been. */
+  readonly ahead?: "proving" | "proved";
   /** Its change was rejected or cancelled. Only a full view has this and the next two. */
   readonly rejected?: true;
   /** The findings that held its proof were accepted. */
@@ -116,6 +118,7 @@ const is = ({ state, conflict }: Entry): string => (conflict ? "has a conflict" 
 function factsOf(state: QueueState, entry: Entry): EntryFacts {
   const { id, title, repo, standing } = entry;
   const { verdict = null, branch = null, pr = null, merged = null } = standing?.work ?? {};
+  const guessed = entry.guess?.status;
   const awaited =
     entry.state === "ready"
       ? unmet(state, entry)
@@ -136,5 +139,6 @@ function factsOf(state: QueueState, entry: Entry): EntryFacts {
     confidence: standing?.confidence ?? null,
     ...{ verdict, branch, pr, merged },
     ...(standing?.work?.grade && { grade: standing.work.grade }),
+    ...((guessed === "proving" || guessed === "proved") && { ahead: guessed }),
   };
 }

@@ -14,18 +14,12 @@ import {
 } from "./dependencies.ts";
 import type { QueueDraft } from "./events.ts";
 import { beginConclusions } from "./goals.ts";
+import { beginGuesses, discardWrongGuesses, isGuessing, reposAwaitingGuess } from "./guesses.ts";
 import { halt } from "./halt.ts";
 import { beginJob, change, lookAt } from "./jobs.ts";
-import { closeLanding, unlanded } from "./landing.ts";
+import { closeLanding, mayMerge, orderFor, termsFor, unlanded } from "./landing.ts";
 import { conclusion } from "./outcome.ts";
-import {
-  type Entry,
-  entryOf,
-  inState,
-  type MergeTerms,
-  type QueueState,
-  type Rest,
-} from "./state.ts";
+import { type Entry, entryOf, inState, type QueueState, type Rest } from "./state.ts";
 
 /** Intakes are short and independent, and the person is waiting for their questions. */
 const INTAKES_AT_ONCE = 4;
@@ -52,8 +46,10 @@ export function schedule(draft: QueueDraft, at: number, leave: Leave | null): vo
       });
     }
     beginIntakes(draft);
+    discardWrongGuesses(draft);
     if (!plan.notBefore || landing) {
       resumeMidway(draft);
+      beginGuesses(draft);
       beginMerges(draft);
       if (mayBegin(draft.state)) {
         beginResolutions(draft, (plan.parallel ?? 1) - inState(draft.state, "running").length);
@@ -82,7 +78,8 @@ export function schedule(draft: QueueDraft, at: number, leave: Leave | null): vo
   draft.add({ type: "queue.ended", ending: outcome });
 }
 
-const isBusy = ({ jobs }: QueueState): boolean => Object.keys(jobs).length > 0;
+const isBusy = ({ jobs, entries }: QueueState): boolean =>
+  Object.keys(jobs).length > 0 || entries.some(isGuessing);
 
 const mayBegin = ({ halt, stopping }: QueueState): boolean => !halt && !stopping;
 
@@ -95,9 +92,10 @@ function rest(draft: QueueDraft, why: Unkeyed<Rest> | null): void {
 }
 
 function beginIntakes(draft: QueueDraft): void {
-  const { jobs } = draft.state;
+  const { jobs, plan } = draft.state;
+  const most = Math.max(INTAKES_AT_ONCE, plan?.parallel ?? 0);
   const fresh = inState(draft.state, "new").filter((it) => !isMidway(it));
-  const room = INTAKES_AT_ONCE - fresh.filter(({ id }) => jobs[id]).length;
+  const room = most - fresh.filter(({ id }) => jobs[id]).length;
   if (!mayBegin(draft.state)) return;
   for (const entry of fresh.filter(({ id }) => !jobs[id]).slice(0, Math.max(0, room))) {
     beginJob(draft, entry, { do: "follow", resume: true }, "intake");
@@ -153,33 +151,24 @@ function beginChanges(draft: QueueDraft, leave: Leave | null): void {
   }
 }
 
-/** How an entry is to be merged, or null if nobody has asked for that. */
-export function termsFor({ plan, landing }: QueueState, { id }: Entry): MergeTerms | null {
-  if (landing) return landing.confirmed && landing.ids.includes(id) ? landing : null;
-  return plan?.mode === "merge-auto" ? plan.merge : null;
-}
-
 /** One at a time in each repository, each only once all that it depends on is seen to be merged. */
 function beginMerges(draft: QueueDraft): void {
-  const { halt: halted, landing } = draft.state;
-  // Under merge-auto a change is not finished until it has merged, so a deadline or a stop lets it.
-  if (halted && halted.code !== "deadline") return;
-  if (landing && inState(draft.state, "new").length > 0) return;
+  if (!mayMerge(draft.state)) return;
+  const awaiting = reposAwaitingGuess(draft.state);
   for (const entry of inOrder(draft.state)) {
     const { state } = draft;
     const work = entry.standing?.work;
     const terms = entry.state === "done" && work && !state.jobs[entry.id] && termsFor(state, entry);
+    if (!terms || awaiting.includes(entry.repo)) continue;
     const isTaken = state.entries.some(
       (it) => it.repo === entry.repo && (it.state === "merging" || it.mayBeArmed),
     );
-    if (!terms || isTaken || unmerged(state, entry)) continue;
+    if (isTaken || unmerged(state, entry)) continue;
     change(draft, entry.id, { state: "merging", reason: null, mayBeArmed: true });
-    const { method, allowUnchecked } = terms;
-    const agreed = landing && { seen: landing.commits[entry.id] ?? "" };
     const without = lineage(state, [entry])
       .filter((it) => isDropped(it) && it.standing?.at !== "closed")
       .map(({ id }) => id);
-    const how = { method, allowUnchecked, ...agreed, ...(without.length > 0 && { without }) };
+    const how = { ...orderFor(state, entry, terms), ...(without.length > 0 && { without }) };
     beginJob(draft, entry, { do: "merge", ...how }, "merge");
   }
 }

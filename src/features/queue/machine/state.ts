@@ -1,7 +1,7 @@
 import type { Reason } from "../../../kernel/errors.ts";
 import type { Ending } from "../../../kernel/machine.ts";
 import type { MergeMethod } from "../../../steps/forge.ts";
-import type { ChangeStatus, Task } from "./contracts.ts";
+import type { ChangeStatus, GuessOutcome, Task } from "./contracts.ts";
 
 export const MODES = ["cherry-pick-ladder", "merge-auto", "stacked-prs"] as const;
 
@@ -75,6 +75,19 @@ export interface Entry extends Listed {
   readonly resolutions?: number;
   /** The entries that it conflicted with, and is now built on. Absent if it was never sent back. */
   readonly movedOnto?: readonly string[];
+  readonly guess?: Guess | null;
+  /** It has shown that the changes of its repository can only be proved in turn. */
+  readonly endsGuessing?: true;
+}
+
+/** A proof of what an entry is expected to be when its turn to merge comes. */
+export interface Guess {
+  readonly key: string;
+  /** The entries that are taken to land before it, in order. */
+  readonly ahead: readonly string[];
+  /** The entry's own commit when it was begun. */
+  readonly commit: string;
+  readonly status: "proving" | GuessOutcome | "discarding";
 }
 
 /** How a queue is run. The mode is fixed once it has been confirmed. */
