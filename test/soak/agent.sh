@@ -1,4 +1,4 @@
-# The soak's agent. Every turn that edits makes a file of its own and then tells the test, so a
+# The soak's agent. Every turn that edits writes a line of its own and then tells the test, so a
 # repeated turn cannot hide the loss of an earlier one's work.
 set -e
 prompt=$(cat)
@@ -11,13 +11,29 @@ if [ -e "$SCRATCH/limited" ]; then
   echo "You've hit your usage limit. Try again in 1s."
   exit
 fi
+if rm "$SCRATCH/overloaded" 2> /dev/null; then
+  echo "$DROVER_RUN" >> "$SCRATCH/unanswered"
+  echo "API Error: 529 Overloaded"
+  exit
+fi
 
+# Adds a line that no other turn writes. Every change "to the list" adds it at the same place.
 edit() {
-  mkdir -p edits
-  name=edits/$(cat /proc/sys/kernel/random/uuid)
-  echo whole > "$name"
-  echo "$DROVER_RUN $name" >> "$SCRATCH/edits"
+  line=$(cat /proc/sys/kernel/random/uuid)
+  request=${prompt#*<request>}
+  case ${request%%</request>*} in
+  *"to the list"*) path=list.txt ;;
+  *) mkdir -p edits; path=edits/$line ;;
+  esac
+  echo "$line" >> "$path"
+  case $PWD in *-attempt-?) attempt=${PWD##*-} ;; *) attempt=0 ;; esac
+  echo "$DROVER_RUN $DROVER_STEP $attempt ${WORKER:--} $path $line" >> "$SCRATCH/edits"
   sleep 0.1
+}
+
+resolve() {
+  sed -i '/^[<=>]\{7\}/d' list.txt
+  echo "$DROVER_RUN" >> "$SCRATCH/resolved"
 }
 
 plan() {
@@ -28,7 +44,12 @@ case $DROVER_STEP in
 intake)
   printf '# Intake: edit\n\n## Why\nTo soak.\n\n## What Changes\n### A file\n\n## Assumptions\n| # | Grade | Decision | Rationale | Scores |\n|---|---|---|---|---|\n| 1 | Certain | Any | None | S:90 R:90 A:90 D:90 |\n' > "$DROVER_DIR/intake.md" ;;
 plan) plan " " ;;
-apply) edit; plan x ;;
+apply | apply-?)
+  if grep -q '^<<<<<<<' list.txt; then resolve; else edit; fi
+  plan x ;;
+choose) echo '{"winner": 2, "reason": "It is later."}' > "$DROVER_DIR/choice.json" ;;
+breakdown)
+  echo '{"changes": [{"key": "a", "request": "Add a to the list", "after": []}, {"key": "b", "request": "Add b to the list", "after": []}, {"key": "c", "request": "Add c", "after": ["a"]}]}' > "$DROVER_DIR/breakdown.json" ;;
 review) echo '{"verdict": "pass", "findings": {"must_fix": [], "should_fix": [], "nice_to_have": []}}' > "$DROVER_DIR/result.json" ;;
 left | right | last) edit ;;
 executor)

@@ -1,119 +1,42 @@
-import { execFileSync } from "node:child_process";
-import { cpSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { machinesOf } from "../../src/app/kinds.ts";
 import { KINDS } from "../../src/features/all.ts";
-import { BROKEN, blocks, MENDED, SCHEMA, toy, unzipped } from "../generate/support.ts";
-import { graphOf } from "../support/flow.ts";
-import { onGitHub, startGitHub } from "../support/github.ts";
+import { withTmux } from "../real/with-tmux.ts";
+import { startGitHub } from "../support/github.ts";
 import { expectSoundJournal, processesWith } from "../support/invariants.ts";
-import { checkoutsIn, lines, ROOT, write } from "../support/scratch.ts";
+import { lines } from "../support/scratch.ts";
 import { seeded } from "../support/simulation.ts";
-import { patientUser } from "./user.ts";
+import { harmTo, leftAfterCleaning, mergesIn } from "./aftermath.ts";
+import { editsOf, misplaced } from "./edits.ts";
+import { client, laptop } from "./machines.ts";
+import { startFleet } from "./panes.ts";
+import { tableOf } from "./table.ts";
+import { localUser, temporalUser } from "./user.ts";
 import { startWeather } from "./weather.ts";
+import { kindsOfWork } from "./work.ts";
+import { startWorkers } from "./workers.ts";
 
 // `npm run soak` runs this in a mount namespace, where it can have a small disk of its own.
 
 const RUNS = Number(process.env.SOAK_RUNS ?? 200);
+const MINUTES = Number(process.env.SOAK_MINUTES ?? Infinity);
 const SEED = Number(process.env.SOAK_SEED ?? 1);
-const AT_ONCE = 3;
 
-const GRAPH = `fork [shape=component] join [shape=tripleoctagon] left right last
-  start -> fork  fork -> left -> join  fork -> right -> join  join -> last -> exit`;
+/** Each seat does all its kinds once, and then any. Only one queue is open at a time. */
+const SEATS = [
+  ["goal", "queue", "light"],
+  ["conflict", "full", "job"],
+  ["attempts", "workflow", "loop", "light"],
+];
+const ON_TEMPORAL = ["light", "workflow", "attempts", "conflict"];
 
-const UNBOUNDED = { turns: 1e6 };
-
-const CONFIG = {
-  providers: { mine: { command: ["sh", join(ROOT, "test/soak/agent.sh")] } },
-  agent: { max_concurrent: 2, max_attempts: 10, retry_delay: "500ms" },
-  budget: { run: UNBOUNDED, day: UNBOUNDED },
-  forge: { push: true, copilot: false, poll_interval: "100ms", poll_timeout: "200ms" },
+const PLURALS = {
+  ...{ light: "light changes", full: "full changes", attempts: "changes with two attempts" },
+  ...{ conflict: "pairs of changes that conflict", queue: "queues of three", goal: "goals" },
+  ...{ workflow: "workflows", loop: "loops", job: "jobs" },
 };
-
-async function setUp() {
-  const hub = await startGitHub();
-  const s = toy({ config: CONFIG, sound: false, tools: ["flock", "head"] });
-  const replies = { design: blocks({ "schema.yaml": SCHEMA }), write: BROKEN, patch: MENDED };
-  for (const [step, reply] of Object.entries(replies)) write(join(s.dir, `${step}.reply`), reply);
-  const disk = join(s.dir, "disk");
-  mkdirSync(disk);
-  execFileSync("mount", ["-t", "tmpfs", "-o", "size=600m", "tmpfs", disk]);
-  onTestFinished(() => {
-    if (process.env.SOAK_KEEP) cpSync(disk, process.env.SOAK_KEEP, { recursive: true });
-    execFileSync("umount", ["--lazy", disk]);
-  });
-  cpSync(s.home, join(disk, "home"), { recursive: true });
-  s.home = s.env.DROVER_HOME = join(disk, "home");
-  const repos = ["x", "y"].map((name) => {
-    const dir = join(disk, name);
-    cpSync(s.repo, dir, { recursive: true });
-    const git = (...args) => s.gitIn(dir, ...args);
-    return { dir, git, forge: onGitHub({ env: s.env, git }, hub, `team/${name}`) };
-  });
-  await s.run("ls");
-  return { s, hub, disk, repos };
-}
-
-/** Each takes its runs to their end, and says where each one's edits must then be. */
-function kindsOfWork(s, user) {
-  const resumed = (id) => (summary) =>
-    summary.status !== "succeeded" && [
-      "resume",
-      id,
-      ...(summary.status === "failed" ? ["--retry"] : []),
-    ];
-  const onMain = (repo) => (path) => repo.forge.git("show", `main:${path}`);
-  const onBranch = async (id, repo) => {
-    await user.persist(id, resumed(id));
-    return { [id]: (path) => repo.git("show", `${user.look(id).summary.branch}:${path}`) };
-  };
-  const landed = (id) =>
-    user.persist(id, (it) => resumed(id)(it) || (!it.change.merged && ["change", "merge", id]));
-  const change = (lane) => async (word, repo) => {
-    const id = await user.begin(word, ["do", `Add ${word}`, lane, "--repo", repo.dir]);
-    await landed(id);
-    return { [id]: onMain(repo) };
-  };
-  return {
-    light: change("--light"),
-    full: change("--full"),
-    async queue(word, repo) {
-      const ids = [];
-      for (const part of ["a", "b", "c"])
-        ids.push(
-          await user.begin(word + part, ["queue", "add", `Add ${word + part}`, "--repo", repo.dir]),
-        );
-      const queue = user.openQueue();
-      const start = ["queue", "start", "--yes", "--mode", "merge-auto", "--parallel", "2"];
-      await user.persist(
-        queue,
-        ({ status, reason }) =>
-          status !== "succeeded" &&
-          (/^(confirm_queue|not_started)$/.test(reason?.code) ? start : ["queue", "resume"]),
-      );
-      return Object.fromEntries(ids.map((id) => [id, onMain(repo)]));
-    },
-    async workflow(word, repo) {
-      write(join(s.dir, `${word}.dot`), graphOf(GRAPH).replace("Test", word));
-      return onBranch(
-        await user.begin(word, ["run", join(s.dir, `${word}.dot`), "--repo", repo.dir]),
-        repo,
-      );
-    },
-    async loop(word, repo) {
-      const args = ["loop", "start", `Reach ${word}`, "--verify", "test -e edits/goal", "--local"];
-      return onBranch(await user.begin(word, [...args, "--repo", repo.dir]), repo);
-    },
-    async job(word) {
-      const id = await user.begin(word, ["generate", `a library ${word}`, "--type", "toy"]);
-      await user.persist(id, resumed(id));
-      const { files } = await s.run("show", id);
-      expect(Object.values(unzipped(files.archive)).join("")).toContain("// mended");
-      return { [id]: null };
-    },
-  };
-}
 
 function usageOf(pid) {
   const status = readFileSync(`/proc/${pid}/status`, "utf8");
@@ -121,90 +44,94 @@ function usageOf(pid) {
   return { megabytes, handles: readdirSync(`/proc/${pid}/fd`).length };
 }
 
-const repeats = (all) => all.length - new Set(all).size;
-
-test(`${RUNS} mixed runs lose nothing and do nothing twice`, {
+test("mixed runs lose nothing and do nothing twice", {
   timeout: 4 * 3_600_000,
-}, async () => {
-  const { next: random } = seeded(SEED);
-  const { s, hub, disk, repos } = await setUp();
-  const user = patientUser(s, random);
-  const work = kindsOfWork(s, user);
-  const operator = s.start(["operator", "start"]);
-  const endWeather = startWeather({ s, hub, disk, random });
+}, async (context) => {
+  const { next: random, pick } = seeded(SEED);
+  const hub = await startGitHub();
+  const machines = [await laptop(hub), await client(hub)];
+  const [here, away] = machines;
+  const repos = machines.flatMap((it) => it.repos);
+  const logged = (name) => machines.flatMap(({ s }) => lines(join(s.dir, name)));
+  here.user = localUser(here.s, random);
+  away.user = temporalUser(away.s, random);
 
-  const readers = {};
-  const [kinds, stuck, usage] = [{}, [], []];
+  const began = Date.now();
+  const operator = here.s.start(["operator", "start"]);
+  const tmux = withTmux(context, here.s);
+  const fleet = startFleet(here.s, tmux, here.user, random);
+  const endWorkers = startWorkers(away.s, random);
+  const endWeather = startWeather({ machines, hub, disk: here.disk, random });
+
+  const [places, kinds, stuck, usage] = [{}, {}, [], []];
+  const wantsMore = () =>
+    Object.keys(places).length + stuck.length < RUNS && Date.now() < began + MINUTES * 60_000;
   let begun = 0;
-  await Promise.all(
-    Array.from({ length: AT_ONCE }, async (_, seat) => {
-      // There is one open queue at a time.
-      const choices = Object.keys(work).filter((kind) => kind !== "queue" || seat === 0);
-      while (Object.keys(readers).length + stuck.length < RUNS) {
-        const kind = choices[Math.floor(random() * choices.length)];
-        kinds[kind] = (kinds[kind] ?? 0) + 1;
-        await work[kind](`soak${++begun}x`, repos[begun % repos.length]).then(
-          (done) => Object.assign(readers, done),
-          (error) => stuck.push(`${kind}: ${error.message}`),
-        );
-        usage.push(usageOf(operator.child.pid));
-      }
-    }),
-  );
+  async function sit({ s, user, repos }, choices) {
+    const work = kindsOfWork(s, user);
+    for (let round = 0; wantsMore(); round++) {
+      const kind = choices[round] ?? pick(choices);
+      kinds[PLURALS[kind]] = (kinds[PLURALS[kind]] ?? 0) + 1;
+      await work[kind](`soak${++begun}x`, pick(repos)).then(
+        (done) => Object.assign(places, done),
+        (error) => stuck.push(`${kind}: ${error.message}`),
+      );
+      usage.push(usageOf(operator.child.pid));
+    }
+  }
+  async function tendPanes() {
+    while (wantsMore())
+      await fleet.pane(pick(here.repos).dir).catch((error) => stuck.push(error.message));
+  }
+  await Promise.all([...SEATS.map((it) => sit(here, it)), sit(away, ON_TEMPORAL), tendPanes()]);
   const weather = await endWeather();
+  const ms = Date.now() - began;
+  const watched = await fleet.end();
   operator.child.kill("SIGTERM");
   await operator.done;
+  const killedWorkers = await endWorkers();
 
-  const isKept = ([id, path]) => {
-    try {
-      return readers[id](path) === "whole";
-    } catch {
-      return false;
-    }
-  };
-  const edits = lines(join(s.dir, "edits")).map((line) => line.split(" "));
-  const worktrees = () => readdirSync(join(s.home, "worktrees"));
-  // A run's own worktree, its nodes' and its build folder stay until it is cleaned. No other may.
-  const beside = worktrees().filter((name) => !/^\w+(-node-\w+|-build)?$/.test(name));
-  await s.run("clean", "--all");
+  const edits = machines.flatMap(({ s }) => editsOf(s));
+  const colleagues = repos.map((it) => [`colleague-${it.name}`, { git: it.main, commit: "main" }]);
+  const allPlaces = { ...places, ...Object.fromEntries(colleagues) };
+  const { redone, ...wrongEdits } = misplaced(edits, allPlaces, killedWorkers);
+  const merges = repos.map((repo) => mergesIn(repo, places));
+  const harm = repos.flatMap((repo) => harmTo(repo, Object.keys(places)));
+  const left = [await leftAfterCleaning(here, places), await leftAfterCleaning(away, places)];
   const faults = {
-    stuck,
-    lostEdits: edits.filter((edit) => !isKept(edit)),
-    duplicatePulls: repeats(repos.flatMap(({ forge }) => forge.pulls.map(({ branch }) => branch))),
-    duplicateMerges: repeats(
-      repos.flatMap(({ forge }) =>
-        forge.merges.map(({ number }) => forge.pulls[number - 1].branch),
-      ),
-    ),
-    strayProcesses: processesWith(`SCRATCH=${s.dir}`),
-    strayWorktrees: [...beside, ...worktrees(), ...repos.flatMap(({ dir }) => checkoutsIn(dir))],
-    turnsOverTheCap: lines(join(s.dir, "over-cap")),
+    ...{ stuck, ...wrongEdits, harm, panes: watched.mistreated, overCap: logged("over-cap") },
+    duplicatePulls: merges.flatMap((it) => it.duplicatePulls),
+    unorderedMerges: merges.map((it) => it.unordered).filter(Boolean),
+    uncleaned: left.flatMap((it) => it.harm),
+    worktrees: left.flatMap((it) => it.worktrees),
+    // The tmux server and its first window last until the test ends.
+    processes: machines
+      .flatMap(({ s }) => processesWith(`SCRATCH=${s.dir}`))
+      .filter((words) => !/^(sh -c )?cat $/.test(words) && !words.includes(tmux.socket)),
   };
-  const adoptions = user.adoptionsMs.toSorted((a, b) => a - b);
   const figures = {
-    ...{
-      runs: Object.keys(readers).length,
-      kinds,
-      edits: edits.length,
-      kills: user.kills,
-      ...weather,
+    ...{ ms, kinds, weather, usage, edits: edits.length, redone: redone.length },
+    ...{ panes: watched.panes, adoptionsMs: here.user.adoptionsMs },
+    runs: Object.keys(places).length,
+    onTemporal: Object.values(places).filter(({ repo }) => away.repos.includes(repo)).length,
+    merges: merges.reduce((sum, { made }) => sum + made, 0),
+    kills: {
+      commands: here.user.kills + away.user.kills,
+      operators: watched.kills,
+      "Temporal workers": killedWorkers.length,
     },
-    merges: repos.flatMap(({ forge }) => forge.merges).length,
-    adoptionMs: {
-      count: adoptions.length,
-      median: adoptions[adoptions.length >> 1],
-      most: adoptions.at(-1),
+    met: {
+      "conflicts that an author resolved": logged("resolved").length,
+      "turns that the provider did not answer": logged("unanswered").length,
+      "requests that the forge did not answer": hub.dropped,
     },
-    operatorByQuarter: [1, 2, 3, 4].map((part) => usage[Math.ceil((usage.length * part) / 4) - 1]),
-    reasonsMet: user.told,
   };
-  console.log(JSON.stringify({ figures, faults }, null, 1));
-  expect(
-    Math.min(edits.length, figures.merges, user.kills, ...Object.values(weather)),
-  ).toBeGreaterThan(0);
-  expect(faults).toEqual({
-    ...{ stuck: [], lostEdits: [], duplicatePulls: 0, duplicateMerges: 0 },
-    ...{ strayProcesses: [], strayWorktrees: [], turnsOverTheCap: [] },
-  });
-  expectSoundJournal(join(s.home, "journal.db"), await machinesOf({ kinds: KINDS }));
+  const reasonsMet = machines.map(({ user }) => user.told);
+  console.log(`${JSON.stringify({ reasonsMet, faults }, null, 1)}\n\n${tableOf(figures, faults)}`);
+
+  expect(Object.entries(faults).filter(([, found]) => found.length > 0)).toEqual([]);
+  expectSoundJournal(join(here.s.home, "journal.db"), await machinesOf({ kinds: KINDS }));
+  const { merges: merged, panes, onTemporal, kills, met } = figures;
+  const amounts = [merged, panes, onTemporal, ...Object.values({ ...kills, ...weather, ...met })];
+  expect(amounts, "The soak was too short to try everything").not.toContain(0);
 });
