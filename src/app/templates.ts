@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { basename, join } from "node:path";
+import { unpairedMark } from "../adapters/agents/prompt.ts";
 import { readText } from "../adapters/files/durable.ts";
 import { entriesIn, readUserText } from "../adapters/files/user-files.ts";
 import type { World } from "../adapters/files/world.ts";
@@ -33,6 +34,11 @@ export async function freezeTemplates(
       const message = `${file} uses {{${unknown}}}, which that prompt is not given. It may use: ${offered.join(", ") || "nothing"}.`;
       throw new InputError("invalid_prompt", message);
     }
+    const mark = unpairedMark(text);
+    if (mark) {
+      const message = `${file} has ${mark}, which is not one of a pair. Write {{#name}} or {{^name}}, and later {{/name}}, with no spaces.`;
+      throw new InputError("invalid_prompt", message);
+    }
     frozen[name.replace(/\.md$/, "")] = await world.blobs.put(text);
   }
   return frozen;
@@ -49,7 +55,8 @@ const promptsDir = (root: string): string => join(root, ".drover", "prompts");
 
 function promptsIn(root: string): string[] {
   const dir = promptsDir(root);
-  return entriesIn(dir).flatMap(({ name }) => (name.endsWith(".md") ? join(dir, name) : []));
+  // One that is misnamed in these ways was meant as a prompt, so it is refused and not passed over.
+  return entriesIn(dir).flatMap(({ name }) => (/\.md(\.txt)?$/i.test(name) ? join(dir, name) : []));
 }
 
 function placeholders(template: string): string[] {

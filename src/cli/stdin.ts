@@ -2,7 +2,7 @@ import { buffer } from "node:stream/consumers";
 import { decodeInput } from "../adapters/files/text.ts";
 
 export async function readStdin(): Promise<string> {
-  return decodeInput(await buffer(process.stdin), "What came on stdin");
+  return decodeInput(await buffer(process.stdin), "What came on stdin").replace(/\r\n?/g, "\n");
 }
 
 /** The words as they were given, or for a lone `-` all of stdin. */

@@ -12,7 +12,7 @@ export function inert(text: string): string {
   const quiet = (prose: string): string =>
     prose
       .replaceAll("<", "&lt;")
-      .replace(/[`~]|!(?=\[)|(?<=^ *)#(?=#* )/gm, "\\$&")
+      .replace(/[`~]|!(?=\[)|#(?<=^ *#)(?=#* )/gm, "\\$&")
       .replace(/(?<!\w)@(?=\w)/g, "@\u200B");
   return text
     .replaceAll("\0", "")

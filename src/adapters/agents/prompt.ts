@@ -48,6 +48,12 @@ export async function renderPrompt(
     .replace(PLACEHOLDER, (whole, name: string) => values.get(name) ?? whole);
 }
 
+/** The first mark of a conditional that has no partner, and would reach the agent as it stands. */
+export function unpairedMark(template: string): string | undefined {
+  const opened = template.replace(CONDITIONAL, "$3");
+  return opened === template ? /\{\{ *[#^/][\w ]+\}\}/.exec(template)?.[0] : unpairedMark(opened);
+}
+
 function chosen(template: string, values: ReadonlyMap<string, string>): string {
   return template.replace(CONDITIONAL, (_, sign: string, name: string, body: string) =>
     Boolean(values.get(name)) === (sign === "#") ? chosen(body, values) : "",

@@ -1,3 +1,5 @@
+import { parseEnv } from "node:util";
+
 /** Credentials that say what they are by their shape. */
 const SHAPES: Readonly<Record<string, RegExp>> = {
   "a private key":
@@ -138,6 +140,14 @@ export class Secrets {
     const values = Object.entries(variables).flatMap(secretsOf);
     // The longest goes first, or one that begins with another would be left half there.
     this.#values = [...new Set([...this.#values, ...values])].sort((a, b) => b.length - a.length);
+  }
+
+  /** A file such as `.env`. Some loaders also take `NAME: value`. */
+  learnFile(text: string): void {
+    const plain = text.replace(/\r\n?/g, "\n").replace(/^(\w+): /gm, "$1=");
+    // Node takes a line that it cannot read for the start of the next name.
+    for (const [name, value] of Object.entries(parseEnv(plain) as NodeJS.ProcessEnv))
+      this.learn({ [name.split(/\s/).at(-1) ?? name]: value });
   }
 
   /** The credentials in a text, in order. In source, a random string under a secret's name is one. */

@@ -75,7 +75,7 @@ export function addressOf(
   const spelt = spelledOut(url);
   if (!URL.canParse(spelt)) return null;
   const { protocol, host: withPort, hostname, pathname } = new URL(spelt);
-  const path = pathname.replace(/(\.git)?\/*$/, "").split("/");
+  const path = pathname.replace(/(\.git)?(?<!\/)\/*$/, "").split("/");
   if (!hostname || path.length < 3) return null;
   const isWeb = protocol.startsWith("http");
   const host = siteOf(isWeb ? withPort : hostname);

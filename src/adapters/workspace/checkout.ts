@@ -2,7 +2,6 @@ import { existsSync } from "node:fs";
 import { mkdir, readdir, rm, writeFile } from "node:fs/promises";
 import { availableParallelism } from "node:os";
 import { basename, dirname, join } from "node:path";
-import { parseEnv } from "node:util";
 import type { EffectContext } from "../../kernel/effect.ts";
 import { type Sandbox, type Site, sandboxOf } from "../../steps/workspace.ts";
 import { readText } from "../files/durable.ts";
@@ -173,9 +172,7 @@ export class Checkout {
   /** What runs here may print the values in its `.env` files. */
   async learnSecrets(): Promise<void> {
     for (const name of (await readdir(this.path)).filter(isSecret)) {
-      this.#world.secrets.learn(
-        parseEnv((await readText(join(this.path, name))) ?? "") as NodeJS.ProcessEnv,
-      );
+      this.#world.secrets.learnFile((await readText(join(this.path, name))) ?? "");
     }
   }
 

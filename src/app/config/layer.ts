@@ -1,8 +1,8 @@
 import { distance } from "fastest-levenshtein";
 import { isMap, isScalar, LineCounter, parse, parseDocument } from "yaml";
 import type { z } from "zod";
+import { plainYaml } from "../../adapters/files/yaml.ts";
 import { errorMessage, InputError } from "../../kernel/errors.ts";
-import { plainText } from "../../kernel/markdown.ts";
 import { isRecord } from "../../kernel/record.ts";
 import { remedy } from "../../kernel/remedy.ts";
 import { configSchema, DEFAULTS, keysAt, schemaAt } from "./schema.ts";
@@ -18,9 +18,8 @@ type Path = readonly PropertyKey[];
 
 /** Reads a config file's text, and reports everything that is wrong with it at once. */
 export function fileLayer(file: string, text: string): Layer {
-  // A no-break space comes with text that was copied from a web page.
   const lineCounter = new LineCounter();
-  const document = parseDocument(plainText(text).replaceAll("\u00A0", " "), {
+  const document = parseDocument(plainYaml(text), {
     lineCounter,
     prettyErrors: false,
   });

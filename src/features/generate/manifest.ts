@@ -1,8 +1,8 @@
 import { LineCounter, parseDocument } from "yaml";
 import { z } from "zod";
+import { plainYaml } from "../../adapters/files/yaml.ts";
 import { word, words } from "../../app/config/values.ts";
 import { errorMessage, InputError } from "../../kernel/errors.ts";
-import { plainText } from "../../kernel/markdown.ts";
 import { ERROR_FORMATS } from "./handlers/errors.ts";
 
 const within = word.refine(
@@ -54,7 +54,7 @@ const manifest = z.strictObject({
 /** Reads a `project-type.yaml`, and reports everything that is wrong with it at once. */
 export function readManifest(file: string, text: string): z.output<typeof manifest> {
   const lineCounter = new LineCounter();
-  const source = plainText(text).replaceAll("\u00A0", " ");
+  const source = plainYaml(text);
   const document = parseDocument(source, { lineCounter, prettyErrors: false });
   const at = (offset = 0): string => `${file}:${lineCounter.linePos(offset).line}`;
   const invalid = (problems: readonly string[]): InputError =>

@@ -3,12 +3,12 @@ import { closest, distance } from "fastest-levenshtein";
 import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
 import type { z } from "zod";
 import { readUserText } from "../../adapters/files/user-files.ts";
+import { lostNumber, plainYaml, QUOTE_IT } from "../../adapters/files/yaml.ts";
 import { findRepository } from "../../adapters/git/repository.ts";
 import type { Place } from "../../app/app.ts";
 import { type Request, requestOf } from "../../app/trust/approvals.ts";
 import { privateReads } from "../../app/trust/reads.ts";
 import { errorMessage } from "../../kernel/errors.ts";
-import { plainText } from "../../kernel/markdown.ts";
 import type { Loaded } from "../workflow/handlers/load.ts";
 import { InvalidWorkflow } from "../workflow/load.ts";
 import { toDefinition } from "./declaration.ts";
@@ -43,8 +43,7 @@ export function requireDefinition({ definition, diagnostics }: LoadedLoop): Defi
 export async function loadLoop({ cwd, env }: Place, path: string): Promise<LoadedLoop> {
   const file = resolve(cwd, path);
   const source = readUserText(file);
-  // A no-break space comes with text that was copied from a web page.
-  const text = plainText(source ?? "").replaceAll("\u00A0", " ");
+  const text = plainYaml(source ?? "");
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, prettyErrors: false });
   const lines = text.split("\n");
@@ -72,6 +71,11 @@ export async function loadLoop({ cwd, env }: Place, path: string): Promise<Loade
       diagnostics: document.errors.map(({ message, pos }) => placed(notYaml(message), pos[0])),
       requests: [],
     };
+  const lost = lostNumber(document);
+  if (lost) {
+    const problem = error("syntax", [], lost.message, QUOTE_IT);
+    return { definition: null, diagnostics: [placed(problem, lost.offset)], requests: [] };
+  }
   let tree: unknown;
   try {
     tree = document.toJS();

@@ -160,8 +160,11 @@ export function swappedOperator(node: Node): Breakage[] {
 }
 
 function joinsText(node: Node): boolean {
-  const operands = node.walk((it) => it !== node && !operatorOf(it.parent ?? node));
-  for (const { type } of operands) if (/string|^list$/.test(type)) return true;
+  const operands = new Set([node]);
+  for (const it of operands) {
+    if (/string|^list$/.test(it.type)) return true;
+    if (operatorOf(it)) for (const child of it.children) operands.add(child);
+  }
   return false;
 }
 

@@ -39,7 +39,7 @@ const parsed = (text: string): unknown => {
  * out is missed, and the hook then has the last word.
  */
 export function readCommitlint(name: string, file: string): Demands {
-  const text = plainText(file).replace(/^\s*\/\/.*|\s\/\/ .*/gm, "");
+  const text = plainText(file).replace(/^[ \t]*\/\/.*|\s\/\/ .*/gm, "");
   const isCode = /\.[cm]?[jt]s$/.test(name);
   const data = isCode ? null : parsed(text);
   const config = name === "package.json" && isRecord(data) ? data.commitlint : data;
@@ -67,7 +67,7 @@ export function readCommitlint(name: string, file: string): Demands {
     ...(scopes && { scopes }),
     ...(rule("scope-empty")[1] === "never" && { needsScope: true }),
     ...(isCapitalised !== null && { isCapitalised }),
-    ...(typeof maxLength === "number" && { maxLength }),
+    ...(typeof maxLength === "number" && maxLength >= 1 && { maxLength }),
   };
 }
 

@@ -9,9 +9,9 @@ export const MAX_LESSON_CHARS = 300;
 /** On one line, and with nothing in it that a person who keeps it would not see. */
 export const asLesson = (text: string): string =>
   text
-    .normalize()
+    .replace(/[^\P{Cc}\s]|\p{Default_Ignorable_Code_Point}/gu, "")
     .replace(/\s+/g, " ")
-    .replace(/[\p{Cc}\p{Default_Ignorable_Code_Point}]/gu, "")
+    .normalize()
     .trim();
 
 /** These follow a person's or a reviewer's words on the code. */

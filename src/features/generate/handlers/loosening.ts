@@ -5,7 +5,7 @@ import { readChange } from "../../../adapters/proof/findings/read.ts";
 
 /** What a test file may not have fewer of. */
 const KEPT: Readonly<Record<string, RegExp>> = {
-  tests: /^\s*(async )?def test|\[(Test|Fact|Theory)\b|\b(it|test)\(|^func Test|#\[test\]/gm,
+  tests: /^[ \t]*(async )?def test|\[(Test|Fact|Theory)\b|\b(it|test)\(|^func Test|#\[test\]/gm,
   assertions: /\bassert\b(?! True\b)|\b(Assert|Expect)\.\w|\bexpect\(|\bpytest\.raises\(/g,
 };
 
@@ -19,7 +19,7 @@ const SILENCERS = [
   /<(NoWarn|WarningsNotAsErrors|WarningLevel|TreatWarningsAsErrors|Nullable)\b|<Compile\s+Remove/gi,
 ];
 
-const COMMENTS = /^\s*(#(?!\[)|\/\/).*$|\/\*[\s\S]*?\*\/|"""[\s\S]*?"""/gm;
+const COMMENTS = /^[ \t]*(#(?!\[)|\/\/).*$|\/\*[\s\S]*?\*\/|"""[\s\S]*?"""/gm;
 
 const TEST_FOLDER = /(^|[/._])(tests?|e2e|spec)_*\//i;
 

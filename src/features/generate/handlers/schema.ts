@@ -1,4 +1,4 @@
-import { plainText } from "../../../kernel/markdown.ts";
+import { plainYaml } from "../../../adapters/files/yaml.ts";
 import { ascii, type Names, nameFault, namesOf, pluralOf } from "./names.ts";
 import { type Field, oneLine, readField, type WrittenField } from "./schema-field.ts";
 import { type List, matchLists } from "./schema-lists.ts";
@@ -27,8 +27,7 @@ const MAX_PROBLEMS = 30;
 export function readSchema(source: string, file: string): Schema | { problems: string[] } {
   const problems: [number, string][] = [];
   const complain: Complain = (line, message) => problems.push([line, message]);
-  // A no-break space comes with text that was copied from a web page.
-  const tree = readTree(plainText(source).replaceAll("\u00A0", " "), complain);
+  const tree = readTree(plainYaml(source), complain);
   const schema = tree && readTop(tree, complain);
   if (problems.length === 0) for (const it of schema?.entities ?? []) refuseUnusable(it, complain);
   if (schema && problems.length === 0) return schema;

@@ -1,8 +1,9 @@
 import { spawnSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
-import { parse, stringify } from "yaml";
+import { LineCounter, parseDocument, stringify } from "yaml";
 import { readUserText } from "../../../adapters/files/user-files.ts";
-import { explain, InputError } from "../../../kernel/errors.ts";
+import { lostNumber, plainYaml, QUOTE_IT } from "../../../adapters/files/yaml.ts";
+import { errorMessage, InputError } from "../../../kernel/errors.ts";
 import { isRecord } from "../../../kernel/record.ts";
 import type { Proposed } from "../machine/breakdown.ts";
 
@@ -28,11 +29,18 @@ export function edited(env: NodeJS.ProcessEnv, file: string): string {
 
 /** The changes of a plan in YAML or JSON, unchecked. */
 export function changesIn(text: string, name: string): unknown {
+  const refusal = (why: string): InputError =>
+    new InputError("invalid_plan", `The plan is as it was. ${name}${why}`);
+  const lineCounter = new LineCounter();
+  let plan: unknown;
+  let lost: ReturnType<typeof lostNumber>;
   try {
-    const document: unknown = parse(text.replace(/\r\n?/g, "\n"));
-    return isRecord(document) ? document.changes : document;
+    const document = parseDocument(plainYaml(text), { lineCounter });
+    if (document.errors[0]) throw document.errors[0];
+    [plan, lost] = [document.toJS(), lostNumber(document)];
   } catch (error) {
-    const cause = error instanceof Error ? error.message : explain(error).message;
-    throw new InputError("invalid_plan", `The plan is as it was. ${name} is not YAML: ${cause}`);
+    throw refusal(` is not YAML: ${errorMessage(error)}`);
   }
+  if (lost) throw refusal(`:${lineCounter.linePos(lost.offset).line}: ${lost.message} ${QUOTE_IT}`);
+  return isRecord(plan) ? plan.changes : plan;
 }

@@ -52,7 +52,7 @@ async function goalIn(app: App, words: string[]): Promise<string> {
   const mayBePath = more.length === 0 && word !== "-" && word.length < 256 && !word.includes("\n");
   const path = mayBePath && userPath(app, word);
   const text = path && !isFolder(path) ? readUserText(path) : null;
-  if (text !== null) return text;
+  if (text !== null) return text.replace(/\r\n?/g, "\n");
   if (path && (isFolder(path) || /^[^\s:]+\.(md|markdown|txt)$/i.test(word)))
     throw new InputError(
       "unknown_file",

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { z } from "zod";
+import { InputError } from "../../../kernel/errors.ts";
 
 /** What a CI job is there to test. */
 export interface Job {
@@ -34,8 +35,17 @@ function pushBase(
   return branch === usual ? commitBase(before) : { branch: usual };
 }
 
+function eventIn(file: string): z.infer<typeof githubEvent> {
+  try {
+    return githubEvent.parse(JSON.parse(readFileSync(file, "utf8")));
+  } catch (cause) {
+    const message = `GITHUB_EVENT_PATH names ${file}, which cannot be read as one of GitHub's events. In a container, mount that file, or unset the variable and name the base.`;
+    throw new InputError("unknown_base", message, { cause });
+  }
+}
+
 function githubJob(eventFile: string): Job {
-  const event = githubEvent.parse(JSON.parse(readFileSync(eventFile, "utf8")));
+  const event = eventIn(eventFile);
   const { pull_request: pull, merge_group: group, ref, before, repository } = event;
   // The event's own `base.sha` can be older than the commit that the checkout was merged with.
   if (pull) return { service: "github", base: { branch: pull.base.ref }, head: pull.head.sha };

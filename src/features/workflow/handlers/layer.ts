@@ -20,6 +20,9 @@ const PASTED = [
   [/^\s*```/, "Remove the code fence from around the settings."],
 ] as const;
 
+export const pastedFix = (written: string): string | undefined =>
+  PASTED.find(([sign]) => sign.test(written))?.[1];
+
 export const text = (value: unknown): string | undefined =>
   typeof value === "string" && value ? value : undefined;
 export const table = (value: unknown): Record<string, unknown> => (isRecord(value) ? value : {});
@@ -57,7 +60,7 @@ export class Layer {
       if (!(error instanceof TomlError)) throw error;
       const { line, column, message } = error;
       const written = files.line({ file, line, column });
-      const fix = PASTED.find(([sign]) => sign.test(written))?.[1] ?? "Correct the TOML.";
+      const fix = pastedFix(written) ?? "Correct the TOML.";
       report.error("toml_syntax", { file, line, column }, `${message.split("\n")[0]}.`, fix);
     }
   }

@@ -3,6 +3,7 @@ import { giveInput, LIMITS, type Report } from "../dot/diagnostics.ts";
 import { scriptExpressions } from "../dot/script.ts";
 import { type Attribute, within } from "../dot/source.ts";
 import type { Files } from "./files.ts";
+import { pastedFix } from "./layer.ts";
 import type { Renderer } from "./renderer.ts";
 
 const TAG = /\{\{(?:(?!\{\{).)*?\}\}|\{%(?:(?!\{%).)*?%\}/gs;
@@ -64,7 +65,9 @@ export class Templates {
     }
     // Attractor has no templates, so braces there may be plain text.
     const meant = /\{[{%][^}]*\b(goal|inputs|vars|include)\b/.test(attribute.value);
-    const fix = "Correct it, or put braces that are plain text between {% raw %} and {% endraw %}.";
+    const fix =
+      pastedFix(attribute.value.match(TAG)?.join() ?? "") ??
+      "Correct it, or put braces that are plain text between {% raw %} and {% endraw %}.";
     const message = `This is no valid template (${rendered.error})${meant ? "" : ", so it is used as it stands"}.`;
     this.#report[meant ? "error" : "warn"]("template_syntax", attribute.at, message, fix);
     return attribute;

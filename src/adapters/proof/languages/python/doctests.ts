@@ -7,7 +7,7 @@ export function doctests(root: Node): Doctest[] {
     .filter(({ type, parent }) => type === "string" && parent?.type === "expression_statement")
     .flatMap((node) => {
       const text = node.text.replace(/^\w*("""|'''|["'])(.*)\1$/s, "$2");
-      if (!/^\s*>>> /m.test(text)) return [];
+      if (!/^[ \t]*>>> /m.test(text)) return [];
       const owner = node.closest(({ type }) => /^(function|class)_definition$/.test(type));
       return { title: owner?.child("name")?.text ?? "", line: node.line, lines: codeOf(text) };
     });

@@ -1,5 +1,4 @@
 import { join } from "node:path";
-import { parseEnv } from "node:util";
 import { readText } from "../../../../adapters/files/durable.ts";
 import type { World } from "../../../../adapters/files/world.ts";
 import { isAncestor } from "../../../../adapters/git/ancestry.ts";
@@ -36,7 +35,7 @@ export async function secretGate(
   // An agent may have read these where they lie.
   for (const file of await envFilesIn(git)) {
     const text = await readText(join(git.cwd, file)).catch(() => null);
-    world.secrets.learn(parseEnv(text ?? "") as NodeJS.ProcessEnv);
+    world.secrets.learnFile(text ?? "");
   }
   const found = await findLeaks(git, world.secrets, commit, joins);
   if (found.length === 0) return null;

@@ -1,0 +1,22 @@
+import { type Document, visit } from "yaml";
+import { plainText } from "../../kernel/markdown.ts";
+
+// YAML as people type and paste it.
+
+/** A no-break space comes with text that was copied from a web page. */
+export const plainYaml = (text: string): string => plainText(text).replaceAll("\u00A0", " ");
+
+/** The first place where words such as `Fix #12` lose the issue's number, and all after it. */
+export function lostNumber(document: Document): { offset: number; message: string } | undefined {
+  let found: ReturnType<typeof lostNumber>;
+  visit(document, {
+    Scalar(_key, { type, value, comment, range }) {
+      if (type !== "PLAIN" || typeof value !== "string" || !/^\d/.test(comment ?? "")) return;
+      const message = `YAML takes "#${comment?.split("\n")[0]}" for a comment.`;
+      found ??= { offset: range?.[0] ?? 0, message };
+    },
+  });
+  return found;
+}
+
+export const QUOTE_IT = "Put quotes around the whole text, or a space after the # of a comment.";
