@@ -8,6 +8,7 @@ import type { HomePaths } from "../adapters/files/world.ts";
 /** Where Drover keeps its own files. */
 export class Home implements HomePaths {
   readonly dir: string;
+  readonly #runs: string;
   readonly #configDir: string;
 
   constructor(env: NodeJS.ProcessEnv) {
@@ -17,6 +18,7 @@ export class Home implements HomePaths {
     };
     const own = env.DROVER_HOME ? resolve(env.DROVER_HOME) : null;
     this.dir = own ?? xdg("XDG_STATE_HOME", ".local/state");
+    this.#runs = join(this.dir, "runs");
     this.#configDir = own ?? xdg("XDG_CONFIG_HOME", ".config");
   }
 
@@ -51,7 +53,7 @@ export class Home implements HomePaths {
 
   get privatePaths(): string[] {
     const journal = ["", "-wal", "-shm"].map((end) => this.journal + end);
-    const folders = [this.blobs, this.shared, this.cache, this.runDir(""), this.worktree("")];
+    const folders = [this.blobs, this.shared, this.cache, this.#runs, this.worktree("")];
     return [...journal, ...folders, this.configFile, join(this.dir, "tmux")];
   }
 
@@ -59,16 +61,18 @@ export class Home implements HomePaths {
     return { file: this.configFile, folders: [join(this.dir, "repositories"), this.cache] };
   }
 
+  // A list asks for these of thousands of runs, and `join` would tidy the whole path each time.
+
   runDir(run: string): string {
-    return join(this.dir, "runs", run);
+    return `${this.#runs}/${run}`;
   }
 
   log(run: string): string {
-    return join(this.runDir(run), "log.jsonl");
+    return `${this.runDir(run)}/log.jsonl`;
   }
 
   documentsDir(run: string): string {
-    return join(this.runDir(run), "documents");
+    return `${this.runDir(run)}/documents`;
   }
 
   worktree(run: string): string {

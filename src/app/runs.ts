@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { findRepository, type Location } from "../adapters/git/repository.ts";
-import type { RunFilter } from "../kernel/engine.ts";
+import { findRepository } from "../adapters/git/repository.ts";
 import { InputError } from "../kernel/errors.ts";
 import { remedy } from "../kernel/remedy.ts";
 import { some } from "../kernel/text.ts";
@@ -10,6 +9,7 @@ import type { RunBrief } from "./run-view.ts";
 import { briefOf } from "./views/brief.ts";
 
 const STOP_TIMEOUT_MS = 10_000;
+const PAGE = 100;
 
 /** The one run whose id starts with `prefix`, in whichever repository. */
 export async function findRun({ engine }: App, prefix: string): Promise<string> {
@@ -27,36 +27,38 @@ export async function findRun({ engine }: App, prefix: string): Promise<string> 
 
 /** This repository's runs, newest first. Outside any repository, all of them. */
 export async function listRuns(app: App, everywhere: boolean): Promise<RunBrief[]> {
-  return runsOf(app, everywhere ? null : await findRepository(app.cwd, app.env));
+  const location = everywhere ? null : await findRepository(app.cwd, app.env);
+  const listings = await app.engine.list(location ? { repo: location.gitDir } : {});
+  return listings.map((listing) => briefOf(app, listing));
 }
 
-/** Without the changes that were archived in this repository. `more` says that `limit` left some out. */
-export async function listUnarchived(
+/**
+ * The newest `limit` runs, without the changes that were archived in this repository. They come in
+ * pages, because holding thousands at once costs more in collecting garbage than reading them does.
+ */
+export async function* listUnarchived(
   app: App,
   everywhere: boolean,
-  limit?: number,
-): Promise<{ runs: RunBrief[]; more: boolean }> {
+  limit = Number.POSITIVE_INFINITY,
+): AsyncGenerator<RunBrief[]> {
   const location = everywhere ? null : await findRepository(app.cwd, app.env);
   const archived = new Set(location ? (await readPreferences(app, location.gitDir)).archived : []);
-  // One more than is wanted shows that there are more.
-  const filter = limit === undefined ? {} : { limit: limit + archived.size + 1 };
-  const found = (await runsOf(app, location, filter)).filter((run) => !isShelved(run, archived));
-  const runs = found.slice(0, limit);
-  return { runs, more: runs.length < found.length };
+  const size = Math.min(PAGE, limit);
+  const filter = { limit: size, ...(location && { repo: location.gitDir }) };
+  for (let left = limit, olderThan = ""; left > 0; ) {
+    const listings = await app.engine.list({ ...filter, olderThan });
+    const runs = listings.map((it) => briefOf(app, it)).filter((it) => !isShelved(it, archived));
+    yield runs.slice(0, left);
+    // Fewer is the end of the list, and more is all of it.
+    if (listings.length !== size) return;
+    left -= runs.length;
+    olderThan = listings.at(-1)?.id ?? "";
+  }
 }
 
 /** An archived change shows again while it runs. */
 export function isShelved(run: Pick<RunBrief, "id" | "status">, archived: Set<string>): boolean {
   return run.status !== "running" && archived.has(run.id);
-}
-
-async function runsOf(
-  app: App,
-  location: Location | null,
-  filter: RunFilter = {},
-): Promise<RunBrief[]> {
-  const listings = await app.engine.list({ ...filter, ...(location && { repo: location.gitDir }) });
-  return listings.map((listing) => briefOf(app, listing));
 }
 
 /** Waits, within a bound, for whichever process has the run to let go of it. */

@@ -1,6 +1,6 @@
 import type { Place } from "../app/app.ts";
 import type { Reason } from "../kernel/errors.ts";
-import { addCommands } from "./render/commands.ts";
+import { toJson } from "./render/json.ts";
 import type { ShownKind } from "./render/kind.ts";
 import { reasonLines } from "./render/reason.ts";
 import { Style } from "./render/style.ts";
@@ -41,9 +41,7 @@ export class Invocation implements Place {
 
   /** Prints the command's one result, as JSON or for a person. */
   print(document: unknown, render: (style: Style) => readonly string[]): void {
-    const text = this.json
-      ? JSON.stringify(document, addCommands, 2)
-      : render(this.style).join("\n");
+    const text = this.json ? toJson(document, 2) : render(this.style).join("\n");
     process.stdout.write(`${text}\n`);
   }
 

@@ -55,6 +55,8 @@ export interface RunFilter {
   readonly open?: boolean;
   /** Only those whose `updatedAt` is this or later. */
   readonly updatedSince?: number;
+  /** Only those that are listed after this one. */
+  readonly olderThan?: string;
   /** Only this many of the newest are wanted. An engine may give more. */
   readonly limit?: number;
 }

@@ -57,7 +57,7 @@ export class RunTable {
 
   /** The `unlisted` kinds are left out, unless the filter asks for one. */
   list(filter: RunFilter, unlisted: readonly string[] = []): RunRow[] {
-    const { repo, idPrefix, kind, open, updatedSince, limit = -1 } = filter;
+    const { repo, idPrefix, kind, open, updatedSince, olderThan, limit = -1 } = filter;
     // A summary that is damaged must not hide the others.
     const isOpen =
       "CASE WHEN json_valid(summary) THEN summary ->> 'status' IN ('running', 'waiting') END";
@@ -66,6 +66,7 @@ export class RunTable {
     if (kind !== undefined) tests.push(["kind = ?", kind]);
     else for (const hidden of unlisted) tests.push(["kind != ?", hidden]);
     if (updatedSince !== undefined) tests.push(["updated_at >= ?", updatedSince]);
+    if (olderThan) tests.push(["num < (SELECT num FROM runs WHERE id = ?)", olderThan]);
     // As a range, so that the index on ids finds it.
     if (idPrefix) tests.push(["id BETWEEN ? AND ?", idPrefix, `${idPrefix}\u{10FFFF}`]);
     return this.#database.all(

@@ -1,6 +1,8 @@
 import { Client } from "@modelcontextprotocol/client";
 import { InMemoryTransport } from "@modelcontextprotocol/server";
 import { expect, onTestFinished, test } from "vitest";
+import { openApp } from "../../src/app/open.ts";
+import { listUnarchived } from "../../src/app/runs.ts";
 import { ls } from "../../src/cli/commands/ls.ts";
 import { show } from "../../src/cli/commands/read.ts";
 import { report } from "../../src/cli/commands/report.ts";
@@ -54,4 +56,19 @@ test("a new kind is one folder and one line, and every interface then has it", a
     [true, false],
     [false, false],
   ]);
+});
+
+test("a list that takes several pages has each run once, newest first, up to its limit", async () => {
+  const s = scratch({ sound: false });
+  const app = openApp({ kinds: [tally], cwd: s.repo, env: s.env });
+  onTestFinished(() => app.engine.close());
+  const ids = Array.from({ length: 200 }, (_, n) => `run${n}`);
+  for (const id of ids.toReversed()) await app.engine.start({ id, kind: "tally", params: {} });
+  const listed = async (limit) => {
+    const found = [];
+    for await (const page of listUnarchived(app, true, limit)) found.push(...page);
+    return found.map(({ id }) => id);
+  };
+  expect([await listed(), await listed(130)]).toEqual([ids, ids.slice(0, 130)]);
+  expect((await s.run("ls", "--all")).runs.map(({ id }) => id)).toEqual(ids);
 });

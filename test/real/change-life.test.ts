@@ -63,10 +63,8 @@ test("a backlog item is drafted, clarified, built, read and archived", async () 
     [],
   ]);
   const app = openApp({ kinds: KINDS, cwd: s.repo, env: s.env });
-  expect([await listUnarchived(app, false), await listUnarchived(app, true)]).toMatchObject([
-    { runs: [] },
-    { runs: [{ id }] },
-  ]);
+  const listed = async (everywhere) => (await listUnarchived(app, everywhere).next()).value;
+  expect([await listed(false), await listed(true)]).toMatchObject([[], [{ id }]]);
   expect(await s.run("change", "restore", id.slice(0, 5))).toMatchObject({
     name: id,
     state: "ready",

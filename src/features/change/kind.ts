@@ -1,4 +1,4 @@
-import { join, parse } from "node:path";
+import { parse } from "node:path";
 import type { Feature } from "../feature.ts";
 import { addChangeCommands } from "./cli/commands.ts";
 import type { ChangeFacts } from "./machine/outline.ts";
@@ -20,13 +20,11 @@ export const change: Feature = {
     const { change: facts, documents = [] } = changeOutline(summary);
     if (!facts) return { facts: null };
     const dir = home.documentsDir(id);
-    const written = Object.fromEntries(
-      documents.map((name) => [parse(name).name, join(dir, name)]),
-    );
-    return {
-      facts: withShipFacts(facts),
-      files: { ...written, status: join(dir, STATUS_FILE), history: join(dir, HISTORY_FILE) },
-    };
+    const files: Record<string, string> = {};
+    for (const name of documents) files[parse(name).name] = `${dir}/${name}`;
+    files.status = `${dir}/${STATUS_FILE}`;
+    files.history = `${dir}/${HISTORY_FILE}`;
+    return { facts: withShipFacts(facts), files };
   },
 
   progress: ({ change: facts }) => ({

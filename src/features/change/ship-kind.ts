@@ -7,6 +7,8 @@ import { shipOf } from "./record.ts";
 
 // Where lists put a run of any kind that ships.
 
+const SHIP_FIELDS = Object.keys(NOT_SHIPPED);
+
 /** Held work is a decision until its findings are accepted. */
 export function shipSection({ kind, summary }: RunListing, { usual }: Around): Section | null {
   const { proof, accepted } = shipOf({ ...summary, kind });
@@ -21,7 +23,10 @@ export function isMergedAs(kind: string): NonNullable<RunKind<App>["isMerged"]> 
 
 /** A kind's part of a run's JSON has the same fields before its ship step begins as after, whichever build stored it. */
 export function withShipFacts(facts: Partial<ShipFacts> | undefined): object | undefined {
-  return (
-    facts && { ...NOT_SHIPPED, ...facts, proof: facts.proof ? withStrength(facts.proof) : null }
-  );
+  if (!facts) return undefined;
+  // Spreading one object over another is slow, and few runs need it.
+  const isWhole =
+    SHIP_FIELDS.every((name) => name in facts) && (facts.proof === null || facts.proof?.strength);
+  if (isWhole) return facts;
+  return { ...NOT_SHIPPED, ...facts, proof: facts.proof ? withStrength(facts.proof) : null };
 }

@@ -125,16 +125,16 @@ export class ClusterEngine implements Engine {
   }
 
   async list(filter: RunFilter = {}): Promise<RunListing[]> {
-    const { idPrefix = "", repo, kind, open, updatedSince = 0 } = filter;
+    const { idPrefix = "", repo, kind, open, updatedSince = 0, olderThan } = filter;
     // No id has any other character, and so none reaches a query.
     if (!/^\w*$/.test(idPrefix)) return [];
     const exact = idPrefix.length >= 8 ? await this.#backend.posted(idPrefix) : null;
-    return (exact ? [exact] : await this.#backend.list(filter))
+    const found = (exact ? [exact] : await this.#backend.list(filter))
       .filter((it) => it.kind === (kind ?? it.kind) && it.updatedAt >= updatedSince)
       .filter(({ summary }) => summary.repo === (repo ?? summary.repo))
       .filter(({ summary }) => !(open && hasEnded(summary.status)))
-      .sort((a, b) => b.createdAt - a.createdAt)
-      .map(toListing);
+      .sort((a, b) => b.createdAt - a.createdAt);
+    return found.slice(found.findIndex(({ id }) => id === olderThan) + 1).map(toListing);
   }
 
   subscribe(listener: (notice: Notice) => void): () => void {
