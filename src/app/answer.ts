@@ -6,6 +6,7 @@ import type { App } from "./app.ts";
 import { editSetting } from "./config/settings.ts";
 import { controlOf } from "./kinds.ts";
 import type { Asked, RunView } from "./run-view.ts";
+import { requireFitting } from "./text-limit.ts";
 
 /** The run as it is with only the question that `step` asks. */
 export function askedBy(run: RunView, step: string | undefined): RunView {
@@ -33,6 +34,7 @@ export function readAnswer({ options }: Asked, words: readonly string[]): Answer
 
 /** Names the question, so that an answer can never land on a later one. */
 export async function sendAnswer(app: App, run: RunView, answer: Answer): Promise<void> {
+  requireFitting(answer.text ?? "", "The answer");
   const asked = openQuestion(run);
   const { run: asker, key, reason } = asked;
   await (await controlOf(app, run)).checkAnswer?.(app, asked, answer);

@@ -7,6 +7,7 @@ import { parseRaise } from "./config/budget.ts";
 import type { ResumeFlag, ResumeRequest, Steering } from "./kind.ts";
 import { controlOf } from "./kinds.ts";
 import { untilReleased } from "./runs.ts";
+import { requireFitting } from "./text-limit.ts";
 
 // What a person can do to a run of any kind, from any interface.
 
@@ -70,6 +71,7 @@ async function kindThatTakes({ kinds }: App, flag: ResumeFlag): Promise<string> 
 
 /** Gives what to tell the person. */
 export async function steerRun(app: App, id: string, words: Steering): Promise<string> {
+  requireFitting(words.text, "What you said");
   const record = await app.engine.view(id);
   const { steer } = await controlOf(app, record);
   if (steer) return steer(app, id, words);

@@ -1,6 +1,7 @@
 // What Drover reads from an agent's reply: lines that begin with a label, such as `Blocked:`.
 
 /** The labels, as patterns. */
+export const APPLIED = "applied";
 export const BLOCKED = "blocked";
 export const DECLINED = "declined";
 export const TOO_BIG = "too big";

@@ -186,3 +186,21 @@ test("ls --limit gives the newest, and tells a person that there are more", asyn
   expect([one.runs, bad.code]).toEqual([all.runs.slice(0, 1), 2]);
   expect(text.stdout).toContain("older runs");
 });
+
+test("text past the limit is refused before anything is stored, whichever command takes it", async () => {
+  const s = scratch();
+  const given = (args, bytes) => s.start([...args, "--json"], { stdin: "x".repeat(bytes) }).done;
+  const refused = await Promise.all([
+    given(["do", "-"], 2_000_000),
+    given(["generate", "-"], 600_000),
+    given(["loop", "start", "-", "--verify", "true"], 600_000),
+    given(["queue", "add", "-"], 30_000_000),
+  ]);
+  expect(refused.map(({ code, json }) => [code, json.error.message])).toEqual([
+    [2, expect.stringMatching(/^The request is 1,954 KB, and the limit is 500 KB/)],
+    [2, expect.stringMatching(/^The description is 586 KB/)],
+    [2, expect.stringMatching(/^The goal is 586 KB/)],
+    [2, expect.stringMatching(/^Over 20 MB came on stdin/)],
+  ]);
+  expect([existsSync(join(s.home, "blobs")), (await s.run("ls")).runs]).toEqual([false, []]);
+});

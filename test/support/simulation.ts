@@ -132,6 +132,10 @@ export function makeWorld({ chance, pick }, { measured, talkative }) {
       if (expect.for === "intake")
         facts.intake = { confidence, large: chance(0.1), questions: [], unscored: 0 };
       if (expect.for === "intake" && says(0.3)) facts.intake.small = true;
+      if (expect.for === "intake" && expect.startTree && facts.intake.small && says(0.5)) {
+        found.isApplied = true;
+        world.edit();
+      }
       if (expect.mayGrow && says(0.3)) found.tooBig = "It is big.";
       if (expect.mayDecline && says(0.3)) found.declined = "I will not.";
       if (expect.for === "plan") facts.plan = { tasks: pick([2, 5, 6, 9]) };

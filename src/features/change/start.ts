@@ -10,6 +10,7 @@ import type { Config } from "../../app/config/schema.ts";
 import { chooseShipping, type PushFlags, watchingOf } from "../../app/shipping.ts";
 import { checkoutSetupOf, newId, newSite, requireBase } from "../../app/site.ts";
 import { freezeTemplates } from "../../app/templates.ts";
+import { requireFitting } from "../../app/text-limit.ts";
 import { resolveToolchain } from "../../app/toolchain/resolve.ts";
 import { requireAgentTrust } from "../../app/trust/agent-files.ts";
 import { InputError, type Reason } from "../../kernel/errors.ts";
@@ -30,8 +31,6 @@ import { STAGES, type Stage } from "./machine/stages.ts";
 import type { Adoption, Agents, ChangeParams, Folder, Lane, Reloadable } from "./machine/state.ts";
 import { MEMORY_DIR, PROJECT_DIR } from "./machine/survey.ts";
 import { referenceIn } from "./request.ts";
-
-const MAX_REQUEST_BYTES = 5 * 1024 * 1024;
 
 export interface ChangeFlags extends AttemptFlags, PushFlags {
   readonly attachments?: readonly Attached[] | undefined;
@@ -203,11 +202,7 @@ export function requireText(
   ifEmpty = 'The request is empty. Say what to change, such as "let the list be sorted by date".',
 ): void {
   if (text.trim() === "") throw new InputError("empty_request", ifEmpty);
-  if (text.includes("\0") || Buffer.byteLength(text) > MAX_REQUEST_BYTES) {
-    const message =
-      "The request must be text of at most 5 MB. Put anything larger in a file of the repository, and name that.";
-    throw new InputError("invalid_request", message);
-  }
+  requireFitting(text, "The request");
 }
 
 export function reloadable(location: Location, config: Config): Reloadable {

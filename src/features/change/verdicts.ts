@@ -2,6 +2,7 @@ import { checkoutOf } from "../../adapters/git/git.ts";
 import type { App } from "../../app/app.ts";
 import { loadApprovedConfig, loadConfig } from "../../app/config/load.ts";
 import { chooseShipping } from "../../app/shipping.ts";
+import { requireFitting } from "../../app/text-limit.ts";
 import { briefOf } from "../../app/views/brief.ts";
 import { spanOf } from "../../app/views/diff.ts";
 import { InputError } from "../../kernel/errors.ts";
@@ -26,6 +27,7 @@ export async function say(app: App, id: string, verdict: UserDecision): Promise<
 }
 
 export async function revision(app: App, feedback: string): Promise<UserDecision> {
+  requireFitting(feedback, "The revision");
   const words = feedback.trim() ? await app.world.blobs.put(feedback) : null;
   return { type: "revise", words, gist: gistOf(app, feedback) };
 }

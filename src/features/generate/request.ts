@@ -3,11 +3,12 @@ import { resolve } from "node:path";
 import { hashOf } from "../../adapters/files/store.ts";
 import { readUserText } from "../../adapters/files/user-files.ts";
 import type { AgentFlags } from "../../app/agents.ts";
+import { requireFitting } from "../../app/text-limit.ts";
 import { InputError } from "../../kernel/errors.ts";
 import { remedy } from "../../kernel/remedy.ts";
 import { readSchema, type Schema } from "./handlers/schema.ts";
 
-const MAX_TEXT_BYTES = 1024 * 1024;
+const MAX_SCHEMA_BYTES = 1024 * 1024;
 
 export interface GenerateRequest extends AgentFlags {
   /** A description, or the path of a schema. It may be empty if `schema` is given. */
@@ -34,7 +35,8 @@ export function readRequest(cwd: string, request: GenerateRequest): ProjectReque
     /\.(ya?ml|json)$/i.test(text) &&
     (!/\s/.test(text) || existsSync(resolve(cwd, text)));
   const file = namesFile ? text : request.schema;
-  const description = namesFile || text === "" ? null : requireText(text, "The description");
+  requireFitting(text, "The description");
+  const description = namesFile || text === "" ? null : text;
   if (file === undefined && (description === null || noModel)) {
     const message = noModel
       ? "With no model, nothing can read a description. Give the entities in a schema file."
@@ -57,15 +59,12 @@ function loadSchema(path: string, file: string): ProjectRequest["schema"] {
   const text = readUserText(path);
   if (text === null)
     throw new InputError("invalid_schema", `There is no file ${path}. Check the schema's path.`);
-  const read = readSchema(requireText(text, file), file);
+  if (Buffer.byteLength(text) > MAX_SCHEMA_BYTES)
+    throw new InputError("invalid_request", `${file} must be text of at most 1 MB.`);
+  const read = readSchema(text, file);
   if (!("problems" in read)) return { text, read };
   throw new InputError(
     "invalid_schema",
     [...read.problems, "Correct that, then try again."].join("\n"),
   );
-}
-
-function requireText(text: string, what: string): string {
-  if (!text.includes("\0") && Buffer.byteLength(text) <= MAX_TEXT_BYTES) return text;
-  throw new InputError("invalid_request", `${what} must be text of at most 1 MB.`);
 }

@@ -9,6 +9,7 @@ import type { Config } from "../../app/config/schema.ts";
 import { chooseShipping, type PushFlags, watchingOf } from "../../app/shipping.ts";
 import { checkoutSetupOf, newId, newSite, requireBase } from "../../app/site.ts";
 import { freezeTemplates } from "../../app/templates.ts";
+import { requireFitting } from "../../app/text-limit.ts";
 import { checkTerms, resolveToolchain } from "../../app/toolchain/resolve.ts";
 import { requireAgentTrust } from "../../app/trust/agent-files.ts";
 import { requireTrust } from "../../app/trust/approvals.ts";
@@ -62,6 +63,7 @@ export async function declared(
       remedies: [remedy("Start a loop", "start_loop", {})],
     });
   }
+  requireFitting(words, "The goal");
   const rows = Object.fromEntries(
     verify.map((command, at) => [`verify${at > 0 ? `-${at + 1}` : ""}`, command]),
   );

@@ -4,6 +4,7 @@ import { packageFile } from "../../adapters/files/package-file.ts";
 import { isFile, isFolder } from "../../adapters/files/user-files.ts";
 import type { Place } from "../../app/app.ts";
 import type { LoadFlags } from "../../app/kind.ts";
+import { requireFitting } from "../../app/text-limit.ts";
 import { InputError, type ReasonCode } from "../../kernel/errors.ts";
 import type { Diagnostic } from "./dot/diagnostics.ts";
 import type { Graph } from "./dot/graph.ts";
@@ -24,6 +25,7 @@ export class InvalidWorkflow extends InputError {
 }
 
 export function load({ cwd, env }: Place, name: string, flags: LoadFlags): Promise<Loaded> {
+  requireFitting(flags.goal ?? "", "The goal");
   return loadWorkflow(locate(cwd, name), {
     userHome: env.HOME || homedir(),
     templateWorker: packageFile("dist", "template-worker.js"),

@@ -5,7 +5,7 @@ import type { Reason } from "../../../kernel/errors.ts";
 import { clip, clipWords, count, some } from "../../../kernel/text.ts";
 import type { BlobHash } from "../../../steps/context/prompt.ts";
 import { readWords } from "../../../steps/decisions.ts";
-import { DECLINED, saidAfter, splitSubject, TOO_BIG } from "../../../steps/reply.ts";
+import { APPLIED, DECLINED, saidAfter, splitSubject, TOO_BIG } from "../../../steps/reply.ts";
 import { findingsAsMarkdown } from "../../../steps/reviewing.ts";
 import { readIntake } from "../machine/documents/intake.ts";
 import { readPlan, reworkAction } from "../machine/documents/plan.ts";
@@ -36,7 +36,15 @@ interface TurnOutput {
 type Judgement = Partial<
   Pick<
     SurveyFacts,
-    "review" | "noChange" | "action" | "triage" | "answer" | "declined" | "tooBig" | "title"
+    | "review"
+    | "noChange"
+    | "action"
+    | "triage"
+    | "answer"
+    | "declined"
+    | "tooBig"
+    | "title"
+    | "isApplied"
   > & {
     problem: Reason;
     note: Reason;
@@ -54,11 +62,10 @@ export async function judge(
     case "memory":
       return {};
     case "intake":
+      return judgeIntake(world, expect, left);
     case "plan": {
-      const parsed = (expect.for === "plan" ? readPlan : readIntake)(
-        left.documents[expect.for] ?? "",
-      );
-      return typeof parsed === "string" ? unusable(left, expect.for, parsed) : {};
+      const plan = readPlan(left.documents.plan ?? "");
+      return typeof plan === "string" ? unusable(left, "plan", plan) : {};
     }
     case "tasks":
       return judgeAuthor(world, expect, left);
@@ -76,16 +83,36 @@ export async function judge(
   }
 }
 
+/** A change that was made along with its intake is held to all that one made in apply is. */
+async function judgeIntake(
+  world: World,
+  { startTree }: Expectation & { for: "intake" },
+  left: TurnOutput,
+): Promise<Judgement> {
+  const intake = readIntake(left.documents.intake ?? "");
+  if (typeof intake === "string") return unusable(left, "intake", intake);
+  if (!startTree || left.tree === startTree || !intake.facts.small) return {};
+  const replies = await repliesOf(world, left);
+  if (!replies.some((it) => saidAfter(it, APPLIED))) return {};
+  const problem = unshippable(left);
+  return problem ? { problem } : { isApplied: true };
+}
+
+/** Those that were corrected, and then the last. */
+function repliesOf({ blobs }: World, { corrected = [], reply }: TurnOutput): Promise<string[]> {
+  return Promise.all([...corrected, reply].map((it) => (it ? blobs.get(it) : "")));
+}
+
 /** What an author said before a correction still stands, unless it has said otherwise since. */
 async function judgeAuthor(
   world: World,
   expect: Expectation & { for: "tasks" },
   left: TurnOutput,
 ): Promise<Judgement> {
-  const reply = left.reply ? await world.blobs.get(left.reply) : "";
-  const earlier = await Promise.all((left.corrected ?? []).map((it) => world.blobs.get(it)));
+  const replies = await repliesOf(world, left);
+  const reply = replies.at(-1) ?? "";
   const latest = (read: (text: string) => string | null): string =>
-    [...earlier, reply].map(read).findLast(Boolean) ?? "";
+    replies.map(read).findLast(Boolean) ?? "";
   const said = (label: string): string =>
     clip(
       latest((text) => saidAfter(text, label)),
@@ -118,14 +145,8 @@ async function judgeTasks(
   left: TurnOutput,
   excuse: string | undefined,
 ): Promise<Judgement> {
-  if (left.submodules.length > 0) {
-    const message = `The submodule ${some(left.submodules)} has edits or commits that a change to this repository cannot carry. Undo them, and say in your reply what that repository needs.`;
-    return { problem: { code: "submodule_edited", message } };
-  }
-  if (left.leftovers.length > 0) {
-    const message = `These files look like accidents, by their names or sizes, and are not in the change: ${some(left.leftovers, 20)}. Delete each one. If one belongs in the commit, add a line \`Keep: ITS/PATH\` to the end of ${join(left.dir, DOCUMENTS.plan)}. A copy of a file that was attached to the request never does.`;
-    return { problem: { code: "leftover_files", message } };
-  }
+  const problem = unshippable(left);
+  if (problem) return { problem };
   if (left.tree === startTree) {
     if (excuse) return { noChange: clip(excuse, MAX_ANSWER_CHARS) };
     const message =
@@ -147,6 +168,18 @@ async function judgeTasks(
     action: reworkAction(before, plan),
     ...(dropped > 0 && { note: { code: "tasks_dropped", message } }),
   };
+}
+
+function unshippable(left: TurnOutput): Reason | null {
+  if (left.submodules.length > 0) {
+    const message = `The submodule ${some(left.submodules)} has edits or commits that a change to this repository cannot carry. Undo them, and say in your reply what that repository needs.`;
+    return { code: "submodule_edited", message };
+  }
+  if (left.leftovers.length > 0) {
+    const message = `These files look like accidents, by their names or sizes, and are not in the change: ${some(left.leftovers, 20)}. Delete each one. If one belongs in the commit, add a line \`Keep: ITS/PATH\` to the end of ${join(left.dir, DOCUMENTS.plan)}. A copy of a file that was attached to the request never does.`;
+    return { code: "leftover_files", message };
+  }
+  return null;
 }
 
 async function judgeVerdict(

@@ -31,6 +31,8 @@ export function surveyHandler(world: World): HandlerOf<typeof survey> {
 
       const documents = await readDocuments(workspace.documentsDir);
       const snapshot = { ...files, documents: await store(world, documents) };
+      const mayHaveApplied =
+        expect.for === "tasks" || (expect.for === "intake" && files.tree !== workspace.base.tree);
       const judged = await judge(world, completed ? expect : { for: "nothing" }, {
         dir: workspace.documentsDir,
         worktree: worktree.path,
@@ -38,7 +40,7 @@ export function surveyHandler(world: World): HandlerOf<typeof survey> {
         tree: snapshot.tree,
         reply,
         corrected,
-        submodules: expect.for === "tasks" ? await unsavedSubmodules(worktree, "HEAD") : [],
+        submodules: mayHaveApplied ? await unsavedSubmodules(worktree, "HEAD") : [],
         leftovers: await newLeftovers(worktree, workspace, files),
       });
       if (judged.review)

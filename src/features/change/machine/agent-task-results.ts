@@ -2,6 +2,7 @@ import { noted } from "../../../kernel/common-events.ts";
 import { invariant } from "../../../kernel/errors.ts";
 import { clip, count, some } from "../../../kernel/text.ts";
 import type { AgentTaskOutcome } from "../../../steps/agent-task.ts";
+import { noteIfMade } from "./apply-in-intake.ts";
 import { awaitMessage } from "./commit.ts";
 import { recordReplies } from "./decisions.ts";
 import { doubtOf } from "./documents/intake.ts";
@@ -76,7 +77,8 @@ function afterIntake(draft: ChangeDraft): Todo[] {
   const { confidence, title, unscored } = facts.intake;
   draft.add({ type: "confidence.scored", score: confidence.score });
   const score = `confidence ${confidence.score.toFixed(1)} of 5`;
-  endWork(draft, "succeeded", title ? `${title} (${score})` : score);
+  const said = noteIfMade(draft) ? `${score}; small, and made in this turn` : score;
+  endWork(draft, "succeeded", title ? `${title} (${said})` : said);
   if (unscored > 0) {
     const message = `The score leaves out ${count(unscored, "assumption")} with no readable scores.`;
     draft.add(noted("assumptions_unscored", message));

@@ -135,6 +135,7 @@ function surveyRequest(state: ChangeState, brief: Brief): SurveyRequest {
   const tasks = { for: "tasks", startTree, planBefore, isPlanless, mayGrow, mayDecline } as const;
   switch (brief.for) {
     case "intake":
+      return free({ for: "intake", ...(brief.mayApply && { startTree }) });
     case "recheck":
     case "clarify":
       return free({ for: "intake" });

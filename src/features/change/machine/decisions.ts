@@ -63,7 +63,8 @@ export function recordReplies(
   { reply, corrected = [], warns }: AgentTaskOutcome & { succeeded: true },
 ): void {
   const warning = warns && brief.for !== "review" ? brief.for : undefined;
-  const about: string | undefined = Reflect.get(REPLIES, brief.for) ?? warning;
+  const step = draft.state.facts.isApplied ? "apply" : brief.for;
+  const about: string | undefined = Reflect.get(REPLIES, step) ?? warning;
   // One that gives the job up has written nothing that will be shipped.
   if (!about || draft.state.facts.tooBig) return;
   for (const blob of reply ? [...corrected, reply] : corrected) {

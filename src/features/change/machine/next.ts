@@ -2,6 +2,7 @@ import type { Reason } from "../../../kernel/errors.ts";
 import type { Ending } from "../../../kernel/machine.ts";
 import { shortSha } from "../../../kernel/text.ts";
 import { isSandboxUnsettled } from "../../../steps/sandbox.ts";
+import { intakeBrief, isAlreadyMade } from "./apply-in-intake.ts";
 import { areAttemptsDue, hasAttemptEnded } from "./attempts/due.ts";
 import { deliver, isProved } from "./deliver.ts";
 import { passesGate } from "./documents/intake.ts";
@@ -55,7 +56,7 @@ const IN_STAGE: Readonly<Record<Stage, (draft: ChangeDraft) => Todo[]>> = {
     if (state.lane === "quick")
       return [move(progress.intake === "active" ? "advance" : "finish", "intake")];
     if (progress.intake === "active" || !facts.intake)
-      return [send({ for: entersLate(state) ? "adopt" : "intake" })];
+      return [send(entersLate(state) ? { for: "adopt" } : intakeBrief(state))];
     const clear = passesGate(facts.intake) && !params.reviewIntake;
     return clear || settings.force ? [move("finish", "intake")] : [{ do: "ask", topic: "gate" }];
   },
@@ -64,6 +65,7 @@ const IN_STAGE: Readonly<Record<Stage, (draft: ChangeDraft) => Todo[]>> = {
     if (entersLate(draft.state) && !draft.state.lane) return passOverApply(draft);
     if (draft.state.progress.apply === "active") {
       chooseLane(draft);
+      if (isAlreadyMade(draft.state)) draft.add({ type: "duty.done", reply: null, action: null });
       const { facts, duty, delivery, params, isPlanless } = draft.state;
       if (delivery.conflicts) return [send({ for: "resolve", ...delivery.conflicts })];
       if (!facts.plan && !params.origin && !isPlanless) return [send({ for: "plan" })];

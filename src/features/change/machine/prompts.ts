@@ -67,10 +67,11 @@ export function task(
   brief: Brief,
   { step, recipe }: { step: string; recipe: ContextPlan },
 ): Text {
-  const values = { ...commonValues(state), ...briefValues(state, brief) };
+  const last = digests(state.memory).at(-1);
+  const knows_plan = when(!recipe.goal && last?.name === "plan");
+  const values = { ...commonValues(state), ...briefValues(state, brief), knows_plan };
   // A repository's own `apply.md` is about a plan.
   const isPlanless = brief.for === "apply" && !state.facts.plan;
-  const last = digests(state.memory).at(-1);
   const wasCutShort = last?.outcome === "steered" && last.name === step;
   return [
     recipe.goal ? "" : decisionsText(decisionsFor(state, brief).filter(byPerson)),
@@ -99,6 +100,7 @@ function briefValues(state: ChangeState, brief: Brief): Record<string, Text> {
   const diff = { diff: { from: base.commit, to: snapshot.commit } };
   switch (brief.for) {
     case "intake":
+      return { may_apply: when(brief.mayApply) };
     case "plan":
     case "steer":
       return {};

@@ -147,7 +147,11 @@ export type Reloadable = Pick<ChangeParams, "hooks" | "limits" | "furnishing" | 
 
 /** What an agent is sent to do. */
 export type Brief =
-  | { readonly for: "intake" | "adopt" | "plan" | "apply" | "review" | "hydrate" | "triage" }
+  | { readonly for: "adopt" | "plan" | "review" | "hydrate" | "triage" }
+  /** With `mayApply`, its author may go on to make a small change in the same turn. */
+  | { readonly for: "intake"; readonly mayApply?: true }
+  /** `isMade` says that it did. */
+  | { readonly for: "apply"; readonly isMade?: true }
   | { readonly for: "clarify"; readonly words: string }
   /** With `tree`, it follows a revision or steering that the author declined. */
   | { readonly for: "insist"; readonly words: string; readonly tree?: string }

@@ -23,7 +23,9 @@ export const CHANGES_DIR = "fab/changes";
 
 /** What a turn should have left behind. */
 export type Expectation =
-  | { readonly for: "nothing" | "intake" | "plan" | "memory" }
+  | { readonly for: "nothing" | "plan" | "memory" }
+  /** With `startTree`, the author may also have made the change. */
+  | { readonly for: "intake"; readonly startTree?: string }
   /** It may judge these findings, by quoting from what the person has said. */
   | {
       readonly for: "verdict";
@@ -94,6 +96,8 @@ export interface SurveyFacts extends DocumentFacts {
   /** The author's reason for not doing what the person asked, or for wanting a plan. */
   readonly declined?: string;
   readonly tooBig?: string;
+  /** The author of a small intake says that it has made the change too, and files have changed. */
+  readonly isApplied?: true;
   /** The commit subject that it gave in its reply. */
   readonly title?: string;
   /** The rule that its reply proposes. */
