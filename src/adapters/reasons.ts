@@ -40,6 +40,7 @@ declare module "../kernel/errors.ts" {
       | "files_left_out"
       | "fixture_changed"
       | "folder_missing"
+      | "folder_not_removed"
       | "forge_forbidden"
       | "forge_rate_limited"
       | "started_at_top"

@@ -5,6 +5,7 @@ import { basename, dirname, join } from "node:path";
 import type { EffectContext } from "../../kernel/effect.ts";
 import { type Sandbox, type Site, sandboxOf } from "../../steps/workspace.ts";
 import { readText } from "../files/durable.ts";
+import { removeFolders } from "../files/remove.ts";
 import type { World } from "../files/world.ts";
 import { isSecret, privateIndex } from "../git/capture.ts";
 import { checkoutsOf, Git, isObjectId, repositoryLock } from "../git/git.ts";
@@ -177,7 +178,7 @@ export class Checkout {
   }
 
   async remove(context: CheckoutContext): Promise<void> {
-    for (const dir of [this.path, this.#admin]) await rm(dir, { recursive: true, force: true });
+    await removeFolders([this.path, this.#admin], this.repoGit.env);
     if (!existsSync(join(this.site.repo.gitDir, "worktrees", basename(this.path)))) return;
     // `prune` would also forget the user's own worktrees on a disk that is not mounted.
     await context.exclusively(repositoryLock(this.site.repo), () =>

@@ -1,10 +1,12 @@
 import { existsSync } from "node:fs";
+import { readdir } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import type { EffectContext } from "../../kernel/effect.ts";
 import { RELOAD_CONFIG } from "../../steps/actions.ts";
 import { type Repository, sandboxOf } from "../../steps/workspace.ts";
 import type { World } from "../files/world.ts";
 import { checkoutOf, type Git } from "../git/git.ts";
+import { isFolder } from "../platform/access.ts";
 import { type Finished, runProgram, sandboxAdvice, throwIfDiskFull } from "../process/command.ts";
 import { forChecks } from "../process/environment.ts";
 import type { Launch } from "../process/supervise.ts";
@@ -25,6 +27,13 @@ async function hooksPath(git: Git, gitDir: string): Promise<string> {
 export async function commitHooksDir({ repoGit, site, path }: Checkout): Promise<string> {
   const dir = await hooksPath(repoGit, site.repo.gitDir);
   return resolve(existsSync(resolve(path, dir)) ? path : checkoutOf(site.repo), dir);
+}
+
+/** Whether git may have any to run. Newer versions also take hooks from the config. */
+export async function hasHooks(git: Git, dir: string): Promise<boolean> {
+  const names = isFolder(dir) ? await readdir(dir) : [];
+  if (names.some((name) => !name.endsWith(".sample"))) return true;
+  return (await git.ask(["config", "--get-regexp", "^hook\\."])) !== null;
 }
 
 /** Always the user's own, so that no change can switch off what guards its own push. */

@@ -4,11 +4,12 @@ import { join } from "node:path";
 import type { EffectContext, HandlerOf } from "../../kernel/effect.ts";
 import { DroverError } from "../../kernel/errors.ts";
 import { shortSha, some } from "../../kernel/text.ts";
-import type { Base, createWorktree, Workspace } from "../../steps/workspace.ts";
+import type { Base, createWorktree, Site, Workspace } from "../../steps/workspace.ts";
 import type { World } from "../files/world.ts";
 import { ignored, isShippable, outermost, privateIndex, untracked } from "../git/capture.ts";
 import { editedFiles } from "../git/edited.ts";
 import { DROVER_IDENTITY, runRef } from "../git/git.ts";
+import { platform } from "../platform/current.ts";
 import { startBranch } from "./branch.ts";
 import { Checkout } from "./checkout.ts";
 import { cleanedMark, rescuedRef } from "./clean.ts";
@@ -29,7 +30,11 @@ export function worktreeHandler(world: World): HandlerOf<typeof createWorktree> 
       const furniture = await setUpFirst(world, checkout, context);
       const { commit, tree } = base;
       const empty = { commit, tree, documents: {}, furniture, leftOut: [] };
-      const snapshot = await takeSnapshot(checkout, { ...site, base, snapshot: empty }, context);
+      // Where the disk ignores case, a checkout alone can differ from its commit.
+      const isAsCommitted = !base.dirty && !isFurnished(site) && !platform.ignoresCase;
+      const snapshot = isAsCommitted
+        ? empty
+        : await takeSnapshot(checkout, { ...site, base, snapshot: empty }, context);
       await prepareDocuments(world, { ...site, base, snapshot }, "missing");
       await checkout.markReady("work");
       return snapshot;
@@ -92,6 +97,9 @@ export async function buildWorktree(
   return checkout;
 }
 
+const isFurnished = ({ furnishing }: Site): boolean =>
+  furnishing.setup.length + furnishing.copy.length > 0;
+
 /** Furnishes a new worktree, and gives what that left in it. */
 async function setUpFirst(
   world: World,
@@ -99,7 +107,7 @@ async function setUpFirst(
   context: EffectContext,
 ): Promise<string[]> {
   const { git, site } = checkout;
-  if (site.furnishing.setup.length + site.furnishing.copy.length === 0) {
+  if (!isFurnished(site)) {
     await checkout.learnSecrets();
     return [];
   }

@@ -9,7 +9,7 @@ import { lastLines } from "../../../adapters/process/output.ts";
 import { whyItFailed } from "../../../adapters/proof/results/why-failed.ts";
 import { claimBranch, keepWorktreeCommits, setBranch } from "../../../adapters/workspace/branch.ts";
 import type { Checkout } from "../../../adapters/workspace/checkout.ts";
-import { commitHooksDir, runWithHooks } from "../../../adapters/workspace/git-hooks.ts";
+import { commitHooksDir, hasHooks, runWithHooks } from "../../../adapters/workspace/git-hooks.ts";
 import { openWorktree } from "../../../adapters/workspace/worktree.ts";
 import type { EffectContext, HandlerOf } from "../../../kernel/effect.ts";
 import { DroverError } from "../../../kernel/errors.ts";
@@ -49,6 +49,7 @@ export function commitHandler(world: World): HandlerOf<typeof commitChange> {
       const message = withTrailer(text, trailerOf(context));
       const draft = { tree: workspace.snapshot.tree, message };
       const passed = await passHooks(world, worktree, { spec, draft, env }, context);
+      context.faultPoint("ship.staged");
       if ("rejected" in passed) {
         const { isOfMessage, ...refusal } = passed;
         if (!isOfMessage) return refusal;
@@ -118,16 +119,16 @@ async function passHooks(
   context: EffectContext,
 ): Promise<Draft | { rejected: string; lastLines: string; isOfMessage: boolean }> {
   const { privateGit } = worktree;
-  // Whatever the agent did to its branch, its index or its config is undone.
+  const [dir] = await Promise.all([commitHooksDir(worktree), privateGit.resetConfig()]);
+  const isEmpty = draft.tree === (await worktree.git.treeOf(parentOf(spec)));
+  if (!isEmpty && !(await hasHooks(worktree.repoGit, dir))) return draft;
+  // Whatever the agent did to its branch or its index is undone, as its config was.
   await worktree.moveHead(parentOf(spec), spec.workspace.branch);
   await worktree.stage(draft.tree);
-  await privateGit.resetConfig();
   // Git writes this only once `pre-commit` has passed, so it tells which hook refused.
   const editing = join(privateGit.dir, "COMMIT_EDITMSG");
   await rm(editing, { force: true });
-  context.faultPoint("ship.staged");
 
-  const dir = await commitHooksDir(worktree);
   const commit = ["commit", "--quiet", "--no-gpg-sign", "--cleanup=verbatim", "--file=-"];
   const argv = ["git", "-c", `core.hooksPath=${dir}`, ...commit];
   const launch = { dir, argv, env, stdin: draft.message, timeoutMs: spec.timeoutMs };
