@@ -1,8 +1,10 @@
 import { cpSync, existsSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { startTemporal } from "../../bench/temporal-server.ts";
 import { openCluster } from "../../src/app/cluster/open.ts";
 import { Home } from "../../src/app/home.ts";
+import { LAZY_GC } from "../generate/bucket.ts";
 import { toy, unzipped } from "../generate/support.ts";
 import { flow, graphOf, trace } from "../support/flow.ts";
 import { hosted } from "../support/hosted.ts";
@@ -227,6 +229,17 @@ describe.concurrent("on Temporal", PATIENT, () => {
       s.git("rev-parse", `${change.proof.commit}^{tree}`),
     );
     expect(text(join(files.plan, "../.status.yaml"))).toContain("ship: done");
+  });
+
+  test("a run that ends just as its history is renewed still has its folders removed", async (context) => {
+    const s = flow("a [prompt=Go] start -> a -> exit", { finished: context.onTestFinished });
+    const afterEachEffect = { "limit.historyCount.suggestContinueAsNew": 10 };
+    const server = await startTemporal(s.dir, afterEachEffect, LAZY_GC);
+    context.onTestFinished(() => server?.stop());
+    const settings = { bare: true, address: server?.address };
+    await onTemporal(context, s, settings).worker("one");
+    expect((await s.go()).code).toBe(0);
+    await vi.waitUntil(() => readdirSync(join(s.home, "workers/1/worktrees")).length === 0, 30_000);
   });
 
   test("two people who open a queue at once open the same one", async (context) => {

@@ -1,6 +1,7 @@
 import {
   CancellationScope,
   condition,
+  patched,
   proxyActivities,
   setHandler,
   workflowInfo,
@@ -34,6 +35,7 @@ export class OwnBerths implements Berths {
   #lost: "silent" | "gone" | null;
   #isClaiming = false;
   #isTaken: boolean;
+  #removals = 0;
   readonly #card: Card;
   readonly #lostAfterMs: number;
 
@@ -88,9 +90,19 @@ export class OwnBerths implements Berths {
     const { worker } = this.berth;
     if (worker === null || !(this.#isTaken || hasEnded)) return;
     this.#isTaken = false;
-    this.#on(worker)
+    const counted = Number(hasEnded && patched("renew-after-release"));
+    this.#removals += counted;
+    void this.#on(worker)
       .release(this.#card, hasEnded)
-      .catch(() => {});
+      .catch(() => {})
+      .then(() => {
+        this.#removals -= counted;
+      });
+  }
+
+  /** Continuing as new would drop that activity, and nothing would ask for it again. */
+  get isBeingRemoved(): boolean {
+    return this.#removals > 0;
   }
 
   async #claim(): Promise<void> {

@@ -107,6 +107,7 @@ export class RunHost {
       this.#queue.length === 0 &&
       this.#fullness.level !== "fine" &&
       !this.#attempts.some((it) => it.isBerthed || this.#carriesResume(it)) &&
+      !this.#own.isBeingRemoved &&
       allHandlersFinished();
     for (;;) {
       await condition(() => this.#queue.length > 0 || mayRenew());
