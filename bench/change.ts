@@ -1,11 +1,12 @@
 import { randomBytes } from "node:crypto";
-import { readFileSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { instantAgent } from "./agent.ts";
 import { DROVER, inTurn, median, ratio, Sandpit, table, timedMs } from "./measure.ts";
 
 const ROUNDS = 5;
-const ALLOWANCE = { times: 1.5, plusMs: 500 };
+
+export const GREET = "echo hello > greeting.txt";
 
 const CHECK = "test -e 0/0.txt";
 
@@ -23,18 +24,18 @@ fresh $at '${CHECK}'
 fresh $at 'git diff HEAD^ > /dev/null'
 git commit -qm Greet`;
 
-function project(files: number): Sandpit {
+export function project(files: number, command = instantAgent(GREET)): Sandpit {
   const paths = Array.from({ length: files }, (_, n) => `${Math.floor(n / 50)}/${n % 50}.txt`);
   const text = (): string => randomBytes(2048).toString("hex");
   const pit = new Sandpit(Object.fromEntries(paths.map((path) => [path, text()])));
-  const providers = { instant: { command: instantAgent("echo hello > greeting.txt") } };
+  const providers = { instant: { command } };
   const config = { check: CHECK, agent: { session: "instant" }, providers };
   pit.write("home/config.yaml", JSON.stringify(config));
   return pit;
 }
 
-function change(pit: Sandpit, lane: string): void {
-  const run = JSON.parse(pit.node([DROVER, "do", "Add a greeting", `--${lane}`, "--json"])) as {
+export function change(pit: Sandpit, ...words: string[]): void {
+  const run = JSON.parse(pit.node([DROVER, "do", ...words, "--json"])) as {
     change: { proof: { verdict: string } };
   };
   if (run.change.proof.verdict !== "proven") throw new Error("the change was not proved");
@@ -49,24 +50,11 @@ export function changes(): void {
       drover: () => {
         // Otherwise the base's check would be remembered.
         rmSync(join(pit.env.DROVER_HOME, "cache"), { recursive: true, force: true });
-        return timedMs(() => change(pit, "light"));
+        return timedMs(() => change(pit, "Add a greeting", "--light"));
       },
     });
     const [floor, ms] = [median(needed), median(drover)];
-    return [files, floor, ms, ratio(ms, floor), ALLOWANCE.times * floor + ALLOWANCE.plusMs];
+    return [files, floor, ms, ratio(ms, floor)];
   });
-  table(["Files", "Needed commands, ms", "Drover, ms", "Drover ÷ needed", "Target, ms"], rows);
-}
-
-/** What the same change sends to its agent in each lane. */
-export function lanes(): void {
-  const rows = ["quick", "light", "full"].map((lane) => {
-    const pit = project(1);
-    change(pit, lane);
-    const lines = readFileSync(join(pit.dir, "prompts"), "utf8").trim().split("\n");
-    const turns = lines.map((line) => line.split(/ +/));
-    const bytes = turns.reduce((sum, [, size]) => sum + Number(size), 0);
-    return [lane, new Set(turns.map(([session]) => session)).size, turns.length, bytes];
-  });
-  table(["Lane", "Conversations", "Turns", "Prompt bytes"], rows);
+  table(["Files", "Needed commands, ms", "Drover, ms", "Drover ÷ needed"], rows);
 }

@@ -1,9 +1,10 @@
 import { cpus } from "node:os";
 import { chain } from "./chain.ts";
-import { changes, lanes } from "./change.ts";
+import { changes } from "./change.ts";
 import { dashboard } from "./dashboard.ts";
 import { fleet } from "./fleet.ts";
 import { landing } from "./landing.ts";
+import { lanes } from "./lanes.ts";
 import { night } from "./night.ts";
 import { review } from "./review.ts";
 import { start } from "./start.ts";

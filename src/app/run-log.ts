@@ -27,13 +27,15 @@ export interface LogPage {
   readonly entries: readonly (LogEntry & { readonly end: number })[];
 }
 
+type Listener = (run: string, entries: readonly LogEntry[]) => void;
+
 /** Each run's story, with its agents' actions and its programs' output. The journal never reads it. */
 export class RunLog {
   readonly #home: Home;
   readonly #engine: Engine;
   readonly #kinds: readonly Narrator[];
   readonly #keeperOf: (run: string) => Lazy | null;
-  readonly #listeners = new Set<(run: string, entry: LogEntry) => void>();
+  readonly #listeners = new Set<Listener>();
 
   /** `keeperOf` gives the cluster for a run that workers run. Its file here is then only a copy. */
   constructor(
@@ -55,7 +57,7 @@ export class RunLog {
   }
 
   /** Hears what this process logs. */
-  subscribe(listener: (run: string, entry: LogEntry) => void): () => void {
+  subscribe(listener: Listener): () => void {
     this.#listeners.add(listener);
     return () => this.#listeners.delete(listener);
   }
@@ -128,8 +130,9 @@ export class RunLog {
   #record(notice: Notice): void {
     const { run } = notice;
     const entries = entriesOf(this.#kinds, notice);
-    if (entries.length > 0 && !this.#keeperOf(run)) this.#append(run, entries);
-    for (const entry of entries) for (const listener of this.#listeners) listener(run, entry);
+    if (entries.length === 0) return;
+    if (!this.#keeperOf(run)) this.#append(run, entries);
+    for (const listener of this.#listeners) listener(run, entries);
   }
 
   #append(run: string, entries: readonly LogEntry[]): void {

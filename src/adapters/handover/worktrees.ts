@@ -36,6 +36,7 @@ export async function saveWorktree(
     git,
     (path) => !furniture.has(path) && isShippable(path),
     (paths) => leftoversAmong(git, paths, workspace),
+    workspace.snapshot.tree,
   );
   await rm(index, { force: true });
   const told = await checkout.privateGit.head();

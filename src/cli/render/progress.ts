@@ -46,15 +46,13 @@ export function showProgress(
   const live = style.live ? new LiveView(style) : null;
   const stops = [
     app.log.subscribe((id, logged) => {
-      // Whatever else this process runs is a child of that run, or an entry of that queue.
-      if (id !== run && logged.kind === "info") return;
-      const entry =
-        id === run || logged.kind === "output"
-          ? logged
-          : { ...logged, text: logged.text ? `${id}: ${logged.text}` : id };
-      if (live) live.hear(entry);
-      else if (entry.kind !== "output")
-        process.stderr.write(`${logLines(style, entry).join("\n")}\n`);
+      const entries = id === run ? logged : logged.flatMap((entry) => ofOther(id, entry));
+      if (live) {
+        for (const entry of entries) live.hear(entry);
+        return;
+      }
+      const lines = entries.flatMap((it) => (it.kind === "output" ? [] : logLines(style, it)));
+      if (lines.length > 0) process.stderr.write(`${lines.join("\n")}\n`);
     }),
     app.engine.subscribe((notice) => {
       if (notice.run === run && notice.type === "events")
@@ -65,6 +63,13 @@ export function showProgress(
   return () => {
     for (const stop of stops) stop();
   };
+}
+
+/** Whatever else this process runs is a child of the run that is shown, or an entry of that queue. */
+function ofOther(id: string, entry: LogEntry): LogEntry[] {
+  if (entry.kind === "info") return [];
+  if (entry.kind === "output") return [entry];
+  return [{ ...entry, text: entry.text ? `${id}: ${entry.text}` : id }];
 }
 
 /** Finished steps scroll by, above a footer that is drawn again in place. */

@@ -47,12 +47,11 @@ export class Style {
   hanging(lead: string, text: string, paint: (line: string) => string = String): string[] {
     const indent = width(lead);
     const room = Math.max(30, this.columns - indent - 1);
-    const wrapped = new RegExp(`.{1,${room}}(?=\\s|$)|\\S+`, "g");
+    const wrap = (line: string): string[] =>
+      line.match(new RegExp(`.{1,${room}}(?=\\s|$)|\\S+`, "g"))?.map((it) => it.trim()) ?? [];
     return safe(text)
       .split("\n")
-      .flatMap((line) =>
-        line.length <= room ? line : (line.match(wrapped) ?? []).map((it) => it.trim()),
-      )
+      .flatMap((line) => (line.length <= room ? line : wrap(line)))
       .map((line, index) => `${index === 0 ? lead : " ".repeat(indent)}${paint(line)}`.trimEnd());
   }
 

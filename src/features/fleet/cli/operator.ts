@@ -79,12 +79,14 @@ async function serve(
   app.engine.subscribe(
     (notice) => notice.type === "events" && "queue" in notice.summary && queues.add(notice.run),
   );
-  app.log.subscribe((run, entry) => {
-    if (run === fleetId(socket)) {
-      if (entry.kind === "note") say(entry.text);
-    } else if (queues.has(run)) invocation.tell(logLines(style, entry));
-    else if (entry.kind === "note" || entry.kind === "failed")
-      invocation.tell(logLines(style, { ...entry, text: `${run}: ${entry.text}` }));
+  app.log.subscribe((run, entries) => {
+    for (const entry of entries) {
+      if (run === fleetId(socket)) {
+        if (entry.kind === "note") say(entry.text);
+      } else if (queues.has(run)) invocation.tell(logLines(style, entry));
+      else if (entry.kind === "note" || entry.kind === "failed")
+        invocation.tell(logLines(style, { ...entry, text: `${run}: ${entry.text}` }));
+    }
   });
   // run-kit pins the window that has this role. Where it is missing or old, nothing is lost.
   if (tmux && invocation.env.TMUX_PANE)
