@@ -28,13 +28,13 @@ const USUAL: Benchmarks = {
   fleet,
   night,
   landing,
+  workers,
 };
 
 const ALL: Benchmarks = {
   ...USUAL,
   loop: () => import("./loop.ts"),
   chain,
-  workers,
   strength,
   "proof-cost": proofCost,
 };

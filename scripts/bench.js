@@ -23,7 +23,7 @@ if (named.length === 0 || named.includes("steps")) {
   await build({ ...shared, entryPoints: ["bench/peers/*.ts"], outdir: "bench/peers/dist" });
 }
 if (named.includes("strength")) await import("./install-real.js");
-if (named.includes("workers")) {
+if (named.length === 0 || named.includes("workers")) {
   fromCondaForge("toolchains/temporal", "temporal", ["temporalio-cli"]);
   await import("../packages/temporal/build.js");
 }

@@ -14,6 +14,6 @@ export async function printList(name: string, pages: AsyncIterable<unknown[]>): 
     const lines = page.map((item) => toJson(item)).join(",\n  ");
     if (lines) parts.push(Buffer.from(`${parts.length > 0 ? "," : ""}\n  ${lines}`));
   }
-  const [opening, closing] = [`{${JSON.stringify(name)}: [`, "\n]}\n"];
+  const [opening, closing] = [`{${JSON.stringify(name)}: [`, parts.length > 0 ? "\n]}\n" : "]}\n"];
   for (const part of [opening, ...parts, closing]) process.stdout.write(part);
 }
