@@ -48,3 +48,5 @@ export function shellWord(word: string): string {
 
 /** The last name in a path, by which a repository is called. */
 export const lastPart = (path: string): string => path.split("/").at(-1) ?? path;
+
+export const capital = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);

@@ -1,5 +1,5 @@
 import type { RunBrief } from "../../app/run-view.ts";
-import { clip } from "../../kernel/text.ts";
+import { clip, lastPart } from "../../kernel/text.ts";
 import type { ShownKind } from "./kind.ts";
 import { type Style, safe, width } from "./style.ts";
 import { ago, cost, joined, paintStatus } from "./words.ts";
@@ -24,7 +24,7 @@ export function listing(
         : joined([stoppedAt, status !== "cancelled" && reason.code.replaceAll("_", " ")]),
       usage.costUsd === null ? "" : cost(usage),
       ago(updatedAt),
-      ...(several ? [safe(repo?.split("/").at(-1) ?? "")] : []),
+      ...(several ? [safe(lastPart(repo ?? ""))] : []),
     ];
   });
   const header = ["ID", "STATUS", "AT", "COST", "UPDATED", ...(several ? ["REPO"] : [])];

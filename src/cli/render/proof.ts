@@ -1,5 +1,5 @@
 import type { Reason } from "../../kernel/errors.ts";
-import { count, shortSha, some } from "../../kernel/text.ts";
+import { capital, count, shortSha, some } from "../../kernel/text.ts";
 import {
   countFindings,
   describeFinding,
@@ -78,7 +78,7 @@ export function proofVerdict(style: Style, run: string, proof: ProofFacts): stri
     held: style.yellow,
     unchecked: style.yellow,
   }[verdict];
-  const word = style.bold(paint(`${verdict.charAt(0).toUpperCase()}${verdict.slice(1)}.`));
+  const word = style.bold(paint(`${capital(verdict)}.`));
   return [
     ...style.hanging(`${word} `, proofSentence(proof)),
     ...proofDetails(style, proof),

@@ -1,4 +1,4 @@
-import { count } from "../../kernel/text.ts";
+import { count, lastPart } from "../../kernel/text.ts";
 import { type AccountSpend, describeAmount } from "../../steps/limits.ts";
 import type { Report, ReportItem } from "../report.ts";
 import { choiceLine, reasonLines, remediesOf } from "./reason.ts";
@@ -64,7 +64,7 @@ function itemLines(
   style: Style,
   { id, title, repo, usage, reason, details, choices, attention }: ReportItem,
 ): string[] {
-  const where = joined([repo?.split("/").at(-1), usage.costUsd !== null && cost(usage)]);
+  const where = joined([repo && lastPart(repo), usage.costUsd !== null && cost(usage)]);
   const shown = attention ? details : details.slice(0, MAX_DETAILS);
   const left = details.length - shown.length;
   const more = left > 0 ? [`and ${left} more: drover show ${id}`] : [];

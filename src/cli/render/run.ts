@@ -1,5 +1,5 @@
 import type { RunView } from "../../app/run-view.ts";
-import { shellWord } from "../../kernel/text.ts";
+import { capital, shellWord } from "../../kernel/text.ts";
 import { answersTo, choicesFor } from "./choices.ts";
 import { command } from "./fields.ts";
 import type { Choice, TerminalView, Usual } from "./kind.ts";
@@ -19,7 +19,7 @@ export function verdict(style: Style, run: RunView, { view, here }: Showing): st
   const choices = choicesFor(run, view);
   const place = run.worktree ?? (run.branch && `git for-each-ref refs/drover/${id}`);
   const usual: Usual = {
-    lead({ word = status.charAt(0).toUpperCase() + status.slice(1), evidence = "" } = {}) {
+    lead({ word = capital(status), evidence = "" } = {}) {
       const lead = `${style.bold(paintStatus(style, status, `${word}.`))} `;
       return style.hanging(lead, reason?.message ?? evidence);
     },

@@ -1,4 +1,5 @@
 import pluralize from "pluralize";
+import { capital } from "../../../kernel/text.ts";
 
 /** One name in each of the cases that code uses. All but the label are ASCII. */
 export interface Names {
@@ -16,8 +17,6 @@ const SPELLINGS: Readonly<Record<string, string>> = {
   ...{ ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l" },
   ...{ đ: "d", ð: "d", þ: "th", ı: "i" },
 };
-
-const capital = (word: string): string => word.charAt(0).toUpperCase() + word.slice(1);
 
 function wordsOf(name: string): string[] {
   return name

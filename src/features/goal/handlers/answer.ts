@@ -3,7 +3,7 @@ import { readText } from "../../../adapters/files/durable.ts";
 import type { World } from "../../../adapters/files/world.ts";
 import type { HandlerOf } from "../../../kernel/effect.ts";
 import { jsonObject } from "../../../kernel/markdown.ts";
-import { clip } from "../../../kernel/text.ts";
+import { capital, clip } from "../../../kernel/text.ts";
 import { readVerdict } from "../../change/machine/documents/verdict.ts";
 import { ANSWER_FILES } from "../machine/agent-tasks.ts";
 import type { Answered, readAnswer } from "../machine/contracts.ts";
@@ -35,7 +35,7 @@ export function answerHandler(world: World): HandlerOf<typeof readAnswer> {
   };
 }
 
-const sentence = (clause: string): string => `${clause.charAt(0).toUpperCase()}${clause.slice(1)}.`;
+const sentence = (clause: string): string => `${capital(clause)}.`;
 
 async function planIn(
   world: World,
