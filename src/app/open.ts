@@ -3,7 +3,6 @@ import { packageFile } from "../adapters/files/package-file.ts";
 import { Secrets } from "../adapters/files/secrets.ts";
 import type { World } from "../adapters/files/world.ts";
 import { endTagged } from "../adapters/process/tags.ts";
-import type { Handler } from "../kernel/effect.ts";
 import { SqliteBreakers } from "../runtime/breakers.ts";
 import { faultHook } from "../runtime/fault-injection.ts";
 import { Host, type HostOptions } from "../runtime/host.ts";
@@ -42,7 +41,7 @@ export function openApp(
     redact: (text) => secrets.redact(text),
   };
   // Commands that only read never pay for loading the handlers.
-  let handlers: Promise<(kind: string) => Handler> | undefined;
+  let handlers: Promise<HostOptions["handler"]> | undefined;
   const host = new Host({
     ...options,
     database,
@@ -52,9 +51,9 @@ export function openApp(
     faultPoint: faultHook(env),
     reclaim: endTagged,
     redact: world.redact,
-    async handler(kind) {
+    async handler(effect, runKind) {
       handlers ??= import("./handlers.ts").then((module) => module.handlers(app));
-      return (await handlers)(kind);
+      return (await handlers)(effect, runKind);
     },
   });
   const engine = elsewhere ? routed(host, elsewhere) : host;

@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { decideStart } from "../kernel/decide-batch.ts";
-import type { Handler } from "../kernel/effect.ts";
 import type {
   DriveOptions,
   Engine,
@@ -36,7 +35,7 @@ export interface HostOptions {
   readonly unlisted?: readonly string[];
   /** This process finds a runner for each run that it sets going, as a server does. */
   readonly handsOver?: boolean;
-  handler(kind: string): Promise<Handler>;
+  handler: Services["handler"];
   /** Ends whatever a dead owner of the run left running. */
   reclaim?(run: string): Promise<void>;
   readonly faultPoint?: FaultHook;

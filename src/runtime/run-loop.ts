@@ -1,5 +1,5 @@
 import { decideBatch, type Untimed } from "../kernel/decide-batch.ts";
-import type { Effect } from "../kernel/effect.ts";
+import type { Effect, Handler } from "../kernel/effect.ts";
 import type { Notice } from "../kernel/engine.ts";
 import { InputError, type Reason } from "../kernel/errors.ts";
 import type { Command, Machine } from "../kernel/machine.ts";
@@ -15,8 +15,8 @@ import type { Lease } from "./run-table.ts";
 const EVENTS_PER_SNAPSHOT = 1000;
 
 /** What every loop of one host shares. */
-export interface Services
-  extends Pick<AttemptHost, "resources" | "faultPoint" | "now" | "handler" | "redact"> {
+export interface Services extends Pick<AttemptHost, "resources" | "faultPoint" | "now" | "redact"> {
+  handler(effect: string, runKind: string): Promise<Handler>;
   readonly journal: Journal;
   readonly inbox: Inbox;
   readonly build: string;
@@ -65,6 +65,7 @@ export class RunLoop {
     this.#host = {
       ...services,
       run: run.id,
+      handler: (effect) => services.handler(effect, machine.kind),
       driveChild: (effect, signal) => {
         // Resuming a run resumes each child that it had, once.
         const command = this.#toResume.delete(effect.key) ? { type: "resume" } : undefined;

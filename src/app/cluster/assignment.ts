@@ -32,13 +32,16 @@ export interface WorkerServices extends Pick<AttemptHost, "resources" | "faultPo
   readonly engine: ClusterEngine;
   readonly uploader: LogUploader;
   readonly kinds: readonly KindOnWorkers<App>[];
-  handler(kind: string): Handler;
+  handler(effect: string, runKind: string): Promise<Handler>;
 }
 
-function handlerOnWorker(services: WorkerServices, app: App, kind: string): Handler {
-  return (
-    services.kinds.map((it) => it.handlers?.(app)[kind]).find(Boolean) ?? services.handler(kind)
-  );
+async function handlerOnWorker(
+  services: WorkerServices,
+  app: App,
+  { card, effect }: Assignment,
+): Promise<Handler> {
+  const own = services.kinds.map((it) => it.handlers?.(app)[effect.kind]).find(Boolean);
+  return own ?? services.handler(effect.kind, card.kind);
 }
 
 /** An effect in the run's folders. Its result counts only together with the hand-over of its work. */
@@ -58,7 +61,8 @@ export async function performInFolders(
     async handler() {
       if (await workerFolders.enter(berth, attempt)) await attempt.note(moved(worker));
       if (workspace) await workerFolders.fetchWorktree(workspace, attempt);
-      const { perform, recover } = performedAway(kind, handlerOnWorker(services, app, kind), {
+      const usual = await handlerOnWorker(services, app, assignment);
+      const { perform, recover } = performedAway(kind, usual, {
         ...{ world: app.world, backend: cluster.backend, worker, workerFolders },
         origin: card.origin as Origin,
         wasBegunElsewhere: begunIn !== null && begunIn < berth.tenure,
@@ -122,7 +126,7 @@ export async function performThrough(
     drive: (id, options = {}) => engine.tend(id, options, link.isDropped),
   };
   const attempt = attemptOf(services, card.id, effect, link, {
-    handler: async (kind) => handlerOnWorker(services, { ...app, engine: tending }, kind),
+    handler: () => handlerOnWorker(services, { ...app, engine: tending }, assignment),
     async driveChild({ key }, signal): Promise<Untimed> {
       const id = effect.through ?? "";
       if (!(await services.cluster.backend.posted(id)))

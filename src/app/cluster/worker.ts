@@ -84,7 +84,7 @@ async function serve(own: App, cluster: Cluster, home: Home, orders: WorkerReque
     resources: new ClusterResources(backend, local, settings.lostAfterMs),
     faultPoint: faultHook(app.env),
     kinds: await Promise.all(app.kinds.map(async (kind) => (await kind.onWorkers?.()) ?? {})),
-    handler: await handlers(app),
+    handler: handlers(app),
   };
   const { address, namespace, taskQueue } = settings;
   const slots = orders.slots ?? config.agent.max_concurrent;
