@@ -76,6 +76,7 @@ test.for([
   ["A: { a: int, sent: [B] }, B: { to: A, from: A }", "via: to }` or `{ type: [B], via: from }`"],
   ["A: { a: int, bs: [B], more: { type: [B], via: a } }, B: { a: A }", "A.bs already lists"],
   ["Book: { a: { type: money, default: 1.999 } }", "at most 2 decimal places"],
+  ['Book: { a: { type: text, default: "" } }', "put `?` after its type"],
   ["Book: { a: { type: int, min: 1, default: 0 } }", "default must be at least 1"],
   ["Book: { a: { type: [x, y], default: z } }", "default must be one of x, y"],
   ["Book: { a: { type: date, default: 2030-02-30 } }", "default must be `today`, or"],

@@ -1,5 +1,5 @@
 import { own } from "../../../kernel/record.ts";
-import { listOf, type Typed, typeOf } from "./field-type.ts";
+import { isTextual, listOf, type Typed, typeOf } from "./field-type.ts";
 import { type Default, defaultOf, flagIn, type Limits, limitsOf } from "./field-values.ts";
 import { type Names, namesOf, pluralOf } from "./names.ts";
 import { pluralSlip, spellingSlip } from "./schema-slips.ts";
@@ -88,6 +88,10 @@ export function readField(
   const stem = stemOf(name, kind, given.label && oneLine(given.label));
   const limits = { type, choices, ...limitsOf(type, given, complain) };
   const usual = defaultOf(limits, given.default && oneLine(given.default), complain);
+  const isBlank = ([key, { text }]: readonly [string, Item]): boolean =>
+    key.toLowerCase() === "default" && text === "";
+  if (required && isTextual(type) && item.entries?.some(isBlank))
+    complain("default is empty. For a field that may be left empty, put `?` after its type");
   const isStamp = type === "datetime" && required && !given.default && flag("readonly", true);
   const stamp = (isStamp && own(STAMPS, stem.snake)) || null;
   const readonly = stamp !== null || flag("readonly");
