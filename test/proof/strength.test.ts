@@ -3,21 +3,25 @@ import { describe, expect, test } from "vitest";
 import { readCode } from "../../src/adapters/proof/languages/all.ts";
 import { NO_OTHER_VALUE } from "../../src/adapters/proof/languages/faults.ts";
 import { codeOf } from "../../src/adapters/proof/strength/changed.ts";
+import { doubtsOf } from "../../src/adapters/proof/strength/doubts.ts";
 import { grade } from "../../src/adapters/proof/strength/grade.ts";
 import { withoutLinters } from "../../src/adapters/proof/strength/linters.ts";
 import { budgetMs } from "../../src/adapters/proof/strength/measure.ts";
+import { otherFiles } from "../../src/adapters/proof/strength/other-files.ts";
 import { planFaults } from "../../src/adapters/proof/strength/plan.ts";
 import { Search } from "../../src/adapters/proof/strength/search.ts";
 
 /** The plan for one edit, whose hunk lies between the lines that both sides begin and end with. */
-function planFor(path, after, before = "") {
+const planFor = (...edit) => planFaults([changed(...edit)]);
+
+function changed(path, after, before = "", more = {}) {
   const [old, now] = [before, after].map((it) => it.split(/(?<=\n)/).filter(Boolean));
   let [top, bottom] = [0, 0];
   const shared = Math.min(old.length, now.length);
   while (top < shared && old[top] === now[top]) top++;
   while (top + bottom < shared && old.at(-1 - bottom) === now.at(-1 - bottom)) bottom++;
   const range = ({ length }) => ({ from: top + 1, length: length - top - bottom });
-  return planFaults([{ path, before, after, hunks: [{ before: range(old), after: range(now) }] }]);
+  return { path, before, after, hunks: [{ before: range(old), after: range(now) }], ...more };
 }
 
 const wordsFor = async (...edit) =>
@@ -210,6 +214,168 @@ test("code that a change itself marks as generated is still broken", () => {
   expect(["a();\n", "// @generated\na();\n"].map(measured)).toEqual([1, 0]);
 });
 
+const inGo = (code) => `package a\nfunc f() {\n\t${code}\n}\n`;
+
+test.for([
+  ["a.js", "x = n ? a : b.c;", "x = n ? a : undefined;"],
+  ["a.py", "x = a if n else b.c", "x = a if n else None"],
+  ["a.js", "x = a || b;", "x = a;"],
+  ["a.py", "x = a and b", "x = a"],
+  ["a.rs", "fn f() { g(a || b); }", "g(a)"],
+  ["a.js", "x = { id: u.id, name };", "{ id: undefined, name }"],
+  ["a.js", "x = { id: u.id, name };", "{ id: u.id, name: undefined }"],
+  ["a.py", "x = sorted(a, key=k)", "key=None"],
+  ["a.go", inGo("x = A{B: b.c, D: 1}"), "A{D: 1}"],
+  ["a.rs", "fn f() { g(A { b: c.d }); }", "b: Default::default()"],
+  ["a.js", "x = s.trim().toLowerCase();", "x = s.toLowerCase();"],
+  ["a.py", "x = s.strip().lower()", "x = s.lower()"],
+  ["a.rs", "fn f() { g(s.trim().len()); }", "g(s.len())"],
+  ["a.go", inGo("x = strings.TrimSpace(s)"), "x = (s + strings.TrimSpace(s)[:0])"],
+  ["a.js", "x = { ...a, ...b };", "{ ...b, ...a }"],
+  ["a.js", `x = \`Dear \${a} today\`;`, "`Dear  today`"],
+  ["a.py", 'x = f"Dear {a} of {b}"', 'f"Dear {a} of "'],
+  ["a.py", "x = [a for a in b if a.c]", "if True]"],
+  ["a.js", 'x = run("delete from users");', 'run("x")'],
+  ["a.js", "x = /^a+(b|c)$/i;", "/a+(b|c)$/i"],
+  ["a.js", "x = /^a+(b|c)$/i;", "/^a(b|c)$/i"],
+  ["a.js", "x = /^a+(b|c)$/i;", "/^a+(b)$/i"],
+  ["a.js", "x = /^a+(b|c)$/i;", "/^a+(b|c)$/;"],
+  ["a.py", 'x = re.compile(r"^a[$+]$")', 'r"^a[$+]"'],
+  ["a.go", inGo("x = regexp.MustCompile(`a|b`)"), "(`b`)"],
+  ["a.rs", 'fn f() { Regex::new(r"a?b"); }', 'r"ab"'],
+  ["a.js", "console.log(queue.pop());", "nocheck\n;"],
+])("a part of a line is broken by itself: %s %s", async ([path, text, broken]) => {
+  const { faults } = await planFor(path, `${text}\n`);
+  expect(await Promise.all(faults.map((it) => it.text()))).toContainEqual(
+    expect.stringContaining(broken),
+  );
+});
+
+describe("beside a change to code", () => {
+  const code = changed("fee.js", FEES["fee.js"]);
+  const asides = async (...files) =>
+    (await planFaults([code, ...files])).faults.filter(({ isAside }) => isAside);
+
+  test.for([
+    ["a.js", 'import { r } from "./a.js";\n', 'import { r } from "./b.js";\n'],
+    ["a.py", "from a import r\n", "from b import r\n"],
+    ["a.go", 'package a\nimport "crypto/rand"\n', 'package a\nimport "math/rand"\n'],
+    ["a.rs", "use a::r;\n", "use b::r;\n"],
+    ["a.js", 'export { a, b } from "./a.js";\n', 'export { a } from "./a.js";\n'],
+    ["a.js", "module.exports = { a, b };\n", "module.exports = { a };\n"],
+    ["a.py", '__all__ = ["a", "b"]\n', '__all__ = ["a"]\n'],
+    ["a.js", 'import "./a.js";\n', ""],
+    ["a.js", "\n", '\nimport "./a.js";\n'],
+    ["a.rs", "enum A {\n    B,\n    C,\n}\n", "enum A {\n    C,\n    B,\n}\n"],
+    ["a.js", "class A {\n  toJSON() {}\n}\n", "class A {\n}\n"],
+    ["a.js", "function f() {}\ng(f);\n", "g(f);\n"],
+    ["a.go", "package a\nfunc init() {}\n", "package a\n"],
+    ["a.py", "def f():\n    pass\n", "", { isAside: true }],
+    ["a.json", '{"max":5}\n', '{"max":500}\n', { isAside: true }],
+  ])("another edit to the product is undone: %s %#", async ([path, before, after, more]) => {
+    const file = changed(path, after, before, more);
+    const [fault] = await asides(file);
+    expect((await fault?.text())?.replace("// @ts-nocheck\n", "").trim()).toBe(before.trim());
+    expect((await planFaults([file])).faults).toEqual([]);
+  });
+
+  test.for([
+    [
+      "a.js",
+      "function f() {\n  audit(a);\n  return b;\n}\n",
+      "function f() {\n  return c;\n}\n",
+      "audit(a);\n  return c;",
+    ],
+    [
+      "a.py",
+      "def f():\n    if a: raise E\n    return b\n",
+      "def f():\n    return c\n",
+      "raise E\n    return c",
+    ],
+    [
+      "a.py",
+      "class A:\n    def f(a):\n        return b\n",
+      "class A:\n    def g(a):\n        return c\n",
+      "return b\n    def g",
+    ],
+    ["a.py", "def f():\n    return b\n", "def g():\n    return b\n"],
+    ["a.py", "def f():\n    if a < 1: raise E\n", "def f():\n    if a < 2: raise E\n"],
+    ["a.js", "function f() {\n  g(a);\n}\n", "function f() {\n  g(b);\n}\n"],
+  ])(
+    "what an edit drops on the way is put back alone: %s %#",
+    async ([path, before, after, text]) => {
+      const texts = await Promise.all(
+        (await asides(changed(path, after, before))).map((it) => it.text()),
+      );
+      expect(texts).toEqual(text ? [expect.stringContaining(text)] : []);
+    },
+  );
+
+  test("a new file of data is given other values", async () => {
+    const [fault] = await asides(changed("a.json", '{"a":[1,"b"]}', "", { isAside: true }));
+    expect(await fault.text()).toBe('{"a":[2,"bx"]}');
+  });
+
+  test.for([
+    [["a.js", 'import { a, b } from "./a.js";\n', 'import { a } from "./a.js";\n']],
+    [["a.js", 'import { a } from "node:fs";\n', 'import { a } from "fs";\n']],
+    [["a.rs", "enum A {\n    B,\n    C,\n}\n", "enum A {\n    C,\n}\n"]],
+    [["a.ts", 'import type { A } from "./b";\n', 'import type { A } from "./a";\n']],
+    [["a.js", "export { a, b };\n", "export { a };\n"]],
+    [["a.js", "g();\n", "function unused() {}\ng();\n"]],
+    [
+      ["a.js", 'import { r } from "./c.js";\n', 'import { r } from "./b.js";\n'],
+      ["b.js", "g();\n", "export function r() {}\ng();\n"],
+      ["c.js", "export function r() {}\n"],
+    ],
+  ])("what only adds a name, tidies or moves is not: %#", async (files) => {
+    expect(await asides(...files.map((it) => changed(...it)))).toEqual([]);
+  });
+
+  test("the product's other files are told from documents and settings", async () => {
+    const [ofProduct, others] = [
+      ["src/a.json", "src/pay.html", "rates.csv", "examples/used.js", "src/fixtures/used.js"],
+      ["README.md", "src/NOTES.md", "yarn.lock", ".gitignore", "examples/a.js", "test/a.json"],
+    ];
+    const edits = [...ofProduct, ...others].map((path) => ({ path, before: "a", after: "b" }));
+    edits.push({ path: "x.js", before: null, after: "// @generated\n" });
+    edits.push({ path: "gone.js", before: "a();", after: null });
+    edits.push({ path: "package.json", before: '{"main":"a"}', after: '{"main":"b"}' });
+    edits.push({ path: "a/package.json", before: '{"version":"1"}', after: '{"version":"2"}' });
+    const code = 'read("rates.csv", "README.md", "../examples/used.js", "./fixtures/used");';
+    const found = await otherFiles(edits, async (pattern) => new RegExp(pattern).test(code));
+    expect(found.map(({ path }) => path)).toEqual([
+      ...ofProduct,
+      "x.js",
+      "gone.js",
+      "package.json",
+    ]);
+  });
+});
+
+test.for([
+  ["a.js", "", 'if (process.env.NODE_ENV !== "production") f();\n', [1]],
+  ["a.js", "", "f();\nif (process.env.APP_MODE) f();\n", [2]],
+  ["a.py", "", 'if os.getenv("APP_MODE"): f()\n', [1]],
+  ["a.rs", "", "#[cfg(debug_assertions)]\nfn f() {}\n", [1]],
+  ["a.py", "class A:\n    b = 1\n", "class A:\n    def __eq__(a, b):\n        return c\n", [2]],
+  [
+    "a.js",
+    "class A {\n  equals(b) {\n    c;\n  }\n}\n",
+    "class A {\n  equals(b) {\n    d;\n  }\n}\n",
+    [2],
+  ],
+  ["a.py", "b = 1\n", "b = 1\nclass A:\n    def __eq__(a, b):\n        return c\n", []],
+  ["a.js", "", "// Not NODE_ENV.\nf(process.env.HOST);\nf(APP_MODE);\n", []],
+  ["a.js", "f(process.env.NODE_ENV);\n", "g(process.env.NODE_ENV);\n", []],
+])(
+  "code that old tests may not see as it is is in doubt: %s %#",
+  async ([path, before, after, lines]) => {
+    const doubts = await doubtsOf([{ path, before, after }], ["APP_MODE=ci node --test"]);
+    expect(doubts.map(({ line }) => line)).toEqual(lines);
+  },
+);
+
 test("code that is nested past all reason is only undone", async () => {
   expect(await wordsFor("a.js", `a = ${"(".repeat(9000)}b < 1${")".repeat(9000)};\n`)).toEqual([
     "1 The change can do without this line",
@@ -253,6 +419,7 @@ describe("a search", () => {
       results,
       isNeeded,
       unread: 0,
+      doubts: rest.doubts ?? [],
       obstacle: "So",
       redact: String,
     });
@@ -267,6 +434,14 @@ describe("a search", () => {
       grade: "tested",
       caught: 6,
       gaps: [],
+    });
+  });
+
+  test("never finds a change tested that is in doubt", async () => {
+    const doubts = [{ file: "fee.js", line: 3, message: "It asks for CI." }];
+    expect(await measure({ onFault: catchesAll, doubts })).toMatchObject({
+      grade: "partly_tested",
+      gaps: doubts,
     });
   });
 

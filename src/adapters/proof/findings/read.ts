@@ -13,6 +13,7 @@ import { readTests, type TestReading } from "./tests.ts";
 
 /** What is known of the repository around a change. */
 export interface Surroundings extends Pick<Reach, "files" | "scripts"> {
+  readonly chains?: Reach["chains"];
   readonly targets?: Reach["targets"];
   /** Files that only tests read, though nothing in their names says so. */
   readonly data?: ReadonlySet<string>;

@@ -22,6 +22,10 @@ export interface FaultRules {
   isFunction(node: Node): boolean;
   /** It gives a name to a function, a type or a constant, and does nothing until that is used. */
   isDefinition(node: Node): boolean;
+  /** Whether other files may use a definition of this name. */
+  isPublic(definition: Node, name: string): boolean;
+  /** The value that stands for none. */
+  readonly nothing: string;
   /** Code as a comment. */
   commented(code: string): string;
   /** Keeps a type checker that builds the tests from refusing a file that was broken or probed. */
@@ -61,12 +65,21 @@ export function logs(callee: string): boolean {
 /** Whether a node is a call that `isLog` accepts, or a statement or a branch that holds nothing else. */
 export function onlyLogs(node: Node, isLog: (node: Node) => boolean): boolean {
   const holdsOnlyLogs = (it: Node): boolean => {
-    if (!HOLDS_STATEMENTS.test(it.type)) return isLog(it);
+    if (!HOLDS_STATEMENTS.test(it.type)) return isLog(it) && ![...it.walk()].some(hasEffect);
     const bodies = it.parts.filter(({ field }) => field !== "condition");
     return bodies.length > 0 && bodies.every(holdsOnlyLogs);
   };
   // A block's braces belong to what is around it.
   return !node.type.endsWith("block") && holdsOnlyLogs(node) && !isUsed(node);
+}
+
+/** What is logged may do more than give a value, as in `log(queue.pop())`. */
+function hasEffect(node: Node): boolean {
+  if (/^((update|await|(augmented_)?assignment|named)_expression|await)$/.test(node.type))
+    return true;
+  return (
+    node.field === "function" && /\.(pop|shift|push|splice|next|remove|delete)$/i.test(node.text)
+  );
 }
 
 function isUsed({ parent }: Node): boolean {
@@ -90,7 +103,7 @@ export function bare(node: Node): Node {
   return node.type === "parenthesized_expression" && inner ? bare(inner) : node;
 }
 
-const operatorOf = (node: Node): Node | undefined =>
+export const operatorOf = (node: Node): Node | undefined =>
   node.child("operator") ?? node.child("operators");
 
 export function isComparison(node: Node): boolean {

@@ -1,7 +1,9 @@
 import type { Git } from "../../git/git.ts";
 import type { StoredEdit } from "../edits.ts";
-import { configKind, isCode } from "../findings/kinds.ts";
+import { kindOf } from "../findings/kinds.ts";
 import type { Reading } from "../findings/read.ts";
+import { otherFiles } from "./other-files.ts";
+import { isProductCode } from "./product.ts";
 
 // Which files of a change are code that tests could notice, and which of their lines changed.
 
@@ -10,16 +12,7 @@ const MAX_FILES = 300;
 const MAX_FILE_CHARS = 500_000;
 const MAX_HUNKS = 300;
 
-const MORE_CODE =
-  /\.(h|hh|hpp|cxx|m|scala|clj|lua|pl|pm|dart|zig|hs|ml|erl|fs|r|jl|bash|zsh|sql|mm|cu|pyx|groovy|vb|cljs|cljc|elm|gleam|nim|cr|sol|astro|ps1|fish|awk|tcl|el|rkt|f90)$/i;
-
-/** Nobody tests these. */
-const NOT_THE_PRODUCT =
-  /^(docs?|examples?|samples?|bench(es|marks?)?)\/|(^|\/)(vendor|third_party|node_modules|dist)\/|\.(min\.js|d\.[cm]?ts|(config|stories)\.[cm]?[jt]sx?)$|^setup\.py$/;
-
 const OF_THE_CHECK = /\b(checks?|tests?|conftest|ci|lint|setup|build)\b/i;
-
-const GENERATED = /@generated|generated\b.*\bdo not edit/i;
 
 /** A range of lines, counted from 1. An empty one lies just before its `from`. */
 export interface Lines {
@@ -38,6 +31,11 @@ export interface ChangedFile {
   readonly before: string;
   readonly after: string;
   readonly hunks: readonly Hunk[];
+  readonly movedFrom?: string;
+  /** It is part of the product, but has no code of its own to break, and is only undone. */
+  readonly isAside?: boolean;
+  /** Only of such a file: it is too large, or is not text. */
+  readonly isUnread?: boolean;
 }
 
 /** What the check's scripts call may be the product, as with a program in shell. */
@@ -46,36 +44,53 @@ export function codeOf({ source, harness }: Reading<StoredEdit>): StoredEdit[] {
   return [...source, ...called].filter(isProductCode);
 }
 
-function isProductCode({ path, before, after, isLink }: StoredEdit): boolean {
-  if (after === null || isLink || NOT_THE_PRODUCT.test(path) || configKind(path)) return false;
-  const isSource = isCode(path) || MORE_CODE.test(path) || after.startsWith("#!");
-  const isGenerated = [before ?? after, after].every((it) => GENERATED.test(it.slice(0, 500)));
-  return isSource && !isGenerated;
-}
-
 export async function changedFiles(
   git: Git,
   { base, commit }: { readonly base: string; readonly commit: string },
   reading: Reading<StoredEdit>,
 ): Promise<ChangedFile[]> {
+  const edits = [...reading.source, ...reading.tests];
+  const others = await otherFiles(edits, (pattern) => isInProduct(git, commit, pattern));
   const deleted = reading.source.filter(({ after }) => after === null);
   const renames = ["diff-tree", "-r", "-M", "-z", "--name-status", "--diff-filter=R"];
   const moves = deleted.length > 0 ? await git.list([...renames, base, commit]) : [];
   const files: ChangedFile[] = [];
   const isReadable = ({ isUnread, before, after }: StoredEdit): boolean =>
     !isUnread && Math.max(before?.length ?? 0, after?.length ?? 0) <= MAX_FILE_CHARS;
-  for (const edit of codeOf(reading).filter(isReadable).slice(0, MAX_FILES)) {
+  const read = async (edit: StoredEdit): Promise<ChangedFile> => {
     const at = moves.findIndex((path, index) => index % 3 === 2 && path === edit.path);
     const old = deleted.find(({ path }) => path === moves[at - 1]) ?? edit;
-    const after = edit.after ?? "";
-    const whole = { from: 1, length: after.split("\n").length };
-    const hunks = old.before
-      ? await hunksBetween(git, old.entries.before, edit.entries.after)
-      : [{ before: { from: 1, length: 0 }, after: whole }];
-    if (hunks.length <= MAX_HUNKS)
-      files.push({ path: edit.path, before: old.before ?? "", after, hunks });
+    const [before, after] = [old.before ?? "", edit.after ?? ""];
+    const whole = (text: string): Lines => ({
+      from: 1,
+      length: text ? text.split("\n").length : 0,
+    });
+    const hunks =
+      before && after
+        ? await hunksBetween(git, old.entries.before, edit.entries.after)
+        : [{ before: whole(before), after: whole(after) }];
+    return { path: edit.path, before, after, hunks, ...(old !== edit && { movedFrom: old.path }) };
+  };
+  for (const edit of codeOf(reading).filter(isReadable).slice(0, MAX_FILES)) {
+    const file = await read(edit);
+    if (file.hunks.length <= MAX_HUNKS) files.push(file);
+  }
+  const hasMoved = ({ path }: StoredEdit): boolean =>
+    moves.some((it, index) => index % 3 === 1 && it === path);
+  for (const [index, edit] of others.filter((it) => !hasMoved(it)).entries()) {
+    const file = isReadable(edit) && index < MAX_FILES ? await read(edit) : null;
+    const unread = { path: edit.path, before: "", after: "", hunks: [], isUnread: true };
+    files.push({ ...(file && file.hunks.length <= MAX_HUNKS ? file : unread), isAside: true });
   }
   return files;
+}
+
+async function isInProduct(git: Git, commit: string, pattern: string): Promise<boolean> {
+  const found = await git.ask(["grep", "-lIzE", "-e", pattern, commit]);
+  return (found ?? "")
+    .split("\0")
+    .map((hit) => hit.slice(commit.length + 1))
+    .some((path) => kindOf(path) === "source" && isProductCode({ path, before: "", after: "" }));
 }
 
 async function hunksBetween(git: Git, ...entries: string[]): Promise<Hunk[]> {

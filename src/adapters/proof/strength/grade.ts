@@ -14,13 +14,15 @@ export interface Measured {
   readonly isNeeded: boolean;
   /** How many files of code are past the limits, or are not text. */
   readonly unread: number;
+  /** Gaps that no fault would show. */
+  readonly doubts: readonly Gap[];
   /** Why a fault may have no result. */
   readonly obstacle: string;
   redact(text: string): string;
 }
 
 export function grade(measured: Measured): Strength {
-  const { faults, results, isNeeded, unread, obstacle, redact } = measured;
+  const { faults, results, isNeeded, unread, doubts, obstacle, redact } = measured;
   const [first] = inOrder(faults);
   const having = (...kinds: (Result["is"] | undefined)[]): Fault[] =>
     faults.filter((it) => kinds.includes(results.get(it)?.is));
@@ -36,6 +38,8 @@ export function grade(measured: Measured): Strength {
     const message = "The whole change can be undone and no test fails.";
     gaps.push({ file: first.file, line: first.line, message });
   }
+  const isAnyMissed = gaps.length > 0;
+  gaps.unshift(...doubts);
   const [among] = missed.flatMap((it) => results.get(it)?.among ?? []);
   const isEmpty = caught + missed.length === 0;
   const reasons = [
@@ -47,8 +51,10 @@ export function grade(measured: Measured): Strength {
     unread > 0 &&
       `${count(unread, "file")} of code could not be read: there is too much, or it is not text.`,
   ];
-  const isWeak = caught === 0 || (!isNeeded && missed.some(({ undoes }) => !undoes));
-  const weak = gaps.length > 0 ? "untested" : "unmeasured";
+  const isWeak =
+    having("caught").every(({ isAside }) => isAside) ||
+    (!isNeeded && missed.some(({ undoes }) => !undoes));
+  const weak = isAnyMissed ? "untested" : "unmeasured";
   const held = isWeak ? [] : heldLines(faults, results, gaps);
   return {
     grade: isWeak ? weak : gaps.length + untried > 0 ? "partly_tested" : "tested",

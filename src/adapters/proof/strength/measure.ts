@@ -7,6 +7,7 @@ import type { Selection } from "../selection.ts";
 import type { Subject } from "../subject.ts";
 import type { Outcome, UsedCheckout } from "../trial.ts";
 import { codeOf } from "./changed.ts";
+import { doubtsOf } from "./doubts.ts";
 import { grade } from "./grade.ts";
 import { withoutLinters } from "./linters.ts";
 import type { Fault } from "./plan.ts";
@@ -75,7 +76,9 @@ export async function measureStrength(
     await rm(dir, { recursive: true, force: true });
   }
   const isNeverLoaded =
-    faults.every((it) => results.get(it)?.is === "unreached" && !results.get(it)?.among) &&
+    faults
+      .filter(({ isAside }) => !isAside)
+      .every((it) => results.get(it)?.is === "unreached" && !results.get(it)?.among) &&
     !searches.some((it) => it.sawProbe);
   if (searches.length > 0 && isNeverLoaded && isNeeded && trials.hasSetUp)
     return unmeasured(
@@ -84,6 +87,7 @@ export async function measureStrength(
   const isLate = searches.some((it) => it.ranOutOfTime);
   return grade({
     ...{ faults, results, isNeeded },
+    doubts: await doubtsOf(codeOf(reading), subject.reach.chains.flat()),
     redact: (text) => context.redact(text),
     unread: codeOf(reading).length - plan.files,
     obstacle: isLate

@@ -1,15 +1,29 @@
 import { readCode } from "../languages/all.ts";
-import type { Breakage, FaultRules } from "../languages/faults.ts";
+import { detailsAt } from "../languages/details.ts";
+import type { Breakage } from "../languages/faults.ts";
 import type { Language } from "../languages/language.ts";
 import type { Node } from "../languages/node.ts";
 import type { Probe } from "../languages/probes.ts";
 import { type Splice, spliced } from "../languages/splice.ts";
-import { bearerOf } from "../languages/syntax.ts";
-import type { ChangedFile, Hunk, Lines } from "./changed.ts";
+import { asides, putBack } from "./asides.ts";
+import type { ChangedFile, Lines } from "./changed.ts";
+import {
+  type Candidate,
+  goneWhole,
+  has,
+  isLayout,
+  isToken,
+  rangeOf,
+  spelling,
+  undone,
+  within,
+} from "./hunks.ts";
 
 // The faults that are worth trying in a change, and the probes that tell which of them tests reach.
 
 const MAX_ON_A_LINE = 4;
+
+const MAX_DETAILS_ON_A_LINE = 8;
 
 /** One table of values would otherwise take all of the time. */
 const MAX_LITERALS_IN_A_STATEMENT = 3;
@@ -20,6 +34,8 @@ const MAX_DEPTH = 200;
 /** In a language that Drover cannot parse. */
 const SAYS_NOTHING =
   /^(\/\/|#(?!\s*(define|if|else|endif|undef))|--( |$)|\/\*|\*( |\/|$)|(import|using|require|require_relative|package) |$)/;
+
+const SAYS_NO_DATA = /^(\/\/|#( |$)|$)/;
 
 const IS_STUB = /^(pass|break|raise NotImplemented\w*|panic|todo|unimplemented)\b|^[\s(){};]*$/;
 
@@ -32,6 +48,8 @@ export interface Fault {
   readonly undoes: boolean;
   /** No other fault stands in for it, should it not build. */
   readonly standsAlone: boolean;
+  /** It is in an edit with no code to break, such as one to data. A change of only these has no faults. */
+  readonly isAside: boolean;
   /** It can matter only if one of these runs. Empty where that cannot be told. */
   readonly probes: readonly number[];
   /** The same for the faults of one function. */
@@ -71,6 +89,10 @@ export async function planFaults(files: readonly ChangedFile[]): Promise<Plan> {
   let lastId = 0;
   for (const file of files) {
     const { path, before, after } = file;
+    if (file.isAside) {
+      faults.push(...ofOtherFile(file));
+      continue;
+    }
     const [was, now] = [await readCode(path, before), await readCode(path, after)];
     if (!was || !now || [was, now].some(({ root }) => isTooDeep(root))) {
       faults.push(...undoneByLines(file));
@@ -90,16 +112,24 @@ export async function planFaults(files: readonly ChangedFile[]): Promise<Plan> {
     };
     // This one tells whether the file is loaded at all.
     probesOf(root.parts.filter(language.probes.canProbe).slice(-1));
-    for (const { line, words, splice, nodes, undoes } of candidates(
-      file,
-      was.root,
-      root,
-      language,
-    )) {
+    const found = [
+      ...candidates(file, was.root, root, language),
+      ...asides(file, was, now, files),
+      ...putBack(file, was, now, files),
+    ];
+    for (const {
+      line,
+      words,
+      splice,
+      nodes,
+      undoes,
+      isAside = false,
+      standsAlone = false,
+    } of found) {
       const owners = functionsAround(nodes[0], language);
       for (const name of owners.flatMap(nameOf)) names.add(name);
       faults.push({
-        ...{ file: path, line, words, undoes, standsAlone: false },
+        ...{ file: path, line, words, undoes, isAside, standsAlone },
         original: splice ? `\n${language.faults.commented(linesOf(after, splice))}\n` : "",
         probes: probesOf(nodes),
         scope: `${path}:${owners.at(-1)?.line ?? 0}`,
@@ -113,8 +143,8 @@ export async function planFaults(files: readonly ChangedFile[]): Promise<Plan> {
     }
   }
   return {
-    faults: inTurns(faults),
-    files: files.length,
+    faults: faults.every(({ isAside }) => isAside) ? [] : inTurns(faults),
+    files: files.filter(({ isAside }) => !isAside).length,
     names: [...names],
     probed: (folder) => new Map(probed.flatMap((it) => withProbes(it, folder))),
   };
@@ -131,16 +161,6 @@ function isTooDeep(root: Node): boolean {
   return level.length > 0;
 }
 
-interface Candidate {
-  readonly line: number;
-  readonly words: string;
-  /** None where all that is asked is whether a test runs it. */
-  readonly splice: Splice | null;
-  /** The code that has to run for it to matter. */
-  readonly nodes: readonly Node[];
-  readonly undoes: boolean;
-}
-
 function candidates(
   file: ChangedFile,
   was: Node,
@@ -151,31 +171,33 @@ function candidates(
   const nodes = [...now.walk(faults.leftOut(now))];
   const tokens = nodes.filter(isToken);
   const breakages = nodes.filter(({ isNamed }) => isNamed).flatMap(faults.at);
+  const details = nodes.flatMap((it) => (it.isNamed ? detailsAt(it, faults.nothing) : []));
   const isLeftIn = new Set(nodes);
   const statements = nodes.filter(probes.canProbe);
   return file.hunks.flatMap((hunk) => {
     const [lost, gained] = [within(old, hunk.before), within(tokens, hunk.after)];
     if (spelling(lost) === spelling(gained)) return [];
-    const inside = breakages.filter(({ node }) => isLeftIn.has(node) && has(hunk.after, node.line));
-    const broken = fewest(inside).map(
-      ({ node, splice, words }): Candidate => ({
-        ...{ line: node.line, words, splice, undoes: false },
-        nodes: [node],
-      }),
-    );
+    const isInside = ({ node }: Breakage): boolean =>
+      isLeftIn.has(node) && has(hunk.after, node.line);
+    const broken = fewest(breakages.filter(isInside)).map(candidateOf);
     if (
       gained.length === 0 &&
-      lost.every((it) => isLayout(it) || isGoneWhole(it, hunk.before, faults))
+      lost.every((it) => isLayout(it) || goneWhole(it, hunk.before, faults))
     )
       return [];
     const edited = statements.filter(({ line }) => has(hunk.after, line));
-    const all = [...broken, ...unbroken(edited, broken)];
+    const finer = fewestDetails(details.filter(isInside)).map(candidateOf);
+    const all = [...broken, ...unbroken(edited, broken), ...finer];
     if (lost.length === 0 && broken.length > 0) return all;
     const undo = { ...undone(file, hunk), nodes: gained, undoes: true };
     const text = spliced(file.after, [undo.splice]);
-    const isRepeat = broken.some(({ splice }) => splice && spliced(file.after, [splice]) === text);
+    const isRepeat = all.some(({ splice }) => splice && spliced(file.after, [splice]) === text);
     return isRepeat ? all : [{ ...undo, line: gained[0]?.line ?? undo.line }, ...all];
   });
+}
+
+function candidateOf({ node, splice, words }: Breakage): Candidate {
+  return { line: node.line, words, splice, undoes: false, nodes: [node] };
 }
 
 /** The first statement of each branch that has no fault in it, and could otherwise never run unnoticed. */
@@ -188,48 +210,6 @@ function unbroken(statements: readonly Node[], broken: readonly Candidate[]): Ca
     covered.add(node.parent);
     return { line: node.line, words: "", splice: null, nodes: [node], undoes: false };
   });
-}
-
-/** Whether a token is in a definition that these lines hold all of. That leaves nothing to test. */
-function isGoneWhole(token: Node, lines: Lines, faults: FaultRules): boolean {
-  const isWhole = (it: Node): boolean =>
-    has(lines, it.line) && faults.isDefinition(it) && has(lines, it.endLine);
-  const bearer = bearerOf(token);
-  const whole = isWhole(bearer) ? bearer : bearer.closest(isWhole);
-  return whole !== undefined && !whole.closest(faults.isFunction);
-}
-
-/** The parser gives a string's escapes as its children, and the rest of it to no child. */
-function isToken({ children, type, isComment, parent }: Node): boolean {
-  if (isComment || parent?.isComment || parent?.type === "string_content") return false;
-  return (children.length === 0 || type === "string_content") && parent !== null;
-}
-
-const has = ({ from, length }: Lines, line: number): boolean =>
-  line >= from && line < from + length;
-
-function within(tokens: readonly Node[], { from, length }: Lines): Node[] {
-  const overlaps = (it: Node): boolean =>
-    it.line < from + length && (it.line >= from || (it.end - it.start > 1 && it.endLine >= from));
-  return length === 0 ? [] : tokens.filter(overlaps);
-}
-
-/** What no formatter changes. In Python, only its depth says which block a word is in. */
-function spelling(tokens: readonly Node[]): string {
-  const depthOf = (node: Node | undefined): number =>
-    node ? 1 + depthOf(node.closest(({ type }) => type === "block")) : 0;
-  return tokens
-    .filter((it) => !isLayout(it))
-    .map((it) => `${depthOf(it)} ${it.text.replaceAll("\r", "")}`)
-    .join("\n");
-}
-
-/** The same characters count as the text of a string, and so does the comma of a tuple of one. */
-function isLayout({ type, text, isNamed, parent }: Node): boolean {
-  if (isNamed && !/^(string_(start|end)|jsx_text|empty_statement)$/.test(type)) return false;
-  const makesTuple =
-    /^(tuple|expression_list)/.test(parent?.type ?? "") && parent?.parts.length === 1;
-  return /^([;'"]|\s*)$/.test(text) || (text === "," && !makesTuple);
 }
 
 /** Leaves out a value where its line has better faults, and all past the limits. */
@@ -247,36 +227,43 @@ function fewest(breakages: readonly Breakage[]): Breakage[] {
   });
 }
 
-function undone(
-  file: ChangedFile,
-  { before, after }: Hunk,
-): { line: number; words: string; splice: Splice } {
-  const [old, now] = [rangeOf(file.before, before), rangeOf(file.after, after)];
-  const last = after.from + after.length - 1;
-  const these = after.length === 1 ? "this line" : `lines ${after.from} to ${last}`;
-  const words =
-    after.length === 0
-      ? "What was removed here can be put back"
-      : before.length === 0
-        ? `The change can do without ${these}`
-        : `The edit of ${these} can be undone`;
-  const text = file.before.slice(old.start, old.end).replace(/[^\n]$/, "$&\n");
-  return { line: after.from, words, splice: { ...now, text } };
+function fewestDetails(details: readonly Breakage[]): Breakage[] {
+  const counts = new Map<number, number>();
+  return details.filter(({ node: { line } }) => {
+    counts.set(line, (counts.get(line) ?? 0) + 1);
+    return (counts.get(line) ?? 0) <= MAX_DETAILS_ON_A_LINE;
+  });
 }
 
-function rangeOf(text: string, { from, length }: Lines): Omit<Splice, "text"> {
-  const lines = text.split(/(?<=\n)/);
-  const start = lines.slice(0, from - 1).join("").length;
-  return { start, end: start + lines.slice(from - 1, from - 1 + length).join("").length };
+function ofOtherFile(file: ChangedFile): Fault[] {
+  const { path, before, after, isUnread } = file;
+  const whole = (words: string, text: string | null): Fault[] => [
+    {
+      ...{ file: path, line: 1, words, undoes: true, isAside: true, standsAlone: true },
+      ...{ original: "", probes: [], scope: path, text: async () => text },
+    },
+  ];
+  if (isUnread) return whole("", null);
+  // Any test that loads an empty one fails, whatever it asks of the values.
+  const other = before === "" && path.endsWith(".json") ? withOtherValues(after) : after;
+  return other === after ? undoneByLines(file) : whole("Each value here can be another", other);
+}
+
+function withOtherValues(json: string): string {
+  return json.replace(/"(?:\\.|[^"\\])*"(\s*:)?|true|false|-?\d[\d.eE+-]*/g, (value, isKey) => {
+    if (value.startsWith('"')) return isKey ? value : `${value.slice(0, -1)}x"`;
+    return String(/\d/.test(value) ? Number(value) + 1 : value === "false");
+  });
 }
 
 function undoneByLines(file: ChangedFile): Fault[] {
+  const { isAside = false } = file;
   const said = (text: string, lines: Lines): string => {
     const { start, end } = rangeOf(text, lines);
     const all = text.slice(start, end).split("\n");
     return all
       .map((it) => it.trim())
-      .filter((it) => !SAYS_NOTHING.test(it))
+      .filter((it) => !(isAside ? SAYS_NO_DATA : SAYS_NOTHING).test(it))
       .join("\n");
   };
   return file.hunks
@@ -284,7 +271,7 @@ function undoneByLines(file: ChangedFile): Fault[] {
     .map((hunk) => {
       const { line, words, splice } = undone(file, hunk);
       return {
-        ...{ file: file.path, line, words, undoes: true, standsAlone: true },
+        ...{ file: file.path, line, words, undoes: true, isAside, standsAlone: true },
         original: "",
         probes: [],
         scope: file.path,

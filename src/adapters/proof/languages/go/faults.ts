@@ -37,6 +37,10 @@ export const faults: FaultRules = {
 
   isDefinition: ({ type }) => /^(function|method|const|var|type)_(declaration|spec)$/.test(type),
 
+  isPublic: (_, name) => /^([A-Z]|init$)/.test(name),
+
+  nothing: "nil",
+
   leftOut(root) {
     // What a program prints is its result.
     const printsResults = /^package main\b/m.test(root.text);

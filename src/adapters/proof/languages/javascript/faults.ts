@@ -62,6 +62,10 @@ export const faults: FaultRules = {
     return /_declaration$|^(method_definition|export_statement)$/.test(node.type);
   },
 
+  isPublic: ({ type }, name) => !type.endsWith("_declaration") && !/^[#_]/.test(name),
+
+  nothing: "undefined",
+
   leftOut(root) {
     // What a program prints is its result.
     const printsResults = IS_PROGRAM.test(root.text);

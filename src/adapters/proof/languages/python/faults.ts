@@ -64,6 +64,10 @@ export const faults: FaultRules = {
       first?.type === "assignment" &&
       first.parts[0]?.type === "identifier"),
 
+  isPublic: (_, name) => !/^_[^_]/.test(name),
+
+  nothing: "None",
+
   leftOut(root) {
     // What a program prints is its result.
     const printsResults = IS_PROGRAM.test(root.text);

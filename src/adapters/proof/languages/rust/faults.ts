@@ -46,6 +46,11 @@ export const faults: FaultRules = {
 
   isDefinition: ({ type }) => /^(?!attribute)\w+_item$|^macro_definition$/.test(type),
 
+  isPublic: (node) =>
+    node.text.startsWith("pub") || [node, node.parent?.parent].some((it) => it?.child("trait")),
+
+  nothing: "Default::default()",
+
   leftOut(root) {
     // What a program prints is its result.
     const printsResults = /\bfn main\(/.test(root.text);
