@@ -4,6 +4,7 @@ import { expect } from "vitest";
 import { stringify } from "yaml";
 import { addressOf } from "../../src/adapters/forges/address.ts";
 import { parseRaise } from "../../src/app/config/budget.ts";
+import { fileLayer } from "../../src/app/config/layer.ts";
 import { listItems } from "../../src/app/markdown-list.ts";
 import { commandsOfCi } from "../../src/app/toolchain/ci.ts";
 import { storeAttachments } from "../../src/features/change/attachments.ts";
@@ -114,6 +115,10 @@ export const FROM_PEOPLE = {
   schemas: [
     (text) => readSchema(text, "schema.yaml"),
     readFileSync(join(ROOT, "test/generate/awkward.yaml"), "utf8"),
+  ],
+  configs: [
+    (text) => fileLayer("config.yaml", text),
+    "check: npm test # a\nproviders:\n  b: &b { command: [c, d] }\n  e: *b\ntimeouts: { check: 1h }\n",
   ],
   "edited plans": [
     plan,

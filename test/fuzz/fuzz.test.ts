@@ -59,6 +59,8 @@ test.runIf(IS_LONG).for(Object.keys(READERS))(
 test.for([
   ["lessons", "Keep a \u200B cafe\0\u0301"],
   ["commitlint's YAML", "rules: { header-max-length: [2, always, 0] }"],
+  ["commitlint's YAML", "rules: &a { b: *a }"],
+  ["configs", "agent: &a { profiles: *a }"],
   ["GitHub's events", '{"pull_request": {}}'],
 ])("%s: %j is read or refused", ([name, text]) => readerOf(name)(text));
 

@@ -1,10 +1,21 @@
-import { type Document, visit } from "yaml";
+import { type Document, isCollection, visit } from "yaml";
 import { plainText } from "../../kernel/markdown.ts";
 
 // YAML as people type and paste it.
 
 /** A no-break space comes with text that was copied from a web page. */
 export const plainYaml = (text: string): string => plainText(text).replaceAll("\u00A0", " ");
+
+/** Throws for a value that holds itself, which no walk would get to the end of. */
+export function finiteValue(document: Document): unknown {
+  visit(document, {
+    Alias(_key, { source }, around) {
+      if (around.some((it) => isCollection(it) && it.anchor === source))
+        throw new Error(`*${source} is inside the value that it stands for`);
+    },
+  });
+  return document.toJS();
+}
 
 /** The first place where words such as `Fix #12` lose the issue's number, and all after it. */
 export function lostNumber(document: Document): { offset: number; message: string } | undefined {

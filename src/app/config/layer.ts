@@ -1,7 +1,7 @@
 import { distance } from "fastest-levenshtein";
 import { isMap, isScalar, LineCounter, parse, parseDocument } from "yaml";
 import type { z } from "zod";
-import { plainYaml } from "../../adapters/files/yaml.ts";
+import { finiteValue, plainYaml } from "../../adapters/files/yaml.ts";
 import { errorMessage, InputError } from "../../kernel/errors.ts";
 import { isRecord } from "../../kernel/record.ts";
 import { remedy } from "../../kernel/remedy.ts";
@@ -31,7 +31,7 @@ export function fileLayer(file: string, text: string): Layer {
   }
   let tree: unknown;
   try {
-    tree = document.toJS() ?? {};
+    tree = finiteValue(document) ?? {};
   } catch (error) {
     throw invalid([`${file}: not valid YAML: ${errorMessage(error)}`]);
   }

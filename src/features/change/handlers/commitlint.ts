@@ -28,7 +28,8 @@ const SHARED: Readonly<Record<string, Rule>> = {
 
 const parsed = (text: string): unknown => {
   try {
-    return parse(text, { logLevel: "error" });
+    // An alias can make a value hold itself, which JSON refuses.
+    return JSON.parse(JSON.stringify(parse(text, { logLevel: "error" })));
   } catch {
     return null;
   }
