@@ -64,8 +64,14 @@ test.for([
   ["GitHub's events", '{"pull_request": {}}'],
 ])("%s: %j is read or refused", ([name, text]) => readerOf(name)(text));
 
+test("a config that is nested thousands deep is refused", async () => {
+  const text = `a:\n${"  b: ".repeat(4000)}c\nd: e\n`;
+  expect(await readerOf("configs")(text)).toContain("config.yaml");
+});
+
 test.for([
   ["commitlint's JavaScript", "a", "\n", "b"],
+  ["schemas", "entities: { Book: { title: string", " ", "x } }"],
   ["remote addresses", "ssh://a", "/", "b"],
   ["words for a pull request", "", " ", "a"],
   ["Python tests", 'def test_a():\n    """', "\n", 'b"""'],

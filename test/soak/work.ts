@@ -66,8 +66,11 @@ export function kindsOfWork(s, user) {
     },
     async queue(word, repo) {
       const ids = [];
-      for (const part of ["a to the list", "b to the list", "c"])
-        ids.push(await begin(repo, word + part, "queue", "add", `Add ${word + part}`));
+      for (const part of ["a to the list", "b to the list", "c"]) {
+        // Only the quick lane gives the agent its request in the turn that edits.
+        const lane = part === "c" ? "--light" : "--quick";
+        ids.push(await begin(repo, word + part, "queue", "add", `Add ${word + part}`, lane));
+      }
       await runQueue(user.openQueue(), "--mode", "merge-auto");
       return onMain(repo, ids);
     },

@@ -89,6 +89,7 @@ export function deliveryAfter(state: ChangeState, event: ChangeEvent): Partial<D
         conflictsWith: null,
         conflicts,
         restacks: delivery.restacks + 1,
+        halfMoved: null,
       };
     }
     case "conflicts.resolved":
@@ -138,7 +139,12 @@ export function deliveryAfter(state: ChangeState, event: ChangeEvent): Partial<D
     case "merge.dequeued":
       return { enqueued: null };
     case "merge.declined":
-      return { merging: null, declined: event.reason, conflictsWith: event.conflictsWith };
+      return {
+        merging: null,
+        declined: event.reason,
+        conflictsWith: event.conflictsWith,
+        halfMoved: event.halfMoved ?? null,
+      };
     case "stage.moved":
       return event.byHand || activated(event.changes) === "apply" ? { merging: null } : null;
     case "change.merged":

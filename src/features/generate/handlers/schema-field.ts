@@ -109,7 +109,7 @@ export function readField(
 }
 
 function kindOf(name: string, given: Given, entities: readonly string[]): Typed | string {
-  const written = given.type?.text?.replace(/\s*\?$/, "") ?? "";
+  const written = given.type?.text?.replace(/\?$/, "").trimEnd() ?? "";
   const bracketed = /^(?:(.+)\[\]|\[([^,]+)\])$/.exec(written);
   const [only, second] = given.type?.list ?? [];
   const item = bracketed?.[1] ?? bracketed?.[2] ?? (second ? undefined : only?.text);
