@@ -1,4 +1,5 @@
 import { afterAll, expect, test } from "vitest";
+import { fabFields } from "../../src/app/config/fab-yaml.ts";
 import { DroverError } from "../../src/kernel/errors.ts";
 import { scratchDir } from "../support/scratch.ts";
 import { seeded } from "../support/simulation.ts";
@@ -64,9 +65,10 @@ test.for([
   ["GitHub's events", '{"pull_request": {}}'],
 ])("%s: %j is read or refused", ([name, text]) => readerOf(name)(text));
 
-test("a config that is nested thousands deep is refused", async () => {
+test("YAML that is nested thousands deep is refused", async () => {
   const text = `a:\n${"  b: ".repeat(4000)}c\nd: e\n`;
-  expect(await readerOf("configs")(text)).toContain("config.yaml");
+  for (const refusal of [await readerOf("configs")(text), fabFields(text)])
+    expect(refusal).toContain("nested too deeply");
 });
 
 test.for([

@@ -1,10 +1,21 @@
-import { type Document, isCollection, visit } from "yaml";
+import { Document, isCollection, parseDocument, visit, YAMLParseError } from "yaml";
 import { plainText } from "../../kernel/markdown.ts";
 
 // YAML as people type and paste it.
 
 /** A no-break space comes with text that was copied from a web page. */
 export const plainYaml = (text: string): string => plainText(text).replaceAll("\u00A0", " ");
+
+/** The parser throws where nesting overflows its stack. Here that is one more of the document's errors. */
+export function documentOf(text: string, options: Parameters<typeof parseDocument>[1]): Document {
+  try {
+    return parseDocument(text, options);
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    const errors = [new YAMLParseError([0, 0], "IMPOSSIBLE", "It is nested too deeply")];
+    return Object.assign(new Document(), { errors });
+  }
+}
 
 /** Throws for a value that holds itself, which no walk would get to the end of. */
 export function finiteValue(document: Document): unknown {

@@ -1,4 +1,5 @@
-import { type Document, parseDocument } from "yaml";
+import type { Document } from "yaml";
+import { documentOf } from "../../adapters/files/yaml.ts";
 import { errorMessage } from "../../kernel/errors.ts";
 import { plainText } from "../../kernel/markdown.ts";
 import { isRecord } from "../../kernel/record.ts";
@@ -13,7 +14,7 @@ export const RETIRED_STAGES = [...PLANNING_STAGES, "proposal", "brief", "archive
 /** As people save it: a no-break space comes with text that was copied from a web page. */
 export function fabDocument(text: string): Document {
   const spaced = plainText(text).replace(/:\u00A0/g, ": ");
-  return parseDocument(spaced, { uniqueKeys: false, logLevel: "error" });
+  return documentOf(spaced, { uniqueKeys: false, logLevel: "error" });
 }
 
 /** Its fields, or else what is wrong with it. */

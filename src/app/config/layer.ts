@@ -1,7 +1,7 @@
 import { distance } from "fastest-levenshtein";
-import { type Document, isMap, isScalar, LineCounter, parse, parseDocument } from "yaml";
+import { isMap, isScalar, LineCounter, parse } from "yaml";
 import type { z } from "zod";
-import { finiteValue, plainYaml } from "../../adapters/files/yaml.ts";
+import { documentOf, finiteValue, plainYaml } from "../../adapters/files/yaml.ts";
 import { errorMessage, InputError } from "../../kernel/errors.ts";
 import { isRecord } from "../../kernel/record.ts";
 import { remedy } from "../../kernel/remedy.ts";
@@ -19,13 +19,7 @@ type Path = readonly PropertyKey[];
 /** Reads a config file's text, and reports everything that is wrong with it at once. */
 export function fileLayer(file: string, text: string): Layer {
   const lineCounter = new LineCounter();
-  let document: Document;
-  try {
-    document = parseDocument(plainYaml(text), { lineCounter, prettyErrors: false });
-  } catch (error) {
-    if (!(error instanceof RangeError)) throw error;
-    throw invalid([`${file}: it is nested too deeply`]);
-  }
+  const document = documentOf(plainYaml(text), { lineCounter, prettyErrors: false });
   const at = (offset: number): string => `${file}:${lineCounter.linePos(offset).line}`;
   if (document.errors.length > 0) {
     throw invalid(

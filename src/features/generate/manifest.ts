@@ -1,6 +1,6 @@
-import { LineCounter, parseDocument } from "yaml";
+import { LineCounter } from "yaml";
 import { z } from "zod";
-import { plainYaml } from "../../adapters/files/yaml.ts";
+import { documentOf, plainYaml } from "../../adapters/files/yaml.ts";
 import { word, words } from "../../app/config/values.ts";
 import { errorMessage, InputError } from "../../kernel/errors.ts";
 import { ERROR_FORMATS } from "./handlers/errors.ts";
@@ -55,7 +55,7 @@ const manifest = z.strictObject({
 export function readManifest(file: string, text: string): z.output<typeof manifest> {
   const lineCounter = new LineCounter();
   const source = plainYaml(text);
-  const document = parseDocument(source, { lineCounter, prettyErrors: false });
+  const document = documentOf(source, { lineCounter, prettyErrors: false });
   const at = (offset = 0): string => `${file}:${lineCounter.linePos(offset).line}`;
   const invalid = (problems: readonly string[]): InputError =>
     new InputError(

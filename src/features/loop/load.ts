@@ -1,9 +1,9 @@
 import { dirname, join, resolve } from "node:path";
 import { closest, distance } from "fastest-levenshtein";
-import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
+import { type Document, isMap, isNode, isScalar, LineCounter } from "yaml";
 import type { z } from "zod";
 import { readUserText } from "../../adapters/files/user-files.ts";
-import { lostNumber, plainYaml, QUOTE_IT } from "../../adapters/files/yaml.ts";
+import { documentOf, lostNumber, plainYaml, QUOTE_IT } from "../../adapters/files/yaml.ts";
 import { findRepository } from "../../adapters/git/repository.ts";
 import type { Place } from "../../app/app.ts";
 import { type Request, requestOf } from "../../app/trust/approvals.ts";
@@ -45,7 +45,7 @@ export async function loadLoop({ cwd, env }: Place, path: string): Promise<Loade
   const source = readUserText(file);
   const text = plainYaml(source ?? "");
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, prettyErrors: false });
+  const document = documentOf(text, { lineCounter, prettyErrors: false });
   const lines = text.split("\n");
   const placed = (
     { path: _path, ...problem }: Problem,
