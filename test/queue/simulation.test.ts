@@ -224,6 +224,7 @@ function world(entries, { trouble = () => null, confidence = () => 4 } = {}) {
       change.at = mishap ? (change.merging ? "sleeping" : "shipped") : "merged";
       if (!mishap) w.merges.push(id) && w.armed.delete(id);
     } else if (["sleeping", "waiting", "failed"].includes(mishap)) change.at = mishap;
+    else if (mishap === "awaiting_review") change.at = "sleeping";
     else if (mishap === "login_needed") change.at = "waiting";
     else if (change.shipped) change.at = "shipped";
     else if (phase === "intake") Object.assign(change, { at: "queued", reason: because("queued") });
@@ -351,6 +352,45 @@ test("a red check halts its dependents, across repositories too, and no others",
     /^Not merged: b\. Halted behind that: d, f\. Merged: a, c, e, g\.$/,
   );
   expect([...w.armed]).toEqual([]);
+});
+
+/** A queue of four whose first change has been pushed, and waits for its review. */
+function awaitingReview(parallel, reason = "awaiting_review") {
+  const table = { "a work": reason };
+  const w = world(entriesOf("a b c d"), failing(table));
+  w.start({ parallel });
+  while (w.owed()[0].kind !== "timer") w.step(w.owed()[0]);
+  table["a work"] = null;
+  w.atWork = () =>
+    w
+      .owed()
+      .flatMap(({ spec }) => spec.change ?? [])
+      .join("");
+  return w;
+}
+
+test("a change that waits for its review gives up its place, and has the next one back, even in a pause", () => {
+  const w = awaitingReview(2);
+  expect(w.atWork()).toBe("bc");
+  w.step(w.owed()[0]);
+  expect(w.atWork()).toBe("bc");
+  w.step(w.owed()[0]);
+  expect(w.atWork()).toBe("ac");
+
+  const paused = awaitingReview(2);
+  paused.step(paused.owed()[0]);
+  paused.command({ type: "hold" });
+  expect([paused.settle().reason.code, paused.states()]).toEqual([
+    "paused",
+    "a:done b:done c:done d:ready",
+  ]);
+});
+
+test("a place is kept through a usage limit, and in a queue that runs one at a time", () => {
+  expect([awaitingReview(2, "sleeping").atWork(), awaitingReview(null).atWork()]).toEqual([
+    "b",
+    "",
+  ]);
 });
 
 /** A queue that has shipped, and has been ordered to merge, up to the moment that its first proofs begin. */
@@ -933,7 +973,16 @@ test("random queues, faults and interruptions start and merge nothing twice, out
       goal: ["sleeping", "goal_unmet"],
       guess: ["failed", "none"],
       intake: ["waiting", "sleeping"],
-      work: ["sleeping", "waiting", "failed", "held", "untested", "login_needed"],
+      work: [
+        "sleeping",
+        "awaiting_review",
+        "awaiting_review",
+        "waiting",
+        "failed",
+        "held",
+        "untested",
+        "login_needed",
+      ],
       merge: ["sleeping", "sleeping", "ci_failed", "merge_conflict", "check_failed"],
     };
     const w = world(entries, {

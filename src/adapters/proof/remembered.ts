@@ -11,6 +11,9 @@ const DAY_MS = 86_400_000;
  */
 const UNDER_WAY = new Map<string, Promise<unknown>>();
 
+/** A long queue keeps an outcome for each entry, and would look through them all each time. */
+const SWEPT_AT = new Map<string, number>();
+
 interface Stored<Outcome> {
   readonly at: number;
   readonly run: string;
@@ -83,6 +86,8 @@ async function settled(work: Promise<unknown>, signal: AbortSignal): Promise<voi
 }
 
 async function forgetStale(dir: string): Promise<void> {
+  if (Date.now() - (SWEPT_AT.get(dir) ?? 0) < DAY_MS) return;
+  SWEPT_AT.set(dir, Date.now());
   for (const name of await readdir(dir).catch(() => [])) {
     const stats = await stat(join(dir, name)).catch(() => null);
     if (stats && Date.now() - stats.mtimeMs > DAY_MS) await rm(join(dir, name), { force: true });

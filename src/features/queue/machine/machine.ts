@@ -79,6 +79,7 @@ function owed(state: QueueState): Effect[] {
     const job = jobs[change];
     if (!job) return [];
     const { key, work } = job;
+    if (work.do === "await-room") return [];
     if (work.do === "wait") return timer.owe(key, { untilMs: work.untilMs, reason: work.reason });
     if (work.do === "check_quota") return checkQuota.owe(key, { change, quota: work.quota });
     if (work.do === "conclude") return conclude.owe(key, { goal: change, begins: work.begins });

@@ -6,11 +6,19 @@ import { type ChangeStatus, disarm, tend } from "./contracts.ts";
 import type { QueueDraft } from "./events.ts";
 import { halt, stopsAll } from "./halt.ts";
 import { beginJob, change, endJob } from "./jobs.ts";
+import { hasLeftItsPlace } from "./places.ts";
 import { type Entry, type EntryState, inState, type Job } from "./state.ts";
 
 export function absorb(draft: QueueDraft, entry: Entry, { work }: Job, input: EffectInput): void {
   const { id } = entry;
-  if (work.do === "wait") return beginJob(draft, entry, { do: "follow", resume: false });
+  if (work.do === "wait") {
+    const needsRoom = hasLeftItsPlace(draft.state, entry);
+    return beginJob(
+      draft,
+      entry,
+      needsRoom ? { do: "await-room" } : { do: "follow", resume: false },
+    );
+  }
   if (work.do === "disarm") {
     const { merged } = disarm.result(input);
     change(draft, id, { mayBeArmed: false });

@@ -19,6 +19,7 @@ import { halt } from "./halt.ts";
 import { beginJob, change, lookAt } from "./jobs.ts";
 import { closeLanding, mayMerge, orderFor, termsFor, unlanded } from "./landing.ts";
 import { conclusion } from "./outcome.ts";
+import { placesTaken, returnToPlaces } from "./places.ts";
 import { type Entry, entryOf, inState, type QueueState, type Rest } from "./state.ts";
 
 /** Intakes are short and independent, and the person is waiting for their questions. */
@@ -45,6 +46,7 @@ export function schedule(draft: QueueDraft, at: number, leave: Leave | null): vo
         remedies: [remedy("Go on with the rest", "start_queue", {})],
       });
     }
+    returnToPlaces(draft);
     beginIntakes(draft);
     discardWrongGuesses(draft);
     if (!plan.notBefore || landing) {
@@ -52,7 +54,7 @@ export function schedule(draft: QueueDraft, at: number, leave: Leave | null): vo
       beginGuesses(draft);
       beginMerges(draft);
       if (mayBegin(draft.state)) {
-        beginResolutions(draft, (plan.parallel ?? 1) - inState(draft.state, "running").length);
+        beginResolutions(draft, (plan.parallel ?? 1) - placesTaken(draft.state, "running"));
         if (!landing) beginConclusions(draft);
       }
       beginChanges(draft, leave);
@@ -111,7 +113,7 @@ function resumeMidway(draft: QueueDraft): void {
   if (!mayBegin(draft.state)) return;
   const midway = inState(draft.state, "new").filter(isMidway);
   const due = midway.filter(({ id }) => !jobs[id]);
-  const atWork = midway.length - due.length + inState(draft.state, "running").length;
+  const atWork = midway.length - due.length + placesTaken(draft.state, "running");
   // An order to merge is no permission to work, so under one they are only looked at.
   const room = landing ? due.length : Math.max(0, (plan?.parallel ?? 1) - atWork);
   for (const entry of due.slice(0, room))
@@ -124,7 +126,7 @@ function beginChanges(draft: QueueDraft, leave: Leave | null): void {
   if (!mayBegin(draft.state) || landing || inState(draft.state, "new").length > 0) return;
   for (const { id } of inOrder(draft.state).filter(({ state }) => state === "ready")) {
     const { state } = draft;
-    if (inState(state, "running", "merging").length >= (plan?.parallel ?? 1)) return;
+    if (placesTaken(state, "running", "merging") >= (plan?.parallel ?? 1)) return;
     const waiting = entryOf(state, id) as Entry;
     if (unmet(state, waiting)) continue;
     if (!passesQuota(draft, waiting, leave)) return;

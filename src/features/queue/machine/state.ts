@@ -134,7 +134,9 @@ export interface Job {
     | { readonly do: "disarm" }
     | { readonly do: "check_quota"; readonly quota: number }
     | { readonly do: "conclude"; readonly begins: boolean }
-    | { readonly do: "wait"; readonly untilMs: number; readonly reason: Reason };
+    | { readonly do: "wait"; readonly untilMs: number; readonly reason: Reason }
+    /** Its pull request is due another look, which waits for one of the `parallel` places. */
+    | { readonly do: "await-room" };
 }
 
 /** Why the queue as a whole waits for a person, or for a time. */
