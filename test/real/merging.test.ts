@@ -6,6 +6,9 @@ import { scratch, write } from "../support/scratch.ts";
 
 const refusal = async (s, ...args) => (await s.run("change", "merge", ...args)).error?.code;
 
+/** For the quick lane, which saves two turns where a test is about what comes after them. */
+const agent = { apply: (t) => t.write("greeting.txt", `version ${t.n}\n`) };
+
 describe.concurrent("a merge", () => {
   test("of held work needs an acceptance of exactly that code, and its findings lead the pull request", async ({
     onTestFinished: finished,
@@ -43,12 +46,9 @@ describe.concurrent("a merge", () => {
   test("takes its turn with another into the same base, so that each lands as it was proved", async ({
     onTestFinished: finished,
   }) => {
-    const apply = (t) => {
-      t.write(`${process.env.DROVER_RUN}.txt`, "");
-      t.tick();
-    };
+    const apply = (t) => t.write(`${process.env.DROVER_RUN}.txt`, "");
     const { s, hub, repo } = await hosted({ finished, agent: { apply } });
-    const ids = [(await s.do()).id, (await s.do()).id];
+    const ids = [(await s.do("--quick")).id, (await s.do("--quick")).id];
     // The first is held up just before its merge.
     hub.trouble("GET /rules/branches/{branch}", { after: () => sleep(1500) });
     const runs = await Promise.all(ids.map((id) => s.run("change", "merge", id)));
@@ -61,8 +61,8 @@ describe.concurrent("a merge", () => {
   test("waits for a writer who has asked for changes, and not for a stranger", async ({
     onTestFinished: finished,
   }) => {
-    const { s, repo } = await hosted({ finished });
-    const { id } = await s.do();
+    const { s, repo } = await hosted({ finished, agent });
+    const { id } = await s.do("--quick");
     for (const author of ["stranger", "maintainer"])
       repo.say(1, { author, kind: "review", body: "", verdict: "object" });
     expect([await refusal(s, id), repo.merges]).toEqual(["changes_requested", []]);
@@ -73,8 +73,8 @@ describe.concurrent("a merge", () => {
   test("that someone left to the forge is called off before another commit is pushed", async ({
     onTestFinished: finished,
   }) => {
-    const { s, repo } = await hosted({ finished, agent: { apply: (t) => t.apply(`v${t.n}\n`) } });
-    const { id } = await s.do();
+    const { s, repo } = await hosted({ finished, agent });
+    const { id } = await s.do("--quick");
     repo.required = ["ci"];
     Object.assign(repo.pulls[0], { draft: false, armed: "squash" });
     repo.onHead = (commit) => repo.report(commit, { state: "success" });
@@ -85,9 +85,9 @@ describe.concurrent("a merge", () => {
   test("of unchecked work must be allowed, and moves a branch that is not checked out", async ({
     onTestFinished: finished,
   }) => {
-    const s = scratch({ finished });
+    const s = scratch({ finished, agent });
     await s.drover("config", "unset", "check", "--user");
-    const { id, change } = await s.do();
+    const { id, change } = await s.do("--quick");
     s.git("switch", "--quiet", "--create", "elsewhere");
     expect([await refusal(s, id), (await s.run("change", "accept", id)).error.code]).toEqual([
       "proof_unchecked",
@@ -150,8 +150,8 @@ describe.concurrent("a merge", () => {
   test("keeps an edit that a person made in a merge commit, which a rebase would drop", async ({
     onTestFinished: finished,
   }) => {
-    const s = scratch({ finished });
-    const { id, branch } = await s.do();
+    const s = scratch({ finished, agent });
+    const { id, branch } = await s.do("--quick");
     s.commit({ "first.txt": "" });
     s.git("switch", "--quiet", branch);
     s.git("merge", "--quiet", "--no-commit", "main");
@@ -160,14 +160,14 @@ describe.concurrent("a merge", () => {
     await s.run("change", "continue", id);
     s.commit({ "second.txt": "" });
     expect(await refusal(s, id)).toBe(undefined);
-    expect(s.git("show", "main:mended.txt", "main:greeting.txt")).toBe("by hand\nhello");
+    expect(s.git("show", "main:mended.txt", "main:greeting.txt")).toBe("by hand\nversion 1");
   });
 
   test("that a person made with git is noticed, and their commit on the branch is never merged unproved", async ({
     onTestFinished: finished,
   }) => {
-    const s = scratch({ finished });
-    const { id, branch } = await s.do();
+    const s = scratch({ finished, agent });
+    const { id, branch } = await s.do("--quick");
     s.git("switch", "--quiet", branch);
     const mine = s.commit({ "mine.txt": "" });
     expect((await s.text("show", id)).stdout).toMatch(

@@ -6,13 +6,12 @@ import { KINDS } from "../../src/features/all.ts";
 import { LITERAL_AGENT, withQueue } from "../support/queue.ts";
 import { scratch, write } from "../support/scratch.ts";
 
-const queued = (options) => withQueue(scratch({ agent: LITERAL_AGENT, ...options }));
+const queued = ({ quick = true, agent = LITERAL_AGENT } = {}) =>
+  withQueue(scratch({ agent }), { quick });
 
 test("a queue asks once, runs every intake first, and lands in order without touching uncommitted work", async () => {
-  const s = queued();
-  await s.add("a");
-  await s.add("b vaguely");
-  await s.add("c");
+  const s = queued({ quick: false });
+  await s.addAll("a", "b vaguely", "c");
   expect(await s.add("d", { after: ["nowhere"] })).toMatchObject({
     code: 2,
     error: { code: "unknown_run" },
@@ -87,8 +86,7 @@ test.for([
   ["queue", "skip"],
 ])("after `%s %s`, what was stacked on that change lands with none of its code", async (words) => {
   const s = queued();
-  await s.add("a");
-  await s.add("b");
+  await s.addAll("a", "b");
   await s.queue("start", "--yes", "--mode", "stacked-prs");
   await s.run(...words, s.ids.a);
   expect(s.states(await s.queue("merge", "--yes"))).toEqual({ a: "skipped", b: "merged" });
@@ -107,10 +105,7 @@ test("while an earlier queue is merged beside the open one, a stop must say whic
 });
 
 test("a change that is revised after the yes to a merge does not land on that yes", async () => {
-  const apply = (t) => {
-    t.write("a.txt", `${t.n}\n`);
-    t.tick();
-  };
+  const apply = (t) => t.write("a.txt", `${t.n}\n`);
   const s = queued({ agent: { ...LITERAL_AGENT, apply } });
   await s.add("a");
   await s.queue("start", "--yes");

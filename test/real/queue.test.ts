@@ -198,8 +198,7 @@ async function stackOfTwo(context, ci) {
   });
   withQueue(s, { quick: true });
   repo.onHead = (commit) => repo.report(commit, { state: "success" });
-  await s.add("a");
-  await s.add("b");
+  await s.addAll("a", "b");
   await s.queue("start", "--yes", "--mode", "stacked-prs");
   repo.required = ["ci"];
   repo.onHead = (commit) => repo.report(commit, { state: "pending" });
@@ -325,6 +324,7 @@ test.concurrent("a merge sequence that is killed at any fault point merges each 
 
   const log = join(s.dir, "faults.log");
   expectLanded(await merge({ DROVER_FAULT_LOG: log }));
+  expect((await s.text("show", s.ids.b)).stdout).toContain("proved ahead");
   let kills = 0;
   const points = swept(lines(log));
   // Each order begins its look anew, and one more death in a row would park the queue.
