@@ -71,13 +71,19 @@ test("YAML that is nested thousands deep is refused", async () => {
     expect(refusal).toContain("nested too deeply");
 });
 
+/** These take a second each. */
+const IN_CODE = [
+  ["Python tests", 'def test_a():\n    """', "\n", 'b"""'],
+  ["Go tests", "package a", "\nfunc TestB(t *testing.T)", " {}"],
+  ["Go", "package a\nfunc B(c int) int { return c + ", "\\", "?x"],
+];
+
 test.for([
   ["commitlint's JavaScript", "a", "\n", "b"],
   ["schemas", "entities: { Book: { title: string", " ", "x } }"],
   ["remote addresses", "ssh://a", "/", "b"],
   ["words for a pull request", "", " ", "a"],
-  ["Python tests", 'def test_a():\n    """', "\n", 'b"""'],
-  ["Go", "package a\nfunc B(c int) int { return c + ", "\\", "?x"],
-])("%s: the work grows no faster than a long run of one character", async ([name, ...stretch]) => {
+  ...(IS_LONG ? IN_CODE : []),
+])("%s: the work grows no faster than a long run of one piece", async ([name, ...stretch]) => {
   expect(await growsTooFast(readerOf(name), stretch)).toBe(false);
 });

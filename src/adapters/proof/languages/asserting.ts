@@ -22,16 +22,23 @@ export function assertingIn(root: Node, rules: Assertions): (node: Node) => bool
   const helpers = new Map<string, (Node | true)[]>();
   for (const [name, it] of rules.helpers(root))
     helpers.set(name, [...(helpers.get(name) ?? []), it]);
+  // Many tests reach the same helpers, so those that assert nothing are followed only once.
+  const silent = new Set<string>();
   return (start) => {
     const due = new Set([start]);
+    const names = new Set<string>();
     for (const part of due)
       for (const node of part.walk(rules.isAlwaysTrue)) {
         if (rules.isAssertion(node)) return true;
-        for (const helper of (node.type.endsWith("identifier") && helpers.get(node.text)) || []) {
+        const name = node.type.endsWith("identifier") && node.text;
+        if (!name || silent.has(name) || names.has(name)) continue;
+        names.add(name);
+        for (const helper of helpers.get(name) ?? []) {
           if (helper === true) return true;
           due.add(helper);
         }
       }
+    for (const name of names) silent.add(name);
     return false;
   };
 }
