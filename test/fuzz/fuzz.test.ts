@@ -75,6 +75,7 @@ test("YAML that is nested thousands deep is refused", async () => {
 const IN_CODE = [
   ["Python tests", 'def test_a():\n    """', "\n", 'b"""'],
   ["Go tests", "package a", "\nfunc TestB(t *testing.T)", " {}"],
+  ["Rust", "fn b() { c()", "; ", "}"],
   ["Go", "package a\nfunc B(c int) int { return c + ", "\\", "?x"],
 ];
 

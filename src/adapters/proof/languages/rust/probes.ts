@@ -12,7 +12,8 @@ const isArm = ({ type, field, parent }: Node): boolean =>
 /** The compiler works these out itself, and can write no file. */
 const isConstant = (node: Node): boolean =>
   /^(const_item|static_item|const_block)$/.test(node.type) ||
-  node.parts.some(({ type, text }) => type === "function_modifiers" && text.includes("const"));
+  (node.type === "function_item" &&
+    node.parts.some(({ type, text }) => type === "function_modifiers" && text.includes("const")));
 
 /** It brings in `std` itself, for a crate that does without. */
 const call = (file: string): string =>
