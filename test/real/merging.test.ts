@@ -116,11 +116,14 @@ describe.concurrent("a merge", () => {
     const { id } = await s.do();
     s.commit({ "greeting.txt": "goodbye\n" });
     expect([await refusal(s, id), s.calls().length]).toEqual(["merge_conflict", 4]);
-    const resolved = await s.run("change", "revise", id);
+    // It dies with the markers written, which are then nobody's edits.
+    await s.start(["change", "revise", id], { env: { DROVER_FAULT: "snapshot.written#1" } }).done;
+    const resolved = await s.run("resume", id);
     expect([resolved.change.reviewIterations, s.git("rev-parse", `${resolved.branch}^`)]).toEqual([
       2,
       s.git("rev-parse", "main"),
     ]);
+    expect(s.git("for-each-ref", `refs/drover/${id}`)).not.toContain("set-aside");
 
     const main = s.commit({ rival: "" });
     expect(await s.run("change", "merge", id)).toMatchObject({

@@ -46,9 +46,6 @@ export async function leftAfterCleaning({ s, repos }, places) {
     await s.start(["change", "archive", id], { cwd: places[id].repo.dir }).done;
   const { refused } = await s.run("clean", "--all");
   const unmerged = ids.filter((id) => !isMerged(places[id]));
-  const left = repos.flatMap((repo) => harmTo(repo, unmerged));
-  // `clean` keeps these, as its docs say.
-  const setAside = left.filter((it) => /ref refs\/drover\/\w+\/set-aside-/.test(it));
   return {
     worktrees: [
       ...refused,
@@ -56,7 +53,6 @@ export async function leftAfterCleaning({ s, repos }, places) {
       ...worktrees(),
       ...repos.flatMap((it) => checkoutsIn(it.dir)),
     ],
-    harm: left.filter((it) => !setAside.includes(it)),
-    setAside,
+    harm: repos.flatMap((repo) => harmTo(repo, unmerged)),
   };
 }

@@ -112,7 +112,6 @@ test("mixed runs lose nothing and do nothing twice", {
   const figures = {
     ...{ ms, kinds, weather, usage, edits: edits.length, redone: redone.length },
     ...{ panes: watched.panes, adoptionsMs: here.user.adoptionsMs },
-    setAside: left.flatMap((it) => it.setAside).length,
     runs: Object.keys(places).length,
     onTemporal: Object.values(places).filter(({ repo }) => away.repos.includes(repo)).length,
     merges: merges.reduce((sum, { made }) => sum + made, 0),

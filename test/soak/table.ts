@@ -40,7 +40,6 @@ export function tableOf(figures, faults) {
       "Differences in the user's repositories, before `clean` and after",
       count("harm", "uncleaned"),
     ],
-    ["Refs of edits that were set aside, which `clean` keeps", figures.setAside],
     ["Stray processes, and worktrees", count("processes", "worktrees")],
     [
       "Runs that could not be finished, and turns over the cap on agents",

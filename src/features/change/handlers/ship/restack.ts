@@ -1,3 +1,5 @@
+import { writeFile } from "node:fs/promises";
+import { readText } from "../../../../adapters/files/durable.ts";
 import type { World } from "../../../../adapters/files/world.ts";
 import { connect } from "../../../../adapters/forges/connect.ts";
 import type { Forge } from "../../../../adapters/forges/forge.ts";
@@ -22,6 +24,9 @@ import type { restack } from "../../../../steps/ship.ts";
 import type { Base, Snapshot, Workspace } from "../../../../steps/workspace.ts";
 
 type Spec = ReturnType<typeof restack.spec>;
+
+/** Names the tree that was last put in the worktree, so that a second try takes it for nobody's edit. */
+const LAST_WRITTEN = "drover-restacked";
 
 /** It works from the commits that it is given, so after a crash it is simply done again. */
 export async function restackChange(
@@ -71,7 +76,9 @@ export async function restackChange(
   const saved = await saveEdits(worktree, spec, context);
   if (!clash || seenAt !== null) await moveBranch(worktree, workspace, head, context);
   await git.run(["update-ref", runRef(context.run, "base"), base.commit]);
-  await git.until(context.signal).run(["read-tree", "--reset", "-u", clash?.tree ?? headTree]);
+  const tree = clash?.tree ?? headTree;
+  await writeFile(worktree.adminFile(LAST_WRITTEN), tree);
+  await git.until(context.signal).run(["read-tree", "--reset", "-u", tree]);
   await worktree.moveHead(head, null);
   const snapshot = await takeSnapshot(worktree, { ...workspace, base, snapshot: saved }, context);
   return { base, snapshot, head: { commit: head, tree: headTree }, conflicts: clash?.files ?? [] };
@@ -159,7 +166,8 @@ async function saveEdits(
 ): Promise<Snapshot> {
   const saved = await takeSnapshot(worktree, workspace, context);
   const known = await Promise.all([commit, "HEAD"].map((it) => worktree.git.treeOf(it)));
-  if (known.includes(saved.tree)) return saved;
+  const written = await readText(worktree.adminFile(LAST_WRITTEN));
+  if ([...known, written].includes(saved.tree)) return saved;
   const ref = runRef(context.run, `set-aside-${saved.tree.slice(0, 8)}`);
   await worktree.git.run(["update-ref", ref, saved.commit]);
   const message = `The worktree had edits that were not committed. They are saved as ${ref}.`;
