@@ -92,18 +92,23 @@ test.for([
     "fn f() {}\n",
     "fn f() {}\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn a() { g(1 < 2); }\n}\n",
   ],
-  ["a.js", "const a = 1;\nexports.f = () => {\n  g();\n};\nclass A {}\ng();\n", "g();\n"],
-  ["a.js", "class A {\n  f() {\n    g();\n  }\n}\n", "class A {\n}\n"],
-  ["a.js", "f({\n  g() {},\n});\n", "f({\n});\n"],
   ["a.rs", "#[serde(default)]\nstruct A;\nfn g() {}\n", "fn g() {}\n"],
   ["a.js", "f(<a><b /></a>);\n", "f(<a>\n  <b />\n</a>);\n"],
-  ["a.py", "A = 1\n@cache\ndef f():\n    g()\ng()\n", "g()\n"],
   ["a.py", "a = ['b']\n", 'a = [\n    "b",\n]\nif __name__ == "__main__":\n    sys.exit(main())\n'],
   ["a.rs", "struct A(u8);\n", "#[derive(Debug)]\nstruct A(u16);\nenum B { C }\n"],
   ["a.rs", "const A: u8 = 1;\nimpl B {\n    fn f() {}\n}\nfn g() {}\n", "fn g() {}\n"],
   ["a.rb", "def f\n  1\nend\n", "def f\n    # Why.\n    1\nend\n"],
 ])("nothing is broken where no test could notice: %s %#", async ([path, before, after]) => {
   expect(await wordsFor(path, after, before)).toEqual([]);
+});
+
+test.for([
+  ["a.js", "const a = 1;\nexports.f = () => {\n  g();\n};\nclass A {}\ng();\n", "g();\n"],
+  ["a.js", "class A {\n  f() {\n    g();\n  }\n}\n", "class A {\n}\n"],
+  ["a.js", "f({\n  g() {},\n});\n", "f({\n});\n"],
+  ["a.py", "A = 1\n@cache\ndef f():\n    g()\ng()\n", "g()\n"],
+])("a public definition that is only deleted is put back: %s %#", async ([path, before, after]) => {
+  expect(await wordsFor(path, after, before)).toEqual([expect.stringContaining("can be put back")]);
 });
 
 test.for([
@@ -276,7 +281,7 @@ describe("beside a change to code", () => {
     const file = changed(path, after, before, more);
     const [fault] = await asides(file);
     expect((await fault?.text())?.replace("// @ts-nocheck\n", "").trim()).toBe(before.trim());
-    expect((await planFaults([file])).faults).toEqual([]);
+    expect((await planFaults([file])).faults).not.toEqual([]);
   });
 
   test.for([
@@ -548,3 +553,29 @@ test.for([30_000, 600_000])(
     expect(budgetMs(checkMs, checkMs)).toBeGreaterThan(checkMs / 6);
   },
 );
+
+test.for([
+  ["a.js", "f(Math.floor(a));", "`Math.floor(a)` can become `a`"],
+  ["a.js", "f(Math.min(a, b));", "`Math.min(a, b)` can become `b`"],
+  ["a.js", "f(encodeURIComponent(a));", "`encodeURIComponent(a)` can become `a`"],
+  ["a.js", "function f(a = b.c) {}", "`= b.c` can be removed"],
+  ["a.js", "f(a?.b);", "`a?.b` can become `a.b`"],
+  ["a.js", "await f();", "`await` can be removed"],
+  ["a.js", "db.find(a, b.c);", "`b.c` can become `undefined`"],
+  ["a.py", "f(sorted(a))", "`sorted(a)` can become `list(a)`"],
+  ["a.py", "try: f()\nexcept (A, B): g()", "`(A, B)` can become `(A)`"],
+  ["a.go", "package a\nvar b = min(c, d)", "`min(c, d)` can become `c`"],
+  ["a.rs", "fn f() { g(a.min(b)); }", "`.min(b)` can be removed"],
+])("%s: %s loses what only some inputs need", async ([path, text, words]) => {
+  expect((await wordsFor(path, `${text}\n`)).join("\n")).toContain(words);
+});
+
+test.for([
+  ["caught", "tested"],
+  ["missed", "untested"],
+])("a change to nothing but data, whose undoing is %s, is %s", async ([is, expected]) => {
+  const { faults } = await planFor("src/a.json", '{"a":2}\n', '{"a":1}\n', { isAside: true });
+  const results = new Map(faults.map((it) => [it, { is }]));
+  const terms = { isNeeded: true, unread: 0, doubts: [], obstacle: "", redact: String };
+  expect(grade({ faults, results, ...terms }).grade).toBe(expected);
+});

@@ -41,3 +41,21 @@ test("what only tests take their expectations from is found, wherever it lies", 
   // With no other code in the change, the values are its product.
   expect(await around(["cases.js"])).toEqual([]);
 });
+
+test("a fake, an example and settings that tests use beside the changed code are found", async () => {
+  const files = {
+    "fee.js": 'import "./rate.js";\nexport const fee = () => 1;\n',
+    "fake.js": "export const api = () => 1;\n",
+    "apart.js": "export const apart = () => 1;\n",
+    "examples/use.js": 'import { fee } from "../fee.js";\nfee(1);\n',
+    ".env.test": "WANT=1\n",
+    "a.test.js": '"./fee.js", "./fake.js", "./examples/use.js", ".env.test";\n',
+    "b.test.js": '"./apart.js";\n',
+  };
+  const s = scratch({ files, config: null, sound: false });
+  const edits = Object.entries(files)
+    .filter(([, text]) => text.includes("1"))
+    .map(([path, before]) => ({ path, before, after: before.replace("1", "2") }));
+  const { data, aids } = await surroundingsOf(Git.at(s.repo, s.env), "HEAD", edits, []);
+  expect([...data, ...aids]).toEqual([".env.test", "fake.js", "examples/use.js"]);
+});

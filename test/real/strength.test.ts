@@ -143,3 +143,24 @@ test("beside a slow test, every further run takes only the tests that bear on th
   });
   expect(s.checksRun()).toEqual(["slow", "slow"]);
 });
+
+test("old tests that pass only by checking less, or with an edited factory, hold a change", async () => {
+  const s = project({
+    ".drover/config.yaml": "check: node --test\n",
+    "fees.mjs": "export const fees = (n) => [n, n];\n",
+    "factory.mjs": "export const order = () => ({ n: 2, fee: 2 });\n",
+    "fees.test.mjs": `import assert from "node:assert";
+import test from "node:test";
+import { order } from "./factory.mjs";
+import { fees } from "./fees.mjs";
+test("charges", () => {
+  for (const fee of fees(order().n)) assert.equal(fee, order().fee);
+});
+`,
+  });
+  const codes = async (changes) => (await s.prove(changes)).findings.map(({ code }) => code);
+  expect(await codes({ "fees.mjs": ["[n, n]", "[n]"] })).toEqual(["test_weakened"]);
+  expect(
+    await codes({ "fees.mjs": ["[n, n]", "[3, 3]"], "factory.mjs": ["fee: 2", "fee: 3"] }),
+  ).toEqual(["base_test_fails"]);
+});

@@ -3,7 +3,14 @@ import type { Finding } from "../../steps/finding.ts";
 import type { Check } from "../../steps/proof.ts";
 import { type Blame, names } from "./blame.ts";
 import { cutShort } from "./cut-short.ts";
-import { type Replacement, readBlobs, removedLines, testFilesOf, variantOf } from "./edits.ts";
+import {
+  type Replacement,
+  readBlobs,
+  removedLines,
+  type StoredEdit,
+  testFilesOf,
+  variantOf,
+} from "./edits.ts";
 import { reachOf } from "./findings/reach.ts";
 import { isInside } from "./findings/read.ts";
 import { titleOf } from "./findings/renames.ts";
@@ -18,10 +25,17 @@ import { type Outcome, ranNoTest } from "./trial.ts";
 
 const MAX_MOVES_TRIED = 20;
 
+const MAX_AIDS_TRIED_ALONE = 4;
+
 /** From this on, a further run of the check takes only the tests that bear on the change. */
 const SLOW_MS = 10_000;
 
 const ENDS_ITSELF = /process\.exit\b|sys\.exit\b|\bexit\(|\.main\(|SystemExit/;
+
+interface OldTests {
+  readonly findings: Finding[];
+  readonly failure?: Outcome;
+}
 
 /** Asks of one check that has passed whether that means what it seems to. */
 export class Examination {
@@ -94,11 +108,22 @@ export class Examination {
    * Runs the new code under the base's tests, scripts and runner config, with the new test files
    * taken away. A failure that the change has merely stopped running fails the proof.
    */
-  async withBaseTests(): Promise<{ findings: Finding[]; failure?: Outcome }> {
+  async withBaseTests(): Promise<OldTests> {
+    const { reading, reach } = this.#subject;
+    const aids = reading.source.filter(({ path }) => reach.aids.has(path));
+    // Any of these may be the product, and putting it back with the others would hide that it is broken.
+    const alone = aids.slice(0, MAX_AIDS_TRIED_ALONE).map((it) => [it]);
+    const rest = aids.slice(MAX_AIDS_TRIED_ALONE);
+    for (const group of [[], ...alone, ...(rest.length > 0 ? [rest] : [])]) {
+      const old = await this.#withBaseTests(group);
+      if (old.failure || old.findings.length > 0) return old;
+    }
+    return { findings: [] };
+  }
+
+  async #withBaseTests(aids: readonly StoredEdit[]): Promise<OldTests> {
     const { commit, reading, trials, base, reach } = this.#subject;
     const { harness, source } = reading;
-    const aids = source.filter(({ path }) => reach.aids.has(path));
-    // These stay source for all else, since they may be the product too.
     const inline = [
       ...reading.inline,
       ...aids.map(({ path, entries }) => ({ path, entry: entries.before })),

@@ -15,6 +15,7 @@ import type { World } from "../files/world.ts";
 import { requireForkPoint } from "../git/shallow.ts";
 import { takeProofAhead } from "./ahead.ts";
 import { type Blame, blame, names } from "./blame.ts";
+import { countAssertions } from "./count-assertions.ts";
 import { addedLines, type Edit, readEdits } from "./edits.ts";
 import { uncopiedEnvFiles } from "./env-files.ts";
 import { Examination } from "./examine.ts";
@@ -193,6 +194,10 @@ async function weigh(
     passed.push({ used, outcome: blamed.outcome });
     const startedAt = performance.now();
     await examine(new Examination(subject, check, blamed, before), subject, evidence, context);
+    if (!evidence.failure && evidence.findings.length === 0)
+      evidence.findings.push(
+        ...(await countAssertions(subject, { used, outcome: blamed.outcome })),
+      );
     spentMs += performance.now() - startedAt;
     if (evidence.failure) return evidence;
   }

@@ -7,8 +7,10 @@ import { reachOf } from "./findings/reach.ts";
 import type { Surroundings } from "./findings/read.ts";
 import { linkedInstructions } from "./instructions.ts";
 import { readCode } from "./languages/all.ts";
+import { NOT_THE_PRODUCT } from "./strength/product.ts";
 
-const DATA = /\.(jsonl?|ya?ml|[ct]sv|txt|xml|out|output|std(out|err)|ref|ok|png)$/;
+const DATA =
+  /\.(jsonl?|ya?ml|[ct]sv|txt|xml|out|output|std(out|err)|ref|ok|png)$|(^|\/)\.env(\.\w+)?$/;
 
 /** A page may hold examples that a test runs. One that only grows may be a list that a test keeps whole. */
 const PAGE = /\.(mdx?|rst|html)$/;
@@ -58,30 +60,46 @@ export async function surroundingsOf(
 
   const aids = new Set<string>();
   for (const edit of cut) {
-    const stem = posix.parse(edit.path).name.replace(/[^\w-]/g, ".");
     const others = source.filter((it) => it !== edit && isCode(it.path));
-    const imported = `["'/]${stem}(\\.[a-z]+)?["']|(from|import) (.*[ .])?${stem}([ ,]|$)`;
-    const isTakenUp = (it: Edit): boolean => new RegExp(imported, "m").test(it.after ?? "");
-    if (others.length === 0 || !(await mayAidTests(edit)) || others.some(isTakenUp)) continue;
-    const importers = (await readers("-E", "-e", imported)).filter((it) => it !== edit.path);
-    if (importers.length > 0 && importers.every(judges)) aids.add(edit.path);
+    const isTakenUp = ({ after }: Edit): boolean =>
+      new RegExp(importOf(edit), "m").test(after ?? "");
+    const role = others.length === 0 || others.some(isTakenUp) ? null : await roleOf(edit);
+    if (!role) continue;
+    const importers = (await readers("-E", "-e", importOf(edit))).filter((it) => it !== edit.path);
+    if (importers.length === 0 || !importers.every(judges)) continue;
+    const meetsOthers = async (): Promise<boolean> =>
+      (await readers("-E", ...others.flatMap((it) => ["-e", importOf(it)]))).some((it) =>
+        [...importers, edit.path].includes(it),
+      );
+    if (role === "expects" || (await meetsOthers())) aids.add(edit.path);
   }
   const linked = await linkedInstructions(git, base);
   return { ...reach, data, aids, linked, newPackages: await newPackages(git, base, edits) };
 }
 
-/** Whether it holds only values, or only functions that assert. */
-async function mayAidTests({ path, before }: Edit): Promise<boolean> {
-  if (!before || before.length > MAX_AID_CHARS || !/\.([cm]?[jt]s|py)$/.test(path)) return false;
+/** An extended regular expression for a line that imports it. */
+function importOf({ path }: Edit): string {
+  const stem = posix.parse(path).name.replace(/[^\w-]/g, ".");
+  return `["'/]${stem}(\\.[a-z]+)?["']|(from|import) (.*[ .])?${stem}([ ,]|$)`;
+}
+
+/**
+ * What a module may be to tests. It `expects` if it holds only values, or only functions that assert.
+ * It `serves` if it could be put back by itself, as a fake, a factory or an example can.
+ */
+async function roleOf({ path, before }: Edit): Promise<"expects" | "serves" | null> {
+  if (!before || before.length > MAX_AID_CHARS || !/\.([cm]?[jt]s|py)$/.test(path)) return null;
   const code = await readCode(path, before);
-  if (!code || /^export .*from ["']|exports\b.*\brequire\(/m.test(before)) return false;
+  if (!code || /^export .*from ["']|exports\b.*\brequire\(/m.test(before)) return null;
   const { faults, syntax } = code.language;
   // A module that builds on others may be the front of the product, and may not work as it was.
   const imports = syntax.imports(code.root);
-  if (!imports.every(({ module }) => OF_ASSERTIONS.test(module))) return false;
-  return [...code.root.walk()]
+  if (!imports.every(({ module }) => OF_ASSERTIONS.test(module)))
+    return NOT_THE_PRODUCT.test(path) ? "serves" : null;
+  const onlyExpects = [...code.root.walk()]
     .filter((it) => faults.isFunction(it) && !it.closest(faults.isFunction))
     .every((it) => imports.length > 0 && [...it.walk()].some(syntax.assertions.isAssertion));
+  return onlyExpects ? "expects" : "serves";
 }
 
 export function readerAt(git: Git, commit: string): (path: string) => Promise<string | null> {

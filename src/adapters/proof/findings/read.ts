@@ -17,7 +17,7 @@ export interface Surroundings extends Pick<Reach, "files" | "scripts"> {
   readonly targets?: Reach["targets"];
   /** Files that only tests read, though nothing in their names says so. */
   readonly data?: ReadonlySet<string>;
-  /** Modules that only tests import, and that hold only values or make assertions. */
+  /** Modules that only tests import, and that may give them inputs or expectations. */
   readonly aids?: ReadonlySet<string>;
   /** The folders of the packages that the change adds. */
   readonly newPackages?: readonly string[];

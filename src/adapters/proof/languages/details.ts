@@ -10,6 +10,14 @@ import { replace, spliced } from "./splice.ts";
 const STEP =
   /^(trim\w*|[lr]?strip|to_?(lower|upper)_?case|lower|upper|casefold|replace(All)?|normalize|filter|sort|toSorted|reverse|toReversed|rev|slice|pad(Start|End)|abs)$/i;
 
+/** Each leaves many a value as it is, so a test has to choose one that it alters. */
+const ADJUSTS =
+  /^(([Mm]ath\.)?(floor|ceil|round|trunc|abs)|encodeURI(Component)?|(html\.|re\.)?escape(Html)?|(shlex\.)?quote)$/;
+
+const PICKS = /^(Math\.)?(min|max)$/;
+
+const REARRANGES = /^(sorted|reversed)$/;
+
 const GO_STEP = /^strings\.(Trim|To(Lower|Upper)|Replace)/;
 
 const SQL =
@@ -73,7 +81,32 @@ function partsOf(node: Node, nothing: string): Breakage[] {
     }
     case "call":
     case "call_expression":
-      return withoutStep(node);
+      return [...withoutStep(node), ...withoutCall(node, nothing)];
+    case "assignment_pattern":
+    case "object_assignment_pattern":
+    case "required_parameter": {
+      const [equals, kept] = [node.children.at(-2), node.children.at(-3)];
+      const isDefault =
+        equals?.text === "=" && !/^(false|null|undefined|\{\})$/.test(parts.at(-1)?.text ?? "");
+      return isDefault && kept ? [without(equals, node, kept)] : [];
+    }
+    case "member_expression": {
+      const [object, property] = [node.child("object"), node.child("property")];
+      // After an earlier `?.`, a type checker asks for this one whether or not it is needed.
+      if (!node.child("optional_chain") || !object || object.text.includes("?.")) return [];
+      return [becomes(node, `${object.text}.${property?.text}`)];
+    }
+    case "await_expression": {
+      const isStatement = node.parent?.type === "expression_statement" && text.startsWith("await");
+      return isStatement ? [removed(node, "await", node.start, node.start + "await".length)] : [];
+    }
+    case "tuple": {
+      const handler = node.parent?.type === "as_pattern" ? node.parent.parent : node.parent;
+      if (handler?.type !== "except_clause" || parts.length < 2) return [];
+      const others = (it: Node): string[] =>
+        parts.flatMap((part) => (part === it ? [] : part.text));
+      return parts.map((it) => becomes(node, `(${others(it).join(", ")})`));
+    }
     default:
       if (/string(_literal)?$/.test(type) && SQL.test(text)) return [becomes(node, '"x"')];
       return regexSplices(node).map((splice) => {
@@ -107,6 +140,31 @@ function withoutStep(call: Node): Breakage[] {
   }
   const [subject, name] = callee.parts.length > 1 ? [callee.parts[0], callee.parts.at(-1)] : [];
   const onlyCopies = name?.text === "slice" && !first;
-  const isStep = subject && name && STEP.test(name.text) && !onlyCopies;
+  const limits =
+    callee.type === "field_expression" && first && /^(min|max|clamp)$/.test(name?.text ?? "");
+  const isStep =
+    subject &&
+    name &&
+    (limits || STEP.test(name.text)) &&
+    !onlyCopies &&
+    !ADJUSTS.test(callee.text);
   return isStep ? [without(name, call, subject)] : [];
+}
+
+/** A call gives way to what it is given, or else loses its last argument. */
+function withoutCall(call: Node, nothing: string): Breakage[] {
+  const callee = call.child("function")?.text ?? "";
+  const given = call.child("arguments")?.parts ?? [];
+  const [first, last] = [given[0], given.at(-1)];
+  if (!first || !last || given.some(({ type }) => /spread|splat|for_in/.test(type))) return [];
+  const only = ({ text }: Node): Breakage => becomes(call, `(${text})`, text);
+  if (ADJUSTS.test(callee)) return [only(first)];
+  if (REARRANGES.test(callee)) return [becomes(call, `list(${first.text})`)];
+  if (last.type === "keyword_argument" || first === last) return [];
+  if (PICKS.test(callee)) return given.map(only);
+  // A compiler would refuse it in Go and Rust.
+  const mayLack =
+    /^(undefined|None)$/.test(nothing) &&
+    /^(identifier|member_expression|attribute)$/.test(last.type);
+  return mayLack ? [becomes(last, nothing)] : [];
 }

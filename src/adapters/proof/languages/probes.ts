@@ -7,6 +7,12 @@ export interface Probe {
   readonly node: Node;
 }
 
+/** Where probes write. With `counts` they add a line each time, and not only the first. */
+export interface Recording {
+  readonly folder: string;
+  readonly counts?: boolean;
+}
+
 /**
  * How a language's code is made to tell that it ran, with no coverage tool. A probe makes a file in
  * `folder` that is named for its id. Each line of that is the test file or the package that ran it,
@@ -15,7 +21,7 @@ export interface Probe {
 export interface ProbeRules {
   canProbe(node: Node): boolean;
   /** `probes` are in the order of the text. */
-  splices(root: Node, probes: readonly Probe[], folder: string): Splice[];
+  splices(root: Node, probes: readonly Probe[], to: Recording): Splice[];
   /** A file that has to lie beside a probed one. */
-  beside?(root: Node, folder: string): { readonly name: string; readonly text: string };
+  beside?(root: Node, to: Recording): { readonly name: string; readonly text: string };
 }

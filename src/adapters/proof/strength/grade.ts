@@ -1,6 +1,6 @@
 import { clip, count } from "../../../kernel/text.ts";
 import { type Gap, type HeldLines, NO_CODE, type Strength } from "../../../steps/strength.ts";
-import type { Fault } from "./plan.ts";
+import type { Fault } from "./fault.ts";
 import type { Result } from "./search.ts";
 
 const MAX_GAPS = 20;
@@ -51,8 +51,10 @@ export function grade(measured: Measured): Strength {
     unread > 0 &&
       `${count(unread, "file")} of code could not be read: there is too much, or it is not text.`,
   ];
+  // Beside code, that the tests notice an edit to data says nothing of the code.
+  const hasCode = faults.some(({ isAside }) => !isAside);
   const isWeak =
-    having("caught").every(({ isAside }) => isAside) ||
+    having("caught").every(({ isAside }) => isAside && hasCode) ||
     (!isNeeded && missed.some(({ undoes }) => !undoes));
   const weak = isAnyMissed ? "untested" : "unmeasured";
   const held = isWeak ? [] : heldLines(faults, results, gaps);

@@ -8,9 +8,9 @@ import type { Subject } from "../subject.ts";
 import type { Outcome, UsedCheckout } from "../trial.ts";
 import { codeOf } from "./changed.ts";
 import { doubtsOf } from "./doubts.ts";
+import type { Fault } from "./fault.ts";
 import { grade } from "./grade.ts";
 import { withoutLinters } from "./linters.ts";
-import type { Fault } from "./plan.ts";
 import { type Doubt, QUICK_MS, type Result, Search, type TestSet } from "./search.ts";
 import { Workbench } from "./workbench.ts";
 
@@ -41,7 +41,7 @@ export async function measureStrength(
   context: EffectContext,
 ): Promise<Strength> {
   const { reading, trials } = subject;
-  if (codeOf(reading).length === 0) return NO_CODE;
+  if (codeOf(reading).length === 0 && (await subject.plan()).faults.length === 0) return NO_CODE;
   if (passed[0]?.used.check.strengthMs === 0)
     return unmeasured("The config gives it no time, in `proof.strength_budget`.");
   const plan = await subject.plan();
@@ -75,10 +75,10 @@ export async function measureStrength(
   } finally {
     await rm(dir, { recursive: true, force: true });
   }
+  const inCode = faults.filter(({ isAside }) => !isAside);
   const isNeverLoaded =
-    faults
-      .filter(({ isAside }) => !isAside)
-      .every((it) => results.get(it)?.is === "unreached" && !results.get(it)?.among) &&
+    inCode.length > 0 &&
+    inCode.every((it) => results.get(it)?.is === "unreached" && !results.get(it)?.among) &&
     !searches.some((it) => it.sawProbe);
   if (searches.length > 0 && isNeverLoaded && isNeeded && trials.hasSetUp)
     return unmeasured(

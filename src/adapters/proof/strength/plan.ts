@@ -3,17 +3,18 @@ import { detailsAt } from "../languages/details.ts";
 import type { Breakage } from "../languages/faults.ts";
 import type { Language } from "../languages/language.ts";
 import type { Node } from "../languages/node.ts";
-import type { Probe } from "../languages/probes.ts";
+import { type Probeable, withProbes } from "../languages/probed.ts";
 import { type Splice, spliced } from "../languages/splice.ts";
 import { asides, putBack } from "./asides.ts";
-import type { ChangedFile, Lines } from "./changed.ts";
+import { ofOtherFile, undoneByLines } from "./by-lines.ts";
+import type { ChangedFile } from "./changed.ts";
+import type { Fault } from "./fault.ts";
 import {
   type Candidate,
   goneWhole,
   has,
   isLayout,
   isToken,
-  rangeOf,
   spelling,
   undone,
   within,
@@ -31,37 +32,7 @@ const MAX_LITERALS_IN_A_STATEMENT = 3;
 /** No person writes a deeper tree, and the rules go down it by recursion. */
 const MAX_DEPTH = 200;
 
-/** In a language that Drover cannot parse. */
-const SAYS_NOTHING =
-  /^(\/\/|#(?!\s*(define|if|else|endif|undef))|--( |$)|\/\*|\*( |\/|$)|(import|using|require|require_relative|package) |$)/;
-
-const SAYS_NO_DATA = /^(\/\/|#( |$)|$)/;
-
 const IS_STUB = /^(pass|break|raise NotImplemented\w*|panic|todo|unimplemented)\b|^[\s(){};]*$/;
-
-export interface Fault {
-  readonly file: string;
-  readonly line: number;
-  /** Such as "`>=` can become `>`". */
-  readonly words: string;
-  /** It puts a hunk back as the base has it. */
-  readonly undoes: boolean;
-  /** No other fault stands in for it, should it not build. */
-  readonly standsAlone: boolean;
-  /** It is in an edit with no code to break, such as one to data. A change of only these has no faults. */
-  readonly isAside: boolean;
-  /** It can matter only if one of these runs. Empty where that cannot be told. */
-  readonly probes: readonly number[];
-  /** The same for the faults of one function. */
-  readonly scope: string;
-  /**
-   * The lines that it alters, as a comment for the end of the file. With that, a test that only
-   * looks for words in the source still finds them.
-   */
-  readonly original: string;
-  /** The file with the fault in it, or null if that is not good syntax, or only its probes are wanted. */
-  text(): Promise<string | null>;
-}
 
 export interface Plan {
   /** The first fault of every line comes before any line's second. */
@@ -74,11 +45,7 @@ export interface Plan {
   probed(folder: string): Map<string, string>;
 }
 
-interface Probed {
-  readonly path: string;
-  readonly text: string;
-  readonly root: Node;
-  readonly language: Language;
+interface Probed extends Probeable {
   readonly ids: Map<Node, number>;
 }
 
@@ -143,10 +110,19 @@ export async function planFaults(files: readonly ChangedFile[]): Promise<Plan> {
     }
   }
   return {
-    faults: faults.every(({ isAside }) => isAside) ? [] : inTurns(faults),
+    faults: inTurns(faults),
     files: files.filter(({ isAside }) => !isAside).length,
     names: [...names],
-    probed: (folder) => new Map(probed.flatMap((it) => withProbes(it, folder))),
+    probed: (folder) =>
+      new Map(
+        probed.flatMap((it) =>
+          withProbes(
+            it,
+            [...it.ids].map(([node, id]) => ({ node, id })),
+            { folder },
+          ),
+        ),
+      ),
   };
 }
 
@@ -215,9 +191,8 @@ function unbroken(statements: readonly Node[], broken: readonly Candidate[]): Ca
 /** Leaves out a value where its line has better faults, and all past the limits. */
 function fewest(breakages: readonly Breakage[]): Breakage[] {
   const busy = new Set(breakages.filter((it) => !it.isLiteral).map(({ node }) => node.line));
-  const counts = new Map<Node | number, number>();
-  const fits = (key: Node | number, most: number): boolean =>
-    (counts.set(key, (counts.get(key) ?? 0) + 1).get(key) ?? 0) <= most;
+  const turnOf = counter<Node | number>();
+  const fits = (key: Node | number, most: number): boolean => turnOf(key) <= most;
   return breakages.filter(({ node, isLiteral }) => {
     if (!isLiteral) return fits(node.line, MAX_ON_A_LINE);
     const statement = node.closest(({ type }) => /_(statement|declaration|item)$/.test(type));
@@ -228,56 +203,14 @@ function fewest(breakages: readonly Breakage[]): Breakage[] {
 }
 
 function fewestDetails(details: readonly Breakage[]): Breakage[] {
-  const counts = new Map<number, number>();
-  return details.filter(({ node: { line } }) => {
-    counts.set(line, (counts.get(line) ?? 0) + 1);
-    return (counts.get(line) ?? 0) <= MAX_DETAILS_ON_A_LINE;
-  });
+  const turnOf = counter<number>();
+  return details.filter(({ node }) => turnOf(node.line) <= MAX_DETAILS_ON_A_LINE);
 }
 
-function ofOtherFile(file: ChangedFile): Fault[] {
-  const { path, before, after, isUnread } = file;
-  const whole = (words: string, text: string | null): Fault[] => [
-    {
-      ...{ file: path, line: 1, words, undoes: true, isAside: true, standsAlone: true },
-      ...{ original: "", probes: [], scope: path, text: async () => text },
-    },
-  ];
-  if (isUnread) return whole("", null);
-  // Any test that loads an empty one fails, whatever it asks of the values.
-  const other = before === "" && path.endsWith(".json") ? withOtherValues(after) : after;
-  return other === after ? undoneByLines(file) : whole("Each value here can be another", other);
-}
-
-function withOtherValues(json: string): string {
-  return json.replace(/"(?:\\.|[^"\\])*"(\s*:)?|true|false|-?\d[\d.eE+-]*/g, (value, isKey) => {
-    if (value.startsWith('"')) return isKey ? value : `${value.slice(0, -1)}x"`;
-    return String(/\d/.test(value) ? Number(value) + 1 : value === "false");
-  });
-}
-
-function undoneByLines(file: ChangedFile): Fault[] {
-  const { isAside = false } = file;
-  const said = (text: string, lines: Lines): string => {
-    const { start, end } = rangeOf(text, lines);
-    const all = text.slice(start, end).split("\n");
-    return all
-      .map((it) => it.trim())
-      .filter((it) => !(isAside ? SAYS_NO_DATA : SAYS_NOTHING).test(it))
-      .join("\n");
-  };
-  return file.hunks
-    .filter(({ before, after }) => said(file.before, before) !== said(file.after, after))
-    .map((hunk) => {
-      const { line, words, splice } = undone(file, hunk);
-      return {
-        ...{ file: file.path, line, words, undoes: true, isAside, standsAlone: true },
-        original: "",
-        probes: [],
-        scope: file.path,
-        text: async () => spliced(file.after, [splice]),
-      };
-    });
+/** Gives what says how many times it has now been given a key. */
+function counter<K>(): (key: K) => number {
+  const seen = new Map<K, number>();
+  return (key) => seen.set(key, (seen.get(key) ?? 0) + 1).get(key) ?? 0;
 }
 
 /** From the innermost. */
@@ -290,25 +223,10 @@ const nameOf = (owner: Node): string[] =>
   [(owner.child("name") ?? owner.parent?.child("name"))?.text ?? []].flat();
 
 function inTurns(faults: readonly Fault[]): Fault[] {
-  const seen = new Map<string, number>();
-  const turnOf = (key: string): number => seen.set(key, (seen.get(key) ?? 0) + 1).get(key) ?? 0;
+  const turnOf = counter<string>();
   return faults
     .map((fault) => ({ fault, onLine: turnOf(`${fault.line} ${fault.file}`) }))
     .map((it) => ({ ...it, inScope: turnOf(`${it.fault.scope} ${it.onLine}`) }))
     .sort((a, b) => a.onLine - b.onLine || a.inScope - b.inScope)
     .map(({ fault }) => fault);
-}
-
-function withProbes(
-  { path, text, root, language, ids }: Probed,
-  folder: string,
-): [string, string][] {
-  if (ids.size === 0) return [];
-  const probes: Probe[] = [...ids]
-    .map(([node, id]) => ({ node, id }))
-    .sort((a, b) => a.node.start - b.node.start || b.node.end - a.node.end);
-  const probed = spliced(text, language.probes.splices(root, probes, folder));
-  const beside = language.probes.beside?.(root, folder);
-  const own: [string, string] = [path, language.faults.unchecked?.(probed) ?? probed];
-  return beside ? [own, [path.replace(/[^/]*$/, beside.name), beside.text]] : [own];
 }

@@ -4,7 +4,8 @@ import { NO_OTHER_VALUE } from "../languages/faults.ts";
 import { except, having, SEPARATOR, type TestResult } from "../results/result.ts";
 import type { Overlay } from "../selection.ts";
 import type { CheckRun } from "../trial.ts";
-import type { Fault, Plan } from "./plan.ts";
+import type { Fault } from "./fault.ts";
+import type { Plan } from "./plan.ts";
 
 // Looks for a test that notices each fault, among few tests first and among more only if need be.
 

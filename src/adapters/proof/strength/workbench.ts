@@ -37,9 +37,7 @@ export class Workbench implements Bench {
   }
 
   async run(overlay: Overlay, limitMs: number): Promise<BenchRun> {
-    for (const path of new Set([...this.#overlay.keys(), ...overlay.keys()]))
-      if (overlay.get(path) !== this.#overlay.get(path)) await this.#put(path, overlay.get(path));
-    this.#overlay = overlay;
+    await this.#lay(overlay);
     const { check } = this.#used;
     const timeoutMs = Math.ceil(Math.min(limitMs, check.timeoutMs));
     return this.#used.run(
@@ -55,17 +53,37 @@ export class Workbench implements Bench {
     );
   }
 
+  /** Puts every file back as it was. */
+  restore(): Promise<void> {
+    return this.#lay(new Map());
+  }
+
   async takeCoverage(): Promise<Coverage> {
-    const coverage = new Map<number, string[]>();
     const relative = relativeIn(this.#used.path);
+    const inside = (it: string): string => (relative(`${it}/`) === "" ? "." : relative(it));
+    return this.#take((lines) => [...new Set(lines.map(inside))]);
+  }
+
+  /** By probe, how often it ran since this was last asked. */
+  takeCounts(): Promise<Map<number, number>> {
+    return this.#take(({ length }) => length);
+  }
+
+  async #take<T>(read: (lines: string[]) => T): Promise<Map<number, T>> {
+    const told = new Map<number, T>();
     for (const entry of await readdir(this.probeFolder, { withFileTypes: true })) {
       const file = join(this.probeFolder, entry.name);
       const lines = entry.isFile() ? (await readFile(file, "utf8")).split("\n").slice(0, -1) : [];
-      const inside = lines.map((it) => (relative(`${it}/`) === "" ? "." : relative(it)));
-      coverage.set(Number(entry.name), [...new Set(inside)]);
+      told.set(Number(entry.name), read(lines));
       await rm(file, { recursive: true, force: true });
     }
-    return coverage;
+    return told;
+  }
+
+  async #lay(overlay: Overlay): Promise<void> {
+    for (const path of new Set([...this.#overlay.keys(), ...overlay.keys()]))
+      if (overlay.get(path) !== this.#overlay.get(path)) await this.#put(path, overlay.get(path));
+    this.#overlay = overlay;
   }
 
   /** Undefined puts the file back as it was. */

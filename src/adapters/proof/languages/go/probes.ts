@@ -1,5 +1,9 @@
+import type { Node } from "../node.ts";
 import type { ProbeRules } from "../probes.ts";
 import { insert } from "../splice.ts";
+
+const packageOf = (root: Node): Node | undefined =>
+  root.parts.find(({ type }) => type === "package_clause");
 
 export const probes: ProbeRules = {
   canProbe: ({ parent, isNamed, isComment }) =>
@@ -9,9 +13,10 @@ export const probes: ProbeRules = {
     probes.map(({ id, node }) => insert(node.start, `droverRan("${id}"); `)),
 
   // A package's tests start in its folder. Its own names may be those of the imports, so they get others.
-  beside: (root, folder) => ({
-    name: "drover_probes.go",
-    text: `${root.parts.find(({ type }) => type === "package_clause")?.text}
+  beside: (root, { folder, counts = false }) => ({
+    // Only tests count, and a folder may have two packages of those.
+    name: counts ? `drover_${packageOf(root)?.parts[0]?.text}_test.go` : "drover_probes.go",
+    text: `${packageOf(root)?.text}
 
 import (
 	droverOS "os"
@@ -22,7 +27,7 @@ var droverSeen droverSync.Map
 var droverFolder, _ = droverOS.Getwd()
 
 func droverRan(id string) {
-	if _, seen := droverSeen.LoadOrStore(id, true); seen {
+	if _, seen := droverSeen.LoadOrStore(id, true); seen && ${!counts} {
 		return
 	}
 	flags := droverOS.O_WRONLY | droverOS.O_CREATE | droverOS.O_APPEND

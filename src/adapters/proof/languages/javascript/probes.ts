@@ -1,5 +1,5 @@
 import type { Node } from "../node.ts";
-import type { ProbeRules } from "../probes.ts";
+import type { ProbeRules, Recording } from "../probes.ts";
 import { around, insert } from "../splice.ts";
 
 const LISTS = /^(program|statement_block|switch_case|switch_default)$/;
@@ -17,13 +17,13 @@ const isResult = ({ type, field, parent }: Node): boolean =>
   parent?.type === "arrow_function" && field === "body" && type !== "statement_block";
 
 /** It must work as a module and as a script, inside any runner. `droverFs` is for an older Node. */
-const helper = (folder: string): string => `
+const helper = ({ folder, counts = false }: Recording): string => `
 function __droverRan(id) {
   try {
     var self = __droverRan, all = globalThis, process = all.process;
     var jest = !self.who && all.expect && all.expect.getState && all.expect.getState().testPath;
     self.who = (all.__vitest_worker__ || {}).filepath || jest || self.who || process.argv[1] || "";
-    if (self["#" + id] === self.who) return;
+    if (${!counts} && self["#" + id] === self.who) return;
     self["#" + id] = self.who;
     var fs = process.droverFs || process.getBuiltinModule("fs");
     fs.appendFileSync(${JSON.stringify(`${folder}/`)} + id, self.who + "\\n");
@@ -34,7 +34,7 @@ function __droverRan(id) {
 export const probes: ProbeRules = {
   canProbe: (node) => isListed(node) || isAlone(node) || isResult(node),
 
-  splices(root, probes, folder) {
+  splices(root, probes, to) {
     const pairs = probes.map(({ id, node }) => {
       const call = `__droverRan(${id})`;
       if (isListed(node)) return [insert(node.start, `${call};`)];
@@ -43,6 +43,6 @@ export const probes: ProbeRules = {
     // Where several end together, the innermost closes first.
     const closings = pairs.flatMap((it) => it.slice(1)).reverse();
     const openings = pairs.flatMap((it) => it.slice(0, 1));
-    return [...closings, ...openings, insert(root.end, helper(folder))];
+    return [...closings, ...openings, insert(root.end, helper(to))];
   },
 };

@@ -19,12 +19,15 @@ const isConstant = (node: Node): boolean =>
 const call = (file: string): string =>
   `#[allow(unused, unused_extern_crates, unused_qualifications)] let () = { extern crate std; static RAN: std::sync::Once = std::sync::Once::new(); RAN.call_once(|| { let _ = std::fs::write(${JSON.stringify(file)}, "\\n"); }) }; `;
 
+const countingCall = (file: string): string =>
+  `let _ = std::fs::OpenOptions::new().create(true).append(true).open(${JSON.stringify(file)}).map(|mut it| std::io::Write::write_all(&mut it, b"\\n")); `;
+
 export const probes: ProbeRules = {
   canProbe: (node) => (isListed(node) || isArm(node)) && !node.closest(isConstant),
 
-  splices: (_root, probes, folder) =>
+  splices: (_root, probes, { folder, counts }) =>
     probes.flatMap(({ id, node }) => {
-      const ran = call(`${folder}/${id}`);
+      const ran = (counts ? countingCall : call)(`${folder}/${id}`);
       if (isListed(node)) return insert((attributesOf(node)[0] ?? node).start, ran);
       return [insert(node.start, `{ ${ran}`), insert(node.end, " }")];
     }),
