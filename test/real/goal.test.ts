@@ -188,3 +188,20 @@ test("cancelling a goal skips its changes", async () => {
     "cancelled skipped skipped skipped",
   );
 });
+
+test("an issue can be the goal, but --yes does not let it bring in another repository", async () => {
+  const agent = {
+    breakdown: (t) => {
+      const repo = /Also in (.+)/.exec(t.prompt)[1];
+      const changes = [{ key: "a", request: "Add a", repo }];
+      t.doc("breakdown.json", JSON.stringify({ changes }));
+    },
+  };
+  const { s, repo } = await hosted({ agent });
+  withQueue(s);
+  repo.issues[7] = { title: "Share a file", body: `Also in ${s.another("site")}` };
+  expect((await s.queue("plan", "#8")).error.code).toBe("unknown_issue");
+  const { title, reason } = await s.queue("plan", "#7", "--yes");
+  expect([title, reason.code]).toEqual(["Share a file", "confirm_plan"]);
+  expect(reason.message).toMatch(/site, which you did not name/);
+});
