@@ -1,5 +1,7 @@
+import { realpathSync } from "node:fs";
 import { join } from "node:path";
 import { packageFile } from "../../adapters/files/package-file.ts";
+import { which } from "../../adapters/process/which.ts";
 import type { App } from "../../app/app.ts";
 import type { Config } from "../../app/config/schema.ts";
 import { DESCRIPTION } from "../../app/demo/generate.ts";
@@ -77,19 +79,22 @@ export async function demo(
   invocation.tell([...style.hanging("", preface, style.dim), "", ...intro]);
 
   const exitCode = await report(invocation, await attend(invocation, app, id, { fromStart: true }));
-  if (invocation.json) invocation.tell(closing(style, id));
-  else invocation.print(null, (out) => closing(out, id));
+  if (invocation.json) invocation.tell(closing(style, invocation.env, id));
+  else invocation.print(null, (out) => closing(out, invocation.env, id));
   return exitCode;
 }
 
-function closing(style: Style, id: string): string[] {
-  const root = packageFile();
-  const installed = root.includes("/node_modules/");
+/** `npx` and npm's scripts put a `.bin` folder on the PATH only while they run. */
+function isOnPath(env: NodeJS.ProcessEnv): boolean {
+  const found = which("drover", env);
+  if (!found || found.endsWith("/node_modules/.bin/drover")) return false;
+  return realpathSync(found) === packageFile("bin", "drover.js");
+}
+
+export function closing(style: Style, env: NodeJS.ProcessEnv, id: string): string[] {
+  const install = [`npm install --global ${shellWord(packageFile())}`, "puts drover on your PATH"];
   const steps = [
-    [
-      `npm install --global ${shellWord(root)}`,
-      installed ? "puts drover on your PATH, if it is not" : "installs drover",
-    ],
+    ...(isOnPath(env) ? [] : [install]),
     [`drover show ${id}`, "what each step of this demo was given"],
     ["cd your-repository && drover doctor", "finds your agent and your check"],
     ['drover do "what you want changed"', "a first real change"],

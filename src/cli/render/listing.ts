@@ -4,6 +4,10 @@ import type { ShownKind } from "./kind.ts";
 import { type Style, safe, width } from "./style.ts";
 import { ago, cost, joined, paintStatus } from "./words.ts";
 
+/** With less room than this, a title goes on a line of its own. */
+const NARROWEST_TITLE = 15;
+const WIDEST_TITLE = 100;
+
 export function listing(
   style: Style,
   kinds: readonly ShownKind[],
@@ -30,11 +34,13 @@ export function listing(
   const header = ["ID", "STATUS", "AT", "COST", "UPDATED", ...(several ? ["REPO"] : [])];
   const left = style.table([header.map(style.dim), ...rows]);
   const used = left.reduce((most, line) => Math.max(most, width(line)), 0) + 2;
-  const titles = [
-    style.dim("TITLE"),
-    ...runs.map(({ title }) =>
-      clip(safe(title), Math.max(20, Math.min(100, style.columns - used - 1))),
-    ),
-  ];
-  return style.table(left.map((line, index) => [line, titles[index] ?? ""]));
+  const titles = (room: number): string[] =>
+    runs.map(({ title }) => clip(safe(title), Math.min(WIDEST_TITLE, room)));
+  const room = style.columns - used - 1;
+  if (room < NARROWEST_TITLE) {
+    const below = titles(style.columns - 3);
+    return left.flatMap((line, index) => (index === 0 ? line : [line, `  ${below[index - 1]}`]));
+  }
+  const beside = [style.dim("TITLE"), ...titles(room)];
+  return style.table(left.map((line, index) => [line, beside[index] ?? ""]));
 }

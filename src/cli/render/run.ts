@@ -20,8 +20,11 @@ export function verdict(style: Style, run: RunView, { view, here }: Showing): st
   const place = run.worktree ?? (run.branch && `git for-each-ref refs/drover/${id}`);
   const usual: Usual = {
     lead({ word = capital(status), evidence = "" } = {}) {
-      const lead = `${style.bold(paintStatus(style, status, `${word}.`))} `;
-      return style.hanging(lead, reason?.message ?? evidence);
+      const text = reason?.message ?? evidence;
+      const [first, rest] = text.startsWith(`${word} by `)
+        ? [word, text.slice(word.length + 1)]
+        : [`${word}.`, text];
+      return style.hanging(`${style.bold(paintStatus(style, status, first))} `, rest);
     },
     questions: questionLines(style, run, choices),
     work:
