@@ -194,12 +194,14 @@ test("text past the limit is refused before anything is stored, whichever comman
     given(["do", "-"], 2_000_000),
     given(["generate", "-"], 600_000),
     given(["loop", "start", "-", "--verify", "true"], 600_000),
+    given(["backlog", "add", "-"], 600_000),
     given(["queue", "add", "-"], 30_000_000),
   ]);
   expect(refused.map(({ code, json }) => [code, json.error.message])).toEqual([
     [2, expect.stringMatching(/^The request is 1,954 KB, and the limit is 500 KB/)],
     [2, expect.stringMatching(/^The description is 586 KB/)],
     [2, expect.stringMatching(/^The goal is 586 KB/)],
+    [2, expect.stringMatching(/^The item is 586 KB/)],
     [2, expect.stringMatching(/^Over 20 MB came on stdin/)],
   ]);
   expect([existsSync(join(s.home, "blobs")), (await s.run("ls")).runs]).toEqual([false, []]);

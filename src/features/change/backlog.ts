@@ -4,6 +4,7 @@ import { writeDurably } from "../../adapters/files/durable.ts";
 import { isFile, readUserText } from "../../adapters/files/user-files.ts";
 import { readList, stateOf } from "../../app/markdown-list.ts";
 import { idFrom, newId } from "../../app/site.ts";
+import { requireFitting } from "../../app/text-limit.ts";
 import { InputError } from "../../kernel/errors.ts";
 import { remedy } from "../../kernel/remedy.ts";
 import { isFabProject } from "./fab/project.ts";
@@ -54,6 +55,7 @@ export async function addToBacklog(root: string, words: string): Promise<Backlog
     throw new InputError("empty_request", "Say what to remember.", {
       remedies: [remedy("Add an item", "add_to_backlog", {})],
     });
+  requireFitting(text, "The item");
   const taken = readBacklog(root).map(({ id }) => id);
   let id = newId().slice(0, 4);
   while (taken.includes(id)) id = newId().slice(0, 4);
