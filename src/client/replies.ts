@@ -74,6 +74,7 @@ const Summary = z.object({
   questions: texts,
   assumptions: texts.describe("The riskiest first"),
   readFirst: z.array(z.object({ file: text, line: amount, why: text })),
+  reviewWaived: z.literal(true).optional().describe("A person finished its review by hand"),
 });
 
 const Decision = z.object({

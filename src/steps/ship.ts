@@ -170,6 +170,7 @@ export interface Account {
   readonly attempts?: { readonly why: string; readonly each: readonly string[] };
   /** How it was reviewed, in a sentence or two. */
   readonly review: string;
+  readonly reviewWaived?: true;
   /** Each review's findings, and what the author said to them. */
   readonly reviews: readonly { readonly findings: BlobHash; readonly response: BlobHash | null }[];
 }

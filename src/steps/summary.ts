@@ -24,7 +24,11 @@ export interface Summary {
   /** The riskiest first. */
   readonly assumptions: readonly string[];
   readonly readFirst: readonly Place[];
+  /** A person finished its review by hand. */
+  readonly reviewWaived?: true;
 }
+
+export type Part = Exclude<keyof Summary, "reviewWaived">;
 
 /** How closely a person should look, and why. */
 export interface Attention {
@@ -48,6 +52,7 @@ export function attentionOf(summary: Summary, proof: ProofFacts | null): Attenti
   const causes = [
     counted(100, countFindings(proof?.findings), "finding"),
     doubtOf(proof),
+    [summary.reviewWaived ? 30 : 0, "its review was waived"] as const,
     counted(30, warnings, "warning"),
     counted(20, questions.length, "open question"),
     counted(15, shouldFix.length, "should-fix finding"),
@@ -83,9 +88,9 @@ export const PART_NAMES = {
   questions: "Open question",
   assumptions: "Assumed",
   readFirst: "Read first",
-} as const satisfies Record<keyof Summary, string>;
+} as const satisfies Record<Part, string>;
 
-export function partsOf(summary: Summary): { part: keyof Summary; text: string }[] {
+export function partsOf(summary: Summary): { part: Part; text: string }[] {
   const { does, size, readFirst } = summary;
   const texts = {
     ...summary,
@@ -93,6 +98,6 @@ export function partsOf(summary: Summary): { part: keyof Summary; text: string }
     size: [`${count(size.files, "file")}, +${size.added} -${size.removed}`],
     readFirst: readFirst.map(({ file, line, why }) => `${file}:${line}, ${why}`),
   };
-  const parts = Object.keys(PART_NAMES) as (keyof Summary)[];
+  const parts = Object.keys(PART_NAMES) as Part[];
   return parts.flatMap((part) => texts[part].map((text) => ({ part, text })));
 }

@@ -69,7 +69,7 @@ test("a small change that is made with its intake takes two turns, and is proved
     [{ "greeting.txt": "hello" }],
   ]);
   expect(s.calls("intake")[0].prompt).toContain("`Applied:`");
-  expect(s.described().summary.author).toEqual(["Applied: It greets AT ONCE."]);
+  expect(s.described().summary.author).toEqual(["It greets AT ONCE."]);
 });
 
 test.for([

@@ -36,6 +36,16 @@ test("the report, show and the top of the pull request each have all that a deci
   expect(choices.map(({ command }) => command.split(" ")[2])).toEqual(["diff", "merge", "revise"]);
 });
 
+test("a change whose review was waived is not one in which nothing stands out", async () => {
+  const s = stage();
+  await s.do({ until: "apply" });
+  await s.send({ type: "move", event: "finish", stage: "review", wakes: true });
+  await s.resume();
+  const { attention } = terminal.report(await s.view(), { section: "ready" });
+  for (const page of [attention.words, s.described().parts.lead])
+    expect(page).toContain("its review was waived");
+});
+
 test("doubt weighs more than size, and no check more than any doubt of the author's", () => {
   const none = { author: [], shouldFix: [], questions: [], assumptions: [] };
   const proof = (grade, checks = ["c"]) => ({

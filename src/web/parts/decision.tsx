@@ -65,6 +65,7 @@ function beforeMerging({ shipped, change }: Standing, isBesideDiff = false): str
   const named = (name: string, texts: readonly string[] = []): string[] =>
     texts.map((it) => `${name}: ${it}`);
   return [
+    ...(summary?.reviewWaived ? ["Its review was waived by hand."] : []),
     ...named("The author", summary?.author),
     ...named("Should fix", isBesideDiff ? [] : summary?.shouldFix),
     ...named("Open question", summary?.questions),

@@ -4,13 +4,13 @@ import type { ReportWords } from "../../../cli/render/kind.ts";
 import type { Style } from "../../../cli/render/style.ts";
 import { describeTests, type ProofFacts } from "../../../steps/proof.ts";
 import type { Publication, ShipFacts } from "../../../steps/ship.ts";
-import { attentionOf, PART_NAMES, partsOf, type Summary } from "../../../steps/summary.ts";
+import { attentionOf, PART_NAMES, type Part, partsOf } from "../../../steps/summary.ts";
 
 // A run that an earlier release shipped has no summary, so it is told by what its state holds.
 
 const MAX_ASSUMED = 3;
 
-const LABELS: Readonly<Record<keyof Summary, string>> = {
+const LABELS: Readonly<Record<Part, string>> = {
   ...{ does: "does", size: "diff", said: "you said", author: "author", shouldFix: "consider" },
   ...{ questions: "question", assumptions: "assumed", readFirst: "read" },
 };

@@ -133,6 +133,7 @@ function offer(state: ChangeState): Offer {
         does: params.origin?.does,
       },
       ...{ review: reviewed(state), reviews, shouldFix: reviews.at(-1)?.shouldFix ?? null },
+      ...(state.approved === "by-hand" && { reviewWaived: true }),
       ...attemptsAccount(state),
     },
   };

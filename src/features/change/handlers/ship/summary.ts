@@ -5,7 +5,14 @@ import { isCode, kindOf } from "../../../../adapters/proof/findings/kinds.ts";
 import { clipWords, excerpt } from "../../../../kernel/text.ts";
 import { type ReadDecision, saidByPerson } from "../../../../steps/decisions.ts";
 import type { ProofFacts } from "../../../../steps/proof.ts";
-import { findLabelled, saidAfter, splitSubject, WARNING } from "../../../../steps/reply.ts";
+import {
+  APPLIED,
+  beginsWith,
+  findLabelled,
+  saidAfter,
+  splitSubject,
+  WARNING,
+} from "../../../../steps/reply.ts";
 import { placeIn } from "../../../../steps/reviewing.ts";
 import type { Offer } from "../../../../steps/ship.ts";
 import type { Place, Summary } from "../../../../steps/summary.ts";
@@ -45,6 +52,7 @@ export async function summarise(
     questions: intake?.openQuestions.slice(0, MAX_ITEMS) ?? [],
     assumptions: intake?.facts.assumed?.slice(0, MAX_ASSUMED) ?? [],
     readFirst: doubted.length > 0 ? doubted : await largestEdit(git, span, edited),
+    ...(account.reviewWaived && { reviewWaived: account.reviewWaived }),
   };
   return { summary, paths: edited.map(({ path }) => path) };
 }
@@ -58,8 +66,13 @@ function authorsWords(decisions: readonly ReadDecision[]): string[] {
   const replies = decisions
     .filter(({ kind }) => kind === "reply")
     .filter(({ about, text }) => ACCOUNTS.includes(about) || saidAfter(text, WARNING))
-    .map(({ text }) => shortened(splitSubject(text).account));
+    .map(({ text }) => shortened(unlabelled(splitSubject(text).account)));
   return [...new Set(replies)].filter(Boolean);
+}
+
+/** `Applied:` is said to Drover, and tells a person nothing. */
+function unlabelled(reply: string): string {
+  return (beginsWith(reply, APPLIED) && saidAfter(reply, APPLIED)) || reply;
 }
 
 /** Warnings come last in a reply, so it is the account before them that gives way. */
