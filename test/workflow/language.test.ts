@@ -6,7 +6,7 @@ import { describe, expect, test } from "vitest";
 import { compile } from "../../src/features/workflow/dot/compile.ts";
 import { Report } from "../../src/features/workflow/dot/diagnostics.ts";
 import { parseDot } from "../../src/features/workflow/dot/parse.ts";
-import { fillScript } from "../../src/features/workflow/dot/script.ts";
+import { fillScript, withValues } from "../../src/features/workflow/dot/script.ts";
 import { load } from "../../src/features/workflow/load.ts";
 import { compare, evaluate, parseCondition } from "../../src/steps/condition.ts";
 import { flow, graphOf } from "../support/flow.ts";
@@ -206,6 +206,13 @@ describe("a value in a script stays one word, and never runs", () => {
         encoding: "utf8",
       }).trimEnd(),
     ).toBe(value);
+  });
+
+  test("and a person is shown the value, not the variable that carries it", () => {
+    const text = `eval {{ inputs.a }} "x {{ goal }}" 'y {{ goal }}' "\${HOME}"`;
+    expect(withValues(fillScript(text, "shell", ["npm test", "$&", "g"]))).toBe(
+      `eval "npm test" "x $&" 'y g' "\${HOME}"`,
+    );
   });
 
   test("in Python, quoted or not", () => {

@@ -32,6 +32,14 @@ export function fillScript(
   return { language, text: filled, env };
 }
 
+/** The script with each value in its place, for a person to read. It is not safe to run. */
+export function withValues({ text, env }: Script): string {
+  return text.replace(
+    /'"\$\{(DROVER_VALUE_\d+)\}"'|\$\{(DROVER_VALUE_\d+)\}/g,
+    (whole, single?: string, other?: string) => env[single ?? other ?? ""] ?? whole,
+  );
+}
+
 /** Nothing expands in a quoted here-document, so only its own delimiter could let a value out. */
 function inertIn(delimiter: string, value: string): string {
   return value

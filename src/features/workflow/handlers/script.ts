@@ -5,6 +5,7 @@ import { openWorktree } from "../../../adapters/workspace/worktree.ts";
 import type { HandlerOf } from "../../../kernel/effect.ts";
 import { DroverError } from "../../../kernel/errors.ts";
 import { asText } from "../../../steps/condition.ts";
+import { withValues } from "../dot/script.ts";
 import type { runScript } from "../machine/contracts.ts";
 import { takeCheckpoint, workingDir } from "./checkpoint.ts";
 import { confinedIn } from "./confine.ts";
@@ -67,7 +68,7 @@ export function scriptHandler(world: World): Handler {
       const { env, sandbox } = await confinedIn(world, worktree, workspace);
       const receipt = new Receipt<Trace>(world, context);
       await receipt.write("begun");
-      context.say(`$ ${script.text.trim().split("\n")[0]}`);
+      context.say(`$ ${world.redact(withValues(script)).trim().split("\n")[0]}`);
       const launch = {
         argv: [program, "-c", script.text],
         cwd,
