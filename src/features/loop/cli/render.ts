@@ -1,4 +1,4 @@
-import { command, field, heading } from "../../../cli/render/fields.ts";
+import { command, field, fields, heading } from "../../../cli/render/fields.ts";
 import type { Style } from "../../../cli/render/style.ts";
 import { checkField, describeAgent, termFields } from "../../../cli/render/terms.ts";
 import { joined } from "../../../cli/render/words.ts";
@@ -12,12 +12,18 @@ export function loopOpening(style: Style, id: string, params: LoopParams): strin
   const { agents, sandboxGaps, sandboxFallback, definition, checks } = params;
   return [
     ...heading(style, { id, title: params.title }),
-    ...Object.entries(agents).flatMap(([node, agent]) =>
-      field(style, node, describeAgent(agent, sandboxGaps, sandboxFallback)),
+    ...fields(
+      style,
+      "agents",
+      Object.entries(agents).map(
+        ([node, agent]) => `${node}: ${describeAgent(agent, sandboxGaps, sandboxFallback)}`,
+      ),
     ),
     ...termFields(style, Object.values(agents)),
-    ...definition.rows.flatMap(({ name, verify }, at) =>
-      field(style, at === 0 ? "goal" : "", `${name}: ${verify}`),
+    ...fields(
+      style,
+      "goal",
+      definition.rows.map(({ name, verify }) => `${name}: ${verify}`),
     ),
     ...(checks.length > 0 ? checkField(style, checks) : []),
     ...(params.shipping.forge.kind === "local"
