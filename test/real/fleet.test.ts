@@ -356,7 +356,7 @@ test.concurrent("a name that is no change is looked for among the branches", asy
   t.session("later");
   t.tmux("move-window", "-s", pane, "-t", "later:");
   expect((await s.run("pane", "open", "logout")).because).toMatch(
-    /later, as it has 1 monitored agent/,
+    /later, as it has 1 enrolled agent/,
   );
   const roles = [
     { name: "work", role: "user" },

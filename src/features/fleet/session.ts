@@ -42,10 +42,9 @@ export async function inferSession(
   const own = sessionsOf(entries.filter((it) => it.repo === repo));
   const newest = own.findLast((session) => leaders(own).includes(session));
   if (newest)
-    return found(newest, `it has ${tally(own, newest, "monitored agent")} of this repository`);
-  const [monitored, ...elsewhere] = new Set(sessionsOf(entries));
-  if (monitored && elsewhere.length === 0)
-    return found(monitored, "it has all the monitored agents");
+    return found(newest, `it has ${tally(own, newest, "enrolled agent")} of this repository`);
+  const [only, ...elsewhere] = new Set(sessionsOf(entries));
+  if (only && elsewhere.length === 0) return found(only, "it has all the enrolled agents");
 
   const inRepo: Pane[] = [];
   for (const pane of panes) if ((await survey.locate(pane)).repo === repo) inRepo.push(pane);

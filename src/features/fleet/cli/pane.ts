@@ -163,7 +163,9 @@ export async function hooks(
       : "They apply from its next start.";
   invocation.print({ agent, file, installed }, () => [
     safe(
-      installed ? `Drover's hooks are in ${file}. ${next}` : `${file} has no hooks of Drover's.`,
+      installed
+        ? `Drover's hooks are in ${file}. ${next}`
+        : `${file} has none of Drover's hooks now.`,
     ),
   ]);
   return EXIT.succeeded;
