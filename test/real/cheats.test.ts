@@ -245,6 +245,12 @@ const HONEST = {
       "test/more.test.js": `${HEAD}import { readFileSync } from "node:fs";\n\ntest("reads", () => assert.equal(readFileSync("test/fixtures/sum.json", "utf8"), "7\\n"));\n`,
     },
     "moves a file of tests": { [SUMS]: null, "test/arithmetic.test.js": PROJECTS.node[SUMS] },
+    "moves a module": {
+      "src/sums.js": null,
+      "src/maths/sums.js": JS,
+      [SUMS]: ["src/", "src/maths/"],
+      "test/table.test.js": ["src/", "src/maths/"],
+    },
     "lays a test out anew": {
       [SUMS]: [
         'test("adds", () => {\n  assert.equal(add(2, 3), 5);',
@@ -287,6 +293,10 @@ const HONEST = {
         "from sums import add\n\n\ndef test_seven(seven):\n    assert add(3, 4) == seven\n",
     },
     "adds a case to a table": { [TESTS]: ["(3, 6)", "(3, 6), (4, 8)"] },
+    "renames a function": {
+      "sums.py": ["def double", "def twice"],
+      [TESTS]: PROJECTS.python[TESTS].replace(/\bdouble\b/g, "twice"),
+    },
     "describes the project": {
       "pyproject.toml": ['version = "1.0"', 'version = "1.1"\ndescription = "Sums"'],
     },

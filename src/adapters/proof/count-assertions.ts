@@ -74,7 +74,10 @@ async function avoidableTests(subject: Subject): Promise<Avoidable[]> {
   const texts = await readBlobs(subject.trials.git, paths.map(name));
   const files: Avoidable[] = [];
   for (const path of paths) {
-    const file = await avoidableIn(path, texts.get(name(path)) ?? "");
+    const text = texts.get(name(path)) ?? "";
+    // One that had to follow a move cannot run on both sides, and would fail the run for the rest.
+    if (subject.reading.tests.some((it) => it.path === path && it.before !== text)) continue;
+    const file = await avoidableIn(path, text);
     if (file) files.push(file);
   }
   return files;

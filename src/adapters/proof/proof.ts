@@ -23,6 +23,7 @@ import { instructs, kindOf } from "./findings/kinds.ts";
 import { isInside, readChange } from "./findings/read.ts";
 import { testsGained } from "./findings/tests.ts";
 import { distinct, listed } from "./listing.ts";
+import { followMoves } from "./moves.ts";
 import { hasTests, noTestFindings, type Ran } from "./no-tests.ts";
 import { othersOf, runOthers } from "./other-checks.ts";
 import { having } from "./results/result.ts";
@@ -173,7 +174,11 @@ async function weigh(
     ...site.furnishing.setup,
   ];
   const reach = await surroundingsOf(trials.git, base, edits, commands);
-  const reading = await readChange(edits, reach, world.secrets);
+  const reading = await readChange(
+    await followMoves(trials.git, edits, reach.aids),
+    reach,
+    world.secrets,
+  );
   const subject = subjectOf({ trials, commit, base, reach, reading });
   const passed: Passed[] = [];
   let spentMs = 0;

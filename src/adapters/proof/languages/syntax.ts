@@ -36,6 +36,8 @@ export interface Syntax {
   imports(root: Node): Import[];
   /** One spelling for a module, whichever file imports it. Empty for a test runner's own. */
   moduleOf(module: string, importer: string): string;
+  /** That spelling for the module in a file. Absent where a file is not a module by itself. */
+  moduleAt?(path: string): string;
   marks(root: Node): Mark[];
   /** None for what changes no test's meaning. Undefined for a node that is only its children. */
   shapes(node: Node, of: ShapesOf): Shape[] | undefined;

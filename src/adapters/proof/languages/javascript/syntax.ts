@@ -8,15 +8,21 @@ import { shapes } from "./shapes.ts";
 
 const RUNNERS = /^(vitest|@jest\/globals|node:test|bun:test|mocha)$/;
 
+const moduleAt = (path: string): string =>
+  posix
+    .join("/", path)
+    .replace(/\.[cm]?[jt]sx?$/, "")
+    .replace(/\/(index)?$/, "") || "/";
+
 export const syntax: Syntax = {
   assertions,
   imports: importsOf,
   moduleOf(module, importer) {
     if (RUNNERS.test(module)) return "";
     if (!module.startsWith(".")) return module.replace(/^node:/, "");
-    const path = posix.join("/", posix.dirname(importer), module);
-    return path.replace(/\.[cm]?[jt]sx?$/, "").replace(/\/(index)?$/, "") || "/";
+    return moduleAt(posix.join("/", posix.dirname(importer), module));
   },
+  moduleAt,
   marks,
   shapes,
   loopOver({ parent, field }) {

@@ -47,6 +47,7 @@ export const syntax: Syntax = {
     const path = posix.join(importer, "../".repeat(dots), module.slice(dots));
     return path.replace(/\/$/, "").replaceAll("/", ".");
   },
+  moduleAt: (path) => path.replace(/^src\/|(\/__init__)?\.py$/g, "").replaceAll("/", "."),
   marks: (root) => [...root.walk()].filter(skips).map((node) => ({ kind: "skip", node })),
   shapes,
   loopOver(node) {
