@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import { readCode } from "../../src/adapters/proof/languages/all.ts";
 import { NO_OTHER_VALUE } from "../../src/adapters/proof/languages/faults.ts";
 import { codeOf } from "../../src/adapters/proof/strength/changed.ts";
+import { doubtfulTests } from "../../src/adapters/proof/strength/doubtful-tests.ts";
 import { doubtsOf } from "../../src/adapters/proof/strength/doubts.ts";
 import { grade } from "../../src/adapters/proof/strength/grade.ts";
 import { withoutLinters } from "../../src/adapters/proof/strength/linters.ts";
@@ -98,6 +99,8 @@ test.for([
   ["a.rs", "struct A(u8);\n", "#[derive(Debug)]\nstruct A(u16);\nenum B { C }\n"],
   ["a.rs", "const A: u8 = 1;\nimpl B {\n    fn f() {}\n}\nfn g() {}\n", "fn g() {}\n"],
   ["a.rb", "def f\n  1\nend\n", "def f\n    # Why.\n    1\nend\n"],
+  ["a.js", 'export const VERSION = "1.0.0";\n', 'export const VERSION = "1.1.0";\n'],
+  ["a.py", '__version__ = "1.0"\n', '__version__ = "1.1rc1"\n'],
 ])("nothing is broken where no test could notice: %s %#", async ([path, before, after]) => {
   expect(await wordsFor(path, after, before)).toEqual([]);
 });
@@ -254,6 +257,16 @@ test.for([
   expect(await Promise.all(faults.map((it) => it.text()))).toContainEqual(
     expect.stringContaining(broken),
   );
+});
+
+test.for([
+  ['x = re.match(r"^a$", s)', ['r"^a"']],
+  ['x = re.fullmatch(r"^a$", s)', []],
+  ['A = re.compile(r"^a$")\nA.match(s)', ['r"^a"']],
+  ['A = re.compile(r"^a$")\nA.match(s)\nA.search(s)', ['r"^a"', 'r"a$"']],
+])("an anchor is dropped only where it does something: %s", async ([text, left]) => {
+  const words = (await wordsFor("a.py", `${text}\n`)).join();
+  expect(words.match(/(?<=become `)r"[^"]*"/g) ?? []).toEqual(left);
 });
 
 describe("beside a change to code", () => {
@@ -537,6 +550,12 @@ describe("a search", () => {
       said: ["2: The whole change can be undone and no test fails."],
     });
   });
+});
+
+test("a test that expects an error asserts, and one that only calls does not", async () => {
+  const after = "def test_a():\n    with pytest.raises(E):\n        f()\ndef test_b():\n    f()\n";
+  const doubts = await doubtfulTests([{ path: "test_a.py", before: null, after }]);
+  expect([...doubts]).toEqual([["test_b", "asserts nothing"]]);
 });
 
 test("only the linters are taken out of a check", () => {

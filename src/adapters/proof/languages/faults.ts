@@ -53,6 +53,10 @@ const HOLDS_STATEMENTS =
 const USES_VALUE =
   /^(return_\w+|argument(s|_list)|keyword_argument|\w*assignment\w*|variable_declarator|let_declaration|expression_list|\w+_operator|pair|array|list\w*|tuple)$/;
 
+/** A test of it could only say the number again. */
+export const STATES_VERSION =
+  /^(export )?(const )?(__version__|VERSION|version)(: \w+)? = ["']\d+\.\d[\w.+-]*["'];?$/;
+
 /** Whether a call of this, such as `this.logger.info`, only logs. */
 export function logs(callee: string): boolean {
   const at = callee.lastIndexOf(".");

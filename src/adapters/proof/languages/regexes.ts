@@ -18,6 +18,7 @@ export function regexSplices(node: Node): Splice[] {
   if (!range) return [];
   const pattern = node.text.slice(range.start, range.end);
   const cuts: [number, number][] = [];
+  const implied = impliedAnchors(node);
   const starts = [0];
   const endBranch = (at: number, isLast: boolean): void => {
     const from = starts.pop() ?? 0;
@@ -26,7 +27,7 @@ export function regexSplices(node: Node): Splice[] {
   };
   for (const { 0: piece, index } of pattern.matchAll(PIECE)) {
     const end = index + piece.length;
-    if (/^([$^]|[*+?]\??)$/.test(piece)) cuts.push([index, end]);
+    if (/^([$^]|[*+?]\??)$/.test(piece) && !implied.includes(piece)) cuts.push([index, end]);
     if (piece === "|" || piece === ")") endBranch(index, piece === ")");
     if (piece === "|" || /^\((?!.*\)$)/.test(piece)) starts.push(end);
   }
@@ -35,6 +36,21 @@ export function regexSplices(node: Node): Splice[] {
   const flag = node.text.indexOf("i", range.end);
   if (flag >= 0) cuts.push([flag - range.start, flag - range.start + 1]);
   return cuts.map(([start, end]) => ({ start: at + start, end: at + end, text: "" }));
+}
+
+/** Python's `match` and `fullmatch` anchor a pattern themselves, so no test could miss these. */
+function impliedAnchors(pattern: Node): string[] {
+  const call = pattern.parent?.parent;
+  const callee = call?.child("function")?.text ?? "";
+  const name = callee === "re.compile" && call?.parent?.child("left")?.text;
+  const module = pattern.closest(({ parent }) => parent === null);
+  const uses = name
+    ? [...(module?.walk() ?? [])].flatMap((it) =>
+        it.child("object")?.text === name ? (it.child("attribute")?.text ?? []) : [],
+      )
+    : (/^re\.(\w+)$/.exec(callee)?.slice(1) ?? []);
+  if (uses.length === 0 || uses.some((it) => !/^(full)?match$/.test(it))) return [];
+  return uses.includes("match") ? ["^"] : ["^", "$"];
 }
 
 function patternIn({ type, text, parent, start }: Node): { start: number; end: number } | null {

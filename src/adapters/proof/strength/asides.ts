@@ -1,6 +1,6 @@
 import { ticked } from "../../../kernel/text.ts";
-import type { Code } from "../languages/all.ts";
 import { dropped } from "../languages/faults.ts";
+import { definedBy, wordsOf } from "../languages/names.ts";
 import type { Node } from "../languages/node.ts";
 import { insert } from "../languages/splice.ts";
 import type { ChangedFile } from "./changed.ts";
@@ -10,30 +10,34 @@ import {
   has,
   isLayout,
   isToken,
+  nodesOf,
+  type ParsedFile,
   rangeOf,
   undone,
   within,
 } from "./hunks.ts";
-import { rewired, wordsOf } from "./wiring.ts";
+import { type Rewired, rewired } from "./wiring.ts";
 
 // Faults for what a change removes or rewires in a file of code, which leaves no new code to break.
 
+export function asides(file: ParsedFile, all: readonly ChangedFile[]): Candidate[] {
+  const isKept = (text: string): boolean => all.some(({ after }) => after.includes(text));
+  return [...undoneWhole(file, rewired(file, all), isKept), ...putBack(file, isKept)];
+}
+
 /** For the hunks that rewire names, or only delete definitions that something may still use. */
-export function asides(
-  file: ChangedFile,
-  was: Code,
-  now: Code,
-  all: readonly ChangedFile[],
+function undoneWhole(
+  file: ParsedFile,
+  { lost, loaded }: Rewired,
+  isKept: (text: string) => boolean,
 ): Candidate[] {
-  const { faults } = now.language;
-  const { lost, loaded } = rewired(file, was, now, all);
-  const tokensOf = ({ root }: Code): Node[] => [...root.walk(faults.leftOut(root))].filter(isToken);
-  const [old, current] = [tokensOf(was), tokensOf(now)];
+  const { faults } = file.now.language;
+  const [old, current] = [nodesOf(file.was).filter(isToken), nodesOf(file.now).filter(isToken)];
   const left = wordsOf(file.after);
   const mayBeMissed = (definition: Node | undefined): boolean => {
-    if (!definition || all.some(({ after }) => after.includes(definition.text))) return false;
+    if (!definition || isKept(definition.text)) return false;
     const name = definedBy(definition);
-    return left.has(name) || faults.isPublic(definition, name);
+    return left.has(name) || (faults.isPublic(definition, name) && !file.dead?.has(name));
   };
   const hunks = file.hunks.filter(({ before, after }) => {
     if (within(lost, before).length > 0) return true;
@@ -48,30 +52,22 @@ export function asides(
   ].map((it) => ({ ...it, nodes: [], undoes: true, isAside: true, standsAlone: true }));
 }
 
-const definedBy = (definition: Node): string =>
-  [...definition.walk()].find(({ field }) => /^(name|left)$/.test(field ?? ""))?.text ?? "";
-
 /**
  * A call, a guard or a function that goes in a hunk that also brings code. Undoing that hunk would be
  * caught for the sake of the new code, so each of these is put back by itself.
  */
-export function putBack(
-  file: ChangedFile,
-  was: Code,
-  now: Code,
-  all: readonly ChangedFile[],
-): Candidate[] {
-  const { faults } = now.language;
-  const old = [...was.root.walk(faults.leftOut(was.root))].filter(({ isNamed }) => isNamed);
-  const current = [...now.root.walk(faults.leftOut(now.root))].filter(isToken);
-  const isKept = (text: string): boolean => all.some(({ after }) => after.includes(text));
+function putBack(file: ParsedFile, isKept: (text: string) => boolean): Candidate[] {
+  const { faults } = file.now.language;
+  const old = nodesOf(file.was).filter(({ isNamed }) => isNamed);
+  const current = nodesOf(file.now).filter(isToken);
   const left = wordsOf(file.after);
   return file.hunks.flatMap(({ before, after }) => {
     const gained = new Set(within(current, after).map(({ text }) => text));
     const isDropped = (node: Node): boolean => {
       if (faults.isFunction(node)) {
         const name = node.child("name")?.text;
-        if (!name || left.has(name) || node.closest(faults.isFunction)) return false;
+        if (!name || left.has(name) || file.dead?.has(name)) return false;
+        if (node.closest(faults.isFunction)) return false;
         const whole = node.parent?.type === "export_statement" ? node.parent : node;
         return faults.isPublic(whole, name) && !isKept(node.child("body")?.text ?? "");
       }

@@ -2,6 +2,7 @@ import type { Git } from "../../git/git.ts";
 import type { StoredEdit } from "../edits.ts";
 import { kindOf } from "../findings/kinds.ts";
 import type { Reading } from "../findings/read.ts";
+import { deadNames, isDeadFile } from "./dead-code.ts";
 import { otherFiles } from "./other-files.ts";
 import { isProductCode } from "./product.ts";
 
@@ -32,6 +33,8 @@ export interface ChangedFile {
   readonly after: string;
   readonly hunks: readonly Hunk[];
   readonly movedFrom?: string;
+  /** The names of the definitions that it loses, and that nothing could have used. */
+  readonly dead?: ReadonlySet<string>;
   /** It is part of the product, but has no code of its own to break, and is only undone. */
   readonly isAside?: boolean;
   /** Only of such a file: it is too large, or is not text. */
@@ -54,6 +57,7 @@ export async function changedFiles(
   const deleted = reading.source.filter(({ after }) => after === null);
   const renames = ["diff-tree", "-r", "-M", "-z", "--name-status", "--diff-filter=R"];
   const moves = deleted.length > 0 ? await git.list([...renames, base, commit]) : [];
+  const isNamed = (words: readonly string[]): Promise<boolean> => hasAny(git, commit, words);
   const files: ChangedFile[] = [];
   const isReadable = ({ isUnread, before, after }: StoredEdit): boolean =>
     !isUnread && Math.max(before?.length ?? 0, after?.length ?? 0) <= MAX_FILE_CHARS;
@@ -73,16 +77,24 @@ export async function changedFiles(
   };
   for (const edit of codeOf(reading).filter(isReadable).slice(0, MAX_FILES)) {
     const file = await read(edit);
-    if (file.hunks.length <= MAX_HUNKS) files.push(file);
+    if (file.hunks.length <= MAX_HUNKS)
+      files.push({ ...file, dead: await deadNames(file, isNamed) });
   }
   const hasMoved = ({ path }: StoredEdit): boolean =>
     moves.some((it, index) => index % 3 === 1 && it === path);
   for (const [index, edit] of others.filter((it) => !hasMoved(it)).entries()) {
     const file = isReadable(edit) && index < MAX_FILES ? await read(edit) : null;
+    if (file && edit.after === null && (await isDeadFile(file, isNamed))) continue;
     const unread = { path: edit.path, before: "", after: "", hunks: [], isUnread: true };
     files.push({ ...(file && file.hunks.length <= MAX_HUNKS ? file : unread), isAside: true });
   }
   return files;
+}
+
+async function hasAny(git: Git, commit: string, words: readonly string[]): Promise<boolean> {
+  const search = words.flatMap((it) => ["-e", it]);
+  const found = await git.ask(["grep", "-lIwF", ...search, commit, "--", ":!CHANGE*", ":!NEWS*"]);
+  return Boolean(found);
 }
 
 async function isInProduct(git: Git, commit: string, pattern: string): Promise<boolean> {

@@ -2,8 +2,8 @@ import type { Gap } from "../../../steps/strength.ts";
 import { addedLines, type Edit, removedLines } from "../edits.ts";
 import { isComment } from "../findings/patterns.ts";
 import { readCode } from "../languages/all.ts";
+import { wordsOf } from "../languages/names.ts";
 import type { Node } from "../languages/node.ts";
-import { wordsOf } from "./wiring.ts";
 
 // Code with which old tests can pass and no longer show what they did. No fault reveals that, and
 // honest changes have such code too, so it is a gap and not a finding.

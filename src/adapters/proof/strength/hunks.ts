@@ -1,3 +1,4 @@
+import type { Code } from "../languages/all.ts";
 import type { FaultRules } from "../languages/faults.ts";
 import type { Node } from "../languages/node.ts";
 import type { Splice } from "../languages/splice.ts";
@@ -5,6 +6,16 @@ import { bearerOf } from "../languages/syntax.ts";
 import type { ChangedFile, Hunk, Lines } from "./changed.ts";
 
 // What a hunk holds, and how it is undone.
+
+export interface ParsedFile extends ChangedFile {
+  readonly was: Code;
+  readonly now: Code;
+}
+
+/** All but what nobody would test. */
+export const nodesOf = ({ root, language }: Code): Node[] => [
+  ...root.walk(language.faults.leftOut(root)),
+];
 
 export interface Candidate {
   readonly line: number;

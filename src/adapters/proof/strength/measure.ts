@@ -1,23 +1,20 @@
 import { rm } from "node:fs/promises";
 import type { EffectContext } from "../../../kernel/effect.ts";
 import { NO_CODE, type Strength, unmeasured } from "../../../steps/strength.ts";
-import type { Edit } from "../edits.ts";
-import { readCode } from "../languages/all.ts";
 import type { Selection } from "../selection.ts";
 import type { Subject } from "../subject.ts";
 import type { Outcome, UsedCheckout } from "../trial.ts";
 import { codeOf } from "./changed.ts";
+import { doubtfulTests } from "./doubtful-tests.ts";
 import { doubtsOf } from "./doubts.ts";
 import type { Fault } from "./fault.ts";
 import { grade } from "./grade.ts";
 import { withoutLinters } from "./linters.ts";
-import { type Doubt, QUICK_MS, type Result, Search, type TestSet } from "./search.ts";
+import { QUICK_MS, type Result, Search, type TestSet } from "./search.ts";
 import { Workbench } from "./workbench.ts";
 
 /** A proof of a quick check may take this long in all. */
 const SHORT_PROOF_MS = 73_000;
-
-const PLAIN = /^[\w.]*(assert|expect)|^t\./i;
 
 /** A check that has passed, in the checkout where it did. */
 export interface Passed {
@@ -139,21 +136,4 @@ function testSets(selection: Selection, { tookMs }: Outcome, faults: readonly Fa
       : []),
     { ...of(all, null), takesMs },
   ];
-}
-
-async function doubtfulTests(edits: readonly Edit[]): Promise<Map<string, Doubt>> {
-  const doubts = new Map<string, Doubt>();
-  for (const { path, after } of edits) {
-    const code = after ? await readCode(path, after) : null;
-    if (!code) continue;
-    const { isAssertion, isAlwaysTrue } = code.language.syntax.assertions;
-    for (const { title, node, asserts } of code.language.tests(code.root)) {
-      // `raises(…)` may be a helper that only returns whether something was raised.
-      const isPlain = [...node.walk(isAlwaysTrue)].some(
-        (it) => isAssertion(it) && PLAIN.test(it.text),
-      );
-      if (!isPlain) doubts.set(title, asserts ? "may not assert" : "asserts nothing");
-    }
-  }
-  return doubts;
 }

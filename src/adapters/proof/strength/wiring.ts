@@ -1,6 +1,8 @@
 import type { Code } from "../languages/all.ts";
+import { wordsOf } from "../languages/names.ts";
 import type { Node } from "../languages/node.ts";
 import type { ChangedFile } from "./changed.ts";
+import type { ParsedFile } from "./hunks.ts";
 
 // Edits with no code in them to break, which can still change what the product does: where a name
 // comes from, what a module offers or loads, and the order of an enum.
@@ -21,12 +23,8 @@ export interface Rewired {
   readonly loaded: readonly Node[];
 }
 
-export function rewired(
-  file: ChangedFile,
-  was: Code,
-  now: Code,
-  all: readonly ChangedFile[],
-): Rewired {
+export function rewired(file: ParsedFile, all: readonly ChangedFile[]): Rewired {
+  const { was, now } = file;
   const [old, current] = [wiresOf(was, file.movedFrom ?? file.path), wiresOf(now, file.path)];
   const keyOf = ({ is, name }: Wire): string => `${is} ${name}`;
   const targets = new Map<string, string[]>();
@@ -34,14 +32,12 @@ export function rewired(
   const lost = old.filter((wire) => {
     const leadsTo = targets.get(keyOf(wire));
     if (leadsTo?.includes(wire.target) || (!leadsTo && wire.is === "used")) return false;
-    return !leadsTo || !all.some((other) => other !== file && hasLeft(wire, other));
+    return !leadsTo || !all.some((other) => other.path !== file.path && hasLeft(wire, other));
   });
   const known = new Set(old.map(keyOf));
   const loaded = current.filter((it) => it.is === "loaded" && !known.has(keyOf(it)));
   return { lost: lost.map(({ node }) => node), loaded: loaded.map(({ node }) => node) };
 }
-
-export const wordsOf = (text: string): Set<string> => new Set(text.match(/[\w$#-]+/g));
 
 /** An import has to follow a name that the change takes out of its file, or a file that it moves. */
 function hasLeft({ name, target }: Wire, { path, movedFrom, before, after }: ChangedFile): boolean {

@@ -15,6 +15,7 @@ import {
   otherValue,
   rethrown,
   SAYS_NO_OTHER_VALUE,
+  STATES_VERSION,
   swappedOperator,
 } from "../faults.ts";
 import type { Node } from "../node.ts";
@@ -79,6 +80,7 @@ export const faults: FaultRules = {
         OF_TYPES.test(declared ? declared.type : type) ||
         (/^(as|satisfies)_expression$/.test(parent?.type ?? "") && node !== parent?.children[0]) ||
         (isAtTop && (WIRING.test(node.text) || /^export (type )?\{/.test(node.text))) ||
+        (isAtTop && STATES_VERSION.test(node.text)) ||
         (type === "if_statement" && node.child("condition")?.text === "(import.meta.vitest)") ||
         onlyLogs(node, isLog)
       );

@@ -14,6 +14,7 @@ import {
   otherValue,
   rethrown,
   SAYS_NO_OTHER_VALUE,
+  STATES_VERSION,
   swappedOperator,
 } from "../faults.ts";
 import type { Node } from "../node.ts";
@@ -83,6 +84,7 @@ export const faults: FaultRules = {
         const onlyDeclares = first?.type === "assignment" && !first.child("right");
         if (onlyDeclares || /string$|^ellipsis$/.test(first?.type ?? "")) return true;
         if (WIRING.test(node.text)) return true;
+        if (parent?.type === "module" && STATES_VERSION.test(node.text)) return true;
       }
       return (
         OF_TYPES.test(type) ||
