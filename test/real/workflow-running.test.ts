@@ -56,6 +56,16 @@ describe("routing", () => {
       prompt: expect.stringContaining("#/n"),
     });
   });
+
+  test("a condition reads a field of an output, however large the rest, and as it last was", async () => {
+    const a = (t) =>
+      JSON.stringify(t.n === 1 ? { again: { because: ["slow"] }, notes: "x".repeat(5000) } : {});
+    const s = flow(
+      'a [output_schema="{}"] start -> a a -> a [condition="output.a.again.because contains slow"] a -> exit',
+      { agent: { a } },
+    );
+    expect(trace(await s.go())).toBe("a a");
+  });
 });
 
 test("a gate waits, and takes a key, a label or words", async () => {

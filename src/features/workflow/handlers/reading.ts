@@ -3,7 +3,7 @@ import type { Blobs } from "../../../adapters/files/blobs.ts";
 import { type Json, objectsIn } from "../../../adapters/process/objects.ts";
 import { causeIn } from "../../../adapters/proof/results/why-failed.ts";
 import { errorMessage } from "../../../kernel/errors.ts";
-import { isRecord } from "../../../kernel/record.ts";
+import { isRecord, own } from "../../../kernel/record.ts";
 import { clip } from "../../../kernel/text.ts";
 import { asText, compare } from "../../../steps/condition.ts";
 import type { Reading, ReadingRules } from "../machine/contracts.ts";
@@ -30,7 +30,7 @@ export const isRouting = (object: Json): boolean => ROUTING_FIELDS.some((field) 
  */
 export async function read(
   blobs: Blobs,
-  { node, schema, searches, candidates }: ReadingRules,
+  { node, schema, searches, fields = [], candidates }: ReadingRules,
   said: { text: string; routes: boolean; own: Json; hasFailed?: boolean },
 ): Promise<{ reading: Reading; problem: string | null }> {
   const { text } = said;
@@ -55,7 +55,7 @@ export async function read(
     typeof value === "string" && value.trim() ? clip(value, 500) : null;
   const values = {
     ...Object.fromEntries(Object.entries(isRecord(given) ? given : {}).slice(0, MAX_UPDATES)),
-    ...(output && !problem && { [`output.${node}`]: output }),
+    ...(output && !problem && outputValues(node, output, fields)),
     ...said.own,
   };
   const updates: [string, Value][] = [];
@@ -79,6 +79,16 @@ export async function read(
     ...(cause && { cause }),
   };
   return { reading, problem };
+}
+
+/** A field that is missing is stored too, or an earlier visit's value would stand. */
+function outputValues(node: string, output: Json, fields: readonly string[]): Json {
+  const inside = (value: unknown, name: string): unknown =>
+    isRecord(value) ? own(value, name) : null;
+  return Object.fromEntries([
+    [`output.${node}`, output],
+    ...fields.map((it) => [`output.${node}.${it}`, it.split(".").reduce(inside, output) ?? null]),
+  ]);
 }
 
 /** Attractor's joins name the winner in a context value, and a terse model says only its name. */

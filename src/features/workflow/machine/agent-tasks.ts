@@ -22,7 +22,7 @@ import {
   workspaceOf,
 } from "./state.ts";
 import { agentFor, agentsOf, askOf, equipped } from "./tool-settings.ts";
-import { listed } from "./values.ts";
+import { fieldsOf, listed } from "./values.ts";
 
 /** What the model of a hook is called, where a step's name is wanted. */
 export const JUDGE = "hook";
@@ -80,10 +80,11 @@ export function agentTaskSpec(
     work.steer ? { template: "workflow-steer", values: { words: work.steer } } : "",
   ];
   const candidates = cursor.last?.candidates?.map(({ name }) => name);
+  const fields = fieldsOf(state.params.graph, node);
   return specOf(state, cursor, {
     agent: agentFor(state, node, work.fallback),
     timeoutMs: node.timeoutMs ?? turnTimeoutMs,
-    rules: { node: node.id, schema: node.schema, readOnly, candidates },
+    rules: { node: node.id, schema: node.schema, fields, readOnly, candidates },
     ...{ recipe: work.recipe, task, corrections },
   });
 }

@@ -29,6 +29,8 @@ export interface ReadingRules {
   /** `routing`, or a JSON Schema. */
   readonly schema: string | null;
   readonly searches: readonly Test[];
+  /** The dotted paths into its output that conditions read. Each is stored as a value of its own. */
+  readonly fields?: readonly string[];
   /** The branches among which it may name a winner. */
   readonly candidates?: readonly string[];
 }

@@ -27,6 +27,7 @@ import {
   type WorkflowState,
   workspaceOf,
 } from "./state.ts";
+import { fieldsOf } from "./values.ts";
 
 const SCRIPT_TIMEOUT_MS = 600_000;
 
@@ -107,7 +108,8 @@ function effectOf(state: WorkflowState, cursor: Cursor, key: string, work: Work)
       return callHook.owe(key, { workspace, hook, about: work.about });
     }
     case "script": {
-      const { id, schema, command, timeoutMs } = nodeOf(state, cursor.node);
+      const node = nodeOf(state, cursor.node);
+      const { id, schema, command, timeoutMs } = node;
       invariant(command, `${id} has no script`);
       return runScript.owe(key, {
         ...command,
@@ -115,6 +117,7 @@ function effectOf(state: WorkflowState, cursor: Cursor, key: string, work: Work)
         node: id,
         schema,
         searches: params.searches,
+        fields: fieldsOf(params.graph, node),
         stdin: command.stdin === null ? null : (lookUp(state, cursor, command.stdin) ?? null),
         timeoutMs: timeoutMs ?? SCRIPT_TIMEOUT_MS,
       });

@@ -1,7 +1,7 @@
 import { clip } from "../../../kernel/text.ts";
 import { asText, type Clause, clausesOf, compare } from "../../../steps/condition.ts";
 import type { BlobHash } from "../../../steps/context/prompt.ts";
-import { allNodes, type Graph } from "../dot/graph.ts";
+import { allNodes, type Graph, type Node } from "../dot/graph.ts";
 
 export type Test = Pick<Clause, "op" | "value">;
 
@@ -29,15 +29,29 @@ export function passes(value: Value | undefined, test: Test): boolean {
   return value.passes.some(({ op, value: operand }) => op === test.op && operand === test.value);
 }
 
-export function searchesOf(graph: Graph): Test[] {
+function clausesIn(graph: Graph): Clause[] {
   return allNodes(graph)
     .flatMap(({ edges, child }) => [
       ...edges.map(({ condition }) => condition),
       child?.stopWhen ?? null,
     ])
-    .flatMap(clausesOf)
+    .flatMap(clausesOf);
+}
+
+export function searchesOf(graph: Graph): Test[] {
+  return clausesIn(graph)
     .filter(({ op }) => op === "contains" || op === "matches")
     .map(({ op, value }) => ({ op, value }));
+}
+
+/** The paths into a node's output that conditions name, such as `verdict` of `output.review.verdict`. */
+export function fieldsOf(graph: Graph, { id, schema }: Node): string[] {
+  if (schema === null) return [];
+  const prefix = `output.${id}.`;
+  return clausesIn(graph)
+    .map(({ key }) => key.replace(/^context\./, ""))
+    .filter((key) => key.startsWith(prefix))
+    .map((key) => key.slice(prefix.length));
 }
 
 export function valueText(value: Value | undefined): string {
