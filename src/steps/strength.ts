@@ -47,7 +47,7 @@ export function unmeasured(reason: string): Strength {
 export function describeStrength({ grade, reason, caught, missed, untried }: Strength): string {
   const faults = `${count(caught + missed + untried, "fault")} put into the changed code`;
   const words = {
-    tested: `Tested: the tests caught ${caught === 1 ? "the" : "all"} ${faults}.`,
+    tested: `Tested: the tests caught ${caught > 2 ? "all" : "the"} ${faults}.`,
     partly_tested: `Partly tested: the tests caught ${caught} of ${faults}.`,
     untested: "Untested: no test shows that the change works.",
     no_code: "It changes no code that a test could notice.",

@@ -121,7 +121,8 @@ test("on GitLab it finds a merge request's base, and a shallow clone elsewhere i
   };
   expect((await prove(env, "--summary", s.dir)).json.error.message).toContain("cannot be written");
 
-  const { code, json } = await prove(env, "--code-quality", "quality.json");
+  const { code, json, stderr } = await prove(env, "--code-quality", "quality.json");
+  expect(stderr).not.toContain("uncommitted");
   expect([code, json.base, json.findings.map(({ file }) => file)]).toEqual([
     3,
     fork,

@@ -21,8 +21,6 @@ export interface ProofRequest {
 interface Started {
   readonly id: string;
   readonly params: ProofParams;
-  /** The checkout has edits that the commit does not hold. */
-  readonly leavesEditsOut: boolean;
 }
 
 /** The check and the config are those of the user's checkout, whatever the branch says. */
@@ -43,8 +41,12 @@ export async function startProof(
   const started = await start(app, location, { title: `Proof of ${name}`, commit }, request);
   // The branch may move or go while the proof waits to be resumed.
   await git.run(["update-ref", runRef(started.id, "subject"), commit]);
-  const leavesEditsOut = branch === undefined && (await git.run(["status", "--porcelain"])) !== "";
-  return { ...started, leavesEditsOut };
+  return started;
+}
+
+export async function hasUncommittedEdits({ cwd, env }: App): Promise<boolean> {
+  const { root } = await requireRepository(cwd, env);
+  return (await Git.at(root, env).run(["status", "--porcelain"])) !== "";
 }
 
 /** A commit that its base holds already has no edits, so a proof of it only runs the check. */
@@ -70,7 +72,7 @@ async function start(
   location: Location,
   subject: Pick<ProofParams, "title" | "commit" | "remote">,
   request: ProofRequest & { readonly isInCi?: boolean },
-): Promise<Pick<Started, "id" | "params">> {
+): Promise<Started> {
   // In CI the config is the pull request's own, and nobody is there to approve what it asks for.
   const config = await (request.isInCi ? loadApprovedConfig : loadConfig)(app.env, location.root);
   const { checks, setup } = resolveToolchain(location, config, request);

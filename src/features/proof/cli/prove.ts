@@ -5,7 +5,7 @@ import { field, heading } from "../../../cli/render/fields.ts";
 import { proofVerdict } from "../../../cli/render/proof.ts";
 import { checkField } from "../../../cli/render/terms.ts";
 import { ciJob } from "../ci/job.ts";
-import { isInBase, type ProofRequest, startProof } from "../start.ts";
+import { hasUncommittedEdits, isInBase, type ProofRequest, startProof } from "../start.ts";
 import { emptyReports, type ReportFlags, writeReports } from "./report-files.ts";
 
 const EXITS = {
@@ -21,9 +21,11 @@ export async function prove(
   flags: ProofRequest & ReportFlags,
 ): Promise<number> {
   const app = openApp(invocation);
+  // Asked first, since the reports may lie in the checkout.
+  const leavesEditsOut = branch === undefined && (await hasUncommittedEdits(app));
   emptyReports(flags);
   const job = ciJob(invocation.env);
-  const { id, params, leavesEditsOut } = await startProof(app, branch, flags, job);
+  const { id, params } = await startProof(app, branch, flags, job);
   const style = invocation.progressStyle;
   invocation.tell([
     ...heading(style, { id, title: params.title }),
