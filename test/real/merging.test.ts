@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { hosted } from "../support/hosted.ts";
 import { scratch, write } from "../support/scratch.ts";
+import { killedAt } from "../support/sweep.ts";
 
 const refusal = async (s, ...args) => (await s.run("change", "merge", ...args)).error?.code;
 
@@ -137,6 +138,30 @@ describe.concurrent("a merge", () => {
       main,
     ]);
     expect([await refusal(s, id), s.git("show", "main:greeting.txt")]).toEqual([undefined, "both"]);
+  });
+
+  test("whose rebase is cut short leaves nothing of the new base in the change", async ({
+    onTestFinished: finished,
+  }) => {
+    const s = scratch({ finished, agent });
+    const { id, branch } = await s.do("--quick");
+    const held = () => s.git("diff", "--name-only", `${branch}^`, branch);
+    const cutShort = () => killedAt(s, "snapshot.written#1", ["change", "merge", id]);
+    s.commit({ theirs: "1" });
+    await cutShort();
+    await s.run("change", "revise", id, "Say it again");
+    expect([held(), s.git("show", `${branch}:greeting.txt`)]).toEqual([
+      "greeting.txt",
+      "version 2",
+    ]);
+
+    await cutShort();
+    await s.run("change", "reset", id, "review");
+    expect([(await s.run("resume", id)).status, held()]).toEqual(["succeeded", "greeting.txt"]);
+
+    await cutShort();
+    expect((await s.run("resume", id)).change.merged).toBe(s.git("rev-parse", "main"));
+    expect(s.git("for-each-ref", `refs/drover/${id}`)).not.toContain("set-aside");
   });
 
   test("of held local work is never offered as a plain git merge", async ({

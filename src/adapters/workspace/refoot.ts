@@ -2,8 +2,8 @@ import type { EffectContext, HandlerOf } from "../../kernel/effect.ts";
 import type { refoot } from "../../steps/starting-point.ts";
 import type { Workspace } from "../../steps/workspace.ts";
 import type { World } from "../files/world.ts";
-import { Git, runRef } from "../git/git.ts";
-import { takeSnapshot } from "./snapshot.ts";
+import { Git } from "../git/git.ts";
+import { setAside, takeSnapshot } from "./snapshot.ts";
 import { freshStartingBase, startingBase } from "./starting-base.ts";
 import { openWorktree } from "./worktree.ts";
 
@@ -29,12 +29,8 @@ async function vacate(world: World, workspace: Workspace, context: EffectContext
   const { git } = worktree;
   const { base, branch } = workspace;
   const saved = await takeSnapshot(worktree, workspace, context);
-  if (saved.tree !== base.tree && !(base.dirty && saved.tree === workspace.snapshot.tree)) {
-    const ref = runRef(context.run, `set-aside-${saved.tree.slice(0, 8)}`);
-    await git.run(["update-ref", ref, saved.commit]);
-    const message = `The worktree had edits from before the change's turn came. They are saved as ${ref}.`;
-    await context.note({ code: "edits_set_aside", message });
-  }
+  if (saved.tree !== base.tree && !(base.dirty && saved.tree === workspace.snapshot.tree))
+    await setAside(git, saved, "from before the change's turn came", context);
   // It is deleted only if it is still at the old base.
   await git.ask(["update-ref", "-d", `refs/heads/${branch}`, base.commit]);
 }

@@ -91,6 +91,19 @@ export async function takeSnapshot(
   return { ...last, commit, tree, leftOut };
 }
 
+/** Keeps a snapshot of files that are about to be replaced. `which` says what edits they are. */
+export async function setAside(
+  git: Git,
+  { commit, tree }: Snapshot,
+  which: string,
+  context: EffectContext,
+): Promise<void> {
+  const ref = runRef(context.run, `set-aside-${tree.slice(0, 8)}`);
+  await git.run(["update-ref", ref, commit]);
+  const message = `The worktree had edits ${which}. They are saved as ${ref}.`;
+  await context.note({ code: "edits_set_aside", message });
+}
+
 /** The untracked `.env` files that are committed ones in a new place. Leaving one out would delete it. */
 async function movedEnvFiles(
   git: Git,

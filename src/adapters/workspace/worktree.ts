@@ -13,6 +13,7 @@ import { platform } from "../platform/current.ts";
 import { startBranch } from "./branch.ts";
 import { Checkout } from "./checkout.ts";
 import { cleanedMark, rescuedRef } from "./clean.ts";
+import { undoUnrecordedMove } from "./move.ts";
 import { requireSetUp } from "./setup.ts";
 import { SNAPSHOT_INDEX, takeSnapshot } from "./snapshot.ts";
 
@@ -50,6 +51,7 @@ export async function openWorktree(
 ): Promise<Checkout> {
   const checkout = new Checkout(world, workspace, context.run, "worktree");
   if ((await checkout.readyFor()) !== null) {
+    await undoUnrecordedMove(checkout, workspace, context);
     await prepareDocuments(world, workspace, "missing");
     return checkout;
   }

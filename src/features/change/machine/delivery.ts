@@ -70,7 +70,6 @@ export interface Delivery {
   readonly rebased: readonly string[];
   /** How often the order has moved the change onto a newer base. */
   readonly restacks: number;
-  readonly halfMoved?: HalfMoved | null;
   /** Why the latest merge did not happen. */
   readonly declined: Reason | null;
   /** The branch that the change would not go onto cleanly. */
@@ -122,7 +121,6 @@ export type DeliveryEvent =
       readonly type: "merge.declined";
       readonly reason: Reason;
       readonly conflictsWith: string | null;
-      readonly halfMoved?: HalfMoved;
     }
   | {
       readonly type: "change.merged";
@@ -155,12 +153,6 @@ export const DELIVERY_EVENTS: EventTypes<DeliveryEvent> = {
   "change.merged": true,
   "change.rejected": true,
 };
-
-/** A rebase that was cut short. The worktree may hold its result, which is nobody's edit. */
-interface HalfMoved {
-  readonly commit: string;
-  readonly branch: string;
-}
 
 /** What belongs to one pull request. */
 export const UNOFFERED = {

@@ -89,7 +89,6 @@ export function deliveryAfter(state: ChangeState, event: ChangeEvent): Partial<D
         conflictsWith: null,
         conflicts,
         restacks: delivery.restacks + 1,
-        halfMoved: null,
       };
     }
     case "conflicts.resolved":
@@ -139,12 +138,7 @@ export function deliveryAfter(state: ChangeState, event: ChangeEvent): Partial<D
     case "merge.dequeued":
       return { enqueued: null };
     case "merge.declined":
-      return {
-        merging: null,
-        declined: event.reason,
-        conflictsWith: event.conflictsWith,
-        halfMoved: event.halfMoved ?? null,
-      };
+      return { merging: null, declined: event.reason, conflictsWith: event.conflictsWith };
     case "stage.moved":
       return event.byHand || activated(event.changes) === "apply" ? { merging: null } : null;
     case "change.merged":

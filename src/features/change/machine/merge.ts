@@ -97,9 +97,6 @@ export function towardMerge(draft: ChangeDraft, order: MergeOrder): Todo[] {
   const { state } = draft;
   const { shipped, publication, delivery, run } = state;
   if (delivery.merging?.hasEnqueued) return [{ do: "follow-merge-queue", enters: true, nth: 1 }];
-  const { halfMoved } = delivery;
-  if (halfMoved && halfMoved.commit === shipped?.commit)
-    return [{ do: "restack", onto: "base", branch: halfMoved.branch }];
   if (state.drift !== "nobody") return [{ do: "sync" }];
   if (!shipped || hasUnreviewedEdits(state)) {
     return decline(draft, {

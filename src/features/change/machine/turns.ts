@@ -94,20 +94,15 @@ function catchUp(draft: ChangeDraft, footing: StartingPoint): Refusal | null {
 }
 
 function unmerge(draft: ChangeDraft, merged: string | null): null {
-  const { delivery, publication, progress, ending, underway, shipped } = draft.state;
+  const { delivery, publication, progress, ending } = draft.state;
   if (delivery.merged || !(delivery.merging || merged)) return null;
   const reason: Reason = { code: "merge_dropped", message: "Its queue dropped the merge." };
-  const work = underway?.work;
-  const halfMoved =
-    work?.do === "restack" && shipped
-      ? { commit: shipped.commit, branch: work.branch }
-      : delivery.halfMoved;
   endWork(draft, "cancelled", "its queue dropped the merge");
   if (ending) draft.add({ type: "change.reopened" });
   draft.add(
     merged
       ? { type: "change.merged", commit: merged, byDrover: true }
-      : { type: "merge.declined", reason, conflictsWith: null, ...(halfMoved && { halfMoved }) },
+      : { type: "merge.declined", reason, conflictsWith: null },
   );
   // A commit that was moved and not yet pushed is still owed to its pull request.
   const isOver = currentStage(progress) === null;

@@ -1,10 +1,8 @@
-import { writeFile } from "node:fs/promises";
-import { readText } from "../../../../adapters/files/durable.ts";
 import type { World } from "../../../../adapters/files/world.ts";
 import { connect } from "../../../../adapters/forges/connect.ts";
 import type { Forge } from "../../../../adapters/forges/forge.ts";
 import { isAncestor } from "../../../../adapters/git/ancestry.ts";
-import { DROVER_IDENTITY, type Git, runRef } from "../../../../adapters/git/git.ts";
+import { DROVER_IDENTITY, type Git } from "../../../../adapters/git/git.ts";
 import { type Range, replay } from "../../../../adapters/git/replay.ts";
 import {
   type Finished,
@@ -12,21 +10,17 @@ import {
   throwIfDiskFull,
 } from "../../../../adapters/process/command.ts";
 import { lastLines } from "../../../../adapters/process/output.ts";
-import { moveBranch } from "../../../../adapters/workspace/branch.ts";
 import { Checkout, SPARSE } from "../../../../adapters/workspace/checkout.ts";
-import { takeSnapshot } from "../../../../adapters/workspace/snapshot.ts";
+import { moveWorktree } from "../../../../adapters/workspace/move.ts";
 import { freshStartingBase } from "../../../../adapters/workspace/starting-base.ts";
 import { openWorktree } from "../../../../adapters/workspace/worktree.ts";
 import type { EffectContext } from "../../../../kernel/effect.ts";
 import { DroverError, reasonOf } from "../../../../kernel/errors.ts";
 import { remedy } from "../../../../kernel/remedy.ts";
 import type { restack } from "../../../../steps/ship.ts";
-import type { Base, Snapshot, Workspace } from "../../../../steps/workspace.ts";
+import type { Base, Workspace } from "../../../../steps/workspace.ts";
 
 type Spec = ReturnType<typeof restack.spec>;
-
-/** Names the tree that was last put in the worktree, so that a second try takes it for nobody's edit. */
-const LAST_WRITTEN = "drover-restacked";
 
 /** It works from the commits that it is given, so after a crash it is simply done again. */
 export async function restackChange(
@@ -73,14 +67,9 @@ export async function restackChange(
     if (pull.state === "open" && pull.base !== base.branch)
       await forge.retarget(pull.number, base.branch);
   }
-  const saved = await saveEdits(worktree, spec, context);
-  if (!clash || seenAt !== null) await moveBranch(worktree, workspace, head, context);
-  await git.run(["update-ref", runRef(context.run, "base"), base.commit]);
-  const tree = clash?.tree ?? headTree;
-  await writeFile(worktree.adminFile(LAST_WRITTEN), tree);
-  await git.until(context.signal).run(["read-tree", "--reset", "-u", tree]);
-  await worktree.moveHead(head, null);
-  const snapshot = await takeSnapshot(worktree, { ...workspace, base, snapshot: saved }, context);
+  const to = { head, tree: clash?.tree ?? headTree };
+  const move = { from: commit, to, base, takesBranch: !clash || seenAt !== null };
+  const snapshot = await moveWorktree(worktree, workspace, move, context);
   return { base, snapshot, head: { commit: head, tree: headTree }, conflicts: clash?.files ?? [] };
 }
 
@@ -156,23 +145,4 @@ async function baseUnder(forge: Forge, git: Git, { base }: Workspace, tip: strin
   const commit = target && (await git.ask(["merge-base", target, tip]));
   const isNewer = commit && (await isAncestor(git, base.commit, commit));
   return isNewer ? { ...base, commit, tree: await git.treeOf(commit) } : base;
-}
-
-/** The worktree is about to be replaced, so whatever only it holds goes under a ref. */
-async function saveEdits(
-  worktree: Checkout,
-  { workspace, commit }: Spec,
-  context: EffectContext,
-): Promise<Snapshot> {
-  const saved = await takeSnapshot(worktree, workspace, context);
-  const known = await Promise.all([commit, "HEAD"].map((it) => worktree.git.treeOf(it)));
-  const written = await readText(worktree.adminFile(LAST_WRITTEN));
-  if ([...known, written].includes(saved.tree)) return saved;
-  const ref = runRef(context.run, `set-aside-${saved.tree.slice(0, 8)}`);
-  await worktree.git.run(["update-ref", ref, saved.commit]);
-  const message = `The worktree had edits that were not committed. They are saved as ${ref}.`;
-  await context.note({ code: "edits_set_aside", message });
-  // Only a file that git tracks is removed when the tree is replaced.
-  await worktree.git.run(["read-tree", "--reset", saved.tree]);
-  return saved;
 }
