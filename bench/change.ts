@@ -29,7 +29,8 @@ export function project(files: number, command = instantAgent(GREET)): Sandpit {
   const text = (): string => randomBytes(2048).toString("hex");
   const pit = new Sandpit(Object.fromEntries(paths.map((path) => [path, text()])));
   const providers = { instant: { command } };
-  const config = { check: CHECK, agent: { session: "instant" }, providers };
+  const proof = { strength_budget: "0s" };
+  const config = { check: CHECK, agent: { session: "instant" }, providers, proof };
   pit.write("home/config.yaml", JSON.stringify(config));
   return pit;
 }
