@@ -41,6 +41,11 @@ export function table(head: readonly string[], rows: readonly (string | number)[
 
 export const ratio = (part: number, whole: number): string => (part / whole).toFixed(2);
 
+const made: string[] = [];
+process.on("exit", () => {
+  for (const dir of made) rmSync(dir, { recursive: true, force: true });
+});
+
 /** A repository and a Drover home that are removed when this process ends. */
 export class Sandpit {
   readonly dir: string;
@@ -56,7 +61,7 @@ export class Sandpit {
     this.repo = join(this.dir, "repo");
     const home = { HOME: this.dir, DROVER_HOME: join(this.dir, "home") };
     this.env = { PATH: process.env.PATH, ...home, ...DROVER_IDENTITY };
-    process.on("exit", () => rmSync(this.dir, { recursive: true, force: true }));
+    made.push(this.dir);
     for (const [path, text] of Object.entries(files)) this.write(join("repo", path), text);
     this.sh("git init -q && git add . && git -c gc.auto=0 commit -qm Start && git gc -q");
   }

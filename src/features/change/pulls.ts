@@ -6,7 +6,7 @@ import type { Command } from "../../kernel/machine.ts";
 import { count, some } from "../../kernel/text.ts";
 import { pollOnce } from "./handlers/ship/poll.ts";
 import type { Poll } from "./machine/contracts.ts";
-import { shipOf, shipState } from "./record.ts";
+import { shipIn, shipState } from "./record.ts";
 
 /** A pull request that has lain this long is taken to be forgotten. `change continue` still looks. */
 const WATCHED_MS = 14 * 86_400_000;
@@ -18,7 +18,7 @@ export interface News {
 }
 
 function isWatched({ kind, summary, ownerPid, updatedAt }: RunListing): boolean {
-  const ship = shipOf({ ...summary, kind });
+  const ship = shipIn(summary, kind);
   const rests = summary.status === "succeeded" || summary.reason?.code === "review_timeout";
   return (
     Boolean(ship.pr) &&

@@ -36,7 +36,12 @@ export function shipState(record: RunRecord): ChangeState {
   throw InputError.from(nothingToShip(record.kind, record.id));
 }
 
+/** Of a view or a summary, as far as it has them. It copies nothing, so every run in a list can be asked. */
+export function shipIn(run: object, kind: string): Partial<ShipFacts> {
+  return Reflect.get(run, kind) ?? {};
+}
+
 /** Of a view, or of a summary with its run's kind. */
 export function shipOf(run: { readonly kind: string }): ShipFacts {
-  return { ...NOT_SHIPPED, ...Reflect.get(run, run.kind) };
+  return { ...NOT_SHIPPED, ...shipIn(run, run.kind) };
 }
