@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { Git } from "../../src/adapters/git/git.ts";
 import { surroundingsOf } from "../../src/adapters/proof/surroundings.ts";
 import { scratch } from "../support/scratch.ts";
@@ -58,4 +58,17 @@ test("a fake, an example and settings that tests use beside the changed code are
     .map(([path, before]) => ({ path, before, after: before.replace("1", "2") }));
   const { data, aids } = await surroundingsOf(Git.at(s.repo, s.env), "HEAD", edits, []);
   expect([...data, ...aids]).toEqual([".env.test", "fake.js", "examples/use.js"]);
+});
+
+test("the repository is not searched anew for each file of a large change", async () => {
+  const names = Array.from({ length: 30 }, (_, n) => [`m${n}.js`, `in (${n})/d+${n}.json`]).flat();
+  const files = Object.fromEntries(names.map((name) => [name, "export const n = 1;\n"]));
+  const test = 'import "./m7.js";\nread("d+3.json");\n';
+  const s = scratch({ files: { ...files, "a.test.js": test }, config: null, sound: false });
+  const git = Git.at(s.repo, s.env);
+  const ask = vi.spyOn(git, "ask");
+  const edits = names.map((path) => ({ path, before: files[path], after: "" }));
+  const { data, aids } = await surroundingsOf(git, "HEAD", edits, []);
+  expect([...data, ...aids]).toEqual(["in (3)/d+3.json", "m7.js"]);
+  expect(ask.mock.calls.filter(([args]) => args[0] === "grep").length).toBe(3);
 });

@@ -13,6 +13,9 @@ const MAX_FILES = 300;
 const MAX_FILE_CHARS = 500_000;
 const MAX_HUNKS = 300;
 
+/** Past this, deleted code is taken to be in use without asking. */
+const MAX_SEARCHES = 100;
+
 const OF_THE_CHECK = /\b(checks?|tests?|conftest|ci|lint|setup|build)\b/i;
 
 /** A range of lines, counted from 1. An empty one lies just before its `from`. */
@@ -57,7 +60,9 @@ export async function changedFiles(
   const deleted = reading.source.filter(({ after }) => after === null);
   const renames = ["diff-tree", "-r", "-M", "-z", "--name-status", "--diff-filter=R"];
   const moves = deleted.length > 0 ? await git.list([...renames, base, commit]) : [];
-  const isNamed = (words: readonly string[]): Promise<boolean> => hasAny(git, commit, words);
+  let searches = 0;
+  const isNamed = async (words: readonly string[]): Promise<boolean> =>
+    ++searches > MAX_SEARCHES || hasAny(git, commit, words);
   const files: ChangedFile[] = [];
   const isReadable = ({ isUnread, before, after }: StoredEdit): boolean =>
     !isUnread && Math.max(before?.length ?? 0, after?.length ?? 0) <= MAX_FILE_CHARS;

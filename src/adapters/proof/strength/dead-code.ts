@@ -14,9 +14,6 @@ interface Versions {
   readonly after: string;
 }
 
-/** Each is a search of the whole repository. */
-const MAX_NAMES = 20;
-
 /** A package's users or a framework find what is in these without the project naming it. */
 const USED_FROM_OUTSIDE =
   /(^|\/)(index|main|__\w+__|middleware|route|page|layout|settings|models|admin|urls|\+[\w.]+)\.\w+$|(^|\/)(api|bin|commands|functions|migrations|pages|plugins|routes|scripts)\//;
@@ -32,7 +29,7 @@ export async function deadNames(file: Versions, isNamed: IsNamed): Promise<Set<s
     .map(definedBy)
     .filter((name) => !left.has(name));
   const dead = new Set<string>();
-  for (const name of lost.slice(0, MAX_NAMES)) if (!(await isNamed([name]))) dead.add(name);
+  for (const name of lost) if (!(await isNamed([name]))) dead.add(name);
   return dead;
 }
 
