@@ -23,6 +23,7 @@ function depotIn(dir, env = {}) {
   const world = {
     env,
     secrets: new Secrets(env),
+    redact: (text) => text,
     cacheDir: join(dir, "cache"),
     runDir: (run) => join(dir, "runs", run),
   };
@@ -203,6 +204,17 @@ test.each([
   const services = { ...depotIn(s.dir, s.env), signIn: async () => ({}) };
   await dispatch(app, services, { id: "r1", kind: "change", params });
   expect(s.gitIn(remote, "for-each-ref", "refs/drover") !== "").toBe(isPushed);
+});
+
+test("a run that cannot be sent leaves no ref behind", async () => {
+  const s = scratch({ config: { engine: "temporal" } });
+  s.git("remote", "add", "origin", join(s.dir, "gone.git"));
+  const app = openApp({ kinds: KINDS, cwd: s.repo, env: s.env });
+  const site = { repo: (await prepareStart(app, {})).location, branch: "work" };
+  const services = { ...depotIn(s.dir, s.env), signIn: async () => ({}) };
+  const run = { id: "r1", kind: "change", params: { site, base: { ref: "HEAD" } } };
+  await expect(dispatch(app, services, run)).rejects.toMatchObject({ code: "handover_failed" });
+  expect(s.git("for-each-ref", "refs/drover")).toBe("");
 });
 
 test("a state that another build archived, or that was never recorded, is not trusted", async () => {

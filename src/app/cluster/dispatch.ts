@@ -36,6 +36,8 @@ interface Sited {
   readonly from?: { readonly base: Base };
 }
 
+type Sent = { readonly origin: Origin } & Partial<Pick<Manifest, "refs" | "tip">>;
+
 /** Sends what a worker needs to begin a run: its documents, and the commits that it starts from. */
 export async function dispatch(
   app: App,
@@ -50,20 +52,36 @@ export async function dispatch(
     ...{ repo: site?.repo ?? null, branch: site?.branch ?? null },
     ...{ settings: {}, head: null, remote: null, base: null },
   };
-  const { origin, ...commits } =
-    site && !isOwn
-      ? await sendCommits(app, services, { id, kind, sited, repo: site.repo, bare })
-      : { origin: bare };
-  const files = await new Mirror(services, id).begin();
-  const manifest = await putManifest(services.store, { ...EMPTY, ...commits, files });
-  return { origin, handover: { tenure: 0, serial: 0, manifest } };
+  const send = async ({ origin, ...commits }: Sent): ReturnType<typeof dispatch> => {
+    const files = await new Mirror(services, id).begin();
+    const manifest = await putManifest(services.store, { ...EMPTY, ...commits, files });
+    return { origin, handover: { tenure: 0, serial: 0, manifest } };
+  };
+  if (!site || isOwn) return send({ origin: bare });
+  return withoutRefsOnFailure(Git.of(site.repo, app.env), id, async () =>
+    send(await sendCommits(app, services, { id, kind, sited, repo: site.repo, bare })),
+  );
+}
+
+/** A run that is not sent never exists, so nothing would later clean up the refs that sending it made. */
+async function withoutRefsOnFailure<T>(git: Git, run: string, work: () => Promise<T>): Promise<T> {
+  const list = async (): Promise<string[]> =>
+    (await git.run(["for-each-ref", "--format=%(refname)", runRef(run, "")])).split("\n");
+  const before = await list();
+  try {
+    return await work();
+  } catch (error) {
+    const made = (await list()).filter((ref) => ref !== "" && !before.includes(ref));
+    await git.attempt(["update-ref", "--stdin"], made.map((ref) => `delete ${ref}\n`).join(""));
+    throw error;
+  }
 }
 
 async function sendCommits(
   app: App,
   services: HandoverServices,
   run: { id: string; kind: string; sited: Sited; repo: Repository; bare: Origin },
-): Promise<{ origin: Origin } & Pick<Manifest, "refs" | "tip">> {
+): Promise<Sent> {
   const { id, sited, repo } = run;
   const git = Git.of(repo, app.env);
   const notes: Reason[] = [];
