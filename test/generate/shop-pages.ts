@@ -60,8 +60,12 @@ export async function walkTheShop(page, url, inspect) {
   await pick("Customer", "zed", "Zed");
   await button(page, "Create").click();
   await link("Add order line").click();
+  // The keys come while the list still answers an earlier search.
+  await field("Product").click();
+  await page.getByRole("option").first().waitFor();
   await field("Product").pressSequentially("teap");
-  await shows(page.getByRole("option"), /^Teapot #\d+$/);
+  await shows(page.locator("[role=listbox]:not([aria-busy=true]) li"), /^Teapot #\d+$/);
+  expect(await page.getByRole("option").getAttribute("data-highlighted")).toBe("true");
   await page.keyboard.press("Enter");
   await field("Quantity").fill("13");
   await button(page, "Create").click();

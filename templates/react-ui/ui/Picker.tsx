@@ -34,12 +34,14 @@ export function Picker({ path, label, ids, onChange, multiple = false, inputProp
     selectedItem: null,
     inputValue: typed ?? (chosen === undefined ? "" : titleFor(chosen)),
     defaultHighlightedIndex: 0,
-    // What is listed answers an earlier search until the new one comes, and must not be chosen by Enter.
-    isItemDisabled: () => isPlaceholderData,
     itemToString: (row) => (row ? titleOf(resource, row) : ""),
-    // Leaving the field chooses nothing.
-    stateReducer: (_, { type, changes }) =>
-      type === useCombobox.stateChangeTypes.InputBlur ? { ...changes, selectedItem: null } : changes,
+    stateReducer(state, { type, changes }) {
+      const { InputBlur, InputKeyDownEnter } = useCombobox.stateChangeTypes;
+      // What is listed answers an earlier search until the new one comes, and must not be chosen by Enter.
+      if (type === InputKeyDownEnter && isPlaceholderData) return state;
+      // Leaving the field chooses nothing.
+      return type === InputBlur ? { ...changes, selectedItem: null } : changes;
+    },
     onIsOpenChange({ isOpen }) {
       setOpen(isOpen);
       if (!isOpen) setTyped(null);
@@ -86,7 +88,7 @@ export function Picker({ path, label, ids, onChange, multiple = false, inputProp
         {chosen !== undefined && remove(chosen)}
       </div>
       <div className="menu" hidden={!isOpen}>
-        <ul {...getMenuProps({ "aria-label": `${label} options` })}>
+        <ul {...getMenuProps({ "aria-label": `${label} options` })} aria-busy={isPlaceholderData}>
           {isOpen &&
             items.map((row, index) => (
               <li key={row.id} data-highlighted={index === highlightedIndex} {...getItemProps({ item: row, index })}>
