@@ -94,7 +94,7 @@ test("its tools work inside the worktree, follow the project's instructions, and
       "long.txt": "line\n".repeat(20_000),
     },
     api: { mcp: { echo: { command: ["node", join(ROOT, "test/support/mcp-server.cjs")] } } },
-    config: { permissions: "allowlist", allow: ["env"] },
+    config: { permissions: "allowlist", allow: ["env"], proof: { strength_budget: "0s" } },
     apply: cases.map(([made]) => made),
   });
   symlinkSync(s.dir, join(s.repo, "out"));
