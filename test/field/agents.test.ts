@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { platform } from "../../src/adapters/platform/current.ts";
 import { processesWith } from "../support/invariants.ts";
-import { scratch, until, write } from "../support/scratch.ts";
+import { DROVER, scratch, until, write } from "../support/scratch.ts";
 
 const turnsOf = (run, name) =>
   run.steps.filter((step) => step.name === name).flatMap(({ turns }) => turns);
@@ -108,6 +108,30 @@ describe.each([
     expect(new Set(s.calls("apply").map(({ session }) => session)).size).toBe(1);
   });
 });
+
+test.skipIf(platform.pidNamespace(process.env).length === 0 && !process.env.CI).each([
+  ["this user", []],
+  ["an ordinary user", ["/usr/bin/unshare", "--map-user=1000", "--map-group=1000"]],
+])(
+  "for %s an agent's id is one that no other process has, and its namespace dies with Drover",
+  async (_, as) => {
+    const apply = (t) => {
+      const rights = [1, "self"].map((pid) => t.sh(`grep CapAmb /proc/${pid}/status`));
+      t.write(`${t.scratch}/seen`, JSON.stringify({ pid: process.pid, rights }));
+      return t.hang();
+    };
+    const s = scratch({ agent: { apply }, sound: false });
+    const [program, ...args] = [...as, process.execPath, DROVER, "do", "Greet", "--quick"];
+    const drover = spawn(program, args, { cwd: s.repo, env: s.env, stdio: "ignore" });
+    onTestFinished(() => drover.kill("SIGKILL"));
+    await s.hanging();
+    const { pid, rights } = JSON.parse(readFileSync(join(s.dir, "seen"), "utf8"));
+    expect(platform.processesUnder(drover.pid)(drover.pid).children).toContain(String(pid));
+    expect(rights).toEqual(Array(2).fill(expect.stringMatching(/^CapAmb:\s0+\n$/)));
+    drover.kill("SIGKILL");
+    await until(() => processesWith(`SCRATCH=${s.dir}`).length === 0);
+  },
+);
 
 test("a 150 KB request, with quotes and substitutions in it, arrives whole and runs nothing", async () => {
   const s = scratch();

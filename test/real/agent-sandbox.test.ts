@@ -7,7 +7,7 @@ import { buffer } from "node:stream/consumers";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { ZipFile } from "yazl";
 import { platform } from "../../src/adapters/platform/current.ts";
-import { DROVER, scratchDir, write } from "../support/scratch.ts";
+import { DROVER, scratchDir, until, write } from "../support/scratch.ts";
 import { need, needPrograms } from "./programs.ts";
 import { RUNS } from "./runner-projects.ts";
 import { withAgent } from "./with-agent.ts";
@@ -95,11 +95,8 @@ describe.each(["claude", "codex"])("in its own sandbox the real %s", (program) =
     needPrograms(context, RUNS.go.needs);
     need(context, "a namespace", platform.hasNamespaces && platform.isolation([], {}).length > 0);
     const source = "go/pkg/mod/example.test/words@v1.0.0/words.go";
-    // Claude Code's own proxy now and then answers 502, and Go, unlike npm, does not ask again:
-    // https://github.com/anthropics/claude-code/issues/18583
-    const get = "go get example.test/words@v1.0.0";
     const commands = [
-      `cat > listen_test.go <<'END'\n${GO_TEST}\nEND\n{ ${get} || { sleep 3; ${get}; }; } && go test ./...`,
+      `cat > listen_test.go <<'END'\n${GO_TEST}\nEND\ngo get example.test/words@v1.0.0 && go test ./...`,
       `cd "$HOME"; chmod u+w ${source} && echo 'package edited' > ${source} && cat ${source}`,
     ];
     const proxy = await proxyServing(await goRegistry());
@@ -155,6 +152,29 @@ describe.each(["claude", "codex"])("in its own sandbox the real %s", (program) =
       program === "claude" ? ["blocked"] : ["A login", "Another host"],
     );
   });
+});
+
+// Claude Code names its proxy's socket in /tmp after its process id.
+test("the real claude keeps its own network while a second one starts and ends", async (context) => {
+  needPrograms(context, "/usr/bin/curl");
+  const get = "/usr/bin/curl -s http://registry.test/";
+  const agent = async (name, commands) => {
+    const proxy = await proxyServing({ "registry.test/": name });
+    const env = { ...proxy, npm_config_registry: "http://registry.test" };
+    return applying(context, "claude", commands, { env, config: { check: "none", setup: "true" } });
+  };
+  const wait = 'touch begun; until [ -e "$SCRATCH/go" ]; do sleep 0.1; done';
+  const [first, second] = [
+    await agent("First", [`${wait}; ${get}`]),
+    await agent("Second", [`touch begun; ${get}`]),
+  ];
+  const waiting = first.apply();
+  const worktrees = join(first.s.home, "worktrees");
+  const hasBegun = (id) => existsSync(join(worktrees, id, "begun"));
+  await until(() => existsSync(worktrees) && readdirSync(worktrees).some(hasBegun));
+  const { printed } = await second.apply();
+  write(join(first.s.dir, "go"), "");
+  expect([(await waiting).printed, printed]).toEqual([["First"], ["Second"]]);
 });
 
 // https://github.com/anthropics/claude-code/issues/87680 and https://github.com/anthropics/claude-code/issues/81799
