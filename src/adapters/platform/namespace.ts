@@ -14,7 +14,7 @@ unset DROVER_PID; exec "$@"`;
  * A shell is process 1, because process 1 ignores signals that it has no handler for. It outlasts
  * SIGTERM, so that the command gets its time to wind down.
  */
-const WAIT = 'trap : TERM; "$@"; exit $?';
+export const WAIT = 'trap : TERM; "$@"; exit $?';
 
 const shell = (script: string): string[] => ["/bin/sh", "-c", script, "drover"];
 

@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { WAIT } from "./namespace.ts";
 import type { Process } from "./platform.ts";
 
 // Processes as Linux's /proc shows them.
@@ -19,8 +20,13 @@ export function identify(pid: number): string | null {
  * namespace is one from a container that has since been restarted.
  */
 export function isOutOfSight(identity: string, own: string): boolean {
-  // An agent can clear its own variables, but not those of its namespace's first process.
-  if (!process.env.DROVER_RUN && !environment("1").includes("DROVER_TAG_")) return false;
+  // An agent can clear its own variables, but cannot change its namespace's first process. That is
+  // Drover's shell, whose variables only root may read, or the start of the agent's own sandbox.
+  const isInside =
+    process.env.DROVER_RUN ||
+    processOf("1").argv.includes(WAIT) ||
+    environment("1").includes("DROVER_TAG_");
+  if (!isInside) return false;
   const [, boot, namespace] = identity.split(" ");
   const [, ownBoot, ownNamespace] = own.split(" ");
   return boot === ownBoot && namespace !== ownNamespace;
