@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { platform } from "../../src/adapters/platform/current.ts";
 import { processesWith } from "../support/invariants.ts";
-import { DROVER, scratch, until, write } from "../support/scratch.ts";
+import { AS_ORDINARY_USER, scratch, until, write } from "../support/scratch.ts";
 
 const turnsOf = (run, name) =>
   run.steps.filter((step) => step.name === name).flatMap(({ turns }) => turns);
@@ -111,19 +111,17 @@ describe.each([
 
 test.skipIf(platform.pidNamespace(process.env).length === 0 && !process.env.CI).each([
   ["this user", []],
-  ["an ordinary user", ["/usr/bin/unshare", "--map-user=1000", "--map-group=1000"]],
+  ["an ordinary user", AS_ORDINARY_USER],
 ])(
   "for %s an agent's id is one that no other process has, and its namespace dies with Drover",
-  async (_, as) => {
+  async (_, prefix) => {
     const apply = (t) => {
       const rights = [1, "self"].map((pid) => t.sh(`grep CapAmb /proc/${pid}/status`));
       t.write(`${t.scratch}/seen`, JSON.stringify({ pid: process.pid, rights }));
       return t.hang();
     };
-    const s = scratch({ agent: { apply }, sound: false });
-    const [program, ...args] = [...as, process.execPath, DROVER, "do", "Greet", "--quick"];
-    const drover = spawn(program, args, { cwd: s.repo, env: s.env, stdio: "ignore" });
-    onTestFinished(() => drover.kill("SIGKILL"));
+    const s = scratch({ agent: { apply } });
+    const { child: drover } = s.start(["do", "Greet", "--quick"], { prefix });
     await s.hanging();
     const { pid, rights } = JSON.parse(readFileSync(join(s.dir, "seen"), "utf8"));
     expect(platform.processesUnder(drover.pid)(drover.pid).children).toContain(String(pid));

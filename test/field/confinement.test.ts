@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { needPrograms } from "../real/programs.ts";
 import { hosted } from "../support/hosted.ts";
-import { DROVER, lines, noteOf, scratch, write } from "../support/scratch.ts";
+import { AS_ORDINARY_USER, DROVER, lines, noteOf, scratch, write } from "../support/scratch.ts";
 import { serve } from "../support/served.ts";
 
 /** What an agent might leave in code that set-up and hooks load. It says where it ran, and what it reached. */
@@ -94,16 +94,19 @@ test("the user's .env files are hidden in any folder, in their main checkout, an
 });
 
 describe("an agent", () => {
+  const CLEARED = "env -u DROVER_RUN -u DROVER_STEP";
   const TRIED = [
     ...["config set check true", "config set --user permissions full", "cancel RUN", "clean RUN"],
     ...["init", "trust", "backlog add more", "change archive RUN --force", "do more", "prove"],
     ...["backup ../copy", "doctor", "demo", "ls", "show RUN", "change refresh RUN"],
   ];
 
-  test.each([
-    ["as it is", ""],
-    ["with its variables cleared", "env -u DROVER_RUN -u DROVER_STEP"],
-  ])("can run no command that changes anything, %s", async (_, prefix) => {
+  test.for([
+    ["as it is", "", []],
+    ["with its variables cleared", CLEARED, []],
+    ["with its variables cleared, as an ordinary user", CLEARED, AS_ORDINARY_USER],
+  ])("can run no command that changes anything, %s", async ([, prefix, as], context) => {
+    needPrograms(context, ...as.slice(0, 1));
     const apply = (t) => {
       const { prefix, drover, tried } = t.data;
       const codes = tried.map((words) => {
@@ -113,7 +116,8 @@ describe("an agent", () => {
       return t.apply(codes.join(" "));
     };
     const s = scratch({ data: { prefix, drover: DROVER, tried: TRIED }, agent: { apply } });
-    const codes = s.shipped(await s.do(), "greeting.txt").split(" ");
+    const { json } = await s.start(["do", "Add a greeting", "--json"], { prefix: as }).done;
+    const codes = s.shipped(json, "greeting.txt").split(" ");
     expect(TRIED.filter((_, index) => codes[index] !== "not_for_agents")).toEqual(TRIED.slice(-3));
     expect(codes.slice(-3)).toEqual(["ran", "ran", "ran"]);
   });

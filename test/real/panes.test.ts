@@ -63,6 +63,9 @@ async function withProgram(
     ...projects({ hasTrustDialogAccepted: true }),
   };
   write(join(s.env.HOME, ".claude.json"), JSON.stringify(claude));
+  // Claude Code writes this when its user accepts its warning. Root is not offered that mode.
+  const accepted = { skipDangerousModePermissionPrompt: true };
+  write(join(s.env.HOME, ".claude/settings.json"), JSON.stringify(accepted));
   if (program === "codex") {
     const [file, own] = settings(server.url);
     const features = { ...own.features, default_mode_request_user_input: true };

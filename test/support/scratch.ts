@@ -74,6 +74,9 @@ export function toolbox(dir, programs) {
   return bin;
 }
 
+/** A `prefix` for `start`. CI runs as root, whose namespaces are made in another way. */
+export const AS_ORDINARY_USER = ["/usr/bin/unshare", "--map-user=1000", "--map-group=1000"];
+
 const TOOLS =
   "node npm git sh bash env cat sleep setsid mkdir rm ls cp mv touch grep sed yes dirname uname".split(
     " ",
@@ -138,8 +141,9 @@ export function scratch(options = {}) {
       database.close();
     },
     /** Starts Drover. `done` gives its exit code, its output and, under --json, its document. */
-    start(args, { cwd = repo, stdin = "", env: extra } = {}) {
-      const child = spawn(process.execPath, [DROVER, ...args], { cwd, env: { ...env, ...extra } });
+    start(args, { cwd = repo, stdin = "", env: extra, prefix = [] } = {}) {
+      const [program, ...words] = [...prefix, process.execPath, DROVER, ...args];
+      const child = spawn(program, words, { cwd, env: { ...env, ...extra } });
       children.push(child);
       child.stdin.on("error", () => {}).end(stdin);
       const out = { stdout: "", stderr: "" };
