@@ -96,7 +96,7 @@ function world(entries, { trouble = () => null, confidence = () => 4 } = {}) {
     heard.add(key);
     if (kind === "disarm") {
       w.armed.delete(change.id);
-      change.merging = false;
+      Object.assign(change, { merging: false, isCut: change.at === "waiting" });
       return { merged: change.at === "merged" ? "m" : null };
     }
     const refused = isNew ? obey(change, spec.task) : null;
@@ -119,6 +119,7 @@ function world(entries, { trouble = () => null, confidence = () => 4 } = {}) {
       reason,
       released,
       conflict: change.conflict,
+      ...(at === "waiting" && change.isCut && { isMergeCut: true }),
       work,
       wakesAt: at === "sleeping" ? 1 : null,
       title: id,
@@ -222,6 +223,7 @@ function world(entries, { trouble = () => null, confidence = () => 4 } = {}) {
       w.armed.add(id);
       change.merging = mishap === "sleeping";
       change.at = mishap ? (change.merging ? "sleeping" : "shipped") : "merged";
+      if (mishap === "disk_full") change.at = "waiting";
       if (!mishap) w.merges.push(id) && w.armed.delete(id);
     } else if (["sleeping", "waiting", "failed"].includes(mishap)) change.at = mishap;
     else if (mishap === "awaiting_review") change.at = "sleeping";
@@ -656,6 +658,19 @@ test("a change that does not fit without a skipped one is moved off it, and so i
   expect([w.settle().status, builtOn(w), w.checks]).toEqual(["succeeded", "a< b< c<b", ["b+ c+"]]);
 });
 
+test("a merge that a fault cut short is tried once for each order, with those behind it", () => {
+  const table = { "a merge": "disk_full" };
+  const w = world(entriesOf("a b"), failing(table));
+  w.start({});
+  w.settle();
+  const order = () => w.merge() ?? w.settle().reason?.code ?? w.states();
+  expect([order(), order(), w.merges]).toEqual(["disk_full", "disk_full", []]);
+  w.declineMerge();
+  expect([w.settle().status, w.states()]).toEqual(["waiting", "a:parked b:done"]);
+  delete table["a merge"];
+  expect(order()).toBe("a:merged b:merged");
+});
+
 test("an expired login halts the whole queue until a person acts", () => {
   const w = world(entriesOf("a b c"), failing({ "b work": "login_needed" }));
   w.start({});
@@ -983,7 +998,7 @@ test("random queues, faults and interruptions start and merge nothing twice, out
         "untested",
         "login_needed",
       ],
-      merge: ["sleeping", "sleeping", "ci_failed", "merge_conflict", "check_failed"],
+      merge: ["sleeping", "sleeping", "ci_failed", "merge_conflict", "check_failed", "disk_full"],
     };
     const w = world(entries, {
       trouble: (_, phase) =>

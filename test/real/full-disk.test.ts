@@ -1,9 +1,9 @@
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync } from "node:fs";
+import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { DROVER, scratch } from "../support/scratch.ts";
+import { DROVER, scratch, write } from "../support/scratch.ts";
 import { need, needPrograms } from "./programs.ts";
 
 const FILL = 'cat /dev/zero > "$DROVER_HOME/filler" 2> /dev/null; true';
@@ -69,4 +69,25 @@ test("a disk that is full from the start is named", async (context) => {
     1,
     expect.stringMatching(/disk is (not )?full/),
   ]);
+});
+
+test("a queue's merge that met a full disk can be ordered again, and sets no agent to work", async () => {
+  const setup = 'if [ -e "$SCRATCH/full" ]; then echo "No space left on device"; exit 1; fi';
+  const apply = (t) => t.write(`${t.env.DROVER_RUN}.txt`, "Its own") ?? t.tick();
+  const s = scratch({ config: { setup }, agent: { apply } });
+  for (const request of ["Add one", "Add another"]) await s.run("queue", "add", request);
+  await s.run("queue", "start", "--yes");
+  const turns = s.calls().length;
+  s.commit({ "later.txt": "The base moves, so the merge proves the change again.\n" });
+  write(join(s.dir, "full"), "");
+  const merge = () => s.run("queue", "merge", "--yes");
+  const refused = [await merge(), await merge()];
+  expect(refused.map(({ reason }) => reason.code)).toEqual(["disk_full", "disk_full"]);
+
+  rmSync(join(s.dir, "full"));
+  const asked = await s.run("queue", "merge");
+  expect(asked.reason.code).toBe("confirm_merge");
+  expect(await s.run("answer", asked.id, "yes")).toMatchObject({ status: "succeeded" });
+  const landed = s.git("grep", "-l", "Its own", "main").split("\n");
+  expect([landed.length, s.calls().length]).toEqual([2, turns]);
 });

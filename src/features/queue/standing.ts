@@ -70,6 +70,9 @@ export function standingOf(record: RunRecord): ChangeStatus {
     at: now,
     reason: (now === "shipped" && notMerged) || record.summary.reason,
     released: !settings.queued,
+    ...(now === "waiting" &&
+      shipped &&
+      notMerged?.code === "merge_dropped" && { isMergeCut: true }),
     ...(work?.do === "hold" && work.conflict && { conflict: work.conflict }),
     ...{ wakesAt, title, confidence, spend: spendOf(record.summary) },
     work:

@@ -18,6 +18,8 @@ export interface ChangeStatus {
   readonly wakesAt: number | null;
   /** Its turn has come, or it never had to wait for one. */
   readonly released: boolean;
+  /** It waits where a merge that was cut short left it, so another order to merge is all it needs. */
+  readonly isMergeCut?: true;
   /** Why it could not begin when its turn came. */
   readonly conflict?: PickConflict;
   readonly title: string;

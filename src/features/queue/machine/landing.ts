@@ -20,6 +20,11 @@ const PAUSED: Reason = {
 
 const GOAL_UNCHECKED: Reason = { ...PAUSED, message: "Its goal is still to be checked." };
 
+/** A person's order also takes up one whose last merge was cut short, by a fault or by a stop. */
+export function isMergeable({ landing }: QueueState, { state, standing }: Entry): boolean {
+  return state === "done" || (state === "parked" && Boolean(landing && standing?.isMergeCut));
+}
+
 /** How an entry is to be merged, or null if nobody has asked for that. */
 export function termsFor({ plan, landing }: QueueState, { id }: Entry): MergeTerms | null {
   if (landing) return landing.confirmed && landing.ids.includes(id) ? landing : null;

@@ -60,7 +60,9 @@ export function absorb(draft: QueueDraft, entry: Entry, { work }: Job, input: Ef
     afterPickConflict(draft, standing.conflict);
   }
   if (entry.state === "merging" && reason && !refused) afterDeclinedMerge(draft, id, reason);
-  if (reason && stopsAll(reason)) halt(draft, reason);
+  // A look finds what stopped the last merge. Only the next can tell whether that still holds.
+  const isOld = standing.isMergeCut && work.do === "follow" && !work.resume;
+  if (reason && stopsAll(reason) && !isOld) halt(draft, reason);
 }
 
 /** The person did not revise it, so they are told why it has a commit that they have not seen. */

@@ -23,7 +23,7 @@ export const TRANSITIONS = {
   merging: ["merged", "halted", "done", "skipped"],
   merged: [],
   /** It needs a person. The rest go on. */
-  parked: ["new", "skipped"],
+  parked: ["new", "merging", "skipped"],
   failed: ["new", "skipped"],
   /** Its merge did not happen. */
   halted: ["running", "new", "skipped"],
