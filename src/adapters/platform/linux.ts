@@ -3,7 +3,7 @@ import { which } from "../process/which.ts";
 import { type Access, outsideIn, realPaths } from "./access.ts";
 import { bubblewrap, bubblewrapGap } from "./bubblewrap.ts";
 import { mountNamespace } from "./mounts.ts";
-import { pidNamespace, systemProgram } from "./namespace.ts";
+import { pidNamespace, shell, systemProgram } from "./namespace.ts";
 import type { Platform } from "./platform.ts";
 import { identify, isOutOfSight, processesWith, processOf } from "./proc.ts";
 import { byPs } from "./ps.ts";
@@ -65,5 +65,5 @@ function withoutBubblewrap(rules: readonly Access[], env: NodeJS.ProcessEnv): st
   const unshare = env.DROVER_NO_NAMESPACE ? null : which("unshare", env);
   const readOnly = outsideIn([["read", realPaths(["/", "~/"], env)]]);
   const prefix = unshare && mountNamespace(unshare, [...readOnly, ...rules], true);
-  return prefix ? [...prefix, "/bin/sh", "-c", 'TMPDIR=/tmp exec "$@"', "drover"] : null;
+  return prefix ? [...prefix, ...shell('TMPDIR=/tmp exec "$@"')] : null;
 }

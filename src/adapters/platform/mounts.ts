@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { type Access, isFolder } from "./access.ts";
+import { shell } from "./namespace.ts";
 
 /**
  * Takes each access and its path in turn, up to `--`, and then becomes the rest of its arguments.
@@ -46,7 +47,7 @@ export function mountNamespace(
   const asRoot = uid === 0 ? [] : ["--user", "--map-root-user"];
   const asUser = uid === 0 && !locked ? [] : [unshare, `--map-user=${uid}`, `--map-group=${gid}`];
   const words = (all: readonly Access[]): string[] => [
-    ...[...asRoot, "--mount", "/bin/sh", "-c", SCRIPT, "drover"],
+    ...[...asRoot, "--mount", ...shell(SCRIPT)],
     ...all.flatMap(({ access, path }) => [
       access === "hidden" && isFolder(path) ? "empty" : access,
       path,

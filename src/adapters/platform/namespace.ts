@@ -16,7 +16,8 @@ unset DROVER_PID; exec "$@"`;
  */
 export const WAIT = 'trap : TERM; "$@"; exit $?';
 
-const shell = (script: string): string[] => ["/bin/sh", "-c", script, "drover"];
+/** The words that run a script with the rest of the command as its arguments. */
+export const shell = (script: string): string[] => ["/bin/sh", "-c", script, "drover"];
 
 let probed: readonly string[] | undefined;
 

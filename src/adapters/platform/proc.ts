@@ -20,16 +20,16 @@ export function identify(pid: number): string | null {
  * namespace is one from a container that has since been restarted.
  */
 export function isOutOfSight(identity: string, own: string): boolean {
-  // An agent can clear its own variables, but cannot change its namespace's first process. That is
-  // Drover's shell, whose variables only root may read, or the start of the agent's own sandbox.
-  const isInside =
-    process.env.DROVER_RUN ||
-    processOf("1").argv.includes(WAIT) ||
-    environment("1").includes("DROVER_TAG_");
-  if (!isInside) return false;
   const [, boot, namespace] = identity.split(" ");
   const [, ownBoot, ownNamespace] = own.split(" ");
-  return boot === ownBoot && namespace !== ownNamespace;
+  if (boot !== ownBoot || namespace === ownNamespace) return false;
+  // An agent can clear its own variables, but cannot change its namespace's first process. That is
+  // Drover's shell, whose variables only root may read, or the start of the agent's own sandbox.
+  return (
+    Boolean(process.env.DROVER_RUN) ||
+    processOf("1").argv.includes(WAIT) ||
+    environment("1").includes("DROVER_TAG_")
+  );
 }
 
 export function processesWith(variable: string): number[] {

@@ -7,7 +7,7 @@ import { discardGuess, proveAhead } from "./contracts.ts";
 import { inOrder, unmerged } from "./dependencies.ts";
 import type { QueueDraft } from "./events.ts";
 import { change } from "./jobs.ts";
-import { isMergeable, mayMerge, orderFor, termsFor } from "./landing.ts";
+import { mayMerge, orderFor, termsFor, termsIfReady } from "./landing.ts";
 import { type Entry, entryOf, type Guess, inState, type QueueState } from "./state.ts";
 
 // While changes wait to merge, each is proved on a guess: that all ahead of it will land as they are.
@@ -33,8 +33,8 @@ function linesOf(state: QueueState): Entry[][] {
   const isLanding = state.landing || state.plan?.mode === "merge-auto";
   for (const entry of isLanding && mayMerge(state) && !state.stopping ? inOrder(state) : []) {
     const line = lines.get(entry.repo) ?? [];
-    const isDue = isMergeable(state, entry) && entry.standing?.work && termsFor(state, entry);
-    if (isDue && !unmerged(state, entry, line)) lines.set(entry.repo, [...line, entry]);
+    if (termsIfReady(state, entry) && !unmerged(state, entry, line))
+      lines.set(entry.repo, [...line, entry]);
   }
   return [...lines.values()];
 }

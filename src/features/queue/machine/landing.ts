@@ -20,15 +20,20 @@ const PAUSED: Reason = {
 
 const GOAL_UNCHECKED: Reason = { ...PAUSED, message: "Its goal is still to be checked." };
 
-/** A person's order also takes up one whose last merge was cut short, by a fault or by a stop. */
-export function isMergeable({ landing }: QueueState, { state, standing }: Entry): boolean {
-  return state === "done" || (state === "parked" && Boolean(landing && standing?.isMergeCut));
-}
-
 /** How an entry is to be merged, or null if nobody has asked for that. */
 export function termsFor({ plan, landing }: QueueState, { id }: Entry): MergeTerms | null {
   if (landing) return landing.confirmed && landing.ids.includes(id) ? landing : null;
   return plan?.mode === "merge-auto" ? plan.merge : null;
+}
+
+/**
+ * Those terms, if it is ready to be merged. A person's order also takes up one whose last merge was
+ * cut short, by a fault or by a stop.
+ */
+export function termsIfReady(state: QueueState, entry: Entry): MergeTerms | null {
+  const { state: now, standing } = entry;
+  const isReady = now === "done" || (now === "parked" && state.landing && standing?.isMergeCut);
+  return isReady && standing?.work ? termsFor(state, entry) : null;
 }
 
 /** What an entry's change is told of those terms. */

@@ -17,7 +17,7 @@ import { beginConclusions } from "./goals.ts";
 import { beginGuesses, discardWrongGuesses, isGuessing, reposAwaitingGuess } from "./guesses.ts";
 import { halt } from "./halt.ts";
 import { beginJob, change, lookAt } from "./jobs.ts";
-import { closeLanding, isMergeable, mayMerge, orderFor, termsFor, unlanded } from "./landing.ts";
+import { closeLanding, mayMerge, orderFor, termsIfReady, unlanded } from "./landing.ts";
 import { conclusion } from "./outcome.ts";
 import { placesTaken, returnToPlaces } from "./places.ts";
 import { type Entry, entryOf, inState, type QueueState, type Rest } from "./state.ts";
@@ -159,9 +159,7 @@ function beginMerges(draft: QueueDraft): void {
   const awaiting = reposAwaitingGuess(draft.state);
   for (const entry of inOrder(draft.state)) {
     const { state } = draft;
-    const work = entry.standing?.work;
-    const isDue = isMergeable(state, entry) && work && !state.jobs[entry.id];
-    const terms = isDue && termsFor(state, entry);
+    const terms = !state.jobs[entry.id] && termsIfReady(state, entry);
     if (!terms || awaiting.includes(entry.repo)) continue;
     const isTaken = state.entries.some(
       (it) => it.repo === entry.repo && (it.state === "merging" || it.mayBeArmed),
